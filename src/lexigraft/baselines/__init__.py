@@ -1,0 +1,1 @@
+"""Vectors to compare with: feature vectors, Hellinger PCA and transformer token tables."""

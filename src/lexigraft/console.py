@@ -1,0 +1,53 @@
+"""Notes, warnings and progress bars. They go to standard error, so that results can be piped."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+log = logging.getLogger("lexigraft")
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time, because a progress bar replaces sys.stderr while it is shown.
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
+
+
+log.addHandler(_StandardError())
+log.setLevel(logging.INFO)
+log.propagate = False
+
+
+@dataclass
+class Tally:
+    """Counts the occurrences of one oddity, to warn once with the count and the first example."""
+
+    what: str
+    count: int = 0
+    example: str = ""
+
+    def add(self, example: str, count: int = 1) -> None:
+        if not self.count:
+            self.example = example
+        self.count += count
+
+    def warn(self, where: object) -> None:
+        if self.count:
+            log.warning("%s: %s: %s (first: %s).", where, self.what, f"{self.count:,}", self.example)
+
+
+@contextmanager
+def progress(description: str, total: float | None, show: bool = True) -> Iterator[Callable[[float], None]]:
+    """Show a bar on a terminal, and yield a function that sets how much is done."""
+    if not (show and sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda done: bar.update(task, completed=done)

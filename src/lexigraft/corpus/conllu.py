@@ -1,0 +1,69 @@
+"""CoNLL-U treebanks."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH, Sentence
+from lexigraft.errors import LexigraftError
+
+_RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
+
+
+def read_conllu(lines: Iterable[tuple[int, str]], name: str) -> Iterator[Sentence]:
+    rows: list[list[str]] = []
+    label, first_line, count = "", 0, 0
+    for number, line in chain(lines, [(0, "")]):
+        if not line.strip():
+            if rows:
+                count += 1
+                yield _sentence(rows, f"{name}, sentence {label or count} at line {first_line}")
+            rows, label = [], ""
+        elif line.startswith("#"):
+            if named := re.match(r"#\s*sent_id\s*=\s*(.+)", line):
+                label = named[1].strip()
+        else:
+            fields = line.rstrip().split("\t") if "\t" in line else line.split()
+            if len(fields) < 8:
+                raise LexigraftError(f"{name}, line {number}: CoNLL-U has 10 columns, not {len(fields)}.")
+            if not _RANGE_OR_EMPTY_NODE.fullmatch(fields[0]):
+                if fields[0] != str(len(rows) + 1):
+                    raise LexigraftError(
+                        f"{name}, line {number}: expected word {len(rows) + 1}, but found {fields[0][:20]!r}. "
+                        "Is a blank line missing?"
+                    )
+                first_line = first_line if rows else number
+                rows.append(fields)
+
+
+def check_tree(heads: list[int], where: str) -> None:
+    """Refuse heads that are out of range or that form a cycle. Several roots are allowed."""
+    for word, head in enumerate(heads):
+        if not -1 <= head < len(heads):
+            raise LexigraftError(f"{where}: word {word + 1} has head {head + 1}, but there are {len(heads)} words.")
+    rooted = {-1}
+    for start in range(len(heads)):
+        path, word = set(), start
+        while word not in rooted:
+            if word in path:
+                raise LexigraftError(f"{where}: the heads form a cycle through word {word + 1}.")
+            path.add(word)
+            word = heads[word]
+        rooted |= path
+
+
+def _sentence(rows: list[list[str]], where: str) -> Sentence:
+    sentence = Sentence([row[1] for row in rows])
+    if any(row[3] != "_" for row in rows):
+        sentence.tags = [row[3] for row in rows]
+    if any(row[6] != "_" for row in rows):
+        if len(rows) > MAX_SENTENCE_LENGTH:
+            raise LexigraftError(f"{where}: a tree may have at most {MAX_SENTENCE_LENGTH:,} words.")
+        for row in rows:
+            if not re.fullmatch(r"[0-9]{1,9}", row[6]):
+                raise LexigraftError(f"{where}: the head of word {row[0]} is {row[6][:20]!r}, not a number.")
+        sentence.heads = [int(row[6]) - 1 for row in rows]
+        sentence.relations = [row[7] for row in rows]
+        sentence.tags = sentence.tags or ["X"] * len(rows)
+        check_tree(sentence.heads, where)
+    return sentence

@@ -1,0 +1,73 @@
+"""The options of corpus preparation."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from lexigraft.errors import require, require_choice, require_range
+from lexigraft.files.text import check_encoding
+
+Annotation = Literal["none", "pos", "parse"]
+Tokenizer = Literal["spacy", "whitespace"]
+CorpusFormat = Literal[
+    "auto", "text", "wrapped", "wikiextractor", "mediawiki", "bnc", "conllu", "jsonl", "csv", "parquet", "pairs"
+]
+
+
+@dataclass(frozen=True)
+class CorpusSettings:
+    """How text becomes a corpus.
+
+    Args:
+        annotate: Add part-of-speech tags, or tags and dependency parses, with a spaCy model.
+        tokenizer: `whitespace` takes each line as one sentence that is already tokenised.
+        language: The spaCy language code.
+        spacy_model: The name or folder of the model for tags and parses. Default: the language's small one.
+        format: The input's format, where its content does not tell. `wrapped` is hard-wrapped text, and
+            `pairs` is word2vecf's word and context on each line.
+        text_column: The column that holds the text in JSON Lines, CSV, Parquet and datasets.
+        encoding: The encoding of files that are neither UTF-8 nor begin with a byte-order mark.
+        lowercase: Fold words to lower case.
+        drop_punctuation: Remove tokens that are only punctuation.
+        mask_digits: Turn each digit into #.
+        min_sentence_length: Remove sentences with fewer words.
+        subset: Keep this seeded share of the sentences.
+        min_count: Words that occur less often get no vector.
+        validation: The share of sentences held out for the validation loss.
+        test: The share of sentences held out for testing.
+        seed: The seed of the subset and the split.
+    """
+
+    annotate: Annotation = "none"
+    tokenizer: Tokenizer = "spacy"
+    language: str = "en"
+    spacy_model: str | None = None
+    format: CorpusFormat = "auto"
+    text_column: str = "text"
+    encoding: str | None = None
+    lowercase: bool = True
+    drop_punctuation: bool = True
+    mask_digits: bool = True
+    min_sentence_length: int = 2
+    subset: float = 1.0
+    min_count: int = 5
+    validation: float = 0.01
+    test: float = 0.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require_choice("annotate", self.annotate, get_args(Annotation))
+        require_choice("tokenizer", self.tokenizer, get_args(Tokenizer))
+        require_choice("format", self.format, get_args(CorpusFormat))
+        require(0 < self.subset <= 1, f"subset must be above 0 and at most 1, not {self.subset}.")
+        require_range("min_sentence_length", self.min_sentence_length, 1)
+        require_range("min_count", self.min_count, 1)
+        require_range("seed", self.seed, 0, 2**32)
+        require(self.format != "pairs" or self.annotate == "none", "Word and context pairs cannot be annotated.")
+        check_split(self.validation, self.test)
+        check_encoding(self.encoding)
+
+
+def check_split(validation: float, test: float) -> None:
+    require_range("validation", validation, 0, 1)
+    require_range("test", test, 0, 1)
+    require(validation + test < 1, f"validation {validation} and test {test} leave no sentences to train on.")

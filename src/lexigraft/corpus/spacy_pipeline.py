@@ -1,0 +1,95 @@
+"""Sentence splitting, tokenising, tagging and parsing with spaCy."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lexigraft.corpus.passages import TAG_IDS, OneSentence, Passage, Sentence
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.corpus.shard import Shard
+from lexigraft.errors import LexigraftError, require
+
+_UNUSED_COMPONENTS = ["ner", "lemmatizer", "senter", "textcat", "entity_ruler"]
+
+
+@cache
+def _splitter(language: str) -> Any:
+    import spacy
+
+    try:
+        nlp = spacy.blank(language)
+    except ImportError as error:
+        raise LexigraftError(
+            f"spaCy cannot tokenise the language {language!r} here. Use a code such as en or de, or xx for "
+            f"any language written with spaces. spaCy says: {error}"
+        ) from None
+    nlp.add_pipe("sentencizer")
+    nlp.max_length = 1 << 30  # The limit guards the parser's memory, and this pipeline has no parser.
+    if hasattr(nlp.tokenizer, "max_cache_size"):
+        nlp.tokenizer.max_cache_size = 1_000_000
+    return nlp
+
+
+@cache
+def _model(settings: CorpusSettings) -> Any:
+    import spacy
+
+    genre = "web" if settings.language in ("en", "zh") else "news"
+    name = settings.spacy_model or f"{settings.language}_core_{genre}_sm"
+    # An unpacked model package keeps the pipeline in an inner, versioned folder.
+    inner = sorted(Path(name).glob("*/config.cfg")) if Path(name).is_dir() else []
+    parse = settings.annotate == "parse"
+    try:
+        nlp = spacy.load(inner[-1].parent if inner else name, exclude=_UNUSED_COMPONENTS + ["parser"] * (not parse))
+    except OSError:
+        raise LexigraftError(
+            f"Tags and parses need the spaCy model {name}, which is not installed. Run: python -m spacy "
+            f"download {name}"
+        ) from None
+    require(not parse or "parser" in nlp.pipe_names, f"The spaCy model {name} has no parser.")
+    return nlp
+
+
+def split_sentences(passages: list[Passage], language: str) -> Shard:
+    nlp = _splitter(language)
+    rows = []
+    for passage in passages:
+        assert isinstance(passage, str)
+        doc = nlp(" ".join(passage.split()))
+        if len(doc):
+            rows.append(doc.to_array(["ORTH", "SENT_START"]))
+            if isinstance(passage, OneSentence):
+                rows[-1][1:, 1] = 0
+    if not rows:
+        return Shard.from_sentences([])
+    orths, opens = np.concatenate(rows).T
+    hashes, tokens = np.unique(orths, return_inverse=True)
+    lengths = np.diff(np.flatnonzero(opens == 1), append=len(opens))
+    return Shard([nlp.vocab.strings[key] for key in hashes.tolist()], tokens.astype(np.int32), lengths)
+
+
+def annotate(shard: Shard, settings: CorpusSettings) -> Shard:
+    """Tag, and perhaps parse, sentences that are already split and tokenised."""
+    from spacy.tokens import Doc
+    from threadpoolctl import threadpool_limits
+
+    nlp = _model(settings)
+
+    def documents() -> Iterator[Any]:
+        for start, length in zip(shard.starts, shard.lengths):
+            words = [shard.types[token] or " " for token in shard.tokens[start : start + length].tolist()]
+            yield Doc(nlp.vocab, words=words, sent_starts=[at == 0 for at in range(length)])
+
+    sentences = []
+    with threadpool_limits(1), nlp.memory_zone():
+        for doc in nlp.pipe(documents(), batch_size=64):
+            tags = [token.pos_ if token.pos_ in TAG_IDS else "X" for token in doc]
+            sentence = Sentence([token.text for token in doc], tags)
+            if settings.annotate == "parse":
+                sentence.heads = [-1 if token.head.i == token.i else token.head.i for token in doc]
+                sentence.relations = [token.dep_ for token in doc]
+            sentences.append(sentence)
+    return Shard.from_sentences(sentences)

@@ -1,0 +1,32 @@
+"""The one exception that a user's mistake raises."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class LexigraftError(Exception):
+    """A problem with the user's input or settings. The message names the cause and, where known, the fix."""
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise LexigraftError(message)
+
+
+def require_range(name: str, value: float, low: float, high: float | None = None) -> None:
+    """Refuse a value outside `low <= value < high`. NaN is outside every range."""
+    if high is None:
+        require(low <= value < float("inf"), f"{name} must be at least {low}, not {value}.")
+    else:
+        require(low <= value < high, f"{name} must be at least {low} and below {high}, not {value}.")
+
+
+def require_choice(name: str, value: object, choices: Iterable[object]) -> None:
+    choices = list(choices)
+    require(value in choices, f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}.")
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or nothing."""
+    close = difflib.get_close_matches(name, list(known), n=1)
+    return f" Did you mean {close[0]}?" if close else ""

@@ -1,0 +1,1 @@
+"""Opening, decoding and writing files. Every reader and writer goes through here."""

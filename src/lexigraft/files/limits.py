@@ -1,0 +1,13 @@
+"""Limits on input, set well above what real files need. `docs/formats.md` lists them."""
+
+MAX_TOKEN_LENGTH = 10_000
+MAX_DIMENSIONS = 100_000
+MAX_LINE_LENGTH = 64_000_000
+MAX_CONTAINER_DEPTH = 4
+MAX_MARKUP_DEPTH = 200
+MAX_ARCHIVE_MEMBERS = 2_000_000
+MAX_RECIPE_NODES = 100_000
+
+# A compressed file may always expand to the first figure, and beyond it by the ratio.
+FREE_EXPANSION = 256_000_000
+MAX_EXPANSION_RATIO = 200

@@ -1,0 +1,1 @@
+"""Word relations from WordNet, thesauri and users' own files."""

@@ -1,0 +1,106 @@
+"""WordNet's synsets: read through NLTK, or from the compact copy that ships in the package."""
+
+import lzma
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lexigraft.errors import require
+from lexigraft.lexicon.relations import PartOfSpeech, lexicon_key
+from lexigraft.resources.nltk_data import wordnet_reader
+
+PACKAGED = Path(__file__).parent / "data"
+_POS: dict[str, PartOfSpeech] = {"n": "noun", "v": "verb", "a": "adjective", "s": "adjective", "r": "adverb"}
+
+# spaCy's language codes, and Open Multilingual Wordnet's.
+_OMW_CODES = {
+    "ar": "arb", "bg": "bul", "ca": "cat", "da": "dan", "el": "ell", "en": "eng", "es": "spa", "eu": "eus",
+    "fi": "fin", "fr": "fra", "gl": "glg", "he": "heb", "hr": "hrv", "id": "ind", "is": "isl", "it": "ita",
+    "ja": "jpn", "lt": "lit", "ms": "zsm", "nb": "nob", "nl": "nld", "nn": "nno", "pl": "pol", "pt": "por",
+    "ro": "ron", "sk": "slk", "sl": "slv", "sq": "als", "sv": "swe", "th": "tha", "zh": "cmn",
+}  # fmt: skip
+
+
+class Synset(NamedTuple):
+    """One sense. Each text field is a list joined by spaces, and is split only by those who need it."""
+
+    pos: PartOfSpeech
+    lemmas: str
+    ranks: str
+    """For each lemma, the place of this sense among its senses, commonest first."""
+    antonyms: str
+    """Pairs, as `lemma>opposite`."""
+    opposites: str
+    """The numbers of the synsets that hold those opposites."""
+    hypernyms: str
+    similar: str
+
+
+class WordNet(NamedTuple):
+    synsets: list[Synset]
+    irregular_forms: list[tuple[PartOfSpeech, str, str]]
+    """The part of speech, the form and its lemma."""
+
+
+@cache
+def packaged_wordnet() -> WordNet:
+    synsets = [Synset(*line.split("\t")) for line in _packaged_lines("synsets")]  # type: ignore[arg-type]
+    return WordNet(synsets, [tuple(line.split("\t")) for line in _packaged_lines("forms")])  # type: ignore[misc]
+
+
+def packaged_definitions() -> list[str]:
+    """The definition of each synset of `packaged_wordnet`."""
+    return _packaged_lines("definitions")
+
+
+def _packaged_lines(name: str) -> list[str]:
+    return lzma.decompress((PACKAGED / f"{name}.tsv.xz").read_bytes()).decode().split("\n")
+
+
+def nltk_wordnet(language: str = "en") -> WordNet:
+    code = _OMW_CODES.get(language, language)
+    reader = wordnet_reader(multilingual=code != "eng")
+    require(
+        code in reader.langs(),
+        f"Open Multilingual Wordnet has no {language!r}. It has {', '.join(sorted(reader.langs()))}. "
+        "Name a lexicon file, or train without one: --data.synonym_ratio 0.",
+    )
+    synsets = list(reader.all_synsets())
+    numbers = {synset: str(number) for number, synset in enumerate(synsets)}
+    forms = list(_irregular_forms(reader)) if code == "eng" else []
+    return WordNet([_converted(reader, synset, code, numbers) for synset in synsets], forms)
+
+
+def _converted(reader: Any, synset: Any, code: str, numbers: dict[Any, str]) -> Synset:
+    def names(of: Any) -> list[str]:
+        return list(dict.fromkeys(map(lexicon_key, of.lemma_names(code))))
+
+    def listed(synsets: list[Any]) -> str:
+        return " ".join(sorted({numbers[each] for each in synsets}, key=int))
+
+    opposed = [(lemma, other) for lemma in synset.lemmas() for other in lemma.antonyms()]
+    if code == "eng":
+        pairs = [(lexicon_key(lemma.name()), lexicon_key(other.name())) for lemma, other in opposed]
+        senses = [reader._lemma_pos_offset_map[name][synset.pos().replace("s", "a")] for name in names(synset)]
+        ranks = [offsets.index(synset.offset()) for offsets in senses]
+    else:
+        # Antonymy is recorded between English words, so other languages take it from the senses.
+        pairs = [(word, opposite) for _, other in opposed for word in names(synset) for opposite in names(other.synset())]
+        ranks = [0] * len(names(synset))
+    return Synset(
+        _POS[synset.pos()],
+        " ".join(names(synset)),
+        " ".join(map(str, ranks)),
+        " ".join(sorted({f"{word}>{opposite}" for word, opposite in pairs})),
+        listed([other.synset() for _, other in opposed]),
+        listed(synset.hypernyms()),
+        listed(synset.similar_tos() + synset.verb_groups() + synset.also_sees()),
+    )
+
+
+def _irregular_forms(reader: Any) -> Iterator[tuple[PartOfSpeech, str, str]]:
+    for code in "nvar":
+        for form, lemmas in sorted(reader._exception_map[code].items()):
+            for lemma in lemmas:
+                yield _POS[code], form, lemma

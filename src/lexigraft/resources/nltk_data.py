@@ -1,0 +1,65 @@
+"""Finding and opening NLTK's WordNet, Open Multilingual Wordnet and FrameNet."""
+
+import warnings
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lexigraft.errors import LexigraftError
+from lexigraft.resources.cache import cache_folder
+
+
+def nltk_folder() -> Path:
+    return cache_folder() / "nltk_data"
+
+
+def find(*packages: str) -> Any | None:
+    """The first of these NLTK packages that is in our cache or in NLTK's own folders, zipped or not."""
+    import nltk
+
+    if str(nltk_folder()) not in nltk.data.path:
+        nltk.data.path.insert(0, str(nltk_folder()))
+    for package in packages:
+        for name in (f"{package}/", f"{package}.zip/{Path(package).name}/"):
+            try:
+                return nltk.data.find(name)
+            except (LookupError, OSError):
+                continue
+    return None
+
+
+def _required(download: str, *packages: str) -> Any:
+    found = find(*packages)
+    if found is None:
+        raise LexigraftError(
+            f"NLTK's {Path(packages[0]).name} was not found. Run: lexigraft download {download}. (NLTK also "
+            "refuses files that are group-writable or hard-linked, as conda's are; a private copy loads.)"
+        )
+    return found
+
+
+@cache
+def wordnet_reader(multilingual: bool = False) -> Any:
+    from nltk.corpus.reader import CorpusReader, WordNetCorpusReader
+
+    class WordNet30(WordNetCorpusReader):
+        def map_wn(self, version: str = "wordnet") -> None:
+            """Open Multilingual Wordnet refers to 3.0, so there is nothing to map, which saves seconds."""
+
+    root, others = _required("wordnet", "corpora/wordnet"), None
+    if multilingual:
+        found = _required("omw", "corpora/omw-2.0", "corpora/omw-1.4")
+        others = CorpusReader(found, r".*/wn-data-.*\.tab", encoding="utf8")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The multilingual functions")
+        reader = WordNet30(root, others)
+    if multilingual:
+        reader.add_omw()
+    return reader
+
+
+@cache
+def framenet_reader() -> Any:
+    from nltk.corpus.reader import FramenetCorpusReader
+
+    return FramenetCorpusReader(_required("framenet", "corpora/framenet_v17"), r".*\.xml")

@@ -1,0 +1,1 @@
+"""Methods that take vectors and a lexicon, and return vectors."""

@@ -1,0 +1,1 @@
+"""Grids of runs, compared with each other and with baselines."""

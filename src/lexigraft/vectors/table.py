@@ -1,0 +1,166 @@
+"""The result of every method: words and a matrix."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lexigraft.errors import LexigraftError, require, suggestion
+from lexigraft.files.text import composed
+
+_BLOCK_VALUES = 4_000_000
+
+
+class Vectors:
+    """Words, most frequent first where that is known, and one row of `matrix` for each.
+
+    `matrix` is a float32 NumPy array. For feature vectors it is a SciPy CSR array, and `features` names
+    its columns. `partition` is the number of leading dimensions that a lexicon shaped, if it was confined.
+    """
+
+    def __init__(
+        self,
+        words: Iterable[str],
+        matrix: Any,
+        *,
+        features: Sequence[str] | None = None,
+        partition: int | None = None,
+    ) -> None:
+        self.words = list(words)
+        sparse = hasattr(matrix, "tocsr")
+        self.matrix = matrix.tocsr().astype(np.float32) if sparse else np.asarray(matrix, np.float32)
+        self.features = None if features is None else list(features)
+        self.partition = partition
+        require(
+            self.matrix.ndim == 2 and self.matrix.shape[0] == len(self.words),
+            f"{len(self.words)} words need a matrix with as many rows, but its shape is {self.matrix.shape}.",
+        )
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: str) -> bool:
+        return self._exact(word) is not None
+
+    def __getitem__(self, word: str) -> np.ndarray:
+        index = self._exact(word)
+        if index is None:
+            raise KeyError(word)
+        return self.rows([index])[0]
+
+    def __repr__(self) -> str:
+        return f"Vectors({len(self):,} words, {self.dim} dimensions)"
+
+    @property
+    def dim(self) -> int:
+        return int(self.matrix.shape[1])
+
+    def find(self, word: str) -> int | None:
+        """The row of the word as written, else of its lower case, else of its first key in any case.
+
+        A phrase also matches with underscores for its spaces.
+        """
+        for form in (word, word.replace(" ", "_")) if " " in word else (word,):
+            index = self._exact(form)
+            if index is None:
+                index = self._exact(form.lower())
+            if index is None:
+                index = self._folded.get(composed(form).casefold())
+            if index is not None:
+                return index
+        return None
+
+    def most_similar(self, word: str, topn: int = 10) -> list[tuple[str, float]]:
+        """The nearest words by cosine, with their cosines."""
+        index = self._required(word)
+        cosines = self._cosines(self._unit_rows([index]))[0]
+        cosines[index] = -np.inf
+        nearest = np.argsort(-cosines, kind="stable")[: max(0, min(topn, len(self) - 1))]
+        return [(self.words[row], float(cosines[row])) for row in nearest]
+
+    def similarity(self, first: str, second: str) -> float:
+        """The cosine of two words."""
+        a, b = self._unit_rows([self._required(first), self._required(second)])
+        return float(a @ b)
+
+    def features_of(self, word: str) -> list[str]:
+        """The names of a word's features, for feature vectors."""
+        if self.features is None:
+            raise LexigraftError("These vectors have no named features. `baseline features` makes such.")
+        return [self.features[column] for column in np.flatnonzero(self.rows([self._required(word)])[0])]
+
+    def rows(self, indices: Any) -> np.ndarray:
+        """The given rows as a dense array."""
+        rows = self.matrix[indices]
+        return rows if isinstance(rows, np.ndarray) else np.asarray(rows.toarray())
+
+    def crop(self, words: Iterable[str]) -> "Vectors":
+        """The vectors of those `words` that `find` finds, under the given spelling and in the given order."""
+        found = {word: index for word in words if (index := self.find(word)) is not None}
+        rows = np.fromiter(found.values(), np.int64, len(found))
+        return Vectors(found, self.matrix[rows], features=self.features, partition=self.partition)
+
+    def part(self, start: int, stop: int) -> "Vectors":
+        """Dimensions `start` up to `stop` of every vector."""
+        require(0 <= start < stop <= self.dim, f"{start}:{stop} is not a part of {self.dim} dimensions.")
+        return Vectors(self.words, self.matrix[:, start:stop].copy())
+
+    def _unit_rows(self, indices: Any) -> np.ndarray:
+        return unit_length(self.rows(indices))
+
+    def _cosines(self, unit_queries: np.ndarray) -> np.ndarray:
+        """One row of cosines with every word for each query of unit length."""
+        return np.asarray(unit_queries @ self.matrix.T) / np.where(self._norms > 0, self._norms, 1)
+
+    def _blocks(self) -> Iterator[tuple[list[str], np.ndarray]]:
+        step = max(1, _BLOCK_VALUES // max(1, self.dim))
+        for start in range(0, len(self), step):
+            yield self.words[start : start + step], self.rows(slice(start, start + step))
+
+    def _exact(self, word: str) -> int | None:
+        index = self._index.get(word)
+        return self._accented.get(composed(word)) if index is None and not word.isascii() else index
+
+    def _required(self, word: str) -> int:
+        index = self.find(word)
+        if index is None:
+            raise LexigraftError(f"{word!r} has no vector.{suggestion(word, self.words[:100_000])}")
+        return index
+
+    @cached_property
+    def _norms(self) -> np.ndarray:
+        if isinstance(self.matrix, np.ndarray):
+            return np.asarray(np.sqrt(np.einsum("ij,ij->i", self.matrix, self.matrix)))
+        return np.asarray(np.sqrt(self.matrix.multiply(self.matrix).sum(axis=1))).ravel()
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        return _first_rows(self.words)
+
+    @cached_property
+    def _accented(self) -> dict[str, int]:
+        return _first_rows([composed(word) for word in self.words])
+
+    @cached_property
+    def _folded(self) -> dict[str, int]:
+        return _first_rows([composed(word).casefold() for word in self.words])
+
+
+def unit_length(rows: np.ndarray) -> np.ndarray:
+    """Rows scaled to length one. Zero rows stay zero."""
+    norms = np.linalg.norm(rows, axis=-1, keepdims=True)
+    return np.asarray(rows / np.where(norms > 0, norms, 1))
+
+
+def require_finite(words: Sequence[str], rows: np.ndarray, where: object) -> None:
+    finite = np.isfinite(rows).all(axis=1)
+    if not finite.all():
+        raise LexigraftError(f"{where}: the vector of {words[int(finite.argmin())]!r} holds nan or inf.")
+
+
+def _first_rows(keys: list[str]) -> dict[str, int]:
+    return dict(zip(reversed(keys), range(len(keys) - 1, -1, -1)))
