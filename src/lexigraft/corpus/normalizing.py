@@ -7,7 +7,6 @@ from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.files import limits
 
 _DIGIT = re.compile(r"\d")
-_MASKED_NUMBER = re.compile(r"[#.,:/-]*#[#.,:/-]*")
 
 
 def normalize(token: str, settings: CorpusSettings) -> str | None:
@@ -27,4 +26,4 @@ def normalize(token: str, settings: CorpusSettings) -> str | None:
 def _is_punctuation(token: str) -> bool:
     """Marks and invisible characters. A masked number is a word, so that preparing twice changes nothing."""
     marks = all(unicodedata.category(character)[0] in "PC" or character in "`´|" for character in token)
-    return marks and not _MASKED_NUMBER.fullmatch(token)
+    return marks and "#" not in token

@@ -5,6 +5,7 @@ import io
 import unicodedata
 from collections.abc import Iterator
 
+from lexigraft.console import Tally
 from lexigraft.errors import LexigraftError
 from lexigraft.files import limits
 from lexigraft.files.sources import Source
@@ -95,3 +96,18 @@ def _check_decoded(line: str, name: str, number: int, encoding: str) -> None:
             f"{name}, line {number}: byte 0x{ord(line[error.start]) & 0xFF:02X} is not valid "
             f"{encoding.removesuffix('-sig')}. Name the file's encoding, for example --encoding cp1252."
         ) from None
+
+
+def read_document(source: Source, encoding: str | None, guessed: Tally) -> str:
+    """A whole small file. With no `encoding`, one that is not UTF-8 is read as Latin-1 and tallied."""
+    check_encoding(encoding)
+    data = source.stream.read(limits.MAX_LINE_LENGTH + 1)
+    if len(data) > limits.MAX_LINE_LENGTH:
+        raise LexigraftError(f"{source.name}: over {limits.MAX_LINE_LENGTH:,} bytes in one document.")
+    try:
+        return composed(data.decode(marked_encoding(data) or encoding or "utf-8"))
+    except UnicodeError as error:
+        if encoding:
+            raise LexigraftError(f"{source.name}: not valid {encoding} ({error}).") from None
+        guessed.add(source.name)
+        return data.decode("latin-1")

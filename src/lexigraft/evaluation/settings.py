@@ -1,0 +1,52 @@
+"""Which tasks to run, and on what data."""
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from lexigraft.errors import require, require_choice, require_range
+from lexigraft.files.text import check_encoding
+
+TaskName = Literal["similarity", "ranking", "analogies", "synonyms", "distances", "documents", "classification"]
+TASKS: tuple[TaskName, ...] = get_args(TaskName)
+
+
+@dataclass(frozen=True)
+class EvaluationSettings:
+    """Evaluation after each epoch.
+
+    Args:
+        tasks: The tasks to run. Default: every task whose data is present.
+        similarity: Files of scored word pairs, beside the packaged and downloaded ones.
+        ranking: A file of similar pairs and a file of related pairs. Default: WordSim's halves, if present.
+        analogies: Files of analogies. Default: the Google set.
+        synonyms: Files of synonym questions. Default: a set generated from the lexicon.
+        documents: Labelled documents for WMD neighbours. Default: 20 Newsgroups, if downloaded.
+        classification: Sets of labelled documents for the linear classifier.
+        lexicon: The lexicons for generated questions and synonym distances. Default: WordNet, for English.
+        encoding: The encoding of those files, if not UTF-8.
+        sample: The items of each costly task to use in each epoch. Default: as many as keep evaluation under
+            a quarter of the training time.
+        full: After training, run every task on all its items.
+        seed: The seed of all samples.
+    """
+
+    tasks: list[TaskName] | None = None
+    similarity: list[str] = field(default_factory=list)
+    ranking: list[str] = field(default_factory=list)
+    analogies: list[str] = field(default_factory=list)
+    synonyms: list[str] = field(default_factory=list)
+    documents: str | None = None
+    classification: list[str] = field(default_factory=list)
+    lexicon: list[str] = field(default_factory=list)
+    encoding: str | None = None
+    sample: int | None = None
+    full: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for task in self.tasks or ():
+            require_choice("A task", task, TASKS)
+        require(len(self.ranking) in (0, 2), "ranking takes two files: the similar pairs, then the related pairs.")
+        require_range("sample", 1 if self.sample is None else self.sample, 1)
+        require_range("seed", self.seed, 0)
+        check_encoding(self.encoding)

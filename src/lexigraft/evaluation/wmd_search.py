@@ -1,0 +1,89 @@
+"""Exact nearest documents under Word Mover's Distance, with most solves ruled out by lower bounds."""
+
+import bisect
+import warnings
+from typing import Any
+
+import numpy as np
+import ot
+
+from lexigraft.errors import LexigraftError
+from lexigraft.evaluation.transport_bounds import bound_all, tighten, tighten_each, to_costs
+from lexigraft.vectors.table import Vectors
+
+ITERATION_LIMITS = (1_000_000, 1_000_000_000)
+_OPTIMAL = 1
+_TYPICAL_WORDS = 1500
+_SHORTLIST_PER_NEIGHBOUR = 8
+_PADDING = 16
+
+# The solver's result code is checked, which makes its warning redundant.
+warnings.filterwarnings("ignore", "numItermax reached", module=r"ot\.")
+
+
+def transport_cost(first: np.ndarray, second: np.ndarray, costs: np.ndarray) -> float:
+    """POT's exact solve. At its iteration limit it returns too low a cost, which is never accepted."""
+    for limit in ITERATION_LIMITS:
+        _, outcome = ot.emd(first, second, costs, numItermax=limit, log=True, center_dual=False, check_marginals=False)
+        if outcome["result_code"] == _OPTIMAL:
+            return float(outcome["cost"])
+    raise LexigraftError(f"A transport problem of {len(first)} by {len(second)} words did not converge.")
+
+
+class WmdIndex:
+    """`documents` is a CSR array of weights over the rows of `vectors`. Each row sums to one."""
+
+    def __init__(self, vectors: Vectors, documents: Any) -> None:
+        self._vectors, self._documents = vectors, documents
+        self._used, words = np.unique(documents.indices, return_inverse=True)
+        self._arrays = documents.indptr.astype(np.int64), words.astype(np.int32), documents.data.astype(np.float64)
+        self._matrix = vectors.matrix[self._used]
+        self._squares = vectors._norms**2
+        # A draw from the average document, whose prices suit all documents roughly.
+        drawn = np.random.default_rng(0).choice(words, _TYPICAL_WORDS, p=documents.data / documents.data.sum())
+        typical, counts = np.unique(drawn, return_counts=True)
+        self._typical = typical.astype(np.int32), counts / counts.sum()
+
+    def distance(self, words: np.ndarray, weights: np.ndarray, document: int) -> float:
+        span = slice(*self._documents.indptr[document : document + 2])
+        return transport_cost(weights, self._documents.data[span], self.costs(words, self._documents.indices[span]))
+
+    def costs(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        a, b = (self._vectors.rows(rows).astype(np.float64) for rows in (first, second))
+        squares = np.einsum("ij,ij->i", a, a)[:, None] + np.einsum("ij,ij->i", b, b) - 2 * (a @ b.T)
+        squares[first[:, None] == second] = 0
+        return np.asarray(np.sqrt(np.maximum(squares, 0, out=squares), out=squares))
+
+    def nearest(self, words: np.ndarray, weights: np.ndarray, k: int) -> list[tuple[float, int]]:
+        """The `k` least (distance, document) pairs, as solving every document would give them."""
+        k = min(k, self._documents.shape[0])
+        costs = self._query_costs(words)
+        discounts = np.zeros(costs.shape[1], np.float32)
+        discounts[len(words) :] = 1e30
+        tighten(costs, *self._typical, weights, discounts, np.inf, 0.05, 30)
+        problem = (costs, *self._arrays, weights, discounts)
+        bounds = bound_all(*problem)
+        found: list[tuple[float, int]] = []
+
+        def solve(document: int) -> None:
+            bisect.insort(found, (self.distance(words, weights, document), document))
+            bounds[document] = np.inf
+
+        # Good first neighbours set a tight threshold for all the rest.
+        shortlist = np.argsort(bounds)[: _SHORTLIST_PER_NEIGHBOUR * k]
+        tighten_each(*problem, shortlist, bounds, np.inf, 0.03, 12)
+        for document in shortlist[np.argsort(bounds[shortlist])[:k]].tolist():
+            solve(document)
+        tighten_each(*problem, np.flatnonzero(bounds <= found[k - 1][0]), bounds, found[k - 1][0], 0.03, 80)
+        left = np.flatnonzero(bounds <= found[k - 1][0])
+        for document in left[np.argsort(bounds[left])].tolist():
+            if bounds[document] <= found[k - 1][0]:
+                solve(document)
+        return found[:k]
+
+    def _query_costs(self, words: np.ndarray) -> np.ndarray:
+        """Every used word's distance to each of the query's, padded to whole vector registers."""
+        padded = np.pad(words, (0, -len(words) % _PADDING), mode="edge")
+        costs = np.ascontiguousarray(self._matrix @ self._vectors.rows(padded).T)
+        to_costs(costs, self._squares[self._used], self._squares[padded])
+        return costs

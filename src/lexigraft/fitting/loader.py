@@ -1,0 +1,59 @@
+"""A loader whose every batch follows from (epoch, index), so that ranks and resumed runs agree."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Generic, TypeVar
+
+import pytorch_lightning as pl
+
+from lexigraft.cores import map_ahead
+
+Batch = TypeVar("Batch")
+
+
+class StepLoader(Generic[Batch]):
+    """Serves this rank's share of an epoch's batches, made ahead of time on `workers` threads.
+
+    `make(epoch, index, count)` builds batch `index` of `count`. Every rank gets the same number, and none the
+    same batch. Only a `training` loader changes between epochs and remembers its place.
+    """
+
+    def __init__(
+        self,
+        make: Callable[[int, int, int], Batch],
+        batches: int,
+        trainer: pl.Trainer | None,
+        *,
+        training: bool,
+        workers: int = 1,
+    ) -> None:
+        self._make, self._trainer, self._training, self._workers = make, trainer, training, workers
+        self._rank, self._ranks = (trainer.global_rank, trainer.world_size) if trainer else (0, 1)
+        self._steps = -(-batches // self._ranks)
+        self._epoch, self._served = -1, 0
+        self._resuming = False
+
+    def __len__(self) -> int:
+        return self._steps
+
+    def __iter__(self) -> Iterator[Batch]:
+        # A generator, so that the epoch is read at the first batch: Lightning calls iter() before it restores it.
+        epoch = self._trainer.current_epoch if self._trainer else self._epoch + 1
+        epoch *= self._training
+        if not (self._resuming and epoch == self._epoch):
+            self._served = 0
+        self._epoch, self._resuming = epoch, False
+
+        def make(step: int) -> Batch:
+            return self._make(epoch, step * self._ranks + self._rank, self._steps * self._ranks)
+
+        with ThreadPoolExecutor(self._workers) as pool:
+            for batch in map_ahead(pool, make, range(self._served, self._steps), ahead=self._workers):
+                self._served += 1
+                yield batch
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"epoch": self._epoch, "served": self._served}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._epoch, self._served, self._resuming = state["epoch"], state["served"], self._training

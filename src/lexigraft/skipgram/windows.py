@@ -1,0 +1,71 @@
+"""Pairs of words that stand near each other in a sentence."""
+
+import numpy as np
+from numba import njit
+
+from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
+from lexigraft.corpus.shuffling import below, fraction, random_bits
+
+
+def keep_probabilities(counts: np.ndarray, sample: float) -> np.ndarray:
+    """word2vec's subsampling of frequent words."""
+    if not sample:
+        return np.ones(len(counts), np.float32)
+    ratio = sample * counts.sum() / np.maximum(counts, 1)
+    return np.asarray(np.minimum(1, np.sqrt(ratio) + ratio), np.float32)
+
+
+@njit(nogil=True, cache=True)
+def keep_words(
+    tokens: np.ndarray, offsets: np.ndarray, sentences: np.ndarray, keep: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The words that survive subsampling, their places in the corpus, and where each sentence's end.
+
+    The last entry of `keep` stands for every word outside the vocabulary.
+    """
+    size = 0
+    for sentence in sentences:
+        size += offsets[sentence + 1] - offsets[sentence]
+    words, places = np.empty(size + 1, np.int32), np.empty(size + 1, np.int64)
+    ends = np.empty(len(sentences), np.int64)
+    kept = 0
+    for number, sentence in enumerate(sentences):
+        for place in range(offsets[sentence], offsets[sentence + 1]):
+            word = min(np.uint32(tokens[place]), np.uint32(len(keep) - 1))
+            words[kept], places[kept] = word, place
+            kept += fraction(random_bits(seed, place)) < keep[word]
+        ends[number] = kept
+    return words[:kept], places[:kept], ends
+
+
+@njit(nogil=True, cache=True)
+def window_pairs(
+    words: np.ndarray, classes: np.ndarray, ends: np.ndarray, window: int, per_pair: bool, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Focus words, contexts and the focus words' classes.
+
+    A reach from 1 to `window` is drawn for each focus word, or for each pair. Pairs come out grouped by their
+    context, so that the different words of one window can share negatives.
+    """
+    most, start = 1, 0
+    for end in ends:
+        most += (end - start) * min(2 * window, end - start)
+        start = end
+    focus, context, focus_classes = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.uint8)
+    reach = np.empty(len(words), np.int32)
+    for place in range(len(words)):
+        reach[place] = 1 + below(random_bits(seed, place), window)
+    made, start = np.uint64(0), 0
+    for end in ends:
+        for centre in range(start, end):
+            target = words[centre]
+            for place in range(max(start, centre - window), min(end, centre + window + 1)):
+                at, distance = np.uint64(place), abs(place - centre)
+                drawn = reach[at]
+                if per_pair:
+                    drawn = 1 + below(random_bits(seed + 1, centre * 2 * MAX_SENTENCE_LENGTH + place - start), window)
+                # Written either way and kept by the count, since a branch here is unpredictable.
+                focus[made], context[made], focus_classes[made] = words[at], target, classes[at]
+                made += np.uint64((distance <= drawn) & (distance > 0))
+        start = end
+    return focus[:made], context[:made], focus_classes[:made]
