@@ -21,6 +21,17 @@ log.setLevel(logging.INFO)
 log.propagate = False
 
 
+@contextmanager
+def quiet(level: int = logging.ERROR) -> Iterator[None]:
+    """Drop the messages below `level`."""
+    before = log.level
+    log.setLevel(level)
+    try:
+        yield
+    finally:
+        log.setLevel(before)
+
+
 @dataclass
 class Tally:
     """Counts the occurrences of one oddity, to warn once with the count and the first example."""

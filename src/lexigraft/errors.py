@@ -1,4 +1,4 @@
-"""The one exception that a user's mistake raises."""
+"""The exceptions that a user's mistake or a signal raises."""
 
 import difflib
 from collections.abc import Iterable
@@ -6,6 +6,14 @@ from collections.abc import Iterable
 
 class LexigraftError(Exception):
     """A problem with the user's input or settings. The message names the cause and, where known, the fix."""
+
+
+class Interrupted(BaseException):
+    """Training was stopped by Ctrl-C or SIGTERM. Like KeyboardInterrupt, it passes `except Exception`."""
+
+    def __init__(self, message: str, signal: int) -> None:
+        super().__init__(message)
+        self.signal = signal
 
 
 def require(condition: object, message: str) -> None:

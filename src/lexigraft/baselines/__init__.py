@@ -1,1 +1,1 @@
-"""Vectors to compare with: feature vectors, Hellinger PCA and transformer token tables."""
+"""Vectors to compare with: engineered features, Hellinger PCA and transformers' token tables."""

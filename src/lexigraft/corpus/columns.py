@@ -124,6 +124,4 @@ def _column(names: Iterable[str], wanted: str, where: str) -> str:
     for name in names:
         if name.casefold() == wanted.casefold():
             return name
-    raise LexigraftError(
-        f"{where}: no column {wanted!r} among: {', '.join(names)[:200]}. Name it with --text_column."
-    )
+    raise LexigraftError(f"{where}: no column {wanted!r} among: {', '.join(names)[:200]}. Name it with --text_column.")

@@ -52,6 +52,12 @@ class Inputs:
         remote = [item for item in self.locations if item.startswith(columns.HUB_PREFIX)]
         return digest(remote, files_digest(self._paths), vars(self._settings))
 
+    def check_outside(self, folder: Path) -> None:
+        """Output inside an input folder would be read as text the next time."""
+        for path in self._paths:
+            inside = folder.resolve().is_relative_to(path.resolve())
+            require(not inside, f"{folder} lies inside the input {path}. Choose a folder outside it.")
+
     def passages(self) -> Iterator[Passage]:
         column = self._settings.text_column
         if self._objects is not None:

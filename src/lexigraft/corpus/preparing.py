@@ -67,9 +67,7 @@ def prepared_path(given: CorpusInput | Corpus) -> Path | None:
 
 def _check_target(folder: Path, inputs: Inputs, overwrite: bool) -> None:
     require(not folder.is_file(), f"{folder} is a file. Name a folder for the corpus.")
-    for location in inputs.locations:
-        inside = folder.resolve().is_relative_to(Path(location).expanduser().resolve())
-        require(not inside, f"{folder} lies inside the input {location}. Choose a folder outside it.")
+    inputs.check_outside(folder)
     if is_corpus(folder):
         require(overwrite, f"{folder} already holds a corpus. Give --overwrite to replace it.")
     elif folder.exists() and not (folder / _WORK).is_dir():

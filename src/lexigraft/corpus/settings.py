@@ -9,7 +9,17 @@ from lexigraft.files.text import check_encoding
 Annotation = Literal["none", "pos", "parse"]
 Tokenizer = Literal["spacy", "whitespace"]
 CorpusFormat = Literal[
-    "auto", "text", "wrapped", "wikiextractor", "mediawiki", "bnc", "conllu", "jsonl", "csv", "parquet", "pairs"
+    "auto",
+    "text",
+    "wrapped",
+    "wikiextractor",
+    "mediawiki",
+    "bnc",
+    "conllu",
+    "jsonl",
+    "csv",
+    "parquet",
+    "pairs",
 ]
 
 

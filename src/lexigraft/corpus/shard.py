@@ -78,7 +78,12 @@ class Shard:
     def save(self, path: Path) -> None:
         names = json.dumps([self.types, self.relation_names], ensure_ascii=False).encode()
         with replacing(path) as stream:
-            np.savez(stream, names=np.frombuffer(names, np.uint8), lengths=self.lengths, **self._columns(slice(None)))
+            np.savez(
+                stream,
+                names=np.frombuffer(names, np.uint8),
+                lengths=self.lengths,
+                **self._columns(slice(None)),
+            )
 
     @classmethod
     def load(cls, path: Path) -> "Shard":

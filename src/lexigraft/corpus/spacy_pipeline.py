@@ -46,8 +46,7 @@ def _model(settings: CorpusSettings) -> Any:
         nlp = spacy.load(inner[-1].parent if inner else name, exclude=_UNUSED_COMPONENTS + ["parser"] * (not parse))
     except OSError:
         raise LexigraftError(
-            f"Tags and parses need the spaCy model {name}, which is not installed. Run: python -m spacy "
-            f"download {name}"
+            f"Tags and parses need the spaCy model {name}, which is not installed. Run: python -m spacy download {name}"
         ) from None
     require(not parse or "parser" in nlp.pipe_names, f"The spaCy model {name} has no parser.")
     return nlp

@@ -151,7 +151,9 @@ def write_store(
     settings: CorpusSettings,
     fingerprint: str,
 ) -> None:
-    lists = {name: pa.LargeListArray.from_arrays(np.asarray(offsets), np.asarray(values)) for name, values in columns.items()}
+    lists = {
+        name: pa.LargeListArray.from_arrays(np.asarray(offsets), np.asarray(values)) for name, values in columns.items()
+    }
     batch = pa.record_batch(lists)
     with replacing(folder / _DATA) as stream, pa.ipc.new_stream(stream, batch.schema) as writer:
         writer.write_batch(batch)

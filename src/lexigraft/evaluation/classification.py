@@ -54,7 +54,11 @@ def wmd_knn(vectors: Vectors, documents: Documents, sample: int | None = None, s
 
     predictions = []
     cores = usable_cores()
-    with threadpool_limits(1), ThreadPoolExecutor(cores) as pool, progress("WMD", len(tested), len(tested) > 500) as advance:
+    with (
+        threadpool_limits(1),
+        ThreadPoolExecutor(cores) as pool,
+        progress("WMD", len(tested), len(tested) > 500) as advance,
+    ):
         for prediction in map_ahead(pool, predict, tested.tolist(), ahead=16 * cores):
             predictions.append(prediction)
             advance(len(predictions))
@@ -78,7 +82,9 @@ def tfidf_knn(documents: Documents, tested: np.ndarray) -> Row:
             # Between rows that sum to one, the distance is 2 less twice their overlap.
             overlap = np.minimum(sharing.data, np.repeat(counts.data[span], np.diff(sharing.indptr)))
             totals = np.bincount(sharing.indices, overlap, len(documents.train))
-            predictions[document] = _vote(documents.labels[documents.train[np.argsort(-totals, kind="stable")[:NEIGHBOURS]]])
+            predictions[document] = _vote(
+                documents.labels[documents.train[np.argsort(-totals, kind="stable")[:NEIGHBOURS]]]
+            )
     correct = [predictions[document] == documents.labels[document] for document in tested.tolist()]
     row = accuracy_row("documents", documents.name, "tfidf_knn_accuracy", tested, correct, len(tested))
     return replace(row, _evidence=None)

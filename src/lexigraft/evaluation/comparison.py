@@ -45,9 +45,21 @@ def _difference(row: Row, control: Row, seed: int) -> Row | None:
 
     def difference(picks: np.ndarray) -> np.ndarray:
         a, b = here[picks], there[picks]
-        return np.asarray(ours.statistic(ours.values[a], ours.gold[a]) - theirs.statistic(theirs.values[b], theirs.gold[b]))
+        return np.asarray(
+            ours.statistic(ours.values[a], ours.gold[a]) - theirs.statistic(theirs.values[b], theirs.gold[b])
+        )
 
     value = float(difference(np.arange(len(here))))
     low, high = bootstrap_interval(difference, len(here), seed)
     name = f"{row.vectors} - {control.vectors}"
-    return Row("difference", row.dataset, f"{row.metric}_difference", value, len(here), row.total, low, high, vectors=name)
+    return Row(
+        "difference",
+        row.dataset,
+        f"{row.metric}_difference",
+        value,
+        len(here),
+        row.total,
+        low,
+        high,
+        vectors=name,
+    )

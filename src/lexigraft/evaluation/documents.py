@@ -52,7 +52,10 @@ def read_documents(path: PathLike, encoding: str | None = None, seed: int = 0) -
         require(downloaded(NEWSGROUPS), f"20 Newsgroups is not in the cache. Run: lexigraft download {NEWSGROUPS}")
         path = downloaded(NEWSGROUPS)[0]
     documents = sorted(_all_documents(path, encoding))
-    require(documents, f"{path} holds no labelled documents. Use a folder for each class, or a table with text and label.")
+    require(
+        documents,
+        f"{path} holds no labelled documents. Use a folder for each class, or a table with text and label.",
+    )
     classes, labels = np.unique([each.label for each in documents], return_inverse=True)
     require(len(classes) > 1, f"{path}: every document has the label {classes[0]!r}. At least two are needed.")
     require(
@@ -66,7 +69,9 @@ def read_documents(path: PathLike, encoding: str | None = None, seed: int = 0) -
         columns += [words.setdefault(word, len(words)) for word in counted]
         values += counted.values()
         ends.append(len(columns))
-    counts = csr_array((np.array(values, float), np.array(columns, np.int32), np.array(ends)), (len(documents), len(words)))
+    counts = csr_array(
+        (np.array(values, float), np.array(columns, np.int32), np.array(ends)), (len(documents), len(words))
+    )
     train, test = _split(np.array([each.split for each in documents]), labels, seed, path)
     return Documents(plain_name(path).stem, list(words), counts, labels, train, test)
 
@@ -105,14 +110,18 @@ def _all_documents(path: PathLike, encoding: str | None) -> Iterator[_Document]:
 def _labelled_rows(source: Source, split: str, encoding: str | None) -> Iterator[_Document]:
     head = head_text(source, encoding).lstrip()
     if head.startswith("{"):
-        records = ((line, {key.lower(): value for key, value in record.items()}) for line, record in json_records(source, encoding))
-    elif source.suffix == ".csv" or any(_is_header(split_cells(line, "	")) for line in head.split("
-")[:20]):
+        records = (
+            (line, {key.lower(): value for key, value in record.items()})
+            for line, record in json_records(source, encoding)
+        )
+    elif source.suffix == ".csv" or any(_is_header(split_cells(line, "\t")) for line in head.split("\n")[:20]):
         records = _table_records(source, encoding)
     else:
         records = _line_records(source, encoding)
     for line, record in records:
-        text, label = (next((record[name] for name in names if name in record), None) for names in (_TEXT_COLUMNS, _LABEL_COLUMNS))
+        text, label = (
+            next((record[name] for name in names if name in record), None) for names in (_TEXT_COLUMNS, _LABEL_COLUMNS)
+        )
         if not isinstance(text, str) or label in (None, ""):
             raise LexigraftError(f"{source.name}, line {line}: expected a text and a label.")
         named = _SPLIT.search(str(record.get("split", "")).lower())
@@ -130,7 +139,10 @@ def _table_records(source: Source, encoding: str | None) -> Iterator[tuple[int, 
     if header is None:
         raise LexigraftError(f"{source.name}: no header row names the columns text and label.")
     for line, cells in rows:
-        require(len(cells) <= len(header), f"{source.name}, line {line}: more cells than headings. Quote the text.")
+        require(
+            len(cells) <= len(header),
+            f"{source.name}, line {line}: more cells than headings. Quote the text.",
+        )
         yield line, dict(zip(header, chain(cells, [""] * len(header))))
 
 

@@ -49,7 +49,7 @@ def _in_top_half(which: int) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
     return lambda cosines, is_similar: precision_and_recall(cosines, is_similar)[which][..., cosines.shape[-1] // 2 - 1]
 
 
-_METRICS = {
+METRICS = {
     "average_precision": _average_precision,
     "precision_in_top_half": _in_top_half(0),
     "recall_in_top_half": _in_top_half(1),
@@ -65,11 +65,19 @@ def ranking(vectors: Vectors, sets: RankingSet, seed: int = 0) -> list[Row]:
     counts = len(covered), len(similar) + len(related)
     if min(is_similar.sum(), (~is_similar).sum()) < FEWEST_ITEMS:
         reason = f"it needs {FEWEST_ITEMS} covered pairs of each kind"
-        return [no_score("ranking", sets.name, metric, *counts, reason) for metric in _METRICS]
+        return [no_score("ranking", sets.name, metric, *counts, reason) for metric in METRICS]
 
     def row(metric: str, statistic: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Row:
         interval = bootstrap_interval(lambda picks: statistic(cosines[picks], is_similar[picks]), len(covered), seed)
         evidence = Evidence(covered, cosines, is_similar, statistic)
-        return Row("ranking", sets.name, metric, float(statistic(cosines, is_similar)), *counts, *interval, _evidence=evidence)
+        return Row(
+            "ranking",
+            sets.name,
+            metric,
+            float(statistic(cosines, is_similar)),
+            *counts,
+            *interval,
+            _evidence=evidence,
+        )
 
-    return [row(metric, statistic) for metric, statistic in _METRICS.items()]
+    return [row(metric, statistic) for metric, statistic in METRICS.items()]

@@ -60,7 +60,14 @@ def mean_of(values: np.ndarray, gold: np.ndarray) -> np.ndarray:
 
 
 def accuracy_row(
-    task: str, dataset: str, metric: str, items: Any, correct: Any, total: int, covered: int | None = None, note: str = ""
+    task: str,
+    dataset: str,
+    metric: str,
+    items: Any,
+    correct: Any,
+    total: int,
+    covered: int | None = None,
+    note: str = "",
 ) -> Row:
     """The share of `correct` items, with Wilson's interval."""
     outcomes, count = np.asarray(correct, float), len(correct)

@@ -12,11 +12,11 @@ TASKS: tuple[TaskName, ...] = get_args(TaskName)
 
 @dataclass(frozen=True)
 class EvaluationSettings:
-    """Evaluation after each epoch.
+    """The tasks to score vectors on, and their data.
 
     Args:
         tasks: The tasks to run. Default: every task whose data is present.
-        similarity: Files of scored word pairs, beside the packaged and downloaded ones.
+        similarity: Files of scored word pairs. Default: the packaged and downloaded ones, which training always adds.
         ranking: A file of similar pairs and a file of related pairs. Default: WordSim's halves, if present.
         analogies: Files of analogies. Default: the Google set.
         synonyms: Files of synonym questions. Default: a set generated from the lexicon.
@@ -24,8 +24,8 @@ class EvaluationSettings:
         classification: Sets of labelled documents for the linear classifier.
         lexicon: The lexicons for generated questions and synonym distances. Default: WordNet, for English.
         encoding: The encoding of those files, if not UTF-8.
-        sample: The items of each costly task to use in each epoch. Default: as many as keep evaluation under
-            a quarter of the training time.
+        sample: Use only this many seeded test documents and analogies. Default: all or, after an epoch, as many
+            as keep evaluation under a quarter of the training time.
         full: After training, run every task on all its items.
         seed: The seed of all samples.
     """

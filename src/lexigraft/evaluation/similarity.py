@@ -61,5 +61,8 @@ def rank_correlation(values: np.ndarray, gold: np.ndarray) -> np.ndarray:
 
 def _interval(rho: float, count: int) -> tuple[float, float]:
     """Fisher's transformation with the standard error of Bonett and Wright (2000)."""
-    centre, half = math.atanh(max(-0.999999, min(0.999999, rho))), Z_95 * math.sqrt((1 + rho**2 / 2) / (count - 3))
+    centre, half = (
+        math.atanh(max(-0.999999, min(0.999999, rho))),
+        Z_95 * math.sqrt((1 + rho**2 / 2) / (count - 3)),
+    )
     return min(rho, math.tanh(centre - half)), max(rho, math.tanh(centre + half))

@@ -40,19 +40,29 @@ class Suite:
     """The tasks for vectors over `words`. Without `standard_data`, the similarity sets are only those given."""
 
     def __init__(
-        self, settings: EvaluationSettings, words: list[str], corpus: Corpus | None = None, standard_data: bool = True
+        self,
+        settings: EvaluationSettings,
+        words: list[str],
+        corpus: Corpus | None = None,
+        standard_data: bool = True,
     ) -> None:
         self._settings, self._words, self._corpus = settings, words, corpus
         self._language = corpus.settings.language if corpus else "en"
         # The standard sets are English.
         self._english = self._language == "en"
         self._named = settings.tasks is not None
-        files = list(map(Path, settings.similarity))
-        if self._english and (standard_data or not files):
-            files += [file for file in _standard_similarity() if file.name not in {each.name for each in files}]
-        self.benchmarks: list[WordPairs] = read_benchmarks(files, settings.encoding)
         wanted = TASKS if settings.tasks is None else settings.tasks
+        files = list(map(Path, settings.similarity))
+        if self._english and (standard_data or not files) and {"similarity", "ranking"} & set(wanted):
+            files += [file for file in _standard_similarity() if file.name not in {each.name for each in files}]
+        self.benchmark_files = list(map(str, files))
+        self.benchmarks: list[WordPairs] = read_benchmarks(files, settings.encoding)
         self.tasks = [task for name in TASKS if name in wanted for task in self._tasks_for(name)]
+
+    def run(self, vectors: Vectors) -> list[Row]:
+        # The linear classifier's sample limits its training documents, which only an epoch's haste calls for.
+        samples = [None if task.name.startswith("classification") else self._settings.sample for task in self.tasks]
+        return [row for task, sample in zip(self.tasks, samples) for row in task.run(vectors, sample)]
 
     def hint(self) -> str | None:
         """One line on how to get the data of the tasks that cannot run."""
@@ -64,12 +74,18 @@ class Suite:
     def _tasks_for(self, name: TaskName) -> list[Task]:
         tasks = list(getattr(self, f"_{name}")())
         option = "lexicon" if name == "distances" else name
-        require(tasks or not self._named, f"The task {name} has no data. Give --{option}, or run: lexigraft download benchmarks")
+        require(
+            tasks or not self._named,
+            f"The task {name} has no data. Give --{option}, or run: lexigraft download benchmarks",
+        )
         return tasks
 
     def _similarity(self) -> Iterator[Task]:
         if self.benchmarks:
-            yield Task("similarity", lambda vectors, _: [row for each in self.benchmarks for row in similarity(vectors, each)])
+            yield Task(
+                "similarity",
+                lambda vectors, _: [row for each in self.benchmarks for row in similarity(vectors, each)],
+            )
 
     def _ranking(self) -> Iterator[Task]:
         settings, present = self._settings, {each.name: each.pairs for each in self.benchmarks}
@@ -92,7 +108,10 @@ class Suite:
         settings = self._settings
         given = [read_questions(path, settings.encoding) for path in settings.synonyms]
         if given:
-            yield Task("synonyms", lambda vectors, _: [row for each in given for row in synonym_questions(vectors, each)])
+            yield Task(
+                "synonyms",
+                lambda vectors, _: [row for each in given for row in synonym_questions(vectors, each)],
+            )
         elif self._has_lexicon:
             generated = cache(lambda: generate_questions(self._lexicon, self._words, settings.seed))
             yield Task("synonyms", lambda vectors, _: synonym_questions(vectors, generated()))
@@ -115,7 +134,11 @@ class Suite:
             from lexigraft.evaluation.classification import linear_classifier
 
             found = read_documents(path, self._settings.encoding, self._settings.seed)
-            yield Task(f"classification/{found.name}", _bound(linear_classifier, found, self._settings.seed), len(found.train))
+            yield Task(
+                f"classification/{found.name}",
+                _bound(linear_classifier, found, self._settings.seed),
+                len(found.train),
+            )
 
     @property
     def _has_lexicon(self) -> bool:
@@ -125,7 +148,9 @@ class Suite:
 
     @cached_property
     def _lexicon(self) -> Lexicon:
-        return load_lexicon(self._settings.lexicon or "wordnet", language=self._language, encoding=self._settings.encoding)
+        return load_lexicon(
+            self._settings.lexicon or "wordnet", language=self._language, encoding=self._settings.encoding
+        )
 
 
 def _bound(task: Callable[..., list[Row]], data: object, seed: int) -> Callable[[Vectors, int | None], list[Row]]:
@@ -134,4 +159,7 @@ def _bound(task: Callable[..., list[Row]], data: object, seed: int) -> Callable[
 
 def _standard_similarity() -> list[Path]:
     fetched = [file for name, each in CATALOGUE.items() if each.kind == "similarity" for file in downloaded(name)]
-    return [*map(packaged.packaged, packaged.SIMILARITY), *(file for file in fetched if file.name not in _ALREADY_PACKAGED)]
+    return [
+        *map(packaged.packaged, packaged.SIMILARITY),
+        *(file for file in fetched if file.name not in _ALREADY_PACKAGED),
+    ]

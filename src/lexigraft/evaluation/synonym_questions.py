@@ -15,7 +15,9 @@ from lexigraft.vectors.table import Vectors
 
 GENERATED_QUESTIONS = 1000
 _WRONG_CHOICES = 3
-_HEADING = re.compile(r"(word|question|stem|target|answer|correct|choice|option|distractor|)[ _]?[\da-e]?", re.IGNORECASE)
+_HEADING = re.compile(
+    r"(word|question|stem|target|answer|correct|choice|option|distractor|)[ _]?[\da-e]?", re.IGNORECASE
+)
 
 
 class Questions(NamedTuple):
@@ -30,7 +32,9 @@ def read_questions(path: PathLike, encoding: str | None = None) -> Questions:
     """A word and its choices on each line. The first choice is right, unless a last column names another."""
     questions = []
     with single_source(path) as source:
-        rows = [row for row in read_table(source, encoding, fits=lambda cells: len(cells) > 2) if row.cells[0][:1] != "#"]
+        rows = [
+            row for row in read_table(source, encoding, fits=lambda cells: len(cells) > 2) if row.cells[0][:1] != "#"
+        ]
     if rows and all(_HEADING.fullmatch(cell) for cell in rows[0].cells):
         rows = rows[1:]
     for line, (word, *choices) in rows:

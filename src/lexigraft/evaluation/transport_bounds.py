@@ -90,7 +90,12 @@ def tighten(
 
 @njit(nogil=True, cache=True)
 def bound_all(
-    costs: np.ndarray, offsets: np.ndarray, words: np.ndarray, weights: np.ndarray, query: np.ndarray, discounts: np.ndarray
+    costs: np.ndarray,
+    offsets: np.ndarray,
+    words: np.ndarray,
+    weights: np.ndarray,
+    query: np.ndarray,
+    discounts: np.ndarray,
 ) -> np.ndarray:
     """A bound for every document from one set of prices, at one multiplication for each of its words."""
     mask = _index_mask(costs.shape[1])

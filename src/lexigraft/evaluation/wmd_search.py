@@ -36,7 +36,11 @@ class WmdIndex:
     def __init__(self, vectors: Vectors, documents: Any) -> None:
         self._vectors, self._documents = vectors, documents
         self._used, words = np.unique(documents.indices, return_inverse=True)
-        self._arrays = documents.indptr.astype(np.int64), words.astype(np.int32), documents.data.astype(np.float64)
+        self._arrays = (
+            documents.indptr.astype(np.int64),
+            words.astype(np.int32),
+            documents.data.astype(np.float64),
+        )
         self._matrix = vectors.matrix[self._used]
         self._squares = vectors._norms**2
         # A draw from the average document, whose prices suit all documents roughly.

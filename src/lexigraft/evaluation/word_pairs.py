@@ -89,7 +89,11 @@ def _parse(source: Source, encoding: str | None) -> tuple[list[tuple[str, str]],
             f"{where}: expected two words and a score in column {score_column + 1}, but found {cells!r:.80}.",
         )
         require(
-            not (len(cells) > max(len(header), len(data[0].cells)) and cells[score_column].isdigit() and cells[score_column + 1].isdigit()),
+            not (
+                len(cells) > max(len(header), len(data[0].cells))
+                and cells[score_column].isdigit()
+                and cells[score_column + 1].isdigit()
+            ),
             f"{where}: more cells than the other rows. Quote a score with a decimal comma.",
         )
         score = parse_number(cells[score_column])

@@ -16,3 +16,12 @@ def files_digest(paths: Iterable[PathLike]) -> str:
     """Changes when a file under `paths` is added, removed, moved or written."""
     files = [file for path in paths for file in files_under(path)]
     return digest([(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+
+
+def content_digest(paths: Iterable[PathLike]) -> str:
+    """Changes only with what the files hold, so it survives a copy to another machine."""
+    found = []
+    for file in (file for path in paths for file in files_under(path)):
+        with open(file, "rb") as stream:
+            found.append(hashlib.file_digest(stream, "sha256").hexdigest())
+    return digest(found)

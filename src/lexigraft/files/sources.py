@@ -68,9 +68,7 @@ def files_under(path: PathLike) -> list[Path]:
     for folder, subfolders, names in os.walk(root, followlinks=True):
         visited.add(os.path.realpath(folder))
         subfolders[:] = [
-            name
-            for name in subfolders
-            if not _is_litter(name) and os.path.realpath(Path(folder, name)) not in visited
+            name for name in subfolders if not _is_litter(name) and os.path.realpath(Path(folder, name)) not in visited
         ]
         files += [Path(folder, name) for name in names if not _is_litter(name)]
     return sorted(files)
@@ -198,9 +196,7 @@ class _Unwrapper:
                 with member:
                     yield from self._member(member, info.filename, name, relative, depth)
 
-    def _member(
-        self, stream: Any, member: str, archive: str, relative: PurePosixPath, depth: int
-    ) -> Iterator[Source]:
+    def _member(self, stream: Any, member: str, archive: str, relative: PurePosixPath, depth: int) -> Iterator[Source]:
         self._members += 1
         most = limits.MAX_ARCHIVE_MEMBERS
         require(self._members <= most, f"{archive}: over {most:,} files in one archive.")

@@ -6,6 +6,7 @@ import pytorch_lightning as pl
 from lexigraft.corpus.shuffling import split_sentences
 from lexigraft.corpus.store import Corpus, Split, SplitName
 from lexigraft.files.sources import PathLike
+from lexigraft.lexicon.relations import Lexicon
 
 
 class CorpusDataModule(pl.LightningDataModule):
@@ -13,6 +14,8 @@ class CorpusDataModule(pl.LightningDataModule):
         super().__init__()
         self.corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
         self._seed = seed
+        self._words = self.corpus.words
+        self._lexicons: list[Lexicon] = []
         names: tuple[SplitName, ...] = ("train", "validation", "test")
         self._splits = {name: self.corpus._split(name, validation, test) for name in names}
 

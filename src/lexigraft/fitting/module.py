@@ -21,7 +21,6 @@ class VectorModule(pl.LightningModule):
         super().__init__()
         # Not buffers, which DDP would overwrite with rank 0's at every step.
         self._sums: dict[str, torch.Tensor] = {}
-        self._finished: Vectors | None = None
 
     def vectors(self) -> Vectors:
         """A copy of the word vectors as they are now."""
@@ -35,17 +34,17 @@ class VectorModule(pl.LightningModule):
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self._synchronize()
         entry = {"format_version": FORMAT_VERSION, "method": self._method, **self._description()}
-        if "train_loss" in self._sums:
-            entry["train_loss"] = self._summed_over_ranks("train_loss")
-        if self._finished is not None:
-            entry["finished"] = {"matrix": torch.from_numpy(self._finished.matrix), "partition": self._finished.partition}
+        entry["sums"] = {name: self._summed_over_ranks(name) for name in self._sums}
         checkpoint["lexigraft"] = entry
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         entry = checkpoint["lexigraft"]
-        require(entry["words"] == self._description()["words"], "The checkpoint has another vocabulary than this model.")
-        if "train_loss" in entry:
-            self._sums["train_loss"] = torch.tensor(entry["train_loss"], dtype=torch.float64) * (self.global_rank == 0)
+        require(
+            entry["words"] == self._description()["words"],
+            "The checkpoint has another vocabulary than this model.",
+        )
+        for name, sums in entry["sums"].items():
+            self._sums[name] = torch.tensor(sums, dtype=torch.float64) * (self.global_rank == 0)
 
     def _description(self) -> dict[str, Any]:
         """Plain values from which `_from_description` rebuilds the model."""
@@ -58,13 +57,23 @@ class VectorModule(pl.LightningModule):
     @classmethod
     def _from_checkpoint(cls, checkpoint: dict[str, Any], path: PathLike) -> Self:
         entry = checkpoint["lexigraft"]
-        require(entry.get("method") == cls._method, f"{path} holds a {entry.get('method')} model, not {cls._method}.")
+        require(
+            entry.get("method") == cls._method,
+            f"{path} holds a {entry.get('method')} model, not {cls._method}.",
+        )
         try:
             module = cls._from_description(entry)
             module.load_state_dict(checkpoint["state_dict"])
         except (KeyError, TypeError, RuntimeError) as error:
             raise LexigraftError(f"{path} is damaged: {error}") from None
         return module
+
+    def _count_steps(self, schedule: str) -> None:
+        self._total_steps = self.trainer.estimated_stepping_batches
+        require(
+            schedule == "constant" or 0 <= self._total_steps < math.inf,
+            "A linear schedule needs max_epochs or max_steps. Set one, or use the constant schedule.",
+        )
 
     def _synchronize(self) -> None:
         """Make the weights equal on all ranks, where DDP itself does not."""

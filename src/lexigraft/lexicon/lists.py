@@ -42,7 +42,10 @@ def read_lists(source: Source, lexicon: Lexicon, encoding: str | None) -> None:
         if version := _VERSION.match(text):
             check_version(int(version[1]), FORMAT_VERSION, source.name)
         elif heading := _SECTION.fullmatch(text):
-            section, pos = _RELATION_LABELS.get(heading[1], heading[1]), _POS_LABELS.get(heading[2] or "any", "")
+            section, pos = (
+                _RELATION_LABELS.get(heading[1], heading[1]),
+                _POS_LABELS.get(heading[2] or "any", ""),
+            )
             if section not in (*RELATIONS, "forms") or not pos:
                 raise LexigraftError(
                     f"{source.name}, line {line}: {text} is no section. Use [synonyms], [antonyms] or [forms], "
@@ -80,7 +83,9 @@ def write_lists(lexicon: Lexicon, path: Path) -> None:
             for lemma in lemmas:
                 forms.setdefault(lemma, []).append(form)
         for section, table in [*tables.items(), ("forms", forms)]:
-            rows = ["\t".join(map(_escaped, [word, *sorted(others)])) for word, others in sorted(table.items()) if others]
+            rows = [
+                "\t".join(map(_escaped, [word, *sorted(others)])) for word, others in sorted(table.items()) if others
+            ]
             if rows:
                 lines += ["", f"[{section}]" if pos == "any" else f"[{section} {pos}]", *rows]
     write_text(path, "\n".join(lines) + "\n")

@@ -88,7 +88,12 @@ class Lexicon:
         self._barred_pairs |= {pair for a, b in pairs for pair in ((a, b), (b, a))}
         self._barred_words.update(words)
         for links in (links for by_pos in self._links.values() for links in by_pos.values()):
-            lost = [pair for word in self._barred_words for other in links.get(word, ()) for pair in ((word, other), (other, word))]
+            lost = [
+                pair
+                for word in self._barred_words
+                for other in links.get(word, ())
+                for pair in ((word, other), (other, word))
+            ]
             for word, other in (*self._barred_pairs, *lost):
                 if other in links.get(word, ()):
                     links[word].discard(other)

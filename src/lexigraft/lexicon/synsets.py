@@ -86,7 +86,9 @@ def _converted(reader: Any, synset: Any, code: str, numbers: dict[Any, str]) -> 
         ranks = [offsets.index(synset.offset()) for offsets in senses]
     else:
         # Antonymy is recorded between English words, so other languages take it from the senses.
-        pairs = [(word, opposite) for _, other in opposed for word in names(synset) for opposite in names(other.synset())]
+        pairs = [
+            (word, opposite) for _, other in opposed for word in names(synset) for opposite in names(other.synset())
+        ]
         ranks = [0] * len(names(synset))
     return Synset(
         _POS[synset.pos()],

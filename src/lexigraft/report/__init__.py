@@ -1,1 +1,1 @@
-"""Tables, plots and the HTML page."""
+"""Showing results: on the terminal, as plots, and as one HTML page."""

@@ -51,7 +51,10 @@ def _fetch_nltk(package: str) -> None:
 def _receive(url: str, target: Path, name: str) -> None:
     request = urllib.request.Request(url, headers={"User-Agent": "lexigraft"})
     try:
-        with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response, open(target, "wb") as file:
+        with (
+            urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response,
+            open(target, "wb") as file,
+        ):
             size = response.length
             with progress(f"Downloading {name}", size) as advance:
                 for chunk in _chunks(response):

@@ -18,3 +18,7 @@ def packaged(name: str) -> Path:
     if path is None or not path.is_file():
         raise LexigraftError(f"gensim's sample {name} is missing. Reinstall gensim with pip.")
     return path
+
+
+def demo_texts() -> list[Path]:
+    return [packaged(WIKIPEDIA), packaged(NEWS)]

@@ -35,11 +35,19 @@ def sort_into_cells(
         starts[cells[pair] + 1] += 1
     starts = np.cumsum(starts)
     free = starts.astype(np.uint64)
-    sorted_focus, sorted_context, sorted_flags = np.empty_like(focus), np.empty_like(context), np.empty_like(is_augmented)
+    sorted_focus, sorted_context, sorted_flags = (
+        np.empty_like(focus),
+        np.empty_like(context),
+        np.empty_like(is_augmented),
+    )
     for pair in range(len(focus)):
         place = free[cells[pair]]
         free[cells[pair]] += np.uint64(1)
-        sorted_focus[place], sorted_context[place], sorted_flags[place] = focus[pair], context[pair], is_augmented[pair]
+        sorted_focus[place], sorted_context[place], sorted_flags[place] = (
+            focus[pair],
+            context[pair],
+            is_augmented[pair],
+        )
     return sorted_focus, sorted_context, sorted_flags, starts
 
 

@@ -37,6 +37,7 @@ class SkipGramDataModule(CorpusDataModule):
         super().__init__(corpus, seed, self.settings.validation, self.settings.test)
         self._sources = PairSources(self.corpus, self.settings, lexicon)
         self.vocabulary = self._sources.vocabulary
+        self._words, self._lexicons = self.vocabulary.words, self._sources.lexicons
         self._sources.check_ratio(share_of(self._splits["train"], 0, self._training_words // 200_000 + 1, None))
 
     def train_dataloader(self) -> StepLoader[PairBatch]:
@@ -57,7 +58,9 @@ class SkipGramDataModule(CorpusDataModule):
 
     def _held_out_loader(self, name: SplitName) -> StepLoader[PairBatch] | list[PairBatch]:
         def make(epoch: int, index: int, count: int) -> PairBatch:
-            focus, context, _ = self._sources.natural(share_of(self._splits[name], index, count, None), derive_seed(index))
+            focus, context, _ = self._sources.natural(
+                share_of(self._splits[name], index, count, None), derive_seed(index)
+            )
             return self._batch((focus, context, np.zeros(len(focus), bool)))
 
         return StepLoader(make, self._steps(name), self.trainer, training=False) if self._splits[name].size else []

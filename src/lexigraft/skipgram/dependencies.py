@@ -55,7 +55,15 @@ class DependencyContexts:
         places, keys = self._arcs(sentences)
         tokens, tags = self._corpus._columns["tokens"], self._corpus._columns["tags"]
         places, contexts = _sample_pairs(
-            places, keys, tokens, self._keys, self._word_starts, self._weights, self._keep, self._keep_context, seed
+            places,
+            keys,
+            tokens,
+            self._keys,
+            self._word_starts,
+            self._weights,
+            self._keep,
+            self._keep_context,
+            seed,
         )
         return NaturalPairs(tokens[places], self._rows[contexts], CLASS_OF_TAG[tags[places]])
 
@@ -110,7 +118,12 @@ def _arcs(
             if role == _OBJECT and head_role == _PREPOSITION and tokens[head] < vocabulary:
                 head_of[place - start], head_of[head - start] = head + heads[head], head
                 label_of[place - start] = len(roles) + tokens[head]
-            elif role == _CASE and head_role == _NOMINAL and tokens[place] < vocabulary and label_of[head - start] < len(roles):
+            elif (
+                role == _CASE
+                and head_role == _NOMINAL
+                and tokens[place] < vocabulary
+                and label_of[head - start] < len(roles)
+            ):
                 head_of[place - start] = place
                 label_of[head - start] = len(roles) + tokens[place]
         for place in range(start, end):

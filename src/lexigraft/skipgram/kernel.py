@@ -11,7 +11,16 @@ import numpy as np
 from numba import njit
 
 from lexigraft.skipgram.lanes import (
-    BYTES, WIDTH, copy_sign, larger, load, prefetch, store, store_sums, total, zeros,
+    BYTES,
+    WIDTH,
+    copy_sign,
+    larger,
+    load,
+    prefetch,
+    store,
+    store_sums,
+    total,
+    zeros,
 )  # fmt: skip
 
 TILE = 6
@@ -46,11 +55,25 @@ def group_pairs(context: np.ndarray, most_contexts: int, most_pairs: int) -> np.
 @_inlined
 def _score_tile(first: int, second: int, outputs: Any, at: int, row_bytes: int, into: int) -> None:
     """The dot products of two focus rows with six output rows."""
-    o0, o1, o2, o3, o4, o5 = outputs[at], outputs[at + 1], outputs[at + 2], outputs[at + 3], outputs[at + 4], outputs[at + 5]
+    o0, o1, o2, o3, o4, o5 = (
+        outputs[at],
+        outputs[at + 1],
+        outputs[at + 2],
+        outputs[at + 3],
+        outputs[at + 4],
+        outputs[at + 5],
+    )
     a0 = a1 = a2 = a3 = a4 = a5 = b0 = b1 = b2 = b3 = b4 = b5 = zeros()
     for d in range(0, row_bytes, BYTES):
         a, b = load(first + d), load(second + d)
-        v0, v1, v2, v3, v4, v5 = load(o0 + d), load(o1 + d), load(o2 + d), load(o3 + d), load(o4 + d), load(o5 + d)
+        v0, v1, v2, v3, v4, v5 = (
+            load(o0 + d),
+            load(o1 + d),
+            load(o2 + d),
+            load(o3 + d),
+            load(o4 + d),
+            load(o5 + d),
+        )
         a0, a1, a2, a3, a4, a5 = a0 + a * v0, a1 + a * v1, a2 + a * v2, a3 + a * v3, a4 + a * v4, a5 + a * v5
         b0, b1, b2, b3, b4, b5 = b0 + b * v0, b1 + b * v1, b2 + b * v2, b3 + b * v3, b4 + b * v4, b5 + b * v5
     store_sums(into, (a0, a1, a2, a3, a4, a5))
@@ -83,9 +106,23 @@ def _update_tile(
     next_inputs: Any, next_outputs: Any, pending: int, in_place: bool,
 ) -> None:  # fmt: skip
     """Move six output rows, and add their pull to the focus rows or to the rows at `pending`."""
-    o0, o1, o2, o3, o4, o5 = outputs[at], outputs[at + 1], outputs[at + 2], outputs[at + 3], outputs[at + 4], outputs[at + 5]
+    o0, o1, o2, o3, o4, o5 = (
+        outputs[at],
+        outputs[at + 1],
+        outputs[at + 2],
+        outputs[at + 3],
+        outputs[at + 4],
+        outputs[at + 5],
+    )
     for d in range(0, row_bytes, BYTES):
-        v0, v1, v2, v3, v4, v5 = load(o0 + d), load(o1 + d), load(o2 + d), load(o3 + d), load(o4 + d), load(o5 + d)
+        v0, v1, v2, v3, v4, v5 = (
+            load(o0 + d),
+            load(o1 + d),
+            load(o2 + d),
+            load(o3 + d),
+            load(o4 + d),
+            load(o5 + d),
+        )
         # The next group's rows arrive while this one computes.
         for n in range(TILE):
             prefetch(next_outputs[np.uint64(at + n)] + d)
@@ -96,7 +133,14 @@ def _update_tile(
             g = steps[np.uint64(first_step + m)]
             g0, g1, g2, g3, g4, g5 = g[0], g[1], g[2], g[3], g[4], g[5]
             u = load(row)
-            w0, w1, w2, w3, w4, w5 = w0 + u * g0, w1 + u * g1, w2 + u * g2, w3 + u * g3, w4 + u * g4, w5 + u * g5
+            w0, w1, w2, w3, w4, w5 = (
+                w0 + u * g0,
+                w1 + u * g1,
+                w2 + u * g2,
+                w3 + u * g3,
+                w4 + u * g4,
+                w5 + u * g5,
+            )
             if not in_place:
                 row = pending + m * row_bytes + d
                 u = load(row)
@@ -187,6 +231,11 @@ def aligned_zeros(rows: int, columns: int) -> np.ndarray:
     flat = np.zeros(rows * columns + 16, np.float32)
     skip = -flat.ctypes.data % 64 // 4
     return flat[skip : skip + rows * columns].reshape(rows, columns)
+
+
+def padded_table(rows: int, dim: int) -> np.ndarray:
+    """Zeros, with each row padded to whole cache lines. No update changes the padding."""
+    return aligned_zeros(rows, -(-dim // 16) * 16)
 
 
 def run_groups(

@@ -14,7 +14,7 @@ from lexigraft.errors import require
 from lexigraft.fitting.module import VectorModule
 from lexigraft.fitting.starting import pretrained_rows
 from lexigraft.skipgram.exchange import RowExchange
-from lexigraft.skipgram.kernel import aligned_zeros
+from lexigraft.skipgram.kernel import padded_table
 from lexigraft.skipgram.noise import noise_distribution
 from lexigraft.skipgram.numba_engine import NumbaEngine
 from lexigraft.skipgram.pairs import PairBatch, PairVocabulary
@@ -59,7 +59,10 @@ class SkipGram(VectorModule):
         self._partition = check_partition(self.settings.partition, self.settings.dim)
         self._check_table(self.settings.vectors)
         inputs, outputs = self._starting_tables(pretrained)
-        self.inputs, self.outputs = torch.nn.Parameter(torch.from_numpy(inputs)), torch.nn.Parameter(torch.from_numpy(outputs))
+        self.inputs, self.outputs = (
+            torch.nn.Parameter(torch.from_numpy(inputs)),
+            torch.nn.Parameter(torch.from_numpy(outputs)),
+        )
         self._exchanges: list[RowExchange] = []
         self._unshared_steps = 0
 
@@ -88,7 +91,10 @@ class SkipGram(VectorModule):
     def setup(self, stage: str) -> None:
         settings, on_cpu = self.settings, self.trainer.strategy.root_device.type == "cpu"
         require(on_cpu or settings.engine != "numba", "The numba engine runs only on a CPU. Use engine auto.")
-        require("true" not in str(self.trainer.precision) or self.trainer.precision == "32-true", "Skip-gram trains in 32-bit precision.")
+        require(
+            "true" not in str(self.trainer.precision) or self.trainer.precision == "32-true",
+            "Skip-gram trains in 32-bit precision.",
+        )
         noise = noise_distribution(self.vocabulary.context_counts, settings.noise_power)
         shared = (noise, settings.negatives, settings.share_negatives, self._partition)
         self._engine: NumbaEngine | TorchEngine
@@ -106,11 +112,7 @@ class SkipGram(VectorModule):
         return _InPlace(self.parameters())
 
     def on_train_start(self) -> None:
-        self._total_steps = self.trainer.estimated_stepping_batches
-        require(
-            self.settings.schedule == "constant" or 0 <= self._total_steps < math.inf,
-            "A linear schedule needs max_epochs or max_steps. Set one, or use the constant schedule.",
-        )
+        self._count_steps(self.settings.schedule)
         if self.trainer.world_size > 1:
             self._exchanges = [RowExchange(self.inputs), RowExchange(self.outputs)]
 
@@ -150,7 +152,11 @@ class SkipGram(VectorModule):
         self._log_mean("test_loss")
 
     def _measure(self, name: str, batch: PairBatch, index: int) -> None:
-        self._add(name, self._engine.step(self.inputs, self.outputs, batch, 0.0, derive_seed(index)), len(batch.focus))
+        self._add(
+            name,
+            self._engine.step(self.inputs, self.outputs, batch, 0.0, derive_seed(index)),
+            len(batch.focus),
+        )
 
     def _rate(self) -> float:
         first = self.settings.learning_rate
@@ -179,8 +185,7 @@ class SkipGram(VectorModule):
 
     def _starting_tables(self, pretrained: Vectors | None) -> tuple[np.ndarray, np.ndarray]:
         dim, thesis = self.settings.dim, self.settings.start == "thesis"
-        # Rows are padded to whole cache lines with zeros, which no update changes.
-        inputs, outputs = (aligned_zeros(len(rows), -(-dim // 16) * 16) for rows in (self.vocabulary.words, self.vocabulary.contexts))
+        inputs, outputs = (padded_table(len(rows), dim) for rows in (self.vocabulary.words, self.vocabulary.contexts))
         generator = np.random.default_rng(self._seed)
         for table in (inputs, outputs) if thesis else (inputs,):
             generator.random(out=table, dtype=np.float32)
@@ -209,4 +214,8 @@ class SkipGram(VectorModule):
     def _from_description(cls, description: dict[str, Any]) -> Self:
         words, contexts = description["words"].split("\n"), description["contexts"].split("\n")
         settings = replace(SkipGramSettings(**description["settings"]), pretrained=None)
-        return cls(PairVocabulary(words, contexts, description["context_counts"].numpy()), settings, seed=description["seed"])
+        return cls(
+            PairVocabulary(words, contexts, description["context_counts"].numpy()),
+            settings,
+            seed=description["seed"],
+        )

@@ -32,7 +32,9 @@ def alias_table(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @njit(nogil=True, cache=True)
-def draw_negatives(chances: np.ndarray, aliases: np.ndarray, groups: int, each: int, uses: int, seed: int) -> np.ndarray:
+def draw_negatives(
+    chances: np.ndarray, aliases: np.ndarray, groups: int, each: int, uses: int, seed: int
+) -> np.ndarray:
     """`each` negatives for every group. A set serves `uses` groups, which lie well apart."""
     negatives = np.empty((groups, each), np.int32)
     for group in range(groups):

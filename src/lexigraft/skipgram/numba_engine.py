@@ -25,7 +25,13 @@ class NumbaEngine:
     """Threads update the tables without locks or, if `deterministic`, in rounds on rows of their own."""
 
     def __init__(
-        self, noise: np.ndarray, negatives: int, share: bool, partition: int | None, threads: int, deterministic: bool
+        self,
+        noise: np.ndarray,
+        negatives: int,
+        share: bool,
+        partition: int | None,
+        threads: int,
+        deterministic: bool,
     ) -> None:
         self._alias_table = alias_table(noise)
         self._negatives, self._share, self._partition = negatives, share, partition
@@ -67,7 +73,12 @@ class NumbaEngine:
         return sum(sum(self._pool.map(run_cell, range(count), [turn] * count)) for turn in range(count))
 
     def _run(
-        self, tables: tuple[np.ndarray, ...], pairs: list[np.ndarray], rate: float, seed: int, block: tuple | None = None
+        self,
+        tables: tuple[np.ndarray, ...],
+        pairs: list[np.ndarray],
+        rate: float,
+        seed: int,
+        block: tuple | None = None,
     ) -> float:
         focus, context, is_augmented = pairs
         most_contexts = kernel.contexts_per_group(self._negatives)
@@ -76,7 +87,9 @@ class NumbaEngine:
         negatives = draw_negatives(*self._alias_table, len(starts) - 1, self._negatives, uses, seed)
         if block:
             blocks.move_into_block(negatives, *block)
-        return kernel.run_groups(tables[0], tables[1], focus, context, is_augmented, starts, negatives, rate, self._partition)
+        return kernel.run_groups(
+            tables[0], tables[1], focus, context, is_augmented, starts, negatives, rate, self._partition
+        )
 
 
 def _slices(pairs: list[np.ndarray], count: int) -> list[list[np.ndarray]]:

@@ -26,7 +26,10 @@ class PairSources:
         self._windows = not self._given and settings.contexts != "dependency"
         words, counts = corpus.words, corpus.counts
         if self._given:
-            require(settings.lexicon_contexts == "none", "lexicon_contexts needs text, not word and context pairs.")
+            require(
+                settings.lexicon_contexts == "none",
+                "lexicon_contexts needs text, not word and context pairs.",
+            )
             words, counts = self._given.words.names, self._given.words.counts
         elif settings.keep_unknown and UNKNOWN not in words:
             words, counts = [*words, UNKNOWN], np.append(counts, max(1, corpus.word_count - counts.sum()))
@@ -36,7 +39,9 @@ class PairSources:
         self._dependencies = None
         if not self._given and settings.contexts != "window":
             self._dependencies = DependencyContexts(corpus, settings, self._keep)
-        contexts, context_counts = (words, counts) if self._windows or settings.lexicon_contexts != "none" else ([], counts[:0])
+        contexts, context_counts = (
+            (words, counts) if self._windows or settings.lexicon_contexts != "none" else ([], counts[:0])
+        )
         self._first_typed_context = len(contexts)
         if typed := self._dependencies or (self._given and self._given.contexts):
             contexts, context_counts = contexts + typed.names, np.concatenate([context_counts, typed.counts])
@@ -75,7 +80,9 @@ class PairSources:
             pairs = self._synonyms.augment(natural, seed + 4)
         if self._neighbours:
             use_all = self._settings.lexicon_contexts == "all"
-            focus, context = lexicon_context_pairs(self._kept_words(sentences, seed)[0], *self._neighbours, use_all, seed + 6)
+            focus, context = lexicon_context_pairs(
+                self._kept_words(sentences, seed)[0], *self._neighbours, use_all, seed + 6
+            )
             pairs = tuple(map(np.concatenate, zip(pairs, (focus, context, np.ones(len(focus), bool)))))
         return pairs
 

@@ -50,7 +50,11 @@ def _with_synonyms(
     classes: int, cumulative: np.ndarray, copies: float, eligible: int, seed: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:  # fmt: skip
     size = len(focus) + int(copies * eligible) + 2
-    all_focus, all_context, is_augmented = np.empty(size, np.int32), np.empty(size, np.int32), np.zeros(size, np.bool_)
+    all_focus, all_context, is_augmented = (
+        np.empty(size, np.int32),
+        np.empty(size, np.int32),
+        np.zeros(size, np.bool_),
+    )
     # Copies are due at even intervals from a random start, which makes their number exact.
     due, made = np.float64(fraction(random_bits(seed + 1, 0))), 0
     for pair in range(len(focus)):

@@ -72,7 +72,9 @@ class TorchEngine:
         self._group_size = _PAIRS_PER_GROUP if share else 1
 
     @torch.no_grad()
-    def step(self, inputs: torch.Tensor, outputs: torch.Tensor, batch: PairBatch, rate: float, seed: int) -> torch.Tensor:
+    def step(
+        self, inputs: torch.Tensor, outputs: torch.Tensor, batch: PairBatch, rate: float, seed: int
+    ) -> torch.Tensor:
         """Update the tables in place, and return the summed loss. A rate of zero only measures."""
         device = inputs.device
         self._chances, self._aliases = self._chances.to(device), self._aliases.to(device)

@@ -51,7 +51,11 @@ def window_pairs(
     for end in ends:
         most += (end - start) * min(2 * window, end - start)
         start = end
-    focus, context, focus_classes = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.uint8)
+    focus, context, focus_classes = (
+        np.empty(most, np.int32),
+        np.empty(most, np.int32),
+        np.empty(most, np.uint8),
+    )
     reach = np.empty(len(words), np.int32)
     for place in range(len(words)):
         reach[place] = 1 + below(random_bits(seed, place), window)

@@ -1,1 +1,1 @@
-"""Methods that take vectors and a lexicon, and return vectors."""
+"""Adjusting existing vectors with a lexicon."""

@@ -1,1 +1,1 @@
-"""A Tree-LSTM encoder with an LSTM decoder, which rebuilds a sentence from its dependency tree."""
+"""Struct2Seq: rebuilding a sentence from its dependency tree (thesis, chapter 5)."""

@@ -43,8 +43,10 @@ class Struct2SeqSettings:
         teacher_forcing: How often the decoder is given the true previous word, and not its own guess.
         weight_by_rarity: Weigh each word's loss by log(1 / frequency).
         softmax_samples: Train against this many sampled words, not the whole vocabulary. 0 uses all.
+        reconstruction_weight: The weight of the decoder's loss.
         neighbour_weight: The weight of an auxiliary loss in which word vectors predict their tree neighbours.
         neighbour_steps: The longest walk through the tree to such a neighbour.
+        neighbour_sample: The threshold above which frequent words count for less in that loss, as in skip-gram.
         optimizer: `adam` updates only the rows of the word tables that a batch uses.
         learning_rate: The optimizer's rate.
         table_learning_rate: The rate for the word tables, if it differs.
@@ -63,8 +65,10 @@ class Struct2SeqSettings:
     teacher_forcing: float = 1.0
     weight_by_rarity: bool = False
     softmax_samples: int = 512
+    reconstruction_weight: float = 1.0
     neighbour_weight: float = 1.0
     neighbour_steps: int = 4
+    neighbour_sample: float = 1e-4
     optimizer: Literal["adam", "sgd"] = "adam"
     learning_rate: float = 0.003
     table_learning_rate: float | None = None
@@ -77,11 +81,22 @@ class Struct2SeqSettings:
     def __post_init__(self) -> None:
         for name in ("dim", "hidden"):
             require_range(name, getattr(self, name), 1, limits.MAX_DIMENSIONS + 1)
-        for name in ("softmax_samples", "neighbour_weight", "clip", "generated_sentences"):
+        for name in (
+            "softmax_samples",
+            "reconstruction_weight",
+            "neighbour_weight",
+            "neighbour_sample",
+            "clip",
+            "generated_sentences",
+        ):
             require_range(name, getattr(self, name), 0)
         for name in ("start_scale", "learning_rate", "table_learning_rate", "neighbour_steps", "threads"):
             value = getattr(self, name)
             require(value is None or 0 < value < float("inf"), f"{name} must be above 0, not {value}.")
-        require(0 <= self.teacher_forcing <= 1, f"teacher_forcing must be from 0 to 1, not {self.teacher_forcing}.")
+        require(
+            0 <= self.teacher_forcing <= 1,
+            f"teacher_forcing must be from 0 to 1, not {self.teacher_forcing}.",
+        )
+        require(self.reconstruction_weight or self.neighbour_weight, "One of the two losses needs a weight.")
         require_choice("optimizer", self.optimizer, ("adam", "sgd"))
         require_choice("schedule", self.schedule, ("linear", "constant"))

@@ -1,1 +1,1 @@
-"""Grids of runs, compared with each other and with baselines."""
+"""Comparing several vector sets: those given, or those that a study trains."""

@@ -1,1 +1,1 @@
-"""Recipes, callbacks, checkpoints and the run folder."""
+"""Recipes, callbacks and the run folder: from a corpus to a finished run."""

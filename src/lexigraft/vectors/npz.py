@@ -65,7 +65,10 @@ def _arrays(path: Path) -> dict[str, np.ndarray]:
                 read_header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
                 shape, _, dtype = read_header(member)
             size = np.prod(shape, dtype=float) * dtype.itemsize
-            require(size <= min(budget, archive.getinfo(name).file_size), f"{path}: {name} claims too many values.")
+            require(
+                size <= min(budget, archive.getinfo(name).file_size),
+                f"{path}: {name} claims too many values.",
+            )
             with archive.open(name) as member:
                 arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member, allow_pickle=False)
     return arrays

@@ -1,5 +1,6 @@
 """The result of every method: words and a matrix."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -108,6 +109,16 @@ class Vectors:
         """Dimensions `start` up to `stop` of every vector."""
         require(0 <= start < stop <= self.dim, f"{start}:{stop} is not a part of {self.dim} dimensions.")
         return Vectors(self.words, self.matrix[:, start:stop].copy())
+
+    def _named_part(self, name: str) -> "Vectors":
+        """`first` or `rest` of a partitioned vector, or `START:STOP`."""
+        if name in ("first", "rest"):
+            require(self.partition, "These vectors record no partition. Give the part as START:STOP.")
+            return self.part(0, self.partition or 0) if name == "first" else self.part(self.partition or 0, self.dim)
+        bounds = re.fullmatch(r"([0-9]{0,9}):([0-9]{0,9})", name)
+        if bounds is None:
+            raise LexigraftError(f"part must be first, rest or START:STOP, not {name!r}.")
+        return self.part(int(bounds[1] or 0), int(bounds[2] or self.dim))
 
     def _unit_rows(self, indices: Any) -> np.ndarray:
         return unit_length(self.rows(indices))

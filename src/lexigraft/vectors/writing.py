@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import os
 import pickle
 import re
 from collections.abc import Callable, Iterator
@@ -38,8 +39,14 @@ _COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
 _SEPARATING = re.compile("[ \t\n\r\0]|^\ufeff")
 
 
-def check_output(path: PathLike, format: Format | None = None, overwrite: bool = False) -> Format:
+def check_output(
+    path: PathLike, format: Format | None = None, overwrite: bool = False, source: object = None
+) -> Format:
     """The format that `path` will have. Raises now what writing would raise after the work."""
+    if isinstance(source, str | os.PathLike):
+        origin = Path(source).expanduser().resolve()
+        is_input = Path(path).expanduser().resolve() in (origin, origin / "vectors.bin")
+        require(not is_input, f"{path} is the input, which is never changed. Name another file.")
     target = check_writable(path, overwrite)
     compressed = target.suffix.lower() in _COMPRESSORS
     if format is None:

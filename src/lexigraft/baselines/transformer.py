@@ -1,0 +1,42 @@
+"""A transformer's input token table as word vectors (thesis 5.3.8)."""
+
+from typing import Any
+
+import numpy as np
+
+from lexigraft.errors import LexigraftError, require
+from lexigraft.vectors.table import Vectors
+
+DEFAULT_MODEL = "google-bert/bert-base-uncased"
+
+
+def token_table(words: list[str], model: str, single_token: bool, leading_space: bool) -> Vectors:
+    """The mean of each word's pieces or, with `single_token`, only the words that are one piece."""
+    tokenizer = load_pretrained("AutoTokenizer", model)
+    table = (
+        load_pretrained("AutoModel", model, use_safetensors=True).get_input_embeddings().weight.detach().float().numpy()
+    )
+    # RoBERTa's tokens hold the space before a word. BERT's tokenizer ignores it.
+    pieces = tokenizer([" " * leading_space + word for word in words], add_special_tokens=False)["input_ids"]
+    kept = {
+        word: ids
+        for word, ids in zip(words, pieces)
+        if set(ids) - {tokenizer.unk_token_id} and (len(ids) == 1 or not single_token)
+    }
+    require(kept, f"{model} has a token for none of the corpus's words.")
+    return Vectors(kept, np.array([table[ids].mean(axis=0) for ids in kept.values()]))
+
+
+def load_pretrained(kind: str, model: str, **options: Any) -> Any:
+    try:
+        import transformers
+    except ImportError:
+        raise LexigraftError("This baseline needs transformers. Run: pip install transformers") from None
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    try:
+        return getattr(transformers, kind).from_pretrained(model, trust_remote_code=False, **options)
+    except (OSError, ValueError) as error:
+        raise LexigraftError(f"The model {model} could not be loaded: {str(error).splitlines()[0]}") from None
+    finally:
+        transformers.logging.set_verbosity(verbosity)

@@ -1,0 +1,105 @@
+"""Flags made from a function's signature or a settings class, with help from their docstrings."""
+
+import argparse
+import inspect
+import re
+from collections.abc import Callable, Collection
+from dataclasses import MISSING, fields
+from typing import Any, NoReturn, get_type_hints
+
+from lexigraft.errors import LexigraftError, suggestion
+from lexigraft.options import describe, takes_list
+
+
+class Parser(argparse.ArgumentParser):
+    """Passes on only what was given, so that defaults stay where the functions define them."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        description = (inspect.getdoc(function) or "").partition("\nArgs:")[0]
+        super().__init__(
+            f"lexigraft {function.__name__}",
+            description=description,
+            allow_abbrev=False,
+            argument_default=argparse.SUPPRESS,
+        )
+        self._function, self._help = function, _documented(function)
+        self.suggest: Callable[[str, list[str]], str] = suggestion
+
+    def add(self, name: str, **options: Any) -> None:
+        """An argument for the function's parameter of that name."""
+        options.setdefault("help", self._help.get(name.lstrip("-")))
+        self.add_argument(name, **options)
+
+    def add_keywords(self, **special: dict[str, Any]) -> None:
+        """A flag for each keyword-only parameter. `special` adds to what a parameter's annotation tells."""
+        for name, parameter in inspect.signature(self._function).parameters.items():
+            if parameter.kind is parameter.KEYWORD_ONLY and name != "options":
+                options: dict[str, Any] = {"action": "store_true"} if parameter.default is False else {}
+                if str(parameter.annotation).startswith("int"):
+                    options = {"type": int, "metavar": "N"}
+                self.add(f"--{name}", **options | special.get(name, {}))
+
+    def add_settings(self, kind: Any, prefix: str = "", skip: Collection[str] = (), values: Any = None) -> None:
+        """A flag for each field. Its value stays text, for `options.build` to convert."""
+        group = self.add_argument_group(prefix.rstrip(".") or "settings")
+        hints, documented = get_type_hints(kind), _documented(kind)
+        for field in fields(kind):
+            if field.name not in skip:
+                hint = hints[field.name]
+                default = (
+                    getattr(values, field.name)
+                    if values
+                    else field.default_factory()
+                    if field.default is MISSING
+                    else field.default
+                )  # type: ignore[misc]
+                choices = re.findall(r"one of (.*?)(?: or |$)", describe(hint))
+                shown = [f"One of {each}." for each in choices] + [f"[{default}]"] * (default not in (None, [], {}))
+                options: dict[str, Any] = {"nargs": "*", "action": "extend"} if takes_list(hint) else {}
+                if hint is bool:
+                    options = {"nargs": "?", "const": True}
+                group.add_argument(
+                    f"--{prefix}{field.name}",
+                    dest=prefix + field.name,
+                    metavar="true|false" if hint is bool else field.name.rpartition("_")[2].upper(),
+                    help=" ".join([documented[field.name], *shown]),
+                    **options,
+                )
+
+    def read(self, arguments: list[str]) -> dict[str, Any]:
+        given, unknown = self.parse_known_args(list(map(_with_underscores, arguments)))
+        if flag := next((each.partition("=")[0] for each in unknown if each.startswith("-")), None):
+            known = [name for action in self._actions for name in action.option_strings[:1]]
+            self.error(f"there is no option {flag}.{self.suggest(flag, known)}")
+        if unknown:
+            self.error(f"unexpected arguments: {' '.join(unknown)}.")
+        return {name: _as_list(value) for name, value in vars(given).items()}
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message.rstrip('.')}{'' if message.endswith('?') else '.'} See: {self.prog} --help")
+
+
+class UsageError(LexigraftError):
+    """The command line itself is wrong."""
+
+
+def _with_underscores(argument: str) -> str:
+    """`--min-count` is taken for `--min_count`."""
+    return re.sub(r"^--([\w.-]+)", lambda flag: "--" + flag[1].replace("-", "_"), argument)
+
+
+def _as_list(value: Any) -> Any:
+    """A list may also be written as in YAML: `[a, b]`."""
+    if isinstance(value, list) and len(value) == 1 and re.fullmatch(r"\[.*\]", value[0]):
+        import yaml
+
+        try:
+            return yaml.safe_load(value[0])
+        except (yaml.YAMLError, RecursionError):
+            pass
+    return value
+
+
+def _documented(subject: Any) -> dict[str, str]:
+    entries = re.findall(r"^ {4}(\w+): (.*(?:\n {8}.*)*)", inspect.getdoc(subject) or "", re.MULTILINE)
+    return {name: " ".join(text.split()).replace("%", "%%").replace("`", "") for name, text in entries}

@@ -1,0 +1,68 @@
+"""The entry point: choosing the command, and turning errors into messages and exit codes."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from lexigraft import __version__
+from lexigraft.cli.flags import UsageError
+from lexigraft.cli.shells import SHELLS
+from lexigraft.errors import Interrupted, LexigraftError, suggestion
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        # Importing torch and reading lexicons make millions of objects that live on, and scanning them is slow.
+        gc.set_threshold(200_000, 20, 50)
+        for stream in (sys.stdout, sys.stderr):
+            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+    except LexigraftError as error:
+        return _fail(f"error: {error}", 2 if isinstance(error, UsageError) else 1)
+    except Interrupted as stop:
+        return _fail(str(stop), 128 + stop.signal)
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", 128 + signal.SIGINT)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (OSError, MemoryError) as error:
+        return _fail(f"error: {str(error) or 'out of memory'}", 1)
+    finally:
+        if arguments is None:
+            gc.freeze()
+    return 0
+
+
+def _dispatch(arguments: list[str]) -> None:
+    name = arguments[0] if arguments else "--help"
+    if name in ("-h", "--help"):
+        print(_overview())
+    elif name == "--version":
+        print(f"lexigraft {__version__}")
+    elif name in SHELLS:
+        SHELLS[name].run(arguments[1:])
+    else:
+        raise UsageError(f"there is no command {name}.{suggestion(name, SHELLS)} See: lexigraft --help")
+
+
+def _overview() -> str:
+    lines = [f"  {name:12} {(shell.function.__doc__ or '').splitlines()[0]}" for name, shell in SHELLS.items()]
+    return "\n".join(
+        [
+            "usage: lexigraft COMMAND [options]\n",
+            "Train word vectors from text and linguistic knowledge, and measure what the knowledge bought.\n",
+            "commands:",
+            *lines,
+            "\n`lexigraft COMMAND --help` lists a command's options.",
+        ]
+    )
+
+
+def _fail(message: str, status: int) -> int:
+    print(message, file=sys.stderr)
+    return status

@@ -1,0 +1,57 @@
+"""`lexigraft specialize`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lexigraft.files.sources import PathLike
+    from lexigraft.lexicon.loading import LexiconInput
+    from lexigraft.training.loading import VectorsInput
+    from lexigraft.vectors.table import Vectors
+    from lexigraft.vectors.writing import Format
+
+
+def specialize(
+    vectors: VectorsInput,
+    out: PathLike | None = None,
+    *,
+    lexicon: LexiconInput = "wordnet",
+    format: Format | None = None,
+    seed: int = 0,
+    limit: int | None = None,
+    encoding: str | None = None,
+    replace_errors: bool = False,
+    overwrite: bool = False,
+    **options: Any,
+) -> Vectors:
+    """Adjust existing vectors with a lexicon, keeping every key and their order.
+
+    Args:
+        vectors: A vector file, run, checkpoint or name. It is never changed.
+        out: The file to write.
+        lexicon: Names or files of lexicons, which are merged.
+        format: The format of `out`, if its name does not tell.
+        seed: The seed of all sampling.
+        limit: Load only this many first rows.
+        encoding: The encoding of files that are not UTF-8.
+        replace_errors: Replace bytes that are not valid in a key.
+        overwrite: Replace `out` if it exists.
+        options: Fields of `SpecializeSettings`, such as `method`.
+    """
+    from lexigraft.errors import require_range
+    from lexigraft.options import build
+    from lexigraft.specialization.settings import SpecializeSettings
+    from lexigraft.specialization.steps import Step
+    from lexigraft.training.loading import load_vectors
+    from lexigraft.vectors.writing import check_output, write_vectors
+
+    settings = build(SpecializeSettings, options)
+    require_range("seed", seed, 0, 2**32)
+    if out is not None:
+        check_output(out, format, overwrite, source=vectors)
+    original = load_vectors(vectors, limit=limit, encoding=encoding, replace_errors=replace_errors)
+    result = Step(settings, original.words, lexicon, encoding).apply(original, seed)
+    if out is not None:
+        write_vectors(result, out, format, overwrite)
+    return result

@@ -1,0 +1,64 @@
+"""Turning plain values, from YAML, flags or keywords, into settings dataclasses."""
+
+from argparse import ArgumentError
+from collections.abc import Mapping
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+from lexigraft.errors import LexigraftError, require, suggestion
+
+Settings = TypeVar("Settings")
+
+_NAMES = {int: "a whole number", float: "a number", bool: "true or false", str: "text", NoneType: "null"}
+
+
+def build(kind: type[Settings], values: Mapping[str, Any], prefix: str = "") -> Settings:
+    """Settings of `kind`. Messages name each option with `prefix`."""
+    hints = get_type_hints(kind)
+    for name in values:
+        require(name in hints, f"There is no option {prefix}{name}.{suggestion(str(name), hints)}")
+    return kind(**{name: convert(value, hints[name], prefix + name) for name, value in values.items()})
+
+
+def convert(value: Any, hint: Any, name: str) -> Any:
+    if takes_list(hint) and value is not None:
+        value = [_plain(item) for item in (value if isinstance(value, list | tuple) else [value])]
+    try:
+        converted = _parser(hint).parse_object({"value": _plain(value)}, defaults=False).value
+        if converted is None and NoneType not in alternatives(hint):
+            raise ValueError
+    except (ArgumentError, TypeError, ValueError, RecursionError):
+        raise LexigraftError(f"{name} must be {describe(hint)}, not {value!r:.80}.") from None
+    return converted
+
+
+def alternatives(hint: Any) -> tuple[Any, ...]:
+    return get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+
+
+def takes_list(hint: Any) -> bool:
+    return get_origin(alternatives(hint)[0]) is list
+
+
+def describe(hint: Any) -> str:
+    if len(alternatives(hint)) > 1:
+        return " or ".join(map(describe, alternatives(hint)))
+    if get_origin(hint) is Literal:
+        return f"one of {', '.join(get_args(hint))}"
+    if get_origin(hint) is list:
+        return f"a list, each item {describe(get_args(hint)[0])}"
+    return _NAMES.get(hint, "a mapping of names to values")
+
+
+def _plain(value: Any) -> Any:
+    return value.__fspath__() if hasattr(value, "__fspath__") else value
+
+
+@cache
+def _parser(hint: Any) -> Any:
+    from jsonargparse import ArgumentParser
+
+    parser = ArgumentParser(exit_on_error=False, add_help=False)
+    parser.add_argument("--value", type=hint)
+    return parser

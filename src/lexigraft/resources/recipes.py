@@ -1,0 +1,27 @@
+"""The recipes and studies that ship with the package."""
+
+import os
+from pathlib import Path
+
+from lexigraft.errors import LexigraftError, suggestion
+from lexigraft.files.sources import PathLike
+
+_PACKAGE = Path(__file__).parents[1]
+# The wheel holds a copy of the checkout's top-level folder.
+CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parents[1] / "configs"
+
+
+def shipped(studies: bool = False) -> dict[str, Path]:
+    files = {file.relative_to(CONFIGS).with_suffix("").as_posix(): file for file in sorted(CONFIGS.rglob("*.yaml"))}
+    return {name: file for name, file in files.items() if name.startswith("studies/") == studies}
+
+
+def locate_config(given: PathLike, beside: Path = Path(), studies: bool = False) -> Path:
+    """A shipped file by name, or else the user's file, relative to `beside`."""
+    name, known = os.fspath(given), shipped(studies)
+    path = beside / Path(name).expanduser()
+    if name in known or (not path.is_file() and name.removesuffix(".yaml") in known):
+        return known[name.removesuffix(".yaml")]
+    if not path.is_file():
+        raise LexigraftError(f"{name} is neither a file nor one of {', '.join(known)}.{suggestion(name, known)}")
+    return path

@@ -1,0 +1,66 @@
+"""The LSTM decoder, with a full or a sampled softmax."""
+
+from collections.abc import Callable
+
+import torch
+from torch import nn
+from torch.nn import functional
+
+State = tuple[torch.Tensor, torch.Tensor]
+Embed = Callable[[torch.Tensor], torch.Tensor]
+
+_MOST_LOGITS = 20_000_000
+
+
+class Decoder(nn.Module):
+    def __init__(self, dim: int, hidden: int, log_frequencies: torch.Tensor, sampled: bool) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(dim, hidden, batch_first=True)
+        # The last column is the bias, so that one sparse lookup brings both.
+        self.output = nn.Parameter(
+            torch.empty(len(log_frequencies), hidden + 1).uniform_(-(hidden**-0.5), hidden**-0.5)
+        )
+        if sampled:  # Few words are sampled at a time, so learning their frequencies would be slow.
+            self.output.data[:, -1] = log_frequencies
+
+    def forward(self, inputs: torch.Tensor, state: State) -> torch.Tensor:
+        """The hidden state at each step. Each sentence is a row of `inputs`, with a state of its own."""
+        return self.lstm(inputs, _layered(state, inputs))[0]  # type: ignore[no-any-return]
+
+    def losses(self, states: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+        """The cross-entropy of each target over the whole vocabulary."""
+        step = max(1, _MOST_LOGITS // len(self.output))
+        pieces = zip(states.split(step), targets.split(step))
+        return torch.cat(
+            [functional.cross_entropy(self._logits(some), wanted, reduction="none") for some, wanted in pieces]
+        )
+
+    def sampled_losses(
+        self, states: torch.Tensor, targets: torch.Tensor, samples: torch.Tensor, log_expected: torch.Tensor
+    ) -> torch.Tensor:
+        """An estimate of `losses` from `samples`. `log_expected` is how often each is expected among them."""
+        states = functional.pad(states, (0, 1), value=1.0)
+        right, rivals = functional.embedding(torch.cat([targets, samples]), self.output, sparse=True).split(
+            [len(targets), len(samples)]
+        )
+        logits = torch.addmm(-log_expected, states, rivals.T).masked_fill_(targets[:, None] == samples, -1e4)
+        return functional.softplus(logits.float().logsumexp(dim=1) - (states * right).sum(dim=1))
+
+    @torch.no_grad()
+    def feed_back(self, embed: Embed, state: State, inputs: torch.Tensor, forced: torch.Tensor) -> torch.Tensor:
+        """`inputs`, with each that is not `forced` replaced by the decoder's own guess at the step before."""
+        inputs = inputs.clone()
+        layered = None
+        for step in range(1, inputs.shape[1]):
+            words = embed(inputs[:, step - 1 : step])
+            states, layered = self.lstm(words, layered or _layered(state, words))
+            guessing = (~forced[:, step]).nonzero().squeeze(1)
+            inputs[guessing, step] = self._logits(states[guessing, 0]).argmax(dim=1)
+        return inputs
+
+    def _logits(self, states: torch.Tensor) -> torch.Tensor:
+        return functional.pad(states, (0, 1), value=1.0) @ self.output.T
+
+
+def _layered(state: State, like: torch.Tensor) -> State:
+    return state[0][None].to(like.dtype), state[1][None].to(like.dtype)

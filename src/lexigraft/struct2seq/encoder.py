@@ -1,0 +1,46 @@
+"""The Child-Sum Tree-LSTM (Tai et al. 2015; thesis equation 5.3)."""
+
+import torch
+from torch import nn
+from torch_geometric.utils import scatter
+
+
+class TreeLSTM(nn.Module):
+    """Runs over all trees of a batch at once, from the deepest level to the roots.
+
+    A level is a distance from the root, so its nodes' children are exactly the next level.
+    """
+
+    def __init__(self, dim: int, hidden: int) -> None:
+        super().__init__()
+        self.from_word = nn.Linear(dim, 4 * hidden)  # The gates i, o, u and f.
+        self.from_children = nn.Linear(hidden, 3 * hidden, bias=False)
+        self.forget_child = nn.Linear(hidden, hidden, bias=False)
+
+    def forward(
+        self, words: torch.Tensor, edges: torch.Tensor, levels: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """The hidden and cell state of each root. `words` has a vector for each node."""
+        hidden = self.forget_child.in_features
+        order, sizes = torch.argsort(levels, stable=True), torch.bincount(levels)
+        place_in_level = torch.argsort(order) - (sizes.cumsum(0) - sizes)[levels]
+        parents = torch.zeros_like(levels).index_copy_(0, edges[1], place_in_level[edges[0]])
+        by_level = zip(
+            self.from_word(words.index_select(0, order)).split(sizes.tolist()),
+            parents[order].split(sizes.tolist()),
+        )
+
+        below = None
+        for gates, own_parents in reversed(list(by_level)):
+            iou, forget = gates.split([3 * hidden, hidden], dim=1)
+            kept: torch.Tensor | float = 0.0
+            if below is not None:
+                child_h, child_c, parent = below
+                iou = iou + self.from_children(scatter(child_h, parent, dim_size=len(gates)))
+                f = torch.sigmoid(forget.index_select(0, parent) + self.forget_child(child_h))
+                kept = scatter(f * child_c, parent, dim_size=len(gates))
+            i, o, u = iou.chunk(3, dim=1)
+            c = torch.sigmoid(i) * torch.tanh(u.contiguous()) + kept
+            below = torch.sigmoid(o) * torch.tanh(c), c, own_parents
+        assert below is not None
+        return below[0], below[1]

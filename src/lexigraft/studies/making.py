@@ -1,0 +1,82 @@
+"""Making a study's vector sets. What is already there is kept, and one failure does not stop the rest."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+from lexigraft.baselines.making import make_baseline
+from lexigraft.console import log
+from lexigraft.corpus.store import Corpus
+from lexigraft.evaluation.suite import Suite
+from lexigraft.files.fingerprint import digest
+from lexigraft.studies.plan import Plan, Variant
+from lexigraft.training.launching import launch
+from lexigraft.vectors.writing import write_vectors
+
+
+class Made(NamedTuple):
+    """A run's folder or a baseline's file."""
+
+    variant: Variant
+    path: Path
+
+    @property
+    def vector_file(self) -> Path:
+        return self.path if self.variant.baseline else self.path / "vectors.bin"
+
+    @property
+    def score_file(self) -> Path:
+        return self.path.with_suffix(".json") if self.variant.baseline else self.path / "scores.json"
+
+
+@contextmanager
+def surviving(name: str, failures: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        failures.append(f"{name} failed: {error}")
+        log.warning("%s", failures[-1])
+
+
+def make_all(plan: Plan, corpus: Corpus, suite: Suite, out: Path, failures: list[str]) -> list[Made]:
+    made = []
+    for number, variant in enumerate(plan.variants, 1):
+        for seed in plan.seeds[:1] if variant.baseline else plan.seeds:
+            name = variant.name + f", seed {seed}" * (not variant.baseline)
+            log.info("[%d/%d] %s", number, len(plan.variants), name)
+            with surviving(name, failures):
+                made.append(
+                    Made(
+                        variant,
+                        _baseline(variant, corpus, out)
+                        if variant.baseline
+                        else _run(variant, seed, plan, corpus, suite, out),
+                    )
+                )
+    return made
+
+
+def _baseline(variant: Variant, corpus: Corpus, out: Path) -> Path:
+    assert variant.baseline is not None
+    kind, settings = variant.baseline
+    path = out / "baselines" / f"{variant.folder}-{digest(kind, asdict(settings), corpus.fingerprint)[:8]}.npz"
+    return path if path.is_file() else write_vectors(make_baseline(kind, corpus, settings), path)
+
+
+def _run(variant: Variant, seed: int, plan: Plan, corpus: Corpus, suite: Suite, out: Path) -> Path:
+    # Each epoch gets only the quick similarity curves. The study itself runs the other tasks, once.
+    options = {
+        "evaluation.tasks": ["similarity"] * bool(suite.benchmarks),
+        "evaluation.similarity": plan.evaluation.similarity,
+        "evaluation.encoding": plan.evaluation.encoding,
+        "wandb.group": plan.title,
+        "wandb.name": f"{variant.name}, seed {seed}",
+        **({"data.exclude_pairs": suite.benchmark_files} if variant.hold_out else {}),
+        **variant.options,
+        "seed": seed,
+    }
+    folder = out / "runs" / f"{variant.folder}-seed{seed}"
+    launch(corpus, folder, variant.recipe, options, resume=True, overwrite=False)
+    return folder

@@ -1,0 +1,161 @@
+"""A study's file, expanded into the vector sets that it asks for."""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from lexigraft.baselines.settings import BaselineKind, BaselineSettings
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.errors import LexigraftError, require, suggestion
+from lexigraft.evaluation.settings import EvaluationSettings
+from lexigraft.files.fingerprint import digest
+from lexigraft.files.sources import PathLike
+from lexigraft.files.yaml_files import read_yaml
+from lexigraft.options import build
+from lexigraft.resources.recipes import locate_config
+from lexigraft.training.recipe import DEFAULT_RECIPE, flatten, load_recipe
+
+FORMAT_VERSION = 1
+_MOST_VARIANTS = 10_000
+
+
+@dataclass(frozen=True)
+class _File:
+    title: str = "Study"
+    seeds: list[int] = field(default_factory=lambda: [0])
+    control: str | None = None
+    shared_vocabulary: bool = False
+    corpus: dict[str, Any] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)
+    evaluation: dict[str, Any] = field(default_factory=dict)
+    runs: list[dict[str, Any]] = field(default_factory=list)
+    baselines: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _RunEntry:
+    name: str = ""
+    recipe: str = DEFAULT_RECIPE
+    options: dict[str, Any] = field(default_factory=dict)
+    grid: dict[str, Any] = field(default_factory=dict)
+    hold_out: bool = False
+    control: str | None = None
+
+
+@dataclass(frozen=True)
+class _BaselineEntry:
+    name: str = ""
+    kind: BaselineKind = "pretrained"
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One row of the tables: a recipe at one point of its entry's grid, or a baseline."""
+
+    entry: str
+    control: str | None
+    point: dict[str, Any] = field(default_factory=dict)
+    recipe: Path | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    hold_out: bool = False
+    baseline: tuple[BaselineKind, BaselineSettings] | None = None
+
+    @property
+    def name(self) -> str:
+        return ", ".join([self.entry, *(f"{key.rpartition('.')[2]} {value}" for key, value in self.point.items())])
+
+    @property
+    def folder(self) -> str:
+        return f"{re.sub(r'[^A-Za-z0-9.]+', '-', self.name).strip('-.')[:80]}-{digest(self.name)[:4]}".lstrip("-")
+
+
+@dataclass(frozen=True)
+class Plan:
+    title: str
+    seeds: list[int]
+    shared_vocabulary: bool
+    corpus: CorpusSettings
+    evaluation: EvaluationSettings
+    variants: list[Variant]
+    text: str
+
+    def control_of(self, variant: Variant) -> Variant | None:
+        """The control entry's variant that agrees with this one on the grid, or else its first."""
+        entry = [each for each in self.variants if variant.control in (each.entry, each.name)]
+        agreeing = [each for each in entry if each.point.items() <= variant.point.items()]
+        control = (entry if variant.entry == variant.control else agreeing or entry)[:1]
+        return control[0] if control and control[0] is not variant else None
+
+
+def load_plan(given: PathLike, overrides: Mapping[str, Any]) -> Plan:
+    """Every recipe is checked here, so that a slip in the last run stops the study before the first."""
+    path = locate_config(given, studies=True)
+    content = read_yaml(path, FORMAT_VERSION)
+    overrides = flatten(overrides)
+    changes: dict[str, dict[str, Any]] = {"corpus": {}, "evaluation": {}}
+    for key in list(overrides):
+        section, _, name = key.partition(".")
+        if section in changes:
+            changes[section][name] = overrides.pop(key)
+    try:
+        file = build(_File, content)
+        variants = [*_runs(file, path.parent, overrides), *_baselines(file)]
+        require(variants and file.seeds, "a study needs runs or baselines, and a seed.")
+        names = [each.name for each in variants]
+        known = list(dict.fromkeys([each.entry for each in variants] + names))
+        for variant in variants:
+            require(names.count(variant.name) == 1, f"two runs are named {variant.name}. Give each a name.")
+            control = variant.control or known[0]
+            require(control in known, f"the control {control} is not in the study.{suggestion(control, known)}")
+        corpus = build(CorpusSettings, file.corpus | changes["corpus"], "corpus.")
+        evaluation = build(EvaluationSettings, file.evaluation | changes["evaluation"], "evaluation.")
+    except LexigraftError as error:
+        raise LexigraftError(f"{path}: {error}") from None
+    text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+    return Plan(
+        file.title,
+        list(dict.fromkeys(file.seeds)),
+        file.shared_vocabulary,
+        corpus,
+        evaluation,
+        variants,
+        text,
+    )
+
+
+def _runs(file: _File, folder: Path, overrides: dict[str, Any]) -> Iterator[Variant]:
+    for values in file.runs:
+        entry = build(_RunEntry, values, "runs.")
+        recipe, grid = locate_config(entry.recipe, folder), flatten(entry.grid)
+        for key, choices in grid.items():
+            require(isinstance(choices, list) and choices, f"the grid's {key} must be a list of values.")
+        for number, chosen in enumerate(itertools.product(*grid.values())):
+            require(number < _MOST_VARIANTS, f"a grid may have at most {_MOST_VARIANTS:,} points.")
+            point = dict(zip(grid, chosen))
+            options = flatten(file.options) | flatten(entry.options) | overrides | point
+            checked = load_recipe(recipe, options)
+            require(
+                checked.trainer.devices == 1 == checked.trainer.num_nodes,
+                "a study trains each run on one device.",
+            )
+            yield Variant(
+                entry.name or entry.recipe,
+                entry.control or file.control,
+                point,
+                recipe,
+                options,
+                entry.hold_out,
+            )
+
+
+def _baselines(file: _File) -> Iterator[Variant]:
+    for values in file.baselines:
+        entry = build(_BaselineEntry, values, "baselines.")
+        settings = build(BaselineSettings, entry.options, "baselines.options.")
+        yield Variant(entry.name or settings.model or entry.kind, file.control, baseline=(entry.kind, settings))

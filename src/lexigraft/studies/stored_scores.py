@@ -1,0 +1,32 @@
+"""Scores kept on disk with their evidence, so that a study never computes one twice."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lexigraft.evaluation.ranking import METRICS
+from lexigraft.evaluation.rows import Evidence, Row, mean_of
+from lexigraft.evaluation.similarity import rank_correlation
+from lexigraft.files.atomic import write_json
+from lexigraft.files.versions import read_versioned_json
+
+FORMAT_VERSION = 1
+
+
+def save_scores(path: Path, key: str, rows: list[Row]) -> None:
+    """`key` stands for everything that the scores depend on."""
+    stored = [
+        {**row.as_dict(), "evidence": row._evidence and [each.tolist() for each in row._evidence[:3]]} for row in rows
+    ]
+    write_json(path, {"format_version": FORMAT_VERSION, "key": key, "rows": stored})
+
+
+def load_scores(path: Path, key: str) -> list[Row] | None:
+    content = read_versioned_json(path, FORMAT_VERSION) if path.is_file() else {}
+    return [_row(**each) for each in content["rows"]] if content.get("key") == key else None
+
+
+def _row(evidence: list[list[float]] | None, **fields: Any) -> Row:
+    statistic = rank_correlation if fields["task"] == "similarity" else METRICS.get(fields["metric"], mean_of)
+    return Row(**fields, _evidence=Evidence(*map(np.array, evidence), statistic) if evidence else None)  # type: ignore[call-arg]

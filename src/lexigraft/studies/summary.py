@@ -1,0 +1,61 @@
+"""Scores combined over seeds, and set against a control's."""
+
+import math
+from dataclasses import dataclass, replace
+from statistics import fmean, stdev
+
+from scipy import stats
+
+from lexigraft.evaluation.comparison import differences
+from lexigraft.evaluation.rows import Row
+
+
+@dataclass(frozen=True)
+class Result:
+    """One score of one row of the tables."""
+
+    score: Row
+    seeds: int
+    difference: Row | None
+    control: str
+
+
+def is_headline(row: Row) -> bool:
+    minor = ("euclidean", "top_half", "3cosmul")
+    return row.task != "distances" and not any(word in row.metric for word in minor)
+
+
+def summarize(by_seed: list[list[Row]], control_by_seed: list[list[Row]], control: str, seed: int) -> list[Result]:
+    """Seeds are paired in order, and a baseline is paired with each."""
+    pairs = range(max(len(by_seed), len(control_by_seed))) if control_by_seed else ()
+    paired = [
+        differences(
+            list(filter(is_headline, by_seed[n % len(by_seed)])),
+            control_by_seed[n % len(control_by_seed)],
+            seed,
+        )
+        for n in pairs
+    ]
+    results = []
+    for first in by_seed[0]:
+        scores = [row for rows in by_seed for row in rows if row.key == first.key and row.value is not None]
+        wanted = (first.dataset, f"{first.metric}_difference")
+        changes = [row for rows in paired for row in rows if (row.dataset, row.metric) == wanted]
+        results.append(
+            Result(
+                over_seeds(scores) if scores else first,
+                len(scores),
+                over_seeds(changes) if changes else None,
+                control,
+            )
+        )
+    return results
+
+
+def over_seeds(rows: list[Row]) -> Row:
+    """The mean. Its interval joins the uncertainty from the benchmark's items with that from the seeds."""
+    values, lows, highs = ([getattr(row, name) for row in rows] for name in ("value", "low", "high"))
+    mean = fmean(values)
+    spread = stats.t.ppf(0.975, len(rows) - 1) * stdev(values) / math.sqrt(len(rows)) if len(rows) > 1 else 0.0
+    low, high = mean - math.hypot(mean - fmean(lows), spread), mean + math.hypot(fmean(highs) - mean, spread)
+    return replace(rows[0], value=mean, low=low, high=high)

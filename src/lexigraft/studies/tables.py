@@ -1,0 +1,103 @@
+"""A study's results as Markdown, CSV and LaTeX."""
+
+import csv
+import io
+import re
+from pathlib import Path
+from typing import Any
+
+from lexigraft.evaluation.rows import Row
+from lexigraft.files.atomic import write_text
+from lexigraft.report.page import Table
+from lexigraft.studies.summary import Result, is_headline
+
+_LATEX = {
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
+    ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", **{mark: "\\" + mark for mark in "&%$#_{}"},
+}  # fmt: skip
+
+
+def headline_tables(results: list[Result]) -> dict[str, Table]:
+    shown = [each for each in results if is_headline(each.score)]
+    columns = {each.score.key: _heading(each.score) for each in shown}
+    rows: dict[str, dict[str, Result]] = {}
+    for each in shown:
+        rows.setdefault(each.score.vectors, {})[each.score.key] = each
+    scores = [
+        [name, *(_cell(found[key].score, "") if key in found else "" for key in columns)]
+        for name, found in rows.items()
+    ]
+    changes = [
+        [
+            name,
+            next(iter(found.values())).control,
+            *(_cell(found[key].difference, "+") if key in found else "" for key in columns),
+        ]
+        for name, found in rows.items()
+        if any(each.difference for each in found.values())
+    ]
+    return {
+        "Means, with 95% intervals": (["vectors", *columns.values()], scores),
+        "Paired differences from the control": (["vectors", "control", *columns.values()], changes),
+    }
+
+
+def write_tables(folder: Path, results: list[Result]) -> None:
+    tables = {heading: table for heading, table in headline_tables(results).items() if table[1]}
+    write_text(
+        folder / "results.md",
+        "\n".join(f"## {heading}\n\n{markdown(*table)}" for heading, table in tables.items()),
+    )
+    write_text(folder / "results.tex", "\n".join(_latex(heading, *table) for heading, table in tables.items()))
+    write_text(folder / "results.csv", _csv(results))
+
+
+def markdown(headings: Any, lines: Any) -> str:
+    def line(cells: list[str]) -> str:
+        return (
+            "| " + " | ".join(re.sub(r"([|<>*`$\\]|\]\()", r"\\\1", " ".join(cell.split())) for cell in cells) + " |\n"
+        )
+
+    return line(headings) + "|---" * len(headings) + "|\n" + "".join(map(line, lines))
+
+
+def _latex(caption: str, headings: Any, lines: Any) -> str:
+    def escaped(text: str) -> str:
+        return "".join(_LATEX.get(character, character) for character in text)
+
+    head, *body = (" & ".join(map(escaped, cells)) + r" \\" for cells in (headings, *lines))
+    opening = [
+        r"\begin{table}",
+        rf"\caption{{{escaped(caption)}}}",
+        rf"\begin{{tabular}}{{{'l' * len(headings)}}}",
+    ]
+    return "\n".join([*opening, head, r"\hline", *body, r"\end{tabular}", r"\end{table}", ""])
+
+
+def _csv(results: list[Result]) -> str:
+    records = []
+    for each in results:
+        change = {
+            f"difference{suffix}": getattr(each.difference, name, None)
+            for suffix, name in (("", "value"), ("_low", "low"), ("_high", "high"))
+        }
+        records.append({**each.score.as_dict(), "seeds": each.seeds, "control": each.control, **change})
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows([list(record) for record in records[:1]])
+    # A spreadsheet would run a cell that begins like a formula.
+    writer.writerows(
+        ["'" + cell if isinstance(cell, str) and re.match(r"[=+\-@\t\r]", cell) else cell for cell in record.values()]
+        for record in records
+    )
+    return text.getvalue()
+
+
+def _heading(row: Row) -> str:
+    return row.dataset if row.metric == "spearman_cosine" else f"{row.dataset} {row.metric.removesuffix('_accuracy')}"
+
+
+def _cell(row: Row | None, sign: str) -> str:
+    if row is None or row.value is None:
+        return "no score" if row else ""
+    return f"{row.value:{sign}.3f} [{row.low:.3f}, {row.high:.3f}]"

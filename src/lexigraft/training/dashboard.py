@@ -1,0 +1,60 @@
+"""Weights & Biases: the logger, and the plots and tables that go beside the curves."""
+
+import os
+from typing import Any
+
+import pytorch_lightning as pl
+from pytorch_lightning.loggers import WandbLogger
+
+from lexigraft.console import log
+from lexigraft.errors import LexigraftError
+from lexigraft.evaluation.rows import Row
+from lexigraft.report.neighbours import probe_words
+from lexigraft.training.recipe import Recipe
+from lexigraft.training.run_folder import RunFolder
+from lexigraft.vectors.table import Vectors
+
+
+def start_wandb(recipe: Recipe, run: RunFolder) -> WandbLogger:
+    """The run's id is the folder's, so a resumed run continues its curves."""
+    os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+    import wandb
+
+    settings = recipe.wandb
+    logger = WandbLogger(
+        name=settings.name or run.path.resolve().name,
+        save_dir=run.path,
+        id=run.identity().get("id"),
+        project=settings.project,
+        entity=settings.entity,
+        group=settings.group,
+        mode=settings.mode,
+        resume="allow" if settings.mode == "online" else None,
+        config=recipe.flat(),
+    )
+    try:
+        _ = logger.experiment
+    except wandb.Error as error:
+        raise LexigraftError(f"W&B could not start: {error} Run `wandb login`, or use --wandb.mode offline.") from None
+    return logger
+
+
+def log_media(trainer: pl.Trainer, vectors: Vectors, rows: list[Row]) -> None:
+    for logger in trainer.loggers:
+        if isinstance(logger, WandbLogger):
+            try:
+                logger.log_metrics(_media(vectors, rows), trainer.global_step)
+            except Exception as error:  # As with a failed score, training goes on.
+                log.warning("Plots could not be sent to W&B: %s", error)
+
+
+def _media(vectors: Vectors, rows: list[Row]) -> dict[str, Any]:
+    import wandb
+
+    from lexigraft.report.plots import violins
+
+    table = [[word, other, cosine] for word in probe_words(vectors) for other, cosine in vectors.most_similar(word, 8)]
+    media: dict[str, Any] = {"neighbours": wandb.Table(columns=["word", "neighbour", "cosine"], data=table)}
+    if figure := violins(rows):
+        media["distances/violins"] = wandb.Image(figure)
+    return media

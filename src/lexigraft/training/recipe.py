@@ -1,0 +1,143 @@
+"""A recipe: every setting of a run, from YAML files and overrides."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.errors import LexigraftError, require, require_range, suggestion
+from lexigraft.evaluation.settings import EvaluationSettings
+from lexigraft.files.sources import PathLike
+from lexigraft.files.yaml_files import read_yaml
+from lexigraft.options import build, convert
+from lexigraft.resources.recipes import locate_config
+from lexigraft.skipgram.settings import PairSettings, SkipGramSettings, check_partition
+from lexigraft.specialization.settings import SpecializeSettings
+from lexigraft.struct2seq.settings import Struct2SeqSettings, TreeSettings
+from lexigraft.training.settings import CheckpointSettings, TrainerSettings, WandbSettings
+
+FORMAT_VERSION = 1
+DEFAULT_RECIPE = "skipgram"
+
+Method = Literal["skipgram", "struct2seq"]
+_SCALARS: dict[str, Any] = {"method": Method, "seed": int, "deterministic": bool}
+
+
+def sections_of(method: str) -> dict[str, type]:
+    skipgram = method == "skipgram"
+    return {
+        "corpus": CorpusSettings,
+        "data": PairSettings if skipgram else TreeSettings,
+        "model": SkipGramSettings if skipgram else Struct2SeqSettings,
+        "trainer": TrainerSettings,
+        "evaluation": EvaluationSettings,
+        "checkpoint": CheckpointSettings,
+        "wandb": WandbSettings,
+    }
+
+
+@dataclass(frozen=True)
+class Recipe:
+    corpus: CorpusSettings
+    data: PairSettings | TreeSettings
+    model: SkipGramSettings | Struct2SeqSettings
+    trainer: TrainerSettings
+    evaluation: EvaluationSettings
+    checkpoint: CheckpointSettings
+    wandb: WandbSettings
+    specialize: list[SpecializeSettings]
+    method: Method = "skipgram"
+    seed: int = 0
+    deterministic: bool = False
+
+    def __post_init__(self) -> None:
+        require_range("seed", self.seed, 0, 2**32)
+        for step in self.specialize:
+            check_partition(step.partition, self.model.dim)
+
+    def flat(self) -> dict[str, Any]:
+        return flatten(asdict(self))
+
+    def to_yaml(self) -> str:
+        # It extends nothing, so that a later change to a shipped recipe cannot alter a stored run.
+        head = {
+            "format_version": FORMAT_VERSION,
+            "extends": None,
+            **{name: getattr(self, name) for name in _SCALARS},
+        }
+        return yaml.safe_dump(head | asdict(self), sort_keys=False, allow_unicode=True)
+
+
+def load_recipe(config: PathLike, overrides: Mapping[str, Any] | None = None) -> Recipe:
+    file = locate_config(config)
+    values, changes = _read(file, ()), flatten(overrides or {})
+    try:
+        return _recipe(values | changes)
+    except LexigraftError as error:
+        try:
+            _recipe(values)
+        except LexigraftError as own:
+            if str(own) == str(error):
+                raise LexigraftError(f"{file}: {error}") from None
+        raise
+
+
+def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Sections as dotted names. Both forms may be mixed."""
+    flat = {}
+    for key, value in values.items():
+        if key in sections_of("skipgram"):
+            require(value is None or isinstance(value, Mapping), f"{key} is a section: give {key}.NAME a value.")
+            flat.update({f"{key}.{name}": each for name, each in (value or {}).items()})
+        else:
+            flat[str(key)] = value
+    return flat
+
+
+def _read(file: Path, extending: tuple[Path, ...]) -> dict[str, Any]:
+    require(file.resolve() not in extending, f"{file} extends itself.")
+    content = read_yaml(file, FORMAT_VERSION)
+    parent = content.pop("extends", "struct2seq" if content.get("method") == "struct2seq" else DEFAULT_RECIPE)
+    try:
+        own = flatten(content)
+        base = None if parent is None else locate_config(str(parent), file.parent)
+    except LexigraftError as error:
+        raise LexigraftError(f"{file}: {error}") from None
+    return (_read(base, (*extending, file.resolve())) if base else {}) | own
+
+
+def _recipe(values: dict[str, Any]) -> Recipe:
+    scalars = {name: convert(values[name], hint, name) for name, hint in _SCALARS.items() if name in values}
+    kinds = sections_of(scalars.get("method", "skipgram"))
+    grouped: dict[str, dict[str, Any]] = {section: {} for section in kinds}
+    known = [f"{section}.{name}" for section, kind in kinds.items() for name in kind.__dataclass_fields__]  # type: ignore[attr-defined]
+    for key, value in values.items():
+        section, _, name = key.partition(".")
+        if key in known:
+            grouped[section][name] = value
+        elif key not in (*_SCALARS, "specialize"):
+            raise LexigraftError(
+                f"There is no option {key}.{option_suggestion(key, [*known, *_SCALARS, 'specialize'])}"
+            )
+    steps = convert(values.get("specialize") or [], list[dict[str, Any]], "specialize")
+    return Recipe(
+        **{section: build(kind, grouped[section], f"{section}.") for section, kind in kinds.items()},
+        specialize=[build(SpecializeSettings, step, "specialize.") for step in steps],
+        **scalars,
+    )
+
+
+_GENSIM_NAMES = {
+    "vector_size": "dim", "size": "dim", "epochs": "max_epochs", "negative": "negatives", "alpha": "learning_rate",
+    "lr": "learning_rate", "min_alpha": "final_learning_rate", "workers": "threads", "ns_exponent": "noise_power",
+}  # fmt: skip
+
+
+def option_suggestion(key: str, known: list[str]) -> str:
+    """Finds an option that was put in the wrong section, or given its name in gensim."""
+    name = key.rpartition(".")[2].lstrip("-")
+    same = [each for each in known if each.rpartition(".")[2] == _GENSIM_NAMES.get(name, name)]
+    return f" Did you mean {same[0]}?" if same else suggestion(key, known)

@@ -1,0 +1,110 @@
+"""The callback that evaluates a model's vectors after each epoch."""
+
+from dataclasses import replace
+from time import perf_counter
+from typing import Any
+
+import pytorch_lightning as pl
+
+from lexigraft.console import log
+from lexigraft.corpus.store import Corpus
+from lexigraft.evaluation.rows import Row
+from lexigraft.evaluation.settings import EvaluationSettings
+from lexigraft.evaluation.suite import Suite, Task
+from lexigraft.training.dashboard import log_media
+from lexigraft.vectors.table import Vectors
+
+# The costly tasks' part of an epoch's training time. The rest of a quarter is left for the cheap ones.
+_SHARE_OF_TRAINING = 0.1
+_SMALLEST_SAMPLE = 25
+_GROWTH = 4
+
+
+class Evaluation(pl.Callback):
+    """Scores the model's vectors after each epoch, and logs each score as `task/dataset/metric`.
+
+    Costly tasks use a seeded sample whose size is settled after the first epoch. A task that fails gives a
+    warning, and training goes on. `rows` holds the latest results, on rank 0.
+    """
+
+    def __init__(self, settings: EvaluationSettings | None = None) -> None:
+        self.settings = settings or EvaluationSettings()
+        self.rows: list[Row] = []
+        self._suite: Suite | None = None
+        self._samples: dict[str, int] = {}
+        self._failed: set[str] = set()
+        self._began = self._epoch_seconds = 0.0
+
+    def setup(self, trainer: pl.Trainer, pl_module: Any, stage: str) -> None:
+        if trainer.is_global_zero and self._suite is None:
+            self._read_data(pl_module.vectors().words, getattr(getattr(trainer, "datamodule", None), "corpus", None))
+
+    def on_train_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        self._began = perf_counter()
+
+    def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        self._epoch_seconds += perf_counter() - self._began
+        pl_module._synchronize()
+        scores = {}
+        if trainer.is_global_zero and self._suite and self._suite.tasks:
+            vectors = pl_module.vectors()
+            self.rows = self._score(vectors)
+            scores = {row_key(row): row.value for row in self.rows if row.value is not None}
+            log_media(trainer, vectors, self.rows)
+        # Every rank must log, or a callback that monitors a score would wait for the others forever.
+        pl_module.log_dict(trainer.strategy.broadcast(scores), sync_dist=True, reduce_fx="max")
+        self._began, self._epoch_seconds = perf_counter(), 0.0
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"samples": self._samples, "epoch_seconds": self._epoch_seconds + perf_counter() - self._began}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self._samples, self._epoch_seconds = dict(state_dict["samples"]), state_dict["epoch_seconds"]
+
+    def _read_data(self, words: list[str], corpus: Corpus | None) -> Suite:
+        self._suite = Suite(self.settings, words, corpus)
+        if hint := self._suite.hint():
+            log.info("%s", hint)
+        return self._suite
+
+    def _score(self, vectors: Vectors, full: bool = False) -> list[Row]:
+        assert self._suite is not None
+        rows = [row for task in self._suite.tasks for row in self._attempt(task, vectors, full)]
+        for task in self._suite.tasks:
+            if vectors.partition and (full or task.name == "similarity"):
+                for part in ("first", "rest"):
+                    rows += [replace(row, vectors=part) for row in self._attempt(task, vectors._named_part(part), full)]
+        return rows
+
+    def _attempt(self, task: Task, vectors: Vectors, full: bool) -> list[Row]:
+        try:
+            if full or task.items is None:
+                return task.run(vectors, None)
+            if sample := self.settings.sample or self._samples.get(task.name):
+                return task.run(vectors, sample)
+            return self._settle_sample(task, task.items, vectors)
+        except Exception as error:  # Hours of training must not be lost to a score.
+            if task.name not in self._failed:
+                log.warning("The task %s failed, and training goes on: %s", task.name, error)
+            self._failed.add(task.name)
+            return []
+
+    def _settle_sample(self, task: Task, items: int, vectors: Vectors) -> list[Row]:
+        """Grow the sample while the next size would still fit into this task's time."""
+        assert self._suite is not None
+        costly = sum(each.items is not None for each in self._suite.tasks)
+        deadline = perf_counter() + _SHARE_OF_TRAINING * self._epoch_seconds / costly
+        sample = _SMALLEST_SAMPLE
+        while True:
+            began = perf_counter()
+            rows = task.run(vectors, sample)
+            ended = perf_counter()
+            if sample >= items or ended + _GROWTH * (ended - began) > deadline:
+                self._samples[task.name] = sample
+                return rows
+            sample *= _GROWTH
+
+
+def row_key(row: Row) -> str:
+    """The logged name of a score, which for a part of the vector begins with `first/` or `rest/`."""
+    return f"{row.vectors}/{row.key}" if row.vectors else row.key
