@@ -65,6 +65,9 @@ class DependencyContexts:
             self._keep_context,
             seed,
         )
+        # The kernel is fastest when each focus word's pairs are together.
+        order = np.argsort(places, kind="stable")
+        places, contexts = places[order], contexts[order]
         return NaturalPairs(tokens[places], self._rows[contexts], CLASS_OF_TAG[tags[places]])
 
     def _arcs(self, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,263 +1,237 @@
-"""The fused CPU update: one step of gradient descent for each small group of pairs that share negatives.
+"""The fused CPU update: one step of gradient descent for each run of pairs that have the same focus word.
 
-A group's focus rows and output rows (its contexts, then the negatives) form a small matrix product. Outputs
-go in tiles of six, whose sums stay in registers. Rows are handled by address, and are padded to whole
-cache lines. `torch_engine.py` states the same update readably.
+A run's output rows, its contexts and then its negatives, go in tiles of eight. One pass over a tile takes its dot
+products in registers, and a second makes its updates. Rows are handled by address, and are padded to whole cache
+lines. `torch_engine.py` states the same update readably.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 
-from lexigraft.skipgram.lanes import (
-    BYTES,
-    WIDTH,
-    copy_sign,
-    larger,
-    load,
-    prefetch,
-    store,
-    store_sums,
-    total,
-    zeros,
-)  # fmt: skip
+from lexigraft.skipgram.lanes import BYTES, copy_sign, larger, load, prefetch, store, store_sums, total, zeros
 
-TILE = 6
-MAX_GROUP = 16
-_SLOTS = 8  # A tile's scores are padded to this many.
+TILE = 8
+_LINE = 64
+# Rows wait in a ring to be fetched from memory while earlier runs compute.
+_RING = 64
+_RUNS_AHEAD = 2
 
-_inlined = njit(inline="always", error_model="numpy")
+_helper = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
-def contexts_per_group(negatives: int) -> int:
-    """As many as fill up the last tile."""
-    return TILE - negatives % TILE
+class Runs(NamedTuple):
+    """Run `r` holds the pairs from `starts[r]` to `starts[r + 1]`, and takes `counts[r]` negatives from `firsts[r]`."""
+
+    starts: np.ndarray
+    firsts: np.ndarray
+    counts: np.ndarray
+
+    @property
+    def negatives_needed(self) -> int:
+        return int((self.firsts + self.counts).max(initial=0))
 
 
 @njit(nogil=True, cache=True)
-def group_pairs(context: np.ndarray, most_contexts: int, most_pairs: int) -> np.ndarray:
-    """Where each group begins, and where the last ends. A group holds up to `most_contexts` runs of one context."""
-    starts = np.empty(len(context) + 1, np.int64)
-    groups, pairs, contexts, previous = 0, most_pairs, 0, -1
-    for pair in range(len(context)):
-        contexts += context[pair] != previous
-        previous = context[pair]
-        begins = (pairs >= most_pairs) | (contexts > most_contexts)
-        starts[groups] = pair
-        groups += begins
-        pairs = 1 if begins else pairs + 1
-        contexts = 1 if begins else contexts
-    starts[groups] = len(context)
-    return starts[: groups + 1]
+def plan_runs(
+    focus: np.ndarray, is_augmented: np.ndarray, negatives: int, longest: int, repeats: int, uses: int
+) -> Runs:
+    """Within a run, a negative stands for up to `repeats` pairs. It serves about `uses` neighbouring runs."""
+    starts = np.empty(len(focus) + 1, np.int64)
+    runs, length = 0, longest
+    for pair in range(len(focus)):
+        begins = (length >= longest) | (focus[pair] != focus[pair - 1]) | (is_augmented[pair] != is_augmented[pair - 1])
+        starts[runs] = pair
+        runs += begins
+        length = 1 if begins else length + 1
+    starts[runs] = len(focus)
+    lengths = np.arange(longest + 1)
+    # A short run has little to share, so it keeps nearly a full set.
+    fewest = -(-np.maximum(lengths, repeats - 1) * negatives // repeats)
+    # The last tile's spare places cost nothing, so they take further negatives.
+    count_for = np.minimum(lengths * negatives, fewest + -(lengths + fewest) % TILE)
+    counts = count_for[np.diff(starts[: runs + 1])]
+    return Runs(starts[: runs + 1], (np.cumsum(counts) - counts) // uses, counts)
 
 
-@_inlined
-def _score_tile(first: int, second: int, outputs: Any, at: int, row_bytes: int, into: int) -> None:
-    """The dot products of two focus rows with six output rows."""
-    o0, o1, o2, o3, o4, o5 = (
-        outputs[at],
-        outputs[at + 1],
-        outputs[at + 2],
-        outputs[at + 3],
-        outputs[at + 4],
-        outputs[at + 5],
+@_helper
+def _tile(values: Any, at: int) -> Any:
+    return (
+        values[at],
+        values[at + 1],
+        values[at + 2],
+        values[at + 3],
+        values[at + 4],
+        values[at + 5],
+        values[at + 6],
+        values[at + 7],
     )
-    a0 = a1 = a2 = a3 = a4 = a5 = b0 = b1 = b2 = b3 = b4 = b5 = zeros()
-    for d in range(0, row_bytes, BYTES):
-        a, b = load(first + d), load(second + d)
-        v0, v1, v2, v3, v4, v5 = (
-            load(o0 + d),
-            load(o1 + d),
-            load(o2 + d),
-            load(o3 + d),
-            load(o4 + d),
-            load(o5 + d),
-        )
-        a0, a1, a2, a3, a4, a5 = a0 + a * v0, a1 + a * v1, a2 + a * v2, a3 + a * v3, a4 + a * v4, a5 + a * v5
-        b0, b1, b2, b3, b4, b5 = b0 + b * v0, b1 + b * v1, b2 + b * v2, b3 + b * v3, b4 + b * v4, b5 + b * v5
-    store_sums(into, (a0, a1, a2, a3, a4, a5))
-    store_sums(into + 4 * _SLOTS, (b0, b1, b2, b3, b4, b5))
 
 
-@_inlined
-def _steps_and_loss(scores: int, signs: int, count: int, rate: float, loss: Any) -> Any:
-    """Replace scores with step sizes, and add to `loss`. Signs are 1 for a context, -1 for a negative, else 0."""
+@_helper
+def _score_tile(row: int, outputs: Any, row_bytes: int, into: int, coming: int, also_coming: int) -> None:
+    o0, o1, o2, o3, o4, o5, o6, o7 = outputs
+    s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = zeros()
+    for line in range(0, row_bytes, _LINE):
+        prefetch(coming + line)
+        prefetch(also_coming + line)
+        for part in range(_LINE // BYTES):
+            d = line + part * BYTES
+            u = load(row + d)
+            s0, s1, s2, s3 = s0 + u * load(o0 + d), s1 + u * load(o1 + d), s2 + u * load(o2 + d), s3 + u * load(o3 + d)
+            s4, s5, s6, s7 = s4 + u * load(o4 + d), s5 + u * load(o5 + d), s6 + u * load(o6 + d), s7 + u * load(o7 + d)
+    store_sums(into, (s0, s1, s2, s3, s4, s5, s6, s7))
+
+
+@_helper
+def _steps_and_loss(scores: int, weights: int, count: int, rate: float) -> float:
+    """Replace scores with step sizes. A weight is 1 for a context and below 0 for a negative."""
+    loss = zeros()
     for d in range(0, 4 * count, BYTES):
-        sign = load(signs + d)
-        wrongness = zeros() - sign * load(scores + d)
+        weight = load(weights + d)
+        wrongness = zeros() - copy_sign(1.0, weight) * load(scores + d)
         # e = exp(-|wrongness|), as the 64th power of a short series.
         t = larger(copy_sign(wrongness, -1.0), -20.0) * (1 / 64)
         e = ((((t * (1 / 120) + 1 / 24) * t + 1 / 6) * t + 0.5) * t + 1.0) * t + 1.0
         for _ in range(6):
             e = e * e
-        store(scores + d, (copy_sign(1.0 / (e + 1.0) - 0.5, wrongness) + 0.5) * sign * rate)
+        store(scores + d, (copy_sign(1.0 / (e + 1.0) - 0.5, wrongness) + 0.5) * weight * rate)
         # log(1 + e) = 2 artanh(z).
         z = e / (e + 2.0)
         zz = z * z
         log_term = ((((zz * (2 / 9) + 2 / 7) * zz + 2 / 5) * zz + 2 / 3) * zz + 2.0) * z
-        loss = loss + (larger(0.0, wrongness) + log_term) * (sign * sign)
-    return loss
+        loss = loss + (larger(0.0, wrongness) + log_term) * copy_sign(weight, 1.0)
+    return total(loss)  # type: ignore[no-any-return]
 
 
-@_inlined
-def _update_tile(
-    inputs: Any, count: int, outputs: Any, at: int, steps: Any, first_step: int, row_bytes: int,
-    next_inputs: Any, next_outputs: Any, pending: int, in_place: bool,
-) -> None:  # fmt: skip
-    """Move six output rows, and add their pull to the focus rows or to the rows at `pending`."""
-    o0, o1, o2, o3, o4, o5 = (
-        outputs[at],
-        outputs[at + 1],
-        outputs[at + 2],
-        outputs[at + 3],
-        outputs[at + 4],
-        outputs[at + 5],
-    )
+@_helper
+def _move(address: int, step: float, focus: Any, pull: Any) -> Any:
+    output = load(address)
+    store(address, output + focus * step)
+    return pull + output * step
+
+
+@_helper
+def _update_tile(row: int, outputs: Any, steps: Any, row_bytes: int, pulls: int, coming: int) -> None:
+    """Move the output rows, and add their pull on the focus row to the row at `pulls`."""
+    o0, o1, o2, o3, o4, o5, o6, o7 = outputs
+    g0, g1, g2, g3, g4, g5, g6, g7 = steps
     for d in range(0, row_bytes, BYTES):
-        v0, v1, v2, v3, v4, v5 = (
-            load(o0 + d),
-            load(o1 + d),
-            load(o2 + d),
-            load(o3 + d),
-            load(o4 + d),
-            load(o5 + d),
-        )
-        # The next group's rows arrive while this one computes.
-        for n in range(TILE):
-            prefetch(next_outputs[np.uint64(at + n)] + d)
-        w0 = w1 = w2 = w3 = w4 = w5 = zeros()
-        for m in range(count):
-            row = inputs[np.uint64(m)] + d
-            prefetch(next_inputs[np.uint64(m)] + d)
-            g = steps[np.uint64(first_step + m)]
-            g0, g1, g2, g3, g4, g5 = g[0], g[1], g[2], g[3], g[4], g[5]
-            u = load(row)
-            w0, w1, w2, w3, w4, w5 = (
-                w0 + u * g0,
-                w1 + u * g1,
-                w2 + u * g2,
-                w3 + u * g3,
-                w4 + u * g4,
-                w5 + u * g5,
-            )
-            if not in_place:
-                row = pending + m * row_bytes + d
-                u = load(row)
-            store(row, u + v0 * g0 + v1 * g1 + v2 * g2 + v3 * g3 + v4 * g4 + v5 * g5)
-        # Loaded again, because one word may be drawn twice.
-        store(o0 + d, load(o0 + d) + w0)
-        store(o1 + d, load(o1 + d) + w1)
-        store(o2 + d, load(o2 + d) + w2)
-        store(o3 + d, load(o3 + d) + w3)
-        store(o4 + d, load(o4 + d) + w4)
-        store(o5 + d, load(o5 + d) + w5)
+        prefetch(coming + d)
+        u = load(row + d)
+        # Two sums, so that each waits less for the one before.
+        a, b = _move(o0 + d, g0, u, load(pulls + d)), _move(o1 + d, g1, u, zeros())
+        a, b = _move(o2 + d, g2, u, a), _move(o3 + d, g3, u, b)
+        a, b = _move(o4 + d, g4, u, a), _move(o5 + d, g5, u, b)
+        store(pulls + d, _move(o6 + d, g6, u, a) + _move(o7 + d, g7, u, b))
 
 
-@_inlined
+@_helper
 def _address(array: np.ndarray) -> int:
     return np.int64(array.ctypes.data)  # type: ignore[return-value]
 
 
 @njit(nogil=True, cache=True, error_model="numpy", _nrt=False)
-def _run_groups(
-    input_table: np.ndarray, output_table: np.ndarray, focus: np.ndarray, context: np.ndarray,
-    is_augmented: np.ndarray, starts: np.ndarray, negatives: np.ndarray, rate: float, masks: np.ndarray,
-    masked: bool, spare: np.ndarray, rows: np.ndarray, steps: np.ndarray, signs: np.ndarray, slots: np.ndarray,
+def _descend(
+    input_table: np.ndarray, output_table: np.ndarray, focus: np.ndarray, context: np.ndarray, is_augmented: np.ndarray,
+    starts: np.ndarray, firsts: np.ndarray, counts: np.ndarray,
+    drawn: np.ndarray, negatives: int, rate: float, masks: np.ndarray, spare: np.ndarray,
+    outputs: np.ndarray, steps: np.ndarray, weights: np.ndarray, ring: np.ndarray, recent: np.ndarray,
 ) -> float:  # fmt: skip
-    row_bytes = 4 * input_table.shape[1]
-    drawn = negatives.shape[1]
-    tiles = drawn // TILE + 1
-    first_negative = tiles * TILE - drawn
-    unused, pending = _address(spare), _address(spare) + row_bytes
+    row_bytes, input_base, output_base = 4 * input_table.shape[1], _address(input_table), _address(output_table)
+    pulls, unused = _address(spare), _address(spare) + row_bytes
+    queued = fetched = negatives_queued = 0
     loss = 0.0
-    # Each round looks up the rows of the group after the one that it computes.
-    for group in range(-1, len(negatives)):
-        inputs, outputs = rows[group & 1, 0], rows[group & 1, 1]
-        next_inputs, next_outputs = rows[~group & 1, 0], rows[~group & 1, 1]
-        if group + 1 < len(negatives):
-            begin, end = starts[group + 1], starts[group + 2]
-            for n in range(first_negative):
-                next_outputs[n] = unused
-            slot = -1
-            # Backwards, since a window's last word is the one not yet in the cache.
-            for m in range(end - begin):
-                pair = end - 1 - m
-                slot += (m == 0) or context[pair] != context[pair + 1]
-                slots[~group & 1, m] = slot
-                next_inputs[m] = _address(input_table) + focus[pair] * row_bytes
-                next_outputs[slot] = _address(output_table) + context[pair] * row_bytes
-            next_inputs[end - begin] = unused
-            for n in range(drawn):
-                next_outputs[first_negative + n] = _address(output_table) + negatives[group + 1, n] * row_bytes
-        if group < 0:
-            continue
+    for run in range(len(counts)):
+        ahead = run + _RUNS_AHEAD
+        if ahead < len(counts):
+            ring[queued % _RING] = input_base + focus[starts[ahead]] * row_bytes
+            queued += 1
+            for pair in range(starts[ahead], starts[ahead + 1]):
+                # Neighbouring windows have most of their words in common.
+                word = context[pair]
+                ring[queued % _RING] = output_base + word * row_bytes
+                queued += recent[word % _RING] != word
+                recent[word % _RING] = word
+            while negatives_queued < firsts[ahead] + counts[ahead]:
+                ring[queued % _RING] = output_base + drawn[negatives_queued] * row_bytes
+                queued, negatives_queued = queued + 1, negatives_queued + 1
+        # Where there is more to fetch than the tiles below will, the rest is asked for at once.
+        while queued - fetched > 3 * TILE:
+            for line in range(0, row_bytes, _LINE):
+                prefetch(ring[fetched % _RING] + line)
+            fetched += 1
 
-        end = starts[group + 1]
-        count = end - starts[group]
-        even = count + (count & 1)
-        for tile in range(tiles):
-            for m in range(even):
-                place = tile * even + m
-                for n in range(TILE):
-                    column = tile * TILE + n
-                    signs[place, n] = (m < count) * ((column == slots[group & 1, m]) - (column >= first_negative))
-            for m in range(0, even, 2):
-                into = _address(steps) + 4 * _SLOTS * (tile * even + m)
-                _score_tile(inputs[m], inputs[m + 1], outputs, tile * TILE, row_bytes, into)
-        loss += total(_steps_and_loss(_address(steps), _address(signs), tiles * even * _SLOTS, rate, zeros()))
+        first, pairs = starts[run], starts[run + 1] - starts[run]
+        row, used = input_base + focus[first] * row_bytes, pairs + counts[run]
+        for place in range(pairs):
+            outputs[place], weights[place] = output_base + context[first + place] * row_bytes, 1
+        weight = np.float32(-pairs * negatives) / np.float32(counts[run])
+        for place in range(counts[run]):
+            outputs[pairs + place], weights[pairs + place] = (
+                output_base + drawn[firsts[run] + place] * row_bytes,
+                weight,
+            )
+        for place in range(2 * TILE):
+            outputs[used + place], weights[used + place] = unused + place % TILE * row_bytes, 0
+
+        for at in range(0, used, TILE):
+            coming = ring[min(fetched, queued - 1) % _RING], ring[min(fetched + 1, queued - 1) % _RING]
+            fetched = min(queued, fetched + 2)
+            _score_tile(row, _tile(outputs, at), row_bytes, _address(steps) + 4 * at, coming[0], coming[1])
+        loss += _steps_and_loss(_address(steps), _address(weights), used, rate)
         if rate == 0:
             continue
-
-        if tiles == 1 and not masked:
-            _update_tile(inputs, count, outputs, 0, steps, 0, row_bytes, next_inputs, next_outputs, 0, True)
-            continue
-        # The focus rows move only after every tile has seen them, and only where their mask allows.
-        for tile in range(tiles):
+        for at in range(0, used, TILE):
             _update_tile(
-                inputs, count, outputs, tile * TILE, steps, tile * even, row_bytes, next_inputs, next_outputs, pending, False
-            )  # fmt: skip
-        for m in range(count):
-            mask = _address(masks) + row_bytes * is_augmented[end - 1 - m]
-            for d in range(0, row_bytes, BYTES):
-                pull = pending + m * row_bytes + d
-                store(inputs[m] + d, load(inputs[m] + d) + load(pull) * load(mask + d))
-                store(pull, zeros())
+                row, _tile(outputs, at), _tile(steps, at), row_bytes, pulls, ring[min(fetched, queued - 1) % _RING]
+            )
+            fetched = min(queued, fetched + 1)
+        # The focus row moves only after every tile has seen it, and only where its mask allows.
+        mask = _address(masks) + row_bytes * is_augmented[first]
+        for d in range(0, row_bytes, BYTES):
+            store(row + d, load(row + d) + load(pulls + d) * load(mask + d))
+            store(pulls + d, zeros())
     return loss
 
 
-def aligned_zeros(rows: int, columns: int) -> np.ndarray:
-    """A float32 table that begins on a cache line. NumPy asks for huge pages, which torch does not."""
-    flat = np.zeros(rows * columns + 16, np.float32)
-    skip = -flat.ctypes.data % 64 // 4
-    return flat[skip : skip + rows * columns].reshape(rows, columns)
+def descend(
+    tables: tuple[np.ndarray, ...],
+    pairs: list[np.ndarray],
+    runs: Runs,
+    drawn: np.ndarray,
+    negatives: int,
+    rate: float,
+    partition: int | None,
+) -> float:
+    """Update the input and output tables in place, and return the summed loss. A rate of zero only measures.
+
+    `pairs` are focus words, contexts and whether each is augmented. Ids are not checked: the caller must have.
+    """
+    columns = tables[0].shape[1]
+    assert 4 * columns % _LINE == 0 and all(table.flags.c_contiguous for table in tables)
+    assert len(drawn) >= runs.negatives_needed
+    masks, spare = padded_table(2, columns), padded_table(1 + TILE, columns)
+    masks[0], masks[1, :partition] = 1, 1
+    places = int((np.diff(runs.starts) + runs.counts).max(initial=0)) + 2 * TILE
+    steps, weights = padded_table(2, places)
+    scratch = (
+        np.zeros(places, np.int64),
+        steps,
+        weights,
+        np.full(_RING, spare.ctypes.data),
+        np.full(_RING, -1, np.int32),
+    )
+    return float(_descend(*tables, *pairs, *runs, drawn, negatives, np.float32(rate), masks, spare, *scratch))
 
 
 def padded_table(rows: int, dim: int) -> np.ndarray:
-    """Zeros, with each row padded to whole cache lines. No update changes the padding."""
-    return aligned_zeros(rows, -(-dim // 16) * 16)
+    """Float32 zeros, with each row on whole cache lines. No update changes the padding.
 
-
-def run_groups(
-    input_table: np.ndarray, output_table: np.ndarray, focus: np.ndarray, context: np.ndarray,
-    is_augmented: np.ndarray, starts: np.ndarray, negatives: np.ndarray, rate: float, partition: int | None,
-) -> float:  # fmt: skip
-    """Update both tables in place, and return the summed loss. A rate of zero only measures.
-
-    Ids are not checked here: the caller must have done so.
+    NumPy asks for huge pages, which torch does not.
     """
-    columns = input_table.shape[1]
-    assert columns % WIDTH == 0 and input_table.flags.c_contiguous and output_table.flags.c_contiguous
-    tiles = negatives.shape[1] // TILE + 1
-    masks = aligned_zeros(2, columns)
-    masks[0], masks[1, :partition] = 1, 1
-    spare = aligned_zeros(1 + MAX_GROUP, columns)
-    rows = np.full((2, 2, max(MAX_GROUP + 2, tiles * TILE)), spare.ctypes.data, np.int64)
-    steps, signs = aligned_zeros(tiles * MAX_GROUP, _SLOTS), aligned_zeros(tiles * MAX_GROUP, _SLOTS)
-    slots = np.zeros((2, MAX_GROUP), np.int32)
-    return float(
-        _run_groups(
-            input_table, output_table, focus, context, is_augmented, starts, negatives, np.float32(rate),
-            masks, partition is not None, spare, rows, steps, signs, slots,
-        )
-    )  # fmt: skip
+    columns = -(-4 * dim // _LINE) * _LINE // 4
+    flat = np.zeros(rows * columns + _LINE // 4, np.float32)
+    skip = -flat.ctypes.data % _LINE // 4
+    return flat[skip : skip + rows * columns].reshape(rows, columns)

@@ -79,7 +79,7 @@ def _define_operator(symbols: tuple[Any, ...], instruction: str) -> None:
         return None
 
     for symbol in symbols:
-        overload(symbol, inline="always")(implementation)
+        overload(symbol)(implementation)
 
 
 _define_operator((operator.add, operator.iadd), "fadd")
@@ -120,21 +120,21 @@ def store(typing_context: Any, address: Any, value: Any) -> Any:
 
 
 @intrinsic
-def store_sums(typing_context: Any, address: Any, six: Any) -> Any:
-    """Store the sum of each of six sets of lanes, followed by two zeros."""
+def store_sums(typing_context: Any, address: Any, eight: Any) -> Any:
+    """Store the sum of each of eight sets of lanes."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        level = [*cgutils.unpack_tuple(builder, values[1]), *[ir.Constant(_VECTOR, None)] * (WIDTH - 6)]
-        # Adding neighbouring lanes of two vectors at once takes a quarter of the steps of six separate sums.
+        level = [*cgutils.unpack_tuple(builder, values[1]), *[ir.Constant(_VECTOR, None)] * (WIDTH - 8)]
+        # Adding neighbouring lanes of two vectors at once takes a quarter of the steps of separate sums.
         while len(level) > 1:
             level = [
                 builder.fadd(*(_shuffled(builder, a, b, range(odd, 2 * WIDTH, 2)) for odd in (0, 1)))
                 for a, b in zip(level[::2], level[1::2])
             ]
-        eight = _shuffled(builder, level[0], level[0], range(8))
-        builder.store(eight, builder.inttoptr(values[0], eight.type.as_pointer()), align=4)
+        sums = _shuffled(builder, level[0], level[0], range(8))
+        builder.store(sums, builder.inttoptr(values[0], sums.type.as_pointer()), align=4)
 
-    return types.void(types.int64, six), generate
+    return types.void(types.int64, eight), generate
 
 
 @intrinsic

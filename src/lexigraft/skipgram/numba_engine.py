@@ -13,8 +13,10 @@ from lexigraft.skipgram import blocks, kernel
 from lexigraft.skipgram.noise import alias_table, draw_negatives
 from lexigraft.skipgram.pairs import PairBatch
 
-# Groups that one set of negatives serves. Fetching rows from memory is otherwise the main cost.
-USES_OF_NEGATIVES = 2
+# How negatives are shared: the most pairs in a run, the most of them that one negative stands for, and the runs
+# that it serves. More sharing is faster, and makes the gradient noisier.
+SHARED = (10, 5, 8)
+UNSHARED = (1, 1, 1)
 _SLICES_PER_THREAD = 4
 _SMALLEST_SLICE = 10_000
 _MOST_BLOCKS = 64
@@ -80,16 +82,11 @@ class NumbaEngine:
         seed: int,
         block: tuple | None = None,
     ) -> float:
-        focus, context, is_augmented = pairs
-        most_contexts = kernel.contexts_per_group(self._negatives)
-        starts = kernel.group_pairs(context, most_contexts, kernel.MAX_GROUP if self._share else 1)
-        uses = USES_OF_NEGATIVES if self._share else 1
-        negatives = draw_negatives(*self._alias_table, len(starts) - 1, self._negatives, uses, seed)
+        runs = kernel.plan_runs(pairs[0], pairs[2], self._negatives, *(SHARED if self._share else UNSHARED))
+        drawn = draw_negatives(*self._alias_table, runs.negatives_needed, seed)
         if block:
-            blocks.move_into_block(negatives, *block)
-        return kernel.run_groups(
-            tables[0], tables[1], focus, context, is_augmented, starts, negatives, rate, self._partition
-        )
+            blocks.move_into_block(drawn, *block)
+        return kernel.descend(tables, pairs, runs, drawn, self._negatives, rate, self._partition)
 
 
 def _slices(pairs: list[np.ndarray], count: int) -> list[list[np.ndarray]]:

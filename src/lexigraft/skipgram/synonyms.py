@@ -49,17 +49,16 @@ def _with_synonyms(
     focus: np.ndarray, context: np.ndarray, focus_classes: np.ndarray, offsets: np.ndarray, targets: np.ndarray,
     classes: int, cumulative: np.ndarray, copies: float, eligible: int, seed: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:  # fmt: skip
-    size = len(focus) + int(copies * eligible) + 2
-    all_focus, all_context, is_augmented = (
-        np.empty(size, np.int32),
-        np.empty(size, np.int32),
-        np.zeros(size, np.bool_),
-    )
-    # Copies are due at even intervals from a random start, which makes their number exact.
-    due, made = np.float64(fraction(random_bits(seed + 1, 0))), 0
+    size = len(focus) + int(np.ceil(copies)) * eligible
+    all_focus, all_context, is_augmented = np.empty(size, np.int32), np.empty(size, np.int32), np.zeros(size, np.bool_)
+    # Copies are due at even intervals from a random start, which keeps their number close to what is asked.
+    due, made, start = np.float64(fraction(random_bits(seed + 1, 0))), 0, 0
     for pair in range(len(focus)):
         all_focus[made], all_context[made] = focus[pair], context[pair]
         made += 1
+        if pair + 1 < len(focus) and focus[pair + 1] == focus[pair] and focus_classes[pair + 1] == focus_classes[pair]:
+            continue
+        # A synonym takes the word's place in all its pairs at once.
         entry = _entry(focus[pair], focus_classes[pair], classes)
         first, last = offsets[entry], offsets[entry + np.uint64(1)]
         due += copies * ((focus_classes[pair] != NO_CLASS) & (last > first))
@@ -70,8 +69,10 @@ def _with_synonyms(
             if len(cumulative) > 1:
                 point = cumulative[first] + fraction(bits) * (cumulative[last] - cumulative[first])
                 choice = first + np.searchsorted(cumulative[first + 1 : last], point, side="right")
-            all_focus[made], all_context[made], is_augmented[made] = targets[choice], context[pair], True
-            made += 1
+            for copied in range(start, pair + 1):
+                all_focus[made], all_context[made], is_augmented[made] = targets[choice], context[copied], True
+                made += 1
+        start = pair + 1
     return all_focus[:made], all_context[:made], is_augmented[:made]
 
 

@@ -42,34 +42,30 @@ def keep_words(
 def window_pairs(
     words: np.ndarray, classes: np.ndarray, ends: np.ndarray, window: int, per_pair: bool, seed: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Focus words, contexts and the focus words' classes.
+    """Focus words, contexts and the focus words' classes, with each focus word's pairs together.
 
-    A reach from 1 to `window` is drawn for each focus word, or for each pair. Pairs come out grouped by their
-    context, so that the different words of one window can share negatives.
+    A reach from 1 to `window` is drawn for each focus word, or for each pair.
     """
     most, start = 1, 0
     for end in ends:
         most += (end - start) * min(2 * window, end - start)
         start = end
-    focus, context, focus_classes = (
-        np.empty(most, np.int32),
-        np.empty(most, np.int32),
-        np.empty(most, np.uint8),
-    )
-    reach = np.empty(len(words), np.int32)
-    for place in range(len(words)):
-        reach[place] = 1 + below(random_bits(seed, place), window)
+    focus, context, focus_classes = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.uint8)
     made, start = np.uint64(0), 0
     for end in ends:
         for centre in range(start, end):
-            target = words[centre]
-            for place in range(max(start, centre - window), min(end, centre + window + 1)):
-                at, distance = np.uint64(place), abs(place - centre)
-                drawn = reach[at]
+            reach = window if per_pair else 1 + below(random_bits(seed, centre), window)
+            for place in range(max(start, centre - reach), min(end, centre + reach + 1)):
+                kept = place != centre
                 if per_pair:
-                    drawn = 1 + below(random_bits(seed + 1, centre * 2 * MAX_SENTENCE_LENGTH + place - start), window)
+                    bits = random_bits(seed, centre * MAX_SENTENCE_LENGTH + place - start)
+                    kept &= abs(place - centre) <= 1 + below(bits, window)
                 # Written either way and kept by the count, since a branch here is unpredictable.
-                focus[made], context[made], focus_classes[made] = words[at], target, classes[at]
-                made += np.uint64((distance <= drawn) & (distance > 0))
+                focus[made], context[made], focus_classes[made] = (
+                    words[centre],
+                    words[np.uint64(place)],
+                    classes[centre],
+                )
+                made += np.uint64(kept)
         start = end
     return focus[:made], context[:made], focus_classes[:made]

@@ -19,12 +19,11 @@ def skipgram_stage(matrix: np.ndarray, pairs: np.ndarray, settings: SpecializeSe
     inputs[:, :dim] = outputs[:, :dim] = _LENGTH * matrix
     # Every word may be a negative, or a small glossary's pairs would be drawn as their own negatives.
     noise = alias_table(noise_distribution(np.bincount(pairs[:, 1], minlength=size) + 1, 0.75))
-    generator, one_pair_each = np.random.default_rng(seed), np.arange(len(pairs) + 1)
+    generator, unmasked = np.random.default_rng(seed), np.zeros(len(pairs), bool)
     for iteration in range(settings.passes):
         focus, context = np.ascontiguousarray(generator.permutation(pairs).T, np.int32)
-        negatives = draw_negatives(*noise, len(pairs), settings.negatives, 1, derive_seed(seed, iteration))
+        runs = kernel.plan_runs(focus, unmasked, settings.negatives, 1, 1, 1)
+        drawn = draw_negatives(*noise, runs.negatives_needed, derive_seed(seed, iteration))
         rate = settings.learning_rate * (1 - iteration / settings.passes)
-        kernel.run_groups(
-            inputs, outputs, focus, context, np.zeros(len(pairs), bool), one_pair_each, negatives, rate, None
-        )
+        kernel.descend((inputs, outputs), [focus, context, unmasked], runs, drawn, settings.negatives, rate, None)
     return unit_length(inputs[:, :dim])

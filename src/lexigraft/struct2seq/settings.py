@@ -49,7 +49,7 @@ class Struct2SeqSettings:
         neighbour_sample: The threshold above which frequent words count for less in that loss, as in skip-gram.
         optimizer: `adam` updates only the rows of the word tables that a batch uses.
         learning_rate: The optimizer's rate.
-        table_learning_rate: The rate for the word tables, if it differs.
+        table_learning_rate: The rate for the word tables, or null for the same.
         schedule: Keep the rates constant, or lower them in a straight line to zero.
         clip: The greatest norm of the gradient, word tables aside. 0 does not clip.
         center: Subtract the mean vector from the result.
@@ -71,7 +71,7 @@ class Struct2SeqSettings:
     neighbour_sample: float = 1e-4
     optimizer: Literal["adam", "sgd"] = "adam"
     learning_rate: float = 0.003
-    table_learning_rate: float | None = None
+    table_learning_rate: float | None = 0.03
     schedule: Literal["linear", "constant"] = "linear"
     clip: float = 1.0
     center: bool = True

@@ -1,0 +1,124 @@
+"""Skip-gram's speed and scores beside gensim's, on one tokenised file with the same settings and threads.
+
+    python scripts/benchmark_training.py TEXT [--similarity FOLDER] [--tuned] [--deterministic] [--device cuda]
+
+TEXT has a sentence on each line, with spaces between its words. Anything else that `prepare` takes is turned into
+such a file first. FOLDER holds the five benchmarks under their published names.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import fmean
+
+import lexigraft
+from lexigraft.cores import usable_cores
+
+FIVE = (
+    "wordsim_similarity_goldstandard.txt",
+    "wordsim_relatedness_goldstandard.txt",
+    "SimLex-999.txt",
+    "SimVerb-3500.txt",
+    "MEN_dataset_lemma_form_full",
+)
+DEFAULTS = {"epochs": 5, "sample": 1e-3, "alpha": 0.025}
+TUNED = {"epochs": 10, "sample": 1e-4, "alpha": 0.05}
+
+GENSIM = """
+import json, sys, time
+from gensim.models import Word2Vec
+
+text, out, settings = sys.argv[1], sys.argv[2], json.loads(sys.argv[3])
+model = Word2Vec(sg=1, vector_size=300, **settings)
+model.build_vocab(corpus_file=text)
+began = time.perf_counter()
+model.train(corpus_file=text, total_words=model.corpus_total_words, epochs=model.epochs)
+print(model.corpus_total_words * model.epochs / (time.perf_counter() - began))
+model.wv.save_word2vec_format(out, binary=True)
+"""
+
+
+def timed(command: list[object], cache: Path) -> tuple[str, float]:
+    # These two variables would hold gensim's BLAS to older instructions.
+    environment = {
+        name: value for name, value in os.environ.items() if name not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+    }
+    environment["LEXIGRAFT_CACHE"] = str(cache)
+    began = time.perf_counter()
+    done = subprocess.run([sys.executable, *map(str, command)], env=environment, stdout=subprocess.PIPE, check=True)
+    return done.stdout.decode(), time.perf_counter() - began
+
+
+def run_gensim(text: Path, out: Path, settings: dict[str, float], threads: int) -> tuple[float, float]:
+    """Words a second in training, and the seconds of the whole process."""
+    printed, seconds = timed(["-c", GENSIM, text, out, json.dumps({**settings, "workers": threads})], out.parent)
+    return float(printed), seconds
+
+
+def run_lexigraft(
+    text: Path, out: Path, settings: dict[str, float], threads: int, flags: list[str]
+) -> tuple[float, float]:
+    """The whole process reads the text, trains, evaluates each epoch, and writes checkpoints, vectors and the report."""
+    options = {
+        "corpus.tokenizer": "whitespace",
+        "trainer.max_epochs": settings["epochs"],
+        "data.sample": settings["sample"],
+        "model.learning_rate": settings["alpha"],
+        "model.threads": threads,
+    }
+    command = ["-m", "lexigraft", "train", text, "--config", "word2vec", "--out", out, *flags]
+    _, seconds = timed(command + [f"--{name}={value}" for name, value in options.items()], Path(f"{out}-cache"))
+    metrics = json.loads((out / "metrics.json").read_text())
+    return metrics["words_per_epoch"] / fmean(epoch["seconds"] for epoch in metrics["epochs"]), seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("text", type=Path)
+    parser.add_argument("--similarity", type=Path)
+    parser.add_argument("--threads", type=int, default=usable_cores())
+    parser.add_argument("--tuned", action="store_true", help="10 epochs, sample 1e-4 and rate 0.05 for both")
+    parser.add_argument("--deterministic", action="store_true", help="also time --deterministic")
+    parser.add_argument("--device", default="cpu", choices=["cpu", "cuda", "mps"], help="also time this device")
+    arguments = parser.parse_args()
+    settings, text = TUNED if arguments.tuned else DEFAULTS, arguments.text
+    devices = dict.fromkeys(["cpu", arguments.device])
+    variants = {f"lexigraft, {device}": ["--trainer.accelerator", device] for device in devices}
+    if arguments.deterministic:
+        variants |= {f"{name}, deterministic": [*flags, "--deterministic"] for name, flags in variants.items()}
+
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        if text.suffix != ".txt":
+            corpus, text = lexigraft.prepare(text, scratch / "corpus"), scratch / "text.txt"
+            with open(text, "w", encoding="utf-8") as file:
+                file.writelines(" ".join(sentence) + "\n" for sentence in corpus)
+        results = {
+            "gensim": (scratch / "gensim.bin", *run_gensim(text, scratch / "gensim.bin", settings, arguments.threads))
+        }
+        for number, (name, flags) in enumerate(variants.items()):
+            # One step compiles the kernels, as a user's first run does once.
+            run_lexigraft(
+                text, scratch / f"warm{number}", settings, arguments.threads, [*flags, "--trainer.max_steps=1"]
+            )
+            out = scratch / f"run{number}"
+            results[name] = (out, *run_lexigraft(text, out, settings, arguments.threads, flags))
+
+        print(f"{arguments.threads} threads, {settings}")
+        _, peer_speed, peer_seconds = results["gensim"]
+        for name, (vectors, speed, seconds) in results.items():
+            line = f"{name:32} {speed:12,.0f} words/s {speed / peer_speed:5.1f}x   process {seconds:6.1f} s {peer_seconds / seconds:4.1f}x"
+            if arguments.similarity:
+                rows = lexigraft.evaluate(vectors, similarity=[arguments.similarity / file for file in FIVE])
+                scores = [row.value for row in rows if row.metric == "spearman_cosine"]
+                line += f"   scores {' '.join(f'{score:.3f}' for score in scores)}, mean {fmean(scores):.3f}"
+            print(line)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""Two real CPU ranks: one model under Lightning's own launcher, and one under torchrun."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from synthetic import QUICK, QUICK_TREES, topic_contrast
+
+import lexigraft
+
+
+def torchrun():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return [
+            "-m",
+            "torch.distributed.run",
+            "--nproc-per-node=2",
+            "--master-addr=127.0.0.1",
+            f"--master-port={free.getsockname()[1]}",
+        ]
+
+
+@pytest.mark.parametrize(
+    ("config", "options", "launcher"),
+    [("skipgram", QUICK, list), ("struct2seq", QUICK_TREES, torchrun)],
+    ids=["skipgram", "struct2seq"],
+)
+def test_ranks_get_disjoint_data_and_end_with_equal_weights(
+    parsed_corpus, benchmark_file, tmp_path, config, options, launcher
+):
+    probe = {"class_path": "rank_probe.RankProbe", "init_args": {"folder": str(tmp_path)}}
+    recipe = options | {
+        "extends": config,
+        "trainer.max_epochs": 8,
+        "trainer.callbacks": [probe],
+        "checkpoint.select": "val_loss",
+    }
+    recipe |= {"evaluation.tasks": ["similarity"], "evaluation.similarity": str(benchmark_file)}
+    (tmp_path / "r.yaml").write_text(yaml.safe_dump(recipe))
+    arguments = [
+        "train",
+        parsed_corpus.path,
+        "--config",
+        tmp_path / "r.yaml",
+        "--out",
+        tmp_path / "run",
+        "--trainer.devices",
+        "2",
+    ]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    done = subprocess.run(
+        [sys.executable, *launcher(), "-m", "lexigraft", *arguments],
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == 0, done.stderr
+    first, second = (json.loads((tmp_path / f"rank{rank}.json").read_text()) for rank in (0, 1))
+    assert first["weights"] == second["weights"]
+    assert len(first["batches"]) == len(second["batches"]) and not set(first["batches"]) & set(second["batches"])
+    assert done.stderr.count("Epoch 1/8") == done.stdout.count("by epoch") == 1
+    assert topic_contrast(lexigraft.load_vectors(tmp_path / "run")) > 0.5
