@@ -6,7 +6,7 @@ data:
   sample: 1.0e-4
 model:
   learning_rate: 0.05
-  vectors: sum
+  vectors: input
   center: true
 trainer:
   max_epochs: 10

@@ -63,7 +63,7 @@ def run_gensim(text: Path, out: Path, settings: dict[str, float], threads: int) 
 def run_lexigraft(
     text: Path, out: Path, settings: dict[str, float], threads: int, flags: list[str]
 ) -> tuple[float, float]:
-    """The whole process reads the text, trains, evaluates each epoch, and writes checkpoints, vectors and the report."""
+    """The process reads the text, trains, evaluates each epoch, and writes checkpoints, vectors and the report."""
     options = {
         "corpus.tokenizer": "whitespace",
         "trainer.max_epochs": settings["epochs"],
@@ -112,7 +112,8 @@ def main() -> None:
         print(f"{arguments.threads} threads, {settings}")
         _, peer_speed, peer_seconds = results["gensim"]
         for name, (vectors, speed, seconds) in results.items():
-            line = f"{name:32} {speed:12,.0f} words/s {speed / peer_speed:5.1f}x   process {seconds:6.1f} s {peer_seconds / seconds:4.1f}x"
+            line = f"{name:32} {speed:12,.0f} words/s {speed / peer_speed:5.1f}x"
+            line += f"   process {seconds:6.1f} s {peer_seconds / seconds:4.1f}x"
             if arguments.similarity:
                 rows = lexigraft.evaluate(vectors, similarity=[arguments.similarity / file for file in FIVE])
                 scores = [row.value for row in rows if row.metric == "spearman_cosine"]

@@ -68,9 +68,7 @@ def main() -> None:
         compare_encoders(arguments.corpus, arguments.device)
         single = sentences_a_second(arguments.corpus, arguments.device, 1, 320)
         batched = sentences_a_second(arguments.corpus, arguments.device, RECIPE.data.batch_size, 32)
-    print(
-        f"One tree at a time: {single:,.0f} sentences/s against {batched:,.0f} in batches, {batched / single:.1f} times as fast"
-    )
+    print(f"One tree at a time: {single:,.0f} sentences/s against {batched:,.0f}, {batched / single:.1f} times as fast")
 
 
 if __name__ == "__main__":

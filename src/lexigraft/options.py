@@ -2,6 +2,7 @@
 
 from argparse import ArgumentError
 from collections.abc import Mapping
+from datetime import date
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -24,6 +25,8 @@ def build(kind: type[Settings], values: Mapping[str, Any], prefix: str = "") -> 
 def convert(value: Any, hint: Any, name: str) -> Any:
     if takes_list(hint) and value is not None:
         value = [_plain(item) for item in (value if isinstance(value, list | tuple) else [value])]
+    if str in alternatives(hint) and isinstance(value, int | float | date) and not isinstance(value, bool):
+        value = str(value)
     try:
         converted = _parser(hint).parse_object({"value": _plain(value)}, defaults=False).value
         if converted is None and NoneType not in alternatives(hint):

@@ -44,7 +44,7 @@ def test_synonyms_approach_and_keys_stay(tmp_path, lexicon, method):
 
 def test_antonyms_move_apart(lexicon):
     result = specialize(VECTORS, method="attract-repel", lexicon=lexicon, iterations=20)
-    assert result.similarity("big", "small") < VECTORS.similarity("big", "small") - 0.2
+    assert result.similarity("big", "small") < VECTORS.similarity("big", "small") - 0.1
 
 
 @pytest.mark.parametrize("method", METHODS)

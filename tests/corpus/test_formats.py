@@ -1,4 +1,5 @@
 import gzip
+import textwrap
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,10 +15,12 @@ BNC = """<bncDoc xml:id="Z01"><teiHeader><s><w c5="X">never text</w></s></teiHea
 <wtext><div><head><s n="1"><w c5="AT0" hw="the" pos="ART">The </w><hi><w c5="NN1">cat </w></hi><gap desc="x"/>
 <corr sic="sad"><w c5="VVD">sat</w></corr><c c5="PUN">.</c></s></head></div></wtext>
 <stext><u who="A"><s n="2"><pause/><trunc><w c5="UNC">A </w></trunc><unclear/><vocal desc="cough"/><w c5="NN1">dog</w>
-<c c5="PUN">. </c><align with="x"/><event desc="y"/><mw><w c5="VVD">Ran </w><w c5="AV0">home</w></mw></s></u></stext></bncDoc>"""
+<c c5="PUN">. </c><align with="x"/><event desc="y"/><mw><w c5="VVD">Ran </w><w c5="AV0">home</w></mw>
+</s></u></stext></bncDoc>"""
 
 DUMP = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.10/">
-<page><title>A</title><ns>0</ns><revision><text>{{Infobox|x=y}}The '''[[feline|cat]]''' sat.&lt;ref&gt;Cited work&lt;/ref&gt;
+<page><title>A</title><ns>0</ns>
+<revision><text>{{Infobox|x=y}}The '''[[feline|cat]]''' sat.&lt;ref&gt;Cited work&lt;/ref&gt;
 A dog ran home.</text></revision></page>
 <page><title>B</title><ns>0</ns><redirect title="A"/><revision><text>#REDIRECT [[A]]</text></revision></page>
 <page><title>Talk:A</title><ns>1</ns><revision><text>Some talk here.</text></revision></page></mediawiki>"""
@@ -82,10 +85,11 @@ def test_a_folder_skips_litter(write, sentences):
 
 
 def test_hard_wrapped_text_is_joined(write, sentences):
-    import textwrap
-
     text = textwrap.fill("The old grey cat sat down on the mat by the door. " * 12, 44)
-    assert sentences(write("book.txt", text)) == [["the", "old", "grey", "cat", "sat", "down", "on", "the", "mat", "by", "the", "door"]] * 12
+    assert (
+        sentences(write("book.txt", text))
+        == [["the", "old", "grey", "cat", "sat", "down", "on", "the", "mat", "by", "the", "door"]] * 12
+    )
 
 
 @pytest.mark.parametrize("tokenizer", ["whitespace", "spacy"])

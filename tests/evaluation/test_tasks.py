@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
@@ -42,7 +44,8 @@ def test_analogies_equal_gensims(write):
 
 def test_synonym_questions_by_hand(write):
     vectors = Vectors(["big", "large", "red", "old"], [[1, 0], [1, 0.1], [0, 1], [-1, 0]])
-    text = "big large red old\nbig red large old b\nbig old red large large\nbig red large old\nlarge big red old\nbig absent red\n"
+    text = "big large red old\nbig red large old b\nbig old red large large\n"
+    text += "big red large old\nlarge big red old\nbig absent red\n"
     (row,) = evaluate(vectors, synonyms=write("toefl.txt", text))
     assert (row.value, row.covered, row.total) == (0.8, 5, 6)
 
@@ -74,7 +77,7 @@ def test_ranking_equals_scikit_learn(write):
 def test_distances_between_three_kinds_of_pair(corpus, glossary):
     vectors, lexicon = random_vectors(corpus.words), load_lexicon(glossary)
     groups = sample_groups(corpus.words, lexicon, corpus, 0)
-    adjacent = {frozenset(pair) for sentence in corpus for pair in zip(sentence, sentence[1:])}
+    adjacent = {frozenset(pair) for sentence in corpus for pair in pairwise(sentence)}
     assert [len(pairs) for pairs in groups.values()] == [20, 20, 20]
     assert all(b in lexicon.synonyms(a) for a, b in groups["synonym"])
     assert all(frozenset(pair) in adjacent for pair in groups["contextual"])

@@ -56,7 +56,7 @@ SEEDS = {
     "pairs.csv": (read_word_pairs, b'Title\nword1;word2;score\n"a";b;1,5\nc;d;2\n'),
     "pairs.tsv": (read_word_pairs, b"a\tb\tV\t1.5\tNONE\nc\td\tV\t2\tNONE\n"),
     "analogies.txt": (read_analogies, b": gram1\na b c d\ne f g h\n"),
-    "questions.txt": (read_questions, b"big large red old 1\ncar,auto,sea,b\n"),
+    "questions.txt": (read_questions, b"big large red old 1\ncar sea auto b\n"),
     "documents.csv": (read_documents, b'label,text\na,"x, y"\na,z\nb,"two\nlines"\nb,w\n'),
     "documents.jsonl": (read_documents, b'{"label": 1, "text": "x"}\n' * 2 + b'{"label": 2, "text": "y"}\n'),
     "lists.txt": (

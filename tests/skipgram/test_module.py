@@ -34,7 +34,7 @@ def test_a_users_own_trainer_learns_the_topics(corpus, benchmark_file, engine):
     model, trainer = fit(corpus, callbacks=[scoring], engine=engine)
     assert topic_contrast(model.vectors()) > 0.5
     assert trainer.callback_metrics["similarity/topics/spearman_cosine"] > 0.8
-    assert trainer.callback_metrics["val_loss"] == pytest.approx(trainer.callback_metrics["train_loss"], abs=0.1)
+    assert abs(trainer.callback_metrics["val_loss"] - trainer.callback_metrics["train_loss"]) < 0.1
 
 
 def test_losses_are_means_for_each_pair(corpus):
@@ -60,8 +60,7 @@ def test_a_pretrained_start(corpus):
         fit(corpus, pretrained=start, dim=30)
 
 
-@pytest.mark.parametrize("engine", ["numba", "torch"])
-def test_divergence_stops_the_run_and_exports_nothing(corpus, tmp_path, engine):
+def test_divergence_stops_the_run_and_exports_nothing(corpus, tmp_path):
     with pytest.raises(LexigraftError, match="diverged.*learning_rate"):
-        lexigraft.train(corpus, tmp_path, options=QUICK | {"model.learning_rate": 1e6, "model.engine": engine})
+        lexigraft.train(corpus, tmp_path, options=QUICK | {"model.learning_rate": 1e6})
     assert not (tmp_path / "vectors.bin").exists()

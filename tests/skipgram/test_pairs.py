@@ -1,7 +1,7 @@
 from collections import Counter
 
 import pytest
-from synthetic import conllu
+from synthetic import TOPICS, conllu
 
 import lexigraft
 from lexigraft import Lexicon, LexigraftError, PairSettings, SkipGramDataModule
@@ -46,8 +46,8 @@ def test_subsampling_keeps_word2vecs_share():
 
 
 @pytest.mark.parametrize("ratio", [0.12, 0.25, 0.37])
-def test_the_synonym_ratio_is_the_share_of_all_pairs(corpus, glossary, ratio):
-    pairs = served(corpus, lexicon=lexigraft.load_lexicon(glossary), synonym_ratio=ratio)
+def test_the_synonym_ratio_is_the_share_of_all_pairs(corpus, ratio):
+    pairs = served(corpus, lexicon=lexicon_of(**dict(zip(*TOPICS[:2]))), synonym_ratio=ratio)
     assert sum(flag for *_, flag in pairs) / len(pairs) == pytest.approx(ratio, abs=0.005)
 
 

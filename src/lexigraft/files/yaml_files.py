@@ -14,6 +14,10 @@ from lexigraft.files.versions import check_version
 class _Loader(yaml.SafeLoader):
     """Refuses a repeated key, which would otherwise silently replace the first."""
 
+    def construct_yaml_bool(self, node: Any) -> Any:
+        # `no` is also Norwegian, so the option's type decides what these words mean.
+        return super().construct_yaml_bool(node) if node.value.lower() in ("true", "false") else node.value
+
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         seen = set()
         for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
@@ -22,6 +26,9 @@ class _Loader(yaml.SafeLoader):
                     raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_yaml_bool)
 
 
 def read_yaml(path: PathLike, format_version: int) -> dict[str, Any]:

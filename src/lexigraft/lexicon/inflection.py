@@ -4,11 +4,20 @@ from functools import cache
 
 # The regular English endings. Irregular forms come from WordNet's lists or a lexicon's [forms] section.
 _ENDINGS = {
-    "noun": (("s", ""), ("ses", "s"), ("xes", "x"), ("zes", "z"), ("ches", "ch"), ("shes", "sh"), ("ies", "y"), ("men", "man")),
+    "noun": (
+        ("s", ""),
+        ("ses", "s"),
+        ("xes", "x"),
+        ("zes", "z"),
+        ("ches", "ch"),
+        ("shes", "sh"),
+        ("ies", "y"),
+        ("men", "man"),
+    ),
     "verb": (("s", ""), ("ies", "y"), ("es", ""), ("ed", "e"), ("ed", ""), ("ied", "y"), ("ing", "e"), ("ing", "")),
     "adjective": (("er", "e"), ("er", ""), ("est", "e"), ("est", "")),
     "adverb": (),
-}  # fmt: skip
+}
 _ENDINGS["any"] = _ENDINGS["noun"] + _ENDINGS["verb"]
 _SUFFIXES = {pos: tuple(ending for ending, _ in rules) for pos, rules in _ENDINGS.items()}
 

@@ -73,8 +73,14 @@ class DependencyContexts:
     def _arcs(self, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         corpus, columns = self._corpus, self._corpus._columns
         return _arcs(
-            columns["tokens"], columns["heads"], columns["relations"], corpus._offsets, sentences, self._roles, len(corpus.words)
-        )  # fmt: skip
+            columns["tokens"],
+            columns["heads"],
+            columns["relations"],
+            corpus._offsets,
+            sentences,
+            self._roles,
+            len(corpus.words),
+        )
 
     def _count(self) -> tuple[np.ndarray, np.ndarray]:
         keys, counts = np.zeros(0, np.int64), np.zeros(0, np.int64)

@@ -48,7 +48,7 @@ def plan_runs(
     starts[runs] = len(focus)
     lengths = np.arange(longest + 1)
     # A short run has little to share, so it keeps nearly a full set.
-    fewest = -(-np.maximum(lengths, repeats - 1) * negatives // repeats)
+    fewest = np.maximum(-(-lengths * negatives // repeats), negatives - negatives // 5)
     # The last tile's spare places cost nothing, so they take further negatives.
     count_for = np.minimum(lengths * negatives, fewest + -(lengths + fewest) % TILE)
     counts = count_for[np.diff(starts[: runs + 1])]

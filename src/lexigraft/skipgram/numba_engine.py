@@ -15,9 +15,11 @@ from lexigraft.skipgram.pairs import PairBatch
 
 # How negatives are shared: the most pairs in a run, the most of them that one negative stands for, and the runs
 # that it serves. More sharing is faster, and makes the gradient noisier.
-SHARED = (10, 5, 8)
+SHARED = (10, 9, 8)
 UNSHARED = (1, 1, 1)
-_SLICES_PER_THREAD = 4
+# A negative that stands for several pairs takes all their steps at once, and would overshoot beyond this rate.
+_HIGHEST_RATE = 0.25
+_SLICES_PER_THREAD = 16
 _SMALLEST_SLICE = 10_000
 _MOST_BLOCKS = 64
 _FEWEST_ROWS_PER_BLOCK = 32
@@ -82,7 +84,9 @@ class NumbaEngine:
         seed: int,
         block: tuple | None = None,
     ) -> float:
-        runs = kernel.plan_runs(pairs[0], pairs[2], self._negatives, *(SHARED if self._share else UNSHARED))
+        longest, repeats, uses = SHARED if self._share else UNSHARED
+        repeats = max(1, int(_HIGHEST_RATE / rate)) if repeats * rate > _HIGHEST_RATE else repeats
+        runs = kernel.plan_runs(pairs[0], pairs[2], self._negatives, longest, repeats, uses)
         drawn = draw_negatives(*self._alias_table, runs.negatives_needed, seed)
         if block:
             blocks.move_into_block(drawn, *block)

@@ -25,7 +25,7 @@ class Decoder(nn.Module):
 
     def forward(self, inputs: torch.Tensor, state: State) -> torch.Tensor:
         """The hidden state at each step. Each sentence is a row of `inputs`, with a state of its own."""
-        return self.lstm(inputs, _layered(state, inputs))[0]  # type: ignore[no-any-return]
+        return self._recur(inputs, state)[0]
 
     def losses(self, states: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
         """The cross-entropy of each target over the whole vocabulary."""
@@ -50,17 +50,17 @@ class Decoder(nn.Module):
     def feed_back(self, embed: Embed, state: State, inputs: torch.Tensor, forced: torch.Tensor) -> torch.Tensor:
         """`inputs`, with each that is not `forced` replaced by the decoder's own guess at the step before."""
         inputs = inputs.clone()
-        layered = None
         for step in range(1, inputs.shape[1]):
-            words = embed(inputs[:, step - 1 : step])
-            states, layered = self.lstm(words, layered or _layered(state, words))
+            states, state = self._recur(embed(inputs[:, step - 1 : step]), state)
             guessing = (~forced[:, step]).nonzero().squeeze(1)
             inputs[guessing, step] = self._logits(states[guessing, 0]).argmax(dim=1)
         return inputs
 
+    def _recur(self, inputs: torch.Tensor, state: State) -> tuple[torch.Tensor, State]:
+        # In full precision, since many CPUs have no LSTM in bfloat16.
+        with torch.autocast(inputs.device.type, enabled=False):
+            states, (h, c) = self.lstm(inputs, (state[0][None].float(), state[1][None].float()))
+        return states, (h[0], c[0])
+
     def _logits(self, states: torch.Tensor) -> torch.Tensor:
         return functional.pad(states, (0, 1), value=1.0) @ self.output.T
-
-
-def _layered(state: State, like: torch.Tensor) -> State:
-    return state[0][None].to(like.dtype), state[1][None].to(like.dtype)

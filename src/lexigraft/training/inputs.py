@@ -41,7 +41,8 @@ def corpus_for(given: CorpusInput | Corpus, recipe: Recipe, asked: dict[str, Any
     for name, value in changes.items():
         require(
             name not in _SETTLED and (value or name not in _LOSSY),
-            f"{corpus.path} was prepared with {name} {getattr(corpus.settings, name)}. Prepare the text again to change that.",
+            f"{corpus.path} was prepared with {name} {getattr(corpus.settings, name)}. "
+            "Prepare the text again to change that.",
         )
     if not changes:
         return corpus

@@ -11,7 +11,7 @@ from lexigraft.vectors.binary_reader import is_binary, read_binary
 from lexigraft.vectors.collector import Collector
 from lexigraft.vectors.npz import read_npz
 from lexigraft.vectors.table import Vectors
-from lexigraft.vectors.text_reader import join_lines, read_text
+from lexigraft.vectors.text_reader import HEADER, join_lines, read_text
 
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _WORD_LISTS = ("vocab", "words", "metadata", "target_words")
@@ -80,6 +80,8 @@ def _words_and_rows(path: Path) -> tuple[Path, Path] | None:
 def _holds_bare_rows(path: Path) -> bool:
     with single_source(path) as source:
         lines = [fields for line in head_text(source).split("\n")[:20] if (fields := line.split())]
+    if source.suffix == ".glove" or (lines and HEADER.fullmatch(" ".join(lines[0])) and source.suffix != ".tsv"):
+        return False
     try:
         firsts = [(fields[0], float(fields[0])) for fields in lines]
     except ValueError:

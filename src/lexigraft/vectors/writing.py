@@ -33,7 +33,7 @@ _BY_SUFFIX: dict[str, Format] = {
 _COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": lambda stream: gzip.GzipFile("", "wb", 6, stream, mtime=0),
     ".bz2": lambda stream: bz2.BZ2File(stream, "wb"),
-    ".xz": lambda stream: lzma.LZMAFile(stream, "wb"),
+    ".xz": lambda stream: lzma.LZMAFile(stream, "wb"),  # noqa: SIM115
 }
 # A leading byte-order mark would be taken for the file's own.
 _SEPARATING = re.compile("[ \t\n\r\0]|^\ufeff")
