@@ -4,7 +4,7 @@ import argparse
 import inspect
 import re
 from collections.abc import Callable, Collection
-from dataclasses import MISSING, fields
+from dataclasses import fields
 from typing import Any, NoReturn, get_type_hints
 
 from lexigraft.errors import LexigraftError, suggestion
@@ -42,17 +42,12 @@ class Parser(argparse.ArgumentParser):
     def add_settings(self, kind: Any, prefix: str = "", skip: Collection[str] = (), values: Any = None) -> None:
         """A flag for each field. Its value stays text, for `options.build` to convert."""
         group = self.add_argument_group(prefix.rstrip(".") or "settings")
+        values = values or kind()
         hints, documented = get_type_hints(kind), _documented(kind)
         for field in fields(kind):
             if field.name not in skip:
                 hint = hints[field.name]
-                default = (
-                    getattr(values, field.name)
-                    if values
-                    else field.default_factory()
-                    if field.default is MISSING
-                    else field.default
-                )  # type: ignore[misc]
+                default = getattr(values, field.name)
                 choices = re.findall(r"one of (.*?)(?: or |$)", describe(hint))
                 shown = [f"One of {each}." for each in choices] + [f"[{default}]"] * (default not in (None, [], {}))
                 options: dict[str, Any] = {"nargs": "*", "action": "extend"} if takes_list(hint) else {}

@@ -73,7 +73,7 @@ def merge_shards(shards: list[Path], settings: CorpusSettings, scratch: Path, na
     order.sort(key=counts.__getitem__, reverse=True)
     ranks = np.zeros(len(words), np.int32)
     ranks[order] = np.arange(len(order))
-    columns = {
+    columns: dict[str, np.ndarray] = {
         column: np.memmap(scratch / column, dtype, "r+")
         for column, dtype in COLUMN_TYPES.items()
         if sizes[column] == sizes["tokens"]

@@ -159,7 +159,7 @@ def write_store(
         writer.write_batch(batch)
     write_text(folder / _VOCABULARY, "".join([f"{word}\t{count}\n" for word, count in vocabulary]))
     # What `datasets.load_from_disk` reads. `save_to_disk` itself would cut the table into many batches.
-    unformatted = {"_format_columns": None, "_format_kwargs": {}, "_format_type": None}
+    unformatted: dict[str, Any] = {"_format_columns": None, "_format_kwargs": {}, "_format_type": None}
     state = {"_data_files": [{"filename": _DATA}], "_fingerprint": fingerprint, "_split": None}
     write_json(folder / "state.json", {**state, **unformatted, "_output_all_columns": False})
     write_json(folder / "dataset_info.json", {"description": f"A lexigraft corpus. Ids are lines of {_VOCABULARY}."})

@@ -63,14 +63,16 @@ def read_documents(path: PathLike, encoding: str | None = None, seed: int = 0) -
         f"{path}: {len(classes):,} labels for {len(documents):,} documents. Does each line begin with its label?",
     )
     words: dict[str, int] = {}
-    columns, values, ends = [], [], [0]
+    columns: list[int] = []
+    values: list[int] = []
+    ends = [0]
     for document in documents:
         counted = Counter(_WORD.findall(document.text.lower()))
         columns += [words.setdefault(word, len(words)) for word in counted]
         values += counted.values()
         ends.append(len(columns))
     counts = csr_array(
-        (np.array(values, float), np.array(columns, np.int32), np.array(ends)), (len(documents), len(words))
+        (np.array(values, np.float64), np.array(columns, np.int32), np.array(ends)), (len(documents), len(words))
     )
     train, test = _split(np.array([each.split for each in documents]), labels, seed, path)
     return Documents(plain_name(path).stem, list(words), counts, labels, train, test)
@@ -109,6 +111,7 @@ def _all_documents(path: PathLike, encoding: str | None) -> Iterator[_Document]:
 
 def _labelled_rows(source: Source, split: str, encoding: str | None) -> Iterator[_Document]:
     head = head_text(source, encoding).lstrip()
+    records: Iterator[tuple[int, dict[str, Any]]]
     if head.startswith("{"):
         records = (
             (line, {key.lower(): value for key, value in record.items()})

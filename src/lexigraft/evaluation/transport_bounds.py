@@ -1,12 +1,15 @@
 """Lower bounds on Word Mover's Distance, from the dual of the transport problem.
 
-For any prices `v` on the query's words, the distance to a document is at least
+The costs are a metric, so mass that a document and the query have on the same word stays where it is. For any
+prices `v` on the query's words, moving the rest costs at least
 
     sum_i a_i * min_j (cost_ij - v_j) + sum_j b_j * v_j
 
-where `a` and `b` are the document's and the query's weights. Raising the prices of words that receive too
-little mass tightens the bound, and a round of that costs a few hundredths of an exact solve.
+where `a` and `b` are what is left of the document's and the query's weights. Raising the prices of words that
+receive too little mass tightens the bound, and a round of that costs a few thousandths of an exact solve.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -14,6 +17,18 @@ from numba import njit
 # The costs are float32. They and the bounds are lowered by more than rounding could have raised them.
 _ROUNDING = 1e-5
 _STEP_DECAY = 0.97
+NEVER = 1e30
+
+
+class Query(NamedTuple):
+    """`costs` has a row for each word, and `columns` gives each word's place in the query, or -1.
+
+    A word's cost to its own place is `NEVER`, as are the discounts of the columns past `weights`, which are padding.
+    """
+
+    costs: np.ndarray
+    columns: np.ndarray
+    weights: np.ndarray
 
 
 @njit(nogil=True, cache=True, fastmath=True)
@@ -28,15 +43,15 @@ def to_costs(products: np.ndarray, word_squares: np.ndarray, query_squares: np.n
 
 
 @njit(inline="always")
-def _cheapest(costs: np.ndarray, discounts: np.ndarray, index_mask: int) -> tuple[float, int]:
-    """The least of `costs + discounts`, rounded down, and its place.
+def _cheapest(costs: np.ndarray, word: int, discounts: np.ndarray, index_mask: int) -> tuple[float, int]:
+    """The least of the word's `costs + discounts`, rounded down, and its place.
 
     Non-negative floats order as their bits do, so with the place in the low bits, one vectorised integer
     minimum finds both.
     """
     least = np.int32(0x7FFFFFFF)
-    for place in range(len(costs)):
-        bits = np.float32(costs[place] + discounts[place]).view(np.int32)
+    for place in range(len(discounts)):
+        bits = np.float32(costs[np.uint32(word), place] + discounts[place]).view(np.int32)
         least = min(least, np.int32(np.int32(bits & ~index_mask) | np.int32(place)))
     return np.int32(least & ~index_mask).view(np.float32), least & index_mask  # type: ignore[return-value]
 
@@ -49,31 +64,44 @@ def _index_mask(size: int) -> int:
     return np.int32(mask)  # type: ignore[return-value]
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True, error_model="numpy")
 def tighten(
-    costs: np.ndarray, words: np.ndarray, weights: np.ndarray, query: np.ndarray, discounts: np.ndarray,
-    enough: float, reach: float, rounds: int,
-) -> float:  # fmt: skip
+    query: Query,
+    words: np.ndarray,
+    weights: np.ndarray,
+    discounts: np.ndarray,
+    enough: float,
+    reach: float,
+    rounds: int,
+) -> float:
     """The best bound that up to `rounds` of ascent find, stopping once it is above `enough`.
 
     `discounts` holds the prices as non-negative amounts off the highest, and is changed in place. Each step
-    aims `reach`, as a share, past the best bound so far. Columns past the query's length are padding.
+    aims `reach`, as a share, past the best bound so far.
     """
-    size, mask = len(query), _index_mask(costs.shape[1])
-    received = np.empty(costs.shape[1])
+    costs, size, mask = query.costs, len(query.weights), _index_mask(len(discounts))
+    supply, demand = weights.copy(), query.weights.copy()
+    for place in range(len(words)):
+        column = query.columns[words[place]]
+        if column >= 0:
+            shared = min(supply[place], demand[column])
+            supply[place] -= shared
+            demand[column] -= shared
+    excess = np.empty(len(discounts))
     best = -np.inf
     for _ in range(rounds):
-        received[:] = 0
+        excess[:] = 0
         bound = 0.0
         for place in range(len(words)):
-            least, target = _cheapest(costs[words[place]], discounts, mask)
-            bound += weights[place] * least * (1 - _ROUNDING)
-            received[target] += weights[place]
+            least, target = _cheapest(costs, words[place], discounts, mask)
+            bound += supply[place] * least
+            excess[target] += supply[place]
+        bound *= 1 - _ROUNDING
         imbalance = 0.0
         for target in range(size):
-            bound -= query[target] * discounts[target]
-            received[target] = received[target] / query[target] - 1
-            imbalance += query[target] * received[target] ** 2
+            bound -= demand[target] * discounts[target]
+            excess[target] = (excess[target] - demand[target]) / query.weights[target]
+            imbalance += query.weights[target] * excess[target] ** 2
         best = max(best, bound)
         if best > enough or imbalance < 1e-12:
             break
@@ -81,43 +109,44 @@ def tighten(
         reach *= _STEP_DECAY
         lowest = np.inf
         for target in range(size):
-            received[target] = discounts[target] + step * received[target]
-            lowest = min(lowest, received[target])
+            excess[target] = discounts[target] + step * excess[target]
+            lowest = min(lowest, excess[target])
         for target in range(size):
-            discounts[target] = received[target] - lowest
+            discounts[target] = excess[target] - lowest
     return best
 
 
 @njit(nogil=True, cache=True)
 def bound_all(
-    costs: np.ndarray,
-    offsets: np.ndarray,
-    words: np.ndarray,
-    weights: np.ndarray,
-    query: np.ndarray,
-    discounts: np.ndarray,
+    query: Query, offsets: np.ndarray, words: np.ndarray, weights: np.ndarray, discounts: np.ndarray
 ) -> np.ndarray:
     """A bound for every document from one set of prices, at one multiplication for each of its words."""
-    mask = _index_mask(costs.shape[1])
-    cheapest = np.empty(len(costs), np.float32)
-    for word in range(len(costs)):
-        cheapest[word] = _cheapest(costs[word], discounts, mask)[0]
-    rebate = (query * discounts[: len(query)]).sum()
+    mask = _index_mask(len(discounts))
+    cheapest = np.empty(len(query.costs), np.float32)
+    for word in range(len(cheapest)):
+        cheapest[word] = _cheapest(query.costs, word, discounts, mask)[0] * (1 - _ROUNDING)
+    rebate = (query.weights * discounts[: len(query.weights)]).sum()
     bounds = np.empty(len(offsets) - 1)
     for document in range(len(bounds)):
-        total = 0.0
+        total = -rebate
         for place in range(offsets[document], offsets[document + 1]):
-            total += weights[np.uint64(place)] * cheapest[np.uint32(words[np.uint64(place)])]
-        bounds[document] = total * (1 - _ROUNDING) - rebate
+            word, weight = np.uint32(words[np.uint64(place)]), weights[np.uint64(place)]
+            column = query.columns[word]
+            if column >= 0:
+                shared = min(weight, query.weights[column])
+                weight -= shared
+                total += shared * discounts[column]
+            total += weight * cheapest[word]
+        bounds[document] = total - _ROUNDING * rebate
     return bounds
 
 
 @njit(nogil=True, cache=True)
 def tighten_each(
-    costs: np.ndarray, offsets: np.ndarray, words: np.ndarray, weights: np.ndarray, query: np.ndarray,
-    discounts: np.ndarray, documents: np.ndarray, bounds: np.ndarray, enough: float, reach: float, rounds: int,
+    query: Query, offsets: np.ndarray, words: np.ndarray, weights: np.ndarray, discounts: np.ndarray,
+    documents: np.ndarray, bounds: np.ndarray, enough: float, reach: float, rounds: int,
 ) -> None:  # fmt: skip
     for document in documents:
         span = slice(offsets[document], offsets[document + 1])
-        bound = tighten(costs, words[span], weights[span], query, discounts.copy(), enough, reach, rounds)
+        bound = tighten(query, words[span], weights[span], discounts.copy(), enough, reach, rounds)
         bounds[document] = max(bounds[document], bound)

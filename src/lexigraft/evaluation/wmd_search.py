@@ -8,7 +8,7 @@ import numpy as np
 import ot
 
 from lexigraft.errors import LexigraftError
-from lexigraft.evaluation.transport_bounds import bound_all, tighten, tighten_each, to_costs
+from lexigraft.evaluation.transport_bounds import NEVER, Query, bound_all, tighten, tighten_each, to_costs
 from lexigraft.vectors.table import Vectors
 
 ITERATION_LIMITS = (1_000_000, 1_000_000_000)
@@ -61,11 +61,11 @@ class WmdIndex:
     def nearest(self, words: np.ndarray, weights: np.ndarray, k: int) -> list[tuple[float, int]]:
         """The `k` least (distance, document) pairs, as solving every document would give them."""
         k = min(k, self._documents.shape[0])
-        costs = self._query_costs(words)
-        discounts = np.zeros(costs.shape[1], np.float32)
-        discounts[len(words) :] = 1e30
-        tighten(costs, *self._typical, weights, discounts, np.inf, 0.05, 30)
-        problem = (costs, *self._arrays, weights, discounts)
+        query = self._query(words, weights)
+        discounts = np.zeros(query.costs.shape[1], np.float32)
+        discounts[len(words) :] = NEVER
+        tighten(query, *self._typical, discounts, np.inf, 0.05, 30)
+        problem = (query, *self._arrays, discounts)
         bounds = bound_all(*problem)
         found: list[tuple[float, int]] = []
 
@@ -85,9 +85,12 @@ class WmdIndex:
                 solve(document)
         return found[:k]
 
-    def _query_costs(self, words: np.ndarray) -> np.ndarray:
+    def _query(self, words: np.ndarray, weights: np.ndarray) -> Query:
         """Every used word's distance to each of the query's, padded to whole vector registers."""
         padded = np.pad(words, (0, -len(words) % _PADDING), mode="edge")
         costs = np.ascontiguousarray(self._matrix @ self._vectors.rows(padded).T)
         to_costs(costs, self._squares[self._used], self._squares[padded])
-        return costs
+        _, rows, places = np.intersect1d(self._used, words, assume_unique=True, return_indices=True)
+        columns = np.full(len(self._used), -1, np.int32)
+        columns[rows], costs[rows, places] = places, NEVER
+        return Query(costs, columns, weights)

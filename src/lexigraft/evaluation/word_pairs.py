@@ -74,8 +74,8 @@ def _parse(source: Source, encoding: str | None) -> tuple[list[tuple[str, str]],
     rows = list(read_table(source, encoding, fits=_is_data))
     first = next((place for place, row in enumerate(rows) if _is_data(row.cells)), None)
     if first is None or sum(row.cells[0][:1] != "#" for row in rows[:first]) > _MOST_TITLE_ROWS:
-        line = next((f", line {row.line}" for row in rows if row.cells[0][:1] != "#"), "")
-        raise LexigraftError(f"{source.name}{line}: expected rows of two words and a score.")
+        place = next((f", line {row.line}" for row in rows if row.cells[0][:1] != "#"), "")
+        raise LexigraftError(f"{source.name}{place}: expected rows of two words and a score.")
     header = next((row.cells for row in reversed(rows[:first]) if len(row.cells) >= 3), [])
     data = [row for row in rows[first:] if row.cells[0][:1] != "#" and row.cells != header]
     word_columns, score_column = _columns(header, data)

@@ -34,7 +34,7 @@ class Source:
 
     name: str
     relative: PurePosixPath
-    stream: io.BufferedReader
+    stream: IO[bytes]
     head: bytes
     consumed: Callable[[], int]
     """How many bytes of the whole input, as stored on disk, have been read."""

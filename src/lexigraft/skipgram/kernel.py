@@ -102,7 +102,7 @@ def _steps_and_loss(scores: int, weights: int, count: int, rate: float) -> float
         zz = z * z
         log_term = ((((zz * (2 / 9) + 2 / 7) * zz + 2 / 5) * zz + 2 / 3) * zz + 2.0) * z
         loss = loss + (larger(0.0, wrongness) + log_term) * copy_sign(weight, 1.0)
-    return total(loss)  # type: ignore[no-any-return]
+    return total(loss)
 
 
 @_helper

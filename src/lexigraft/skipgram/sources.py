@@ -98,7 +98,7 @@ class PairSources:
 
     def _kept_words(self, sentences: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         corpus = self._corpus
-        return keep_words(corpus._columns["tokens"], corpus._offsets, sentences, self._keep, seed)  # type: ignore[no-any-return]
+        return keep_words(corpus._columns["tokens"], corpus._offsets, sentences, self._keep, seed)
 
     def _links(self, given: Lexicon | list[str], classes: tuple[str, ...]) -> Links:
         corpus = self._corpus.settings

@@ -59,7 +59,7 @@ def margin_gradient(batch: np.ndarray, rows: np.ndarray, paired: int, sign: floa
             # The rival is a fixed target, as in the paper's own code.
             by_cosine[word, rival] += sign
     along = (by_cosine * cosines).sum(axis=1).reshape(-1, 1)
-    return (by_cosine @ units - along * units) / lengths  # type: ignore[no-any-return]
+    return (by_cosine @ units - along * units) / lengths
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")

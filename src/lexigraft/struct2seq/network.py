@@ -60,7 +60,7 @@ class Network(nn.Module):
         return [table for table in tables if table is not None]
 
     def encode(self, batch: Batch) -> State:
-        return self.encoder(functional.embedding(batch.x, self.words, sparse=True), batch.edge_index, batch.level)  # type: ignore[no-any-return]
+        return self.encoder(functional.embedding(batch.x, self.words, sparse=True), batch.edge_index, batch.level)
 
     def sentence_losses(self, batch: Batch, generator: torch.Generator, exact: bool) -> torch.Tensor:
         """Each sentence's mean cross-entropy, `<eos>` included. Unless `exact`, the softmax may be sampled."""
@@ -89,7 +89,7 @@ class Network(nn.Module):
         )
         words = functional.embedding(batch.x, self.words, sparse=True)
         total = neighbour_loss(batch, words, contexts, negatives, self._keep[batch.x], self._settings.neighbour_steps)
-        return total / batch.num_graphs  # type: ignore[no-any-return]
+        return total / batch.num_graphs
 
     def targets(self, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
         """A row for each sentence, filled up with `<eos>`, and which places count: its words and one `<eos>`."""

@@ -29,4 +29,7 @@ def load_scores(path: Path, key: str) -> list[Row] | None:
 
 def _row(evidence: list[list[float]] | None, **fields: Any) -> Row:
     statistic = rank_correlation if fields["task"] == "similarity" else METRICS.get(fields["metric"], mean_of)
-    return Row(**fields, _evidence=Evidence(*map(np.array, evidence), statistic) if evidence else None)  # type: ignore[call-arg]
+    if evidence is None:
+        return Row(**fields)
+    items, values, gold = map(np.array, evidence)
+    return Row(**fields, _evidence=Evidence(items, values, gold, statistic))

@@ -1,16 +1,19 @@
 """Carrying out a recipe: prepare, fit and finish."""
 
 import os
+import signal
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
 import pytorch_lightning as pl
+from pytorch_lightning.utilities.exceptions import SIGTERMException
 
 from lexigraft.console import log, quiet
 from lexigraft.corpus.inputs import CorpusInput
 from lexigraft.corpus.store import Corpus
+from lexigraft.errors import Interrupted
 from lexigraft.files.atomic import sole_writer
 from lexigraft.training.assembly import data_and_model, make_trainer, tidy_lightning
 from lexigraft.training.dashboard import start_wandb
@@ -60,7 +63,10 @@ def run_recipe(
                 stack.enter_context(_logging_to_wandb(trainer, recipe, run))
         checkpoint = run.last if resuming and run.last.is_file() else None
         log.info("%s %s on %s.", "Resuming" if checkpoint else "Training", recipe.method, corpus._summary())
-        trainer.fit(model, datamodule=data, ckpt_path=checkpoint, weights_only=True)
+        try:
+            trainer.fit(model, datamodule=data, ckpt_path=checkpoint, weights_only=True)
+        except SIGTERMException:  # It came before `Saving` took the signal over, and would exit with 0.
+            raise Interrupted("Stopped. Continue with --resume.", signal.SIGTERM) from None
         return finishing.finish(model, history.epochs, trainer) if leading else model.vectors()
 
 
