@@ -23,7 +23,22 @@ def blocks(page, language):
 
 @pytest.fixture
 def users_folder(write, tmp_path, monkeypatch):
-    words = ["the", "a", "tumour", "neoplasm", "growth", "was", "benign", "malignant", "excise", "resect", "remove", "car", "automobile", "surgeon"]
+    words = [
+        "the",
+        "a",
+        "tumour",
+        "neoplasm",
+        "growth",
+        "was",
+        "benign",
+        "malignant",
+        "excise",
+        "resect",
+        "remove",
+        "car",
+        "automobile",
+        "surgeon",
+    ]
     generator = np.random.default_rng(0)
     write("texts/notes.txt", "".join(" ".join(generator.choice(words, 12)) + ".\n" for _ in range(1000)))
     write("glossary.txt", blocks("docs/training.md", "text")[0])
