@@ -15,7 +15,7 @@ from lexigraft.skipgram.pairs import PairBatch
 
 # How negatives are shared: the most pairs in a run, the most of them that one negative stands for, and the runs
 # that it serves. More sharing is faster, and makes the gradient noisier.
-SHARED = (10, 5, 4)
+SHARED = (10, 9, 8)
 UNSHARED = (1, 1, 1)
 # A negative that stands for several pairs takes all their steps at once, and would overshoot beyond this rate.
 _HIGHEST_RATE = 0.25
