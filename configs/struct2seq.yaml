@@ -1,7 +1,9 @@
+# Struct2Seq with a small start, tied tables, a sampled softmax and the tree-neighbour loss.
 extends: null
 method: struct2seq
 corpus:
   annotate: parse
 trainer:
-  max_epochs: 6
+  max_epochs: 4
+  # The validation loss takes the full softmax, which is slow.
   limit_val_batches: 16

@@ -130,13 +130,13 @@ def bound_all(
     for document in range(len(bounds)):
         total = -rebate
         for place in range(offsets[document], offsets[document + 1]):
-            word, weight = np.uint32(words[np.uint64(place)]), weights[np.uint64(place)]
-            column = query.columns[word]
+            row, weight = np.uint32(words[np.uint64(place)]), weights[np.uint64(place)]
+            column = query.columns[row]
             if column >= 0:
                 shared = min(weight, query.weights[column])
                 weight -= shared
                 total += shared * discounts[column]
-            total += weight * cheapest[word]
+            total += weight * cheapest[row]
         bounds[document] = total - _ROUNDING * rebate
     return bounds
 

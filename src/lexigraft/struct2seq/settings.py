@@ -71,7 +71,7 @@ class Struct2SeqSettings:
     neighbour_sample: float = 1e-4
     optimizer: Literal["adam", "sgd"] = "adam"
     learning_rate: float = 0.003
-    table_learning_rate: float | None = 0.03
+    table_learning_rate: float | None = 0.02
     schedule: Literal["linear", "constant"] = "linear"
     clip: float = 1.0
     center: bool = True
