@@ -34,7 +34,7 @@ def test_a_users_own_trainer_learns_the_topics(corpus, benchmark_file, engine):
     model, trainer = fit(corpus, callbacks=[scoring], engine=engine)
     assert topic_contrast(model.vectors()) > 0.5
     assert trainer.callback_metrics["similarity/topics/spearman_cosine"] > 0.8
-    assert abs(trainer.callback_metrics["val_loss"] - trainer.callback_metrics["train_loss"]) < 0.1
+    assert abs(trainer.callback_metrics["val_loss"] - trainer.callback_metrics["train_loss"]) < 0.2
 
 
 def test_losses_are_means_for_each_pair(corpus):

@@ -6,12 +6,15 @@ from numba import njit
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
 from lexigraft.corpus.shuffling import below, fraction, random_bits
 
+# In a tiny corpus every word is frequent by its share, and almost no pair would be left.
+_LOWEST_THRESHOLD = 10
+
 
 def keep_probabilities(counts: np.ndarray, sample: float) -> np.ndarray:
     """word2vec's subsampling of frequent words."""
     if not sample:
         return np.ones(len(counts), np.float32)
-    ratio = sample * counts.sum() / np.maximum(counts, 1)
+    ratio = max(sample * counts.sum(), _LOWEST_THRESHOLD) / np.maximum(counts, 1)
     return np.asarray(np.minimum(1, np.sqrt(ratio) + ratio), np.float32)
 
 
