@@ -22,6 +22,7 @@ from lexigraft.evaluation.word_pairs import read_word_pairs
         "Word 1,Word 2,Human (mean)\nold,new,1.5\ncat,dog,7\n",
         "#WORD1:WORD2:GOLD:POS1:POS2\nold:new:1.5:a:a\ncat:dog:7:n:n\n",
         'Ratings, 2024;;\n;;\n"Word 1";"Word 2";"Score"\n"old";new;"1,5"\n;;\ncat;dog;7\n',
+        "score,word1,word2\n1.5,old,new\n7,cat,dog\n",
         ",word1,word2,similarity\n0,old,new,1.5\n1,cat,dog,7\n",
     ],
 )
@@ -34,6 +35,12 @@ def test_forms_of_benchmark(write, content):
 def test_a_malformed_row_names_its_line(write, row):
     with pytest.raises(LexigraftError, match=r"b\.txt, line 3"):
         read_word_pairs(write("b.txt", f"a b 1\nc d 2\n{row}\ng h 4\n"))
+
+
+@pytest.mark.parametrize("score", ["", "#DIV/0!", "about 3"])
+def test_a_damaged_first_row_is_not_taken_for_a_title(write, score):
+    with pytest.raises(LexigraftError, match="line 2"):
+        read_word_pairs(write("b.csv", f"Word 1,Word 2,Score\na,b,{score}\nc,d,2\ne,f,3\n"))
 
 
 @pytest.fixture

@@ -70,14 +70,21 @@ def _is_data(cells: list[str]) -> bool:
     return len(cells) >= 3 and any(numbers[2:]) and numbers.count(False) >= 2 and cells[0][:1] != "#"
 
 
+def _is_header(cells: list[str]) -> bool:
+    return len(cells) >= 3 and sum(bool(_WORD_HEADING.fullmatch(cell)) for cell in cells) >= 2
+
+
 def _parse(source: Source, encoding: str | None) -> tuple[list[tuple[str, str]], list[float]]:
-    rows = list(read_table(source, encoding, fits=_is_data))
+    rows = list(read_table(source, encoding, fits=lambda cells: _is_data(cells) or _is_header(cells)))
     first = next((place for place, row in enumerate(rows) if _is_data(row.cells)), None)
+    # All that follows a known header is data, so that a damaged first row cannot pass for a title.
+    first = next((place + 1 for place, row in enumerate(rows[:-1][:first]) if _is_header(row.cells)), first)
     if first is None or sum(row.cells[0][:1] != "#" for row in rows[:first]) > _MOST_TITLE_ROWS:
         place = next((f", line {row.line}" for row in rows if row.cells[0][:1] != "#"), "")
         raise LexigraftError(f"{source.name}{place}: expected rows of two words and a score.")
     header = next((row.cells for row in reversed(rows[:first]) if len(row.cells) >= 3), [])
     data = [row for row in rows[first:] if row.cells[0][:1] != "#" and row.cells != header]
+    require(data, f"{source.name} has a header, but no pairs.")
     word_columns, score_column = _columns(header, data)
     if header and len(header) == len(data[0].cells) and score_column < len(header):
         _refuse_damaged_first_row(header, rows[first - 1], score_column, source.name)
@@ -114,12 +121,12 @@ def _refuse_damaged_first_row(header: list[str], row: Record, score_column: int,
 def _columns(header: list[str], data: list[Record]) -> tuple[list[int], int]:
     """The columns of the two words and of the score: by heading if there is one, else by content."""
     sample = [row.cells for row in data[:100]]
-    width = len(sample[0])
+    width = max(len(sample[0]), len(header) * _is_header(header))
 
     def mostly(column: int, test: object) -> bool:
         cells = [cells[column] for cells in sample if column < len(cells)]
         kinds = [None if not cell else parse_number(cell) is not None for cell in cells]
-        return 2 * kinds.count(test) > len(sample) or (len(sample) < 3 and kinds[0] == test)  # type: ignore[arg-type]
+        return 2 * kinds.count(test) > len(sample) or (len(sample) < 3 and kinds[:1] == [test])  # type: ignore[arg-type]
 
     names = [name.lstrip("# ") for name in header] if len(header) >= width else []
     named = [column for column, name in enumerate(names) if _WORD_HEADING.fullmatch(name)]
