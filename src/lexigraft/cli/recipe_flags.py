@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from lexigraft.cli.flags import Parser
-from lexigraft.training.recipe import DEFAULT_RECIPE, Recipe, load_recipe, option_suggestion, sections_of
+from lexigraft.training.recipe import Recipe, load_recipe, option_suggestion, sections_of
 from lexigraft.training.run_folder import RunFolder
 
 
@@ -14,8 +14,7 @@ def recipe_named_in(arguments: list[str]) -> Recipe:
     for flag in ("--config", "--out"):
         finder.add_argument(flag, nargs="?")
     found, rest = finder.parse_known_args(arguments)
-    run = RunFolder(found.out or "")
-    return load_recipe(found.config or (run.config if "--resume" in rest and run.started else DEFAULT_RECIPE))
+    return load_recipe(found.config or RunFolder(found.out or "").default_recipe("--resume" in rest))
 
 
 def add_recipe_flags(parser: Parser, recipe: Recipe | None) -> None:

@@ -54,13 +54,13 @@ def sort_into_cells(
 @njit(nogil=True, cache=True)
 def move_into_block(negatives: np.ndarray, output_blocks: np.ndarray, block: int, blocks: int) -> None:
     """Replace each negative with the row of its run that lies in `block`."""
-    flat, size = negatives.reshape(-1), np.uint32(blocks)
-    for place in range(len(flat)):
-        row = np.int64(np.uint32(flat[place]) // size * size)
+    size = np.uint32(blocks)
+    for place in range(len(negatives)):
+        row = np.int64(np.uint32(negatives[place]) // size * size)
         while True:
             ahead = block - np.int64(output_blocks[row])
             ahead += blocks * (ahead < 0)
             if row + ahead < len(output_blocks):
                 break
             row -= blocks  # The last run is short, and lacks this block.
-        flat[place] = row + ahead
+        negatives[place] = row + ahead

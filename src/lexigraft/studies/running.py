@@ -78,8 +78,7 @@ def _scores(made: Made, plan: Plan, suite: Suite, words: list[str] | None) -> li
     log.info("Scoring %s.", made.path.name)
     vectors = load_vectors(made.path)
     sets = {name: vectors if words is None else vectors.crop(words)}
-    if vectors.partition:
-        sets |= {f"{name} ({part})": sets[name]._named_part(part) for part in ("first", "rest")}
+    sets |= {f"{name} ({label})": part for label, part in sets[name]._parts().items()}
     rows = [replace(row, vectors=label) for label, each in sets.items() for row in suite.run(each)]
     save_scores(made.score_file, key, rows)
     return rows

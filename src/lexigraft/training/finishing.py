@@ -16,7 +16,7 @@ from lexigraft.specialization.steps import Step
 from lexigraft.training.loading import load_model
 from lexigraft.training.recipe import Recipe
 from lexigraft.training.run_folder import RunFolder
-from lexigraft.training.scoring import Evaluation, row_key
+from lexigraft.training.scoring import Evaluation, logged_scores
 from lexigraft.vectors.table import Vectors
 from lexigraft.vectors.writing import write_vectors
 
@@ -46,8 +46,7 @@ class Finishing:
         if self._steps or recipe.checkpoint.select or recipe.evaluation.full or not rows:
             rows = scoring._score(vectors, recipe.evaluation.full)
         for logger in trainer.loggers:
-            scores = {f"final/{row_key(row)}": row.value for row in rows if row.value is not None}
-            logger.log_metrics(scores, trainer.global_step)
+            logger.log_metrics(logged_scores(rows, "final/"), trainer.global_step)
             logger.save()
         name = run.path.resolve().name
         rows = [replace(row, vectors=f"{name} ({row.vectors})" if row.vectors else name) for row in rows]

@@ -6,6 +6,7 @@ from time import perf_counter
 from typing import Any
 
 import pytorch_lightning as pl
+import torch
 from pytorch_lightning.callbacks import Checkpoint
 
 from lexigraft.console import log, progress
@@ -28,8 +29,6 @@ class History(Checkpoint):
 
     def on_train_batch_end(self, trainer: pl.Trainer, pl_module: Any, outputs: Any, batch: Any, batch_idx: int) -> None:
         if trainer.is_last_batch and pl_module.device.type == "cuda":
-            import torch
-
             torch.cuda.synchronize()
         now = perf_counter()
         self._seconds, self._mark = self._seconds + now - self._mark, now

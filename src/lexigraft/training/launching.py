@@ -8,7 +8,7 @@ from lexigraft.corpus.store import Corpus
 from lexigraft.errors import require
 from lexigraft.files.sources import PathLike
 from lexigraft.training.inputs import check_files
-from lexigraft.training.recipe import DEFAULT_RECIPE, flatten, load_recipe
+from lexigraft.training.recipe import flatten, load_recipe
 from lexigraft.training.run_folder import RunFolder
 from lexigraft.vectors.table import Vectors
 
@@ -23,9 +23,8 @@ def launch(
 ) -> Vectors:
     require(not (resume and overwrite), "Give --resume or --overwrite, not both.")
     run, options = RunFolder(out), flatten(options)
-    resuming = resume and run.started
-    recipe = load_recipe(config or (run.config if resuming else DEFAULT_RECIPE), options)
-    asked = run.identity()["derived"] if resuming else {}
+    recipe = load_recipe(config or run.default_recipe(resume), options)
+    asked = run.identity()["derived"] if resume and run.started else {}
     asked |= {key.removeprefix("corpus."): recipe.flat()[key] for key in options if key.startswith("corpus.")}
     if not isinstance(corpus, Corpus):
         Inputs(corpus, recipe.corpus).check_outside(run.path)

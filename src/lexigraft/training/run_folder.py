@@ -9,7 +9,7 @@ from lexigraft.errors import LexigraftError, require
 from lexigraft.files.atomic import write_json, write_text
 from lexigraft.files.sources import PathLike
 from lexigraft.files.versions import read_versioned_json
-from lexigraft.training.recipe import Recipe, load_recipe
+from lexigraft.training.recipe import DEFAULT_RECIPE, Recipe, load_recipe
 
 FORMAT_VERSION = 1
 
@@ -39,6 +39,10 @@ class RunFolder:
     @property
     def result_checkpoint(self) -> Path:
         return self.best if self.best.is_file() else self.last
+
+    def default_recipe(self, resume: bool) -> PathLike:
+        """The recipe to use where none is named."""
+        return self.config if resume and self.started else DEFAULT_RECIPE
 
     def identity(self) -> dict[str, Any]:
         return read_versioned_json(self._identity, FORMAT_VERSION) if self.started else {}

@@ -49,7 +49,7 @@ class Evaluation(pl.Callback):
         if trainer.is_global_zero and self._suite and self._suite.tasks:
             vectors = pl_module.vectors()
             self.rows = self._score(vectors)
-            scores = {row_key(row): row.value for row in self.rows if row.value is not None}
+            scores = logged_scores(self.rows)
             log_media(trainer, vectors, self.rows)
         # Every rank must log, or a callback that monitors a score would wait for the others forever.
         pl_module.log_dict(trainer.strategy.broadcast(scores), sync_dist=True, reduce_fx="max")
@@ -61,19 +61,18 @@ class Evaluation(pl.Callback):
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self._samples, self._epoch_seconds = dict(state_dict["samples"]), state_dict["epoch_seconds"]
 
-    def _read_data(self, words: list[str], corpus: Corpus | None) -> Suite:
+    def _read_data(self, words: list[str], corpus: Corpus | None) -> None:
         self._suite = Suite(self.settings, words, corpus)
         if hint := self._suite.hint():
             log.info("%s", hint)
-        return self._suite
 
     def _score(self, vectors: Vectors, full: bool = False) -> list[Row]:
         assert self._suite is not None
         rows = [row for task in self._suite.tasks for row in self._attempt(task, vectors, full)]
-        for task in self._suite.tasks:
-            if vectors.partition and (full or task.name == "similarity"):
-                for part in ("first", "rest"):
-                    rows += [replace(row, vectors=part) for row in self._attempt(task, vectors._named_part(part), full)]
+        for name, part in vectors._parts().items():
+            for task in self._suite.tasks:
+                if full or task.name == "similarity":
+                    rows += [replace(row, vectors=name) for row in self._attempt(task, part, full)]
         return rows
 
     def _attempt(self, task: Task, vectors: Vectors, full: bool) -> list[Row]:
@@ -105,6 +104,10 @@ class Evaluation(pl.Callback):
             sample *= _GROWTH
 
 
-def row_key(row: Row) -> str:
-    """The logged name of a score, which for a part of the vector begins with `first/` or `rest/`."""
-    return f"{row.vectors}/{row.key}" if row.vectors else row.key
+def logged_scores(rows: list[Row], prefix: str = "") -> dict[str, float]:
+    """Each score under its logged name, which for a part of the vector begins with `first/` or `rest/`."""
+    return {
+        prefix + (f"{row.vectors}/{row.key}" if row.vectors else row.key): row.value
+        for row in rows
+        if row.value is not None
+    }

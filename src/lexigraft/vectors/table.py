@@ -110,6 +110,10 @@ class Vectors:
         require(0 <= start < stop <= self.dim, f"{start}:{stop} is not a part of {self.dim} dimensions.")
         return Vectors(self.words, self.matrix[:, start:stop].copy())
 
+    def _parts(self) -> dict[str, "Vectors"]:
+        """Both sides of the partition, if there is one."""
+        return {name: self._named_part(name) for name in ("first", "rest")} if self.partition else {}
+
     def _named_part(self, name: str) -> "Vectors":
         """`first` or `rest` of a partitioned vector, or `START:STOP`."""
         if name in ("first", "rest"):
