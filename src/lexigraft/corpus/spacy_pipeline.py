@@ -36,6 +36,7 @@ def _splitter(language: str) -> Any:
 @cache
 def _model(settings: CorpusSettings) -> Any:
     import spacy
+    from thinc.api import use_ops
 
     genre = "web" if settings.language in ("en", "zh") else "news"
     name = settings.spacy_model or f"{settings.language}_core_{genre}_sm"
@@ -43,13 +44,24 @@ def _model(settings: CorpusSettings) -> Any:
     inner = sorted(Path(name).glob("*/config.cfg")) if Path(name).is_dir() else []
     parse = settings.annotate == "parse"
     try:
-        nlp = spacy.load(inner[-1].parent if inner else name, exclude=_UNUSED_COMPONENTS + ["parser"] * (not parse))
+        # NumPy's BLAS is over twice as fast as the one that spaCy brings.
+        with use_ops("numpy", use_blis=False):
+            nlp = spacy.load(inner[-1].parent if inner else name, exclude=_UNUSED_COMPONENTS + ["parser"] * (not parse))
     except OSError:
         raise LexigraftError(
             f"Tags and parses need the spaCy model {name}, which is not installed. Run: python -m spacy download {name}"
         ) from None
     require(not parse or "parser" in nlp.pipe_names, f"The spaCy model {name} has no parser.")
+    if "attribute_ruler" in nlp.pipe_names:
+        _drop_unused_rules(nlp.get_pipe("attribute_ruler"))
     return nlp
+
+
+def _drop_unused_rules(ruler: Any) -> None:
+    """Most rules only set lemmas and morphology, and matching them takes as long as tagging."""
+    rules = [rule for rule in ruler.patterns if rule["attrs"].keys() - {"LEMMA", "MORPH"}]
+    ruler.clear()
+    ruler.add_patterns(rules)
 
 
 def split_sentences(passages: list[Passage], language: str) -> Shard:
