@@ -9,11 +9,12 @@ from lexigraft import LexigraftError
 from lexigraft.skipgram import kernel
 from lexigraft.skipgram.exchange import merge_factors
 from lexigraft.skipgram.noise import alias_table, draw_negatives, noise_distribution
-from lexigraft.skipgram.numba_engine import SHARED, UNSHARED, NumbaEngine
+from lexigraft.skipgram.numba_engine import NumbaEngine, sharing_for
 from lexigraft.skipgram.pairs import PairBatch
 from lexigraft.skipgram.torch_engine import TorchEngine, update
 
 ROWS = 24
+SHARED, UNSHARED = sharing_for(0.025), kernel.Sharing()
 
 
 def autograd_step(inputs, outputs, focus, context, augmented, negatives, rate, partition, weight=1):
@@ -35,20 +36,20 @@ def autograd_step(inputs, outputs, focus, context, augmented, negatives, rate, p
     dim=st.sampled_from([1, 7, 16, 50, 300]),
     negatives=st.sampled_from([1, 2, 5, 7, 15, 20]),
     partitioned=st.booleans(),
-    sharing=st.sampled_from([SHARED, UNSHARED]),
+    sharing=st.sampled_from([SHARED, SHARED._replace(rare_repeats=2, first_rare=2), UNSHARED]),
     seed=st.integers(0, 1000),
 )
 def test_the_kernel_follows_autograd(dim, negatives, partitioned, sharing, seed):
     generator = np.random.default_rng(seed)
-    tables = tuple(kernel.padded_table(120, dim) for _ in range(2))
+    tables = tuple(kernel.padded_table(140, dim) for _ in range(2))
     for table in tables:
-        table[:, :dim] = generator.normal(0, dim**-0.25, (120, dim))
+        table[:, :dim] = generator.normal(0, dim**-0.25, (140, dim))
     lengths = generator.integers(1, 14, 6)
     focus, augmented = (
         np.repeat(generator.integers(4, size=6, dtype=np.int32), lengths),
         np.repeat(generator.random(6) < 0.5, lengths),
     )
-    runs = kernel.plan_runs(focus, augmented, negatives, *sharing)
+    runs = kernel.plan_runs(focus, augmented, negatives, sharing)
     # Rows recur between runs. Within one they do not, since a row's second place sees the step of its first.
     context = np.resize(generator.permutation(20), len(focus)).astype(np.int32)
     drawn = np.resize(20 + generator.permutation(100), runs.negatives_needed).astype(np.int32)
@@ -60,20 +61,24 @@ def test_the_kernel_follows_autograd(dim, negatives, partitioned, sharing, seed)
         shared = np.tile(drawn[first : first + count], (stop - start, 1))
         loss, *expected = autograd_step(*expected, *pairs, shared, 0.02, partition, negatives / count)
         total += loss
-    assert (runs.counts * sharing[1] >= np.diff(runs.starts) * negatives).all()
+    repeats = np.where(focus[runs.starts[:-1]] < sharing.first_rare, sharing.repeats, sharing.rare_repeats)
+    assert (runs.counts * repeats >= np.diff(runs.starts) * negatives).all()
     assert kernel.descend(
         tables, [focus, context, augmented], runs, drawn, negatives, 0.02, partition
     ) == pytest.approx(total, rel=1e-4)
     np.testing.assert_allclose(tables, expected, atol=2e-4)
 
 
+@pytest.mark.parametrize(("rate", "repeats"), [(0.003, (9, 9)), (0.025, (9, 4)), (0.05, (5, 2)), (1, (1, 1))])
+def test_higher_rates_and_rarer_words_share_less(rate, repeats):
+    assert (sharing_for(rate).repeats, sharing_for(rate).rare_repeats) == repeats
+
+
 def test_a_row_that_is_drawn_twice_takes_both_steps():
     tables = kernel.padded_table(1, 16), kernel.padded_table(2, 16)
     tables[0][0, 0] = 1
     pairs = [np.zeros(1, np.int32), np.zeros(1, np.int32), np.zeros(1, bool)]
-    kernel.descend(
-        tables, pairs, kernel.plan_runs(pairs[0], pairs[2], 2, *UNSHARED), np.ones(2, np.int32), 2, 0.1, None
-    )
+    kernel.descend(tables, pairs, kernel.plan_runs(pairs[0], pairs[2], 2, UNSHARED), np.ones(2, np.int32), 2, 0.1, None)
     assert tables[1][:, 0] == pytest.approx([0.05, -0.1])
 
 
@@ -116,7 +121,7 @@ def test_deterministic_threads_give_the_same_bytes(threads):
         batch = PairBatch(
             *torch.from_numpy(generator.zipf(1.2, (2, 200_000)) % 301), torch.zeros(200_000, dtype=torch.bool)
         )
-        loss = NumbaEngine(np.full(301, 1 / 301), 5, True, None, threads, True).step(*tables, batch, 0.025, 1)
+        loss = NumbaEngine(np.full(301, 1 / 301), 5, SHARED, None, threads, True).step(*tables, batch, 0.025, 1)
         return loss, tables.numpy().tobytes()
 
     assert train() == train()
@@ -126,7 +131,7 @@ def test_deterministic_threads_give_the_same_bytes(threads):
 def test_an_id_outside_the_table_is_refused(bad):
     batch = PairBatch(torch.tensor([bad]), torch.tensor([0]), torch.tensor([False]))
     with pytest.raises(LexigraftError, match="outside the vocabulary"):
-        NumbaEngine(np.full(10, 0.1), 5, True, None, 1, False).step(*torch.zeros(2, 10, 16), batch, 0.1, 0)
+        NumbaEngine(np.full(10, 0.1), 5, SHARED, None, 1, False).step(*torch.zeros(2, 10, 16), batch, 0.1, 0)
 
 
 def test_ranks_average_a_shared_lesson_and_keep_a_rare_words_whole_step():

@@ -33,11 +33,23 @@ class Runs(NamedTuple):
         return int((self.firsts + self.counts).max(initial=0))
 
 
+class Sharing(NamedTuple):
+    """How negatives are shared. More sharing is faster, and makes the gradient noisier.
+
+    A run has at most `longest` pairs. One negative stands for up to `repeats` of them, or `rare_repeats` if the
+    focus word's row is `first_rare` or later. It serves about `uses` neighbouring runs.
+    """
+
+    longest: int = 1
+    repeats: int = 1
+    rare_repeats: int = 1
+    first_rare: int = 0
+    uses: int = 1
+
+
 @njit(nogil=True, cache=True)
-def plan_runs(
-    focus: np.ndarray, is_augmented: np.ndarray, negatives: int, longest: int, repeats: int, uses: int
-) -> Runs:
-    """Within a run, a negative stands for up to `repeats` pairs. It serves about `uses` neighbouring runs."""
+def plan_runs(focus: np.ndarray, is_augmented: np.ndarray, negatives: int, sharing: Sharing) -> Runs:
+    longest = sharing.longest
     starts = np.empty(len(focus) + 1, np.int64)
     runs, length = 0, longest
     for pair in range(len(focus)):
@@ -46,13 +58,20 @@ def plan_runs(
         runs += begins
         length = 1 if begins else length + 1
     starts[runs] = len(focus)
-    lengths = np.arange(longest + 1)
-    # A short run has little to share, so it keeps nearly a full set.
-    fewest = np.maximum(-(-lengths * negatives // repeats), negatives - negatives // 5)
-    # The last tile's spare places cost nothing, so they take further negatives.
-    count_for = np.minimum(lengths * negatives, fewest + -(lengths + fewest) % TILE)
-    counts = count_for[np.diff(starts[: runs + 1])]
-    return Runs(starts[: runs + 1], (np.cumsum(counts) - counts) // uses, counts)
+    count_for = np.empty((2, longest + 1), np.int64)
+    for is_rare, repeats in enumerate((sharing.repeats, sharing.rare_repeats)):
+        for length in range(longest + 1):
+            # A short run has little to share, so it keeps nearly a full set.
+            fewest = max(-(-length * negatives // repeats), negatives - negatives // 5)
+            # The last tile's spare places cost nothing, so they take further negatives.
+            count_for[is_rare, length] = min(length * negatives, fewest + -(length + fewest) % TILE)
+    firsts, counts = np.empty(runs, np.int64), np.empty(runs, np.int64)
+    taken = 0
+    for run in range(runs):
+        firsts[run] = taken // sharing.uses
+        counts[run] = count_for[int(focus[starts[run]] >= sharing.first_rare), starts[run + 1] - starts[run]]
+        taken += counts[run]
+    return Runs(starts[: runs + 1], firsts, counts)
 
 
 @_helper

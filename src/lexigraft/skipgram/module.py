@@ -14,9 +14,9 @@ from lexigraft.errors import require
 from lexigraft.fitting.module import VectorModule
 from lexigraft.fitting.starting import pretrained_rows
 from lexigraft.skipgram.exchange import RowExchange
-from lexigraft.skipgram.kernel import padded_table
+from lexigraft.skipgram.kernel import Sharing, padded_table
 from lexigraft.skipgram.noise import noise_distribution
-from lexigraft.skipgram.numba_engine import NumbaEngine
+from lexigraft.skipgram.numba_engine import NumbaEngine, sharing_for
 from lexigraft.skipgram.pairs import PairBatch, PairVocabulary
 from lexigraft.skipgram.settings import SkipGramSettings, Table, check_partition
 from lexigraft.skipgram.torch_engine import TorchEngine
@@ -96,14 +96,16 @@ class SkipGram(VectorModule):
             "Skip-gram trains in 32-bit precision.",
         )
         noise = noise_distribution(self.vocabulary.context_counts, settings.noise_power)
-        shared = (noise, settings.negatives, settings.share_negatives, self._partition)
+        negatives, share, partition = settings.negatives, settings.share_negatives, self._partition
         self._engine: NumbaEngine | TorchEngine
         if on_cpu and settings.engine != "torch":
             threads = threads_per_process(settings.threads, self.trainer.num_devices)
-            self._engine = NumbaEngine(*shared, threads, torch.are_deterministic_algorithms_enabled())
+            sharing = sharing_for(settings.learning_rate) if share else Sharing()
+            deterministic = torch.are_deterministic_algorithms_enabled()
+            self._engine = NumbaEngine(noise, negatives, sharing, partition, threads, deterministic)
             description = f"the fused Numba kernel, {threads} thread{'s' * (threads > 1)}"
         else:
-            self._engine = TorchEngine(*shared, settings.torch_batch)
+            self._engine = TorchEngine(noise, negatives, share, partition, settings.torch_batch)
             description = f"torch, {self.trainer.strategy.root_device.type}"
         if stage == "fit" and self.trainer.is_global_zero:
             log.info("Engine: %s.", description)

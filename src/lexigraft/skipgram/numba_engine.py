@@ -13,16 +13,23 @@ from lexigraft.skipgram import blocks, kernel
 from lexigraft.skipgram.noise import alias_table, draw_negatives
 from lexigraft.skipgram.pairs import PairBatch
 
-# How negatives are shared: the most pairs in a run, the most of them that one negative stands for, and the runs
-# that it serves. More sharing is faster, and makes the gradient noisier.
-SHARED = (10, 9, 8)
-UNSHARED = (1, 1, 1)
-# A negative that stands for several pairs takes all their steps at once, and would overshoot beyond this rate.
-_HIGHEST_RATE = 0.25
+# A negative that stands for several pairs takes all their steps at once. These limit that step at the starting rate.
+# A frequent word is seen often enough to average the noise away, and a rare one is not.
+_LONGEST_STEP = 0.25
+_LONGEST_RARE_STEP = 0.1
+_FREQUENT_WORDS = 1000
+_MOST_REPEATS = 9
 _SLICES_PER_THREAD = 16
 _SMALLEST_SLICE = 10_000
 _MOST_BLOCKS = 64
 _FEWEST_ROWS_PER_BLOCK = 32
+
+
+def sharing_for(rate: float) -> kernel.Sharing:
+    repeats, rare_repeats = (
+        max(1, min(_MOST_REPEATS, int(step / rate))) for step in (_LONGEST_STEP, _LONGEST_RARE_STEP)
+    )
+    return kernel.Sharing(longest=10, repeats=repeats, rare_repeats=rare_repeats, first_rare=_FREQUENT_WORDS, uses=8)
 
 
 class NumbaEngine:
@@ -32,13 +39,13 @@ class NumbaEngine:
         self,
         noise: np.ndarray,
         negatives: int,
-        share: bool,
+        sharing: kernel.Sharing,
         partition: int | None,
         threads: int,
         deterministic: bool,
     ) -> None:
         self._alias_table = alias_table(noise)
-        self._negatives, self._share, self._partition = negatives, share, partition
+        self._negatives, self._sharing, self._partition = negatives, sharing, partition
         self._threads, self._deterministic = threads, deterministic
 
     def step(self, inputs: torch.Tensor, outputs: torch.Tensor, batch: PairBatch, rate: float, seed: int) -> float:
@@ -84,9 +91,7 @@ class NumbaEngine:
         seed: int,
         block: tuple | None = None,
     ) -> float:
-        longest, repeats, uses = SHARED if self._share else UNSHARED
-        repeats = max(1, int(_HIGHEST_RATE / rate)) if repeats * rate > _HIGHEST_RATE else repeats
-        runs = kernel.plan_runs(pairs[0], pairs[2], self._negatives, longest, repeats, uses)
+        runs = kernel.plan_runs(pairs[0], pairs[2], self._negatives, self._sharing)
         drawn = draw_negatives(*self._alias_table, runs.negatives_needed, seed)
         if block:
             blocks.move_into_block(drawn, *block)

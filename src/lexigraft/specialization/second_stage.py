@@ -22,7 +22,7 @@ def skipgram_stage(matrix: np.ndarray, pairs: np.ndarray, settings: SpecializeSe
     generator, unmasked = np.random.default_rng(seed), np.zeros(len(pairs), bool)
     for iteration in range(settings.passes):
         focus, context = np.ascontiguousarray(generator.permutation(pairs).T, np.int32)
-        runs = kernel.plan_runs(focus, unmasked, settings.negatives, 1, 1, 1)
+        runs = kernel.plan_runs(focus, unmasked, settings.negatives, kernel.Sharing())
         drawn = draw_negatives(*noise, runs.negatives_needed, derive_seed(seed, iteration))
         rate = settings.learning_rate * (1 - iteration / settings.passes)
         kernel.descend((inputs, outputs), [focus, context, unmasked], runs, drawn, settings.negatives, rate, None)
