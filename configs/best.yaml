@@ -9,4 +9,4 @@ specialize:
   # This sharpens similarity and blurs relatedness, so the vectors from before keep a share.
   - method: attract-repel
     lexicon: wordnet-close
-    keep: 0.5
+    keep: 0.6

@@ -23,6 +23,14 @@ def test_retrofitting_by_hand(write):
     np.testing.assert_allclose(once.matrix, [[0.75, 0.25], [0.125, 0.625], [0, -0.5], [0.6, 0.8]], atol=1e-6)
 
 
+def test_one_way_links_come_from_a_headwords_last_line(write):
+    vectors = Vectors(["a", "b", "c"], [[1, 0], [0, 1], [0, -1]])
+    result = specialize(vectors, lexicon=write("l.txt", "a c\n\nA b\n"), one_way=True)
+    np.testing.assert_allclose(result.matrix, [[0.5, 0.5], [0, 1], [0, -1]], atol=1e-6)
+    with pytest.raises(LexigraftError, match="one_way needs files"):
+        specialize(vectors, lexicon="wordnet", one_way=True)
+
+
 def test_retrofitting_reaches_the_solution_of_its_linear_system(write):
     links = np.random.default_rng(0).random((30, 30)) < 0.1
     links = (links | links.T | np.eye(30, k=1, dtype=bool) | np.eye(30, k=-1, dtype=bool)) & ~np.eye(30, dtype=bool)

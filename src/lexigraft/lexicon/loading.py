@@ -29,14 +29,23 @@ def load_lexicon(given: LexiconInput = "wordnet", *, language: str = "en", encod
         language: The language of names that give none.
         encoding: The encoding of files that are not UTF-8.
     """
-    items = [given] if isinstance(given, str | os.PathLike | Lexicon) else list(given)
-    require(items, "No lexicon was given.")
+    items = _items(given)
     if len(items) == 1 and not isinstance(items[0], Lexicon):
         return _load(items[0], language, encoding)
     merged = Lexicon()
     for item in items:
         merged._update(item if isinstance(item, Lexicon) else _load(item, language, encoding))
     return merged
+
+
+def load_one_way(given: LexiconInput, encoding: str | None) -> Lexicon:
+    lexicon = Lexicon()
+    for item in _items(given):
+        if isinstance(item, Lexicon) or _is_name(item):
+            raise LexigraftError(f"one_way needs files with a headword and its neighbours on each line, not {item}.")
+        for source in sources(item):
+            published.read_one_way(source, lexicon, encoding)
+    return lexicon
 
 
 def save_lexicon(lexicon: Lexicon, path: PathLike, *, overwrite: bool = False) -> None:
@@ -53,6 +62,12 @@ def lexicon_files(names: Sequence[str]) -> list[Path]:
                 f"The lexicon {file} is neither a file nor one of {', '.join(_NAMED)}.{suggestion(str(file), _NAMED)}"
             )
     return files
+
+
+def _items(given: LexiconInput) -> list[PathLike | Lexicon]:
+    items = [given] if isinstance(given, str | os.PathLike | Lexicon) else list(given)
+    require(items, "No lexicon was given.")
+    return items
 
 
 def _is_name(item: PathLike) -> bool:

@@ -6,7 +6,7 @@ from itertools import islice
 from lexigraft.errors import LexigraftError
 from lexigraft.files.sources import Source
 from lexigraft.files.text import read_lines
-from lexigraft.lexicon.relations import Lexicon, PartOfSpeech
+from lexigraft.lexicon.relations import Lexicon, PartOfSpeech, lexicon_key
 from lexigraft.resources.nltk_data import framenet_reader
 
 MYTHES_HEAD = re.compile(r"([A-Za-z][\w-]+) *\n[^\n]*\|\d+ *\n[^\n]*\|")
@@ -62,6 +62,13 @@ def read_usf(source: Source, lexicon: Lexicon, encoding: str | None) -> None:
             if len(fields) < 3:
                 raise LexigraftError(f"{source.name}, line {number}: expected `CUE, TARGET, ...`.")
             lexicon.add(fields[0].strip('" '), [fields[1].strip('" ')])
+
+
+def read_one_way(source: Source, lexicon: Lexicon, encoding: str | None) -> None:
+    """A word list as the script of Faruqui et al. (2015) reads it, which their figures depend on."""
+    for _, line in read_lines(source, encoding):
+        if keys := list(map(lexicon_key, line.split())):
+            lexicon._links["synonyms"]["any"][keys[0]] = set(keys[1:])
 
 
 def frame_members() -> dict[str, list[tuple[str, PartOfSpeech]]]:

@@ -18,6 +18,8 @@ class SpecializeSettings:
         lexicon: Names or files of lexicons, which are merged.
         language: The language of named lexicons and of inflection. Default: English, or a run's own.
         inflections: Link inflected words with their lemma and its neighbours.
+        one_way: Read word lists as the script of Faruqui et al. does: a headword is drawn only to the words on
+            its own line, and a later line for it replaces an earlier one.
         exclude_pairs: Benchmark files whose pairs are removed from the lexicon.
         exclude_words: Benchmark files whose words are removed from the lexicon.
         iterations: Passes over the lexicon. Default: 10 for retrofit, and otherwise 5.
@@ -51,6 +53,7 @@ class SpecializeSettings:
     repel_margin: float = 0.0
     regularization: float = 1e-9
     batch_size: int = 50
+    one_way: bool = False
 
     def __post_init__(self) -> None:
         require_choice("method", self.method, get_args(SpecializeMethod))
@@ -62,6 +65,7 @@ class SpecializeSettings:
             require_range(name, getattr(self, name), 0)
         require(self.alpha + self.beta, "alpha and beta cannot both be 0.")
         require(self.learning_rate, "learning_rate must be above 0.")
+        require(not self.one_way or self.method != "attract-repel", "attract-repel has no direction for one_way.")
         require(not (self.keep and self.partition), "keep mixes all dimensions, so it cannot go with a partition.")
 
     @property

@@ -6,7 +6,7 @@ from lexigraft.console import log
 from lexigraft.errors import require
 from lexigraft.evaluation.word_pairs import hold_out
 from lexigraft.lexicon.links import Links, link_rows
-from lexigraft.lexicon.loading import LexiconInput, load_lexicon
+from lexigraft.lexicon.loading import LexiconInput, load_lexicon, load_one_way
 from lexigraft.lexicon.relations import Relation
 from lexigraft.skipgram.settings import check_partition
 from lexigraft.specialization.settings import SpecializeSettings
@@ -27,9 +27,11 @@ class Step:
         encoding: str | None = None,
     ) -> None:
         self._settings, language = settings, settings.language or "en"
-        self.lexicon = load_lexicon(
-            settings.lexicon if lexicon is None else lexicon, language=language, encoding=encoding
-        )
+        given = settings.lexicon if lexicon is None else lexicon
+        if settings.one_way:
+            self.lexicon = load_one_way(given, encoding)
+        else:
+            self.lexicon = load_lexicon(given, language=language, encoding=encoding)
         hold_out(self.lexicon, settings.exclude_pairs, settings.exclude_words)
         repels = settings.method == "attract-repel"
 
