@@ -16,7 +16,6 @@ runs:
     options: *small
   - name: struct2seq
     recipe: struct2seq
-    options: {corpus.subset: 0.4}
 baselines:
   - {name: Google News, options: {model: google-news-sample}}
   - {name: BERT single token, kind: transformer, options: {single_token: true}}

@@ -52,7 +52,7 @@ def test_the_kernel_follows_autograd(dim, negatives, partitioned, sharing, seed)
     runs = kernel.plan_runs(focus, augmented, negatives, sharing)
     # Rows recur between runs. Within one they do not, since a row's second place sees the step of its first.
     context = np.resize(generator.permutation(20), len(focus)).astype(np.int32)
-    drawn = np.resize(20 + generator.permutation(100), runs.negatives_needed).astype(np.int32)
+    drawn = np.resize(20 + generator.permutation(120), runs.negatives_needed).astype(np.int32)
     partition = dim // 2 if partitioned else None
 
     total, expected = 0.0, tables
