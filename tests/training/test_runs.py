@@ -173,3 +173,9 @@ def test_a_full_disk_leaves_the_last_checkpoint_loadable(corpus, tmp_path, monke
     assert torch.load(tmp_path / "checkpoints" / "last.ckpt")["global_step"] == 5
     lexigraft.train(corpus, tmp_path, resume=True)
     assert metrics(tmp_path)["finished"]
+
+
+def test_a_run_without_validation_gives_no_warning(text_file, tmp_path, recwarn):
+    lexigraft.train(text_file, tmp_path / "run", options=QUICK | {"data.validation": 0})
+    assert "val_loss" not in metrics(tmp_path / "run")["epochs"][0]
+    assert not [each for each in recwarn if "Total length" in str(each.message)]

@@ -82,6 +82,7 @@ def tidy_lightning() -> Iterator[None]:
                 ".*LeafSpec",
                 "GPU available but not used",
                 ".*resuming from a checkpoint that ended before",
+                "Total length of `list` across ranks is zero",
             ):
                 warnings.filterwarnings("ignore", message)
             yield

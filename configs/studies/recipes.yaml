@@ -1,0 +1,14 @@
+# The skip-gram recipes side by side.
+title: What the knowledge bought
+control: word2vec, tuned
+evaluation:
+  tasks: [similarity]
+runs:
+  - name: word2vec, tuned
+    recipe: word2vec
+    options: {trainer.max_epochs: 10, data.sample: 1.0e-4, model.learning_rate: 0.05}
+  - {name: skipgram, recipe: skipgram}
+  - {name: best, recipe: best}
+  - {name: "best, pairs removed", recipe: best, hold_out: true}
+baselines:
+  - {name: Google News, options: {model: google-news-sample}}
