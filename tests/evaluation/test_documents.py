@@ -1,4 +1,5 @@
 import shutil
+from unittest.mock import patch
 
 import numpy as np
 import ot
@@ -57,15 +58,17 @@ def random_documents(count, words, generator):
     return sparse.csr_array(counts / counts.sum(axis=1, keepdims=True))
 
 
-@given(st.integers(0, 1000), st.sampled_from([2, 20]), st.sampled_from([1e-3, 1, 100]))
-def test_pruned_neighbours_equal_brute_force(seed, dim, scale):
+@given(st.integers(0, 1000), st.sampled_from([2, 20]), st.sampled_from([1e-3, 1, 100]), st.sampled_from([1, 8]))
+def test_pruned_neighbours_equal_brute_force(seed, dim, scale, shortlist):
     generator = np.random.default_rng(seed)
     vectors = Vectors(map(str, range(80)), scale * generator.normal(size=(80, dim)))
     documents, query = random_documents(120, 80, generator), random_documents(1, 80, generator)
     costs = cdist(vectors.matrix[query.indices], vectors.matrix)
     rows = (documents[[n]] for n in range(120))
     expected = np.array([ot.emd2(query.data, row.data, np.ascontiguousarray(costs[:, row.indices])) for row in rows])
-    distances, found = zip(*WmdIndex(vectors, documents).nearest(query.indices, query.data, 10))
+    # The shortest shortlist gives a poor threshold, which leaves several groups to search.
+    with patch.multiple(wmd_search, _SHORTLIST_PER_NEIGHBOUR=shortlist, _GROUP=4):
+        distances, found = zip(*WmdIndex(vectors, documents).nearest(query.indices, query.data, 10))
     np.testing.assert_allclose(distances, np.sort(expected)[:10], rtol=1e-6)
     np.testing.assert_allclose(distances, expected[list(found)], rtol=1e-6)
 

@@ -16,6 +16,7 @@ _OPTIMAL = 1
 _TYPICAL_WORDS = 1500
 _SHORTLIST_PER_NEIGHBOUR = 8
 _PADDING = 16
+_GROUP = 64
 
 # The solver's result code is checked, which makes its warning redundant.
 warnings.filterwarnings("ignore", "numItermax reached", module=r"ot\.")
@@ -78,11 +79,14 @@ class WmdIndex:
         tighten_each(*problem, shortlist, bounds, np.inf, 0.03, 12)
         for document in shortlist[np.argsort(bounds[shortlist])[:k]].tolist():
             solve(document)
-        tighten_each(*problem, np.flatnonzero(bounds <= found[k - 1][0]), bounds, found[k - 1][0], 0.03, 80)
+        # The rest go in groups, most promising first, so that a poor threshold is soon mended.
         left = np.flatnonzero(bounds <= found[k - 1][0])
-        for document in left[np.argsort(bounds[left])].tolist():
-            if bounds[document] <= found[k - 1][0]:
-                solve(document)
+        for group in np.array_split(left[np.argsort(bounds[left])], 1 + len(left) // _GROUP):
+            threshold = found[k - 1][0]
+            tighten_each(*problem, group[bounds[group] <= threshold], bounds, threshold, 0.03, 80)
+            for document in group[np.argsort(bounds[group])].tolist():
+                if bounds[document] <= found[k - 1][0]:
+                    solve(document)
         return found[:k]
 
     def _query(self, words: np.ndarray, weights: np.ndarray) -> Query:
