@@ -73,6 +73,18 @@ def test_pruned_neighbours_equal_brute_force(seed, dim, scale, shortlist):
     np.testing.assert_allclose(distances, expected[list(found)], rtol=1e-6)
 
 
+@pytest.mark.parametrize("kind", [sparse.csr_array, sparse.csr_matrix])
+def test_sparse_vectors_have_the_neighbours_of_their_dense_form(kind):
+    generator = np.random.default_rng(0)
+    matrix = generator.random((80, 50)) * (generator.random((80, 50)) < 0.2)
+    documents, query = random_documents(60, 80, generator), random_documents(1, 80, generator)
+    dense, thin = (
+        WmdIndex(Vectors(map(str, range(80)), each), documents).nearest(query.indices, query.data, 10)
+        for each in (matrix, kind(matrix))
+    )
+    np.testing.assert_allclose(thin, dense, rtol=1e-6)
+
+
 def test_the_distance_equals_gensims():
     vectors = random_vectors("a b c d")
     keyed = KeyedVectors(8)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import ot
+from scipy import sparse
 
 from lexigraft.errors import LexigraftError
 from lexigraft.evaluation.transport_bounds import NEVER, Query, bound_all, tighten, tighten_each, to_costs
@@ -54,8 +55,13 @@ class WmdIndex:
         return transport_cost(weights, self._documents.data[span], self.costs(words, self._documents.indices[span]))
 
     def costs(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        a, b = (self._vectors.rows(rows).astype(np.float64) for rows in (first, second))
-        squares = np.einsum("ij,ij->i", a, a)[:, None] + np.einsum("ij,ij->i", b, b) - 2 * (a @ b.T)
+        a, b = (self._vectors.matrix[rows].astype(np.float64) for rows in (first, second))
+        if sparse.issparse(a):
+            a, b = sparse.csr_array(a), sparse.csr_array(b)
+            products = (a @ b.T).toarray()
+        else:
+            products = a @ b.T
+        squares = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * products
         squares[first[:, None] == second] = 0
         return np.asarray(np.sqrt(np.maximum(squares, 0, out=squares), out=squares))
 
