@@ -132,18 +132,21 @@ def _move(address: int, step: float, focus: Any, pull: Any) -> Any:
 
 
 @_helper
-def _update_tile(row: int, outputs: Any, steps: Any, row_bytes: int, pulls: int, coming: int) -> None:
+def _update_tile(row: int, outputs: Any, steps: Any, row_bytes: int, pulls: int, coming: tuple[int, int]) -> None:
     """Move the output rows, and add their pull on the focus row to the row at `pulls`."""
     o0, o1, o2, o3, o4, o5, o6, o7 = outputs
     g0, g1, g2, g3, g4, g5, g6, g7 = steps
-    for d in range(0, row_bytes, BYTES):
-        prefetch(coming + d)
-        u = load(row + d)
-        # Two sums, so that each waits less for the one before.
-        a, b = _move(o0 + d, g0, u, load(pulls + d)), _move(o1 + d, g1, u, zeros())
-        a, b = _move(o2 + d, g2, u, a), _move(o3 + d, g3, u, b)
-        a, b = _move(o4 + d, g4, u, a), _move(o5 + d, g5, u, b)
-        store(pulls + d, _move(o6 + d, g6, u, a) + _move(o7 + d, g7, u, b))
+    for line in range(0, row_bytes, _LINE):
+        prefetch(coming[0] + line)
+        prefetch(coming[1] + line)
+        for part in range(_LINE // BYTES):
+            d = line + part * BYTES
+            u = load(row + d)
+            # Two sums, so that each waits less for the one before.
+            a, b = _move(o0 + d, g0, u, load(pulls + d)), _move(o1 + d, g1, u, zeros())
+            a, b = _move(o2 + d, g2, u, a), _move(o3 + d, g3, u, b)
+            a, b = _move(o4 + d, g4, u, a), _move(o5 + d, g5, u, b)
+            store(pulls + d, _move(o6 + d, g6, u, a) + _move(o7 + d, g7, u, b))
 
 
 @_helper
@@ -163,10 +166,10 @@ def _descend(
     queued = fetched = negatives_queued = 0
     loss = 0.0
     for run in range(len(counts)):
-        ahead = run + _RUNS_AHEAD
+        ahead, due = run + _RUNS_AHEAD, queued
         if ahead < len(counts):
             ring[queued % _RING] = input_base + focus[starts[ahead]] * row_bytes
-            queued += 1
+            queued += focus[starts[ahead]] != focus[starts[ahead - 1]]
             for pair in range(starts[ahead], starts[ahead + 1]):
                 # Neighbouring windows have most of their words in common.
                 word = context[pair]
@@ -176,8 +179,8 @@ def _descend(
             while negatives_queued < firsts[ahead] + counts[ahead]:
                 ring[queued % _RING] = output_base + drawn[negatives_queued] * row_bytes
                 queued, negatives_queued = queued + 1, negatives_queued + 1
-        # Where there is more to fetch than the tiles below will, the rest is asked for at once.
-        while queued - fetched > 3 * TILE:
+        # What the tiles have not fetched in time, or will not, is asked for at once.
+        while fetched < due or queued - fetched > 3 * TILE:
             for line in range(0, row_bytes, _LINE):
                 prefetch(ring[fetched % _RING] + line)
             fetched += 1
@@ -203,10 +206,9 @@ def _descend(
         if rate == 0:
             continue
         for at in range(0, used, TILE):
-            _update_tile(
-                row, _tile(outputs, at), _tile(steps, at), row_bytes, pulls, ring[min(fetched, queued - 1) % _RING]
-            )
-            fetched = min(queued, fetched + 1)
+            coming = ring[min(fetched, queued - 1) % _RING], ring[min(fetched + 1, queued - 1) % _RING]
+            fetched = min(queued, fetched + 2)
+            _update_tile(row, _tile(outputs, at), _tile(steps, at), row_bytes, pulls, coming)
         # The focus row moves only after every tile has seen it, and only where its mask allows.
         mask = _address(masks) + row_bytes * is_augmented[first]
         for d in range(0, row_bytes, BYTES):
