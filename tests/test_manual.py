@@ -1,6 +1,7 @@
 """The README's commands and the manual's examples work as they are written."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -74,6 +75,13 @@ def test_the_yaml_examples(write):
     assert len(load_plan(write("s.yaml", blocks("docs/evaluation.md", "yaml")[0]), {}).variants) == 4
 
 
+def test_generated_tables_agree_with_the_kept_results():
+    script = runpy.run_path(str(ROOT / "scripts" / "write_results.py"))
+    for page in script["PAGES"]:
+        text = page.read_text("utf-8")
+        assert "<!-- generated: " in text and script["regenerated"](page) == text
+
+
 def test_the_manual_describes_every_public_name():
     described = set(re.findall(r"\w+", (ROOT / "docs" / "api.md").read_text("utf-8")))
     assert {getattr(lexigraft, name).__name__ for name in lexigraft.__all__} <= described
@@ -82,5 +90,8 @@ def test_the_manual_describes_every_public_name():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
-        headings = re.findall(r"^#+ (.*)", (page.parent / file if file else page).read_text("utf-8"), re.MULTILINE)
-        assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
