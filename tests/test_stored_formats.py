@@ -51,6 +51,15 @@ def test_a_studys_scores(stored):
     assert [row.as_dict() for row in load_scores(Path("scores.json"), "key")] == stored["scores"]
 
 
+def test_a_study_continues_without_training_again(stored):
+    made = {path: path.read_bytes() for pattern in ("*.bin", "*.npz") for path in Path("study").rglob(pattern)}
+    table = Path("study/results.md").read_text()
+    Path("study/results.md").unlink()
+    lexigraft.study("study.yaml", "corpus", "study")
+    assert len(made) == 2 and all(path.read_bytes() == content for path, content in made.items())
+    assert Path("study/results.md").read_text() == table
+
+
 def test_a_later_version_asks_for_an_upgrade(stored):
     Path("corpus/corpus.json").write_text('{"format_version": 99}')
     with pytest.raises(lexigraft.LexigraftError, match="Upgrade lexigraft"):

@@ -1,0 +1,29 @@
+"""A program written against a release keeps working: names, signatures, flags and recipes are only ever added."""
+
+import json
+from pathlib import Path
+
+import pytest
+import surface
+
+RELEASED = json.loads((Path(__file__).parent / "fixtures" / "v1" / "surface.json").read_text())
+
+
+@pytest.mark.parametrize("name", RELEASED["signatures"])
+def test_a_released_call_still_binds(name):
+    released, current = RELEASED["signatures"][name], surface.signatures()[name]
+    positional = [each for each in released if each[1] == "POSITIONAL_OR_KEYWORD"]
+    assert current[: len(positional)] == positional
+    assert [each for each in released if each not in current] == []
+    added = [each for each in current if each not in released]
+    assert [name for name, kind, default in added if default == "required" and not kind.startswith("VAR")] == []
+
+
+def test_released_flags_remain():
+    current = surface.flags()
+    lost = {command: set(flags) - set(current[command]) for command, flags in RELEASED["flags"].items()}
+    assert not any(lost.values()), lost
+
+
+def test_released_recipes_remain():
+    assert set(RELEASED["recipes"]) <= set(surface.recipes())
