@@ -4,7 +4,7 @@ import numpy as np
 from timing import compare
 
 from lexigraft.lexicon.links import Links
-from lexigraft.specialization.retrofitting import retrofit
+from lexigraft.specialization.retrofit import retrofit
 
 WORDS, ITERATIONS = 100_000, 10
 # About as many as PPDB gives a word.

@@ -16,9 +16,9 @@ from threadpoolctl import threadpool_limits
 
 import lexigraft
 from lexigraft.cores import usable_cores
-from lexigraft.evaluation.classification import NEIGHBOURS, document_weights
-from lexigraft.evaluation.documents import read_documents
-from lexigraft.evaluation.wmd_search import WmdIndex
+from lexigraft.evaluation.documents import document_weights, read_documents
+from lexigraft.evaluation.tasks.document_neighbours import NEIGHBOURS
+from lexigraft.evaluation.wmd.search import WmdIndex
 
 
 def main() -> None:

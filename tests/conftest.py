@@ -6,7 +6,6 @@ from hypothesis import HealthCheck, settings
 from synthetic import TOPICS, topic_sentences, write_conllu
 
 import lexigraft
-from lexigraft.console import log
 
 settings.register_profile(
     "quick", max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -35,6 +34,7 @@ def warned():
     messages = []
     handler = logging.Handler(logging.WARNING)
     handler.emit = lambda record: messages.append(record.getMessage())
+    log = logging.getLogger("lexigraft")
     log.addHandler(handler)
     yield messages
     log.removeHandler(handler)

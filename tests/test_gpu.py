@@ -4,11 +4,11 @@ import torch
 from synthetic import QUICK, QUICK_TREES, topic_contrast
 
 import lexigraft
-from lexigraft.skipgram.exchange import RowExchange
-from lexigraft.skipgram.pairs import PairBatch
-from lexigraft.skipgram.torch_engine import TorchEngine, update
-from lexigraft.struct2seq.gradients import average_gradients
-from lexigraft.training.saving import Saving
+from lexigraft.kernels.engine import PairBatch
+from lexigraft.kernels.exchange import RowExchange
+from lexigraft.kernels.torch_engine import TorchEngine, update
+from lexigraft.models.struct2seq.gradients import average_gradients
+from lexigraft.training.callbacks.saving import Saving
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 

@@ -21,7 +21,7 @@ def stored(tmp_path, monkeypatch):
 
 def test_a_corpus_with_its_trees_and_split(stored):
     corpus = lexigraft.Corpus("corpus")
-    assert [vars(sentence) for sentence in corpus._annotated_sentences()] == stored["sentences"]
+    assert [vars(sentence) for sentence in corpus.annotated_sentences()] == stored["sentences"]
     assert list(corpus.to_datasets()["validation"]["tokens"]) == stored["validation"]
 
 

@@ -10,31 +10,32 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "commands.baseline": ["baseline"],
-    "commands.demo": ["demo"],
-    "commands.download": ["download"],
-    "commands.evaluate": ["evaluate"],
-    "commands.export": ["export"],
-    "commands.prepare": ["prepare"],
-    "commands.queries": ["contexts", "encode", "neighbors", "reconstruct"],
-    "commands.specialize": ["specialize"],
-    "commands.study": ["study"],
-    "commands.train": ["train"],
-    "corpus.store": ["Corpus"],
+    "baselines.baseline": ["baseline"],
+    "corpus.corpus": ["Corpus"],
+    "corpus.prepare": ["prepare"],
     "errors": ["Interrupted", "LexigraftError"],
-    "evaluation.rows": ["Row"],
+    "evaluation.evaluate": ["evaluate"],
     "evaluation.settings": ["EvaluationSettings"],
-    "lexicon.loading": ["load_lexicon", "save_lexicon"],
-    "lexicon.relations": ["Lexicon"],
-    "skipgram.data": ["SkipGramDataModule"],
-    "skipgram.module": ["SkipGram"],
-    "skipgram.settings": ["PairSettings", "SkipGramSettings"],
-    "struct2seq.data": ["TreeDataModule"],
-    "struct2seq.module": ["Struct2Seq"],
-    "struct2seq.settings": ["Struct2SeqSettings", "TreeSettings"],
-    "training.loading": ["load_vectors"],
-    "training.scoring": ["Evaluation"],
-    "vectors.table": ["Vectors"],
+    "lexicon.lexicon": ["Lexicon"],
+    "lexicon.load": ["load_lexicon", "save_lexicon"],
+    "models.queries": ["contexts", "encode", "reconstruct"],
+    "models.struct2seq.data": ["TreeDataModule"],
+    "models.struct2seq.module": ["Struct2Seq"],
+    "models.struct2seq.settings": ["Struct2SeqSettings", "TreeSettings"],
+    "models.word2vec.data": ["SkipGramDataModule"],
+    "models.word2vec.module": ["SkipGram"],
+    "models.word2vec.settings": ["PairSettings", "SkipGramSettings"],
+    "resources.download": ["download"],
+    "scores.row": ["Row"],
+    "specialization.specialize": ["specialize"],
+    "studies.study": ["study"],
+    "training.callbacks.evaluation": ["Evaluation"],
+    "training.demo": ["demo"],
+    "training.train": ["train"],
+    "vectors.export": ["export"],
+    "vectors.load": ["load_vectors"],
+    "vectors.neighbors": ["neighbors"],
+    "vectors.vectors": ["Vectors"],
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 
@@ -51,35 +52,35 @@ def __dir__() -> list[str]:
 
 
 if TYPE_CHECKING:
-    from lexigraft.commands.baseline import baseline as baseline
-    from lexigraft.commands.demo import demo as demo
-    from lexigraft.commands.download import download as download
-    from lexigraft.commands.evaluate import evaluate as evaluate
-    from lexigraft.commands.export import export as export
-    from lexigraft.commands.prepare import prepare as prepare
-    from lexigraft.commands.queries import contexts as contexts
-    from lexigraft.commands.queries import encode as encode
-    from lexigraft.commands.queries import neighbors as neighbors
-    from lexigraft.commands.queries import reconstruct as reconstruct
-    from lexigraft.commands.specialize import specialize as specialize
-    from lexigraft.commands.study import study as study
-    from lexigraft.commands.train import train as train
-    from lexigraft.corpus.store import Corpus as Corpus
+    from lexigraft.baselines.baseline import baseline as baseline
+    from lexigraft.corpus.corpus import Corpus as Corpus
+    from lexigraft.corpus.prepare import prepare as prepare
     from lexigraft.errors import Interrupted as Interrupted
     from lexigraft.errors import LexigraftError as LexigraftError
-    from lexigraft.evaluation.rows import Row as Row
+    from lexigraft.evaluation.evaluate import evaluate as evaluate
     from lexigraft.evaluation.settings import EvaluationSettings as EvaluationSettings
-    from lexigraft.lexicon.loading import load_lexicon as load_lexicon
-    from lexigraft.lexicon.loading import save_lexicon as save_lexicon
-    from lexigraft.lexicon.relations import Lexicon as Lexicon
-    from lexigraft.skipgram.data import SkipGramDataModule as SkipGramDataModule
-    from lexigraft.skipgram.module import SkipGram as SkipGram
-    from lexigraft.skipgram.settings import PairSettings as PairSettings
-    from lexigraft.skipgram.settings import SkipGramSettings as SkipGramSettings
-    from lexigraft.struct2seq.data import TreeDataModule as TreeDataModule
-    from lexigraft.struct2seq.module import Struct2Seq as Struct2Seq
-    from lexigraft.struct2seq.settings import Struct2SeqSettings as Struct2SeqSettings
-    from lexigraft.struct2seq.settings import TreeSettings as TreeSettings
-    from lexigraft.training.loading import load_vectors as load_vectors
-    from lexigraft.training.scoring import Evaluation as Evaluation
-    from lexigraft.vectors.table import Vectors as Vectors
+    from lexigraft.lexicon.lexicon import Lexicon as Lexicon
+    from lexigraft.lexicon.load import load_lexicon as load_lexicon
+    from lexigraft.lexicon.load import save_lexicon as save_lexicon
+    from lexigraft.models.queries import contexts as contexts
+    from lexigraft.models.queries import encode as encode
+    from lexigraft.models.queries import reconstruct as reconstruct
+    from lexigraft.models.struct2seq.data import TreeDataModule as TreeDataModule
+    from lexigraft.models.struct2seq.module import Struct2Seq as Struct2Seq
+    from lexigraft.models.struct2seq.settings import Struct2SeqSettings as Struct2SeqSettings
+    from lexigraft.models.struct2seq.settings import TreeSettings as TreeSettings
+    from lexigraft.models.word2vec.data import SkipGramDataModule as SkipGramDataModule
+    from lexigraft.models.word2vec.module import SkipGram as SkipGram
+    from lexigraft.models.word2vec.settings import PairSettings as PairSettings
+    from lexigraft.models.word2vec.settings import SkipGramSettings as SkipGramSettings
+    from lexigraft.resources.download import download as download
+    from lexigraft.scores.row import Row as Row
+    from lexigraft.specialization.specialize import specialize as specialize
+    from lexigraft.studies.study import study as study
+    from lexigraft.training.callbacks.evaluation import Evaluation as Evaluation
+    from lexigraft.training.demo import demo as demo
+    from lexigraft.training.train import train as train
+    from lexigraft.vectors.export import export as export
+    from lexigraft.vectors.load import load_vectors as load_vectors
+    from lexigraft.vectors.neighbors import neighbors as neighbors
+    from lexigraft.vectors.vectors import Vectors as Vectors

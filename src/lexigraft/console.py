@@ -6,7 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-log = logging.getLogger("lexigraft")
+from rich.console import Console
+from rich.progress import Progress
+
+log = logging.getLogger(__name__)
+_PACKAGE_LOG = logging.getLogger("lexigraft")
 
 
 class _StandardError(logging.Handler):
@@ -16,20 +20,30 @@ class _StandardError(logging.Handler):
         print(prefix + record.getMessage(), file=sys.stderr, flush=True)
 
 
-log.addHandler(_StandardError())
-log.setLevel(logging.INFO)
-log.propagate = False
+@contextmanager
+def printing_notes() -> Iterator[None]:
+    """What the command line does with the log. In Python, that is left to the application."""
+    handler = _StandardError()
+    propagated = _PACKAGE_LOG.propagate
+    _PACKAGE_LOG.addHandler(handler)
+    _PACKAGE_LOG.propagate = False
+    try:
+        with quiet(logging.INFO):
+            yield
+    finally:
+        _PACKAGE_LOG.removeHandler(handler)
+        _PACKAGE_LOG.propagate = propagated
 
 
 @contextmanager
 def quiet(level: int = logging.ERROR) -> Iterator[None]:
     """Drop the messages below `level`."""
-    before = log.level
-    log.setLevel(level)
+    before = _PACKAGE_LOG.level
+    _PACKAGE_LOG.setLevel(level)
     try:
         yield
     finally:
-        log.setLevel(before)
+        _PACKAGE_LOG.setLevel(before)
 
 
 @dataclass
@@ -56,9 +70,12 @@ def progress(description: str, total: float | None, show: bool = True) -> Iterat
     if not (show and sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
         yield lambda done: None
         return
-    from rich.console import Console
-    from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(description, total=total)
         yield lambda done: bar.update(task, completed=done)
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 thread`, `1,200 threads`."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -7,6 +7,8 @@ from concurrent.futures import Executor, Future
 from functools import cache
 from typing import TypeVar
 
+from loky import cpu_count
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -14,7 +16,6 @@ Result = TypeVar("Result")
 @cache
 def usable_cores() -> int:
     """The cores that this process may use, given its affinity and its container's CPU quota."""
-    from loky import cpu_count
 
     return int(cpu_count())
 

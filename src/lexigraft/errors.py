@@ -38,3 +38,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or nothing."""
     close = difflib.get_close_matches(name, list(known), n=1)
     return f" Did you mean {close[0]}?" if close else ""
+
+
+class UsageError(LexigraftError):
+    """The command line itself is wrong."""

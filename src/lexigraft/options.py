@@ -7,6 +7,8 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
+from jsonargparse import ArgumentParser
+
 from lexigraft.errors import LexigraftError, require, suggestion
 
 Settings = TypeVar("Settings")
@@ -60,8 +62,6 @@ def _plain(value: Any) -> Any:
 
 @cache
 def _parser(hint: Any) -> Any:
-    from jsonargparse import ArgumentParser
-
     parser = ArgumentParser(exit_on_error=False, add_help=False)
     parser.add_argument("--value", type=hint)
     return parser

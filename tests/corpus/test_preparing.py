@@ -6,8 +6,8 @@ from synthetic import conllu
 
 import lexigraft
 from lexigraft import LexigraftError
-from lexigraft.corpus import sharding
-from lexigraft.corpus.shuffling import permute
+from lexigraft.corpus import shard_jobs
+from lexigraft.randomness import permute
 
 TEXT = "The Price , 12.45 !\nalone\n"
 
@@ -61,7 +61,7 @@ def test_a_shuffle_is_a_permutation(size, seed):
 
 def test_punctuation_hands_its_children_up_and_roots_are_joined(write):
     rows = [("a", "X", 0, "root"), ("-", "PUNCT", 1, "punct"), ("b", "X", 2, "appos"), ("c", "X", 0, "root")]
-    sentence = next(lexigraft.prepare(write("t.conllu", conllu(rows)), min_count=1)._annotated_sentences())
+    sentence = next(lexigraft.prepare(write("t.conllu", conllu(rows)), min_count=1).annotated_sentences())
     assert (sentence.words, sentence.heads, sentence.relations) == (
         ["a", "b", "c"],
         [-1, 0, 0],
@@ -72,7 +72,7 @@ def test_punctuation_hands_its_children_up_and_roots_are_joined(write):
 def test_spacy_tags_and_parses(write):
     pytest.importorskip("en_core_web_sm")
     corpus = lexigraft.prepare(write("t.txt", "He experimented on pea plants."), annotate="parse", min_count=1)
-    sentence = next(corpus._annotated_sentences())
+    sentence = next(corpus.annotated_sentences())
     assert (sentence.tags[:3], sentence.heads) == (["PRON", "VERB", "ADP"], [1, -1, 1, 4, 2])
 
 
@@ -82,20 +82,20 @@ def test_a_missing_model_says_how_to_get_it(write):
 
 
 def test_an_interruption_keeps_finished_shards(text_file, corpus, tmp_path, monkeypatch):
-    process, processed = sharding._process, []
+    process, processed = shard_jobs._process, []
 
     def interrupted(job):
         if job.number == 4:
             raise KeyboardInterrupt
         process(job)
 
-    monkeypatch.setitem(sharding.SHARD_CHARACTERS, "whitespace", 10_000)
-    monkeypatch.setattr(sharding, "_process", interrupted)
+    monkeypatch.setitem(shard_jobs.SHARD_CHARACTERS, "whitespace", 10_000)
+    monkeypatch.setattr(shard_jobs, "_process", interrupted)
     with pytest.raises(KeyboardInterrupt):
         lexigraft.prepare(text_file, tmp_path / "out", tokenizer="whitespace")
     with pytest.raises(LexigraftError, match="only partly prepared"):
         lexigraft.train(tmp_path / "out", tmp_path / "run")
-    monkeypatch.setattr(sharding, "_process", lambda job: (processed.append(job.number), process(job)))
+    monkeypatch.setattr(shard_jobs, "_process", lambda job: (processed.append(job.number), process(job)))
     assert list(lexigraft.prepare(text_file, tmp_path / "out", tokenizer="whitespace")) == list(corpus)
     assert min(processed) == 4
 

@@ -12,10 +12,10 @@ from scipy.spatial.distance import cdist
 from synthetic import TOPICS, random_vectors, topic_sentences
 
 from lexigraft import LexigraftError, Vectors, evaluate
-from lexigraft.evaluation import wmd_search
-from lexigraft.evaluation.classification import tfidf_knn
 from lexigraft.evaluation.documents import read_documents
-from lexigraft.evaluation.wmd_search import WmdIndex
+from lexigraft.evaluation.tasks.document_neighbours import tfidf_knn
+from lexigraft.evaluation.wmd import search
+from lexigraft.evaluation.wmd.search import WmdIndex
 
 LABELLED = [("cats", "purr softly"), ("cats", "purr"), ("dogs", "bark, loudly"), ("dogs", "bark")]
 
@@ -67,7 +67,7 @@ def test_pruned_neighbours_equal_brute_force(seed, dim, scale, shortlist):
     rows = (documents[[n]] for n in range(120))
     expected = np.array([ot.emd2(query.data, row.data, np.ascontiguousarray(costs[:, row.indices])) for row in rows])
     # The shortest shortlist gives a poor threshold, which leaves several groups to search.
-    with patch.multiple(wmd_search, _SHORTLIST_PER_NEIGHBOUR=shortlist, _GROUP=4):
+    with patch.multiple(search, _SHORTLIST_PER_NEIGHBOUR=shortlist, _GROUP=4):
         distances, found = zip(*WmdIndex(vectors, documents).nearest(query.indices, query.data, 10))
     np.testing.assert_allclose(distances, np.sort(expected)[:10], rtol=1e-6)
     np.testing.assert_allclose(distances, expected[list(found)], rtol=1e-6)
@@ -97,11 +97,11 @@ def test_the_distance_equals_gensims():
 @pytest.mark.filterwarnings("ignore:numItermax")
 def test_an_unconverged_solve_is_never_accepted(monkeypatch):
     weights, costs = np.full(30, 1 / 30), np.random.default_rng(0).random((30, 30))
-    monkeypatch.setattr(wmd_search, "ITERATION_LIMITS", (2, 100_000))
-    assert wmd_search.transport_cost(weights, weights, costs) == pytest.approx(ot.emd2(weights, weights, costs))
-    monkeypatch.setattr(wmd_search, "ITERATION_LIMITS", (2,))
+    monkeypatch.setattr(search, "ITERATION_LIMITS", (2, 100_000))
+    assert search.transport_cost(weights, weights, costs) == pytest.approx(ot.emd2(weights, weights, costs))
+    monkeypatch.setattr(search, "ITERATION_LIMITS", (2,))
     with pytest.raises(LexigraftError, match="did not converge"):
-        wmd_search.transport_cost(weights, weights, costs)
+        search.transport_cost(weights, weights, costs)
 
 
 def test_tfidf_neighbours_equal_scikit_learns(write):

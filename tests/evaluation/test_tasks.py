@@ -9,8 +9,8 @@ from sklearn.metrics import average_precision_score
 from synthetic import random_vectors
 
 from lexigraft import Vectors, evaluate, load_lexicon
-from lexigraft.evaluation.distances import sample_groups
-from lexigraft.evaluation.rows import accuracy_row
+from lexigraft.evaluation.tasks.distances import sample_groups
+from lexigraft.scores.row import accuracy_row
 
 
 def by_metric(rows):

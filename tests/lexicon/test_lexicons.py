@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexigraft import Lexicon, LexigraftError, load_lexicon, save_lexicon
-from lexigraft.evaluation.word_pairs import hold_out
+from lexigraft.lexicon.holdout import hold_out
 from lexigraft.lexicon.links import link_rows
 
 USF = "<html><pre>\nCUE, TARGET, NORMED?, #G\nBIG, {}, YES, 150\n</pre></html>\n"
@@ -67,7 +67,9 @@ def test_other_languages_come_from_open_multilingual_wordnet():
 
 def test_held_out_pairs_do_not_return_through_inflection(write):
     lexicon = load_lexicon(write("l.txt", "walk stroll hike\nrun jog\n"))
-    hold_out(lexicon, [write("pairs.txt", "stroll walking 5\nhike walk 4\n")], [write("words.txt", "jog swim 1\n")])
+    lexicon = hold_out(
+        lexicon, [write("pairs.txt", "stroll walking 5\nhike walk 4\n")], [write("words.txt", "jog swim 1\n")]
+    )
     words = ["walk", "walking", "stroll", "hike", "run", "jog"]
     linked = {frozenset((words[a], words[b])) for a, b in link_rows(lexicon, words, language="en").pairs()}
     assert linked == {frozenset(("walk", "stroll")), frozenset(("walk", "walking"))}
@@ -82,7 +84,7 @@ def test_a_saved_lexicon_loads_unchanged(tmp_path, links):
     for word, other, relation, pos in [("a", "b", "synonyms", "any"), *links]:
         lexicon.add(word, [other], relation, pos)
     save_lexicon(lexicon, tmp_path / "saved.txt", overwrite=True)
-    assert load_lexicon(tmp_path / "saved.txt")._links == lexicon._links
+    assert load_lexicon(tmp_path / "saved.txt").links == lexicon.links
 
 
 @pytest.mark.parametrize(("content", "message"), [("one\ntwo\n", "links no words"), ("a b\n[opposites]\n", "line 2")])

@@ -8,7 +8,7 @@ import pytest
 from synthetic import QUICK, QUICK_TREES, flags
 
 import lexigraft
-from lexigraft.training.saving import Saving
+from lexigraft.training.callbacks.saving import Saving
 
 MODELS = [("skipgram", QUICK | {"model.threads": 2}), ("struct2seq", QUICK_TREES | {"model.teacher_forcing": 0.5})]
 

@@ -13,9 +13,9 @@ from synthetic import QUICK, TOPICS, topic_sentences
 
 import lexigraft
 from lexigraft import LexigraftError, load_vectors
-from lexigraft.evaluation import suite
-from lexigraft.files.atomic import sole_writer
-from lexigraft.training.saving import Saving
+from lexigraft.evaluation.tasks import similarity
+from lexigraft.io.atomic import sole_writer
+from lexigraft.training.callbacks.saving import Saving
 
 SCORE = "similarity/topics/spearman_cosine"
 
@@ -128,7 +128,7 @@ def test_a_checkpoint_is_selected_by_any_score(corpus, tmp_path):
 
 
 def test_a_failed_evaluation_does_not_kill_the_run(corpus, scored, tmp_path, monkeypatch, warned):
-    monkeypatch.setattr(suite, "similarity", lambda *_: 1 / 0)
+    monkeypatch.setattr(similarity, "similarity", lambda *_: 1 / 0)
     lexigraft.train(corpus, tmp_path, options=scored)
     assert metrics(tmp_path)["finished"] and len(warned) == 1 and "similarity failed" in warned[0]
 

@@ -1,19 +1,20 @@
 """The thesis's engineered feature vectors (3.4.3): a word has each feature or lacks it."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
-from scipy import sparse
 
 from lexigraft.baselines.liwc import Liwc
 from lexigraft.baselines.settings import FeatureSource
 from lexigraft.baselines.transformer import load_pretrained
-from lexigraft.console import log
 from lexigraft.errors import require
-from lexigraft.lexicon.published import frame_members
+from lexigraft.lexicon.formats.published import frame_members
 from lexigraft.resources.nltk_data import wordnet_reader
-from lexigraft.vectors.table import Vectors
+from lexigraft.vectors.vectors import Vectors
+
+log = logging.getLogger(__name__)
 
 Features = Callable[[str], Iterable[str]]
 
@@ -22,6 +23,8 @@ def feature_vectors(
     words: list[str], sources: Sequence[FeatureSource], model: str, liwc: Liwc | None, min_words: int
 ) -> Vectors:
     """Sparse vectors, without the features that fewer than `min_words` words have."""
+    from scipy import sparse
+
     makers = {"wordpiece": lambda: _word_pieces(model), "wordnet": _wordnet, "framenet": _frames}
     extractors = [makers[source]() for source in sources]
     if liwc:

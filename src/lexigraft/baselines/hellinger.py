@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.decomposition import PCA
 
-from lexigraft.corpus.store import Corpus
+from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
-from lexigraft.vectors.table import Vectors
+from lexigraft.vectors.vectors import Vectors
 
 _SENTENCES_AT_ONCE = 100_000
 _PUBLISHED_DIM = 200
@@ -26,8 +26,8 @@ def cooccurrences(corpus: Corpus, window: int, contexts: int) -> sparse.csr_arra
     shape = len(corpus.words), contexts
     total = sparse.csr_array(shape, dtype=np.float32)
     for first in range(0, len(corpus), _SENTENCES_AT_ONCE):
-        offsets = corpus._offsets[first : first + _SENTENCES_AT_ONCE + 1]
-        tokens = corpus._columns["tokens"][offsets[0] : offsets[-1]]
+        offsets = corpus.offsets[first : first + _SENTENCES_AT_ONCE + 1]
+        tokens = corpus.columns["tokens"][offsets[0] : offsets[-1]]
         sentences = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
         for distance in range(1, window + 1):
             together = sentences[distance:] == sentences[:-distance]

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from lexigraft.errors import require
-from lexigraft.files.sources import PathLike, single_source
-from lexigraft.files.text import read_lines
+from lexigraft.io.lines import read_lines
+from lexigraft.io.sources import PathLike, single_source
 
 # Conditions on neighbouring words, such as "(02 134)125/464" and "<of>131/125".
 _CONDITION = re.compile(r"\([^)]*\)|<[^>]*>")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from lexigraft.errors import LexigraftError, require
-from lexigraft.vectors.table import Vectors
+from lexigraft.vectors.vectors import Vectors
 
 DEFAULT_MODEL = "google-bert/bert-base-uncased"
 
@@ -17,7 +17,7 @@ def token_table(words: list[str], model: str, single_token: bool, leading_space:
         load_pretrained("AutoModel", model, use_safetensors=True).get_input_embeddings().weight.detach().float().numpy()
     )
     # RoBERTa's tokens hold the space before a word. BERT's tokenizer ignores it.
-    pieces = tokenizer([" " * leading_space + word for word in words], add_special_tokens=False)["input_ids"]
+    pieces = tokenizer([f" {word}" if leading_space else word for word in words], add_special_tokens=False)["input_ids"]
     kept = {
         word: ids
         for word, ids in zip(words, pieces)

@@ -1,1 +1,1 @@
-"""The command line: a thin shell over the functions in `commands`."""
+"""The command line: each command reads its flags, calls one public function and prints the result."""

@@ -5,24 +5,29 @@ import inspect
 import re
 from collections.abc import Callable, Collection
 from dataclasses import fields
-from typing import Any, NoReturn, get_type_hints
+from typing import Any, Literal, NoReturn, get_args, get_origin, get_type_hints
 
-from lexigraft.errors import LexigraftError, suggestion
-from lexigraft.options import describe, takes_list
+import yaml
+
+from lexigraft.errors import UsageError, suggestion
+from lexigraft.options import alternatives, describe, takes_list
 
 
 class Parser(argparse.ArgumentParser):
     """Passes on only what was given, so that defaults stay where the functions define them."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], usage: str, name: str | None = None) -> None:
         description = (inspect.getdoc(function) or "").partition("\nArgs:")[0]
         super().__init__(
-            f"lexigraft {function.__name__}",
+            f"lexigraft {name or function.__name__}",
+            usage=f"%(prog)s {usage} [options]",
             description=description,
             allow_abbrev=False,
             argument_default=argparse.SUPPRESS,
         )
         self._function, self._help = function, _documented(function)
+        self._groups: dict[str, Any] = {}
+        self._settings: set[str] = set()
         self.suggest: Callable[[str, list[str]], str] = suggestion
 
     def add(self, name: str, **options: Any) -> None:
@@ -34,22 +39,26 @@ class Parser(argparse.ArgumentParser):
         """A flag for each keyword-only parameter. `special` adds to what a parameter's annotation tells."""
         for name, parameter in inspect.signature(self._function).parameters.items():
             if parameter.kind is parameter.KEYWORD_ONLY and name != "options":
-                options: dict[str, Any] = {"action": "store_true"} if parameter.default is False else {}
-                if str(parameter.annotation).startswith("int"):
-                    options = {"type": int, "metavar": "N"}
-                self.add(f"--{name}", **options | special.get(name, {}))
+                self.add(f"--{name}", **_flag_for(parameter) | special.get(name, {}))
 
     def add_settings(self, kind: Any, prefix: str = "", skip: Collection[str] = (), values: Any = None) -> None:
-        """A flag for each field. Its value stays text, for `options.build` to convert."""
-        group = self.add_argument_group(prefix.rstrip(".") or "settings")
+        """A flag for each field that has none yet. Its value stays text, for `options.build` to convert."""
+        group = self._groups.get(prefix) or self.add_argument_group(prefix.rstrip(".") or "settings")
+        self._groups[prefix] = group
         values = values or kind()
-        hints, documented = get_type_hints(kind), _documented(kind)
+        hints = get_type_hints(kind)
+        documented: dict[str, str] = {}
+        for ancestor in reversed(kind.__mro__):
+            documented |= _documented(ancestor)
         for field in fields(kind):
-            if field.name not in skip:
+            if field.name not in skip and prefix + field.name not in self._settings:
+                self._settings.add(prefix + field.name)
                 hint = hints[field.name]
                 default = getattr(values, field.name)
                 choices = re.findall(r"one of (.*?)(?: or |$)", describe(hint))
-                shown = [f"One of {each}." for each in choices] + [f"[{default}]"] * (default not in (None, [], {}))
+                shown = [f"One of {each}." for each in choices]
+                if default not in (None, [], {}):
+                    shown.append(f"[{default}]")
                 options: dict[str, Any] = {"nargs": "*", "action": "extend"} if takes_list(hint) else {}
                 if hint is bool:
                     options = {"nargs": "?", "const": True}
@@ -74,8 +83,15 @@ class Parser(argparse.ArgumentParser):
         raise UsageError(f"{message.rstrip('.')}{'' if message.endswith('?') else '.'} See: {self.prog} --help")
 
 
-class UsageError(LexigraftError):
-    """The command line itself is wrong."""
+def _flag_for(parameter: inspect.Parameter) -> dict[str, Any]:
+    if parameter.default is False:
+        return {"action": "store_true"}
+    hint = alternatives(parameter.annotation)[0]
+    if hint is int:
+        return {"type": int, "metavar": "N"}
+    if get_origin(hint) is Literal:
+        return {"choices": get_args(hint)}
+    return {}
 
 
 def _with_underscores(argument: str) -> str:
@@ -86,8 +102,6 @@ def _with_underscores(argument: str) -> str:
 def _as_list(value: Any) -> Any:
     """A list may also be written as in YAML: `[a, b]`."""
     if isinstance(value, list) and len(value) == 1 and re.fullmatch(r"\[.*\]", value[0]):
-        import yaml
-
         try:
             return yaml.safe_load(value[0])
         except (yaml.YAMLError, RecursionError):

@@ -5,11 +5,12 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from pkgutil import resolve_name
 
 from lexigraft import __version__
-from lexigraft.cli.flags import UsageError
-from lexigraft.cli.shells import SHELLS
-from lexigraft.errors import Interrupted, LexigraftError, suggestion
+from lexigraft.cli.commands import COMMANDS
+from lexigraft.console import printing_notes
+from lexigraft.errors import Interrupted, LexigraftError, UsageError, suggestion
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -44,14 +45,16 @@ def _dispatch(arguments: list[str]) -> None:
         print(_overview())
     elif name == "--version":
         print(f"lexigraft {__version__}")
-    elif name in SHELLS:
-        SHELLS[name].run(arguments[1:])
+    elif name in COMMANDS:
+        shell = resolve_name(f"lexigraft.cli.{COMMANDS[name].shell}")
+        with printing_notes():
+            shell(arguments[1:])
     else:
-        raise UsageError(f"there is no command {name}.{suggestion(name, SHELLS)} See: lexigraft --help")
+        raise UsageError(f"there is no command {name}.{suggestion(name, COMMANDS)} See: lexigraft --help")
 
 
 def _overview() -> str:
-    lines = [f"  {name:12} {(shell.function.__doc__ or '').splitlines()[0]}" for name, shell in SHELLS.items()]
+    lines = [f"  {name:12} {command.summary}" for name, command in COMMANDS.items()]
     return "\n".join(
         [
             "usage: lexigraft COMMAND [options]\n",

@@ -12,12 +12,6 @@ TAG_IDS = {tag: index for index, tag in enumerate(TAGS)}
 MAX_SENTENCE_LENGTH = 1000
 
 
-class OneSentence(str):
-    """Text that its source marks as exactly one sentence."""
-
-    __slots__ = ()
-
-
 @dataclass
 class Sentence:
     """Tokens with what is known of them. `heads` holds positions in the sentence, and -1 for a root."""

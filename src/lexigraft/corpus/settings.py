@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from lexigraft.errors import require, require_choice, require_range
-from lexigraft.files.text import check_encoding
+from lexigraft.io.lines import check_encoding
+from lexigraft.text.tokenizer import Tokenizer
 
 Annotation = Literal["none", "pos", "parse"]
-Tokenizer = Literal["spacy", "whitespace"]
+Splitter = Literal["spacy", "whitespace"]
 CorpusFormat = Literal[
     "auto",
     "text",
@@ -48,7 +49,7 @@ class CorpusSettings:
     """
 
     annotate: Annotation = "none"
-    tokenizer: Tokenizer = "spacy"
+    tokenizer: Splitter = "spacy"
     language: str = "en"
     spacy_model: str | None = None
     format: CorpusFormat = "auto"
@@ -66,7 +67,7 @@ class CorpusSettings:
 
     def __post_init__(self) -> None:
         require_choice("annotate", self.annotate, get_args(Annotation))
-        require_choice("tokenizer", self.tokenizer, get_args(Tokenizer))
+        require_choice("tokenizer", self.tokenizer, get_args(Splitter))
         require_choice("format", self.format, get_args(CorpusFormat))
         require(0 < self.subset <= 1, f"subset must be above 0 and at most 1, not {self.subset}.")
         require_range("min_sentence_length", self.min_sentence_length, 1)
@@ -75,6 +76,9 @@ class CorpusSettings:
         require(self.format != "pairs" or self.annotate == "none", "Word and context pairs cannot be annotated.")
         check_split(self.validation, self.test)
         check_encoding(self.encoding)
+
+    def make_tokenizer(self) -> Tokenizer:
+        return Tokenizer(self.language, self.lowercase, self.drop_punctuation, self.mask_digits)
 
 
 def check_split(validation: float, test: float) -> None:

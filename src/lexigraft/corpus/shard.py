@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH, TAG_IDS, Sentence
-from lexigraft.files.atomic import replacing
+from lexigraft.io.atomic import replacing
 
 _TOKEN_COLUMNS = ("tokens", "tags", "heads", "relations")
 
@@ -63,7 +63,7 @@ class Shard:
             while (orphans := np.flatnonzero((heads >= 0) & ~kept[heads])).size:
                 heads[orphans] = heads[heads[orphans]]
             heads = np.where(heads < 0, -1, kept_before[heads])[kept]
-            shard._attach(heads)
+            shard.attach(heads)
         return shard
 
     def cut_long_sentences(self) -> "Shard":
@@ -95,7 +95,7 @@ class Shard:
     def _columns(self, kept: Any) -> dict[str, Any]:
         return {name: column[kept] for name in _TOKEN_COLUMNS if (column := getattr(self, name)) is not None}
 
-    def _attach(self, heads: np.ndarray) -> None:
+    def attach(self, heads: np.ndarray) -> None:
         """Set the heads from positions in the shard, hanging further roots on each sentence's first."""
         assert self.relations is not None and self.relation_names is not None
         roots = np.flatnonzero(heads < 0)

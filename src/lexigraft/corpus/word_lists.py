@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterable
 
-from lexigraft.corpus.store import Corpus
-from lexigraft.files.sources import PathLike, existing, single_source
-from lexigraft.files.text import read_lines
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.io.lines import read_lines
+from lexigraft.io.sources import PathLike, existing, single_source
 
 _COUNT = re.compile(r"[ \t,;]\d+$")
 

@@ -1,5 +1,6 @@
 """Labelled documents, as word counts with a training and a test split."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,16 +10,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lexigraft.console import Tally, log
-from lexigraft.corpus.columns import json_records
+from lexigraft.console import Tally
 from lexigraft.errors import LexigraftError, require
-from lexigraft.files.sources import PathLike, Source, plain_name, sources
-from lexigraft.files.tables import read_table, split_cells
-from lexigraft.files.text import head_text, read_document, read_lines
+from lexigraft.evaluation.items import find_rows
+from lexigraft.io.json_lines import json_records
+from lexigraft.io.lines import head_text, read_document, read_lines
+from lexigraft.io.sources import PathLike, Source, plain_name, sources
+from lexigraft.io.tables import read_table, split_cells
 from lexigraft.resources.catalogue import downloaded
+from lexigraft.text.tokenizer import document_words
+from lexigraft.vectors.vectors import Vectors
+
+log = logging.getLogger(__name__)
 
 NEWSGROUPS = "20newsgroups"
-_WORD = re.compile(r"[^\W\d_]+")
 _SPLIT = re.compile(r"(?:^|[^a-z])(train|test|dev|val)(?:ing|id|idation)?(?:$|[^a-z])")
 _LABELLED_LINE = re.compile(r"\s*(?:__label__)?(\S+)\s+(.*)")
 _TEXT_COLUMNS = ("text", "sentence", "document", "content", "body", "review", "message")
@@ -46,7 +51,8 @@ class Documents:
 
 
 def read_documents(path: PathLike, encoding: str | None = None, seed: int = 0) -> Documents:
-    from scipy.sparse import csr_array
+
+    from scipy import sparse
 
     if path == NEWSGROUPS:
         require(downloaded(NEWSGROUPS), f"20 Newsgroups is not in the cache. Run: lexigraft download {NEWSGROUPS}")
@@ -67,11 +73,11 @@ def read_documents(path: PathLike, encoding: str | None = None, seed: int = 0) -
     values: list[int] = []
     ends = [0]
     for document in documents:
-        counted = Counter(_WORD.findall(document.text.lower()))
+        counted = Counter(document_words(document.text))
         columns += [words.setdefault(word, len(words)) for word in counted]
         values += counted.values()
         ends.append(len(columns))
-    counts = csr_array(
+    counts = sparse.csr_array(
         (np.array(values, np.float64), np.array(columns, np.int32), np.array(ends)), (len(documents), len(words))
     )
     train, test = _split(np.array([each.split for each in documents]), labels, seed, path)
@@ -154,3 +160,25 @@ def _line_records(source: Source, encoding: str | None) -> Iterator[tuple[int, d
         if text.strip():
             found = _LABELLED_LINE.match(text)
             yield line, {"label": found[1], "text": found[2]} if found else {}
+
+
+def document_weights(vectors: Vectors, documents: Documents, drop_stop_words: bool) -> Any:
+    """Each document's share of each row of `vectors`. A document with no known word is an empty row."""
+    from scipy import sparse
+
+    rows = find_rows(vectors, documents.words)
+    known = np.flatnonzero((rows >= 0) & (content_words(documents) if drop_stop_words else True))
+    onto_rows = sparse.csr_array((np.ones(len(known)), (known, rows[known])), (len(rows), len(vectors)))
+    return _summing_to_one(documents.counts @ onto_rows)
+
+
+def content_words(documents: Documents) -> np.ndarray:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return np.array([word not in ENGLISH_STOP_WORDS for word in documents.words], bool)
+
+
+def _summing_to_one(rows: Any) -> Any:
+    rows.sort_indices()
+    rows.data /= np.repeat(rows.sum(axis=1), np.diff(rows.indptr))
+    return rows

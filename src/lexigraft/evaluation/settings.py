@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from lexigraft.errors import require, require_choice, require_range
-from lexigraft.files.text import check_encoding
+from lexigraft.io.lines import check_encoding
 
 TaskName = Literal["similarity", "ranking", "analogies", "synonyms", "distances", "documents", "classification"]
-TASKS: tuple[TaskName, ...] = get_args(TaskName)
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class EvaluationSettings:
 
     def __post_init__(self) -> None:
         for task in self.tasks or ():
-            require_choice("A task", task, TASKS)
+            require_choice("A task", task, get_args(TaskName))
         require(len(self.ranking) in (0, 2), "ranking takes two files: the similar pairs, then the related pairs.")
         require_range("sample", 1 if self.sample is None else self.sample, 1)
         require_range("seed", self.seed, 0)

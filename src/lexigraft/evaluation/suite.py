@@ -1,63 +1,68 @@
-"""Turning settings into tasks. Files are read at once, so that a bad one is named before any long work."""
+"""The table of tasks, and those that some settings ask for."""
 
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
-from pathlib import Path
 from typing import NamedTuple
 
-from lexigraft.corpus.store import Corpus
+from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
-from lexigraft.evaluation.analogies import analogies, read_analogies
-from lexigraft.evaluation.distances import distances, sample_groups
-from lexigraft.evaluation.documents import NEWSGROUPS, read_documents
-from lexigraft.evaluation.ranking import RankingSet, ranking, read_unscored_pairs
-from lexigraft.evaluation.rows import Row
-from lexigraft.evaluation.settings import TASKS, EvaluationSettings, TaskName
-from lexigraft.evaluation.similarity import similarity
-from lexigraft.evaluation.synonym_questions import generate_questions, read_questions, synonym_questions
-from lexigraft.evaluation.word_pairs import WordPairs, read_benchmarks
-from lexigraft.files.sources import plain_name
-from lexigraft.lexicon.loading import load_lexicon
-from lexigraft.lexicon.relations import Lexicon
-from lexigraft.resources import packaged
-from lexigraft.resources.catalogue import CATALOGUE, GROUPS, downloaded
-from lexigraft.vectors.table import Vectors
-
-_HALVES = ("wordsim_similarity_goldstandard", "wordsim_relatedness_goldstandard")
-# The packaged sets are copies of these.
-_ALREADY_PACKAGED = ("SimLex-999.txt", "combined.csv")
+from lexigraft.evaluation.settings import EvaluationSettings, TaskName
+from lexigraft.evaluation.task import Task, TaskData
+from lexigraft.evaluation.tasks.analogies import analogy_tasks
+from lexigraft.evaluation.tasks.classification import classification_tasks
+from lexigraft.evaluation.tasks.distances import distance_tasks
+from lexigraft.evaluation.tasks.document_neighbours import document_tasks
+from lexigraft.evaluation.tasks.ranking import ranking_tasks
+from lexigraft.evaluation.tasks.similarity import similarity_tasks
+from lexigraft.evaluation.tasks.synonyms import synonym_tasks
+from lexigraft.resources.catalogue import GROUPS, downloaded
+from lexigraft.scores.row import Row
+from lexigraft.vectors.vectors import Vectors
 
 
-class Task(NamedTuple):
-    """`run(vectors, sample)` gives rows. Only a task with a number of `items` is costly enough to sample."""
+class TaskKind(NamedTuple):
+    """`option` is the setting that gives the task its data."""
 
-    name: str
-    run: Callable[[Vectors, int | None], list[Row]]
-    items: int | None = None
+    tasks: Callable[[TaskData], Iterator[Task]]
+    option: str
+    greater_is_better: bool = True
+
+
+TASKS: dict[TaskName, TaskKind] = {
+    "similarity": TaskKind(similarity_tasks, "similarity"),
+    "ranking": TaskKind(ranking_tasks, "ranking"),
+    "analogies": TaskKind(analogy_tasks, "analogies"),
+    "synonyms": TaskKind(synonym_tasks, "synonyms"),
+    "distances": TaskKind(distance_tasks, "lexicon", greater_is_better=False),
+    "documents": TaskKind(document_tasks, "documents"),
+    "classification": TaskKind(classification_tasks, "classification"),
+}
+
+
+def greater_is_better(key: str) -> bool:
+    """For a value logged during training: as its task says, and otherwise unless it is a loss or a distance."""
+    for name, kind in TASKS.items():
+        if name in key.split("/")[:2]:
+            return kind.greater_is_better
+    return not key.endswith(("loss", "distance"))
 
 
 class Suite:
-    """The tasks for vectors over `words`. Without `standard_data`, the similarity sets are only those given."""
+    """The tasks for vectors over `words`. Files are read at once, so that a bad one is named before any long work."""
 
     def __init__(
-        self,
-        settings: EvaluationSettings,
-        words: list[str],
-        corpus: Corpus | None = None,
-        standard_data: bool = True,
+        self, settings: EvaluationSettings, words: list[str], corpus: Corpus | None = None, standard_data: bool = True
     ) -> None:
-        self._settings, self._words, self._corpus = settings, words, corpus
-        self._language = corpus.settings.language if corpus else "en"
-        # The standard sets are English.
-        self._english = self._language == "en"
-        self._named = settings.tasks is not None
-        wanted = TASKS if settings.tasks is None else settings.tasks
-        files = list(map(Path, settings.similarity))
-        if self._english and (standard_data or not files) and {"similarity", "ranking"} & set(wanted):
-            files += [file for file in _standard_similarity() if file.name not in {each.name for each in files}]
-        self.benchmark_files = list(map(str, files))
-        self.benchmarks: list[WordPairs] = read_benchmarks(files, settings.encoding)
-        self.tasks = [task for name in TASKS if name in wanted for task in self._tasks_for(name)]
+        self._settings = settings
+        self.data = TaskData(settings, words, corpus, standard_data)
+        self.tasks: list[Task] = []
+        for name, kind in TASKS.items():
+            if settings.tasks is None or name in settings.tasks:
+                tasks = list(kind.tasks(self.data))
+                require(
+                    tasks or settings.tasks is None,
+                    f"The task {name} has no data. Give --{kind.option}, or run: lexigraft download benchmarks",
+                )
+                self.tasks += tasks
 
     def run(self, vectors: Vectors) -> list[Row]:
         # The linear classifier's sample limits its training documents, which only an epoch's haste calls for.
@@ -67,99 +72,6 @@ class Suite:
     def hint(self) -> str | None:
         """One line on how to get the data of the tasks that cannot run."""
         missing = [name for name in GROUPS["benchmarks"] if not downloaded(name) and name != "simlex999"]
-        if self._named or not (missing and self._english):
+        if self._settings.tasks is not None or not (missing and self.data.english):
             return None
         return f"More tasks run once their data ({', '.join(missing)}) is present: lexigraft download benchmarks"
-
-    def _tasks_for(self, name: TaskName) -> list[Task]:
-        tasks = list(getattr(self, f"_{name}")())
-        option = "lexicon" if name == "distances" else name
-        require(
-            tasks or not self._named,
-            f"The task {name} has no data. Give --{option}, or run: lexigraft download benchmarks",
-        )
-        return tasks
-
-    def _similarity(self) -> Iterator[Task]:
-        if self.benchmarks:
-            yield Task(
-                "similarity",
-                lambda vectors, _: [row for each in self.benchmarks for row in similarity(vectors, each)],
-            )
-
-    def _ranking(self) -> Iterator[Task]:
-        settings, present = self._settings, {each.name: each.pairs for each in self.benchmarks}
-        if settings.ranking:
-            similar, related = (read_unscored_pairs(path, settings.encoding) for path in settings.ranking)
-            sets = RankingSet(plain_name(settings.ranking[0]).stem, similar, related)
-        elif all(half in present for half in _HALVES):
-            sets = RankingSet("wordsim353", present[_HALVES[0]], present[_HALVES[1]])
-        else:
-            return
-        yield Task("ranking", lambda vectors, _: ranking(vectors, sets, settings.seed))
-
-    def _analogies(self) -> Iterator[Task]:
-        settings = self._settings
-        for path in settings.analogies or [str(packaged.packaged(packaged.ANALOGIES))] * self._english:
-            found = read_analogies(path, settings.encoding)
-            yield Task(f"analogies/{found.name}", _bound(analogies, found, settings.seed), len(found.questions))
-
-    def _synonyms(self) -> Iterator[Task]:
-        settings = self._settings
-        given = [read_questions(path, settings.encoding) for path in settings.synonyms]
-        if given:
-            yield Task(
-                "synonyms",
-                lambda vectors, _: [row for each in given for row in synonym_questions(vectors, each)],
-            )
-        elif self._has_lexicon:
-            generated = cache(lambda: generate_questions(self._lexicon, self._words, settings.seed))
-            yield Task("synonyms", lambda vectors, _: synonym_questions(vectors, generated()))
-
-    def _distances(self) -> Iterator[Task]:
-        if self._has_lexicon:
-            groups = cache(lambda: sample_groups(self._words, self._lexicon, self._corpus, self._settings.seed))
-            yield Task("distances", lambda vectors, _: distances(vectors, groups()))
-
-    def _documents(self) -> Iterator[Task]:
-        settings = self._settings
-        if path := settings.documents or (NEWSGROUPS if self._english and downloaded(NEWSGROUPS) else None):
-            from lexigraft.evaluation.classification import wmd_knn
-
-            found = read_documents(path, settings.encoding, settings.seed)
-            yield Task(f"documents/{found.name}", _bound(wmd_knn, found, settings.seed), len(found.test))
-
-    def _classification(self) -> Iterator[Task]:
-        for path in self._settings.classification:
-            from lexigraft.evaluation.classification import linear_classifier
-
-            found = read_documents(path, self._settings.encoding, self._settings.seed)
-            yield Task(
-                f"classification/{found.name}",
-                _bound(linear_classifier, found, self._settings.seed),
-                len(found.train),
-            )
-
-    @property
-    def _has_lexicon(self) -> bool:
-        if self._settings.lexicon:
-            return len(self._lexicon) > 0
-        return self._english
-
-    @cached_property
-    def _lexicon(self) -> Lexicon:
-        return load_lexicon(
-            self._settings.lexicon or "wordnet", language=self._language, encoding=self._settings.encoding
-        )
-
-
-def _bound(task: Callable[..., list[Row]], data: object, seed: int) -> Callable[[Vectors, int | None], list[Row]]:
-    return lambda vectors, sample: task(vectors, data, sample, seed)
-
-
-def _standard_similarity() -> list[Path]:
-    fetched = [file for name, each in CATALOGUE.items() if each.kind == "similarity" for file in downloaded(name)]
-    return [
-        *map(packaged.packaged, packaged.SIMILARITY),
-        *(file for file in fetched if file.name not in _ALREADY_PACKAGED),
-    ]

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraft.lexicon.inflection import FUNCTION_WORDS
-from lexigraft.lexicon.relations import Lexicon, Relation, lexicon_key
+from lexigraft.lexicon.lexicon import Lexicon, Relation
+from lexigraft.text.tokenizer import lexicon_key
 
 
 class Links(NamedTuple):
@@ -48,7 +49,7 @@ def link_rows(
     entries: list[list[int]] = []
     for key in keys:
         for pos in classes:
-            linked = () if key in skipped else lexicon._neighbours(key, relation, pos, language, relation == "synonyms")
+            linked = () if key in skipped else lexicon.neighbours(key, relation, pos, language, relation == "synonyms")
             entries.append(sorted([rows[other] for other in linked if other in rows]))
     offsets = np.concatenate([[0], np.cumsum([len(entry) for entry in entries])]).astype(np.int64)
     return Links(offsets, np.fromiter(chain.from_iterable(entries), np.int32, offsets[-1]))

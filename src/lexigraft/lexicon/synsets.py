@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lexigraft.errors import require
-from lexigraft.lexicon.relations import PartOfSpeech, lexicon_key
+from lexigraft.lexicon.lexicon import PartOfSpeech
 from lexigraft.resources.nltk_data import wordnet_reader
+from lexigraft.text.tokenizer import lexicon_key
 
 PACKAGED = Path(__file__).parent / "data"
 _POS: dict[str, PartOfSpeech] = {"n": "noun", "v": "verb", "a": "adjective", "s": "adjective", "r": "adverb"}
@@ -82,7 +83,8 @@ def _converted(reader: Any, synset: Any, code: str, numbers: dict[Any, str]) -> 
     opposed = [(lemma, other) for lemma in synset.lemmas() for other in lemma.antonyms()]
     if code == "eng":
         pairs = [(lexicon_key(lemma.name()), lexicon_key(other.name())) for lemma, other in opposed]
-        senses = [reader._lemma_pos_offset_map[name][synset.pos().replace("s", "a")] for name in names(synset)]
+        offsets_of = reader._lemma_pos_offset_map  # noqa: SLF001 (NLTK has no quick public way to the order of senses)
+        senses = [offsets_of[name][synset.pos().replace("s", "a")] for name in names(synset)]
         ranks = [offsets.index(synset.offset()) for offsets in senses]
     else:
         # Antonymy is recorded between English words, so other languages take it from the senses.
@@ -103,6 +105,6 @@ def _converted(reader: Any, synset: Any, code: str, numbers: dict[Any, str]) -> 
 
 def _irregular_forms(reader: Any) -> Iterator[tuple[PartOfSpeech, str, str]]:
     for code in "nvar":
-        for form, lemmas in sorted(reader._exception_map[code].items()):
+        for form, lemmas in sorted(reader._exception_map[code].items()):  # noqa: SLF001 (NLTK does not list them)
             for lemma in lemmas:
                 yield _POS[code], form, lemma

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from lexigraft.lexicon.inflection import FUNCTION_WORDS
-from lexigraft.lexicon.relations import Lexicon
+from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.synsets import Synset, WordNet, packaged_definitions, packaged_wordnet
 
 # Words such as "used" and "relating" appear in so many definitions that they say nothing.
@@ -18,10 +18,10 @@ def synonym_lexicon(wordnet: WordNet, senses: int | None = None) -> Lexicon:
         if " " in synset.lemmas:
             lemmas = _lemmas(synset, senses)
             for place, lemma in enumerate(lemmas):
-                lexicon._link(lemma, lemmas[:place], "synonyms", synset.pos)
+                lexicon.link(lemma, lemmas[:place], "synonyms", synset.pos)
         for pair in synset.antonyms.split():
             word, _, opposite = pair.partition(">")
-            lexicon._link(word, [opposite], "antonyms", synset.pos)
+            lexicon.link(word, [opposite], "antonyms", synset.pos)
     return lexicon
 
 
@@ -32,10 +32,10 @@ def broad_lexicon(wordnet: WordNet, senses: int | None = None, similar: bool = F
     for synset, words in zip(wordnet.synsets, lemmas):
         for number in synset.hypernyms.split() + synset.similar.split() * similar:
             for word in words:
-                lexicon._link(word, lemmas[int(number)], "synonyms", synset.pos)
+                lexicon.link(word, lemmas[int(number)], "synonyms", synset.pos)
         for number in synset.opposites.split() * similar:
             for word in words:
-                lexicon._link(word, lemmas[int(number)], "antonyms", synset.pos)
+                lexicon.link(word, lemmas[int(number)], "antonyms", synset.pos)
     return lexicon
 
 
@@ -51,7 +51,7 @@ def definition_lexicon(senses: int | None = None) -> Lexicon:
         telling = [word for word in words if uses[word] <= _MOST_DEFINITIONS]
         for lemma in _lemmas(synset, senses):
             if "_" not in lemma:
-                lexicon._link(lemma, telling, "synonyms", synset.pos)
+                lexicon.link(lemma, telling, "synonyms", synset.pos)
     return lexicon
 
 

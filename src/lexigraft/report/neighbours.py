@@ -1,6 +1,6 @@
 """The words whose neighbours are shown."""
 
-from lexigraft.vectors.table import Vectors
+from lexigraft.vectors.vectors import Vectors
 
 _FAMILIAR = ("large", "begin", "car", "music", "king", "quickly", "war", "water")
 

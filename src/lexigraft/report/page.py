@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
+from typing import Any
 
-from lexigraft.evaluation.rows import Row
-from lexigraft.files.atomic import write_text
-from lexigraft.report import plots
+from lexigraft.io.atomic import write_text
 from lexigraft.report.neighbours import probe_words
 from lexigraft.report.terminal import score_notes, score_table
-from lexigraft.vectors.table import Vectors
+from lexigraft.scores.row import Row
+from lexigraft.vectors.vectors import Vectors
 
-Table = tuple[Sequence[str], Sequence[Sequence[str]]]
+TextTable = tuple[Sequence[str], Sequence[Sequence[str]]]
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c1c1c; background: white; max-width: 72rem;
@@ -32,12 +32,14 @@ def write_report(
     title: str,
     rows: list[Row],
     sets: Mapping[str, Vectors],
-    histories: plots.Histories,
+    histories: Mapping[str, list[dict[str, Any]]],
     settings: str,
     notes: Sequence[str] = (),
-    tables: Mapping[str, Table] | None = None,
+    tables: Mapping[str, TextTable] | None = None,
 ) -> None:
     """`tables` take the place of the tables of `rows`."""
+    from lexigraft.report import plots
+
     if tables is None:
         tables = {
             "Scores, with 95% intervals": score_table([row for row in rows if row.task != "difference"]),

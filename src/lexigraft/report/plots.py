@@ -10,9 +10,9 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from lexigraft.evaluation.ranking import precision_and_recall
-from lexigraft.evaluation.rows import Row
 from lexigraft.report.terminal import headline_keys
+from lexigraft.scores.row import Row
+from lexigraft.scores.statistics import precision_and_recall
 
 # Names come from users, so a $ must not begin mathematics.
 _STYLE: Any = {
@@ -51,8 +51,8 @@ def violins(rows: list[Row]) -> Figure | None:
     """The distances of random, contextual and synonym pairs: a panel for each vector set and measure."""
     panels_of: dict[tuple[str, str], dict[str, np.ndarray]] = {}
     for row in rows:
-        if row.task == "distances" and row._evidence and np.ptp(row._evidence.values):
-            panels_of.setdefault((row.vectors, row.metric.split("_")[1]), {})[row.dataset] = row._evidence.values
+        if row.task == "distances" and row.evidence and np.ptp(row.evidence.values):
+            panels_of.setdefault((row.vectors, row.metric.split("_")[1]), {})[row.dataset] = row.evidence.values
     if not panels_of:
         return None
     figure, panels = _grid(len(panels_of), 4, 2.4)
@@ -68,7 +68,7 @@ def violins(rows: list[Row]) -> Figure | None:
 
 @rc_context(_STYLE)
 def precision_against_recall(rows: list[Row]) -> Figure | None:
-    ranked = [(row.vectors, row._evidence) for row in rows if row.metric == "average_precision" and row._evidence]
+    ranked = [(row.vectors, row.evidence) for row in rows if row.metric == "average_precision" and row.evidence]
     if not ranked:
         return None
     figure = Figure(figsize=(7, 2.8), layout="constrained")

@@ -4,7 +4,12 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from lexigraft.evaluation.rows import Row
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from lexigraft.scores.row import Row
 
 _BARS = "▁▂▃▄▅▆▇█"
 
@@ -59,10 +64,6 @@ def print_scores(rows: list[Row]) -> None:
 
 
 def print_table(headings: Sequence[str], lines: Sequence[Sequence[str]]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
 
     if lines:
         table = Table(*(Column(Text(each), overflow="fold") for each in headings), box=box.SIMPLE_HEAD, pad_edge=False)

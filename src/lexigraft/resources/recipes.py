@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from lexigraft.errors import LexigraftError, suggestion
-from lexigraft.files.sources import PathLike
+from lexigraft.io.sources import PathLike
 
 _PACKAGE = Path(__file__).parents[1]
 # The wheel holds a copy of the checkout's top-level folder.

@@ -1,1 +1,1 @@
-"""Comparing several vector sets: those given, or those that a study trains."""
+"""Grids of recipes, seeds and baselines, with their tables."""

@@ -13,9 +13,9 @@ from lexigraft.baselines.settings import BaselineKind, BaselineSettings
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require, suggestion
 from lexigraft.evaluation.settings import EvaluationSettings
-from lexigraft.files.fingerprint import digest
-from lexigraft.files.sources import PathLike
-from lexigraft.files.yaml_files import read_yaml
+from lexigraft.io.fingerprint import digest
+from lexigraft.io.sources import PathLike
+from lexigraft.io.yaml_files import read_yaml
 from lexigraft.options import build
 from lexigraft.resources.recipes import locate_config
 from lexigraft.training.recipe import DEFAULT_RECIPE, flatten, load_recipe

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from lexigraft.evaluation.ranking import METRICS
-from lexigraft.evaluation.rows import Evidence, Row, mean_of
-from lexigraft.evaluation.similarity import rank_correlation
-from lexigraft.files.atomic import write_json
-from lexigraft.files.versions import read_versioned_json
+from lexigraft.evaluation.tasks.ranking import METRICS
+from lexigraft.io.atomic import write_json
+from lexigraft.io.versions import read_versioned_json
+from lexigraft.scores.row import Evidence, Row, mean_of
+from lexigraft.scores.statistics import rank_correlation
 
 FORMAT_VERSION = 1
 
@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 def save_scores(path: Path, key: str, rows: list[Row]) -> None:
     """`key` stands for everything that the scores depend on."""
     stored = [
-        {**row.as_dict(), "evidence": row._evidence and [each.tolist() for each in row._evidence[:3]]} for row in rows
+        {**row.as_dict(), "evidence": row.evidence and [each.tolist() for each in row.evidence[:3]]} for row in rows
     ]
     write_json(path, {"format_version": FORMAT_VERSION, "key": key, "rows": stored})
 
@@ -32,4 +32,4 @@ def _row(evidence: list[list[float]] | None, **fields: Any) -> Row:
     if evidence is None:
         return Row(**fields)
     items, values, gold = map(np.array, evidence)
-    return Row(**fields, _evidence=Evidence(items, values, gold, statistic))
+    return Row(**fields, evidence=Evidence(items, values, gold, statistic))

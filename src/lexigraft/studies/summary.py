@@ -4,10 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 
-from scipy import stats
-
-from lexigraft.evaluation.comparison import differences
-from lexigraft.evaluation.rows import Row
+from lexigraft.scores.differences import differences
+from lexigraft.scores.row import Row
 
 
 @dataclass(frozen=True)
@@ -54,8 +52,10 @@ def summarize(by_seed: list[list[Row]], control_by_seed: list[list[Row]], contro
 
 def over_seeds(rows: list[Row]) -> Row:
     """The mean. Its interval joins the uncertainty from the benchmark's items with that from the seeds."""
+    from scipy.special import stdtrit
+
     values, lows, highs = ([getattr(row, name) for row in rows] for name in ("value", "low", "high"))
     mean = fmean(values)
-    spread = stats.t.ppf(0.975, len(rows) - 1) * stdev(values) / math.sqrt(len(rows)) if len(rows) > 1 else 0.0
+    spread = stdtrit(len(rows) - 1, 0.975) * stdev(values) / math.sqrt(len(rows)) if len(rows) > 1 else 0.0
     low, high = mean - math.hypot(mean - fmean(lows), spread), mean + math.hypot(fmean(highs) - mean, spread)
     return replace(rows[0], value=mean, low=low, high=high)

@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from lexigraft.evaluation.rows import Row
-from lexigraft.files.atomic import write_text
-from lexigraft.report.page import Table
+from lexigraft.io.atomic import write_text
+from lexigraft.report.page import TextTable
+from lexigraft.scores.row import Row
 from lexigraft.studies.summary import Result, is_headline
 
 _LATEX = {
@@ -17,7 +17,7 @@ _LATEX = {
 }  # fmt: skip
 
 
-def headline_tables(results: list[Result]) -> dict[str, Table]:
+def headline_tables(results: list[Result]) -> dict[str, TextTable]:
     shown = [each for each in results if is_headline(each.score)]
     columns = {each.score.key: _heading(each.score) for each in shown}
     rows: dict[str, dict[str, Result]] = {}

@@ -1,1 +1,1 @@
-"""Recipes, callbacks and the run folder: from a corpus to a finished run."""
+"""From a corpus and a recipe to a model in memory (`fit`), or to a finished run on disk (`train`)."""

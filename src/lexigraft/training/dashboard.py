@@ -1,21 +1,37 @@
 """Weights & Biases: the logger, and the plots and tables that go beside the curves."""
 
+import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pytorch_lightning as pl
 from pytorch_lightning.loggers import WandbLogger
 
-from lexigraft.console import log
 from lexigraft.errors import LexigraftError
-from lexigraft.evaluation.rows import Row
+from lexigraft.io.run_folder import RunFolder
 from lexigraft.report.neighbours import probe_words
+from lexigraft.scores.row import Row
 from lexigraft.training.recipe import Recipe
-from lexigraft.training.run_folder import RunFolder
-from lexigraft.vectors.table import Vectors
+from lexigraft.vectors.vectors import Vectors
+
+log = logging.getLogger(__name__)
 
 
-def start_wandb(recipe: Recipe, run: RunFolder) -> WandbLogger:
+@contextmanager
+def logging_to_wandb(trainer: pl.Trainer, recipe: Recipe, run: RunFolder) -> Iterator[None]:
+    logger = _start_wandb(recipe, run)
+    trainer.loggers = [*trainer.loggers, logger]
+    failed = True
+    try:
+        yield
+        failed = False
+    finally:
+        logger.experiment.finish(exit_code=int(failed))
+
+
+def _start_wandb(recipe: Recipe, run: RunFolder) -> WandbLogger:
     """The run's id is the folder's, so a resumed run continues its curves."""
     os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
     import wandb

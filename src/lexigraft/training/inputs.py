@@ -3,13 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from lexigraft.corpus.inputs import CorpusInput
-from lexigraft.corpus.preparing import open_corpus, prepare_corpus, prepared_path
-from lexigraft.corpus.store import Corpus
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.prepare import open_corpus, prepare_corpus, prepared_path
+from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.errors import require
-from lexigraft.files.fingerprint import content_digest
-from lexigraft.files.sources import PathLike, existing
-from lexigraft.lexicon.loading import lexicon_files
+from lexigraft.io.fingerprint import content_digest
+from lexigraft.io.run_folder import RunFolder
+from lexigraft.io.sources import PathLike, existing
+from lexigraft.lexicon.load import lexicon_files
 from lexigraft.training.recipe import Recipe
 from lexigraft.vectors.pretrained import locate_vectors
 
@@ -18,7 +19,9 @@ _SETTLED = ("tokenizer", "format", "text_column", "encoding")
 _LOSSY = ("lowercase", "drop_punctuation", "mask_digits")
 
 
-def check_files(recipe: Recipe) -> None:
+def check_inputs(given: CorpusInput | Corpus, recipe: Recipe, run: RunFolder) -> None:
+    if not isinstance(given, Corpus):
+        Inputs(given, recipe.corpus).check_outside(run.path)
     scoring = recipe.evaluation
     for path in (*scoring.similarity, *scoring.ranking, *scoring.analogies, *scoring.synonyms):
         existing(path)

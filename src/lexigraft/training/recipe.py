@@ -3,35 +3,37 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import yaml
 
 from lexigraft.corpus.settings import CorpusSettings
-from lexigraft.errors import LexigraftError, require, require_range, suggestion
+from lexigraft.errors import LexigraftError, require, require_choice, require_range, suggestion
 from lexigraft.evaluation.settings import EvaluationSettings
-from lexigraft.files.sources import PathLike
-from lexigraft.files.yaml_files import read_yaml
+from lexigraft.io.sources import PathLike
+from lexigraft.io.yaml_files import read_yaml
+from lexigraft.models.methods import METHODS
+from lexigraft.models.struct2seq.settings import Struct2SeqSettings, TreeSettings
+from lexigraft.models.word2vec.settings import PairSettings, SkipGramSettings
 from lexigraft.options import build, convert
 from lexigraft.resources.recipes import locate_config
-from lexigraft.skipgram.settings import PairSettings, SkipGramSettings, check_partition
-from lexigraft.specialization.settings import SpecializeSettings
-from lexigraft.struct2seq.settings import Struct2SeqSettings, TreeSettings
+from lexigraft.specialization.link_step import LinkSettings
+from lexigraft.specialization.step import StepSettings
+from lexigraft.specialization.steps import step_settings
 from lexigraft.training.settings import CheckpointSettings, TrainerSettings, WandbSettings
+from lexigraft.vectors.vectors import check_partition
 
 FORMAT_VERSION = 1
 DEFAULT_RECIPE = "skipgram"
 
-Method = Literal["skipgram", "struct2seq"]
-_SCALARS: dict[str, Any] = {"method": Method, "seed": int, "deterministic": bool}
+_SCALARS: dict[str, Any] = {"method": str, "seed": int, "deterministic": bool}
 
 
 def sections_of(method: str) -> dict[str, type]:
-    skipgram = method == "skipgram"
     return {
         "corpus": CorpusSettings,
-        "data": PairSettings if skipgram else TreeSettings,
-        "model": SkipGramSettings if skipgram else Struct2SeqSettings,
+        "data": METHODS[method].data_settings,
+        "model": METHODS[method].model_settings,
         "trainer": TrainerSettings,
         "evaluation": EvaluationSettings,
         "checkpoint": CheckpointSettings,
@@ -48,15 +50,16 @@ class Recipe:
     evaluation: EvaluationSettings
     checkpoint: CheckpointSettings
     wandb: WandbSettings
-    specialize: list[SpecializeSettings]
-    method: Method = "skipgram"
+    specialize: list[StepSettings]
+    method: str = "skipgram"
     seed: int = 0
     deterministic: bool = False
 
     def __post_init__(self) -> None:
         require_range("seed", self.seed, 0, 2**32)
         for step in self.specialize:
-            check_partition(step.partition, self.model.dim)
+            if isinstance(step, LinkSettings):
+                check_partition(step.partition, self.model.dim)
 
     def flat(self) -> dict[str, Any]:
         return flatten(asdict(self))
@@ -111,6 +114,7 @@ def _read(file: Path, extending: tuple[Path, ...]) -> dict[str, Any]:
 
 def _recipe(values: dict[str, Any]) -> Recipe:
     scalars = {name: convert(values[name], hint, name) for name, hint in _SCALARS.items() if name in values}
+    require_choice("method", scalars.get("method", "skipgram"), METHODS)
     kinds = sections_of(scalars.get("method", "skipgram"))
     grouped: dict[str, dict[str, Any]] = {section: {} for section in kinds}
     known = [f"{section}.{name}" for section, kind in kinds.items() for name in kind.__dataclass_fields__]  # type: ignore[attr-defined]
@@ -125,7 +129,7 @@ def _recipe(values: dict[str, Any]) -> Recipe:
     steps = convert(values.get("specialize") or [], list[dict[str, Any]], "specialize")
     return Recipe(
         **{section: build(kind, grouped[section], f"{section}.") for section, kind in kinds.items()},
-        specialize=[build(SpecializeSettings, step, "specialize.") for step in steps],
+        specialize=[step_settings(step, "specialize.") for step in steps],
         **scalars,
     )
 

@@ -1,5 +1,6 @@
 """The options of the training loop, checkpoints and W&B."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -82,3 +83,9 @@ class WandbSettings:
     entity: str | None = None
     group: str | None = None
     name: str | None = None
+
+
+def several_processes(settings: TrainerSettings) -> bool:
+    """Whether another rank may be at work in the same folder."""
+    launched = "LOCAL_RANK" in os.environ or "SLURM_PROCID" in os.environ
+    return launched or settings.devices != 1 or settings.num_nodes > 1

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from lexigraft.errors import LexigraftError
-from lexigraft.files.sources import PathLike, existing
+from lexigraft.io.sources import PathLike, existing
 from lexigraft.resources import nltk_data
 
 GOOGLE_NEWS_SAMPLE = "google-news-sample"

@@ -1,0 +1,27 @@
+"""The table of commands. Each is imported only when it is run, so that `--help` is quick."""
+
+from typing import NamedTuple
+
+
+class Command(NamedTuple):
+    """`shell` names a function that takes the arguments."""
+
+    shell: str
+    summary: str
+
+
+COMMANDS = {
+    "demo": Command("training:demo_shell", "Train on small samples with and without a lexicon, and compare."),
+    "prepare": Command("corpora:prepare_shell", "Tokenise text once, into a corpus that every model can use."),
+    "train": Command("training:train_shell", "Train word vectors by a recipe."),
+    "evaluate": Command("scoring:evaluate_shell", "Score any word vectors, and compare them with the first."),
+    "specialize": Command("vector_files:specialize_shell", "Adjust existing vectors with a lexicon."),
+    "baseline": Command("vector_files:baseline_shell", "Make vectors to compare with, over a corpus's vocabulary."),
+    "export": Command("vector_files:export_shell", "Write vectors in another tool's format, or crop a large file."),
+    "neighbors": Command("queries:neighbors_shell", "List each word's nearest words, with their cosines."),
+    "contexts": Command("queries:contexts_shell", "List the contexts that each word activates most."),
+    "encode": Command("queries:encode_shell", "Turn sentences into vectors with a Struct2Seq model."),
+    "reconstruct": Command("queries:reconstruct_shell", "Rebuild sentences from their trees with a Struct2Seq model."),
+    "study": Command("training:study_shell", "Run a grid of recipes, seeds and baselines, and write tables."),
+    "download": Command("corpora:download_shell", "Fetch benchmarks and lexicons into the cache."),
+}

@@ -1,0 +1,22 @@
+"""The commands that prepare or fetch data."""
+
+from lexigraft.cli.flags import Parser
+from lexigraft.corpus.prepare import prepare
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.resources.download import download
+
+
+def prepare_shell(arguments: list[str]) -> None:
+    parser = Parser(prepare, "INPUT... --out CORPUS")
+    parser.add("inputs", nargs="+", metavar="INPUT")
+    parser.add("--out", metavar="CORPUS")
+    parser.add_keywords()
+    parser.add_settings(CorpusSettings)
+    print(prepare(**parser.read(arguments)).path)
+
+
+def download_shell(arguments: list[str]) -> None:
+    parser = Parser(download, "NAME...")
+    parser.add("names", nargs="+", metavar="NAME")
+    for name, folder in download(**parser.read(arguments)).items():
+        print(f"{name}\t{folder}")

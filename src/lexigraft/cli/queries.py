@@ -1,0 +1,50 @@
+"""The commands that ask about some words or sentences."""
+
+from collections.abc import Callable
+from typing import Any
+
+from lexigraft.cli.flags import Parser
+from lexigraft.io.lines import read_lines
+from lexigraft.io.sources import single_source
+from lexigraft.models.queries import contexts, encode, reconstruct
+from lexigraft.vectors.neighbors import Ranked, neighbors
+
+
+def neighbors_shell(arguments: list[str]) -> None:
+    parser = Parser(neighbors, "VECTORS WORD...")
+    parser.add("vectors", metavar="VECTORS")
+    _print_ranked(neighbors, parser, arguments)
+
+
+def contexts_shell(arguments: list[str]) -> None:
+    parser = Parser(contexts, "RUN WORD...")
+    parser.add("run", metavar="RUN")
+    _print_ranked(contexts, parser, arguments)
+
+
+def encode_shell(arguments: list[str]) -> None:
+    for row in encode(**_run_and_sentences(Parser(encode, "RUN SENTENCE..."), arguments)):
+        print(" ".join(f"{value:.6g}" for value in row))
+
+
+def reconstruct_shell(arguments: list[str]) -> None:
+    print("\n".join(reconstruct(**_run_and_sentences(Parser(reconstruct, "RUN SENTENCE..."), arguments))))
+
+
+def _print_ranked(query: Callable[..., Ranked], parser: Parser, arguments: list[str]) -> None:
+    parser.add("words", nargs="+", metavar="WORD")
+    parser.add_keywords()
+    for word, ranked in query(**parser.read(arguments)).items():
+        print(word, *(f"  {score:6.3f}  {other}" for other, score in ranked), sep="\n")
+
+
+def _run_and_sentences(parser: Parser, arguments: list[str]) -> dict[str, Any]:
+    parser.add("run", metavar="RUN")
+    parser.add("sentences", nargs="*", metavar="SENTENCE")
+    parser.add("--file", help="A file with a sentence on each line.")
+    given = parser.read(arguments)
+    sentences = given.get("sentences", [])
+    if "file" in given:
+        with single_source(given["file"]) as source:
+            sentences += [line for _, line in read_lines(source) if line.strip()]
+    return {"run": given["run"], "sentences": sentences}

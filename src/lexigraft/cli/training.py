@@ -1,0 +1,93 @@
+"""The commands that train, and flags such as `--model.dim`, which change a recipe."""
+
+import argparse
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from lexigraft.cli.flags import Parser
+from lexigraft.console import quiet
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.evaluation.evaluate import evaluate
+from lexigraft.io.run_folder import RunFolder
+from lexigraft.models.methods import METHODS
+from lexigraft.report.terminal import print_curves, print_scores, print_table
+from lexigraft.scores.row import Row
+from lexigraft.studies.study import study
+from lexigraft.training.demo import demo
+from lexigraft.training.recipe import Recipe, option_suggestion, sections_of
+from lexigraft.training.resume import recipe_for
+from lexigraft.training.train import train
+from lexigraft.vectors.neighbors import neighbors
+
+
+def train_shell(arguments: list[str]) -> None:
+    parser = Parser(train, "CORPUS --out RUN [--config RECIPE|FILE.yaml] [--SECTION.NAME VALUE]")
+    parser.add("corpus", nargs="+", metavar="CORPUS")
+    parser.add("--out", required=True, metavar="RUN")
+    parser.add_keywords(config={"metavar": "RECIPE"})
+    _add_recipe_flags(parser, _recipe_named_in(arguments))
+    given = _read_with_options(parser, arguments)
+    train(**given)
+    if _is_first_rank():
+        metrics = RunFolder(given["out"]).metrics()
+        print_curves(metrics["epochs"])
+        print_scores([Row(**row) for row in metrics["final"]])
+
+
+def study_shell(arguments: list[str]) -> None:
+    parser = Parser(study, "FILE.yaml --corpus CORPUS --out DIR [--SECTION.NAME VALUE]")
+    parser.add("file", metavar="FILE.yaml")
+    parser.add("--corpus", nargs="+", default=None)
+    parser.add("--out", required=True, metavar="DIR")
+    _add_recipe_flags(parser, None)
+    print(Path(study(**_read_with_options(parser, arguments)), "results.md").read_text("utf-8"))
+
+
+def demo_shell(arguments: list[str]) -> None:
+    parser = Parser(demo, "[--out RUN]")
+    parser.add("--out", metavar="RUN")
+    parser.add_keywords()
+    sets = demo(**parser.read(arguments))
+    print_scores([row for row in evaluate(sets, tasks=["similarity"]) if "cosine" in row.metric])
+    nearest = [neighbors(vectors, ["large", "begin", "car", "war", "quickly"], topn=4) for vectors in sets.values()]
+    print_table(
+        ["nearest to", *sets], [[word, *(", ".join(dict(each[word])) for each in nearest)] for word in nearest[0]]
+    )
+
+
+def _recipe_named_in(arguments: list[str]) -> Recipe:
+    """The recipe decides which flags there are, so it is found first."""
+    finder = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    for flag in ("--config", "--out"):
+        finder.add_argument(flag, nargs="?")
+    found, rest = finder.parse_known_args(arguments)
+    with quiet():  # `train` reads it again, and gives any warning then.
+        return recipe_for(RunFolder(found.out or ""), found.config, {}, "--resume" in rest)
+
+
+def _add_recipe_flags(parser: Parser, recipe: Recipe | None) -> None:
+    """With no `recipe`, the flags of every method."""
+    for method in [recipe.method] if recipe else METHODS:
+        for section, kind in sections_of(method).items():
+            parser.add_settings(kind, f"{section}.", values=vars(recipe)[section] if recipe else None)
+    # Messages about a corpus name its options as `prepare` does.
+    for each in fields(CorpusSettings):
+        if each.name != "seed":
+            parser.add(f"--{each.name}", dest=f"corpus.{each.name}", help=argparse.SUPPRESS)
+    parser.add("--lexicon", dest="data.lexicon", nargs="+", action="extend", help=argparse.SUPPRESS)
+    parser.add("--similarity", dest="evaluation.similarity", nargs="+", action="extend", help=argparse.SUPPRESS)
+    parser.add("--documents", dest="evaluation.documents", help=argparse.SUPPRESS)
+    parser.suggest = option_suggestion
+
+
+def _read_with_options(parser: Parser, arguments: list[str]) -> dict[str, Any]:
+    given = parser.read(arguments)
+    options = {name: given.pop(name) for name in list(given) if "." in name}
+    return {**given, "options": options}
+
+
+def _is_first_rank() -> bool:
+    from pytorch_lightning.utilities import rank_zero_only
+
+    return not getattr(rank_zero_only, "rank", 0)

@@ -1,0 +1,42 @@
+"""The commands that write a file of vectors."""
+
+import logging
+
+from lexigraft.baselines.baseline import BASELINES, baseline
+from lexigraft.baselines.settings import BaselineSettings
+from lexigraft.cli.flags import Parser
+from lexigraft.specialization.specialize import specialize
+from lexigraft.specialization.steps import STEPS
+from lexigraft.vectors.export import export
+
+log = logging.getLogger(__name__)
+
+
+def specialize_shell(arguments: list[str]) -> None:
+    parser = Parser(specialize, f"VECTORS --method {'|'.join(STEPS)} [--lexicon NAME|FILE...] --out FILE")
+    parser.add("vectors", metavar="VECTORS")
+    parser.add("--out", required=True, metavar="FILE")
+    parser.add_keywords(lexicon={"nargs": "+", "action": "extend"})
+    for kind in STEPS.values():
+        parser.add_settings(kind.settings, skip=["lexicon"])
+    given = parser.read(arguments)
+    log.info("Wrote %r to %s.", specialize(**given), given["out"])
+
+
+def baseline_shell(arguments: list[str]) -> None:
+    parser = Parser(baseline, f"{'|'.join(BASELINES)} --corpus CORPUS --out FILE")
+    parser.add("kind", choices=BASELINES)
+    parser.add("--corpus", required=True, nargs="+")
+    parser.add("--out", required=True, metavar="FILE")
+    parser.add_keywords()
+    parser.add_settings(BaselineSettings)
+    given = parser.read(arguments)
+    log.info("Wrote %r to %s.", baseline(**given), given["out"])
+
+
+def export_shell(arguments: list[str]) -> None:
+    parser = Parser(export, "RUN|CHECKPOINT|VECTORS OUT")
+    parser.add("vectors", metavar="VECTORS")
+    parser.add("out", metavar="OUT")
+    parser.add_keywords()
+    log.info("Wrote %s.", export(**parser.read(arguments)))

@@ -1,1 +1,0 @@
-"""One typed function for each command. Each imports what it needs when called, so that `--help` is quick."""

@@ -1,0 +1,116 @@
+"""Corpora with a text column: JSON Lines, CSV, Parquet and Hugging Face datasets."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pyarrow
+import pyarrow.parquet
+
+from lexigraft.console import Tally
+from lexigraft.corpus.passages import Passage, Sentence
+from lexigraft.errors import LexigraftError
+from lexigraft.io.json_lines import json_records
+from lexigraft.io.lines import composed
+from lexigraft.io.sources import Source
+from lexigraft.io.tables import read_table
+
+HUB_PREFIX = "hf:"
+
+
+def read_jsonl(source: Source, column: str, encoding: str | None) -> Iterator[Passage]:
+    records = json_records(source, encoding)
+    values = (record[_column(record, column, f"{source.name}, line {line}")] for line, record in records)
+    return read_values(values, source.name)
+
+
+def read_csv(source: Source, column: str, encoding: str | None) -> Iterator[Passage]:
+    def is_header(cells: list[str]) -> bool:
+        return column.casefold() in map(str.casefold, cells)
+
+    rows = read_table(source, encoding, separators=",;\t|", fits=is_header, multiline=True)
+    skipped: list[str] = []
+    for _, header in rows:
+        if is_header(header) or len(skipped) > 20:
+            break
+        skipped.append(", ".join(header))
+    else:
+        header = []
+    position = header.index(_column(header if is_header(header) else skipped[:1], column, source.name))
+
+    def values() -> Iterator[str | None]:
+        for line, cells in rows:
+            if len(cells) > len(header) > 1:
+                raise LexigraftError(
+                    f"{source.name}, line {line}: {len(cells)} cells under {len(header)} headings. "
+                    "Quote text that holds the separator."
+                )
+            yield ", ".join(cells) if len(header) == 1 else cells[position] if position < len(cells) else None
+
+    yield from read_values(values(), source.name)
+
+
+def read_parquet(source: Source, column: str) -> Iterator[Passage]:
+
+    # Parquet is read from its end, so a compressed file or an archive's member must be held in memory.
+    on_disk = os.path.isfile(source.name) and source.name.lower().endswith(source.suffix or "\0")
+    try:
+        file = pyarrow.parquet.ParquetFile(source.name if on_disk else io.BytesIO(source.stream.read()))
+        batches = file.iter_batches(1024, columns=[_column(file.schema_arrow.names, column, source.name)])
+        yield from read_values((value for batch in batches for value in batch[0].to_pylist()), source.name)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise LexigraftError(f"{source.name}: not a readable Parquet file ({error}).") from None
+
+
+def read_dataset(location: str, column: str) -> Iterator[Passage]:
+    """A folder from `save_to_disk`, or `hf:NAME[:CONFIG[:SPLIT]]`."""
+    import datasets
+
+    try:
+        if location.startswith(HUB_PREFIX):
+            name, config, split = [*location.removeprefix(HUB_PREFIX).split(":"), "", ""][:3]
+            dataset = datasets.load_dataset(name, config or None, split=split or "train", streaming=True)
+        else:
+            dataset = datasets.load_from_disk(location)
+        for part in dataset.values() if isinstance(dataset, dict) else [dataset]:
+            yield from read_objects(part, column, location)
+    except LexigraftError:
+        raise
+    except Exception as error:  # The library raises many kinds, for the network and for the data.
+        raise LexigraftError(f"{location}: the dataset could not be read: {error}") from None
+
+
+def read_objects(items: Iterable[Any], column: str, name: str) -> Iterator[Passage]:
+    """Python values: strings, lists of tokens, or records with such a column."""
+    values = (item[_column(item, column, name)] if isinstance(item, dict) else item for item in items)
+    return read_values(values, name)
+
+
+def read_values(values: Iterable[Any], name: str) -> Iterator[Passage]:
+    missing = Tally("records with no text")
+    for number, value in enumerate(values, 1):
+        if value is None:
+            missing.add(f"record {number}")
+        elif isinstance(value, str):
+            yield from filter(str.strip, _clean(value).splitlines())
+        elif isinstance(value, list | tuple) and all(isinstance(token, str) for token in value):
+            yield Sentence([_clean(token) for token in value])
+        else:
+            raise LexigraftError(f"{name}, record {number}: expected text or tokens, but found {value!r:.60}.")
+    missing.warn(name)
+
+
+def _clean(text: str) -> str:
+    # JSON can spell half an emoji, which no encoder accepts.
+    return text if text.isascii() else composed(text.encode(errors="replace").decode())
+
+
+def _column(names: Iterable[str], wanted: str, where: str) -> str:
+    names = list(names)
+    if wanted in names:
+        return wanted
+    for name in names:
+        if name.casefold() == wanted.casefold():
+            return name
+    raise LexigraftError(f"{where}: no column {wanted!r} among: {', '.join(names)[:200]}. Name it with --text_column.")

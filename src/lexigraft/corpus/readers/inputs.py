@@ -1,0 +1,132 @@
+"""Choosing the reader for each input."""
+
+import logging
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from lexigraft.corpus.corpus import Corpus, is_corpus
+from lexigraft.corpus.passages import Passage
+from lexigraft.corpus.readers import columns, markup, plain
+from lexigraft.corpus.readers.conllu import read_conllu
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.errors import LexigraftError, require
+from lexigraft.io.fingerprint import digest, files_digest
+from lexigraft.io.lines import head_text, read_lines
+from lexigraft.io.sources import PathLike, Source, existing, files_under, sources
+
+log = logging.getLogger(__name__)
+
+CorpusInput = PathLike | Iterable[Any]
+
+_CONLLU_WORD = re.compile(r"^1(\t[^\t\n]*){9}$", re.MULTILINE)
+
+
+def _lines(source: Source, settings: CorpusSettings) -> plain.Lines:
+    return read_lines(source, settings.encoding, cut_at=plain.LONGEST_PASSAGE)
+
+
+READERS: dict[str, Callable[[Source, CorpusSettings], Iterator[Passage]]] = {
+    "text": lambda source, settings: plain.read_plain(_lines(source, settings)),
+    "wrapped": lambda source, settings: plain.read_wrapped(_lines(source, settings)),
+    "wikiextractor": lambda source, settings: plain.read_wikiextractor(_lines(source, settings)),
+    "pairs": lambda source, settings: plain.read_pairs(_lines(source, settings), source.name),
+    "conllu": lambda source, settings: read_conllu(_lines(source, settings), source.name),
+    "mediawiki": lambda source, settings: markup.read_mediawiki(source),
+    "bnc": lambda source, settings: markup.read_bnc(source),
+    "jsonl": lambda source, settings: columns.read_jsonl(source, settings.text_column, settings.encoding),
+    "csv": lambda source, settings: columns.read_csv(source, settings.text_column, settings.encoding),
+    "parquet": lambda source, settings: columns.read_parquet(source, settings.text_column),
+}
+
+
+class Inputs:
+    """A path, a list or tuple of paths, or any other iterable of texts, token lists or records."""
+
+    def __init__(self, given: CorpusInput, settings: CorpusSettings) -> None:
+        self._settings = settings
+        self._objects: Iterable[Any] | None = None
+        self.locations: list[str] = []
+        if isinstance(given, str | os.PathLike):
+            self.locations = [os.fspath(given)]
+        elif isinstance(given, list | tuple) and all(isinstance(item, str | os.PathLike) for item in given):
+            require(given, "No corpus was given.")
+            self.locations = [os.fspath(item) for item in given]
+        else:
+            self._objects = given
+        self._paths = [existing(item) for item in self.locations if not item.startswith(columns.HUB_PREFIX)]
+        self.size = sum(file.stat().st_size for path in self._paths for file in files_under(path))
+        self.consumed = 0
+        self._noted_wrapping = False
+
+    @property
+    def name(self) -> str:
+        return ", ".join(self.locations[:3]) or "the given text"
+
+    def fingerprint(self) -> str | None:
+        """Names this input under these settings, or is None if it cannot be read a second time."""
+        if self._objects is not None or not all(path.is_file() or path.is_dir() for path in self._paths):
+            return None
+        remote = [item for item in self.locations if item.startswith(columns.HUB_PREFIX)]
+        return digest(remote, files_digest(self._paths), vars(self._settings))
+
+    def check_outside(self, folder: Path) -> None:
+        """Output inside an input folder would be read as text the next time."""
+        for path in self._paths:
+            inside = folder.resolve().is_relative_to(path.resolve())
+            require(not inside, f"{folder} lies inside the input {path}. Choose a folder outside it.")
+
+    def passages(self) -> Iterator[Passage]:
+        column = self._settings.text_column
+        if self._objects is not None:
+            yield from columns.read_objects(self._objects, column, self.name)
+        for location in self.locations:
+            path, before = Path(location).expanduser(), self.consumed
+            if is_corpus(path):
+                yield from Corpus(path).annotated_sentences()
+            elif location.startswith(columns.HUB_PREFIX):
+                yield from columns.read_dataset(location, column)
+            elif (path / "state.json").is_file() or (path / "dataset_dict.json").is_file():
+                yield from columns.read_dataset(str(path), column)
+            else:
+                for source in sources(path):
+                    for count, passage in enumerate(self._read(source)):
+                        if count % 256 == 0:
+                            self.consumed = before + source.consumed()
+                        yield passage
+
+    def _read(self, source: Source) -> Iterator[Passage]:
+        format = self._detect(source) if self._settings.format == "auto" else self._settings.format
+        return READERS[format](source, self._settings)
+
+    def _detect(self, source: Source) -> str:
+        if source.head.startswith(b"PAR1"):
+            return "parquet"
+        require(not source.head.startswith(b"%PDF-"), f"{source.name} is a PDF. Extract its text first.")
+        head = head_text(source, self._settings.encoding).lstrip()
+        if head.startswith("<doc "):
+            return "wikiextractor"
+        if head.startswith("<"):
+            if "<mediawiki" in head:
+                return "mediawiki"
+            if re.search(r"<(bncDoc|wtext|stext)\b|<w [^>]*c5=", head):
+                return "bnc"
+            if re.match(r"<\?xml|<!doctype|<html", head, re.IGNORECASE):
+                raise LexigraftError(
+                    f"{source.name} is markup, but neither a MediaWiki dump nor the BNC. Extract its text "
+                    "first, or give --format text to read it as it is."
+                )
+        if source.suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\{\s*"[^"\n]*"\s*:', head):
+            return "jsonl"
+        if source.suffix in (".conllu", ".conll") or _CONLLU_WORD.search(head):
+            return "conllu"
+        if source.suffix in (".csv", ".tsv"):
+            return "csv"
+        if self._settings.tokenizer == "spacy" and plain.looks_wrapped(head):
+            if not self._noted_wrapping:
+                log.info("%s looks hard-wrapped, so its lines are joined (--format text keeps them).", source.name)
+            self._noted_wrapping = True
+            return "wrapped"
+        return "text"

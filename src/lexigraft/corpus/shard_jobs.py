@@ -1,0 +1,130 @@
+"""Tokenising and annotating a corpus in shards, on all cores. Finished shards survive an interruption."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from loky import ProcessPoolExecutor
+
+from lexigraft.console import progress
+from lexigraft.cores import map_ahead, usable_cores
+from lexigraft.corpus.annotation import annotate
+from lexigraft.corpus.passages import Passage, Sentence
+from lexigraft.corpus.readers.inputs import Inputs
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.corpus.shard import Shard
+from lexigraft.text.sentences import split_sentences
+
+log = logging.getLogger(__name__)
+
+# A shard is a few seconds of work, and the cost of a character depends on what is done to it.
+SHARD_CHARACTERS = {"whitespace": 8_000_000, "spacy": 2_000_000, "annotated": 500_000}
+_ANNOTATION_DEPTH = {"none": 0, "pos": 1, "parse": 2}
+
+
+class _Job(NamedTuple):
+    number: int
+    passages: list[Passage]
+    settings: CorpusSettings
+    path: Path
+
+    @property
+    def needs_model(self) -> bool:
+        return _ANNOTATION_DEPTH[self.settings.annotate] > max(0, _depth(self.passages[0]))
+
+    @property
+    def needs_spacy(self) -> bool:
+        return self.needs_model or (self.settings.tokenizer == "spacy" and _depth(self.passages[0]) < 0)
+
+
+def write_shards(inputs: Inputs, settings: CorpusSettings, folder: Path) -> list[Path]:
+    paths: list[Path] = []
+
+    def unfinished() -> Iterator[_Job]:
+        for number, passages in enumerate(_batches(inputs.passages(), settings)):
+            paths.append(folder / f"{number:06}.npz")
+            if not paths[-1].exists():
+                yield _Job(number, passages, settings, paths[-1])
+
+    if finished := len(list(folder.glob("*.npz"))):
+        log.info("Keeping the %d shards that an earlier preparation finished.", finished)
+    jobs = unfinished()
+    with progress("Preparing", inputs.size or None) as advance:
+        first = list(islice(jobs, 3))
+        # Starting processes costs seconds, and only spaCy, which holds the GIL, needs them.
+        heavy = any(job.needs_spacy for job in first)
+        executor, workers = _executor(processes=heavy and len(first) == 3, threads=not heavy)
+        try:
+            for _ in map_ahead(executor, _process, chain(first, jobs), ahead=workers + 1):
+                advance(inputs.consumed)
+        except BaseException:
+            if not isinstance(executor, ThreadPoolExecutor):
+                executor.shutdown(kill_workers=True)  # type: ignore[call-arg]
+            raise
+        finally:
+            executor.shutdown()
+    return paths
+
+
+def _executor(processes: bool, threads: bool) -> tuple[Executor, int]:
+    cores = usable_cores()
+    if processes and cores > 1:
+        # Unlike multiprocessing, loky needs no `if __name__ == "__main__"` guard in the user's script.
+
+        # The time-out ends workers whose parent was killed.
+        return ProcessPoolExecutor(cores, timeout=60, env={"OMP_NUM_THREADS": "1"}), cores
+    workers = min(cores, 8) if threads else 1
+    return ThreadPoolExecutor(workers), workers
+
+
+def _depth(passage: Passage) -> int:
+    """-1 for raw text, 0 for tokens, 1 with tags and 2 with a parse."""
+    return (passage.tags is not None) + (passage.heads is not None) if isinstance(passage, Sentence) else -1
+
+
+def _batches(passages: Iterable[Passage], settings: CorpusSettings) -> Iterator[list[Passage]]:
+    """Runs of passages that are equally far along."""
+    limit = SHARD_CHARACTERS["annotated" if settings.annotate != "none" else settings.tokenizer]
+    batch: list[Passage] = []
+    size, depth = 0, -1
+    for passage in passages:
+        raw = isinstance(passage, str)
+        passage_depth = -1 if raw else _depth(passage)
+        if batch and (size >= limit or passage_depth != depth):
+            yield batch
+            batch, size = [], 0
+        batch.append(passage)
+        depth = passage_depth
+        size += len(passage) if isinstance(passage, str) else 20 + 10 * len(passage.words)
+    if batch:
+        yield batch
+
+
+def _process(job: _Job) -> None:
+    settings = job.settings
+    if _depth(job.passages[0]) >= 0:
+        shard = Shard.from_sentences(job.passages)  # type: ignore[arg-type]
+    elif settings.tokenizer == "whitespace":
+        shard = _split_on_whitespace(job.passages)
+    else:
+        shard = Shard(*split_sentences(job.passages, settings.language))  # type: ignore[arg-type]
+    shard = shard.cut_long_sentences()
+    # The subset is drawn before annotation, which is the costly step.
+    draws = np.random.default_rng([settings.seed, job.number]).random(len(shard.lengths))
+    shard = shard.keep_sentences((draws < settings.subset) & (shard.lengths > 0))
+    if job.needs_model:
+        shard = annotate(shard, settings)
+    shard.save(job.path)
+
+
+def _split_on_whitespace(lines: list[Passage]) -> Shard:
+    split = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(pa.array(lines, pa.large_string())))
+    encoded = split.flatten().dictionary_encode()
+    lengths = np.diff(split.offsets.to_numpy()).astype(np.int64)
+    return Shard(encoded.dictionary.to_pylist(), encoded.indices.to_numpy(), lengths)

@@ -1,0 +1,119 @@
+"""Scoring given vector sets side by side."""
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from lexigraft.corpus.prepare import open_corpus
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.errors import require
+from lexigraft.evaluation.items import on_shared_vocabulary
+from lexigraft.evaluation.settings import EvaluationSettings
+from lexigraft.evaluation.suite import TASKS, Suite
+from lexigraft.io.atomic import check_writable
+from lexigraft.io.run_folder import RunFolder
+from lexigraft.io.sources import PathLike
+from lexigraft.options import build
+from lexigraft.report.page import lexicon_notes, write_report
+from lexigraft.scores.differences import differences
+from lexigraft.scores.row import Row
+from lexigraft.vectors.load import VectorsInput, load_vectors
+from lexigraft.vectors.vectors import Vectors
+
+log = logging.getLogger(__name__)
+
+
+def evaluate(
+    vectors: VectorsInput | Sequence[VectorsInput] | Mapping[str, VectorsInput],
+    *,
+    corpus: PathLike | None = None,
+    part: str | None = None,
+    own_vocabulary: bool = False,
+    limit: int | None = None,
+    replace_errors: bool = False,
+    report: PathLike | None = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> list[Row]:
+    """Score any word vectors, and compare them with the first.
+
+    It runs the tasks whose data you give or, if you give none, every task whose data is present.
+
+    Args:
+        vectors: Vector files, runs, checkpoints or names. In Python, a mapping also names them.
+        corpus: The corpus from which contextual word pairs are drawn.
+        part: Score only the dimensions START:STOP, or the `first` or the `rest` of a run's partition.
+        own_vocabulary: Score each set on all its words, and not only on those that all sets share.
+        limit: Load only this many first rows of each file.
+        replace_errors: Replace bytes that are not valid in a key.
+        report: An HTML page to write.
+        overwrite: Replace that page if it exists.
+        options: Fields of `EvaluationSettings`, such as `similarity` and `documents`.
+    """
+
+    settings, sources = build(EvaluationSettings, options), _named(vectors)
+    page = check_writable(report, overwrite) if report else None
+    sets = {
+        name: load_vectors(source, limit=limit, encoding=settings.encoding, replace_errors=replace_errors)
+        for name, source in sources.items()
+    }
+    sets = {name: each.named_part(part) for name, each in sets.items()} if part else sets
+    rows = _compare(sets, settings, corpus, own_vocabulary)
+    if page:
+        _write_comparison(page, rows, sets, sources, settings)
+    return rows
+
+
+def _named(
+    given: VectorsInput | Sequence[VectorsInput] | Mapping[str, VectorsInput],
+) -> dict[str, VectorsInput]:
+    """Each source under the name that it was given by."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    sources: dict[str, VectorsInput] = {}
+    for number, source in enumerate([given] if isinstance(given, str | os.PathLike | Vectors) else given, 1):
+        name = "vectors" if isinstance(source, Vectors) else os.fspath(source)
+        sources[f"{name} ({number})" if name in sources else name] = source
+    return sources
+
+
+def _compare(
+    sets: dict[str, Vectors], settings: EvaluationSettings, corpus: PathLike | None, own_vocabulary: bool
+) -> list[Row]:
+    """Each set's scores, and then their differences from the first set's."""
+    require(sets, "No vectors were given.")
+    if len(sets) > 1 and not own_vocabulary:
+        sets = dict(zip(sets, on_shared_vocabulary(list(sets.values()))))
+        log.info("Comparing on the %s words that all sets share.", f"{len(next(iter(sets.values()))):,}")
+    if settings.tasks is None and (given := [task for task in TASKS if asdict(settings).get(task)]):
+        settings = replace(settings, tasks=given)
+    words = min(sets.values(), key=len).words
+    suite = Suite(settings, words, open_corpus(corpus, CorpusSettings()) if corpus else None, standard_data=False)
+    if hint := suite.hint():
+        log.info("%s", hint)
+    scores = [[replace(row, vectors=name) for row in suite.run(vectors)] for name, vectors in sets.items()]
+    paired = [differences(rows, scores[0], settings.seed) for rows in scores[1:]]
+    return [row for rows in scores + paired for row in rows]
+
+
+def _write_comparison(
+    page: Path,
+    rows: list[Row],
+    sets: dict[str, Vectors],
+    sources: dict[str, VectorsInput],
+    settings: EvaluationSettings,
+) -> None:
+
+    runs = {name: RunFolder(source) for name, source in sources.items() if not isinstance(source, Vectors)}
+    metrics = {name: run.metrics() for name, run in runs.items() if run.started}
+    notes = [f"{name}: {len(vectors):,} words, {vectors.dim:,} dimensions." for name, vectors in sets.items()]
+    notes += [
+        f"{name}: {note}" for name, each in metrics.items() for note in lexicon_notes(each.get("lexicon_pairs", {}))
+    ]
+    histories = {name: each.get("epochs", []) for name, each in metrics.items()}
+    write_report(page, "Evaluation", rows, sets, histories, yaml.safe_dump(asdict(settings), allow_unicode=True), notes)

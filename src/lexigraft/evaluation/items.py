@@ -1,0 +1,40 @@
+"""Choosing the items of a task, and finding their words."""
+
+from typing import Any
+
+import numpy as np
+
+from lexigraft.errors import require
+from lexigraft.vectors.vectors import Vectors, unit_length
+
+
+def find_rows(vectors: Vectors, words: Any) -> np.ndarray:
+    """The row of each word, in the same shape, or -1 where it has no vector or a zero one."""
+    flat = np.asarray(words, object)
+    rows = np.array([-1 if (row := vectors.find(word)) is None else row for word in flat.ravel()], np.int64)
+    if len(vectors):
+        rows[vectors.norms[rows] == 0] = -1
+    return rows.reshape(flat.shape)
+
+
+def seeded_sample(total: int, size: int | None, seed: int) -> np.ndarray:
+    """The first `size` of a seeded order, so that a larger sample holds a smaller one."""
+    return np.sort(np.random.default_rng(seed).permutation(total)[:size])
+
+
+def pair_similarities(vectors: Vectors, pairs: list[tuple[str, str]]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """The positions of the covered pairs, with their cosines and their Euclidean distances negated."""
+    rows = find_rows(vectors, pairs).reshape(-1, 2)
+    covered = np.flatnonzero((rows >= 0).all(axis=1))
+    first, second = (vectors.rows(rows[covered, side]).astype(np.float64) for side in (0, 1))
+    cosines = np.einsum("ij,ij->i", unit_length(first), unit_length(second))
+    # Rounding keeps equal values tied, whatever the order of the sums.
+    return covered, {"cosine": cosines.round(12), "euclidean": -np.linalg.norm(first - second, axis=1)}
+
+
+def on_shared_vocabulary(sets: list[Vectors]) -> list[Vectors]:
+    """Each set cropped to the words of the smallest that have a vector in all."""
+    words = min(sets, key=len).words
+    shared = np.all([find_rows(each, words) >= 0 for each in sets], axis=0)
+    require(shared.any(), "The vector sets share no word. Give --own_vocabulary to score each on its own.")
+    return [each.crop(word for word, kept in zip(words, shared) if kept) for each in sets]

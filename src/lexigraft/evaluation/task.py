@@ -1,0 +1,68 @@
+"""What a task is, and what it is made from."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.evaluation.settings import EvaluationSettings
+from lexigraft.io.word_pairs import read_benchmarks
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.load import open_lexicon
+from lexigraft.resources import packaged
+from lexigraft.resources.catalogue import CATALOGUE, downloaded
+from lexigraft.scores.row import Row
+from lexigraft.vectors.vectors import Vectors
+
+# The packaged sets are copies of these.
+_ALREADY_PACKAGED = ("SimLex-999.txt", "combined.csv")
+
+
+class Task(NamedTuple):
+    """`run(vectors, sample)` gives rows. Only a task with a number of `items` is costly enough to sample."""
+
+    name: str
+    run: Callable[[Vectors, int | None], list[Row]]
+    items: int | None = None
+
+
+class TaskData:
+    """The settings, and the data that several tasks share. Without `standard_data`, given sets stand alone."""
+
+    def __init__(
+        self, settings: EvaluationSettings, words: list[str], corpus: Corpus | None, standard_data: bool
+    ) -> None:
+        self.settings, self.words, self.corpus = settings, words, corpus
+        self.language = corpus.settings.language if corpus else "en"
+        # The standard sets are English.
+        self.english = self.language == "en"
+        files = list(map(Path, settings.similarity))
+        needs_pairs = settings.tasks is None or {"similarity", "ranking"} & set(settings.tasks)
+        if self.english and needs_pairs and (standard_data or not files):
+            files += [file for file in _standard_similarity() if file.name not in {each.name for each in files}]
+        self.benchmark_files = list(map(str, files))
+        self.benchmarks = read_benchmarks(files, settings.encoding)
+
+    @property
+    def has_lexicon(self) -> bool:
+        if self.settings.lexicon:
+            return len(self.lexicon) > 0
+        return self.english
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return open_lexicon(self.settings.lexicon or "wordnet", self.language, self.settings.encoding)
+
+
+def sampled(name: str, score: Callable[..., list[Row]], data: object, items: int, seed: int) -> Task:
+    """A costly task, whose `score` takes the vectors, its data, a sample's size and a seed."""
+    return Task(name, lambda vectors, sample: score(vectors, data, sample, seed), items)
+
+
+def _standard_similarity() -> list[Path]:
+    fetched = [file for name, each in CATALOGUE.items() if each.kind == "similarity" for file in downloaded(name)]
+    return [
+        *map(packaged.packaged, packaged.SIMILARITY),
+        *(file for file in fetched if file.name not in _ALREADY_PACKAGED),
+    ]

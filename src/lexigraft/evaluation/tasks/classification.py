@@ -1,0 +1,44 @@
+"""Document classification by a linear model on mean vectors."""
+
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+
+from lexigraft.evaluation.documents import Documents, document_weights, read_documents
+from lexigraft.evaluation.items import seeded_sample
+from lexigraft.evaluation.task import Task, TaskData, sampled
+from lexigraft.scores.row import Row, accuracy_row, no_score
+from lexigraft.vectors.vectors import Vectors
+
+
+def linear_classifier(vectors: Vectors, documents: Documents, sample: int | None = None, seed: int = 0) -> list[Row]:
+    """Logistic regression on each document's mean vector. A `sample` limits the training documents."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    trained = documents.train[seeded_sample(len(documents.train), sample, seed)]
+    tested, labels = documents.test, documents.labels
+    weights = document_weights(vectors, documents, drop_stop_words=False).astype(np.float32)
+    covered = int((np.diff(weights.indptr)[tested] > 0).sum())
+    names = ("classification", documents.name, "linear_accuracy")
+    if len(set(labels[trained])) < 2:
+        return [no_score(*names, covered, len(tested), "the training documents are all of one class")]
+    # Standardising makes the score independent of the vectors' scale.
+    scaler = StandardScaler(with_mean=isinstance(vectors.matrix, np.ndarray))
+    model = make_pipeline(scaler, LogisticRegression(C=0.1, max_iter=1000))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ConvergenceWarning)
+        model.fit(weights[trained] @ vectors.matrix, labels[trained])
+    note = "the fit did not converge" if any(each.category is ConvergenceWarning for each in caught) else ""
+    correct = model.predict(weights[tested] @ vectors.matrix) == labels[tested]
+    return [accuracy_row(*names, tested, correct, len(tested), covered, note)]
+
+
+def classification_tasks(data: TaskData) -> Iterator[Task]:
+    settings = data.settings
+    for path in settings.classification:
+        found = read_documents(path, settings.encoding, settings.seed)
+        yield sampled(f"classification/{found.name}", linear_classifier, found, len(found.train), settings.seed)

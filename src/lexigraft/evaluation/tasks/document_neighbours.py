@@ -1,0 +1,97 @@
+"""Document classification by nearest neighbours, under WMD and under TF-IDF."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from lexigraft.console import progress
+from lexigraft.cores import map_ahead, usable_cores
+from lexigraft.evaluation.documents import NEWSGROUPS, Documents, content_words, document_weights, read_documents
+from lexigraft.evaluation.items import seeded_sample
+from lexigraft.evaluation.task import Task, TaskData, sampled
+from lexigraft.resources.catalogue import downloaded
+from lexigraft.scores.row import Row, accuracy_row, no_score
+from lexigraft.vectors.vectors import Vectors
+
+NEIGHBOURS = 10
+
+
+def wmd_knn(vectors: Vectors, documents: Documents, sample: int | None = None, seed: int = 0) -> list[Row]:
+    """The accuracy of exact WMD neighbours, and of L1-normalised TF-IDF on the same test documents.
+
+    A test document with no known word gets the commonest class, and does not count as covered.
+    """
+    from lexigraft.evaluation.wmd.search import WmdIndex
+
+    tested = documents.test[seeded_sample(len(documents.test), sample, seed)]
+    weights = document_weights(vectors, documents, drop_stop_words=True)
+    filled = np.diff(weights.indptr) > 0
+    trained = documents.train[filled[documents.train]]
+    names, baseline = ("documents", documents.name, "wmd_knn_accuracy"), tfidf_knn(documents, tested)
+    if not len(trained):
+        return [no_score(*names, 0, len(tested), "no training document has a known word"), baseline]
+    index = WmdIndex(vectors, weights[trained])
+    commonest = _vote(documents.labels[documents.train])
+
+    def predict(document: int) -> int:
+        if not filled[document]:
+            return commonest
+        span = slice(*weights.indptr[document : document + 2])
+        nearest = index.nearest(weights.indices[span], weights.data[span], NEIGHBOURS)
+        return _vote(documents.labels[trained[neighbour]] for _, neighbour in nearest)
+
+    predictions = []
+    cores = usable_cores()
+    with (
+        threadpool_limits(1),
+        ThreadPoolExecutor(cores) as pool,
+        progress("WMD", len(tested), len(tested) > 500) as advance,
+    ):
+        for prediction in map_ahead(pool, predict, tested.tolist(), ahead=16 * cores):
+            predictions.append(prediction)
+            advance(len(predictions))
+    correct = np.array(predictions) == documents.labels[tested]
+    return [accuracy_row(*names, tested, correct, len(tested), int(filled[tested].sum())), baseline]
+
+
+def tfidf_knn(documents: Documents, tested: np.ndarray) -> Row:
+    """Neighbours by the L1 distance between L1-normalised TF-IDF rows (Sato et al. 2022). It uses no vectors."""
+    predictions = documents.tfidf_predictions
+    if new := [document for document in tested.tolist() if document not in predictions]:
+        from sklearn.feature_extraction.text import TfidfTransformer
+
+        counts = documents.counts[:, np.flatnonzero(content_words(documents))]
+        if counts.shape[1]:
+            counts = TfidfTransformer(norm="l1").fit(counts[documents.train]).transform(counts)
+        by_word = counts[documents.train].tocsc()
+        for document in new:
+            span = slice(*counts.indptr[document : document + 2])
+            sharing = by_word[:, counts.indices[span]]
+            # Between rows that sum to one, the distance is 2 less twice their overlap.
+            overlap = np.minimum(sharing.data, np.repeat(counts.data[span], np.diff(sharing.indptr)))
+            totals = np.bincount(sharing.indices, overlap, len(documents.train))
+            predictions[document] = _vote(
+                documents.labels[documents.train[np.argsort(-totals, kind="stable")[:NEIGHBOURS]]]
+            )
+    correct = [predictions[document] == documents.labels[document] for document in tested.tolist()]
+    row = accuracy_row("documents", documents.name, "tfidf_knn_accuracy", tested, correct, len(tested))
+    return replace(row, evidence=None)
+
+
+def _vote(labels: Iterable[Any]) -> int:
+    """The commonest label. A tie goes to the one that comes first, which is the nearest."""
+    return int(Counter(map(int, labels)).most_common(1)[0][0])
+
+
+def document_tasks(data: TaskData) -> Iterator[Task]:
+    settings, path = data.settings, data.settings.documents
+    if not path and data.english and downloaded(NEWSGROUPS):
+        path = NEWSGROUPS
+    if path:
+        found = read_documents(path, settings.encoding, settings.seed)
+        yield sampled(f"documents/{found.name}", wmd_knn, found, len(found.test), settings.seed)

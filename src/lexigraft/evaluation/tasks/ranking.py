@@ -1,0 +1,90 @@
+"""Ranking similar pairs above merely related ones (Levy and Goldberg 2014)."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lexigraft.errors import LexigraftError
+from lexigraft.evaluation.items import pair_similarities
+from lexigraft.evaluation.task import Task, TaskData
+from lexigraft.io.sources import PathLike, plain_name, single_source
+from lexigraft.io.tables import read_table
+from lexigraft.scores.row import FEWEST_ITEMS, Evidence, Row, no_score
+from lexigraft.scores.statistics import bootstrap_interval, precision_and_recall
+from lexigraft.vectors.vectors import Vectors
+
+_HALVES = ("wordsim_similarity_goldstandard", "wordsim_relatedness_goldstandard")
+Pairs = list[tuple[str, str]]
+
+
+class RankingSet(NamedTuple):
+    name: str
+    similar: Pairs
+    related: Pairs
+
+
+def read_unscored_pairs(path: PathLike, encoding: str | None) -> Pairs:
+    pairs = []
+    with single_source(path) as source:
+        for line, cells in read_table(source, encoding):
+            if not cells[0].startswith("#"):
+                if len(cells) < 2:
+                    raise LexigraftError(f"{source.name}, line {line}: expected two words.")
+                pairs.append((cells[0], cells[1]))
+    return pairs
+
+
+def _average_precision(cosines: np.ndarray, is_similar: np.ndarray) -> np.ndarray:
+    precision, _, hits = precision_and_recall(cosines, is_similar)
+    return np.asarray((precision * hits).sum(axis=-1) / np.maximum(1, hits.sum(axis=-1)))
+
+
+def _in_top_half(which: int) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    return lambda cosines, is_similar: precision_and_recall(cosines, is_similar)[which][..., cosines.shape[-1] // 2 - 1]
+
+
+METRICS = {
+    "average_precision": _average_precision,
+    "precision_in_top_half": _in_top_half(0),
+    "recall_in_top_half": _in_top_half(1),
+}
+
+
+def ranking(vectors: Vectors, sets: RankingSet, seed: int = 0) -> list[Row]:
+    """Pairs on both lists are left out. In WordSim's halves, those are the unrelated ones."""
+    both = set(sets.similar) & set(sets.related)
+    similar, related = ([pair for pair in pairs if pair not in both] for pairs in (sets.similar, sets.related))
+    covered, measures = pair_similarities(vectors, similar + related)
+    cosines, is_similar = measures["cosine"], covered < len(similar)
+    counts = len(covered), len(similar) + len(related)
+    if min(is_similar.sum(), (~is_similar).sum()) < FEWEST_ITEMS:
+        reason = f"it needs {FEWEST_ITEMS} covered pairs of each kind"
+        return [no_score("ranking", sets.name, metric, *counts, reason) for metric in METRICS]
+
+    def row(metric: str, statistic: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Row:
+        interval = bootstrap_interval(lambda picks: statistic(cosines[picks], is_similar[picks]), len(covered), seed)
+        evidence = Evidence(covered, cosines, is_similar, statistic)
+        return Row(
+            "ranking",
+            sets.name,
+            metric,
+            float(statistic(cosines, is_similar)),
+            *counts,
+            *interval,
+            evidence=evidence,
+        )
+
+    return [row(metric, statistic) for metric, statistic in METRICS.items()]
+
+
+def ranking_tasks(data: TaskData) -> Iterator[Task]:
+    settings, present = data.settings, {each.name: each.pairs for each in data.benchmarks}
+    if settings.ranking:
+        similar, related = (read_unscored_pairs(path, settings.encoding) for path in settings.ranking)
+        sets = RankingSet(plain_name(settings.ranking[0]).stem, similar, related)
+    elif all(half in present for half in _HALVES):
+        sets = RankingSet("wordsim353", present[_HALVES[0]], present[_HALVES[1]])
+    else:
+        return
+    yield Task("ranking", lambda vectors, _: ranking(vectors, sets, settings.seed))

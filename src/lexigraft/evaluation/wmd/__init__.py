@@ -1,0 +1,1 @@
+"""Exact nearest documents under Word Mover's Distance."""

@@ -1,0 +1,102 @@
+"""Exact nearest documents under Word Mover's Distance, with most solves ruled out by lower bounds."""
+
+import bisect
+import warnings
+from typing import Any
+
+import numpy as np
+import ot
+from scipy import sparse
+
+from lexigraft.errors import LexigraftError
+from lexigraft.evaluation.wmd.bounds import NEVER, Query, bound_all, tighten, tighten_each, to_costs
+from lexigraft.vectors.vectors import Vectors
+
+ITERATION_LIMITS = (1_000_000, 1_000_000_000)
+_OPTIMAL = 1
+_TYPICAL_WORDS = 1500
+_SHORTLIST_PER_NEIGHBOUR = 8
+_PADDING = 16
+_GROUP = 64
+
+# The solver's result code is checked, which makes its warning redundant.
+warnings.filterwarnings("ignore", "numItermax reached", module=r"ot\.")
+
+
+def transport_cost(first: np.ndarray, second: np.ndarray, costs: np.ndarray) -> float:
+    """POT's exact solve. At its iteration limit it returns too low a cost, which is never accepted."""
+    for limit in ITERATION_LIMITS:
+        _, outcome = ot.emd(first, second, costs, numItermax=limit, log=True, center_dual=False, check_marginals=False)
+        if outcome["result_code"] == _OPTIMAL:
+            return float(outcome["cost"])
+    raise LexigraftError(f"A transport problem of {len(first)} by {len(second)} words did not converge.")
+
+
+class WmdIndex:
+    """`documents` is a CSR array of weights over the rows of `vectors`. Each row sums to one."""
+
+    def __init__(self, vectors: Vectors, documents: Any) -> None:
+        self._vectors, self._documents = vectors, documents
+        self._used, words = np.unique(documents.indices, return_inverse=True)
+        self._arrays = (
+            documents.indptr.astype(np.int64),
+            words.astype(np.int32),
+            documents.data.astype(np.float64),
+        )
+        self._matrix = vectors.matrix[self._used]
+        self._squares = vectors.norms**2
+        # A draw from the average document, whose prices suit all documents roughly.
+        drawn = np.random.default_rng(0).choice(words, _TYPICAL_WORDS, p=documents.data / documents.data.sum())
+        typical, counts = np.unique(drawn, return_counts=True)
+        self._typical = typical.astype(np.int32), counts / counts.sum()
+
+    def distance(self, words: np.ndarray, weights: np.ndarray, document: int) -> float:
+        span = slice(*self._documents.indptr[document : document + 2])
+        return transport_cost(weights, self._documents.data[span], self.costs(words, self._documents.indices[span]))
+
+    def costs(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        a, b = (self._vectors.matrix[rows].astype(np.float64) for rows in (first, second))
+        products = (a @ b.T).toarray() if sparse.issparse(a) else a @ b.T
+        squares = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * products
+        squares[first[:, None] == second] = 0
+        return np.asarray(np.sqrt(np.maximum(squares, 0, out=squares), out=squares))
+
+    def nearest(self, words: np.ndarray, weights: np.ndarray, k: int) -> list[tuple[float, int]]:
+        """The `k` least (distance, document) pairs, as solving every document would give them."""
+        k = min(k, self._documents.shape[0])
+        query = self._query(words, weights)
+        discounts = np.zeros(query.costs.shape[1], np.float32)
+        discounts[len(words) :] = NEVER
+        tighten(query, *self._typical, discounts, np.inf, 0.05, 30)
+        problem = (query, *self._arrays, discounts)
+        bounds = bound_all(*problem)
+        found: list[tuple[float, int]] = []
+
+        def solve(document: int) -> None:
+            bisect.insort(found, (self.distance(words, weights, document), document))
+            bounds[document] = np.inf
+
+        # Good first neighbours set a tight threshold for all the rest.
+        shortlist = np.argsort(bounds)[: _SHORTLIST_PER_NEIGHBOUR * k]
+        tighten_each(*problem, shortlist, bounds, np.inf, 0.03, 12)
+        for document in shortlist[np.argsort(bounds[shortlist])[:k]].tolist():
+            solve(document)
+        # The rest go in groups, most promising first, so that a poor threshold is soon mended.
+        left = np.flatnonzero(bounds <= found[k - 1][0])
+        for group in np.array_split(left[np.argsort(bounds[left])], 1 + len(left) // _GROUP):
+            threshold = found[k - 1][0]
+            tighten_each(*problem, group[bounds[group] <= threshold], bounds, threshold, 0.03, 80)
+            for document in group[np.argsort(bounds[group])].tolist():
+                if bounds[document] <= found[k - 1][0]:
+                    solve(document)
+        return found[:k]
+
+    def _query(self, words: np.ndarray, weights: np.ndarray) -> Query:
+        """Every used word's distance to each of the query's, padded to whole vector registers."""
+        padded = np.pad(words, (0, -len(words) % _PADDING), mode="edge")
+        costs = np.ascontiguousarray(self._matrix @ self._vectors.rows(padded).T)
+        to_costs(costs, self._squares[self._used], self._squares[padded])
+        _, rows, places = np.intersect1d(self._used, words, assume_unique=True, return_indices=True)
+        columns = np.full(len(self._used), -1, np.int32)
+        columns[rows], costs[rows, places] = places, NEVER
+        return Query(costs, columns, weights)

@@ -1,1 +1,0 @@
-"""What both models share under Lightning: the base module and the resumable loader."""

@@ -1,0 +1,40 @@
+"""Checkpoint files: written atomically, and read without unpickling any object."""
+
+import pickle
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from lexigraft.errors import LexigraftError, require
+from lexigraft.io.atomic import replacing
+from lexigraft.io.sources import PathLike, existing
+from lexigraft.io.versions import check_version
+
+FORMAT_VERSION = 1
+
+
+def read_checkpoint(path: PathLike) -> dict[str, Any]:
+    file = existing(path)
+    if file.is_dir():
+        file = file / "checkpoints" / "last.ckpt"
+        require(file.is_file(), f"{path} is not a run with a checkpoint.")
+    try:
+        checkpoint = torch.load(file, map_location="cpu", weights_only=True, mmap=True)
+    except pickle.UnpicklingError:
+        raise LexigraftError(f"{file} holds pickled objects, which could run code, so it was not loaded.") from None
+    except (RuntimeError, OSError, EOFError, ValueError, KeyError) as error:
+        raise LexigraftError(f"{file} is damaged, or is not a checkpoint ({str(error)[:100]}).") from None
+    entry = checkpoint.get("lexigraft") if isinstance(checkpoint, dict) else None
+    if not isinstance(entry, dict):
+        raise LexigraftError(f"{file} is a torch file, but not one of lexigraft's checkpoints.")
+    check_version(entry.get("format_version"), FORMAT_VERSION, file)
+    return dict(checkpoint)
+
+
+def write_checkpoint(checkpoint: dict[str, Any], path: Path) -> None:
+    with replacing(path) as stream:
+        try:
+            torch.save(checkpoint, stream)
+        except RuntimeError as error:  # torch hides the OSError of a full disk.
+            raise OSError(f"the disk may be full ({error.__context__ or error})") from error

@@ -1,0 +1,27 @@
+"""Short, stable names for settings and for the state of input files."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from lexigraft.io.sources import PathLike, files_under
+
+
+def digest(*values: Any) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def files_digest(paths: Iterable[PathLike]) -> str:
+    """Changes when a file under `paths` is added, removed, moved or written."""
+    files = [file for path in paths for file in files_under(path)]
+    return digest([(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+
+
+def content_digest(paths: Iterable[PathLike]) -> str:
+    """Changes only with what the files hold, so it survives a copy to another machine."""
+    found = []
+    for file in (file for path in paths for file in files_under(path)):
+        with open(file, "rb") as stream:
+            found.append(hashlib.file_digest(stream, "sha256").hexdigest())
+    return digest(found)

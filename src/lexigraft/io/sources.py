@@ -1,0 +1,219 @@
+"""Byte streams from files, folders and archives, with compression known by content.
+
+Archives are read in place and never unpacked, so a member's name cannot reach outside a folder.
+"""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from lexigraft.errors import LexigraftError, require
+from lexigraft.io import limits
+
+PathLike = str | os.PathLike[str]
+
+HEAD_SIZE = 1 << 16
+_COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz", ".zip", ".tgz", ".tar"}
+_LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__"}
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+
+
+@dataclass
+class Source:
+    """One open, decompressed file. `head` is its start, which `stream` still yields."""
+
+    name: str
+    relative: PurePosixPath
+    stream: IO[bytes]
+    head: bytes
+    consumed: Callable[[], int]
+    """How many bytes of the whole input, as stored on disk, have been read."""
+
+    @property
+    def suffix(self) -> str:
+        return plain_name(self.relative).suffix.lower()
+
+
+def plain_name(path: PathLike) -> Path:
+    """The file's name without the suffixes of compression."""
+    name = Path(Path(path).name or "input")
+    while name.suffix.lower() in _COMPRESSED_SUFFIXES:
+        name = Path(name.stem)
+    return name
+
+
+def existing(path: PathLike) -> Path:
+    found = Path(path).expanduser()
+    require(os.fspath(path) and os.path.exists(found), f"{path}: no such file or folder.")
+    return found
+
+
+def files_under(path: PathLike) -> list[Path]:
+    """The file itself, or a folder's files in a fixed order, without hidden ones and system litter."""
+    root = existing(path)
+    if not root.is_dir():
+        return [root]
+    files: list[Path] = []
+    visited = set()
+    for folder, subfolders, names in os.walk(root, followlinks=True):
+        visited.add(os.path.realpath(folder))
+        subfolders[:] = [
+            name for name in subfolders if not _is_litter(name) and os.path.realpath(Path(folder, name)) not in visited
+        ]
+        files += [Path(folder, name) for name in names if not _is_litter(name)]
+    return sorted(files)
+
+
+def sources(path: PathLike) -> Iterator[Source]:
+    """Each file in a file, folder or archive. A source is valid until the next is asked for."""
+    root = existing(path)
+    finished = 0
+    for file in files_under(root):
+        relative = PurePosixPath(file.relative_to(root).as_posix() if root.is_dir() else file.name)
+        try:
+            raw = open(file, "rb")  # noqa: SIM115
+        except OSError as error:
+            raise LexigraftError(f"{file}: cannot be read: {error.strerror}.") from None
+        with raw:
+            yield from _Unwrapper(raw, finished).unwrap(raw, str(file), relative, depth=0)
+        finished += file.stat().st_size
+
+
+@contextmanager
+def single_source(path: PathLike) -> Iterator[Source]:
+    """The one file at `path`. An archive serves if it holds just one."""
+    require(not existing(path).is_dir(), f"{path} is a folder, but a file is needed here.")
+    if Path(path).expanduser().is_file() and zipfile.is_zipfile(Path(path).expanduser()):
+        names = [str(source.relative) for source in sources(path)]
+        require(len(names) <= 1, _several(path, names))
+    found = sources(path)
+    try:
+        source = next(found, None)
+        if source is None:
+            raise LexigraftError(f"{path}: the archive is empty.")
+        yield source
+        another = next(found, None)
+        if another:
+            raise LexigraftError(_several(path, [str(source.relative), str(another.relative)]))
+    finally:
+        found.close()  # type: ignore[attr-defined]
+
+
+def _several(path: PathLike, names: list[str]) -> str:
+    return f"{path} holds several files ({', '.join(names[:4])}). Unpack it and name one."
+
+
+def _is_litter(name: str) -> bool:
+    return name in _LITTER or (name.startswith((".", "~$")) and name not in (".", ".."))
+
+
+class _Guarded(io.RawIOBase):
+    """Replays a stream's head, names the file when decompression fails, and bounds its expansion."""
+
+    def __init__(self, stream: Any, name: str, allowance: Callable[[int], bool]) -> None:
+        self._stream, self._name, self._allowance = stream, name, allowance
+        self._unread = b""
+        self.head = self._unread = self._read(HEAD_SIZE)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if self._unread:
+            data, self._unread = self._unread[: len(buffer)], self._unread[len(buffer) :]
+        else:
+            data = self._read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def _read(self, size: int) -> bytes:
+        try:
+            data: bytes = self._stream.read(size)
+        except (*_DAMAGE, OSError) as error:
+            raise LexigraftError(f"{self._name}: the file is damaged or cut short ({error}).") from None
+        if not self._allowance(len(data)):
+            raise LexigraftError(
+                f"{self._name}: expands to over {limits.MAX_EXPANSION_RATIO} times its size, which text "
+                "does not. If you trust it, unpack it yourself."
+            )
+        return data
+
+
+class _Unwrapper:
+    """Peels the layers of compression and archiving off one file on disk."""
+
+    def __init__(self, raw: IO[bytes], offset: int) -> None:
+        self._raw, self._offset = raw, offset
+        self._expanded = [0] * (limits.MAX_CONTAINER_DEPTH + 1)
+        self._members = 0
+        size = os.fstat(raw.fileno()).st_size
+        self._budget = max(limits.FREE_EXPANSION, limits.MAX_EXPANSION_RATIO * size)
+
+    def unwrap(self, inner: Any, name: str, relative: PurePosixPath, depth: int) -> Iterator[Source]:
+        deepest = limits.MAX_CONTAINER_DEPTH
+        require(depth <= deepest, f"{name}: over {deepest} layers of archives and compression. Unpack it.")
+        guarded = _Guarded(inner, name, lambda size: self._allow(depth, size))
+        head, stream = guarded.head, io.BufferedReader(guarded, 1 << 18)
+        try:
+            with ExitStack() as stack:
+                if decompress := _decompressor(head):
+                    yield from self.unwrap(stack.enter_context(decompress(stream)), name, relative, depth + 1)
+                elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+                    seekable = inner if depth == 0 and inner.seekable() else io.BytesIO(stream.read())
+                    archive = stack.enter_context(zipfile.ZipFile(seekable))
+                    yield from self._zip_members(archive, name, relative, depth)
+                elif head[257:262] == b"ustar":
+                    tar = stack.enter_context(tarfile.open(fileobj=stream, mode="r|"))
+                    for entry in tar:
+                        if entry.isfile():
+                            yield from self._member(tar.extractfile(entry), entry.name, name, relative, depth)
+                else:
+                    yield Source(name, relative, stream, head, self._consumed)
+        except _DAMAGE as error:
+            raise LexigraftError(f"{name}: the archive is damaged or cut short ({error}).") from None
+
+    def _zip_members(
+        self, archive: zipfile.ZipFile, name: str, relative: PurePosixPath, depth: int
+    ) -> Iterator[Source]:
+        if "[Content_Types].xml" in archive.namelist():
+            raise LexigraftError(f"{name} is an Office document. Save it as CSV or plain text.")
+        for info in sorted(archive.infolist(), key=lambda info: info.filename):
+            if not info.is_dir():
+                try:
+                    member = archive.open(info)
+                except (RuntimeError, OSError, ValueError) as error:
+                    raise LexigraftError(f"{name}: {info.filename} cannot be read ({error}).") from None
+                with member:
+                    yield from self._member(member, info.filename, name, relative, depth)
+
+    def _member(self, stream: Any, member: str, archive: str, relative: PurePosixPath, depth: int) -> Iterator[Source]:
+        self._members += 1
+        most = limits.MAX_ARCHIVE_MEMBERS
+        require(self._members <= most, f"{archive}: over {most:,} files in one archive.")
+        if not any(map(_is_litter, PurePosixPath(member).parts)):
+            yield from self.unwrap(stream, f"{archive}:{member}", relative.parent / member, depth + 1)
+
+    def _allow(self, depth: int, size: int) -> bool:
+        self._expanded[depth] += size
+        return depth == 0 or self._expanded[depth] <= self._budget
+
+    def _consumed(self) -> int:
+        return self._offset + (self._raw.tell() if not self._raw.closed and self._raw.seekable() else 0)
+
+
+def _decompressor(head: bytes) -> Callable[[Any], Any] | None:
+    if head.startswith(b"\x1f\x8b"):
+        return lambda stream: gzip.GzipFile(fileobj=stream)
+    if head.startswith(b"BZh") and head[4:10] in (b"1AY&SY", b"\x17rE8P\x90"):
+        return bz2.BZ2File
+    return lzma.LZMAFile if head.startswith(b"\xfd7zXZ\x00") else None

@@ -1,0 +1,1 @@
+"""Arrays in, arrays changed. Nothing here knows of Lightning."""

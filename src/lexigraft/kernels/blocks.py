@@ -1,0 +1,66 @@
+"""Splitting a batch so that threads never share a row, which makes their result independent of timing.
+
+Rows are dealt into as many blocks as there are threads. In each round, a thread has one block of input rows
+and one of output rows to itself. Each run of `blocks` rows, which are alike in frequency, is dealt with a
+rotation that changes every step, so blocks are balanced and all words meet in time.
+"""
+
+import numpy as np
+from numba import njit
+
+from lexigraft.randomness import below, random_bits
+
+
+@njit(nogil=True, cache=True)
+def deal_rows(rows: int, blocks: int, seed: int) -> np.ndarray:
+    """The block of each row."""
+    dealt = np.empty(rows, np.uint8)
+    for first in range(0, rows, blocks):
+        turn = below(random_bits(seed, first), blocks)
+        for row in range(first, min(first + blocks, rows)):
+            dealt[row] = (row - first + turn) % blocks
+    return dealt
+
+
+@njit(nogil=True, cache=True)
+def sort_into_cells(
+    focus: np.ndarray, context: np.ndarray, is_augmented: np.ndarray, input_blocks: np.ndarray,
+    output_blocks: np.ndarray, blocks: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:  # fmt: skip
+    """The pairs in order of (input block, output block), and where each such cell begins."""
+    cells = np.empty(len(focus), np.uint16)
+    starts = np.zeros(blocks * blocks + 1, np.int64)
+    for pair in range(len(focus)):
+        cells[pair] = input_blocks[np.uint32(focus[pair])] * blocks + output_blocks[np.uint32(context[pair])]
+        starts[cells[pair] + 1] += 1
+    starts = np.cumsum(starts)
+    free = starts.astype(np.uint64)
+    sorted_focus, sorted_context, sorted_flags = (
+        np.empty_like(focus),
+        np.empty_like(context),
+        np.empty_like(is_augmented),
+    )
+    for pair in range(len(focus)):
+        place = free[cells[pair]]
+        free[cells[pair]] += np.uint64(1)
+        sorted_focus[place], sorted_context[place], sorted_flags[place] = (
+            focus[pair],
+            context[pair],
+            is_augmented[pair],
+        )
+    return sorted_focus, sorted_context, sorted_flags, starts
+
+
+@njit(nogil=True, cache=True)
+def move_into_block(negatives: np.ndarray, output_blocks: np.ndarray, block: int, blocks: int) -> None:
+    """Replace each negative with the row of its run that lies in `block`."""
+    size = np.uint32(blocks)
+    for place in range(len(negatives)):
+        row = np.int64(np.uint32(negatives[place]) // size * size)
+        while True:
+            ahead = block - np.int64(output_blocks[row])
+            ahead += blocks * (ahead < 0)
+            if row + ahead < len(output_blocks):
+                break
+            row -= blocks  # The last run is short, and lacks this block.
+        negatives[place] = row + ahead

@@ -1,0 +1,36 @@
+"""What every engine of skip-gram is given, and what it does."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import torch
+
+
+class PairBatch(NamedTuple):
+    """Rows of the input table, rows of the output table, and which pairs come from a lexicon."""
+
+    focus: torch.Tensor
+    context: torch.Tensor
+    is_augmented: torch.Tensor
+
+
+class EngineSettings(NamedTuple):
+    """`noise` is each output row's chance of being drawn as a negative. `rate` is the highest learning rate."""
+
+    noise: np.ndarray
+    negatives: int
+    share_negatives: bool
+    rate: float
+    partition: int | None
+    threads: int
+    deterministic: bool
+    batch_size: int | None
+
+
+class Engine(Protocol):
+    description: str
+
+    def step(
+        self, inputs: torch.Tensor, outputs: torch.Tensor, batch: PairBatch, rate: float, seed: int
+    ) -> torch.Tensor | float:
+        """Update the tables in place, and return the summed loss. A rate of zero only measures."""

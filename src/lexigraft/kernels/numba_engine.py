@@ -1,0 +1,98 @@
+"""Running the fused kernel on several threads."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+
+from lexigraft.console import counted
+from lexigraft.errors import require
+from lexigraft.kernels import blocks, fused
+from lexigraft.kernels.engine import EngineSettings, PairBatch
+from lexigraft.kernels.noise import alias_table, draw_negatives
+from lexigraft.randomness import derive_seed
+
+# A negative that stands for several pairs takes all their steps at once. These limit that step at the starting rate.
+# A frequent word is seen often enough to average the noise away, and a rare one is not.
+_LONGEST_STEP = 0.25
+_LONGEST_RARE_STEP = 0.1
+_FREQUENT_WORDS = 1000
+_MOST_REPEATS = 9
+_SLICES_PER_THREAD = 16
+_SMALLEST_SLICE = 10_000
+_MOST_BLOCKS = 64
+_FEWEST_ROWS_PER_BLOCK = 32
+
+
+def sharing_for(rate: float) -> fused.Sharing:
+    repeats, rare_repeats = (
+        max(1, min(_MOST_REPEATS, int(step / rate))) for step in (_LONGEST_STEP, _LONGEST_RARE_STEP)
+    )
+    return fused.Sharing(longest=10, repeats=repeats, rare_repeats=rare_repeats, first_rare=_FREQUENT_WORDS, uses=8)
+
+
+class NumbaEngine:
+    """Threads update the tables without locks or, if `deterministic`, in rounds on rows of their own."""
+
+    def __init__(self, settings: EngineSettings) -> None:
+        self._alias_table = alias_table(settings.noise)
+        self._sharing = sharing_for(settings.rate) if settings.share_negatives else fused.Sharing()
+        self._negatives, self._partition = settings.negatives, settings.partition
+        self._threads, self._deterministic = settings.threads, settings.deterministic
+        self.description = f"the fused Numba kernel, {counted(settings.threads, 'thread')}"
+
+    def step(self, inputs: torch.Tensor, outputs: torch.Tensor, batch: PairBatch, rate: float, seed: int) -> float:
+        """Update the tables in place, and return the summed loss. A rate of zero only measures."""
+        tables = inputs.detach().numpy(), outputs.detach().numpy()
+        pairs = [np.ascontiguousarray(each.numpy(), dtype) for each, dtype in zip(batch, (np.int32, np.int32, bool))]
+        require(len({len(each) for each in pairs}) == 1, "A batch's three tensors must be equally long.")
+        for ids, table in zip(pairs, tables):
+            # The kernel works on raw addresses, so a bad id would corrupt memory.
+            require(ids.view(np.uint32).max(initial=0) < len(table), "A batch holds an id outside the vocabulary.")
+        if self._deterministic and rate:
+            return self._step_in_rounds(tables, pairs, rate, seed)
+        count = max(1, min(self._threads * _SLICES_PER_THREAD, len(pairs[0]) // _SMALLEST_SLICE))
+        slices = _slices(pairs, count)
+        return sum(self._pool.map(lambda n: self._run(tables, slices[n], rate, derive_seed(seed, n)), range(count)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_pool"}
+
+    @cached_property
+    def _pool(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(self._threads)
+
+    def _step_in_rounds(self, tables: tuple[np.ndarray, ...], pairs: list[np.ndarray], rate: float, seed: int) -> float:
+        count = max(1, min(self._threads, _MOST_BLOCKS, min(map(len, tables)) // _FEWEST_ROWS_PER_BLOCK))
+        dealt = [blocks.deal_rows(len(table), count, seed + n) for n, table in enumerate(tables)]
+        parts = list(self._pool.map(lambda part: blocks.sort_into_cells(*part, *dealt, count), _slices(pairs, count)))
+
+        def run_cell(input_block: int, turn: int) -> float:
+            output_block = (input_block + turn) % count
+            cell = input_block * count + output_block
+            pieces = [[column[starts[cell] : starts[cell + 1]] for column in columns] for *columns, starts in parts]
+            joined = [np.concatenate(column) for column in zip(*pieces)]
+            return self._run(tables, joined, rate, derive_seed(seed, cell), (dealt[1], output_block, count))
+
+        return sum(sum(self._pool.map(run_cell, range(count), [turn] * count)) for turn in range(count))
+
+    def _run(
+        self,
+        tables: tuple[np.ndarray, ...],
+        pairs: list[np.ndarray],
+        rate: float,
+        seed: int,
+        block: tuple | None = None,
+    ) -> float:
+        runs = fused.plan_runs(pairs[0], pairs[2], self._negatives, self._sharing)
+        drawn = draw_negatives(*self._alias_table, runs.negatives_needed, seed)
+        if block:
+            blocks.move_into_block(drawn, *block)
+        return fused.descend(tables, pairs, runs, drawn, self._negatives, rate, self._partition)
+
+
+def _slices(pairs: list[np.ndarray], count: int) -> list[list[np.ndarray]]:
+    size = len(pairs[0])
+    return [[column[size * n // count : size * (n + 1) // count] for column in pairs] for n in range(count)]

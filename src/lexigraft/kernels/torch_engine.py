@@ -1,0 +1,99 @@
+"""The batched update, for any device. It is also the readable definition of what the kernel computes."""
+
+import torch
+from torch.nn import functional
+
+from lexigraft.kernels.engine import EngineSettings, PairBatch
+from lexigraft.kernels.noise import alias_table
+
+_PAIRS_PER_GROUP = 16
+# The furthest that one batch may carry a row, as the sum of its pairs' learning rates.
+_LONGEST_STEP = 1.0
+
+
+def update(
+    inputs: torch.Tensor,
+    outputs: torch.Tensor,
+    pairs: PairBatch,
+    negatives: torch.Tensor,
+    rate: float,
+    partition: int | None,
+) -> torch.Tensor:
+    """One step of gradient descent on the summed negative-sampling loss, which is returned.
+
+    The pairs have the shape (groups, size), and share `negatives` of the shape (groups, k). Nothing here waits
+    for the device.
+    """
+    focus_rows = functional.embedding(pairs.focus, inputs)
+    context_rows = functional.embedding(pairs.context, outputs)
+    negative_rows = functional.embedding(negatives, outputs)
+    positive = torch.linalg.vecdot(focus_rows, context_rows)
+    negative = focus_rows @ negative_rows.mT
+    loss = functional.softplus(-positive).sum() + functional.softplus(negative).sum()
+    if not rate:
+        return loss
+
+    attraction = rate * torch.sigmoid(-positive).unsqueeze(-1)
+    repulsion = -rate * torch.sigmoid(negative)
+    focus_steps = torch.baddbmm(context_rows.mul_(attraction), repulsion, negative_rows)
+    if partition is not None:
+        focus_steps[..., partition:] *= ~pairs.is_augmented.unsqueeze(-1)
+    negative_steps = repulsion.mT @ focus_rows
+
+    size = pairs.focus.shape[1]
+    input_damping = _damping(inputs, rate, (pairs.focus, 1))
+    output_damping = _damping(outputs, rate, (pairs.context, 1), (negatives, size / negatives.shape[1]))
+    _add_rows(inputs, pairs.focus, focus_steps, input_damping[pairs.focus].unsqueeze(-1))
+    _add_rows(outputs, pairs.context, focus_rows, attraction * output_damping[pairs.context].unsqueeze(-1))
+    _add_rows(outputs, negatives, negative_steps, output_damping[negatives].unsqueeze(-1))
+    return loss
+
+
+def _damping(table: torch.Tensor, rate: float, *uses: tuple[torch.Tensor, float]) -> torch.Tensor:
+    """A factor for each row, below 1 only where a batch holds it so often that the summed step would overshoot."""
+    visits = table.new_zeros(len(table))
+    for rows, weight in uses:
+        visits.index_add_(0, rows.flatten(), table.new_full((rows.numel(),), weight))
+    return (_LONGEST_STEP / rate / visits).clamp_(max=1)
+
+
+def _add_rows(table: torch.Tensor, rows: torch.Tensor, steps: torch.Tensor, factors: torch.Tensor) -> None:
+    table.index_add_(0, rows.flatten(), steps.mul_(factors).flatten(0, 1))
+
+
+class TorchEngine:
+    description = "torch"
+
+    def __init__(self, settings: EngineSettings) -> None:
+        tables = alias_table(settings.noise)
+        self._chances, self._aliases = torch.from_numpy(tables[0]), torch.from_numpy(tables[1]).long()
+        self._negatives, self._partition = settings.negatives, settings.partition
+        self._batch_size = settings.batch_size
+        self._group_size = _PAIRS_PER_GROUP if settings.share_negatives else 1
+
+    @torch.no_grad()
+    def step(
+        self, inputs: torch.Tensor, outputs: torch.Tensor, batch: PairBatch, rate: float, seed: int
+    ) -> torch.Tensor:
+        """Update the tables in place, and return the summed loss. A rate of zero only measures."""
+        device = inputs.device
+        self._chances, self._aliases = self._chances.to(device), self._aliases.to(device)
+        generator = torch.Generator(device).manual_seed(seed)
+        batch_size = self._batch_size or (2048 if device.type == "cpu" else 65_536)
+        batch = PairBatch(batch.focus.long(), batch.context.long(), batch.is_augmented)
+        loss, start, total = inputs.new_zeros(()), 0, len(batch.focus)
+        with torch.autocast(device.type, enabled=False):
+            while start < total:
+                size = min(self._group_size, batch_size, total - start)
+                groups = min(batch_size, total - start) // size
+                # A group takes pairs from far apart, since one word should not meet the same negatives twice.
+                pairs = PairBatch(*(each[start : start + groups * size].view(size, groups).T for each in batch))
+                loss += update(inputs, outputs, pairs, self._draw(groups, generator), rate, self._partition)
+                start += groups * size
+        return loss
+
+    def _draw(self, groups: int, generator: torch.Generator) -> torch.Tensor:
+        shape, device = (groups, self._negatives), self._chances.device
+        rows = torch.randint(len(self._chances), shape, generator=generator, device=device)
+        kept = torch.rand(shape, generator=generator, device=device) < self._chances[rows]
+        return torch.where(kept, rows, self._aliases[rows])

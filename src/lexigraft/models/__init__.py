@@ -1,0 +1,1 @@
+"""The Lightning modules and their data, and the table of methods."""

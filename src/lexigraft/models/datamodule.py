@@ -1,0 +1,31 @@
+"""What both DataModules share: a corpus, its split and seeded shares of its sentences."""
+
+import numpy as np
+import pytorch_lightning as pl
+
+from lexigraft.corpus.corpus import Corpus, Split, SplitName
+from lexigraft.corpus.splits import sentences_of
+from lexigraft.io.sources import PathLike
+from lexigraft.lexicon.lexicon import Lexicon
+
+
+class CorpusDataModule(pl.LightningDataModule):
+    def __init__(self, corpus: Corpus | PathLike, seed: int, validation: float | None, test: float | None) -> None:
+        super().__init__()
+        self.corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+        self._seed = seed
+        self.words = self.corpus.words
+        self.lexicons: list[Lexicon] = []
+        names: tuple[SplitName, ...] = ("train", "validation", "test")
+        self._splits = {name: self.corpus.split(name, validation, test) for name in names}
+
+    @property
+    def training_words(self) -> int:
+        """About how many words one epoch passes over."""
+        return self.corpus.word_count * self._splits["train"].size // len(self.corpus)
+
+
+def share_of(split: Split, index: int, count: int, shuffle_seed: int | None) -> np.ndarray:
+    """The sentences in part `index` of `count` equal parts."""
+    places = np.arange(split.size * index // count, split.size * (index + 1) // count, dtype=np.int64)
+    return sentences_of(split, places, shuffle_seed)

@@ -1,0 +1,25 @@
+"""Starting a model's word table from vectors that already exist."""
+
+import logging
+
+import numpy as np
+
+from lexigraft.errors import require
+from lexigraft.vectors.formats.detection import read_vectors
+from lexigraft.vectors.pretrained import locate_vectors
+from lexigraft.vectors.vectors import Vectors
+
+log = logging.getLogger(__name__)
+
+
+def pretrained_rows(start: Vectors | str, words: list[str], dim: int) -> tuple[list[int], np.ndarray]:
+    """The rows of `words` that have a pretrained vector, and those vectors."""
+    vectors = start if isinstance(start, Vectors) else read_vectors(locate_vectors(start), vocabulary=words)
+    require(
+        vectors.dim == dim,
+        f"The pretrained vectors have {vectors.dim} dimensions, not {dim}. Set model.dim to {vectors.dim}.",
+    )
+    found = {row: index for row, word in enumerate(words) if (index := vectors.find(word)) is not None}
+    require(found, "The pretrained vectors share no word with the corpus.")
+    log.info("Starting %s of %s words from pretrained vectors.", f"{len(found):,}", f"{len(words):,}")
+    return list(found), vectors.rows(list(found.values()))

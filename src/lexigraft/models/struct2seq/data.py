@@ -1,0 +1,90 @@
+"""The LightningDataModule that serves batches of trees."""
+
+import logging
+from functools import lru_cache
+
+import numpy as np
+from torch_geometric.data import Batch
+
+from lexigraft.corpus.corpus import Corpus, SplitName
+from lexigraft.errors import require
+from lexigraft.io.sources import PathLike
+from lexigraft.models.datamodule import CorpusDataModule, share_of
+from lexigraft.models.loader import StepLoader
+from lexigraft.models.struct2seq.settings import TreeSettings
+from lexigraft.models.struct2seq.trees import TreeVocabulary, sliced_trees, tree_batch
+from lexigraft.randomness import derive_seed, permute
+
+log = logging.getLogger(__name__)
+
+# Sentences are sorted by length within pools of this many batches.
+_POOL = 32
+_SENTENCES_AT_ONCE = 1_000_000
+
+
+class TreeDataModule(CorpusDataModule):
+    """Serves torch-geometric batches of a parsed corpus's trees, alike in length.
+
+    `skipped` counts the sentences that are longer than `max_length`.
+    """
+
+    def __init__(self, corpus: Corpus | PathLike, settings: TreeSettings | None = None, *, seed: int = 0) -> None:
+        self.settings = settings or TreeSettings()
+        super().__init__(corpus, seed, self.settings.validation, self.settings.test)
+        corpus = self.corpus
+        corpus.require_parses("Struct2Seq needs")
+        rare = max(1, corpus.word_count - corpus.counts.sum())
+        self.vocabulary = TreeVocabulary(
+            corpus.words, np.append(corpus.counts, [rare, 1, len(corpus)]), corpus.settings
+        )
+        self._sentences = {name: self._short_sentences(name) for name in self._splits}
+        self.skipped = len(corpus) - sum(map(len, self._sentences.values()))
+        require(
+            len(self._sentences["train"]),
+            f"Every training sentence is over max_length, {self.settings.max_length}.",
+        )
+        if self.skipped:
+            log.info("Skipping %s sentences of over %d words.", f"{self.skipped:,}", self.settings.max_length)
+
+    def train_dataloader(self) -> StepLoader[Batch]:
+        return self._loader("train")
+
+    def val_dataloader(self) -> StepLoader[Batch] | list[Batch]:
+        return self._loader("validation") if len(self._sentences["validation"]) else []
+
+    def test_dataloader(self) -> StepLoader[Batch] | list[Batch]:
+        return self._loader("test") if len(self._sentences["test"]) else []
+
+    @property
+    def training_words(self) -> int:
+        return int(self._lengths(self._sentences["train"]).sum())
+
+    def _short_sentences(self, name: SplitName) -> np.ndarray:
+        count = self._splits[name].size // _SENTENCES_AT_ONCE + 1
+        shares = (share_of(self._splits[name], index, count, None) for index in range(count))
+        return np.concatenate(
+            [each[self._lengths(each) <= self.settings.max_length].astype(np.uint32) for each in shares]
+        )
+
+    def _lengths(self, sentences: np.ndarray) -> np.ndarray:
+        return np.asarray(self.corpus.offsets[sentences + 1] - self.corpus.offsets[sentences])
+
+    def _loader(self, name: SplitName) -> StepLoader[Batch]:
+        sentences, columns = self._sentences[name], self.corpus.columns
+
+        @lru_cache(2)
+        def pool(epoch: int, first: int, count: int) -> list[np.ndarray]:
+            batches, seed = min(_POOL, count - first), derive_seed(self._seed, epoch)
+            start, stop = len(sentences) * first // count, len(sentences) * (first + batches) // count
+            # With fewer sentences than batches, one is used twice, so that every rank has a batch.
+            places = np.arange(start, max(stop, start + batches)) % len(sentences)
+            chosen = sentences[permute(places, len(sentences), seed)]
+            buckets = np.array_split(chosen[np.argsort(self._lengths(chosen), kind="stable")], batches)
+            return [buckets[place] for place in np.random.default_rng([seed, first]).permutation(batches)]
+
+        def make(epoch: int, index: int, count: int) -> Batch:
+            chosen = pool(epoch, index - index % _POOL, count)[index % _POOL]
+            tokens, heads, lengths = sliced_trees(columns["tokens"], columns["heads"], self.corpus.offsets, chosen)
+            return tree_batch(np.minimum(tokens, self.vocabulary.unknown), heads, lengths, chosen)
+
+        return StepLoader(make, -(-len(sentences) // self.settings.batch_size), self.trainer, training=name == "train")

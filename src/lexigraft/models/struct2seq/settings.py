@@ -1,0 +1,102 @@
+"""The options of Struct2Seq's data and model."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from lexigraft.corpus.settings import check_split
+from lexigraft.errors import require, require_choice, require_range
+from lexigraft.io import limits
+
+
+@dataclass(frozen=True)
+class TreeSettings:
+    """Which trees Struct2Seq trains on.
+
+    Args:
+        max_length: Longer sentences are skipped, and counted.
+        batch_size: Sentences in one batch.
+        validation: The share of sentences held out for validation.
+        test: The share of sentences kept for testing.
+    """
+
+    max_length: int = 60
+    batch_size: int = 128
+    validation: float = 0.1
+    test: float = 0.1
+
+    def __post_init__(self) -> None:
+        require_range("max_length", self.max_length, 1)
+        require_range("batch_size", self.batch_size, 1)
+        check_split(self.validation, self.test)
+
+
+@dataclass(frozen=True)
+class Struct2SeqSettings:
+    """The Struct2Seq model and its optimisation.
+
+    Args:
+        dim: The dimensions of the word vectors.
+        hidden: The dimensions of the encoder's and the decoder's state.
+        start_scale: The standard deviation of the word vectors at the start. The thesis has 1.
+        pretrained: A vector file, run or name to start the word vectors from.
+        tied: Use the encoder's word vectors as the decoder's input too.
+        teacher_forcing: How often the decoder is given the true previous word, and not its own guess.
+        weight_by_rarity: Weigh each word's loss by log(1 / frequency).
+        softmax_samples: Train against this many sampled words, not the whole vocabulary. 0 uses all.
+        reconstruction_weight: The weight of the decoder's loss.
+        neighbour_weight: The weight of an auxiliary loss in which word vectors predict their tree neighbours.
+        neighbour_steps: The longest walk through the tree to such a neighbour.
+        neighbour_sample: The threshold above which frequent words count for less in that loss, as in skip-gram.
+        optimizer: `adam` updates only the rows of the word tables that a batch uses.
+        learning_rate: The optimizer's rate.
+        table_learning_rate: The rate for the word tables, or null for the same.
+        schedule: Keep the rates constant, or lower them in a straight line to zero.
+        clip: The greatest norm of the gradient, word tables aside. 0 does not clip.
+        center: Subtract the mean vector from the result.
+        generated_sentences: The validation sentences that are decoded freely for accuracy and BLEU.
+        threads: CPU threads for each process. Default: all that the process may use.
+    """
+
+    dim: int = 200
+    hidden: int = 128
+    start_scale: float = 0.02
+    pretrained: str | None = None
+    tied: bool = True
+    teacher_forcing: float = 1.0
+    weight_by_rarity: bool = False
+    softmax_samples: int = 512
+    reconstruction_weight: float = 1.0
+    neighbour_weight: float = 1.0
+    neighbour_steps: int = 4
+    neighbour_sample: float = 1e-4
+    optimizer: Literal["adam", "sgd"] = "adam"
+    learning_rate: float = 0.003
+    table_learning_rate: float | None = 0.02
+    schedule: Literal["linear", "constant"] = "linear"
+    clip: float = 1.0
+    center: bool = True
+    generated_sentences: int = 512
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("dim", "hidden"):
+            require_range(name, getattr(self, name), 1, limits.MAX_DIMENSIONS + 1)
+        for name in (
+            "softmax_samples",
+            "reconstruction_weight",
+            "neighbour_weight",
+            "neighbour_sample",
+            "clip",
+            "generated_sentences",
+        ):
+            require_range(name, getattr(self, name), 0)
+        for name in ("start_scale", "learning_rate", "table_learning_rate", "neighbour_steps", "threads"):
+            value = getattr(self, name)
+            require(value is None or 0 < value < float("inf"), f"{name} must be above 0, not {value}.")
+        require(
+            0 <= self.teacher_forcing <= 1,
+            f"teacher_forcing must be from 0 to 1, not {self.teacher_forcing}.",
+        )
+        require(self.reconstruction_weight or self.neighbour_weight, "One of the two losses needs a weight.")
+        require_choice("optimizer", self.optimizer, ("adam", "sgd"))
+        require_choice("schedule", self.schedule, ("linear", "constant"))

@@ -1,0 +1,89 @@
+"""Dependency trees as torch-geometric batches."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch_geometric.data import Batch
+
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.errors import LexigraftError
+
+SPECIAL_WORDS = ("<unk>", "<sos>", "<eos>")
+
+
+@dataclass(frozen=True)
+class TreeVocabulary:
+    """`words` take the first ids, and the special words the next. `counts` covers both."""
+
+    words: list[str]
+    counts: np.ndarray
+    corpus_settings: CorpusSettings
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def unknown(self) -> int:
+        return len(self.words)
+
+    @property
+    def start(self) -> int:
+        return len(self.words) + 1
+
+    @property
+    def end(self) -> int:
+        return len(self.words) + 2
+
+    def text(self, ids: list[int]) -> str:
+        """The words up to the first `<eos>`."""
+        ids = ids[: ids.index(self.end)] if self.end in ids else ids
+        return " ".join(self.words[each] if each < self.unknown else SPECIAL_WORDS[each - self.unknown] for each in ids)
+
+
+def sliced_trees(
+    tokens: np.ndarray, heads: np.ndarray, offsets: np.ndarray, sentences: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """The tokens, heads and lengths of these sentences of a store."""
+    starts = offsets[sentences]
+    lengths = offsets[sentences + 1] - starts
+    places = np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    return tokens[places], heads[places], lengths
+
+
+def tree_batch(words: np.ndarray, heads: np.ndarray, lengths: np.ndarray, numbers: np.ndarray) -> Batch:
+    """A batch with the nodes' words `x`, edges from head to dependent, each node's `level` and the target `y`.
+
+    `heads` holds each head's distance from its dependent, and 0 for a root. `numbers` name the sentences.
+    """
+    bounds, trees = np.concatenate([[0], np.cumsum(lengths)]), np.repeat(np.arange(len(lengths)), lengths)
+    nodes = np.arange(len(words))
+    parents = nodes + heads
+    _refuse((parents < bounds[trees]) | (parents >= bounds[trees + 1]), numbers[trees], "a head lies outside it")
+    _refuse(np.bincount(trees, heads == 0, len(lengths)) != 1, numbers, "it must have exactly one root")
+    # Each round doubles the distance that a node has climbed.
+    levels, reached = (heads != 0).astype(np.int64), parents
+    for _ in range(int(lengths.max()).bit_length()):
+        levels, reached = levels + levels[reached], reached[reached]
+    _refuse(heads[reached] != 0, numbers[trees], "its heads form a cycle")
+
+    dependents, ids, ptr = (
+        np.flatnonzero(heads),
+        torch.from_numpy(words.astype(np.int64)),
+        torch.from_numpy(bounds),
+    )
+    edges = torch.from_numpy(np.stack([parents[dependents], dependents]))
+    batch = Batch(
+        x=ids, y=ids, edge_index=edges, level=torch.from_numpy(levels), batch=torch.from_numpy(trees), ptr=ptr
+    )
+    # What `Batch.from_data_list` would record, at a hundredth of its cost. It lets a batch be taken apart again.
+    unshifted = torch.zeros(len(lengths), dtype=torch.int64)
+    slices = {"x": ptr, "y": ptr, "level": ptr, "edge_index": ptr - torch.arange(len(ptr))}
+    shifts = {"x": unshifted, "y": unshifted, "level": unshifted, "edge_index": ptr[:-1]}
+    batch._num_graphs, batch._slice_dict, batch._inc_dict = len(lengths), slices, shifts  # noqa: SLF001 (see above)
+    return batch
+
+
+def _refuse(faulty: np.ndarray, numbers: np.ndarray, fault: str) -> None:
+    if faulty.any():
+        raise LexigraftError(f"The tree of sentence {numbers[faulty.argmax()] + 1:,} is malformed: {fault}.")

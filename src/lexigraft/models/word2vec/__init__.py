@@ -1,0 +1,1 @@
+"""Skip-gram with negative sampling: its sources of pairs and its module."""

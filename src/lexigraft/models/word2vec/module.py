@@ -1,0 +1,210 @@
+"""The skip-gram LightningModule."""
+
+import logging
+import math
+from dataclasses import asdict, replace
+from typing import Any, Self
+
+import numpy as np
+import torch
+
+from lexigraft.cores import threads_per_process
+from lexigraft.errors import require
+from lexigraft.kernels.engine import EngineSettings, PairBatch
+from lexigraft.kernels.engines import make_engine
+from lexigraft.kernels.exchange import RowExchange
+from lexigraft.kernels.fused import padded_table
+from lexigraft.kernels.noise import noise_distribution
+from lexigraft.models.module import VectorModule
+from lexigraft.models.pretrained import pretrained_rows
+from lexigraft.models.word2vec.pairs import PairVocabulary
+from lexigraft.models.word2vec.settings import SkipGramSettings
+from lexigraft.randomness import derive_seed
+from lexigraft.vectors.trained import Table, check_table, chosen_table
+from lexigraft.vectors.vectors import Vectors, check_partition
+
+log = logging.getLogger(__name__)
+
+# A loss this many times that of an untrained model means divergence, long before the numbers overflow.
+_DIVERGED = 10
+
+
+class _InPlace(torch.optim.Optimizer):
+    """The engines update the tables themselves, but Lightning counts steps only through an optimizer."""
+
+    def __init__(self, parameters: Any) -> None:
+        super().__init__(parameters, {})
+
+    def step(self, closure: Any = None) -> Any:
+        return closure() if closure else None
+
+
+class SkipGram(VectorModule):
+    """Skip-gram with negative sampling, trained on `PairBatch`es.
+
+    `vocabulary` is the DataModule's. With `Trainer(deterministic=True)`, the same seed and number of threads
+    give the same bytes. `pretrained` takes the place of the file that `settings` names.
+    """
+
+    method = "skipgram"
+
+    def __init__(
+        self,
+        vocabulary: PairVocabulary,
+        settings: SkipGramSettings | None = None,
+        *,
+        pretrained: Vectors | None = None,
+        seed: int = 0,
+    ) -> None:
+        super().__init__()
+        self.automatic_optimization = False
+        self.vocabulary, self.settings, self._seed = vocabulary, settings or SkipGramSettings(), seed
+        self._partition = check_partition(self.settings.partition, self.settings.dim)
+        check_table(self.settings.vectors, vocabulary.words, vocabulary.contexts)
+        inputs, outputs = self._starting_tables(pretrained)
+        self.inputs, self.outputs = (
+            torch.nn.Parameter(torch.from_numpy(inputs)),
+            torch.nn.Parameter(torch.from_numpy(outputs)),
+        )
+        self._exchanges: list[RowExchange] = []
+        self._unshared_steps = 0
+
+    def vectors(self, table: Table | None = None) -> Vectors:
+        """A copy of the word vectors: the table that the settings name, or another."""
+        settings, words, contexts = self.settings, self.vocabulary.words, self.vocabulary.contexts
+        inputs, outputs = (each.detach()[:, : settings.dim].cpu().numpy() for each in (self.inputs, self.outputs))
+        vectors = chosen_table(table or settings.vectors, words, contexts, inputs, outputs, settings.center)
+        vectors.partition = self._partition
+        return vectors
+
+    def activated_contexts(self, word: str, topn: int = 10) -> list[tuple[str, float]]:
+        """The contexts whose vectors have the largest dot product with the word's."""
+        row = Vectors(self.vocabulary.words, self.inputs.detach().cpu().numpy()).row_of(word)
+        best = (self.outputs.detach() @ self.inputs.detach()[row]).topk(min(topn, len(self.outputs)))
+        return [(self.vocabulary.contexts[n], score) for n, score in zip(best.indices.tolist(), best.values.tolist())]
+
+    def setup(self, stage: str) -> None:
+        settings, device = self.settings, self.trainer.strategy.root_device
+        require(
+            "true" not in str(self.trainer.precision) or self.trainer.precision == "32-true",
+            "Skip-gram trains in 32-bit precision.",
+        )
+        asked = EngineSettings(
+            noise=noise_distribution(self.vocabulary.context_counts, settings.noise_power),
+            negatives=settings.negatives,
+            share_negatives=settings.share_negatives,
+            rate=settings.learning_rate,
+            partition=self._partition,
+            threads=threads_per_process(settings.threads, self.trainer.num_devices),
+            deterministic=torch.are_deterministic_algorithms_enabled(),
+            batch_size=settings.torch_batch,
+        )
+        self._engine = make_engine(settings.engine, device, asked)
+        if stage == "fit" and self.trainer.is_global_zero:
+            log.info("Engine: %s, on the %s.", self._engine.description, device.type.upper())
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        return _InPlace(self.parameters())
+
+    def on_train_start(self) -> None:
+        self._count_steps(self.settings.schedule)
+        if self.trainer.world_size > 1:
+            self._exchanges = [RowExchange(self.inputs), RowExchange(self.outputs)]
+
+    def training_step(self, batch: PairBatch, batch_idx: int) -> None:
+        seed = derive_seed(self._seed, self.global_step, self.global_rank)
+        loss = self._engine.step(self.inputs, self.outputs, batch, self._rate(), seed)
+        self._add("train_loss", loss, len(batch.focus))
+        self.optimizers().step()  # type: ignore[union-attr]
+        self._unshared_steps += 1
+        if (batch_idx + 1) % self.settings.sync_every == 0 or self.trainer.is_last_batch:
+            self.synchronize()
+        # Elsewhere the check waits for the epoch's end: a GPU would stall, and a lone rank must not stop.
+        if self.device.type == "cpu" and self.trainer.world_size == 1:
+            self._check_pair_loss(float(loss) / max(1, len(batch.focus)))
+
+    def on_train_epoch_end(self) -> None:
+        self.synchronize()
+        loss = self._log_mean("train_loss")
+        require(
+            loss is not None,
+            "The corpus gave no pair to train on. Lower min_count, set data.sample to 0, or give more text.",
+        )
+        # A table's sum is finite only if every value is, and takes no copy.
+        finite = bool((self.inputs.detach().sum() + self.outputs.detach().sum()).isfinite())
+        self._check_pair_loss(loss or 0.0 if finite else math.nan)
+
+    def validation_step(self, batch: PairBatch, batch_idx: int) -> None:
+        self._measure("val_loss", batch, batch_idx)
+
+    def on_validation_epoch_end(self) -> None:
+        self._log_mean("val_loss")
+
+    def test_step(self, batch: PairBatch, batch_idx: int) -> None:
+        self._measure("test_loss", batch, batch_idx)
+
+    def on_test_epoch_end(self) -> None:
+        self._log_mean("test_loss")
+
+    def _measure(self, name: str, batch: PairBatch, index: int) -> None:
+        self._add(
+            name,
+            self._engine.step(self.inputs, self.outputs, batch, 0.0, derive_seed(index)),
+            len(batch.focus),
+        )
+
+    def _rate(self) -> float:
+        first = self.settings.learning_rate
+        if self.settings.schedule == "constant":
+            return first
+        last = min(first, self.settings.final_learning_rate)
+        return first + (last - first) * min(self.global_step + 0.5, self._total_steps - 0.5) / self._total_steps
+
+    def _check_pair_loss(self, loss: float) -> None:
+        self._check_loss(loss, _DIVERGED * (1 + self.settings.negatives) * math.log(2), self.settings.learning_rate)
+
+    def synchronize(self) -> None:
+        if self._unshared_steps:
+            for exchange, table in zip(self._exchanges, (self.inputs, self.outputs)):
+                exchange.merge(table)
+        self._unshared_steps = 0
+
+    def ranks_agree(self) -> bool:
+        return not (self._exchanges and self._unshared_steps)
+
+    def _starting_tables(self, pretrained: Vectors | None) -> tuple[np.ndarray, np.ndarray]:
+        dim, thesis = self.settings.dim, self.settings.start == "thesis"
+        inputs, outputs = (padded_table(len(rows), dim) for rows in (self.vocabulary.words, self.vocabulary.contexts))
+        generator = np.random.default_rng(self._seed)
+        for table in (inputs, outputs) if thesis else (inputs,):
+            generator.random(out=table, dtype=np.float32)
+            table -= 0.5
+            table *= 2 / dim
+            table[:, dim:] = 0
+        if start := pretrained or self.settings.pretrained:
+            rows, values = pretrained_rows(start, self.vocabulary.words, dim)
+            if thesis:
+                inputs[:] = 0
+            inputs[rows, :dim] = values
+        return inputs, outputs
+
+    def _description(self) -> dict[str, Any]:
+        vocabulary = self.vocabulary
+        return {
+            "settings": asdict(self.settings),
+            "seed": self._seed,
+            # One string loads far faster than a list through torch's restricted unpickler.
+            "words": "\n".join(vocabulary.words),
+            "contexts": "\n".join(vocabulary.contexts),
+            "context_counts": torch.from_numpy(vocabulary.context_counts.astype(np.float64)),
+        }
+
+    @classmethod
+    def _from_description(cls, description: dict[str, Any]) -> Self:
+        words, contexts = description["words"].split("\n"), description["contexts"].split("\n")
+        settings = replace(SkipGramSettings(**description["settings"]), pretrained=None)
+        return cls(
+            PairVocabulary(words, contexts, description["context_counts"].numpy()),
+            settings,
+            seed=description["seed"],
+        )

@@ -1,0 +1,37 @@
+"""The types that pair sources, the DataModule and the engines exchange."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from lexigraft.corpus.passages import TAGS
+from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH
+
+# A focus word's class is its place in PARTS_OF_SPEECH, or this for one that is never replaced.
+NO_CLASS = 255
+_CLASS_NAMES = {"NOUN": "noun", "VERB": "verb", "ADJ": "adjective", "ADV": "adverb", "X": "any"}
+CLASS_OF_TAG = np.array(
+    [PARTS_OF_SPEECH.index(_CLASS_NAMES[tag]) if tag in _CLASS_NAMES else NO_CLASS for tag in TAGS], np.uint8
+)
+
+
+class NaturalPairs(NamedTuple):
+    """Pairs found in the text, with the class of each focus word."""
+
+    focus: np.ndarray
+    context: np.ndarray
+    classes: np.ndarray
+
+
+@dataclass(frozen=True)
+class PairVocabulary:
+    """The rows of both tables. Where words are contexts, `contexts` begins with `words`."""
+
+    words: list[str]
+    contexts: list[str]
+    context_counts: np.ndarray
+
+    @property
+    def words_are_contexts(self) -> bool:
+        return self.contexts[: len(self.words)] == self.words

@@ -1,0 +1,129 @@
+"""The options of skip-gram's data and model."""
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from lexigraft.corpus.settings import check_split
+from lexigraft.errors import require, require_choice, require_range
+from lexigraft.io import limits
+from lexigraft.vectors.trained import Table
+from lexigraft.vectors.vectors import check_partition
+
+
+@dataclass(frozen=True)
+class PairSettings:
+    """Which (focus, context) pairs skip-gram trains on.
+
+    Args:
+        contexts: Words in a window, neighbours in the dependency tree, or both.
+        window: The furthest distance of a context word, within a sentence.
+        window_sampling: Draw the window's size for each focus word or, as in the thesis, for each pair.
+        sample: The threshold for subsampling frequent words. 0 keeps every word.
+        keep_unknown: Train rare words as `<unk>`, as the thesis does, and do not remove them.
+        synonym_ratio: The share of all pairs whose focus word is replaced with a synonym.
+        synonym_choice: Choose among synonyms evenly, or by their frequency.
+        lexicon: Names or files of lexicons, which are merged.
+        lexicon_contexts: Also predict one sampled lexicon neighbour of each word, or all (Kiela et al. 2015).
+        context_lexicon: The lexicons for `lexicon_contexts`, if they are not those of `lexicon`.
+        exclude_pairs: Benchmark files whose pairs are removed from every lexicon.
+        exclude_words: Benchmark files whose words are removed from every lexicon.
+        context_min_count: Dependency contexts that occur less often are left out.
+        collapse_prepositions: Link a preposition's object straight to its head, as `prep_with`.
+        relation_weights: How often each dependency relation's pairs are used. `prep` covers all collapsed
+            prepositions and `*` all relations not named. 0 leaves a relation out.
+        validation: The share of sentences held out, if not the corpus's own.
+        test: The share of sentences kept for testing, if not the corpus's own.
+        batch_words: The most words of text in one Lightning step.
+    """
+
+    contexts: Literal["window", "dependency", "both"] = "window"
+    window: int = 5
+    window_sampling: Literal["focus", "pair"] = "focus"
+    sample: float = 1e-4
+    keep_unknown: bool = False
+    synonym_ratio: float = 0.25
+    synonym_choice: Literal["uniform", "frequency"] = "uniform"
+    lexicon: list[str] = field(default_factory=lambda: ["wordnet"])
+    lexicon_contexts: Literal["none", "sampled", "all"] = "none"
+    context_lexicon: list[str] = field(default_factory=list)
+    exclude_pairs: list[str] = field(default_factory=list)
+    exclude_words: list[str] = field(default_factory=list)
+    context_min_count: int = 5
+    collapse_prepositions: bool = True
+    relation_weights: dict[str, float] = field(default_factory=dict)
+    validation: float | None = None
+    test: float | None = None
+    batch_words: int = 250_000
+
+    def __post_init__(self) -> None:
+        require_choice("contexts", self.contexts, ("window", "dependency", "both"))
+        require_choice("window_sampling", self.window_sampling, ("focus", "pair"))
+        require_choice("synonym_choice", self.synonym_choice, ("uniform", "frequency"))
+        require_choice("lexicon_contexts", self.lexicon_contexts, ("none", "sampled", "all"))
+        require_range("window", self.window, 1, 1001)
+        require_range("sample", self.sample, 0, 1)
+        require_range("synonym_ratio", self.synonym_ratio, 0, 1)
+        require_range("context_min_count", self.context_min_count, 1)
+        require_range("batch_words", self.batch_words, 1)
+        for relation, weight in self.relation_weights.items():
+            require_range(f"The weight of {relation}", weight, 0, 100)
+        require(self.lexicon or not self.synonym_ratio, "synonym_ratio is above 0, but no lexicon is named.")
+        check_split(self.validation or 0, self.test or 0)
+
+
+@dataclass(frozen=True)
+class SkipGramSettings:
+    """The skip-gram model and its optimisation.
+
+    Args:
+        dim: The number of dimensions.
+        negatives: Negative samples for each pair.
+        noise_power: Negatives are drawn from the contexts' counts raised to this power.
+        share_negatives: Let neighbouring pairs share negatives, which is far faster.
+        learning_rate: The step for one pair's gradient, as gensim's alpha.
+        schedule: Keep the rate constant, or lower it in a straight line to `final_learning_rate`.
+        final_learning_rate: The rate at the end of a linear schedule.
+        partition: The share of the input vector, from its start, that augmented pairs may change.
+        pretrained: A vector file, run or name to start the input vectors from.
+        start: `word2vec` starts the output vectors at zero. `thesis` starts them at random, and starts words
+            that `pretrained` lacks at zero.
+        vectors: Which table becomes the result.
+        center: Subtract the mean vector from the result.
+        engine: `auto` takes the Numba kernel on a CPU, and torch on other devices.
+        threads: CPU threads for each process. Default: all that the process may use.
+        torch_batch: Pairs in one update of the torch engine. Default: chosen for the device.
+        sync_every: With several devices, the steps between exchanges of updates.
+    """
+
+    dim: int = 300
+    negatives: int = 5
+    noise_power: float = 0.75
+    share_negatives: bool = True
+    learning_rate: float = 0.05
+    schedule: Literal["linear", "constant"] = "linear"
+    final_learning_rate: float = 1e-4
+    partition: float | None = None
+    pretrained: str | None = None
+    start: Literal["word2vec", "thesis"] = "word2vec"
+    vectors: Table = "input"
+    center: bool = False
+    engine: Literal["auto", "numba", "torch"] = "auto"
+    threads: int | None = None
+    torch_batch: int | None = None
+    sync_every: int = 2
+
+    def __post_init__(self) -> None:
+        require_range("dim", self.dim, 1, limits.MAX_DIMENSIONS + 1)
+        require_range("negatives", self.negatives, 1, 1001)
+        require_range("noise_power", self.noise_power, -1, 2)
+        require(0 < self.learning_rate < float("inf"), f"learning_rate must be above 0, not {self.learning_rate}.")
+        require_range("final_learning_rate", self.final_learning_rate, 0)
+        require_choice("schedule", self.schedule, ("linear", "constant"))
+        require_choice("start", self.start, ("word2vec", "thesis"))
+        require_choice("vectors", self.vectors, get_args(Table))
+        require_choice("engine", self.engine, ("auto", "numba", "torch"))
+        require_range("sync_every", self.sync_every, 1)
+        for name in ("threads", "torch_batch"):
+            if getattr(self, name) is not None:
+                require_range(name, getattr(self, name), 1)
+        check_partition(self.partition, self.dim)

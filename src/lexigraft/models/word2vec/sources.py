@@ -1,0 +1,119 @@
+"""All the pair sources of one run, joined into batches."""
+
+import logging
+
+import numpy as np
+
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.errors import require
+from lexigraft.lexicon.holdout import hold_out
+from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, Lexicon
+from lexigraft.lexicon.links import Links, link_rows
+from lexigraft.lexicon.load import open_lexicon
+from lexigraft.models.word2vec.dependencies import DependencyContexts
+from lexigraft.models.word2vec.given_pairs import GivenPairs
+from lexigraft.models.word2vec.pairs import CLASS_OF_TAG, NaturalPairs, PairVocabulary
+from lexigraft.models.word2vec.settings import PairSettings
+from lexigraft.models.word2vec.synonyms import MOST_COPIES, SynonymSampler, lexicon_context_pairs
+from lexigraft.models.word2vec.windows import keep_probabilities, keep_words, window_pairs
+
+log = logging.getLogger(__name__)
+
+UNKNOWN = "<unk>"
+KeptWords = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+class PairSources:
+    def __init__(self, corpus: Corpus, settings: PairSettings, lexicon: Lexicon | None) -> None:
+        self._corpus, self._settings = corpus, settings
+        self._given = GivenPairs(corpus, settings) if corpus.settings.format == "pairs" else None
+        self._windows = not self._given and settings.contexts != "dependency"
+        words, counts = corpus.words, corpus.counts
+        if self._given:
+            require(
+                settings.lexicon_contexts == "none",
+                "lexicon_contexts needs text, not word and context pairs.",
+            )
+            words, counts = self._given.words.names, self._given.words.counts
+        elif settings.keep_unknown and UNKNOWN not in words:
+            words, counts = [*words, UNKNOWN], np.append(counts, max(1, corpus.word_count - counts.sum()))
+        keep = keep_probabilities(counts, settings.sample)
+        self._keep = keep if len(words) > len(corpus.words) else np.append(keep, np.float32(0))
+
+        self._dependencies = None
+        if not self._given and settings.contexts != "window":
+            self._dependencies = DependencyContexts(corpus, settings, self._keep)
+        contexts, context_counts = (
+            (words, counts) if self._windows or settings.lexicon_contexts != "none" else ([], counts[:0])
+        )
+        self._first_typed_context = len(contexts)
+        if typed := self._dependencies or (self._given and self._given.contexts):
+            contexts, context_counts = contexts + typed.names, np.concatenate([context_counts, typed.counts])
+        self.vocabulary = PairVocabulary(words, contexts, context_counts)
+
+        self.lexicons: list[Lexicon] = []
+        self._synonyms, self._neighbours = None, None
+        if settings.synonym_ratio:
+            classes = PARTS_OF_SPEECH if corpus.annotation != "none" else ("any",)
+            links = self._links(lexicon or settings.lexicon, classes)
+            weights = counts if settings.synonym_choice == "frequency" else None
+            self._synonyms = SynonymSampler(links, len(classes), settings.synonym_ratio, weights)
+        if settings.lexicon_contexts != "none":
+            self._neighbours = self._links(settings.context_lexicon or lexicon or settings.lexicon, ("any",))
+
+    def natural(self, sentences: np.ndarray, seed: int, kept: KeptWords | None = None) -> NaturalPairs:
+        if self._given:
+            return self._given.pairs(sentences, seed)
+        parts = []
+        if self._windows:
+            words, places, ends = kept or self._kept_words(sentences, seed)
+            tags = self._corpus.columns.get("tags")
+            classes = np.full(len(words), CLASS_OF_TAG[0]) if tags is None else CLASS_OF_TAG[tags[places]]
+            per_pair = self._settings.window_sampling == "pair"
+            parts.append(NaturalPairs(*window_pairs(words, classes, ends, self._settings.window, per_pair, seed + 1)))
+        if self._dependencies:
+            typed = self._dependencies.pairs(sentences, seed + 3)
+            parts.append(typed._replace(context=typed.context + self._first_typed_context))
+        return parts[0] if len(parts) == 1 else NaturalPairs(*map(np.concatenate, zip(*parts)))
+
+    def augmented(self, sentences: np.ndarray, seed: int) -> tuple[np.ndarray, ...]:
+        """Focus words, contexts, and which pairs come from a lexicon."""
+        kept = self._kept_words(sentences, seed) if self._neighbours else None
+        natural = self.natural(sentences, seed, kept)
+        pairs: tuple[np.ndarray, ...] = (natural.focus, natural.context, np.zeros(len(natural.focus), bool))
+        if self._synonyms:
+            pairs = self._synonyms.augment(natural, seed + 4)
+        if self._neighbours and kept:
+            use_all = self._settings.lexicon_contexts == "all"
+            focus, context = lexicon_context_pairs(kept[0], *self._neighbours, use_all, seed + 6)
+            pairs = tuple(map(np.concatenate, zip(pairs, (focus, context, np.ones(len(focus), bool)))))
+        return pairs
+
+    def check_ratio(self, sentences: np.ndarray) -> None:
+        """Warn if the lexicon covers too little of these sentences for the ratio asked for."""
+        reachable = self._synonyms.reachable_ratio(self.natural(sentences, 0)) if self._synonyms else 1.0
+        if reachable < self._settings.synonym_ratio:
+            log.warning(
+                "The lexicon covers so few words that about %.2g%% of pairs will be augmented, not %.2g%%: "
+                "a natural pair gets at most %d copies.",
+                100 * reachable, 100 * self._settings.synonym_ratio, MOST_COPIES,
+            )  # fmt: skip
+
+    def _kept_words(self, sentences: np.ndarray, seed: int) -> KeptWords:
+        corpus = self._corpus
+        return keep_words(corpus.columns["tokens"], corpus.offsets, sentences, self._keep, seed)
+
+    def _links(self, given: Lexicon | list[str], classes: tuple[str, ...]) -> Links:
+        corpus = self._corpus.settings
+        lexicon = open_lexicon(given, corpus.language, corpus.encoding)
+        lexicon = hold_out(lexicon, self._settings.exclude_pairs, self._settings.exclude_words)
+        self.lexicons.append(lexicon)
+        words, english = self.vocabulary.words, corpus.language == "en"
+        links = link_rows(lexicon, words, classes=classes, language=corpus.language, skip_function_words=english)
+        require(
+            len(links.targets),
+            f"The lexicon {', '.join(given) if isinstance(given, list) else 'given'} links no two of the "
+            f"{len(words):,} words in the vocabulary ({', '.join(words[:5])}, ...). Check its language and "
+            "spelling, or train without one: --data.synonym_ratio 0.",
+        )
+        return links

@@ -1,0 +1,98 @@
+"""Augmented pairs: copies of natural pairs with a synonym as the focus, and lexicon neighbours as contexts."""
+
+import numpy as np
+from numba import njit
+
+from lexigraft.lexicon.links import Links
+from lexigraft.models.word2vec.pairs import NO_CLASS, NaturalPairs
+from lexigraft.randomness import below, fraction, random_bits
+
+# A small glossary would otherwise drown its few words' own contexts to reach the ratio.
+MOST_COPIES = 4.0
+
+
+class SynonymSampler:
+    """`links` has `classes` entries for each word: one, or one for each part of speech."""
+
+    def __init__(self, links: Links, classes: int, ratio: float, counts: np.ndarray | None) -> None:
+        self._links, self._classes, self._ratio = links, classes, ratio
+        self._degrees = links.degrees.astype(np.int32)
+        weights = counts[links.targets] if counts is not None else np.zeros(0)
+        self._cumulative = np.concatenate([[0], np.cumsum(weights)]).astype(np.float64)
+
+    def reachable_ratio(self, pairs: NaturalPairs) -> float:
+        copies = MOST_COPIES * _count_eligible(pairs.focus, pairs.classes, self._degrees, self._classes)
+        return copies / max(1, copies + len(pairs.focus))
+
+    def augment(self, pairs: NaturalPairs, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """All the natural pairs, with as many augmented ones among them as make up the ratio."""
+        eligible = _count_eligible(pairs.focus, pairs.classes, self._degrees, self._classes)
+        copies = min(MOST_COPIES, self._ratio / (1 - self._ratio) * len(pairs.focus) / max(1, eligible))
+        return _with_synonyms(*pairs, *self._links, self._classes, self._cumulative, copies, eligible, seed)
+
+
+@njit(inline="always")
+def _entry(word: int, word_class: int, classes: int) -> int:
+    return np.uint64(word * classes + min(word_class, classes - 1))  # type: ignore[return-value]
+
+
+@njit(nogil=True, cache=True)
+def _count_eligible(focus: np.ndarray, focus_classes: np.ndarray, degrees: np.ndarray, classes: int) -> int:
+    eligible = 0
+    for pair in range(len(focus)):
+        eligible += (focus_classes[pair] != NO_CLASS) & (degrees[_entry(focus[pair], focus_classes[pair], classes)] > 0)
+    return eligible
+
+
+@njit(nogil=True, cache=True)
+def _with_synonyms(
+    focus: np.ndarray, context: np.ndarray, focus_classes: np.ndarray, offsets: np.ndarray, targets: np.ndarray,
+    classes: int, cumulative: np.ndarray, copies: float, eligible: int, seed: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:  # fmt: skip
+    size = len(focus) + int(np.ceil(copies)) * eligible
+    all_focus, all_context, is_augmented = np.empty(size, np.int32), np.empty(size, np.int32), np.zeros(size, np.bool_)
+    # Copies are due at even intervals from a random start, which keeps their number close to what is asked.
+    due, made, start = np.float64(fraction(random_bits(seed + 1, 0))), 0, 0
+    for pair in range(len(focus)):
+        all_focus[made], all_context[made] = focus[pair], context[pair]
+        made += 1
+        if pair + 1 < len(focus) and focus[pair + 1] == focus[pair] and focus_classes[pair + 1] == focus_classes[pair]:
+            continue
+        # A synonym takes the word's place in all its pairs at once.
+        entry = _entry(focus[pair], focus_classes[pair], classes)
+        first, last = offsets[entry], offsets[entry + np.uint64(1)]
+        due += copies * ((focus_classes[pair] != NO_CLASS) & (last > first))
+        while due >= 1:
+            due -= 1
+            bits = random_bits(seed, made)
+            choice = first + below(bits, last - first)
+            if len(cumulative) > 1:
+                point = cumulative[first] + fraction(bits) * (cumulative[last] - cumulative[first])
+                choice = first + np.searchsorted(cumulative[first + 1 : last], point, side="right")
+            for copied in range(start, pair + 1):
+                all_focus[made], all_context[made], is_augmented[made] = targets[choice], context[copied], True
+                made += 1
+        start = pair + 1
+    return all_focus[:made], all_context[:made], is_augmented[:made]
+
+
+@njit(nogil=True, cache=True)
+def lexicon_context_pairs(
+    words: np.ndarray, offsets: np.ndarray, targets: np.ndarray, use_all: bool, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each word, one sampled neighbour as its context, or every neighbour (Kiela et al. 2015)."""
+    size = 0
+    for word in words:
+        degree = offsets[word + 1] - offsets[word]
+        size += degree if use_all else min(1, degree)
+    focus, context = np.empty(size, np.int32), np.empty(size, np.int32)
+    made = 0
+    for place, word in enumerate(words):
+        first, last = offsets[word], offsets[word + 1]
+        if not use_all and last > first:
+            first += below(random_bits(seed, place), last - first)
+            last = first + 1
+        for link in range(first, last):
+            focus[made], context[made] = word, targets[link]
+            made += 1
+    return focus, context

@@ -1,0 +1,74 @@
+"""Pairs of words that stand near each other in a sentence."""
+
+import numpy as np
+from numba import njit
+
+from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
+from lexigraft.randomness import below, fraction, random_bits
+
+# In a tiny corpus every word is frequent by its share, and almost no pair would be left.
+_LOWEST_THRESHOLD = 10
+
+
+def keep_probabilities(counts: np.ndarray, sample: float) -> np.ndarray:
+    """word2vec's subsampling of frequent words."""
+    if not sample:
+        return np.ones(len(counts), np.float32)
+    ratio = max(sample * counts.sum(), _LOWEST_THRESHOLD) / np.maximum(counts, 1)
+    return np.asarray(np.minimum(1, np.sqrt(ratio) + ratio), np.float32)
+
+
+@njit(nogil=True, cache=True)
+def keep_words(
+    tokens: np.ndarray, offsets: np.ndarray, sentences: np.ndarray, keep: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The words that survive subsampling, their places in the corpus, and where each sentence's end.
+
+    The last entry of `keep` stands for every word outside the vocabulary.
+    """
+    size = 0
+    for sentence in sentences:
+        size += offsets[sentence + 1] - offsets[sentence]
+    words, places = np.empty(size + 1, np.int32), np.empty(size + 1, np.int64)
+    ends = np.empty(len(sentences), np.int64)
+    kept = 0
+    for number, sentence in enumerate(sentences):
+        for place in range(offsets[sentence], offsets[sentence + 1]):
+            word = min(np.uint32(tokens[place]), np.uint32(len(keep) - 1))
+            words[kept], places[kept] = word, place
+            kept += fraction(random_bits(seed, place)) < keep[word]
+        ends[number] = kept
+    return words[:kept], places[:kept], ends
+
+
+@njit(nogil=True, cache=True)
+def window_pairs(
+    words: np.ndarray, classes: np.ndarray, ends: np.ndarray, window: int, per_pair: bool, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Focus words, contexts and the focus words' classes, with each focus word's pairs together.
+
+    A reach from 1 to `window` is drawn for each focus word, or for each pair.
+    """
+    most, start = 1, 0
+    for end in ends:
+        most += (end - start) * min(2 * window, end - start)
+        start = end
+    focus, context, focus_classes = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.uint8)
+    made, start = np.uint64(0), 0
+    for end in ends:
+        for centre in range(start, end):
+            reach = window if per_pair else 1 + below(random_bits(seed, centre), window)
+            for place in range(max(start, centre - reach), min(end, centre + reach + 1)):
+                kept = place != centre
+                if per_pair:
+                    bits = random_bits(seed, centre * MAX_SENTENCE_LENGTH + place - start)
+                    kept &= abs(place - centre) <= 1 + below(bits, window)
+                # Written either way and kept by the count, since a branch here is unpredictable.
+                focus[made], context[made], focus_classes[made] = (
+                    words[centre],
+                    words[np.uint64(place)],
+                    classes[centre],
+                )
+                made += np.uint64(kept)
+        start = end
+    return focus[:made], context[:made], focus_classes[:made]

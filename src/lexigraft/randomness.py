@@ -1,0 +1,54 @@
+"""Seeded random numbers and shuffles that need no state, so that any batch can be made on its own.
+
+A stored corpus's split is defined by `permute`, so its results must never change.
+"""
+
+import numpy as np
+from numba import njit, uint64
+
+
+def derive_seed(*parts: int) -> int:
+    """One seed from several, such as the run's seed, the epoch and the batch."""
+    return int(np.random.SeedSequence([len(parts), *parts]).generate_state(1, np.uint64)[0] >> np.uint64(2))
+
+
+@njit(inline="always", cache=True)
+def random_bits(seed: int, counter: int) -> int:
+    """64 random bits: the SplitMix64 sequence of `seed` at place `counter`."""
+    bits = uint64(seed) + (uint64(counter) + uint64(1)) * uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> uint64(27))) * uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> uint64(31))
+
+
+@njit(inline="always", cache=True)
+def below(bits: int, bound: int) -> int:
+    """A whole number below `bound`, from the upper half of `bits`."""
+    return np.int64(((uint64(bits) >> uint64(32)) * uint64(bound)) >> uint64(32))  # type: ignore[return-value]
+
+
+@njit(inline="always", cache=True)
+def fraction(bits: int) -> float:
+    """A number from 0 up to 1, from the lower half of `bits`."""
+    return np.float32(np.int32(uint64(bits) & uint64(0xFFFFFF))) * np.float32(2.0**-24)  # type: ignore[return-value]
+
+
+@njit(nogil=True, cache=True)
+def permute(places: np.ndarray, size: int, seed: int) -> np.ndarray:
+    """Where a seeded shuffle of `size` items sends each of `places`. A Feistel network needs no table."""
+    half = 1
+    while 1 << (2 * half) < size:
+        half += 1
+    mask = (1 << half) - 1
+    shuffled = np.empty(len(places), np.int64)
+    for index in range(len(places)):
+        value = places[index]
+        while True:
+            left, right = value >> half, value & mask
+            for step in range(4):
+                left, right = right, left ^ np.int64(random_bits(seed, right * 4 + step) & uint64(mask))
+            value = (left << half) | right
+            if value < size:
+                break
+        shuffled[index] = value
+    return shuffled

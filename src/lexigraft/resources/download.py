@@ -1,0 +1,134 @@
+"""Downloading into the cache. A file appears there only once its checksum has matched."""
+
+import hashlib
+import http.client
+import logging
+import tempfile
+import urllib.request
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import IO
+
+from lexigraft.console import progress
+from lexigraft.errors import LexigraftError, require, suggestion
+from lexigraft.io.atomic import replacing
+from lexigraft.io.sources import sources
+from lexigraft.resources.catalogue import CATALOGUE, GROUPS, RemoteFile, resource_folder
+from lexigraft.resources.nltk_data import nltk_folder
+
+log = logging.getLogger(__name__)
+
+_TIMEOUT_SECONDS = 60
+_LARGEST_DOWNLOAD = 4_000_000_000
+
+
+def fetch(name: str) -> Path:
+    """Download what is missing of a resource, and return its folder."""
+    resource = CATALOGUE[name]
+    for package in resource.nltk_packages:
+        _fetch_nltk(package)
+    folder = resource_folder(name)
+    missing = [file for file in resource.files if not _is_whole(folder / file.name, file)]
+    for url in dict.fromkeys(file.url for file in missing):
+        with tempfile.TemporaryDirectory() as scratch:
+            received = Path(scratch, "download")
+            _receive(url, received, name)
+            for file in missing:
+                if file.url == url:
+                    _install(file, received, folder)
+    log.info("%s is ready. Credit: %s.", name, resource.credit)
+    return folder if resource.files else nltk_folder()
+
+
+def _fetch_nltk(package: str) -> None:
+    import nltk
+
+    try:
+        nltk_folder().mkdir(parents=True, exist_ok=True, mode=0o755)
+        succeeded = nltk.download(package, download_dir=str(nltk_folder()), quiet=True, raise_on_error=True)
+    except (ValueError, OSError) as error:
+        raise LexigraftError(f"NLTK could not download {package}: {error}") from None
+    require(succeeded, f"NLTK could not download {package}.")
+
+
+def _receive(url: str, target: Path, name: str) -> None:
+    request = urllib.request.Request(url, headers={"User-Agent": "lexigraft"})
+    try:
+        with (
+            urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response,
+            open(target, "wb") as file,
+        ):
+            size = response.length
+            with progress(f"Downloading {name}", size) as advance:
+                for chunk in _chunks(response):
+                    file.write(chunk)
+                    advance(file.tell())
+                    require(file.tell() <= _LARGEST_DOWNLOAD, f"{url} sends far more than {name} holds.")
+            require(size in (None, file.tell()), f"The download of {url} was cut short. Try again.")
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        raise LexigraftError(
+            f"{url} could not be downloaded: {error}. Any copy of the file serves too: pass its path."
+        ) from None
+
+
+def _install(file: RemoteFile, received: Path, folder: Path) -> None:
+    if not file.text:
+        with open(received, "rb") as stream:
+            return _copy_checked(stream, file, folder)
+    for source in sources(received):
+        if source.relative.name in (file.name, received.name):
+            return _copy_checked(source.stream, file, folder)
+    raise LexigraftError(f"The archive at {file.url} does not hold {file.name}.")
+
+
+def _copy_checked(stream: IO[bytes], file: RemoteFile, folder: Path) -> None:
+    with replacing(folder / file.name) as target:
+        found = _checksum(stream, file.text, target)
+        require(
+            found == file.sha256,
+            f"{file.name} from {file.url} has the checksum {found}, not {file.sha256}, so it was not kept. "
+            "If you trust your own copy, pass its path.",
+        )
+
+
+def _is_whole(path: Path, file: RemoteFile) -> bool:
+    if not path.is_file():
+        return False
+    with open(path, "rb") as stream:
+        return _checksum(stream, file.text) == file.sha256
+
+
+def _checksum(stream: IO[bytes], text: bool, copy: IO[bytes] | None = None) -> str:
+    content = hashlib.sha256()
+    for chunk in _chunks(stream):
+        content.update(chunk.replace(b"\r", b"") if text else chunk)
+        if copy:
+            copy.write(chunk)
+    return content.hexdigest()
+
+
+def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: stream.read(1 << 18), b"")
+
+
+def download(names: str | Sequence[str]) -> dict[str, Path]:
+    """Fetch benchmarks and lexicons into the cache, checking their checksums.
+
+    Args:
+        names: benchmarks (the next six), wordsim353, simlex999, simverb3500, men, rg65, 20newsgroups, ppdb,
+            usf, wordnet, omw, framenet or google-news-sample.
+    """
+
+    names, known = [names] if isinstance(names, str) else names, [*GROUPS, *CATALOGUE]
+    for name in names:
+        require(name in known, f"{name} is not one of {', '.join(known)}.{suggestion(name, known)}")
+    folders, failures = {}, []
+    # One site that is down should not cost the rest.
+    for name in dict.fromkeys(each for given in names for each in GROUPS.get(given, [given])):
+        try:
+            log.info("Fetching %s.", name)
+            folders[name] = fetch(name)
+        except LexigraftError as error:
+            failures.append(f"{name}: {error}")
+    require(not failures, "\n".join(failures))
+    return folders

@@ -1,0 +1,1 @@
+"""A score with its interval and evidence, and the statistics behind it."""

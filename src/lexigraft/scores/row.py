@@ -1,0 +1,80 @@
+"""A task's result."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Z_95 = 1.959964
+FEWEST_ITEMS = 5
+
+
+class Evidence(NamedTuple):
+    """The items behind a score, for pairing two vector sets and for plots.
+
+    `statistic(values, gold)` gives the score along the last axis.
+    """
+
+    items: np.ndarray
+    values: np.ndarray
+    gold: np.ndarray
+    statistic: Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Row:
+    """One score with its 95% interval. Without a score, `value` is None and `note` gives the reason."""
+
+    task: str
+    dataset: str
+    metric: str
+    value: float | None
+    covered: int
+    total: int
+    low: float | None = None
+    high: float | None = None
+    note: str = ""
+    vectors: str = ""
+    evidence: Evidence | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def key(self) -> str:
+        """The name under which the score is logged."""
+        return f"{self.task}/{self.dataset}/{self.metric}"
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"vectors": self.vectors} | {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
+
+
+def no_score(task: str, dataset: str, metric: str, covered: int, total: int, reason: str = "") -> Row:
+    reason = reason or f"only {covered} of {total} items are covered, and a score needs {FEWEST_ITEMS}"
+    return Row(task, dataset, metric, None, covered, total, note=f"no score: {reason}")
+
+
+def mean_of(values: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    return np.asarray(values.mean(axis=-1))
+
+
+def accuracy_row(
+    task: str,
+    dataset: str,
+    metric: str,
+    items: Any,
+    correct: Any,
+    total: int,
+    covered: int | None = None,
+    note: str = "",
+) -> Row:
+    """The share of `correct` items, with Wilson's interval."""
+    outcomes, count = np.asarray(correct, float), len(correct)
+    covered = count if covered is None else covered
+    if not covered or covered < min(FEWEST_ITEMS, total):
+        return no_score(task, dataset, metric, covered, total)
+    share, widening = float(outcomes.mean()), Z_95**2 / count
+    centre = (share + widening / 2) / (1 + widening)
+    half = Z_95 * math.sqrt((share * (1 - share) + widening / 4) / count) / (1 + widening)
+    evidence = Evidence(np.asarray(items), outcomes, outcomes, mean_of)
+    low, high = min(share, max(0.0, centre - half)), max(share, min(1.0, centre + half))
+    return Row(task, dataset, metric, share, covered, total, low, high, note, evidence=evidence)

@@ -1,0 +1,34 @@
+"""Statistics that take many resamples at once, along the last axis."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from lexigraft.vectors.vectors import unit_length
+
+_RESAMPLES = 1000
+
+_AT_ONCE = 100
+
+
+def bootstrap_interval(statistic: Callable[[np.ndarray], np.ndarray], count: int, seed: int) -> tuple[float, float]:
+    """The central 95% of a statistic, which is given rows of resampled positions."""
+    generator = np.random.default_rng(seed)
+    draws = [statistic(generator.integers(count, size=(_AT_ONCE, count))) for _ in range(_RESAMPLES // _AT_ONCE)]
+    low, high = np.nanpercentile(np.concatenate(draws), [2.5, 97.5])
+    return float(low), float(high)
+
+
+def rank_correlation(values: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """Spearman's correlation along the last axis, for many resamples at once."""
+    from scipy.stats import rankdata
+
+    a, b = (unit_length(rankdata(each, axis=-1) - (each.shape[-1] + 1) / 2) for each in (values, gold))
+    return np.asarray((a * b).sum(axis=-1))
+
+
+def precision_and_recall(cosines: np.ndarray, is_similar: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Both at each depth of the ranking, and which places hold a similar pair. Ties go against the vectors."""
+    hits = np.take_along_axis(is_similar, np.lexsort((is_similar, -cosines), axis=-1), axis=-1)
+    found = np.cumsum(hits, axis=-1)
+    return found / np.arange(1, hits.shape[-1] + 1), found / np.maximum(1, found[..., -1:]), hits

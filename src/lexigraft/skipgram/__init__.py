@@ -1,1 +1,0 @@
-"""Skip-gram with negative sampling: pair sources, the module and its two engines."""

@@ -1,0 +1,101 @@
+"""What the published methods share: they move vectors of unit length along a lexicon's links."""
+
+import logging
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from lexigraft.errors import require, require_range
+from lexigraft.lexicon.holdout import hold_out
+from lexigraft.lexicon.lexicon import Relation
+from lexigraft.lexicon.links import Links, link_rows
+from lexigraft.lexicon.load import open_lexicon
+from lexigraft.specialization.blending import joined
+from lexigraft.specialization.step import StepInputs, StepSettings
+from lexigraft.vectors.vectors import Vectors, check_partition, unit_length
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class LinkSettings(StepSettings):
+    """A step that takes every link at face value.
+
+    Args:
+        inflections: Link inflected words with their lemma and its neighbours.
+        one_way: Read word lists as the script of Faruqui et al. does: a headword is drawn only to the words on
+            its own line, and a later line for it replaces an earlier one.
+        iterations: Passes over the lexicon. Default: 10 for retrofit, and otherwise 5.
+        partition: Change only this share of each vector, from its start.
+        keep: Join the result with the original vectors, which get this share of each cosine, and reduce the
+            two to the original dimensions.
+    """
+
+    inflections: bool = False
+    one_way: bool = False
+    iterations: int | None = None
+    partition: float | None = None
+    keep: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.iterations is not None:
+            require_range("iterations", self.iterations, 1)
+        require_range("keep", self.keep, 0, 1)
+        require(not (self.keep and self.partition), "keep mixes all dimensions, so it cannot go with a partition.")
+
+
+Settings = TypeVar("Settings", bound=LinkSettings)
+
+
+class LinkStep(Generic[Settings]):
+    uses_antonyms = False
+
+    def __init__(self, settings: Settings, inputs: StepInputs) -> None:
+        self.settings = settings
+        words, language = inputs.vocabulary.words, settings.language or "en"
+        given = settings.lexicon if inputs.lexicon is None else inputs.lexicon
+        lexicon = open_lexicon(given, language, inputs.encoding, settings.one_way)
+        lexicon = hold_out(lexicon, settings.exclude_pairs, settings.exclude_words)
+        self.lexicons = [lexicon]
+
+        def links(relation: Relation) -> Links:
+            stemming = language if settings.inflections else None
+            return link_rows(lexicon, words, relation, language=stemming, skip_function_words=stemming == "en")
+
+        self.synonyms = links("synonyms")
+        self.antonyms = links("antonyms").pairs() if self.uses_antonyms else np.zeros((0, 2), np.int64)
+        relations = "synonyms or antonyms" if self.uses_antonyms else "synonyms"
+        require(
+            len(self.synonyms.targets) or len(self.antonyms),
+            f"The lexicon links no two of the {len(words):,} words that have vectors ({', '.join(words[:5])}, ...) "
+            f"as {relations}. Check its language and spelling.",
+        )
+
+    def apply(self, vectors: Vectors, seed: int) -> Vectors:
+        """New vectors, with the same keys in the same order."""
+        settings, original = self.settings, vectors.rows(slice(None))
+        linked = len(np.union1d(np.flatnonzero(self.synonyms.degrees), self.antonyms))
+        log.info(
+            "Specialising by %s: the lexicon links %s of %s words.",
+            settings.method,
+            f"{linked:,}",
+            f"{len(vectors):,}",
+        )
+        width = check_partition(settings.partition, vectors.dim)
+        start = unit_length(original[:, :width])
+        moved = self.moved(start, seed)
+        require(
+            np.isfinite(moved).all(),
+            "Specialisation diverged. Lower learning_rate.",
+        )
+        if width:
+            # The part keeps its length, and so its weight in the whole vector.
+            moved = np.hstack([moved * np.linalg.norm(original[:, :width], axis=1, keepdims=True), original[:, width:]])
+        elif settings.keep:
+            moved = joined(start, unit_length(moved), settings.keep)
+        return Vectors(vectors.words, moved, partition=width)
+
+    def moved(self, start: np.ndarray, seed: int) -> np.ndarray:
+        """Where the method takes `start`, whose rows have unit length."""
+        raise NotImplementedError

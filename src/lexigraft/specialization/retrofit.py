@@ -1,0 +1,62 @@
+"""Retrofitting (Faruqui et al. 2015): each word moves toward the mean of its neighbours."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from lexigraft.cores import usable_cores
+from lexigraft.errors import require, require_range
+from lexigraft.lexicon.links import Links
+from lexigraft.specialization.link_step import LinkSettings, LinkStep
+
+# Dimensions do not interact, so a few at a time go through all iterations while they are in the cache.
+_COLUMNS_AT_ONCE = 32
+
+
+@dataclass(frozen=True)
+class RetrofitSettings(LinkSettings):
+    """Retrofitting.
+
+    Args:
+        alpha: retrofit: the weight of a word's original vector.
+        beta: retrofit: the weight of all its neighbours together.
+    """
+
+    alpha: float = 1.0
+    beta: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_range("alpha", self.alpha, 0)
+        require_range("beta", self.beta, 0)
+        require(self.alpha + self.beta, "alpha and beta cannot both be 0.")
+
+
+class Retrofit(LinkStep[RetrofitSettings]):
+    def moved(self, start: np.ndarray, seed: int) -> np.ndarray:
+        settings = self.settings
+        return retrofit(start, self.synonyms, settings.iterations or 10, settings.alpha, settings.beta)
+
+
+def retrofit(matrix: np.ndarray, links: Links, iterations: int, alpha: float, beta: float) -> np.ndarray:
+    from scipy import sparse
+
+    degrees, share = links.degrees, beta / (alpha + beta)
+    weights = np.repeat(share / np.maximum(degrees, 1), degrees).astype(np.float32)
+    pull = sparse.csr_array((weights, links.targets, links.offsets.astype(np.int32)), (len(matrix), len(matrix)))
+    own_weights = np.where(degrees > 0, 1 - share, 1).astype(np.float32)[:, None]
+    result = np.empty_like(matrix)
+
+    def settle(first: int) -> None:
+        columns = slice(first, first + _COLUMNS_AT_ONCE)
+        current = np.ascontiguousarray(matrix[:, columns])
+        anchor = own_weights * current
+        for _ in range(iterations):
+            current = pull @ current
+            current += anchor
+        result[:, columns] = current
+
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        list(pool.map(settle, range(0, matrix.shape[1], _COLUMNS_AT_ONCE)))
+    return result

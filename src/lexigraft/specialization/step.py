@@ -1,0 +1,46 @@
+"""What every step of specialisation has: its common settings, and how it is called."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.load import LexiconInput
+from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.vectors import Vectors
+
+
+@dataclass(frozen=True)
+class StepSettings:
+    """One step of specialisation.
+
+    Args:
+        method: Retrofitting (Faruqui et al. 2015), skip-gram on the lexicon's pairs (Kiela et al. 2015), or
+            Attract-Repel (Mrkšić et al. 2017).
+        lexicon: Names or files of lexicons, which are merged.
+        language: The language of named lexicons and of inflection. Default: English, or a run's own.
+        exclude_pairs: Benchmark files whose pairs are removed from the lexicon.
+        exclude_words: Benchmark files whose words are removed from the lexicon.
+    """
+
+    method: str = "retrofit"
+    lexicon: list[str] = field(default_factory=lambda: ["wordnet"])
+    language: str | None = None
+    exclude_pairs: list[str] = field(default_factory=list)
+    exclude_words: list[str] = field(default_factory=list)
+
+
+class StepInputs(NamedTuple):
+    """What is known before the vectors are. `lexicon` takes the place of those that the settings name."""
+
+    vocabulary: Vocabulary
+    lexicon: LexiconInput | None = None
+    encoding: str | None = None
+
+
+class Step(Protocol):
+    """Made before training, so that a lexicon that cannot be used is refused first."""
+
+    lexicons: list[Lexicon]
+
+    def apply(self, vectors: Vectors, seed: int) -> Vectors:
+        """New vectors, with the same keys in the same order."""

@@ -1,0 +1,126 @@
+"""Carrying out a study: make the vectors, score them, and write the tables and the report."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.prepare import open_corpus
+from lexigraft.corpus.readers.inputs import CorpusInput
+from lexigraft.errors import require
+from lexigraft.evaluation.items import find_rows
+from lexigraft.evaluation.suite import Suite
+from lexigraft.io.atomic import sole_writer, write_json
+from lexigraft.io.fingerprint import content_digest, digest
+from lexigraft.io.run_folder import RunFolder
+from lexigraft.io.sources import PathLike
+from lexigraft.io.versions import read_versioned_json
+from lexigraft.report.page import lexicon_notes, write_report
+from lexigraft.resources.packaged import demo_texts
+from lexigraft.scores.row import Row
+from lexigraft.studies.plan import FORMAT_VERSION, Plan, load_plan
+from lexigraft.studies.stored_scores import load_scores, save_scores
+from lexigraft.studies.summary import Result, summarize
+from lexigraft.studies.tables import headline_tables, write_tables
+from lexigraft.studies.vector_sets import Made, make_all, surviving
+from lexigraft.vectors.load import load_vectors
+
+log = logging.getLogger(__name__)
+
+# The rows of each seed, under the name of a variant or of a part of its vector.
+Scores = dict[str, list[list[Row]]]
+
+
+def study(
+    file: PathLike,
+    corpus: CorpusInput | Corpus | None,
+    out: PathLike,
+    *,
+    options: Mapping[str, Any] | None = None,
+) -> Path:
+    """Run a grid of recipes, seeds and baselines, and write tables and a report.
+
+    It runs only what is not yet done, so the same command continues after an interruption.
+
+    Args:
+        file: A YAML file, or a shipped study such as studies/demo.
+        corpus: A prepared corpus, or anything that `prepare` takes. Default: the demo's text.
+        out: The study's folder.
+        options: Changes to every run's recipe. Those of `evaluation` change the study's tasks.
+    """
+
+    plan, out = load_plan(file, options or {}), Path(out).expanduser()
+    marker = out / "study.json"
+    if marker.is_file():
+        read_versioned_json(marker, FORMAT_VERSION)
+    else:
+        taken = [each.name for pattern in ("results.*", "report.html") for each in out.glob(pattern)]
+        require(not taken, f"{out} is not a study, and already holds {', '.join(taken)}. Choose another --out.")
+    corpus = open_corpus(demo_texts() if corpus is None else corpus, plan.corpus)
+    suite = Suite(plan.evaluation, corpus.words, corpus, standard_data=False)
+    failures: list[str] = []
+    with sole_writer(out):
+        write_json(marker, {"format_version": FORMAT_VERSION, "title": plan.title, "corpus": corpus.summary()})
+        made = make_all(plan, corpus, suite, out, failures)
+        words = _shared_words(made, corpus) if plan.shared_vocabulary else None
+        by_variant: dict[str, Scores] = {}
+        for each in made:
+            with surviving(f"Scoring {each.variant.name}", failures):
+                rows = _scores(each, plan, suite, words)
+                for name in dict.fromkeys(row.vectors for row in rows):
+                    seeds = by_variant.setdefault(each.variant.name, {}).setdefault(name, [])
+                    seeds.append([row for row in rows if row.vectors == name])
+        notes = [f"Corpus: {corpus.summary()}.", *failures]
+        notes += [f"All sets are scored on the {len(words):,} words that they share."] if words else []
+        _write(plan, made, by_variant, notes, out)
+    require(
+        not failures,
+        "\n".join([f"The results in {out} are incomplete. Run the study again to retry.", *failures]),
+    )
+    return out
+
+
+def _shared_words(made: list[Made], corpus: Corpus) -> list[str]:
+    words = corpus.words
+    for each in made:
+        words = [word for word, row in zip(words, find_rows(load_vectors(each.path), words)) if row >= 0]
+    return words
+
+
+def _scores(made: Made, plan: Plan, suite: Suite, words: list[str] | None) -> list[Row]:
+    name = made.variant.name
+    key = digest(
+        name,
+        asdict(plan.evaluation),
+        words,
+        [task.name for task in suite.tasks],
+        content_digest([made.vector_file, *suite.data.benchmark_files]),
+    )
+    if (stored := load_scores(made.score_file, key)) is not None:
+        return stored
+    log.info("Scoring %s.", made.path.name)
+    vectors = load_vectors(made.path)
+    sets = {name: vectors if words is None else vectors.crop(words)}
+    sets |= {f"{name} ({label})": part for label, part in sets[name].parts().items()}
+    rows = [replace(row, vectors=label) for label, each in sets.items() for row in suite.run(each)]
+    save_scores(made.score_file, key, rows)
+    return rows
+
+
+def _write(plan: Plan, made: list[Made], by_variant: dict[str, Scores], notes: list[str], out: Path) -> None:
+    results: list[Result] = []
+    for variant in plan.variants:
+        control = getattr(plan.control_of(variant), "name", "")
+        for seeds in by_variant.get(variant.name, {}).values():
+            results += summarize(seeds, by_variant.get(control, {}).get(control, []), control, plan.evaluation.seed)
+    write_tables(out, results)
+    firsts = {each.variant.name: each for each in reversed(made) if not each.variant.baseline}
+    metrics = {name: RunFolder(each.path).metrics() for name, each in reversed(firsts.items())}
+    notes += [f"{name}: {note}" for name, each in metrics.items() for note in lexicon_notes(each["lexicon_pairs"])]
+    notes += ["Curves and violins show the first seed."]
+    rows = [row for scores in by_variant.values() for seeds in scores.values() for row in seeds[0]]
+    histories = {name: each["epochs"] for name, each in metrics.items()}
+    write_report(out / "report.html", plan.title, rows, {}, histories, plan.text, notes, headline_tables(results))
+    log.info("Wrote the tables and the report in %s.", out)

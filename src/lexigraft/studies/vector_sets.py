@@ -1,0 +1,84 @@
+"""Making a study's vector sets. What is already there is kept, and one failure does not stop the rest."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+from lexigraft.baselines.baseline import make_baseline
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.evaluation.suite import Suite
+from lexigraft.io.fingerprint import digest
+from lexigraft.studies.plan import Plan, Variant
+from lexigraft.training.train import train
+from lexigraft.vectors.export import write_vectors
+
+log = logging.getLogger(__name__)
+
+
+class Made(NamedTuple):
+    """A run's folder or a baseline's file."""
+
+    variant: Variant
+    path: Path
+
+    @property
+    def vector_file(self) -> Path:
+        return self.path if self.variant.baseline else self.path / "vectors.bin"
+
+    @property
+    def score_file(self) -> Path:
+        return self.path.with_suffix(".json") if self.variant.baseline else self.path / "scores.json"
+
+
+@contextmanager
+def surviving(name: str, failures: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        failures.append(f"{name} failed: {error}")
+        log.warning("%s", failures[-1])
+
+
+def make_all(plan: Plan, corpus: Corpus, suite: Suite, out: Path, failures: list[str]) -> list[Made]:
+    made = []
+    for number, variant in enumerate(plan.variants, 1):
+        for seed in plan.seeds[:1] if variant.baseline else plan.seeds:
+            name = variant.name if variant.baseline else f"{variant.name}, seed {seed}"
+            log.info("[%d/%d] %s", number, len(plan.variants), name)
+            with surviving(name, failures):
+                made.append(
+                    Made(
+                        variant,
+                        _baseline(variant, corpus, out)
+                        if variant.baseline
+                        else _run(variant, seed, plan, corpus, suite, out),
+                    )
+                )
+    return made
+
+
+def _baseline(variant: Variant, corpus: Corpus, out: Path) -> Path:
+    assert variant.baseline is not None
+    kind, settings = variant.baseline
+    path = out / "baselines" / f"{variant.folder}-{digest(kind, asdict(settings), corpus.fingerprint)[:8]}.npz"
+    return path if path.is_file() else write_vectors(make_baseline(kind, corpus, settings), path)
+
+
+def _run(variant: Variant, seed: int, plan: Plan, corpus: Corpus, suite: Suite, out: Path) -> Path:
+    # Each epoch gets only the quick similarity curves. The study itself runs the other tasks, once.
+    options = {
+        "evaluation.tasks": ["similarity"] if suite.data.benchmarks else [],
+        "evaluation.similarity": plan.evaluation.similarity,
+        "evaluation.encoding": plan.evaluation.encoding,
+        "wandb.group": plan.title,
+        "wandb.name": f"{variant.name}, seed {seed}",
+        **({"data.exclude_pairs": suite.data.benchmark_files} if variant.hold_out else {}),
+        **variant.options,
+        "seed": seed,
+    }
+    folder = out / "runs" / f"{variant.folder}-seed{seed}"
+    train(corpus, folder, config=variant.recipe, options=options, resume=True)
+    return folder

@@ -1,0 +1,117 @@
+"""The callback that evaluates a model's vectors after each epoch."""
+
+import logging
+from dataclasses import replace
+from time import perf_counter
+from typing import Any
+
+import pytorch_lightning as pl
+
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.evaluation.settings import EvaluationSettings
+from lexigraft.evaluation.suite import Suite
+from lexigraft.evaluation.task import Task
+from lexigraft.scores.row import Row
+from lexigraft.training.callbacks.stopwatch import Stopwatch
+from lexigraft.training.dashboard import log_media
+from lexigraft.vectors.vectors import Vectors
+
+log = logging.getLogger(__name__)
+
+# The costly tasks' part of an epoch's training time. The rest of a quarter is left for the cheap ones.
+_SHARE_OF_TRAINING = 0.1
+_SMALLEST_SAMPLE = 25
+_GROWTH = 4
+
+
+class Evaluation(pl.Callback):
+    """Scores the model's vectors after each epoch, and logs each score as `task/dataset/metric`.
+
+    Costly tasks use a seeded sample whose size is settled after the first epoch. A task that fails gives a
+    warning, and training goes on. `rows` holds the latest results, on rank 0.
+    """
+
+    def __init__(self, settings: EvaluationSettings | None = None) -> None:
+        self.settings = settings or EvaluationSettings()
+        self.rows: list[Row] = []
+        self.suite: Suite | None = None
+        self._samples: dict[str, int] = {}
+        self._failed: set[str] = set()
+        self._clock = Stopwatch()
+
+    def setup(self, trainer: pl.Trainer, pl_module: Any, stage: str) -> None:
+        if trainer.is_global_zero and self.suite is None:
+            self.read_data(pl_module.vectors().words, getattr(getattr(trainer, "datamodule", None), "corpus", None))
+
+    def on_train_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        self._clock.start()
+
+    def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        self._clock.lap()
+        pl_module.synchronize()
+        scores = {}
+        if trainer.is_global_zero and self.suite and self.suite.tasks:
+            vectors = pl_module.vectors()
+            self.rows = self.score(vectors)
+            scores = logged_scores(self.rows)
+            log_media(trainer, vectors, self.rows)
+        # Every rank must log, or a callback that monitors a score would wait for the others forever.
+        pl_module.log_dict(trainer.strategy.broadcast(scores), sync_dist=True, reduce_fx="max")
+        self._clock.reset()
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"samples": self._samples, "epoch_seconds": self._clock.lap()}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self._samples, self._clock.seconds = dict(state_dict["samples"]), state_dict["epoch_seconds"]
+
+    def read_data(self, words: list[str], corpus: Corpus | None) -> None:
+        self.suite = Suite(self.settings, words, corpus)
+        if hint := self.suite.hint():
+            log.info("%s", hint)
+
+    def score(self, vectors: Vectors, full: bool = False) -> list[Row]:
+        assert self.suite is not None
+        rows = [row for task in self.suite.tasks for row in self._attempt(task, vectors, full)]
+        for name, part in vectors.parts().items():
+            for task in self.suite.tasks:
+                if full or task.name == "similarity":
+                    rows += [replace(row, vectors=name) for row in self._attempt(task, part, full)]
+        return rows
+
+    def _attempt(self, task: Task, vectors: Vectors, full: bool) -> list[Row]:
+        try:
+            if full or task.items is None:
+                return task.run(vectors, None)
+            if sample := self.settings.sample or self._samples.get(task.name):
+                return task.run(vectors, sample)
+            return self._settle_sample(task, task.items, vectors)
+        except Exception as error:  # Hours of training must not be lost to a score.
+            if task.name not in self._failed:
+                log.warning("The task %s failed, and training goes on: %s", task.name, error)
+            self._failed.add(task.name)
+            return []
+
+    def _settle_sample(self, task: Task, items: int, vectors: Vectors) -> list[Row]:
+        """Grow the sample while the next size would still fit into this task's time."""
+        assert self.suite is not None
+        costly = sum(each.items is not None for each in self.suite.tasks)
+        deadline = perf_counter() + _SHARE_OF_TRAINING * self._clock.seconds / costly
+        sample = _SMALLEST_SAMPLE
+        while True:
+            began = perf_counter()
+            rows = task.run(vectors, sample)
+            ended = perf_counter()
+            if sample >= items or ended + _GROWTH * (ended - began) > deadline:
+                self._samples[task.name] = sample
+                return rows
+            sample *= _GROWTH
+
+
+def logged_scores(rows: list[Row], prefix: str = "") -> dict[str, float]:
+    """Each score under its logged name, which for a part of the vector begins with `first/` or `rest/`."""
+    return {
+        prefix + (f"{row.vectors}/{row.key}" if row.vectors else row.key): row.value
+        for row in rows
+        if row.value is not None
+    }

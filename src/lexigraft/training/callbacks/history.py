@@ -1,0 +1,67 @@
+"""The callback that keeps each epoch's losses and scores, and shows progress on the terminal."""
+
+import logging
+import math
+from contextlib import ExitStack
+from typing import Any
+
+import pytorch_lightning as pl
+import torch
+from pytorch_lightning.callbacks import Checkpoint
+
+from lexigraft.console import progress
+from lexigraft.io.run_folder import RunFolder
+from lexigraft.report.terminal import epoch_line
+from lexigraft.training.callbacks.stopwatch import Stopwatch
+
+log = logging.getLogger(__name__)
+
+
+class History(Checkpoint):
+    """A `Checkpoint`, because Lightning calls those after the model has logged its epoch's means."""
+
+    def __init__(self, run: RunFolder, show_bar: bool) -> None:
+        self.epochs: list[dict[str, Any]] = []
+        self._run, self._show_bar = run, show_bar
+        self._clock = Stopwatch()
+        self._bar = ExitStack()
+        self._advance: Any = None
+
+    def on_train_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        self._clock.start()
+
+    def on_train_batch_end(self, trainer: pl.Trainer, pl_module: Any, outputs: Any, batch: Any, batch_idx: int) -> None:
+        if trainer.is_last_batch and pl_module.device.type == "cuda":
+            torch.cuda.synchronize()
+        self._clock.lap()
+        if self._advance is None:
+            show = self._show_bar and trainer.is_global_zero
+            bar = progress(f"Epoch {trainer.current_epoch + 1}", trainer.num_training_batches, show)
+            self._advance = self._bar.enter_context(bar)
+        self._advance(batch_idx + 1)
+
+    def on_train_epoch_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        self._clock.start()
+
+    def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        self._close_bar()
+        scores = {name: float(value) for name, value in trainer.callback_metrics.items()}
+        record = {"epoch": trainer.current_epoch + 1, "step": trainer.global_step, "seconds": self._clock.seconds}
+        self.epochs.append(record | {name: value for name, value in sorted(scores.items()) if math.isfinite(value)})
+        self._clock.reset()
+        if trainer.is_global_zero:
+            log.info("%s", epoch_line(self.epochs[-1], trainer.max_epochs or 0))
+            self._run.write_metrics(finished=False, epochs=self.epochs)
+
+    def on_exception(self, trainer: pl.Trainer, pl_module: Any, exception: BaseException) -> None:
+        self._close_bar()
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"epochs": self.epochs, "seconds": self._clock.seconds}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self.epochs, self._clock.seconds = list(state_dict["epochs"]), state_dict["seconds"]
+
+    def _close_bar(self) -> None:
+        self._bar.close()
+        self._advance = None

@@ -1,0 +1,103 @@
+"""The callback that writes checkpoints: periodically, for the best epoch, and when asked to stop."""
+
+import signal
+import threading
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import pytorch_lightning as pl
+import torch
+from pytorch_lightning.callbacks import Checkpoint
+
+from lexigraft.errors import Interrupted, LexigraftError, suggestion
+from lexigraft.evaluation.suite import greater_is_better
+from lexigraft.io.run_folder import RunFolder
+from lexigraft.training.settings import CheckpointSettings
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+# Every epoch is saved, unless saving is slow and would take more than this share of the time.
+_SHARE_OF_TIME = 0.02
+_QUICK_SECONDS = 0.1
+
+
+class Saving(Checkpoint):
+    def __init__(self, run: RunFolder, settings: CheckpointSettings) -> None:
+        self._run, self._settings = run, settings
+        self._best: float | None = None
+        self._saved_at = self._save_seconds = 0.0
+        self._signal = 0
+        self._handlers: dict[int, Any] = {}
+
+    def on_train_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        self._saved_at = monotonic()
+        # These replace Lightning's handlers, which stop without saving and exit with 0.
+        if threading.current_thread() is threading.main_thread():
+            self._handlers = {number: signal.signal(number, self._note_signal) for number in _STOP_SIGNALS}
+
+    def on_train_batch_end(self, trainer: pl.Trainer, pl_module: Any, outputs: Any, batch: Any, batch_idx: int) -> None:
+        # After an epoch's last batch, the save waits for the epoch's end, so that its scores are not lost.
+        if pl_module.ranks_agree() and not (trainer.is_last_batch or trainer.global_step == trainer.max_steps):
+            self._save_if(trainer, False)
+
+    def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        if self._settings.select and self._improved(trainer, self._settings.select):
+            self._save(trainer, self._run.best)
+        last = trainer.current_epoch + 1 == trainer.max_epochs or trainer.global_step == trainer.max_steps
+        cheap = self._save_seconds < max(_QUICK_SECONDS, _SHARE_OF_TIME * (monotonic() - self._saved_at))
+        self._save_if(trainer, last or trainer.should_stop or cheap or bool(self._settings.select))
+
+    def on_train_end(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        self._restore_handlers()
+
+    def on_exception(self, trainer: pl.Trainer, pl_module: Any, exception: BaseException) -> None:
+        self._restore_handlers()
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"best": self._best}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self._best = state_dict["best"]
+
+    def _save_if(self, trainer: pl.Trainer, wanted: bool) -> None:
+        votes = [self._signal, int(wanted or monotonic() - self._saved_at >= self._settings.every_seconds)]
+        if trainer.world_size > 1:
+            # Clocks differ, and a signal may reach one rank only.
+            ballot = torch.tensor(votes, device=trainer.strategy.root_device)
+            torch.distributed.all_reduce(ballot, torch.distributed.ReduceOp.MAX)
+            votes = ballot.tolist()
+        if any(votes):
+            self._save(trainer, self._run.last)
+        if votes[0]:
+            raise Interrupted(f"Stopped at step {trainer.global_step}. Continue with --resume.", votes[0])
+
+    def _save(self, trainer: pl.Trainer, path: Path) -> None:
+        began = monotonic()
+        trainer.save_checkpoint(path, weights_only=False)
+        self._saved_at = monotonic()
+        self._save_seconds = self._saved_at - began
+
+    def _improved(self, trainer: pl.Trainer, name: str) -> bool:
+        if name not in trainer.callback_metrics:
+            if self._best is not None:
+                return False
+            known = sorted(trainer.callback_metrics)
+            raise LexigraftError(
+                f"checkpoint.select names {name}, which this run does not score.{suggestion(name, known)} "
+                f"It has: {', '.join(known)}."
+            )
+        direction = self._settings.direction
+        lowest = direction == "min" if direction else not greater_is_better(name)
+        score = float(trainer.callback_metrics[name]) * (-1 if lowest else 1)
+        improved = self._best is None or score > self._best
+        self._best = score if improved else self._best
+        return improved
+
+    def _note_signal(self, number: int, frame: Any) -> None:
+        if self._signal and number == signal.SIGINT:
+            raise Interrupted("Stopped without saving.", number)
+        self._signal = number
+
+    def _restore_handlers(self) -> None:
+        while self._handlers:
+            signal.signal(*self._handlers.popitem())

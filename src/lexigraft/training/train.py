@@ -1,0 +1,80 @@
+"""A run: `fit`, with a folder, resuming, scores and a report."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.readers.inputs import CorpusInput
+from lexigraft.errors import require
+from lexigraft.io.run_folder import RunFolder
+from lexigraft.io.sources import PathLike
+from lexigraft.training.inputs import check_inputs, corpus_for, fingerprints
+from lexigraft.training.recipe import flatten
+from lexigraft.training.resume import check_same, recipe_for
+from lexigraft.training.settings import several_processes
+from lexigraft.vectors.load import load_vectors
+from lexigraft.vectors.vectors import Vectors
+
+log = logging.getLogger(__name__)
+
+
+def train(
+    corpus: CorpusInput | Corpus,
+    out: PathLike,
+    *,
+    config: PathLike | None = None,
+    options: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    resume: bool = False,
+    deterministic: bool = False,
+    overwrite: bool = False,
+) -> Vectors:
+    """Train word vectors by a recipe.
+
+    Args:
+        corpus: A prepared corpus, or anything that `prepare` takes.
+        out: The run's folder.
+        config: A recipe's name or a YAML file. Default: skipgram, or the run's own when resuming.
+        options: Changes to the recipe, such as `{"model.dim": 100}`.
+        seed: The seed of the starting weights and of all sampling.
+        resume: Continue the run in `out` from its last checkpoint, or start it if there is none.
+        deterministic: Give the same bytes for the same seed and number of threads.
+        overwrite: Replace a run that is already there.
+    """
+
+    require(not (resume and overwrite), "Give --resume or --overwrite, not both.")
+    run, changes = RunFolder(out), flatten(options or {})
+    if seed is not None:
+        changes["seed"] = seed
+    if deterministic:
+        changes["deterministic"] = True
+    recipe = recipe_for(run, config, changes, resume)
+    asked = run.identity()["derived"] if resume and run.started else {}
+    asked |= {key.removeprefix("corpus."): recipe.flat()[key] for key in changes if key.startswith("corpus.")}
+    check_inputs(corpus, recipe, run)
+    if not several_processes(recipe.trainer):
+        run.check_free(resume, overwrite)
+
+    # Lightning takes seconds to import, so it waits for the checks that need none of it.
+    from lexigraft.training.fit import fit
+    from lexigraft.training.recorder import Recorder
+
+    with Recorder(run, recipe, resume, overwrite) as recorder:
+        resuming = resume and run.started
+        if resuming:
+            check_same(run, recipe)
+        prepared = corpus_for(corpus, recipe, asked)
+        recipe = replace(recipe, corpus=prepared.settings)
+        inputs = fingerprints(recipe, prepared)
+        if resuming:
+            check_same(run, recipe, inputs)
+        if resuming and run.finished:
+            log.info("%s is already finished.", run.path)
+            return load_vectors(run.path)
+        checkpoint = run.last if resuming and run.last.is_file() else None
+        identity = None if resuming else (inputs, asked)
+        fitted = fit(prepared, recipe, recorder.trainer, checkpoint, partial(recorder.begin, recipe, identity))
+        return recorder.finish(recipe, fitted)

@@ -1,0 +1,102 @@
+"""Building a recipe's Trainer."""
+
+import logging
+import warnings
+from argparse import ArgumentError
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pytorch_lightning as pl
+import torch
+from jsonargparse import ArgumentParser
+from lightning_fabric.utilities.exceptions import MisconfigurationException
+from pytorch_lightning.callbacks import Checkpoint
+from pytorch_lightning.loggers import Logger
+from pytorch_lightning.plugins.environments import SLURMEnvironment
+from pytorch_lightning.plugins.io import CheckpointIO
+
+from lexigraft.errors import LexigraftError
+from lexigraft.io.checkpoints import read_checkpoint, write_checkpoint
+from lexigraft.training.recipe import Recipe
+
+
+def make_trainer(recipe: Recipe, callbacks: list[pl.Callback]) -> pl.Trainer:
+    options = asdict(recipe.trainer)
+    del options["enable_progress_bar"]
+    callbacks = _instances(options.pop("callbacks"), pl.Callback) + callbacks
+    loggers = _instances(options.pop("logger"), Logger)
+    if options["accelerator"] == "auto" and not torch.cuda.is_available():
+        options["accelerator"] = "cpu"  # Apple's GPU is used only when named.
+    # Lightning's requeueing would keep checkpoints of its own beside the run's.
+    plugins: list[Any] = [AtomicCheckpointIO()]
+    if SLURMEnvironment.detect():
+        plugins.append(SLURMEnvironment(auto_requeue=False))
+    try:
+        return pl.Trainer(
+            **options,
+            callbacks=callbacks,
+            logger=loggers or False,
+            plugins=plugins,
+            deterministic=recipe.deterministic or None,
+            enable_checkpointing=any(isinstance(each, Checkpoint) for each in callbacks),
+            enable_progress_bar=False,
+            enable_model_summary=False,
+            num_sanity_val_steps=0,
+            use_distributed_sampler=False,
+            log_every_n_steps=1,
+        )
+    except (MisconfigurationException, ValueError, TypeError) as error:
+        raise LexigraftError(f"The trainer's settings cannot be used: {error}") from None
+
+
+@contextmanager
+def tidy_lightning() -> Iterator[None]:
+    """Hide Lightning's tips, and undo what a run sets for the whole process."""
+    loggers = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]
+    levels, threads = [each.level for each in loggers], torch.get_num_threads()
+    deterministic = torch.are_deterministic_algorithms_enabled()
+    try:
+        for each in loggers:
+            each.setLevel(logging.WARNING)
+        with warnings.catch_warnings():
+            for message in (
+                ".*LeafSpec",
+                "GPU available but not used",
+                ".*resuming from a checkpoint that ended before",
+                "Total length of `list` across ranks is zero",
+            ):
+                warnings.filterwarnings("ignore", message)
+            yield
+    finally:
+        for each, level in zip(loggers, levels):
+            each.setLevel(level)
+        torch.set_num_threads(threads)
+        if torch.are_deterministic_algorithms_enabled() != deterministic:
+            torch.use_deterministic_algorithms(deterministic)
+
+
+def _instances(entries: list[dict[str, Any]], base: type) -> list[Any]:
+    if not entries:
+        return []
+    parser = ArgumentParser(exit_on_error=False)
+    parser.add_argument("--entries", type=list[base])  # type: ignore[valid-type]
+    try:
+        return list(parser.instantiate_classes(parser.parse_object({"entries": entries})).entries)
+    except (ArgumentError, MisconfigurationException, TypeError, ValueError, ImportError) as error:
+        raise LexigraftError(f"A {base.__name__.lower()} of the recipe could not be made: {error}") from None
+
+
+class AtomicCheckpointIO(CheckpointIO):
+    """Lightning's own writer goes through the temporary folder, which may be on another file system."""
+
+    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+        write_checkpoint(checkpoint, Path(path))
+
+    def load_checkpoint(self, path: Any, map_location: Any = None, weights_only: bool | None = None) -> dict[str, Any]:
+        return read_checkpoint(path)
+
+    def remove_checkpoint(self, path: Any) -> None:
+        Path(path).unlink(missing_ok=True)

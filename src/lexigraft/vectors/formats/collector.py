@@ -1,0 +1,75 @@
+"""Gathers the rows that a reader streams, keeping only those asked for."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from lexigraft.console import Tally
+from lexigraft.errors import require
+from lexigraft.io import limits
+from lexigraft.io.lines import composed
+from lexigraft.vectors.vectors import Vectors, require_finite
+
+
+class Collector:
+    """Memory follows the rows kept, never what a header claims."""
+
+    def __init__(self, name: str, limit: int | None, vocabulary: Iterable[str] | None) -> None:
+        require(limit is None or limit > 0, f"limit must be at least 1, not {limit}.")
+        self.name = name
+        self.seen = 0
+        self._limit = limit
+        self._wanted = None if vocabulary is None else {composed(word).casefold() for word in vocabulary}
+        self._words: dict[str, None] = {}
+        self._values = bytearray()
+        self._dim = 0
+        self._repeats = Tally("repeated keys, of which the first was kept")
+
+    @property
+    def full(self) -> bool:
+        return self._limit is not None and self.seen >= self._limit
+
+    def select(self, words: list[str]) -> list[int]:
+        """Take note of the next records' keys, and return the positions of those whose rows to `add`."""
+        if self._limit is not None:
+            words = words[: self._limit - self.seen]
+        kept = []
+        for position, word in enumerate(words):
+            if word in self._words:
+                self._repeats.add(repr(word))
+            elif self._wanted is None or composed(word).casefold() in self._wanted:
+                self._words[word] = None
+                kept.append(position)
+        longest = limits.MAX_TOKEN_LENGTH
+        require(max(map(len, words), default=0) <= longest, f"{self.name}: a key is over {longest:,} characters.")
+        self.seen += len(words)
+        return kept
+
+    def add(self, words: list[str], rows: np.ndarray) -> None:
+        with np.errstate(over="ignore"):
+            rows = np.ascontiguousarray(rows, np.float32)
+        require_finite(words, rows, self.name)
+        self._dim = rows.shape[1]
+        # A bytearray grows in place, where joining blocks at the end would double the peak.
+        self._values += rows.data
+
+    def add_block(self, words: list[str], rows: np.ndarray) -> None:
+        if kept := self.select(words):
+            self.add([words[i] for i in kept], rows if len(kept) == len(rows) else rows[kept])
+
+    def check_count(self, declared: int | None) -> None:
+        require(
+            declared is None or self.seen == declared or (self.full and self.seen < declared),
+            f"{self.name}: the header says {declared or 0:,} vectors, but the file holds {self.seen:,}.",
+        )
+
+    def vectors(self) -> Vectors:
+        require(self.seen, f"{self.name} holds no vectors.")
+        require(self._words, f"{self.name} has none of the words asked for.")
+        self._repeats.warn(self.name)
+        return Vectors(self._words, np.frombuffer(self._values, np.float32).reshape(-1, self._dim))
+
+
+def check_dimensions(dim: int, name: str) -> None:
+    most = limits.MAX_DIMENSIONS
+    require(1 <= dim <= most, f"{name}: {dim:,} dimensions is outside the limits of 1 to {most:,}.")

@@ -1,0 +1,74 @@
+"""NumPy's .npz: `words` with a dense `vectors`, or with the arrays of a sparse matrix and its `features`."""
+
+import zipfile
+import zlib
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from lexigraft.errors import LexigraftError, require
+from lexigraft.io import limits
+from lexigraft.io.versions import check_version
+from lexigraft.vectors.formats.collector import Collector
+from lexigraft.vectors.vectors import Vectors
+
+FORMAT_VERSION = 1
+
+
+def write_npz(vectors: Vectors, stream: IO[bytes]) -> None:
+    arrays: dict[str, Any] = {"format_version": FORMAT_VERSION, "words": np.array(vectors.words, str)}
+    if vectors.partition:
+        arrays["partition"] = vectors.partition
+    if vectors.features is not None:
+        arrays["features"] = np.array(vectors.features, str)
+    matrix = vectors.matrix
+    if isinstance(matrix, np.ndarray):
+        np.savez(stream, vectors=matrix, **arrays)
+    else:
+        # SciPy's own layout, so that `scipy.sparse.load_npz` opens the file.
+        parts = {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr}
+        np.savez_compressed(stream, format=b"csr", shape=matrix.shape, **parts, **arrays)
+
+
+def read_npz(path: Path, collector: Collector) -> Vectors:
+    try:
+        arrays = _arrays(path)
+        check_version(int(arrays.get("format_version", 1)), FORMAT_VERSION, path)
+        words = arrays["words"].astype(str).tolist()
+        if "vectors" in arrays:
+            dense = Vectors(words, arrays["vectors"])
+            collector.add_block(words, dense.matrix)
+            vectors = collector.vectors()
+        else:
+            from scipy.sparse import csr_array
+
+            matrix = csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), tuple(arrays["shape"]))
+            matrix.check_format()
+            kept = collector.select(Vectors(words, matrix).words)
+            vectors = Vectors([words[i] for i in kept], matrix[kept])
+        vectors.features = arrays["features"].tolist() if "features" in arrays else None
+        vectors.partition = int(arrays["partition"]) if "partition" in arrays else None
+    except (KeyError, ValueError, TypeError, OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise LexigraftError(f"{path}: expected the plain arrays `words` and `vectors` ({error}).") from None
+    return vectors
+
+
+def _arrays(path: Path) -> dict[str, np.ndarray]:
+    budget = max(limits.FREE_EXPANSION, limits.MAX_EXPANSION_RATIO * path.stat().st_size)
+    arrays = {}
+    with zipfile.ZipFile(path) as archive:
+        for name in archive.namelist():
+            # NumPy allocates what a header claims, so the claim is checked first.
+            with archive.open(name) as member:
+                old = np.lib.format.read_magic(member) == (1, 0)
+                read_header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
+                shape, _, dtype = read_header(member)
+            size = np.prod(shape, dtype=float) * dtype.itemsize
+            require(
+                size <= min(budget, archive.getinfo(name).file_size),
+                f"{path}: {name} claims too many values.",
+            )
+            with archive.open(name) as member:
+                arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member, allow_pickle=False)
+    return arrays

@@ -1,0 +1,52 @@
+"""The table of formats that vectors are written in."""
+
+import pickle
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Literal, NamedTuple
+
+from lexigraft.io.atomic import replacing
+from lexigraft.vectors.formats.binary import write_binary
+from lexigraft.vectors.formats.detection import word_list_for
+from lexigraft.vectors.formats.npz import write_npz
+from lexigraft.vectors.formats.text import write_text_rows
+from lexigraft.vectors.vectors import Vectors
+
+Format = Literal["word2vec", "word2vec-text", "glove", "gensim", "numpy", "projector"]
+
+
+class Writer(NamedTuple):
+    """`write` is given the vectors, the open file and its path."""
+
+    suffixes: tuple[str, ...]
+    write: Callable[[Vectors, IO[bytes], Path], None]
+    keeps_spaces: bool = False
+
+
+def _write_word2vec_text(vectors: Vectors, stream: IO[bytes], path: Path) -> None:
+    stream.write(f"{len(vectors)} {vectors.dim}\n".encode())
+    write_text_rows(vectors, stream, " ", keys=True)
+
+
+def _write_projector(vectors: Vectors, stream: IO[bytes], path: Path) -> None:
+    write_text_rows(vectors, stream, "\t", keys=False)
+    with replacing(word_list_for(path)) as labels:
+        labels.write("".join(f"{word}\n" for word in vectors.words).encode())
+
+
+def _write_keyed_vectors(vectors: Vectors, stream: IO[bytes], path: Path) -> None:
+    from gensim.models import KeyedVectors
+
+    keyed = KeyedVectors(vectors.dim)
+    keyed.add_vectors(vectors.words, vectors.rows(slice(None)))
+    pickle.dump(keyed, stream, protocol=4)
+
+
+WRITERS: dict[Format, Writer] = {
+    "word2vec": Writer((".bin",), lambda vectors, stream, _: write_binary(vectors, stream)),
+    "word2vec-text": Writer((".txt", ".vec"), _write_word2vec_text),
+    "glove": Writer((".glove",), lambda vectors, stream, _: write_text_rows(vectors, stream, " ", keys=True)),
+    "gensim": Writer((".kv",), _write_keyed_vectors, keeps_spaces=True),
+    "numpy": Writer((".npz",), lambda vectors, stream, _: write_npz(vectors, stream), keeps_spaces=True),
+    "projector": Writer((".tsv",), _write_projector),
+}

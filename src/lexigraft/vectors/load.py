@@ -1,0 +1,77 @@
+"""Vectors from wherever they are: a file, a run, a checkpoint or a name."""
+
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+
+from lexigraft.errors import require
+from lexigraft.io.run_folder import RunFolder
+from lexigraft.io.sources import PathLike
+from lexigraft.vectors.formats.collector import Collector
+from lexigraft.vectors.formats.detection import read_vectors, zip_names
+from lexigraft.vectors.pretrained import locate_vectors
+from lexigraft.vectors.trained import Table
+from lexigraft.vectors.vectors import Vectors
+
+log = logging.getLogger(__name__)
+
+
+VectorsInput = Vectors | PathLike
+
+
+def load_vectors(
+    source: VectorsInput,
+    *,
+    limit: int | None = None,
+    vocabulary: Iterable[str] | None = None,
+    table: Table | None = None,
+    encoding: str | None = None,
+    replace_errors: bool = False,
+) -> Vectors:
+    """Load word vectors. A file is streamed, so only the rows kept take memory.
+
+    Args:
+        source: A vector file, a run, a checkpoint, `google-news-sample`, or a name that gensim downloads.
+        limit: Keep only this many first rows.
+        vocabulary: Keep only the keys that match these words, in any case.
+        table: The input vectors of a skip-gram run or checkpoint, its output vectors, or their sum.
+        encoding: The encoding of a file that is not UTF-8.
+        replace_errors: Replace bytes that are not valid in a key.
+    """
+    if isinstance(source, Vectors):
+        require(table is None, "Only a run or a checkpoint has input and output tables.")
+        return _selected(source, "The vectors", limit, vocabulary)
+    run = RunFolder(source)
+    if run.started:
+        run.identity()
+        if table or not run.vectors.is_file():
+            require(
+                run.last.is_file(),
+                f"{source} has no checkpoint yet. Continue it with `lexigraft train --resume`.",
+            )
+            if not run.finished:
+                log.warning("%s is unfinished, so its checkpoint is used.", source)
+            return _selected(_checkpoint_vectors(run.result_checkpoint, table), str(source), limit, vocabulary)
+    path = locate_vectors(source)
+    if any(name.endswith("data.pkl") for name in zip_names(path)):
+        return _selected(_checkpoint_vectors(path, table), str(source), limit, vocabulary)
+    require(table is None, f"{source} is a vector file. Only a run or a checkpoint has input and output tables.")
+    vectors = read_vectors(path, limit=limit, vocabulary=vocabulary, encoding=encoding, replace_errors=replace_errors)
+    if run.started:
+        vectors.partition = run.metrics().get("partition")
+    return vectors
+
+
+def _checkpoint_vectors(path: Path, table: Table | None) -> Vectors:
+    from lexigraft.vectors.formats.checkpoint import read_checkpoint_vectors
+
+    return read_checkpoint_vectors(path, table)
+
+
+def _selected(vectors: Vectors, name: str, limit: int | None, vocabulary: Iterable[str] | None) -> Vectors:
+    if limit is None and vocabulary is None:
+        return vectors
+    kept = Collector(name, limit, vocabulary).select(vectors.words)
+    require(kept, f"{name}: none of the words asked for is there.")
+    words = [vectors.words[row] for row in kept]
+    return Vectors(words, vectors.matrix[kept], features=vectors.features, partition=vectors.partition)

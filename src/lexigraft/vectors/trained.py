@@ -1,0 +1,41 @@
+"""A model's tables as word vectors, whether they are in memory or in a checkpoint."""
+
+from typing import Literal
+
+import numpy as np
+
+from lexigraft.errors import require
+from lexigraft.vectors.vectors import Vectors
+
+Table = Literal["input", "output", "sum"]
+
+
+def check_table(table: Table, words: list[str], contexts: list[str]) -> None:
+    require(
+        table != "sum" or contexts[: len(words)] == words,
+        "Input and output vectors cannot be added, because this model's contexts are not words. Use input.",
+    )
+
+
+def chosen_table(
+    table: Table, words: list[str], contexts: list[str], inputs: np.ndarray, outputs: np.ndarray, center: bool
+) -> Vectors:
+    """A copy of skip-gram's input table, its output table or their sum."""
+    check_table(table, words, contexts)
+    if table == "output":
+        if contexts[: len(words)] != words:
+            words = contexts
+        matrix = outputs[: len(words)].copy()
+    elif table == "sum":
+        matrix = inputs + outputs[: len(words)]
+    else:
+        matrix = inputs.copy()
+    if center:
+        matrix -= matrix.mean(axis=0, dtype=np.float64).astype(np.float32)
+    return Vectors(words, matrix)
+
+
+def only_table(words: list[str], table: np.ndarray, center: bool) -> Vectors:
+    """A copy of the rows of `words`, which come before any special ones."""
+    matrix = table[: len(words)]
+    return Vectors(words, matrix - matrix.mean(axis=0) if center else matrix.copy())

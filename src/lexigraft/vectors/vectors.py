@@ -1,0 +1,176 @@
+"""The result of every method: words and a matrix."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lexigraft.errors import LexigraftError, require, suggestion
+from lexigraft.text.vocabulary import Vocabulary
+
+_BLOCK_VALUES = 4_000_000
+
+
+class Vectors:
+    """Words, most frequent first where that is known, and one row of `matrix` for each.
+
+    `matrix` is a float32 NumPy array. For feature vectors it is a SciPy CSR array, and `features` names
+    its columns. `partition` is the number of leading dimensions that a lexicon shaped, if it was confined.
+    """
+
+    def __init__(
+        self,
+        words: Iterable[str],
+        matrix: Any,
+        *,
+        features: Sequence[str] | None = None,
+        partition: int | None = None,
+    ) -> None:
+        self.vocabulary = Vocabulary(words)
+        sparse = hasattr(matrix, "tocsr")
+        self.matrix = _csr_array(matrix) if sparse else np.asarray(matrix, np.float32)
+        self.features = None if features is None else list(features)
+        self.partition = partition
+        require(
+            self.matrix.ndim == 2 and self.matrix.shape[0] == len(self.words),
+            f"{len(self.words)} words need a matrix with as many rows, but its shape is {self.matrix.shape}.",
+        )
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: str) -> bool:
+        return self.vocabulary.exact(word) is not None
+
+    def __getitem__(self, word: str) -> np.ndarray:
+        index = self.vocabulary.exact(word)
+        if index is None:
+            raise KeyError(word)
+        return self.rows([index])[0]
+
+    def __repr__(self) -> str:
+        return f"Vectors({len(self):,} words, {self.dim} dimensions)"
+
+    @property
+    def words(self) -> list[str]:
+        return self.vocabulary.words
+
+    @words.setter
+    def words(self, words: Iterable[str]) -> None:
+        self.vocabulary = Vocabulary(words)
+
+    @property
+    def dim(self) -> int:
+        return int(self.matrix.shape[1])
+
+    def find(self, word: str) -> int | None:
+        """The row of the word as written, else of its lower case, else of its first key in any case.
+
+        A phrase also matches with underscores for its spaces.
+        """
+        return self.vocabulary.find(word)
+
+    def most_similar(self, word: str, topn: int = 10) -> list[tuple[str, float]]:
+        """The nearest words by cosine, with their cosines."""
+        index = self.row_of(word)
+        cosines = self.cosines(self.unit_rows([index]))[0]
+        cosines[index] = -np.inf
+        nearest = np.argsort(-cosines, kind="stable")[: max(0, min(topn, len(self) - 1))]
+        return [(self.words[row], float(cosines[row])) for row in nearest]
+
+    def similarity(self, first: str, second: str) -> float:
+        """The cosine of two words."""
+        a, b = self.unit_rows([self.row_of(first), self.row_of(second)])
+        return float(a @ b)
+
+    def features_of(self, word: str) -> list[str]:
+        """The names of a word's features, for feature vectors."""
+        if self.features is None:
+            raise LexigraftError("These vectors have no named features. `baseline features` makes such.")
+        return [self.features[column] for column in np.flatnonzero(self.rows([self.row_of(word)])[0])]
+
+    def rows(self, indices: Any) -> np.ndarray:
+        """The given rows as a dense array."""
+        rows = self.matrix[indices]
+        return rows if isinstance(rows, np.ndarray) else np.asarray(rows.toarray())
+
+    def crop(self, words: Iterable[str]) -> "Vectors":
+        """The vectors of those `words` that `find` finds, under the given spelling and in the given order."""
+        found = {word: index for word in words if (index := self.find(word)) is not None}
+        rows = np.fromiter(found.values(), np.int64, len(found))
+        return Vectors(found, self.matrix[rows], features=self.features, partition=self.partition)
+
+    def part(self, start: int, stop: int) -> "Vectors":
+        """Dimensions `start` up to `stop` of every vector."""
+        require(0 <= start < stop <= self.dim, f"{start}:{stop} is not a part of {self.dim} dimensions.")
+        return Vectors(self.words, self.matrix[:, start:stop].copy())
+
+    def parts(self) -> dict[str, "Vectors"]:
+        """Both sides of the partition, if there is one."""
+        return {name: self.named_part(name) for name in ("first", "rest")} if self.partition else {}
+
+    def named_part(self, name: str) -> "Vectors":
+        """`first` or `rest` of a partitioned vector, or `START:STOP`."""
+        if name in ("first", "rest"):
+            require(self.partition, "These vectors record no partition. Give the part as START:STOP.")
+            return self.part(0, self.partition or 0) if name == "first" else self.part(self.partition or 0, self.dim)
+        bounds = re.fullmatch(r"([0-9]{0,9}):([0-9]{0,9})", name)
+        if bounds is None:
+            raise LexigraftError(f"part must be first, rest or START:STOP, not {name!r}.")
+        return self.part(int(bounds[1] or 0), int(bounds[2] or self.dim))
+
+    def unit_rows(self, indices: Any) -> np.ndarray:
+        return unit_length(self.rows(indices))
+
+    def cosines(self, unit_queries: np.ndarray) -> np.ndarray:
+        """One row of cosines with every word for each query of unit length."""
+        return np.asarray(unit_queries @ self.matrix.T) / np.where(self.norms > 0, self.norms, 1)
+
+    def blocks(self) -> Iterator[tuple[list[str], np.ndarray]]:
+        step = max(1, _BLOCK_VALUES // max(1, self.dim))
+        for start in range(0, len(self), step):
+            yield self.words[start : start + step], self.rows(slice(start, start + step))
+
+    def row_of(self, word: str) -> int:
+        index = self.find(word)
+        if index is None:
+            raise LexigraftError(f"{word!r} has no vector.{suggestion(word, self.words[:100_000])}")
+        return index
+
+    @cached_property
+    def norms(self) -> np.ndarray:
+        if isinstance(self.matrix, np.ndarray):
+            return np.asarray(np.sqrt(np.einsum("ij,ij->i", self.matrix, self.matrix)))
+        return np.asarray(np.sqrt(self.matrix.multiply(self.matrix).sum(axis=1))).ravel()
+
+
+def unit_length(rows: np.ndarray) -> np.ndarray:
+    """Rows scaled to length one. Zero rows stay zero."""
+    norms = np.linalg.norm(rows, axis=-1, keepdims=True)
+    return np.asarray(rows / np.where(norms > 0, norms, 1))
+
+
+def require_finite(words: Sequence[str], rows: np.ndarray, where: object) -> None:
+    finite = np.isfinite(rows).all(axis=1)
+    if not finite.all():
+        raise LexigraftError(f"{where}: the vector of {words[int(finite.argmin())]!r} holds nan or inf.")
+
+
+def _csr_array(matrix: Any) -> Any:
+    from scipy.sparse import csr_array
+
+    return csr_array(matrix, dtype=np.float32)
+
+
+def check_partition(partition: float | None, dim: int) -> int | None:
+    """The number of dimensions in a partition, or None if it is the whole vector."""
+    if partition is None:
+        return None
+    require(0 < partition <= 1, f"partition is a share of the vector, above 0 and at most 1, not {partition}.")
+    require(round(partition * dim), f"partition {partition} of {dim} dimensions holds none.")
+    return round(partition * dim) if round(partition * dim) < dim else None

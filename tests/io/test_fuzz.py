@@ -1,0 +1,107 @@
+"""Each parser, given damaged copies of a good file, either reads it or raises a LexigraftError."""
+
+import contextlib
+import io
+import random
+import struct
+import tracemalloc
+
+import numpy as np
+import pytest
+from synthetic import conllu
+
+import lexigraft
+from lexigraft.baselines.liwc import read_liwc
+from lexigraft.corpus.readers.inputs import Inputs
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.evaluation.documents import read_documents
+from lexigraft.evaluation.tasks.analogies import read_analogies
+from lexigraft.evaluation.tasks.synonyms import read_questions
+from lexigraft.io.word_pairs import read_word_pairs
+from lexigraft.studies.plan import load_plan
+from lexigraft.training.recipe import load_recipe
+
+PIECES = [
+    *(bytes([byte]) for byte in b" \t\n\r\0,;:|\"'#%[]{}<>&*-.0\\\xff\xc3"),
+    *(
+        b"nan",
+        b"1e999",
+        b"-1",
+        b"999999999999",
+        b"\n\n",
+        b", ",
+        b": ",
+        "²".encode(),
+        "\u2028".encode(),
+        b"\xef\xbb\xbf",
+    ),
+]
+
+
+def passages(path):
+    return list(Inputs(path, CorpusSettings()).passages())
+
+
+def npz():
+    stream = io.BytesIO()
+    np.savez(stream, words=["a", "b"], vectors=np.eye(2))
+    return stream.getvalue()
+
+
+SEEDS = {
+    "text.vec": (lexigraft.load_vectors, b"3 2\na 1 2\nnew york 3.5 4e-1\nc 5 6\n"),
+    "glove.txt": (lexigraft.load_vectors, b"a 1 2\nb 3 4\n"),
+    "binary.bin": (lexigraft.load_vectors, b"2 2\na " + struct.pack("2f", 1, 2) + b"\nb " + struct.pack("2f", 3, 4)),
+    "arrays.npz": (lexigraft.load_vectors, npz()),
+    "pairs.csv": (read_word_pairs, b'Title\nword1;word2;score\n"a";b;1,5\nc;d;2\n'),
+    "pairs.tsv": (read_word_pairs, b"a\tb\tV\t1.5\tNONE\nc\td\tV\t2\tNONE\n"),
+    "analogies.txt": (read_analogies, b": gram1\na b c d\ne f g h\n"),
+    "questions.txt": (read_questions, b"big large red old 1\ncar sea auto b\n"),
+    "documents.csv": (read_documents, b'label,text\na,"x, y"\na,z\nb,"two\nlines"\nb,w\n'),
+    "documents.jsonl": (read_documents, b'{"label": 1, "text": "x"}\n' * 2 + b'{"label": 2, "text": "y"}\n'),
+    "lists.txt": (
+        lexigraft.load_lexicon,
+        b"# lexigraft-lexicon 1\n[synonyms noun]\na b c\n[antonyms]\nd e\n[forms]\nf g\n",
+    ),
+    "table.csv": (lexigraft.load_lexicon, b"word,other,relation\na,b,synonym\nc,d,antonym\n"),
+    "thesaurus.dat": (lexigraft.load_lexicon, b"UTF-8\nbig|1\n(adj)|large|small (antonym)\n"),
+    "ppdb.txt": (lexigraft.load_lexicon, b"[NN] ||| car ||| auto ||| p=1 ||| 0-0\n"),
+    "usf.txt": (lexigraft.load_lexicon, b"<pre>\nCUE, TARGET, NORMED?\nCAT, DOG, YES\n"),
+    "liwc.dic": (read_liwc, b"%\n1\tgood\n2\tbad\n%\nhapp*\t1\nkind\t<of>2/1\n"),
+    "trees.conllu": (passages, ("# sent_id = 1\n" + conllu([("a", "X", 2, "dep"), ("b", "X", 0, "root")])).encode()),
+    "text.jsonl": (passages, b'{"text": "a b"}\n{"text": ["c", "d"]}\n'),
+    "text.csv": (passages, b'id,text\n1,"a, b"\n2,c\n'),
+    "bnc.xml": (passages, b'<bncDoc><wtext><s><w c5="X">a </w><c>.</c></s></wtext></bncDoc>'),
+    "dump.xml": (passages, b"<mediawiki><page><ns>0</ns><text>a [[b|c]] &amp; {{d}}</text></page></mediawiki>"),
+    "recipe.yaml": (
+        load_recipe,
+        b"extends: null\nseed: 1\nmodel: {dim: 10}\ndata:\n  lexicon: [a]\nspecialize:\n- keep: 0.5\n",
+    ),
+    "study.yaml": (
+        lambda path: load_plan(path, {}),
+        b"seeds: [1]\nruns:\n- name: a\n  grid: {model.dim: [5]}\ncontrol: a\n",
+    ),
+}
+
+
+def damaged(data, generator):
+    for _ in range(generator.randint(1, 3)):
+        start = generator.randrange(len(data) + 1)
+        stop = start + generator.choice([0, 0, 1, 1, 3, 10, len(data)])
+        data = data[:start] + generator.choice([b"", data[:8], *PIECES]) + data[stop:]
+    return data
+
+
+@pytest.mark.parametrize("name", SEEDS)
+def test_damage_gives_only_clear_errors(write, name):
+    read, good = SEEDS[name]
+    read(write(name, good))
+    generator = random.Random(name)
+    tracemalloc.start()
+    try:
+        for _ in range(40 if name.endswith(".yaml") else 200):
+            with contextlib.suppress(lexigraft.LexigraftError):
+                read(write(name, damaged(good, generator)))
+        assert tracemalloc.get_traced_memory()[1] < 50_000_000
+    finally:
+        tracemalloc.stop()

@@ -1,0 +1,61 @@
+"""An import waits inside a function only to keep a heavy library from loading."""
+
+import ast
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+from synthetic import random_vectors
+
+import lexigraft
+
+SOURCE = Path(lexigraft.__file__).parent
+HEAVY = {
+    "datasets", "gensim", "matplotlib", "nltk", "numba", "ot", "pytorch_lightning", "scipy", "simplemma", "sklearn",
+    "spacy", "thinc", "torch", "transformers", "wandb",
+}  # fmt: skip
+
+
+def imported(node):
+    if isinstance(node, ast.ImportFrom):
+        return [node.module, *(f"{node.module}.{each.name}" for each in node.names)]
+    return [each.name for each in node.names] if isinstance(node, ast.Import) else []
+
+
+@cache
+def is_heavy(module):
+    package, *rest = module.split(".")
+    if package != "lexigraft":
+        return package in HEAVY
+    file = SOURCE.joinpath(*rest).with_suffix(".py")
+    statements = ast.parse(file.read_text("utf-8")).body if file.is_file() else []
+    return any(is_heavy(name) for node in statements for name in imported(node))
+
+
+def test_late_imports_are_heavy():
+    light = [
+        f"{file.relative_to(SOURCE)}:{node.lineno}"
+        for file in SOURCE.rglob("*.py")
+        for function in ast.walk(ast.parse(file.read_text("utf-8")))
+        if isinstance(function, ast.FunctionDef)
+        for node in ast.walk(function)
+        if imported(node) and not any(map(is_heavy, imported(node)))
+    ]
+    assert light == []
+
+
+def test_help_and_evaluation_start_without_torch(tmp_path):
+    path = lexigraft.export(random_vectors("big large small huge car cat dog old new"), tmp_path / "v.bin")
+    code = f"""
+import contextlib, sys
+from lexigraft.cli.main import COMMANDS, main
+for command in COMMANDS:
+    with contextlib.suppress(SystemExit):
+        main([command, "--help"])
+assert not {HEAVY!r} & set(sys.modules), {HEAVY!r} & set(sys.modules)
+assert main(["evaluate", {str(path)!r}]) == 0
+assert "torch" not in sys.modules
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
