@@ -12,8 +12,8 @@ import lexigraft
 
 SOURCE = Path(lexigraft.__file__).parent
 HEAVY = {
-    "datasets", "gensim", "matplotlib", "nltk", "numba", "ot", "pytorch_lightning", "scipy", "simplemma", "sklearn",
-    "spacy", "thinc", "torch", "transformers", "wandb",
+    "datasets", "gensim", "matplotlib", "nltk", "numba", "obonet", "openpyxl", "ot", "rdflib", "pytorch_lightning",
+    "scipy", "simplemma", "sklearn", "spacy", "thinc", "torch", "transformers", "wandb",
 }  # fmt: skip
 
 

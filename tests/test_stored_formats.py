@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import lexigraft
+from lexigraft.corpus.passages import Sentence
 from lexigraft.studies.stored_scores import load_scores
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "v1"
@@ -21,7 +22,7 @@ def stored(tmp_path, monkeypatch):
 
 def test_a_corpus_with_its_trees_and_split(stored):
     corpus = lexigraft.Corpus("corpus")
-    assert [vars(sentence) for sentence in corpus.annotated_sentences()] == stored["sentences"]
+    assert list(corpus.annotated_sentences()) == [Sentence(**each) for each in stored["sentences"]]
     assert list(corpus.to_datasets()["validation"]["tokens"]) == stored["validation"]
 
 

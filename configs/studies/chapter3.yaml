@@ -4,7 +4,7 @@
 # glove-wiki-gigaword-300 as models.
 title: Chapter 3, baselines
 control: Google News
-corpus: {annotate: pos}
+corpus: {tokenizer: spacy, mask_digits: true, annotate: pos}
 evaluation:
   tasks: [similarity, distances, documents]
   sample: 1000

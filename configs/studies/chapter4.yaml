@@ -1,6 +1,6 @@
 # The thesis's grid. For its full pretrained start, copy this file and name word2vec-google-news-300.
 title: Chapter 4, synonyms, partitions and learning rates
-corpus: {annotate: pos}
+corpus: {tokenizer: spacy, mask_digits: true, annotate: pos}
 evaluation:
   tasks: [similarity, distances, documents]
   sample: 1000

@@ -3,7 +3,7 @@
 # and see 2% of the text twice. For the published size, copy this file and remove `small`.
 title: Chapter 5, Struct2Seq
 control: Google News
-corpus: {annotate: parse}
+corpus: {tokenizer: spacy, mask_digits: true, annotate: parse}
 evaluation:
   tasks: [similarity, distances, documents]
   sample: 1000

@@ -4,6 +4,8 @@
 extends: null
 method: skipgram
 corpus:
+  tokenizer: spacy
+  mask_digits: true
   annotate: pos
 data:
   window: 5

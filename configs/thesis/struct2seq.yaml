@@ -2,6 +2,8 @@
 extends: null
 method: struct2seq
 corpus:
+  tokenizer: spacy
+  mask_digits: true
   annotate: parse
 data:
   max_length: 60

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 _HOMES = {
+    "analysis.lexicons": ["describe_lexicon"],
     "baselines.baseline": ["baseline"],
     "corpus.corpus": ["Corpus"],
     "corpus.prepare": ["prepare"],
@@ -52,6 +53,7 @@ def __dir__() -> list[str]:
 
 
 if TYPE_CHECKING:
+    from lexigraft.analysis.lexicons import describe_lexicon as describe_lexicon
     from lexigraft.baselines.baseline import baseline as baseline
     from lexigraft.corpus.corpus import Corpus as Corpus
     from lexigraft.corpus.prepare import prepare as prepare

@@ -1,6 +1,7 @@
 """Notes, warnings and progress bars. They go to standard error, so that results can be piped."""
 
 import logging
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,13 +12,14 @@ from rich.progress import Progress
 
 log = logging.getLogger(__name__)
 _PACKAGE_LOG = logging.getLogger("lexigraft")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Looked up each time, because a progress bar replaces sys.stderr while it is shown.
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
+        print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -79,3 +81,8 @@ def progress(description: str, total: float | None, show: bool = True) -> Iterat
 def counted(count: int, noun: str) -> str:
     """`1 thread`, `1,200 threads`."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelt out, so that a terminal does not obey them."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

@@ -42,3 +42,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 class UsageError(LexigraftError):
     """The command line itself is wrong."""
+
+
+class EncodingError(LexigraftError):
+    """A file is not in the encoding that it was read with."""

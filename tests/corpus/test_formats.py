@@ -105,10 +105,6 @@ def test_a_one_shot_iterator_is_spooled(tmp_path):
     assert list(corpus) == list(corpus) == EXPECTED
 
 
-def test_a_script_without_spaces(write, sentences):
-    assert sentences(write("zh.txt", "我爱猫。你好。"), language="zh") == [["我", "爱", "猫"], ["你", "好"]]
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [

@@ -15,11 +15,11 @@ TEXT = "The Price , 12.45 !\nalone\n"
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ({}, [["the", "price", "##.##"]]),
-        ({"lowercase": False}, [["The", "Price", "##.##"]]),
-        ({"mask_digits": False}, [["the", "price", "12.45"]]),
-        ({"drop_punctuation": False}, [["the", "price", ",", "##.##", "!"]]),
-        ({"min_sentence_length": 1}, [["the", "price", "##.##"], ["alone"]]),
+        ({}, [["the", "price", "12.45"]]),
+        ({"lowercase": False}, [["The", "Price", "12.45"]]),
+        ({"mask_digits": True}, [["the", "price", "##.##"]]),
+        ({"drop_punctuation": False}, [["the", "price", ",", "12.45", "!"]]),
+        ({"min_sentence_length": 1}, [["the", "price", "12.45"], ["alone"]]),
     ],
 )
 def test_each_step_is_an_option(write, options, expected):

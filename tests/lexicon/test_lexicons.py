@@ -1,3 +1,6 @@
+import itertools
+
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,6 +8,7 @@ from hypothesis import strategies as st
 from lexigraft import Lexicon, LexigraftError, load_lexicon, save_lexicon
 from lexigraft.lexicon.holdout import hold_out
 from lexigraft.lexicon.links import link_rows
+from lexigraft.text.vocabulary import Vocabulary
 
 USF = "<html><pre>\nCUE, TARGET, NORMED?, #G\nBIG, {}, YES, 150\n</pre></html>\n"
 
@@ -71,7 +75,7 @@ def test_held_out_pairs_do_not_return_through_inflection(write):
         lexicon, [write("pairs.txt", "stroll walking 5\nhike walk 4\n")], [write("words.txt", "jog swim 1\n")]
     )
     words = ["walk", "walking", "stroll", "hike", "run", "jog"]
-    linked = {frozenset((words[a], words[b])) for a, b in link_rows(lexicon, words, language="en").pairs()}
+    linked = {frozenset((words[a], words[b])) for a, b in link_rows(lexicon, Vocabulary(words), language="en").pairs()}
     assert linked == {frozenset(("walk", "stroll")), frozenset(("walk", "walking"))}
 
 
@@ -84,10 +88,13 @@ def test_a_saved_lexicon_loads_unchanged(tmp_path, links):
     for word, other, relation, pos in [("a", "b", "synonyms", "any"), *links]:
         lexicon.add(word, [other], relation, pos)
     save_lexicon(lexicon, tmp_path / "saved.txt", overwrite=True)
-    assert load_lexicon(tmp_path / "saved.txt").links == lexicon.links
+    loaded = load_lexicon(tmp_path / "saved.txt")
+    assert sorted(loaded.keys) == sorted(lexicon.keys[n] for n in np.union1d(*lexicon.links[:2]))
+    for key, relation, pos in itertools.product(lexicon.keys, ["synonyms", "antonyms"], ["noun", "verb"]):
+        assert loaded.neighbours(key, relation, pos, None) == lexicon.neighbours(key, relation, pos, None)
 
 
-@pytest.mark.parametrize(("content", "message"), [("one\ntwo\n", "links no words"), ("a b\n[opposites]\n", "line 2")])
+@pytest.mark.parametrize(("content", "message"), [("one\ntwo\n", "links no words"), ("a b\n[rhymes]\n", "line 2")])
 def test_bad_lexicons(write, content, message):
     with pytest.raises(LexigraftError, match=message):
         load_lexicon(write("lexicon", content))

@@ -10,7 +10,7 @@ from lexigraft.baselines.liwc import Liwc
 from lexigraft.baselines.settings import FeatureSource
 from lexigraft.baselines.transformer import load_pretrained
 from lexigraft.errors import require
-from lexigraft.lexicon.formats.published import frame_members
+from lexigraft.lexicon.framenet import frame_members
 from lexigraft.resources.nltk_data import wordnet_reader
 from lexigraft.vectors.vectors import Vectors
 

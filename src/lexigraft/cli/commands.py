@@ -13,6 +13,7 @@ class Command(NamedTuple):
 COMMANDS = {
     "demo": Command("training:demo_shell", "Train on small samples with and without a lexicon, and compare."),
     "prepare": Command("corpora:prepare_shell", "Tokenise text once, into a corpus that every model can use."),
+    "lexicon": Command("analysis:lexicon_shell", "Show what is read from a lexicon, and what a corpus holds of it."),
     "train": Command("training:train_shell", "Train word vectors by a recipe."),
     "evaluate": Command("scoring:evaluate_shell", "Score any word vectors, and compare them with the first."),
     "specialize": Command("vector_files:specialize_shell", "Adjust existing vectors with a lexicon."),

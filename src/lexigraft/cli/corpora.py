@@ -10,7 +10,7 @@ def prepare_shell(arguments: list[str]) -> None:
     parser = Parser(prepare, "INPUT... --out CORPUS")
     parser.add("inputs", nargs="+", metavar="INPUT")
     parser.add("--out", metavar="CORPUS")
-    parser.add_keywords()
+    parser.add_keywords(lexicon={"nargs": "+", "action": "extend"})
     parser.add_settings(CorpusSettings)
     print(prepare(**parser.read(arguments)).path)
 

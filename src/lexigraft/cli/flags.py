@@ -12,6 +12,9 @@ import yaml
 from lexigraft.errors import UsageError, suggestion
 from lexigraft.options import alternatives, describe, takes_list
 
+# These are taken as typed, so that `[MASK]` is a word and not a list.
+_TYPED_TEXT = ("words", "sentences", "positive", "negative")
+
 
 class Parser(argparse.ArgumentParser):
     """Passes on only what was given, so that defaults stay where the functions define them."""
@@ -77,7 +80,7 @@ class Parser(argparse.ArgumentParser):
             self.error(f"there is no option {flag}.{self.suggest(flag, known)}")
         if unknown:
             self.error(f"unexpected arguments: {' '.join(unknown)}.")
-        return {name: _as_list(value) for name, value in vars(given).items()}
+        return {name: value if name in _TYPED_TEXT else _as_list(value) for name, value in vars(given).items()}
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message.rstrip('.')}{'' if message.endswith('?') else '.'} See: {self.prog} --help")

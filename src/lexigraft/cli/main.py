@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 
 from lexigraft import __version__
 from lexigraft.cli.commands import COMMANDS
-from lexigraft.console import printing_notes
+from lexigraft.console import printable, printing_notes
 from lexigraft.errors import Interrupted, LexigraftError, UsageError, suggestion
 
 
@@ -67,5 +67,5 @@ def _overview() -> str:
 
 
 def _fail(message: str, status: int) -> int:
-    print(message, file=sys.stderr)
+    print(printable(message), file=sys.stderr)
     return status

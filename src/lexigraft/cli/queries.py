@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lexigraft.cli.flags import Parser
+from lexigraft.console import printable
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import single_source
 from lexigraft.models.queries import contexts, encode, reconstruct
@@ -28,14 +29,15 @@ def encode_shell(arguments: list[str]) -> None:
 
 
 def reconstruct_shell(arguments: list[str]) -> None:
-    print("\n".join(reconstruct(**_run_and_sentences(Parser(reconstruct, "RUN SENTENCE..."), arguments))))
+    for sentence in reconstruct(**_run_and_sentences(Parser(reconstruct, "RUN SENTENCE..."), arguments)):
+        print(printable(sentence))
 
 
 def _print_ranked(query: Callable[..., Ranked], parser: Parser, arguments: list[str]) -> None:
     parser.add("words", nargs="+", metavar="WORD")
     parser.add_keywords()
     for word, ranked in query(**parser.read(arguments)).items():
-        print(word, *(f"  {score:6.3f}  {other}" for other, score in ranked), sep="\n")
+        print(printable(word), *(f"  {score:6.3f}  {printable(other)}" for other, score in ranked), sep="\n")
 
 
 def _run_and_sentences(parser: Parser, arguments: list[str]) -> dict[str, Any]:

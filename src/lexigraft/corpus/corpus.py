@@ -4,7 +4,6 @@ The Arrow file holds a single record batch, so that each column maps into memory
 """
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -13,10 +12,11 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from lexigraft.console import counted
 from lexigraft.corpus.passages import TAGS, Sentence
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.atomic import replacing, write_json, write_text
+from lexigraft.io.fingerprint import file_checksum
 from lexigraft.io.sources import PathLike, existing
 from lexigraft.io.versions import read_versioned_json
 from lexigraft.text.vocabulary import Vocabulary
@@ -24,12 +24,13 @@ from lexigraft.text.vocabulary import Vocabulary
 if TYPE_CHECKING:
     import datasets
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "corpus.json"
-COLUMN_TYPES = {"tokens": np.int32, "tags": np.uint8, "heads": np.int16, "relations": np.uint16}
-_DATA = "data-00000-of-00001.arrow"
-_VOCABULARY = "vocabulary.tsv"
-STORE_FILES = (MANIFEST, _DATA, _VOCABULARY, "state.json", "dataset_info.json")
+COLUMN_TYPES = {"tokens": np.int32, "tags": np.uint8, "heads": np.int16, "relations": np.uint16, "pauses": np.uint8}
+DATA = "data-00000-of-00001.arrow"
+VOCABULARY = "vocabulary.tsv"
+TERMS = "terms.tsv"
+STORE_FILES = (MANIFEST, DATA, VOCABULARY, TERMS, "state.json", "dataset_info.json")
 
 SplitName = Literal["train", "validation", "test"]
 
@@ -43,8 +44,17 @@ class Split(NamedTuple):
     seed: int
 
 
+class Term(NamedTuple):
+    """`source` is `lexicon` or `text`. `parts` are words, or the shorter terms within this one."""
+
+    key: str
+    occurrences: int
+    source: str
+    parts: list[str]
+
+
 def is_corpus(path: Path) -> bool:
-    return (path / MANIFEST).is_file() and (path / _DATA).is_file()
+    return (path / MANIFEST).is_file() and (path / DATA).is_file()
 
 
 class Corpus:
@@ -55,17 +65,19 @@ class Corpus:
         require(is_corpus(self.path), f"{path} is not a prepared corpus. Make one with `lexigraft prepare`.")
         manifest = read_versioned_json(self.path / MANIFEST, FORMAT_VERSION)
         try:
-            self.settings = CorpusSettings(**manifest["settings"])
+            self.settings = CorpusSettings.from_stored(manifest["settings"])
             self.fingerprint: str = manifest["fingerprint"]
             self.relation_names: list[str] = manifest["relations"]
             entries = self._entries(manifest["vocabulary"])
-            batch = pa.ipc.open_stream(pa.memory_map(str(self.path / _DATA))).read_next_batch()
+            batch = pa.ipc.open_stream(pa.memory_map(str(self.path / DATA))).read_next_batch()
             self.offsets: np.ndarray = batch["tokens"].offsets.to_numpy()
             self.columns = {name: batch[name].values.to_numpy() for name in batch.schema.names}
             self.words = [word for word, _ in entries]
             self.counts = np.array([count for _, count in entries], np.int64)
-            self.vocabulary = Vocabulary(self.words, self.counts)
+            self.vocabulary = Vocabulary(self.words, self.counts, self.settings.make_tokenizer())
             whole = len(self.words) == manifest["vocabulary"] and self.word_count == manifest["words"]
+            checksums = manifest["checksums"] if manifest["format_version"] > 1 else {}
+            whole &= all(file_checksum(self.path / name) == checksum for name, checksum in checksums.items())
         except (OSError, KeyError, TypeError, ValueError, StopIteration, pa.ArrowException) as error:
             raise LexigraftError(f"{path} is damaged ({error}). Prepare it again.") from None
         require(whole, f"{path} is damaged: its files do not match {MANIFEST}. Prepare it again.")
@@ -90,6 +102,34 @@ class Corpus:
         return len(self.columns["tokens"])
 
     @property
+    def rare_count(self) -> int:
+        """How many of the words are outside the vocabulary."""
+        return int(np.count_nonzero(self.columns["tokens"] >= len(self.words)))
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        """The terms of several words that are one token, most frequent first."""
+        if not self.settings.phrases:
+            return []
+        rows = [line.split("\t") for line in (self.path / TERMS).read_text("utf-8").split("\n")[1:-1]]
+        return [Term(key, int(count), source, parts.split(" ")) for key, count, source, parts in rows]
+
+    def goes_on(self) -> np.ndarray:
+        """For each token, whether its sentence has another after it."""
+        flags = np.ones(self.word_count, bool)
+        flags[self.offsets[1:] - 1] = False
+        return flags
+
+    def words_in(self, token: str) -> list[str]:
+        """A term's words, or else the token itself."""
+        parts = self._parts.get(token)
+        return [word for part in parts for word in self.words_in(part)] if parts else [token]
+
+    @cached_property
+    def _parts(self) -> dict[str, list[str]]:
+        return {term.key: term.parts for term in self.terms}
+
+    @property
     def annotation(self) -> str:
         """`none`, `pos` or `parse`."""
         return "parse" if "heads" in self.columns else "pos" if "tags" in self.columns else "none"
@@ -100,12 +140,13 @@ class Corpus:
 
         from lexigraft.corpus.splits import sentences_of
 
-        table = datasets.Dataset.from_file(str(self.path / _DATA))
+        table = datasets.Dataset.from_file(str(self.path / DATA))
         names: tuple[SplitName, ...] = ("train", "validation", "test")
         return datasets.DatasetDict({name: table.select(sentences_of(self.split(name))) for name in names})
 
     def summary(self) -> str:
-        return f"{len(self):,} sentences, {self.word_count:,} words, a vocabulary of {len(self.words):,}"
+        terms = f" with {counted(len(self.terms), 'term')} of several words" if self.settings.phrases else ""
+        return f"{len(self):,} sentences, {self.word_count:,} words, a vocabulary of {len(self.words):,}{terms}"
 
     def split(self, name: SplitName, validation: float | None = None, test: float | None = None) -> Split:
         total = len(self)
@@ -122,17 +163,32 @@ class Corpus:
             "TEXT --annotate parse`, or use CoNLL-U files.",
         )
 
-    def annotated_sentences(self) -> Iterator[Sentence]:
+    def annotated_sentences(self, terms_apart: bool = False) -> Iterator[Sentence]:
+        """With `terms_apart`, terms are given as their words, except in trees."""
         for index in range(len(self)):
             span = slice(*self.offsets[index : index + 2])
             row = {name: column[span].tolist() for name, column in self.columns.items()}
             sentence = Sentence([self.types[token] for token in row["tokens"]])
+            sentence.pauses = row.get("pauses")
             if "tags" in row:
                 sentence.tags = [TAGS[tag] for tag in row["tags"]]
             if "heads" in row:
                 sentence.heads = [at + step if step else -1 for at, step in enumerate(row["heads"])]
                 sentence.relations = [self.relation_names[relation] for relation in row["relations"]]
+            elif terms_apart and self.terms:
+                sentence = self._taken_apart(sentence)
             yield sentence
+
+    def _taken_apart(self, sentence: Sentence) -> Sentence:
+        groups = list(map(self.words_in, sentence.words))
+        apart = Sentence([word for words in groups for word in words])
+        if sentence.tags:
+            apart.tags = [tag for words, tag in zip(groups, sentence.tags) for _ in words]
+        if sentence.pauses:
+            apart.pauses = [
+                each for words, pause in zip(groups, sentence.pauses) for each in [0] * len(words[1:]) + [pause]
+            ]
+        return apart
 
     @cached_property
     def types(self) -> list[str]:
@@ -140,39 +196,5 @@ class Corpus:
         return [word for word, _ in self._entries(None)]
 
     def _entries(self, limit: int | None) -> list[list[str]]:
-        with open(self.path / _VOCABULARY, encoding="utf-8") as lines:
+        with open(self.path / VOCABULARY, encoding="utf-8") as lines:
             return [line.rstrip("\n").split("\t") for line in islice(lines, limit)]
-
-
-def write_store(
-    folder: Path,
-    offsets: np.ndarray,
-    columns: dict[str, np.ndarray],
-    vocabulary: list[tuple[str, int]],
-    relations: list[str],
-    settings: CorpusSettings,
-    fingerprint: str,
-) -> None:
-    lists = {
-        name: pa.LargeListArray.from_arrays(np.asarray(offsets), np.asarray(values)) for name, values in columns.items()
-    }
-    batch = pa.record_batch(lists)
-    with replacing(folder / _DATA) as stream, pa.ipc.new_stream(stream, batch.schema) as writer:
-        writer.write_batch(batch)
-    write_text(folder / _VOCABULARY, "".join([f"{word}\t{count}\n" for word, count in vocabulary]))
-    # What `datasets.load_from_disk` reads. `save_to_disk` itself would cut the table into many batches.
-    unformatted: dict[str, Any] = {"_format_columns": None, "_format_kwargs": {}, "_format_type": None}
-    state = {"_data_files": [{"filename": _DATA}], "_fingerprint": fingerprint, "_split": None}
-    write_json(folder / "state.json", {**state, **unformatted, "_output_all_columns": False})
-    write_json(folder / "dataset_info.json", {"description": f"A lexigraft corpus. Ids are lines of {_VOCABULARY}."})
-    manifest = {
-        "format_version": FORMAT_VERSION,
-        "fingerprint": fingerprint,
-        "sentences": len(offsets) - 1,
-        "words": len(columns["tokens"]),
-        "vocabulary": sum(count >= settings.min_count for _, count in vocabulary),
-        "tags": TAGS,
-        "relations": relations,
-        "settings": asdict(settings),
-    }
-    write_json(folder / MANIFEST, manifest)

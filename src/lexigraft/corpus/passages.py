@@ -14,12 +14,16 @@ MAX_SENTENCE_LENGTH = 1000
 
 @dataclass
 class Sentence:
-    """Tokens with what is known of them. `heads` holds positions in the sentence, and -1 for a root."""
+    """Tokens with what is known of them. `heads` holds positions in the sentence, and -1 for a root.
+
+    `pauses` is 1 for each word after which punctuation was removed.
+    """
 
     words: list[str]
     tags: list[str] | None = None
     heads: list[int] | None = None
     relations: list[str] | None = None
+    pauses: list[int] | None = None
 
 
 Passage = str | Sentence

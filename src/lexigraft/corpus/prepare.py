@@ -5,17 +5,23 @@ import os
 import re
 import shutil
 import uuid
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from lexigraft.corpus.corpus import FORMAT_VERSION, MANIFEST, STORE_FILES, Corpus, is_corpus
+from lexigraft.corpus.phrases import join_terms, listed_terms
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard_jobs import write_shards
 from lexigraft.corpus.shard_merge import merge_shards
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import sole_writer
+from lexigraft.io.fingerprint import digest
 from lexigraft.io.sources import PathLike, plain_name
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.load import LexiconInput, open_each
 from lexigraft.options import build
 from lexigraft.resources.cache import corpora_folder
 
@@ -24,24 +30,45 @@ log = logging.getLogger(__name__)
 _WORK = ".unfinished"
 
 
-def prepare(inputs: CorpusInput, out: PathLike | None = None, *, overwrite: bool = False, **options: Any) -> Corpus:
+def prepare(
+    inputs: CorpusInput,
+    out: PathLike | None = None,
+    *,
+    overwrite: bool = False,
+    lexicon: LexiconInput | None = None,
+    **options: Any,
+) -> Corpus:
     """Tokenise text once, into a corpus that every model can use.
 
     Args:
-        inputs: Files, folders, archives or `hf:NAME[:CONFIG[:SPLIT]]`. In Python, also an iterator of texts
-            or any iterable of token lists.
+        inputs: Files, folders, archives or `hf:NAME[:CONFIG[:SPLIT]]`. In Python, also an iterable of texts
+            or of token lists.
         out: The corpus's folder. Default: one in the cache.
         overwrite: Replace a corpus that is already there.
+        lexicon: With `phrases`, lexicons whose terms of several words become tokens.
         options: Fields of `CorpusSettings`.
     """
+    settings = build(CorpusSettings, options)
+    if source := prepared_path(inputs):  # It has been cut already, so its own settings stand.
+        given = {name: vars(settings)[name] for name in options}
+        settings = replace(Corpus(source).settings, **{"subset": 1.0, **given})
+    require(lexicon is None or settings.phrases, "A lexicon has an effect on a corpus only with --phrases true.")
+    lexicons = [] if lexicon is None else open_each(lexicon, settings.language, settings.encoding)
+    return prepare_corpus(inputs, out, settings, overwrite, lexicons)
 
-    return prepare_corpus(inputs, out, build(CorpusSettings, options), overwrite)
 
-
-def prepare_corpus(given: CorpusInput, out: PathLike | None, settings: CorpusSettings, overwrite: bool) -> Corpus:
+def prepare_corpus(
+    given: CorpusInput,
+    out: PathLike | None,
+    settings: CorpusSettings,
+    overwrite: bool,
+    lexicons: Sequence[Lexicon] = (),
+) -> Corpus:
     """Prepare into `out`. Without one, the corpus goes to the cache, where the same request finds it again."""
     inputs = Inputs(given, settings)
     fingerprint = inputs.fingerprint() or uuid.uuid4().hex[:16]
+    if settings.phrases:
+        fingerprint = digest(fingerprint, [(each.general, each.written) for each in lexicons])
     if out is None:
         stem = re.sub(r"[^\w-]+", "_", plain_name(Path(inputs.locations[0] if inputs.locations else "text")).stem)
         folder = corpora_folder() / f"{stem[:40]}-v{FORMAT_VERSION}-{fingerprint}"
@@ -55,7 +82,7 @@ def prepare_corpus(given: CorpusInput, out: PathLike | None, settings: CorpusSet
             log.info("Using the corpus already prepared in %s.", folder)
             return Corpus(folder)
         try:
-            _build(inputs, settings, folder, folder / _WORK / fingerprint)
+            _build(inputs, settings, lexicons, folder, folder / _WORK / fingerprint)
         except LexigraftError:
             if created and out is not None and not any(folder.rglob("*.npz")):
                 shutil.rmtree(folder, ignore_errors=True)
@@ -65,12 +92,12 @@ def prepare_corpus(given: CorpusInput, out: PathLike | None, settings: CorpusSet
     return corpus
 
 
-def open_corpus(given: CorpusInput | Corpus, settings: CorpusSettings) -> Corpus:
+def open_corpus(given: CorpusInput | Corpus, settings: CorpusSettings, lexicons: Sequence[Lexicon] = ()) -> Corpus:
     """A prepared corpus as it is, or raw input prepared with `settings`."""
     if isinstance(given, Corpus):
         return given
     path = prepared_path(given)
-    return Corpus(path) if path else prepare_corpus(given, None, settings, overwrite=False)
+    return Corpus(path) if path else prepare_corpus(given, None, settings, False, lexicons)
 
 
 def prepared_path(given: CorpusInput | Corpus) -> Path | None:
@@ -95,14 +122,25 @@ def _check_target(folder: Path, inputs: Inputs, overwrite: bool) -> None:
         require(not others, f"{folder} is not empty, and is not a corpus. Choose another folder.")
 
 
-def _build(inputs: Inputs, settings: CorpusSettings, folder: Path, work: Path) -> None:
+def _build(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexicon], folder: Path, work: Path) -> None:
 
     try:
         for stale in work.parent.glob("*"):
             if stale != work:
                 shutil.rmtree(stale)
         work.mkdir(parents=True, exist_ok=True)
-        merge_shards(write_shards(inputs, settings, work), settings, work, inputs.name)
+        words: Corpus | None
+        source = Corpus(path) if (path := prepared_path(inputs.locations)) else None
+        if source and settings.phrases and _differs_only_in_phrases(source, settings):
+            words = source
+        else:
+            merge_shards(write_shards(inputs, settings, work), settings, work, inputs.name, inputs.gave_tokens)
+            words = Corpus(work) if settings.phrases else None
+        if words:
+            if source and source.terms:
+                lexicons = [*lexicons, _lexicon_of_terms(source)]
+            work = work.with_name("joined")
+            join_terms(words, listed_terms(lexicons, words), settings, work)
         # The manifest goes first and returns last, so that a mixture of two corpora never opens.
         (folder / MANIFEST).unlink(missing_ok=True)
         for name in reversed(STORE_FILES):
@@ -110,3 +148,20 @@ def _build(inputs: Inputs, settings: CorpusSettings, folder: Path, work: Path) -
         shutil.rmtree(work.parent)
     except OSError as error:
         raise LexigraftError(f"{folder} could not be prepared: {error}. Finished shards are kept.") from error
+
+
+def _differs_only_in_phrases(source: Corpus, settings: CorpusSettings) -> bool:
+    own = source.settings
+    without = replace(
+        settings, phrases=False, phrase_threshold=own.phrase_threshold, phrase_min_count=own.phrase_min_count
+    )
+    return without == replace(own, subset=1.0)
+
+
+def _lexicon_of_terms(corpus: Corpus) -> Lexicon:
+    """The terms that a lexicon once gave this corpus."""
+    lexicon = Lexicon()
+    for term in corpus.terms:
+        if term.source == "lexicon":
+            lexicon.number(" ".join(corpus.words_in(term.key)))
+    return lexicon

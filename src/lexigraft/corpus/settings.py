@@ -1,14 +1,15 @@
 """The options of corpus preparation."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from lexigraft.errors import require, require_choice, require_range
 from lexigraft.io.lines import check_encoding
-from lexigraft.text.tokenizer import Tokenizer
+from lexigraft.text.tokenizer import WORD_RULES, Splitter, Tokenizer
 
 Annotation = Literal["none", "pos", "parse"]
-Splitter = Literal["spacy", "whitespace"]
 CorpusFormat = Literal[
     "auto",
     "text",
@@ -30,8 +31,9 @@ class CorpusSettings:
 
     Args:
         annotate: Add part-of-speech tags, or tags and dependency parses, with a spaCy model.
-        tokenizer: `whitespace` takes each line as one sentence that is already tokenised.
-        language: The spaCy language code.
+        tokenizer: `terms` keeps IL-6, x-ray and C# whole. `spacy` has spaCy's rules, as the thesis does.
+            `whitespace` takes each line as one sentence that is already tokenised.
+        language: The language's code, such as en or de.
         spacy_model: The name or folder of the model for tags and parses. Default: the language's small one.
         format: The input's format, where its content does not tell. `wrapped` is hard-wrapped text, and
             `pairs` is word2vecf's word and context on each line.
@@ -39,17 +41,21 @@ class CorpusSettings:
         encoding: The encoding of files that are neither UTF-8 nor begin with a byte-order mark.
         lowercase: Fold words to lower case.
         drop_punctuation: Remove tokens that are only punctuation.
-        mask_digits: Turn each digit into #.
+        mask_digits: Turn each digit into #, as the thesis does.
+        phrases: Make one token of each term of several words that a lexicon lists or the text's statistics find.
+        phrase_threshold: The least NPMI of a term that the statistics find, up to 1. Above 1, they find none.
+        phrase_min_count: The statistics find no term that occurs less often.
         min_sentence_length: Remove sentences with fewer words.
         subset: Keep this seeded share of the sentences.
         min_count: Words that occur less often get no vector.
         validation: The share of sentences held out for the validation loss.
         test: The share of sentences held out for testing.
         seed: The seed of the subset and the split.
+        word_rules: 1 keeps the rules of version 0.1 for case and invisible characters, for what it stored.
     """
 
     annotate: Annotation = "none"
-    tokenizer: Splitter = "spacy"
+    tokenizer: Splitter = "terms"
     language: str = "en"
     spacy_model: str | None = None
     format: CorpusFormat = "auto"
@@ -57,13 +63,17 @@ class CorpusSettings:
     encoding: str | None = None
     lowercase: bool = True
     drop_punctuation: bool = True
-    mask_digits: bool = True
+    mask_digits: bool = False
     min_sentence_length: int = 2
     subset: float = 1.0
     min_count: int = 5
     validation: float = 0.01
     test: float = 0.0
     seed: int = 0
+    phrases: bool = False
+    phrase_threshold: float = 0.5
+    phrase_min_count: int = 10
+    word_rules: int = WORD_RULES
 
     def __post_init__(self) -> None:
         require_choice("annotate", self.annotate, get_args(Annotation))
@@ -74,11 +84,28 @@ class CorpusSettings:
         require_range("min_count", self.min_count, 1)
         require_range("seed", self.seed, 0, 2**32)
         require(self.format != "pairs" or self.annotate == "none", "Word and context pairs cannot be annotated.")
+        require(self.format != "pairs" or not self.phrases, "Word and context pairs have no phrases.")
+        require(
+            re.fullmatch("[a-z]{2,3}", self.language),
+            f"The language {self.language!r} is no code of two or three small letters. Use one such as en or de, "
+            "or xx for any language written with spaces.",
+        )
+        require_range("phrase_threshold", self.phrase_threshold, 0)
+        require_range("phrase_min_count", self.phrase_min_count, 2)
+        require_range("word_rules", self.word_rules, 1, WORD_RULES + 1)
         check_split(self.validation, self.test)
         check_encoding(self.encoding)
 
     def make_tokenizer(self) -> Tokenizer:
-        return Tokenizer(self.language, self.lowercase, self.drop_punctuation, self.mask_digits)
+        return Tokenizer(
+            self.language, self.tokenizer, self.lowercase, self.drop_punctuation, self.mask_digits, self.word_rules
+        )
+
+    @classmethod
+    def from_stored(cls, values: Mapping[str, Any]) -> "CorpusSettings":
+        """Settings that name no word rules were stored by version 0.1."""
+        stored: dict[str, Any] = {"word_rules": 1, **values}
+        return cls(**stored)
 
 
 def check_split(validation: float, test: float) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH, TAG_IDS, Sentence
 from lexigraft.io.atomic import replacing
 
-_TOKEN_COLUMNS = ("tokens", "tags", "heads", "relations")
+_TOKEN_COLUMNS = ("tokens", "tags", "heads", "relations", "pauses")
 
 
 @dataclass
@@ -24,6 +24,7 @@ class Shard:
     heads: np.ndarray | None = None
     relations: np.ndarray | None = None
     relation_names: list[str] | None = None
+    pauses: np.ndarray | None = None
 
     @classmethod
     def from_sentences(cls, sentences: list[Sentence]) -> "Shard":
@@ -34,6 +35,8 @@ class Shard:
         shard = cls(list(types), np.array(tokens, np.int32), lengths)
         if all(each.tags is not None for each in sentences):
             shard.tags = np.array([TAG_IDS.get(tag, 0) for each in sentences for tag in each.tags or ()], np.uint8)
+        if all(each.pauses is not None for each in sentences):
+            shard.pauses = np.array([pause for each in sentences for pause in each.pauses or ()], np.uint8)
         if all(each.heads is not None for each in sentences):
             names: dict[str, int] = {}
             relations = [names.setdefault(name, len(names)) for each in sentences for name in each.relations or ()]

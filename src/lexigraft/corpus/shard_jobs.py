@@ -3,13 +3,12 @@
 import logging
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from loky import ProcessPoolExecutor
 
 from lexigraft.console import progress
@@ -19,12 +18,12 @@ from lexigraft.corpus.passages import Passage, Sentence
 from lexigraft.corpus.readers.inputs import Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
-from lexigraft.text.sentences import split_sentences
+from lexigraft.text.sentences import needs_spacy, split_sentences
 
 log = logging.getLogger(__name__)
 
 # A shard is a few seconds of work, and the cost of a character depends on what is done to it.
-SHARD_CHARACTERS = {"whitespace": 8_000_000, "spacy": 2_000_000, "annotated": 500_000}
+SHARD_CHARACTERS = {"whitespace": 8_000_000, "terms": 16_000_000, "spacy": 2_000_000, "annotated": 500_000}
 _ANNOTATION_DEPTH = {"none": 0, "pos": 1, "parse": 2}
 
 
@@ -40,7 +39,7 @@ class _Job(NamedTuple):
 
     @property
     def needs_spacy(self) -> bool:
-        return self.needs_model or (self.settings.tokenizer == "spacy" and _depth(self.passages[0]) < 0)
+        return self.needs_model or (needs_spacy(self.settings.make_tokenizer()) and _depth(self.passages[0]) < 0)
 
 
 def write_shards(inputs: Inputs, settings: CorpusSettings, folder: Path) -> list[Path]:
@@ -110,21 +109,12 @@ def _process(job: _Job) -> None:
     settings = job.settings
     if _depth(job.passages[0]) >= 0:
         shard = Shard.from_sentences(job.passages)  # type: ignore[arg-type]
-    elif settings.tokenizer == "whitespace":
-        shard = _split_on_whitespace(job.passages)
     else:
-        shard = Shard(*split_sentences(job.passages, settings.language))  # type: ignore[arg-type]
+        shard = Shard(*split_sentences(job.passages, settings.make_tokenizer()))  # type: ignore[arg-type]
     shard = shard.cut_long_sentences()
     # The subset is drawn before annotation, which is the costly step.
     draws = np.random.default_rng([settings.seed, job.number]).random(len(shard.lengths))
     shard = shard.keep_sentences((draws < settings.subset) & (shard.lengths > 0))
     if job.needs_model:
-        shard = annotate(shard, settings)
+        shard = replace(annotate(shard, settings), pauses=shard.pauses)
     shard.save(job.path)
-
-
-def _split_on_whitespace(lines: list[Passage]) -> Shard:
-    split = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(pa.array(lines, pa.large_string())))
-    encoded = split.flatten().dictionary_encode()
-    lengths = np.diff(split.offsets.to_numpy()).astype(np.int64)
-    return Shard(encoded.dictionary.to_pylist(), encoded.indices.to_numpy(), lengths)

@@ -1,23 +1,25 @@
 """Joining shards into one store, with memory that grows only with the vocabulary."""
 
-import hashlib
 import logging
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import regex
 
 from lexigraft.console import Tally
-from lexigraft.corpus.corpus import COLUMN_TYPES, write_store
+from lexigraft.corpus.corpus import COLUMN_TYPES
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
+from lexigraft.corpus.store_writer import write_store
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
 
 log = logging.getLogger(__name__)
 
-_CHUNK = 1 << 22
+
+_UNSPACED_CLAUSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]{8}|\p{Thai}{20}")
 
 
 class _Counter:
@@ -40,13 +42,21 @@ class _Counter:
                 self.overlong.add(f"{token[:30]!r}...")
         return np.fromiter(map(known.__getitem__, types), np.int32, len(types))
 
+    def merged_by_case(self) -> Tally:
+        merged = Tally("given tokens that lower case made one with another, which --lowercase false keeps apart")
+        first: dict[int, str] = {}
+        for token, word in self._by_token.items():
+            if word >= 0 and first.setdefault(word, token) != token and first[word].lower() == token.lower():
+                merged.add(f"{first[word]!r} and {token!r}")
+        return merged
+
     def count(self, tokens: np.ndarray) -> None:
         counts = np.bincount(tokens, minlength=len(self.ids))
         counts[: len(self.counts)] += self.counts
         self.counts = counts
 
 
-def merge_shards(shards: list[Path], settings: CorpusSettings, scratch: Path, name: str) -> None:
+def merge_shards(shards: list[Path], settings: CorpusSettings, scratch: Path, name: str, tokenised: bool) -> None:
     counter = _Counter(settings)
     relations: dict[str, int] = {}
     sizes = dict.fromkeys(COLUMN_TYPES, 0)
@@ -65,39 +75,39 @@ def merge_shards(shards: list[Path], settings: CorpusSettings, scratch: Path, na
                     files[column].write(np.ascontiguousarray(values, dtype).data)
                     sizes[column] += len(values)
     counter.overlong.warn(name)
+    if settings.lowercase and (tokenised or settings.tokenizer == "whitespace"):
+        counter.merged_by_case().warn(name)
     _check_not_empty(counter.counts, settings, name)
     if any(0 < size < sizes["tokens"] for size in sizes.values()):
         log.warning("%s: only some sentences have tags or parses, so these were dropped. See --annotate.", name)
 
-    words, counts = list(counter.ids), counter.counts.tolist()
-    # Equal counts are ordered by spelling, so that the ids do not depend on how the text was sharded.
-    order = sorted((word for word, count in enumerate(counts) if count), key=words.__getitem__)
-    order.sort(key=counts.__getitem__, reverse=True)
-    ranks = np.zeros(len(words), np.int32)
-    ranks[order] = np.arange(len(order))
     columns: dict[str, np.ndarray] = {
         column: np.memmap(scratch / column, dtype, "r+")
         for column, dtype in COLUMN_TYPES.items()
         if sizes[column] == sizes["tokens"]
     }
     offsets = np.memmap(scratch / "offsets", np.int64, "r")
-    for start in range(0, sizes["tokens"], _CHUNK):
-        chunk = columns["tokens"][start : start + _CHUNK]
-        chunk[:] = ranks[chunk]
-    vocabulary = [(words[word], counts[word]) for word in order]
-    content = hashlib.sha256()
-    for array in (offsets, *columns.values()):
-        content.update(array.data)
-    content.update("\n".join([word for word, _ in vocabulary] + list(relations)).encode())
-    content.update(repr((settings.min_count, settings.validation, settings.test, settings.seed)).encode())
-    write_store(scratch, offsets, columns, vocabulary, list(relations), settings, content.hexdigest()[:16])
+    words, counts = list(counter.ids), counter.counts.tolist()
+    _warn_of_unspaced_text(words, name)
+    write_store(scratch, offsets, columns, words, counts, list(relations), replace(settings, phrases=False))
 
 
 def _cleaned(shard: Shard, counter: _Counter, settings: CorpusSettings) -> Shard:
     shard = replace(shard, tokens=counter.number(shard.types)[shard.tokens])
+    if settings.word_rules > 1:
+        # No term may run across punctuation, so its places are kept.
+        removed_next = np.append(shard.tokens[1:] < 0, False)[: len(shard.tokens)].astype(np.uint8)
+        shard.pauses = removed_next if shard.pauses is None else shard.pauses | removed_next
     shard = shard.keep_tokens(shard.tokens >= 0)
     shortest = 2 if settings.format == "pairs" else settings.min_sentence_length
     return shard.keep_sentences(shard.lengths >= shortest)
+
+
+def _warn_of_unspaced_text(words: list[str], name: str) -> None:
+    sample = words[:10_000]
+    clauses = [word for word in sample if len(word) > 7 and _UNSPACED_CLAUSE.match(word)]
+    if 3 * len(clauses) > len(sample):
+        log.warning("%s: whole clauses became words, such as %s. Name its --language.", name, clauses[0][:20])
 
 
 def _check_not_empty(counts: np.ndarray, settings: CorpusSettings, name: str) -> None:

@@ -18,7 +18,8 @@ from lexigraft.io.lines import head_text, read_document, read_lines
 from lexigraft.io.sources import PathLike, Source, plain_name, sources
 from lexigraft.io.tables import read_table, split_cells
 from lexigraft.resources.catalogue import downloaded
-from lexigraft.text.tokenizer import document_words
+from lexigraft.text.tokenizer import Tokenizer
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
@@ -50,7 +51,10 @@ class Documents:
     tfidf_predictions: dict[int, int] = field(default_factory=dict)
 
 
-def read_documents(path: PathLike, encoding: str | None = None, seed: int = 0) -> Documents:
+def read_documents(
+    path: PathLike, encoding: str | None = None, seed: int = 0, vocabulary: Vocabulary | None = None
+) -> Documents:
+    """The texts are read as `vocabulary` reads them. Numbers and marks are left out."""
 
     from scipy import sparse
 
@@ -68,12 +72,13 @@ def read_documents(path: PathLike, encoding: str | None = None, seed: int = 0) -
         len(classes) <= max(5, len(documents) // 2),
         f"{path}: {len(classes):,} labels for {len(documents):,} documents. Does each line begin with its label?",
     )
+    read = (vocabulary or Vocabulary([], tokenizer=Tokenizer())).read
     words: dict[str, int] = {}
     columns: list[int] = []
     values: list[int] = []
     ends = [0]
     for document in documents:
-        counted = Counter(document_words(document.text))
+        counted = Counter(filter(_has_letters, read(document.text)))
         columns += [words.setdefault(word, len(words)) for word in counted]
         values += counted.values()
         ends.append(len(columns))
@@ -82,6 +87,10 @@ def read_documents(path: PathLike, encoding: str | None = None, seed: int = 0) -
     )
     train, test = _split(np.array([each.split for each in documents]), labels, seed, path)
     return Documents(plain_name(path).stem, list(words), counts, labels, train, test)
+
+
+def _has_letters(word: str) -> bool:
+    return word.isalpha() or any(map(str.isalpha, word))
 
 
 def _split(splits: np.ndarray, labels: np.ndarray, seed: int, path: PathLike) -> tuple[np.ndarray, np.ndarray]:
@@ -175,7 +184,7 @@ def document_weights(vectors: Vectors, documents: Documents, drop_stop_words: bo
 def content_words(documents: Documents) -> np.ndarray:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-    return np.array([word not in ENGLISH_STOP_WORDS for word in documents.words], bool)
+    return np.array([word.lower() not in ENGLISH_STOP_WORDS for word in documents.words], bool)
 
 
 def _summing_to_one(rows: Any) -> Any:

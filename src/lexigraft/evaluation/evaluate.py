@@ -92,7 +92,7 @@ def _compare(
         log.info("Comparing on the %s words that all sets share.", f"{len(next(iter(sets.values()))):,}")
     if settings.tasks is None and (given := [task for task in TASKS if asdict(settings).get(task)]):
         settings = replace(settings, tasks=given)
-    words = min(sets.values(), key=len).words
+    words = min(sets.values(), key=len).vocabulary
     suite = Suite(settings, words, open_corpus(corpus, CorpusSettings()) if corpus else None, standard_data=False)
     if hint := suite.hint():
         log.info("%s", hint)

@@ -13,7 +13,8 @@ def find_rows(vectors: Vectors, words: Any) -> np.ndarray:
     flat = np.asarray(words, object)
     rows = np.array([-1 if (row := vectors.find(word)) is None else row for word in flat.ravel()], np.int64)
     if len(vectors):
-        rows[vectors.norms[rows] == 0] = -1
+        norms = vectors.norms(rows) if len(rows) < len(vectors) else vectors.norms()[rows]
+        rows[norms == 0] = -1
     return rows.reshape(flat.shape)
 
 

@@ -16,6 +16,7 @@ from lexigraft.evaluation.tasks.similarity import similarity_tasks
 from lexigraft.evaluation.tasks.synonyms import synonym_tasks
 from lexigraft.resources.catalogue import GROUPS, downloaded
 from lexigraft.scores.row import Row
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
 
 
@@ -47,13 +48,17 @@ def greater_is_better(key: str) -> bool:
 
 
 class Suite:
-    """The tasks for vectors over `words`. Files are read at once, so that a bad one is named before any long work."""
+    """The tasks for a vocabulary. Files are read at once, so that a bad one is named before any long work."""
 
     def __init__(
-        self, settings: EvaluationSettings, words: list[str], corpus: Corpus | None = None, standard_data: bool = True
+        self,
+        settings: EvaluationSettings,
+        vocabulary: Vocabulary,
+        corpus: Corpus | None = None,
+        standard_data: bool = True,
     ) -> None:
         self._settings = settings
-        self.data = TaskData(settings, words, corpus, standard_data)
+        self.data = TaskData(settings, vocabulary, corpus, standard_data)
         self.tasks: list[Task] = []
         for name, kind in TASKS.items():
             if settings.tasks is None or name in settings.tasks:

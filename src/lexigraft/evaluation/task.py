@@ -9,10 +9,11 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.evaluation.settings import EvaluationSettings
 from lexigraft.io.word_pairs import read_benchmarks
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.load import open_lexicon
+from lexigraft.lexicon.load import joined_lexicon, open_each
 from lexigraft.resources import packaged
 from lexigraft.resources.catalogue import CATALOGUE, downloaded
 from lexigraft.scores.row import Row
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
 
 # The packaged sets are copies of these.
@@ -31,9 +32,10 @@ class TaskData:
     """The settings, and the data that several tasks share. Without `standard_data`, given sets stand alone."""
 
     def __init__(
-        self, settings: EvaluationSettings, words: list[str], corpus: Corpus | None, standard_data: bool
+        self, settings: EvaluationSettings, vocabulary: Vocabulary, corpus: Corpus | None, standard_data: bool
     ) -> None:
-        self.settings, self.words, self.corpus = settings, words, corpus
+        self.settings, self.vocabulary, self.corpus = settings, vocabulary, corpus
+        self.words = vocabulary.words
         self.language = corpus.settings.language if corpus else "en"
         # The standard sets are English.
         self.english = self.language == "en"
@@ -52,7 +54,7 @@ class TaskData:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return open_lexicon(self.settings.lexicon or "wordnet", self.language, self.settings.encoding)
+        return joined_lexicon(open_each(self.settings.lexicon or "wordnet", self.language, self.settings.encoding))
 
 
 def sampled(name: str, score: Callable[..., list[Row]], data: object, items: int, seed: int) -> Task:

@@ -11,7 +11,7 @@ from lexigraft.io.atomic import replacing
 from lexigraft.io.sources import PathLike, existing
 from lexigraft.io.versions import check_version
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def read_checkpoint(path: PathLike) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from lexigraft.io.sources import PathLike, files_under
@@ -20,8 +21,9 @@ def files_digest(paths: Iterable[PathLike]) -> str:
 
 def content_digest(paths: Iterable[PathLike]) -> str:
     """Changes only with what the files hold, so it survives a copy to another machine."""
-    found = []
-    for file in (file for path in paths for file in files_under(path)):
-        with open(file, "rb") as stream:
-            found.append(hashlib.file_digest(stream, "sha256").hexdigest())
-    return digest(found)
+    return digest([file_checksum(file) for path in paths for file in files_under(path)])
+
+
+def file_checksum(path: Path) -> str:
+    with open(path, "rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from lexigraft.console import Tally
-from lexigraft.errors import LexigraftError
+from lexigraft.errors import EncodingError, LexigraftError
 from lexigraft.io import limits
 from lexigraft.io.sources import Source
 
@@ -74,7 +74,7 @@ def read_lines(
                     line, carried = line[:cut], line[cut:]
             line = line.removesuffix("\n")
             if "\0" in line:
-                raise LexigraftError(
+                raise EncodingError(
                     f"{source.name}, line {number}: holds a NUL byte, so it is not plain text. "
                     "If it is UTF-16 without a byte-order mark, give --encoding utf-16-le."
                 )
@@ -92,7 +92,7 @@ def _check_decoded(line: str, name: str, number: int, encoding: str) -> None:
     try:
         line.encode()
     except UnicodeEncodeError as error:
-        raise LexigraftError(
+        raise EncodingError(
             f"{name}, line {number}: byte 0x{ord(line[error.start]) & 0xFF:02X} is not valid "
             f"{encoding.removesuffix('-sig')}. Name the file's encoding, for example --encoding cp1252."
         ) from None

@@ -13,7 +13,7 @@ from lexigraft.io.atomic import sole_writer, write_json, write_text
 from lexigraft.io.sources import PathLike
 from lexigraft.io.versions import read_versioned_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class RunFolder:
@@ -23,6 +23,8 @@ class RunFolder:
         self.last = self.path / "checkpoints" / "last.ckpt"
         self.best = self.path / "checkpoints" / "best.ckpt"
         self.vectors = self.path / "vectors.bin"
+        self.vocabulary = self.path / "vocabulary.json"
+        self.terms = self.path / "terms.tsv"
         self.report = self.path / "report.html"
         self._metrics = self.path / "metrics.json"
         self._identity = self.path / "run.json"
@@ -72,7 +74,7 @@ class RunFolder:
             )
         elif self.path.is_dir() and not overwrite:
             # A run that was killed as it began has only its config.
-            ours = [self.last.parent, self.vectors, self.report, self._metrics]
+            ours = [self.last.parent, self.vectors, self.vocabulary, self.terms, self.report, self._metrics]
             if not resume:
                 ours.append(self.config)
             taken = [each.name for each in ours if each.exists()]
@@ -83,7 +85,16 @@ class RunFolder:
 
     def begin(self, config: str, inputs: dict[str, str], derived: dict[str, Any]) -> None:
         """Start afresh. `inputs` fingerprints the data, and `derived` says how a prepared corpus was altered."""
-        for file in (self._identity, self._metrics, self.last, self.best, self.vectors, self.report):
+        for file in (
+            self._identity,
+            self._metrics,
+            self.last,
+            self.best,
+            self.vectors,
+            self.vocabulary,
+            self.terms,
+            self.report,
+        ):
             file.unlink(missing_ok=True)
         for log in self.path.glob("wandb/*run-*"):
             shutil.rmtree(log, ignore_errors=True)

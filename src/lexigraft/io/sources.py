@@ -74,8 +74,11 @@ def files_under(path: PathLike) -> list[Path]:
     return sorted(files)
 
 
-def sources(path: PathLike) -> Iterator[Source]:
-    """Each file in a file, folder or archive. A source is valid until the next is asked for."""
+def sources(path: PathLike, workbooks: bool = False) -> Iterator[Source]:
+    """Each file in a file, folder or archive. A source is valid until the next is asked for.
+
+    An Excel workbook is refused, or with `workbooks` is one source whose `head` is that of a zip file.
+    """
     root = existing(path)
     finished = 0
     for file in files_under(root):
@@ -85,7 +88,7 @@ def sources(path: PathLike) -> Iterator[Source]:
         except OSError as error:
             raise LexigraftError(f"{file}: cannot be read: {error.strerror}.") from None
         with raw:
-            yield from _Unwrapper(raw, finished).unwrap(raw, str(file), relative, depth=0)
+            yield from _Unwrapper(raw, finished, workbooks).unwrap(raw, str(file), relative, depth=0)
         finished += file.stat().st_size
 
 
@@ -152,8 +155,8 @@ class _Guarded(io.RawIOBase):
 class _Unwrapper:
     """Peels the layers of compression and archiving off one file on disk."""
 
-    def __init__(self, raw: IO[bytes], offset: int) -> None:
-        self._raw, self._offset = raw, offset
+    def __init__(self, raw: IO[bytes], offset: int, workbooks: bool) -> None:
+        self._raw, self._offset, self._workbooks = raw, offset, workbooks
         self._expanded = [0] * (limits.MAX_CONTAINER_DEPTH + 1)
         self._members = 0
         size = os.fstat(raw.fileno()).st_size
@@ -171,7 +174,12 @@ class _Unwrapper:
                 elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
                     seekable = inner if depth == 0 and inner.seekable() else io.BytesIO(stream.read())
                     archive = stack.enter_context(zipfile.ZipFile(seekable))
-                    yield from self._zip_members(archive, name, relative, depth)
+                    if self._workbooks and "xl/workbook.xml" in archive.namelist():
+                        size = sum(info.file_size for info in archive.infolist())
+                        require(size <= self._budget, f"{name}: expands to {size:,} bytes. Save it as CSV.")
+                        yield Source(name, relative, seekable, head, self._consumed)
+                    else:
+                        yield from self._zip_members(archive, name, relative, depth)
                 elif head[257:262] == b"ustar":
                     tar = stack.enter_context(tarfile.open(fileobj=stream, mode="r|"))
                     for entry in tar:

@@ -3,7 +3,8 @@
 import csv
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from lexigraft.io.sources import Source
 
 SEPARATORS = ("\t", ";", ",", "|", ":", " ")
 _SAMPLE_LINES = 200
+_MOST_LINES_IN_A_TAB_CELL = 1000
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 
 csv.field_size_limit(limits.MAX_LINE_LENGTH)
@@ -48,15 +50,24 @@ def read_table(
     """
     lines = read_lines(source, encoding)
     sample = list(islice(lines, _SAMPLE_LINES))
-    if sample and (declared := re.fullmatch(r'"?sep=(.)"?', sample[0][1])):
-        separator, sample = declared[1], sample[1:]
+    if sample and (separator := declared_separator(sample[0][1])):
+        sample = sample[1:]
     else:
-        separator = _best_separator([text for _, text in sample], separators, fits)
-    everything = chain(sample, lines)
-    if multiline and separator in ",;\t":
-        rows = _quoted_rows(everything, separator, source.name)
+        separator = best_separator([text for _, text in sample], separators, fits)
+    return rows_of(chain(sample, lines), separator, source.name, multiline)
+
+
+def declared_separator(first_line: str) -> str | None:
+    """The one that Excel's `sep=;` names."""
+    declared = re.fullmatch(r'"?sep=(.)"?', first_line)
+    return declared[1] if declared else None
+
+
+def rows_of(lines: Iterable[tuple[int, str]], separator: str, name: str, multiline: bool = True) -> Iterator[Record]:
+    if multiline and separator in ",;\t|":
+        rows = _quoted_rows(iter(lines), separator, name)
     else:
-        rows = (Record(number, split_cells(text, separator)) for number, text in everything)
+        rows = (Record(number, split_cells(text, separator)) for number, text in lines)
     return (row for row in rows if row.cells)
 
 
@@ -65,20 +76,24 @@ def split_cells(line: str, separator: str) -> list[str]:
         return [cell for cell in re.split("[ \t]+", line.strip()) if cell]
     if '"' in line:
         try:
-            return _trimmed(next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True)))
+            return trimmed(next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True)))
         except csv.Error:
             pass  # The quotation mark is part of a cell's text.
-    return _trimmed(line.split(separator))
+    return trimmed(line.split(separator))
 
 
-def _trimmed(cells: list[str]) -> list[str]:
+def trimmed(cells: list[str]) -> list[str]:
     cells = [cell.strip() for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
     return cells
 
 
-def _best_separator(lines: list[str], separators: Sequence[str], fits: Callable[[list[str]], bool]) -> str:
+def best_separator(
+    lines: list[str],
+    separators: Sequence[str] = SEPARATORS,
+    fits: Callable[[list[str]], bool] = lambda cells: len(cells) > 1,
+) -> str:
     scores = {each: sum(fits(split_cells(line, each)) for line in lines) for each in separators}
     # Cells often hold spaces, so the space must fit far more rows than another separator does.
     best = max(separators, key=lambda each: scores[each] * (0.6 if each == " " else 1))
@@ -86,15 +101,36 @@ def _best_separator(lines: list[str], separators: Sequence[str], fits: Callable[
 
 
 def _quoted_rows(lines: Iterator[tuple[int, str]], separator: str, name: str) -> Iterator[Record]:
-    for number, text in lines:
-        # An odd count of quotes leaves a quoted cell open. Tab-separated text often has stray ones.
-        opened = text.count('"') % 2 and re.search(f'(^|{separator})"', text) and separator != "\t"
-        parts, size = [text], len(text)
-        while opened:
-            following = next(lines, None)
-            if following is None or size > limits.MAX_LINE_LENGTH:
-                raise LexigraftError(f"{name}, line {number}: a quoted cell is never closed.")
-            parts.append(following[1])
+    opens = re.compile(rf'(?:^|{re.escape(separator)}) *"(?:[^"]|"")*+$')
+    put_back: deque[tuple[int, str]] = deque()
+
+    def next_line() -> tuple[int, str] | None:
+        return put_back.popleft() if put_back else next(lines, None)
+
+    while first := next_line():
+        number, text = first
+        further: list[tuple[int, str]] = []
+        # An odd count of quotes leaves a quoted cell open.
+        opened, size = bool(text.count('"') % 2 and opens.search(text)), len(text)
+        most = _MOST_LINES_IN_A_TAB_CELL if separator == "\t" else math.inf
+        while opened and size <= limits.MAX_LINE_LENGTH and len(further) < most and (following := next_line()):
+            further.append(following)
             size += len(following[1])
             opened = following[1].count('"') % 2 == 0
-        yield Record(number, split_cells("\n".join(parts), separator))
+        whole = "\n".join([text, *(line for _, line in further)])
+        if separator == "\t" and further and (opened or not _is_one_cell_apart(whole)):
+            # Tab-separated text is often not quoted at all, and has stray quotation marks.
+            put_back.extendleft(reversed(further))
+            whole = text
+        elif opened and separator != "\t":
+            raise LexigraftError(f"{name}, line {number}: a quoted cell is never closed.")
+        yield Record(number, split_cells(whole, separator))
+
+
+def _is_one_cell_apart(text: str) -> bool:
+    """Whether the line breaks lie in properly quoted cells, which hold no tab."""
+    try:
+        cells = next(csv.reader([text], delimiter="\t", skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return not any("\t" in cell for cell in cells)

@@ -31,8 +31,8 @@ class _Loader(yaml.SafeLoader):
 _Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_yaml_bool)
 
 
-def read_yaml(path: PathLike, format_version: int) -> dict[str, Any]:
-    """The file's mapping. It may leave its format version out."""
+def read_yaml(path: PathLike, format_version: int | None) -> dict[str, Any]:
+    """The file's mapping. It may leave its format version out, and without `format_version` that is not checked."""
     with single_source(path) as source:
         text = "\n".join(line for _, line in read_lines(source))
     try:
@@ -45,7 +45,9 @@ def read_yaml(path: PathLike, format_version: int) -> dict[str, Any]:
         raise LexigraftError(f"{path}: not valid YAML: {str(error)[:200]}.") from None
     require(content is None or isinstance(content, dict), f"{path}: expected lines of `name: value`.")
     content = {str(key): value for key, value in (content or {}).items()}
-    check_version(content.pop("format_version", 1), format_version, path)
+    version = content.pop("format_version", 1)
+    if format_version:
+        check_version(version, format_version, path)
     return dict(content)
 
 

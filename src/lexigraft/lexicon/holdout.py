@@ -2,9 +2,15 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from lexigraft.io.sources import PathLike
 from lexigraft.io.word_pairs import WordPairs, read_benchmarks
+from lexigraft.lexicon.coverage import check_usable
 from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.load import joined_lexicon
+from lexigraft.text.tokenizer import lexicon_key
+from lexigraft.text.vocabulary import Vocabulary
 
 
 def hold_out(lexicon: Lexicon, pairs_of: Iterable[PathLike], words_of: Iterable[PathLike]) -> Lexicon:
@@ -18,4 +24,20 @@ def hold_out(lexicon: Lexicon, pairs_of: Iterable[PathLike], words_of: Iterable[
 
 def pairs_held(lexicons: list[Lexicon], benchmark: WordPairs) -> int:
     """How many of a benchmark's pairs any of the lexicons links directly."""
-    return sum(any(lexicon.holds(*pair) for lexicon in lexicons) for pair in benchmark.pairs)
+    held = np.zeros(len(benchmark.pairs), bool)
+    for lexicon in lexicons:
+        numbers = [[lexicon.number_of(lexicon_key(word)) for word in pair] for pair in benchmark.pairs]
+        size, links = len(lexicon.keys), lexicon.links
+        codes = [-1 if a is None or b is None else min(a, b) * size + max(a, b) for a, b in numbers]
+        low, high = np.minimum(links.firsts, links.seconds), np.maximum(links.firsts, links.seconds)
+        held |= np.isin(codes, low.astype(np.int64) * size + high)
+    return int(held.sum())
+
+
+def synonyms_and_antonyms(
+    lexicons: list[Lexicon], vocabulary: Vocabulary, pairs_of: Iterable[PathLike], words_of: Iterable[PathLike]
+) -> Lexicon:
+    """What the published methods use of some lexicons, each of which must fit the vocabulary."""
+    for lexicon in lexicons:
+        check_usable(lexicon, vocabulary)
+    return hold_out(joined_lexicon([each.only("synonyms", "antonyms") for each in lexicons]), pairs_of, words_of)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.lexicon.inflection import FUNCTION_WORDS
 from lexigraft.lexicon.lexicon import Lexicon, Relation
+from lexigraft.text.function_words import FUNCTION_WORDS
 from lexigraft.text.tokenizer import lexicon_key
+from lexigraft.text.vocabulary import Vocabulary
 
 
 class Links(NamedTuple):
@@ -26,30 +27,57 @@ class Links(NamedTuple):
         return np.column_stack([np.repeat(np.arange(len(self.degrees)), self.degrees), self.targets])
 
 
+def term_rows(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
+    """Each term's row, or -1. Of keys that differ only in case, the lower-case one is taken, or else the first."""
+    words, tokenizer = vocabulary.words, vocabulary.tokenizer
+    keys = [lexicon_key(word) for word in words]
+    rows = {key: row for row, key in reversed(list(enumerate(keys)))}
+    rows.update({key: row for row, key in enumerate(keys) if key == words[row]})
+    found = np.array([rows.get(key, -1) for key in lexicon.keys], np.int64)
+    own_case = tokenizer.lower("I") != "i"
+    for term, written in enumerate(lexicon.written):
+        if own_case and not written.islower():
+            row = vocabulary.find(tokenizer.lower(written))
+        elif found[term] < 0 and not written.replace("_", "").replace(" ", "").isalpha():
+            # In a general lexicon, `local-` is a prefix and `10` is not every masked number.
+            is_term = "_" in lexicon.keys[term] and not tokenizer.mask_digits
+            row = vocabulary.find(written.replace("_", " ")) if is_term or not lexicon.general else None
+        else:
+            continue
+        if row is not None:
+            found[term] = row
+    return found
+
+
 def link_rows(
     lexicon: Lexicon,
-    words: Sequence[str],
+    vocabulary: Vocabulary,
     relation: Relation = "synonyms",
     *,
     classes: Sequence[str] = ("any",),
     language: str | None = None,
     skip_function_words: bool = False,
 ) -> Links:
-    """Entry `row * len(classes) + c` holds the links of `words[row]` as the part of speech `classes[c]`.
+    """Entry `row * len(classes) + c` holds the links of that row's word as the part of speech `classes[c]`.
 
-    With a `language`, an inflected word is linked with its lemma and with the lemma's neighbours. Of keys that
-    differ only in case, the lower-case one, or else the first, is the target of links.
+    With a `language`, an inflected word is linked with its lemma and with the lemma's neighbours.
     """
-    keys = [lexicon_key(word) for word in words]
-    rows = {key: row for row, key in reversed(list(enumerate(keys)))}
-    rows.update({key: row for row, key in enumerate(keys) if key == words[row]})
     skipped = FUNCTION_WORDS if skip_function_words else frozenset()
-    for word in skipped:
-        rows.pop(word, None)
+    found = zip(lexicon.keys, term_rows(lexicon, vocabulary).tolist())
+    rows = {key: row for key, row in found if row >= 0 and key not in skipped}
+    keys_of = [{lexicon_key(word)} - skipped for word in vocabulary.words]
+    for key, row in rows.items():
+        keys_of[row].add(key)
+    if vocabulary.tokenizer.lower("I") != "i":  # There, keys that fold alike may be different words.
+        keys_of = [{key for key in keys if rows.get(key, row) == row} for row, keys in enumerate(keys_of)]
     entries: list[list[int]] = []
-    for key in keys:
+    for row, keys in enumerate(keys_of):
         for pos in classes:
-            linked = () if key in skipped else lexicon.neighbours(key, relation, pos, language, relation == "synonyms")
-            entries.append(sorted([rows[other] for other in linked if other in rows]))
+            linked = (
+                other
+                for key in keys
+                for other in lexicon.neighbours(key, relation, pos, language, relation == "synonyms")
+            )
+            entries.append(sorted({rows[other] for other in linked if other in rows} - {row}))
     offsets = np.concatenate([[0], np.cumsum([len(entry) for entry in entries])]).astype(np.int64)
     return Links(offsets, np.fromiter(chain.from_iterable(entries), np.int32, offsets[-1]))

@@ -7,20 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lexigraft.errors import require
+from lexigraft.lexicon.languages import OMW_CODES
 from lexigraft.lexicon.lexicon import PartOfSpeech
 from lexigraft.resources.nltk_data import wordnet_reader
 from lexigraft.text.tokenizer import lexicon_key
 
 PACKAGED = Path(__file__).parent / "data"
 _POS: dict[str, PartOfSpeech] = {"n": "noun", "v": "verb", "a": "adjective", "s": "adjective", "r": "adverb"}
-
-# spaCy's language codes, and Open Multilingual Wordnet's.
-_OMW_CODES = {
-    "ar": "arb", "bg": "bul", "ca": "cat", "da": "dan", "el": "ell", "en": "eng", "es": "spa", "eu": "eus",
-    "fi": "fin", "fr": "fra", "gl": "glg", "he": "heb", "hr": "hrv", "id": "ind", "is": "isl", "it": "ita",
-    "ja": "jpn", "lt": "lit", "ms": "zsm", "nb": "nob", "nl": "nld", "nn": "nno", "pl": "pol", "pt": "por",
-    "ro": "ron", "sk": "slk", "sl": "slv", "sq": "als", "sv": "swe", "th": "tha", "zh": "cmn",
-}  # fmt: skip
 
 
 class Synset(NamedTuple):
@@ -60,7 +53,7 @@ def _packaged_lines(name: str) -> list[str]:
 
 
 def nltk_wordnet(language: str = "en") -> WordNet:
-    code = _OMW_CODES.get(language, language)
+    code = OMW_CODES.get(language, language)
     reader = wordnet_reader(multilingual=code != "eng")
     require(
         code in reader.langs(),

@@ -2,68 +2,102 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
-from lexigraft.lexicon.inflection import FUNCTION_WORDS
-from lexigraft.lexicon.lexicon import Lexicon
+import numpy as np
+
+from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, RELATIONS, Definition, Lexicon, LinkTable, Relation
 from lexigraft.lexicon.synsets import Synset, WordNet, packaged_definitions, packaged_wordnet
+from lexigraft.text.function_words import FUNCTION_WORDS
 
 # Words such as "used" and "relating" appear in so many definitions that they say nothing.
 _MOST_DEFINITIONS = 1000
+_OPPOSED_THROUGH_SIMILAR = 0.3
 
 
-def synonym_lexicon(wordnet: WordNet, senses: int | None = None) -> Lexicon:
-    """Words that share a synset, and direct antonyms. `senses` keeps only each word's commonest ones."""
-    lexicon = _with_forms(wordnet)
-    for synset in wordnet.synsets:
-        if " " in synset.lemmas:
-            lemmas = _lemmas(synset, senses)
-            for place, lemma in enumerate(lemmas):
-                lexicon.link(lemma, lemmas[:place], "synonyms", synset.pos)
-        for pair in synset.antonyms.split():
-            word, _, opposite = pair.partition(">")
-            lexicon.link(word, [opposite], "antonyms", synset.pos)
-    return lexicon
+class _Senses:
+    """Each word's senses, as flat arrays. `senses` keeps only a word's commonest ones."""
+
+    def __init__(self, wordnet: WordNet, senses: int | None = None) -> None:
+        self.lexicon = lexicon = Lexicon()
+        lexicon.general = True
+        for pos, form, lemma in wordnet.irregular_forms:
+            lexicon.add_forms(lemma, [form], pos)
+        self._synsets = synsets = wordnet.synsets
+        terms = np.array([lexicon.number(lemma) for synset in synsets for lemma in synset.lemmas.split()])
+        ranks = np.array(" ".join(synset.ranks for synset in synsets).split(), np.int64)
+        owners = np.repeat(np.arange(len(synsets)), [len(synset.lemmas.split()) for synset in synsets])
+        kept = ranks < (senses or np.inf)
+        self.terms, self.owners = terms[kept], owners[kept]
+        # A word's later senses are rarer.
+        self.weights = 1 / (1 + ranks[kept])
+        self._sizes = np.bincount(self.owners, minlength=len(synsets))
+        self._classes = np.array([PARTS_OF_SPEECH.index(synset.pos) for synset in synsets])
+
+    def pointers(self, field: str) -> np.ndarray:
+        """Rows of a synset and one that it points to."""
+        at = Synset._fields.index(field)
+        pairs = [(number, int(other)) for number, synset in enumerate(self._synsets) for other in synset[at].split()]
+        return np.array(pairs, np.int64).reshape(-1, 2)
+
+    def link(self, pairs: np.ndarray, relation: Relation, weight: float = 1.0) -> None:
+        """Link each word of one synset with each of the other."""
+        starts = np.cumsum(self._sizes) - self._sizes
+        products = self._sizes[pairs[:, 0]] * self._sizes[pairs[:, 1]]
+        sources, targets = np.repeat(pairs, products, axis=0).T
+        steps = np.arange(len(sources)) - np.repeat(np.cumsum(products) - products, products)
+        first, second = starts[sources] + steps // self._sizes[targets], starts[targets] + steps % self._sizes[targets]
+        relations = np.full(len(first), RELATIONS.index(relation))
+        weights = weight * self.weights[first] * self.weights[second]
+        links = LinkTable(self.terms[first], self.terms[second], relations, self._classes[sources], weights)
+        self.lexicon.add_links(links.where((sources != targets) | (first < second)))
+
+    def link_synonyms_and_antonyms(self) -> None:
+        self.link(np.repeat(np.flatnonzero(self._sizes > 1), 2).reshape(-1, 2), "synonyms")
+        for synset in self._synsets:
+            for pair in synset.antonyms.split():
+                word, _, opposite = pair.partition(">")
+                self.lexicon.add(word, [opposite], "antonyms", synset.pos)
+
+
+def whole_lexicon(wordnet: WordNet, definitions: Sequence[str] = ()) -> Lexicon:
+    """Words that share a synset, direct antonyms, and WordNet's other links under their own types."""
+    senses = _Senses(wordnet)
+    senses.link_synonyms_and_antonyms()
+    similar, opposite = senses.pointers("similar"), senses.pointers("opposites")
+    senses.link(senses.pointers("hypernyms"), "broader")
+    senses.link(np.unique(np.sort(similar), axis=0), "similar")
+    senses.link(np.unique(np.sort(opposite), axis=0), "opposed")
+    opposite_of = dict(opposite.tolist())
+    indirect = [(synset, opposite_of[other]) for synset, other in similar.tolist() if other in opposite_of]
+    senses.link(np.array(indirect, np.int64).reshape(-1, 2), "opposed", _OPPOSED_THROUGH_SIMILAR)
+    if definitions:
+        texts = map(definitions.__getitem__, senses.owners.tolist())
+        senses.lexicon.definitions = list(map(Definition, senses.terms.tolist(), texts, senses.weights.tolist()))
+    return senses.lexicon
 
 
 def broad_lexicon(wordnet: WordNet, senses: int | None = None, similar: bool = False) -> Lexicon:
-    """Synonyms with hypernyms and hyponyms, and optionally WordNet's links between similar senses."""
-    lexicon = synonym_lexicon(wordnet, senses)
-    lemmas = [_lemmas(synset, senses) for synset in wordnet.synsets]
-    for synset, words in zip(wordnet.synsets, lemmas):
-        for number in synset.hypernyms.split() + synset.similar.split() * similar:
-            for word in words:
-                lexicon.link(word, lemmas[int(number)], "synonyms", synset.pos)
-        for number in synset.opposites.split() * similar:
-            for word in words:
-                lexicon.link(word, lemmas[int(number)], "antonyms", synset.pos)
-    return lexicon
+    """Hypernyms and hyponyms as synonyms too, and optionally WordNet's links between similar senses."""
+    kept = _Senses(wordnet, senses)
+    kept.link_synonyms_and_antonyms()
+    kept.link(kept.pointers("hypernyms"), "synonyms")
+    if similar:
+        kept.link(kept.pointers("similar"), "synonyms")
+        kept.link(kept.pointers("opposites"), "antonyms")
+    return kept.lexicon
 
 
 def definition_lexicon(senses: int | None = None) -> Lexicon:
-    """Each word linked with the content words of its definitions."""
+    """Each word with the content words of its definitions as its synonyms."""
     wordnet = packaged_wordnet()
-    lexicon = _with_forms(wordnet)
+    kept = _Senses(wordnet, senses)
     # What stands in brackets is a note on usage or an aside.
     texts = (re.sub(r"\(.*?\)", " ", text.lower()) for text in packaged_definitions())
     defining = [set(re.findall("[a-z]{3,}", text)) - FUNCTION_WORDS for text in texts]
     uses = Counter(word for words in defining for word in words)
-    for synset, words in zip(wordnet.synsets, defining):
-        telling = [word for word in words if uses[word] <= _MOST_DEFINITIONS]
-        for lemma in _lemmas(synset, senses):
-            if "_" not in lemma:
-                lexicon.link(lemma, telling, "synonyms", synset.pos)
-    return lexicon
-
-
-def _with_forms(wordnet: WordNet) -> Lexicon:
-    lexicon = Lexicon()
-    for pos, form, lemma in wordnet.irregular_forms:
-        lexicon.add_forms(lemma, [form], pos)
-    return lexicon
-
-
-def _lemmas(synset: Synset, senses: int | None) -> list[str]:
-    lemmas = synset.lemmas.split()
-    if senses is None:
-        return lemmas
-    return [lemma for lemma, rank in zip(lemmas, synset.ranks.split()) if int(rank) < senses]
+    for term, owner in zip(kept.terms.tolist(), kept.owners.tolist()):
+        if "_" not in (lemma := kept.lexicon.keys[term]):
+            telling = sorted(word for word in defining[owner] if uses[word] <= _MOST_DEFINITIONS)
+            kept.lexicon.add(lemma, telling, "synonyms", wordnet.synsets[owner].pos)
+    return kept.lexicon

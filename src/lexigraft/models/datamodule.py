@@ -14,7 +14,7 @@ class CorpusDataModule(pl.LightningDataModule):
         super().__init__()
         self.corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
         self._seed = seed
-        self.words = self.corpus.words
+        self.words = self.corpus.vocabulary
         self.lexicons: list[Lexicon] = []
         names: tuple[SplitName, ...] = ("train", "validation", "test")
         self._splits = {name: self.corpus.split(name, validation, test) for name in names}

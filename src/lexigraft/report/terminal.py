@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from lexigraft.console import printable
 from lexigraft.scores.row import Row
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -60,15 +61,17 @@ def print_scores(rows: list[Row]) -> None:
     for is_difference in (False, True):
         print_table(*score_table([row for row in rows if (row.task == "difference") == is_difference]))
     for note in score_notes(rows):
-        print(note)
+        print(printable(note))
 
 
 def print_table(headings: Sequence[str], lines: Sequence[Sequence[str]]) -> None:
 
     if lines:
-        table = Table(*(Column(Text(each), overflow="fold") for each in headings), box=box.SIMPLE_HEAD, pad_edge=False)
+        table = Table(
+            *(Column(Text(printable(each)), overflow="fold") for each in headings), box=box.SIMPLE_HEAD, pad_edge=False
+        )
         for line in lines:
-            table.add_row(*map(Text, line))
+            table.add_row(*(Text(printable(cell)) for cell in line))
         Console(width=None if sys.stdout.isatty() else 10_000).print(table)
 
 

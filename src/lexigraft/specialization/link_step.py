@@ -7,10 +7,10 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from lexigraft.errors import require, require_range
-from lexigraft.lexicon.holdout import hold_out
+from lexigraft.lexicon.holdout import synonyms_and_antonyms
 from lexigraft.lexicon.lexicon import Relation
 from lexigraft.lexicon.links import Links, link_rows
-from lexigraft.lexicon.load import open_lexicon
+from lexigraft.lexicon.load import open_each
 from lexigraft.specialization.blending import joined
 from lexigraft.specialization.step import StepInputs, StepSettings
 from lexigraft.vectors.vectors import Vectors, check_partition, unit_length
@@ -53,15 +53,17 @@ class LinkStep(Generic[Settings]):
 
     def __init__(self, settings: Settings, inputs: StepInputs) -> None:
         self.settings = settings
-        words, language = inputs.vocabulary.words, settings.language or "en"
+        words, language = inputs.vocabulary.words, settings.language or inputs.vocabulary.tokenizer.language
         given = settings.lexicon if inputs.lexicon is None else inputs.lexicon
-        lexicon = open_lexicon(given, language, inputs.encoding, settings.one_way)
-        lexicon = hold_out(lexicon, settings.exclude_pairs, settings.exclude_words)
+        lexicons = open_each(given, language, inputs.encoding, settings.one_way)
+        lexicon = synonyms_and_antonyms(lexicons, inputs.vocabulary, settings.exclude_pairs, settings.exclude_words)
         self.lexicons = [lexicon]
 
         def links(relation: Relation) -> Links:
             stemming = language if settings.inflections else None
-            return link_rows(lexicon, words, relation, language=stemming, skip_function_words=stemming == "en")
+            return link_rows(
+                lexicon, inputs.vocabulary, relation, language=stemming, skip_function_words=stemming == "en"
+            )
 
         self.synonyms = links("synonyms")
         self.antonyms = links("antonyms").pairs() if self.uses_antonyms else np.zeros((0, 2), np.int64)
@@ -94,7 +96,7 @@ class LinkStep(Generic[Settings]):
             moved = np.hstack([moved * np.linalg.norm(original[:, :width], axis=1, keepdims=True), original[:, width:]])
         elif settings.keep:
             moved = joined(start, unit_length(moved), settings.keep)
-        return Vectors(vectors.words, moved, partition=width)
+        return vectors.with_matrix(moved, partition=width)
 
     def moved(self, start: np.ndarray, seed: int) -> np.ndarray:
         """Where the method takes `start`, whose rows have unit length."""

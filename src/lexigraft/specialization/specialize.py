@@ -46,7 +46,8 @@ def specialize(
     if out is not None:
         check_output(out, format, overwrite, source=vectors)
     original = load_vectors(vectors, limit=limit, encoding=encoding, replace_errors=replace_errors)
-    result = make_step(settings, StepInputs(original.vocabulary, lexicon, encoding)).apply(original, seed)
+    step = make_step(settings, StepInputs(original.vocabulary, lexicon, encoding))
+    result = step.apply(original, seed)
     if out is not None:
         write_vectors(result, out, format, overwrite)
     return result

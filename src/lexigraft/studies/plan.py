@@ -93,7 +93,7 @@ class Plan:
         return control[0] if control and control[0] is not variant else None
 
 
-def load_plan(given: PathLike, overrides: Mapping[str, Any]) -> Plan:
+def load_plan(given: PathLike, overrides: Mapping[str, Any], corpus_defaults: Mapping[str, Any] | None = None) -> Plan:
     """Every recipe is checked here, so that a slip in the last run stops the study before the first."""
     path = locate_config(given, studies=True)
     content = read_yaml(path, FORMAT_VERSION)
@@ -113,7 +113,7 @@ def load_plan(given: PathLike, overrides: Mapping[str, Any]) -> Plan:
             require(names.count(variant.name) == 1, f"two runs are named {variant.name}. Give each a name.")
             control = variant.control or known[0]
             require(control in known, f"the control {control} is not in the study.{suggestion(control, known)}")
-        corpus = build(CorpusSettings, file.corpus | changes["corpus"], "corpus.")
+        corpus = build(CorpusSettings, {**(corpus_defaults or {}), **file.corpus, **changes["corpus"]}, "corpus.")
         evaluation = build(EvaluationSettings, file.evaluation | changes["evaluation"], "evaluation.")
     except LexigraftError as error:
         raise LexigraftError(f"{path}: {error}") from None

@@ -20,7 +20,7 @@ from lexigraft.io.versions import read_versioned_json
 from lexigraft.report.page import lexicon_notes, write_report
 from lexigraft.resources.packaged import demo_texts
 from lexigraft.scores.row import Row
-from lexigraft.studies.plan import FORMAT_VERSION, Plan, load_plan
+from lexigraft.studies.plan import Plan, load_plan
 from lexigraft.studies.stored_scores import load_scores, save_scores
 from lexigraft.studies.summary import Result, summarize
 from lexigraft.studies.tables import headline_tables, write_tables
@@ -28,6 +28,10 @@ from lexigraft.studies.vector_sets import Made, make_all, surviving
 from lexigraft.vectors.load import load_vectors
 
 log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 2
+# A study goes on cutting its text as it began to.
+_CORPUS_OF_VERSION_1 = {"tokenizer": "spacy", "mask_digits": True, "word_rules": 1}
 
 # The rows of each seed, under the name of a variant or of a part of its vector.
 Scores = dict[str, list[list[Row]]]
@@ -51,18 +55,20 @@ def study(
         options: Changes to every run's recipe. Those of `evaluation` change the study's tasks.
     """
 
-    plan, out = load_plan(file, options or {}), Path(out).expanduser()
+    out = Path(out).expanduser()
     marker = out / "study.json"
     if marker.is_file():
-        read_versioned_json(marker, FORMAT_VERSION)
+        version = read_versioned_json(marker, FORMAT_VERSION)["format_version"]
     else:
+        version = FORMAT_VERSION
         taken = [each.name for pattern in ("results.*", "report.html") for each in out.glob(pattern)]
         require(not taken, f"{out} is not a study, and already holds {', '.join(taken)}. Choose another --out.")
+    plan = load_plan(file, options or {}, _CORPUS_OF_VERSION_1 if version == 1 else None)
     corpus = open_corpus(demo_texts() if corpus is None else corpus, plan.corpus)
-    suite = Suite(plan.evaluation, corpus.words, corpus, standard_data=False)
+    suite = Suite(plan.evaluation, corpus.vocabulary, corpus, standard_data=False)
     failures: list[str] = []
     with sole_writer(out):
-        write_json(marker, {"format_version": FORMAT_VERSION, "title": plan.title, "corpus": corpus.summary()})
+        write_json(marker, {"format_version": version, "title": plan.title, "corpus": corpus.summary()})
         made = make_all(plan, corpus, suite, out, failures)
         words = _shared_words(made, corpus) if plan.shared_vocabulary else None
         by_variant: dict[str, Scores] = {}

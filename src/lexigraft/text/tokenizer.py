@@ -1,49 +1,133 @@
-"""The one place that says what a word is: in a corpus, a lexicon, a document or a query."""
+"""The one place that says what a word is: in a corpus, a lexicon, a benchmark, a document or a query."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Literal
 
+import regex
+
+from lexigraft.errors import LexigraftError
 from lexigraft.io import limits
 from lexigraft.io.lines import composed
+from lexigraft.text.segmenters import SEGMENTED, segment
+from lexigraft.text.token_rules import cut
+
+Splitter = Literal["terms", "spacy", "whitespace"]
+WORD_RULES = 2
 
 _DIGIT = re.compile(r"\d")
-_LETTERS = re.compile(r"[^\W\d_]+")
+# Soft hyphens, zero-width spaces and marks of direction. U+200C and U+200D are part of spelling, and stay.
+_INVISIBLE = re.compile("[\u00ad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]")
+_PLAIN_MARKS = str.maketrans("’\u2010\u2011", "'--")
+_PUNCTUATION = regex.compile(r"[[\p{P}\p{C}\p{M}`´|]--\u20e3]+", regex.VERSION1)
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]")
+_MASKED = re.compile(r"##|^#$|-#$")
+_DOTLESS_I = frozenset(("tr", "az"))
+_ZERO_WIDTH_SPACING = frozenset(("th", "km", "lo", "my"))
 
 
 @dataclass(frozen=True)
 class Tokenizer:
-    """How text is cut into tokens, and how a token becomes a word."""
+    """How text is cut into tokens, and how a token becomes a word. `word_rules` is 1 for what version 0.1 stored."""
 
     language: str = "en"
+    splitter: Splitter = "terms"
     lowercase: bool = True
     drop_punctuation: bool = True
-    mask_digits: bool = True
+    mask_digits: bool = False
+    word_rules: int = WORD_RULES
+
+    @classmethod
+    def matching(cls, keys: Sequence[str]) -> "Tokenizer":
+        """For vectors from elsewhere: case and digits as their keys have them, and keys taken whole."""
+        sample = keys[:50_000]
+        cased = any(key != key.lower() for key in sample)
+        masked = sum(bool(_MASKED.search(key)) and not _is_word_piece(key) for key in sample)
+        numbers = sum(len(key) > 1 and key.isdigit() for key in sample)
+        return cls(splitter="whitespace", lowercase=not cased, drop_punctuation=False, mask_digits=masked > numbers)
+
+    @classmethod
+    def from_stored(cls, values: Any, where: object) -> "Tokenizer":
+        try:
+            return cls(**values)
+        except TypeError as error:
+            raise LexigraftError(f"{where} is damaged: {error}.") from None
+
+    def words(self, text: str) -> list[str]:
+        """The words of a text, as the corpus would hold them before terms are joined."""
+        return [word for token in self.tokens(text) if (word := self.normalize(token))]
+
+    def tokens(self, text: str) -> list[str]:
+        if self.splitter == "whitespace":
+            return text.split()
+        if self.language in SEGMENTED:
+            return segment(self.visible(text), self.language)
+        return [token for chunk in text.split() for token in self.cut(chunk)]
+
+    def cut(self, chunk: str) -> list[str]:
+        """The tokens of a run of characters that has no ASCII space."""
+        pieces = [chunk] if chunk.isalpha() else self.visible(chunk).split()
+        tokens = [token for piece in pieces for token in cut(piece, self.language)]
+        # A # of the text must not pass for a masked digit.
+        return [token for token in tokens if token.strip("#")] if self.mask_digits else tokens
+
+    def visible(self, text: str) -> str:
+        if text.isascii():
+            return text
+        if self.language in _ZERO_WIDTH_SPACING:
+            text = text.replace("\u200b", " ")
+        return composed(_INVISIBLE.sub("", text))
 
     def normalize(self, token: str) -> str | None:
         """The word that a token becomes, or None if it is removed."""
         if not token.isalpha():
+            if self.word_rules > 1 and not token.isascii():
+                token = self.visible(token).translate(_PLAIN_MARKS).strip("\u200c")
             # Vector formats separate fields with white space, so a token may hold none.
             token = "_".join(token.split())
-            if not token or (self.drop_punctuation and _is_punctuation(token)):
+            if not token or (self.drop_punctuation and self._is_punctuation(token)):
                 return None
             if self.mask_digits:
                 token = _DIGIT.sub("#", token)
         if len(token) > limits.MAX_TOKEN_LENGTH:
             return None
-        return token.lower() if self.lowercase else token
+        return self.lower(token) if self.lowercase else token
+
+    def lower(self, token: str) -> str:
+        if self.word_rules == 1:
+            return token.lower()
+        if self.language in _DOTLESS_I:
+            token = token.replace("I", "ı")
+        return composed(token.replace("İ", "i").lower())
+
+    def _is_punctuation(self, token: str) -> bool:
+        # A masked number is a word, so that preparing twice changes nothing.
+        if self.word_rules == 1:
+            marks = all(unicodedata.category(character)[0] in "PC" or character in "`´|" for character in token)
+            return marks and "#" not in token
+        return bool(_PUNCTUATION.fullmatch(token, concurrent=False)) and not (self.mask_digits and "#" in token)
+
+
+def term_key(words: Sequence[str]) -> str:
+    """The one token for a term of several words: `heart_attack`, `crohn's_disease`."""
+    key = words[0]
+    for word in words[1:]:
+        leans = word in ("'s", "n't") or key.endswith("'")
+        unspaced = not word.isascii() and _UNSPACED.match(key[-1]) and _UNSPACED.match(word)
+        key += word if leans or unspaced else f"_{word}"
+    return key
 
 
 def lexicon_key(word: str) -> str:
-    """Lexicons ignore case, and join the words of a phrase with underscores."""
-    return word.lower() if word.isascii() and word.isalpha() else "_".join(composed(word).casefold().split())
+    """The form in which spellings match that differ only in case, spacing or invisible characters."""
+    if word.isascii():
+        return word.lower() if word.isalpha() else "_".join(word.lower().split())
+    visible = _INVISIBLE.sub("", word).replace("\ufe0f", "").translate(_PLAIN_MARKS)
+    return "_".join(composed(visible).casefold().split())
 
 
-def document_words(text: str) -> list[str]:
-    return _LETTERS.findall(text.lower())
-
-
-def _is_punctuation(token: str) -> bool:
-    """Marks and invisible characters. A masked number is a word, so that preparing twice changes nothing."""
-    marks = all(unicodedata.category(character)[0] in "PC" or character in "`´|" for character in token)
-    return marks and "#" not in token
+def _is_word_piece(key: str) -> bool:
+    """BERT's ##ing is no masked number."""
+    return key.startswith("##") and key[2:].isalpha() and key[2:] not in ("th", "s", "st", "nd", "rd")

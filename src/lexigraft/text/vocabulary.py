@@ -1,26 +1,128 @@
-"""Words in order, with their counts, and the rules by which a typed word finds its row."""
+"""Words in order, with their counts, and the rules by which typed text finds their rows."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from lexigraft.io.lines import composed
+from lexigraft.text.segmenters import SEGMENTED
+from lexigraft.text.tokenizer import Tokenizer, lexicon_key, term_key
+
+MOST_TERM_WORDS = 5
+_JOINTS = re.compile(r"[-_.'&]")
 
 
 class Vocabulary:
     """`counts` is None where the text behind the words is not known."""
 
-    def __init__(self, words: Iterable[str], counts: np.ndarray | None = None) -> None:
+    def __init__(
+        self, words: Iterable[str], counts: np.ndarray | None = None, tokenizer: Tokenizer | None = None
+    ) -> None:
         self.words = list(words)
         self.counts = counts
+        self.stored_tokenizer = tokenizer
+
+    @classmethod
+    def counted(cls, words: list[str], counts: Mapping[str, int], tokenizer: Tokenizer | None) -> "Vocabulary":
+        """With those of `counts` that belong to `words`, if it has them all."""
+        known = all(word in counts for word in words)
+        return cls(words, np.array([counts[word] for word in words], np.int64) if known else None, tokenizer)
 
     def __len__(self) -> int:
         return len(self.words)
 
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        """The one that cut the text, or else one that matches the words."""
+        return self.stored_tokenizer or Tokenizer.matching(self.words)
+
+    @property
+    def frequencies(self) -> np.ndarray:
+        """The counts, or else those that Zipf's law gives words in this order, the last seen five times."""
+        if self.counts is not None:
+            return np.maximum(self.counts, 1).astype(np.float64)
+        return 5 * len(self) / np.arange(1, len(self) + 1)
+
+    def subset(self, rows: Any, words: Iterable[str] | None = None) -> "Vocabulary":
+        """Some rows, perhaps under other spellings."""
+        counts = None if self.counts is None else self.counts[rows]
+        return Vocabulary([self.words[row] for row in rows] if words is None else words, counts, self.stored_tokenizer)
+
     def exact(self, word: str) -> int | None:
         index = self._index.get(word)
         return self._accented.get(composed(word)) if index is None and not word.isascii() else index
+
+    def find(self, word: str) -> int | None:
+        """The row of a word or term as it is written, else as the tokeniser reads it, else in any case."""
+        row = self._index.get(word)
+        if row is not None:
+            return row
+        if word.isascii() and word.isalpha():
+            row = self._index.get(self.tokenizer.lower(word))
+            return self._folded.get(word.lower()) if row is None else row
+        for form in self._readings(word):
+            for row in (self.exact(form), self.exact(self.tokenizer.lower(form)), self._folded.get(lexicon_key(form))):
+                if row is not None:
+                    return row
+        return None
+
+    def read(self, text: str) -> list[str]:
+        """A running text's words, with the longest known terms joined. An unknown compound gives its parts."""
+        words = [part for chunk in self._chunks(text) for part in self._chunk_words(chunk)]
+        read, place = [], 0
+        while place < len(words):
+            size = self._term_size(words[place : place + MOST_TERM_WORDS])
+            read.append(term_key(words[place : place + size]))
+            place += size
+        return read
+
+    def _readings(self, word: str) -> Iterator[str]:
+        yield word
+        tokenizer = self.tokenizer
+        if whole := tokenizer.normalize(word):
+            yield whole
+        # A term in a script without spaces is its own key, so no segmenter is needed here.
+        if tokenizer.splitter != "whitespace" or " " in word:
+            tokens = (token for chunk in word.split() for token in tokenizer.cut(chunk))
+            if words := [each for token in tokens if (each := self._running.normalize(token))]:
+                yield term_key(words)
+
+    def _chunks(self, text: str) -> list[str]:
+        return self.tokenizer.tokens(text) if self.tokenizer.language in SEGMENTED else text.split()
+
+    def _chunk_words(self, chunk: str) -> list[str]:
+        tokenizer = self._running
+        if chunk.isalpha() or (self.tokenizer.splitter == "whitespace" and self._is_key(chunk)):
+            return [word] if (word := tokenizer.normalize(chunk)) else []
+        words: list[str] = []
+        for word in filter(None, map(tokenizer.normalize, tokenizer.cut(chunk))):
+            parts = [] if word.isalpha() or self._is_key(word) else list(filter(None, _JOINTS.split(word)))
+            words += parts if any(map(self._is_key, parts)) else [word]
+        return words
+
+    def _is_key(self, word: str) -> bool:
+        return word in self._index or lexicon_key(word) in self._folded
+
+    def _term_size(self, words: list[str]) -> int:
+        if words[0].lower() in self._term_starts or self.tokenizer.language in SEGMENTED:
+            for size in range(len(words), 1, -1):
+                if self._is_key(term_key(words[:size])):
+                    return size
+        return 1
+
+    @cached_property
+    def _running(self) -> Tokenizer:
+        """Punctuation in running text is no word, even where some keys are punctuation."""
+        return replace(self.tokenizer, drop_punctuation=True)
+
+    @cached_property
+    def _term_starts(self) -> set[str]:
+        firsts = {key.partition("_")[0] for key in self._folded if "_" in key}
+        return firsts | {first.removesuffix("'s") for first in firsts}
 
     @cached_property
     def _index(self) -> dict[str, int]:
@@ -32,22 +134,7 @@ class Vocabulary:
 
     @cached_property
     def _folded(self) -> dict[str, int]:
-        return _first_rows([composed(word).casefold() for word in self.words])
-
-    def find(self, word: str) -> int | None:
-        """The row of the word as written, else of its lower case, else of its first key in any case.
-
-        A phrase also matches with underscores for its spaces.
-        """
-        for form in (word, word.replace(" ", "_")) if " " in word else (word,):
-            index = self.exact(form)
-            if index is None:
-                index = self.exact(form.lower())
-            if index is None:
-                index = self._folded.get(composed(form).casefold())
-            if index is not None:
-                return index
-        return None
+        return _first_rows([lexicon_key(word) for word in self.words])
 
 
 def _first_rows(keys: list[str]) -> dict[str, int]:

@@ -3,7 +3,6 @@
 import logging
 import signal
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
@@ -16,10 +15,9 @@ from lexigraft.errors import Interrupted
 from lexigraft.models.datamodule import CorpusDataModule
 from lexigraft.models.methods import METHODS
 from lexigraft.models.module import VectorModule
-from lexigraft.models.word2vec.settings import PairSettings
 from lexigraft.specialization.step import Step, StepInputs
 from lexigraft.specialization.steps import make_step
-from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.training.knowledge import lexicon_encoding, planned_steps
 from lexigraft.training.recipe import Recipe
 from lexigraft.training.trainer import make_trainer, tidy_lightning
 from lexigraft.vectors.vectors import Vectors
@@ -68,13 +66,5 @@ def fit(
 
 
 def _steps(recipe: Recipe, data: CorpusDataModule) -> list[Step]:
-    steps = []
-    for settings in recipe.specialize:
-        settings = replace(settings, language=settings.language or data.corpus.settings.language)
-        if isinstance(recipe.data, PairSettings):
-            # What is held out of the training lexicon is held out of every step's.
-            pairs = settings.exclude_pairs + recipe.data.exclude_pairs
-            words = settings.exclude_words + recipe.data.exclude_words
-            settings = replace(settings, exclude_pairs=pairs, exclude_words=words)
-        steps.append(make_step(settings, StepInputs(Vocabulary(data.words))))
-    return steps
+    inputs = StepInputs(data.words, None, lexicon_encoding(recipe))
+    return [make_step(settings, inputs) for settings in planned_steps(recipe)]

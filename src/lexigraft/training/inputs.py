@@ -1,5 +1,6 @@
 """A run's inputs: checked before any long work, and fingerprinted so that a change is noticed."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,12 +11,13 @@ from lexigraft.errors import require
 from lexigraft.io.fingerprint import content_digest
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike, existing
+from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.load import lexicon_files
-from lexigraft.training.recipe import Recipe
+from lexigraft.training.recipe import Recipe, stated_corpus_options
 from lexigraft.vectors.pretrained import locate_vectors
 
 # Preparing has already used these up, or has discarded what they would keep.
-_SETTLED = ("tokenizer", "format", "text_column", "encoding")
+_SETTLED = ("tokenizer", "format", "text_column", "encoding", "word_rules")
 _LOSSY = ("lowercase", "drop_punctuation", "mask_digits")
 
 
@@ -35,21 +37,38 @@ def fingerprints(recipe: Recipe, corpus: Corpus) -> dict[str, str]:
     return {"corpus": corpus.fingerprint, "lexicon": content_digest(_knowledge_files(recipe))}
 
 
-def corpus_for(given: CorpusInput | Corpus, recipe: Recipe, asked: dict[str, Any]) -> Corpus:
+def corpus_for(given: CorpusInput | Corpus, recipe: Recipe, asked: dict[str, Any], lexicons: list[Lexicon]) -> Corpus:
     """Raw input is prepared as the recipe says. A prepared corpus changes only by the options `asked` for."""
-    corpus = open_corpus(given, recipe.corpus)
+    corpus = open_corpus(given, recipe.corpus, lexicons)
     if not prepared_path(given):
         return corpus
-    changes = {name: value for name, value in asked.items() if getattr(corpus.settings, name) != value}
+    changes = {name: value for name, value in asked.items() if vars(corpus.settings)[name] != value}
     for name, value in changes.items():
         require(
-            name not in _SETTLED and (value or name not in _LOSSY),
-            f"{corpus.path} was prepared with {name} {getattr(corpus.settings, name)}. "
+            _can_change(name, value),
+            f"{corpus.path} was prepared with {name} {vars(corpus.settings)[name]}. "
             "Prepare the text again to change that.",
         )
-    if not changes:
+    if not (changes or (asked.get("phrases") and lexicons)):
         return corpus
-    return prepare_corpus(corpus.path, None, replace(corpus.settings, **{"subset": 1.0, **changes}), overwrite=False)
+    settings = replace(corpus.settings, **{"subset": 1.0, **changes})
+    return prepare_corpus(corpus.path, None, settings, False, lexicons)
+
+
+def corpus_options(
+    given: CorpusInput | Corpus, config: PathLike | None, recipe: Recipe, changes: Mapping[str, Any]
+) -> dict[str, Any]:
+    """What the user asks of a prepared corpus, by flags or in a recipe."""
+    stated = stated_corpus_options(config) if config and prepared_path(given) else {}
+    values = vars(recipe.corpus)
+    # A shipped recipe says how raw text is best prepared, and does not send a prepared corpus back to the parser.
+    names = [name for name, own in stated.items() if own or (name == "mask_digits" and values[name])]
+    names += [key.removeprefix("corpus.") for key in changes if key.startswith("corpus.")]
+    return {name: values[name] for name in names}
+
+
+def _can_change(name: str, value: Any) -> bool:
+    return name not in _SETTLED and (value or name not in _LOSSY)
 
 
 def _knowledge_files(recipe: Recipe) -> list[PathLike]:

@@ -16,7 +16,7 @@ from lexigraft.models.methods import METHODS
 from lexigraft.models.struct2seq.settings import Struct2SeqSettings, TreeSettings
 from lexigraft.models.word2vec.settings import PairSettings, SkipGramSettings
 from lexigraft.options import build, convert
-from lexigraft.resources.recipes import locate_config
+from lexigraft.resources.recipes import CONFIGS, locate_config
 from lexigraft.specialization.link_step import LinkSettings
 from lexigraft.specialization.step import StepSettings
 from lexigraft.specialization.steps import step_settings
@@ -76,7 +76,8 @@ class Recipe:
 
 def load_recipe(config: PathLike, overrides: Mapping[str, Any] | None = None) -> Recipe:
     file = locate_config(config)
-    values, changes = _read(file, ()), flatten(overrides or {})
+    values = {key: value for _, layer in _layers(file, ()) for key, value in layer.items()}
+    changes = flatten(overrides or {})
     try:
         return _recipe(values | changes)
     except LexigraftError as error:
@@ -86,6 +87,17 @@ def load_recipe(config: PathLike, overrides: Mapping[str, Any] | None = None) ->
             if str(own) == str(error):
                 raise LexigraftError(f"{file}: {error}") from None
         raise
+
+
+def stated_corpus_options(config: PathLike) -> dict[str, bool]:
+    """The corpus's options that a recipe's files state, and for each whether the file is the user's own."""
+    stated: dict[str, bool] = {}
+    for file, values in _layers(locate_config(config), ()):
+        names = [key.removeprefix("corpus.") for key in values if key.startswith("corpus.")]
+        # A run's config.yaml lists every option, which describe that run's corpus and ask nothing of another.
+        if not {"text_column", "spacy_model", "min_sentence_length"} <= set(names):
+            stated |= dict.fromkeys(names, not file.is_relative_to(CONFIGS))
+    return stated
 
 
 def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -100,7 +112,8 @@ def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _read(file: Path, extending: tuple[Path, ...]) -> dict[str, Any]:
+def _layers(file: Path, extending: tuple[Path, ...]) -> list[tuple[Path, dict[str, Any]]]:
+    """The values of each file that this one extends, and then its own."""
     require(file.resolve() not in extending, f"{file} extends itself.")
     content = read_yaml(file, FORMAT_VERSION)
     parent = content.pop("extends", "struct2seq" if content.get("method") == "struct2seq" else DEFAULT_RECIPE)
@@ -109,7 +122,7 @@ def _read(file: Path, extending: tuple[Path, ...]) -> dict[str, Any]:
         base = None if parent is None else locate_config(str(parent), file.parent)
     except LexigraftError as error:
         raise LexigraftError(f"{file}: {error}") from None
-    return (_read(base, (*extending, file.resolve())) if base else {}) | own
+    return [*(_layers(base, (*extending, file.resolve())) if base else []), (file, own)]
 
 
 def _recipe(values: dict[str, Any]) -> Recipe:

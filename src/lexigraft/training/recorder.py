@@ -8,6 +8,8 @@ from typing import Any
 import torch
 
 from lexigraft.console import quiet
+from lexigraft.corpus.corpus import TERMS
+from lexigraft.io.atomic import write_text
 from lexigraft.io.checkpoints import read_checkpoint, write_checkpoint
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.lexicon.holdout import pairs_held
@@ -23,6 +25,7 @@ from lexigraft.training.fit import Fitted
 from lexigraft.training.recipe import Recipe
 from lexigraft.training.trainer import make_trainer, tidy_lightning
 from lexigraft.vectors.export import write_vectors
+from lexigraft.vectors.run_vocabulary import save_vocabulary
 from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
@@ -63,6 +66,9 @@ class Recorder(ExitStack):
         vectors = fitted.vectors()
         if fitted.steps:
             self._keep_in_checkpoint(vectors)
+        save_vocabulary(run, vectors.vocabulary)
+        if fitted.data.corpus.settings.phrases:
+            write_text(run.terms, (fitted.data.corpus.path / TERMS).read_text("utf-8"))
         write_vectors(vectors, run.vectors, overwrite=True)
 
         name = run.path.resolve().name

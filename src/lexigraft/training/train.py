@@ -7,11 +7,13 @@ from functools import partial
 from typing import Any
 
 from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.prepare import prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.errors import require
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
-from lexigraft.training.inputs import check_inputs, corpus_for, fingerprints
+from lexigraft.training.inputs import check_inputs, corpus_for, corpus_options, fingerprints
+from lexigraft.training.knowledge import open_lexicons
 from lexigraft.training.recipe import flatten
 from lexigraft.training.resume import check_same, recipe_for
 from lexigraft.training.settings import several_processes
@@ -52,11 +54,16 @@ def train(
     if deterministic:
         changes["deterministic"] = True
     recipe = recipe_for(run, config, changes, resume)
-    asked = run.identity()["derived"] if resume and run.started else {}
-    asked |= {key.removeprefix("corpus."): recipe.flat()[key] for key in changes if key.startswith("corpus.")}
+    if resume and run.started:
+        asked = run.identity()["derived"] | corpus_options(corpus, None, recipe, changes)
+    else:
+        asked = corpus_options(corpus, config, recipe, changes)
     check_inputs(corpus, recipe, run)
     if not several_processes(recipe.trainer):
         run.check_free(resume, overwrite)
+    if path := prepared_path(corpus):  # Its language decides which lexicons are read.
+        recipe = replace(recipe, corpus=replace(Corpus(path).settings, **asked))
+    lexicons = open_lexicons(recipe)
 
     # Lightning takes seconds to import, so it waits for the checks that need none of it.
     from lexigraft.training.fit import fit
@@ -66,7 +73,7 @@ def train(
         resuming = resume and run.started
         if resuming:
             check_same(run, recipe)
-        prepared = corpus_for(corpus, recipe, asked)
+        prepared = corpus_for(corpus, recipe, asked, lexicons)
         recipe = replace(recipe, corpus=prepared.settings)
         inputs = fingerprints(recipe, prepared)
         if resuming:

@@ -10,6 +10,7 @@ from lexigraft.io.sources import PathLike
 from lexigraft.vectors.formats.collector import Collector
 from lexigraft.vectors.formats.detection import read_vectors, zip_names
 from lexigraft.vectors.pretrained import locate_vectors
+from lexigraft.vectors.run_vocabulary import run_vocabulary
 from lexigraft.vectors.trained import Table
 from lexigraft.vectors.vectors import Vectors
 
@@ -42,6 +43,8 @@ def load_vectors(
         require(table is None, "Only a run or a checkpoint has input and output tables.")
         return _selected(source, "The vectors", limit, vocabulary)
     run = RunFolder(source)
+    if run.path.name == run.vectors.name and table is None and RunFolder(run.path.parent).finished:
+        run = RunFolder(run.path.parent)
     if run.started:
         run.identity()
         if table or not run.vectors.is_file():
@@ -51,7 +54,10 @@ def load_vectors(
             )
             if not run.finished:
                 log.warning("%s is unfinished, so its checkpoint is used.", source)
-            return _selected(_checkpoint_vectors(run.result_checkpoint, table), str(source), limit, vocabulary)
+            vectors = _checkpoint_vectors(run.result_checkpoint, table)
+            if vectors.vocabulary.stored_tokenizer is None:
+                vectors.vocabulary = run_vocabulary(run, vectors.words)
+            return _selected(vectors, str(source), limit, vocabulary)
     path = locate_vectors(source)
     if any(name.endswith("data.pkl") for name in zip_names(path)):
         return _selected(_checkpoint_vectors(path, table), str(source), limit, vocabulary)
@@ -59,6 +65,7 @@ def load_vectors(
     vectors = read_vectors(path, limit=limit, vocabulary=vocabulary, encoding=encoding, replace_errors=replace_errors)
     if run.started:
         vectors.partition = run.metrics().get("partition")
+        vectors.vocabulary = run_vocabulary(run, vectors.words)
     return vectors
 
 
@@ -73,5 +80,4 @@ def _selected(vectors: Vectors, name: str, limit: int | None, vocabulary: Iterab
         return vectors
     kept = Collector(name, limit, vocabulary).select(vectors.words)
     require(kept, f"{name}: none of the words asked for is there.")
-    words = [vectors.words[row] for row in kept]
-    return Vectors(words, vectors.matrix[kept], features=vectors.features, partition=vectors.partition)
+    return vectors.select(kept)

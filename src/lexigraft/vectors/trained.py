@@ -1,10 +1,14 @@
 """A model's tables as word vectors, whether they are in memory or in a checkpoint."""
 
-from typing import Literal
+from dataclasses import asdict
+from typing import Any, Literal
 
 import numpy as np
 
+from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require
+from lexigraft.text.tokenizer import Tokenizer
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
 
 Table = Literal["input", "output", "sum"]
@@ -39,3 +43,16 @@ def only_table(words: list[str], table: np.ndarray, center: bool) -> Vectors:
     """A copy of the rows of `words`, which come before any special ones."""
     matrix = table[: len(words)]
     return Vectors(words, matrix - matrix.mean(axis=0) if center else matrix.copy())
+
+
+def labelled(keys: list[str], words: list[str], counts: np.ndarray | None, tokenizer: Tokenizer | None) -> Vocabulary:
+    """`counts` are those of `words`, and say nothing of keys that are contexts."""
+    return Vocabulary(keys, counts[: len(words)] if counts is not None and keys == words else None, tokenizer)
+
+
+def stored_labels(description: dict[str, Any]) -> tuple[np.ndarray | None, Tokenizer | None]:
+    """The counts and the tokeniser in a checkpoint's entry. Version 1 of skip-gram's has neither."""
+    counts, tokenizer = description.get("counts"), description.get("tokenizer")
+    if "corpus" in description:
+        tokenizer = asdict(CorpusSettings.from_stored(description["corpus"]).make_tokenizer())
+    return None if counts is None else counts.numpy(), tokenizer and Tokenizer.from_stored(tokenizer, "The checkpoint")

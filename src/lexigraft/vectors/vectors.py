@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from lexigraft.errors import LexigraftError, require, suggestion
+from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.text.vocabulary import Vocabulary
 
 _BLOCK_VALUES = 4_000_000
@@ -27,8 +27,10 @@ class Vectors:
         *,
         features: Sequence[str] | None = None,
         partition: int | None = None,
+        tokenizer: Tokenizer | None = None,
+        counts: np.ndarray | None = None,
     ) -> None:
-        self.vocabulary = Vocabulary(words)
+        self.vocabulary = Vocabulary(words, counts, tokenizer)
         sparse = hasattr(matrix, "tocsr")
         self.matrix = _csr_array(matrix) if sparse else np.asarray(matrix, np.float32)
         self.features = None if features is None else list(features)
@@ -62,17 +64,19 @@ class Vectors:
 
     @words.setter
     def words(self, words: Iterable[str]) -> None:
-        self.vocabulary = Vocabulary(words)
+        self.vocabulary = Vocabulary(words, tokenizer=self.vocabulary.stored_tokenizer)
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        """The one that cut the text or, for vectors from elsewhere, one that matches their keys."""
+        return self.vocabulary.tokenizer
 
     @property
     def dim(self) -> int:
         return int(self.matrix.shape[1])
 
     def find(self, word: str) -> int | None:
-        """The row of the word as written, else of its lower case, else of its first key in any case.
-
-        A phrase also matches with underscores for its spaces.
-        """
+        """The row of a word or term as it is written, else as the tokeniser reads it, else in any case."""
         return self.vocabulary.find(word)
 
     def most_similar(self, word: str, topn: int = 10) -> list[tuple[str, float]]:
@@ -103,12 +107,25 @@ class Vectors:
         """The vectors of those `words` that `find` finds, under the given spelling and in the given order."""
         found = {word: index for word in words if (index := self.find(word)) is not None}
         rows = np.fromiter(found.values(), np.int64, len(found))
-        return Vectors(found, self.matrix[rows], features=self.features, partition=self.partition)
+        return self.select(rows, found)
+
+    def select(self, rows: Any, words: Iterable[str] | None = None) -> "Vectors":
+        """Some rows, perhaps under other spellings."""
+        vocabulary = self.vocabulary.subset(rows, words)
+        selected = Vectors(vocabulary.words, self.matrix[rows], features=self.features, partition=self.partition)
+        selected.vocabulary = vocabulary
+        return selected
+
+    def with_matrix(self, matrix: Any, partition: int | None = None) -> "Vectors":
+        """Other vectors for the same words, with their tokeniser and counts."""
+        changed = Vectors(self.words, matrix, partition=partition)
+        changed.vocabulary = self.vocabulary
+        return changed
 
     def part(self, start: int, stop: int) -> "Vectors":
         """Dimensions `start` up to `stop` of every vector."""
         require(0 <= start < stop <= self.dim, f"{start}:{stop} is not a part of {self.dim} dimensions.")
-        return Vectors(self.words, self.matrix[:, start:stop].copy())
+        return self.with_matrix(self.matrix[:, start:stop].copy())
 
     def parts(self) -> dict[str, "Vectors"]:
         """Both sides of the partition, if there is one."""
@@ -129,7 +146,8 @@ class Vectors:
 
     def cosines(self, unit_queries: np.ndarray) -> np.ndarray:
         """One row of cosines with every word for each query of unit length."""
-        return np.asarray(unit_queries @ self.matrix.T) / np.where(self.norms > 0, self.norms, 1)
+        norms = self.norms()
+        return np.asarray(unit_queries @ self.matrix.T) / np.where(norms > 0, norms, 1)
 
     def blocks(self) -> Iterator[tuple[list[str], np.ndarray]]:
         step = max(1, _BLOCK_VALUES // max(1, self.dim))
@@ -142,11 +160,12 @@ class Vectors:
             raise LexigraftError(f"{word!r} has no vector.{suggestion(word, self.words[:100_000])}")
         return index
 
-    @cached_property
-    def norms(self) -> np.ndarray:
-        if isinstance(self.matrix, np.ndarray):
-            return np.asarray(np.sqrt(np.einsum("ij,ij->i", self.matrix, self.matrix)))
-        return np.asarray(np.sqrt(self.matrix.multiply(self.matrix).sum(axis=1))).ravel()
+    def norms(self, rows: Any = slice(None)) -> np.ndarray:
+        """Never kept, since the user may change `matrix` at any time."""
+        matrix = self.matrix[rows]
+        if isinstance(matrix, np.ndarray):
+            return np.asarray(np.sqrt(np.einsum("ij,ij->i", matrix, matrix)))
+        return np.asarray(np.sqrt(matrix.multiply(matrix).sum(axis=1))).ravel()
 
 
 def unit_length(rows: np.ndarray) -> np.ndarray:

@@ -1,10 +1,12 @@
 """Corpora with a text column: JSON Lines, CSV, Parquet and Hugging Face datasets."""
 
 import io
+import math
 import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import pyarrow
 import pyarrow.parquet
 
@@ -21,7 +23,7 @@ HUB_PREFIX = "hf:"
 
 def read_jsonl(source: Source, column: str, encoding: str | None) -> Iterator[Passage]:
     records = json_records(source, encoding)
-    values = (record[_column(record, column, f"{source.name}, line {line}")] for line, record in records)
+    values = (record[find_column(record, column, f"{source.name}, line {line}")] for line, record in records)
     return read_values(values, source.name)
 
 
@@ -37,7 +39,7 @@ def read_csv(source: Source, column: str, encoding: str | None) -> Iterator[Pass
         skipped.append(", ".join(header))
     else:
         header = []
-    position = header.index(_column(header if is_header(header) else skipped[:1], column, source.name))
+    position = header.index(find_column(header if is_header(header) else skipped[:1], column, source.name))
 
     def values() -> Iterator[str | None]:
         for line, cells in rows:
@@ -57,7 +59,7 @@ def read_parquet(source: Source, column: str) -> Iterator[Passage]:
     on_disk = os.path.isfile(source.name) and source.name.lower().endswith(source.suffix or "\0")
     try:
         file = pyarrow.parquet.ParquetFile(source.name if on_disk else io.BytesIO(source.stream.read()))
-        batches = file.iter_batches(1024, columns=[_column(file.schema_arrow.names, column, source.name)])
+        batches = file.iter_batches(1024, columns=[find_column(file.schema_arrow.names, column, source.name)])
         yield from read_values((value for batch in batches for value in batch[0].to_pylist()), source.name)
     except (pyarrow.ArrowException, OSError) as error:
         raise LexigraftError(f"{source.name}: not a readable Parquet file ({error}).") from None
@@ -83,14 +85,16 @@ def read_dataset(location: str, column: str) -> Iterator[Passage]:
 
 def read_objects(items: Iterable[Any], column: str, name: str) -> Iterator[Passage]:
     """Python values: strings, lists of tokens, or records with such a column."""
-    values = (item[_column(item, column, name)] if isinstance(item, dict) else item for item in items)
+    values = (item[find_column(item, column, name)] if isinstance(item, dict) else item for item in items)
     return read_values(values, name)
 
 
 def read_values(values: Iterable[Any], name: str) -> Iterator[Passage]:
     missing = Tally("records with no text")
     for number, value in enumerate(values, 1):
-        if value is None:
+        if isinstance(value, np.ndarray):
+            value = value.tolist()
+        if _is_missing(value):
             missing.add(f"record {number}")
         elif isinstance(value, str):
             yield from filter(str.strip, _clean(value).splitlines())
@@ -101,12 +105,17 @@ def read_values(values: Iterable[Any], name: str) -> Iterator[Passage]:
     missing.warn(name)
 
 
+def _is_missing(value: Any) -> bool:
+    """None, or one of pandas's marks for an empty cell."""
+    return value is None or (isinstance(value, float) and math.isnan(value)) or type(value).__name__ == "NAType"
+
+
 def _clean(text: str) -> str:
     # JSON can spell half an emoji, which no encoder accepts.
     return text if text.isascii() else composed(text.encode(errors="replace").decode())
 
 
-def _column(names: Iterable[str], wanted: str, where: str) -> str:
+def find_column(names: Iterable[str], wanted: str, where: str) -> str:
     names = list(names)
     if wanted in names:
         return wanted

@@ -3,12 +3,12 @@
 import logging
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from lexigraft.corpus.corpus import Corpus, is_corpus
-from lexigraft.corpus.passages import Passage
+from lexigraft.corpus.passages import Passage, Sentence
 from lexigraft.corpus.readers import columns, markup, plain
 from lexigraft.corpus.readers.conllu import read_conllu
 from lexigraft.corpus.settings import CorpusSettings
@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 CorpusInput = PathLike | Iterable[Any]
 
+_FILE_NAME = re.compile(r"\.[a-z][a-z0-9]{1,6}$|^[~.]?/")
 _CONLLU_WORD = re.compile(r"^1(\t[^\t\n]*){9}$", re.MULTILINE)
 
 
@@ -49,16 +50,23 @@ class Inputs:
         self._settings = settings
         self._objects: Iterable[Any] | None = None
         self.locations: list[str] = []
-        if isinstance(given, str | os.PathLike):
+        if isinstance(given, Corpus):
+            self.locations = [os.fspath(given.path)]
+        elif isinstance(given, str | os.PathLike):
             self.locations = [os.fspath(given)]
-        elif isinstance(given, list | tuple) and all(isinstance(item, str | os.PathLike) for item in given):
+        elif (
+            isinstance(given, list | tuple)
+            and all(isinstance(item, str | os.PathLike) for item in given)
+            and not _is_text(given)
+        ):
             require(given, "No corpus was given.")
             self.locations = [os.fspath(item) for item in given]
         else:
-            self._objects = given
+            self._objects = _records(given, settings.text_column)
         self._paths = [existing(item) for item in self.locations if not item.startswith(columns.HUB_PREFIX)]
         self.size = sum(file.stat().st_size for path in self._paths for file in files_under(path))
         self.consumed = 0
+        self.gave_tokens = False
         self._noted_wrapping = False
 
     @property
@@ -81,11 +89,13 @@ class Inputs:
     def passages(self) -> Iterator[Passage]:
         column = self._settings.text_column
         if self._objects is not None:
-            yield from columns.read_objects(self._objects, column, self.name)
+            for passage in columns.read_objects(self._objects, column, self.name):
+                self.gave_tokens |= isinstance(passage, Sentence)
+                yield passage
         for location in self.locations:
             path, before = Path(location).expanduser(), self.consumed
             if is_corpus(path):
-                yield from Corpus(path).annotated_sentences()
+                yield from Corpus(path).annotated_sentences(terms_apart=True)
             elif location.startswith(columns.HUB_PREFIX):
                 yield from columns.read_dataset(location, column)
             elif (path / "state.json").is_file() or (path / "dataset_dict.json").is_file():
@@ -124,9 +134,28 @@ class Inputs:
             return "conllu"
         if source.suffix in (".csv", ".tsv"):
             return "csv"
-        if self._settings.tokenizer == "spacy" and plain.looks_wrapped(head):
+        if self._settings.tokenizer != "whitespace" and plain.looks_wrapped(head):
             if not self._noted_wrapping:
                 log.info("%s looks hard-wrapped, so its lines are joined (--format text keeps them).", source.name)
             self._noted_wrapping = True
             return "wrapped"
         return "text"
+
+
+def _is_text(items: Sequence[Any]) -> bool:
+    """Whether a list of strings is sentences, and not the names of files: none exists, and most have spaces."""
+    if any(not isinstance(item, str) or item.startswith(columns.HUB_PREFIX) for item in items):
+        return False
+    sample = items[:100]
+    if any(os.path.exists(os.path.expanduser(item)) for item in sample if item.strip(" ./~")):
+        return False
+    like_paths = sum((" " not in item.strip() and item.isascii()) or bool(_FILE_NAME.search(item)) for item in sample)
+    return 2 * like_paths < len(sample)
+
+
+def _records(given: Any, column: str) -> Iterable[Any]:
+    """A pandas DataFrame iterates over its headings, so its text column is taken."""
+    if not hasattr(given, "to_records"):
+        return given
+    names = {str(name): name for name in given.columns}
+    return given[names[next(iter(names)) if len(names) == 1 else columns.find_column(names, column, "The DataFrame")]]

@@ -44,7 +44,7 @@ def read_analogies(path: PathLike, encoding: str | None = None) -> Analogies:
 def analogies(vectors: Vectors, benchmark: Analogies, sample: int | None = None, seed: int = 0) -> list[Row]:
     """Accuracy by 3CosAdd and 3CosMul (Levy and Goldberg 2014) over the questions whose four words are known."""
     if len(vectors) > _CANDIDATES:
-        vectors = Vectors(vectors.words[:_CANDIDATES], vectors.matrix[:_CANDIDATES])
+        vectors = vectors.select(np.arange(_CANDIDATES))
     asked = seeded_sample(len(benchmark.questions), sample, seed)
     rows = find_rows(vectors, [benchmark.questions[number] for number in asked])
     known = (rows >= 0).all(axis=1)

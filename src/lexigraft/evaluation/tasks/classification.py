@@ -40,5 +40,5 @@ def linear_classifier(vectors: Vectors, documents: Documents, sample: int | None
 def classification_tasks(data: TaskData) -> Iterator[Task]:
     settings = data.settings
     for path in settings.classification:
-        found = read_documents(path, settings.encoding, settings.seed)
+        found = read_documents(path, settings.encoding, settings.seed, data.vocabulary)
         yield sampled(f"classification/{found.name}", linear_classifier, found, len(found.train), settings.seed)

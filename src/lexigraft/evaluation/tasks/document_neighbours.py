@@ -93,5 +93,5 @@ def document_tasks(data: TaskData) -> Iterator[Task]:
     if not path and data.english and downloaded(NEWSGROUPS):
         path = NEWSGROUPS
     if path:
-        found = read_documents(path, settings.encoding, settings.seed)
+        found = read_documents(path, settings.encoding, settings.seed, data.vocabulary)
         yield sampled(f"documents/{found.name}", wmd_knn, found, len(found.test), settings.seed)

@@ -12,9 +12,9 @@ from lexigraft.evaluation.items import find_rows
 from lexigraft.evaluation.task import Task, TaskData
 from lexigraft.io.sources import PathLike, plain_name, single_source
 from lexigraft.io.tables import read_table
-from lexigraft.lexicon.inflection import FUNCTION_WORDS
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.scores.row import Row, accuracy_row
+from lexigraft.text.function_words import FUNCTION_WORDS
 from lexigraft.vectors.vectors import Vectors
 
 GENERATED_QUESTIONS = 1000

@@ -44,7 +44,7 @@ class WmdIndex:
             documents.data.astype(np.float64),
         )
         self._matrix = vectors.matrix[self._used]
-        self._squares = vectors.norms**2
+        self._squares = vectors.norms() ** 2
         # A draw from the average document, whose prices suit all documents roughly.
         drawn = np.random.default_rng(0).choice(words, _TYPICAL_WORDS, p=documents.data / documents.data.sum())
         typical, counts = np.unique(drawn, return_counts=True)

@@ -33,7 +33,7 @@ class TreeDataModule(CorpusDataModule):
         super().__init__(corpus, seed, self.settings.validation, self.settings.test)
         corpus = self.corpus
         corpus.require_parses("Struct2Seq needs")
-        rare = max(1, corpus.word_count - corpus.counts.sum())
+        rare = max(1, corpus.rare_count)
         self.vocabulary = TreeVocabulary(
             corpus.words, np.append(corpus.counts, [rare, 1, len(corpus)]), corpus.settings
         )

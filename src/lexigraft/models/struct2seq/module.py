@@ -21,7 +21,7 @@ from lexigraft.models.struct2seq.sentences import Sentences, batches_of
 from lexigraft.models.struct2seq.settings import Struct2SeqSettings
 from lexigraft.models.struct2seq.trees import TreeVocabulary
 from lexigraft.randomness import derive_seed
-from lexigraft.vectors.trained import only_table
+from lexigraft.vectors.trained import labelled, only_table
 from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
@@ -61,7 +61,10 @@ class Struct2Seq(VectorModule):
 
     def vectors(self) -> Vectors:
         """A copy of the encoder's word vectors."""
-        return only_table(self.vocabulary.words, self._network.words.detach().cpu().numpy(), self.settings.center)
+        words, tokenizer = self.vocabulary.words, self.vocabulary.corpus_settings.make_tokenizer()
+        vectors = only_table(words, self._network.words.detach().cpu().numpy(), self.settings.center)
+        vectors.vocabulary = labelled(words, words, self.vocabulary.counts, tokenizer)
+        return vectors
 
     @torch.no_grad()
     def encode(self, sentences: Sentences) -> np.ndarray:
@@ -199,7 +202,7 @@ class Struct2Seq(VectorModule):
 
     @classmethod
     def _from_description(cls, description: dict[str, Any]) -> Self:
-        corpus = CorpusSettings(**description["corpus"])
+        corpus = CorpusSettings.from_stored(description["corpus"])
         vocabulary = TreeVocabulary(description["words"].split("\n"), description["counts"].numpy(), corpus)
         return cls(
             vocabulary,

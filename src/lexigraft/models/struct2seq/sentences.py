@@ -51,14 +51,16 @@ def _parsed(texts: list[str], vocabulary: TreeVocabulary) -> Shard:
     for number, text in enumerate(texts, 1):
         require(text.strip(), f"Sentence {number} is empty.")
     settings = replace(vocabulary.corpus_settings, annotate="parse")
-    shard = Shard(*split_sentences(map(OneSentence, texts), settings.language))
+    tokenizer = settings.make_tokenizer()
+    if tokenizer.splitter == "whitespace":  # New sentences are raw text, whatever the corpus was.
+        tokenizer = replace(tokenizer, splitter="terms" if tokenizer.word_rules > 1 else "spacy")
+    shard = Shard(*split_sentences(list(map(OneSentence, texts)), tokenizer))
     longest = int(shard.lengths.argmax())
     require(
         shard.lengths[longest] <= MAX_SENTENCE_LENGTH,
         f"Sentence {longest + 1} has over {MAX_SENTENCE_LENGTH:,} words.",
     )
     shard = annotate(shard, settings)
-    tokenizer = settings.make_tokenizer()
     words = [tokenizer.normalize(token) or "" for token in shard.types]
     shard = replace(shard, types=words).keep_tokens(np.array([bool(word) for word in words])[shard.tokens])
     require(shard.lengths.all(), f"Sentence {shard.lengths.argmin() + 1} has no words.")

@@ -37,7 +37,7 @@ class SkipGramDataModule(CorpusDataModule):
         super().__init__(corpus, seed, self.settings.validation, self.settings.test)
         self._sources = PairSources(self.corpus, self.settings, lexicon)
         self.vocabulary = self._sources.vocabulary
-        self.words, self.lexicons = self.vocabulary.words, self._sources.lexicons
+        self.words, self.lexicons = self._sources.words, self._sources.lexicons
         self._sources.check_ratio(share_of(self._splits["train"], 0, self.training_words // 200_000 + 1, None))
 
     def train_dataloader(self) -> StepLoader[PairBatch]:

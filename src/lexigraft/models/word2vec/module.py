@@ -20,7 +20,7 @@ from lexigraft.models.pretrained import pretrained_rows
 from lexigraft.models.word2vec.pairs import PairVocabulary
 from lexigraft.models.word2vec.settings import SkipGramSettings
 from lexigraft.randomness import derive_seed
-from lexigraft.vectors.trained import Table, check_table, chosen_table
+from lexigraft.vectors.trained import Table, check_table, chosen_table, labelled, stored_labels
 from lexigraft.vectors.vectors import Vectors, check_partition
 
 log = logging.getLogger(__name__)
@@ -74,12 +74,13 @@ class SkipGram(VectorModule):
         settings, words, contexts = self.settings, self.vocabulary.words, self.vocabulary.contexts
         inputs, outputs = (each.detach()[:, : settings.dim].cpu().numpy() for each in (self.inputs, self.outputs))
         vectors = chosen_table(table or settings.vectors, words, contexts, inputs, outputs, settings.center)
+        vectors.vocabulary = labelled(vectors.words, words, self.vocabulary.counts, self.vocabulary.tokenizer)
         vectors.partition = self._partition
         return vectors
 
     def activated_contexts(self, word: str, topn: int = 10) -> list[tuple[str, float]]:
         """The contexts whose vectors have the largest dot product with the word's."""
-        row = Vectors(self.vocabulary.words, self.inputs.detach().cpu().numpy()).row_of(word)
+        row = self.vectors("input").row_of(word)
         best = (self.outputs.detach() @ self.inputs.detach()[row]).topk(min(topn, len(self.outputs)))
         return [(self.vocabulary.contexts[n], score) for n, score in zip(best.indices.tolist(), best.values.tolist())]
 
@@ -197,6 +198,8 @@ class SkipGram(VectorModule):
             "words": "\n".join(vocabulary.words),
             "contexts": "\n".join(vocabulary.contexts),
             "context_counts": torch.from_numpy(vocabulary.context_counts.astype(np.float64)),
+            "counts": None if vocabulary.counts is None else torch.from_numpy(vocabulary.counts.astype(np.int64)),
+            "tokenizer": None if vocabulary.tokenizer is None else asdict(vocabulary.tokenizer),
         }
 
     @classmethod
@@ -204,7 +207,7 @@ class SkipGram(VectorModule):
         words, contexts = description["words"].split("\n"), description["contexts"].split("\n")
         settings = replace(SkipGramSettings(**description["settings"]), pretrained=None)
         return cls(
-            PairVocabulary(words, contexts, description["context_counts"].numpy()),
+            PairVocabulary(words, contexts, description["context_counts"].numpy(), *stored_labels(description)),
             settings,
             seed=description["seed"],
         )

@@ -7,6 +7,7 @@ import numpy as np
 
 from lexigraft.corpus.passages import TAGS
 from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH
+from lexigraft.text.tokenizer import Tokenizer
 
 # A focus word's class is its place in PARTS_OF_SPEECH, or this for one that is never replaced.
 NO_CLASS = 255
@@ -31,6 +32,8 @@ class PairVocabulary:
     words: list[str]
     contexts: list[str]
     context_counts: np.ndarray
+    counts: np.ndarray | None = None
+    tokenizer: Tokenizer | None = None
 
     @property
     def words_are_contexts(self) -> bool:

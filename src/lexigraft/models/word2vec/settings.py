@@ -34,6 +34,7 @@ class PairSettings:
         validation: The share of sentences held out, if not the corpus's own.
         test: The share of sentences kept for testing, if not the corpus's own.
         batch_words: The most words of text in one Lightning step.
+        lexicon_encoding: The encoding of lexicons that are not UTF-8, if it is not the corpus's.
     """
 
     contexts: Literal["window", "dependency", "both"] = "window"
@@ -54,6 +55,7 @@ class PairSettings:
     validation: float | None = None
     test: float | None = None
     batch_words: int = 250_000
+    lexicon_encoding: str | None = None
 
     def __post_init__(self) -> None:
         require_choice("contexts", self.contexts, ("window", "dependency", "both"))

@@ -6,16 +6,23 @@ import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
-from lexigraft.lexicon.holdout import hold_out
+from lexigraft.lexicon.holdout import synonyms_and_antonyms
 from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, Lexicon
 from lexigraft.lexicon.links import Links, link_rows
-from lexigraft.lexicon.load import open_lexicon
+from lexigraft.lexicon.load import open_each
 from lexigraft.models.word2vec.dependencies import DependencyContexts
 from lexigraft.models.word2vec.given_pairs import GivenPairs
 from lexigraft.models.word2vec.pairs import CLASS_OF_TAG, NaturalPairs, PairVocabulary
 from lexigraft.models.word2vec.settings import PairSettings
 from lexigraft.models.word2vec.synonyms import MOST_COPIES, SynonymSampler, lexicon_context_pairs
-from lexigraft.models.word2vec.windows import keep_probabilities, keep_words, window_pairs
+from lexigraft.models.word2vec.windows import (
+    keep_probabilities,
+    keep_words,
+    keep_words_and_terms,
+    parts_table,
+    window_pairs,
+)
+from lexigraft.text.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +43,7 @@ class PairSources:
             )
             words, counts = self._given.words.names, self._given.words.counts
         elif settings.keep_unknown and UNKNOWN not in words:
-            words, counts = [*words, UNKNOWN], np.append(counts, max(1, corpus.word_count - counts.sum()))
+            words, counts = [*words, UNKNOWN], np.append(counts, max(1, corpus.rare_count))
         keep = keep_probabilities(counts, settings.sample)
         self._keep = keep if len(words) > len(corpus.words) else np.append(keep, np.float32(0))
 
@@ -49,17 +56,20 @@ class PairSources:
         self._first_typed_context = len(contexts)
         if typed := self._dependencies or (self._given and self._given.contexts):
             contexts, context_counts = contexts + typed.names, np.concatenate([context_counts, typed.counts])
-        self.vocabulary = PairVocabulary(words, contexts, context_counts)
+        self.words = Vocabulary(words, counts, corpus.vocabulary.tokenizer)
+        self.vocabulary = PairVocabulary(words, contexts, context_counts, counts, self.words.tokenizer)
+        self._parts = parts_table(corpus) if corpus.terms else None
 
         self.lexicons: list[Lexicon] = []
         self._synonyms, self._neighbours = None, None
+        given = settings.lexicon if lexicon is None else lexicon
         if settings.synonym_ratio:
             classes = PARTS_OF_SPEECH if corpus.annotation != "none" else ("any",)
-            links = self._links(lexicon or settings.lexicon, classes)
+            links = self._links(given, classes)
             weights = counts if settings.synonym_choice == "frequency" else None
             self._synonyms = SynonymSampler(links, len(classes), settings.synonym_ratio, weights)
         if settings.lexicon_contexts != "none":
-            self._neighbours = self._links(settings.context_lexicon or lexicon or settings.lexicon, ("any",))
+            self._neighbours = self._links(settings.context_lexicon or given, ("any",))
 
     def natural(self, sentences: np.ndarray, seed: int, kept: KeptWords | None = None) -> NaturalPairs:
         if self._given:
@@ -101,15 +111,18 @@ class PairSources:
 
     def _kept_words(self, sentences: np.ndarray, seed: int) -> KeptWords:
         corpus = self._corpus
-        return keep_words(corpus.columns["tokens"], corpus.offsets, sentences, self._keep, seed)
+        arguments = corpus.columns["tokens"], corpus.offsets, sentences, self._keep, seed
+        return keep_words(*arguments) if self._parts is None else keep_words_and_terms(*arguments, self._parts)
 
     def _links(self, given: Lexicon | list[str], classes: tuple[str, ...]) -> Links:
         corpus = self._corpus.settings
-        lexicon = open_lexicon(given, corpus.language, corpus.encoding)
-        lexicon = hold_out(lexicon, self._settings.exclude_pairs, self._settings.exclude_words)
+        lexicons = open_each(given, corpus.language, self._settings.lexicon_encoding or corpus.encoding)
+        lexicon = synonyms_and_antonyms(
+            lexicons, self.words, self._settings.exclude_pairs, self._settings.exclude_words
+        )
         self.lexicons.append(lexicon)
         words, english = self.vocabulary.words, corpus.language == "en"
-        links = link_rows(lexicon, words, classes=classes, language=corpus.language, skip_function_words=english)
+        links = link_rows(lexicon, self.words, classes=classes, language=corpus.language, skip_function_words=english)
         require(
             len(links.targets),
             f"The lexicon {', '.join(given) if isinstance(given, list) else 'given'} links no two of the "

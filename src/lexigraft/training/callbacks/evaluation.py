@@ -12,6 +12,7 @@ from lexigraft.evaluation.settings import EvaluationSettings
 from lexigraft.evaluation.suite import Suite
 from lexigraft.evaluation.task import Task
 from lexigraft.scores.row import Row
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.training.callbacks.stopwatch import Stopwatch
 from lexigraft.training.dashboard import log_media
 from lexigraft.vectors.vectors import Vectors
@@ -41,7 +42,9 @@ class Evaluation(pl.Callback):
 
     def setup(self, trainer: pl.Trainer, pl_module: Any, stage: str) -> None:
         if trainer.is_global_zero and self.suite is None:
-            self.read_data(pl_module.vectors().words, getattr(getattr(trainer, "datamodule", None), "corpus", None))
+            self.read_data(
+                pl_module.vectors().vocabulary, getattr(getattr(trainer, "datamodule", None), "corpus", None)
+            )
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
         self._clock.start()
@@ -65,7 +68,7 @@ class Evaluation(pl.Callback):
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self._samples, self._clock.seconds = dict(state_dict["samples"]), state_dict["epoch_seconds"]
 
-    def read_data(self, words: list[str], corpus: Corpus | None) -> None:
+    def read_data(self, words: Vocabulary, corpus: Corpus | None) -> None:
         self.suite = Suite(self.settings, words, corpus)
         if hint := self.suite.hint():
             log.info("%s", hint)

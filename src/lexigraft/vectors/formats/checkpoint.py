@@ -5,14 +5,17 @@ from typing import Any
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.checkpoints import read_checkpoint
-from lexigraft.vectors.trained import Table, chosen_table, only_table
+from lexigraft.vectors.trained import Table, chosen_table, labelled, only_table, stored_labels
 from lexigraft.vectors.vectors import Vectors, check_partition
 
 
 def read_checkpoint_vectors(path: Path, table: Table | None) -> Vectors:
     checkpoint = read_checkpoint(path)
     try:
-        return _vectors(checkpoint["lexigraft"], checkpoint["state_dict"], table, path)
+        entry = checkpoint["lexigraft"]
+        vectors = _vectors(entry, checkpoint["state_dict"], table, path)
+        vectors.vocabulary = labelled(vectors.words, entry["words"].split("\n"), *stored_labels(entry))
+        return vectors
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise LexigraftError(f"{path} is damaged: {error}") from None
 

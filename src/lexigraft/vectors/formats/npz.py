@@ -1,7 +1,9 @@
 """NumPy's .npz: `words` with a dense `vectors`, or with the arrays of a sparse matrix and its `features`."""
 
+import json
 import zipfile
 import zlib
+from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
 
@@ -10,6 +12,8 @@ import numpy as np
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
 from lexigraft.io.versions import check_version
+from lexigraft.text.tokenizer import Tokenizer
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.formats.collector import Collector
 from lexigraft.vectors.vectors import Vectors
 
@@ -20,6 +24,10 @@ def write_npz(vectors: Vectors, stream: IO[bytes]) -> None:
     arrays: dict[str, Any] = {"format_version": FORMAT_VERSION, "words": np.array(vectors.words, str)}
     if vectors.partition:
         arrays["partition"] = vectors.partition
+    if vectors.vocabulary.stored_tokenizer:
+        arrays["tokenizer"] = json.dumps(asdict(vectors.tokenizer))
+    if vectors.vocabulary.counts is not None:
+        arrays["counts"] = vectors.vocabulary.counts
     if vectors.features is not None:
         arrays["features"] = np.array(vectors.features, str)
     matrix = vectors.matrix
@@ -47,6 +55,9 @@ def read_npz(path: Path, collector: Collector) -> Vectors:
             matrix.check_format()
             kept = collector.select(Vectors(words, matrix).words)
             vectors = Vectors([words[i] for i in kept], matrix[kept])
+        stored = json.loads(str(arrays["tokenizer"])) if "tokenizer" in arrays else None
+        counts = dict(zip(words, arrays["counts"].tolist())) if "counts" in arrays else {}
+        vectors.vocabulary = Vocabulary.counted(vectors.words, counts, stored and Tokenizer.from_stored(stored, path))
         vectors.features = arrays["features"].tolist() if "features" in arrays else None
         vectors.partition = int(arrays["partition"]) if "partition" in arrays else None
     except (KeyError, ValueError, TypeError, OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:

@@ -19,20 +19,8 @@ _ENDINGS = {
     "adverb": (),
 }
 _ENDINGS["any"] = _ENDINGS["noun"] + _ENDINGS["verb"]
+_SIMPLEMMA_CODES = {"hr": "hbs", "sr": "hbs", "bs": "hbs", "no": "nb"}
 _SUFFIXES = {pos: tuple(ending for ending, _ in rules) for pos, rules in _ENDINGS.items()}
-
-# WordNet lists many of these as rare nouns: "in" for inch, "he" for helium, "who" for the organisation.
-FUNCTION_WORDS = frozenset(
-    """a an the this that these those each every either neither some any no all both such another
-    i me my mine we us our ours you your yours he him his she her hers it its they them their theirs
-    who whom whose which what when where why how there here
-    am is are was were be been being have has had having do does did will would shall should can could may
-    might must ought not n't 's 're 've 'd 'll 'm
-    and or but nor so yet if then than as because while although though whether unless until since
-    of in on at by for with from to into onto out off up down over under about above below between among
-    through during before after against within without upon via per
-    one two three four five six seven eight nine ten""".split()  # noqa: SIM905
-)
 
 
 def lemma_candidates(word: str, pos: str, language: str) -> list[str]:
@@ -50,6 +38,6 @@ def _dictionary_lemma(word: str, language: str) -> str:
     import simplemma
 
     try:
-        return simplemma.lemmatize(word, lang=language).casefold()
+        return simplemma.lemmatize(word, lang=_SIMPLEMMA_CODES.get(language, language)).casefold()
     except ValueError:  # It has no dictionary for the language.
         return word

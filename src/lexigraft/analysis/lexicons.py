@@ -1,0 +1,99 @@
+"""What was understood of a lexicon, and how much of it a corpus holds."""
+
+from typing import Any
+
+import numpy as np
+
+from lexigraft.console import quiet
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.phrases import listed_by_term
+from lexigraft.corpus.prepare import open_corpus, prepared_path
+from lexigraft.corpus.readers.inputs import CorpusInput
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.lexicon.coverage import in_another_language, link_counts
+from lexigraft.lexicon.lexicon import RELATIONS, Lexicon
+from lexigraft.lexicon.links import term_rows
+from lexigraft.lexicon.load import LexiconInput, open_each
+from lexigraft.text.term_matching import all_matches
+
+_EXAMPLES = 3
+_LACKING_SHOWN = 12
+
+
+def describe_lexicon(
+    lexicons: LexiconInput,
+    *,
+    corpus: CorpusInput | Corpus | None = None,
+    language: str | None = None,
+    encoding: str | None = None,
+    format: str | None = None,
+    columns: str | None = None,
+) -> list[dict[str, Any]]:
+    """Show what is read from each lexicon, what is skipped, and how much of it a corpus holds.
+
+    Args:
+        lexicons: Names or files.
+        corpus: A prepared corpus, or anything that `prepare` takes.
+        language: The language of names, and the one to read from a file that has several. Default: the
+            corpus's, or English.
+        encoding: The encoding of lexicons that are not UTF-8.
+        format: The files' format, where their content does not tell.
+        columns: What a table's columns hold: `word,synonym,-,antonym`, or `Heading=word,Heading=synonym`.
+    """
+    prepared = None if corpus is None else prepared_path(corpus)
+    language = language or (Corpus(prepared).settings.language if prepared else "en")
+    with quiet():  # What would be a warning is part of the result.
+        opened = open_each(lexicons, language, encoding, format=format, columns=columns)
+    text = None if corpus is None else open_corpus(corpus, CorpusSettings(language=language))
+    return [_description(each) | ({"corpus": _held(each, text)} if text else {}) for each in opened]
+
+
+def _description(lexicon: Lexicon) -> dict[str, Any]:
+    reading, links, written = lexicon.reading, lexicon.links, lexicon.written
+    counts = link_counts(lexicon)
+    examples = {}
+    for relation in counts:
+        own = links.where(links.relations == RELATIONS.index(relation))
+        places = np.unique(np.linspace(0, len(own.firsts) - 1, _EXAMPLES).astype(int))
+        examples[relation] = [[written[own.firsts[place]], written[own.seconds[place]]] for place in places]
+    if lexicon.definitions:
+        examples["definitions"] = [[written[each.term], each.text] for each in lexicon.definitions[:1]]
+    return {
+        "name": reading.name,
+        "format": reading.format,
+        "language": reading.language,
+        "general": lexicon.general,
+        "in_file": dict(reading.counted),
+        "terms": len(lexicon.keys),
+        "links": counts,
+        "definitions": len(lexicon.definitions),
+        "forms": sum(map(len, lexicon.lemmas.values())),
+        "examples": examples,
+        "notes": list(reading.notes),
+        "skipped": [{"why": why, "count": each.count, "first": each.example} for why, each in reading.skipped.items()],
+    }
+
+
+def _held(lexicon: Lexicon, corpus: Corpus) -> dict[str, Any]:
+    """A term counts as held if it would have a vector with phrases on."""
+    rows = term_rows(lexicon, corpus.vocabulary)
+    ids = {word: row for row, word in enumerate(corpus.words)}
+    waiting = {term: own for term, own in listed_by_term(lexicon, corpus).items() if rows[term] < 0}
+    runs = list({tuple(ids[word] for word in each.words) for each in waiting.values()})
+    matches = all_matches(corpus.columns["tokens"], corpus.goes_on(), runs, len(corpus.types))
+    frequent = {run for run, count in zip(runs, np.bincount(matches.terms)) if count >= corpus.settings.min_count}
+    phrases = [term for term, each in waiting.items() if tuple(ids[word] for word in each.words) in frequent]
+    held = rows >= 0
+    held[phrases] = True
+    links = lexicon.links
+    degrees = np.bincount(np.concatenate([links.firsts, links.seconds]), minlength=len(held))
+    lacking = np.flatnonzero(~held)
+    most_linked = lacking[np.argsort(-degrees[lacking], kind="stable")[:_LACKING_SHOWN]]
+    return {
+        "terms": int(held.sum()),
+        "share": float(held.mean()),
+        "need_phrases": len(phrases),
+        "links": link_counts(lexicon, held),
+        "lacking": [lexicon.written[term] for term in most_linked],
+        "another_language": in_another_language(lexicon, corpus.vocabulary),
+    }

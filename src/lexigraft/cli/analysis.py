@@ -1,0 +1,52 @@
+"""The commands that explain a lexicon or some vectors."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from lexigraft.analysis.lexicons import describe_lexicon
+from lexigraft.cli.flags import Parser
+from lexigraft.console import printable
+
+
+def lexicon_shell(arguments: list[str]) -> None:
+    parser = Parser(describe_lexicon, "NAME|FILE... [--corpus CORPUS] [--json]", "lexicon")
+    parser.add("lexicons", nargs="+", metavar="NAME|FILE")
+    parser.add("--json", action="store_true", help="Print one JSON list, with an object for each lexicon.")
+    parser.add_keywords(corpus={"nargs": "+"})
+    given = parser.read(arguments)
+    as_json = given.pop("json", False)
+    descriptions = describe_lexicon(**given)
+    if as_json:
+        print(json.dumps(descriptions, indent=1))
+    else:
+        print("\n\n".join("\n".join(map(printable, _lexicon_lines(each))) for each in descriptions))
+
+
+def _lexicon_lines(found: dict[str, Any]) -> Iterator[str]:
+    kind = "a general lexicon" if found["general"] else "your own lexicon"
+    yield f"{found['name']}: {found['format']}, taken as {kind}"
+    if found["in_file"]:
+        yield f"  in the file  {_counts(found['in_file'])}"
+    yield f"  terms        {found['terms']:,}"
+    counts = {**found["links"], "definitions": found["definitions"], "forms": found["forms"]}
+    for name, count in counts.items():
+        examples = "; ".join(f"{first} ~ {second[:80]}" for first, second in found["examples"].get(name, ()))
+        if count:
+            yield f"  {name:12} {count:<9,} {examples}".rstrip()
+    yield from (f"  {note}" for note in found["notes"])
+    for each in found["skipped"]:
+        yield f"  skipped      {each['count']:<9,} {each['why']} (first: {each['first']})"
+    if held := found.get("corpus"):
+        yield f"  The corpus holds {held['terms']:,} of the terms ({held['share']:.1%})."
+        yield f"  Links between those: {_counts(held['links']) or 'none'}."
+        if held["need_phrases"]:
+            yield f"  {held['need_phrases']:,} of those have several words, and need --corpus.phrases true."
+        if held["lacking"]:
+            yield f"  It lacks, among others: {'; '.join(held['lacking'])}."
+        if held["another_language"]:
+            yield "  The lexicon seems to be in another language than the corpus."
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items())

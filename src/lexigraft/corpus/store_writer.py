@@ -1,0 +1,77 @@
+"""Writing the files of a prepared corpus."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from lexigraft.corpus.corpus import DATA, FORMAT_VERSION, MANIFEST, TERMS, VOCABULARY, Term
+from lexigraft.corpus.passages import TAGS
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.io.atomic import replacing, write_json, write_text
+from lexigraft.io.fingerprint import file_checksum
+
+_CHUNK = 1 << 22
+
+
+def write_store(
+    folder: Path,
+    offsets: np.ndarray,
+    columns: dict[str, np.ndarray],
+    words: list[str],
+    counts: list[int],
+    relations: list[str],
+    settings: CorpusSettings,
+    terms: Sequence[Term] = (),
+) -> None:
+    """`columns["tokens"]` holds positions in `words`, and is renumbered in place, by frequency."""
+    vocabulary = _by_frequency(columns["tokens"], words, counts)
+    content = hashlib.sha256()
+    for array in (offsets, *columns.values()):
+        content.update(array.data)
+    content.update("\n".join([word for word, _ in vocabulary] + relations).encode())
+    content.update(repr((settings.min_count, settings.validation, settings.test, settings.seed)).encode())
+    fingerprint = content.hexdigest()[:16]
+
+    lists = {
+        name: pa.LargeListArray.from_arrays(np.asarray(offsets), np.asarray(values)) for name, values in columns.items()
+    }
+    batch = pa.record_batch(lists)
+    with replacing(folder / DATA) as stream, pa.ipc.new_stream(stream, batch.schema) as writer:
+        writer.write_batch(batch)
+    write_text(folder / VOCABULARY, "".join([f"{word}\t{count}\n" for word, count in vocabulary]))
+    lines = (f"{term.key}\t{term.occurrences}\t{term.source}\t{' '.join(term.parts)}\n" for term in terms)
+    write_text(folder / TERMS, "term\tcount\tsource\tparts\n" + "".join(lines))
+    # What `datasets.load_from_disk` reads. `save_to_disk` itself would cut the table into many batches.
+    unformatted: dict[str, Any] = {"_format_columns": None, "_format_kwargs": {}, "_format_type": None}
+    state = {"_data_files": [{"filename": DATA}], "_fingerprint": fingerprint, "_split": None}
+    write_json(folder / "state.json", {**state, **unformatted, "_output_all_columns": False})
+    write_json(folder / "dataset_info.json", {"description": f"A lexigraft corpus. Ids are lines of {VOCABULARY}."})
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "fingerprint": fingerprint,
+        "sentences": len(offsets) - 1,
+        "words": len(columns["tokens"]),
+        "vocabulary": sum(count >= settings.min_count for _, count in vocabulary),
+        "tags": TAGS,
+        "relations": relations,
+        "settings": asdict(settings),
+        "checksums": {name: file_checksum(folder / name) for name in (DATA, VOCABULARY, TERMS)},
+    }
+    write_json(folder / MANIFEST, manifest)
+
+
+def _by_frequency(tokens: np.ndarray, words: list[str], counts: list[int]) -> list[tuple[str, int]]:
+    # Equal counts are ordered by spelling, so that the ids do not depend on how the text was sharded.
+    order = sorted((word for word, count in enumerate(counts) if count), key=words.__getitem__)
+    order.sort(key=counts.__getitem__, reverse=True)
+    ranks = np.zeros(len(words), np.int32)
+    ranks[order] = np.arange(len(order))
+    for start in range(0, len(tokens), _CHUNK):
+        chunk = tokens[start : start + _CHUNK]
+        chunk[:] = ranks[chunk]
+    return [(words[word], counts[word]) for word in order]

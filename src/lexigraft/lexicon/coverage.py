@@ -1,0 +1,112 @@
+"""What a lexicon holds, how much of that a vocabulary has, and whether the two can go together."""
+
+import logging
+import math
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from lexigraft.console import counted
+from lexigraft.errors import require
+from lexigraft.lexicon.lexicon import RELATIONS, Lexicon
+from lexigraft.lexicon.links import link_rows, term_rows
+from lexigraft.text.vocabulary import Vocabulary
+
+log = logging.getLogger(__name__)
+
+_ENOUGH_TO_TELL_A_LANGUAGE = 1000
+_SAME_LANGUAGE = 0.7
+
+
+class Coverage(NamedTuple):
+    """Terms, and distinct links, that a vocabulary holds. `missed_terms` have several words and no row."""
+
+    rows: np.ndarray
+    terms: int
+    links: int
+    missed_terms: list[str]
+
+
+def link_counts(lexicon: Lexicon, kept: np.ndarray | None = None) -> dict[str, int]:
+    """Distinct links by relation, perhaps only between the terms that `kept` marks."""
+    links = lexicon.links
+    if kept is not None:
+        links = links.where(kept[links.firsts] & kept[links.seconds])
+    low, high = np.minimum(links.firsts, links.seconds), np.maximum(links.firsts, links.seconds)
+    codes = low.astype(np.int64) * len(lexicon.keys) + high
+    counts = {relation: len(np.unique(codes[links.relations == at])) for at, relation in enumerate(RELATIONS)}
+    return {relation: count for relation, count in counts.items() if count}
+
+
+def summary_line(lexicon: Lexicon) -> str:
+    parts = [f"{relation} {count:,}" for relation, count in link_counts(lexicon).items()]
+    if lexicon.definitions:
+        parts.append(f"definitions {len(lexicon.definitions):,}")
+    if forms := sum(map(len, lexicon.lemmas.values())):
+        parts.append(f"forms {forms:,}")
+    reading = lexicon.reading
+    return f"Lexicon {reading.name} ({reading.format}): {counted(len(lexicon.keys), 'term')}; {', '.join(parts)}."
+
+
+def coverage(lexicon: Lexicon, vocabulary: Vocabulary) -> Coverage:
+    rows = term_rows(lexicon, vocabulary)
+    missed = [lexicon.written[term] for term in np.flatnonzero(rows < 0).tolist() if "_" in lexicon.keys[term]]
+    return Coverage(rows, int((rows >= 0).sum()), sum(link_counts(lexicon, rows >= 0).values()), missed)
+
+
+def check_usable(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
+    """Refuse a lexicon that could have no effect or a wrong one, and otherwise return its terms' rows."""
+    found, name, words = coverage(lexicon, vocabulary), lexicon.reading.name, vocabulary.words
+    missed = ""
+    if found.missed_terms and not any("_" in word or " " in word for word in words):
+        missed = (
+            f"{counted(len(found.missed_terms), 'term')} of several words, such as "
+            f"{found.missed_terms[0].replace('_', ' ')!r}, can be linked only with --corpus.phrases true."
+        )
+    require(
+        not in_another_language(lexicon, vocabulary),
+        f"The lexicon {name} seems to be in another language than the text ({', '.join(words[:5])}, ...). "
+        "Check the lexicon and --corpus.language.",
+    )
+    require(
+        found.links or _has_other_uses(lexicon, vocabulary, found.rows),
+        f"The lexicon {name} links no two of the {len(words):,} words in the vocabulary ({', '.join(words[:5])}, ...). "
+        f"{missed or 'Check its language and spelling.'}",
+    )
+    if missed and missed not in lexicon.reading.notes:
+        lexicon.reading.notes.append(missed)
+        log.log(logging.INFO if lexicon.general else logging.WARNING, "%s: %s", name, missed)
+    return found.rows
+
+
+def in_another_language(lexicon: Lexicon, vocabulary: Vocabulary) -> bool:
+    """By the runs of three letters in both. Loanwords and names give any large lexicon some links."""
+    ours = [word.lower() for word in vocabulary.words[:10_000] if word.isalpha()]
+    theirs = [key for key in lexicon.keys if key.isalpha()]
+    if not lexicon.general or min(len(ours), len(theirs)) < _ENOUGH_TO_TELL_A_LANGUAGE:
+        return False
+    if lexicon.reading.language == vocabulary.tokenizer.language != "en":  # English is also what is assumed.
+        return False
+    return spelling_likeness(ours, theirs[:: len(theirs) // 20_000 + 1]) < _SAME_LANGUAGE
+
+
+def spelling_likeness(first: list[str], second: list[str]) -> float:
+    """The Bhattacharyya coefficient between two word lists' runs of three letters."""
+    a, b = (Counter(zip(text, text[1:], text[2:])) for text in (" ".join(first), " ".join(second)))
+    return sum(math.sqrt(count * b[run]) for run, count in a.items()) / math.sqrt(a.total() * b.total())
+
+
+def _has_other_uses(lexicon: Lexicon, vocabulary: Vocabulary, rows: np.ndarray) -> bool:
+    """A definition, a declared form, or links that reach the text only through inflection."""
+    if any(rows[each.term] >= 0 for each in lexicon.definitions):
+        return True
+    forms = (pair for lemmas in lexicon.lemmas.values() for pair in lemmas.items())
+    if any(
+        vocabulary.find(form) is not None and vocabulary.find(lemma) is not None for form, own in forms for lemma in own
+    ):
+        return True
+    return (
+        bool((rows >= 0).any())
+        and len(link_rows(lexicon, vocabulary, language=vocabulary.tokenizer.language).targets) > 0
+    )

@@ -1,0 +1,128 @@
+"""Wordnets and Wiktionary: Open Multilingual Wordnet's tables, WN-LMF, and kaikki's JSON Lines."""
+
+import re
+from typing import Any
+
+from lexigraft.errors import LexigraftError, require
+from lexigraft.io.json_lines import json_records
+from lexigraft.io.lines import composed, head_text, read_lines
+from lexigraft.io.sources import Source
+from lexigraft.io.xml_streams import elements
+from lexigraft.lexicon.formats.labels import POS_LABELS, add_related
+from lexigraft.lexicon.languages import chosen_language, short_code
+from lexigraft.lexicon.lexicon import MOST_LINKED_IN_A_SET, Lexicon, PartOfSpeech
+from lexigraft.lexicon.reading import FileOptions
+
+OMW_HEAD = re.compile(r"^\d{8}-[nvars]\t(\w+:)?(lemma|def|exe)\b", re.MULTILINE)
+
+_LMF_RELATIONS = {
+    "hypernym": "broader", "instance_hypernym": "broader", "hyponym": "narrower", "similar": "similar",
+    "also": "related", "antonym": "antonyms",
+}  # fmt: skip
+_KAIKKI_RELATIONS = {
+    "synonyms": "synonyms", "antonyms": "antonyms", "hypernyms": "broader", "hyponyms": "narrower",
+    "related": "related", "coordinate_terms": "related",
+}  # fmt: skip
+_NO_FORMS = {"table-tags", "inflection-template", "class", "auxiliary", "romanization", "multiword-construction"}
+
+
+def read_omw(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    rows = []
+    for number, line in read_lines(source, options.encoding):
+        if line.strip() and not line.startswith("#"):
+            fields = line.rstrip().split("\t")
+            require(len(fields) > 2, f"{source.name}, line {number}: expected a synset, a type and a lemma.")
+            code, _, kind = fields[1].rpartition(":")
+            rows.append((short_code(code), fields[0], kind, fields[-1]))
+    lexicon.reading.counted["rows"] += len(rows)
+    present = {row[0] for row in rows} - {""}
+    language = chosen_language(present, options.language, source.name)
+    lexicon.reading.language = language if present else None
+    rows = [row for row in rows if row[0] in ("", language)]
+    synsets: dict[str, list[str]] = {}
+    for _, synset, kind, text in rows:
+        if kind == "lemma":
+            synsets.setdefault(synset, []).append(text)
+    for synset, lemmas in synsets.items():
+        lexicon.add_set(lemmas, _word_class(synset[-1]))
+    for _, synset, kind, text in rows:
+        for lemma in synsets.get(synset, ()) if kind == "def" else ():
+            lexicon.add_definition(lemma, text)
+
+
+def read_lmf(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    if declared := re.search(r"<Lexicon\b[^>]*\blanguage=[\"']([\w-]+)", head_text(source)):
+        lexicon.reading.language = short_code(declared[1])
+    # Under the id of each synset and of each sense.
+    members: dict[str, list[str]] = {}
+    classes: dict[str, PartOfSpeech] = {}
+    pointers, definitions = [], []
+    for element in elements(source, "LexicalEntry", "Synset"):
+        own = element.get("id", "")
+        if (lemma := element.find("Lemma")) is not None:
+            lexicon.reading.counted["entries"] += 1
+            word, pos = composed(lemma.get("writtenForm", "")), _word_class(lemma.get("partOfSpeech", ""))
+            lexicon.add_forms(word, [form.get("writtenForm", "") for form in element.iter("Form")], pos)
+            for sense in element.iter("Sense"):
+                members.setdefault(sense.get("synset", ""), []).append(word)
+                members[sense.get("id", "")], classes[sense.get("synset", "")] = [word], pos
+                pointers += [(sense.get("id", ""), link.attrib) for link in sense.iter("SenseRelation")]
+        else:
+            lexicon.reading.counted["synsets"] += 1
+            pointers += [(own, link.attrib) for link in element.iter("SynsetRelation")]
+            definitions += [(own, each.text or each.get("gloss", "")) for each in element.iter("Definition")]
+    for synset, pos in classes.items():
+        lexicon.add_set(members[synset], pos)
+    for own, link in pointers:
+        if relation := _LMF_RELATIONS.get(link.get("relType", "")):
+            others = members.get(link.get("target", ""), [])[:MOST_LINKED_IN_A_SET]
+            for word in members.get(own, [])[:MOST_LINKED_IN_A_SET]:
+                add_related(lexicon, word, others, relation, classes.get(own, "any"))
+        else:
+            lexicon.reading.skip("links of other types", link.get("relType", ""), expected=True)
+    for synset, text in definitions:
+        for word in members.get(synset, ()):
+            lexicon.add_definition(word, text)
+
+
+def is_kaikki(head: str) -> bool:
+    first = head.lstrip().partition("\n")[0]
+    return first.startswith("{") and bool(re.search(r'"(senses|lang_code|etymology_text|head_templates)"\s*:', first))
+
+
+def read_kaikki(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    # A dump of all languages is too large to read twice, so its start tells whether it has only one.
+    seen = set(re.findall(r'"lang_code"\s*:\s*"([\w-]+)"', head_text(source, options.encoding)))
+    language = short_code(seen.pop()) if len(seen) == 1 else options.language
+    lexicon.reading.language = language
+    for line, entry in json_records(source, options.encoding):
+        if "word" not in entry:
+            lexicon.reading.skip("redirects", f"line {line}", expected=True)
+        elif short_code(str(entry.get("lang_code", language))) != language:
+            lexicon.reading.skip("entries in other languages", f"line {line}", expected=True)
+        else:
+            lexicon.reading.counted["entries"] += 1
+            try:
+                _add_entry(entry, lexicon)
+            except (TypeError, AttributeError, KeyError):
+                raise LexigraftError(f"{source.name}, line {line}: not an entry in kaikki's form.") from None
+
+
+def _add_entry(entry: dict[str, Any], lexicon: Lexicon) -> None:
+    word, pos = entry["word"], POS_LABELS.get(entry.get("pos", ""), "any")
+    forms = [each.get("form", "") for each in entry.get("forms", ()) if _NO_FORMS.isdisjoint(each.get("tags", ()))]
+    lexicon.add_forms(word, [form for form in forms if form not in ("-", word)], pos)
+    for rank, holder in enumerate([entry, *entry.get("senses", ())]):
+        weight = 1 / max(1, rank)  # Later senses are rarer.
+        for field, relation in _KAIKKI_RELATIONS.items():
+            add_related(lexicon, word, [each.get("word", "") for each in holder.get(field, ())], relation, pos, weight)
+        for lemma in holder.get("form_of", ()):
+            lexicon.add_forms(lemma["word"], [word], pos)
+        lexicon.add(word, [each["word"] for each in holder.get("alt_of", ())], "synonyms", pos, weight)
+        # "plural of mouse" defines nothing.
+        if holder.get("glosses") and not (holder.get("form_of") or holder.get("alt_of")):
+            lexicon.add_definition(word, holder["glosses"][-1], weight)
+
+
+def _word_class(code: str) -> PartOfSpeech:
+    return POS_LABELS.get("a" if code == "s" else code, "any")

@@ -1,0 +1,170 @@
+"""Concepts with names: OBO, SKOS and UMLS's MRCONSO."""
+
+import io
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import iterparse
+
+from lexigraft.errors import LexigraftError, require
+from lexigraft.io.lines import composed, head_text, read_lines
+from lexigraft.io.sources import Source
+from lexigraft.lexicon.formats.labels import add_related
+from lexigraft.lexicon.languages import chosen_language, short_code
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.reading import FileOptions
+
+OBO_HEAD = re.compile(r"\A(?:\s*!.*\n)*\s*format-version:|^\[Term\]\s*\nid:", re.MULTILINE)
+MRCONSO_HEAD = re.compile(r"C\w\d{6}\|[A-Z]{3}\|")
+RDF_HEAD = re.compile(r"<(\w+:)?RDF\b|^\s*(@prefix|@base|PREFIX)\s.*<|\A\s*<https?://[^>\s]+>\s+[<a]", re.MULTILINE)
+
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(EXACT|BROAD|NARROW|RELATED)?')
+# OBO's default scope is RELATED, which it uses for loose synonyms.
+_SCOPES = {"EXACT": "synonyms", "BROAD": "broader", "NARROW": "narrower", "RELATED": "related"}
+# SNOMED's and ICD's notes, which no text repeats.
+_CODERS_NOTE = re.compile(
+    r"\s*(\((disorder|finding|morphologic abnormality|qualifier value|procedure|substance|organism|body structure)\)"
+    r"|\[(Ambiguous|dup|obs|[A-Z])\]|,? NOS\b)"
+)
+_SKOS = "http://www.w3.org/2004/02/skos/core#"
+_SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
+
+
+def read_obo(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    from obonet.read import get_sections
+
+    lines = (line.strip() for _, line in read_lines(source, options.encoding))
+    # The library tells stanzas apart by blank lines, which the format does not call for.
+    spaced = (each for line in lines if line and line[0] != "!" for each in (["", line] if line[0] == "[" else [line]))
+    try:
+        terms = get_sections(chain(["ontology: unnamed"], spaced))[1]
+    except ValueError as error:
+        raise LexigraftError(f"{source.name} is not valid OBO. {' '.join(str(error).split())[:200]}") from None
+    reading = lexicon.reading
+    current = {}
+    for term in terms:
+        reading.counted.update(terms=1, synonyms=len(term.get("synonym", ())))
+        if term.get("is_obsolete") == "true":
+            reading.skip("obsolete terms", term.get("id", ""), expected=True)
+        elif term.get("name"):
+            current[term.get("id")] = term
+        else:
+            reading.skip("terms without a name", term.get("id", ""))
+    for term in current.values():
+        name = _plain_name(term["name"])
+        exact = [name]
+        for text, scope in _synonyms(term, source.name):
+            if scope == "EXACT":
+                exact.append(text)
+            else:
+                add_related(lexicon, name, [text], _SCOPES[scope])
+        lexicon.add_set(exact)
+        parents = (current.get(parent.split()[0]) for parent in term.get("is_a", ()) if parent)
+        lexicon.add(name, [_plain_name(parent["name"]) for parent in parents if parent], "broader")
+        if definition := _QUOTED.match(term.get("def", "")):
+            lexicon.add_definition(name, _unescaped(definition[1]).replace("_", " "))
+
+
+def _synonyms(term: dict[str, Any], name: str) -> Iterator[tuple[str, str]]:
+    for tag, default in {"synonym": "RELATED", **{f"{scope.lower()}_synonym": scope for scope in _SCOPES}}.items():
+        for value in term.get(tag, ()):
+            found = _QUOTED.match(value)
+            if not found:
+                raise LexigraftError(f"{name}: a synonym of {term.get('id')} is not in quotes: {value[:60]}")
+            yield _plain_name(found[1]), found[2] or default
+
+
+def _plain_name(text: str) -> str:
+    return _CODERS_NOTE.sub("", _unescaped(" ".join(text.split()))).strip()
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", lambda found: " " if found[1] in "ntW" else found[1], text)
+
+
+def read_mrconso(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    names: dict[str, dict[str, list[str]]] = {}
+    for number, line in read_lines(source, options.encoding):
+        if line.strip():
+            fields = line.split("|")
+            require(len(fields) >= 17, f"{source.name}, line {number}: MRCONSO has 18 fields, not {len(fields)}.")
+            lexicon.reading.counted["rows"] += 1
+            language = short_code(fields[1])
+            # Other languages are kept only until the one asked for turns up.
+            if options.language in names and language != options.language:
+                lexicon.reading.skip("rows in other languages", f"line {number}", expected=True)
+            elif fields[16] in ("O", "E", "Y"):
+                lexicon.reading.skip("suppressed or obsolete names", f"line {number}", expected=True)
+            else:
+                names.setdefault(language, {}).setdefault(fields[0], []).append(_plain_name(fields[14]))
+    language = lexicon.reading.language = chosen_language(names, options.language, source.name)
+    for concept in names.get(language, {}).values():
+        lexicon.reading.counted["concepts"] += 1
+        lexicon.add_set(concept)
+
+
+def read_skos(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    import rdflib
+
+    graph = _graph(source)
+
+    def pairs(name: str, base: str = _SKOS) -> list[tuple[Any, Any]]:
+        return sorted(graph.subject_objects(rdflib.URIRef(base + name)), key=lambda pair: tuple(map(str, pair)))
+
+    forms = dict(pairs("literalForm", _SKOS_XL))
+    labels = [
+        (concept, forms.get(label, label))
+        for name in ("prefLabel", "altLabel", "hiddenLabel")
+        for concept, label in pairs(name) + pairs(name, _SKOS_XL)
+    ]
+    schemes = set(graph.subjects(rdflib.RDF.type, rdflib.SKOS.ConceptScheme))
+    labels = [
+        (concept, label) for concept, label in labels if isinstance(label, rdflib.Literal) and concept not in schemes
+    ]
+    require(labels, f"{source.name} is RDF, but has no SKOS labels. Export an OWL ontology as OBO.")
+    present = {short_code(label.language) for _, label in labels if label.language}
+    language = chosen_language(present, options.language, source.name)
+    lexicon.reading.language = language if present else None
+    retired = {concept for concept, flag in graph.subject_objects(rdflib.OWL.deprecated) if str(flag).lower() == "true"}
+    names: dict[Any, list[str]] = {}
+    for concept, label in labels:
+        if concept in retired:
+            lexicon.reading.skip("labels of deprecated concepts", str(label), expected=True)
+        elif short_code(label.language or language) == language:
+            names.setdefault(concept, []).append(composed(str(label)))
+        else:
+            lexicon.reading.skip("labels in other languages", str(label), expected=True)
+    typed = set(graph.subjects(rdflib.RDF.type, rdflib.SKOS.Concept))
+    lexicon.reading.counted["concepts"] += len(typed or names)
+    for own in names.values():
+        lexicon.add_set(own)
+    # A file may state each link from both sides.
+    broader = dict.fromkeys(pairs("broader") + [(child, parent) for parent, child in pairs("narrower")])
+    related = dict.fromkeys((min(pair, key=str), max(pair, key=str)) for pair in pairs("related"))
+    for relation, links in (("broader", broader), ("related", related)):
+        for first, second in links:
+            if first in names and second in names:
+                add_related(lexicon, names[first][0], names[second][:1], relation)
+    for concept, text in pairs("definition"):
+        if concept in names and isinstance(text, rdflib.Literal) and short_code(text.language or language) == language:
+            lexicon.add_definition(names[concept][0], str(text))
+
+
+def _graph(source: Source) -> Any:
+    import rdflib
+
+    data = source.stream.read()
+    is_xml = bool(re.search(r"<(\w+:)?RDF\b", head_text(source)))
+    try:
+        if is_xml:  # Entities are declared before the first element.
+            next(iterparse(io.BytesIO(data), events=("start",)))
+        return rdflib.Graph().parse(data=data, format="xml" if is_xml else "turtle")
+    except DefusedXmlException:
+        raise LexigraftError(
+            f"{source.name} declares XML entities, which are never expanded. Save it as Turtle."
+        ) from None
+    except Exception as error:  # Each of rdflib's parsers has errors of its own.
+        raise LexigraftError(f"{source.name} is not valid RDF: {' '.join(str(error).split())[:200]}") from None

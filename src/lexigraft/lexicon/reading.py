@@ -1,0 +1,53 @@
+"""How a lexicon's file is to be read, and what was understood of it."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass, field
+
+from lexigraft.console import Tally
+from lexigraft.io.sources import PathLike
+
+OPTION_MARK = "::"
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    """What may follow a lexicon's path, as in `terms.csv::encoding=cp1252::columns=word,synonym`."""
+
+    format: str | None = None
+    columns: str | None = None
+    encoding: str | None = None
+    language: str = "en"
+    general: bool | None = None
+
+
+def split_options(given: PathLike) -> tuple[str, dict[str, str]]:
+    """A lexicon's name or path, and the options written after it."""
+    text = os.fspath(given)
+    name, *options = [text] if os.path.exists(text) else text.split(OPTION_MARK)
+    return name, {key: value for key, _, value in (option.partition("=") for option in options)}
+
+
+@dataclass
+class Reading:
+    """`counted` holds the file's own units, such as its concepts or rows. `language` is the one that it declares."""
+
+    name: str = "given"
+    format: str = "object"
+    language: str | None = None
+    counted: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    skipped: dict[str, Tally] = field(default_factory=dict)
+    doubts: list[str] = field(default_factory=list)
+    """The reasons among `skipped` that the user should hear of, since the format does not call for them."""
+
+    def skip(self, why: str, example: str, expected: bool = False) -> None:
+        if why not in self.skipped:
+            self.skipped[why] = Tally(why)
+            if not expected:
+                self.doubts.append(why)
+        self.skipped[why].add(example)
+
+    def warn(self) -> None:
+        for why in self.doubts:
+            self.skipped[why].warn(self.name)

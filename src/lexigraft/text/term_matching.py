@@ -1,0 +1,76 @@
+"""Finding where terms stand in a text of word ids, and settling overlaps."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+class Matches(NamedTuple):
+    """Term `terms[i]` covers the tokens from `starts[i]` up to `stops[i]`."""
+
+    starts: np.ndarray
+    stops: np.ndarray
+    terms: np.ndarray
+
+    def where(self, kept: np.ndarray) -> "Matches":
+        return Matches(self.starts[kept], self.stops[kept], self.terms[kept])
+
+
+def positions_in(keys: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Each key's position in `known`, or -1. Arrow's hash table is several times as fast as a binary search."""
+    return np.asarray(pc.index_in(pa.array(keys), pa.array(known)).fill_null(-1).to_numpy())
+
+
+def all_matches(tokens: np.ndarray, goes_on: np.ndarray, terms: Sequence[tuple[int, ...]], types: int) -> Matches:
+    """Every occurrence of every term. `goes_on[place]` is false at the last token of a sentence."""
+    found = [Matches(*np.zeros((3, 0), np.int64))]
+    begins = np.zeros(types, bool)
+    begins[[term[0] for term in terms]] = True
+    starts = np.flatnonzero(begins[tokens])
+    states = tokens[starts]
+    state_of = {term[:1]: term[0] for term in terms}
+    # A trie, walked from all places at once: a state stands for the words matched so far.
+    for size in range(2, max(map(len, terms), default=0) + 1):
+        prefixes = list(dict.fromkeys(term[:size] for term in terms if len(term) >= size))
+        known = np.array([state_of[prefix[:-1]] * types + prefix[-1] for prefix in prefixes], np.int64)
+        state_of = {prefix: state for state, prefix in enumerate(prefixes)}
+        continuing = goes_on[starts + (size - 2)]
+        starts, states = starts[continuing], states[continuing]
+        states = positions_in(states.astype(np.int64) * types + tokens[starts + (size - 1)], known)
+        starts, states = starts[states >= 0], states[states >= 0]
+        term_at = np.full(len(prefixes), -1)
+        for number, term in enumerate(terms):
+            if len(term) == size:
+                term_at[state_of[term]] = number
+        found.append(Matches(starts, starts + size, term_at[states]).where(term_at[states] >= 0))
+    return Matches(*map(np.concatenate, zip(*found)))
+
+
+def longest_first(matches: Matches, tokens: int) -> Matches:
+    """Matches that do not overlap, in order. A longer one wins, and of equally long ones the first."""
+    sizes = matches.stops - matches.starts
+    taken, won = np.zeros(tokens, bool), np.zeros(len(sizes), bool)
+    for size in range(sizes.max(initial=0), 1, -1):
+        waiting = np.flatnonzero(sizes == size)
+        while len(waiting):
+            starts = matches.starts[waiting]
+            # Nothing shorter is taken yet, so an overlap covers one of the ends.
+            waiting = waiting[~(taken[starts] | taken[starts + size - 1])]
+            clear = np.diff(matches.starts[waiting], prepend=-size) >= size
+            won[waiting[clear]] = True
+            taken[matches.starts[waiting[clear], None] + np.arange(size)] = True
+            waiting = waiting[~clear]
+    winners = np.flatnonzero(won)
+    return matches.where(winners[np.argsort(matches.starts[winners], kind="stable")])
+
+
+def inner_places(matches: Matches, tokens: int) -> np.ndarray:
+    """Whether each place, and the one past the end, lies inside a match and after its first token."""
+    inner = np.zeros(tokens + 1, bool)
+    sizes = matches.stops - matches.starts
+    for step in range(1, sizes.max(initial=0)):
+        inner[matches.starts[sizes > step] + step] = True
+    return inner

@@ -1,0 +1,57 @@
+"""Which lexicons a recipe uses, and for what."""
+
+import logging
+from dataclasses import replace
+
+from lexigraft.lexicon.coverage import summary_line
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.load import open_each
+from lexigraft.models.word2vec.settings import PairSettings
+from lexigraft.specialization.step import StepSettings
+from lexigraft.training.recipe import Recipe
+
+log = logging.getLogger(__name__)
+
+
+def lexicon_encoding(recipe: Recipe) -> str | None:
+    own = recipe.data.lexicon_encoding if isinstance(recipe.data, PairSettings) else None
+    return own or recipe.corpus.encoding
+
+
+def planned_steps(recipe: Recipe) -> list[StepSettings]:
+    """Each step's settings, with what it takes from the run: its lexicons, and what is held out of them."""
+    data = recipe.data
+    if not isinstance(data, PairSettings):
+        return recipe.specialize
+    return [
+        replace(
+            step,
+            lexicon=step.lexicon or data.lexicon,
+            exclude_pairs=step.exclude_pairs + data.exclude_pairs,
+            exclude_words=step.exclude_words + data.exclude_words,
+        )
+        for step in recipe.specialize
+    ]
+
+
+def open_lexicons(recipe: Recipe) -> list[Lexicon]:
+    """Read every lexicon of the run, and say what each holds. While the list is held, none is read again."""
+    data, language = recipe.data, recipe.corpus.language
+    wanted = [(name, step.language or language) for step in planned_steps(recipe) for name in step.lexicon]
+    if isinstance(data, PairSettings):
+        contexts = data.lexicon_contexts != "none"
+        wanted += [(name, language) for name in data.context_lexicon if contexts]
+        unused = [name for name in data.lexicon if (name, language) not in wanted]
+        chosen = data.lexicon != PairSettings().lexicon
+        if data.synonym_ratio or (contexts and not data.context_lexicon) or (chosen and recipe.corpus.phrases):
+            wanted += [(name, language) for name in unused]
+        elif chosen and unused:
+            log.warning(
+                "This recipe makes no use of data.lexicon %s. Add --data.synonym_ratio 0.1, or use another --config.",
+                " ".join(unused),
+            )
+    encoding = lexicon_encoding(recipe)
+    lexicons = [open_each(name, own_language, encoding)[0] for name, own_language in dict.fromkeys(wanted)]
+    for lexicon in lexicons:
+        log.info("%s", summary_line(lexicon))
+    return lexicons
