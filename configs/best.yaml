@@ -1,12 +1,13 @@
-# One set that is good at similarity and at relatedness, from the corpus and the packaged WordNet alone.
-extends: skipgram
+# The highest similarity scores that need no download. It gives up some syntactic analogies for them.
+extends: default
 model:
-  vectors: sum
+  output_share: 1.0
 specialize:
-  # A word's definition tells what it is related to.
-  - method: retrofit
-    lexicon: wordnet-definitions
-  # This sharpens similarity and blurs relatedness, so the vectors from before keep a share.
-  - method: attract-repel
-    lexicon: wordnet-close
-    keep: 0.6
+  - method: graft
+    wordnet: always
+    whiten: 0.4
+    forms: 0.7
+    definitions: 1.1
+    sense_power: 0.5
+    contrast: 0.55
+    passes: 3

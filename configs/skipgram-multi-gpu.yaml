@@ -1,4 +1,4 @@
-# The default recipe on every GPU of a machine. Add --trainer.num_nodes under torchrun or SLURM.
+# The recipe skipgram on every GPU of a machine. Add --trainer.num_nodes under torchrun or SLURM.
 extends: skipgram
 data:
   batch_words: 1000000

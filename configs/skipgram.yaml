@@ -1,4 +1,4 @@
-# The default: skip-gram with a quarter of its pairs made from WordNet's synonyms.
+# Skip-gram with a quarter of its pairs made from WordNet's synonyms.
 extends: null
 method: skipgram
 data:

@@ -7,6 +7,9 @@ from synthetic import TOPICS, topic_sentences, write_conllu
 
 import lexigraft
 
+# Otherwise torch's idle threads spin, and starve the tests that run beside them.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
 settings.register_profile(
     "quick", max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

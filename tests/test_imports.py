@@ -6,9 +6,11 @@ import sys
 from functools import cache
 from pathlib import Path
 
+import pytest
 from synthetic import random_vectors
 
 import lexigraft
+from lexigraft.compiling import compiled
 
 SOURCE = Path(lexigraft.__file__).parent
 HEAVY = {
@@ -59,3 +61,17 @@ assert "torch" not in sys.modules
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_kernels_run_where_no_cache_can_be_written(monkeypatch):
+    monkeypatch.setattr("numba.core.caching.CacheImpl._locator_classes", [])
+    assert compiled()(lambda number: number + 1)(1) == 2
+
+
+def test_the_packaged_benchmarks_need_no_gensim(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    vectors = random_vectors("love sex tiger cat book paper computer keyboard internet")
+    rows = lexigraft.evaluate(vectors, tasks=["similarity", "analogies"])
+    assert {row.dataset for row in rows} == {"wordsim353", "questions-words"} and rows[0].value is not None
+    with pytest.raises(lexigraft.LexigraftError, match="pip install gensim"):
+        vectors.to_gensim()

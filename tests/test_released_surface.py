@@ -12,11 +12,13 @@ RELEASED = json.loads((Path(__file__).parent / "fixtures" / "v1" / "surface.json
 @pytest.mark.parametrize("name", RELEASED["signatures"])
 def test_a_released_call_still_binds(name):
     released, current = RELEASED["signatures"][name], surface.signatures()[name]
-    positional = [each for each in released if each[1] == "POSITIONAL_OR_KEYWORD"]
-    assert current[: len(positional)] == positional
-    assert [each for each in released if each not in current] == []
-    added = [each for each in current if each not in released]
-    assert [name for name, kind, default in added if default == "required" and not kind.startswith("VAR")] == []
+    positional = [each[:2] for each in released if each[1] == "POSITIONAL_OR_KEYWORD"]
+    assert [each[:2] for each in current[: len(positional)]] == positional
+    now = {name: (kind, default) for name, kind, default in current}
+    for name, kind, default in released:
+        now_kind, now_default = now.pop(name)
+        assert now_kind == kind and default in (now_default, "required")
+    assert [name for name, (kind, default) in now.items() if default == "required" and "VAR" not in kind] == []
 
 
 def test_released_flags_remain():

@@ -10,7 +10,10 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 _HOMES = {
+    "analysis.compare": ["compare"],
+    "analysis.explore": ["explore"],
     "analysis.lexicons": ["describe_lexicon"],
+    "analysis.suggest": ["suggest"],
     "baselines.baseline": ["baseline"],
     "corpus.corpus": ["Corpus"],
     "corpus.prepare": ["prepare"],
@@ -53,7 +56,10 @@ def __dir__() -> list[str]:
 
 
 if TYPE_CHECKING:
+    from lexigraft.analysis.compare import compare as compare
+    from lexigraft.analysis.explore import explore as explore
     from lexigraft.analysis.lexicons import describe_lexicon as describe_lexicon
+    from lexigraft.analysis.suggest import suggest as suggest
     from lexigraft.baselines.baseline import baseline as baseline
     from lexigraft.corpus.corpus import Corpus as Corpus
     from lexigraft.corpus.prepare import prepare as prepare

@@ -1,5 +1,6 @@
 """Turning plain values, from YAML, flags or keywords, into settings dataclasses."""
 
+import re
 from argparse import ArgumentError
 from collections.abc import Mapping
 from datetime import date
@@ -13,6 +14,7 @@ from lexigraft.errors import LexigraftError, require, suggestion
 
 Settings = TypeVar("Settings")
 
+_WHOLE = re.compile(r"-?[0-9]{1,18}\.0+")
 _NAMES = {int: "a whole number", float: "a number", bool: "true or false", str: "text", NoneType: "null"}
 
 
@@ -29,6 +31,8 @@ def convert(value: Any, hint: Any, name: str) -> Any:
         value = [_plain(item) for item in (value if isinstance(value, list | tuple) else [value])]
     if str in alternatives(hint) and isinstance(value, int | float | date) and not isinstance(value, bool):
         value = str(value)
+    if int in alternatives(hint) and float not in alternatives(hint) and _WHOLE.fullmatch(str(value)):
+        value = whole_number(str(value))
     try:
         converted = _parser(hint).parse_object({"value": _plain(value)}, defaults=False).value
         if converted is None and NoneType not in alternatives(hint):
@@ -36,6 +40,11 @@ def convert(value: Any, hint: Any, name: str) -> Any:
     except (ArgumentError, TypeError, ValueError, RecursionError):
         raise LexigraftError(f"{name} must be {describe(hint)}, not {value!r:.80}.") from None
     return converted
+
+
+def whole_number(text: str) -> int:
+    """Sweeps and spreadsheets write 100 as 100.0."""
+    return int(text.partition(".")[0] if _WHOLE.fullmatch(text) else text)
 
 
 def alternatives(hint: Any) -> tuple[Any, ...]:

@@ -4,7 +4,9 @@ A stored corpus's split is defined by `permute`, so its results must never chang
 """
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
+
+from lexigraft.compiling import compiled
 
 
 def derive_seed(*parts: int) -> int:
@@ -12,7 +14,7 @@ def derive_seed(*parts: int) -> int:
     return int(np.random.SeedSequence([len(parts), *parts]).generate_state(1, np.uint64)[0] >> np.uint64(2))
 
 
-@njit(inline="always", cache=True)
+@compiled(inline="always")
 def random_bits(seed: int, counter: int) -> int:
     """64 random bits: the SplitMix64 sequence of `seed` at place `counter`."""
     bits = uint64(seed) + (uint64(counter) + uint64(1)) * uint64(0x9E3779B97F4A7C15)
@@ -21,19 +23,19 @@ def random_bits(seed: int, counter: int) -> int:
     return bits ^ (bits >> uint64(31))
 
 
-@njit(inline="always", cache=True)
+@compiled(inline="always")
 def below(bits: int, bound: int) -> int:
     """A whole number below `bound`, from the upper half of `bits`."""
     return np.int64(((uint64(bits) >> uint64(32)) * uint64(bound)) >> uint64(32))  # type: ignore[return-value]
 
 
-@njit(inline="always", cache=True)
+@compiled(inline="always")
 def fraction(bits: int) -> float:
     """A number from 0 up to 1, from the lower half of `bits`."""
     return np.float32(np.int32(uint64(bits) & uint64(0xFFFFFF))) * np.float32(2.0**-24)  # type: ignore[return-value]
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def permute(places: np.ndarray, size: int, seed: int) -> np.ndarray:
     """Where a seeded shuffle of `size` items sends each of `places`. A Feistel network needs no table."""
     half = 1

@@ -11,10 +11,11 @@ from lexigraft.kernels.engine import EngineSettings, PairBatch
 from lexigraft.kernels.exchange import merge_factors
 from lexigraft.kernels.noise import alias_table, draw_negatives, noise_distribution
 from lexigraft.kernels.numba_engine import NumbaEngine, sharing_for
+from lexigraft.kernels.tiles import padded_table
 from lexigraft.kernels.torch_engine import TorchEngine, update
 
 ROWS = 24
-SHARED, UNSHARED = sharing_for(0.025), fused.Sharing()
+SHARED, UNSHARED = sharing_for(0.025, 5), fused.Sharing()
 
 
 def even_settings(rows, **changes):
@@ -45,7 +46,7 @@ def autograd_step(inputs, outputs, focus, context, augmented, negatives, rate, p
 )
 def test_the_kernel_follows_autograd(dim, negatives, partitioned, sharing, seed):
     generator = np.random.default_rng(seed)
-    tables = tuple(fused.padded_table(140, dim) for _ in range(2))
+    tables = tuple(padded_table(140, dim) for _ in range(2))
     for table in tables:
         table[:, :dim] = generator.normal(0, dim**-0.25, (140, dim))
     lengths = generator.integers(1, 14, 6)
@@ -75,11 +76,11 @@ def test_the_kernel_follows_autograd(dim, negatives, partitioned, sharing, seed)
 
 @pytest.mark.parametrize(("rate", "repeats"), [(0.003, (9, 9)), (0.025, (9, 4)), (0.05, (5, 2)), (1, (1, 1))])
 def test_higher_rates_and_rarer_words_share_less(rate, repeats):
-    assert (sharing_for(rate).repeats, sharing_for(rate).rare_repeats) == repeats
+    assert (sharing_for(rate, 5).repeats, sharing_for(rate, 5).rare_repeats) == repeats
 
 
 def test_a_row_that_is_drawn_twice_takes_both_steps():
-    tables = fused.padded_table(1, 16), fused.padded_table(2, 16)
+    tables = padded_table(1, 16), padded_table(2, 16)
     tables[0][0, 0] = 1
     pairs = [np.zeros(1, np.int32), np.zeros(1, np.int32), np.zeros(1, bool)]
     fused.descend(tables, pairs, fused.plan_runs(pairs[0], pairs[2], 2, UNSHARED), np.ones(2, np.int32), 2, 0.1, None)

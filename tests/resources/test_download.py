@@ -1,6 +1,8 @@
 import hashlib
+import io
 import shutil
 import threading
+from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -10,6 +12,7 @@ from synthetic import random_vectors
 import lexigraft
 from lexigraft import LexigraftError
 from lexigraft.resources.catalogue import CATALOGUE, RemoteFile, Resource, downloaded
+from lexigraft.resources.download import _checksum
 
 CONTENT = b"a b 1\nb c 2\nc d 3\nd e 4\ne f 5\n"
 
@@ -21,6 +24,7 @@ def offer(write, tmp_path, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site"))
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     monkeypatch.setenv("LEXIGRAFT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("lexigraft.resources.download.RETRY_PAUSES", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
     def offer(name, path="pairs.zip", content=CONTENT):
@@ -49,3 +53,30 @@ def test_a_bad_download_is_not_kept_and_does_not_cost_the_rest(offer, fault, mes
     with pytest.raises(LexigraftError, match=message):
         lexigraft.download(["bad", "good"])
     assert downloaded("good") and not downloaded("bad")
+
+
+def test_a_passing_failure_is_tried_again(offer, monkeypatch):
+    serve, statuses = SimpleHTTPRequestHandler.do_GET, [503, 503]
+    monkeypatch.setattr(
+        SimpleHTTPRequestHandler,
+        "do_GET",
+        lambda handler: handler.send_error(statuses.pop()) if statuses else serve(handler),
+    )
+    offer("sample")
+    lexigraft.download("sample")
+    assert downloaded("sample") and not statuses
+
+
+def test_what_arrived_of_a_benchmark_is_used(offer, monkeypatch):
+    offer("sample")
+    (good,) = CATALOGUE["sample"].files
+    dead = replace(good, name="other.txt", url=good.url + ".gone")
+    monkeypatch.setitem(CATALOGUE, "sample", Resource("invented", "similarity", (dead, good)))
+    with pytest.raises(LexigraftError, match="404"):
+        lexigraft.download("sample")
+    assert [file.name for file in downloaded("sample")] == ["pairs.txt"]
+
+
+@pytest.mark.parametrize("mark", [b"?", b"\xa5"])
+def test_both_spellings_of_the_usf_norms_pass(mark):
+    assert _checksum(io.BytesIO(b"a " + mark), CATALOGUE["usf"].files[0]) == hashlib.sha256(b"a ?").hexdigest()

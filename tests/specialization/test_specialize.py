@@ -5,7 +5,7 @@ from synthetic import random_vectors
 
 from lexigraft import LexigraftError, Vectors, export, load_vectors, specialize
 from lexigraft.kernels.margins import margin_gradient
-from lexigraft.specialization.blending import joined
+from lexigraft.specialization.spaces import joined
 from lexigraft.vectors.vectors import unit_length
 
 METHODS = ["retrofit", "skipgram", "attract-repel"]

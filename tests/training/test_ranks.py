@@ -27,7 +27,7 @@ def torchrun():
 
 @pytest.mark.parametrize(
     ("config", "options", "launcher"),
-    [("skipgram", QUICK, list), ("struct2seq", QUICK_TREES, torchrun)],
+    [("skipgram", QUICK | {"model.subwords": True}, list), ("struct2seq", QUICK_TREES, torchrun)],
     ids=["skipgram", "struct2seq"],
 )
 def test_ranks_get_disjoint_data_and_end_with_equal_weights(
@@ -52,7 +52,9 @@ def test_ranks_get_disjoint_data_and_end_with_equal_weights(
         "--trainer.devices",
         "2",
     ]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    # Both launchers are inside a SLURM job of one task.
+    job = {"SLURM_NTASKS": "1", "SLURM_PROCID": "0", "SLURM_LOCALID": "0", "SLURM_JOB_ID": "7", "SLURM_JOB_NAME": "job"}
+    environment = os.environ | job | {"PYTHONPATH": str(Path(__file__).parents[1])}
     done = subprocess.run(
         [sys.executable, *launcher(), "-m", "lexigraft", *arguments],
         env=environment,

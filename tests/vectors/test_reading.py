@@ -57,7 +57,7 @@ def test_forms_that_load(write, content, expected):
         ("1 1000000000\na 1\n", "outside the limits"),
         ("x" * 20_000 + " 1 2\n", "a key is over"),
         (binary([(b"a", (1, 2)), (b"caf\xc3", (3, 4))]), "record 2.*--replace_errors"),
-        ((793712314).to_bytes(4, "little") + bytes(40), "fastText model.*save_word2vec_format"),
+        ((793712314).to_bytes(4, "little") + bytes(40), "fastText model that is cut short"),
         ("", "holds no vectors"),
         ("Dear reader, hello.\n", "Is this a vector file"),
     ],

@@ -1,10 +1,9 @@
 """A transformer's input token table as word vectors (thesis 5.3.8)."""
 
-from typing import Any
-
 import numpy as np
 
-from lexigraft.errors import LexigraftError, require
+from lexigraft.errors import require
+from lexigraft.resources.extras import load_pretrained
 from lexigraft.vectors.vectors import Vectors
 
 DEFAULT_MODEL = "google-bert/bert-base-uncased"
@@ -25,18 +24,3 @@ def token_table(words: list[str], model: str, single_token: bool, leading_space:
     }
     require(kept, f"{model} has a token for none of the corpus's words.")
     return Vectors(kept, np.array([table[ids].mean(axis=0) for ids in kept.values()]))
-
-
-def load_pretrained(kind: str, model: str, **options: Any) -> Any:
-    try:
-        import transformers
-    except ImportError:
-        raise LexigraftError("This baseline needs transformers. Run: pip install transformers") from None
-    verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity_error()
-    try:
-        return getattr(transformers, kind).from_pretrained(model, trust_remote_code=False, **options)
-    except (OSError, ValueError) as error:
-        raise LexigraftError(f"The model {model} could not be loaded: {str(error).splitlines()[0]}") from None
-    finally:
-        transformers.logging.set_verbosity(verbosity)

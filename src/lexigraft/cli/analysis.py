@@ -1,21 +1,67 @@
 """The commands that explain a lexicon or some vectors."""
 
 import json
+import logging
 from collections.abc import Iterator
 from typing import Any
 
+from lexigraft.analysis.compare import compare, shift_table
+from lexigraft.analysis.explore import explore
 from lexigraft.analysis.lexicons import describe_lexicon
+from lexigraft.analysis.suggest import suggest
 from lexigraft.cli.flags import Parser
-from lexigraft.console import printable
+from lexigraft.console import counted, printable
+from lexigraft.lexicon.load import load_lexicon, save_lexicon
+from lexigraft.report.terminal import print_table
+
+log = logging.getLogger(__name__)
+
+
+def suggest_shell(arguments: list[str]) -> None:
+    parser = Parser(suggest, "VECTORS --lexicon NAME|FILE... --out FILE.csv [--corpus CORPUS]")
+    parser.add("vectors", metavar="VECTORS")
+    parser.add("--out", required=True, metavar="FILE.csv")
+    parser.add_keywords(lexicon={"nargs": "+", "action": "extend", "required": True}, corpus={"nargs": "+"})
+    given = parser.read(arguments)
+    log.info("Wrote %s to %s.", counted(len(suggest(**given)), "candidate"), given["out"])
+
+
+def compare_shell(arguments: list[str]) -> None:
+    parser = Parser(compare, "VECTORS VECTORS [--json] [--report FILE.html] [--aligned FILE]")
+    parser.add("first", metavar="VECTORS")
+    parser.add("second", metavar="VECTORS")
+    parser.add("--json", action="store_true", help="Print one JSON list, with an object for each word.")
+    parser.add_keywords()
+    given = parser.read(arguments)
+    as_json = given.pop("json", False)
+    records = compare(**given)
+    if as_json:
+        print(json.dumps(records, indent=1))
+    else:
+        print_table(*shift_table(records, given["first"], given["second"]))
+
+
+def explore_shell(arguments: list[str]) -> None:
+    parser = Parser(explore, "VECTORS --out FILE.html")
+    parser.add("vectors", metavar="VECTORS")
+    parser.add("--out", required=True, metavar="FILE.html")
+    parser.add_keywords(lexicon={"nargs": "+", "action": "extend"})
+    log.info("Wrote %s.", explore(**parser.read(arguments)))
 
 
 def lexicon_shell(arguments: list[str]) -> None:
     parser = Parser(describe_lexicon, "NAME|FILE... [--corpus CORPUS] [--json]", "lexicon")
     parser.add("lexicons", nargs="+", metavar="NAME|FILE")
     parser.add("--json", action="store_true", help="Print one JSON list, with an object for each lexicon.")
+    parser.add("--solr", metavar="FILE", help="Write their synonyms as a Solr synonyms file.")
+    parser.add("--overwrite", action="store_true", help="Replace that file if it exists.")
     parser.add_keywords(corpus={"nargs": "+"})
     given = parser.read(arguments)
-    as_json = given.pop("json", False)
+    as_json, overwrite = given.pop("json", False), given.pop("overwrite", False)
+    if solr := given.pop("solr", None):
+        reading = {name: value for name, value in given.items() if name not in ("lexicons", "corpus")}
+        save_lexicon(load_lexicon(given["lexicons"], **reading), solr, overwrite=overwrite, format="solr")
+        log.info("Wrote %s.", solr)
     descriptions = describe_lexicon(**given)
     if as_json:
         print(json.dumps(descriptions, indent=1))

@@ -11,7 +11,7 @@ class Command(NamedTuple):
 
 
 COMMANDS = {
-    "demo": Command("training:demo_shell", "Train on small samples with and without a lexicon, and compare."),
+    "demo": Command("training:demo_shell", "Train on a small sample, and show what a lexicon adds."),
     "prepare": Command("corpora:prepare_shell", "Tokenise text once, into a corpus that every model can use."),
     "lexicon": Command("analysis:lexicon_shell", "Show what is read from a lexicon, and what a corpus holds of it."),
     "train": Command("training:train_shell", "Train word vectors by a recipe."),
@@ -20,6 +20,9 @@ COMMANDS = {
     "baseline": Command("vector_files:baseline_shell", "Make vectors to compare with, over a corpus's vocabulary."),
     "export": Command("vector_files:export_shell", "Write vectors in another tool's format, or crop a large file."),
     "neighbors": Command("queries:neighbors_shell", "List each word's nearest words, with their cosines."),
+    "suggest": Command("analysis:suggest_shell", "Rank the synonyms that a lexicon may be missing, in a sheet."),
+    "compare": Command("analysis:compare_shell", "List the words whose use differs most between two sets."),
+    "explore": Command("analysis:explore_shell", "Write a page with a search box, neighbours and a map."),
     "contexts": Command("queries:contexts_shell", "List the contexts that each word activates most."),
     "encode": Command("queries:encode_shell", "Turn sentences into vectors with a Struct2Seq model."),
     "reconstruct": Command("queries:reconstruct_shell", "Rebuild sentences from their trees with a Struct2Seq model."),

@@ -5,12 +5,13 @@ import inspect
 import re
 from collections.abc import Callable, Collection
 from dataclasses import fields
+from types import NoneType
 from typing import Any, Literal, NoReturn, get_args, get_origin, get_type_hints
 
 import yaml
 
 from lexigraft.errors import UsageError, suggestion
-from lexigraft.options import alternatives, describe, takes_list
+from lexigraft.options import alternatives, describe, takes_list, whole_number
 
 # These are taken as typed, so that `[MASK]` is a word and not a list.
 _TYPED_TEXT = ("words", "sentences", "positive", "negative")
@@ -31,6 +32,7 @@ class Parser(argparse.ArgumentParser):
         self._function, self._help = function, _documented(function)
         self._groups: dict[str, Any] = {}
         self._settings: set[str] = set()
+        self._optional: set[str] = set()
         self.suggest: Callable[[str, list[str]], str] = suggestion
 
     def add(self, name: str, **options: Any) -> None:
@@ -58,6 +60,8 @@ class Parser(argparse.ArgumentParser):
                 self._settings.add(prefix + field.name)
                 hint = hints[field.name]
                 default = getattr(values, field.name)
+                if NoneType in alternatives(hint) and not takes_list(hint):
+                    self._optional.add(prefix + field.name)
                 choices = re.findall(r"one of (.*?)(?: or |$)", describe(hint))
                 shown = [f"One of {each}." for each in choices]
                 if default not in (None, [], {}):
@@ -74,13 +78,28 @@ class Parser(argparse.ArgumentParser):
                 )
 
     def read(self, arguments: list[str]) -> dict[str, Any]:
-        given, unknown = self.parse_known_args(list(map(_with_underscores, arguments)))
+        given, unknown = self.parse_known_args(self._plain_arguments(arguments))
         if flag := next((each.partition("=")[0] for each in unknown if each.startswith("-")), None):
             known = [name for action in self._actions for name in action.option_strings[:1]]
             self.error(f"there is no option {flag}.{self.suggest(flag, known)}")
         if unknown:
             self.error(f"unexpected arguments: {' '.join(unknown)}.")
         return {name: value if name in _TYPED_TEXT else _as_list(value) for name, value in vars(given).items()}
+
+    def _plain_arguments(self, arguments: list[str]) -> list[str]:
+        """A W&B sweep's agent writes every flag as `--name=value`, with Python's spelling of the value."""
+        actions = {name: action for action in self._actions for name in action.option_strings}
+        plain = []
+        for argument in map(_with_underscores, arguments):
+            flag, _, value = argument.partition("=")
+            action = actions.get(flag)
+            if action and action.nargs == 0 and value.lower() in ("true", "false", "none"):
+                plain += [flag] if value.lower() == "true" else []
+            elif action and value == "None":
+                plain += [f"{flag}=null"] if action.dest in self._optional else []
+            else:
+                plain.append(argument)
+        return plain
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message.rstrip('.')}{'' if message.endswith('?') else '.'} See: {self.prog} --help")
@@ -91,7 +110,7 @@ def _flag_for(parameter: inspect.Parameter) -> dict[str, Any]:
         return {"action": "store_true"}
     hint = alternatives(parameter.annotation)[0]
     if hint is int:
-        return {"type": int, "metavar": "N"}
+        return {"type": whole_number, "metavar": "N"}
     if get_origin(hint) is Literal:
         return {"choices": get_args(hint)}
     return {}

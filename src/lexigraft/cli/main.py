@@ -17,6 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         # Importing torch and reading lexicons make millions of objects that live on, and scanning them is slow.
         gc.set_threshold(200_000, 20, 50)
+        signal.signal(signal.SIGTERM, _stop)
         for stream in (sys.stdout, sys.stderr):
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
@@ -37,6 +38,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if arguments is None:
             gc.freeze()
     return 0
+
+
+def _stop(number: int, frame: object) -> None:
+    """Unlike the default, this lets workers be ended and unfinished files be removed."""
+    raise Interrupted("Stopped.", number)
 
 
 def _dispatch(arguments: list[str]) -> None:

@@ -12,7 +12,7 @@ from lexigraft.vectors.neighbors import Ranked, neighbors
 
 
 def neighbors_shell(arguments: list[str]) -> None:
-    parser = Parser(neighbors, "VECTORS WORD...")
+    parser = Parser(neighbors, "VECTORS WORD... [--positive WORD... --negative WORD...]")
     parser.add("vectors", metavar="VECTORS")
     _print_ranked(neighbors, parser, arguments)
 
@@ -34,8 +34,9 @@ def reconstruct_shell(arguments: list[str]) -> None:
 
 
 def _print_ranked(query: Callable[..., Ranked], parser: Parser, arguments: list[str]) -> None:
-    parser.add("words", nargs="+", metavar="WORD")
-    parser.add_keywords()
+    several = {"nargs": "+", "action": "extend", "metavar": "WORD"}
+    parser.add("words", nargs="*" if query is neighbors else "+", metavar="WORD")
+    parser.add_keywords(positive=several, negative=several)
     for word, ranked in query(**parser.read(arguments)).items():
         print(printable(word), *(f"  {score:6.3f}  {printable(other)}" for other, score in ranked), sep="\n")
 

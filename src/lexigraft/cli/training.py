@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft.cli.flags import Parser
-from lexigraft.console import quiet
+from lexigraft.console import printable, quiet
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.evaluation.evaluate import evaluate
 from lexigraft.io.run_folder import RunFolder
@@ -17,6 +17,7 @@ from lexigraft.studies.study import study
 from lexigraft.training.demo import demo
 from lexigraft.training.recipe import Recipe, option_suggestion, sections_of
 from lexigraft.training.resume import recipe_for
+from lexigraft.training.sweeps import sweep_trial
 from lexigraft.training.train import train
 from lexigraft.vectors.neighbors import neighbors
 
@@ -25,14 +26,20 @@ def train_shell(arguments: list[str]) -> None:
     parser = Parser(train, "CORPUS --out RUN [--config RECIPE|FILE.yaml] [--SECTION.NAME VALUE]")
     parser.add("corpus", nargs="+", metavar="CORPUS")
     parser.add("--out", required=True, metavar="RUN")
-    parser.add_keywords(config={"metavar": "RECIPE"})
+    parser.add_keywords(config={"metavar": "RECIPE"}, continue_from={"metavar": "RUN"})
     _add_recipe_flags(parser, _recipe_named_in(arguments))
     given = _read_with_options(parser, arguments)
+    if trial := sweep_trial():  # Every trial has the same command.
+        given["out"] = Path(given["out"], trial)
     train(**given)
     if _is_first_rank():
         metrics = RunFolder(given["out"]).metrics()
         print_curves(metrics["epochs"])
-        print_scores([Row(**row) for row in metrics["final"]])
+        before = metrics.get("before_steps", [])
+        print_scores([Row(**row) for row in before + metrics["final"]])
+        print_table(["changed most", "neighbours before the steps", "after"], metrics.get("most_changed", []))
+        for verdict in metrics.get("verdicts", []):
+            print(printable(verdict))
 
 
 def study_shell(arguments: list[str]) -> None:
@@ -63,7 +70,9 @@ def _recipe_named_in(arguments: list[str]) -> Recipe:
         finder.add_argument(flag, nargs="?")
     found, rest = finder.parse_known_args(arguments)
     with quiet():  # `train` reads it again, and gives any warning then.
-        return recipe_for(RunFolder(found.out or ""), found.config, {}, "--resume" in rest)
+        resume = "--resume" in rest
+        config = None if found.config == "None" else found.config
+        return recipe_for(RunFolder(found.out or "").workplace(resume, False), config, {}, resume)
 
 
 def _add_recipe_flags(parser: Parser, recipe: Recipe | None) -> None:

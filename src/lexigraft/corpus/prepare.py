@@ -4,20 +4,22 @@ import logging
 import os
 import re
 import shutil
+import tempfile
 import uuid
+import weakref
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lexigraft.corpus.corpus import FORMAT_VERSION, MANIFEST, STORE_FILES, Corpus, is_corpus
+from lexigraft.corpus.corpus import FORMAT_VERSION, STORE_FILES, Corpus, is_corpus
 from lexigraft.corpus.phrases import join_terms, listed_terms
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard_jobs import write_shards
 from lexigraft.corpus.shard_merge import merge_shards
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.atomic import sole_writer
+from lexigraft.io.atomic import replacing, sole_writer, swap_in
 from lexigraft.io.fingerprint import digest
 from lexigraft.io.sources import PathLike, plain_name
 from lexigraft.lexicon.lexicon import Lexicon
@@ -66,7 +68,10 @@ def prepare_corpus(
 ) -> Corpus:
     """Prepare into `out`. Without one, the corpus goes to the cache, where the same request finds it again."""
     inputs = Inputs(given, settings)
-    fingerprint = inputs.fingerprint() or uuid.uuid4().hex[:16]
+    known = inputs.fingerprint()
+    if out is None and known is None:
+        return _cached_by_content(_temporary(inputs, settings, lexicons))
+    fingerprint = known or uuid.uuid4().hex[:16]
     if settings.phrases:
         fingerprint = digest(fingerprint, [(each.general, each.written) for each in lexicons])
     if out is None:
@@ -97,7 +102,36 @@ def open_corpus(given: CorpusInput | Corpus, settings: CorpusSettings, lexicons:
     if isinstance(given, Corpus):
         return given
     path = prepared_path(given)
-    return Corpus(path) if path else prepare_corpus(given, None, settings, False, lexicons)
+    if path:
+        return Corpus(path)
+    inputs = Inputs(given, settings)
+    return (
+        prepare_corpus(given, None, settings, False, lexicons)
+        if inputs.lasting
+        else _temporary(inputs, settings, lexicons)
+    )
+
+
+def _temporary(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexicon]) -> Corpus:
+    """A corpus whose files last as long as the object."""
+    folder = Path(tempfile.mkdtemp(prefix="lexigraft-"))
+    try:
+        _build(inputs, settings, lexicons, folder, folder / _WORK / "shards")
+        corpus = Corpus(folder)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    weakref.finalize(corpus, shutil.rmtree, folder, ignore_errors=True)
+    return corpus
+
+
+def _cached_by_content(corpus: Corpus) -> Corpus:
+    folder = corpora_folder() / f"text-v{FORMAT_VERSION}-{digest(corpus.fingerprint, vars(corpus.settings))}"
+    with sole_writer(folder, wait=True):
+        for name in () if is_corpus(folder) else STORE_FILES[::-1]:
+            with open(corpus.path / name, "rb") as source, replacing(folder / name) as target:
+                shutil.copyfileobj(source, target)
+    return Corpus(folder)
 
 
 def prepared_path(given: CorpusInput | Corpus) -> Path | None:
@@ -141,10 +175,7 @@ def _build(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexicon]
                 lexicons = [*lexicons, _lexicon_of_terms(source)]
             work = work.with_name("joined")
             join_terms(words, listed_terms(lexicons, words), settings, work)
-        # The manifest goes first and returns last, so that a mixture of two corpora never opens.
-        (folder / MANIFEST).unlink(missing_ok=True)
-        for name in reversed(STORE_FILES):
-            os.replace(work / name, folder / name)
+        swap_in(work, folder, STORE_FILES[::-1])
         shutil.rmtree(work.parent)
     except OSError as error:
         raise LexigraftError(f"{folder} could not be prepared: {error}. Finished shards are kept.") from error

@@ -18,6 +18,7 @@ from lexigraft.corpus.passages import Passage, Sentence
 from lexigraft.corpus.readers.inputs import Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
+from lexigraft.io.fingerprint import is_whole_zip
 from lexigraft.text.sentences import needs_spacy, split_sentences
 
 log = logging.getLogger(__name__)
@@ -48,7 +49,7 @@ def write_shards(inputs: Inputs, settings: CorpusSettings, folder: Path) -> list
     def unfinished() -> Iterator[_Job]:
         for number, passages in enumerate(_batches(inputs.passages(), settings)):
             paths.append(folder / f"{number:06}.npz")
-            if not paths[-1].exists():
+            if not (paths[-1].exists() and is_whole_zip(paths[-1])):
                 yield _Job(number, passages, settings, paths[-1])
 
     if finished := len(list(folder.glob("*.npz"))):

@@ -1,22 +1,18 @@
 """Labelled documents, as word counts with a training and a test split."""
 
 import logging
-import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from lexigraft.console import Tally
-from lexigraft.errors import LexigraftError, require
+from lexigraft.errors import require
 from lexigraft.evaluation.items import find_rows
-from lexigraft.io.json_lines import json_records
-from lexigraft.io.lines import head_text, read_document, read_lines
-from lexigraft.io.sources import PathLike, Source, plain_name, sources
-from lexigraft.io.tables import read_table, split_cells
+from lexigraft.evaluation.labelled_texts import labelled_texts
+from lexigraft.evaluation.settings import NEWSGROUPS
+from lexigraft.io.file_options import table_path
+from lexigraft.io.sources import PathLike, plain_name
 from lexigraft.resources.catalogue import downloaded
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.text.vocabulary import Vocabulary
@@ -24,18 +20,8 @@ from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
 
-NEWSGROUPS = "20newsgroups"
-_SPLIT = re.compile(r"(?:^|[^a-z])(train|test|dev|val)(?:ing|id|idation)?(?:$|[^a-z])")
-_LABELLED_LINE = re.compile(r"\s*(?:__label__)?(\S+)\s+(.*)")
-_TEXT_COLUMNS = ("text", "sentence", "document", "content", "body", "review", "message")
-_LABEL_COLUMNS = ("label", "class", "category", "target", "topic", "sentiment")
+
 _TEST_SHARE = 0.2
-
-
-class _Document(NamedTuple):
-    split: str
-    label: str
-    text: str
 
 
 @dataclass(eq=False)
@@ -61,7 +47,7 @@ def read_documents(
     if path == NEWSGROUPS:
         require(downloaded(NEWSGROUPS), f"20 Newsgroups is not in the cache. Run: lexigraft download {NEWSGROUPS}")
         path = downloaded(NEWSGROUPS)[0]
-    documents = sorted(_all_documents(path, encoding))
+    documents = sorted(labelled_texts(path, encoding))
     require(
         documents,
         f"{path} holds no labelled documents. Use a folder for each class, or a table with text and label.",
@@ -86,7 +72,7 @@ def read_documents(
         (np.array(values, np.float64), np.array(columns, np.int32), np.array(ends)), (len(documents), len(words))
     )
     train, test = _split(np.array([each.split for each in documents]), labels, seed, path)
-    return Documents(plain_name(path).stem, list(words), counts, labels, train, test)
+    return Documents(plain_name(table_path(path)).stem, list(words), counts, labels, train, test)
 
 
 def _has_letters(word: str) -> bool:
@@ -106,69 +92,6 @@ def _split(splits: np.ndarray, labels: np.ndarray, seed: int, path: PathLike) ->
         trained = ~tested
         require(tested.any(), f"{path}: no class has the two documents that a split needs.")
     return np.flatnonzero(trained), np.flatnonzero(tested)
-
-
-def _all_documents(path: PathLike, encoding: str | None) -> Iterator[_Document]:
-    guessed = Tally("documents that are not UTF-8, and were read as Latin-1")
-    for source in sources(path):
-        *folders, name = source.relative.parts
-        splits = [found[1] for part in folders if (found := _SPLIT.search(part.lower()))]
-        own_split = _SPLIT.search(name.lower())
-        is_table = source.suffix in (".csv", ".tsv", ".jsonl", ".json")
-        if name.lower().startswith(("readme", "license")):
-            continue
-        if not folders or is_table or (own_split and len(folders) == 1 and not splits):
-            yield from _labelled_rows(source, own_split[1] if own_split else splits[-1] if splits else "", encoding)
-        else:
-            yield _Document(splits[0] if splits else "", folders[-1], read_document(source, encoding, guessed))
-    guessed.warn(path)
-
-
-def _labelled_rows(source: Source, split: str, encoding: str | None) -> Iterator[_Document]:
-    head = head_text(source, encoding).lstrip()
-    records: Iterator[tuple[int, dict[str, Any]]]
-    if head.startswith("{"):
-        records = (
-            (line, {key.lower(): value for key, value in record.items()})
-            for line, record in json_records(source, encoding)
-        )
-    elif source.suffix == ".csv" or any(_is_header(split_cells(line, "\t")) for line in head.split("\n")[:20]):
-        records = _table_records(source, encoding)
-    else:
-        records = _line_records(source, encoding)
-    for line, record in records:
-        text, label = (
-            next((record[name] for name in names if name in record), None) for names in (_TEXT_COLUMNS, _LABEL_COLUMNS)
-        )
-        if not isinstance(text, str) or label in (None, ""):
-            raise LexigraftError(f"{source.name}, line {line}: expected a text and a label.")
-        named = _SPLIT.search(str(record.get("split", "")).lower())
-        yield _Document(named[1] if named else split, str(label), text)
-
-
-def _is_header(cells: list[str]) -> bool:
-    names = {cell.lower() for cell in cells}
-    return bool(names.intersection(_TEXT_COLUMNS) and names.intersection(_LABEL_COLUMNS))
-
-
-def _table_records(source: Source, encoding: str | None) -> Iterator[tuple[int, dict[str, Any]]]:
-    rows = read_table(source, encoding, separators=",;\t|", fits=_is_header, multiline=True)
-    header = next(([cell.lower() for cell in cells] for _, cells in islice(rows, 20) if _is_header(cells)), None)
-    if header is None:
-        raise LexigraftError(f"{source.name}: no header row names the columns text and label.")
-    for line, cells in rows:
-        require(
-            len(cells) <= len(header),
-            f"{source.name}, line {line}: more cells than headings. Quote the text.",
-        )
-        yield line, dict(zip(header, chain(cells, [""] * len(header))))
-
-
-def _line_records(source: Source, encoding: str | None) -> Iterator[tuple[int, dict[str, Any]]]:
-    for line, text in read_lines(source, encoding):
-        if text.strip():
-            found = _LABELLED_LINE.match(text)
-            yield line, {"label": found[1], "text": found[2]} if found else {}
 
 
 def document_weights(vectors: Vectors, documents: Documents, drop_stop_words: bool) -> Any:

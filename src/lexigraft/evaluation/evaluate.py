@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -76,8 +76,9 @@ def _named(
     if isinstance(given, Mapping):
         return dict(given)
     sources: dict[str, VectorsInput] = {}
-    for number, source in enumerate([given] if isinstance(given, str | os.PathLike | Vectors) else given, 1):
-        name = "vectors" if isinstance(source, Vectors) else os.fspath(source)
+    listed: Any = given if isinstance(given, list | tuple | Iterator) else [given]
+    for number, source in enumerate(listed, 1):
+        name = os.fspath(source) if isinstance(source, str | os.PathLike) else "vectors"
         sources[f"{name} ({number})" if name in sources else name] = source
     return sources
 
@@ -87,7 +88,7 @@ def _compare(
 ) -> list[Row]:
     """Each set's scores, and then their differences from the first set's."""
     require(sets, "No vectors were given.")
-    if len(sets) > 1 and not own_vocabulary:
+    if len(sets) > 1 and not own_vocabulary and settings.unknown == "skip":
         sets = dict(zip(sets, on_shared_vocabulary(list(sets.values()))))
         log.info("Comparing on the %s words that all sets share.", f"{len(next(iter(sets.values()))):,}")
     if settings.tasks is None and (given := [task for task in TASKS if asdict(settings).get(task)]):
@@ -109,7 +110,7 @@ def _write_comparison(
     settings: EvaluationSettings,
 ) -> None:
 
-    runs = {name: RunFolder(source) for name, source in sources.items() if not isinstance(source, Vectors)}
+    runs = {name: RunFolder(source) for name, source in sources.items() if isinstance(source, str | os.PathLike)}
     metrics = {name: run.metrics() for name, run in runs.items() if run.started}
     notes = [f"{name}: {len(vectors):,} words, {vectors.dim:,} dimensions." for name, vectors in sets.items()]
     notes += [

@@ -1,5 +1,6 @@
 """Choosing the items of a task, and finding their words."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -39,3 +40,7 @@ def on_shared_vocabulary(sets: list[Vectors]) -> list[Vectors]:
     shared = np.all([find_rows(each, words) >= 0 for each in sets], axis=0)
     require(shared.any(), "The vector sets share no word. Give --own_vocabulary to score each on its own.")
     return [each.crop(word for word, kept in zip(words, shared) if kept) for each in sets]
+
+
+def words_in(items: Iterable[Iterable[str]]) -> list[str]:
+    return list(dict.fromkeys(word for item in items for word in item))

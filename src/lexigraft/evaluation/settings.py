@@ -1,11 +1,14 @@
 """Which tasks to run, and on what data."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, get_args
 
 from lexigraft.errors import require, require_choice, require_range
+from lexigraft.io.file_options import table_path
 from lexigraft.io.lines import check_encoding
 
+NEWSGROUPS = "20newsgroups"
 TaskName = Literal["similarity", "ranking", "analogies", "synonyms", "distances", "documents", "classification"]
 
 
@@ -27,6 +30,8 @@ class EvaluationSettings:
             as keep evaluation under a quarter of the training time.
         full: After training, run every task on all its items.
         seed: The seed of all samples.
+        unknown: `skip` the items with a word that has no vector, or `embed` such words by their spelling and score
+            all items, and then the seen and the unseen ones apart.
     """
 
     tasks: list[TaskName] | None = None
@@ -41,6 +46,12 @@ class EvaluationSettings:
     sample: int | None = None
     full: bool = False
     seed: int = 0
+    unknown: Literal["skip", "embed"] = "skip"
+
+    def files(self) -> list[Path]:
+        """The files and folders that these settings name, apart from lexicons. All must exist."""
+        documents = [each for each in (self.documents, *self.classification) if each and each != NEWSGROUPS]
+        return list(map(table_path, [*self.similarity, *self.ranking, *self.analogies, *self.synonyms, *documents]))
 
     def __post_init__(self) -> None:
         for task in self.tasks or ():
@@ -48,4 +59,5 @@ class EvaluationSettings:
         require(len(self.ranking) in (0, 2), "ranking takes two files: the similar pairs, then the related pairs.")
         require_range("sample", 1 if self.sample is None else self.sample, 1)
         require_range("seed", self.seed, 0)
+        require_choice("unknown", self.unknown, ("skip", "embed"))
         check_encoding(self.encoding)

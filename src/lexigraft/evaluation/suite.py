@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
+from lexigraft.evaluation.guessing import guessing
 from lexigraft.evaluation.settings import EvaluationSettings, TaskName
 from lexigraft.evaluation.task import Task, TaskData
 from lexigraft.evaluation.tasks.analogies import analogy_tasks
@@ -67,7 +68,7 @@ class Suite:
                     tasks or settings.tasks is None,
                     f"The task {name} has no data. Give --{kind.option}, or run: lexigraft download benchmarks",
                 )
-                self.tasks += tasks
+                self.tasks += map(guessing, tasks) if settings.unknown == "embed" else tasks
 
     def run(self, vectors: Vectors) -> list[Row]:
         # The linear classifier's sample limits its training documents, which only an epoch's haste calls for.

@@ -1,9 +1,10 @@
 """What a task is, and what it is made from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.evaluation.settings import EvaluationSettings
@@ -16,16 +17,20 @@ from lexigraft.scores.row import Row
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
 
-# The packaged sets are copies of these.
-_ALREADY_PACKAGED = ("SimLex-999.txt", "combined.csv")
+_DOWNLOADED_AS = {"simlex999.txt": "SimLex-999.txt", "wordsim353.tsv": "combined.csv"}
 
 
 class Task(NamedTuple):
-    """`run(vectors, sample)` gives rows. Only a task with a number of `items` is costly enough to sample."""
+    """`run(vectors, sample)` gives rows. Only a task with a number of `items` is costly enough to sample.
+
+    `words` are those that it looks up. `items_of` has the words of each item, by data set, if items are words.
+    """
 
     name: str
     run: Callable[[Vectors, int | None], list[Row]]
     items: int | None = None
+    words: Sequence[str] = ()
+    items_of: Mapping[str, Sequence[Sequence[str]]] = MappingProxyType({})
 
 
 class TaskData:
@@ -57,14 +62,13 @@ class TaskData:
         return joined_lexicon(open_each(self.settings.lexicon or "wordnet", self.language, self.settings.encoding))
 
 
-def sampled(name: str, score: Callable[..., list[Row]], data: object, items: int, seed: int) -> Task:
+def sampled(name: str, score: Callable[..., list[Row]], data: Any, items: int, seed: int) -> Task:
     """A costly task, whose `score` takes the vectors, its data, a sample's size and a seed."""
-    return Task(name, lambda vectors, sample: score(vectors, data, sample, seed), items)
+    return Task(name, lambda vectors, sample: score(vectors, data, sample, seed), items, data.words)
 
 
 def _standard_similarity() -> list[Path]:
     fetched = [file for name, each in CATALOGUE.items() if each.kind == "similarity" for file in downloaded(name)]
-    return [
-        *map(packaged.packaged, packaged.SIMILARITY),
-        *(file for file in fetched if file.name not in _ALREADY_PACKAGED),
-    ]
+    at_hand = packaged.similarity_sets()
+    copies = [_DOWNLOADED_AS[file.name] for file in at_hand]
+    return [*at_hand, *(file for file in fetched if file.name not in copies)]

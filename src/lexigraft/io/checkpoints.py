@@ -1,6 +1,7 @@
 """Checkpoint files: written atomically, and read without unpickling any object."""
 
 import pickle
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import torch
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing
+from lexigraft.io.fingerprint import is_whole_zip
 from lexigraft.io.sources import PathLike, existing
 from lexigraft.io.versions import check_version
 
@@ -19,8 +21,10 @@ def read_checkpoint(path: PathLike) -> dict[str, Any]:
     if file.is_dir():
         file = file / "checkpoints" / "last.ckpt"
         require(file.is_file(), f"{path} is not a run with a checkpoint.")
+    require(is_whole_zip(file), f"{file} is damaged, or is not a checkpoint: its checksums do not match.")
     try:
-        checkpoint = torch.load(file, map_location="cpu", weights_only=True, mmap=True)
+        # Windows cannot replace a file that is mapped.
+        checkpoint = torch.load(file, map_location="cpu", weights_only=True, mmap=sys.platform != "win32")
     except pickle.UnpicklingError:
         raise LexigraftError(f"{file} holds pickled objects, which could run code, so it was not loaded.") from None
     except (RuntimeError, OSError, EOFError, ValueError, KeyError) as error:

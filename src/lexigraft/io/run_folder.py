@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from lexigraft.errors import require
-from lexigraft.io.atomic import sole_writer, write_json, write_text
+from lexigraft.errors import LexigraftError, require
+from lexigraft.io.atomic import sole_writer, swap_in, write_json, write_text
 from lexigraft.io.sources import PathLike
 from lexigraft.io.versions import read_versioned_json
 
 FORMAT_VERSION = 2
+_REPLACEMENT = ".replacement"
 
 
 class RunFolder:
@@ -41,19 +42,44 @@ class RunFolder:
     def result_checkpoint(self) -> Path:
         return self.best if self.best.is_file() else self.last
 
+    @property
+    def resumable(self) -> bool:
+        """A run that was killed as it began may have no recipe yet."""
+        return self.started and self.config.is_file()
+
+    def workplace(self, resume: bool, overwrite: bool) -> "RunFolder":
+        """Where the training is done. A run that replaces another is built beside it, until it is whole."""
+        replacement = RunFolder(self.path / _REPLACEMENT)
+        return replacement if (overwrite and self.started) or (resume and replacement.resumable) else self
+
     @contextmanager
     def claimed(self, resume: bool, overwrite: bool) -> Iterator[None]:
         """Hold the folder's lock, if the run may be written there."""
-        created = not self.path.exists()
+        created, work = not self.path.exists(), self.workplace(resume, overwrite)
         with sole_writer(self.path):
             try:
                 self.check_free(resume, overwrite)
                 yield
+            except Exception:
+                if work is not self and overwrite and not work.last.is_file():
+                    shutil.rmtree(work.path, ignore_errors=True)
+                raise
             finally:
                 # A run that was refused leaves nothing behind.
                 if created and set(os.listdir(self.path)) <= {".lock"}:
                     (self.path / ".lock").unlink(missing_ok=True)
                     self.path.rmdir()
+
+    def replace_with(self, work: "RunFolder") -> None:
+        former = self._stored_id()
+        try:
+            swap_in(work.path, self.path, [str(file.relative_to(self.path)) for file in self._files()])
+        except OSError as error:
+            raise LexigraftError(
+                f"The run in {self.path} is unchanged, and the new one is in {work.path}: {error}."
+            ) from None
+        for folder in (work.path, *(self.path.glob(f"wandb/*run-*-{former}") if former else ())):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def identity(self) -> dict[str, Any]:
         return read_versioned_json(self._identity, FORMAT_VERSION) if self.started else {}
@@ -66,38 +92,31 @@ class RunFolder:
 
     def check_free(self, resume: bool, overwrite: bool) -> None:
         require(not self.path.is_file(), f"{self.path} is a file. Name a folder for the run.")
-        if self.started:
+        if self.started and (self._stored_id() or self.last.is_file()):
             require(
                 resume or overwrite,
                 f"{self.path} already holds a run. Give --resume to continue it, --overwrite to replace it, or "
                 "another --out.",
             )
-        elif self.path.is_dir() and not overwrite:
-            # A run that was killed as it began has only its config.
-            ours = [self.last.parent, self.vectors, self.vocabulary, self.terms, self.report, self._metrics]
-            if not resume:
-                ours.append(self.config)
-            taken = [each.name for each in ours if each.exists()]
-            require(
-                not taken,
-                f"{self.path} already holds {', '.join(taken)}. Choose another --out, or give --overwrite.",
-            )
+        elif not (resume and RunFolder(self.path / _REPLACEMENT).resumable):
+            taken = [file.name for file in self._files() if file.exists()]
+            require(not taken, f"{self.path} is not a run, and already holds {', '.join(taken)}. Choose another --out.")
 
     def begin(self, config: str, inputs: dict[str, str], derived: dict[str, Any]) -> None:
-        """Start afresh. `inputs` fingerprints the data, and `derived` says how a prepared corpus was altered."""
-        for file in (
-            self._identity,
-            self._metrics,
-            self.last,
-            self.best,
-            self.vectors,
-            self.vocabulary,
-            self.terms,
-            self.report,
-        ):
-            file.unlink(missing_ok=True)
-        for log in self.path.glob("wandb/*run-*"):
-            shutil.rmtree(log, ignore_errors=True)
-        write_text(self.config, config)
-        identity = {"id": uuid.uuid4().hex[:12], "inputs": inputs, "derived": derived}
+        """`inputs` fingerprints the data, and `derived` says how a prepared corpus was altered."""
+        if self.path.name == _REPLACEMENT:
+            shutil.rmtree(self.path, ignore_errors=True)
+        identity = {"id": uuid.uuid4().hex[:12], "inputs": inputs, "derived": derived, "folder": os.getcwd()}
         write_json(self._identity, {"format_version": FORMAT_VERSION, **identity})
+        write_text(self.config, config)
+
+    def _stored_id(self) -> str | None:
+        try:
+            return self.identity().get("id")
+        except LexigraftError:
+            return None
+
+    def _files(self) -> list[Path]:
+        """All that a run writes, with the one that marks it as a run last."""
+        results = [self.last, self.best, self.vectors, self.vocabulary, self.terms, self.report]
+        return [*results, self._metrics, self.config, self._identity]

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from lexigraft.errors import LexigraftError, require
+from lexigraft.io.file_options import OPTION_MARK, named_columns, table_path
+from lexigraft.io.headings import Headings, header_test
+from lexigraft.io.pair_columns import is_pair_header, pair_columns
 from lexigraft.io.sources import PathLike, Source, files_under, plain_name, single_source
 from lexigraft.io.tables import Record, parse_number, read_table
 
 _POS_SUFFIX = re.compile(r"-[njvar]$")
-_SCORE_HEADING = re.compile(r"sim|score|mean|avg|average|gold|rating|related|human", re.IGNORECASE)
-_WORD_HEADING = re.compile(r"(word|term|wort|mot|palabra|w|verb)[ _]?[12ab]", re.IGNORECASE)
-_INDEX_HEADING = re.compile(r"|id|no\.?|nr\.?|#|index|pair[ _]?id|unnamed: 0", re.IGNORECASE)
+
+
 _MOST_TITLE_ROWS = 12
 
 
@@ -23,23 +25,31 @@ class WordPairs:
     name: str
     pairs: list[tuple[str, str]]
     scores: np.ndarray
+    note: str = ""
 
 
-def read_word_pairs(path: PathLike, encoding: str | None = None) -> WordPairs:
+def read_word_pairs(given: PathLike, encoding: str | None = None) -> WordPairs:
+    path = table_path(given)
     with single_source(path) as source:
-        pairs, scores = _parse(source, encoding)
+        pairs, scores, note = _parse(source, encoding, named_columns(given))
     # MEN's lemma form marks every word's part of speech.
     if all(_POS_SUFFIX.search(word) for pair in pairs for word in pair):
         pairs = [(first[:-2], second[:-2]) for first, second in pairs]
-    return WordPairs(plain_name(path).stem, pairs, np.array(scores))
+    return WordPairs(plain_name(path).stem, pairs, np.array(scores), note)
 
 
 def read_benchmarks(paths: Iterable[PathLike], encoding: str | None = None) -> list[WordPairs]:
     """Each file, or each file in a folder. Files that share a stem are named in full."""
-    files = list({file.resolve(): file for path in paths for file in files_under(path)}.values())
-    benchmarks = [read_word_pairs(file, encoding) for file in files]
-    names = distinct_names(files)
-    return [WordPairs(name, each.pairs, each.scores) for name, each in zip(names, benchmarks)]
+    found: dict[tuple[Path, str], tuple[Path, str]] = {}
+    for path in paths:
+        option = f"{OPTION_MARK}columns={','.join(named)}" if (named := named_columns(path)) else ""
+        found |= {(file.resolve(), option): (file, option) for file in files_under(table_path(path))}
+    files = list(found.values())
+    names = distinct_names([file for file, _ in files])
+    return [
+        replace(read_word_pairs(f"{file}{option}", encoding), name=name if names.count(name) == 1 else name + option)
+        for name, (file, option) in zip(names, files)
+    ]
 
 
 def distinct_names(files: list[Path]) -> list[str]:
@@ -56,22 +66,21 @@ def _is_data(cells: list[str]) -> bool:
     return len(cells) >= 3 and any(numbers[2:]) and numbers.count(False) >= 2 and cells[0][:1] != "#"
 
 
-def _is_header(cells: list[str]) -> bool:
-    return len(cells) >= 3 and sum(bool(_WORD_HEADING.fullmatch(cell)) for cell in cells) >= 2
-
-
-def _parse(source: Source, encoding: str | None) -> tuple[list[tuple[str, str]], list[float]]:
-    rows = list(read_table(source, encoding, fits=lambda cells: _is_data(cells) or _is_header(cells)))
+def _parse(source: Source, encoding: str | None, named: list[str]) -> tuple[list[tuple[str, str]], list[float], str]:
+    is_header = header_test(named, is_pair_header)
+    rows = list(read_table(source, encoding, fits=lambda cells: _is_data(cells) or is_header(cells)))
     first = next((place for place, row in enumerate(rows) if _is_data(row.cells)), None)
     # All that follows a known header is data, so that a damaged first row cannot pass for a title.
-    first = next((place + 1 for place, row in enumerate(rows[:-1][:first]) if _is_header(row.cells)), first)
+    first = next((place + 1 for place, row in enumerate(rows[:-1][:first]) if is_header(row.cells)), first)
     if first is None or sum(row.cells[0][:1] != "#" for row in rows[:first]) > _MOST_TITLE_ROWS:
         place = next((f", line {row.line}" for row in rows if row.cells[0][:1] != "#"), "")
         raise LexigraftError(f"{source.name}{place}: expected rows of two words and a score.")
     header = next((row.cells for row in reversed(rows[:first]) if len(row.cells) >= 3), [])
     data = [row for row in rows[first:] if row.cells[0][:1] != "#" and row.cells != header]
     require(data, f"{source.name} has a header, but no pairs.")
-    word_columns, score_column = _columns(header, data)
+    fitting = header if is_header(header) or len(header) >= len(data[0].cells) else []
+    headings = Headings(fitting, named, source.name, "WORD,WORD,SCORE")
+    *word_columns, score_column = pair_columns(headings, [row.cells for row in data[:100]])
     if header and len(header) == len(data[0].cells) and score_column < len(header):
         _refuse_damaged_first_row(header, rows[first - 1], score_column, source.name)
     pairs, scores = [], []
@@ -94,7 +103,8 @@ def _parse(source: Source, encoding: str | None) -> tuple[list[tuple[str, str]],
             raise LexigraftError(f"{where}: the score {cells[score_column][:40]!r} is not a number.")
         pairs.append((cells[word_columns[0]], cells[word_columns[1]]))
         scores.append(score)
-    return pairs, scores
+    chosen = f"words from {headings.listed(word_columns)}, and scores from {headings.listed([score_column])}"
+    return pairs, scores, chosen if len(data[0].cells) > 3 else ""
 
 
 def _refuse_damaged_first_row(header: list[str], row: Record, score_column: int, name: str) -> None:
@@ -102,25 +112,3 @@ def _refuse_damaged_first_row(header: list[str], row: Record, score_column: int,
     cell = header[score_column]
     if re.fullmatch(r"[+-]?\d.*|nan|inf|n/?a|[?-]+", cell, re.IGNORECASE):
         raise LexigraftError(f"{name}, line {row.line}: the score {cell[:40]!r} is not a number.")
-
-
-def _columns(header: list[str], data: list[Record]) -> tuple[list[int], int]:
-    """The columns of the two words and of the score: by heading if there is one, else by content."""
-    sample = [row.cells for row in data[:100]]
-    width = max(len(sample[0]), len(header) * _is_header(header))
-
-    def mostly(column: int, test: object) -> bool:
-        cells = [cells[column] for cells in sample if column < len(cells)]
-        kinds = [None if not cell else parse_number(cell) is not None for cell in cells]
-        return 2 * kinds.count(test) > len(sample) or (len(sample) < 3 and kinds[:1] == [test])  # type: ignore[arg-type]
-
-    names = [name.lstrip("# ") for name in header] if len(header) >= width else []
-    named = [column for column, name in enumerate(names) if _WORD_HEADING.fullmatch(name)]
-    texts = [column for column in range(width) if mostly(column, False)]
-    words = named[:2] if len(named) >= 2 else texts[:2] if len(texts) >= 2 else [0, 1]
-    numeric = [column for column in range(width) if column not in words and mostly(column, True)]
-    if names:
-        numeric = [column for column in numeric if not _INDEX_HEADING.fullmatch(names[column])]
-    scored = [column for column in numeric if names and _SCORE_HEADING.search(names[column])]
-    after = [column for column in numeric if column > words[1]]
-    return words, (scored or after or numeric or [2])[0]

@@ -6,12 +6,12 @@ rotation that changes every step, so blocks are balanced and all words meet in t
 """
 
 import numpy as np
-from numba import njit
 
+from lexigraft.compiling import compiled
 from lexigraft.randomness import below, random_bits
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def deal_rows(rows: int, blocks: int, seed: int) -> np.ndarray:
     """The block of each row."""
     dealt = np.empty(rows, np.uint8)
@@ -22,7 +22,7 @@ def deal_rows(rows: int, blocks: int, seed: int) -> np.ndarray:
     return dealt
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def sort_into_cells(
     focus: np.ndarray, context: np.ndarray, is_augmented: np.ndarray, input_blocks: np.ndarray,
     output_blocks: np.ndarray, blocks: int,
@@ -51,7 +51,7 @@ def sort_into_cells(
     return sorted_focus, sorted_context, sorted_flags, starts
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def move_into_block(negatives: np.ndarray, output_blocks: np.ndarray, block: int, blocks: int) -> None:
     """Replace each negative with the row of its run that lies in `block`."""
     size = np.uint32(blocks)

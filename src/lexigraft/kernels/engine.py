@@ -1,4 +1,4 @@
-"""What every engine of skip-gram is given, and what it does."""
+"""What every engine of skip-gram and CBOW is given, and what it does."""
 
 from typing import NamedTuple, Protocol
 
@@ -15,7 +15,10 @@ class PairBatch(NamedTuple):
 
 
 class EngineSettings(NamedTuple):
-    """`noise` is each output row's chance of being drawn as a negative. `rate` is the highest learning rate."""
+    """`noise` is each output row's chance of being drawn as a negative. `rate` is the highest learning rate.
+
+    `whole_steps` is word2vec's reading of CBOW's gradient, which only the Numba engine has.
+    """
 
     noise: np.ndarray
     negatives: int
@@ -25,6 +28,8 @@ class EngineSettings(NamedTuple):
     threads: int
     deterministic: bool
     batch_size: int | None
+    cbow: bool = False
+    whole_steps: bool = False
 
 
 class Engine(Protocol):
@@ -34,3 +39,10 @@ class Engine(Protocol):
         self, inputs: torch.Tensor, outputs: torch.Tensor, batch: PairBatch, rate: float, seed: int
     ) -> torch.Tensor | float:
         """Update the tables in place, and return the summed loss. A rate of zero only measures."""
+
+
+def bag_beginnings(pairs: PairBatch) -> torch.Tensor:
+    """Which pairs begin one of CBOW's bags: a run of pairs with the same focus word."""
+    begins = torch.ones_like(pairs.is_augmented)
+    begins[1:] = (pairs.focus[1:] != pairs.focus[:-1]) | (pairs.is_augmented[1:] != pairs.is_augmented[:-1])
+    return begins

@@ -5,20 +5,27 @@ products in registers, and a second makes its updates. Rows are handled by addre
 lines. `torch_engine.py` states the same update readably.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from lexigraft.kernels.lanes import BYTES, copy_sign, larger, load, prefetch, store, store_sums, total, zeros
+from lexigraft.compiling import compiled
+from lexigraft.kernels.lanes import BYTES, load, prefetch, store, zeros
+from lexigraft.kernels.tiles import (
+    LINE,
+    TILE,
+    address_of,
+    padded_table,
+    score_tile,
+    steps_and_loss,
+    tile_at,
+    update_tile,
+)
 
-TILE = 8
-_LINE = 64
 # Rows wait in a ring to be fetched from memory while earlier runs compute.
 _RING = 64
 _RUNS_AHEAD = 2
-
-_helper = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 class Runs(NamedTuple):
@@ -47,7 +54,7 @@ class Sharing(NamedTuple):
     uses: int = 1
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def plan_runs(focus: np.ndarray, is_augmented: np.ndarray, negatives: int, sharing: Sharing) -> Runs:
     longest = sharing.longest
     starts = np.empty(len(focus) + 1, np.int64)
@@ -74,81 +81,6 @@ def plan_runs(focus: np.ndarray, is_augmented: np.ndarray, negatives: int, shari
     return Runs(starts[: runs + 1], firsts, counts)
 
 
-@_helper
-def _tile(values: Any, at: int) -> Any:
-    return (
-        values[at],
-        values[at + 1],
-        values[at + 2],
-        values[at + 3],
-        values[at + 4],
-        values[at + 5],
-        values[at + 6],
-        values[at + 7],
-    )
-
-
-@_helper
-def _score_tile(row: int, outputs: Any, row_bytes: int, into: int, coming: int, also_coming: int) -> None:
-    o0, o1, o2, o3, o4, o5, o6, o7 = outputs
-    s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = zeros()
-    for line in range(0, row_bytes, _LINE):
-        prefetch(coming + line)
-        prefetch(also_coming + line)
-        for part in range(_LINE // BYTES):
-            d = line + part * BYTES
-            u = load(row + d)
-            s0, s1, s2, s3 = s0 + u * load(o0 + d), s1 + u * load(o1 + d), s2 + u * load(o2 + d), s3 + u * load(o3 + d)
-            s4, s5, s6, s7 = s4 + u * load(o4 + d), s5 + u * load(o5 + d), s6 + u * load(o6 + d), s7 + u * load(o7 + d)
-    store_sums(into, (s0, s1, s2, s3, s4, s5, s6, s7))
-
-
-@_helper
-def _steps_and_loss(scores: int, weights: int, count: int, rate: float) -> float:
-    """Replace scores with step sizes. A weight is 1 for a context and below 0 for a negative."""
-    loss = zeros()
-    for d in range(0, 4 * count, BYTES):
-        weight = load(weights + d)
-        wrongness = zeros() - copy_sign(1.0, weight) * load(scores + d)
-        # e = exp(-|wrongness|), as the 64th power of a short series.
-        t = larger(copy_sign(wrongness, -1.0), -20.0) * (1 / 64)
-        e = ((((t * (1 / 120) + 1 / 24) * t + 1 / 6) * t + 0.5) * t + 1.0) * t + 1.0
-        for _ in range(6):
-            e = e * e
-        store(scores + d, (copy_sign(1.0 / (e + 1.0) - 0.5, wrongness) + 0.5) * weight * rate)
-        # log(1 + e) = 2 artanh(z).
-        z = e / (e + 2.0)
-        zz = z * z
-        log_term = ((((zz * (2 / 9) + 2 / 7) * zz + 2 / 5) * zz + 2 / 3) * zz + 2.0) * z
-        loss = loss + (larger(0.0, wrongness) + log_term) * copy_sign(weight, 1.0)
-    return total(loss)
-
-
-@_helper
-def _move(address: int, step: float, focus: Any, pull: Any) -> Any:
-    output = load(address)
-    store(address, output + focus * step)
-    return pull + output * step
-
-
-@_helper
-def _update_tile(row: int, outputs: Any, steps: Any, row_bytes: int, pulls: int, coming: tuple[int, int]) -> None:
-    """Move the output rows, and add their pull on the focus row to the row at `pulls`."""
-    o0, o1, o2, o3, o4, o5, o6, o7 = outputs
-    g0, g1, g2, g3, g4, g5, g6, g7 = steps
-    for line in range(0, row_bytes, _LINE):
-        prefetch(coming[0] + line)
-        prefetch(coming[1] + line)
-        for part in range(_LINE // BYTES):
-            d = line + part * BYTES
-            u = load(row + d)
-            # Two sums, so that each waits less for the one before.
-            a, b = _move(o0 + d, g0, u, load(pulls + d)), _move(o1 + d, g1, u, zeros())
-            a, b = _move(o2 + d, g2, u, a), _move(o3 + d, g3, u, b)
-            a, b = _move(o4 + d, g4, u, a), _move(o5 + d, g5, u, b)
-            store(pulls + d, _move(o6 + d, g6, u, a) + _move(o7 + d, g7, u, b))
-
-
 @njit(inline="always")
 def _next_two(ring: np.ndarray, fetched: int, queued: int) -> tuple[tuple[int, int], int]:
     """The next rows to fetch, and how many have been fetched with them."""
@@ -156,20 +88,15 @@ def _next_two(ring: np.ndarray, fetched: int, queued: int) -> tuple[tuple[int, i
     return coming, min(queued, fetched + 2)
 
 
-@_helper
-def _address(array: np.ndarray) -> int:
-    return np.int64(array.ctypes.data)  # type: ignore[return-value]
-
-
-@njit(nogil=True, cache=True, error_model="numpy", _nrt=False)
+@compiled(nogil=True, error_model="numpy", _nrt=False)
 def _descend(
     input_table: np.ndarray, output_table: np.ndarray, focus: np.ndarray, context: np.ndarray, is_augmented: np.ndarray,
     starts: np.ndarray, firsts: np.ndarray, counts: np.ndarray,
     drawn: np.ndarray, negatives: int, rate: float, masks: np.ndarray, spare: np.ndarray,
     outputs: np.ndarray, steps: np.ndarray, weights: np.ndarray, ring: np.ndarray, recent: np.ndarray,
 ) -> float:  # fmt: skip
-    row_bytes, input_base, output_base = 4 * input_table.shape[1], _address(input_table), _address(output_table)
-    pulls, unused = _address(spare), _address(spare) + row_bytes
+    row_bytes, input_base, output_base = 4 * input_table.shape[1], address_of(input_table), address_of(output_table)
+    pulls, unused = address_of(spare), address_of(spare) + row_bytes
     queued = fetched = negatives_queued = 0
     loss = 0.0
     for run in range(len(counts)):
@@ -188,7 +115,7 @@ def _descend(
                 queued, negatives_queued = queued + 1, negatives_queued + 1
         # What the tiles have not fetched in time, or will not, is asked for at once.
         while fetched < due or queued - fetched > 3 * TILE:
-            for line in range(0, row_bytes, _LINE):
+            for line in range(0, row_bytes, LINE):
                 prefetch(ring[fetched % _RING] + line)
             fetched += 1
 
@@ -207,15 +134,15 @@ def _descend(
 
         for at in range(0, used, TILE):
             coming, fetched = _next_two(ring, fetched, queued)
-            _score_tile(row, _tile(outputs, at), row_bytes, _address(steps) + 4 * at, coming[0], coming[1])
-        loss += _steps_and_loss(_address(steps), _address(weights), used, rate)
+            score_tile(row, tile_at(outputs, at), row_bytes, address_of(steps) + 4 * at, coming[0], coming[1])
+        loss += steps_and_loss(address_of(steps), address_of(weights), used, rate)
         if rate == 0:
             continue
         for at in range(0, used, TILE):
             coming, fetched = _next_two(ring, fetched, queued)
-            _update_tile(row, _tile(outputs, at), _tile(steps, at), row_bytes, pulls, coming)
+            update_tile(row, tile_at(outputs, at), tile_at(steps, at), row_bytes, pulls, coming)
         # The focus row moves only after every tile has seen it, and only where its mask allows.
-        mask = _address(masks) + row_bytes * is_augmented[first]
+        mask = address_of(masks) + row_bytes * is_augmented[first]
         for d in range(0, row_bytes, BYTES):
             store(row + d, load(row + d) + load(pulls + d) * load(mask + d))
             store(pulls + d, zeros())
@@ -236,7 +163,7 @@ def descend(
     `pairs` are focus words, contexts and whether each is augmented. Ids are not checked: the caller must have.
     """
     columns = tables[0].shape[1]
-    assert 4 * columns % _LINE == 0 and all(table.flags.c_contiguous for table in tables)
+    assert 4 * columns % LINE == 0 and all(table.flags.c_contiguous for table in tables)
     assert len(drawn) >= runs.negatives_needed
     masks, spare = padded_table(2, columns), padded_table(1 + TILE, columns)
     masks[0], masks[1, :partition] = 1, 1
@@ -250,14 +177,3 @@ def descend(
         np.full(_RING, -1, np.int32),
     )
     return float(_descend(*tables, *pairs, *runs, drawn, negatives, np.float32(rate), masks, spare, *scratch))
-
-
-def padded_table(rows: int, dim: int) -> np.ndarray:
-    """Float32 zeros, with each row on whole cache lines. No update changes the padding.
-
-    NumPy asks for huge pages, which torch does not.
-    """
-    columns = -(-4 * dim // _LINE) * _LINE // 4
-    flat = np.zeros(rows * columns + _LINE // 4, np.float32)
-    skip = -flat.ctypes.data % _LINE // 4
-    return flat[skip : skip + rows * columns].reshape(rows, columns)

@@ -1,10 +1,11 @@
 """Attract-Repel's hinge loss on cosines, and its Adagrad step."""
 
 import numpy as np
-from numba import njit
+
+from lexigraft.compiling import compiled
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def margin_gradient(batch: np.ndarray, rows: np.ndarray, paired: int, sign: float, margin: float) -> np.ndarray:
     """The gradient of the batch's hinge loss on cosines. Its first `paired` vectors are pairs, side by side.
 
@@ -30,7 +31,7 @@ def margin_gradient(batch: np.ndarray, rows: np.ndarray, paired: int, sign: floa
     return (by_cosine @ units - along * units) / lengths
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def descend_margins(
     current: np.ndarray, squares: np.ndarray, original: np.ndarray, rows: np.ndarray, paired: int, sign: float,
     margin: float, rate: float, regularization: float,

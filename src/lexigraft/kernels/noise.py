@@ -1,8 +1,8 @@
 """Drawing negatives from the unigram distribution raised to a power."""
 
 import numpy as np
-from numba import njit
 
+from lexigraft.compiling import compiled
 from lexigraft.randomness import below, fraction, random_bits
 
 
@@ -11,7 +11,7 @@ def noise_distribution(counts: np.ndarray, power: float) -> np.ndarray:
     return np.asarray(weights / weights.sum())
 
 
-@njit(cache=True)
+@compiled()
 def alias_table(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Walker's tables: draw a row evenly, keep it with its chance, and otherwise take its alias."""
     chances = probabilities * len(probabilities)
@@ -27,7 +27,7 @@ def alias_table(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return chances.astype(np.float32), aliases
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def draw_negatives(chances: np.ndarray, aliases: np.ndarray, count: int, seed: int) -> np.ndarray:
     negatives = np.empty(count, np.int32)
     for place in range(count):

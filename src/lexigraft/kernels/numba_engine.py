@@ -11,6 +11,7 @@ from lexigraft.console import counted
 from lexigraft.errors import require
 from lexigraft.kernels import blocks, fused
 from lexigraft.kernels.engine import EngineSettings, PairBatch
+from lexigraft.kernels.fused_cbow import bag_starts, descend_bags, negatives_needed
 from lexigraft.kernels.noise import alias_table, draw_negatives
 from lexigraft.randomness import derive_seed
 
@@ -20,17 +21,25 @@ _LONGEST_STEP = 0.25
 _LONGEST_RARE_STEP = 0.1
 _FREQUENT_WORDS = 1000
 _MOST_REPEATS = 9
+# A run's pairs and their negatives all pull on the focus row before it moves, so together they can overshoot.
+_LONGEST_RUN_STEP = 3.0
+_LONGEST_RUN = 10
+_CBOW_USES = 4
+_USUAL_RATE = 0.05
 _SLICES_PER_THREAD = 16
 _SMALLEST_SLICE = 10_000
 _MOST_BLOCKS = 64
 _FEWEST_ROWS_PER_BLOCK = 32
 
 
-def sharing_for(rate: float) -> fused.Sharing:
+def sharing_for(rate: float, negatives: int) -> fused.Sharing:
     repeats, rare_repeats = (
         max(1, min(_MOST_REPEATS, int(step / rate))) for step in (_LONGEST_STEP, _LONGEST_RARE_STEP)
     )
-    return fused.Sharing(longest=10, repeats=repeats, rare_repeats=rare_repeats, first_rare=_FREQUENT_WORDS, uses=8)
+    longest = max(1, min(_LONGEST_RUN, round(_LONGEST_RUN_STEP / (rate * (1 + negatives)))))
+    return fused.Sharing(
+        longest=longest, repeats=repeats, rare_repeats=rare_repeats, first_rare=_FREQUENT_WORDS, uses=8
+    )
 
 
 class NumbaEngine:
@@ -38,20 +47,25 @@ class NumbaEngine:
 
     def __init__(self, settings: EngineSettings) -> None:
         self._alias_table = alias_table(settings.noise)
-        self._sharing = sharing_for(settings.rate) if settings.share_negatives else fused.Sharing()
+        self._sharing = sharing_for(settings.rate, settings.negatives) if settings.share_negatives else fused.Sharing()
+        # Losses that are only measured can then be compared between rates.
+        self._measuring = sharing_for(_USUAL_RATE, settings.negatives) if settings.share_negatives else fused.Sharing()
         self._negatives, self._partition = settings.negatives, settings.partition
         self._threads, self._deterministic = settings.threads, settings.deterministic
-        self.description = f"the fused Numba kernel, {counted(settings.threads, 'thread')}"
+        self._cbow, self._whole_steps = settings.cbow, settings.whole_steps
+        if settings.cbow and settings.deterministic:
+            self._threads = 1  # A bag's rows cannot be dealt to one thread, as a pair's can.
+        self.description = f"the fused Numba kernel, {counted(self._threads, 'thread')}"
 
     def step(self, inputs: torch.Tensor, outputs: torch.Tensor, batch: PairBatch, rate: float, seed: int) -> float:
         """Update the tables in place, and return the summed loss. A rate of zero only measures."""
         tables = inputs.detach().numpy(), outputs.detach().numpy()
         pairs = [np.ascontiguousarray(each.numpy(), dtype) for each, dtype in zip(batch, (np.int32, np.int32, bool))]
         require(len({len(each) for each in pairs}) == 1, "A batch's three tensors must be equally long.")
-        for ids, table in zip(pairs, tables):
+        for ids, table in zip(pairs, tables[::-1] if self._cbow else tables):
             # The kernel works on raw addresses, so a bad id would corrupt memory.
             require(ids.view(np.uint32).max(initial=0) < len(table), "A batch holds an id outside the vocabulary.")
-        if self._deterministic and rate:
+        if self._deterministic and rate and not self._cbow:
             return self._step_in_rounds(tables, pairs, rate, seed)
         count = max(1, min(self._threads * _SLICES_PER_THREAD, len(pairs[0]) // _SMALLEST_SLICE))
         slices = _slices(pairs, count)
@@ -86,7 +100,13 @@ class NumbaEngine:
         seed: int,
         block: tuple | None = None,
     ) -> float:
-        runs = fused.plan_runs(pairs[0], pairs[2], self._negatives, self._sharing)
+        if self._cbow:
+            starts, uses = bag_starts(pairs[0], pairs[2]), min(self._sharing.uses, _CBOW_USES)
+            drawn = draw_negatives(*self._alias_table, negatives_needed(len(starts) - 1, self._negatives, uses), seed)
+            return descend_bags(
+                tables, pairs, starts, drawn, self._negatives, uses, rate, self._partition, self._whole_steps
+            )
+        runs = fused.plan_runs(pairs[0], pairs[2], self._negatives, self._sharing if rate else self._measuring)
         drawn = draw_negatives(*self._alias_table, runs.negatives_needed, seed)
         if block:
             blocks.move_into_block(drawn, *block)

@@ -3,7 +3,7 @@
 import torch
 from torch.nn import functional
 
-from lexigraft.kernels.engine import EngineSettings, PairBatch
+from lexigraft.kernels.engine import EngineSettings, PairBatch, bag_beginnings
 from lexigraft.kernels.noise import alias_table
 
 _PAIRS_PER_GROUP = 16
@@ -49,6 +49,32 @@ def update(
     return loss
 
 
+def update_bags(
+    inputs: torch.Tensor,
+    outputs: torch.Tensor,
+    pairs: PairBatch,
+    negatives: torch.Tensor,
+    rate: float,
+    partition: int | None,
+) -> torch.Tensor:
+    """The same for CBOW: each run of pairs with one focus word is a bag, whose contexts' mean predicts that word.
+
+    `negatives` has a row for each bag.
+    """
+    begins = bag_beginnings(pairs)
+    firsts, bags = begins.nonzero().squeeze(1), begins.cumsum(0) - 1
+    before = functional.embedding_bag(pairs.context, inputs, firsts, mode="mean")
+    means = before.clone()
+    each_bag = torch.arange(len(firsts), device=inputs.device), pairs.focus[firsts], pairs.is_augmented[firsts]
+    loss = update(means, outputs, PairBatch(*(column[:, None] for column in each_bag)), negatives, rate, partition)
+    if rate:
+        shares = 1 / torch.bincount(bags)[bags].to(inputs.dtype)
+        visits = inputs.new_zeros(len(inputs)).index_add_(0, pairs.context, shares)
+        shares *= (_LONGEST_STEP / rate / visits[pairs.context]).clamp_(max=1)
+        inputs.index_add_(0, pairs.context, (means - before)[bags].mul_(shares[:, None]))
+    return loss
+
+
 def _damping(table: torch.Tensor, rate: float, *uses: tuple[torch.Tensor, float]) -> torch.Tensor:
     """A factor for each row, below 1 only where a batch holds it so often that the summed step would overshoot."""
     visits = table.new_zeros(len(table))
@@ -68,7 +94,7 @@ class TorchEngine:
         tables = alias_table(settings.noise)
         self._chances, self._aliases = torch.from_numpy(tables[0]), torch.from_numpy(tables[1]).long()
         self._negatives, self._partition = settings.negatives, settings.partition
-        self._batch_size = settings.batch_size
+        self._batch_size, self._cbow = settings.batch_size, settings.cbow
         self._group_size = _PAIRS_PER_GROUP if settings.share_negatives else 1
 
     @torch.no_grad()
@@ -83,6 +109,11 @@ class TorchEngine:
         batch = PairBatch(batch.focus.long(), batch.context.long(), batch.is_augmented)
         loss, start, total = inputs.new_zeros(()), 0, len(batch.focus)
         with torch.autocast(device.type, enabled=False):
+            while self._cbow and start < total:
+                pairs = PairBatch(*(each[start : start + batch_size] for each in batch))
+                negatives = self._draw(int(bag_beginnings(pairs).sum()), generator)
+                loss += update_bags(inputs, outputs, pairs, negatives, rate, self._partition)
+                start += batch_size
             while start < total:
                 size = min(self._group_size, batch_size, total - start)
                 groups = min(batch_size, total - start) // size

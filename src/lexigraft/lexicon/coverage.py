@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 
 _ENOUGH_TO_TELL_A_LANGUAGE = 1000
 _SAME_LANGUAGE = 0.7
+# WordNet lists about three quarters of the commonest words of an English text.
+_COMMONEST, _LEAST_KNOWN = 1000, 0.3
 
 
 class Coverage(NamedTuple):
@@ -78,6 +80,12 @@ def check_usable(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
         lexicon.reading.notes.append(missed)
         log.log(logging.INFO if lexicon.general else logging.WARNING, "%s: %s", name, missed)
     return found.rows
+
+
+def fits(lexicon: Lexicon, vocabulary: Vocabulary) -> bool:
+    """Whether a general lexicon that nobody named is of use for this text."""
+    known = sum(lexicon.number_of(word.lower()) is not None for word in vocabulary.words[:_COMMONEST])
+    return known > _LEAST_KNOWN * min(len(vocabulary), _COMMONEST) and not in_another_language(lexicon, vocabulary)
 
 
 def in_another_language(lexicon: Lexicon, vocabulary: Vocabulary) -> bool:

@@ -13,10 +13,12 @@ from lexigraft.text.tokenizer import lexicon_key
 from lexigraft.text.vocabulary import Vocabulary
 
 
-def hold_out(lexicon: Lexicon, pairs_of: Iterable[PathLike], words_of: Iterable[PathLike]) -> Lexicon:
-    """The lexicon without some benchmarks' pairs, and without all the words of others."""
+def hold_out(
+    lexicon: Lexicon, pairs_of: Iterable[PathLike], words_of: Iterable[PathLike], others: Iterable[tuple[str, str]] = ()
+) -> Lexicon:
+    """The lexicon without some benchmarks' pairs and the pairs `others`, and without all the words of `words_of`."""
     whole = read_benchmarks(words_of)
-    pairs = [pair for each in read_benchmarks(pairs_of) + whole for pair in each.pairs]
+    pairs = [*others, *(pair for each in read_benchmarks(pairs_of) + whole for pair in each.pairs)]
     if not pairs:
         return lexicon
     return lexicon.without(pairs, [word for each in whole for pair in each.pairs for word in pair])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from lexigraft.errors import require
-from lexigraft.lexicon.reading import OPTION_MARK
+from lexigraft.io.file_options import OPTION_MARK
 
 # spaCy's language codes, and Open Multilingual Wordnet's.
 OMW_CODES = {

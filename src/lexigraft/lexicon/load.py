@@ -4,18 +4,21 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Literal
 from weakref import WeakValueDictionary
 
-from lexigraft.errors import EncodingError, LexigraftError, require, suggestion
+from lexigraft.errors import EncodingError, LexigraftError, require, require_choice, suggestion
 from lexigraft.io.atomic import check_writable
+from lexigraft.io.file_options import OPTION_MARK, split_options
 from lexigraft.io.fingerprint import digest, files_digest
 from lexigraft.io.sources import PathLike, sources
 from lexigraft.lexicon.formats.detection import FORMATS, format_of
 from lexigraft.lexicon.formats.lists import read_one_way, write_lists
+from lexigraft.lexicon.formats.solr_writer import write_solr
 from lexigraft.lexicon.framenet import framenet_lexicon
 from lexigraft.lexicon.languages import short_code
 from lexigraft.lexicon.lexicon import Lexicon, merged
-from lexigraft.lexicon.reading import OPTION_MARK, FileOptions, split_options
+from lexigraft.lexicon.reading import FileOptions
 from lexigraft.lexicon.synsets import WordNet, nltk_wordnet, packaged_definitions, packaged_wordnet
 from lexigraft.lexicon.wordnet import broad_lexicon, definition_lexicon, whole_lexicon
 from lexigraft.options import build
@@ -53,9 +56,13 @@ def load_lexicon(
     return merged(open_each(given, language, encoding, format=format, columns=columns))
 
 
-def save_lexicon(lexicon: Lexicon, path: PathLike, *, overwrite: bool = False) -> None:
-    """Write a lexicon in the plain format."""
-    write_lists(lexicon, check_writable(path, overwrite))
+def save_lexicon(
+    lexicon: Lexicon, path: PathLike, *, overwrite: bool = False, format: Literal["lists", "solr"] = "lists"
+) -> None:
+    """Write a lexicon in the plain format, or its synonyms in Solr's."""
+    writers = {"lists": write_lists, "solr": write_solr}
+    require_choice("format", format, writers)
+    writers[format](lexicon, check_writable(path, overwrite))
 
 
 def open_each(

@@ -1,13 +1,9 @@
 """How a lexicon's file is to be read, and what was understood of it."""
 
-import os
 from collections import Counter
 from dataclasses import dataclass, field
 
 from lexigraft.console import Tally
-from lexigraft.io.sources import PathLike
-
-OPTION_MARK = "::"
 
 
 @dataclass(frozen=True)
@@ -19,13 +15,6 @@ class FileOptions:
     encoding: str | None = None
     language: str = "en"
     general: bool | None = None
-
-
-def split_options(given: PathLike) -> tuple[str, dict[str, str]]:
-    """A lexicon's name or path, and the options written after it."""
-    text = os.fspath(given)
-    name, *options = [text] if os.path.exists(text) else text.split(OPTION_MARK)
-    return name, {key: value for key, _, value in (option.partition("=") for option in options)}
 
 
 @dataclass

@@ -16,6 +16,8 @@ class VectorModule(pl.LightningModule):
     """A model whose result is word vectors."""
 
     method: ClassVar[str]
+    logged_names: ClassVar[tuple[str, ...]]
+    starting_loss: float | None = None
 
     def __init__(self) -> None:
         super().__init__()
@@ -35,6 +37,7 @@ class VectorModule(pl.LightningModule):
         self.synchronize()
         entry = {"format_version": FORMAT_VERSION, "method": self.method, **self._description()}
         entry["sums"] = {name: self._summed_over_ranks(name) for name in self._sums}
+        entry["ranks"] = self.trainer.world_size
         checkpoint["lexigraft"] = entry
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
@@ -42,6 +45,12 @@ class VectorModule(pl.LightningModule):
         require(
             entry["words"] == self._description()["words"],
             "The checkpoint has another vocabulary than this model.",
+        )
+        # The number of steps, and with it the rate's fall and each rank's batches, follows from the ranks.
+        ranks = self._trainer.world_size if self._trainer and self._trainer.state.fn == "fit" else None
+        require(
+            ranks in (None, entry.get("ranks", ranks)),
+            f"The run began on {entry.get('ranks')} devices, and cannot go on with {ranks}. Make as many available.",
         )
         for name, sums in entry["sums"].items():
             self._sums[name] = torch.tensor(sums, dtype=torch.float64) * (self.global_rank == 0)

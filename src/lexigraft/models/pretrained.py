@@ -5,8 +5,7 @@ import logging
 import numpy as np
 
 from lexigraft.errors import require
-from lexigraft.vectors.formats.detection import read_vectors
-from lexigraft.vectors.pretrained import locate_vectors
+from lexigraft.vectors.load import load_vectors
 from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
@@ -14,7 +13,7 @@ log = logging.getLogger(__name__)
 
 def pretrained_rows(start: Vectors | str, words: list[str], dim: int) -> tuple[list[int], np.ndarray]:
     """The rows of `words` that have a pretrained vector, and those vectors."""
-    vectors = start if isinstance(start, Vectors) else read_vectors(locate_vectors(start), vocabulary=words)
+    vectors = start if isinstance(start, Vectors) else load_vectors(start, vocabulary=words)
     require(
         vectors.dim == dim,
         f"The pretrained vectors have {vectors.dim} dimensions, not {dim}. Set model.dim to {vectors.dim}.",

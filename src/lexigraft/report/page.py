@@ -13,6 +13,7 @@ from lexigraft.vectors.vectors import Vectors
 
 TextTable = tuple[Sequence[str], Sequence[Sequence[str]]]
 
+MOST_CHANGED = "The common words whose neighbours changed most"
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c1c1c; background: white; max-width: 72rem;
        margin: 2rem auto; padding: 0 1rem }
@@ -40,11 +41,7 @@ def write_report(
     """`tables` take the place of the tables of `rows`."""
     from lexigraft.report import plots
 
-    if tables is None:
-        tables = {
-            "Scores, with 95% intervals": score_table([row for row in rows if row.task != "difference"]),
-            "Paired differences": score_table([row for row in rows if row.task == "difference"]),
-        }
+    tables = score_tables(rows) if tables is None else tables
     figures = {
         "Curves": plots.curves(histories),
         "Distances between word pairs": plots.violins(rows),
@@ -52,11 +49,24 @@ def write_report(
     }
     sections = {
         **{heading: _table(*table) for heading, table in tables.items()},
-        "Notes": "".join(f"<p>{escape(note)}</p>" for note in [*notes, *score_notes(rows)]),
+        "Notes": _paragraphs([*notes, *score_notes(rows)]),
         **{heading: plots.to_svg(figure) for heading, figure in figures.items() if figure},
         "Nearest neighbours": _table(["word", *sets], _neighbours(sets)),
         "Settings": f"<pre>{escape(settings)}</pre>",
     }
+    _write_page(path, title, sections)
+
+
+def write_tables_page(path: Path, title: str, tables: Mapping[str, TextTable], notes: Sequence[str]) -> None:
+    sections = {heading: _table(*table) for heading, table in tables.items()}
+    _write_page(path, title, {**sections, "Notes": _paragraphs(notes)})
+
+
+def _paragraphs(notes: Sequence[str]) -> str:
+    return "".join(f"<p>{escape(note)}</p>" for note in notes)
+
+
+def _write_page(path: Path, title: str, sections: Mapping[str, str]) -> None:
     body = "\n".join(f"<h2>{escape(heading)}</h2>\n{content}" for heading, content in sections.items() if content)
     write_text(
         path,
@@ -64,6 +74,13 @@ def write_report(
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{escape(title)}</title>\n<style>{_STYLE}</style>\n<h1>{escape(title)}</h1>\n{body}\n</html>\n",
     )
+
+
+def score_tables(rows: list[Row]) -> dict[str, TextTable]:
+    return {
+        "Scores, with 95% intervals": score_table([row for row in rows if row.task != "difference"]),
+        "Paired differences": score_table([row for row in rows if row.task == "difference"]),
+    }
 
 
 def lexicon_notes(overlap: Mapping[str, Mapping[str, int]]) -> list[str]:

@@ -1,6 +1,6 @@
 """What `download` knows: addresses, checksums and credit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lexigraft.resources.cache import cache_folder
@@ -17,6 +17,8 @@ class RemoteFile:
     url: str
     sha256: str
     text: bool = True
+    for_0xa5: bytes = b"\xa5"
+    """Copies of the USF norms have a question mark where the host has this byte."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,9 @@ _SHA256 = {
 }
 
 
+_USF_FILES = [name for name in _SHA256 if name.startswith("Cue_Target_Pairs")]
+
+
 def _files(url: str, *names: str, text: bool = True) -> tuple[RemoteFile, ...]:
     return tuple(RemoteFile(name, url + name if url.endswith("/") else url, _SHA256[name], text) for name in names)
 
@@ -81,7 +86,7 @@ CATALOGUE = {
     "usf": Resource(
         "Nelson, McEvoy and Schreiber (1998)",
         "lexicon",
-        _files(_USF, *(name for name in _SHA256 if name.startswith("Cue_Target_Pairs"))),
+        tuple(replace(file, for_0xa5=b"?") for file in _files(_USF, *_USF_FILES)),
     ),
     "wordnet": Resource("Princeton University; Miller (1995)", "nltk", nltk_packages=("wordnet",)),
     "omw": Resource("Bond and Foster (2013)", "nltk", nltk_packages=("wordnet", "omw-1.4")),
@@ -96,6 +101,7 @@ def resource_folder(name: str) -> Path:
 
 
 def downloaded(name: str) -> list[Path]:
-    """A resource's files, or none unless all are in the cache."""
+    """A resource's files in the cache. Each benchmark stands alone, but a part of a lexicon counts for nothing."""
     paths = [resource_folder(name) / file.name for file in CATALOGUE[name].files]
-    return paths if all(path.is_file() for path in paths) else []
+    present = [path for path in paths if path.is_file()]
+    return present if CATALOGUE[name].kind == "similarity" or present == paths else []

@@ -4,6 +4,8 @@ import hashlib
 import http.client
 import logging
 import tempfile
+import time
+import urllib.error
 import urllib.request
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -20,6 +22,12 @@ log = logging.getLogger(__name__)
 
 _TIMEOUT_SECONDS = 60
 _LARGEST_DOWNLOAD = 4_000_000_000
+RETRY_PAUSES = (1.0, 3.0)
+_PROXY_HINT = "Behind a proxy, which NLTK may refuse, fetch the package's zip file by hand and put it under"
+
+
+class _Passing(LexigraftError):
+    """A failure that another attempt may not meet."""
 
 
 def fetch(name: str) -> Path:
@@ -29,15 +37,24 @@ def fetch(name: str) -> Path:
         _fetch_nltk(package)
     folder = resource_folder(name)
     missing = [file for file in resource.files if not _is_whole(folder / file.name, file)]
+    failures = []
     for url in dict.fromkeys(file.url for file in missing):
-        with tempfile.TemporaryDirectory() as scratch:
-            received = Path(scratch, "download")
-            _receive(url, received, name)
-            for file in missing:
-                if file.url == url:
-                    _install(file, received, folder)
+        try:
+            _fetch_files([file for file in missing if file.url == url], folder, name)
+        except LexigraftError as error:
+            failures.append(str(error))
+    require(not failures, " ".join(failures))
     log.info("%s is ready. Credit: %s.", name, resource.credit)
     return folder if resource.files else nltk_folder()
+
+
+def _fetch_files(files: list[RemoteFile], folder: Path, name: str) -> None:
+    """They share one address."""
+    with tempfile.TemporaryDirectory() as scratch:
+        received = Path(scratch, "download")
+        _receive(files[0].url, received, name)
+        for file in files:
+            _install(file, received, folder)
 
 
 def _fetch_nltk(package: str) -> None:
@@ -47,11 +64,21 @@ def _fetch_nltk(package: str) -> None:
         nltk_folder().mkdir(parents=True, exist_ok=True, mode=0o755)
         succeeded = nltk.download(package, download_dir=str(nltk_folder()), quiet=True, raise_on_error=True)
     except (ValueError, OSError) as error:
-        raise LexigraftError(f"NLTK could not download {package}: {error}") from None
-    require(succeeded, f"NLTK could not download {package}.")
+        raise LexigraftError(f"NLTK could not download {package}: {error} {_PROXY_HINT} {nltk_folder()}.") from None
+    require(succeeded, f"NLTK could not download {package}. {_PROXY_HINT} {nltk_folder()}.")
 
 
 def _receive(url: str, target: Path, name: str) -> None:
+    for pause in RETRY_PAUSES:
+        try:
+            return _receive_once(url, target, name)
+        except _Passing as error:
+            log.info("%s Trying again.", error)
+            time.sleep(pause)
+    return _receive_once(url, target, name)
+
+
+def _receive_once(url: str, target: Path, name: str) -> None:
     request = urllib.request.Request(url, headers={"User-Agent": "lexigraft"})
     try:
         with (
@@ -64,11 +91,12 @@ def _receive(url: str, target: Path, name: str) -> None:
                     file.write(chunk)
                     advance(file.tell())
                     require(file.tell() <= _LARGEST_DOWNLOAD, f"{url} sends far more than {name} holds.")
-            require(size in (None, file.tell()), f"The download of {url} was cut short. Try again.")
+            if size not in (None, file.tell()):
+                raise _Passing(f"The download of {url} was cut short.")
     except (OSError, ValueError, http.client.HTTPException) as error:
-        raise LexigraftError(
-            f"{url} could not be downloaded: {error}. Any copy of the file serves too: pass its path."
-        ) from None
+        lasting = isinstance(error, urllib.error.HTTPError) and error.code < 500 and error.code != 429
+        kind = LexigraftError if lasting else _Passing
+        raise kind(f"{url} could not be downloaded: {error}. Any copy of the file serves too: pass its path.") from None
 
 
 def _install(file: RemoteFile, received: Path, folder: Path) -> None:
@@ -83,7 +111,7 @@ def _install(file: RemoteFile, received: Path, folder: Path) -> None:
 
 def _copy_checked(stream: IO[bytes], file: RemoteFile, folder: Path) -> None:
     with replacing(folder / file.name) as target:
-        found = _checksum(stream, file.text, target)
+        found = _checksum(stream, file, target)
         require(
             found == file.sha256,
             f"{file.name} from {file.url} has the checksum {found}, not {file.sha256}, so it was not kept. "
@@ -95,13 +123,13 @@ def _is_whole(path: Path, file: RemoteFile) -> bool:
     if not path.is_file():
         return False
     with open(path, "rb") as stream:
-        return _checksum(stream, file.text) == file.sha256
+        return _checksum(stream, file) == file.sha256
 
 
-def _checksum(stream: IO[bytes], text: bool, copy: IO[bytes] | None = None) -> str:
+def _checksum(stream: IO[bytes], file: RemoteFile, copy: IO[bytes] | None = None) -> str:
     content = hashlib.sha256()
     for chunk in _chunks(stream):
-        content.update(chunk.replace(b"\r", b"") if text else chunk)
+        content.update(chunk.replace(b"\r", b"").replace(b"\xa5", file.for_0xa5) if file.text else chunk)
         if copy:
             copy.write(chunk)
     return content.hexdigest()

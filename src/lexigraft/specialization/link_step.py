@@ -11,7 +11,7 @@ from lexigraft.lexicon.holdout import synonyms_and_antonyms
 from lexigraft.lexicon.lexicon import Relation
 from lexigraft.lexicon.links import Links, link_rows
 from lexigraft.lexicon.load import open_each
-from lexigraft.specialization.blending import joined
+from lexigraft.specialization.spaces import joined
 from lexigraft.specialization.step import StepInputs, StepSettings
 from lexigraft.vectors.vectors import Vectors, check_partition, unit_length
 
@@ -57,6 +57,8 @@ class LinkStep(Generic[Settings]):
         given = settings.lexicon if inputs.lexicon is None else inputs.lexicon
         lexicons = open_each(given, language, inputs.encoding, settings.one_way)
         lexicon = synonyms_and_antonyms(lexicons, inputs.vocabulary, settings.exclude_pairs, settings.exclude_words)
+        if inputs.held_out:
+            lexicon = lexicon.without(inputs.held_out)
         self.lexicons = [lexicon]
 
         def links(relation: Relation) -> Links:

@@ -40,11 +40,12 @@ def skipgram_stage(matrix: np.ndarray, pairs: np.ndarray, settings: SecondStageS
     """A vector file has no output vectors, so they start as copies of the input vectors."""
     from lexigraft.kernels import fused
     from lexigraft.kernels.noise import alias_table, draw_negatives, noise_distribution
+    from lexigraft.kernels.tiles import padded_table
     from lexigraft.randomness import derive_seed
 
     passes = settings.iterations or 5
     size, dim = matrix.shape
-    inputs, outputs = (fused.padded_table(size, dim) for _ in range(2))
+    inputs, outputs = (padded_table(size, dim) for _ in range(2))
     inputs[:, :dim] = outputs[:, :dim] = _LENGTH * matrix
     # Every word may be a negative, or a small glossary's pairs would be drawn as their own negatives.
     noise = alias_table(noise_distribution(np.bincount(pairs[:, 1], minlength=size) + 1, 0.75))

@@ -26,7 +26,7 @@ def specialize(
     overwrite: bool = False,
     **options: Any,
 ) -> Vectors:
-    """Adjust existing vectors with a lexicon, keeping every key and their order.
+    """Adjust existing vectors with a lexicon or a teacher, keeping every key and their order.
 
     Args:
         vectors: A vector file, run, checkpoint or name. It is never changed.
@@ -46,7 +46,8 @@ def specialize(
     if out is not None:
         check_output(out, format, overwrite, source=vectors)
     original = load_vectors(vectors, limit=limit, encoding=encoding, replace_errors=replace_errors)
-    step = make_step(settings, StepInputs(original.vocabulary, lexicon, encoding))
+    named = None if isinstance(lexicon, str) and lexicon == "wordnet" else lexicon  # Each method has its own default.
+    step = make_step(settings, StepInputs(original.vocabulary, named, encoding))
     result = step.apply(original, seed)
     if out is not None:
         write_vectors(result, out, format, overwrite)

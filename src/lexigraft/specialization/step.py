@@ -1,5 +1,6 @@
 """What every step of specialisation has: its common settings, and how it is called."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -14,8 +15,9 @@ class StepSettings:
     """One step of specialisation.
 
     Args:
-        method: Retrofitting (Faruqui et al. 2015), skip-gram on the lexicon's pairs (Kiela et al. 2015), or
-            Attract-Repel (Mrkšić et al. 2017).
+        method: `graft`, in which the text weighs each link; `retrofit` (Faruqui et al. 2015); `skipgram` on the
+            lexicon's pairs (Kiela et al. 2015); `attract-repel` (Mrkšić et al. 2017); or `distill`, from a pretrained
+            encoder.
         lexicon: Names or files of lexicons, which are merged.
         language: The language of named lexicons and of inflection. Default: English, or a run's own.
         exclude_pairs: Benchmark files whose pairs are removed from the lexicon.
@@ -28,13 +30,21 @@ class StepSettings:
     exclude_pairs: list[str] = field(default_factory=list)
     exclude_words: list[str] = field(default_factory=list)
 
+    @property
+    def takes_lexicon(self) -> bool:
+        return True
+
 
 class StepInputs(NamedTuple):
-    """What is known before the vectors are. `lexicon` takes the place of those that the settings name."""
+    """What is known before the vectors are.
+
+    `lexicon` takes the place of those that the settings name, and the pairs `held_out` are removed from them.
+    """
 
     vocabulary: Vocabulary
     lexicon: LexiconInput | None = None
     encoding: str | None = None
+    held_out: Sequence[tuple[str, str]] = ()
 
 
 class Step(Protocol):

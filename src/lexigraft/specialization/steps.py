@@ -1,29 +1,36 @@
 """The table of specialisation steps."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any, NamedTuple, get_type_hints
+from pkgutil import resolve_name
+from typing import Any, NamedTuple, cast, get_type_hints
 
 from lexigraft.errors import require_choice
 from lexigraft.options import build, convert
-from lexigraft.specialization.attract_repel import AttractRepel, AttractRepelSettings
-from lexigraft.specialization.retrofit import Retrofit, RetrofitSettings
-from lexigraft.specialization.second_stage import SecondStage, SecondStageSettings
+from lexigraft.specialization.attract_repel import AttractRepelSettings
+from lexigraft.specialization.distill import DistillSettings
+from lexigraft.specialization.graft_settings import GraftSettings
+from lexigraft.specialization.retrofit import RetrofitSettings
+from lexigraft.specialization.second_stage import SecondStageSettings
 from lexigraft.specialization.step import Step, StepInputs, StepSettings
 
 log = logging.getLogger(__name__)
 
 
 class StepKind(NamedTuple):
+    """The class is named and not imported, so that reading a recipe does not wait for SciPy."""
+
     settings: type[StepSettings]
-    make: Callable[[Any, StepInputs], Step]
+    step_class: str
 
 
 STEPS = {
-    "retrofit": StepKind(RetrofitSettings, Retrofit),
-    "skipgram": StepKind(SecondStageSettings, SecondStage),
-    "attract-repel": StepKind(AttractRepelSettings, AttractRepel),
+    "graft": StepKind(GraftSettings, "graft:Graft"),
+    "distill": StepKind(DistillSettings, "distill:Distill"),
+    "retrofit": StepKind(RetrofitSettings, "retrofit:Retrofit"),
+    "skipgram": StepKind(SecondStageSettings, "second_stage:SecondStage"),
+    "attract-repel": StepKind(AttractRepelSettings, "attract_repel:AttractRepel"),
 }
 
 
@@ -45,4 +52,4 @@ def step_settings(values: Mapping[str, Any], prefix: str = "") -> StepSettings:
 
 
 def make_step(settings: StepSettings, inputs: StepInputs) -> Step:
-    return STEPS[settings.method].make(settings, inputs)
+    return cast(Step, resolve_name(f"lexigraft.specialization.{STEPS[settings.method].step_class}")(settings, inputs))

@@ -18,7 +18,7 @@ from lexigraft.io.sources import PathLike
 from lexigraft.io.yaml_files import read_yaml
 from lexigraft.options import build
 from lexigraft.resources.recipes import locate_config
-from lexigraft.training.recipe import DEFAULT_RECIPE, flatten, load_recipe
+from lexigraft.training.recipe import BASE_RECIPE, flatten, load_recipe
 
 FORMAT_VERSION = 1
 _MOST_VARIANTS = 10_000
@@ -40,7 +40,7 @@ class _File:
 @dataclass(frozen=True)
 class _RunEntry:
     name: str = ""
-    recipe: str = DEFAULT_RECIPE
+    recipe: str = BASE_RECIPE
     options: dict[str, Any] = field(default_factory=dict)
     grid: dict[str, Any] = field(default_factory=dict)
     hold_out: bool = False

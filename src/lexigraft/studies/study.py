@@ -13,10 +13,12 @@ from lexigraft.errors import require
 from lexigraft.evaluation.items import find_rows
 from lexigraft.evaluation.suite import Suite
 from lexigraft.io.atomic import sole_writer, write_json
+from lexigraft.io.file_options import table_path
 from lexigraft.io.fingerprint import content_digest, digest
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.io.versions import read_versioned_json
+from lexigraft.lexicon.load import lexicon_files
 from lexigraft.report.page import lexicon_notes, write_report
 from lexigraft.resources.packaged import demo_texts
 from lexigraft.scores.row import Row
@@ -64,7 +66,7 @@ def study(
         taken = [each.name for pattern in ("results.*", "report.html") for each in out.glob(pattern)]
         require(not taken, f"{out} is not a study, and already holds {', '.join(taken)}. Choose another --out.")
     plan = load_plan(file, options or {}, _CORPUS_OF_VERSION_1 if version == 1 else None)
-    corpus = open_corpus(demo_texts() if corpus is None else corpus, plan.corpus)
+    corpus = open_corpus(demo_texts(version) if corpus is None else corpus, plan.corpus)
     suite = Suite(plan.evaluation, corpus.vocabulary, corpus, standard_data=False)
     failures: list[str] = []
     with sole_writer(out):
@@ -102,7 +104,9 @@ def _scores(made: Made, plan: Plan, suite: Suite, words: list[str] | None) -> li
         asdict(plan.evaluation),
         words,
         [task.name for task in suite.tasks],
-        content_digest([made.vector_file, *suite.data.benchmark_files]),
+        content_digest([made.vector_file, *map(table_path, suite.data.benchmark_files)]),
+        content_digest([*plan.evaluation.files(), *lexicon_files(plan.evaluation.lexicon)]),
+        suite.data.corpus and suite.data.corpus.fingerprint,
     )
     if (stored := load_scores(made.score_file, key)) is not None:
         return stored

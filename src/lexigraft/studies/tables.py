@@ -1,12 +1,11 @@
 """A study's results as Markdown, CSV and LaTeX."""
 
-import csv
-import io
 import re
 from pathlib import Path
 from typing import Any
 
 from lexigraft.io.atomic import write_text
+from lexigraft.io.spreadsheets import csv_text
 from lexigraft.report.page import TextTable
 from lexigraft.scores.row import Row
 from lexigraft.studies.summary import Result, is_headline
@@ -55,7 +54,12 @@ def write_tables(folder: Path, results: list[Result]) -> None:
 def markdown(headings: Any, lines: Any) -> str:
     def line(cells: list[str]) -> str:
         return (
-            "| " + " | ".join(re.sub(r"([|<>*`$\\]|\]\()", r"\\\1", " ".join(cell.split())) for cell in cells) + " |\n"
+            "| "
+            + " | ".join(
+                re.sub(r"([|<>*`$\\~&]|\]\(|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", " ".join(cell.split()))
+                for cell in cells
+            )
+            + " |\n"
         )
 
     return line(headings) + "|---" * len(headings) + "|\n" + "".join(map(line, lines))
@@ -82,15 +86,7 @@ def _csv(results: list[Result]) -> str:
             for suffix, name in (("", "value"), ("_low", "low"), ("_high", "high"))
         }
         records.append({**each.score.as_dict(), "seeds": each.seeds, "control": each.control, **change})
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows([list(record) for record in records[:1]])
-    # A spreadsheet would run a cell that begins like a formula.
-    writer.writerows(
-        ["'" + cell if isinstance(cell, str) and re.match(r"[=+\-@\t\r]", cell) else cell for cell in record.values()]
-        for record in records
-    )
-    return text.getvalue()
+    return csv_text(records)
 
 
 def _heading(row: Row) -> str:

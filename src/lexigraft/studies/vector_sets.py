@@ -1,6 +1,7 @@
 """Making a study's vector sets. What is already there is kept, and one failure does not stop the rest."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -10,8 +11,9 @@ from typing import NamedTuple
 from lexigraft.baselines.baseline import make_baseline
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.evaluation.suite import Suite
-from lexigraft.io.fingerprint import digest
+from lexigraft.io.fingerprint import content_digest, digest
 from lexigraft.studies.plan import Plan, Variant
+from lexigraft.training.resume import ChangedLexicon
 from lexigraft.training.train import train
 from lexigraft.vectors.export import write_vectors
 
@@ -63,7 +65,9 @@ def make_all(plan: Plan, corpus: Corpus, suite: Suite, out: Path, failures: list
 def _baseline(variant: Variant, corpus: Corpus, out: Path) -> Path:
     assert variant.baseline is not None
     kind, settings = variant.baseline
-    path = out / "baselines" / f"{variant.folder}-{digest(kind, asdict(settings), corpus.fingerprint)[:8]}.npz"
+    files = [value for value in vars(settings).values() if isinstance(value, str) and os.path.exists(value)]
+    key = digest(kind, asdict(settings), corpus.fingerprint, *(content_digest([file]) for file in files))
+    path = out / "baselines" / f"{variant.folder}-{key[:8]}.npz"
     return path if path.is_file() else write_vectors(make_baseline(kind, corpus, settings), path)
 
 
@@ -80,5 +84,9 @@ def _run(variant: Variant, seed: int, plan: Plan, corpus: Corpus, suite: Suite, 
         "seed": seed,
     }
     folder = out / "runs" / f"{variant.folder}-seed{seed}"
-    train(corpus, folder, config=variant.recipe, options=options, resume=True)
+    try:
+        train(corpus, folder, config=variant.recipe, options=options, resume=True)
+    except ChangedLexicon:
+        log.info("A lexicon has changed, so %s is trained again.", folder.name)
+        train(corpus, folder, config=variant.recipe, options=options, overwrite=True)
     return folder

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from lexigraft.text.segmenters import SEGMENTED
 from lexigraft.text.tokenizer import Tokenizer, lexicon_key, term_key
 
 MOST_TERM_WORDS = 5
+_CHUNKS_REMEMBERED = 1 << 17
 _JOINTS = re.compile(r"[-_.'&]")
 
 
@@ -72,7 +73,17 @@ class Vocabulary:
 
     def read(self, text: str) -> list[str]:
         """A running text's words, with the longest known terms joined. An unknown compound gives its parts."""
-        words = [part for chunk in self._chunks(text) for part in self._chunk_words(chunk)]
+        return self._joined([part for chunk in self._chunks(text) for part in self._chunk_words(chunk)])
+
+    def read_each(self, texts: Iterable[str]) -> Iterator[list[str]]:
+        """The same for many texts, which is faster."""
+        words_of = lru_cache(_CHUNKS_REMEMBERED)(self._chunk_words)
+        for text in texts:
+            yield self._joined([part for chunk in self._chunks(text) for part in words_of(chunk)])
+
+    def _joined(self, words: list[str]) -> list[str]:
+        if self.tokenizer.language not in SEGMENTED and self._term_starts.isdisjoint(map(str.lower, words[:-1])):
+            return words
         read, place = [], 0
         while place < len(words):
             size = self._term_size(words[place : place + MOST_TERM_WORDS])

@@ -14,38 +14,44 @@ from lexigraft.io.run_folder import RunFolder
 from lexigraft.report.neighbours import probe_words
 from lexigraft.scores.row import Row
 from lexigraft.training.recipe import Recipe
+from lexigraft.training.sweeps import sweep_trial
 from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
 
 
 @contextmanager
-def logging_to_wandb(trainer: pl.Trainer, recipe: Recipe, run: RunFolder) -> Iterator[None]:
-    logger = _start_wandb(recipe, run)
+def logging_to_wandb(trainer: pl.Trainer, recipe: Recipe, run: RunFolder, run_id: str | None) -> Iterator[None]:
+    """A W&B run that the caller has open is logged to, and left open."""
+    os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+    import wandb
+
+    ours = wandb.run is None
+    logger = _start_wandb(recipe, run, run_id)
     trainer.loggers = [*trainer.loggers, logger]
     failed = True
     try:
         yield
         failed = False
     finally:
-        logger.experiment.finish(exit_code=int(failed))
+        if ours:
+            logger.experiment.finish(exit_code=int(failed))
 
 
-def _start_wandb(recipe: Recipe, run: RunFolder) -> WandbLogger:
-    """The run's id is the folder's, so a resumed run continues its curves."""
-    os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+def _start_wandb(recipe: Recipe, run: RunFolder, run_id: str | None) -> WandbLogger:
+    """The id is the folder's or the sweep's, so a resumed run continues its curves."""
     import wandb
 
     settings = recipe.wandb
     logger = WandbLogger(
         name=settings.name or run.path.resolve().name,
         save_dir=run.path,
-        id=run.identity().get("id"),
+        id=sweep_trial() or run_id,
         project=settings.project,
         entity=settings.entity,
         group=settings.group,
         mode=settings.mode,
-        resume="allow" if settings.mode == "online" else None,
+        resume="allow",
         config=recipe.flat(),
     )
     try:

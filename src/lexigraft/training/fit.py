@@ -1,6 +1,7 @@
 """From a corpus and a recipe to a model in memory. Nothing is written or printed."""
 
 import logging
+import re
 import signal
 from collections.abc import Callable
 from pathlib import Path
@@ -9,12 +10,17 @@ from typing import NamedTuple
 
 import pytorch_lightning as pl
 from pytorch_lightning.utilities.exceptions import SIGTERMException
+from torch.multiprocessing import ProcessRaisedException
 
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.errors import Interrupted
+from lexigraft.corpus.growth import GrownCorpus
+from lexigraft.errors import Interrupted, LexigraftError, require
+from lexigraft.io.run_folder import RunFolder
 from lexigraft.models.datamodule import CorpusDataModule
 from lexigraft.models.methods import METHODS
 from lexigraft.models.module import VectorModule
+from lexigraft.models.word2vec.continuing import counts_of, take_over
+from lexigraft.models.word2vec.module import SkipGram
 from lexigraft.specialization.step import Step, StepInputs
 from lexigraft.specialization.steps import make_step
 from lexigraft.training.knowledge import lexicon_encoding, planned_steps
@@ -33,9 +39,8 @@ class Fitted(NamedTuple):
     steps: list[Step]
     seed: int
 
-    def vectors(self) -> Vectors:
-        """The model's vectors, after the steps."""
-        vectors = self.model.vectors()
+    def specialized(self, vectors: Vectors) -> Vectors:
+        """The model's `vectors`, after the steps."""
         for step in self.steps:
             vectors = step.apply(vectors, self.seed)
         return vectors
@@ -46,23 +51,39 @@ def fit(
     recipe: Recipe,
     trainer: pl.Trainer | None = None,
     checkpoint: Path | None = None,
-    when_ready: Callable[[CorpusDataModule], None] | None = None,
+    when_ready: Callable[[Fitted], None] | None = None,
 ) -> Fitted:
     """Train, from `checkpoint` if there is one. `when_ready` is called once every input has been accepted."""
     with tidy_lightning():
         trainer = trainer or make_trainer(recipe, [])
-        method = METHODS[recipe.method]
-        data = resolve_name(method.data_class)(corpus, recipe.data, seed=recipe.seed)
-        model = resolve_name(method.model_class)(data.vocabulary, recipe.model, seed=recipe.seed)
-        steps = _steps(recipe, data) if trainer.is_global_zero else []
+        data, model = _data_and_model(corpus, recipe)
+        fitted = Fitted(data, model, _steps(recipe, data) if trainer.is_global_zero else [], recipe.seed)
         if when_ready:
-            when_ready(data)
+            when_ready(fitted)
         log.info("%s %s on %s.", "Resuming" if checkpoint else "Training", recipe.method, corpus.summary())
         try:
             trainer.fit(model, datamodule=data, ckpt_path=checkpoint, weights_only=True)
         except SIGTERMException:  # Lightning's own handler would exit with 0.
             raise Interrupted("Stopped. Continue with --resume.", signal.SIGTERM) from None
-    return Fitted(data, model, steps, recipe.seed)
+        except ProcessRaisedException as error:  # A forked rank's error comes back as text.
+            if own := re.search(r"lexigraft\.errors\.\w+: (.*)", str(error)):
+                raise LexigraftError(own[1]) from None
+            raise
+    return fitted
+
+
+def _data_and_model(corpus: Corpus, recipe: Recipe) -> tuple[CorpusDataModule, VectorModule]:
+    method = METHODS[recipe.method]
+    earlier = None
+    if recipe.continue_from:
+        require(recipe.method == "skipgram", "Only skip-gram and CBOW can continue from a run.")
+        earlier = SkipGram.load_from_checkpoint(RunFolder(recipe.continue_from).result_checkpoint)
+        corpus = GrownCorpus(corpus.path, counts_of(earlier))
+    data = resolve_name(method.data_class)(corpus, recipe.data, seed=recipe.seed)
+    model = resolve_name(method.model_class)(data.vocabulary, recipe.model, seed=recipe.seed)
+    if earlier:
+        take_over(model, earlier)
+    return data, model
 
 
 def _steps(recipe: Recipe, data: CorpusDataModule) -> list[Step]:

@@ -8,9 +8,10 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.prepare import open_corpus, prepare_corpus, prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.errors import require
+from lexigraft.io.file_options import table_path
 from lexigraft.io.fingerprint import content_digest
 from lexigraft.io.run_folder import RunFolder
-from lexigraft.io.sources import PathLike, existing
+from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.load import lexicon_files
 from lexigraft.training.recipe import Recipe, stated_corpus_options
@@ -24,10 +25,8 @@ _LOSSY = ("lowercase", "drop_punctuation", "mask_digits")
 def check_inputs(given: CorpusInput | Corpus, recipe: Recipe, run: RunFolder) -> None:
     if not isinstance(given, Corpus):
         Inputs(given, recipe.corpus).check_outside(run.path)
-    scoring = recipe.evaluation
-    for path in (*scoring.similarity, *scoring.ranking, *scoring.analogies, *scoring.synonyms):
-        existing(path)
-    lexicon_files(scoring.lexicon)
+    recipe.evaluation.files()
+    lexicon_files(recipe.evaluation.lexicon)
     _knowledge_files(recipe)
     if recipe.model.pretrained:
         locate_vectors(recipe.model.pretrained)
@@ -42,6 +41,8 @@ def corpus_for(given: CorpusInput | Corpus, recipe: Recipe, asked: dict[str, Any
     corpus = open_corpus(given, recipe.corpus, lexicons)
     if not prepared_path(given):
         return corpus
+    if recipe.continue_from and RunFolder(recipe.continue_from).terms.is_file():
+        asked = {"phrases": True, **asked}
     changes = {name: value for name, value in asked.items() if vars(corpus.settings)[name] != value}
     for name, value in changes.items():
         require(
@@ -77,5 +78,5 @@ def _knowledge_files(recipe: Recipe) -> list[PathLike]:
         for name in ("lexicon", "context_lexicon"):
             files += lexicon_files(getattr(settings, name, []))
         for name in ("exclude_pairs", "exclude_words"):
-            files += map(existing, getattr(settings, name, []))
+            files += map(table_path, getattr(settings, name, []))
     return files

@@ -30,6 +30,8 @@ def planned_steps(recipe: Recipe) -> list[StepSettings]:
             exclude_pairs=step.exclude_pairs + data.exclude_pairs,
             exclude_words=step.exclude_words + data.exclude_words,
         )
+        if step.takes_lexicon
+        else step
         for step in recipe.specialize
     ]
 
@@ -42,7 +44,7 @@ def open_lexicons(recipe: Recipe) -> list[Lexicon]:
         contexts = data.lexicon_contexts != "none"
         wanted += [(name, language) for name in data.context_lexicon if contexts]
         unused = [name for name in data.lexicon if (name, language) not in wanted]
-        chosen = data.lexicon != PairSettings().lexicon
+        chosen = data.lexicon not in ([], PairSettings().lexicon)
         if data.synonym_ratio or (contexts and not data.context_lexicon) or (chosen and recipe.corpus.phrases):
             wanted += [(name, language) for name in unused]
         elif chosen and unused:
@@ -55,3 +57,13 @@ def open_lexicons(recipe: Recipe) -> list[Lexicon]:
     for lexicon in lexicons:
         log.info("%s", summary_line(lexicon))
     return lexicons
+
+
+def augments(recipe: Recipe) -> bool:
+    """Whether a lexicon takes part in the training itself."""
+    data = recipe.data
+    return isinstance(data, PairSettings) and (data.synonym_ratio > 0 or data.lexicon_contexts != "none")
+
+
+def name_before_steps(recipe: Recipe) -> str:
+    return "before the steps" if augments(recipe) else "text alone"

@@ -24,9 +24,16 @@ from lexigraft.training.settings import CheckpointSettings, TrainerSettings, Wan
 from lexigraft.vectors.vectors import check_partition
 
 FORMAT_VERSION = 1
-DEFAULT_RECIPE = "skipgram"
+# What a recipe's file extends, and what a study runs, if it names nothing.
+BASE_RECIPE = "skipgram"
+_DEFAULT_RECIPE = "default"
+_AUGMENTING = frozenset(
+    ("data.synonym_ratio", "data.synonym_choice", "data.lexicon_contexts", "data.context_lexicon", "model.partition")
+)
+# The shipped recipes that runs of version 1 knew under another name.
+_FORMER_RECIPES = {CONFIGS / "best.yaml": CONFIGS / "retrofitted.yaml"}
 
-_SCALARS: dict[str, Any] = {"method": str, "seed": int, "deterministic": bool}
+_SCALARS: dict[str, Any] = {"method": str, "seed": int, "deterministic": bool, "continue_from": str | None}
 
 
 def sections_of(method: str) -> dict[str, type]:
@@ -54,9 +61,16 @@ class Recipe:
     method: str = "skipgram"
     seed: int = 0
     deterministic: bool = False
+    continue_from: str | None = None
 
     def __post_init__(self) -> None:
         require_range("seed", self.seed, 0, 2**32)
+        if isinstance(self.model, SkipGramSettings) and isinstance(self.data, PairSettings):
+            require(
+                self.model.objective != "cbow" or self.data.lexicon_contexts == "none",
+                "lexicon_contexts needs skip-gram. CBOW takes a lexicon through synonym_ratio or a step.",
+            )
+            require(self.continue_from or not self.model.freeze, "model.freeze needs --continue_from.")
         for step in self.specialize:
             if isinstance(step, LinkSettings):
                 check_partition(step.partition, self.model.dim)
@@ -74,9 +88,15 @@ class Recipe:
         return yaml.safe_dump(head | asdict(self), sort_keys=False, allow_unicode=True)
 
 
-def load_recipe(config: PathLike, overrides: Mapping[str, Any] | None = None) -> Recipe:
+def default_recipe(options: Mapping[str, Any]) -> str:
+    """The options of augmentation belong to the recipe that augments."""
+    return _DEFAULT_RECIPE if _AUGMENTING.isdisjoint(options) else BASE_RECIPE
+
+
+def load_recipe(config: PathLike, overrides: Mapping[str, Any] | None = None, former: bool = False) -> Recipe:
+    """With `former`, shipped names mean what they meant for a run of version 1."""
     file = locate_config(config)
-    values = {key: value for _, layer in _layers(file, ()) for key, value in layer.items()}
+    values = {key: value for _, layer in _layers(file, (), former) for key, value in layer.items()}
     changes = flatten(overrides or {})
     try:
         return _recipe(values | changes)
@@ -112,17 +132,19 @@ def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _layers(file: Path, extending: tuple[Path, ...]) -> list[tuple[Path, dict[str, Any]]]:
+def _layers(file: Path, extending: tuple[Path, ...], former: bool = False) -> list[tuple[Path, dict[str, Any]]]:
     """The values of each file that this one extends, and then its own."""
+    if former:
+        file = _FORMER_RECIPES.get(file, file)
     require(file.resolve() not in extending, f"{file} extends itself.")
     content = read_yaml(file, FORMAT_VERSION)
-    parent = content.pop("extends", "struct2seq" if content.get("method") == "struct2seq" else DEFAULT_RECIPE)
+    parent = content.pop("extends", "struct2seq" if content.get("method") == "struct2seq" else BASE_RECIPE)
     try:
         own = flatten(content)
         base = None if parent is None else locate_config(str(parent), file.parent)
     except LexigraftError as error:
         raise LexigraftError(f"{file}: {error}") from None
-    return [*(_layers(base, (*extending, file.resolve())) if base else []), (file, own)]
+    return [*(_layers(base, (*extending, file.resolve()), former) if base else []), (file, own)]
 
 
 def _recipe(values: dict[str, Any]) -> Recipe:
@@ -139,12 +161,19 @@ def _recipe(values: dict[str, Any]) -> Recipe:
             raise LexigraftError(
                 f"There is no option {key}.{option_suggestion(key, [*known, *_SCALARS, 'specialize'])}"
             )
+    if grouped["data"].get("lexicon") == [] and _augments(grouped["data"]):
+        del grouped["data"]["lexicon"]  # Augmenting takes WordNet if none is named.
     steps = convert(values.get("specialize") or [], list[dict[str, Any]], "specialize")
     return Recipe(
         **{section: build(kind, grouped[section], f"{section}.") for section, kind in kinds.items()},
         specialize=[step_settings(step, "specialize.") for step in steps],
         **scalars,
     )
+
+
+def _augments(data: dict[str, Any]) -> bool:
+    ratio = convert(data.get("synonym_ratio", 0), float, "data.synonym_ratio")
+    return bool(ratio) or data.get("lexicon_contexts", "none") != "none"
 
 
 _GENSIM_NAMES = {

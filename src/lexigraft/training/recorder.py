@@ -13,15 +13,17 @@ from lexigraft.io.atomic import write_text
 from lexigraft.io.checkpoints import read_checkpoint, write_checkpoint
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.lexicon.holdout import pairs_held
-from lexigraft.models.datamodule import CorpusDataModule
 from lexigraft.models.methods import load_model
-from lexigraft.report.page import lexicon_notes, write_report
+from lexigraft.report.page import MOST_CHANGED, lexicon_notes, score_tables, write_report
 from lexigraft.scores.row import Row
 from lexigraft.training.callbacks.evaluation import Evaluation, logged_scores
 from lexigraft.training.callbacks.history import History
-from lexigraft.training.callbacks.saving import Saving
+from lexigraft.training.callbacks.saving import Saving, check_selectable
+from lexigraft.training.continuing import with_frozen_words
 from lexigraft.training.dashboard import logging_to_wandb
+from lexigraft.training.effects import held_out_scores, most_changed, verdicts
 from lexigraft.training.fit import Fitted
+from lexigraft.training.knowledge import name_before_steps
 from lexigraft.training.recipe import Recipe
 from lexigraft.training.trainer import make_trainer, tidy_lightning
 from lexigraft.vectors.export import write_vectors
@@ -36,67 +38,88 @@ class Recorder(ExitStack):
 
     def __init__(self, run: RunFolder, recipe: Recipe, resume: bool, overwrite: bool) -> None:
         super().__init__()
-        self._run = run
+        self._home, self._run = run, run.workplace(resume, overwrite)
         self._scoring = Evaluation(recipe.evaluation)
-        self._history = History(run, recipe.trainer.enable_progress_bar)
+        self._history = History(self._run, recipe.trainer.enable_progress_bar)
+        self._saving = Saving(self._run, recipe.checkpoint)
         with ExitStack() as stack:
             stack.enter_context(tidy_lightning())
-            self.trainer = make_trainer(recipe, [self._scoring, self._history, Saving(run, recipe.checkpoint)])
+            self.trainer = make_trainer(recipe, [self._scoring, self._history, self._saving])
+            stack.callback(self._leave_together)
             stack.enter_context(run.claimed(resume, overwrite) if self.trainer.is_global_zero else quiet())
             self.push(stack.pop_all())
 
-    def begin(
-        self, recipe: Recipe, identity: tuple[dict[str, str], dict[str, Any]] | None, data: CorpusDataModule
-    ) -> None:
+    def _leave_together(self) -> None:
+        """Lightning kills the first rank when another exits with a status, even while it is uploading to W&B."""
+        if self._saving.stopped_together:
+            torch.distributed.barrier()
+
+    def begin(self, recipe: Recipe, identity: tuple[dict[str, str], dict[str, Any]] | None, fitted: Fitted) -> None:
         """`identity` is what `RunFolder.begin` keeps of a new run's inputs, or None for a run that is resumed."""
         if not self.trainer.is_global_zero:
             return
-        self._scoring.read_data(data.words, data.corpus)
+        self._scoring.read_data(fitted.data.words, fitted.data.corpus)
+        select, model = recipe.checkpoint.select, fitted.model
+        # The user's own callbacks may log anything.
+        if select and select not in model.logged_names and not recipe.trainer.callbacks:
+            check_selectable(select, [*model.logged_names, *self._scoring.logged_names(model.vectors())])
         if identity:
             self._run.begin(recipe.to_yaml(), *identity)
         if recipe.wandb.mode != "disabled":
-            self.enter_context(logging_to_wandb(self.trainer, recipe, self._run))
+            self.enter_context(logging_to_wandb(self.trainer, recipe, self._home, self._run.identity().get("id")))
 
     def finish(self, recipe: Recipe, fitted: Fitted) -> Vectors:
         if not self.trainer.is_global_zero:
             return fitted.model.vectors()
-        run, epochs = self._run, self._history.epochs
-        if recipe.checkpoint.select:
-            fitted = fitted._replace(model=load_model(run.best))
-        vectors = fitted.vectors()
-        if fitted.steps:
+        run = self._run
+        trained = (load_model(run.best) if recipe.checkpoint.select else fitted.model).vectors()
+        vectors = fitted.specialized(trained)
+        if recipe.continue_from and vars(recipe.model)["freeze"]:
+            vectors = with_frozen_words(vectors, recipe.continue_from)
+        if vectors is not trained:
             self._keep_in_checkpoint(vectors)
         save_vocabulary(run, vectors.vocabulary)
         if fitted.data.corpus.settings.phrases:
             write_text(run.terms, (fitted.data.corpus.path / TERMS).read_text("utf-8"))
         write_vectors(vectors, run.vectors, overwrite=True)
+        self._report(recipe, fitted, trained, vectors)
+        if run is not self._home:
+            self._home.replace_with(run)
+        log.info("Wrote %s and %s.", self._home.vectors, self._home.report)
+        return vectors
 
-        name = run.path.resolve().name
-        rows = self._final_scores(recipe, fitted, vectors)
-        rows = [replace(row, vectors=f"{name} ({row.vectors})" if row.vectors else name) for row in rows]
+    def _report(self, recipe: Recipe, fitted: Fitted, trained: Vectors, vectors: Vectors) -> None:
+        # After forked ranks, only the folder knows the epochs.
+        run, epochs = self._run, self._history.epochs or self._run.metrics().get("epochs", [])
+        name, name_before = self._home.path.resolve().name, name_before_steps(recipe)
+        rows, sets = self._scoring.closing_scores(vectors), {name: vectors}
+        before: list[Row] = []
+        changed, judged = [], []
+        if fitted.steps:
+            held_before, held_after = held_out_scores(recipe, fitted, trained)
+            before, rows = self._scoring.closing_scores(trained) + held_before, rows + held_after
+            changed, judged = most_changed(trained, vectors), verdicts(before, rows, name_before, recipe.seed)
+            sets = {name_before: trained, **sets}
+        for logger in self.trainer.loggers:
+            logger.log_metrics(logged_scores(rows, "final/"), self.trainer.global_step)
+            logger.save()
+        before, rows = _named(before, name_before), _named(rows, name)
         held = self._pairs_held(fitted)
-        notes = [f"Corpus: {fitted.data.corpus.summary()}.", *lexicon_notes(held)]
-        write_report(run.report, name, rows, {name: vectors}, {name: epochs}, recipe.to_yaml(), notes)
+        notes = [*judged, f"Corpus: {fitted.data.corpus.summary()}.", *lexicon_notes(held)]
+        tables = {**score_tables(before + rows), MOST_CHANGED: (["word", *sets], changed)}
+        write_report(run.report, name, before + rows, sets, {name: epochs}, recipe.to_yaml(), notes, tables)
         run.write_metrics(
             finished=True,
             epochs=epochs,
             final=[row.as_dict() for row in rows],
+            before_steps=[row.as_dict() for row in before],
+            verdicts=judged,
+            most_changed=changed,
             words_per_epoch=fitted.data.training_words,
+            starting_val_loss=fitted.model.starting_loss,
             partition=vectors.partition,
             lexicon_pairs=held,
         )
-        log.info("Wrote %s and %s.", run.vectors, run.report)
-        return vectors
-
-    def _final_scores(self, recipe: Recipe, fitted: Fitted, vectors: Vectors) -> list[Row]:
-        rows = self._scoring.rows
-        if fitted.steps or recipe.checkpoint.select or recipe.evaluation.full or not rows:
-            rows = self._scoring.score(vectors, recipe.evaluation.full)
-        scores = logged_scores(rows, "final/")
-        for logger in self.trainer.loggers:
-            logger.log_metrics(scores, self.trainer.global_step)
-            logger.save()
-        return rows
 
     def _keep_in_checkpoint(self, vectors: Vectors) -> None:
         """The checkpoint stands for the run's vectors too."""
@@ -113,3 +136,7 @@ class Recorder(ExitStack):
         return {
             each.name: {"held": pairs_held(lexicons, each), "total": len(each.pairs)} for each in suite.data.benchmarks
         }
+
+
+def _named(rows: list[Row], name: str) -> list[Row]:
+    return [replace(row, vectors=f"{name} ({row.vectors})" if row.vectors else name) for row in rows]

@@ -1,23 +1,66 @@
 """Which recipe a run continues with, and what may differ from when it began."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from lexigraft.console import quiet
-from lexigraft.errors import require
+from lexigraft.errors import LexigraftError
+from lexigraft.io.file_options import split_options
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
-from lexigraft.training.recipe import DEFAULT_RECIPE, Recipe, load_recipe
+from lexigraft.lexicon.load import is_named
+from lexigraft.training.continuing import carried_options
+from lexigraft.training.recipe import Recipe, default_recipe, load_recipe
 
 # These do not alter the weights.
-_FREE = ("checkpoint.every_seconds", "trainer.enable_progress_bar", "evaluation.full", "wandb.")
+_FREE = ("checkpoint.every_seconds", "trainer.enable_progress_bar", "trainer.timeout", "evaluation.full", "wandb.")
+_PATHS = (
+    "lexicon", "context_lexicon", "exclude_pairs", "exclude_words", "pretrained", "continue_from", "teacher",
+    "similarity", "ranking", "analogies", "synonyms", "documents", "classification",
+)  # fmt: skip
+
+
+class ChangedLexicon(LexigraftError):
+    """A run differs from what is asked for only by the content of a lexicon."""
 
 
 def recipe_for(run: RunFolder, config: PathLike | None, options: Mapping[str, Any], resume: bool) -> Recipe:
-    """The recipe that is named, or else the run's own, or else the default."""
-    if resume and run.started:
-        return load_recipe(config or run.config, {**_earlier_defaults(run), **options})
-    return load_recipe(config or DEFAULT_RECIPE, options)
+    """The recipe that is named, or else the run's own, or else that of the run that it continues, or the default."""
+    if resume and run.resumable:
+        earlier = _earlier_defaults(run)
+        with quiet():
+            stored = load_recipe(run.config, earlier).flat()
+        if stored["continue_from"] and config:
+            earlier = carried_options(options.get("continue_from", stored["continue_from"]), config)
+        elif not config:
+            earlier |= _found_from(run.identity().get("folder"), stored)
+        return load_recipe(config or run.config, {**earlier, **options}, former=run.identity()["format_version"] == 1)
+    if source := options.get("continue_from"):
+        return load_recipe(config or RunFolder(source).config, {**carried_options(source, config), **options})
+    return load_recipe(config or default_recipe(options), options)
+
+
+def _found_from(folder: str | None, stored: dict[str, Any]) -> dict[str, Any]:
+    """The options that name files by their way from the folder in which the run began."""
+
+    def found(name: str) -> str:
+        there = folder and not is_named(name) and Path(folder, split_options(name)[0]).exists()
+        return os.path.join(folder or "", name) if there else name
+
+    moved = _with_paths(stored, found)
+    return {key: value for key, value in moved.items() if value != stored[key]}
+
+
+def _with_paths(values: dict[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
+    changed = dict(values)
+    for key, value in values.items():
+        if key == "specialize":
+            changed[key] = [_with_paths(step, change) for step in value]
+        elif value and key.rpartition(".")[2] in _PATHS:
+            changed[key] = change(value) if isinstance(value, str) else list(map(change, value))
+    return changed
 
 
 def _earlier_defaults(run: RunFolder) -> dict[str, Any]:
@@ -37,14 +80,15 @@ def check_same(run: RunFolder, recipe: Recipe, inputs: dict[str, str] | None = N
         free.append("corpus.")
     with quiet():
         stored = load_recipe(run.config, _earlier_defaults(run)).flat()
+    # A file may be reached by another way. Its content is compared below.
+    stored, present = (_with_paths(each, os.path.basename) for each in (stored, recipe.flat()))
     changes = [
         f"{key} was {stored.get(key)} and is now {value}"
-        for key, value in recipe.flat().items()
+        for key, value in present.items()
         if stored.get(key) != value and not key.startswith(tuple(free))
     ]
     before = run.identity()["inputs"]
     changes += [f"the {name} has changed" for name, value in (inputs or {}).items() if before.get(name, value) != value]
-    require(
-        not changes,
-        f"{run.path} cannot be resumed: {'; '.join(changes[:6])}. Restore what changed, or start a new run.",
-    )
+    if changes:
+        kind = ChangedLexicon if changes == ["the lexicon has changed"] else LexigraftError
+        raise kind(f"{run.path} cannot be resumed: {'; '.join(changes[:6])}. Restore what changed, or start a new run.")

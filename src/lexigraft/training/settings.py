@@ -1,6 +1,5 @@
 """The options of the training loop, checkpoints and W&B."""
 
-import os
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -17,13 +16,15 @@ class TrainerSettings:
         accelerator: `auto` takes a GPU if there is one.
         devices: Processes on each machine: a number, a list of GPUs, or `auto` for all.
         num_nodes: Machines, under torchrun or SLURM.
-        strategy: `ddp` starts the other processes by running the same command again.
+        strategy: `ddp` starts the other processes by running the same command again. `ddp_fork`, which `auto`
+            takes in a notebook, forks them.
         precision: `bf16-mixed` speeds Struct2Seq up where the processor has bfloat16.
         limit_train_batches: Use only this many batches of each epoch, or this share.
         limit_val_batches: Use only this many validation batches, or this share.
         enable_progress_bar: Show a bar on a terminal.
         callbacks: Further callbacks, each a `class_path` with `init_args`. This runs the code that it names.
         logger: Further loggers, in the same form.
+        timeout_minutes: How long ranks wait for each other, such as while the first evaluates.
     """
 
     max_epochs: int = 10
@@ -31,19 +32,21 @@ class TrainerSettings:
     accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
     devices: int | list[int] | Literal["auto"] = 1
     num_nodes: int = 1
-    strategy: Literal["auto", "ddp"] = "auto"
+    strategy: Literal["auto", "ddp", "ddp_fork", "ddp_notebook"] = "auto"
     precision: Literal["32-true", "bf16-mixed"] = "32-true"
     limit_train_batches: int | float | None = None
     limit_val_batches: int | float | None = None
     enable_progress_bar: bool = True
     callbacks: list[dict[str, Any]] = field(default_factory=list)
     logger: list[dict[str, Any]] = field(default_factory=list)
+    timeout_minutes: float = 240.0
 
     def __post_init__(self) -> None:
         require_range("max_epochs", self.max_epochs, 1)
         require(self.max_steps == -1 or self.max_steps > 0, f"max_steps must be above 0, not {self.max_steps}.")
         require_range("num_nodes", self.num_nodes, 1)
         require(self.limit_train_batches != 0, "limit_train_batches must be above 0.")
+        require(0 < self.timeout_minutes < 1e6, f"timeout_minutes must be above 0, not {self.timeout_minutes}.")
         require(self.devices, "devices must be at least 1.")
 
 
@@ -83,9 +86,3 @@ class WandbSettings:
     entity: str | None = None
     group: str | None = None
     name: str | None = None
-
-
-def several_processes(settings: TrainerSettings) -> bool:
-    """Whether another rank may be at work in the same folder."""
-    launched = "LOCAL_RANK" in os.environ or "SLURM_PROCID" in os.environ
-    return launched or settings.devices != 1 or settings.num_nodes > 1

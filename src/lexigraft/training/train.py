@@ -12,11 +12,14 @@ from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.errors import require
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
+from lexigraft.training.continuing import check_continuable, earlier_terms
+from lexigraft.training.idle_options import warn_of_idle_options
 from lexigraft.training.inputs import check_inputs, corpus_for, corpus_options, fingerprints
 from lexigraft.training.knowledge import open_lexicons
+from lexigraft.training.launchers import several_processes
 from lexigraft.training.recipe import flatten
 from lexigraft.training.resume import check_same, recipe_for
-from lexigraft.training.settings import several_processes
+from lexigraft.training.sweeps import sweep_options
 from lexigraft.vectors.load import load_vectors
 from lexigraft.vectors.vectors import Vectors
 
@@ -33,29 +36,31 @@ def train(
     resume: bool = False,
     deterministic: bool = False,
     overwrite: bool = False,
+    continue_from: PathLike | None = None,
 ) -> Vectors:
     """Train word vectors by a recipe.
 
     Args:
         corpus: A prepared corpus, or anything that `prepare` takes.
         out: The run's folder.
-        config: A recipe's name or a YAML file. Default: skipgram, or the run's own when resuming.
+        config: A recipe's name or a YAML file. Default: the run's own when resuming, skipgram if an option of
+            augmentation is set, and otherwise the recipe named default.
         options: Changes to the recipe, such as `{"model.dim": 100}`.
         seed: The seed of the starting weights and of all sampling.
         resume: Continue the run in `out` from its last checkpoint, or start it if there is none.
         deterministic: Give the same bytes for the same seed and number of threads.
-        overwrite: Replace a run that is already there.
+        overwrite: Replace a run that is already there, once the new one is whole.
+        continue_from: A run whose recipe, tables and words this one starts from. That run is left as it is.
     """
 
     require(not (resume and overwrite), "Give --resume or --overwrite, not both.")
-    run, changes = RunFolder(out), flatten(options or {})
-    if seed is not None:
-        changes["seed"] = seed
-    if deterministic:
-        changes["deterministic"] = True
-    recipe = recipe_for(run, config, changes, resume)
-    if resume and run.started:
-        asked = run.identity()["derived"] | corpus_options(corpus, None, recipe, changes)
+    run, changes = RunFolder(out), sweep_options() | flatten(options or {})
+    named = {"seed": seed, "deterministic": deterministic or None, "continue_from": continue_from}
+    changes |= {name: value for name, value in named.items() if value is not None}
+    work = run.workplace(resume, overwrite)
+    recipe = recipe_for(work, config, changes, resume)
+    if resume and work.resumable:
+        asked = work.identity()["derived"] | corpus_options(corpus, None, recipe, changes)
     else:
         asked = corpus_options(corpus, config, recipe, changes)
     check_inputs(corpus, recipe, run)
@@ -63,25 +68,29 @@ def train(
         run.check_free(resume, overwrite)
     if path := prepared_path(corpus):  # Its language decides which lexicons are read.
         recipe = replace(recipe, corpus=replace(Corpus(path).settings, **asked))
+    warn_of_idle_options(recipe, changes)
     lexicons = open_lexicons(recipe)
+    if recipe.continue_from:
+        check_continuable(recipe.continue_from, run, recipe.corpus)
+        lexicons += earlier_terms(recipe.continue_from)
 
     # Lightning takes seconds to import, so it waits for the checks that need none of it.
     from lexigraft.training.fit import fit
     from lexigraft.training.recorder import Recorder
 
     with Recorder(run, recipe, resume, overwrite) as recorder:
-        resuming = resume and run.started
+        resuming = resume and work.resumable
         if resuming:
-            check_same(run, recipe)
+            check_same(work, recipe)
         prepared = corpus_for(corpus, recipe, asked, lexicons)
         recipe = replace(recipe, corpus=prepared.settings)
         inputs = fingerprints(recipe, prepared)
         if resuming:
-            check_same(run, recipe, inputs)
-        if resuming and run.finished:
+            check_same(work, recipe, inputs)
+        if resuming and work is run and run.finished:
             log.info("%s is already finished.", run.path)
             return load_vectors(run.path)
-        checkpoint = run.last if resuming and run.last.is_file() else None
+        checkpoint = work.last if resuming and work.last.is_file() else None
         identity = None if resuming else (inputs, asked)
         fitted = fit(prepared, recipe, recorder.trainer, checkpoint, partial(recorder.begin, recipe, identity))
         return recorder.finish(recipe, fitted)

@@ -6,6 +6,7 @@ from argparse import ArgumentError
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -15,27 +16,31 @@ from jsonargparse import ArgumentParser
 from lightning_fabric.utilities.exceptions import MisconfigurationException
 from pytorch_lightning.callbacks import Checkpoint
 from pytorch_lightning.loggers import Logger
-from pytorch_lightning.plugins.environments import SLURMEnvironment
+from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.plugins.io import CheckpointIO
+from pytorch_lightning.strategies import DDPStrategy
 
 from lexigraft.errors import LexigraftError
 from lexigraft.io.checkpoints import read_checkpoint, write_checkpoint
+from lexigraft.training.launchers import alone_in_slurm_job, check_process_count
 from lexigraft.training.recipe import Recipe
+
+# How a forked rank hands its bare weights back.
+_FORKED_WEIGHTS = ".temp.ckpt"
 
 
 def make_trainer(recipe: Recipe, callbacks: list[pl.Callback]) -> pl.Trainer:
     options = asdict(recipe.trainer)
-    del options["enable_progress_bar"]
+    del options["enable_progress_bar"], options["timeout_minutes"]
     callbacks = _instances(options.pop("callbacks"), pl.Callback) + callbacks
     loggers = _instances(options.pop("logger"), Logger)
     if options["accelerator"] == "auto" and not torch.cuda.is_available():
         options["accelerator"] = "cpu"  # Apple's GPU is used only when named.
-    # Lightning's requeueing would keep checkpoints of its own beside the run's.
     plugins: list[Any] = [AtomicCheckpointIO()]
-    if SLURMEnvironment.detect():
-        plugins.append(SLURMEnvironment(auto_requeue=False))
+    if alone_in_slurm_job(recipe.trainer):
+        plugins.append(LightningEnvironment())
     try:
-        return pl.Trainer(
+        trainer = pl.Trainer(
             **options,
             callbacks=callbacks,
             logger=loggers or False,
@@ -48,8 +53,13 @@ def make_trainer(recipe: Recipe, callbacks: list[pl.Callback]) -> pl.Trainer:
             use_distributed_sampler=False,
             log_every_n_steps=1,
         )
-    except (MisconfigurationException, ValueError, TypeError) as error:
+    except (MisconfigurationException, ValueError, TypeError, RuntimeError) as error:
         raise LexigraftError(f"The trainer's settings cannot be used: {error}") from None
+    check_process_count(recipe.trainer, trainer.world_size)
+    if isinstance(trainer.strategy, DDPStrategy):
+        # Its only public way in would take the choice of strategy from Lightning.
+        trainer.strategy._timeout = timedelta(minutes=recipe.trainer.timeout_minutes)  # noqa: SLF001
+    return trainer
 
 
 @contextmanager
@@ -65,6 +75,8 @@ def tidy_lightning() -> Iterator[None]:
             for message in (
                 ".*LeafSpec",
                 "GPU available but not used",
+                "There is a wandb run already in progress",
+                "The `srun` command is available",
                 ".*resuming from a checkpoint that ended before",
                 "Total length of `list` across ranks is zero",
             ):
@@ -84,7 +96,7 @@ def _instances(entries: list[dict[str, Any]], base: type) -> list[Any]:
     parser = ArgumentParser(exit_on_error=False)
     parser.add_argument("--entries", type=list[base])  # type: ignore[valid-type]
     try:
-        return list(parser.instantiate_classes(parser.parse_object({"entries": entries})).entries)
+        return list(parser.instantiate(parser.parse_object({"entries": entries})).entries)
     except (ArgumentError, MisconfigurationException, TypeError, ValueError, ImportError) as error:
         raise LexigraftError(f"A {base.__name__.lower()} of the recipe could not be made: {error}") from None
 
@@ -96,6 +108,8 @@ class AtomicCheckpointIO(CheckpointIO):
         write_checkpoint(checkpoint, Path(path))
 
     def load_checkpoint(self, path: Any, map_location: Any = None, weights_only: bool | None = None) -> dict[str, Any]:
+        if Path(path).name == _FORKED_WEIGHTS:
+            return dict(torch.load(path, weights_only=True))
         return read_checkpoint(path)
 
     def remove_checkpoint(self, path: Any) -> None:

@@ -10,13 +10,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from lexigraft.console import Tally
 from lexigraft.corpus.word_lists import words_of
 from lexigraft.errors import LexigraftError, require, require_choice
-from lexigraft.io.atomic import check_writable, replacing
+from lexigraft.io.atomic import check_writable, replacing, replacing_folder
 from lexigraft.io.sources import PathLike
 from lexigraft.vectors.formats.detection import word_list_for
-from lexigraft.vectors.formats.writers import WRITERS, Format
+from lexigraft.vectors.formats.writers import FOLDER_WRITERS, WRITERS, Format
 from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.trained import Table
 from lexigraft.vectors.vectors import Vectors, require_finite
@@ -48,7 +50,8 @@ def export(
     Args:
         vectors: A run, checkpoint, vector file or name.
         out: The file to write. Its name may end in .gz, .bz2 or .xz.
-        format: Default: by the name, which ends in .bin, .txt or .vec, .glove, .kv, .npz or .tsv.
+        format: Default: by the name, which ends in .bin, .txt or .vec, .glove, .kv, .npz or .tsv. fasttext and
+            spacy, which writes a folder, must be named.
         table: A skip-gram run's input vectors, output vectors or their sum, before any specialisation.
         limit: Keep only this many first rows.
         vocabulary: Keep only the words of this prepared corpus, or of this file with a word on each line.
@@ -73,6 +76,9 @@ def check_output(
         origin = Path(source).expanduser().resolve()
         is_input = Path(path).expanduser().resolve() in (origin, origin / "vectors.bin")
         require(not is_input, f"{path} is the input, which is never changed. Name another file.")
+    if format in FOLDER_WRITERS:
+        _check_folder(Path(path).expanduser(), format, overwrite)
+        return format
     target = check_writable(path, overwrite)
     compressed = target.suffix.lower() in _COMPRESSORS
     if format is None:
@@ -82,7 +88,7 @@ def check_output(
             f"The name {target.name} gives no format. End it in {', '.join(_BY_SUFFIX)}, or give --format.",
         )
         format = _BY_SUFFIX[suffix]
-    require_choice("format", format, WRITERS)
+    require_choice("format", format, [*WRITERS, *FOLDER_WRITERS])
     require(not (compressed and format == "numpy"), f"{target}: NumPy cannot open a compressed .npz.")
     if format == "projector":
         check_writable(word_list_for(target), overwrite)
@@ -94,11 +100,22 @@ def write_vectors(vectors: Vectors, path: PathLike, format: Format | None = None
     target = Path(path).expanduser()
     for words, rows in vectors.blocks():
         require_finite(words, rows, f"{target} was not written")
-    if not WRITERS[format].keeps_spaces:
-        vectors = Vectors(_separable_keys(vectors.words, target), vectors.matrix)
+    if format in FOLDER_WRITERS:
+        with replacing_folder(target) as folder:
+            FOLDER_WRITERS[format].write(vectors, folder)
+        return target
+    if not WRITERS[format].keeps_spaces and (keys := _separable_keys(vectors.words, target)) != vectors.words:
+        vectors = vectors.select(np.arange(len(keys)), keys)
     with _output(target) as stream:
         WRITERS[format].write(vectors, stream, target)
     return target
+
+
+def _check_folder(folder: Path, format: Format, overwrite: bool) -> None:
+    require(not folder.is_file(), f"{folder} is a file. The format {format} needs a folder.")
+    names = set(os.listdir(folder)) if folder.is_dir() else set()
+    require(names <= FOLDER_WRITERS[format].files, f"{folder} holds other files. Choose another folder.")
+    require(overwrite or not names, f"{folder} already exists. Give --overwrite to replace it.")
 
 
 @contextmanager

@@ -1,8 +1,12 @@
 """Vectors from wherever they are: a file, a run, a checkpoint or a name."""
 
 import logging
+import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
 
 from lexigraft.errors import require
 from lexigraft.io.run_folder import RunFolder
@@ -11,13 +15,21 @@ from lexigraft.vectors.formats.collector import Collector
 from lexigraft.vectors.formats.detection import read_vectors, zip_names
 from lexigraft.vectors.pretrained import locate_vectors
 from lexigraft.vectors.run_vocabulary import run_vocabulary
+from lexigraft.vectors.spelling import HashedSpelling
 from lexigraft.vectors.trained import Table
 from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
 
 
-VectorsInput = Vectors | PathLike
+class HasKeyedVectors(Protocol):
+    """gensim's `KeyedVectors`, and our stand-in for it."""
+
+    index_to_key: Any
+    vectors: Any
+
+
+VectorsInput = Vectors | PathLike | HasKeyedVectors
 
 
 def load_vectors(
@@ -32,16 +44,17 @@ def load_vectors(
     """Load word vectors. A file is streamed, so only the rows kept take memory.
 
     Args:
-        source: A vector file, a run, a checkpoint, `google-news-sample`, or a name that gensim downloads.
+        source: A vector file, a run, a checkpoint, `KeyedVectors`, `google-news-sample`, or a name that gensim
+            downloads.
         limit: Keep only this many first rows.
         vocabulary: Keep only the keys that match these words, in any case.
         table: The input vectors of a skip-gram run or checkpoint, its output vectors, or their sum.
         encoding: The encoding of a file that is not UTF-8.
         replace_errors: Replace bytes that are not valid in a key.
     """
-    if isinstance(source, Vectors):
+    if not isinstance(source, str | os.PathLike):
         require(table is None, "Only a run or a checkpoint has input and output tables.")
-        return _selected(source, "The vectors", limit, vocabulary)
+        return _selected(as_vectors(source), "The vectors", limit, vocabulary)
     run = RunFolder(source)
     if run.path.name == run.vectors.name and table is None and RunFolder(run.path.parent).finished:
         run = RunFolder(run.path.parent)
@@ -66,6 +79,21 @@ def load_vectors(
     if run.started:
         vectors.partition = run.metrics().get("partition")
         vectors.vocabulary = run_vocabulary(run, vectors.words)
+    return vectors
+
+
+def as_vectors(source: Any) -> Vectors:
+    """Vectors in memory: ours, `KeyedVectors`, or a model that has those as its `wv`."""
+    keyed = getattr(source, "wv", source)
+    if isinstance(keyed, Vectors):
+        return keyed
+    if hasattr(keyed, "to_lexigraft"):
+        return keyed.to_lexigraft()
+    require(hasattr(keyed, "index_to_key"), f"Expected vectors, a path or a name, but found {source!r:.60}.")
+    size = sum(key is not None for key in keyed.index_to_key)
+    vectors = Vectors(map(str, keyed.index_to_key[:size]), keyed.vectors[:size])
+    if getattr(keyed, "bucket", 0):
+        vectors.own_ngrams = HashedSpelling(keyed.vectors_ngrams.view(np.uint8), keyed.min_n, keyed.max_n)
     return vectors
 
 

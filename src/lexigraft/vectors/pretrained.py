@@ -8,6 +8,7 @@ from pathlib import Path
 from lexigraft.errors import LexigraftError
 from lexigraft.io.sources import PathLike, existing
 from lexigraft.resources import nltk_data
+from lexigraft.resources.extras import gensim_module
 
 GOOGLE_NEWS_SAMPLE = "google-news-sample"
 _GENSIM_NAMES = ("word2vec-", "glove-", "fasttext-", "conceptnet-")
@@ -33,7 +34,7 @@ def _google_news_sample() -> Path:
 
 def _from_gensim(name: str) -> Path:
     """gensim's downloader checks the checksum and keeps the file. Only its path is asked for, so no loader runs."""
-    from gensim import downloader
+    downloader = gensim_module("gensim.downloader", f"Downloading {name}")
 
     kept = Path(downloader.BASE_DIR, name, f"{name}.gz")
     if kept.is_file():

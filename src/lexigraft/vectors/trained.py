@@ -22,7 +22,13 @@ def check_table(table: Table, words: list[str], contexts: list[str]) -> None:
 
 
 def chosen_table(
-    table: Table, words: list[str], contexts: list[str], inputs: np.ndarray, outputs: np.ndarray, center: bool
+    table: Table,
+    words: list[str],
+    contexts: list[str],
+    inputs: np.ndarray,
+    outputs: np.ndarray,
+    center: bool,
+    output_share: float,
 ) -> Vectors:
     """A copy of skip-gram's input table, its output table or their sum."""
     check_table(table, words, contexts)
@@ -31,7 +37,8 @@ def chosen_table(
             words = contexts
         matrix = outputs[: len(words)].copy()
     elif table == "sum":
-        matrix = inputs + outputs[: len(words)]
+        matrix = np.float32(output_share) * outputs[: len(words)]
+        matrix += inputs
     else:
         matrix = inputs.copy()
     if center:

@@ -1,14 +1,20 @@
 """The result of every method: words and a matrix."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from lexigraft.errors import LexigraftError, require, suggestion
+from lexigraft.resources.extras import gensim_module
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.composition import embed_words, weighted_means
+from lexigraft.vectors.nearest import nearest_rows
+from lexigraft.vectors.spelling import FittedSpelling, HashedSpelling, Spelling
+
+Query = str | np.ndarray | Sequence[str | np.ndarray]
 
 _BLOCK_VALUES = 4_000_000
 
@@ -35,6 +41,8 @@ class Vectors:
         self.matrix = _csr_array(matrix) if sparse else np.asarray(matrix, np.float32)
         self.features = None if features is None else list(features)
         self.partition = partition
+        self.own_ngrams: HashedSpelling | None = None
+        self._fitted: tuple[Vocabulary, FittedSpelling] | None = None
         require(
             self.matrix.ndim == 2 and self.matrix.shape[0] == len(self.words),
             f"{len(self.words)} words need a matrix with as many rows, but its shape is {self.matrix.shape}.",
@@ -79,13 +87,81 @@ class Vectors:
         """The row of a word or term as it is written, else as the tokeniser reads it, else in any case."""
         return self.vocabulary.find(word)
 
-    def most_similar(self, word: str, topn: int = 10) -> list[tuple[str, float]]:
-        """The nearest words by cosine, with their cosines."""
-        index = self.row_of(word)
-        cosines = self.cosines(self.unit_rows([index]))[0]
-        cosines[index] = -np.inf
-        nearest = np.argsort(-cosines, kind="stable")[: max(0, min(topn, len(self) - 1))]
-        return [(self.words[row], float(cosines[row])) for row in nearest]
+    def embed(self, words: str | Iterable[str]) -> np.ndarray:
+        """A row for each word or term, or one vector for a string.
+
+        An unseen word's row is guessed from its spelling, and is zero only if none of its n-grams is known.
+        """
+        if isinstance(words, str):
+            return np.asarray(self.embed([words])[0])
+        return embed_words(list(words), self.vocabulary, self.matrix, self.spelling, self.own_ngrams is not None)
+
+    def encode(self, texts: str | Iterable[str]) -> np.ndarray:
+        """A row for each text, or one vector for a string: the mean of its words, the frequent ones counting less."""
+        if isinstance(texts, str):
+            return np.asarray(self.encode([texts])[0])
+        return weighted_means(self.vocabulary.read_each(texts), self.vocabulary, self.embed)
+
+    def spelling(self) -> Spelling:
+        return self.own_ngrams or self.fitted_spelling()
+
+    def fitted_spelling(self) -> FittedSpelling:
+        if self._fitted is None or self._fitted[0] is not self.vocabulary:
+            self._fitted = self.vocabulary, FittedSpelling(self.vocabulary)
+        return self._fitted[1]
+
+    def most_similar(
+        self,
+        word: Query | None = None,
+        topn: int = 10,
+        *,
+        positive: Query | None = None,
+        negative: Query | None = None,
+        limit: int | None = None,
+    ) -> list[tuple[str, float]]:
+        """The nearest words by cosine, with their cosines.
+
+        The query is the sum of the `positive` words or vectors less the `negative` ones, each of unit length.
+        `word` counts as positive. Only the `limit` commonest words are candidates.
+        """
+        return self._answers([self._query(_terms(word) + _terms(positive), _terms(negative))], topn, limit)[0]
+
+    def most_similar_each(
+        self, queries: Iterable[Query | Mapping[str, Query]], topn: int = 10, *, limit: int | None = None
+    ) -> list[list[tuple[str, float]]]:
+        """Many queries at once, which is far faster. Each may also be a mapping with `positive` and `negative`."""
+        sides = (each if isinstance(each, Mapping) else {"positive": each} for each in queries)
+        asked = [self._query(_terms(each.get("positive")), _terms(each.get("negative"))) for each in sides]
+        return self._answers(asked, topn, limit)
+
+    def to_gensim(self) -> Any:
+        """A copy as gensim's `KeyedVectors`."""
+        keyed = gensim_module("gensim.models", "to_gensim()").KeyedVectors(self.dim)
+        keyed.add_vectors(self.words, self.rows(slice(None)))
+        if self.vocabulary.counts is not None:
+            keyed.expandos["count"] = self.vocabulary.counts.copy()
+        return keyed
+
+    def _query(self, positive: list[Any], negative: list[Any]) -> tuple[np.ndarray, list[int]]:
+        """The query's vector, and the rows of the words that it names."""
+        require(positive or negative, "Give a word, or positive or negative words.")
+        total, named = np.zeros(self.dim, np.float32), []
+        for terms, sign in ((positive, 1), (negative, -1)):
+            for term in terms:
+                if isinstance(term, str):
+                    named.append(self.row_of(term))
+                    term = self.rows(named[-1:])[0]
+                require(np.shape(term) == (self.dim,), f"A query is a word or a vector of {self.dim} numbers.")
+                total += sign * unit_length(np.asarray(term, np.float32))
+        return unit_length(total), named
+
+    def _answers(
+        self, asked: list[tuple[np.ndarray, list[int]]], topn: int, limit: int | None
+    ) -> list[list[tuple[str, float]]]:
+        require(limit is None or limit > 0, f"limit must be at least 1, not {limit}.")
+        queries, named = np.array([query for query, _ in asked]), [rows for _, rows in asked]
+        found = nearest_rows(self.matrix[:limit], self.norms(slice(limit)), queries, topn, named)
+        return [[(self.words[row], cosine) for row, cosine in zip(rows, cosines.tolist())] for rows, cosines in found]
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine of two words."""
@@ -113,7 +189,7 @@ class Vectors:
         """Some rows, perhaps under other spellings."""
         vocabulary = self.vocabulary.subset(rows, words)
         selected = Vectors(vocabulary.words, self.matrix[rows], features=self.features, partition=self.partition)
-        selected.vocabulary = vocabulary
+        selected.vocabulary, selected.own_ngrams = vocabulary, self.own_ngrams
         return selected
 
     def with_matrix(self, matrix: Any, partition: int | None = None) -> "Vectors":
@@ -193,3 +269,13 @@ def check_partition(partition: float | None, dim: int) -> int | None:
     require(0 < partition <= 1, f"partition is a share of the vector, above 0 and at most 1, not {partition}.")
     require(round(partition * dim), f"partition {partition} of {dim} dimensions holds none.")
     return round(partition * dim) if round(partition * dim) < dim else None
+
+
+def _terms(query: Query | None) -> list[Any]:
+    if query is None:
+        return []
+    return (
+        [query]
+        if isinstance(query, str) or (isinstance(query, np.ndarray) and query.dtype.kind == "f" and query.ndim == 1)
+        else list(query)
+    )

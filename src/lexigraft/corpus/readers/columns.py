@@ -1,9 +1,12 @@
 """Corpora with a text column: JSON Lines, CSV, Parquet and Hugging Face datasets."""
 
+import ast
 import io
 import math
 import os
+import re
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -12,19 +15,29 @@ import pyarrow.parquet
 
 from lexigraft.console import Tally
 from lexigraft.corpus.passages import Passage, Sentence
+from lexigraft.corpus.readers.plain import without_markup
 from lexigraft.errors import LexigraftError
 from lexigraft.io.json_lines import json_records
 from lexigraft.io.lines import composed
 from lexigraft.io.sources import Source
 from lexigraft.io.tables import read_table
+from lexigraft.text.vocabulary import MOST_TERM_WORDS
 
 HUB_PREFIX = "hf:"
+_WIKIEXTRACTOR_FIELDS = {"id", "url", "title"}
+_QUOTED = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
+_PRINTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED.pattern}),?\s*+)++\]")
 
 
 def read_jsonl(source: Source, column: str, encoding: str | None) -> Iterator[Passage]:
     records = json_records(source, encoding)
-    values = (record[find_column(record, column, f"{source.name}, line {line}")] for line, record in records)
-    return read_values(values, source.name)
+
+    def value_of(line: int, record: dict[str, Any]) -> Any:
+        value = record[find_column(record, column, f"{source.name}, line {line}")]
+        extracted = isinstance(value, str) and record.keys() >= _WIKIEXTRACTOR_FIELDS
+        return without_markup(value) if extracted else value
+
+    return read_values(starmap(value_of, records), source.name)
 
 
 def read_csv(source: Source, column: str, encoding: str | None) -> Iterator[Passage]:
@@ -94,18 +107,39 @@ def read_values(values: Iterable[Any], name: str) -> Iterator[Passage]:
     for number, value in enumerate(values, 1):
         if isinstance(value, np.ndarray):
             value = value.tolist()
-        if _is_missing(value):
+        elif isinstance(value, str) and value.startswith("[") and _PRINTED_LIST.fullmatch(value):
+            value = _printed_tokens(value, f"{name}, record {number}")
+        if is_missing(value):
             missing.add(f"record {number}")
         elif isinstance(value, str):
             yield from filter(str.strip, _clean(value).splitlines())
         elif isinstance(value, list | tuple) and all(isinstance(token, str) for token in value):
-            yield Sentence([_clean(token) for token in value])
+            items = [_clean(token) for token in value]
+            yield from filter(str.strip, items) if _are_texts(items) else [Sentence(items)]
         else:
             raise LexigraftError(f"{name}, record {number}: expected text or tokens, but found {value!r:.60}.")
     missing.warn(name)
 
 
-def _is_missing(value: Any) -> bool:
+def _printed_tokens(text: str, where: str) -> list[str]:
+    """pandas writes a list of tokens to CSV as Python prints it."""
+    try:
+        return [ast.literal_eval(token) if "\\" in token else token[1:-1] for token in _QUOTED.findall(text)]
+    except (SyntaxError, ValueError):
+        raise LexigraftError(f"{where}: {text[:60]!r} is not a valid list of tokens.") from None
+
+
+def _are_texts(items: list[str]) -> bool:
+    """Whether a list holds a document's sentences or paragraphs. A list of tokens has few spaces, in its terms."""
+    spaced = [item for item in items if " " in item]
+    if 2 * len(spaced) <= len(items):
+        return False
+    return any(item.rstrip()[-1:] in ".!?" or item.count(" ") >= MOST_TERM_WORDS for item in spaced) or all(
+        item.count(" ") > 1 for item in items
+    )
+
+
+def is_missing(value: Any) -> bool:
     """None, or one of pandas's marks for an empty cell."""
     return value is None or (isinstance(value, float) and math.isnan(value)) or type(value).__name__ == "NAType"
 

@@ -5,14 +5,17 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH, Sentence
-from lexigraft.errors import LexigraftError
+from lexigraft.errors import LexigraftError, require
 
+PLUS_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
+_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")
 _RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
 
 
 def read_conllu(lines: Iterable[tuple[int, str]], name: str) -> Iterator[Sentence]:
     rows: list[list[str]] = []
     label, first_line, count = "", 0, 0
+    declared: list[str] = []
     for number, line in chain(lines, [(0, "")]):
         if not line.strip():
             if rows:
@@ -22,8 +25,15 @@ def read_conllu(lines: Iterable[tuple[int, str]], name: str) -> Iterator[Sentenc
         elif line.startswith("#"):
             if named := re.match(r"#\s*sent_id\s*=\s*(.+)", line):
                 label = named[1].strip()
+            elif named := PLUS_COLUMNS.match(line):
+                declared = named[1].upper().split()
+                require("FORM" in declared, f"{name}, line {number}: global.columns names no FORM.")
         else:
             fields = line.rstrip().split("\t") if "\t" in line else line.split()
+            if declared:
+                require(len(fields) == len(declared), f"{name}, line {number}: expected {len(declared)} columns.")
+                values = {"ID": str(len(rows) + 1), **dict(zip(declared, fields))}
+                fields = [values.get(column, "_") for column in _COLUMNS]
             if len(fields) < 8:
                 raise LexigraftError(f"{name}, line {number}: CoNLL-U has 10 columns, not {len(fields)}.")
             if not _RANGE_OR_EMPTY_NODE.fullmatch(fields[0]):

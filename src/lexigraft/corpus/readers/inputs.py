@@ -10,10 +10,10 @@ from typing import Any
 from lexigraft.corpus.corpus import Corpus, is_corpus
 from lexigraft.corpus.passages import Passage, Sentence
 from lexigraft.corpus.readers import columns, markup, plain
-from lexigraft.corpus.readers.conllu import read_conllu
+from lexigraft.corpus.readers.conllu import PLUS_COLUMNS, read_conllu
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.fingerprint import digest, files_digest
+from lexigraft.io.fingerprint import content_digest, digest
 from lexigraft.io.lines import head_text, read_lines
 from lexigraft.io.sources import PathLike, Source, existing, files_under, sources
 
@@ -32,10 +32,10 @@ def _lines(source: Source, settings: CorpusSettings) -> plain.Lines:
 READERS: dict[str, Callable[[Source, CorpusSettings], Iterator[Passage]]] = {
     "text": lambda source, settings: plain.read_plain(_lines(source, settings)),
     "wrapped": lambda source, settings: plain.read_wrapped(_lines(source, settings)),
-    "wikiextractor": lambda source, settings: plain.read_wikiextractor(_lines(source, settings)),
+    "wikiextractor": lambda source, settings: plain.read_wikiextractor(_lines(source, settings), settings.word_rules),
     "pairs": lambda source, settings: plain.read_pairs(_lines(source, settings), source.name),
     "conllu": lambda source, settings: read_conllu(_lines(source, settings), source.name),
-    "mediawiki": lambda source, settings: markup.read_mediawiki(source),
+    "mediawiki": lambda source, settings: markup.read_mediawiki(source, settings.word_rules),
     "bnc": lambda source, settings: markup.read_bnc(source),
     "jsonl": lambda source, settings: columns.read_jsonl(source, settings.text_column, settings.encoding),
     "csv": lambda source, settings: columns.read_csv(source, settings.text_column, settings.encoding),
@@ -73,12 +73,18 @@ class Inputs:
     def name(self) -> str:
         return ", ".join(self.locations[:3]) or "the given text"
 
+    @property
+    def lasting(self) -> bool:
+        """Whether it can be read a second time, unlike a pipe or Python's objects."""
+        return self._objects is None and all(path.is_file() or path.is_dir() for path in self._paths)
+
     def fingerprint(self) -> str | None:
-        """Names this input under these settings, or is None if it cannot be read a second time."""
-        if self._objects is not None or not all(path.is_file() or path.is_dir() for path in self._paths):
+        """Names a lasting input under these settings."""
+        if not self.lasting:
             return None
         remote = [item for item in self.locations if item.startswith(columns.HUB_PREFIX)]
-        return digest(remote, files_digest(self._paths), vars(self._settings))
+        names = [file.name for path in self._paths for file in files_under(path)]  # A name may decide the format.
+        return digest(remote, names, content_digest(self._paths), vars(self._settings))
 
     def check_outside(self, folder: Path) -> None:
         """Output inside an input folder would be read as text the next time."""
@@ -89,7 +95,8 @@ class Inputs:
     def passages(self) -> Iterator[Passage]:
         column = self._settings.text_column
         if self._objects is not None:
-            for passage in columns.read_objects(self._objects, column, self.name):
+            passages = columns.read_objects(self._objects, column, self.name)
+            for passage in plain.given_pairs(passages) if self._settings.format == "pairs" else passages:
                 self.gave_tokens |= isinstance(passage, Sentence)
                 yield passage
         for location in self.locations:
@@ -130,7 +137,7 @@ class Inputs:
                 )
         if source.suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\{\s*"[^"\n]*"\s*:', head):
             return "jsonl"
-        if source.suffix in (".conllu", ".conll") or _CONLLU_WORD.search(head):
+        if source.suffix in (".conllu", ".conllup", ".conll") or _CONLLU_WORD.search(head) or PLUS_COLUMNS.match(head):
             return "conllu"
         if source.suffix in (".csv", ".tsv"):
             return "csv"

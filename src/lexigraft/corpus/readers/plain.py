@@ -4,12 +4,14 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
-from lexigraft.corpus.passages import Sentence
+from lexigraft.corpus.passages import Passage, Sentence
 from lexigraft.errors import LexigraftError
 
 Lines = Iterable[tuple[int, str]]
 
 LONGEST_PASSAGE = 200_000
+_TAG = re.compile(r"</?([a-z]{1,16})(?: [a-z]+=[^<>]{0,2000})? ?/?>")
+_INLINE_TAGS = ("a", "b", "i", "u", "em", "sub", "sup", "span", "strong", "nowiki")
 _SENTENCE_END = re.compile(r"[.!?:。]['\"”’)\]]*$")
 _BREAK_INSIDE = re.compile(r"\w[.!?]['\"”’)]* +\w")
 
@@ -43,10 +45,17 @@ def read_wrapped(lines: Lines) -> Iterator[str]:
         yield " ".join(paragraph)
 
 
-def read_wikiextractor(lines: Lines) -> Iterator[str]:
+def read_wikiextractor(lines: Lines, word_rules: int) -> Iterator[str]:
     for text in read_plain(lines):
         if not text.startswith(("<doc ", "</doc>")):
-            yield html.unescape(text)
+            yield without_markup(text) if word_rules > 1 else html.unescape(text)
+
+
+def without_markup(text: str) -> str:
+    """WikiExtractor leaves some tags in its text, and escapes them once or twice."""
+    if "&" not in text and "<" not in text:
+        return text
+    return _TAG.sub(lambda tag: "" if tag[1] in _INLINE_TAGS else " ", html.unescape(html.unescape(text)))
 
 
 def read_pairs(lines: Lines, name: str) -> Iterator[Sentence]:
@@ -55,3 +64,11 @@ def read_pairs(lines: Lines, name: str) -> Iterator[Sentence]:
             if len(fields) != 2:
                 raise LexigraftError(f"{name}, line {number}: expected a word and a context, not {text[:60]!r}.")
             yield Sentence(fields)
+
+
+def given_pairs(passages: Iterable[Passage]) -> Iterator[Sentence]:
+    for number, passage in enumerate(passages, 1):
+        fields = passage.split() if isinstance(passage, str) else passage.words
+        if len(fields) != 2:
+            raise LexigraftError(f"Pair {number}: expected a word and a context, not {fields!r:.60}.")
+        yield Sentence(fields)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraft.errors import LexigraftError, require
-from lexigraft.evaluation.items import find_rows, seeded_sample
+from lexigraft.evaluation.items import find_rows, seeded_sample, words_in
 from lexigraft.evaluation.task import Task, TaskData, sampled
 from lexigraft.io.sources import PathLike, plain_name, single_source
 from lexigraft.io.tables import read_table
-from lexigraft.resources.packaged import ANALOGIES, packaged
+from lexigraft.resources.packaged import ANALOGIES
 from lexigraft.scores.row import Row, accuracy_row
 from lexigraft.vectors.vectors import Vectors
 
@@ -23,6 +23,10 @@ class Analogies(NamedTuple):
     name: str
     questions: list[list[str]]
     syntactic: np.ndarray
+
+    @property
+    def words(self) -> list[str]:
+        return words_in(self.questions)
 
 
 def read_analogies(path: PathLike, encoding: str | None = None) -> Analogies:
@@ -92,7 +96,8 @@ def _best_is_answer(words: list[str], scores: np.ndarray, question: np.ndarray) 
 def analogy_tasks(data: TaskData) -> Iterator[Task]:
     paths = data.settings.analogies
     if not paths and data.english:
-        paths = [str(packaged(ANALOGIES))]
+        paths = [str(ANALOGIES)]
     for path in paths:
         found = read_analogies(path, data.settings.encoding)
-        yield sampled(f"analogies/{found.name}", analogies, found, len(found.questions), data.settings.seed)
+        task = sampled(f"analogies/{found.name}", analogies, found, len(found.questions), data.settings.seed)
+        yield task._replace(items_of={found.name: found.questions})

@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.errors import LexigraftError
-from lexigraft.evaluation.items import pair_similarities
+from lexigraft.errors import require
+from lexigraft.evaluation.items import pair_similarities, words_in
 from lexigraft.evaluation.task import Task, TaskData
+from lexigraft.io.file_options import named_columns, table_path
+from lexigraft.io.headings import Headings, header_place, header_test
+from lexigraft.io.pair_columns import WORD_HEADING, is_pair_header
 from lexigraft.io.sources import PathLike, plain_name, single_source
 from lexigraft.io.tables import read_table
 from lexigraft.scores.row import FEWEST_ITEMS, Evidence, Row, no_score
@@ -24,15 +27,18 @@ class RankingSet(NamedTuple):
     related: Pairs
 
 
-def read_unscored_pairs(path: PathLike, encoding: str | None) -> Pairs:
-    pairs = []
-    with single_source(path) as source:
-        for line, cells in read_table(source, encoding):
-            if not cells[0].startswith("#"):
-                if len(cells) < 2:
-                    raise LexigraftError(f"{source.name}, line {line}: expected two words.")
-                pairs.append((cells[0], cells[1]))
-    return pairs
+def read_unscored_pairs(given: PathLike, encoding: str | None) -> Pairs:
+    """The two columns that are named or headed as words, or else the first two."""
+    named = named_columns(given)
+    with single_source(table_path(given)) as source:
+        rows = list(read_table(source, encoding))
+    place = header_place(rows, header_test(named, is_pair_header))
+    headings = Headings([] if place is None else rows[place].cells, named, source.name, "WORD,WORD")
+    first, second = headings.given(2, 2) or headings.matching(WORD_HEADING)[:2] or [0, 1]
+    rows = [row for row in rows[0 if place is None else place + 1 :] if not row.cells[0].startswith("#")]
+    for line, cells in rows:
+        require(len(cells) > max(first, second), f"{source.name}, line {line}: expected two words.")
+    return [(cells[first], cells[second]) for _, cells in rows]
 
 
 def _average_precision(cosines: np.ndarray, is_similar: np.ndarray) -> np.ndarray:
@@ -82,9 +88,10 @@ def ranking_tasks(data: TaskData) -> Iterator[Task]:
     settings, present = data.settings, {each.name: each.pairs for each in data.benchmarks}
     if settings.ranking:
         similar, related = (read_unscored_pairs(path, settings.encoding) for path in settings.ranking)
-        sets = RankingSet(plain_name(settings.ranking[0]).stem, similar, related)
+        sets = RankingSet(plain_name(table_path(settings.ranking[0])).stem, similar, related)
     elif all(half in present for half in _HALVES):
         sets = RankingSet("wordsim353", present[_HALVES[0]], present[_HALVES[1]])
     else:
         return
-    yield Task("ranking", lambda vectors, _: ranking(vectors, sets, settings.seed))
+    words = words_in(sets.similar + sets.related)
+    yield Task("ranking", lambda vectors, _: ranking(vectors, sets, settings.seed), words=words)

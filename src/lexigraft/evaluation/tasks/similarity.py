@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lexigraft.evaluation.items import pair_similarities
+from lexigraft.console import counted
+from lexigraft.evaluation.items import pair_similarities, words_in
 from lexigraft.evaluation.task import Task, TaskData
 from lexigraft.io.word_pairs import WordPairs
 from lexigraft.scores.row import FEWEST_ITEMS, Z_95, Evidence, Row, no_score
@@ -13,24 +14,36 @@ from lexigraft.scores.statistics import rank_correlation
 from lexigraft.vectors.vectors import Vectors
 
 
-def similarity(vectors: Vectors, benchmark: WordPairs) -> list[Row]:
-    """Spearman's correlation over the covered pairs. Higher is better under both measures."""
+def similarity(vectors: Vectors, benchmark: WordPairs, all_pairs: bool = False) -> list[Row]:
+    """Spearman's correlation over the covered pairs. Higher is better under both measures.
+
+    With `all_pairs`, one that lacks a vector counts too, with the median similarity.
+    """
     covered, measures = pair_similarities(vectors, benchmark.pairs)
-    gold, counts = benchmark.scores[covered], (len(covered), len(benchmark.pairs))
-    rows = []
-    for measure, values in measures.items():
-        names = ("similarity", benchmark.name, f"spearman_{measure}")
-        if len(covered) < FEWEST_ITEMS:
-            rows.append(no_score(*names, *counts))
-        elif not np.isfinite(values).all():
-            rows.append(no_score(*names, *counts, "the vectors hold nan or inf"))
-        elif not (np.ptp(values) and np.ptp(gold)):
-            rows.append(no_score(*names, *counts, "all covered pairs are equally similar"))
-        else:
-            rho = float(rank_correlation(values, gold))
-            evidence = Evidence(covered, values, gold, rank_correlation)
-            rows.append(Row(*names, rho, *counts, *_interval(rho, len(covered)), evidence=evidence))
-    return rows
+    total, note = len(benchmark.pairs), benchmark.note
+    if all_pairs and FEWEST_ITEMS <= len(covered) < total:
+        for measure, values in measures.items():
+            measures[measure] = np.full(total, np.median(values))
+            measures[measure][covered] = values
+        note = "; ".join(filter(None, [note, f"{counted(total - len(covered), 'pair')} with no guess got the median"]))
+        covered = np.arange(total)
+    gold = benchmark.scores[covered]
+    return [
+        _correlation(benchmark.name, measure, Evidence(covered, values, gold, rank_correlation), total, note)
+        for measure, values in measures.items()
+    ]
+
+
+def _correlation(dataset: str, measure: str, evidence: Evidence, total: int, note: str) -> Row:
+    names, counts = ("similarity", dataset, f"spearman_{measure}"), (len(evidence.items), total)
+    if len(evidence.items) < FEWEST_ITEMS:
+        return no_score(*names, *counts)
+    if not np.isfinite(evidence.values).all():
+        return no_score(*names, *counts, "the vectors hold nan or inf")
+    if not (np.ptp(evidence.values) and np.ptp(evidence.gold)):
+        return no_score(*names, *counts, "all covered pairs are equally similar")
+    rho = float(rank_correlation(evidence.values, evidence.gold))
+    return Row(*names, rho, *counts, *_interval(rho, counts[0]), note=note, evidence=evidence)
 
 
 def _interval(rho: float, count: int) -> tuple[float, float]:
@@ -43,7 +56,9 @@ def _interval(rho: float, count: int) -> tuple[float, float]:
 
 
 def similarity_tasks(data: TaskData) -> Iterator[Task]:
+    def run(vectors: Vectors, sample: int | None) -> list[Row]:
+        return [row for each in data.benchmarks for row in similarity(vectors, each, data.settings.unknown == "embed")]
+
     if data.benchmarks:
-        yield Task(
-            "similarity", lambda vectors, _: [row for each in data.benchmarks for row in similarity(vectors, each)]
-        )
+        words = words_in(pair for each in data.benchmarks for pair in each.pairs)
+        yield Task("similarity", run, words=words, items_of={each.name: each.pairs for each in data.benchmarks})

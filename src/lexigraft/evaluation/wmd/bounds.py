@@ -14,6 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from lexigraft.compiling import compiled
+
 # The costs are float32. They and the bounds are lowered by more than rounding could have raised them.
 _ROUNDING = 1e-5
 _STEP_DECAY = 0.97
@@ -31,7 +33,7 @@ class Query(NamedTuple):
     weights: np.ndarray
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def to_costs(products: np.ndarray, word_squares: np.ndarray, query_squares: np.ndarray) -> None:
     """Turn dot products into Euclidean distances, in place, erring low."""
     keep = np.float32(1 - _ROUNDING)
@@ -64,7 +66,7 @@ def _index_mask(size: int) -> int:
     return np.int32(mask)  # type: ignore[return-value]
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@compiled(nogil=True, error_model="numpy")
 def tighten(
     query: Query,
     words: np.ndarray,
@@ -116,7 +118,7 @@ def tighten(
     return best
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def bound_all(
     query: Query, offsets: np.ndarray, words: np.ndarray, weights: np.ndarray, discounts: np.ndarray
 ) -> np.ndarray:
@@ -141,7 +143,7 @@ def bound_all(
     return bounds
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def tighten_each(
     query: Query, offsets: np.ndarray, words: np.ndarray, weights: np.ndarray, discounts: np.ndarray,
     documents: np.ndarray, bounds: np.ndarray, enough: float, reach: float, rounds: int,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from lexigraft.errors import LexigraftError, require_choice
+from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.io.lines import head_text
 from lexigraft.io.sources import Source, plain_name
 from lexigraft.lexicon.formats.dictionaries import OMW_HEAD, is_kaikki, read_kaikki, read_lmf, read_omw
@@ -23,7 +24,7 @@ from lexigraft.lexicon.formats.thesauri import (
     read_usf,
 )
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.reading import OPTION_MARK, FileOptions
+from lexigraft.lexicon.reading import FileOptions
 
 
 class LexiconFormat(NamedTuple):

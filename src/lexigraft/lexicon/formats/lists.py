@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import write_text
+from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import Source
 from lexigraft.io.tables import Record, parse_number, split_cells
@@ -27,7 +28,7 @@ from lexigraft.lexicon.formats.labels import (
 )
 from lexigraft.lexicon.formats.sheets import HEADER_ROWS, IN_CELL, terms_in
 from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, RELATIONS, Lexicon, PartOfSpeech
-from lexigraft.lexicon.reading import OPTION_MARK, FileOptions, Reading
+from lexigraft.lexicon.reading import FileOptions, Reading
 from lexigraft.text.function_words import FUNCTION_WORDS
 from lexigraft.text.tokenizer import lexicon_key
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import chain, islice
 
 from lexigraft.errors import LexigraftError, require
+from lexigraft.io.spreadsheets import unguarded
 from lexigraft.io.tables import Record, parse_number
 from lexigraft.lexicon.formats.labels import POS_LABELS, ROLES, add_related, plain_heading, relation_of, role_of
 from lexigraft.lexicon.lexicon import Lexicon
@@ -61,7 +62,7 @@ def read_sheet(header: list[str], roles: list[str | None], rows: Iterable[Record
     _note_columns(header, roles, lexicon.reading)
     word = ""
     for line, cells in chain(sample, rows):
-        if cells == header or cells[0].startswith("# "):
+        if cells == header or (cells[0].startswith("# ") and "accept" not in roles):
             continue
         where = f"{name}, line {line}"
         lexicon.reading.counted["rows"] += 1
@@ -72,7 +73,7 @@ def read_sheet(header: list[str], roles: list[str | None], rows: Iterable[Record
             len(cells) <= len(roles) or relation_of(roles[-1] or ""),
             f"{where}: {len(cells)} cells under {len(roles)} headings. Quote text that holds the separator.",
         )
-        row = list(zip(chain(roles, itertools.repeat(roles[-1])), cells))
+        row = list(zip(chain(roles, itertools.repeat(roles[-1])), map(unguarded, cells)))
         # Of cells that were merged down a column, only the first holds the word.
         word = dict(row).get("word") or word
         require(word, f"{where}: the row has no headword.")
@@ -101,7 +102,8 @@ def _add_row(
     for role, cell in row:
         if cell and role not in _NOT_LINKS:
             relation = (named or "synonyms") if role in ("other", "synonyms") else role
-            add_related(lexicon, word, [cell] if role == "definitions" else terms_in(cell), relation, pos, weight)
+            whole = role == "definitions" or "accept" in roles
+            add_related(lexicon, word, [cell] if whole else terms_in(cell), relation, pos, weight)
     return None
 
 

@@ -38,6 +38,7 @@ class Struct2Seq(VectorModule):
     """
 
     method = "struct2seq"
+    logged_names = ("train_loss", "neighbour_loss", "val_loss", "val_token_accuracy", "val_exact_match", "val_bleu")
 
     def __init__(
         self,

@@ -3,8 +3,8 @@
 import logging
 
 import numpy as np
-from numba import njit
 
+from lexigraft.compiling import compiled
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
 from lexigraft.models.word2vec.pairs import CLASS_OF_TAG, NaturalPairs
@@ -107,7 +107,7 @@ class DependencyContexts:
         return f"{self._corpus.words[word]}/{self._labels[label]}{'-1' * (key % 2)}"
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def _arcs(
     tokens: np.ndarray, heads: np.ndarray, relations: np.ndarray, offsets: np.ndarray, sentences: np.ndarray,
     roles: np.ndarray, vocabulary: int,
@@ -147,7 +147,7 @@ def _arcs(
     return places[:made], keys[:made]
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def _sample_pairs(
     places: np.ndarray, keys: np.ndarray, tokens: np.ndarray, known: np.ndarray, word_starts: np.ndarray,
     weights: np.ndarray, keep_word: np.ndarray, keep_context: np.ndarray, seed: int,

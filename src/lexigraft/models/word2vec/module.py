@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import Any, Self
 
@@ -10,16 +11,18 @@ import torch
 
 from lexigraft.cores import threads_per_process
 from lexigraft.errors import require
-from lexigraft.kernels.engine import EngineSettings, PairBatch
+from lexigraft.kernels.engine import EngineSettings, PairBatch, bag_beginnings
 from lexigraft.kernels.engines import make_engine
 from lexigraft.kernels.exchange import RowExchange
-from lexigraft.kernels.fused import padded_table
 from lexigraft.kernels.noise import noise_distribution
+from lexigraft.kernels.subwords import Subwords, SubwordTables
+from lexigraft.kernels.tiles import padded_table
 from lexigraft.models.module import VectorModule
 from lexigraft.models.pretrained import pretrained_rows
 from lexigraft.models.word2vec.pairs import PairVocabulary
 from lexigraft.models.word2vec.settings import SkipGramSettings
 from lexigraft.randomness import derive_seed
+from lexigraft.text.ngrams import NgramIndex
 from lexigraft.vectors.trained import Table, check_table, chosen_table, labelled, stored_labels
 from lexigraft.vectors.vectors import Vectors, check_partition
 
@@ -27,6 +30,8 @@ log = logging.getLogger(__name__)
 
 # A loss this many times that of an untrained model means divergence, long before the numbers overflow.
 _DIVERGED = 10
+# A model that ends this much worse than an untrained one has learned nothing of use.
+_USELESS = 1.5
 
 
 class _InPlace(torch.optim.Optimizer):
@@ -40,13 +45,14 @@ class _InPlace(torch.optim.Optimizer):
 
 
 class SkipGram(VectorModule):
-    """Skip-gram with negative sampling, trained on `PairBatch`es.
+    """Skip-gram or CBOW with negative sampling, trained on `PairBatch`es.
 
     `vocabulary` is the DataModule's. With `Trainer(deterministic=True)`, the same seed and number of threads
     give the same bytes. `pretrained` takes the place of the file that `settings` names.
     """
 
     method = "skipgram"
+    logged_names = ("train_loss", "val_loss")
 
     def __init__(
         self,
@@ -66,14 +72,33 @@ class SkipGram(VectorModule):
             torch.nn.Parameter(torch.from_numpy(inputs)),
             torch.nn.Parameter(torch.from_numpy(outputs)),
         )
+        require(
+            self.settings.objective != "cbow" or vocabulary.contexts == vocabulary.words,
+            "CBOW needs the words of a window as its contexts.",
+        )
+        self._subwords: Subwords | None = None
+        self._latest_batch: PairBatch | None = None
+        self._stale = False
+        if self.settings.subwords:
+            self.ngram_index = NgramIndex(vocabulary.words, self.settings.min_ngram, self.settings.max_ngram)
+            sizes = len(inputs), max(1, len(self.ngram_index))
+            own, ngrams = (padded_table(size, self.settings.dim) for size in sizes)
+            own[:] = inputs
+            self.own, self.ngrams = (torch.nn.Parameter(torch.from_numpy(table)) for table in (own, ngrams))
         self._exchanges: list[RowExchange] = []
         self._unshared_steps = 0
+        self.continued = False
+        self.frozen: dict[str, torch.Tensor] = {}
+        self._frozen_values: dict[str, torch.Tensor] = {}
 
     def vectors(self, table: Table | None = None) -> Vectors:
         """A copy of the word vectors: the table that the settings name, or another."""
+        self._compose_all()
         settings, words, contexts = self.settings, self.vocabulary.words, self.vocabulary.contexts
         inputs, outputs = (each.detach()[:, : settings.dim].cpu().numpy() for each in (self.inputs, self.outputs))
-        vectors = chosen_table(table or settings.vectors, words, contexts, inputs, outputs, settings.center)
+        vectors = chosen_table(
+            table or settings.vectors, words, contexts, inputs, outputs, settings.center, settings.output_share
+        )
         vectors.vocabulary = labelled(vectors.words, words, self.vocabulary.counts, self.vocabulary.tokenizer)
         vectors.partition = self._partition
         return vectors
@@ -99,8 +124,11 @@ class SkipGram(VectorModule):
             threads=threads_per_process(settings.threads, self.trainer.num_devices),
             deterministic=torch.are_deterministic_algorithms_enabled(),
             batch_size=settings.torch_batch,
+            cbow=settings.objective == "cbow",
         )
         self._engine = make_engine(settings.engine, device, asked)
+        if settings.subwords:
+            self._subwords = Subwords(self.ngram_index.own, asked.threads, fused=settings.engine != "torch")
         if stage == "fit" and self.trainer.is_global_zero:
             log.info("Engine: %s, on the %s.", self._engine.description, device.type.upper())
 
@@ -109,23 +137,30 @@ class SkipGram(VectorModule):
 
     def on_train_start(self) -> None:
         self._count_steps(self.settings.schedule)
+        self._frozen_values = {name: getattr(self, name).detach()[rows] for name, rows in self.frozen.items()}
+        if self.continued and self.global_step == 0:
+            self._measure_start()
         if self.trainer.world_size > 1:
-            self._exchanges = [RowExchange(self.inputs), RowExchange(self.outputs)]
+            self._exchanges = [RowExchange(table) for table in self._learned_tables()]
 
     def training_step(self, batch: PairBatch, batch_idx: int) -> None:
         seed = derive_seed(self._seed, self.global_step, self.global_rank)
-        loss = self._engine.step(self.inputs, self.outputs, batch, self._rate(), seed)
-        self._add("train_loss", loss, len(batch.focus))
+        loss, count = self._step(batch, self._rate(), seed), self._predictions(batch)
+        for name, values in self._frozen_values.items():
+            getattr(self, name).detach()[self.frozen[name]] = values
+        self._add("train_loss", loss, count)
+        self._latest_batch = batch
         self.optimizers().step()  # type: ignore[union-attr]
         self._unshared_steps += 1
         if (batch_idx + 1) % self.settings.sync_every == 0 or self.trainer.is_last_batch:
             self.synchronize()
         # Elsewhere the check waits for the epoch's end: a GPU would stall, and a lone rank must not stop.
         if self.device.type == "cpu" and self.trainer.world_size == 1:
-            self._check_pair_loss(float(loss) / max(1, len(batch.focus)))
+            self._check_pair_loss(float(loss) / max(1, int(count)))
 
     def on_train_epoch_end(self) -> None:
         self.synchronize()
+        self._compose_all()
         loss = self._log_mean("train_loss")
         require(
             loss is not None,
@@ -134,6 +169,10 @@ class SkipGram(VectorModule):
         # A table's sum is finite only if every value is, and takes no copy.
         finite = bool((self.inputs.detach().sum() + self.outputs.detach().sum()).isfinite())
         self._check_pair_loss(loss or 0.0 if finite else math.nan)
+        # A falling rate may yet mend a bad start.
+        ended = self.global_step >= self._total_steps or self.trainer.should_stop
+        if self._latest_batch and (ended or self.settings.schedule == "constant"):
+            self._check_pair_loss(self._mean_loss([self._latest_batch]), _USELESS)
 
     def validation_step(self, batch: PairBatch, batch_idx: int) -> None:
         self._measure("val_loss", batch, batch_idx)
@@ -147,12 +186,53 @@ class SkipGram(VectorModule):
     def on_test_epoch_end(self) -> None:
         self._log_mean("test_loss")
 
+    def _mean_loss(self, batches: Iterable[PairBatch]) -> float:
+        """Over all ranks. It is measured afresh, since the loss during training is flattered by shared negatives."""
+        for index, batch in enumerate(batches):
+            self._measure("measured", PairBatch(*(each.to(self.device) for each in batch)), index)
+        self._add("measured", 0, 0)
+        total, count = self._summed_over_ranks("measured")
+        del self._sums["measured"]
+        return total / max(1, count)
+
+    def _measure_start(self) -> None:
+        loss = self._mean_loss(self.trainer.datamodule.val_dataloader())  # type: ignore[attr-defined]
+        if loss and self.trainer.is_global_zero:
+            self.starting_loss = loss
+            log.info("Before training: val_loss %.3f", loss)
+
+    def settle_own_rows(self, rows: np.ndarray) -> None:
+        """After these words' input vectors and the n-grams were set from outside."""
+        Subwords(self.ngram_index.own, 1, fused=True).settle(self._subword_tables, rows)
+
     def _measure(self, name: str, batch: PairBatch, index: int) -> None:
-        self._add(
-            name,
-            self._engine.step(self.inputs, self.outputs, batch, 0.0, derive_seed(index)),
-            len(batch.focus),
-        )
+        self._compose_all()
+        self._add(name, self._step(batch, 0.0, derive_seed(index)), self._predictions(batch))
+
+    def _step(self, batch: PairBatch, rate: float, seed: int) -> torch.Tensor | float:
+        if not (self._subwords and rate):
+            return self._engine.step(self.inputs, self.outputs, batch, rate, seed)
+        moved = batch.context if self.settings.objective == "cbow" else batch.focus
+        # In CBOW, the words of a bag share one step.
+        share = float(self._predictions(batch)) / max(1, len(batch.focus))
+        self._stale = True
+        with self._subwords.around(self._subword_tables, moved, rate * share):
+            return self._engine.step(self.inputs, self.outputs, batch, rate, seed)
+
+    @property
+    def _subword_tables(self) -> SubwordTables:
+        return SubwordTables(self.inputs, self.own, self.ngrams)
+
+    def _compose_all(self) -> None:
+        if self._subwords and self._stale:
+            self._subwords.compose_all(self._subword_tables)
+            self._stale = False
+
+    def _predictions(self, batch: PairBatch) -> torch.Tensor | int:
+        return bag_beginnings(batch).sum() if self.settings.objective == "cbow" else len(batch.focus)
+
+    def _learned_tables(self) -> list[torch.Tensor]:
+        return [self.own, self.ngrams, self.outputs] if self.settings.subwords else [self.inputs, self.outputs]
 
     def _rate(self) -> float:
         first = self.settings.learning_rate
@@ -161,14 +241,19 @@ class SkipGram(VectorModule):
         last = min(first, self.settings.final_learning_rate)
         return first + (last - first) * min(self.global_step + 0.5, self._total_steps - 0.5) / self._total_steps
 
-    def _check_pair_loss(self, loss: float) -> None:
-        self._check_loss(loss, _DIVERGED * (1 + self.settings.negatives) * math.log(2), self.settings.learning_rate)
+    def _check_pair_loss(self, loss: float, factor: float = _DIVERGED) -> None:
+        self._check_loss(loss, factor * (1 + self.settings.negatives) * math.log(2), self.settings.learning_rate)
 
     def synchronize(self) -> None:
         if self._unshared_steps:
-            for exchange, table in zip(self._exchanges, (self.inputs, self.outputs)):
+            for exchange, table in zip(self._exchanges, self._learned_tables()):
                 exchange.merge(table)
+                self._stale = True
         self._unshared_steps = 0
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_save_checkpoint(checkpoint)
+        self._compose_all()  # The checkpoint shares the tables' memory, and `inputs` is what readers take.
 
     def ranks_agree(self) -> bool:
         return not (self._exchanges and self._unshared_steps)

@@ -95,6 +95,12 @@ class SkipGramSettings:
         threads: CPU threads for each process. Default: all that the process may use.
         torch_batch: Pairs in one update of the torch engine. Default: chosen for the device.
         sync_every: With several devices, the steps between exchanges of updates.
+        objective: `skipgram` predicts each context from the word, and `cbow` the word from its contexts' mean.
+        subwords: Learn a vector for each character n-gram too, and add their mean to each word's own.
+        min_ngram: With `subwords`, the fewest characters in an n-gram.
+        max_ngram: With `subwords`, the most.
+        output_share: The weight of the output vectors in the table `sum`.
+        freeze: With `--continue_from`, train only the new words.
     """
 
     dim: int = 300
@@ -113,6 +119,12 @@ class SkipGramSettings:
     threads: int | None = None
     torch_batch: int | None = None
     sync_every: int = 2
+    objective: Literal["skipgram", "cbow"] = "skipgram"
+    subwords: bool = False
+    min_ngram: int = 3
+    max_ngram: int = 6
+    output_share: float = 1.0
+    freeze: bool = False
 
     def __post_init__(self) -> None:
         require_range("dim", self.dim, 1, limits.MAX_DIMENSIONS + 1)
@@ -124,6 +136,11 @@ class SkipGramSettings:
         require_choice("start", self.start, ("word2vec", "thesis"))
         require_choice("vectors", self.vectors, get_args(Table))
         require_choice("engine", self.engine, ("auto", "numba", "torch"))
+        require_choice("objective", self.objective, ("skipgram", "cbow"))
+        require_range("min_ngram", self.min_ngram, 1, 21)
+        require_range("max_ngram", self.max_ngram, self.min_ngram, 21)
+        require(not (self.freeze and self.subwords), "freeze cannot go with subwords, which all words share.")
+        require_range("output_share", self.output_share, 0, 100)
         require_range("sync_every", self.sync_every, 1)
         for name in ("threads", "torch_batch"):
             if getattr(self, name) is not None:

@@ -3,6 +3,7 @@
 import numpy as np
 from numba import njit
 
+from lexigraft.compiling import compiled
 from lexigraft.lexicon.links import Links
 from lexigraft.models.word2vec.pairs import NO_CLASS, NaturalPairs
 from lexigraft.randomness import below, fraction, random_bits
@@ -36,7 +37,7 @@ def _entry(word: int, word_class: int, classes: int) -> int:
     return np.uint64(word * classes + min(word_class, classes - 1))  # type: ignore[return-value]
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def _count_eligible(focus: np.ndarray, focus_classes: np.ndarray, degrees: np.ndarray, classes: int) -> int:
     eligible = 0
     for pair in range(len(focus)):
@@ -44,7 +45,7 @@ def _count_eligible(focus: np.ndarray, focus_classes: np.ndarray, degrees: np.nd
     return eligible
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def _with_synonyms(
     focus: np.ndarray, context: np.ndarray, focus_classes: np.ndarray, offsets: np.ndarray, targets: np.ndarray,
     classes: int, cumulative: np.ndarray, copies: float, eligible: int, seed: int,
@@ -76,7 +77,7 @@ def _with_synonyms(
     return all_focus[:made], all_context[:made], is_augmented[:made]
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def lexicon_context_pairs(
     words: np.ndarray, offsets: np.ndarray, targets: np.ndarray, use_all: bool, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -1,8 +1,8 @@
 """Pairs of words that stand near each other in a sentence."""
 
 import numpy as np
-from numba import njit
 
+from lexigraft.compiling import compiled
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
 from lexigraft.randomness import below, fraction, random_bits
@@ -21,7 +21,7 @@ def keep_probabilities(counts: np.ndarray, sample: float) -> np.ndarray:
     return np.asarray(np.minimum(1, np.sqrt(ratio) + ratio), np.float32)
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def keep_words(
     tokens: np.ndarray, offsets: np.ndarray, sentences: np.ndarray, keep: np.ndarray, seed: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -44,13 +44,13 @@ def keep_words(
     return words[:kept], places[:kept], ends
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def window_pairs(
-    words: np.ndarray, classes: np.ndarray, ends: np.ndarray, window: int, per_pair: bool, seed: int
+    words: np.ndarray, classes: np.ndarray, ends: np.ndarray, window: int, per_pair: bool, seed: int, shortest: int = 1
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Focus words, contexts and the focus words' classes, with each focus word's pairs together.
 
-    A reach from 1 to `window` is drawn for each focus word, or for each pair.
+    A reach from `shortest` to `window` is drawn for each focus word, or one from 1 for each pair.
     """
     most, start = 1, 0
     for end in ends:
@@ -60,7 +60,7 @@ def window_pairs(
     made, start = np.uint64(0), 0
     for end in ends:
         for centre in range(start, end):
-            reach = window if per_pair else 1 + below(random_bits(seed, centre), window)
+            reach = window if per_pair else shortest + below(random_bits(seed, centre), window + 1 - shortest)
             for place in range(max(start, centre - reach), min(end, centre + reach + 1)):
                 kept = place != centre
                 if per_pair:
@@ -77,7 +77,7 @@ def window_pairs(
     return focus[:made], context[:made], focus_classes[:made]
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def keep_words_and_terms(
     tokens: np.ndarray, offsets: np.ndarray, sentences: np.ndarray, keep: np.ndarray, seed: int, parts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

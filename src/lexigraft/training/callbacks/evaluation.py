@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 _SHARE_OF_TRAINING = 0.1
 _SMALLEST_SAMPLE = 25
 _GROWTH = 4
+_CLOSING_SAMPLES = {"analogies": 2000, "documents": 100, "classification": 2000}
 
 
 class Evaluation(pl.Callback):
@@ -73,20 +74,37 @@ class Evaluation(pl.Callback):
         if hint := self.suite.hint():
             log.info("%s", hint)
 
-    def score(self, vectors: Vectors, full: bool = False) -> list[Row]:
+    def logged_names(self, vectors: Vectors) -> list[str]:
+        """The names of an epoch's scores, found by a small trial."""
         assert self.suite is not None
-        rows = [row for task in self.suite.tasks for row in self._attempt(task, vectors, full)]
+        parts = {"": vectors, **{f"{name}/": part for name, part in vectors.parts().items()}}
+        return [
+            prefix + row.key
+            for prefix, part in parts.items()
+            for task in self.suite.tasks
+            if not prefix or task.name == "similarity"
+            for row in task.run(part, _SMALLEST_SAMPLE)
+        ]
+
+    def closing_scores(self, vectors: Vectors) -> list[Row]:
+        """On samples of a fixed size, which unlike an epoch's do not depend on the machine."""
+        return self.score(vectors, self.settings.full, closing=True)
+
+    def score(self, vectors: Vectors, full: bool = False, closing: bool = False) -> list[Row]:
+        assert self.suite is not None
+        rows = [row for task in self.suite.tasks for row in self._attempt(task, vectors, full, closing)]
         for name, part in vectors.parts().items():
             for task in self.suite.tasks:
                 if full or task.name == "similarity":
-                    rows += [replace(row, vectors=name) for row in self._attempt(task, part, full)]
+                    rows += [replace(row, vectors=name) for row in self._attempt(task, part, full, closing)]
         return rows
 
-    def _attempt(self, task: Task, vectors: Vectors, full: bool) -> list[Row]:
+    def _attempt(self, task: Task, vectors: Vectors, full: bool, closing: bool) -> list[Row]:
         try:
             if full or task.items is None:
                 return task.run(vectors, None)
-            if sample := self.settings.sample or self._samples.get(task.name):
+            settled = _CLOSING_SAMPLES[task.name.partition("/")[0]] if closing else self._samples.get(task.name)
+            if sample := self.settings.sample or settled:
                 return task.run(vectors, sample)
             return self._settle_sample(task, task.items, vectors)
         except Exception as error:  # Hours of training must not be lost to a score.

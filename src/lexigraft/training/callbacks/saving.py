@@ -10,12 +10,13 @@ import pytorch_lightning as pl
 import torch
 from pytorch_lightning.callbacks import Checkpoint
 
-from lexigraft.errors import Interrupted, LexigraftError, suggestion
+from lexigraft.errors import Interrupted, require, suggestion
 from lexigraft.evaluation.suite import greater_is_better
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.training.settings import CheckpointSettings
 
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+# SLURM can send SIGUSR1 shortly before a job's time is up.
+_STOP_SIGNALS = [signal.Signals[name] for name in ("SIGINT", "SIGTERM", "SIGUSR1") if hasattr(signal, name)]
 # Every epoch is saved, unless saving is slow and would take more than this share of the time.
 _SHARE_OF_TIME = 0.02
 _QUICK_SECONDS = 0.1
@@ -27,11 +28,12 @@ class Saving(Checkpoint):
         self._best: float | None = None
         self._saved_at = self._save_seconds = 0.0
         self._signal = 0
+        self.stopped_together = False
         self._handlers: dict[int, Any] = {}
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
         self._saved_at = monotonic()
-        # These replace Lightning's handlers, which stop without saving and exit with 0.
+        # These replace Lightning's handlers, which stop without saving, or requeue with checkpoints of their own.
         if threading.current_thread() is threading.main_thread():
             self._handlers = {number: signal.signal(number, self._note_signal) for number in _STOP_SIGNALS}
 
@@ -69,6 +71,7 @@ class Saving(Checkpoint):
         if any(votes):
             self._save(trainer, self._run.last)
         if votes[0]:
+            self.stopped_together = trainer.world_size > 1
             raise Interrupted(f"Stopped at step {trainer.global_step}. Continue with --resume.", votes[0])
 
     def _save(self, trainer: pl.Trainer, path: Path) -> None:
@@ -81,11 +84,7 @@ class Saving(Checkpoint):
         if name not in trainer.callback_metrics:
             if self._best is not None:
                 return False
-            known = sorted(trainer.callback_metrics)
-            raise LexigraftError(
-                f"checkpoint.select names {name}, which this run does not score.{suggestion(name, known)} "
-                f"It has: {', '.join(known)}."
-            )
+            check_selectable(name, list(trainer.callback_metrics))
         direction = self._settings.direction
         lowest = direction == "min" if direction else not greater_is_better(name)
         score = float(trainer.callback_metrics[name]) * (-1 if lowest else 1)
@@ -101,3 +100,11 @@ class Saving(Checkpoint):
     def _restore_handlers(self) -> None:
         while self._handlers:
             signal.signal(*self._handlers.popitem())
+
+
+def check_selectable(name: str, known: list[str]) -> None:
+    require(
+        name in known,
+        f"checkpoint.select names {name}, which this run does not score.{suggestion(name, known)} "
+        f"It has: {', '.join(sorted(known))}.",
+    )

@@ -3,17 +3,19 @@
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
-from lexigraft.errors import LexigraftError
+from lexigraft.errors import LexigraftError, require
 from lexigraft.io.lines import check_encoding, head_text, read_lines
 from lexigraft.io.sources import PathLike, Source, existing, files_under, plain_name, single_source
+from lexigraft.io.tables import parse_number
 from lexigraft.vectors.formats.binary import is_binary, read_binary
 from lexigraft.vectors.formats.collector import Collector
+from lexigraft.vectors.formats.fasttext import is_fasttext, read_fasttext
 from lexigraft.vectors.formats.npz import read_npz
 from lexigraft.vectors.formats.text import HEADER, join_lines, read_text
 from lexigraft.vectors.vectors import Vectors
 
-_FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _WORD_LISTS = ("vocab", "words", "metadata", "target_words")
 
 
@@ -31,16 +33,19 @@ def read_vectors(
     collector = Collector(str(path), limit, vocabulary)
     if any(name.endswith(".npy") for name in zip_names(file)):
         return read_npz(file, collector)
-    if pair := _words_and_rows(file):
-        with single_source(pair[0]) as words, single_source(pair[1]) as rows:
-            keys = read_lines(words, encoding, compose=False, replace_errors=replace_errors)
-            read_text(join_lines(keys, read_lines(rows), words.name, rows.name), collector)
-        return collector.vectors()
+    file = _rows_in(file) if file.is_dir() else file
     with single_source(file) as source:
-        _refuse_models(source)
-        if is_binary(source.head, source.suffix):
+        format = _format_of(source, file)
+        if format == "fasttext":
+            return read_fasttext(source, collector, encoding or "utf-8", replace_errors)
+        if format == "binary":
             read_binary(source, collector, encoding or "utf-8", replace_errors)
+        elif format == "rows":
+            with single_source(_word_list(file)) as words:
+                keys = read_lines(words, encoding, compose=False, replace_errors=replace_errors)
+                read_text(join_lines(keys, read_lines(source), words.name, source.name), collector)
         else:
+            _refuse_models(source)
             read_text(read_lines(source, encoding, compose=False, replace_errors=replace_errors), collector)
     return collector.vectors()
 
@@ -59,43 +64,44 @@ def word_list_for(rows: Path) -> Path:
     return rows.with_name(f"{plain_name(rows).stem}.metadata.tsv")
 
 
-def _words_and_rows(path: Path) -> tuple[Path, Path] | None:
-    """The two files, if `path` is a file of bare rows or the folder of one."""
-    if path.is_dir():
-        pairs = [pair for file in files_under(path)[:20] if (pair := _words_and_rows(file))]
-        if len(pairs) != 1:
-            raise LexigraftError(
-                f"{path} is a folder, but neither a run nor one pair of a word list and its rows. Name a file."
-            )
-        return pairs[0]
-    if not path.is_file() or not _holds_bare_rows(path):
-        return None
-    beside = {plain_name(file).stem.lower(): file for file in path.parent.iterdir() if file != path}
-    for words in (word_list_for(path), *(beside[stem] for stem in _WORD_LISTS if stem in beside)):
-        if words.is_file():
-            return words, path
-    raise LexigraftError(f"{path} holds numbers but no words. Put its word list beside it as vocab.txt.")
-
-
-def _holds_bare_rows(path: Path) -> bool:
-    with single_source(path) as source:
-        lines = [fields for line in head_text(source).split("\n")[:20] if (fields := line.split())]
-    if source.suffix == ".glove" or (lines and HEADER.fullmatch(" ".join(lines[0])) and source.suffix != ".tsv"):
-        return False
-    try:
-        firsts = [(fields[0], float(fields[0])) for fields in lines]
-    except ValueError:
-        return False
+def _format_of(source: Source, path: Path) -> Literal["fasttext", "binary", "rows", "text"]:
+    """`rows` are numbers alone, whose words are in another file."""
+    if is_fasttext(source.head):
+        return "fasttext"
+    lines = [fields for line in head_text(source).split("\n")[:20] if (fields := line.split())]
+    # Our projector's rows may look like a header, and GloVe's keys like numbers.
+    has_words = source.suffix == ".glove" or (
+        lines and HEADER.fullmatch(" ".join(lines[0])) and source.suffix != ".tsv"
+    )
+    if has_words or not lines or any(parse_number(fields[0]) is None for fields in lines):
+        return "binary" if is_binary(source.head, source.suffix) else "text"
     # Whole numbers may be keys, as in vectors for a graph's nodes.
-    return word_list_for(path).is_file() or any(not text.lstrip("-").isdigit() for text, _ in firsts[1:])
+    keyed = all(fields[0].lstrip("-").isdigit() for fields in lines[1:])
+    return "text" if keyed and not word_list_for(path).is_file() else "rows"
+
+
+def _rows_in(folder: Path) -> Path:
+    found = []
+    for file in files_under(folder)[:20]:
+        with single_source(file) as source:
+            if _format_of(source, file) == "rows":
+                found.append(file)
+    require(
+        len(found) == 1,
+        f"{folder} is a folder, but neither a run nor one pair of a word list and its rows. Name a file.",
+    )
+    return found[0]
+
+
+def _word_list(rows: Path) -> Path:
+    beside = {plain_name(file).stem.lower(): file for file in rows.parent.iterdir() if file != rows}
+    for words in (word_list_for(rows), *(beside[stem] for stem in _WORD_LISTS if stem in beside)):
+        if words.is_file():
+            return words
+    raise LexigraftError(f"{rows} holds numbers but no words. Put its word list beside it as vocab.txt.")
 
 
 def _refuse_models(source: Source) -> None:
-    if source.head.startswith(_FASTTEXT_MAGIC):
-        raise LexigraftError(
-            f"{source.name} is a fastText model. Use its .vec file, or convert it with "
-            "gensim.models.fasttext.load_facebook_vectors(path).save_word2vec_format(out)."
-        )
     if source.head[:1] == b"\x80" and source.head[1:2] in (b"\x02", b"\x03", b"\x04", b"\x05"):
         raise LexigraftError(
             f"{source.name} is a Python pickle, such as gensim's save() writes. Loading one can run code, so "

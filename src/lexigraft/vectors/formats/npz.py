@@ -1,5 +1,6 @@
 """NumPy's .npz: `words` with a dense `vectors`, or with the arrays of a sparse matrix and its `features`."""
 
+import io
 import json
 import zipfile
 import zlib
@@ -41,7 +42,7 @@ def write_npz(vectors: Vectors, stream: IO[bytes]) -> None:
 
 def read_npz(path: Path, collector: Collector) -> Vectors:
     try:
-        arrays = _arrays(path)
+        arrays = read_arrays(path)
         check_version(int(arrays.get("format_version", 1)), FORMAT_VERSION, path)
         words = arrays["words"].astype(str).tolist()
         if "vectors" in arrays:
@@ -65,8 +66,9 @@ def read_npz(path: Path, collector: Collector) -> Vectors:
     return vectors
 
 
-def _arrays(path: Path) -> dict[str, np.ndarray]:
-    budget = max(limits.FREE_EXPANSION, limits.MAX_EXPANSION_RATIO * path.stat().st_size)
+def read_arrays(path: Path | io.BytesIO) -> dict[str, np.ndarray]:
+    stored = path.stat().st_size if isinstance(path, Path) else path.getbuffer().nbytes
+    budget = max(limits.FREE_EXPANSION, limits.MAX_EXPANSION_RATIO * stored)
     arrays = {}
     with zipfile.ZipFile(path) as archive:
         for name in archive.namelist():

@@ -1,5 +1,6 @@
 """Vectors as text: word2vec's and fastText's with a header, GloVe's without, and bare rows with a word list."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -13,11 +14,14 @@ from lexigraft.io.tables import parse_number
 from lexigraft.vectors.formats.collector import Collector, check_dimensions
 from lexigraft.vectors.vectors import Vectors
 
+log = logging.getLogger(__name__)
+
 Lines = Iterator[tuple[int, str]]
 
 HEADER = re.compile(r"[ \t]*(\d{1,18})[ \t]+(\d{1,18})[ \t]*", re.ASCII)
 _BLANKS = re.compile("[ \t]+")
 _NOT_FINITE = re.compile(r"[+-]?(nan|inf|infinity|[\d.]+e\+?\d{3,})", re.IGNORECASE)
+_KEY_HEADINGS = ("", "word", "words", "token", "term", "key", "index", "unnamed: 0")
 _BLOCK_VALUES = 600_000
 
 
@@ -26,9 +30,13 @@ def read_text(lines: Lines, collector: Collector) -> None:
     sample = list(islice(lines, 20))
     if not sample:
         return
+    if len(sample) > 1 and _is_column_header(sample[0][1], sample[1][1]):
+        log.info("%s, line %d: skipped, as it names columns.", collector.name, sample.pop(0)[0])
     declared, dim = _shape([text for _, text in sample])
     if declared is not None:
         sample = sample[1:]
+        if len(sample) > 1 and (width := min(_trailing_numbers(text) for _, text in sample)) > dim:
+            raise LexigraftError(f"{collector.name}: the header says {dim} dimensions, but rows have {width} values.")
     elif not dim:
         raise LexigraftError(
             f"{collector.name}, line {sample[0][0]}: expected a word followed by numbers, but found "
@@ -61,6 +69,14 @@ def join_lines(words: Lines, rows: Lines, words_name: str, rows_name: str) -> Li
         raise LexigraftError(f"{words_name} has {paired + surplus:,} words, but {rows_name} has {paired:,} rows.")
 
 
+def _is_column_header(line: str, following: str) -> bool:
+    """Such as pandas writes: the columns' numbers from 0, perhaps with a stem, after the name of the keys."""
+    fields, width = _BLANKS.split(line), _trailing_numbers(following)
+    key, numbers = " ".join(fields[:-width]), [re.sub(r"^[^\W\d]+", "", field) for field in fields[-width:]]
+    counting = width > 1 and any(numbers == [str(n + first) for n in range(width)] for first in (0, 1))
+    return counting and (width > 9 or not fields[-1].isdigit() or key.lower() in _KEY_HEADINGS)
+
+
 def _shape(sample: list[str]) -> tuple[int | None, int]:
     """The declared number of rows, if there is a header, and the dimensions."""
     header = HEADER.fullmatch(sample[0])
@@ -89,7 +105,8 @@ def _split(text: str, dim: int) -> tuple[str, str]:
     fields = _BLANKS.split(text)
     cut = max(1, len(fields) - dim)
     # Numbers before the vector are more likely surplus values than part of a key such as "route 66".
-    if any("." in field and _is_value(field) for field in fields[1:cut]):
+    surplus = [field for field in fields[1:cut] if _is_value(field)]
+    if surplus and (any("." in field for field in surplus) or not any("." in field for field in fields[cut:])):
         cut = 1
     return " ".join(fields[:cut]), " ".join(fields[cut:])
 

@@ -8,11 +8,13 @@ from typing import IO, Literal, NamedTuple
 from lexigraft.io.atomic import replacing
 from lexigraft.vectors.formats.binary import write_binary
 from lexigraft.vectors.formats.detection import word_list_for
+from lexigraft.vectors.formats.fasttext import write_fasttext
 from lexigraft.vectors.formats.npz import write_npz
+from lexigraft.vectors.formats.spacy_pipeline import PIPELINE_FILES, write_pipeline
 from lexigraft.vectors.formats.text import write_text_rows
 from lexigraft.vectors.vectors import Vectors
 
-Format = Literal["word2vec", "word2vec-text", "glove", "gensim", "numpy", "projector"]
+Format = Literal["word2vec", "word2vec-text", "glove", "gensim", "numpy", "projector", "fasttext", "spacy"]
 
 
 class Writer(NamedTuple):
@@ -35,11 +37,7 @@ def _write_projector(vectors: Vectors, stream: IO[bytes], path: Path) -> None:
 
 
 def _write_keyed_vectors(vectors: Vectors, stream: IO[bytes], path: Path) -> None:
-    from gensim.models import KeyedVectors
-
-    keyed = KeyedVectors(vectors.dim)
-    keyed.add_vectors(vectors.words, vectors.rows(slice(None)))
-    pickle.dump(keyed, stream, protocol=4)
+    pickle.dump(vectors.to_gensim(), stream, protocol=4)
 
 
 WRITERS: dict[Format, Writer] = {
@@ -49,4 +47,15 @@ WRITERS: dict[Format, Writer] = {
     "gensim": Writer((".kv",), _write_keyed_vectors, keeps_spaces=True),
     "numpy": Writer((".npz",), lambda vectors, stream, _: write_npz(vectors, stream), keeps_spaces=True),
     "projector": Writer((".tsv",), _write_projector),
+    "fasttext": Writer((), lambda vectors, stream, _: write_fasttext(vectors, stream)),
 }
+
+
+class FolderWriter(NamedTuple):
+    """`files` are all that such a folder holds. One with any other is not ours to replace."""
+
+    write: Callable[[Vectors, Path], None]
+    files: frozenset[str]
+
+
+FOLDER_WRITERS: dict[Format, FolderWriter] = {"spacy": FolderWriter(write_pipeline, PIPELINE_FILES)}

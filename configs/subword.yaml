@@ -1,0 +1,7 @@
+# Character n-grams are learned with the words (Bojanowski et al. 2017). It uses only the lexicons that you name.
+extends: default
+model:
+  subwords: true
+specialize:
+  - method: graft
+    wordnet: never

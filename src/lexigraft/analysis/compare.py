@@ -1,0 +1,134 @@
+"""Which words are used differently in two sets of vectors?"""
+
+import logging
+import os
+from typing import Any
+
+import numpy as np
+
+from lexigraft.errors import require, require_range
+from lexigraft.io.atomic import check_writable
+from lexigraft.io.sources import PathLike
+from lexigraft.report.page import write_tables_page
+from lexigraft.specialization.spaces import normalize, rotation_onto, row_blocks
+from lexigraft.vectors.export import check_output, write_vectors
+from lexigraft.vectors.load import VectorsInput, load_vectors
+from lexigraft.vectors.nearest import neighbour_table
+from lexigraft.vectors.shifts import shared_share
+from lexigraft.vectors.vectors import Vectors
+
+log = logging.getLogger(__name__)
+
+FEWEST_SHARED = 20
+# Frequent words' vectors are the steady ones, so they are the anchors and the neighbours.
+_STEADY_WORDS, _ANCHORS = 20_000, 5000
+_NEIGHBOURS, _NEIGHBOURS_SHOWN = 50, 8
+_WORDS_IN_A_BAND = 500
+_LEAST_SPREAD = 0.02
+_MEANING = (
+    "Shift is how far a word has moved, in standard deviations beyond what is usual for words as frequent. Overlap is "
+    "the share of its neighbours that it kept, and distance its cosine distance once the two spaces are aligned."
+)
+
+
+def compare(
+    first: VectorsInput,
+    second: VectorsInput,
+    *,
+    topn: int = 50,
+    report: PathLike | None = None,
+    aligned: PathLike | None = None,
+    limit: int | None = None,
+    encoding: str | None = None,
+    overwrite: bool = False,
+) -> list[dict[str, Any]]:
+    """List the words whose use differs most between two periods, domains or recipes, largest shift first.
+
+    Args:
+        first: A vector file, run, checkpoint or name.
+        second: The one to compare it with.
+        topn: How many words to list. 0 lists all that the two share.
+        report: An HTML page to write.
+        aligned: A file for the second set's vectors, turned into the space of the first.
+        limit: Load only this many first rows of each.
+        encoding: The encoding of files that are not UTF-8.
+        overwrite: Replace those files if they exist.
+    """
+    require_range("topn", topn, 0)
+    page = None if report is None else check_writable(report, overwrite)
+    for source in (first, second) if aligned is not None else ():
+        check_output(aligned or "", None, overwrite, source)
+    sets = [load_vectors(source, limit=limit, encoding=encoding) for source in (first, second)]
+    rows = _shared_rows(*sets)
+    words, units = [sets[0].words[row] for row in rows[0]], [_centred(*each) for each in zip(sets, rows)]
+    log.info("Comparing the %s words that both sets have.", f"{len(words):,}")
+
+    count = min(_NEIGHBOURS, max(3, len(words) // 10))
+    nearest = [neighbour_table(each, np.arange(len(words)), count, _STEADY_WORDS, "Comparing")[0] for each in units]
+    overlaps, distances = shared_share(*nearest), _aligned_distances(*units)
+    shifts = (_beyond_the_usual(1 - overlaps) + _beyond_the_usual(distances)) / 2
+    records = [
+        {
+            "word": words[row],
+            "shift": round(float(shifts[row]), 3),
+            "overlap": round(float(overlaps[row]), 3),
+            "distance": round(float(distances[row]), 3),
+            "first": [words[other] for other in nearest[0][row, :_NEIGHBOURS_SHOWN]],
+            "second": [words[other] for other in nearest[1][row, :_NEIGHBOURS_SHOWN]],
+        }
+        for row in np.argsort(-shifts, kind="stable")[: topn or None]
+    ]
+    del units
+    if aligned is not None:
+        rotation = rotation_onto(sets[1].unit_rows(rows[1][:_ANCHORS]), sets[0].unit_rows(rows[0][:_ANCHORS]))
+        write_vectors(sets[1].with_matrix(sets[1].matrix @ rotation), aligned, overwrite=overwrite)
+    if page:
+        table = shift_table(records, first, second)
+        write_tables_page(page, "What changed", {"The largest shifts": table}, [_MEANING])
+    return records
+
+
+def shift_table(records: list[dict[str, Any]], *sources: VectorsInput) -> tuple[list[str], list[list[str]]]:
+    sides = zip(sources, ("the first", "the second"))
+    names = [os.fspath(each) if isinstance(each, str | os.PathLike) else side for each, side in sides]
+    numbers = ("shift", "overlap", "distance")
+    lines = [
+        [each["word"], *(f"{each[name]:.2f}" for name in numbers), ", ".join(each["first"]), ", ".join(each["second"])]
+        for each in records
+    ]
+    return ["word", *numbers, *(f"neighbours in {name}" for name in names)], lines
+
+
+def _shared_rows(first: Vectors, second: Vectors) -> np.ndarray:
+    """A row of row numbers for each set. Words come in the order of their count where they are rarer."""
+    rarest_first = reversed(list(enumerate(first.words)))
+    found = {other: row for row, word in rarest_first if (other := second.find(word)) is not None}
+    found |= {other: row for other in found if (row := first.vocabulary.exact(second.words[other])) is not None}
+    rows = np.array([list(found.values()), list(found)], np.int64)
+    rows = rows[:, (first.norms()[rows[0]] > 0) & (second.norms()[rows[1]] > 0)]
+    shared = rows.shape[1]
+    require(shared >= FEWEST_SHARED, f"The two sets share only {shared} words, and a comparison needs {FEWEST_SHARED}.")
+    counts = np.minimum(first.vocabulary.frequencies[rows[0]], second.vocabulary.frequencies[rows[1]])
+    return np.asarray(rows[:, np.lexsort((rows[0], -counts))])
+
+
+def _centred(vectors: Vectors, rows: np.ndarray) -> np.ndarray:
+    units = normalize(vectors.rows(rows))
+    units -= units[:_STEADY_WORDS].mean(axis=0)
+    return normalize(units)
+
+
+def _aligned_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """After Procrustes alignment (Hamilton et al. 2016)."""
+    rotation = rotation_onto(second[:_ANCHORS], first[:_ANCHORS])
+    cosines = [np.einsum("ij,ij->i", first[part], second[part] @ rotation) for part in row_blocks(len(first))]
+    return np.asarray(np.maximum(0, 1 - np.concatenate(cosines)))
+
+
+def _beyond_the_usual(values: np.ndarray) -> np.ndarray:
+    """Robust z-scores within bands of frequency, since rare words' vectors differ by chance alone."""
+    scores = []
+    for band in np.array_split(values, max(1, len(values) // _WORDS_IN_A_BAND)):
+        offsets = band - np.median(band)
+        scores.append(offsets / max(_LEAST_SPREAD, 1.4826 * np.median(np.abs(offsets))))
+    return np.concatenate(scores)

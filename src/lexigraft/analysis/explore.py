@@ -1,0 +1,112 @@
+"""One page on which to look through some vectors."""
+
+import logging
+import os
+from pathlib import Path
+
+import numpy as np
+
+from lexigraft.analysis.projection import map_places
+from lexigraft.console import quiet
+from lexigraft.errors import LexigraftError, require, require_range
+from lexigraft.io.atomic import check_writable
+from lexigraft.io.run_folder import RunFolder
+from lexigraft.io.sources import PathLike
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.links import term_rows
+from lexigraft.lexicon.load import LexiconInput, open_each
+from lexigraft.report.explorer import Neighbours, write_explorer
+from lexigraft.specialization.step import StepInputs
+from lexigraft.specialization.steps import make_step
+from lexigraft.training.knowledge import lexicon_encoding, name_before_steps, open_lexicons, planned_steps
+from lexigraft.training.recipe import Recipe
+from lexigraft.training.resume import recipe_for
+from lexigraft.vectors.load import VectorsInput, load_vectors
+from lexigraft.vectors.nearest import neighbour_table
+from lexigraft.vectors.vectors import Vectors
+
+log = logging.getLogger(__name__)
+
+_NEIGHBOURS = 10
+# The page numbers words in two bytes.
+_MOST_WORDS = 65_535
+
+
+def explore(
+    vectors: VectorsInput,
+    out: PathLike,
+    *,
+    lexicon: LexiconInput | None = None,
+    limit: int = 30_000,
+    encoding: str | None = None,
+    overwrite: bool = False,
+) -> Path:
+    """Write one page, which works offline, with a search box, neighbours, analogies and a map.
+
+    Args:
+        vectors: A vector file, run, checkpoint or name. A run also shows the neighbours from before its steps.
+        out: The HTML file to write.
+        lexicon: Names or files of lexicons whose links are marked. Default: a run's own.
+        limit: Show this many of the commonest words. The terms of your own lexicons come first.
+        encoding: The encoding of files that are not UTF-8.
+        overwrite: Replace `out` if it exists.
+    """
+    require_range("limit", limit, 3, _MOST_WORDS + 1)
+    target, name = check_writable(out, overwrite), "Word vectors"
+    recipe = None
+    if isinstance(vectors, str | os.PathLike):
+        name, run = Path(vectors).resolve().name, RunFolder(vectors)
+        with quiet():
+            recipe = recipe_for(run, None, {}, resume=True) if run.resumable and run.finished else None
+    whole = load_vectors(vectors, limit=None if recipe or lexicon else limit, encoding=encoding)
+    require(len(whole) > 2, f"A page needs at least 3 words, and these vectors have {len(whole)}.")
+    language = whole.tokenizer.language
+    lexicons = _lexicons_of(recipe, whole) if lexicon is None else open_each(lexicon, language, encoding)
+
+    rows = _rows_shown(whole, lexicons, limit)
+    shown = whole.select(rows)
+    links, units = _link_codes(shown, lexicons), shown.unit_rows(slice(None))
+    columns = [_neighbours("final", units, links)]
+    if recipe and recipe.specialize and recipe.method == "skipgram":
+        before = load_vectors(vectors, table=vars(recipe.model)["vectors"]).unit_rows(rows)
+        columns.append(_neighbours(name_before_steps(recipe), before, links))
+    log.info("Laying out %s words.", f"{len(shown):,}")
+    write_explorer(target, name, shown, len(whole), map_places(units), columns)
+    return target
+
+
+def _lexicons_of(recipe: Recipe | None, vectors: Vectors) -> list[Lexicon]:
+    if recipe is None:
+        return []
+    inputs = StepInputs(vectors.vocabulary, None, lexicon_encoding(recipe))
+    try:
+        with quiet():
+            named = open_lexicons(recipe)
+            steps = [make_step(each, inputs) for each in planned_steps(recipe) if each.method == "graft"]
+    except LexigraftError as error:
+        log.warning("No links are marked. Name the --lexicon: %s", error)
+        return []
+    return list({id(each): each for each in named + [own for step in steps for own in step.lexicons]}.values())
+
+
+def _rows_shown(vectors: Vectors, lexicons: list[Lexicon], limit: int) -> np.ndarray:
+    own = np.zeros(len(vectors) + 1, bool)
+    for lexicon in lexicons:
+        own[term_rows(lexicon, vectors.vocabulary)] |= not lexicon.general
+    return np.sort(np.argsort(~own[:-1], kind="stable")[:limit])
+
+
+def _link_codes(vectors: Vectors, lexicons: list[Lexicon]) -> np.ndarray:
+    codes = [np.zeros(0, np.int64)]
+    for lexicon in lexicons:
+        rows, links = term_rows(lexicon, vectors.vocabulary), lexicon.links
+        pairs = np.column_stack([rows[links.firsts], rows[links.seconds]])
+        pairs = pairs[(pairs >= 0).all(axis=1)]
+        codes += [pairs @ [len(vectors), 1], pairs @ [1, len(vectors)]]
+    return np.concatenate(codes)
+
+
+def _neighbours(title: str, units: np.ndarray, links: np.ndarray) -> Neighbours:
+    asked = np.arange(len(units))
+    rows, cosines = neighbour_table(units, asked, _NEIGHBOURS, shown_as="Finding neighbours")
+    return Neighbours(title, rows, cosines, np.isin(asked[:, None] * len(units) + rows, links))

@@ -1,0 +1,162 @@
+"""Which synonyms is a glossary missing?"""
+
+import logging
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import Any
+
+import numpy as np
+
+from lexigraft.analysis.candidates import Ranker, Ranking, Synonyms, both_ways
+from lexigraft.analysis.examples import example_sentences
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.prepare import open_corpus
+from lexigraft.corpus.readers.inputs import CorpusInput
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.errors import require, require_range
+from lexigraft.evaluation.held_out_links import NEAREST, choose_held_out, synonym_rows
+from lexigraft.io.atomic import check_writable, write_text
+from lexigraft.io.sources import PathLike
+from lexigraft.io.spreadsheets import csv_text
+from lexigraft.lexicon.forms import inflected_forms
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.links import term_rows
+from lexigraft.lexicon.load import LexiconInput, joined_lexicon, open_each
+from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.load import VectorsInput, load_vectors
+
+log = logging.getLogger(__name__)
+
+_SPELT_ALIKE = 0.88
+_MOST_INFLECTIONS = 3
+
+
+def suggest(
+    vectors: VectorsInput,
+    out: PathLike | None = None,
+    *,
+    lexicon: LexiconInput,
+    corpus: CorpusInput | Corpus | None = None,
+    topn: int = 10,
+    language: str | None = None,
+    limit: int | None = None,
+    encoding: str | None = None,
+    overwrite: bool = False,
+) -> list[dict[str, Any]]:
+    """Rank the synonyms that a lexicon may be missing, in a sheet to review.
+
+    Write yes under `accept`, and the sheet loads as a lexicon of those rows.
+
+    Args:
+        vectors: A vector file, run, checkpoint or name.
+        out: The CSV file to write.
+        lexicon: Names or files of the lexicons whose terms get candidates.
+        corpus: A prepared corpus or text, from which each word gets a sentence.
+        topn: Candidates for each term. Its inflected forms follow those.
+        language: The language of named lexicons and of inflection. Default: English, or a run's own.
+        limit: Load only this many first rows.
+        encoding: The encoding of files that are not UTF-8.
+        overwrite: Replace `out` if it exists.
+    """
+    require_range("topn", topn, 1)
+    target = None if out is None else check_writable(out, overwrite)
+    loaded = load_vectors(vectors, limit=limit, encoding=encoding)
+    vocabulary, language = loaded.vocabulary, language or loaded.tokenizer.language
+    known = joined_lexicon(open_each(lexicon, language, encoding))
+    rows = term_rows(known, vocabulary)
+    terms = np.unique(rows[rows >= 0])
+    require(len(terms), f"The vectors have 0 of the lexicon's {len(rows):,} terms. Check its language and spelling.")
+    require(len(loaded) > 2, f"{len(loaded)} words are too few to suggest any.")
+    log.info("The vectors have %s of the lexicon's %s terms.", f"{(rows >= 0).sum():,}", f"{len(rows):,}")
+    text = None if corpus is None else open_corpus(corpus, _read_like(vocabulary, language, encoding))
+
+    ranker, pairs = Ranker(loaded.unit_rows(slice(None)), terms), synonym_rows(known, vocabulary)
+    linked = _linked(known, rows)
+    lemmas = _lemmas(vocabulary, language, known)
+    _report_recovery(ranker, pairs, linked, lemmas)
+    spelt = dict(zip(reversed(rows.tolist()), reversed(known.written)))
+    rankings = ranker.rankings(terms.tolist(), both_ways(pairs), linked)
+    records = [record for each in rankings for record in _records(each, spelt[each.term], vocabulary, lemmas, topn)]
+    require(records, "The lexicon already links every word that is near its terms.")
+    if text:
+        _add_sentences(records, text)
+    records = [{**record, "accept": ""} for record in records]
+    if target:
+        write_text(target, "\ufeff" + csv_text(records))  # The mark tells Excel that it is UTF-8.
+    return records
+
+
+def _read_like(vocabulary: Vocabulary, language: str, encoding: str | None) -> CorpusSettings:
+    terms, tokenizer = any("_" in word for word in vocabulary.words), vocabulary.tokenizer
+    return CorpusSettings(
+        language=language, encoding=encoding, mask_digits=tokenizer.mask_digits, min_count=1, phrases=terms
+    )
+
+
+def _linked(lexicon: Lexicon, rows: np.ndarray) -> Synonyms:
+    pairs = np.column_stack([rows[lexicon.links.firsts], rows[lexicon.links.seconds]])
+    return both_ways(pairs[(pairs >= 0).all(axis=1)])
+
+
+def _lemmas(vocabulary: Vocabulary, language: str, lexicon: Lexicon) -> np.ndarray:
+    """The row of each word's lemma, which may be its own."""
+    pairs, lemmas = inflected_forms(vocabulary, language, [lexicon]).pairs, np.arange(len(vocabulary))
+    lemmas[pairs[::-1, 1]] = pairs[::-1, 0]
+    return lemmas
+
+
+def _report_recovery(ranker: Ranker, pairs: np.ndarray, linked: Synonyms, lemmas: np.ndarray) -> None:
+    held = choose_held_out(pairs, 0)
+    if not len(held):
+        return
+    hidden = both_ways(held)
+    synonyms, others = (
+        {row: own - hidden.get(row, set()) for row, own in each.items()} for each in (both_ways(pairs), linked)
+    )
+    ranked = by_cosine = 0
+    for term, candidates, _, cosines in ranker.rankings(list(hidden), synonyms, others):
+        ranked += len(hidden[term].intersection(candidates[lemmas[candidates] != lemmas[term]][:NEAREST].tolist()))
+        by_cosine += len(hidden[term].intersection(candidates[np.argsort(-cosines)[:NEAREST]].tolist()))
+    log.info(
+        "With %s known links held out, %.0f%% came back in the first %d (by cosine alone: %.0f%%). "
+        "Vectors that were trained with this lexicon have seen those links, and flatter both figures.",
+        f"{len(held):,}", 50 * ranked / len(held), NEAREST, 50 * by_cosine / len(held),
+    )  # fmt: skip
+
+
+def _records(
+    ranking: Ranking, term: str, vocabulary: Vocabulary, lemmas: np.ndarray, topn: int
+) -> Iterator[dict[str, Any]]:
+    words, counts = vocabulary.words, vocabulary.counts
+    inflected = lemmas[ranking.candidates] == lemmas[ranking.term]
+    for place in (*np.flatnonzero(~inflected)[:topn], *np.flatnonzero(inflected)[:_MOST_INFLECTIONS]):
+        row = ranking.candidates[place]
+        yield {
+            "term": term.replace("_", " "),
+            "candidate": words[row].replace("_", " ").strip() or words[row],
+            "score": round(float(ranking.scores[place]), 3),
+            "cosine": round(float(ranking.cosines[place]), 3),
+            "kind": "inflection" if inflected[place] else _kind(words[ranking.term], words[row]),
+            "term_count": None if counts is None else int(counts[ranking.term]),
+            "candidate_count": None if counts is None else int(counts[row]),
+        }
+
+
+def _kind(term: str, candidate: str) -> str:
+    """IL-6 and IL6 are one word, as tumour and tumor are. IL-6 and IL-8 are not."""
+    first, second = (re.sub(r"[\W_]", "", word.casefold()) for word in (term, candidate))
+    if first == second:
+        return "spelling"
+    may_be = first[:1] == second[:1] and abs(len(first) - len(second)) < 3 and (first + second).isalpha()
+    return "spelling" if may_be and SequenceMatcher(None, first, second).ratio() >= _SPELT_ALIKE else "synonym"
+
+
+def _add_sentences(records: list[dict[str, Any]], corpus: Corpus) -> None:
+    sides = ("term", "candidate")
+    sentences = example_sentences(corpus, {record[side] for record in records for side in sides})
+    for record in records:
+        for side in sides:
+            if record[f"{side}_count"] is None and (row := corpus.vocabulary.find(record[side])) is not None:
+                record[f"{side}_count"] = int(corpus.counts[row])
+            record[f"{side}_sentence"] = sentences.get(record[side], "")

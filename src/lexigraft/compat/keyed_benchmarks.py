@@ -1,0 +1,103 @@
+"""gensim's two evaluations, with its files and its results."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from lexigraft.compat.keyed_queries import KeyedQueries
+from lexigraft.compat.refusals import refuse_if
+from lexigraft.io.lines import read_lines
+from lexigraft.io.sources import PathLike, single_source
+from lexigraft.io.tables import parse_number
+from lexigraft.vectors.nearest import nearest_rows
+from lexigraft.vectors.vectors import unit_length
+
+
+class KeyedBenchmarks(KeyedQueries):
+    def evaluate_word_pairs(
+        self,
+        pairs: PathLike,
+        delimiter: str = "\t",
+        encoding: str = "utf8",
+        restrict_vocab: int = 300_000,
+        case_insensitive: bool = True,
+        dummy4unknown: bool = False,
+    ) -> tuple[Any, Any, float]:
+        """Pearson's and Spearman's correlations, and the percentage of pairs with an unknown word."""
+        from scipy import stats
+
+        rows, scored, unknown = self._rows_by_word(restrict_vocab, case_insensitive), [], 0
+        for line in _lines(pairs, encoding, case_insensitive):
+            cells = line.split(delimiter)
+            score = parse_number(cells[2].strip()) if len(cells) == 3 and not line.startswith("#") else None
+            if score is None:
+                continue
+            if cells[0] in rows and cells[1] in rows:
+                first, second = unit_length(self.vectors[[rows[cells[0]], rows[cells[1]]]])
+                scored.append((score, first @ second))
+            else:
+                unknown += 1
+                scored += [(score, 0.0)] if dummy4unknown else []
+        if not scored:
+            raise ValueError(f"{pairs} has no line of two known words and a score, parted by {delimiter!r}.")
+        gold, found = np.array(scored).T
+        total = len(scored) if dummy4unknown else len(scored) + unknown
+        return stats.pearsonr(gold, found), stats.spearmanr(gold, found), 100 * unknown / total
+
+    def evaluate_word_analogies(
+        self,
+        analogies: PathLike,
+        restrict_vocab: int = 300_000,
+        case_insensitive: bool = True,
+        dummy4unknown: bool = False,
+        similarity_function: str = "most_similar",
+    ) -> tuple[float, list[dict[str, Any]]]:
+        """The accuracy, and each section's correct and incorrect questions, with those of all sections last."""
+        refuse_if(similarity_function != "most_similar", "another similarity_function. Use lexigraft.evaluate")
+        rows, units = self._rows_by_word(restrict_vocab, case_insensitive), unit_length(self.vectors[:restrict_vocab])
+        words = self._words(restrict_vocab, case_insensitive)
+        sections: list[dict[str, Any]] = []
+        for name, questions in _sections(analogies, case_insensitive):
+            known = [question for question in questions if all(word in rows for word in question)]
+            answers = _answers(known, rows, units, words)
+            right = {question for question, answer in zip(known, answers) if answer == question[3]}
+            asked = questions if dummy4unknown else known
+            outcomes = {"correct": [q for q in asked if q in right], "incorrect": [q for q in asked if q not in right]}
+            sections.append({"section": name, **outcomes})
+        total = {kind: [each for section in sections for each in section[kind]] for kind in ("correct", "incorrect")}
+        accuracy = len(total["correct"]) / max(1, len(total["correct"]) + len(total["incorrect"]))
+        return accuracy, [*sections, {"section": "Total accuracy", **total}]
+
+    def _rows_by_word(self, limit: int, fold: bool) -> dict[str, int]:
+        return {word: row for row, word in reversed(list(enumerate(self._words(limit, fold))))}
+
+    def _words(self, limit: int, fold: bool) -> list[str]:
+        return [str(key).upper() if fold else str(key) for key in self.index_to_key[:limit]]
+
+
+def _lines(path: PathLike, encoding: str | None, fold: bool) -> Iterator[str]:
+    with single_source(path) as source:
+        for _, line in read_lines(source, encoding, compose=False):
+            yield line.upper() if fold and not line.startswith(": ") else line
+
+
+def _sections(path: PathLike, fold: bool) -> list[tuple[str, list[tuple[str, ...]]]]:
+    sections: list[tuple[str, list[tuple[str, ...]]]] = []
+    for line in _lines(path, None, fold):
+        if line.startswith(": "):
+            sections.append((line[2:].strip(), []))
+        elif len(line.split()) == 4:
+            if not sections:
+                raise ValueError(f"{path} must begin with a section's name, such as `: capitals`.")
+            sections[-1][1].append(tuple(line.split()))
+    return sections
+
+
+def _answers(
+    questions: list[tuple[str, ...]], rows: dict[str, int], units: np.ndarray, words: list[str]
+) -> Iterator[str]:
+    given = np.array([[rows[word] for word in question[:3]] for question in questions], np.int64).reshape(-1, 3)
+    queries = units[given[:, 1]] + units[given[:, 2]] - units[given[:, 0]]
+    for question, (found, _) in zip(questions, nearest_rows(units, np.ones(len(units)), queries, 5, given)):
+        yield next((words[row] for row in found if words[row] not in question[:3]), "")

@@ -1,0 +1,82 @@
+"""Saved models and vectors: one NumPy archive of plain arrays and JSON, which `load_vectors` opens too."""
+
+import io
+import json
+import os
+import warnings
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from lexigraft.compat.refusals import refuse_if
+from lexigraft.errors import LexigraftError, require
+from lexigraft.io.atomic import replacing
+from lexigraft.io.sources import existing
+from lexigraft.io.versions import check_version
+from lexigraft.vectors.formats.npz import FORMAT_VERSION, read_arrays
+
+State = dict[str, Any]
+_KINDS: dict[str, type["Stored"]] = {}
+
+
+class Stored:
+    """`state` gives arrays and values that JSON can hold, and `restore` takes them back."""
+
+    def __init_subclass__(cls) -> None:
+        _KINDS.setdefault(cls.__name__, cls)
+
+    def save(self, fname_or_handle: Any, separately: list[str] | None = None, **pickle_options: Any) -> None:
+        refuse_if(separately or pickle_options, "options for pickles. A save is one file of plain arrays")
+        state = {"kind": type(self).__name__, **self.state()}
+        arrays = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
+        values = json.dumps({name: state[name] for name in state if name not in arrays}, default=_plain)
+        arrays |= {"format_version": np.array(FORMAT_VERSION), "values": np.frombuffer(values.encode(), np.uint8)}
+        if hasattr(fname_or_handle, "write"):
+            np.savez(fname_or_handle, allow_pickle=False, **arrays)
+        else:
+            with replacing(Path(fname_or_handle).expanduser()) as stream:
+                np.savez(stream, allow_pickle=False, **arrays)
+
+    @classmethod
+    def load(cls, fname: Any, mmap: str | None = None) -> Self:
+        if mmap:
+            warnings.warn("mmap has no effect: the arrays are read into memory.", stacklevel=2)
+        state = _read(fname)
+        saved = _KINDS.get(state.get("kind", ""), Stored)
+        kind = saved if issubclass(saved, cls) else cls
+        require(issubclass(kind, saved) and saved is not Stored, f"{fname} holds no {cls.__name__}.")
+        loaded = kind.__new__(kind)
+        try:
+            loaded.restore(state)
+        except (KeyError, TypeError, ValueError) as error:
+            raise LexigraftError(f"{fname} is damaged: {error!r}.") from None
+        return loaded
+
+    def state(self) -> State:
+        raise NotImplementedError
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        raise NotImplementedError
+
+
+def _plain(value: Any) -> Any:
+    require(isinstance(value, np.generic), f"{value!r:.60} cannot be saved. Keys must be text or numbers.")
+    return value.item()
+
+
+def _read(given: Any) -> State:
+    file = io.BytesIO(given.read()) if hasattr(given, "read") else existing(os.fspath(given))
+    require(
+        zipfile.is_zipfile(file),
+        f"{given} was not saved by lexigraft. gensim's own files are pickles, which can run code: load such a file "
+        "in gensim, and pass its wv or call save_word2vec_format.",
+    )
+    try:
+        arrays = read_arrays(file)
+        check_version(int(arrays["format_version"]), FORMAT_VERSION, given)
+        return {**arrays, **json.loads(arrays["values"].tobytes())}
+    except (KeyError, ValueError, TypeError, OSError, EOFError, zipfile.BadZipFile) as error:
+        raise LexigraftError(f"{given} is damaged, or is not a saved model: {error!r}.") from None

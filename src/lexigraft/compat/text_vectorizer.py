@@ -1,0 +1,103 @@
+"""A scikit-learn transformer from texts to rows."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from lexigraft.corpus.prepare import open_corpus
+from lexigraft.corpus.readers.columns import is_missing
+from lexigraft.errors import require
+from lexigraft.io.sources import PathLike
+from lexigraft.lexicon.load import LexiconInput
+from lexigraft.training.knowledge import open_lexicons
+from lexigraft.training.recipe import default_recipe, flatten, load_recipe
+from lexigraft.vectors.load import VectorsInput, load_vectors
+
+
+class TextVectorizer(TransformerMixin, BaseEstimator):
+    """Gives each text the row of `Vectors.encode`. `fit` trains word vectors on the texts, unless some are given.
+
+    Args:
+        vectors: Vectors, `KeyedVectors`, a file or a run. The other arguments are then not allowed.
+        config: The recipe to train by.
+        dim: The number of dimensions.
+        epochs: Passes over the texts. Default: the recipe's.
+        min_count: Words that occur less often get their rows from their spelling.
+        lexicon: Names or files of lexicons. Default: the recipe's.
+        options: Further changes to the recipe, such as `{"corpus.language": "de"}`.
+        random_state: The seed. With one, fitting twice gives the same rows.
+    """
+
+    def __init__(
+        self,
+        vectors: VectorsInput | None = None,
+        *,
+        config: PathLike | None = None,
+        dim: int = 100,
+        epochs: int | None = None,
+        min_count: int = 2,
+        lexicon: LexiconInput | None = None,
+        options: Mapping[str, Any] | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.vectors, self.config, self.dim, self.epochs = vectors, config, dim, epochs
+        self.min_count, self.lexicon, self.options, self.random_state = min_count, lexicon, options, random_state
+
+    def fit(self, X: Iterable[Any], y: Any = None) -> "TextVectorizer":
+        if self.vectors is None:
+            self.vectors_ = self._trained(_texts(X))
+            return self
+        defaults = TextVectorizer(self.vectors).get_params(deep=False)
+        idle = [name for name, value in defaults.items() if name != "vectors" and getattr(self, name) != value]
+        require(not idle, f"{', '.join(idle)} would have no effect, since vectors are given and none are trained.")
+        self.vectors_ = load_vectors(self.vectors)
+        return self
+
+    def transform(self, X: Iterable[Any]) -> np.ndarray:
+        """A missing or empty text gives zeros."""
+        check_is_fitted(self)
+        return self.vectors_.encode(_texts(X))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        return np.array([f"textvectorizer{column}" for column in range(self.vectors_.dim)], object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+    def _trained(self, texts: list[str]) -> Any:
+        from lexigraft.training.fit import fit
+
+        named = {
+            "model.dim": self.dim,
+            "trainer.max_epochs": self.epochs,
+            "corpus.min_count": self.min_count,
+            "data.lexicon": self.lexicon,
+            "seed": self.random_state,
+            "deterministic": self.random_state is not None,
+        }
+        options = {name: value for name, value in named.items() if value is not None} | flatten(self.options or {})
+        recipe = load_recipe(self.config or default_recipe(options), {"corpus.validation": 0, **options})
+        lexicons = open_lexicons(recipe)
+        fitted = fit(open_corpus(iter(texts), recipe.corpus, lexicons), recipe)
+        return fitted.specialized(fitted.model.vectors())
+
+
+def _texts(given: Iterable[Any]) -> list[str]:
+    if isinstance(given, str):
+        raise ValueError("Expected several texts, not one string.")
+    if getattr(given, "ndim", 1) == 2:
+        given = np.asarray(given)
+        require(given.shape[1] == 1, f"Expected one column of texts, not {given.shape[1]}.")
+        given = given[:, 0]
+    return ["" if is_missing(text) else text if isinstance(text, str) else _joined(text) for text in given]
+
+
+def _joined(tokens: Any) -> str:
+    require(isinstance(tokens, list | tuple | np.ndarray), f"Expected a text or its tokens, not {tokens!r:.40}.")
+    return " ".join(map(str, tokens))

@@ -1,0 +1,105 @@
+"""What the fused kernels share: scoring and updating eight output rows at a time, by their addresses."""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from lexigraft.kernels.lanes import BYTES, copy_sign, larger, load, prefetch, store, store_sums, total, zeros
+
+TILE = 8
+
+LINE = 64
+
+_helper = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+@_helper
+def tile_at(values: Any, at: int) -> Any:
+    return (
+        values[at],
+        values[at + 1],
+        values[at + 2],
+        values[at + 3],
+        values[at + 4],
+        values[at + 5],
+        values[at + 6],
+        values[at + 7],
+    )
+
+
+@_helper
+def score_tile(row: int, outputs: Any, row_bytes: int, into: int, coming: int, also_coming: int) -> None:
+    o0, o1, o2, o3, o4, o5, o6, o7 = outputs
+    s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = zeros()
+    for line in range(0, row_bytes, LINE):
+        prefetch(coming + line)
+        prefetch(also_coming + line)
+        for part in range(LINE // BYTES):
+            d = line + part * BYTES
+            u = load(row + d)
+            s0, s1, s2, s3 = s0 + u * load(o0 + d), s1 + u * load(o1 + d), s2 + u * load(o2 + d), s3 + u * load(o3 + d)
+            s4, s5, s6, s7 = s4 + u * load(o4 + d), s5 + u * load(o5 + d), s6 + u * load(o6 + d), s7 + u * load(o7 + d)
+    store_sums(into, (s0, s1, s2, s3, s4, s5, s6, s7))
+
+
+@_helper
+def steps_and_loss(scores: int, weights: int, count: int, rate: float) -> float:
+    """Replace scores with step sizes. A weight is 1 for a context and below 0 for a negative."""
+    loss = zeros()
+    for d in range(0, 4 * count, BYTES):
+        weight = load(weights + d)
+        wrongness = zeros() - copy_sign(1.0, weight) * load(scores + d)
+        # e = exp(-|wrongness|), as the 64th power of a short series.
+        t = larger(copy_sign(wrongness, -1.0), -20.0) * (1 / 64)
+        e = ((((t * (1 / 120) + 1 / 24) * t + 1 / 6) * t + 0.5) * t + 1.0) * t + 1.0
+        for _ in range(6):
+            e = e * e
+        store(scores + d, (copy_sign(1.0 / (e + 1.0) - 0.5, wrongness) + 0.5) * weight * rate)
+        # log(1 + e) = 2 artanh(z).
+        z = e / (e + 2.0)
+        zz = z * z
+        log_term = ((((zz * (2 / 9) + 2 / 7) * zz + 2 / 5) * zz + 2 / 3) * zz + 2.0) * z
+        loss = loss + (larger(0.0, wrongness) + log_term) * copy_sign(weight, 1.0)
+    return total(loss)
+
+
+@_helper
+def _move(address: int, step: float, focus: Any, pull: Any) -> Any:
+    output = load(address)
+    store(address, output + focus * step)
+    return pull + output * step
+
+
+@_helper
+def update_tile(row: int, outputs: Any, steps: Any, row_bytes: int, pulls: int, coming: tuple[int, int]) -> None:
+    """Move the output rows, and add their pull on the focus row to the row at `pulls`."""
+    o0, o1, o2, o3, o4, o5, o6, o7 = outputs
+    g0, g1, g2, g3, g4, g5, g6, g7 = steps
+    for line in range(0, row_bytes, LINE):
+        prefetch(coming[0] + line)
+        prefetch(coming[1] + line)
+        for part in range(LINE // BYTES):
+            d = line + part * BYTES
+            u = load(row + d)
+            # Two sums, so that each waits less for the one before.
+            a, b = _move(o0 + d, g0, u, load(pulls + d)), _move(o1 + d, g1, u, zeros())
+            a, b = _move(o2 + d, g2, u, a), _move(o3 + d, g3, u, b)
+            a, b = _move(o4 + d, g4, u, a), _move(o5 + d, g5, u, b)
+            store(pulls + d, _move(o6 + d, g6, u, a) + _move(o7 + d, g7, u, b))
+
+
+@_helper
+def address_of(array: np.ndarray) -> int:
+    return np.int64(array.ctypes.data)  # type: ignore[return-value]
+
+
+def padded_table(rows: int, dim: int) -> np.ndarray:
+    """Float32 zeros, with each row on whole cache lines. No update changes the padding.
+
+    NumPy asks for huge pages, which torch does not.
+    """
+    columns = -(-4 * dim // LINE) * LINE // 4
+    flat = np.zeros(rows * columns + LINE // 4, np.float32)
+    skip = -flat.ctypes.data % LINE // 4
+    return flat[skip : skip + rows * columns].reshape(rows, columns)

@@ -1,0 +1,47 @@
+"""Which words of a vocabulary are inflected forms of which."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.text.function_words import FUNCTION_WORDS
+from lexigraft.text.inflection import lemma_candidates
+from lexigraft.text.tokenizer import lexicon_key
+from lexigraft.text.vocabulary import Vocabulary
+
+
+class Forms(NamedTuple):
+    """`pairs` are rows of a lemma and a form. A lemma that the text lacks has its commonest form as a stand-in."""
+
+    pairs: np.ndarray
+    stand_ins: dict[str, int]
+
+
+def inflected_forms(vocabulary: Vocabulary, language: str, lexicons: Sequence[Lexicon] = ()) -> Forms:
+    """By the lexicons' lists and the language's rules. Rules overreach (news, new), so the text must confirm them."""
+    keys = [lexicon_key(word) for word in vocabulary.words]
+    rows = {key: row for row, key in reversed(list(enumerate(keys)))}
+    declared = [lemmas for lexicon in lexicons for lemmas in lexicon.lemmas.values() if lemmas]
+    skipped = FUNCTION_WORDS if language == "en" else frozenset()
+    stand_ins: dict[str, int] = {}
+    pairs = []
+    for row, key in enumerate(keys):
+        if key in skipped or not (key[-1:].isalpha() and key.replace("_", "").replace("-", "").isalpha()):
+            continue
+        lemmas = sorted({lemma for each in declared for lemma in each.get(key, ())})
+        lemmas = lemmas or _by_rule(vocabulary.words[row], language, rows, lexicons)
+        for lemma in lemmas:
+            own = rows[lemma] if lemma in rows else stand_ins.setdefault(lemma, row)
+            if own != row and lemma not in skipped:
+                pairs.append((own, row))
+    return Forms(np.array(pairs, np.int64).reshape(-1, 2), stand_ins)
+
+
+def _by_rule(word: str, language: str, rows: dict[str, int], lexicons: Sequence[Lexicon]) -> list[str]:
+    if language != "en":
+        return [] if "_" in word else lemma_candidates(word, "any", language)
+    candidates = list(dict.fromkeys(lemma_candidates(lexicon_key(word), "any", language)))
+    listed = [lemma for lemma in candidates if any(each.number_of(lemma) is not None for each in lexicons)]
+    return [lemma for lemma in candidates if lemma in rows] or listed[:1]

@@ -1,0 +1,35 @@
+"""Libraries that only some features need."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from lexigraft.errors import LexigraftError, require
+
+
+def gensim_module(name: str, purpose: str) -> Any:
+    require_installed("gensim", purpose)
+    return import_module(name)
+
+
+def require_installed(package: str, purpose: str) -> None:
+    require(find_spec(package), f"{purpose} needs {package}. Run: pip install {package}")
+
+
+def load_pretrained(kind: str, model: str, **options: Any) -> Any:
+    """One of transformers' `Auto` classes, from a hub's name or a folder. No code of the model's own is run."""
+    try:
+        import transformers
+    except ImportError:
+        raise LexigraftError(f"The model {model} needs transformers. Run: pip install transformers") from None
+    verbosity, bars = transformers.logging.get_verbosity(), transformers.logging.is_progress_bar_enabled()
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        return getattr(transformers, kind).from_pretrained(model, trust_remote_code=False, **options)
+    except (OSError, ValueError) as error:
+        raise LexigraftError(f"The model {model} could not be loaded: {str(error).splitlines()[0]}") from None
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+        if bars:
+            transformers.logging.enable_progress_bar()

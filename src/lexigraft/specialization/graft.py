@@ -1,0 +1,116 @@
+"""Grafting: the text's vectors take in spelling, forms, definitions and links, and the text chooses among senses."""
+
+import logging
+
+import numpy as np
+
+from lexigraft.lexicon.coverage import check_usable, fits, summary_line
+from lexigraft.lexicon.holdout import hold_out
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.load import open_each
+from lexigraft.specialization.contrast import contrasted
+from lexigraft.specialization.graft_settings import GraftSettings
+from lexigraft.specialization.graph import lexicon_graph
+from lexigraft.specialization.inflections import regularized
+from lexigraft.specialization.smoothing import averaging, bound, gated, pulled, scaled
+from lexigraft.specialization.spaces import joined, normalize, whitened
+from lexigraft.specialization.step import StepInputs
+from lexigraft.vectors.spelling import FittedSpelling
+from lexigraft.vectors.vectors import Vectors, require_finite, unit_length
+
+log = logging.getLogger(__name__)
+
+# The widths of the gates: a link must agree with the text more closely than a defining word.
+LINK_GATE, DEFINITION_GATE, FORM_GATE = 0.05, 0.1, 0.05
+# A word that was seen this often takes half as much from its spelling as an unseen one.
+SPELT_COUNT = 100
+DEFINED_WORDS = 0.3
+ROUNDS = 2
+FIRST_WHITENING = 0.5
+# A form that a lexicon lists, such as `building`, has a meaning of its own.
+_SHARE_OF_A_LISTED_FORM = 0.3
+
+
+class Graft:
+    def __init__(self, settings: GraftSettings, inputs: StepInputs) -> None:
+        self.settings, self._vocabulary = settings, inputs.vocabulary
+        language = settings.language or inputs.vocabulary.tokenizer.language
+        self.lexicons = [
+            hold_out(each, settings.exclude_pairs, settings.exclude_words, inputs.held_out)
+            for each in _lexicons(settings, inputs, language)
+        ]
+        self._graph = lexicon_graph(self.lexicons, inputs.vocabulary, language, settings.sense_power)
+        self._counts = inputs.vocabulary.frequencies
+
+    def apply(self, vectors: Vectors, seed: int) -> Vectors:
+        original, width = vectors.rows(slice(None)), vectors.partition
+        require_finite(vectors.words, original, "The vectors cannot be grafted")
+        self._announce()
+        moved = self._moved(original[:, :width], seed)
+        if width:
+            # The part keeps its length, and so its weight in the whole vector.
+            moved = np.hstack([moved * np.linalg.norm(original[:, :width], axis=1, keepdims=True), original[:, width:]])
+        moved[~original.any(axis=1)] = 0
+        return vectors.with_matrix(moved, partition=width)
+
+    def _moved(self, original: np.ndarray, seed: int) -> np.ndarray:
+        settings, graph, counts = self.settings, self._graph, self._counts
+        rows = whitened(unit_length(original), FIRST_WHITENING * settings.whiten)
+        related, defined, forms = graph.related, graph.defined, graph.forms
+        if settings.gate:
+            related = gated(related, rows, counts, LINK_GATE)
+            defined = gated(defined, rows, counts, DEFINITION_GATE)
+            forms = gated(forms, rows, counts, FORM_GATE).minimum(1)
+        if settings.spelling:
+            self._add_spelling(rows)
+        weights = np.log1p(counts).astype(np.float32)
+        rows = pulled(rows, scaled(settings.forms / weights, scaled(weights, forms.T).T), rows)
+        pull = settings.definitions * (averaging(defined) + DEFINED_WORDS * averaging(defined.T))
+        pull += settings.links * averaging(related)
+        smooth = rows
+        for _ in range(ROUNDS):
+            smooth = pulled(rows, pull, smooth)
+        rows = whitened(smooth, settings.whiten)
+        del smooth
+        if settings.contrast and related.nnz:
+            sharp = contrasted(rows, related, graph.opposed, settings.passes, seed)
+            rows = normalize(joined(rows, sharp, 1 - settings.contrast))
+        if settings.endings and forms.nnz:
+            listed = graph.defined.sum(axis=1) + graph.related.sum(axis=1) > 0
+            shares = settings.endings * np.where(listed, _SHARE_OF_A_LISTED_FORM, 1)
+            rows = regularized(rows, forms, self._vocabulary.words, shares)
+        return bound(rows, graph.trusted, counts, settings.trust) if graph.trusted.nnz else rows
+
+    def _add_spelling(self, rows: np.ndarray) -> None:
+        spelt = FittedSpelling(self._vocabulary).respelt(rows)
+        spelt *= (self.settings.spelling / (1 + self._counts[: len(spelt), None] / SPELT_COUNT)).astype(np.float32)
+        rows[: len(spelt)] += spelt
+        normalize(rows)
+
+    def _announce(self) -> None:
+        graph = self._graph
+        matrices = graph.related + graph.opposed, graph.defined, graph.forms
+        linked, defined, inflected = (f"{np.count_nonzero(np.diff(each.indptr)):,}" for each in matrices)
+        log.info(
+            "Grafting: of %s words, %s have links, %s definitions and %s inflected forms.",
+            f"{len(self._counts):,}", linked, defined, inflected,
+        )  # fmt: skip
+
+
+def _lexicons(settings: GraftSettings, inputs: StepInputs, language: str) -> list[Lexicon]:
+    """Those that are named must fit the text. WordNet, which nobody named, is left out if it does not."""
+    given = settings.lexicon if inputs.lexicon is None else inputs.lexicon
+    lexicons = [] if given == [] else open_each(given, language, inputs.encoding)
+    for lexicon in lexicons:
+        check_usable(lexicon, inputs.vocabulary)
+    has_wordnet = any(each.reading.format == "wordnet" for each in lexicons)
+    wanted = {"always": not has_wordnet, "fallback": not lexicons, "never": False}[settings.wordnet]
+    if wanted and language == "en":
+        wordnet = open_each("wordnet", language, None)[0]
+        if fits(wordnet, inputs.vocabulary):
+            log.info("%s", summary_line(wordnet))
+            return [*lexicons, wordnet]
+        log.warning("The text does not look like English, so WordNet is left out. Give its --corpus.language.")
+    elif wanted and not lexicons:
+        log.info("No lexicon is named for the language %s, so only spelling and forms are added.", language)
+    return lexicons

@@ -1,0 +1,50 @@
+"""The options of grafting."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lexigraft.errors import require_choice, require_range
+from lexigraft.specialization.step import StepSettings
+
+
+@dataclass(frozen=True)
+class GraftSettings(StepSettings):
+    """Grafting. A weight of 0 leaves its stage out.
+
+    Args:
+        wordnet: graft: for English, add the packaged WordNet `always`, as a `fallback` if no lexicon is named, or
+            `never`.
+        whiten: graft: how far the directions of the space are evened out, from 0 to 1.
+        spelling: graft: how much a rare word takes from words that are spelt like it.
+        forms: graft: how much a lemma takes from its inflected forms.
+        definitions: graft: how much a word takes from the words that define it.
+        links: graft: how much it takes from its synonyms and its broader, narrower and related terms.
+        gate: graft: let the text weigh each link.
+        sense_power: graft: links' weights are raised to this power, so a lower one gives rare senses more say.
+        contrast: graft: the share of each cosine that comes from a contrastive loss on links and antonyms.
+        passes: graft: how often that loss goes over the links.
+        endings: graft: how far an inflected form is drawn to where its lemma and its ending put it.
+        trust: graft: how far the synonyms of your own lexicons are drawn together, whatever the text says.
+    """
+
+    method: str = "graft"
+    lexicon: list[str] = field(default_factory=list)
+    wordnet: Literal["fallback", "always", "never"] = "fallback"
+    whiten: float = 0.2
+    spelling: float = 0.5
+    forms: float = 0.3
+    definitions: float = 0.8
+    links: float = 0.3
+    gate: bool = True
+    sense_power: float = 1.0
+    contrast: float = 0.3
+    passes: float = 1.0
+    endings: float = 0.7
+    trust: float = 0.5
+
+    def __post_init__(self) -> None:
+        require_choice("wordnet", self.wordnet, ("fallback", "always", "never"))
+        for name in ("spelling", "forms", "definitions", "links", "sense_power", "passes", "endings"):
+            require_range(name, getattr(self, name), 0, 100)
+        for name in ("whiten", "contrast", "trust"):
+            require_range(name, getattr(self, name), 0, 1)

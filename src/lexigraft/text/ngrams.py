@@ -1,0 +1,114 @@
+"""Character n-grams of many words at once, as numbers."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+SHORTEST, LONGEST = 3, 6
+# Only the start of a longer token, such as an address or a sequence of bases, is looked at.
+_MOST_CHARACTERS = 100
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Ngrams(NamedTuple):
+    """Word `i` has the n-grams `ids[offsets[i]:offsets[i + 1]]`, out of `totals[i]` with the unknown ones."""
+
+    offsets: np.ndarray
+    ids: np.ndarray
+    totals: np.ndarray
+
+    @property
+    def owners(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.totals)), np.diff(self.offsets))
+
+
+class NgramIndex:
+    """The n-grams that two or more words share. Their codes have 64 bits, so in practice none collide."""
+
+    def __init__(self, words: Sequence[str], shortest: int = SHORTEST, longest: int = LONGEST) -> None:
+        self.lengths = shortest, longest
+        codes, totals = ngram_codes(words, shortest, longest)
+        distinct, numbers, counts = np.unique(codes, return_inverse=True, return_counts=True)
+        shared = counts > 1
+        self.codes = distinct[shared]
+        self.own = _known(np.where(shared, np.cumsum(shared) - 1, -1)[numbers], totals)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def of(self, words: Sequence[str]) -> Ngrams:
+        codes, totals = ngram_codes(words, *self.lengths)
+        if not len(self):
+            return _known(np.full(len(codes), -1), totals)
+        order = np.argsort(codes)  # A search in order stays in the cache.
+        places = np.empty(len(codes), np.int64)
+        places[order] = np.minimum(np.searchsorted(self.codes, codes[order]), len(self) - 1)
+        return _known(np.where(self.codes[places] == codes, places, -1), totals)
+
+    def buckets(self, words: Sequence[str], count: int) -> np.ndarray:
+        """fastText's bucket for each n-gram, given the words that the index was made of."""
+        codes, _ = ngram_codes(words, *self.lengths)
+        known = np.isin(codes, self.codes)
+        buckets = np.zeros(len(self), np.int64)
+        cut = [word[:_MOST_CHARACTERS] for word in words]
+        buckets[self.own.ids] = fasttext_ngrams(cut, *self.lengths, count).ids[known]
+        return buckets
+
+
+def ngram_codes(words: Sequence[str], shortest: int, longest: int) -> tuple[np.ndarray, np.ndarray]:
+    """A code for each n-gram of each `<word>`, word by word, and how many each word has."""
+    marked = [f"<{word[:_MOST_CHARACTERS]}>" for word in words]
+    characters = np.frombuffer("".join(marked).encode("utf-32-le", "surrogatepass"), np.uint32)
+
+    def extend(codes: np.ndarray, places: np.ndarray) -> np.ndarray:
+        mixed = (codes ^ characters[places]) * _MULTIPLIER
+        return np.asarray(mixed ^ (mixed >> np.uint64(29)))
+
+    return _all_ngrams(marked, shortest, longest, np.uint64(1), extend)
+
+
+def fasttext_ngrams(words: Sequence[str], shortest: int, longest: int, buckets: int) -> Ngrams:
+    """fastText's rows: the FNV-1a hash of each n-gram's UTF-8, whose bytes it takes for signed."""
+    marked = [f"<{word}>" for word in words]
+    data = np.frombuffer("".join(marked).encode("utf-8", "replace"), np.int8)
+    starts = np.flatnonzero(data >= -64)  # Bytes that go on with a character are below that.
+    sizes = np.diff(starts, append=len(data))
+
+    def extend(codes: np.ndarray, places: np.ndarray) -> np.ndarray:
+        for step in range(sizes.max(initial=0)):
+            longer = sizes[places] > step
+            codes[longer] = (codes[longer] ^ data[starts[places[longer]] + step].astype(np.uint32)) * np.uint32(
+                16777619
+            )
+        return codes
+
+    codes, totals = _all_ngrams(marked, shortest, longest if buckets else 0, np.uint32(2166136261), extend)
+    return _known(codes.astype(np.int64) % max(1, buckets), totals)
+
+
+def _all_ngrams(
+    marked: list[str], shortest: int, longest: int, start: Any, extend: Callable[[np.ndarray, np.ndarray], np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """`extend` adds the character at each of some places to each of as many codes."""
+    sizes = np.array([len(word) for word in marked], np.int64)
+    ends = np.repeat(np.cumsum(sizes), sizes)
+    places = np.arange(len(ends))
+    longest = min(longest, sizes.max(initial=0))
+    table = np.zeros((len(ends), max(0, longest - max(1, shortest) + 1)), start.dtype)
+    valid = np.zeros(table.shape, bool)
+    codes = np.full(len(ends), start)
+    for size in range(1, longest + 1):
+        codes = extend(codes, np.minimum(places + size - 1, ends - 1))
+        if size >= shortest:
+            column = size - max(1, shortest)
+            table[:, column], valid[:, column] = codes, places + size <= ends
+            if size == 1:  # A lone < or > says nothing.
+                valid[np.cumsum(sizes) - 1, 0] = valid[np.cumsum(sizes) - sizes, 0] = False
+    before = np.concatenate([[0], np.cumsum(valid.sum(axis=1))])
+    return table[valid], np.diff(before[np.cumsum(sizes)], prepend=0)
+
+
+def _known(ids: np.ndarray, totals: np.ndarray) -> Ngrams:
+    before = np.concatenate([[0], np.cumsum(ids >= 0)])
+    return Ngrams(before[np.concatenate([[0], np.cumsum(totals)])], ids[ids >= 0].astype(np.int32), totals)

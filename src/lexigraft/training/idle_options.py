@@ -1,0 +1,45 @@
+"""Options that the user set, but that others make void."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from typing import Any
+
+from lexigraft.training.recipe import Recipe, flatten, sections_of
+
+log = logging.getLogger(__name__)
+
+
+def warn_of_idle_options(recipe: Recipe, given: Iterable[str]) -> None:
+    values = recipe.flat()
+    defaults = flatten({section: asdict(kind()) for section, kind in sections_of(recipe.method).items()})
+    changed = {name for name in given if name in defaults and values[name] != defaults[name]}
+    for names, met, condition in _conditions(values, recipe):
+        for name in sorted(changed.intersection(names.split())) if not met else ():
+            log.warning("%s has no effect without %s.", name, condition)
+
+
+def _conditions(values: dict[str, Any], recipe: Recipe) -> Iterator[tuple[str, object, str]]:
+    """Some options, whether they have an effect, and what they need for one."""
+    yield "corpus.phrase_threshold corpus.phrase_min_count", recipe.corpus.phrases, "corpus.phrases"
+    yield "corpus.spacy_model", recipe.corpus.annotate != "none", "corpus.annotate"
+    yield "checkpoint.direction", recipe.checkpoint.select, "checkpoint.select"
+    yield "wandb.project wandb.entity", recipe.wandb.mode != "disabled", "wandb.mode"
+    yield "model.final_learning_rate", values["model.schedule"] == "linear", "model.schedule linear"
+    if recipe.method != "skipgram":
+        return
+    contexts, ratio = values["data.contexts"], values["data.synonym_ratio"]
+    augmented = ratio or values["data.lexicon_contexts"] != "none"
+    trees = "data.context_min_count data.collapse_prepositions data.relation_weights"
+    yield trees, contexts != "window" or recipe.corpus.format == "pairs", "data.contexts dependency"
+    yield "data.window data.window_sampling", contexts != "dependency", "data.contexts window"
+    yield "data.synonym_choice", ratio, "a data.synonym_ratio above 0"
+    yield "data.context_lexicon", values["data.lexicon_contexts"] != "none", "data.lexicon_contexts"
+    yield "data.exclude_pairs data.exclude_words", augmented or recipe.specialize, "a lexicon"
+    yield "model.partition", augmented, "a data.synonym_ratio above 0"
+    yield "model.min_ngram model.max_ngram", values["model.subwords"], "model.subwords"
+    yield "model.output_share", values["model.vectors"] == "sum", "model.vectors sum"
+    engine = values["model.engine"]
+    on_torch = engine == "torch" or (engine == "auto" and recipe.trainer.accelerator != "cpu")
+    yield "model.torch_batch", on_torch, "model.engine torch"
+    yield "model.sync_every", recipe.trainer.devices != 1 or recipe.trainer.num_nodes > 1, "several devices"

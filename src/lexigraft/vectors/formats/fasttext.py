@@ -1,0 +1,188 @@
+"""fastText's models, in formats 12 and 11 and the earlier one without a magic number."""
+
+import mmap
+import os
+import shutil
+import struct
+import tempfile
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from lexigraft.errors import LexigraftError, require
+from lexigraft.io import limits
+from lexigraft.io.sources import Source
+from lexigraft.text.ngrams import LONGEST, SHORTEST
+from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.formats.collector import Collector, check_dimensions
+from lexigraft.vectors.row_sums import RowSums
+from lexigraft.vectors.spelling import HashedSpelling, SparseBuckets
+from lexigraft.vectors.vectors import Vectors
+
+_MAGIC, _VERSION = 793712314, 12
+_START = struct.Struct("<2i")
+_ARGUMENTS = struct.Struct("<12id")
+_DICTIONARY = struct.Struct("<3iq")
+_ENTRY = struct.Struct("<qb")
+_COUNT, _FLAG, _SHAPE = struct.Struct("<q"), struct.Struct("<?"), struct.Struct("<2q")
+_SUPERVISED = 3
+# n-grams that share a bucket blur each other. fastText's own models have two million buckets.
+_BUCKETS_PER_NGRAM, _MOST_BUCKETS = 20, 2_000_000
+_ROWS_AT_ONCE = 16_384
+
+
+class _Arguments(NamedTuple):
+    dim: int
+    window: int = 5
+    epochs: int = 5
+    min_count: int = 1
+    negatives: int = 5
+    word_ngrams: int = 1
+    loss: int = 2
+    model: int = 2
+    buckets: int = 0
+    shortest: int = SHORTEST
+    longest: int = LONGEST
+    rate_updates: int = 100
+    sample: float = 1e-4
+
+
+def is_fasttext(head: bytes) -> bool:
+    if head.startswith(_MAGIC.to_bytes(4, "little")):
+        return True
+    if len(head) < _ARGUMENTS.size:
+        return False
+    found = _Arguments(*_ARGUMENTS.unpack_from(head))
+    return (
+        0 < found.dim <= limits.MAX_DIMENSIONS
+        and 0 <= found.window < 1000
+        and 1 <= found.loss <= 4
+        and 1 <= found.model <= 3
+    )
+
+
+def read_fasttext(source: Source, collector: Collector, encoding: str, replace_errors: bool) -> Vectors:
+    model = _Cursor(_mapped(source), source.name)
+    versioned = model.data[:4] == _MAGIC.to_bytes(4, "little")
+    version = model.take(_START)[1] if versioned else 0
+    require(
+        version <= _VERSION, f"{source.name} is in fastText's format {version}, and only up to {_VERSION} is known."
+    )
+    arguments = _Arguments(*model.take(_ARGUMENTS))
+    check_dimensions(arguments.dim, source.name)
+    entries, size, _, _ = model.take(_DICTIONARY)
+    pruned = model.take(_COUNT)[0] if versioned else -1
+    quantised = f"{source.name} is a quantised fastText model (.ftz). Use the .bin that it was made from."
+    require(pruned <= 0, quantised)
+    require(0 <= size <= entries and arguments.buckets >= 0, f"{source.name}: fastText's header is damaged.")
+    model.require_room(entries * (1 + _ENTRY.size), f"{entries:,} words")
+    counts = dict(model.entry(encoding, replace_errors) for _ in range(entries))
+    words = model.words[:size]
+    require(not (versioned and model.take(_FLAG)[0]), quantised)
+
+    rows, columns = model.take(_SHAPE)
+    require(
+        (rows, columns) == (size + arguments.buckets, arguments.dim),
+        f"{source.name}: its table does not match its header.",
+    )
+    table = model.table(rows, columns)
+    if versioned:
+        model.take(_FLAG)
+    model.table(*model.take(_SHAPE))  # The output vectors are not needed, but a cut file must not pass.
+    # fastText ignores the n-grams of classifiers in format 11.
+    longest = 0 if version == 11 and arguments.model == _SUPERVISED else arguments.longest
+    require(0 <= arguments.shortest <= 100 and 0 <= longest <= 100, f"{source.name}: fastText's header is damaged.")
+    spelling = HashedSpelling(table[size:], arguments.shortest, longest)
+    kept = collector.select(words)
+    for start in range(0, len(kept), _ROWS_AT_ONCE):
+        places = kept[start : start + _ROWS_AT_ONCE]
+        some = [words[place] for place in places]
+        sums, totals = spelling.sums(some)
+        with np.errstate(all="ignore"):
+            collector.add(some, (table[places].view("<f4") + sums) / (totals + 1))
+    vectors = collector.vectors()
+    vectors.vocabulary = Vocabulary.counted(vectors.words, counts, None)
+    vectors.own_ngrams = spelling if longest and arguments.buckets else None
+    return vectors
+
+
+def write_fasttext(vectors: Vectors, stream: IO[bytes]) -> None:
+    """Known words keep their vectors exactly. The output vectors, which only training needs, are zero."""
+    spelling = vectors.own_ngrams or _hashed(vectors)
+    buckets, size = spelling.buckets, len(vectors)
+    arguments = _Arguments(vectors.dim, buckets=len(buckets), shortest=spelling.shortest, longest=spelling.longest)
+    counts = np.ceil(vectors.vocabulary.frequencies).astype(np.int64).tolist()
+    stream.write(_START.pack(_MAGIC, _VERSION) + _ARGUMENTS.pack(*arguments))
+    stream.write(_DICTIONARY.pack(size, size, 0, sum(counts)) + _COUNT.pack(-1))
+    stream.writelines(word.encode() + b"\0" + _ENTRY.pack(count, 0) for word, count in zip(vectors.words, counts))
+    stream.write(_FLAG.pack(False) + _SHAPE.pack(size + len(buckets), vectors.dim))
+    for words, rows in vectors.blocks():
+        # fastText averages a word's own row with its n-grams' rows.
+        sums, totals = spelling.sums(words)
+        stream.write((rows * (totals + 1) - sums).astype("<f4").tobytes())
+    for start in range(0, len(buckets), _ROWS_AT_ONCE):
+        stream.write(buckets[np.arange(start, min(start + _ROWS_AT_ONCE, len(buckets)))].tobytes())
+    stream.write(_FLAG.pack(False) + _SHAPE.pack(size, vectors.dim))
+    for _, rows in vectors.blocks():
+        stream.write(bytes(4 * rows.size))
+
+
+def _hashed(vectors: Vectors) -> HashedSpelling:
+    fitted = vectors.fitted_spelling()
+    count = min(_MOST_BUCKETS, _BUCKETS_PER_NGRAM * len(fitted.index) + 1000)
+    filled, places = np.unique(fitted.index.buckets(fitted.words, count), return_inverse=True)
+    # The n-grams of one bucket are averaged, and one that many words hold counts for more.
+    uses = np.bincount(fitted.index.own.ids, minlength=len(places)).astype(np.float32)
+    shares = (uses / np.bincount(places, uses)[places]).astype(np.float32)[:, None]
+    offsets = np.concatenate([[0], np.cumsum(np.bincount(places, minlength=len(filled) + 1))])
+    rows = RowSums(offsets, np.argsort(places, kind="stable")).of(shares * fitted.table(vectors.rows(slice(None))))
+    return HashedSpelling(SparseBuckets(count, filled, rows), *fitted.index.lengths)
+
+
+def _mapped(source: Source) -> mmap.mmap:
+    """The file itself or, if it is compressed, an unpacked copy that is deleted with the map."""
+    if os.path.isfile(source.name):
+        with open(source.name, "rb") as file:
+            if file.read(len(source.head)) == source.head:
+                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(source.stream, copy)
+        copy.flush()
+        return mmap.mmap(copy.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+class _Cursor:
+    """Reads a model from its start, and checks each claim against the file's size first."""
+
+    def __init__(self, data: mmap.mmap, name: str) -> None:
+        self.data, self._name, self._at = data, name, 0
+        self.words: list[str] = []
+
+    def require_room(self, size: int, what: str) -> None:
+        if not 0 <= size <= len(self.data) - self._at:
+            raise LexigraftError(f"{self._name} is a fastText model that is cut short: it has no room for {what}.")
+
+    def take(self, layout: struct.Struct) -> tuple[Any, ...]:
+        self.require_room(layout.size, "its header")
+        self._at += layout.size
+        return layout.unpack_from(self.data, self._at - layout.size)
+
+    def entry(self, encoding: str, replace_errors: bool) -> tuple[str, int]:
+        end = self.data.find(b"\0", self._at, self._at + 4 * limits.MAX_TOKEN_LENGTH)
+        self.require_room(end - self._at, "all its words")
+        key, self._at = self.data[self._at : end], end + 1
+        try:
+            self.words.append(key.decode(encoding, "replace" if replace_errors else "strict"))
+        except UnicodeDecodeError:
+            raise LexigraftError(
+                f"{self._name}, word {len(self.words) + 1:,}: {key[:60]!r} is not valid {encoding}. "
+                "Give --replace_errors to replace such bytes, or name the --encoding."
+            ) from None
+        return self.words[-1], self.take(_ENTRY)[0]
+
+    def table(self, rows: int, columns: int) -> np.ndarray:
+        """As bytes, since the values are not aligned in the file."""
+        size = 4 * rows * columns if min(rows, columns) >= 0 and columns <= limits.MAX_DIMENSIONS else -1
+        self.require_room(size, f"{rows:,} rows of {columns:,} values")
+        self._at += size
+        return np.frombuffer(self.data, np.uint8, size, self._at - size).reshape(rows if size else 0, 4 * columns)

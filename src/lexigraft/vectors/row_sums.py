@@ -1,0 +1,30 @@
+"""Sums of chosen rows of a matrix: a product with a sparse matrix of ones, in NumPy alone."""
+
+import numpy as np
+
+# What is gathered at once stays in the processor's cache.
+_VALUES_AT_ONCE = 1 << 17
+
+
+class RowSums:
+    """Sum `i` is over the rows `ids[offsets[i]:offsets[i + 1]]`. Sums of equal length are taken together."""
+
+    def __init__(self, offsets: np.ndarray, ids: np.ndarray) -> None:
+        sizes = np.diff(offsets)
+        self._count = len(sizes)
+        order = np.argsort(sizes, kind="stable")
+        groups = np.split(order, np.flatnonzero(np.diff(sizes[order])) + 1) if len(order) else []
+        self._groups = [
+            (sums, ids[offsets[sums] + np.arange(sizes[sums[0]])[:, None]].astype(np.intp))
+            for sums in groups
+            if sizes[sums[0]]
+        ]
+
+    def of(self, matrix: np.ndarray) -> np.ndarray:
+        result = np.zeros((self._count, matrix.shape[1]), np.float32)
+        for sums, ids in self._groups:
+            step = max(1, _VALUES_AT_ONCE // (len(ids) * matrix.shape[1]))
+            for start in range(0, len(sums), step):
+                part = slice(start, start + step)
+                result[sums[part]] = matrix.take(ids[:, part], axis=0).sum(axis=0)
+        return result

@@ -1,0 +1,147 @@
+"""Guessing a word's vector from its characters, with a table of n-grams fitted to finished vectors."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Protocol
+
+import numpy as np
+
+from lexigraft.cores import usable_cores
+from lexigraft.text.ngrams import NgramIndex, fasttext_ngrams
+from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.row_sums import RowSums
+
+MOST_WORDS = 200_000
+_PENALTY = 0.01
+# Stopping early guesses unseen words better than the exact fit does.
+_ROUNDS = 2
+# A word that was seen this often counts for half in the fit.
+_HALF_TRUSTED = 20
+_LEAST_EIGENVALUE = 0.2
+_COLUMNS_AT_ONCE = 32
+
+
+class Spelling(Protocol):
+    def guess(self, words: Sequence[str], matrix: Any) -> np.ndarray:
+        """A row for each word, which is zero if none of its n-grams is known."""
+
+
+class FittedSpelling:
+    """Ridge regression from the mean of a word's n-grams to its vector, over the commonest words.
+
+    The solver is one fixed, symmetric linear map. So a few words can be answered without the table, as weighted
+    sums of known words' rows, and with the same result.
+    """
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.words = [word.lower() for word in vocabulary.words[:MOST_WORDS]]
+        self.index = NgramIndex(self.words)
+        own, counts = self.index.own, vocabulary.frequencies[:MOST_WORDS]
+        self._shares = (1 / np.maximum(own.totals, 1)).astype(np.float32)[:, None]
+        self._trust = (counts / (counts + _HALF_TRUSTED)).astype(np.float32)[:, None]
+        self._by_word = RowSums(own.offsets, own.ids)
+        ends = np.cumsum(np.bincount(own.ids, minlength=len(self.index)))
+        self._by_ngram = RowSums(np.append(0, ends), own.owners[np.argsort(own.ids, kind="stable")])
+        # Dividing by its row sums keeps the system's eigenvalues at or below one.
+        self._scale = 1 / self._times_system(np.ones((len(self.index), 1), np.float32))
+        self._table: tuple[float, np.ndarray] | None = None
+        self._effort = 0
+
+    def guess(self, words: Sequence[str], matrix: Any) -> np.ndarray:
+        ngrams = self.index.of([word.lower() for word in words])
+        shares = (1 / np.maximum(ngrams.totals, 1)).astype(np.float32)[:, None]
+        self._effort += max(len(words), _COLUMNS_AT_ONCE // 2)
+        if isinstance(matrix, np.ndarray) and self._effort > matrix.shape[1] / 2:
+            return shares * RowSums(ngrams.offsets, ngrams.ids).of(self.table(matrix))
+        guessed = np.zeros((len(words), matrix.shape[1]), np.float32)
+        owners, rows = ngrams.owners, matrix[: len(self.words)]
+        for first in range(0, len(words), _COLUMNS_AT_ONCE):
+            part = slice(first, first + _COLUMNS_AT_ONCE)
+            asked = np.zeros((len(self.index), len(words[part])), np.float32)
+            among = (owners >= first) & (owners < part.stop)
+            np.add.at(asked, (ngrams.ids[among], owners[among] - first), 1)
+            weights = self._trust * self._shares * self._by_word.of(self._solve(asked))
+            guessed[part] = shares[part] * (weights.T @ rows)
+        return guessed
+
+    def table(self, matrix: np.ndarray) -> np.ndarray:
+        """A row for each n-gram. It is kept until the matrix changes."""
+        signature = float(matrix[: len(self.words)].sum(dtype=np.float64))
+        if self._table is None or self._table[0] != signature:
+            self._table = signature, self._by_columns(matrix, len(self.index), lambda table: table)
+        return self._table[1]
+
+    def respelt(self, matrix: np.ndarray) -> np.ndarray:
+        """What spelling alone makes of each word that the fit is over."""
+        return self._by_columns(matrix, len(self.words), lambda table: self._shares * self._by_word.of(table))
+
+    def _by_columns(self, matrix: np.ndarray, rows: int, finish: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        result = np.empty((rows, matrix.shape[1]), np.float32)
+
+        def fit(first: int) -> None:
+            columns = slice(first, first + _COLUMNS_AT_ONCE)
+            targets = self._trust * self._shares * matrix[: len(self.words), columns]
+            result[:, columns] = finish(self._solve(self._by_ngram.of(targets)))
+
+        with ThreadPoolExecutor(min(4, usable_cores())) as pool:
+            list(pool.map(fit, range(0, matrix.shape[1], _COLUMNS_AT_ONCE)))
+        return result
+
+    def _times_system(self, table: np.ndarray) -> np.ndarray:
+        product = self._by_ngram.of(self._trust * self._shares**2 * self._by_word.of(table))
+        product += np.float32(_PENALTY) * table
+        return product
+
+    def _solve(self, residual: np.ndarray) -> np.ndarray:
+        """Chebyshev's iteration, which unlike conjugate gradients takes the same steps for any right-hand side."""
+        centre, radius = (1 + _LEAST_EIGENVALUE) / 2, (1 - _LEAST_EIGENVALUE) / 2
+        ratio = radius / centre
+        step = residual * (self._scale / centre)
+        solution = step.copy()
+        for _ in range(_ROUNDS - 1):
+            residual -= self._times_system(step)
+            ratio, before = 1 / (2 * centre / radius - ratio), ratio
+            step *= ratio * before
+            step += residual * (self._scale * (2 * ratio / radius))
+            solution += step
+        return solution
+
+
+class HashedSpelling:
+    """A fastText model's own n-grams. `buckets` has the bytes of a row for each, and may be mapped from a file."""
+
+    def __init__(self, buckets: Any, shortest: int, longest: int) -> None:
+        self.buckets, self.shortest, self.longest = buckets, shortest, longest
+
+    def guess(self, words: Sequence[str], matrix: Any) -> np.ndarray:
+        sums, totals = self.sums(words)
+        return np.asarray(sums / np.maximum(totals, 1), np.float32)
+
+    def sums(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The sum of each word's n-grams, and a column with their number."""
+        sums = np.zeros((len(words), self.buckets.shape[1] // 4), np.float32)
+        totals = np.zeros((len(words), 1), np.float32)
+        for first in range(0, len(words), 4096):
+            part = slice(first, first + 4096)
+            ngrams = fasttext_ngrams(words[part], self.shortest, self.longest, len(self.buckets))
+            used, ids = np.unique(ngrams.ids, return_inverse=True)
+            sums[part] = RowSums(ngrams.offsets, ids).of(np.asarray(self.buckets[used]).view("<f4"))
+            totals[part, 0] = ngrams.totals
+        return sums, totals
+
+
+class SparseBuckets:
+    """The bytes of a table in which only some rows are `filled`. The others share the further ones of `rows`."""
+
+    def __init__(self, count: int, filled: np.ndarray, rows: np.ndarray) -> None:
+        self.shape = count, 4 * rows.shape[1]
+        self.filled, self.rows = filled, rows
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, buckets: np.ndarray) -> np.ndarray:
+        places = np.searchsorted(self.filled, buckets)
+        known = np.append(self.filled, -1)[places] == buckets
+        spare = len(self.filled) + buckets % (len(self.rows) - len(self.filled))
+        return np.asarray(self.rows[np.where(known, places, spare)].view(np.uint8))

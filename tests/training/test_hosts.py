@@ -1,0 +1,101 @@
+"""Clusters, notebooks and W&B keep what is theirs."""
+
+import json
+import logging
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from synthetic import QUICK, flags, topic_contrast
+
+import lexigraft
+from lexigraft import Interrupted, LexigraftError
+from lexigraft.cli.main import main
+from lexigraft.training.recipe import load_recipe
+from lexigraft.training.trainer import make_trainer
+
+JOB = {"SLURM_JOB_ID": "7", "SLURM_JOB_NAME": "job", "SLURM_PROCID": "0", "SLURM_LOCALID": "0", "SLURM_NODEID": "0"}
+TORCHRUN = {"TORCHELASTIC_RUN_ID": "x", "WORLD_SIZE": "2", "LOCAL_WORLD_SIZE": "2", "RANK": "1", "LOCAL_RANK": "1"}
+
+
+def trainer_in(monkeypatch, environment, **options):
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    return make_trainer(load_recipe("skipgram", {"trainer": {"accelerator": "cpu", **options}}), [])
+
+
+@pytest.mark.parametrize(("tasks", "devices"), [("8", 1), ("8", 2), ("1", 2)])
+def test_a_batch_jobs_only_process_starts_its_own_ranks(monkeypatch, tasks, devices):
+    trainer = trainer_in(monkeypatch, JOB | {"SLURM_NTASKS": tasks}, devices=devices)
+    assert trainer.world_size == devices
+
+
+@pytest.mark.parametrize(
+    "environment", [TORCHRUN, JOB | {"SLURM_NTASKS": "2", "SLURM_NTASKS_PER_NODE": "2", "SLURM_STEP_ID": "0"}]
+)
+def test_a_launchers_processes_must_all_be_ranks(monkeypatch, environment):
+    with pytest.raises(LexigraftError, match="--trainer.devices 2"):
+        trainer_in(monkeypatch, environment)
+
+
+def test_the_time_that_ranks_wait_can_be_set(monkeypatch):
+    assert trainer_in(monkeypatch, {}, devices=2, timeout_minutes=600).strategy._timeout.total_seconds() == 36_000
+
+
+def test_sigusr1_saves(corpus, tmp_path, monkeypatch):
+    step = lexigraft.SkipGram.training_step
+
+    def signalled(model, batch, batch_idx):
+        step(model, batch, batch_idx)
+        os.kill(os.getpid(), signal.SIGUSR1)
+
+    monkeypatch.setattr(lexigraft.SkipGram, "training_step", signalled)
+    with pytest.raises(Interrupted, match="step 1"):
+        lexigraft.train(corpus, tmp_path, options=QUICK)
+    assert (tmp_path / "checkpoints" / "last.ckpt").is_file()
+
+
+def test_forked_ranks_give_vectors(corpus, tmp_path):
+    options = QUICK | {"trainer.devices": 2, "trainer.strategy": "ddp_fork", "model.subwords": True}
+    command = [sys.executable, "-m", "lexigraft", "train", corpus.path, "--out", tmp_path, *flags(options)]
+    subprocess.run(command, check=True, timeout=300)
+    assert topic_contrast(lexigraft.load_vectors(tmp_path)) > 0.5
+    assert len(json.loads((tmp_path / "metrics.json").read_text())["epochs"]) == 2
+
+
+def test_the_callers_wandb_run_is_logged_to_and_left_open(corpus, tmp_path):
+    import wandb
+
+    with wandb.init(mode="offline", dir=tmp_path) as own:
+        lexigraft.train(corpus, tmp_path / "run", options=QUICK | {"wandb.mode": "offline"})
+        assert wandb.run is own and own.summary["train_loss"] > 0
+
+
+def test_a_sweeps_command_lines_give_one_run_each(corpus, tmp_path, monkeypatch):
+    import wandb
+
+    started, init = [], wandb.init
+    monkeypatch.setattr(wandb, "init", lambda **options: started.append(options) or init(**options))
+    monkeypatch.setenv("WANDB_SWEEP_ID", "sweep")
+    monkeypatch.setenv("WANDB_MODE", "offline")
+    for trial, dim in (("one", 10), ("two", 12)):
+        monkeypatch.setenv("WANDB_RUN_ID", trial)
+        written = {
+            "model.dim": float(dim),
+            "model.partition": None,
+            "deterministic": True,
+            "resume": False,
+            "seed": 1.0,
+        }
+        assert main(["train", str(corpus.path), f"--out={tmp_path}", *flags(QUICK | written)]) == 0
+        recipe = load_recipe(tmp_path / trial / "config.yaml")
+        assert (recipe.model.dim, recipe.model.partition, recipe.deterministic, recipe.seed) == (dim, None, True, 1)
+    assert [(each["id"], each["resume"]) for each in started] == [("one", "allow"), ("two", "allow")]
+
+
+def test_logging_is_left_to_the_application(corpus, tmp_path, capsys):
+    lexigraft.train(corpus, tmp_path, options=QUICK)
+    log = logging.getLogger("lexigraft")
+    assert not log.handlers and log.propagate and capsys.readouterr() == ("", "")
