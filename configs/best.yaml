@@ -9,5 +9,5 @@ specialize:
     forms: 0.7
     definitions: 1.1
     sense_power: 0.5
-    contrast: 0.55
-    passes: 3
+    contrast: 0.5
+    passes: 6

@@ -1,6 +1,6 @@
 """Skip-gram's speed and scores beside gensim's, on one tokenised file with the same settings and threads.
 
-    python scripts/benchmark_training.py TEXT [--similarity FOLDER] [--tuned] [--deterministic] [--device cuda]
+    python scripts/benchmark_training.py TEXT [--similarity FOLDER] [--tuned] [--cbow] [--deterministic] [--device cuda]
 
 TEXT has a sentence on each line, with spaces between its words. Anything else that `prepare` takes is turned into
 such a file first. FOLDER holds the five benchmarks under their published names.
@@ -16,16 +16,11 @@ import time
 from pathlib import Path
 from statistics import fmean
 
+from scoring import five, with_mean
+
 import lexigraft
 from lexigraft.cores import usable_cores
 
-FIVE = (
-    "wordsim_similarity_goldstandard.txt",
-    "wordsim_relatedness_goldstandard.txt",
-    "SimLex-999.txt",
-    "SimVerb-3500.txt",
-    "MEN_dataset_lemma_form_full",
-)
 DEFAULTS = {"epochs": 5, "sample": 1e-3, "alpha": 0.025}
 TUNED = {"epochs": 10, "sample": 1e-4, "alpha": 0.05}
 
@@ -34,7 +29,7 @@ import json, sys, time
 from gensim.models import Word2Vec
 
 text, out, settings = sys.argv[1], sys.argv[2], json.loads(sys.argv[3])
-model = Word2Vec(sg=1, vector_size=300, **settings)
+model = Word2Vec(vector_size=300, **settings)
 model.build_vocab(corpus_file=text)
 began = time.perf_counter()
 model.train(corpus_file=text, total_words=model.corpus_total_words, epochs=model.epochs)
@@ -68,10 +63,12 @@ def run_lexigraft(
         "corpus.tokenizer": "whitespace",
         "trainer.max_epochs": settings["epochs"],
         "data.sample": settings["sample"],
-        "model.learning_rate": settings["alpha"],
         "model.threads": threads,
     }
-    command = ["-m", "lexigraft", "train", text, "--config", "word2vec", "--out", out, *flags]
+    if settings["sg"]:
+        options["model.learning_rate"] = settings["alpha"]
+    recipe = "word2vec" if settings["sg"] else "cbow"
+    command = ["-m", "lexigraft", "train", text, "--config", recipe, "--out", out, *flags]
     _, seconds = timed(command + [f"--{name}={value}" for name, value in options.items()], Path(f"{out}-cache"))
     metrics = json.loads((out / "metrics.json").read_text())
     return metrics["words_per_epoch"] / fmean(epoch["seconds"] for epoch in metrics["epochs"]), seconds
@@ -83,10 +80,11 @@ def main() -> None:
     parser.add_argument("--similarity", type=Path)
     parser.add_argument("--threads", type=int, default=usable_cores())
     parser.add_argument("--tuned", action="store_true", help="10 epochs, sample 1e-4 and rate 0.05 for both")
+    parser.add_argument("--cbow", action="store_true", help="CBOW, each at its own default rate")
     parser.add_argument("--deterministic", action="store_true", help="also time --deterministic")
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda", "mps"], help="also time this device")
     arguments = parser.parse_args()
-    settings, text = TUNED if arguments.tuned else DEFAULTS, arguments.text
+    settings, text = {**(TUNED if arguments.tuned else DEFAULTS), "sg": int(not arguments.cbow)}, arguments.text
     devices = dict.fromkeys(["cpu", arguments.device])
     variants = {f"lexigraft, {device}": ["--trainer.accelerator", device] for device in devices}
     if arguments.deterministic:
@@ -115,9 +113,7 @@ def main() -> None:
             line = f"{name:32} {speed:12,.0f} words/s {speed / peer_speed:5.1f}x"
             line += f"   process {seconds:6.1f} s {peer_seconds / seconds:4.1f}x"
             if arguments.similarity:
-                rows = lexigraft.evaluate(vectors, similarity=[arguments.similarity / file for file in FIVE])
-                scores = [row.value for row in rows if row.metric == "spearman_cosine"]
-                line += f"   scores {' '.join(f'{score:.3f}' for score in scores)}, mean {fmean(scores):.3f}"
+                line += f"   scores {with_mean(five(vectors, arguments.similarity))}"
             print(line)
 
 

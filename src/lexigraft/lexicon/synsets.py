@@ -2,7 +2,6 @@
 
 import lzma
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -37,7 +36,6 @@ class WordNet(NamedTuple):
     """The part of speech, the form and its lemma."""
 
 
-@cache
 def packaged_wordnet() -> WordNet:
     synsets = [Synset(*line.split("\t")) for line in _packaged_lines("synsets")]  # type: ignore[arg-type]
     return WordNet(synsets, [tuple(line.split("\t")) for line in _packaged_lines("forms")])  # type: ignore[misc]

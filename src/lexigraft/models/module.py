@@ -84,6 +84,11 @@ class VectorModule(pl.LightningModule):
             "A linear schedule needs max_epochs or max_steps. Set one, or use the constant schedule.",
         )
 
+    def release_weights(self) -> None:
+        """Free their memory for the steps that follow training. The Trainer would hold on to it."""
+        for weights in self.parameters():
+            weights.data = weights.data.new_empty(0)
+
     def synchronize(self) -> None:
         """Make the weights equal on all ranks, where DDP itself does not."""
 

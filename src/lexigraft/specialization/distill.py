@@ -15,11 +15,11 @@ from lexigraft.vectors.vectors import Vectors, require_finite, unit_length
 
 log = logging.getLogger(__name__)
 
-ENGLISH_TEACHER = "sentence-transformers/all-MiniLM-L12-v2"
-MULTILINGUAL_TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-WHITENING = 0.3
+# On single words it is better than the English models of its family, even for English.
+DEFAULT_TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_WHITENING = 0.3
 # A word that the teacher cuts into pieces is matched by its spelling, and so counts for less with each further one.
-PIECE_POWER = 0.5
+_PIECE_POWER = 0.5
 
 
 @dataclass(frozen=True)
@@ -27,15 +27,15 @@ class DistillSettings(StepSettings):
     """Distilling.
 
     Args:
-        teacher: distill: an encoder's name on Hugging Face, or its folder. Default: one for English, and a
-            multilingual one for other languages.
+        teacher: distill: an encoder's name on Hugging Face, or its folder. Default:
+            paraphrase-multilingual-MiniLM-L12-v2, for English and some fifty other languages.
         teacher_share: distill: the share of each cosine that comes from the teacher.
     """
 
     method: str = "distill"
     lexicon: list[str] = field(default_factory=list)
     teacher: str | None = None
-    teacher_share: float = 0.4
+    teacher_share: float = 0.45
 
     def __post_init__(self) -> None:
         require_range("teacher_share", self.teacher_share, 0, 1)
@@ -51,8 +51,7 @@ class Distill:
         require(inputs.lexicon is None, "distill takes no lexicon. Graft one first, with the method graft.")
         self.settings = settings
         self.lexicons: list[Lexicon] = []
-        language = settings.language or inputs.vocabulary.tokenizer.language
-        name = settings.teacher or (ENGLISH_TEACHER if language == "en" else MULTILINGUAL_TEACHER)
+        name = settings.teacher or DEFAULT_TEACHER
         log.info("Loading the teacher %s. One that is not on this machine is downloaded.", name)
         self._teacher, self._words = Teacher(name), inputs.vocabulary.words
 
@@ -74,8 +73,8 @@ def blended(text: np.ndarray, lesson: Lesson, share: float) -> np.ndarray:
     """Where the teacher is unsure of a word, it is taken to say what it says of words that the text finds alike."""
     known = lesson.pieces > 0
     taught = np.zeros_like(lesson.rows)
-    taught[known] = whitened(unit_length(lesson.rows[known]), WHITENING)
-    trust = np.where(known, np.maximum(lesson.pieces, 1.0) ** -PIECE_POWER, 0).astype(np.float32)[:, None]
+    taught[known] = whitened(unit_length(lesson.rows[known]), _WHITENING)
+    trust = np.where(known, np.maximum(lesson.pieces, 1.0) ** -_PIECE_POWER, 0).astype(np.float32)[:, None]
     weighted = text * trust**4
     mapping = np.linalg.solve(weighted.T @ text + np.eye(text.shape[1], dtype=np.float32), weighted.T @ taught)
     taught *= trust

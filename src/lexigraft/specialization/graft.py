@@ -21,12 +21,10 @@ from lexigraft.vectors.vectors import Vectors, require_finite, unit_length
 log = logging.getLogger(__name__)
 
 # The widths of the gates: a link must agree with the text more closely than a defining word.
-LINK_GATE, DEFINITION_GATE, FORM_GATE = 0.05, 0.1, 0.05
+_LINK_GATE, _DEFINITION_GATE, _FORM_GATE = 0.05, 0.1, 0.05
 # A word that was seen this often takes half as much from its spelling as an unseen one.
-SPELT_COUNT = 100
-DEFINED_WORDS = 0.3
-ROUNDS = 2
-FIRST_WHITENING = 0.5
+_SPELT_COUNT = 100
+_FIRST_WHITENING = 0.5
 # A form that a lexicon lists, such as `building`, has a meaning of its own.
 _SHARE_OF_A_LISTED_FORM = 0.3
 
@@ -55,26 +53,24 @@ class Graft:
 
     def _moved(self, original: np.ndarray, seed: int) -> np.ndarray:
         settings, graph, counts = self.settings, self._graph, self._counts
-        rows = whitened(unit_length(original), FIRST_WHITENING * settings.whiten)
+        rows = whitened(unit_length(original), _FIRST_WHITENING * settings.whiten)
         related, defined, forms = graph.related, graph.defined, graph.forms
         if settings.gate:
-            related = gated(related, rows, counts, LINK_GATE)
-            defined = gated(defined, rows, counts, DEFINITION_GATE)
-            forms = gated(forms, rows, counts, FORM_GATE).minimum(1)
+            related = gated(related, rows, counts, _LINK_GATE)
+            defined = gated(defined, rows, counts, _DEFINITION_GATE)
+            forms = gated(forms, rows, counts, _FORM_GATE).minimum(1)
         if settings.spelling:
             self._add_spelling(rows)
         weights = np.log1p(counts).astype(np.float32)
         rows = pulled(rows, scaled(settings.forms / weights, scaled(weights, forms.T).T), rows)
-        pull = settings.definitions * (averaging(defined) + DEFINED_WORDS * averaging(defined.T))
+        pull = settings.definitions * (averaging(defined) + averaging(defined.T))
         pull += settings.links * averaging(related)
-        smooth = rows
-        for _ in range(ROUNDS):
-            smooth = pulled(rows, pull, smooth)
-        rows = whitened(smooth, settings.whiten)
-        del smooth
+        # A second round reaches the words that define the defining words.
+        rows = pulled(rows, pull, pulled(rows, pull, rows), in_place=True)
+        rows = whitened(rows, settings.whiten)
         if settings.contrast and related.nnz:
             sharp = contrasted(rows, related, graph.opposed, settings.passes, seed)
-            rows = normalize(joined(rows, sharp, 1 - settings.contrast))
+            rows = normalize(joined(rows, sharp, 1 - settings.contrast, out=sharp))
         if settings.endings and forms.nnz:
             listed = graph.defined.sum(axis=1) + graph.related.sum(axis=1) > 0
             shares = settings.endings * np.where(listed, _SHARE_OF_A_LISTED_FORM, 1)
@@ -83,7 +79,7 @@ class Graft:
 
     def _add_spelling(self, rows: np.ndarray) -> None:
         spelt = FittedSpelling(self._vocabulary).respelt(rows)
-        spelt *= (self.settings.spelling / (1 + self._counts[: len(spelt), None] / SPELT_COUNT)).astype(np.float32)
+        spelt *= (self.settings.spelling / (1 + self._counts[: len(spelt), None] / _SPELT_COUNT)).astype(np.float32)
         rows[: len(spelt)] += spelt
         normalize(rows)
 

@@ -33,12 +33,12 @@ class GraftSettings(StepSettings):
     whiten: float = 0.2
     spelling: float = 0.5
     forms: float = 0.3
-    definitions: float = 0.8
+    definitions: float = 0.6
     links: float = 0.3
     gate: bool = True
     sense_power: float = 1.0
-    contrast: float = 0.3
-    passes: float = 1.0
+    contrast: float = 0.35
+    passes: float = 2.0
     endings: float = 0.7
     trust: float = 0.5
 

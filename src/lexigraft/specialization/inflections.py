@@ -23,7 +23,7 @@ def regularized(rows: np.ndarray, forms: Any, words: list[str], shares: np.ndarr
     offsets = scaled(1 / np.maximum(by_form.sum(axis=1), 1e-6), by_form - by_lemma) @ rows
     offsets[0] = 0
     pull = scaled(shares / np.maximum(forms.sum(axis=0), 1), sparse.hstack([forms.T, by_form.T]))
-    return pulled(rows, pull, np.vstack([rows, offsets]))
+    return pulled(rows, pull, np.vstack([rows, offsets]), in_place=True)
 
 
 def _ending(lemma: str, form: str) -> str:

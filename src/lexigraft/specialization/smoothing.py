@@ -11,9 +11,9 @@ from lexigraft.cores import usable_cores
 from lexigraft.specialization.spaces import normalize, row_blocks
 
 # Words with this cosine in the text keep a link's weight. Nearer ones up to double it, and further ones lose it.
-AGREEMENT = 0.15
+_AGREEMENT = 0.15
 # For a word that was seen this often, the text and the lexicon have an equal say.
-HALF_EVIDENCE = 30
+_HALF_EVIDENCE = 30
 # This keeps a word that has only weak links from following them all the way.
 _RELUCTANCE = 0.3
 _LINKS_AT_ONCE = 512
@@ -28,8 +28,8 @@ def gated(links: Any, text: np.ndarray, counts: np.ndarray, width: float) -> Any
         part = slice(start, start + _LINKS_AT_ONCE)
         np.einsum("ij,ij->i", text[firsts[part]], text[seconds[part]], out=cosines[part])
     seen = np.minimum(counts[firsts], counts[seconds])
-    evidence = seen / (seen + HALF_EVIDENCE)
-    factors = evidence * 2 * expit((cosines - AGREEMENT) / width) + 1 - evidence
+    evidence = seen / (seen + _HALF_EVIDENCE)
+    factors = evidence * 2 * expit((cosines - _AGREEMENT) / width) + 1 - evidence
     return sparse.csr_array((links.data * factors.astype(np.float32), links.indices, links.indptr), links.shape)
 
 
@@ -42,9 +42,9 @@ def scaled(weights: np.ndarray, links: Any) -> Any:
     return sparse.csr_array(sparse.diags_array(weights.astype(np.float32)) @ links)
 
 
-def pulled(start: np.ndarray, pull: Any, sources: np.ndarray) -> np.ndarray:
+def pulled(start: np.ndarray, pull: Any, sources: np.ndarray, in_place: bool = False) -> np.ndarray:
     """`start + pull @ sources`, at unit length."""
-    result = np.empty_like(start)
+    result = start if in_place else np.empty_like(start)
 
     def move(part: slice) -> None:
         result[part] = normalize(start[part] + pull[part] @ sources)

@@ -1,12 +1,14 @@
 """Operations on a whole space of vectors: whitening one, and blending two."""
 
+from typing import Any
+
 import numpy as np
 
 from lexigraft.vectors.vectors import unit_length
 
 # Frequent words choose the axes, since rare words' vectors are mostly noise.
 _WORDS_FOR_AXES = 20_000
-_ROWS_AT_ONCE = 8192
+_ROWS_AT_ONCE = 4000
 # With few words most directions hold almost nothing, and must not be blown up.
 _LEAST_VARIANCE = 1e-3
 
@@ -25,16 +27,16 @@ def whitened(rows: np.ndarray, power: float) -> np.ndarray:
     return result
 
 
-def joined(original: np.ndarray, moved: np.ndarray, keep: float) -> np.ndarray:
+def joined(original: np.ndarray, moved: np.ndarray, keep: float, out: np.ndarray | None = None) -> np.ndarray:
     """Both side by side, projected onto as many principal axes as `original` has dimensions."""
 
     def both(part: slice) -> np.ndarray:
         return np.hstack([original[part] * np.float32(keep**0.5), moved[part] * np.float32((1 - keep) ** 0.5)])
 
-    frequent = both(slice(_WORDS_FOR_AXES)).astype(np.float64)
-    axes = np.linalg.eigh(frequent.T @ frequent)[1][:, ::-1][:, : original.shape[1]].astype(np.float32)
-    del frequent
-    result = np.empty(original.shape, np.float32)
+    frequent = map(both, row_blocks(min(len(original), _WORDS_FOR_AXES)))
+    products: Any = sum((block.T @ block).astype(np.float64) for block in frequent)
+    axes = np.linalg.eigh(products)[1][:, ::-1][:, : original.shape[1]].astype(np.float32)
+    result = np.empty(original.shape, np.float32) if out is None else out
     for part in row_blocks(len(original)):
         result[part] = both(part) @ axes
     return result

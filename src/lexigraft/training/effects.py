@@ -22,7 +22,7 @@ from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
 
-_COMMON_WORDS, _CANDIDATES, _COMPARED = 2000, 20_000, 20
+_COMMON_WORDS, _CANDIDATES, _COMPARED = 2000, 15_000, 20
 _WORDS_SHOWN, _NEIGHBOURS_SHOWN = 8, 5
 
 

@@ -73,6 +73,7 @@ class Recorder(ExitStack):
             return fitted.model.vectors()
         run = self._run
         trained = (load_model(run.best) if recipe.checkpoint.select else fitted.model).vectors()
+        fitted.model.release_weights()
         vectors = fitted.specialized(trained)
         if recipe.continue_from and vars(recipe.model)["freeze"]:
             vectors = with_frozen_words(vectors, recipe.continue_from)

@@ -7,7 +7,7 @@ import numpy as np
 
 from lexigraft.console import progress
 
-_COSINES_AT_ONCE = 32_000_000
+_COSINES_AT_ONCE = 16_000_000
 _QUERIES_AT_ONCE = 2048
 
 

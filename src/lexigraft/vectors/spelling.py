@@ -77,14 +77,16 @@ class FittedSpelling:
 
     def _by_columns(self, matrix: np.ndarray, rows: int, finish: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         result = np.empty((rows, matrix.shape[1]), np.float32)
+        threads = min(4, usable_cores())
+        width = _COLUMNS_AT_ONCE // threads  # The memory is then the same on any machine.
 
         def fit(first: int) -> None:
-            columns = slice(first, first + _COLUMNS_AT_ONCE)
+            columns = slice(first, first + width)
             targets = self._trust * self._shares * matrix[: len(self.words), columns]
             result[:, columns] = finish(self._solve(self._by_ngram.of(targets)))
 
-        with ThreadPoolExecutor(min(4, usable_cores())) as pool:
-            list(pool.map(fit, range(0, matrix.shape[1], _COLUMNS_AT_ONCE)))
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(fit, range(0, matrix.shape[1], width)))
         return result
 
     def _times_system(self, table: np.ndarray) -> np.ndarray:

@@ -223,7 +223,9 @@ class Vectors:
     def cosines(self, unit_queries: np.ndarray) -> np.ndarray:
         """One row of cosines with every word for each query of unit length."""
         norms = self.norms()
-        return np.asarray(unit_queries @ self.matrix.T) / np.where(norms > 0, norms, 1)
+        cosines = np.asarray(unit_queries @ self.matrix.T)
+        cosines /= np.where(norms > 0, norms, 1)
+        return cosines
 
     def blocks(self) -> Iterator[tuple[list[str], np.ndarray]]:
         step = max(1, _BLOCK_VALUES // max(1, self.dim))

@@ -16,7 +16,7 @@ from lexigraft.vectors.vectors import Vectors
 
 # As in gensim, answers are sought among this many first words.
 _CANDIDATES = 300_000
-_MOST_COSINES = 40_000_000
+_MOST_COSINES = 12_000_000
 
 
 class Analogies(NamedTuple):

@@ -1,0 +1,40 @@
+"""Running a peer or lexigraft as a process of its own, for its time and memory."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import lexigraft
+
+
+class Measured(NamedTuple):
+    printed: str
+    seconds: float
+    gigabytes: float
+
+
+def measured(*command: object) -> Measured:
+    # These two variables would hold gensim's BLAS to older instructions.
+    handicaps = "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"
+    environment = {name: value for name, value in os.environ.items() if name not in handicaps}
+    began = time.perf_counter()
+    process = subprocess.Popen(list(map(str, command)), env=environment, stdout=subprocess.PIPE, text=True)
+    printed = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{command[:3]} failed.")
+    return Measured(printed, time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e9)
+
+
+def python(code: str, *arguments: object) -> Measured:
+    return measured(sys.executable, "-c", code, *arguments)
+
+
+def as_lines(corpus: lexigraft.Corpus, path: Path) -> Path:
+    """A sentence on each line, as the peers read them."""
+    with open(path, "w", encoding="utf-8") as file:
+        file.writelines(" ".join(sentence) + "\n" for sentence in corpus)
+    return path
