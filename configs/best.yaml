@@ -1,4 +1,4 @@
-# The highest similarity scores that need no download. It gives up some syntactic analogies for them.
+# The highest similarity scores that need no download. It gives up some analogies for them.
 extends: default
 model:
   output_share: 1.0

@@ -1,4 +1,4 @@
-"""Write the tables of docs/results.md, and the README's table and figure, from the studies' output.
+"""Write the tables of docs/results.md, and its figure, from the studies' output.
 
     python scripts/write_results.py [STUDY_FOLDER...]
 
@@ -18,7 +18,7 @@ from lexigraft.studies.tables import markdown
 
 ROOT = Path(__file__).parents[1]
 KEPT = ROOT / "docs" / "results"
-PAGES = (ROOT / "README.md", ROOT / "docs" / "results.md")
+PAGES = (ROOT / "docs" / "results.md",)
 COLUMNS = {
     ("wordsim_similarity_goldstandard", "spearman_cosine"): "WS-Sim",
     ("wordsim_relatedness_goldstandard", "spearman_cosine"): "WS-Rel",
@@ -29,12 +29,7 @@ COLUMNS = {
     ("20news-bydate", "tfidf_knn_accuracy"): "TF-IDF",
 }
 NUMBERS = ("value", "low", "high", "difference", "difference_low", "difference_high")
-HEADLINE = {
-    "word2vec, tuned": "Tuned skip-gram, from the text alone",
-    "skipgram": "lexigraft's default",
-    "best, pairs removed": "`--config best`, with the benchmarks' pairs kept out of its lexicon",
-    "Google News": "Google News vectors, from 6,000 times the text",
-}
+
 WORDS_IN_SUBSET = {"0.05": 0.5, "0.2": 2, "1.0": 10}
 _REGION = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
@@ -85,18 +80,9 @@ def study_table(study: str) -> str:
     return table
 
 
-def headline_table() -> str:
-    scores, columns = scores_of("recipes"), ["SimLex", "SimVerb", "MEN"]
-    lines = [
-        [label, *(f"{float(scores[name][column]['value']):.2f}" for column in columns)]
-        for name, label in HEADLINE.items()
-    ]
-    return markdown(["", *columns], lines).replace("\\`", "`")
-
-
 def regenerated(page: Path) -> str:
     def region(match: re.Match[str]) -> str:
-        return match[1] + (headline_table() if match[2] == "headline" else study_table(match[2])) + "\n" + match[3]
+        return match[1] + study_table(match[2]) + "\n" + match[3]
 
     return _REGION.sub(region, page.read_text("utf-8"))
 

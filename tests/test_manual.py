@@ -42,7 +42,7 @@ def users_folder(write, tmp_path, monkeypatch):
     ]
     generator = np.random.default_rng(0)
     write("texts/notes.txt", "".join(" ".join(generator.choice(words, 12)) + ".\n" for _ in range(1000)))
-    write("glossary.txt", blocks("docs/training.md", "text")[0])
+    write("glossary.txt", blocks("docs/lexicons.md", "text")[0])
     monkeypatch.chdir(tmp_path)
 
 

@@ -8,6 +8,9 @@ runs:
     recipe: word2vec
     options: {trainer.max_epochs: 10, data.sample: 1.0e-4, model.learning_rate: 0.05}
   - {name: skipgram, recipe: skipgram}
+  - {name: retrofitted, recipe: retrofitted}
+  - {name: "retrofitted, pairs removed", recipe: retrofitted, hold_out: true}
+  - {name: default, recipe: default}
   - {name: best, recipe: best}
   - {name: "best, pairs removed", recipe: best, hold_out: true}
 baselines:

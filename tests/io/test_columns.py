@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import lexigraft
 from lexigraft import LexigraftError
+from lexigraft.evaluation.documents import read_documents
 from lexigraft.evaluation.labelled_texts import labelled_texts
 from lexigraft.evaluation.questions import read_questions
 from lexigraft.io.word_pairs import read_word_pairs
@@ -105,6 +106,14 @@ def test_labels_are_never_words_or_splits(write, tmp_path, files):
     for name, content in files.items():
         write(name, content)
     assert list(labelled_texts(tmp_path, None)) == [("", "a", "one two"), ("", "dev", "three four")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"), [("", "no labelled documents"), ("pos a\nPos. b\n", "may be one class")]
+)
+def test_empty_documents_and_twin_labels_are_refused(write, content, message):
+    with pytest.raises(LexigraftError, match=message):
+        read_documents(write("d.txt", content))
 
 
 def test_several_labels_are_refused(write):

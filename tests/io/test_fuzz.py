@@ -15,11 +15,13 @@ from lexigraft.baselines.liwc import read_liwc
 from lexigraft.corpus.readers.inputs import Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.evaluation.documents import read_documents
+from lexigraft.evaluation.questions import read_questions
 from lexigraft.evaluation.tasks.analogies import read_analogies
-from lexigraft.evaluation.tasks.synonyms import read_questions
 from lexigraft.io.word_pairs import read_word_pairs
 from lexigraft.studies.plan import load_plan
 from lexigraft.training.recipe import load_recipe
+from lexigraft.vectors.formats.fasttext import write_fasttext
+from lexigraft.vectors.spelling import HashedSpelling
 
 PIECES = [
     *(bytes([byte]) for byte in b" \t\n\r\0,;:|\"'#%[]{}<>&*-.0\\\xff\xc3"),
@@ -48,11 +50,23 @@ def npz():
     return stream.getvalue()
 
 
+def fasttext_model():
+    vectors, stream = lexigraft.Vectors(["ab", "c"], np.eye(2)), io.BytesIO()
+    vectors.own_ngrams = HashedSpelling(np.ones((3, 2), np.float32).view(np.uint8), 3, 6)
+    write_fasttext(vectors, stream)
+    return stream.getvalue()
+
+
 SEEDS = {
     "text.vec": (lexigraft.load_vectors, b"3 2\na 1 2\nnew york 3.5 4e-1\nc 5 6\n"),
     "glove.txt": (lexigraft.load_vectors, b"a 1 2\nb 3 4\n"),
     "binary.bin": (lexigraft.load_vectors, b"2 2\na " + struct.pack("2f", 1, 2) + b"\nb " + struct.pack("2f", 3, 4)),
     "arrays.npz": (lexigraft.load_vectors, npz()),
+    "model.bin": (lexigraft.load_vectors, fasttext_model()),
+    "headed.csv": (read_questions, b"id,word,answer,distractor1\n1,big,large,red\n2,car,auto,sea\n"),
+    "tabbed.txt": (read_documents, b"x y\ta\nz w\ta\nv u\tb\nt s\tb\n"),
+    "plus.conllup": (passages, b"# global.columns = FORM HEAD\na\t2\nb\t0\n"),
+    "printed.csv": (passages, b"id,text\n1,\"['a', 'b\\n']\"\n"),
     "pairs.csv": (read_word_pairs, b'Title\nword1;word2;score\n"a";b;1,5\nc;d;2\n'),
     "pairs.tsv": (read_word_pairs, b"a\tb\tV\t1.5\tNONE\nc\td\tV\t2\tNONE\n"),
     "analogies.txt": (read_analogies, b": gram1\na b c d\ne f g h\n"),

@@ -20,6 +20,8 @@ from lexigraft.randomness import derive_seed
 from lexigraft.text.ngrams import Ngrams
 
 _FEWEST_STEPS = 32
+# Skip-gram shares negatives as if its rate were this much higher, and only within a window. More costs it scores.
+_CAUTION = 2
 
 
 class Plan(NamedTuple):
@@ -53,13 +55,14 @@ class Epochs:
             noise=noise,
             negatives=plan.negatives,
             share_negatives=True,
-            rate=max(*plan.rates, 1e-9),
+            rate=max(*plan.rates, 1e-9) * (1 if plan.cbow else _CAUTION),
             partition=None,
             threads=plan.threads,
             deterministic=False,
             batch_size=None,
             cbow=plan.cbow,
             whole_steps=True,
+            reuse_negatives=plan.cbow,
         )
         self._engine = NumbaEngine(asked)
         locks = np.resize(locks, len(inputs))

@@ -1,6 +1,7 @@
 """Labelled documents, as word counts with a training and a test split."""
 
 import logging
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
@@ -53,6 +54,7 @@ def read_documents(
         f"{path} holds no labelled documents. Use a folder for each class, or a table with text and label.",
     )
     classes, labels = np.unique([each.label for each in documents], return_inverse=True)
+    _refuse_twin_labels(classes.tolist(), path)
     require(len(classes) > 1, f"{path}: every document has the label {classes[0]!r}. At least two are needed.")
     require(
         len(classes) <= max(5, len(documents) // 2),
@@ -73,6 +75,13 @@ def read_documents(
     )
     train, test = _split(np.array([each.split for each in documents]), labels, seed, path)
     return Documents(plain_name(table_path(path)).stem, list(words), counts, labels, train, test)
+
+
+def _refuse_twin_labels(labels: list[str], path: PathLike) -> None:
+    seen: dict[str, str] = {}
+    for label in labels:
+        twin = seen.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
+        require(twin == label, f"{path}: the labels {twin!r} and {label!r} may be one class. Spell each in one way.")
 
 
 def _has_letters(word: str) -> bool:

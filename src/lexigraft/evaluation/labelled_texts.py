@@ -64,7 +64,7 @@ def _rows(source: Source, encoding: str | None, named: list[str]) -> Iterator[La
     if head.startswith("{"):
         return _json_rows(source, encoding, named)
     headed = any(_is_header(split_cells(line, each)) for line in lines for each in _SEPARATORS)
-    tabbed = all("\t" in line for line in lines) and "__label__" not in head
+    tabbed = bool(lines) and all("\t" in line for line in lines) and "__label__" not in head
     if named or headed or tabbed or source.suffix == ".csv":
         return _table_rows(source, encoding, named, "\t" if tabbed else _SEPARATORS)
     return _line_rows(source, encoding)
@@ -84,6 +84,8 @@ def _by_heading(headings: Headings) -> list[int]:
 def _by_content(headings: Headings, sample: list[list[str]]) -> list[int]:
     """The text is the longest column, and the label the only other one whose values repeat."""
     columns = list(zip(*sample))
+    if not columns:
+        headings.refuse("the text", [])
     text = max(range(len(columns)), key=lambda column: sum(len(cell.split()) for cell in columns[column]) + column / 99)
     others = [column for column in range(len(columns)) if column != text]
     repeating = [column for column in others if len(set(columns[column])) < len(sample)]

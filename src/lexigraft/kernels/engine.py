@@ -17,7 +17,8 @@ class PairBatch(NamedTuple):
 class EngineSettings(NamedTuple):
     """`noise` is each output row's chance of being drawn as a negative. `rate` is the highest learning rate.
 
-    `whole_steps` is word2vec's reading of CBOW's gradient, which only the Numba engine has.
+    `whole_steps` is word2vec's reading of CBOW's gradient, and without `reuse_negatives` no negative serves two
+    windows of skip-gram. Only the Numba engine has these.
     """
 
     noise: np.ndarray
@@ -30,6 +31,7 @@ class EngineSettings(NamedTuple):
     batch_size: int | None
     cbow: bool = False
     whole_steps: bool = False
+    reuse_negatives: bool = True
 
 
 class Engine(Protocol):

@@ -48,6 +48,8 @@ class NumbaEngine:
     def __init__(self, settings: EngineSettings) -> None:
         self._alias_table = alias_table(settings.noise)
         self._sharing = sharing_for(settings.rate, settings.negatives) if settings.share_negatives else fused.Sharing()
+        if not settings.reuse_negatives:
+            self._sharing = self._sharing._replace(uses=1)
         # Losses that are only measured can then be compared between rates.
         self._measuring = sharing_for(_USUAL_RATE, settings.negatives) if settings.share_negatives else fused.Sharing()
         self._negatives, self._partition = settings.negatives, settings.partition

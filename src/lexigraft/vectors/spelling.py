@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from lexigraft.cores import usable_cores
-from lexigraft.text.ngrams import NgramIndex, fasttext_ngrams
+from lexigraft.text.ngrams import NgramIndex, Ngrams, fasttext_ngrams
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.row_sums import RowSums
 
@@ -19,6 +19,7 @@ _ROUNDS = 2
 _HALF_TRUSTED = 20
 _LEAST_EIGENVALUE = 0.2
 _COLUMNS_AT_ONCE = 32
+_WORDS_AT_ONCE = 8192
 
 
 class Spelling(Protocol):
@@ -48,11 +49,10 @@ class FittedSpelling:
         self._effort = 0
 
     def guess(self, words: Sequence[str], matrix: Any) -> np.ndarray:
-        ngrams = self.index.of([word.lower() for word in words])
-        shares = (1 / np.maximum(ngrams.totals, 1)).astype(np.float32)[:, None]
         self._effort += max(len(words), _COLUMNS_AT_ONCE // 2)
         if isinstance(matrix, np.ndarray) and self._effort > matrix.shape[1] / 2:
-            return shares * RowSums(ngrams.offsets, ngrams.ids).of(self.table(matrix))
+            return self._from_table(words, self.table(matrix))
+        ngrams, shares = self._ngrams(words)
         guessed = np.zeros((len(words), matrix.shape[1]), np.float32)
         owners, rows = ngrams.owners, matrix[: len(self.words)]
         for first in range(0, len(words), _COLUMNS_AT_ONCE):
@@ -64,28 +64,49 @@ class FittedSpelling:
             guessed[part] = shares[part] * (weights.T @ rows)
         return guessed
 
+    def _ngrams(self, words: Sequence[str]) -> tuple[Ngrams, np.ndarray]:
+        """Also a column with the share of each word that one of its n-grams has."""
+        ngrams = self.index.of([word.lower() for word in words])
+        return ngrams, (1 / np.maximum(ngrams.totals, 1)).astype(np.float32)[:, None]
+
+    def _from_table(self, words: Sequence[str], table: np.ndarray) -> np.ndarray:
+        guessed = np.empty((len(words), table.shape[1]), np.float32)
+
+        def guess(first: int) -> None:
+            part = slice(first, first + _WORDS_AT_ONCE)
+            ngrams, shares = self._ngrams(words[part])
+            np.multiply(shares, RowSums(ngrams.offsets, ngrams.ids).of(table), out=guessed[part])
+
+        with ThreadPoolExecutor(_threads()) as pool:
+            list(pool.map(guess, range(0, len(words), _WORDS_AT_ONCE)))
+        return guessed
+
     def table(self, matrix: np.ndarray) -> np.ndarray:
         """A row for each n-gram. It is kept until the matrix changes."""
         signature = float(matrix[: len(self.words)].sum(dtype=np.float64))
         if self._table is None or self._table[0] != signature:
-            self._table = signature, self._by_columns(matrix, len(self.index), lambda table: table)
+            self._table = (
+                signature,
+                self._by_columns(matrix, len(self.index), 2 * _COLUMNS_AT_ONCE, lambda table: table),
+            )
         return self._table[1]
 
     def respelt(self, matrix: np.ndarray) -> np.ndarray:
         """What spelling alone makes of each word that the fit is over."""
-        return self._by_columns(matrix, len(self.words), lambda table: self._shares * self._by_word.of(table))
+        width = _COLUMNS_AT_ONCE // _threads()  # Narrow is slower, but takes little memory on any machine.
+        return self._by_columns(matrix, len(self.words), width, lambda table: self._shares * self._by_word.of(table))
 
-    def _by_columns(self, matrix: np.ndarray, rows: int, finish: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    def _by_columns(
+        self, matrix: np.ndarray, rows: int, width: int, finish: Callable[[np.ndarray], np.ndarray]
+    ) -> np.ndarray:
         result = np.empty((rows, matrix.shape[1]), np.float32)
-        threads = min(4, usable_cores())
-        width = _COLUMNS_AT_ONCE // threads  # The memory is then the same on any machine.
 
         def fit(first: int) -> None:
             columns = slice(first, first + width)
             targets = self._trust * self._shares * matrix[: len(self.words), columns]
             result[:, columns] = finish(self._solve(self._by_ngram.of(targets)))
 
-        with ThreadPoolExecutor(threads) as pool:
+        with ThreadPoolExecutor(_threads()) as pool:
             list(pool.map(fit, range(0, matrix.shape[1], width)))
         return result
 
@@ -107,6 +128,10 @@ class FittedSpelling:
             step += residual * (self._scale * (2 * ratio / radius))
             solution += step
         return solution
+
+
+def _threads() -> int:
+    return min(4, usable_cores())
 
 
 class HashedSpelling:
