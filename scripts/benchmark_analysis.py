@@ -55,8 +55,9 @@ def recovery(corpus: str, name: str, trained: str | None = None) -> None:
 
     suggested = defaultdict(list)
     for row in lexigraft.suggest(vectors, lexicon=rest):
-        term, candidate = (words[vectors.find(row[side])] for side in ("term", "candidate"))
-        suggested[term].append(candidate)
+        term, candidate = (vectors.find(row[side]) for side in ("term", "candidate"))
+        if term is not None:
+            suggested[words[term]].append(None if candidate is None else words[candidate])
     known = {(words[row], words[other]) for pair in pairs[len(held) :] for row, other in (pair, pair[::-1])}
     terms = sorted({first for first, _ in wanted})
     nearest = zip(terms, vectors.most_similar_each(terms, 200))
@@ -72,7 +73,9 @@ def swaps(corpus: str, folder: str) -> None:
     changed = [[swapped.get(word, word) for word in each] for each in sentences[half:]]
     halves = {"first": sentences[:half], "second": changed}
     for name, text in halves.items():
-        lexigraft.train(text, Path(folder, name), options=QUIET, resume=True)
+        lexigraft.train(
+            text, Path(folder, name), options={**QUIET, "specialize": [], "trainer.max_epochs": 5}, resume=True
+        )
     found = [each["word"] for each in lexigraft.compare(*(Path(folder, name) for name in halves), topn=20)]
     print(f"{len(swapped.keys() & found)} of the 10 are among the first 20: {', '.join(found)}")
 
