@@ -8,14 +8,12 @@ such a file first. FOLDER holds the five benchmarks under their published names.
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import fmean
 
+from processes import as_lines, measured, python
 from scoring import five, with_mean
 
 import lexigraft
@@ -38,21 +36,10 @@ model.wv.save_word2vec_format(out, binary=True)
 """
 
 
-def timed(command: list[object], cache: Path) -> tuple[str, float]:
-    # These two variables would hold gensim's BLAS to older instructions.
-    environment = {
-        name: value for name, value in os.environ.items() if name not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-    }
-    environment["LEXIGRAFT_CACHE"] = str(cache)
-    began = time.perf_counter()
-    done = subprocess.run([sys.executable, *map(str, command)], env=environment, stdout=subprocess.PIPE, check=True)
-    return done.stdout.decode(), time.perf_counter() - began
-
-
 def run_gensim(text: Path, out: Path, settings: dict[str, float], threads: int) -> tuple[float, float]:
     """Words a second in training, and the seconds of the whole process."""
-    printed, seconds = timed(["-c", GENSIM, text, out, json.dumps({**settings, "workers": threads})], out.parent)
-    return float(printed), seconds
+    run = python(GENSIM, text, out, json.dumps({**settings, "workers": threads}))
+    return float(run.printed), run.seconds
 
 
 def run_lexigraft(
@@ -69,7 +56,8 @@ def run_lexigraft(
         options["model.learning_rate"] = settings["alpha"]
     recipe = "word2vec" if settings["sg"] else "cbow"
     command = ["-m", "lexigraft", "train", text, "--config", recipe, "--out", out, *flags]
-    _, seconds = timed(command + [f"--{name}={value}" for name, value in options.items()], Path(f"{out}-cache"))
+    command += [f"--{name}={value}" for name, value in options.items()]
+    seconds = measured(sys.executable, *command, LEXIGRAFT_CACHE=f"{out}-cache").seconds
     metrics = json.loads((out / "metrics.json").read_text())
     return metrics["words_per_epoch"] / fmean(epoch["seconds"] for epoch in metrics["epochs"]), seconds
 
@@ -93,9 +81,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         if text.suffix != ".txt":
-            corpus, text = lexigraft.prepare(text, scratch / "corpus"), scratch / "text.txt"
-            with open(text, "w", encoding="utf-8") as file:
-                file.writelines(" ".join(sentence) + "\n" for sentence in corpus)
+            text = as_lines(lexigraft.prepare(text, scratch / "corpus"), scratch / "text.txt")
         results = {
             "gensim": (scratch / "gensim.bin", *run_gensim(text, scratch / "gensim.bin", settings, arguments.threads))
         }

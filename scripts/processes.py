@@ -16,10 +16,10 @@ class Measured(NamedTuple):
     gigabytes: float
 
 
-def measured(*command: object) -> Measured:
+def measured(*command: object, **variables: str) -> Measured:
     # These two variables would hold gensim's BLAS to older instructions.
     handicaps = "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"
-    environment = {name: value for name, value in os.environ.items() if name not in handicaps}
+    environment = {name: value for name, value in os.environ.items() if name not in handicaps} | variables
     began = time.perf_counter()
     process = subprocess.Popen(list(map(str, command)), env=environment, stdout=subprocess.PIPE, text=True)
     printed = process.stdout.read()

@@ -9,7 +9,7 @@ from lexigraft.vectors.nearest import neighbour_table
 
 _POOL = 40
 _HUB_NEIGHBOURS, _HUB_WORDS = 10, 30_000
-HUBS, MUTUAL, FAMILY, SHARED = 0.5, 0.05, 0.5, 0.15
+_HUBS, _MUTUAL, _FAMILY, _SHARED = 0.5, 0.05, 0.5, 0.15
 _MOST_SYNONYMS_ASKED = 50
 
 Synonyms = dict[int, set[int]]
@@ -46,10 +46,10 @@ class Ranker:
             candidates = np.array(sorted(pool), np.int64)
             rows = self._units[candidates]
             cosines = rows @ self._units[term]
-            scores = cosines - HUBS * self._closeness[candidates] + MUTUAL * (cosines >= self._reach[candidates])
+            scores = cosines - _HUBS * self._closeness[candidates] + _MUTUAL * (cosines >= self._reach[candidates])
             if known:
-                scores += FAMILY * (rows @ self._units[known].mean(axis=0) - cosines) / 2
-                scores += SHARED * np.sqrt((candidates[:, None] == np.array(further)).sum(axis=1))
+                scores += _FAMILY * (rows @ self._units[known].mean(axis=0) - cosines) / 2
+                scores += _SHARED * np.sqrt((candidates[:, None] == np.array(further)).sum(axis=1))
             order = np.argsort(-scores, kind="stable")
             yield Ranking(term, candidates[order], scores[order], cosines[order])
 

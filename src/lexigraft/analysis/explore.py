@@ -13,7 +13,7 @@ from lexigraft.io.atomic import check_writable
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.links import term_rows
+from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.lexicon.load import LexiconInput, open_each
 from lexigraft.report.explorer import Neighbours, write_explorer
 from lexigraft.specialization.step import StepInputs
@@ -99,9 +99,7 @@ def _rows_shown(vectors: Vectors, lexicons: list[Lexicon], limit: int) -> np.nda
 def _link_codes(vectors: Vectors, lexicons: list[Lexicon]) -> np.ndarray:
     codes = [np.zeros(0, np.int64)]
     for lexicon in lexicons:
-        rows, links = term_rows(lexicon, vectors.vocabulary), lexicon.links
-        pairs = np.column_stack([rows[links.firsts], rows[links.seconds]])
-        pairs = pairs[(pairs >= 0).all(axis=1)]
+        pairs = linked_pairs(lexicon, term_rows(lexicon, vectors.vocabulary))
         codes += [pairs @ [len(vectors), 1], pairs @ [1, len(vectors)]]
     return np.concatenate(codes)
 

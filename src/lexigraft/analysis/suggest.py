@@ -21,7 +21,7 @@ from lexigraft.io.sources import PathLike
 from lexigraft.io.spreadsheets import csv_text
 from lexigraft.lexicon.forms import inflected_forms
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.links import term_rows
+from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.lexicon.load import LexiconInput, joined_lexicon, open_each
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.load import VectorsInput, load_vectors
@@ -72,7 +72,7 @@ def suggest(
     text = None if corpus is None else open_corpus(corpus, _read_like(vocabulary, language, encoding))
 
     ranker, pairs = Ranker(loaded.unit_rows(slice(None)), terms), synonym_rows(known, vocabulary)
-    linked = _linked(known, rows)
+    linked = both_ways(linked_pairs(known, rows))
     lemmas = _lemmas(vocabulary, language, known)
     _report_recovery(ranker, pairs, linked, lemmas)
     spelt = dict(zip(reversed(rows.tolist()), reversed(known.written)))
@@ -92,11 +92,6 @@ def _read_like(vocabulary: Vocabulary, language: str, encoding: str | None) -> C
     return CorpusSettings(
         language=language, encoding=encoding, mask_digits=tokenizer.mask_digits, min_count=1, phrases=terms
     )
-
-
-def _linked(lexicon: Lexicon, rows: np.ndarray) -> Synonyms:
-    pairs = np.column_stack([rows[lexicon.links.firsts], rows[lexicon.links.seconds]])
-    return both_ways(pairs[(pairs >= 0).all(axis=1)])
 
 
 def _lemmas(vocabulary: Vocabulary, language: str, lexicon: Lexicon) -> np.ndarray:

@@ -49,7 +49,7 @@ def write_shards(inputs: Inputs, settings: CorpusSettings, folder: Path) -> list
     def unfinished() -> Iterator[_Job]:
         for number, passages in enumerate(_batches(inputs.passages(), settings)):
             paths.append(folder / f"{number:06}.npz")
-            if not (paths[-1].exists() and is_whole_zip(paths[-1])):
+            if not is_whole_zip(paths[-1]):
                 yield _Job(number, passages, settings, paths[-1])
 
     if finished := len(list(folder.glob("*.npz"))):

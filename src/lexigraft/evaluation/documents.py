@@ -60,13 +60,13 @@ def read_documents(
         len(classes) <= max(5, len(documents) // 2),
         f"{path}: {len(classes):,} labels for {len(documents):,} documents. Does each line begin with its label?",
     )
-    read = (vocabulary or Vocabulary([], tokenizer=Tokenizer())).read
+    reader = vocabulary or Vocabulary([], tokenizer=Tokenizer())
     words: dict[str, int] = {}
     columns: list[int] = []
     values: list[int] = []
     ends = [0]
-    for document in documents:
-        counted = Counter(filter(_has_letters, read(document.text)))
+    for tokens in reader.read_each(document.text for document in documents):
+        counted = Counter(filter(_has_letters, tokens))
         columns += [words.setdefault(word, len(words)) for word in counted]
         values += counted.values()
         ends.append(len(columns))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lexigraft.lexicon.lexicon import RELATIONS, Lexicon
-from lexigraft.lexicon.links import term_rows
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.scores.row import FEWEST_ITEMS, Row, accuracy_row
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.nearest import neighbour_table
@@ -16,10 +16,8 @@ _MOST_HELD_OUT = 1000
 
 def synonym_rows(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
     """Each distinct pair of synonyms that the vocabulary holds, as two rows."""
-    links, rows = lexicon.links, term_rows(lexicon, vocabulary)
-    links = links.where(links.relations == RELATIONS.index("synonyms"))
-    pairs = np.sort(np.column_stack([rows[links.firsts], rows[links.seconds]]), axis=1)
-    pairs = pairs[(pairs[:, 0] >= 0) & (pairs[:, 0] != pairs[:, 1])]
+    pairs = np.sort(linked_pairs(lexicon, term_rows(lexicon, vocabulary), "synonyms"), axis=1)
+    pairs = pairs[pairs[:, 0] != pairs[:, 1]]
     return np.column_stack(np.divmod(np.unique(pairs @ [len(vocabulary), 1]), len(vocabulary)))
 
 

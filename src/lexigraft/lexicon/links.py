@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.lexicon.lexicon import Lexicon, Relation
+from lexigraft.lexicon.lexicon import RELATIONS, Lexicon, Relation
 from lexigraft.text.function_words import FUNCTION_WORDS
 from lexigraft.text.tokenizer import lexicon_key
 from lexigraft.text.vocabulary import Vocabulary
@@ -47,6 +47,15 @@ def term_rows(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
         if row is not None:
             found[term] = row
     return found
+
+
+def linked_pairs(lexicon: Lexicon, rows: np.ndarray, relation: Relation | None = None) -> np.ndarray:
+    """The two rows of each link, of one relation or of all, whose terms both have one in `rows`."""
+    links = lexicon.links
+    if relation:
+        links = links.where(links.relations == RELATIONS.index(relation))
+    pairs = np.column_stack([rows[links.firsts], rows[links.seconds]])
+    return pairs[(pairs >= 0).all(axis=1)]
 
 
 def link_rows(

@@ -13,7 +13,7 @@ from lexigraft.specialization.graft_settings import GraftSettings
 from lexigraft.specialization.graph import lexicon_graph
 from lexigraft.specialization.inflections import regularized
 from lexigraft.specialization.smoothing import averaging, bound, gated, pulled, scaled
-from lexigraft.specialization.spaces import joined, normalize, whitened
+from lexigraft.specialization.spaces import joined, normalize, whitened, with_first_part
 from lexigraft.specialization.step import StepInputs
 from lexigraft.vectors.spelling import FittedSpelling
 from lexigraft.vectors.vectors import Vectors, require_finite, unit_length
@@ -46,8 +46,7 @@ class Graft:
         self._announce()
         moved = self._moved(original[:, :width], seed)
         if width:
-            # The part keeps its length, and so its weight in the whole vector.
-            moved = np.hstack([moved * np.linalg.norm(original[:, :width], axis=1, keepdims=True), original[:, width:]])
+            moved = with_first_part(original, moved)
         moved[~original.any(axis=1)] = 0
         return vectors.with_matrix(moved, partition=width)
 

@@ -11,7 +11,7 @@ from lexigraft.lexicon.holdout import synonyms_and_antonyms
 from lexigraft.lexicon.lexicon import Relation
 from lexigraft.lexicon.links import Links, link_rows
 from lexigraft.lexicon.load import open_each
-from lexigraft.specialization.spaces import joined
+from lexigraft.specialization.spaces import joined, with_first_part
 from lexigraft.specialization.step import StepInputs, StepSettings
 from lexigraft.vectors.vectors import Vectors, check_partition, unit_length
 
@@ -94,8 +94,7 @@ class LinkStep(Generic[Settings]):
             "Specialisation diverged. Lower learning_rate.",
         )
         if width:
-            # The part keeps its length, and so its weight in the whole vector.
-            moved = np.hstack([moved * np.linalg.norm(original[:, :width], axis=1, keepdims=True), original[:, width:]])
+            moved = with_first_part(original, moved)
         elif settings.keep:
             moved = joined(start, unit_length(moved), settings.keep)
         return vectors.with_matrix(moved, partition=width)

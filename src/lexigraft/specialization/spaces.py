@@ -42,6 +42,12 @@ def joined(original: np.ndarray, moved: np.ndarray, keep: float, out: np.ndarray
     return result
 
 
+def with_first_part(original: np.ndarray, part: np.ndarray) -> np.ndarray:
+    """`part` replaces the first columns. It takes their length, and so their weight in the whole vector."""
+    width = part.shape[1]
+    return np.hstack([part * np.linalg.norm(original[:, :width], axis=1, keepdims=True), original[:, width:]])
+
+
 def rotation_onto(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     """The orthogonal matrix that takes rows of `source` nearest to those of `target` (Procrustes)."""
     left, _, right = np.linalg.svd((source.T @ target).astype(np.float64), full_matrices=False)

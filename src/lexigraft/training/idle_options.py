@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
+from lexigraft.training.knowledge import augments
 from lexigraft.training.recipe import Recipe, flatten, sections_of
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ def _conditions(values: dict[str, Any], recipe: Recipe) -> Iterator[tuple[str, o
     if recipe.method != "skipgram":
         return
     contexts, ratio = values["data.contexts"], values["data.synonym_ratio"]
-    augmented = ratio or values["data.lexicon_contexts"] != "none"
+    augmented = augments(recipe)
     trees = "data.context_min_count data.collapse_prepositions data.relation_weights"
     yield trees, contexts != "window" or recipe.corpus.format == "pairs", "data.contexts dependency"
     yield "data.window data.window_sampling", contexts != "dependency", "data.contexts window"
