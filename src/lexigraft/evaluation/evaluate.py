@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -76,7 +76,8 @@ def _named(
     if isinstance(given, Mapping):
         return dict(given)
     sources: dict[str, VectorsInput] = {}
-    listed: Any = given if isinstance(given, list | tuple | Iterator) else [given]
+    several = isinstance(given, Iterable) and not isinstance(given, str | Vectors)
+    listed: Any = given if several else [given]
     for number, source in enumerate(listed, 1):
         name = os.fspath(source) if isinstance(source, str | os.PathLike) else "vectors"
         sources[f"{name} ({number})" if name in sources else name] = source
