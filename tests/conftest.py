@@ -1,5 +1,6 @@
 import logging
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -9,6 +10,9 @@ import lexigraft
 
 # Otherwise torch's idle threads spin, and starve the tests that run beside them.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# Without a GPU, Triton's kernels run in its interpreter. Asking torch would import it before the line above acts.
+if not shutil.which("nvidia-smi"):
+    os.environ["TRITON_INTERPRET"] = "1"
 
 settings.register_profile(
     "quick", max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -72,3 +72,15 @@ def random_vectors(words, dim=8, seed=0):
 def flags(options):
     """Options as command-line arguments."""
     return [f"--{name}={value}" for name, value in options.items()]
+
+
+def pairs_of(band):
+    """A band's pairs, as (focus, context, is_augmented)."""
+    contexts, masks = band.contexts.tolist(), band.masks.tolist()
+    return [
+        (word, contexts[place + bit - band.window], flag)
+        for words, flags in zip(band.focus.tolist(), band.is_augmented.tolist())
+        for place, (word, flag) in enumerate(zip(words, flags))
+        for bit in range(2 * band.window + 1)
+        if word >= 0 and masks[place] >> bit & 1
+    ]

@@ -14,6 +14,27 @@ class PairBatch(NamedTuple):
     is_augmented: torch.Tensor
 
 
+class Band(NamedTuple):
+    """The pairs of a stretch of text, without listing them. Only the Triton engine takes these.
+
+    Where bit `k` of `masks[i]` is set, `focus[layer, i]` is paired with `contexts[i + k - window]`. The first layer
+    is the text, and later ones hold synonyms. A focus of -1 is an empty place. `pairs` counts the pairs, and
+    about the share `kept` of the places, from the first on, are in use.
+    """
+
+    focus: torch.Tensor
+    contexts: torch.Tensor
+    masks: torch.Tensor
+    is_augmented: torch.Tensor
+    window: int
+    pairs: torch.Tensor | int
+    kept: float = 1.0
+
+
+# A window's places must fit the 31 bits of a mask.
+WIDEST_BAND = 15
+
+
 class EngineSettings(NamedTuple):
     """`noise` is each output row's chance of being drawn as a negative. `rate` is the highest learning rate.
 
@@ -32,6 +53,7 @@ class EngineSettings(NamedTuple):
     cbow: bool = False
     whole_steps: bool = False
     reuse_negatives: bool = True
+    subwords: bool = False
 
 
 class Engine(Protocol):

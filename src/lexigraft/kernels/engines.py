@@ -1,20 +1,55 @@
-"""The table of engines."""
+"""The table of engines, and the choice among them."""
 
-from collections.abc import Callable
+import logging
+import os
+from importlib.util import find_spec
+from pkgutil import resolve_name
 
 import torch
 
 from lexigraft.errors import require
 from lexigraft.kernels.engine import Engine, EngineSettings
-from lexigraft.kernels.numba_engine import NumbaEngine
-from lexigraft.kernels.torch_engine import TorchEngine
 
-ENGINES: dict[str, Callable[[EngineSettings], Engine]] = {"numba": NumbaEngine, "torch": TorchEngine}
+log = logging.getLogger(__name__)
+
+# Named and not imported, since Triton is there only where torch was built for CUDA.
+ENGINES = {
+    "numba": "lexigraft.kernels.numba_engine:NumbaEngine",
+    "torch": "lexigraft.kernels.torch_engine:TorchEngine",
+    "triton": "lexigraft.kernels.triton_engine:TritonEngine",
+}
+_OLDEST_GPU = (8, 0)
 
 
-def make_engine(name: str, device: torch.device, settings: EngineSettings) -> Engine:
-    on_cpu = device.type == "cpu"
-    require(on_cpu or name != "numba", "The numba engine runs only on a CPU. Use engine auto.")
-    if name == "auto":
-        name = "numba" if on_cpu else "torch"
-    return ENGINES[name](settings)
+def choose_engine(name: str, device: torch.device, settings: EngineSettings) -> str:
+    require(device.type == "cpu" or name != "numba", "The numba engine runs only on a CPU. Use engine auto.")
+    if name == "triton":
+        obstacle = _triton_obstacle(device, settings)
+        require(not obstacle, f"The triton engine cannot be used with {obstacle}. Use engine auto.")
+    if name != "auto":
+        return name
+    if device.type == "cpu":
+        return "numba"
+    if obstacle := _triton_obstacle(device, settings):
+        log.info("The slower torch engine runs, because the Triton kernel cannot be used with %s.", obstacle)
+        return "torch"
+    return "triton"
+
+
+def make_engine(name: str, settings: EngineSettings) -> Engine:
+    engine: Engine = resolve_name(ENGINES[name])(settings)
+    return engine
+
+
+def _triton_obstacle(device: torch.device, settings: EngineSettings) -> str | None:
+    on_cuda = device.type == "cuda"
+    obstacles = {
+        f"the device {device.type}": not on_cuda and os.environ.get("TRITON_INTERPRET") != "1",
+        "a GPU older than Ampere": on_cuda and torch.cuda.get_device_capability(device) < _OLDEST_GPU,
+        "an install that lacks the package triton": not find_spec("triton"),
+        "deterministic": settings.deterministic,
+        "share_negatives false": not settings.share_negatives,
+        "CBOW": settings.cbow,
+        "subwords": settings.subwords,
+    }
+    return next((obstacle for obstacle, holds in obstacles.items() if holds), None)

@@ -12,7 +12,7 @@ Batch = TypeVar("Batch")
 
 
 class StepLoader(Generic[Batch]):
-    """Serves this rank's share of an epoch's batches, made ahead of time on `workers` threads.
+    """Serves this rank's share of an epoch's batches, made ahead of time on `workers` threads if there are any.
 
     `make(epoch, index, count)` builds batch `index` of `count`. Every rank gets the same number, and none the
     same batch. Only a `training` loader changes between epochs and remembers its place.
@@ -47,8 +47,9 @@ class StepLoader(Generic[Batch]):
         def make(step: int) -> Batch:
             return self._make(epoch, step * self._ranks + self._rank, self._steps * self._ranks)
 
-        with ThreadPoolExecutor(self._workers) as pool:
-            for batch in map_ahead(pool, make, range(self._served, self._steps), ahead=self._workers):
+        steps = range(self._served, self._steps)
+        with ThreadPoolExecutor(max(1, self._workers)) as pool:
+            for batch in map_ahead(pool, make, steps, ahead=self._workers) if self._workers else map(make, steps):
                 self._served += 1
                 yield batch
 

@@ -1,28 +1,40 @@
 """The LightningDataModule that serves skip-gram's pairs."""
 
+import logging
+
 import numpy as np
 import torch
 
 from lexigraft.cores import threads_per_process
 from lexigraft.corpus.corpus import Corpus, SplitName
+from lexigraft.corpus.splits import sentences_of
 from lexigraft.io.sources import PathLike
-from lexigraft.kernels.engine import PairBatch
+from lexigraft.kernels.engine import Band, PairBatch
+from lexigraft.kernels.memory import free_bytes
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.models.datamodule import CorpusDataModule, share_of
 from lexigraft.models.loader import StepLoader
+from lexigraft.models.word2vec.device_text import DeviceCorpus, DeviceSynonyms, DeviceText
 from lexigraft.models.word2vec.settings import PairSettings
 from lexigraft.models.word2vec.sources import PairSources
 from lexigraft.randomness import derive_seed
 
+log = logging.getLogger(__name__)
+
+Pairs = PairBatch | Band
+
 # Even a small corpus needs enough steps for the rate to fall smoothly.
 _FEWEST_STEPS = 32
 _MOST_WORKERS = 8
+_BYTES_PER_WORD = 5
+_BYTES_PER_SENTENCE = 64
 
 
 class SkipGramDataModule(CorpusDataModule):
     """Serves `PairBatch`es, made on the fly from a prepared corpus. Validation pairs are natural only.
 
-    A `lexicon` object takes the place of the lexicons that `settings` names.
+    A model on the Triton engine is served `Band`s, which are made on its GPU. A `lexicon` object takes the place
+    of the lexicons that `settings` names.
     """
 
     def __init__(
@@ -38,32 +50,64 @@ class SkipGramDataModule(CorpusDataModule):
         self._sources = PairSources(self.corpus, self.settings, lexicon)
         self.vocabulary = self._sources.vocabulary
         self.words, self.lexicons = self._sources.words, self._sources.lexicons
-        self._sources.check_ratio(share_of(self._splits["train"], 0, self.training_words // 200_000 + 1, None))
+        self._sample = share_of(self._splits["train"], 0, self.training_words // 200_000 + 1, None)
+        self._sources.check_ratio(self._sample)
+        self._on_device: tuple[DeviceCorpus, DeviceSynonyms | None] | None = None
 
-    def train_dataloader(self) -> StepLoader[PairBatch]:
+    def train_dataloader(self) -> StepLoader[Pairs]:
         split = self._splits["train"]
+        text = self._device_text("train")
 
-        def make(epoch: int, index: int, count: int) -> PairBatch:
-            sentences = share_of(split, index, count, derive_seed(self._seed, epoch))
-            return self._batch(self._sources.augmented(sentences, derive_seed(self._seed, epoch, index)))
+        def make(epoch: int, index: int, count: int) -> Pairs:
+            order_seed, seed = derive_seed(self._seed, epoch), derive_seed(self._seed, epoch, index)
+            if text:
+                return text.band(index, count, order_seed, seed)
+            return self._batch(self._sources.augmented(share_of(split, index, count, order_seed), seed))
 
         steps = max(self._steps("train"), min(_FEWEST_STEPS * self._ranks, split.size))
-        return StepLoader(make, steps, self.trainer, training=True, workers=self._workers)
+        return StepLoader(make, steps, self.trainer, training=True, workers=0 if text else self._workers)
 
-    def val_dataloader(self) -> StepLoader[PairBatch] | list[PairBatch]:
+    def val_dataloader(self) -> StepLoader[Pairs] | list[Pairs]:
         return self._held_out_loader("validation")
 
-    def test_dataloader(self) -> StepLoader[PairBatch] | list[PairBatch]:
+    def test_dataloader(self) -> StepLoader[Pairs] | list[Pairs]:
         return self._held_out_loader("test")
 
-    def _held_out_loader(self, name: SplitName) -> StepLoader[PairBatch] | list[PairBatch]:
-        def make(epoch: int, index: int, count: int) -> PairBatch:
+    def teardown(self, stage: str) -> None:
+        self._on_device = None
+
+    def _held_out_loader(self, name: SplitName) -> StepLoader[Pairs] | list[Pairs]:
+        if not self._splits[name].size:
+            return []
+        text = self._device_text(name)
+
+        def make(epoch: int, index: int, count: int) -> Pairs:
+            if text:
+                return text.band(index, count, 0, derive_seed(index))
             focus, context, _ = self._sources.natural(
                 share_of(self._splits[name], index, count, None), derive_seed(index)
             )
             return self._batch((focus, context, np.zeros(len(focus), bool)))
 
-        return StepLoader(make, self._steps(name), self.trainer, training=False) if self._splits[name].size else []
+        return StepLoader(make, self._steps(name), self.trainer, training=False, workers=0 if text else 1)
+
+    def _device_text(self, name: SplitName) -> DeviceText | None:
+        """The split on the device, if the model's engine takes bands and these pairs can be made there."""
+        if self.trainer is None or not getattr(self.trainer.lightning_module, "takes_bands", False):
+            return None
+        device = self.trainer.strategy.root_device
+        if self._on_device is None:
+            size = _BYTES_PER_WORD * self.corpus.word_count + _BYTES_PER_SENTENCE * len(self.corpus)
+            too_large = "a corpus that does not fit the GPU" if size > free_bytes(device) // 2 else None
+            if reason := self._sources.why_not_on_device() or too_large:
+                if name == "train" and self.trainer.is_global_zero:
+                    log.info("Pairs are made on the CPU, which is slower, because of %s.", reason)
+                return None
+            self._on_device = self._sources.on_device(device, self._sample)
+        corpus, synonyms = self._on_device
+        return DeviceText(
+            corpus, sentences_of(self._splits[name]), self.settings, synonyms if name == "train" else None
+        )
 
     def _steps(self, name: SplitName) -> int:
         words = self.corpus.word_count * self._splits[name].size / len(self.corpus)

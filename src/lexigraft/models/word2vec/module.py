@@ -8,11 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from pytorch_lightning.utilities import move_data_to_device
 
 from lexigraft.cores import threads_per_process
 from lexigraft.errors import require
-from lexigraft.kernels.engine import EngineSettings, PairBatch, bag_beginnings
-from lexigraft.kernels.engines import make_engine
+from lexigraft.kernels.engine import Band, EngineSettings, PairBatch, bag_beginnings
+from lexigraft.kernels.engines import choose_engine, make_engine
 from lexigraft.kernels.exchange import RowExchange
 from lexigraft.kernels.noise import noise_distribution
 from lexigraft.kernels.subwords import Subwords, SubwordTables
@@ -87,7 +88,7 @@ class SkipGram(VectorModule):
             self.own, self.ngrams = (torch.nn.Parameter(torch.from_numpy(table)) for table in (own, ngrams))
         self._exchanges: list[RowExchange] = []
         self._unshared_steps = 0
-        self.continued = False
+        self.continued = self.takes_bands = False
         self.frozen: dict[str, torch.Tensor] = {}
         self._frozen_values: dict[str, torch.Tensor] = {}
 
@@ -125,8 +126,10 @@ class SkipGram(VectorModule):
             deterministic=torch.are_deterministic_algorithms_enabled(),
             batch_size=settings.torch_batch,
             cbow=settings.objective == "cbow",
+            subwords=settings.subwords,
         )
-        self._engine = make_engine(settings.engine, device, asked)
+        engine = choose_engine(settings.engine, device, asked)
+        self._engine, self.takes_bands = make_engine(engine, asked), engine == "triton"
         if settings.subwords:
             self._subwords = Subwords(self.ngram_index.own, asked.threads, fused=settings.engine != "torch")
         if stage == "fit" and self.trainer.is_global_zero:
@@ -189,7 +192,7 @@ class SkipGram(VectorModule):
     def _mean_loss(self, batches: Iterable[PairBatch]) -> float:
         """Over all ranks. It is measured afresh, since the loss during training is flattered by shared negatives."""
         for index, batch in enumerate(batches):
-            self._measure("measured", PairBatch(*(each.to(self.device) for each in batch)), index)
+            self._measure("measured", move_data_to_device(batch, self.device), index)
         self._add("measured", 0, 0)
         total, count = self._summed_over_ranks("measured")
         del self._sums["measured"]
@@ -228,7 +231,9 @@ class SkipGram(VectorModule):
             self._subwords.compose_all(self._subword_tables)
             self._stale = False
 
-    def _predictions(self, batch: PairBatch) -> torch.Tensor | int:
+    def _predictions(self, batch: PairBatch | Band) -> torch.Tensor | int:
+        if isinstance(batch, Band):
+            return batch.pairs
         return bag_beginnings(batch).sum() if self.settings.objective == "cbow" else len(batch.focus)
 
     def _learned_tables(self) -> list[torch.Tensor]:

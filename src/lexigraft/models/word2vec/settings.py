@@ -91,7 +91,7 @@ class SkipGramSettings:
             that `pretrained` lacks at zero.
         vectors: Which table becomes the result.
         center: Subtract the mean vector from the result.
-        engine: `auto` takes the Numba kernel on a CPU, and torch on other devices.
+        engine: `auto` takes the Numba kernel on a CPU, the Triton kernel on CUDA, and otherwise torch.
         threads: CPU threads for each process. Default: all that the process may use.
         torch_batch: Pairs in one update of the torch engine. Default: chosen for the device.
         sync_every: With several devices, the steps between exchanges of updates.
@@ -115,7 +115,7 @@ class SkipGramSettings:
     start: Literal["word2vec", "thesis"] = "word2vec"
     vectors: Table = "input"
     center: bool = False
-    engine: Literal["auto", "numba", "torch"] = "auto"
+    engine: Literal["auto", "numba", "torch", "triton"] = "auto"
     threads: int | None = None
     torch_batch: int | None = None
     sync_every: int = 2
@@ -135,7 +135,7 @@ class SkipGramSettings:
         require_choice("schedule", self.schedule, ("linear", "constant"))
         require_choice("start", self.start, ("word2vec", "thesis"))
         require_choice("vectors", self.vectors, get_args(Table))
-        require_choice("engine", self.engine, ("auto", "numba", "torch"))
+        require_choice("engine", self.engine, ("auto", "numba", "torch", "triton"))
         require_choice("objective", self.objective, ("skipgram", "cbow"))
         require_range("min_ngram", self.min_ngram, 1, 21)
         require_range("max_ngram", self.max_ngram, self.min_ngram, 21)

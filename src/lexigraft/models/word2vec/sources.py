@@ -3,14 +3,17 @@
 import logging
 
 import numpy as np
+import torch
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
+from lexigraft.kernels.engine import WIDEST_BAND
 from lexigraft.lexicon.holdout import synonyms_and_antonyms
 from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, Lexicon
 from lexigraft.lexicon.links import Links, link_rows
 from lexigraft.lexicon.load import open_each
 from lexigraft.models.word2vec.dependencies import DependencyContexts
+from lexigraft.models.word2vec.device_text import DeviceCorpus, DeviceSynonyms, Lookup
 from lexigraft.models.word2vec.given_pairs import GivenPairs
 from lexigraft.models.word2vec.pairs import CLASS_OF_TAG, NaturalPairs, PairVocabulary
 from lexigraft.models.word2vec.settings import PairSettings
@@ -98,6 +101,27 @@ class PairSources:
             focus, context = lexicon_context_pairs(kept[0], *self._neighbours, use_all, seed + 6)
             pairs = tuple(map(np.concatenate, zip(pairs, (focus, context, np.ones(len(focus), bool)))))
         return pairs
+
+    def why_not_on_device(self) -> str | None:
+        """What keeps these pairs from being made on a GPU."""
+        reasons = {
+            "dependency contexts": self._dependencies,
+            "lexicon_contexts": self._neighbours,
+            "terms of several words": self._parts is not None,
+            f"a window over {WIDEST_BAND}": self._windows and self._settings.window > WIDEST_BAND,
+        }
+        return next((reason for reason, holds in reasons.items() if holds), None)
+
+    def on_device(self, device: torch.device, sample: np.ndarray) -> tuple[DeviceCorpus, DeviceSynonyms | None]:
+        """`sample` is some sentences, which show how much of the text has synonyms."""
+        words, contexts = Lookup(np.arange(len(self._keep), dtype=np.int32), self._keep), None
+        if self._given:
+            words, contexts = (Lookup(each.rows, each.keep) for each in (self._given.words, self._given.contexts))
+        corpus = DeviceCorpus(self._corpus.columns, self._corpus.offsets, words, contexts, device)
+        if not self._synonyms:
+            return corpus, None
+        copies, _ = self._synonyms.copies_needed(self.natural(sample, 0))
+        return corpus, DeviceSynonyms(self._synonyms, copies, device)
 
     def check_ratio(self, sentences: np.ndarray) -> None:
         """Warn if the lexicon covers too little of these sentences for the ratio asked for."""

@@ -16,20 +16,23 @@ class SynonymSampler:
     """`links` has `classes` entries for each word: one, or one for each part of speech."""
 
     def __init__(self, links: Links, classes: int, ratio: float, counts: np.ndarray | None) -> None:
-        self._links, self._classes, self._ratio = links, classes, ratio
+        self.links, self.classes, self.ratio = links, classes, ratio
         self._degrees = links.degrees.astype(np.int32)
         weights = counts[links.targets] if counts is not None else np.zeros(0)
-        self._cumulative = np.concatenate([[0], np.cumsum(weights)]).astype(np.float64)
+        self.cumulative = np.concatenate([[0], np.cumsum(weights)]).astype(np.float64)
 
     def reachable_ratio(self, pairs: NaturalPairs) -> float:
-        copies = MOST_COPIES * _count_eligible(pairs.focus, pairs.classes, self._degrees, self._classes)
+        copies = MOST_COPIES * _count_eligible(pairs.focus, pairs.classes, self._degrees, self.classes)
         return copies / max(1, copies + len(pairs.focus))
+
+    def copies_needed(self, pairs: NaturalPairs) -> tuple[float, int]:
+        """The copies of each eligible pair that make up the ratio, and how many pairs are eligible."""
+        eligible = _count_eligible(pairs.focus, pairs.classes, self._degrees, self.classes)
+        return min(MOST_COPIES, self.ratio / (1 - self.ratio) * len(pairs.focus) / max(1, eligible)), eligible
 
     def augment(self, pairs: NaturalPairs, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """All the natural pairs, with as many augmented ones among them as make up the ratio."""
-        eligible = _count_eligible(pairs.focus, pairs.classes, self._degrees, self._classes)
-        copies = min(MOST_COPIES, self._ratio / (1 - self._ratio) * len(pairs.focus) / max(1, eligible))
-        return _with_synonyms(*pairs, *self._links, self._classes, self._cumulative, copies, eligible, seed)
+        return _with_synonyms(*pairs, *self.links, self.classes, self.cumulative, *self.copies_needed(pairs), seed)
 
 
 @njit(inline="always")

@@ -1,0 +1,172 @@
+"""A split of the corpus that lies on the GPU, where it is shuffled, subsampled and cut into windows.
+
+No shape here depends on a value on the device, so the host never waits for it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from lexigraft.kernels.engine import Band
+from lexigraft.lexicon.links import Links
+from lexigraft.models.word2vec.pairs import CLASS_OF_TAG, NO_CLASS
+from lexigraft.models.word2vec.settings import PairSettings
+from lexigraft.models.word2vec.synonyms import MOST_COPIES, SynonymSampler
+
+# A part may need more synonyms than the sample that sets the number of layers.
+_SPARE_COPIES = 1.2
+_ANY_CLASS = int(CLASS_OF_TAG[0])
+
+
+def _on(device: torch.device, array: np.ndarray) -> torch.Tensor:
+    return torch.tensor(array, device=device)
+
+
+class Lookup(NamedTuple):
+    """For each token id, its row in a table and its chance of surviving subsampling."""
+
+    rows: np.ndarray
+    keep: np.ndarray
+
+
+class DeviceCorpus:
+    """The columns that all splits share. `contexts` is given where each sentence is one (word, context) pair."""
+
+    def __init__(
+        self,
+        columns: dict[str, np.ndarray],
+        offsets: np.ndarray,
+        words: Lookup,
+        contexts: Lookup | None,
+        device: torch.device,
+    ) -> None:
+        self.device, self.offsets = device, offsets
+        self.tokens = _on(device, columns["tokens"])
+        self.classes = _on(device, CLASS_OF_TAG[columns["tags"]]) if "tags" in columns else None
+        self.words = [_on(device, each) for each in words]
+        self.contexts = contexts and [_on(device, each) for each in contexts]
+        self._host_keep = words.keep, contexts.keep if contexts else None
+        self._host_tokens = columns["tokens"]
+
+    def kept_share(self) -> float:
+        """About what share of the places survives subsampling."""
+        tokens, (words, contexts) = self._host_tokens, self._host_keep
+        places = np.random.default_rng(0).integers(len(tokens), size=10_000)
+        if contexts is None:
+            return float(words[np.minimum(tokens[places], len(words) - 1)].mean())
+        return float((words[tokens[places & ~1]] * contexts[tokens[places | 1]]).mean())
+
+
+class DeviceSynonyms:
+    """`SynonymSampler` for bands. `copies` is about how many each eligible word needs."""
+
+    def __init__(self, sampler: SynonymSampler, copies: float, device: torch.device) -> None:
+        links: Links = sampler.links
+        self._ratio, self._classes = sampler.ratio, sampler.classes
+        self.layers = int(min(MOST_COPIES, max(1, np.ceil(_SPARE_COPIES * copies))))
+        self._offsets, self._targets = _on(device, links.offsets).long(), _on(device, links.targets).int()
+        weighted = len(sampler.cumulative) > 1
+        self._cumulative = _on(device, sampler.cumulative) if weighted else None
+
+    def layers_for(
+        self, words: torch.Tensor, classes: torch.Tensor, pairs: torch.Tensor, generator: torch.Generator
+    ) -> torch.Tensor:
+        """A synonym, or -1, for each layer and place. `pairs` counts each place's natural pairs."""
+        entry = words.clamp(min=0).long() * self._classes + classes.clamp(max=self._classes - 1)
+        first, last = self._offsets[entry], self._offsets[entry + 1]
+        eligible = (last > first) & (classes != NO_CLASS) & (pairs > 0)
+        copies = self._ratio / (1 - self._ratio) * pairs.sum() / (pairs * eligible).sum().clamp(min=1)
+        coin, point = torch.rand((2, self.layers, len(words)), generator=generator, device=words.device)
+        if self._cumulative is None:
+            choice = first + (point * (last - first)).long()
+        else:
+            low, high = self._cumulative[first], self._cumulative[last]
+            choice = torch.searchsorted(self._cumulative, low + point * (high - low), right=True) - 1
+        choice = torch.minimum(choice, last - 1).clamp_(min=0)
+        return torch.where(eligible & (coin < copies / self.layers), self._targets[choice], -1)
+
+
+class DeviceText:
+    def __init__(
+        self, corpus: DeviceCorpus, sentences: np.ndarray, settings: PairSettings, synonyms: DeviceSynonyms | None
+    ) -> None:
+        self._corpus, self._synonyms, device = corpus, synonyms, corpus.device
+        self._window = 0 if corpus.contexts else settings.window
+        self._per_pair = settings.window_sampling == "pair"
+        starts = corpus.offsets[sentences].astype(np.int64)
+        lengths = np.ones_like(starts) if corpus.contexts else corpus.offsets[sentences + 1] - starts
+        self._starts, self._lengths, self._size = _on(device, starts), _on(device, lengths), int(lengths.sum())
+        self._kept = corpus.kept_share()
+        self._generator = torch.Generator(device)
+        self._order: tuple[int, torch.Tensor, torch.Tensor] | None = None
+        bits = torch.arange(2 * self._window + 1, dtype=torch.int32, device=device)
+        self._distances, self._bits = (bits - self._window).abs(), (1 << bits) * (bits != self._window)
+
+    def band(self, index: int, count: int, order_seed: int, seed: int) -> Band:
+        """Part `index` of `count` equal parts of the text, whose sentences are in the order of `order_seed`."""
+        corpus, generator = self._corpus, self._generator
+        ends, shifts = self._ordered(order_seed)
+        generator.manual_seed(seed)
+        places = torch.arange(self._size * index // count, self._size * (index + 1) // count, device=corpus.device)
+        sentences = torch.searchsorted(ends, places, right=True, out_int32=True)
+        places += shifts[sentences]
+        words, keep = self._looked_up(corpus.words, places)
+        columns = [words, sentences]
+        if corpus.contexts:
+            columns[1], context_keep = self._looked_up(corpus.contexts, places + 1)
+            keep = keep * context_keep
+        if self._synonyms and corpus.classes is not None:
+            columns.append(corpus.classes[places].int())
+        kept = _compacted(columns, torch.rand(len(keep), generator=generator, device=corpus.device) < keep)
+
+        words = kept[0]
+        if corpus.contexts:
+            contexts, masks = kept[1], (words >= 0).int()
+            pairs = masks
+        else:
+            contexts, (masks, pairs) = words, self._windows(kept[1])
+        if not self._synonyms:
+            flags = torch.zeros_like(words[None], dtype=torch.bool)
+            return Band(words[None], contexts, masks, flags, self._window, pairs.sum(), self._kept)
+        classes = kept[2] if len(kept) > 2 else torch.full_like(words, _ANY_CLASS)
+        focus = torch.cat([words[None], self._synonyms.layers_for(words, classes, pairs, generator)])
+        flags = torch.ones_like(focus, dtype=torch.bool)
+        flags[0].zero_()
+        return Band(focus, contexts, masks, flags, self._window, (pairs * (focus >= 0)).sum(), self._kept)
+
+    def _ordered(self, seed: int) -> tuple[torch.Tensor, torch.Tensor]:
+        """Where each sentence ends in the shuffled text, and how far from there it lies in the corpus."""
+        if self._order is None or self._order[0] != seed:
+            generator = self._generator.manual_seed(seed)
+            order = torch.randperm(len(self._starts), generator=generator, device=self._corpus.device)
+            lengths = self._lengths[order]
+            ends = lengths.cumsum(0)
+            self._order = seed, ends, self._starts[order] - (ends - lengths)
+        return self._order[1:]
+
+    def _looked_up(self, lookup: list[torch.Tensor], places: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        rows, keep = lookup
+        # The last entry stands for every word outside the vocabulary.
+        tokens = self._corpus.tokens[places].clamp_(max=len(rows) - 1)
+        return rows[tokens], keep[tokens]
+
+    def _windows(self, sentences: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each place's mask, and its number of pairs."""
+        window, size = self._window, len(sentences)
+        around = torch.nn.functional.pad(sentences, (window, window + 1), value=-1).unfold(0, 2 * window + 1, 1)[:size]
+        shape = around.shape if self._per_pair else (size, 1)
+        reach = torch.randint(
+            1, window + 1, shape, generator=self._generator, device=sentences.device, dtype=torch.int32
+        )
+        bits = self._bits * ((around == sentences[:, None]) & (around >= 0) & (self._distances <= reach))
+        return bits.sum(1, dtype=torch.int32), bits.count_nonzero(1)
+
+
+def _compacted(columns: list[torch.Tensor], kept: torch.Tensor) -> torch.Tensor:
+    """The kept values of each column, and then -1 up to its length."""
+    values, size = torch.stack(columns), len(kept)
+    # Dropped values fill the far end, so that no two are written to one place.
+    before = kept.cumsum(0)
+    slots = torch.where(kept, before - 1, torch.arange(size - 1, -1, -1, device=kept.device) + before)
+    return torch.empty_like(values).index_copy_(1, slots, torch.where(kept, values, -1))
