@@ -1,6 +1,7 @@
 import sys
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -8,7 +9,9 @@ from synthetic import QUICK, random_vectors
 
 import lexigraft
 from lexigraft import Lexicon, LexigraftError
+from lexigraft.text.chunks import cut_chunks
 from lexigraft.text.sentences import OneSentence, split_sentences
+from lexigraft.text.token_rules import sentence_ends
 from lexigraft.text.tokenizer import Tokenizer
 
 
@@ -67,6 +70,21 @@ def test_many_passages_are_cut_as_each_is_alone(passages):
     cut = split_sentences(passages, Tokenizer())
     assert [cut.types[n] for n in cut.ids] == [token for text in passages for token in Tokenizer().tokens(text)]
     assert cut.lengths.sum() == len(cut.ids)
+
+
+PIECES = st.sampled_from([*"xXaA7é-.,;:!?()[]\"'#+", "Dr", "etc", "12", "1984", "'s", "n't"])
+CHUNKS = st.lists(PIECES, min_size=1, max_size=5).map("".join)
+
+
+@settings(max_examples=300)
+@given(st.lists(CHUNKS, max_size=20), st.sampled_from(["en", "de", "fr"]))
+def test_words_in_a_frame_are_cut_as_the_rules_cut_them(chunks, language):
+    tokenizer = Tokenizer(language, mask_digits=language == "de")
+    expected = [tokenizer.cut(chunk) for chunk in chunks]
+    cut = cut_chunks(pa.array(chunks, pa.large_string()), tokenizer)
+    assert cut.tokens.to_pylist() == [token for tokens in expected for token in tokens]
+    assert cut.ends.tolist() == [end for tokens in expected for end in sentence_ends(tokens, language)]
+    assert cut.sizes.tolist() == list(map(len, expected))
 
 
 @settings(max_examples=60)

@@ -1,14 +1,14 @@
 """Cutting many passages of raw text into sentences and tokens at once."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lexigraft.text.chunks import cut_chunks, places_of_tokens
 from lexigraft.text.segmenters import SEGMENTED, spacy_documents
-from lexigraft.text.token_rules import sentence_ends
 from lexigraft.text.tokenizer import Tokenizer
 
 
@@ -37,38 +37,28 @@ def needs_spacy(tokenizer: Tokenizer) -> bool:
 
 
 def _split_on_whitespace(lines: Sequence[str]) -> Tokens:
+    chunks, lengths = _chunks(lines)
+    return Tokens(chunks.dictionary.to_pylist(), chunks.indices.to_numpy(), lengths)
+
+
+def _chunks(lines: Sequence[str]) -> tuple[Any, np.ndarray]:
+    """What lies between spaces, as an Arrow dictionary array, and how many chunks each line has."""
     split = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(pa.array(lines, pa.large_string())))
-    encoded = split.flatten().dictionary_encode()
-    lengths = np.diff(split.offsets.to_numpy()).astype(np.int64)
-    return Tokens(encoded.dictionary.to_pylist(), encoded.indices.to_numpy(), lengths)
+    return split.flatten().dictionary_encode(), np.diff(split.offsets.to_numpy()).astype(np.int64)
 
 
 def _split_by_rules(passages: Sequence[str], tokenizer: Tokenizer) -> Tokens:
     """Each distinct chunk between spaces is cut once, and its tokens are copied to all its places."""
-    chunks = _split_on_whitespace(passages)
-    types: dict[str, int] = {}
-    ids: list[int] = []
-    ends: list[bool] = []
-    bounds = [0]
-    for chunk in chunks.types:
-        if chunk.isalpha():
-            ids.append(types.setdefault(chunk, len(types)))
-            ends.append(False)
-        else:
-            tokens = tokenizer.cut(chunk)
-            ids += [types.setdefault(token, len(types)) for token in tokens]
-            ends += sentence_ends(tokens, tokenizer.language)
-        bounds.append(len(ids))
-    firsts, sizes = np.array(bounds[:-1], np.int64)[chunks.ids], np.diff(bounds)[chunks.ids]
-    before = np.concatenate([[0], np.cumsum(sizes)])
-    places = np.arange(before[-1]) + np.repeat(firsts - before[:-1], sizes)
-    passage_ends = before[np.cumsum(chunks.lengths)]
+    chunks, chunk_counts = _chunks(passages)
+    cut, chunk_ids = cut_chunks(chunks.dictionary, tokenizer), chunks.indices.to_numpy()
+    tokens, places = cut.tokens.dictionary_encode(), places_of_tokens(cut.sizes, chunk_ids)
+    passage_ends = np.append(0, np.cumsum(cut.sizes[chunk_ids]))[np.cumsum(chunk_counts)]
     whole = np.repeat(
         np.array([isinstance(each, OneSentence) for each in passages], bool), np.diff(passage_ends, prepend=0)
     )
-    inner_ends = np.flatnonzero(np.array(ends, bool)[places] & ~whole) + 1
+    inner_ends = np.flatnonzero(cut.ends[places] & ~whole) + 1
     lengths = np.diff(np.union1d(inner_ends, np.append(passage_ends, 0)))
-    return Tokens(list(types), np.array(ids, np.int32)[places], lengths)
+    return Tokens(tokens.dictionary.to_pylist(), tokens.indices.to_numpy()[places], lengths)
 
 
 def _split_with_spacy(passages: Sequence[str], tokenizer: Tokenizer) -> Tokens:

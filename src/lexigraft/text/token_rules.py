@@ -51,11 +51,11 @@ def sentence_ends(tokens: list[str], language: str) -> list[bool]:
         if place and ends[place - 1] and _CLOSING.fullmatch(token, concurrent=False):
             ends[place - 1], ends[place] = False, True
         elif _TERMINAL.fullmatch(token, concurrent=False):
-            ends[place] = token != "." or not _takes_a_stop(before, language)
+            ends[place] = token != "." or not takes_a_stop(before, language)
     return ends
 
 
-def _takes_a_stop(token: str, language: str) -> bool:
+def takes_a_stop(token: str, language: str) -> bool:
     if token.isdigit():
         return len(token) < 3 and language in _ORDINALS_WITH_A_STOP
     return (len(token) == 1 and token.isupper()) or token.lower() in _ABBREVIATIONS
