@@ -9,6 +9,7 @@ from lexigraft import LexigraftError
 from lexigraft.kernels import fused
 from lexigraft.kernels.engine import EngineSettings, PairBatch
 from lexigraft.kernels.exchange import merge_factors
+from lexigraft.kernels.fused_groups import descend_groups, plan_groups
 from lexigraft.kernels.noise import alias_table, draw_negatives, noise_distribution
 from lexigraft.kernels.numba_engine import NumbaEngine, sharing_for
 from lexigraft.kernels.tiles import padded_table
@@ -71,6 +72,37 @@ def test_the_kernel_follows_autograd(dim, negatives, partitioned, sharing, seed)
     assert fused.descend(tables, [focus, context, augmented], runs, drawn, negatives, 0.02, partition) == pytest.approx(
         total, rel=1e-4
     )
+    np.testing.assert_allclose(tables, expected, atol=2e-4)
+
+
+@given(
+    dim=st.sampled_from([1, 16, 50, 300]),
+    negatives=st.sampled_from([1, 5, 20]),
+    partitioned=st.booleans(),
+    seed=st.integers(0, 1000),
+)
+def test_groups_of_runs_follow_autograd(dim, negatives, partitioned, seed):
+    generator = np.random.default_rng(seed)
+    tables = tuple(padded_table(140, dim) for _ in range(2))
+    for table in tables:
+        table[:, :dim] = generator.normal(0, dim**-0.25, (140, dim))
+    lengths = generator.integers(1, 14, 11)
+    focus = np.repeat(generator.integers(9, size=11, dtype=np.int32), lengths)
+    pairs = [focus, generator.integers(20, size=len(focus), dtype=np.int32), np.repeat(lengths % 2 == 0, lengths)]
+    runs = fused.plan_runs(focus, pairs[2], negatives, SHARED)
+    groups = plan_groups(focus, runs, SHARED.uses)
+    drawn = np.resize(20 + generator.permutation(120), groups.negatives_needed + 1).astype(np.int32)
+    partition = dim // 2 if partitioned else None
+
+    total, expected, bounds = 0.0, tables, runs.starts[groups.starts]
+    for start, stop, first, count in zip(bounds, bounds[1:], groups.firsts, groups.counts):
+        own = [each[start:stop] for each in pairs]
+        count += (len(set(own[1])) + count) % 2
+        shared = np.tile(drawn[first : first + count], (stop - start, 1))
+        loss, *expected = autograd_step(*expected, *own, shared, 0.02, partition, negatives / count)
+        total += loss
+    found = descend_groups(tables, pairs, runs, groups, drawn, negatives, 0.02, partition)
+    assert found == pytest.approx(total, rel=1e-4)
     np.testing.assert_allclose(tables, expected, atol=2e-4)
 
 

@@ -55,7 +55,8 @@ class Sharing(NamedTuple):
 
 
 @compiled(nogil=True)
-def plan_runs(focus: np.ndarray, is_augmented: np.ndarray, negatives: int, sharing: Sharing) -> Runs:
+def plan_runs(focus: np.ndarray, is_augmented: np.ndarray, negatives: int, sharing: Sharing, tile: int = TILE) -> Runs:
+    """Further negatives fill each run up to whole tiles of `tile` rows, whose spare places would cost as much."""
     longest = sharing.longest
     starts = np.empty(len(focus) + 1, np.int64)
     runs, length = 0, longest
@@ -70,8 +71,7 @@ def plan_runs(focus: np.ndarray, is_augmented: np.ndarray, negatives: int, shari
         for length in range(longest + 1):
             # A short run has little to share, so it keeps nearly a full set.
             fewest = max(-(-length * negatives // repeats), negatives - negatives // 5)
-            # The last tile's spare places cost nothing, so they take further negatives.
-            count_for[is_rare, length] = min(length * negatives, fewest + -(length + fewest) % TILE)
+            count_for[is_rare, length] = min(length * negatives, fewest + -(length + fewest) % tile)
     firsts, counts = np.empty(runs, np.int64), np.empty(runs, np.int64)
     taken = 0
     for run in range(runs):

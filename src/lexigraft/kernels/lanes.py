@@ -112,6 +112,17 @@ def load(typing_context: Any, address: Any) -> Any:
 
 
 @intrinsic
+def repeated(typing_context: Any, address: Any) -> Any:
+    """The float at an address, in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        value = builder.load(builder.inttoptr(values[0], ir.FloatType().as_pointer()), align=4)
+        return _as_lanes(context, builder, value, types.float32)
+
+    return _LANES(types.int64), generate
+
+
+@intrinsic
 def store(typing_context: Any, address: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         builder.store(values[1], builder.inttoptr(values[0], _VECTOR.as_pointer()), align=4)

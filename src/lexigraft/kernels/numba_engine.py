@@ -12,7 +12,9 @@ from lexigraft.errors import require
 from lexigraft.kernels import blocks, fused
 from lexigraft.kernels.engine import EngineSettings, PairBatch
 from lexigraft.kernels.fused_cbow import bag_starts, descend_bags, negatives_needed
+from lexigraft.kernels.fused_groups import GROUP, descend_groups, plan_groups
 from lexigraft.kernels.noise import alias_table, draw_negatives
+from lexigraft.kernels.tiles import TILE
 from lexigraft.randomness import derive_seed
 
 # A negative that stands for several pairs takes all their steps at once. These limit that step at the starting rate.
@@ -24,6 +26,8 @@ _MOST_REPEATS = 9
 # A run's pairs and their negatives all pull on the focus row before it moves, so together they can overshoot.
 _LONGEST_RUN_STEP = 3.0
 _LONGEST_RUN = 10
+# Where a word's pairs fill several runs, groups are half empty, and single runs are faster.
+_FEWEST_MEMBERS = 3
 _CBOW_USES = 4
 _USUAL_RATE = 0.05
 _SLICES_PER_THREAD = 16
@@ -108,7 +112,13 @@ class NumbaEngine:
             return descend_bags(
                 tables, pairs, starts, drawn, self._negatives, uses, rate, self._partition, self._whole_steps
             )
-        runs = fused.plan_runs(pairs[0], pairs[2], self._negatives, self._sharing if rate else self._measuring)
+        if rate and not block and self._sharing.uses >= GROUP:
+            runs = fused.plan_runs(pairs[0], pairs[2], self._negatives, self._sharing, 1)
+            groups = plan_groups(pairs[0], runs, self._sharing.uses)
+            if len(runs.counts) >= _FEWEST_MEMBERS * len(groups.counts):
+                drawn = draw_negatives(*self._alias_table, groups.negatives_needed + 1, seed)
+                return descend_groups(tables, pairs, runs, groups, drawn, self._negatives, rate, self._partition)
+        runs = fused.plan_runs(pairs[0], pairs[2], self._negatives, self._sharing if rate else self._measuring, TILE)
         drawn = draw_negatives(*self._alias_table, runs.negatives_needed, seed)
         if block:
             blocks.move_into_block(drawn, *block)

@@ -11,10 +11,10 @@ TILE = 8
 
 LINE = 64
 
-_helper = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+helper = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
-@_helper
+@helper
 def tile_at(values: Any, at: int) -> Any:
     return (
         values[at],
@@ -28,7 +28,7 @@ def tile_at(values: Any, at: int) -> Any:
     )
 
 
-@_helper
+@helper
 def score_tile(row: int, outputs: Any, row_bytes: int, into: int, coming: int, also_coming: int) -> None:
     o0, o1, o2, o3, o4, o5, o6, o7 = outputs
     s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = zeros()
@@ -43,7 +43,7 @@ def score_tile(row: int, outputs: Any, row_bytes: int, into: int, coming: int, a
     store_sums(into, (s0, s1, s2, s3, s4, s5, s6, s7))
 
 
-@_helper
+@helper
 def steps_and_loss(scores: int, weights: int, count: int, rate: float) -> float:
     """Replace scores with step sizes. A weight is 1 for a context and below 0 for a negative."""
     loss = zeros()
@@ -64,14 +64,14 @@ def steps_and_loss(scores: int, weights: int, count: int, rate: float) -> float:
     return total(loss)
 
 
-@_helper
+@helper
 def _move(address: int, step: float, focus: Any, pull: Any) -> Any:
     output = load(address)
     store(address, output + focus * step)
     return pull + output * step
 
 
-@_helper
+@helper
 def update_tile(row: int, outputs: Any, steps: Any, row_bytes: int, pulls: int, coming: tuple[int, int]) -> None:
     """Move the output rows, and add their pull on the focus row to the row at `pulls`."""
     o0, o1, o2, o3, o4, o5, o6, o7 = outputs
@@ -89,7 +89,7 @@ def update_tile(row: int, outputs: Any, steps: Any, row_bytes: int, pulls: int, 
             store(pulls + d, _move(o6 + d, g6, u, a) + _move(o7 + d, g7, u, b))
 
 
-@_helper
+@helper
 def address_of(array: np.ndarray) -> int:
     return np.int64(array.ctypes.data)  # type: ignore[return-value]
 
