@@ -10,7 +10,11 @@ from synthetic import QUICK, QUICK_TREES, flags
 import lexigraft
 from lexigraft.training.callbacks.saving import Saving
 
-MODELS = [("skipgram", QUICK | {"model.threads": 2}), ("struct2seq", QUICK_TREES | {"model.teacher_forcing": 0.5})]
+MODELS = [
+    ("skipgram", QUICK | {"model.threads": 2}),
+    ("struct2seq", QUICK_TREES | {"model.teacher_forcing": 0.5}),
+    ("struct2seq-attention", QUICK_TREES | {"model.contrastive_weight": 1, "data.batch_size": 48}),
+]
 
 
 def outcome(run):
@@ -18,7 +22,7 @@ def outcome(run):
     return (run / "vectors.bin").read_bytes(), [{**epoch, "seconds": 0} for epoch in epochs]
 
 
-@pytest.mark.parametrize(("config", "options"), MODELS, ids=["skipgram", "struct2seq"])
+@pytest.mark.parametrize(("config", "options"), MODELS, ids=[name for name, _ in MODELS])
 def test_a_run_stopped_anywhere_ends_with_the_same_bytes_and_history(
     parsed_corpus, tmp_path, monkeypatch, config, options
 ):

@@ -45,9 +45,10 @@ def _run_and_sentences(parser: Parser, arguments: list[str]) -> dict[str, Any]:
     parser.add("run", metavar="RUN")
     parser.add("sentences", nargs="*", metavar="SENTENCE")
     parser.add("--file", help="A file with a sentence on each line.")
+    parser.add_keywords()
     given = parser.read(arguments)
-    sentences = given.get("sentences", [])
+    sentences = given.pop("sentences", [])
     if "file" in given:
-        with single_source(given["file"]) as source:
+        with single_source(given.pop("file")) as source:
             sentences += [line for _, line in read_lines(source) if line.strip()]
-    return {"run": given["run"], "sentences": sentences}
+    return {**given, "sentences": sentences}

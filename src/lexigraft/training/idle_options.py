@@ -28,6 +28,7 @@ def _conditions(values: dict[str, Any], recipe: Recipe) -> Iterator[tuple[str, o
     yield "wandb.project wandb.entity", recipe.wandb.mode != "disabled", "wandb.mode"
     yield "model.final_learning_rate", values["model.schedule"] == "linear", "model.schedule linear"
     if recipe.method != "skipgram":
+        yield "model.softmax_samples", not values["model.attention"], "model.attention false"
         return
     contexts, ratio = values["data.contexts"], values["data.synonym_ratio"]
     augmented = augments(recipe)

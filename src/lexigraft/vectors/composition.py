@@ -14,7 +14,7 @@ from lexigraft.vectors.row_sums import RowSums
 from lexigraft.vectors.spelling import Spelling
 
 # A word with this share of the text counts for half in a mean (Arora et al. 2017).
-_HALF_WEIGHT = 1e-3
+HALF_WEIGHT = 1e-3
 
 
 def embed_words(
@@ -51,12 +51,16 @@ def weighted_means(
     for words in texts:
         ids.extend([numbers.setdefault(word, len(numbers)) for word in words])
         offsets.append(len(ids))
-    counts = vocabulary.frequencies
-    shares = np.array([0 if (row := vocabulary.find(word)) is None else counts[row] for word in numbers]) / counts.sum()
-    weights = (_HALF_WEIGHT / (_HALF_WEIGHT + shares)).astype(np.float32)[:, None]
+    weights = rarity_weights(numbers, vocabulary)[:, None]
     sums, rows = RowSums(np.array(offsets), np.array(ids)), embed(list(numbers))
     totals = sums.of(weights * rows.any(axis=1, keepdims=True))
     return np.asarray(sums.of(weights * rows) / np.where(totals > 0, totals, 1))
+
+
+def rarity_weights(words: Iterable[str], vocabulary: Vocabulary) -> np.ndarray:
+    counts = vocabulary.frequencies
+    shares = np.array([0 if (row := vocabulary.find(word)) is None else counts[row] for word in words]) / counts.sum()
+    return np.asarray(HALF_WEIGHT / (HALF_WEIGHT + shares), np.float32)
 
 
 def _parts(word: str, vocabulary: Vocabulary, as_typed: bool) -> list[str]:

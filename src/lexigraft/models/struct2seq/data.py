@@ -12,7 +12,7 @@ from lexigraft.io.sources import PathLike
 from lexigraft.models.datamodule import CorpusDataModule, share_of
 from lexigraft.models.loader import StepLoader
 from lexigraft.models.struct2seq.settings import TreeSettings
-from lexigraft.models.struct2seq.trees import TreeVocabulary, sliced_trees, tree_batch
+from lexigraft.models.struct2seq.trees import TreeVocabulary, places_of, tree_batch
 from lexigraft.randomness import derive_seed, permute
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,10 @@ class TreeDataModule(CorpusDataModule):
         corpus.require_parses("Struct2Seq needs")
         rare = max(1, corpus.rare_count)
         self.vocabulary = TreeVocabulary(
-            corpus.words, np.append(corpus.counts, [rare, 1, len(corpus)]), corpus.settings
+            corpus.words,
+            np.append(corpus.counts, [rare, 1, len(corpus)]),
+            corpus.settings,
+            tuple(corpus.relation_names),
         )
         self._sentences = {name: self._short_sentences(name) for name in self._splits}
         self.skipped = len(corpus) - sum(map(len, self._sentences.values()))
@@ -84,7 +87,9 @@ class TreeDataModule(CorpusDataModule):
 
         def make(epoch: int, index: int, count: int) -> Batch:
             chosen = pool(epoch, index - index % _POOL, count)[index % _POOL]
-            tokens, heads, lengths = sliced_trees(columns["tokens"], columns["heads"], self.corpus.offsets, chosen)
-            return tree_batch(np.minimum(tokens, self.vocabulary.unknown), heads, lengths, chosen)
+            places, lengths = places_of(self.corpus.offsets, chosen)
+            tokens = columns["tokens"][places]
+            words, relations = np.minimum(tokens, self.vocabulary.unknown), columns["relations"][places] + 1
+            return tree_batch(words, columns["heads"][places], lengths, chosen, relation=relations, spelling=tokens)
 
         return StepLoader(make, -(-len(sentences) // self.settings.batch_size), self.trainer, training=name == "train")

@@ -6,6 +6,8 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from lexigraft.models.struct2seq.beams import Carried, beam_search
+
 State = tuple[torch.Tensor, torch.Tensor]
 Embed = Callable[[torch.Tensor], torch.Tensor]
 
@@ -55,6 +57,21 @@ class Decoder(nn.Module):
             guessing = (~forced[:, step]).nonzero().squeeze(1)
             inputs[guessing, step] = self._logits(states[guessing, 0]).argmax(dim=1)
         return inputs
+
+    def search(self, embed: Embed, state: State, start: int, end: int, steps: int, beam: int) -> torch.Tensor:
+        """The likeliest words that a beam of this width finds."""
+        only_end = torch.full_like(self.output[:, 0], -torch.inf)
+        only_end[end] = 0
+
+        def step(carried: Carried, words: torch.Tensor | None) -> tuple[Carried, torch.Tensor]:
+            h, c = carried
+            words = torch.full(h.shape[:2], start, device=h.device) if words is None else words
+            _, after = self._recur(embed(words.view(-1, 1)), (h.flatten(0, 1), c.flatten(0, 1)))
+            carried = tuple(each.view(h.shape) for each in after)
+            scores = self._logits(carried[0]).float().log_softmax(dim=2)
+            return carried, torch.where(words[:, :, None] == end, only_end, scores)
+
+        return beam_search(step, (state[0][:, None], state[1][:, None]), steps, beam)
 
     def _recur(self, inputs: torch.Tensor, state: State) -> tuple[torch.Tensor, State]:
         # In full precision, since many CPUs have no LSTM in bfloat16.

@@ -1,5 +1,7 @@
 """The Child-Sum Tree-LSTM (Tai et al. 2015; thesis equation 5.3)."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import nn
 from torch_geometric.utils import scatter
@@ -21,6 +23,17 @@ class TreeLSTM(nn.Module):
         self, words: torch.Tensor, edges: torch.Tensor, levels: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """The hidden and cell state of each root. `words` has a vector for each node."""
+        *_, roots = self._upwards(words, edges, levels)
+        return roots
+
+    def nodes(self, words: torch.Tensor, edges: torch.Tensor, levels: torch.Tensor) -> torch.Tensor:
+        """The hidden state of every node."""
+        by_level = [h for h, _ in self._upwards(words, edges, levels)][::-1]
+        return torch.cat(by_level).index_select(0, torch.argsort(torch.argsort(levels, stable=True)))
+
+    def _upwards(
+        self, words: torch.Tensor, edges: torch.Tensor, levels: torch.Tensor
+    ) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
         hidden = self.forget_child.in_features
         order, sizes = torch.argsort(levels, stable=True), torch.bincount(levels)
         place_in_level = torch.argsort(order) - (sizes.cumsum(0) - sizes)[levels]
@@ -42,5 +55,4 @@ class TreeLSTM(nn.Module):
             i, o, u = iou.chunk(3, dim=1)
             c = torch.sigmoid(i) * torch.tanh(u.contiguous()) + kept
             below = torch.sigmoid(o) * torch.tanh(c), c, own_parents
-        assert below is not None
-        return below[0], below[1]
+            yield below[:2]

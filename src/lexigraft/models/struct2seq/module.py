@@ -12,11 +12,12 @@ from torchmetrics.text import BLEUScore
 
 from lexigraft.cores import threads_per_process
 from lexigraft.corpus.settings import CorpusSettings
-from lexigraft.errors import require
+from lexigraft.errors import require, require_range
 from lexigraft.models.module import VectorModule
 from lexigraft.models.pretrained import pretrained_rows
+from lexigraft.models.struct2seq.attention_network import AttentionNetwork
 from lexigraft.models.struct2seq.gradients import average_gradients
-from lexigraft.models.struct2seq.network import Network
+from lexigraft.models.struct2seq.root_network import RootNetwork
 from lexigraft.models.struct2seq.sentences import Sentences, batches_of
 from lexigraft.models.struct2seq.settings import Struct2SeqSettings
 from lexigraft.models.struct2seq.trees import TreeVocabulary
@@ -29,6 +30,7 @@ log = logging.getLogger(__name__)
 # A loss this many times that of an even guess means divergence.
 _DIVERGED = 20
 _SAMPLES_SHOWN = 8
+_WIDEST_BEAM = 32
 
 
 class Struct2Seq(VectorModule):
@@ -38,7 +40,15 @@ class Struct2Seq(VectorModule):
     """
 
     method = "struct2seq"
-    logged_names = ("train_loss", "neighbour_loss", "val_loss", "val_token_accuracy", "val_exact_match", "val_bleu")
+    logged_names = (
+        "train_loss",
+        "neighbour_loss",
+        "contrastive_loss",
+        "val_loss",
+        "val_token_accuracy",
+        "val_exact_match",
+        "val_bleu",
+    )
 
     def __init__(
         self,
@@ -50,10 +60,11 @@ class Struct2Seq(VectorModule):
     ) -> None:
         super().__init__()
         self.automatic_optimization = False
-        self.vocabulary, self.settings, self._seed = vocabulary, settings or Struct2SeqSettings(), seed
+        self.settings, self._seed = settings or Struct2SeqSettings(), seed
+        self.vocabulary = vocabulary if self.settings.attention else replace(vocabulary, relations=())
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
-            self._network = Network(vocabulary, self.settings)
+            self._network = (AttentionNetwork if self.settings.attention else RootNetwork)(vocabulary, self.settings)
         if start := pretrained or self.settings.pretrained:
             rows, values = pretrained_rows(start, vocabulary.words, self.settings.dim)
             self._network.words.data[rows] = torch.from_numpy(values)
@@ -69,15 +80,19 @@ class Struct2Seq(VectorModule):
 
     @torch.no_grad()
     def encode(self, sentences: Sentences) -> np.ndarray:
-        """A row for each sentence: its root's hidden state. Give texts, or a parsed `Corpus`."""
-        states = [self._network.encode(batch.to(self.device))[0] for batch in batches_of(sentences, self.vocabulary)]
-        return torch.cat(states).cpu().numpy()
+        """A row for each sentence: its root's hidden state or, with attention, the gated mean of its words.
+
+        Give texts, or a parsed `Corpus`.
+        """
+        batches = batches_of(sentences, self.vocabulary)
+        return torch.cat([self._network.sentence_vectors(batch.to(self.device)) for batch, _ in batches]).cpu().numpy()
 
     @torch.no_grad()
-    def reconstruct(self, sentences: Sentences) -> list[str]:
-        """What the decoder makes of each sentence's tree."""
-        batches = (self._network.generate(batch.to(self.device)) for batch in batches_of(sentences, self.vocabulary))
-        return [self.vocabulary.text(ids) for guesses in batches for ids in guesses.tolist()]
+    def reconstruct(self, sentences: Sentences, beam: int | None = None) -> list[str]:
+        """What the decoder makes of each sentence's tree. The default `beam` is 5 with attention, and otherwise 1."""
+        require_range("beam", 1 if beam is None else beam, 1, _WIDEST_BEAM + 1)
+        batches = batches_of(sentences, self.vocabulary)
+        return [text for batch, words in batches for text in self._network.texts(batch.to(self.device), words, beam)]
 
     def setup(self, stage: str) -> None:
         require(self.trainer.precision != "16-mixed", "Struct2Seq trains in 32-true or bf16-mixed precision.")
@@ -109,6 +124,10 @@ class Struct2Seq(VectorModule):
             auxiliary = self._network.neighbour_loss(batch, generator)
             self._add("neighbour_loss", auxiliary * batch.num_graphs, batch.num_graphs)
             loss = loss + settings.neighbour_weight * auxiliary
+        if settings.contrastive_weight and isinstance(self._network, AttentionNetwork):
+            contrast = self._network.contrastive_loss(batch, generator)
+            self._add("contrastive_loss", contrast * batch.num_graphs, batch.num_graphs)
+            loss = loss + settings.contrastive_weight * contrast
         if self.trainer.world_size == 1:
             self._check_loss(loss.item(), math.inf, settings.learning_rate)
         with torch.autocast(self.device.type, enabled=False):
@@ -117,6 +136,7 @@ class Struct2Seq(VectorModule):
     def on_train_epoch_end(self) -> None:
         loss = self._log_mean("train_loss") or 0.0
         self._log_mean("neighbour_loss")
+        self._log_mean("contrastive_loss")
         even_guess = math.log(len(self.vocabulary)) * (
             float(self._network.rarity.max()) if self.settings.weight_by_rarity else 1
         )
@@ -149,7 +169,8 @@ class Struct2Seq(VectorModule):
         dense.param_groups[0]["lr"] = share * settings.learning_rate
         tables.param_groups[0]["lr"] = share * (settings.table_learning_rate or settings.learning_rate)
         # Lightning counts a step for each optimizer that is stepped through it.
-        tables.step()
+        if not settings.freeze:
+            tables.step()
         self.optimizers()[0].step()  # type: ignore[index]
 
     def _measure(self, stage: str, batch: Batch, index: int) -> None:
@@ -199,12 +220,14 @@ class Struct2Seq(VectorModule):
             "words": "\n".join(self.vocabulary.words),
             "counts": torch.from_numpy(self.vocabulary.counts),
             "corpus": asdict(self.vocabulary.corpus_settings),
+            "relations": list(self.vocabulary.relations),
         }
 
     @classmethod
     def _from_description(cls, description: dict[str, Any]) -> Self:
         corpus = CorpusSettings.from_stored(description["corpus"])
-        vocabulary = TreeVocabulary(description["words"].split("\n"), description["counts"].numpy(), corpus)
+        relations = tuple(description.get("relations", ()))
+        vocabulary = TreeVocabulary(description["words"].split("\n"), description["counts"].numpy(), corpus, relations)
         return cls(
             vocabulary,
             replace(Struct2SeqSettings(**description["settings"]), pretrained=None),

@@ -1,7 +1,10 @@
 """New sentences as trees, treated as the training corpus was."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from torch_geometric.data import Batch
@@ -11,39 +14,55 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
 from lexigraft.corpus.shard import Shard
 from lexigraft.errors import require
-from lexigraft.models.struct2seq.trees import TreeVocabulary, sliced_trees, tree_batch
+from lexigraft.models.struct2seq.trees import TreeVocabulary, places_of, tree_batch
 from lexigraft.text.sentences import OneSentence, split_sentences
+
+log = logging.getLogger(__name__)
 
 Sentences = str | Iterable[str] | Corpus
 
 _BATCH = 128
+_MOST_NODE_PAIRS = 4 * MAX_SENTENCE_LENGTH**2
+_MOST_UNKNOWN_RELATIONS = 0.1
 
 
-def batches_of(sentences: Sentences, vocabulary: TreeVocabulary) -> Iterator[Batch]:
+class Trees(NamedTuple):
+    """A batch, and the word of each of its nodes as it is written, even outside the vocabulary."""
+
+    batch: Batch
+    words: list[str]
+
+
+def batches_of(sentences: Sentences, vocabulary: TreeVocabulary) -> Iterator[Trees]:
     """One tree for each sentence, in order. Text is parsed by spaCy, and a corpus brings its own parses."""
-    ids = {word: number for number, word in enumerate(vocabulary.words)}
+    store: Corpus | Shard
     if isinstance(sentences, Corpus):
         sentences.require_parses("Struct2Seq needs")
-        types, tokens, heads, offsets = (
-            sentences.types,
-            sentences.columns["tokens"],
-            sentences.columns["heads"],
-            sentences.offsets,
-        )
+        store, columns, offsets = sentences, sentences.columns, sentences.offsets
     else:
-        shard = _parsed([sentences] if isinstance(sentences, str) else list(sentences), vocabulary)
-        assert shard.heads is not None
-        types, tokens, heads, offsets = (
-            shard.types,
-            shard.tokens,
-            shard.heads,
-            np.append(shard.starts, len(shard.tokens)),
+        store = _parsed([sentences] if isinstance(sentences, str) else list(sentences), vocabulary)
+        columns, offsets = vars(store), np.append(store.starts, len(store.tokens))
+    ids = {word: number for number, word in enumerate(vocabulary.words)}
+    known = np.array([ids.get(word, vocabulary.unknown) for word in store.types])
+    spellings = np.array([crc32(word.encode()) for word in store.types])
+    relations = vocabulary.relation_ids(store.relation_names or [])
+    if vocabulary.relations and (share := np.mean(relations[columns["relations"]] == 0)) > _MOST_UNKNOWN_RELATIONS:
+        log.warning(
+            "The model has never seen the relations of %.0f%% of the words. Is the parser another?", 100 * share
         )
-    known = np.array([ids.get(word, vocabulary.unknown) for word in types])
-    for start in range(0, len(offsets) - 1, _BATCH):
-        numbers = np.arange(start, min(start + _BATCH, len(offsets) - 1))
-        words, distances, lengths = sliced_trees(tokens, heads, offsets, numbers)
-        yield tree_batch(known[words], distances, lengths, numbers)
+    for numbers in _groups(np.diff(offsets)):
+        places, lengths = places_of(offsets, numbers)
+        tokens = columns["tokens"][places]
+        labels = {"relation": relations[columns["relations"][places]], "spelling": spellings[tokens]}
+        batch = tree_batch(known[tokens], columns["heads"][places], lengths, numbers, **labels)
+        yield Trees(batch, [store.types[token] for token in tokens])
+
+
+def _groups(lengths: np.ndarray) -> Iterator[np.ndarray]:
+    for start in range(0, len(lengths), _BATCH):
+        numbers = np.arange(start, min(start + _BATCH, len(lengths)))
+        pairs = len(numbers) * int(lengths[numbers].max()) ** 2
+        yield from np.array_split(numbers, 1 + pairs // _MOST_NODE_PAIRS)
 
 
 def _parsed(texts: list[str], vocabulary: TreeVocabulary) -> Shard:

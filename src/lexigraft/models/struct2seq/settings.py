@@ -55,6 +55,10 @@ class Struct2SeqSettings:
         center: Subtract the mean vector from the result.
         generated_sentences: The validation sentences that are decoded freely for accuracy and BLEU.
         threads: CPU threads for each process. Default: all that the process may use.
+        attention: Let the decoder attend over the tree's nodes and copy their words, and the encoder see relations.
+        structure: With `attention`, `bag` hides the edges and relations, to show what the tree is worth.
+        contrastive_weight: With `attention`, the weight of a loss that trains the sentence vectors.
+        freeze: Leave the word vectors as `pretrained` gives them.
     """
 
     dim: int = 200
@@ -77,6 +81,10 @@ class Struct2SeqSettings:
     center: bool = True
     generated_sentences: int = 512
     threads: int | None = None
+    attention: bool = False
+    structure: Literal["tree", "bag"] = "tree"
+    contrastive_weight: float = 0.0
+    freeze: bool = False
 
     def __post_init__(self) -> None:
         for name in ("dim", "hidden"):
@@ -86,6 +94,7 @@ class Struct2SeqSettings:
             "reconstruction_weight",
             "neighbour_weight",
             "neighbour_sample",
+            "contrastive_weight",
             "clip",
             "generated_sentences",
         ):
@@ -97,6 +106,17 @@ class Struct2SeqSettings:
             0 <= self.teacher_forcing <= 1,
             f"teacher_forcing must be from 0 to 1, not {self.teacher_forcing}.",
         )
-        require(self.reconstruction_weight or self.neighbour_weight, "One of the two losses needs a weight.")
+        losses = self.reconstruction_weight, self.neighbour_weight, self.contrastive_weight
+        require(any(losses), "One of the losses needs a weight.")
+        require_choice("structure", self.structure, ("tree", "bag"))
+        require(
+            self.attention or (self.structure == "tree" and not self.contrastive_weight),
+            "structure bag and contrastive_weight need attention. Use the recipe struct2seq-attention.",
+        )
+        require(
+            not self.attention or (self.tied and self.teacher_forcing == 1),
+            "With attention, the decoder reads the true nodes: leave tied and teacher_forcing as they are.",
+        )
+        require(not (self.freeze and self.neighbour_weight), "With freeze, set neighbour_weight to 0.")
         require_choice("optimizer", self.optimizer, ("adam", "sgd"))
         require_choice("schedule", self.schedule, ("linear", "constant"))

@@ -14,11 +14,15 @@ SPECIAL_WORDS = ("<unk>", "<sos>", "<eos>")
 
 @dataclass(frozen=True)
 class TreeVocabulary:
-    """`words` take the first ids, and the special words the next. `counts` covers both."""
+    """`words` take the first ids, and the special words the next. `counts` covers both.
+
+    `relations` take the ids from 1, and 0 stands for any other.
+    """
 
     words: list[str]
     counts: np.ndarray
     corpus_settings: CorpusSettings
+    relations: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -35,26 +39,30 @@ class TreeVocabulary:
     def end(self) -> int:
         return len(self.words) + 2
 
+    def relation_ids(self, names: list[str]) -> np.ndarray:
+        ids = {name: number for number, name in enumerate(self.relations, 1)}
+        return np.array([ids.get(name, 0) for name in names], np.int64)
+
     def text(self, ids: list[int]) -> str:
         """The words up to the first `<eos>`."""
         ids = ids[: ids.index(self.end)] if self.end in ids else ids
         return " ".join(self.words[each] if each < self.unknown else SPECIAL_WORDS[each - self.unknown] for each in ids)
 
 
-def sliced_trees(
-    tokens: np.ndarray, heads: np.ndarray, offsets: np.ndarray, sentences: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """The tokens, heads and lengths of these sentences of a store."""
+def places_of(offsets: np.ndarray, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where the tokens of these sentences lie in a store, and the sentences' lengths."""
     starts = offsets[sentences]
     lengths = offsets[sentences + 1] - starts
-    places = np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-    return tokens[places], heads[places], lengths
+    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths), lengths
 
 
-def tree_batch(words: np.ndarray, heads: np.ndarray, lengths: np.ndarray, numbers: np.ndarray) -> Batch:
+def tree_batch(
+    words: np.ndarray, heads: np.ndarray, lengths: np.ndarray, numbers: np.ndarray, **labels: np.ndarray
+) -> Batch:
     """A batch with the nodes' words `x`, edges from head to dependent, each node's `level` and the target `y`.
 
     `heads` holds each head's distance from its dependent, and 0 for a root. `numbers` name the sentences.
+    `labels` have a number for each node: its `relation` to its head, and a `spelling` that tells rare words apart.
     """
     bounds, trees = np.concatenate([[0], np.cumsum(lengths)]), np.repeat(np.arange(len(lengths)), lengths)
     nodes = np.arange(len(words))
@@ -73,13 +81,12 @@ def tree_batch(words: np.ndarray, heads: np.ndarray, lengths: np.ndarray, number
         torch.from_numpy(bounds),
     )
     edges = torch.from_numpy(np.stack([parents[dependents], dependents]))
-    batch = Batch(
-        x=ids, y=ids, edge_index=edges, level=torch.from_numpy(levels), batch=torch.from_numpy(trees), ptr=ptr
-    )
+    nodewise = {name: torch.from_numpy(values.astype(np.int64)) for name, values in labels.items()}
+    nodewise |= {"x": ids, "y": ids, "level": torch.from_numpy(levels)}
+    batch = Batch(**nodewise, edge_index=edges, batch=torch.from_numpy(trees), ptr=ptr)
     # What `Batch.from_data_list` would record, at a hundredth of its cost. It lets a batch be taken apart again.
-    unshifted = torch.zeros(len(lengths), dtype=torch.int64)
-    slices = {"x": ptr, "y": ptr, "level": ptr, "edge_index": ptr - torch.arange(len(ptr))}
-    shifts = {"x": unshifted, "y": unshifted, "level": unshifted, "edge_index": ptr[:-1]}
+    slices = dict.fromkeys(nodewise, ptr) | {"edge_index": ptr - torch.arange(len(ptr))}
+    shifts = dict.fromkeys(nodewise, torch.zeros(len(lengths), dtype=torch.int64)) | {"edge_index": ptr[:-1]}
     batch._num_graphs, batch._slice_dict, batch._inc_dict = len(lengths), slices, shifts  # noqa: SLF001 (see above)
     return batch
 

@@ -1,0 +1,76 @@
+"""Struct2Seq with attention: the decoder sees every node, and copies their words in the order that it finds."""
+
+import torch
+from torch import nn
+from torch.nn import functional
+from torch_geometric.data import Batch
+from torch_geometric.utils import scatter
+
+from lexigraft.models.struct2seq.forest import Forest, forest_of
+from lexigraft.models.struct2seq.network import Network
+from lexigraft.models.struct2seq.node_encoder import NodeEncoder
+from lexigraft.models.struct2seq.pointer import PointerDecoder
+from lexigraft.models.struct2seq.settings import Struct2SeqSettings
+from lexigraft.models.struct2seq.trees import TreeVocabulary
+from lexigraft.vectors.composition import HALF_WEIGHT
+
+_USUAL_BEAM = 5
+_TEMPERATURE = 0.1
+
+
+class AttentionNetwork(Network):
+    def __init__(self, vocabulary: TreeVocabulary, settings: Struct2SeqSettings) -> None:
+        super().__init__(vocabulary, settings)
+        self._linked = settings.structure == "tree"
+        self.encoder = NodeEncoder(settings.dim, settings.hidden, len(vocabulary.relations), self._linked)
+        self.decoder = PointerDecoder(settings.hidden)
+        self.gate = nn.Linear(settings.hidden, 1)
+        nn.init.zeros_(self.gate.weight)
+
+    def sentence_vectors(self, batch: Batch) -> torch.Tensor:
+        """The mean of the word vectors, weighted by their rarity and by a gate on their nodes' states."""
+        weights, words = self._weighted_words(batch)
+        sums, totals = (scatter(each, batch.batch, dim_size=batch.num_graphs) for each in (weights * words, weights))
+        return torch.as_tensor(sums / totals.clamp(min=1e-12))
+
+    def contrastive_loss(self, batch: Batch, generator: torch.Generator) -> torch.Tensor:
+        """Each half of a sentence's words must find the other half among the batch's (InfoNCE)."""
+        weights, words = self._weighted_words(batch, generator)
+        sides = torch.randint(2, batch.x.shape, generator=generator, device=words.device)
+        halves = scatter(weights * words, batch.batch + sides * batch.num_graphs, dim_size=2 * batch.num_graphs)
+        first, second = functional.normalize(halves, dim=1, eps=1e-6).chunk(2)
+        return -(first @ second.T / _TEMPERATURE).log_softmax(dim=1).diagonal().mean()
+
+    def sentence_losses(self, batch: Batch, generator: torch.Generator, exact: bool) -> torch.Tensor:
+        forest = forest_of(batch, self._linked, in_sentence_order=True)
+        losses = self.decoder.losses(self._nodes(batch, forest, None if exact else generator), forest)
+        if self._settings.weight_by_rarity:
+            losses = losses * self.rarity[batch.x[forest.nodes]]
+        return losses.sum(dim=1) / forest.present.sum(dim=1)
+
+    def generate(self, batch: Batch, beam: int = 1) -> torch.Tensor:
+        nodes, present = self._ordered(batch, beam)
+        return functional.pad(
+            batch.x[nodes].masked_fill(~present, self._vocabulary.end), (0, 1), value=self._vocabulary.end
+        )
+
+    def texts(self, batch: Batch, words: list[str], beam: int | None) -> list[str]:
+        nodes, present = self._ordered(batch, beam or _USUAL_BEAM)
+        return [" ".join(words[node] for node in row[used].tolist()) for row, used in zip(nodes, present)]
+
+    def _ordered(self, batch: Batch, beam: int) -> tuple[torch.Tensor, torch.Tensor]:
+        forest = forest_of(batch, self._linked, in_sentence_order=False)
+        return forest.nodes.gather(1, self.decoder.order(self._nodes(batch, forest), forest, beam)), forest.present
+
+    def _nodes(self, batch: Batch, forest: Forest, generator: torch.Generator | None = None) -> torch.Tensor:
+        states = self.encoder(functional.embedding(batch.x, self.words, sparse=True), batch, generator)
+        return functional.embedding(forest.nodes, states)
+
+    def _weighted_words(
+        self, batch: Batch, generator: torch.Generator | None = None
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        words = functional.embedding(batch.x, self.words, sparse=True)
+        by_rarity = (
+            HALF_WEIGHT / (HALF_WEIGHT + torch.exp(-self.rarity[batch.x])) * (batch.x < self._vocabulary.unknown)
+        )
+        return by_rarity[:, None] * torch.sigmoid(self.gate(self.encoder(words, batch, generator))), words
