@@ -17,6 +17,7 @@ from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.evaluation.documents import read_documents
 from lexigraft.evaluation.questions import read_questions
 from lexigraft.evaluation.tasks.analogies import read_analogies
+from lexigraft.io.sentence_pairs import read_sentence_pairs
 from lexigraft.io.word_pairs import read_word_pairs
 from lexigraft.studies.plan import load_plan
 from lexigraft.training.recipe import load_recipe
@@ -69,6 +70,7 @@ SEEDS = {
     "printed.csv": (passages, b"id,text\n1,\"['a', 'b\\n']\"\n"),
     "pairs.csv": (read_word_pairs, b'Title\nword1;word2;score\n"a";b;1,5\nc;d;2\n'),
     "pairs.tsv": (read_word_pairs, b"a\tb\tV\t1.5\tNONE\nc\td\tV\t2\tNONE\n"),
+    "sentences.csv": (read_sentence_pairs, b'id,sentence1,sentence2,score\n1,"a, b",c d,1.5\n2,e f,g h,3\n'),
     "analogies.txt": (read_analogies, b": gram1\na b c d\ne f g h\n"),
     "questions.txt": (read_questions, b"big large red old 1\ncar sea auto b\n"),
     "documents.csv": (read_documents, b'label,text\na,"x, y"\na,z\nb,"two\nlines"\nb,w\n'),

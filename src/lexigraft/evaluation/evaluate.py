@@ -15,9 +15,11 @@ from lexigraft.errors import require
 from lexigraft.evaluation.items import on_shared_vocabulary
 from lexigraft.evaluation.settings import EvaluationSettings
 from lexigraft.evaluation.suite import TASKS, Suite
+from lexigraft.evaluation.tasks.sentences import encoder_similarity
 from lexigraft.io.atomic import check_writable
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
+from lexigraft.models.queries import tree_model
 from lexigraft.options import build
 from lexigraft.report.page import lexicon_notes, write_report
 from lexigraft.scores.differences import differences
@@ -63,7 +65,7 @@ def evaluate(
         for name, source in sources.items()
     }
     sets = {name: each.named_part(part) for name, each in sets.items()} if part else sets
-    rows = _compare(sets, settings, corpus, own_vocabulary)
+    rows = _compare(sets, {} if part else sources, settings, corpus, own_vocabulary)
     if page:
         _write_comparison(page, rows, sets, sources, settings)
     return rows
@@ -85,7 +87,11 @@ def _named(
 
 
 def _compare(
-    sets: dict[str, Vectors], settings: EvaluationSettings, corpus: PathLike | None, own_vocabulary: bool
+    sets: dict[str, Vectors],
+    sources: dict[str, VectorsInput],
+    settings: EvaluationSettings,
+    corpus: PathLike | None,
+    own_vocabulary: bool,
 ) -> list[Row]:
     """Each set's scores, and then their differences from the first set's."""
     require(sets, "No vectors were given.")
@@ -98,9 +104,19 @@ def _compare(
     suite = Suite(settings, words, open_corpus(corpus, CorpusSettings()) if corpus else None, standard_data=False)
     if hint := suite.hint():
         log.info("%s", hint)
-    scores = [[replace(row, vectors=name) for row in suite.run(vectors)] for name, vectors in sets.items()]
+    scores = [
+        [replace(row, vectors=name) for row in suite.run(vectors) + _encoder_rows(sources.get(name), suite)]
+        for name, vectors in sets.items()
+    ]
     paired = [differences(rows, scores[0], settings.seed) for rows in scores[1:]]
     return [row for rows in scores + paired for row in rows]
+
+
+def _encoder_rows(source: VectorsInput | None, suite: Suite) -> list[Row]:
+    """The scores of the sentence vectors, if the source is a Struct2Seq run or checkpoint."""
+    asked = any(task.name.startswith("sentences/") for task in suite.tasks)
+    model = tree_model(source) if asked and isinstance(source, str | os.PathLike) else None
+    return [encoder_similarity(model.encode, each) for each in suite.data.sentence_pairs] if model else []
 
 
 def _write_comparison(

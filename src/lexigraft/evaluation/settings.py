@@ -9,7 +9,9 @@ from lexigraft.io.file_options import table_path
 from lexigraft.io.lines import check_encoding
 
 NEWSGROUPS = "20newsgroups"
-TaskName = Literal["similarity", "ranking", "analogies", "synonyms", "distances", "documents", "classification"]
+TaskName = Literal[
+    "similarity", "ranking", "analogies", "synonyms", "distances", "documents", "classification", "sentences"
+]
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class EvaluationSettings:
         seed: The seed of all samples.
         unknown: `skip` the items with a word that has no vector, or `embed` such words by their spelling and score
             all items, and then the seen and the unseen ones apart.
+        sentences: Files of scored sentence pairs, such as the STS benchmark.
     """
 
     tasks: list[TaskName] | None = None
@@ -47,11 +50,13 @@ class EvaluationSettings:
     full: bool = False
     seed: int = 0
     unknown: Literal["skip", "embed"] = "skip"
+    sentences: list[str] = field(default_factory=list)
 
     def files(self) -> list[Path]:
         """The files and folders that these settings name, apart from lexicons. All must exist."""
         documents = [each for each in (self.documents, *self.classification) if each and each != NEWSGROUPS]
-        return list(map(table_path, [*self.similarity, *self.ranking, *self.analogies, *self.synonyms, *documents]))
+        tables = [*self.similarity, *self.ranking, *self.analogies, *self.synonyms, *self.sentences]
+        return list(map(table_path, [*tables, *documents]))
 
     def __post_init__(self) -> None:
         for task in self.tasks or ():

@@ -13,6 +13,7 @@ from lexigraft.evaluation.tasks.classification import classification_tasks
 from lexigraft.evaluation.tasks.distances import distance_tasks
 from lexigraft.evaluation.tasks.document_neighbours import document_tasks
 from lexigraft.evaluation.tasks.ranking import ranking_tasks
+from lexigraft.evaluation.tasks.sentences import sentence_tasks
 from lexigraft.evaluation.tasks.similarity import similarity_tasks
 from lexigraft.evaluation.tasks.synonyms import synonym_tasks
 from lexigraft.resources.catalogue import GROUPS, downloaded
@@ -37,6 +38,7 @@ TASKS: dict[TaskName, TaskKind] = {
     "distances": TaskKind(distance_tasks, "lexicon", greater_is_better=False),
     "documents": TaskKind(document_tasks, "documents"),
     "classification": TaskKind(classification_tasks, "classification"),
+    "sentences": TaskKind(sentence_tasks, "sentences"),
 }
 
 

@@ -1,6 +1,7 @@
 """What a task is, and what it is made from."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -8,7 +9,9 @@ from typing import Any, NamedTuple
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.evaluation.settings import EvaluationSettings
-from lexigraft.io.word_pairs import read_benchmarks
+from lexigraft.io.file_options import table_path
+from lexigraft.io.sentence_pairs import SentencePairs, read_sentence_pairs
+from lexigraft.io.word_pairs import distinct_names, read_benchmarks
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.load import joined_lexicon, open_each
 from lexigraft.resources import packaged
@@ -56,6 +59,14 @@ class TaskData:
         if self.settings.lexicon:
             return len(self.lexicon) > 0
         return self.english
+
+    @cached_property
+    def sentence_pairs(self) -> list[SentencePairs]:
+        given = self.settings.sentences
+        names = distinct_names(list(map(table_path, given)))
+        return [
+            replace(read_sentence_pairs(each, self.settings.encoding), name=name) for each, name in zip(given, names)
+        ]
 
     @cached_property
     def lexicon(self) -> Lexicon:

@@ -32,12 +32,12 @@ def pair_columns(headings: Headings, sample: list[list[str]]) -> list[int]:
         return given
     width = max(len(sample[0]), len(headings.cells))
     columns = [[cells[column] if column < len(cells) else "" for cells in sample] for column in range(width)]
-    numeric = [column for column, cells in enumerate(columns) if _mostly(cells, numbers=True)]
+    numeric = [column for column, cells in enumerate(columns) if mostly(cells, numbers=True)]
     words = _word_columns(headings, columns, numeric)
-    return [*words, _score_column(headings, columns, [column for column in numeric if column not in words], words)]
+    return [*words, score_column(headings, columns, [column for column in numeric if column not in words], words[1])]
 
 
-def _mostly(cells: list[str], numbers: bool) -> bool:
+def mostly(cells: list[str], numbers: bool) -> bool:
     fitting = [bool(cell) and (parse_number(cell) is not None) == numbers for cell in cells]
     return 2 * sum(fitting) > len(cells) or (len(cells) < 3 and fitting[0])
 
@@ -46,7 +46,7 @@ def _word_columns(headings: Headings, columns: list[list[str]], numeric: list[in
     words = headings.matching(WORD_HEADING)
     if len(words) < 2:
         others = headings.matching(INDEX) + headings.matching(_NOT_A_WORD)
-        words = [column for column, cells in enumerate(columns) if _mostly(cells, numbers=False)]
+        words = [column for column, cells in enumerate(columns) if mostly(cells, numbers=False)]
         for narrower in (
             lambda column: column not in others,
             lambda column: not _are_ids(columns[column]) and not _are_tags(columns[column]),
@@ -69,13 +69,14 @@ def _are_tags(cells: list[str]) -> bool:
     return {cell.lower() for cell in cells} <= parts_of_speech
 
 
-def _score_column(headings: Headings, columns: list[list[str]], numeric: list[int], words: list[int]) -> int:
+def score_column(headings: Headings, columns: list[list[str]], numeric: list[int], after: int) -> int:
+    """Without headings, a number that stands before the column `after` is taken for the row's."""
     barred = headings.matching(INDEX) + headings.matching(_NOT_A_SCORE)
     if not numeric:  # Reading the likeliest column names the line that is at fault.
         return (headings.matching(_MEAN) or headings.matching(_SIMILARITY) or headings.matching(_SCORE) or [2])[0]
     candidates = [column for column in numeric if column not in barred]
-    if not headings.cells:  # A number before the words is the row's.
-        candidates = [column for column in candidates if column > words[1]] or candidates
+    if not headings.cells:
+        candidates = [column for column in candidates if column > after] or candidates
     tiers = [headings.matching(pattern, candidates) for pattern in (_MEAN, _SIMILARITY, _SCORE)]
     found = next(filter(None, tiers), candidates)
     graded = [column for column in found if not set(columns[column]) <= {"0", "1", ""}]

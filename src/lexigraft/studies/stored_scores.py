@@ -28,7 +28,9 @@ def load_scores(path: Path, key: str) -> list[Row] | None:
 
 
 def _row(evidence: list[list[float]] | None, **fields: Any) -> Row:
-    statistic = rank_correlation if fields["task"] == "similarity" else METRICS.get(fields["metric"], mean_of)
+    statistic = (
+        rank_correlation if fields["task"] in ("similarity", "sentences") else METRICS.get(fields["metric"], mean_of)
+    )
     if evidence is None:
         return Row(**fields)
     items, values, gold = map(np.array, evidence)

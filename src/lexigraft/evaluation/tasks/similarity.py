@@ -29,13 +29,19 @@ def similarity(vectors: Vectors, benchmark: WordPairs, all_pairs: bool = False) 
         covered = np.arange(total)
     gold = benchmark.scores[covered]
     return [
-        _correlation(benchmark.name, measure, Evidence(covered, values, gold, rank_correlation), total, note)
+        correlation_row(
+            ("similarity", benchmark.name, f"spearman_{measure}"),
+            Evidence(covered, values, gold, rank_correlation),
+            total,
+            note,
+        )
         for measure, values in measures.items()
     ]
 
 
-def _correlation(dataset: str, measure: str, evidence: Evidence, total: int, note: str) -> Row:
-    names, counts = ("similarity", dataset, f"spearman_{measure}"), (len(evidence.items), total)
+def correlation_row(names: tuple[str, str, str], evidence: Evidence, total: int, note: str) -> Row:
+    """`names` are the task, the data set and the metric."""
+    counts = len(evidence.items), total
     if len(evidence.items) < FEWEST_ITEMS:
         return no_score(*names, *counts)
     if not np.isfinite(evidence.values).all():
