@@ -4,7 +4,7 @@ import torch
 from synthetic import QUICK, QUICK_TREES, topic_contrast
 
 import lexigraft
-from lexigraft.kernels.engine import PairBatch
+from lexigraft.kernels.engine import EngineSettings, PairBatch
 from lexigraft.kernels.exchange import RowExchange
 from lexigraft.kernels.torch_engine import TorchEngine, update
 from lexigraft.models.struct2seq.gradients import average_gradients
@@ -31,7 +31,7 @@ def test_update_equals_the_cpus():
 
 
 def test_step_never_waits_for_the_device():
-    engine = TorchEngine(np.full(500, 1 / 500), 5, True, 8, None)
+    engine = TorchEngine(EngineSettings(np.full(500, 1 / 500), 5, True, 0.05, 8, 1, False, None))
     tables, batch = torch.randn(2, 500, 32).cuda() / 4, PairBatch(*(each.cuda() for each in random_batch((100_003,))))
     engine.step(*tables, batch, 0.05, 0)
     torch.cuda.set_sync_debug_mode("error")

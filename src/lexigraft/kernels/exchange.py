@@ -9,6 +9,8 @@ _ROWS_AT_ONCE = 8192
 class RowExchange:
     """Exchanges the rows of one table that any rank has changed."""
 
+    COPIES = 2
+
     def __init__(self, table: torch.Tensor) -> None:
         self._agreed = table.detach().clone()
 

@@ -1,12 +1,15 @@
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import pytorch_lightning as pl
+import torch
 from synthetic import QUICK, TOPICS, random_vectors, topic_contrast
 
 import lexigraft
 from lexigraft import LexigraftError, PairSettings, SkipGram, SkipGramDataModule, SkipGramSettings
+from lexigraft.kernels import memory
 
 
 def fit(corpus, pairs=None, callbacks=(), pretrained=None, epochs=2, **settings):
@@ -64,3 +67,14 @@ def test_divergence_stops_the_run_and_exports_nothing(corpus, tmp_path):
     with pytest.raises(LexigraftError, match="diverged.*learning_rate"):
         lexigraft.train(corpus, tmp_path, options=QUICK | {"model.learning_rate": 1e6})
     assert not (tmp_path / "vectors.bin").exists()
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_tables_that_do_not_fit_are_refused_with_their_size(corpus, monkeypatch, device):
+    monkeypatch.setattr(memory, "free_bytes", lambda asked: 9_600_000 if asked.type == device else 10**12)
+    vocabulary = SkipGramDataModule(corpus, PairSettings(synonym_ratio=0)).vocabulary
+    strategy = SimpleNamespace(root_device=torch.device(device))
+    with pytest.raises(LexigraftError, match=r"240 rows of 20,000 .* need 0.02 GB.*model.dim to 10,000 or less"):
+        model = SkipGram(vocabulary, SkipGramSettings(dim=20_000))
+        model.trainer = SimpleNamespace(strategy=strategy, precision="32-true", world_size=1)
+        model.setup("fit")

@@ -15,6 +15,7 @@ from lexigraft.errors import require
 from lexigraft.kernels.engine import Band, EngineSettings, PairBatch, bag_beginnings
 from lexigraft.kernels.engines import choose_engine, make_engine
 from lexigraft.kernels.exchange import RowExchange
+from lexigraft.kernels.memory import require_room
 from lexigraft.kernels.noise import noise_distribution
 from lexigraft.kernels.subwords import Subwords, SubwordTables
 from lexigraft.kernels.tiles import padded_table
@@ -68,6 +69,7 @@ class SkipGram(VectorModule):
         self.vocabulary, self.settings, self._seed = vocabulary, settings or SkipGramSettings(), seed
         self._partition = check_partition(self.settings.partition, self.settings.dim)
         check_table(self.settings.vectors, vocabulary.words, vocabulary.contexts)
+        require_room(torch.device("cpu"), len(vocabulary.words) + len(vocabulary.contexts), self.settings.dim)
         inputs, outputs = self._starting_tables(pretrained)
         self.inputs, self.outputs = (
             torch.nn.Parameter(torch.from_numpy(inputs)),
@@ -83,6 +85,7 @@ class SkipGram(VectorModule):
         if self.settings.subwords:
             self.ngram_index = NgramIndex(vocabulary.words, self.settings.min_ngram, self.settings.max_ngram)
             sizes = len(inputs), max(1, len(self.ngram_index))
+            require_room(torch.device("cpu"), sum(sizes), self.settings.dim)
             own, ngrams = (padded_table(size, self.settings.dim) for size in sizes)
             own[:] = inputs
             self.own, self.ngrams = (torch.nn.Parameter(torch.from_numpy(table)) for table in (own, ngrams))
@@ -116,6 +119,9 @@ class SkipGram(VectorModule):
             "true" not in str(self.trainer.precision) or self.trainer.precision == "32-true",
             "Skip-gram trains in 32-bit precision.",
         )
+        if device.type == "cuda" and self.device.type != "cuda":
+            copies = 1 if self.trainer.world_size == 1 else RowExchange.COPIES
+            require_room(device, sum(map(len, self.parameters())), settings.dim, copies)
         asked = EngineSettings(
             noise=noise_distribution(self.vocabulary.context_counts, settings.noise_power),
             negatives=settings.negatives,
