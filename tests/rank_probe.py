@@ -2,6 +2,9 @@
 
 import hashlib
 import json
+import os
+import signal
+import time
 from pathlib import Path
 
 import pytorch_lightning as pl
@@ -21,3 +24,24 @@ class RankProbe(pl.Callback):
     def on_train_end(self, trainer, module):
         record = {"batches": self.batches, "weights": digest(module.parameters())}
         Path(self.folder, f"rank{trainer.global_rank}.json").write_text(json.dumps(record))
+
+
+class StopDuringSlowUpload(pl.Callback):
+    """The last rank gets SIGTERM, and W&B takes longer to finish than Lightning lets a lone first rank live."""
+
+    def __init__(self, marker: str) -> None:
+        self.marker = marker
+
+    def on_train_batch_start(self, trainer, pl_module, batch, batch_idx):
+        if batch_idx == 2 and trainer.is_global_zero:
+            run = trainer.loggers[-1].experiment
+            finish = run.finish
+
+            def slowly(**options):
+                time.sleep(8)
+                finish(**options)
+                Path(self.marker).touch()
+
+            run.finish = slowly
+        elif batch_idx == 2:
+            os.kill(os.getpid(), signal.SIGTERM)

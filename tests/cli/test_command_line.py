@@ -85,3 +85,11 @@ def test_a_mistake_gets_a_short_message_and_leaves_nothing(cli, write, tmp_path,
     status, out, err = cli(*arguments.split())
     assert status and not out and message in err.splitlines()[-1]
     assert not (tmp_path / "run").exists()
+
+
+def test_words_are_looked_up_as_typed_and_printed_as_text(tmp_path, capsys):
+    file = lexigraft.export(random_vectors(["[MASK]", "MASK", "\x1b[2J[bold]x"]), tmp_path / "v.bin")
+    main(["neighbors", str(file), "[MASK]", "qqqqqq"])
+    out, err = capsys.readouterr()
+    assert "[MASK]" in out and " MASK" in out and "[bold]x" in out and "\x1b" not in out + err
+    assert "qqqqqq" in out + err

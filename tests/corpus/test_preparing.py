@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -109,3 +110,15 @@ def test_the_cache_follows_the_text(write):
     path = write("t.txt", "one two")
     assert lexigraft.prepare(path, min_count=1).path == lexigraft.prepare(path, min_count=1).path
     assert lexigraft.prepare(write("t.txt", "one two three"), min_count=1).word_count == 3
+
+
+TEXTS = ["The cat sat.", "A dog ran."]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [TEXTS, pd.Series([TEXTS[0], float("nan"), None, TEXTS[1]]), pd.DataFrame({"id": [1, 2], "text": TEXTS})],
+    ids=["list", "series", "frame"],
+)
+def test_pythons_own_data_is_read(given, tmp_path):
+    assert list(lexigraft.prepare(given, tmp_path / "c", min_count=1)) == [["the", "cat", "sat"], ["a", "dog", "ran"]]

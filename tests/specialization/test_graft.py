@@ -144,3 +144,10 @@ def test_distilling_names_what_it_cannot_use(text, teacher, tmp_path):
         specialize(random_vectors("жук лук сук"), method="distill", teacher=teacher)
     with pytest.raises(LexigraftError, match="takes no lexicon"):
         specialize(text, method="distill", teacher=teacher, lexicon=["wordnet"])
+
+
+def test_wordnet_is_left_out_of_another_language_only_if_nobody_named_it():
+    vectors = random_vectors("zbak zbal zbam zban")
+    assert specialize(vectors, method="graft", language="fi").words == vectors.words
+    with pytest.raises(LexigraftError, match="(?i)wordnet|omw"):
+        specialize(vectors, method="graft", language="fi", lexicon="wordnet")

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 import torch
-from synthetic import random_vectors
+from synthetic import TOPICS, random_vectors
 
+import lexigraft
 from lexigraft import LexigraftError, Vectors, export, load_vectors, specialize
 from lexigraft.kernels.margins import margin_gradient
 from lexigraft.specialization.spaces import joined
@@ -105,3 +106,11 @@ def test_one_way_refuses_another_format(write):
 def test_another_methods_option_is_accepted_with_a_warning(lexicon, warned):
     specialize(VECTORS, method="retrofit", lexicon=lexicon, negatives=9, batch_size=50)
     assert warned == ["negatives has no effect on the method retrofit."]
+
+
+def test_keyed_vectors_serve_as_vectors(benchmark_file, glossary):
+    vectors = random_vectors([word for topic in TOPICS for word in topic])
+    ours, gensims = (lexigraft.specialize(each, lexicon=glossary) for each in (vectors, vectors.to_gensim()))
+    np.testing.assert_array_equal(ours.matrix, gensims.matrix)
+    ours, gensims = (lexigraft.evaluate(each, similarity=benchmark_file) for each in (vectors, vectors.to_gensim()))
+    assert [row.value for row in ours] == [row.value for row in gensims]

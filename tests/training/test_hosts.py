@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from synthetic import QUICK, flags, topic_contrast
@@ -99,3 +100,13 @@ def test_logging_is_left_to_the_application(corpus, tmp_path, capsys):
     lexigraft.train(corpus, tmp_path, options=QUICK)
     log = logging.getLogger("lexigraft")
     assert not log.handlers and log.propagate and capsys.readouterr() == ("", "")
+
+
+def test_ranks_that_are_stopped_wait_for_wandbs_upload(corpus, write, tmp_path):
+    stop = {"class_path": "rank_probe.StopDuringSlowUpload", "init_args": {"marker": str(tmp_path / "uploaded")}}
+    options = QUICK | {"trainer.devices": 2, "trainer.callbacks": [stop], "wandb.mode": "offline"}
+    command = ["train", corpus.path, "--out", tmp_path / "run", "--config", write("r.yaml", json.dumps(options))]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    done = subprocess.run([sys.executable, "-m", "lexigraft", *command], env=environment, timeout=300)
+    assert done.returncode == 143 and (tmp_path / "uploaded").exists()
+    assert (tmp_path / "run" / "checkpoints" / "last.ckpt").is_file()

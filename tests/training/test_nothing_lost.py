@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -245,3 +246,65 @@ def test_any_settings_learn_or_stop(corpus, tmp_path_factory, negatives, rate, s
         assert topic_contrast(lexigraft.train(corpus, out, options=QUICK | {"model": model}, deterministic=True)) > 0.3
     except LexigraftError as error:
         assert rate >= 0.1 and "diverged" in str(error) and not (out / "vectors.bin").exists()
+
+
+def test_pretrained_vectors_are_known_by_their_content(corpus, tmp_path):
+    files = [
+        lexigraft.export(random_vectors(corpus.words, 20, seed), tmp_path / folder / "start.bin")
+        for folder, seed in (("first", 0), ("copy", 0), ("other", 1))
+    ]
+    lexigraft.train(corpus, tmp_path / "run", options=BRIEF | {"model.pretrained": files[0]})
+    lexigraft.train(corpus, tmp_path / "run", options={"model.pretrained": files[1]}, resume=True)
+    with pytest.raises(LexigraftError, match="pretrained model has changed"):
+        lexigraft.train(corpus, tmp_path / "run", options={"model.pretrained": files[2]}, resume=True)
+
+
+def test_synonyms_from_no_lexicon_are_refused(corpus, tmp_path):
+    with pytest.raises(LexigraftError, match="no lexicon is named"):
+        lexigraft.train(corpus, tmp_path, options=BRIEF | {"data.synonym_ratio": 0.1, "data.lexicon": []})
+
+
+def test_a_constant_rate_that_ruins_the_vectors_writes_none(corpus, tmp_path):
+    with pytest.raises(LexigraftError, match="diverged"):
+        lexigraft.train(corpus, tmp_path, options=QUICK | {"model.learning_rate": 1, "model.schedule": "constant"})
+    assert not (tmp_path / "vectors.bin").exists()
+
+
+def test_a_recipe_files_corpus_settings_act_as_the_flags_do(corpus, write, tmp_path):
+    recipe = write("r.yaml", "corpus: {min_count: 190}")
+    by_file = lexigraft.train(corpus, tmp_path / "file", config=recipe, options=BRIEF)
+    by_flag = lexigraft.train(corpus, tmp_path / "flag", options=BRIEF | {"corpus.min_count": 190})
+    assert by_file.words == by_flag.words != corpus.words
+
+
+def test_a_corpus_that_is_prepared_again_keeps_its_trees(parsed_corpus, tmp_path):
+    again = lexigraft.prepare(parsed_corpus, tmp_path / "again")
+    np.testing.assert_array_equal(again.columns["heads"], parsed_corpus.columns["heads"])
+
+
+def test_a_query_follows_a_changed_matrix():
+    vectors = lexigraft.Vectors(["a", "b", "c"], np.array([[1, 0], [1, 1], [-1, 0]], np.float32))
+    assert vectors.most_similar("a", 1) == [("b", pytest.approx(0.5**0.5))]
+    vectors.matrix[1] = 10, 0
+    assert vectors.most_similar("a", 1) == [("b", pytest.approx(1))]
+
+
+def test_the_final_analogy_sample_does_not_follow_the_machines_speed(corpus, write, tmp_path, monkeypatch):
+    questions = np.random.default_rng(0).choice(corpus.words, (2500, 4))
+    file = write("analogies.txt", ": all\n" + "".join(" ".join(each) + "\n" for each in questions))
+    options = BRIEF | {"evaluation.tasks": ["analogies"], "evaluation.analogies": [str(file)]}
+    finals = []
+    for share in (0, 1000):
+        monkeypatch.setattr("lexigraft.training.callbacks.evaluation._SHARE_OF_TRAINING", share)
+        lexigraft.train(corpus, tmp_path / str(share), options=options, deterministic=True)
+        rows = json.loads((tmp_path / str(share) / "metrics.json").read_text())["final"]
+        finals.append([(row["value"], row["covered"]) for row in rows])
+    assert finals[0] == finals[1] and finals[0][0][1] >= 2000
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's list of mapped files")
+@pytest.mark.parametrize("platform", ["linux", "win32"])
+def test_windows_gets_a_checkpoint_that_is_not_mapped(run, monkeypatch, platform):
+    monkeypatch.setattr("lexigraft.io.checkpoints.sys", SimpleNamespace(platform=platform))
+    checkpoint = read_checkpoint(run)
+    assert (str(run) in Path("/proc/self/maps").read_text()) == (platform == "linux") and checkpoint

@@ -13,11 +13,20 @@ from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.vectors import Vectors
 
 
+class _Default(str):
+    """A name that the caller did not give, so that each method can have its own default."""
+
+    __slots__ = ()
+
+
+_UNSTATED = _Default("wordnet")
+
+
 def specialize(
     vectors: VectorsInput,
     out: PathLike | None = None,
     *,
-    lexicon: LexiconInput = "wordnet",
+    lexicon: LexiconInput = _UNSTATED,
     format: Format | None = None,
     seed: int = 0,
     limit: int | None = None,
@@ -31,7 +40,7 @@ def specialize(
     Args:
         vectors: A vector file, run, checkpoint or name. It is never changed.
         out: The file to write.
-        lexicon: Names or files of lexicons, which are merged.
+        lexicon: Names or files of lexicons, which are merged. Default: WordNet, which `graft` takes only in English.
         format: The format of `out`, if its name does not tell.
         seed: The seed of all sampling.
         limit: Load only this many first rows.
@@ -46,8 +55,7 @@ def specialize(
     if out is not None:
         check_output(out, format, overwrite, source=vectors)
     original = load_vectors(vectors, limit=limit, encoding=encoding, replace_errors=replace_errors)
-    named = None if isinstance(lexicon, str) and lexicon == "wordnet" else lexicon  # Each method has its own default.
-    step = make_step(settings, StepInputs(original.vocabulary, named, encoding))
+    step = make_step(settings, StepInputs(original.vocabulary, None if lexicon is _UNSTATED else lexicon, encoding))
     result = step.apply(original, seed)
     if out is not None:
         write_vectors(result, out, format, overwrite)

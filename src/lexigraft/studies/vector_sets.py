@@ -13,7 +13,7 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.evaluation.suite import Suite
 from lexigraft.io.fingerprint import content_digest, digest
 from lexigraft.studies.plan import Plan, Variant
-from lexigraft.training.resume import ChangedLexicon
+from lexigraft.training.resume import ChangedKnowledge
 from lexigraft.training.train import train
 from lexigraft.vectors.export import write_vectors
 
@@ -86,7 +86,7 @@ def _run(variant: Variant, seed: int, plan: Plan, corpus: Corpus, suite: Suite, 
     folder = out / "runs" / f"{variant.folder}-seed{seed}"
     try:
         train(corpus, folder, config=variant.recipe, options=options, resume=True)
-    except ChangedLexicon:
-        log.info("A lexicon has changed, so %s is trained again.", folder.name)
+    except ChangedKnowledge:
+        log.info("A lexicon or a pretrained model has changed, so %s is trained again.", folder.name)
         train(corpus, folder, config=variant.recipe, options=options, overwrite=True)
     return folder

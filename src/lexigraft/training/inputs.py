@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from lexigraft.corpus.corpus import Corpus
@@ -33,7 +34,14 @@ def check_inputs(given: CorpusInput | Corpus, recipe: Recipe, run: RunFolder) ->
 
 
 def fingerprints(recipe: Recipe, corpus: Corpus) -> dict[str, str]:
-    return {"corpus": corpus.fingerprint, "lexicon": content_digest(_knowledge_files(recipe))}
+    starts = [locate_vectors(recipe.model.pretrained)] if recipe.model.pretrained else []
+    starts += [RunFolder(recipe.continue_from).result_checkpoint] if recipe.continue_from else []
+    teachers = [Path(name).expanduser() for step in recipe.specialize if (name := getattr(step, "teacher", None))]
+    return {
+        "corpus": corpus.fingerprint,
+        "lexicon": content_digest(_knowledge_files(recipe)),
+        "pretrained model": content_digest([*starts, *filter(Path.exists, teachers)]),
+    }
 
 
 def corpus_for(given: CorpusInput | Corpus, recipe: Recipe, asked: dict[str, Any], lexicons: list[Lexicon]) -> Corpus:

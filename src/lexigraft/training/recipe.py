@@ -99,7 +99,7 @@ def load_recipe(config: PathLike, overrides: Mapping[str, Any] | None = None, fo
     values = {key: value for _, layer in _layers(file, (), former) for key, value in layer.items()}
     changes = flatten(overrides or {})
     try:
-        return _recipe(values | changes)
+        return _recipe(values | changes, lexicon_given="data.lexicon" in changes)
     except LexigraftError as error:
         try:
             _recipe(values)
@@ -147,7 +147,7 @@ def _layers(file: Path, extending: tuple[Path, ...], former: bool = False) -> li
     return [*(_layers(base, (*extending, file.resolve()), former) if base else []), (file, own)]
 
 
-def _recipe(values: dict[str, Any]) -> Recipe:
+def _recipe(values: dict[str, Any], lexicon_given: bool = False) -> Recipe:
     scalars = {name: convert(values[name], hint, name) for name, hint in _SCALARS.items() if name in values}
     require_choice("method", scalars.get("method", "skipgram"), METHODS)
     kinds = sections_of(scalars.get("method", "skipgram"))
@@ -161,7 +161,7 @@ def _recipe(values: dict[str, Any]) -> Recipe:
             raise LexigraftError(
                 f"There is no option {key}.{option_suggestion(key, [*known, *_SCALARS, 'specialize'])}"
             )
-    if grouped["data"].get("lexicon") == [] and _augments(grouped["data"]):
+    if grouped["data"].get("lexicon") == [] and not lexicon_given and _augments(grouped["data"]):
         del grouped["data"]["lexicon"]  # Augmenting takes WordNet if none is named.
     steps = convert(values.get("specialize") or [], list[dict[str, Any]], "specialize")
     return Recipe(

@@ -18,12 +18,12 @@ from lexigraft.training.recipe import Recipe, default_recipe, load_recipe
 _FREE = ("checkpoint.every_seconds", "trainer.enable_progress_bar", "trainer.timeout", "evaluation.full", "wandb.")
 _PATHS = (
     "lexicon", "context_lexicon", "exclude_pairs", "exclude_words", "pretrained", "continue_from", "teacher",
-    "similarity", "ranking", "analogies", "synonyms", "documents", "classification",
+    "similarity", "ranking", "analogies", "synonyms", "documents", "classification", "sentences",
 )  # fmt: skip
 
 
-class ChangedLexicon(LexigraftError):
-    """A run differs from what is asked for only by the content of a lexicon."""
+class ChangedKnowledge(LexigraftError):
+    """A run differs from what is asked for only by the content of a lexicon or a pretrained model."""
 
 
 def recipe_for(run: RunFolder, config: PathLike | None, options: Mapping[str, Any], resume: bool) -> Recipe:
@@ -88,7 +88,8 @@ def check_same(run: RunFolder, recipe: Recipe, inputs: dict[str, str] | None = N
         if stored.get(key) != value and not key.startswith(tuple(free))
     ]
     before = run.identity()["inputs"]
-    changes += [f"the {name} has changed" for name, value in (inputs or {}).items() if before.get(name, value) != value]
-    if changes:
-        kind = ChangedLexicon if changes == ["the lexicon has changed"] else LexigraftError
+    changed = [name for name, value in (inputs or {}).items() if before.get(name, value) != value]
+    if changes or changed:
+        kind = LexigraftError if changes or "corpus" in changed else ChangedKnowledge
+        changes += [f"the {name} has changed" for name in changed]
         raise kind(f"{run.path} cannot be resumed: {'; '.join(changes[:6])}. Restore what changed, or start a new run.")
