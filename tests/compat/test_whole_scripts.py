@@ -8,7 +8,7 @@ from gensim.utils import simple_preprocess
 
 import lexigraft.compat
 
-NEWS = datapath("lee_background.cor")
+NEWS, QUESTIONS = datapath("lee_background.cor"), datapath("questions-words.txt")
 
 
 class Articles:
@@ -23,7 +23,7 @@ def word2vec_script(library, file):
     model.save(file)
     for options in ({"min_count": 10}, {"vector_size": 200}, {"workers": 4}):
         yield library.Word2Vec(Articles(), **options).wv.vectors.shape
-    _, sections = model.wv.evaluate_word_analogies(datapath("questions-words.txt"), restrict_vocab=400)
+    _, sections = model.wv.evaluate_word_analogies(QUESTIONS, restrict_vocab=400)
     yield [(each["section"], len(each["correct"]) + len(each["incorrect"])) for each in sections]
     _, _, unknown_share = model.wv.evaluate_word_pairs(datapath("wordsim353.tsv"))
     yield round(unknown_share, 6)
@@ -53,9 +53,7 @@ def fasttext_script(library, file):
     yield abs(wv.n_similarity(["pizza", "oven"], ["italian", "kitchen"])) <= 1.001
     yield wv.doesnt_match(["spoon", "fork", "knife", "river"]) in ("spoon", "fork", "knife", "river")
     yield len(wv.most_similar(positive=["kabul", "australia"], negative=["sydney"]))
-    yield [
-        each["section"] for each in wv.evaluate_word_analogies(datapath("questions-words.txt"), restrict_vocab=400)[1]
-    ]
+    yield [each["section"] for each in wv.evaluate_word_analogies(QUESTIONS, restrict_vocab=400)[1]]
     yield 0 < wv.wmdistance(["police", "closed", "roads"], ["officers", "shut", "highways"]) < 2
 
 
