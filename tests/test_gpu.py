@@ -78,9 +78,9 @@ def test_nccl_takes_both_models_collectives(tmp_path):
         table = torch.zeros(10, 4, device="cuda", requires_grad=True)
         torch.nn.functional.embedding(torch.tensor([1, 1, 7]).cuda(), table, sparse=True).sum().backward()
         average_gradients([table])
-        exchange = RowExchange(table)
+        exchange = RowExchange([table])
         table.data += table.grad.to_dense()
-        exchange.merge(table)
+        exchange.merge()
     finally:
         torch.distributed.destroy_process_group()
     assert table[:, 0].tolist() == [0, 2, 0, 0, 0, 0, 0, 1, 0, 0]

@@ -8,7 +8,6 @@ from torch.nn.functional import logsigmoid
 from lexigraft import LexigraftError
 from lexigraft.kernels import fused
 from lexigraft.kernels.engine import EngineSettings, PairBatch
-from lexigraft.kernels.exchange import merge_factors
 from lexigraft.kernels.fused_groups import descend_groups, plan_groups
 from lexigraft.kernels.noise import alias_table, draw_negatives, noise_distribution
 from lexigraft.kernels.numba_engine import NumbaEngine, sharing_for
@@ -169,8 +168,3 @@ def test_an_id_outside_the_table_is_refused(bad):
     batch = PairBatch(torch.tensor([bad]), torch.tensor([0]), torch.tensor([False]))
     with pytest.raises(LexigraftError, match="outside the vocabulary"):
         NumbaEngine(even_settings(10)).step(*torch.zeros(2, 10, 16), batch, 0.1, 0)
-
-
-def test_ranks_average_a_shared_lesson_and_keep_a_rare_words_whole_step():
-    changes = torch.tensor([[[1.0, 0], [1, 0], [1, 0]], [[1, 0], [0, 0], [0, 1]]])
-    assert merge_factors(changes.square().sum((0, 2)), changes.sum(0), 2).tolist() == [0.5, 1, 1]

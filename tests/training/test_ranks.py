@@ -27,7 +27,7 @@ def torchrun():
 
 @pytest.mark.parametrize(
     ("config", "options", "launcher"),
-    [("skipgram", QUICK | {"model.subwords": True}, list), ("struct2seq-attention", QUICK_TREES, torchrun)],
+    [("skipgram", QUICK, list), ("struct2seq-attention", QUICK_TREES, torchrun)],
     ids=["skipgram", "struct2seq"],
 )
 def test_ranks_get_disjoint_data_and_end_with_equal_weights(

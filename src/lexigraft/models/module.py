@@ -92,8 +92,8 @@ class VectorModule(pl.LightningModule):
     def synchronize(self) -> None:
         """Make the weights equal on all ranks, where DDP itself does not."""
 
-    def ranks_agree(self) -> bool:
-        """Whether this step leaves equal weights on all ranks, so that saving would not alter the run."""
+    def may_save(self) -> bool:
+        """Whether the ranks have just met. Saving at another step would stall them, and alter a deterministic run."""
         return True
 
     def _add(self, name: str, total: torch.Tensor | float, count: torch.Tensor | float) -> None:

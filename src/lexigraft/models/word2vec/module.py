@@ -2,7 +2,8 @@
 
 import logging
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
 from typing import Any, Self
 
@@ -89,8 +90,8 @@ class SkipGram(VectorModule):
             own, ngrams = (padded_table(size, self.settings.dim) for size in sizes)
             own[:] = inputs
             self.own, self.ngrams = (torch.nn.Parameter(torch.from_numpy(table)) for table in (own, ngrams))
-        self._exchanges: list[RowExchange] = []
-        self._unshared_steps = 0
+        self._exchange: RowExchange | None = None
+        self._unshared_steps, self._just_exchanged = 0, False
         self.continued = self.takes_bands = False
         self.frozen: dict[str, torch.Tensor] = {}
         self._frozen_values: dict[str, torch.Tensor] = {}
@@ -123,7 +124,7 @@ class SkipGram(VectorModule):
             copies = 1 if self.trainer.world_size == 1 else RowExchange.COPIES
             require_room(device, sum(map(len, self.parameters())), settings.dim, copies)
         asked = EngineSettings(
-            noise=noise_distribution(self.vocabulary.context_counts, settings.noise_power),
+            noise=self._noise,
             negatives=settings.negatives,
             share_negatives=settings.share_negatives,
             rate=settings.learning_rate,
@@ -150,19 +151,18 @@ class SkipGram(VectorModule):
         if self.continued and self.global_step == 0:
             self._measure_start()
         if self.trainer.world_size > 1:
-            self._exchanges = [RowExchange(table) for table in self._learned_tables()]
+            plain = self.settings.objective == "skipgram" and not self.settings.subwords
+            self._exchange = RowExchange(self._learned_tables(), torch.from_numpy(self._noise) if plain else None)
 
     def training_step(self, batch: PairBatch, batch_idx: int) -> None:
-        seed = derive_seed(self._seed, self.global_step, self.global_rank)
-        loss, count = self._step(batch, self._rate(), seed), self._predictions(batch)
-        for name, values in self._frozen_values.items():
-            getattr(self, name).detach()[self.frozen[name]] = values
+        seed, rate = derive_seed(self._seed, self.global_step, self.global_rank), self._rate()
+        with self._exchanging(batch, rate):
+            loss, count = self._step(batch, rate, seed), self._predictions(batch)
+            for name, values in self._frozen_values.items():
+                getattr(self, name).detach()[self.frozen[name]] = values
         self._add("train_loss", loss, count)
         self._latest_batch = batch
         self.optimizers().step()  # type: ignore[union-attr]
-        self._unshared_steps += 1
-        if (batch_idx + 1) % self.settings.sync_every == 0 or self.trainer.is_last_batch:
-            self.synchronize()
         # Elsewhere the check waits for the epoch's end: a GPU would stall, and a lone rank must not stop.
         if self.device.type == "cpu" and self.trainer.world_size == 1:
             self._check_pair_loss(float(loss) / max(1, int(count)))
@@ -229,6 +229,10 @@ class SkipGram(VectorModule):
             return self._engine.step(self.inputs, self.outputs, batch, rate, seed)
 
     @property
+    def _noise(self) -> np.ndarray:
+        return noise_distribution(self.vocabulary.context_counts, self.settings.noise_power)
+
+    @property
     def _subword_tables(self) -> SubwordTables:
         return SubwordTables(self.inputs, self.own, self.ngrams)
 
@@ -255,19 +259,32 @@ class SkipGram(VectorModule):
     def _check_pair_loss(self, loss: float, factor: float = _DIVERGED) -> None:
         self._check_loss(loss, factor * (1 + self.settings.negatives) * math.log(2), self.settings.learning_rate)
 
+    @contextmanager
+    def _exchanging(self, batch: PairBatch, rate: float) -> Iterator[None]:
+        """Around a step. An exchange that is due travels during it, unless the run is deterministic."""
+        if not self._exchange:
+            yield
+            return
+        self._just_exchanged = self._unshared_steps >= self.settings.sync_every
+        with self._exchange.in_flight() if self._just_exchanged else nullcontext():
+            yield
+        self._exchange.count(batch, rate)
+        self._unshared_steps = 1 if self._just_exchanged else self._unshared_steps + 1
+        due = self._unshared_steps >= self.settings.sync_every
+        if self.trainer.is_last_batch or (due and torch.are_deterministic_algorithms_enabled()):
+            self.synchronize()
+
     def synchronize(self) -> None:
-        if self._unshared_steps:
-            for exchange, table in zip(self._exchanges, self._learned_tables()):
-                exchange.merge(table)
-                self._stale = True
-        self._unshared_steps = 0
+        if self._exchange and self._unshared_steps:
+            self._exchange.merge()
+            self._unshared_steps, self._stale = 0, True
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_save_checkpoint(checkpoint)
         self._compose_all()  # The checkpoint shares the tables' memory, and `inputs` is what readers take.
 
-    def ranks_agree(self) -> bool:
-        return not (self._exchanges and self._unshared_steps)
+    def may_save(self) -> bool:
+        return self._just_exchanged or not self._unshared_steps
 
     def _starting_tables(self, pretrained: Vectors | None) -> tuple[np.ndarray, np.ndarray]:
         dim, thesis = self.settings.dim, self.settings.start == "thesis"

@@ -39,7 +39,7 @@ class Saving(Checkpoint):
 
     def on_train_batch_end(self, trainer: pl.Trainer, pl_module: Any, outputs: Any, batch: Any, batch_idx: int) -> None:
         # After an epoch's last batch, the save waits for the epoch's end, so that its scores are not lost.
-        if pl_module.ranks_agree() and not (trainer.is_last_batch or trainer.global_step == trainer.max_steps):
+        if pl_module.may_save() and not (trainer.is_last_batch or trainer.global_step == trainer.max_steps):
             self._save_if(trainer, False)
 
     def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: Any) -> None:
