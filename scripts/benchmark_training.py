@@ -43,7 +43,7 @@ def run_gensim(text: Path, out: Path, settings: dict[str, float], threads: int) 
 
 
 def run_lexigraft(
-    text: Path, out: Path, settings: dict[str, float], threads: int, flags: list[str]
+    text: Path, out: Path, settings: dict[str, float], threads: int, flags: list[str], **variables: str
 ) -> tuple[float, float]:
     """The process reads the text, trains, evaluates each epoch, and writes checkpoints, vectors and the report."""
     options = {
@@ -57,7 +57,7 @@ def run_lexigraft(
     recipe = "word2vec" if settings["sg"] else "cbow"
     command = ["-m", "lexigraft", "train", text, "--config", recipe, "--out", out, *flags]
     command += [f"--{name}={value}" for name, value in options.items()]
-    seconds = measured(sys.executable, *command, LEXIGRAFT_CACHE=f"{out}-cache").seconds
+    seconds = measured(sys.executable, *command, LEXIGRAFT_CACHE=f"{out}-cache", **variables).seconds
     metrics = json.loads((out / "metrics.json").read_text())
     return metrics["words_per_epoch"] / fmean(epoch["seconds"] for epoch in metrics["epochs"]), seconds
 
@@ -77,6 +77,8 @@ def main() -> None:
     variants = {f"lexigraft, {device}": ["--trainer.accelerator", device] for device in devices}
     if arguments.deterministic:
         variants |= {f"{name}, deterministic": [*flags, "--deterministic"] for name, flags in variants.items()}
+    if arguments.device == "cuda" and not arguments.cbow:
+        variants["lexigraft, cuda, triton"] = ["--trainer.accelerator=cuda", "--model.engine=triton"]
 
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)

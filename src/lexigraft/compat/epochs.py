@@ -10,7 +10,7 @@ import torch
 
 from lexigraft.cores import map_ahead
 from lexigraft.errors import require
-from lexigraft.kernels.engine import EngineSettings, PairBatch
+from lexigraft.kernels.engine import FEWEST_STEPS, EngineSettings, PairBatch
 from lexigraft.kernels.noise import noise_distribution
 from lexigraft.kernels.numba_engine import NumbaEngine
 from lexigraft.kernels.subwords import Subwords, SubwordTables
@@ -19,7 +19,6 @@ from lexigraft.models.word2vec.windows import keep_probabilities, keep_words, wi
 from lexigraft.randomness import derive_seed
 from lexigraft.text.ngrams import Ngrams
 
-_FEWEST_STEPS = 32
 # Skip-gram shares negatives as if its rate were this much higher, and only within a window. More costs it scores.
 _CAUTION = 2
 
@@ -84,7 +83,7 @@ class Epochs:
         plan, (first, last) = self._plan, self._plan.rates
         order = np.random.default_rng(derive_seed(plan.seed, epoch)).permutation(len(offsets) - 1)
         steps = math.ceil(len(tokens) / plan.step_words * max(1, plan.window / 5))
-        parts = np.array_split(order, max(1, min(max(steps, _FEWEST_STEPS), len(order))))
+        parts = np.array_split(order, max(1, min(max(steps, FEWEST_STEPS), len(order))))
         loss = 0.0
         for step, batch in enumerate(self._batches(epoch, parts, tokens, offsets)):
             rate = first + (last - first) * (epoch + (step + 0.5) / len(parts)) / plan.epochs

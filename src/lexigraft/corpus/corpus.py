@@ -109,10 +109,7 @@ class Corpus:
     @cached_property
     def terms(self) -> list[Term]:
         """The terms of several words that are one token, most frequent first."""
-        if not self.settings.phrases:
-            return []
-        rows = [line.split("\t") for line in (self.path / TERMS).read_text("utf-8").split("\n")[1:-1]]
-        return [Term(key, int(count), source, parts.split(" ")) for key, count, source, parts in rows]
+        return read_terms(self.path / TERMS) if self.settings.phrases else []
 
     def goes_on(self) -> np.ndarray:
         """For each token, whether its sentence has another after it."""
@@ -198,3 +195,8 @@ class Corpus:
     def _entries(self, limit: int | None) -> list[list[str]]:
         with open(self.path / VOCABULARY, encoding="utf-8") as lines:
             return [line.rstrip("\n").split("\t") for line in islice(lines, limit)]
+
+
+def read_terms(file: Path) -> list[Term]:
+    rows = [line.split("\t") for line in file.read_text("utf-8").split("\n")[1:-1]]
+    return [Term(key, int(count), source, parts.split(" ")) for key, count, source, parts in rows]

@@ -33,6 +33,8 @@ class Band(NamedTuple):
 
 # A window's places must fit the 31 bits of a mask.
 WIDEST_BAND = 15
+# An engine keeps one rate for a step, so even a small corpus needs this many in an epoch for a smooth fall.
+FEWEST_STEPS = 32
 
 
 class EngineSettings(NamedTuple):

@@ -69,17 +69,16 @@ def update_bags(
     loss = update(means, outputs, PairBatch(*(column[:, None] for column in each_bag)), negatives, rate, partition)
     if rate:
         shares = 1 / torch.bincount(bags)[bags].to(inputs.dtype)
-        visits = inputs.new_zeros(len(inputs)).index_add_(0, pairs.context, shares)
-        shares *= (_LONGEST_STEP / rate / visits[pairs.context]).clamp_(max=1)
+        shares *= _damping(inputs, rate, (pairs.context, shares))[pairs.context]
         inputs.index_add_(0, pairs.context, (means - before)[bags].mul_(shares[:, None]))
     return loss
 
 
-def _damping(table: torch.Tensor, rate: float, *uses: tuple[torch.Tensor, float]) -> torch.Tensor:
+def _damping(table: torch.Tensor, rate: float, *uses: tuple[torch.Tensor, torch.Tensor | float]) -> torch.Tensor:
     """A factor for each row, below 1 only where a batch holds it so often that the summed step would overshoot."""
     visits = table.new_zeros(len(table))
     for rows, weight in uses:
-        visits.index_add_(0, rows.flatten(), table.new_full((rows.numel(),), weight))
+        visits.index_add_(0, rows.flatten(), table.new_ones(rows.numel()).mul_(weight))
     return (_LONGEST_STEP / rate / visits).clamp_(max=1)
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict
 import numpy as np
 
 from lexigraft.console import quiet
+from lexigraft.corpus.corpus import read_terms
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require
 from lexigraft.io.run_folder import RunFolder
@@ -56,8 +57,7 @@ def earlier_terms(source: PathLike) -> list[Lexicon]:
     file, lexicon = RunFolder(source).terms, Lexicon()
     if not file.is_file():
         return []
-    rows = (line.split("\t") for line in file.read_text("utf-8").split("\n")[1:-1])
-    parts = {key: words.split(" ") for key, *_, words in rows}
+    parts = {term.key: term.parts for term in read_terms(file)}
 
     def spelt_out(key: str) -> str:
         return " ".join(map(spelt_out, parts[key])) if key in parts else key

@@ -9,7 +9,7 @@ from lexigraft.cores import threads_per_process
 from lexigraft.corpus.corpus import Corpus, SplitName
 from lexigraft.corpus.splits import sentences_of
 from lexigraft.io.sources import PathLike
-from lexigraft.kernels.engine import Band, PairBatch
+from lexigraft.kernels.engine import FEWEST_STEPS, Band, PairBatch
 from lexigraft.kernels.memory import free_bytes
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.models.datamodule import CorpusDataModule, share_of
@@ -23,8 +23,6 @@ log = logging.getLogger(__name__)
 
 Pairs = PairBatch | Band
 
-# Even a small corpus needs enough steps for the rate to fall smoothly.
-_FEWEST_STEPS = 32
 _MOST_WORKERS = 8
 _BYTES_PER_WORD = 5
 _BYTES_PER_SENTENCE = 64
@@ -64,7 +62,7 @@ class SkipGramDataModule(CorpusDataModule):
                 return text.band(index, count, order_seed, seed)
             return self._batch(self._sources.augmented(share_of(split, index, count, order_seed), seed))
 
-        steps = max(self._steps("train"), min(_FEWEST_STEPS * self._ranks, split.size))
+        steps = max(self._steps("train"), min(FEWEST_STEPS * self._ranks, split.size))
         return StepLoader(make, steps, self.trainer, training=True, workers=0 if text else self._workers)
 
     def val_dataloader(self) -> StepLoader[Pairs] | list[Pairs]:
