@@ -47,7 +47,7 @@ def test_each_method_agrees_with_its_definition(benchmark):
     vectors = random_vectors([word for topic in TOPICS for word in topic])
     shares = vectors.vocabulary.frequencies / vectors.vocabulary.frequencies.sum()
     bags = [[vectors.row_of(word) for word in sentence] for sentence in sentences]
-    weights, matrix = 1e-3 / (1e-3 + shares), vectors.matrix.astype(float)
+    weights, matrix = 3e-4 / (3e-4 + shares), vectors.matrix.astype(float)
     weighted = np.array([(weights[bag, None] * matrix[bag]).mean(axis=0) for bag in bags])
     first = np.linalg.eigh(weighted.T @ weighted)[1][:, -1]
     rows = {

@@ -14,7 +14,7 @@ from lexigraft.vectors.row_sums import RowSums
 from lexigraft.vectors.spelling import Spelling
 
 # A word with this share of the text counts for half in a mean (Arora et al. 2017).
-HALF_WEIGHT = 1e-3
+HALF_WEIGHT = 3e-4
 
 
 def embed_words(

@@ -97,10 +97,11 @@ class Vectors:
         return embed_words(list(words), self.vocabulary, self.matrix, self.spelling, self.own_ngrams is not None)
 
     def encode(self, texts: str | Iterable[str]) -> np.ndarray:
-        """A row for each text, or one vector for a string: the mean of its words, the frequent ones counting less."""
+        """A row for each text, or one vector for a string: the mean of its words' directions, weighted by rarity."""
         if isinstance(texts, str):
             return np.asarray(self.encode([texts])[0])
-        return weighted_means(self.vocabulary.read_each(texts), self.vocabulary, self.embed)
+        read = self.vocabulary.read_each(texts)
+        return weighted_means(read, self.vocabulary, lambda words: unit_length(self.embed(words)))
 
     def spelling(self) -> Spelling:
         return self.own_ngrams or self.fitted_spelling()
