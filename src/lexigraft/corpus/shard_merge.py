@@ -3,6 +3,7 @@
 import logging
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from lexigraft.io import limits
 
 log = logging.getLogger(__name__)
 
-
+_UNSEEN = -2
 _UNSPACED_CLAUSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]{8}|\p{Thai}{20}")
 
 
@@ -34,13 +35,17 @@ class _Counter:
 
     def number(self, types: list[str]) -> np.ndarray:
         """The id of each token type, or -1 where it is removed."""
-        known = self._by_token
-        for token in [token for token in types if token not in known]:
-            word = self._tokenizer.normalize(token)
-            known[token] = -1 if word is None else self.ids.setdefault(word, len(self.ids))
-            if len(token) > limits.MAX_TOKEN_LENGTH:
-                self.overlong.add(f"{token[:30]!r}...")
-        return np.fromiter(map(known.__getitem__, types), np.int32, len(types))
+        ids = np.fromiter(map(self._by_token.get, types, repeat(_UNSEEN)), np.int32, len(types))
+        unseen = np.flatnonzero(ids == _UNSEEN)
+        ids[unseen] = [self._first_sight(types[place]) for place in unseen.tolist()]
+        return ids
+
+    def _first_sight(self, token: str) -> int:
+        word = self._tokenizer.normalize(token)
+        number = self._by_token[token] = -1 if word is None else self.ids.setdefault(word, len(self.ids))
+        if len(token) > limits.MAX_TOKEN_LENGTH:
+            self.overlong.add(f"{token[:30]!r}...")
+        return number
 
     def merged_by_case(self) -> Tally:
         merged = Tally("given tokens that lower case made one with another, which --lowercase false keeps apart")

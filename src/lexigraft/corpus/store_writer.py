@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lexigraft.corpus.corpus import DATA, FORMAT_VERSION, MANIFEST, TERMS, VOCABULARY, Term
 from lexigraft.corpus.passages import TAGS
@@ -29,11 +30,11 @@ def write_store(
     terms: Sequence[Term] = (),
 ) -> None:
     """`columns["tokens"]` holds positions in `words`, and is renumbered in place, by frequency."""
-    vocabulary = _by_frequency(columns["tokens"], words, counts)
+    words, counts = _by_frequency(columns["tokens"], words, counts)
     content = hashlib.sha256()
     for array in (offsets, *columns.values()):
         content.update(array.data)
-    content.update("\n".join([word for word, _ in vocabulary] + relations).encode())
+    content.update("\n".join(words + relations).encode())
     content.update(repr((settings.min_count, settings.validation, settings.test, settings.seed)).encode())
     fingerprint = content.hexdigest()[:16]
 
@@ -43,7 +44,7 @@ def write_store(
     batch = pa.record_batch(lists)
     with replacing(folder / DATA) as stream, pa.ipc.new_stream(stream, batch.schema) as writer:
         writer.write_batch(batch)
-    write_text(folder / VOCABULARY, "".join([f"{word}\t{count}\n" for word, count in vocabulary]))
+    write_text(folder / VOCABULARY, "".join([f"{word}\t{count}\n" for word, count in zip(words, counts)]))
     lines = (f"{term.key}\t{term.occurrences}\t{term.source}\t{' '.join(term.parts)}\n" for term in terms)
     write_text(folder / TERMS, "term\tcount\tsource\tparts\n" + "".join(lines))
     # What `datasets.load_from_disk` reads. `save_to_disk` itself would cut the table into many batches.
@@ -56,7 +57,7 @@ def write_store(
         "fingerprint": fingerprint,
         "sentences": len(offsets) - 1,
         "words": len(columns["tokens"]),
-        "vocabulary": sum(count >= settings.min_count for _, count in vocabulary),
+        "vocabulary": sum(count >= settings.min_count for count in counts),
         "tags": TAGS,
         "relations": relations,
         "settings": asdict(settings),
@@ -65,13 +66,14 @@ def write_store(
     write_json(folder / MANIFEST, manifest)
 
 
-def _by_frequency(tokens: np.ndarray, words: list[str], counts: list[int]) -> list[tuple[str, int]]:
+def _by_frequency(tokens: np.ndarray, words: list[str], counts: list[int]) -> tuple[list[str], list[int]]:
+    table = pa.table({"word": pa.array(words, pa.large_string()), "count": np.array(counts, np.int64)})
     # Equal counts are ordered by spelling, so that the ids do not depend on how the text was sharded.
-    order = sorted((word for word, count in enumerate(counts) if count), key=words.__getitem__)
-    order.sort(key=counts.__getitem__, reverse=True)
+    order = pc.sort_indices(table, [("count", "descending"), ("word", "ascending")])[: np.count_nonzero(counts)]
     ranks = np.zeros(len(words), np.int32)
-    ranks[order] = np.arange(len(order))
+    ranks[order.to_numpy()] = np.arange(len(order))
     for start in range(0, len(tokens), _CHUNK):
         chunk = tokens[start : start + _CHUNK]
-        chunk[:] = ranks[chunk]
-    return [(words[word], counts[word]) for word in order]
+        chunk[:] = ranks.take(chunk)
+    ordered = table.take(order)
+    return ordered["word"].to_pylist(), ordered["count"].to_numpy().tolist()

@@ -12,17 +12,24 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from lexigraft.cores import map_ahead, usable_cores
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
 
 PathLike = str | os.PathLike[str]
 
 HEAD_SIZE = 1 << 16
+# Every read gives up the GIL and must win it back from the tokenising threads, so reads are few and large.
+_PIECE = 1 << 21
+_MOST_OPENED = 8
 _COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz", ".zip", ".tgz", ".tar"}
 _LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__"}
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
@@ -80,16 +87,33 @@ def sources(path: PathLike, workbooks: bool = False) -> Iterator[Source]:
     An Excel workbook is refused, or with `workbooks` is one source whose `head` is that of a zip file.
     """
     root = existing(path)
-    finished = 0
-    for file in files_under(root):
+    files = files_under(root)
+
+    def opened(file: Path) -> Iterator[Source]:
         relative = PurePosixPath(file.relative_to(root).as_posix() if root.is_dir() else file.name)
-        try:
-            raw = open(file, "rb")  # noqa: SIM115
-        except OSError as error:
-            raise LexigraftError(f"{file}: cannot be read: {error.strerror}.") from None
-        with raw:
-            yield from _Unwrapper(raw, finished, workbooks).unwrap(raw, str(file), relative, depth=0)
-        finished += file.stat().st_size
+        found = _sources_in(file, relative, workbooks)
+        return chain(list(islice(found, 1)), found)
+
+    # Opening a file decompresses its first piece, and bzip2 is slower than all the rest of `prepare`.
+    threads, finished = min(usable_cores(), _MOST_OPENED), 0
+    with ThreadPoolExecutor(threads) as pool:
+        for file, found in zip(files, map_ahead(pool, opened, files, threads) if root.is_dir() else map(opened, files)):
+            for source in found:
+                yield replace(source, consumed=partial(_after, finished, source.consumed))
+            finished += file.stat().st_size
+
+
+def _sources_in(file: Path, relative: PurePosixPath, workbooks: bool) -> Iterator[Source]:
+    try:
+        raw = open(file, "rb")  # noqa: SIM115
+    except OSError as error:
+        raise LexigraftError(f"{file}: cannot be read: {error.strerror}.") from None
+    with raw:
+        yield from _Unwrapper(raw, workbooks).unwrap(raw, str(file), relative, depth=0)
+
+
+def _after(offset: int, consumed: Callable[[], int]) -> int:
+    return offset + consumed()
 
 
 @contextmanager
@@ -125,17 +149,15 @@ class _Guarded(io.RawIOBase):
 
     def __init__(self, stream: Any, name: str, allowance: Callable[[int], bool]) -> None:
         self._stream, self._name, self._allowance = stream, name, allowance
-        self._unread = b""
-        self.head = self._unread = self._read(HEAD_SIZE)
+        self._unread = memoryview(self._read(_PIECE))
+        self.head = bytes(self._unread[:HEAD_SIZE])
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        if self._unread:
-            data, self._unread = self._unread[: len(buffer)], self._unread[len(buffer) :]
-        else:
-            data = self._read(len(buffer))
+        unread = self._unread or memoryview(self._read(_PIECE))
+        data, self._unread = unread[: len(buffer)], unread[len(buffer) :]
         buffer[: len(data)] = data
         return len(data)
 
@@ -155,8 +177,8 @@ class _Guarded(io.RawIOBase):
 class _Unwrapper:
     """Peels the layers of compression and archiving off one file on disk."""
 
-    def __init__(self, raw: IO[bytes], offset: int, workbooks: bool) -> None:
-        self._raw, self._offset, self._workbooks = raw, offset, workbooks
+    def __init__(self, raw: IO[bytes], workbooks: bool) -> None:
+        self._raw, self._workbooks = raw, workbooks
         self._expanded = [0] * (limits.MAX_CONTAINER_DEPTH + 1)
         self._members = 0
         size = os.fstat(raw.fileno()).st_size
@@ -216,7 +238,7 @@ class _Unwrapper:
         return depth == 0 or self._expanded[depth] <= self._budget
 
     def _consumed(self) -> int:
-        return self._offset + (self._raw.tell() if not self._raw.closed and self._raw.seekable() else 0)
+        return self._raw.tell() if not self._raw.closed and self._raw.seekable() else 0
 
 
 def _decompressor(head: bytes) -> Callable[[Any], Any] | None:

@@ -5,12 +5,15 @@ import numpy as np
 from lexigraft.compiling import compiled
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
+from lexigraft.kernels.lanes import prefetch
+from lexigraft.kernels.tiles import LINE
 from lexigraft.randomness import below, fraction, random_bits
 from lexigraft.text.vocabulary import MOST_TERM_WORDS
 
 # In a tiny corpus every word is frequent by its share, and almost no pair would be left.
 _LOWEST_THRESHOLD = 10
 _PERCENT_APART = 50
+_SENTENCES_AHEAD = 8
 
 
 def keep_probabilities(counts: np.ndarray, sample: float) -> np.ndarray:
@@ -36,6 +39,10 @@ def keep_words(
     ends = np.empty(len(sentences), np.int64)
     kept = 0
     for number, sentence in enumerate(sentences):
+        # Shuffled sentences lie far apart in memory.
+        coming = sentences[min(number + _SENTENCES_AHEAD, len(sentences) - 1)]
+        for place in range(offsets[coming], offsets[coming + 1], LINE // tokens.itemsize):
+            prefetch(np.int64(tokens.ctypes.data) + tokens.itemsize * place)
         for place in range(offsets[sentence], offsets[sentence + 1]):
             word = min(np.uint32(tokens[place]), np.uint32(len(keep) - 1))
             words[kept], places[kept] = word, place
