@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint spacy-model
+.PHONY: demo test lint gpu spacy-model
 
 demo: .venv/.installed
 	$(BIN)/lexigraft demo
@@ -14,6 +14,13 @@ lint: .venv/.developing
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Checks the engines on a GPU, and times them beside gensim: make gpu TEXT=corpus FIVE=benchmarks
+gpu: .venv/.developing
+	$(if $(TEXT),,$(error Name a corpus, as in: make gpu TEXT=texts/))
+	$(BIN)/python -c "import sys, torch; torch.cuda.is_available() or sys.exit('There is no GPU here.')"
+	$(BIN)/pytest tests/test_gpu.py tests/kernels/test_triton.py
+	$(BIN)/python scripts/benchmark_training.py "$(TEXT)" $(if $(FIVE),--similarity "$(FIVE)") --device cuda
 
 # Only tags and parses need the model, and their tests are skipped without it.
 spacy-model: .venv/.installed

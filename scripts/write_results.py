@@ -1,4 +1,4 @@
-"""Write the tables of docs/results.md, and its figure, from the studies' output.
+"""Write the tables of docs/results.md and docs/thesis.md, and their figure, from the studies' output.
 
     python scripts/write_results.py [STUDY_FOLDER...]
 
@@ -18,7 +18,7 @@ from lexigraft.studies.tables import markdown
 
 ROOT = Path(__file__).parents[1]
 KEPT = ROOT / "docs" / "results"
-PAGES = (ROOT / "docs" / "results.md",)
+PAGES = ROOT / "docs" / "results.md", ROOT / "docs" / "thesis.md"
 COLUMNS = {
     ("wordsim_similarity_goldstandard", "spearman_cosine"): "WS-Sim",
     ("wordsim_relatedness_goldstandard", "spearman_cosine"): "WS-Rel",
@@ -47,7 +47,7 @@ def keep(folder: Path) -> None:
         writer.writerow(["vectors", "score", "covered", "seeds", "control", *NUMBERS])
         for row in read(folder / "results.csv"):
             if column := COLUMNS.get((row["dataset"], row["metric"])):
-                numbers = [row[name] and f"{float(row[name]):.4f}" for name in NUMBERS]
+                numbers = [row[name] for name in NUMBERS]
                 writer.writerow([row["vectors"], column, row["covered"], row["seeds"], row["control"], *numbers])
 
 
@@ -88,10 +88,10 @@ def regenerated(page: Path) -> str:
 
 
 @rc_context({"svg.fonttype": "none", "svg.hashsalt": "lexigraft", "axes.spines.top": False, "axes.spines.right": False})
-def draw_lexicon_worth() -> None:
-    scores, sizes = scores_of("lexicon-worth"), list(WORDS_IN_SUBSET.values())
+def draw_graft_worth() -> None:
+    scores, sizes = scores_of("graft-worth"), list(WORDS_IN_SUBSET.values())
     figure = Figure(figsize=(8, 2.6), layout="constrained")
-    styles = {"synonyms": "#0072b2", "synonyms, pairs removed": "#e69f00", "text alone": "#666666"}
+    styles = {"WordNet": "#0072b2", "WordNet, pairs removed": "#e69f00", "text alone": "#666666"}
     for panel, column in zip(figure.subplots(1, 3), ("SimLex", "SimVerb", "MEN")):
         for entry, colour in styles.items():
             values = [float(scores[f"{entry}, subset {share}"][column]["value"]) for share in WORDS_IN_SUBSET]
@@ -101,7 +101,7 @@ def draw_lexicon_worth() -> None:
         panel.set(title=column, xlabel="words of text")
     figure.axes[0].set_ylabel("Spearman's correlation")
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
-    figure.savefig(KEPT / "lexicon-worth.svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    figure.savefig(KEPT / "graft-worth.svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
 
 
 def main() -> None:
@@ -109,7 +109,7 @@ def main() -> None:
         keep(Path(folder))
     for page in PAGES:
         page.write_text(regenerated(page), "utf-8")
-    draw_lexicon_worth()
+    draw_graft_worth()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-# The skip-gram recipes side by side.
+# Augmentation and retrofitting beside plain skip-gram.
 title: What the knowledge bought
 control: word2vec, tuned
 evaluation:
@@ -10,8 +10,5 @@ runs:
   - {name: skipgram, recipe: skipgram}
   - {name: retrofitted, recipe: retrofitted}
   - {name: "retrofitted, pairs removed", recipe: retrofitted, hold_out: true}
-  - {name: default, recipe: default}
-  - {name: best, recipe: best}
-  - {name: "best, pairs removed", recipe: best, hold_out: true}
 baselines:
   - {name: Google News, options: {model: google-news-sample}}

@@ -105,3 +105,8 @@ def test_any_layout_reads_the_same(write, separator, score_place, header, number
 def test_a_damaged_row_is_named(write, row, message):
     with pytest.raises(LexigraftError, match=message):
         read_sentence_pairs(write("pairs.csv", table(ROWS) + row))
+
+
+def test_a_header_alone_is_refused(write):
+    with pytest.raises(LexigraftError, match="below the header"):
+        read_sentence_pairs(write("pairs.csv", "sentence1,sentence2,1"))

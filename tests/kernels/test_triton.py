@@ -126,12 +126,17 @@ def test_a_run_learns_with_synonyms_and_a_partition(tmp_path):
 def test_what_the_kernel_does_not_cover_goes_to_torch_with_a_reason(change, named, monkeypatch, caplog):
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: (9, 0))
     cuda = torch.device("cuda")
-    assert choose_engine("auto", cuda, engine_settings()) == "triton"
-    with caplog.at_level("INFO", "lexigraft"):
-        assert choose_engine("auto", cuda, engine_settings(**change)) == "torch"
+    assert choose_engine("auto", cuda, engine_settings()) == "torch"
+    assert choose_engine("triton", cuda, engine_settings()) == "triton"
+    with caplog.at_level("WARNING", "lexigraft"):
+        assert choose_engine("triton", cuda, engine_settings(**change)) == "torch"
     assert named in caplog.text
-    with pytest.raises(lexigraft.LexigraftError, match=named):
-        choose_engine("triton", cuda, engine_settings(**change))
+
+
+def test_the_kernel_is_refused_on_a_cpu(monkeypatch):
+    monkeypatch.delenv("TRITON_INTERPRET", raising=False)
+    with pytest.raises(lexigraft.LexigraftError, match="the device cpu"):
+        choose_engine("triton", torch.device("cpu"), engine_settings())
 
 
 def test_the_kernels_compile_for_ampere_and_hopper(tmp_path):

@@ -72,7 +72,9 @@ def _table(source: Source, encoding: str | None, named: list[str]) -> tuple[list
             return [], rows[place:]
     if place is None:
         return [], rows[first:]
-    return rows[place].cells, [row for row in rows[place + 1 :] if row.cells != rows[place].cells]
+    below = [row for row in rows[place + 1 :] if row.cells != rows[place].cells]
+    require(below, f"{source.name}: expected rows of two sentences and a score below the header.")
+    return rows[place].cells, below
 
 
 def _columns(headings: Headings, sample: list[list[str]], width: int) -> list[int]:

@@ -23,17 +23,14 @@ _OLDEST_GPU = (8, 0)
 
 def choose_engine(name: str, device: torch.device, settings: EngineSettings) -> str:
     require(device.type == "cpu" or name != "numba", "The numba engine runs only on a CPU. Use engine auto.")
-    if name == "triton":
-        obstacle = _triton_obstacle(device, settings)
-        require(not obstacle, f"The triton engine cannot be used with {obstacle}. Use engine auto.")
-    if name != "auto":
-        return name
-    if device.type == "cpu":
-        return "numba"
-    if obstacle := _triton_obstacle(device, settings):
-        log.info("The slower torch engine runs, because the Triton kernel cannot be used with %s.", obstacle)
+    if name == "auto":
+        # The Triton kernel has been checked only in its interpreter, so it is not yet taken unasked.
+        return "numba" if device.type == "cpu" else "torch"
+    if name == "triton" and (obstacle := _triton_obstacle(device, settings)):
+        require(device.type == "cuda", f"The triton engine cannot be used with {obstacle}. Use engine auto.")
+        log.warning("The torch engine runs, because the Triton kernel cannot be used with %s.", obstacle)
         return "torch"
-    return "triton"
+    return name
 
 
 def make_engine(name: str, settings: EngineSettings) -> Engine:

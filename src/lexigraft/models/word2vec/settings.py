@@ -91,7 +91,7 @@ class SkipGramSettings:
             that `pretrained` lacks at zero.
         vectors: Which table becomes the result.
         center: Subtract the mean vector from the result.
-        engine: `auto` takes the Numba kernel on a CPU, the Triton kernel on CUDA, and otherwise torch.
+        engine: `auto` takes the Numba kernel on a CPU, and otherwise torch. `triton` is a fused kernel for CUDA.
         threads: CPU threads for each process. Default: all that the process may use.
         torch_batch: Pairs in one update of the torch engine. Default: chosen for the device.
         sync_every: With several devices, the steps between exchanges of updates.
