@@ -33,6 +33,6 @@ def draw_negatives(chances: np.ndarray, aliases: np.ndarray, count: int, seed: i
     for place in range(count):
         bits = random_bits(seed, place)
         row = below(bits, len(chances))
-        alias = aliases[row]
-        negatives[place] = row if fraction(bits) < chances[row] else alias
+        # Arithmetic, since a branch here is unpredictable.
+        negatives[place] = row + (aliases[row] - row) * (fraction(bits) >= chances[row])
     return negatives

@@ -1,12 +1,15 @@
 """A run: `fit`, with a folder, resuming, scores and a report."""
 
 import logging
+import sys
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.head_start import gains_from_head_start, head_start
 from lexigraft.corpus.prepare import prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.errors import require
@@ -74,15 +77,21 @@ def train(
         check_continuable(recipe.continue_from, run, recipe.corpus)
         lexicons += earlier_terms(recipe.continue_from)
 
-    # Lightning takes seconds to import, so it waits for the checks that need none of it.
-    from lexigraft.training.fit import fit
-    from lexigraft.training.recorder import Recorder
+    with ExitStack() as stack:
+        # Lightning takes seconds to import, so it waits for the checks that need none of it, and text is cut meanwhile.
+        to_import = "pytorch_lightning" not in sys.modules and not several_processes(recipe.trainer)
+        if to_import and gains_from_head_start(corpus, recipe.corpus):
+            await_corpus = stack.enter_context(head_start(corpus, recipe.corpus, lexicons))
+        else:
+            await_corpus = partial(corpus_for, corpus, recipe, asked, lexicons)
+        from lexigraft.training.fit import fit
+        from lexigraft.training.recorder import Recorder
 
-    with Recorder(run, recipe, resume, overwrite) as recorder:
+        recorder = stack.enter_context(Recorder(run, recipe, resume, overwrite))
         resuming = resume and work.resumable
         if resuming:
             check_same(work, recipe)
-        prepared = corpus_for(corpus, recipe, asked, lexicons)
+        prepared = await_corpus()
         recipe = replace(recipe, corpus=prepared.settings)
         inputs = fingerprints(recipe, prepared)
         if resuming:

@@ -1,0 +1,66 @@
+"""Preparing raw text in another process, while this one is busy with imports."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr
+from io import StringIO
+from logging.handlers import QueueHandler
+from pathlib import Path
+from queue import SimpleQueue
+
+from loky import ProcessPoolExecutor
+
+from lexigraft.console import progress
+from lexigraft.cores import usable_cores
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.prepare import prepare_corpus, prepared_path
+from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.text.sentences import needs_spacy
+
+# Less is prepared sooner than a process starts. More takes so long that a true progress bar is worth more.
+_BYTES = range(4_000_000, 250_000_000)
+
+
+def gains_from_head_start(given: CorpusInput | Corpus, settings: CorpusSettings) -> bool:
+    if isinstance(given, Corpus) or prepared_path(given) or usable_cores() == 1:
+        return False
+    inputs = Inputs(given, settings)
+    slow = settings.annotate != "none" or needs_spacy(settings.make_tokenizer())
+    return inputs.lasting and inputs.size in _BYTES and not slow
+
+
+@contextmanager
+def head_start(
+    given: CorpusInput, settings: CorpusSettings, lexicons: Sequence[Lexicon]
+) -> Iterator[Callable[[], Corpus]]:
+    """Yields a function that waits for the corpus. Leaving without it ends the process."""
+    # The time-out ends a worker whose parent was killed.
+    executor = ProcessPoolExecutor(1, timeout=60)
+
+    def wait() -> Corpus:
+        with progress("Preparing", None):
+            path, notes = future.result()
+        executor.shutdown(wait=False)
+        for note in notes:
+            logging.getLogger(note.name).log(note.levelno, "%s", note.getMessage())
+        return Corpus(path)
+
+    future = executor.submit(_prepared, given, settings, lexicons if settings.phrases else [])
+    try:
+        yield wait
+    finally:
+        executor.shutdown(wait=False, kill_workers=not future.done())
+
+
+def _prepared(
+    given: CorpusInput, settings: CorpusSettings, lexicons: Sequence[Lexicon]
+) -> tuple[Path, list[logging.LogRecord]]:
+    notes: SimpleQueue[logging.LogRecord] = SimpleQueue()
+    log = logging.getLogger("lexigraft")
+    log.addHandler(QueueHandler(notes))
+    log.setLevel(logging.INFO)
+    with redirect_stderr(StringIO()):  # The progress bar is the parent's to draw.
+        path = prepare_corpus(given, None, settings, False, lexicons).path
+    return path, [notes.get() for _ in range(notes.qsize())]
