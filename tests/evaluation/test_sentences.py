@@ -42,6 +42,11 @@ def scores_of(source, path):
     return {row.metric.removeprefix("spearman_"): row.value for row in rows}
 
 
+def fuzzy_jaccard(first, second):
+    degrees = [[max(0, *(word @ own for own in each)) for each in (first, second)] for word in [*first, *second]]
+    return sum(map(min, degrees)) / sum(map(max, degrees))
+
+
 def test_each_method_agrees_with_its_definition(benchmark):
     path, sentences, scores = benchmark
     vectors = random_vectors([word for topic in TOPICS for word in topic])
@@ -61,6 +66,8 @@ def test_each_method_agrees_with_its_definition(benchmark):
         ot.emd2(weights[a] / weights[a].sum(), weights[b] / weights[b].sum(), cdist(matrix[a], matrix[b], "cosine"))
         for a, b in zip(bags, bags[40:])
     ]
+    scaled = weights[:, None] * matrix / np.linalg.norm(matrix, axis=1, keepdims=True)
+    distances["dynamax"] = [-fuzzy_jaccard(scaled[list({*a})], scaled[list({*b})]) for a, b in zip(bags, bags[40:])]
     expected = {name: -spearmanr(each, scores).statistic for name, each in distances.items()}
     assert scores_of(vectors, path) == pytest.approx(expected, abs=1e-3)
 

@@ -121,3 +121,16 @@ def test_damage_gives_only_clear_errors(write, name):
         assert tracemalloc.get_traced_memory()[1] < 50_000_000
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("thesaurus.dat", b"UT-1-8\nbig|1\n\\"),
+        ("arrays.npz", npz().replace(b"PK\x01\x02-\x03-", b"PK\x01\x02-\x03}")),
+    ],
+    ids=["a row of empty cells", "an unknown version of zip"],
+)
+def test_rare_damage_is_refused(write, name, data):
+    with pytest.raises(lexigraft.LexigraftError, match=name):
+        SEEDS[name][0](write(name, data))

@@ -36,7 +36,7 @@ def labelled_texts(given: PathLike, encoding: str | None) -> Iterator[LabelledTe
     path, named = table_path(given), named_columns(given)
     guessed = Tally("documents that are not UTF-8, and were read as Latin-1")
     # Files in one folder cannot be of several classes, so they hold their own labels.
-    one_folder = len({source.relative.parent for source in sources(path) if not _is_notice(source)}) == 1
+    one_folder = _in_one_folder(path)
     for source in sources(path):
         *folders, name = source.relative.parts
         if _is_notice(source):
@@ -48,6 +48,12 @@ def labelled_texts(given: PathLike, encoding: str | None) -> Iterator[LabelledTe
         else:
             yield LabelledText(_split_in(folders[-2::-1]), folders[-1], read_document(source, encoding, guessed))
     guessed.warn(path)
+
+
+def _in_one_folder(path: PathLike) -> bool:
+    folders = (source.relative.parent for source in sources(path) if not _is_notice(source))
+    first = next(folders, None)
+    return all(folder == first for folder in folders)
 
 
 def _is_notice(source: Source) -> bool:

@@ -32,7 +32,7 @@ _PIECE = 1 << 21
 _MOST_OPENED = 8
 _COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz", ".zip", ".tgz", ".tar"}
 _LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__"}
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError, tarfile.TarError)
 
 
 @dataclass

@@ -28,8 +28,6 @@ class Tiling(NamedTuple):
     warps: int = 4
     stages: int = 2
     programs_per_multiprocessor: int = 2
-    half: bool = True
-    even: bool = True
 
     def for_window(self, window: int) -> "Tiling":
         least = triton.next_power_of_2(self.focus + 2 * window + _FEWEST_NEGATIVE_COLUMNS)
@@ -51,7 +49,6 @@ class TritonEngine:
         self._chances, self._aliases = map(torch.from_numpy, alias_table(settings.noise))
         self._noise = torch.from_numpy(settings.noise).float()
         self._negatives, self._partition = settings.negatives, settings.partition
-        self._drawn = 0
 
     @torch.no_grad()
     def step(
@@ -77,15 +74,12 @@ class TritonEngine:
         passes = max(1, math.ceil(run_step / _LONGEST_RUN_STEP))
         visits = self._visits(inputs, band) if rate else (loss, loss)
         most_visits = _LONGEST_STEP / (rate or 1) * max(1, band.kept * tiles / programs)
-        if tiling.even == 2:
-            seed = self._drawn
-            self._drawn += int(band.kept * tiles) * passes * (tiling.columns - tiling.focus - 2 * band.window)
         triton_tiles.descend[(programs,)](
             inputs, outputs, *band[:4], self._chances, self._aliases, *visits, loss,
             places, layers, passes, len(outputs), inputs.shape[1] if self._partition is None else self._partition,
             seed % 2**31, float(rate), float(self._negatives), most_visits,
             DIM=inputs.shape[1], WINDOW=band.window, FOCUS=tiling.focus, COLUMNS=tiling.columns, SLICE=tiling.slice,
-            HALF=tiling.half, LEARN=rate > 0, EVEN=tiling.even, num_warps=tiling.warps, num_stages=tiling.stages,
+            LEARN=rate > 0, num_warps=tiling.warps, num_stages=tiling.stages,
         )  # fmt: skip
         return loss
 

@@ -31,12 +31,10 @@ def count_visits(  # type: ignore[no-untyped-def]
 
 
 @triton.jit
-def _slice(rows, at, lane, used, DIM: tl.constexpr, HALF: tl.constexpr):  # type: ignore[no-untyped-def]
+def _slice(rows, at, lane, used, DIM: tl.constexpr):  # type: ignore[no-untyped-def]
     # Other programs write these rows, so the multiprocessor's own cache is passed by.
     values = tl.load(rows + at, used[:, None] & (at + lane < DIM)[None, :], 0.0, cache_modifier=".cg")
-    if HALF:
-        values = values.to(tl.float16)
-    return values
+    return values.to(tl.float16)
 
 
 @triton.jit(do_not_specialize=["places", "layers", "passes", "rows", "partition", "seed"])
@@ -44,7 +42,7 @@ def descend(  # type: ignore[no-untyped-def]
     inputs, outputs, focus, contexts, masks, is_augmented, chances, aliases, input_visits, output_visits, losses,
     places, layers, passes, rows, partition, seed, rate, negatives, most_visits,
     DIM: tl.constexpr, WINDOW: tl.constexpr, FOCUS: tl.constexpr, COLUMNS: tl.constexpr, SLICE: tl.constexpr,
-    HALF: tl.constexpr, LEARN: tl.constexpr, EVEN: tl.constexpr,
+    LEARN: tl.constexpr,
 ):  # fmt: skip
     """Each tile is visited `passes` times, with new negatives and that share of the rate and of the loss.
 
@@ -74,10 +72,7 @@ def descend(  # type: ignore[no-untyped-def]
 
             for turn in range(passes):
                 draw = ((tile * passes + turn) * (COLUMNS - SPAN) + column - SPAN).to(tl.uint32)
-                if EVEN:
-                    bits = (seed.to(tl.uint32) + draw) * tl.full((), _GOLDEN, tl.uint32)
-                else:
-                    bits = tl.randint(seed, draw).to(tl.uint32)
+                bits = (seed.to(tl.uint32) + draw) * tl.full((), _GOLDEN, tl.uint32)
                 point = bits.to(tl.int64) * rows
                 pick, coin = (point >> 32).to(tl.int32), ((point >> 8) & 0xFFFFFF).to(tl.float32) / 0x1000000
                 drawn = tl.where(coin < tl.load(chances + pick), pick, tl.load(aliases + pick))
@@ -86,23 +81,21 @@ def descend(  # type: ignore[no-untyped-def]
 
                 scores = tl.zeros((FOCUS, COLUMNS), tl.float32)
                 for at in range(0, DIM, SLICE):
-                    u = _slice(focus_rows, at, lane, live, DIM, HALF)
-                    v = _slice(target_rows, at, lane, used, DIM, HALF)
+                    u = _slice(focus_rows, at, lane, live, DIM)
+                    v = _slice(target_rows, at, lane, used, DIM)
                     scores = tl.dot(u, tl.trans(v), scores)
                 wrongness = tl.where(is_context[None, :], -scores, scores)
                 loss += tl.sum(weights * (tl.maximum(wrongness, 0) + tl.log(1 + tl.exp(-tl.abs(wrongness)))), 1)
                 if LEARN:
                     # The rate comes after the products, so that half precision cannot round a step to zero.
-                    steps = tl.where(is_context[None, :], weights, -weights) * tl.sigmoid(wrongness)
-                    if HALF:
-                        steps = steps.to(tl.float16)
+                    steps = (tl.where(is_context[None, :], weights, -weights) * tl.sigmoid(wrongness)).to(tl.float16)
                     focus_visits = tl.load(input_visits + words, live, 0.0)
                     focus_rate = rate / passes * most_visits / tl.maximum(focus_visits, most_visits)
                     target_visits = tl.load(output_visits + targets)
                     target_rate = rate / passes * most_visits / tl.maximum(target_visits, most_visits)
                     for at in range(0, DIM, SLICE):
-                        u = _slice(focus_rows, at, lane, live, DIM, HALF)
-                        v = _slice(target_rows, at, lane, used, DIM, HALF)
+                        u = _slice(focus_rows, at, lane, live, DIM)
+                        v = _slice(target_rows, at, lane, used, DIM)
                         inside = (at + lane < DIM)[None, :]
                         pull = tl.where((at + lane)[None, :] < free[:, None], tl.dot(steps, v), 0.0)
                         tl.atomic_add(focus_rows + at, pull * focus_rate[:, None], live[:, None] & inside, "relaxed")

@@ -25,12 +25,14 @@ def sentence_similarity(vectors: Vectors, benchmark: SentencePairs) -> list[Row]
     require(words, f"The sentences of {benchmark.name} have no words.")
     rows, pairs = vectors.embed(words), len(benchmark.scores)
     tfidf = TfidfTransformer().fit_transform(counts)
-    weighted = counts.multiply(rarity_weights(words, vectors.vocabulary)).tocsr()
+    weights = rarity_weights(words, vectors.vocabulary)
+    weighted = counts.multiply(weights).tocsr()
     similarities = {
         "tfidf": np.asarray(tfidf[:pairs].multiply(tfidf[pairs:]).sum(axis=1)).ravel(),
         "mean": _cosines(counts @ rows),
         "sif": _cosines(_without_first_component(weighted @ rows / np.maximum(1, counts.sum(axis=1))[:, None])),
         "wmd": _negated_distances(weighted, unit_length(rows)),
+        "dynamax": _fuzzy_overlaps(counts, unit_length(rows) * weights[:, None]),
         "encode": _cosines(vectors.encode(benchmark.sentences)),
     }
     return [_row(benchmark, method, values) for method, values in similarities.items()]
@@ -91,3 +93,14 @@ def _negated_distances(weights: Any, units: np.ndarray) -> np.ndarray:
             costs = np.maximum(0, 1 - units[first].astype(np.float64) @ units[second].T) * (first[:, None] != second)
             distances[pair] = transport_cost(supply / supply.sum(), demand / demand.sum(), costs)
     return -distances
+
+
+def _fuzzy_overlaps(counts: Any, rows: np.ndarray) -> np.ndarray:
+    """DynaMax (Zhelezniak et al. 2019): a word of either sentence belongs to each as far as its best match there."""
+    bags = np.split(counts.indices, counts.indptr[1:-1])
+    overlaps = np.zeros(len(bags) // 2)
+    for pair, (first, second) in enumerate(zip(bags, bags[len(overlaps) :])):
+        both = rows[np.concatenate([first, second])].astype(np.float64)
+        memberships = np.array([(both @ rows[bag].T).max(axis=1, initial=0) for bag in (first, second)])
+        overlaps[pair] = memberships.min(axis=0).sum() / (memberships.max(axis=0).sum() or 1)
+    return overlaps

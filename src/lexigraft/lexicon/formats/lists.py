@@ -158,7 +158,7 @@ def _cells(text: str, usual: str | None, flat: bool) -> list[str]:
 
 def _add_entries(entries: Iterator[_Entry], lexicon: Lexicon, name: str, certain: bool) -> None:
     sample = list(islice(entries, _SAMPLE))
-    margin = min((next(at for at, cell in enumerate(each.cells) if cell) for each in sample), default=0)
+    margin = min((at for each in sample for at, cell in enumerate(each.cells) if cell), default=0)
     rows = [each.cells[margin:] for each in sample if each.section != "definitions"]
     labelled = _has_labels(rows)
     if not certain and (reason := _other_shape(rows, labelled)):
