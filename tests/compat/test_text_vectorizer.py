@@ -25,6 +25,6 @@ def test_it_trains_in_a_grid_search_and_leaves_nothing(tmp_path, monkeypatch):
 def test_it_takes_given_vectors():
     vectors = random_vectors("cat dog")
     rows = TextVectorizer(vectors.to_gensim()).fit_transform(pd.DataFrame({"note": ["Cat!", np.nan]}))
-    np.testing.assert_allclose(rows, [vectors["cat"], np.zeros(8)], atol=1e-6)
+    np.testing.assert_allclose(rows, [vectors["cat"] / np.linalg.norm(vectors["cat"]), np.zeros(8)], atol=1e-6)
     with pytest.raises(LexigraftError, match="dim would have no effect"):
         TextVectorizer(vectors, dim=5).fit([])

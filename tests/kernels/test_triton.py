@@ -70,7 +70,9 @@ def assert_follows_autograd(batch, pairs, dim, partition, negatives, rate):
 )
 def test_bands_follow_autograd(shape, places, layers, partition, negatives, seed):
     band = random_band(places, shape[1], layers, np.random.default_rng(seed))
-    assert_follows_autograd(band, pairs_of(band), shape[0], partition, negatives, RATE)
+    # A few pairs' steps at the usual rate would be lost in the rounding of 32 bits.
+    rate = RATE * max(1, 200 / max(1, band.pairs))
+    assert_follows_autograd(band, pairs_of(band), shape[0], partition, negatives, rate)
 
 
 def test_listed_pairs_follow_autograd():
