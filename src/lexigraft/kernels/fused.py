@@ -55,17 +55,31 @@ class Sharing(NamedTuple):
 
 
 @compiled(nogil=True)
+def _run_starts(focus: np.ndarray, is_augmented: np.ndarray, longest: int) -> np.ndarray:
+    """Where each run begins, and then where the last ends. In one pass, the branches would be unpredictable."""
+    changes, starts = np.empty(len(focus) + 1, np.int64), np.empty(len(focus) + 1, np.int64)
+    found, before = np.uint64(0), -1
+    for pair in range(len(focus)):
+        kind = 2 * focus[pair] + is_augmented[pair]
+        changes[found] = pair
+        found += np.uint64(kind != before)
+        before = kind
+    changes[found] = len(focus)
+    runs = start = 0
+    for end in changes[1 : np.int64(found) + 1]:
+        while start < end:
+            starts[runs] = start
+            runs, start = runs + 1, min(start + longest, end)
+    starts[runs] = len(focus)
+    return starts[: runs + 1]
+
+
+@compiled(nogil=True)
 def plan_runs(focus: np.ndarray, is_augmented: np.ndarray, negatives: int, sharing: Sharing, tile: int = TILE) -> Runs:
     """Further negatives fill each run up to whole tiles of `tile` rows, whose spare places would cost as much."""
     longest = sharing.longest
-    starts = np.empty(len(focus) + 1, np.int64)
-    runs, length = 0, longest
-    for pair in range(len(focus)):
-        begins = (length >= longest) | (focus[pair] != focus[pair - 1]) | (is_augmented[pair] != is_augmented[pair - 1])
-        starts[runs] = pair
-        runs += begins
-        length = 1 if begins else length + 1
-    starts[runs] = len(focus)
+    starts = _run_starts(focus, is_augmented, longest)
+    runs = len(starts) - 1
     count_for = np.empty((2, longest + 1), np.int64)
     for is_rare, repeats in enumerate((sharing.repeats, sharing.rare_repeats)):
         for length in range(longest + 1):
@@ -78,7 +92,7 @@ def plan_runs(focus: np.ndarray, is_augmented: np.ndarray, negatives: int, shari
         firsts[run] = taken // sharing.uses
         counts[run] = count_for[int(focus[starts[run]] >= sharing.first_rare), starts[run + 1] - starts[run]]
         taken += counts[run]
-    return Runs(starts[: runs + 1], firsts, counts)
+    return Runs(starts, firsts, counts)
 
 
 @njit(inline="always")
