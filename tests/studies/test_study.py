@@ -64,3 +64,22 @@ def test_a_slip_stops_the_study_before_its_first_run(corpus, write, tmp_path, te
     with pytest.raises(LexigraftError, match=message):
         lexigraft.study(write("s.yaml", text), corpus, tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_missing_files_are_named_before_the_first_run(corpus, write, tmp_path, monkeypatch, warned):
+    plan = {
+        "evaluation": {"tasks": []},
+        "runs": [{"name": "a"}, {"name": "b", "options": {"model.pretrained": "start.bin"}, "grid": {"seed": [1, 2]}}],
+        "baselines": [{"name": "c", "options": {"model": "peer.bin"}}],
+    }
+
+    def interrupt(*arguments, **options):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("lexigraft.studies.vector_sets.train", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        lexigraft.study(write("s.yaml", yaml.safe_dump(plan)), corpus, tmp_path / "out")
+    assert warned == [
+        "Unless this is mended by then, b will fail: start.bin: no such file or folder.",
+        "Unless this is mended by then, c will fail: peer.bin: no such file or folder.",
+    ]

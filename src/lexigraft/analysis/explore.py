@@ -16,8 +16,9 @@ from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.lexicon.load import LexiconInput, open_each
 from lexigraft.report.explorer import Neighbours, write_explorer
+from lexigraft.specialization.graft import grafted_lexicons
+from lexigraft.specialization.graft_settings import GraftSettings
 from lexigraft.specialization.step import StepInputs
-from lexigraft.specialization.steps import make_step
 from lexigraft.training.knowledge import lexicon_encoding, name_before_steps, open_lexicons, planned_steps
 from lexigraft.training.recipe import Recipe
 from lexigraft.training.resume import recipe_for
@@ -82,11 +83,12 @@ def _lexicons_of(recipe: Recipe | None, vectors: Vectors) -> list[Lexicon]:
     try:
         with quiet():
             named = open_lexicons(recipe)
-            steps = [make_step(each, inputs) for each in planned_steps(recipe) if each.method == "graft"]
+            grafts = [step for step in planned_steps(recipe) if isinstance(step, GraftSettings)]
+            grafted = [lexicon for step in grafts for lexicon in grafted_lexicons(step, inputs)]
     except LexigraftError as error:
         log.warning("No links are marked. Name the --lexicon: %s", error)
         return []
-    return list({id(each): each for each in named + [own for step in steps for own in step.lexicons]}.values())
+    return list({id(each): each for each in named + grafted}.values())
 
 
 def _rows_shown(vectors: Vectors, lexicons: list[Lexicon], limit: int) -> np.ndarray:

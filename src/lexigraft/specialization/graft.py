@@ -32,12 +32,8 @@ _SHARE_OF_A_LISTED_FORM = 0.3
 class Graft:
     def __init__(self, settings: GraftSettings, inputs: StepInputs) -> None:
         self.settings, self._vocabulary = settings, inputs.vocabulary
-        language = settings.language or inputs.vocabulary.tokenizer.language
-        self.lexicons = [
-            hold_out(each, settings.exclude_pairs, settings.exclude_words, inputs.held_out)
-            for each in _lexicons(settings, inputs, language)
-        ]
-        self._graph = lexicon_graph(self.lexicons, inputs.vocabulary, language, settings.sense_power)
+        self.lexicons = grafted_lexicons(settings, inputs)
+        self._graph = lexicon_graph(self.lexicons, inputs.vocabulary, _language(settings, inputs), settings.sense_power)
         self._counts = inputs.vocabulary.frequencies
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
@@ -90,6 +86,15 @@ class Graft:
             "Grafting: of %s words, %s have links, %s definitions and %s inflected forms.",
             f"{len(self._counts):,}", linked, defined, inflected,
         )  # fmt: skip
+
+
+def grafted_lexicons(settings: GraftSettings, inputs: StepInputs) -> list[Lexicon]:
+    whole = _lexicons(settings, inputs, _language(settings, inputs))
+    return [hold_out(each, settings.exclude_pairs, settings.exclude_words, inputs.held_out) for each in whole]
+
+
+def _language(settings: GraftSettings, inputs: StepInputs) -> str:
+    return settings.language or inputs.vocabulary.tokenizer.language
 
 
 def _lexicons(settings: GraftSettings, inputs: StepInputs, language: str) -> list[Lexicon]:

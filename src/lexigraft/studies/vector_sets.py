@@ -10,12 +10,16 @@ from typing import NamedTuple
 
 from lexigraft.baselines.baseline import make_baseline
 from lexigraft.corpus.corpus import Corpus
+from lexigraft.errors import LexigraftError
 from lexigraft.evaluation.suite import Suite
 from lexigraft.io.fingerprint import content_digest, digest
 from lexigraft.studies.plan import Plan, Variant
+from lexigraft.training.inputs import check_named_files
+from lexigraft.training.recipe import load_recipe
 from lexigraft.training.resume import ChangedKnowledge
 from lexigraft.training.train import train
 from lexigraft.vectors.export import write_vectors
+from lexigraft.vectors.pretrained import locate_vectors
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +49,7 @@ def surviving(name: str, failures: list[str]) -> Iterator[None]:
 
 
 def make_all(plan: Plan, corpus: Corpus, suite: Suite, out: Path, failures: list[str]) -> list[Made]:
+    _warn_of_missing_files(plan)
     made = []
     for number, variant in enumerate(plan.variants, 1):
         for seed in plan.seeds[:1] if variant.baseline else plan.seeds:
@@ -60,6 +65,21 @@ def make_all(plan: Plan, corpus: Corpus, suite: Suite, out: Path, failures: list
                     )
                 )
     return made
+
+
+def _warn_of_missing_files(plan: Plan) -> None:
+    """Hours may pass before an entry's turn. It is not refused, since an earlier run may write its file."""
+    waiting: dict[str, list[str]] = {}
+    for variant in plan.variants[1:]:
+        try:
+            if variant.recipe:
+                check_named_files(load_recipe(variant.recipe, variant.options))
+            elif variant.baseline and variant.baseline[0] == "pretrained" and variant.baseline[1].model:
+                locate_vectors(variant.baseline[1].model)
+        except LexigraftError as error:
+            waiting.setdefault(str(error), []).append(variant.entry)
+    for cause, entries in waiting.items():
+        log.warning("Unless this is mended by then, %s will fail: %s", " and ".join(dict.fromkeys(entries)), cause)
 
 
 def _baseline(variant: Variant, corpus: Corpus, out: Path) -> Path:

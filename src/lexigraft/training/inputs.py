@@ -26,6 +26,10 @@ _LOSSY = ("lowercase", "drop_punctuation", "mask_digits")
 def check_inputs(given: CorpusInput | Corpus, recipe: Recipe, run: RunFolder) -> None:
     if not isinstance(given, Corpus):
         Inputs(given, recipe.corpus).check_outside(run.path)
+    check_named_files(recipe)
+
+
+def check_named_files(recipe: Recipe) -> None:
     recipe.evaluation.files()
     lexicon_files(recipe.evaluation.lexicon)
     _knowledge_files(recipe)
