@@ -1,4 +1,4 @@
-"""Shared negatives beside fresh ones, where sharing is hardest: with many negatives, or at a high constant rate.
+"""Shared negatives beside fresh ones, where sharing is hardest: with many negatives, or at a high rate.
 
 python scripts/check_negatives.py CORPUS FOLDER EPOCHS
 
@@ -17,8 +17,8 @@ PLAIN = {"data.synonym_ratio": 0, "model.dim": 100, "trainer.max_epochs": sys.ar
 CASES = (
     {"negatives": 50},
     {"negatives": 100},
-    {"learning_rate": 0.1, "schedule": "constant"},
-    {"learning_rate": 0.24, "schedule": "constant"},
+    {"learning_rate": 0.1},
+    {"learning_rate": 0.01, "schedule": "constant"},
 )
 
 for case in CASES:

@@ -41,7 +41,7 @@ class EngineSettings(NamedTuple):
     """`noise` is each output row's chance of being drawn as a negative. `rate` is the highest learning rate.
 
     `whole_steps` is word2vec's reading of CBOW's gradient, and without `reuse_negatives` no negative serves two
-    windows of skip-gram. Only the Numba engine has these.
+    windows of skip-gram. `last_rate` is where the rate ends. Only the Numba engine heeds these.
     """
 
     noise: np.ndarray
@@ -56,6 +56,7 @@ class EngineSettings(NamedTuple):
     whole_steps: bool = False
     reuse_negatives: bool = True
     subwords: bool = False
+    last_rate: float = 0.0
 
 
 class Engine(Protocol):

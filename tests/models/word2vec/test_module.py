@@ -31,6 +31,20 @@ def glossary_cosine(vectors):
     return np.mean([vectors.similarity(a, b) for a, b in zip(TOPICS[0][:10], TOPICS[1])])
 
 
+@pytest.mark.parametrize(
+    ("rates", "shares"),
+    [
+        ({"learning_rate": 0.1}, True),
+        ({"learning_rate": 0.1, "schedule": "constant"}, False),
+        ({"learning_rate": 0.1, "final_learning_rate": 0.05}, False),
+        ({"learning_rate": 0.005, "schedule": "constant"}, True),
+    ],
+)
+def test_negatives_are_shared_only_if_the_rate_ends_low(corpus, rates, shares):
+    asked, fresh = (fit(corpus, epochs=1, threads=1, share_negatives=each, **rates)[0] for each in (True, False))
+    assert torch.equal(asked.inputs, fresh.inputs) != shares
+
+
 @pytest.mark.parametrize("engine", ["numba", "torch"])
 def test_a_users_own_trainer_learns_the_topics(corpus, benchmark_file, engine):
     scoring = lexigraft.Evaluation(lexigraft.EvaluationSettings(tasks=["similarity"], similarity=[str(benchmark_file)]))

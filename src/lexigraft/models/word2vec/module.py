@@ -134,6 +134,7 @@ class SkipGram(VectorModule):
             batch_size=settings.torch_batch,
             cbow=settings.objective == "cbow",
             subwords=settings.subwords,
+            last_rate=self._last_rate,
         )
         engine = choose_engine(settings.engine, device, asked)
         self._engine, self.takes_bands = make_engine(engine, asked), engine == "triton"
@@ -249,11 +250,15 @@ class SkipGram(VectorModule):
     def _learned_tables(self) -> list[torch.Tensor]:
         return [self.own, self.ngrams, self.outputs] if self.settings.subwords else [self.inputs, self.outputs]
 
-    def _rate(self) -> float:
+    @property
+    def _last_rate(self) -> float:
         first = self.settings.learning_rate
-        if self.settings.schedule == "constant":
+        return first if self.settings.schedule == "constant" else min(first, self.settings.final_learning_rate)
+
+    def _rate(self) -> float:
+        first, last = self.settings.learning_rate, self._last_rate
+        if first == last:
             return first
-        last = min(first, self.settings.final_learning_rate)
         return first + (last - first) * min(self.global_step + 0.5, self._total_steps - 0.5) / self._total_steps
 
     def _check_pair_loss(self, loss: float, factor: float = _DIVERGED) -> None:

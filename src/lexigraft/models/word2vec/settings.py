@@ -81,7 +81,8 @@ class SkipGramSettings:
         dim: The number of dimensions.
         negatives: Negative samples for each pair.
         noise_power: Negatives are drawn from the contexts' counts raised to this power.
-        share_negatives: Let neighbouring pairs share negatives, which is far faster.
+        share_negatives: Let neighbouring pairs share negatives, which is far faster. On a CPU, only if the rate
+            ends at 0.01 or lower.
         learning_rate: The step for one pair's gradient, as gensim's alpha.
         schedule: Keep the rate constant, or lower it in a straight line to `final_learning_rate`.
         final_learning_rate: The rate at the end of a linear schedule.
