@@ -16,7 +16,7 @@ from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.lexicon.load import LexiconInput, open_each
 from lexigraft.report.explorer import Neighbours, write_explorer
-from lexigraft.specialization.graft import grafted_lexicons
+from lexigraft.specialization.graft_lexicons import grafted_lexicons
 from lexigraft.specialization.graft_settings import GraftSettings
 from lexigraft.specialization.step import StepInputs
 from lexigraft.training.knowledge import lexicon_encoding, name_before_steps, open_lexicons, planned_steps

@@ -4,11 +4,8 @@ import logging
 
 import numpy as np
 
-from lexigraft.lexicon.coverage import check_usable, fits, summary_line
-from lexigraft.lexicon.holdout import hold_out
-from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.load import open_each
 from lexigraft.specialization.contrast import contrasted
+from lexigraft.specialization.graft_lexicons import grafted_language, grafted_lexicons
 from lexigraft.specialization.graft_settings import GraftSettings
 from lexigraft.specialization.graph import lexicon_graph
 from lexigraft.specialization.inflections import regularized
@@ -33,7 +30,8 @@ class Graft:
     def __init__(self, settings: GraftSettings, inputs: StepInputs) -> None:
         self.settings, self._vocabulary = settings, inputs.vocabulary
         self.lexicons = grafted_lexicons(settings, inputs)
-        self._graph = lexicon_graph(self.lexicons, inputs.vocabulary, _language(settings, inputs), settings.sense_power)
+        language = grafted_language(settings, inputs)
+        self._graph = lexicon_graph(self.lexicons, inputs.vocabulary, language, settings.sense_power)
         self._counts = inputs.vocabulary.frequencies
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
@@ -86,31 +84,3 @@ class Graft:
             "Grafting: of %s words, %s have links, %s definitions and %s inflected forms.",
             f"{len(self._counts):,}", linked, defined, inflected,
         )  # fmt: skip
-
-
-def grafted_lexicons(settings: GraftSettings, inputs: StepInputs) -> list[Lexicon]:
-    whole = _lexicons(settings, inputs, _language(settings, inputs))
-    return [hold_out(each, settings.exclude_pairs, settings.exclude_words, inputs.held_out) for each in whole]
-
-
-def _language(settings: GraftSettings, inputs: StepInputs) -> str:
-    return settings.language or inputs.vocabulary.tokenizer.language
-
-
-def _lexicons(settings: GraftSettings, inputs: StepInputs, language: str) -> list[Lexicon]:
-    """Those that are named must fit the text. WordNet, which nobody named, is left out if it does not."""
-    given = settings.lexicon if inputs.lexicon is None else inputs.lexicon
-    lexicons = [] if given == [] else open_each(given, language, inputs.encoding)
-    for lexicon in lexicons:
-        check_usable(lexicon, inputs.vocabulary)
-    has_wordnet = any(each.reading.format == "wordnet" for each in lexicons)
-    wanted = {"always": not has_wordnet, "fallback": not lexicons, "never": False}[settings.wordnet]
-    if wanted and language == "en":
-        wordnet = open_each("wordnet", language, None)[0]
-        if fits(wordnet, inputs.vocabulary):
-            log.info("%s", summary_line(wordnet))
-            return [*lexicons, wordnet]
-        log.warning("The text does not look like English, so WordNet is left out. Give its --corpus.language.")
-    elif wanted and not lexicons:
-        log.info("No lexicon is named for the language %s, so only spelling and forms are added.", language)
-    return lexicons
