@@ -5,7 +5,7 @@ import logging
 import numpy as np
 
 from lexigraft.specialization.contrast import contrasted
-from lexigraft.specialization.graft_lexicons import grafted_language, grafted_lexicons
+from lexigraft.specialization.graft_lexicons import grafted_lexicons
 from lexigraft.specialization.graft_settings import GraftSettings
 from lexigraft.specialization.graph import lexicon_graph
 from lexigraft.specialization.inflections import regularized
@@ -30,7 +30,7 @@ class Graft:
     def __init__(self, settings: GraftSettings, inputs: StepInputs) -> None:
         self.settings, self._vocabulary = settings, inputs.vocabulary
         self.lexicons = grafted_lexicons(settings, inputs)
-        language = grafted_language(settings, inputs)
+        language = inputs.language_for(settings)
         self._graph = lexicon_graph(self.lexicons, inputs.vocabulary, language, settings.sense_power)
         self._counts = inputs.vocabulary.frequencies
 

@@ -13,17 +13,13 @@ log = logging.getLogger(__name__)
 
 
 def grafted_lexicons(settings: GraftSettings, inputs: StepInputs) -> list[Lexicon]:
-    whole = _lexicons(settings, inputs, grafted_language(settings, inputs))
+    whole = _lexicons(settings, inputs)
     return [hold_out(each, settings.exclude_pairs, settings.exclude_words, inputs.held_out) for each in whole]
 
 
-def grafted_language(settings: GraftSettings, inputs: StepInputs) -> str:
-    return settings.language or inputs.vocabulary.tokenizer.language
-
-
-def _lexicons(settings: GraftSettings, inputs: StepInputs, language: str) -> list[Lexicon]:
+def _lexicons(settings: GraftSettings, inputs: StepInputs) -> list[Lexicon]:
     """Those that are named must fit the text. WordNet, which nobody named, is left out if it does not."""
-    given = settings.lexicon if inputs.lexicon is None else inputs.lexicon
+    given, language = inputs.lexicon_for(settings), inputs.language_for(settings)
     lexicons = [] if given == [] else open_each(given, language, inputs.encoding)
     for lexicon in lexicons:
         check_usable(lexicon, inputs.vocabulary)

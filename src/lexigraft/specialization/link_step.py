@@ -53,9 +53,8 @@ class LinkStep(Generic[Settings]):
 
     def __init__(self, settings: Settings, inputs: StepInputs) -> None:
         self.settings = settings
-        words, language = inputs.vocabulary.words, settings.language or inputs.vocabulary.tokenizer.language
-        given = settings.lexicon if inputs.lexicon is None else inputs.lexicon
-        lexicons = open_each(given, language, inputs.encoding, settings.one_way)
+        words, language = inputs.vocabulary.words, inputs.language_for(settings)
+        lexicons = open_each(inputs.lexicon_for(settings), language, inputs.encoding, settings.one_way)
         lexicon = synonyms_and_antonyms(lexicons, inputs.vocabulary, settings.exclude_pairs, settings.exclude_words)
         if inputs.held_out:
             lexicon = lexicon.without(inputs.held_out)

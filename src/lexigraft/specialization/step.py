@@ -46,6 +46,12 @@ class StepInputs(NamedTuple):
     encoding: str | None = None
     held_out: Sequence[tuple[str, str]] = ()
 
+    def language_for(self, settings: StepSettings) -> str:
+        return settings.language or self.vocabulary.tokenizer.language
+
+    def lexicon_for(self, settings: StepSettings) -> LexiconInput:
+        return settings.lexicon if self.lexicon is None else self.lexicon
+
 
 class Step(Protocol):
     """Made before training, so that a lexicon that cannot be used is refused first."""
