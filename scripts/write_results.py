@@ -3,8 +3,7 @@
     python scripts/write_results.py [STUDY_FOLDER...]
 
 Each folder is named after its study, as in out/chapter4. Its results are kept in docs/results, so the other studies
-need not be run again. chapter4-ten is the part of chapter4 that has been run for all its epochs.
-thesis.csv there holds the thesis's "Euclidean" tables, negated, and its WMD accuracies.
+need not be run again. thesis.csv there holds the thesis's "Euclidean" tables, negated, and its WMD accuracies.
 """
 
 import csv
@@ -68,7 +67,7 @@ def cell(row: dict[str, str], published: str | None) -> str:
 
 def study_table(study: str) -> str:
     scores = scores_of(study)
-    thesis = {row["vectors"]: row for row in read(KEPT / "thesis.csv") if study.startswith(row["study"])}
+    thesis = {row["vectors"]: row for row in read(KEPT / "thesis.csv") if row["study"] == study}
     first = next(iter(scores.values()))
     columns = [name for name in COLUMNS.values() if name in first and name != "TF-IDF"]
     lines = [
