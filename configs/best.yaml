@@ -2,12 +2,11 @@
 extends: default
 model:
   output_share: 1.0
-specialize:
-  - method: graft
-    wordnet: always
-    whiten: 0.4
-    forms: 0.7
-    definitions: 1.1
-    sense_power: 0.5
-    contrast: 0.5
-    passes: 6
+graft:
+  wordnet: always
+  whiten: 0.4
+  forms: 0.7
+  definitions: 1.1
+  sense_power: 0.5
+  contrast: 0.5
+  passes: 6

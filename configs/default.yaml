@@ -1,10 +1,5 @@
 # Skip-gram on the text alone. Then the lexicons are grafted on, and the text weighs each of their links.
-extends: skipgram
-data:
-  synonym_ratio: 0
-  lexicon: []
-model:
-  vectors: sum
-  output_share: 0.5
-specialize:
-  - method: graft
+# Every other setting has its class's default, which `lexigraft train --help` shows.
+format_version: 2
+extends: null
+graft: true

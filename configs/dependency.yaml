@@ -1,6 +1,5 @@
 # Dependency contexts (Levy and Goldberg 2014), with no lexicon.
-extends: null
-method: skipgram
+extends: skipgram
 corpus:
   annotate: parse
 data:
@@ -8,5 +7,3 @@ data:
   synonym_ratio: 0
 model:
   negatives: 15
-  vectors: input
-  center: true

@@ -1,4 +1,5 @@
 # Struct2Seq with a small start, tied tables, a sampled softmax and the tree-neighbour loss.
+format_version: 2
 extends: null
 method: struct2seq
 corpus:

@@ -2,6 +2,5 @@
 extends: default
 model:
   subwords: true
-specialize:
-  - method: graft
-    wordnet: never
+graft:
+  wordnet: never

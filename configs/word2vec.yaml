@@ -1,6 +1,5 @@
 # gensim's skip-gram defaults at 300 dimensions, with no lexicon.
-extends: null
-method: skipgram
+extends: skipgram
 data:
   window: 5
   sample: 1.0e-3
@@ -9,7 +8,6 @@ model:
   dim: 300
   negatives: 5
   learning_rate: 0.025
-  vectors: input
   center: false
 trainer:
   max_epochs: 5

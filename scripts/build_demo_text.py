@@ -8,12 +8,12 @@ from urllib.parse import quote
 from lexigraft.corpus.readers.wikitext import prose
 from lexigraft.io.sources import single_source
 from lexigraft.io.xml_streams import elements, local_name
-from lexigraft.resources.packaged import demo_texts
+from lexigraft.resources.packaged import DEMO_TEXT
 
 # Shorter lines are headings and items of lists.
 FEWEST_WORDS = 12
 
-with single_source(sys.argv[1]) as source, lzma.open(demo_texts()[0], "wt", encoding="utf-8", preset=9) as out:
+with single_source(sys.argv[1]) as source, lzma.open(DEMO_TEXT, "wt", encoding="utf-8", preset=9) as out:
     for page in elements(source, "page"):
         fields = {local_name(each): each.text or "" for each in page.iter()}
         if fields["ns"] == "0" and "redirect" not in fields:

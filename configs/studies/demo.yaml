@@ -8,10 +8,13 @@ evaluation:
   tasks: [similarity, distances]
 runs:
   - name: text alone
+    recipe: skipgram
     options: {data.synonym_ratio: 0}
   - name: synonyms
+    recipe: skipgram
     grid: {data.synonym_ratio: [0.12, 0.25]}
   - name: synonyms, benchmark pairs removed
+    recipe: skipgram
     hold_out: true
 baselines:
   - name: Hellinger PCA

@@ -9,7 +9,7 @@ evaluation:
 runs:
   - name: text alone
     recipe: default
-    options: {specialize: []}
+    options: {graft: false}
     grid: &sizes {corpus.subset: [0.05, 0.2, 1.0]}
   - name: WordNet
     recipe: default

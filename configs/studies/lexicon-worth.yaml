@@ -9,10 +9,13 @@ evaluation:
   tasks: [similarity, distances]
 runs:
   - name: text alone
+    recipe: skipgram
     options: {data.synonym_ratio: 0}
     grid: &sizes {corpus.subset: [0.05, 0.2, 1.0]}
   - name: synonyms
+    recipe: skipgram
     grid: *sizes
   - name: synonyms, pairs removed
+    recipe: skipgram
     hold_out: true
     grid: *sizes

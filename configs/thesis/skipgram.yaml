@@ -1,8 +1,7 @@
 # Chapter 4: a random start and 25% synonym pairs. Its corpus is a tenth of the BNC: add --corpus.subset 0.1.
 # The thesis does not say whether a batch's loss is summed or averaged. This sums it, so 0.1 is each pair's rate.
 # The torch engine takes the thesis's batches of 20. The kernel updates after each pair, with the same steps.
-extends: null
-method: skipgram
+extends: skipgram
 corpus:
   tokenizer: spacy
   mask_digits: true

@@ -2,7 +2,8 @@
 
 import re
 from argparse import ArgumentError
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import fields, is_dataclass, replace
 from datetime import date
 from functools import cache
 from types import NoneType, UnionType
@@ -10,12 +11,39 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 
 from jsonargparse import ArgumentParser
 
-from lexigraft.errors import LexigraftError, require, suggestion
+from lexigraft.errors import LexigraftError, require, require_choice, suggestion
 
 Settings = TypeVar("Settings")
 
 _WHOLE = re.compile(r"-?[0-9]{1,18}\.0+")
 _NAMES = {int: "a whole number", float: "a number", bool: "true or false", str: "text", NoneType: "null"}
+
+
+# The metadata of a field whose text, or each item of whose list, may be a path.
+LEXICONS, TABLES, MODELS = ({"file": kind} for kind in ("lexicons", "tables", "models"))
+
+
+def named_files(settings: Any, kind: Mapping[str, str]) -> list[str]:
+    """What the fields of this kind name."""
+    values = [getattr(settings, each.name) for each in fields(settings) if each.metadata == kind]
+    return [name for value in values for name in ([value] if isinstance(value, str) else value or ())]
+
+
+def with_files(settings: Any, change: Callable[[str], str], is_file: bool = False) -> Any:
+    """A copy of some settings, and of those within them, with `change` applied to every name of a file."""
+    if isinstance(settings, list):
+        return [with_files(each, change, is_file) for each in settings]
+    if is_dataclass(settings) and not isinstance(settings, type):
+        own = {each.name: "file" in each.metadata for each in fields(settings)}
+        return replace(settings, **{name: with_files(getattr(settings, name), change, own[name]) for name in own})
+    return change(settings) if is_file and isinstance(settings, str) else settings
+
+
+def check_choices(settings: Any) -> None:
+    """Refuse a value that its field's `Literal` does not list."""
+    for each in fields(settings):
+        if get_origin(each.type) is Literal:
+            require_choice(each.name, getattr(settings, each.name), get_args(each.type))
 
 
 def build(kind: type[Settings], values: Mapping[str, Any], prefix: str = "") -> Settings:

@@ -91,11 +91,11 @@ SEEDS = {
     "dump.xml": (passages, b"<mediawiki><page><ns>0</ns><text>a [[b|c]] &amp; {{d}}</text></page></mediawiki>"),
     "recipe.yaml": (
         load_recipe,
-        b"extends: null\nseed: 1\nmodel: {dim: 10}\ndata:\n  lexicon: [a]\nspecialize:\n- keep: 0.5\n",
+        b"extends: default\nseed: 1\nmodel: {dim: 10}\ndata:\n  lexicon: [a]\nspecialize:\n- method: graft\n",
     ),
     "study.yaml": (
         lambda path: load_plan(path, {}),
-        b"seeds: [1]\nruns:\n- name: a\n  grid: {model.dim: [5]}\ncontrol: a\n",
+        b"seeds: [1]\nruns:\n- recipe: best\n  grid: {model.dim: [5]}\ncontrol: best\n",
     ),
 }
 

@@ -77,7 +77,7 @@ def test_every_reader_takes_every_form(write, reader, form):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_recipe_takes_every_form(write, form):
-    assert load_recipe(write("r.yaml", FORMS[form]("wandb:\n  name: café\n"))).wandb.name == "café"
+    assert load_recipe(write("r.yaml", FORMS[form]("extends: default\nwandb:\n  name: café\n"))).wandb.name == "café"
 
 
 @pytest.mark.parametrize("reader", READERS)

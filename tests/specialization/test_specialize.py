@@ -20,16 +20,16 @@ def lexicon(write):
 
 def test_retrofitting_by_hand(write):
     vectors = Vectors(["a", "b", "c", "alone"], [[2, 0], [0, 3], [0, -1], [3, 4]])
-    once = specialize(vectors, lexicon=write("l.txt", "a b\nb c\n"), iterations=1, alpha=3, beta=1)
+    once = specialize(vectors, method="retrofit", lexicon=write("l.txt", "a b\nb c\n"), iterations=1, alpha=3, beta=1)
     np.testing.assert_allclose(once.matrix, [[0.75, 0.25], [0.125, 0.625], [0, -0.5], [0.6, 0.8]], atol=1e-6)
 
 
 def test_one_way_links_come_from_a_headwords_last_line(write):
     vectors = Vectors(["a", "b", "c"], [[1, 0], [0, 1], [0, -1]])
-    result = specialize(vectors, lexicon=write("l.txt", "a c\n\nA b\n"), one_way=True)
+    result = specialize(vectors, method="retrofit", lexicon=write("l.txt", "a c\n\nA b\n"), one_way=True)
     np.testing.assert_allclose(result.matrix, [[0.5, 0.5], [0, 1], [0, -1]], atol=1e-6)
     with pytest.raises(LexigraftError, match="one_way needs files"):
-        specialize(vectors, lexicon="wordnet", one_way=True)
+        specialize(vectors, method="retrofit", lexicon="wordnet", one_way=True)
 
 
 def test_retrofitting_reaches_the_solution_of_its_linear_system(write):
@@ -38,7 +38,7 @@ def test_retrofitting_reaches_the_solution_of_its_linear_system(write):
     vectors = random_vectors((f"w{n}" for n in range(30)), dim=70)
     lexicon = write("l.txt", "".join(f"w{a} w{b}\n" for a, b in np.argwhere(links)))
     expected = np.linalg.solve(2 * np.eye(30) - links / links.sum(axis=1, keepdims=True), unit_length(vectors.matrix))
-    np.testing.assert_allclose(specialize(vectors, lexicon=lexicon).matrix, expected, atol=1e-3)
+    np.testing.assert_allclose(specialize(vectors, method="retrofit", lexicon=lexicon).matrix, expected, atol=1e-3)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -83,13 +83,13 @@ def test_joining_blends_the_cosines():
 
 
 def test_benchmark_pairs_can_be_held_out(write, lexicon):
-    result = specialize(VECTORS, lexicon=lexicon, exclude_pairs=write("b.txt", "large big 9\n"))
+    result = specialize(VECTORS, method="retrofit", lexicon=lexicon, exclude_pairs=write("b.txt", "large big 9\n"))
     np.testing.assert_allclose(result["large"], unit_length(VECTORS["large"]))
 
 
 def test_a_lexicon_that_shares_no_word_is_an_error(write):
     with pytest.raises(LexigraftError, match="links no two"):
-        specialize(VECTORS, lexicon=write("l.txt", "grand gros\n"))
+        specialize(VECTORS, method="retrofit", lexicon=write("l.txt", "grand gros\n"))
 
 
 def test_the_input_is_never_overwritten(tmp_path, lexicon):
@@ -100,12 +100,12 @@ def test_the_input_is_never_overwritten(tmp_path, lexicon):
 
 def test_one_way_refuses_another_format(write):
     with pytest.raises(LexigraftError, match="is in the format ppdb"):
-        specialize(VECTORS, lexicon=write("l.txt", "[JJ] ||| big ||| large ||| p=1\n"), one_way=True)
+        specialize(VECTORS, method="retrofit", lexicon=write("l.txt", "[JJ] ||| big ||| large ||| p=1\n"), one_way=True)
 
 
-def test_another_methods_option_is_accepted_with_a_warning(lexicon, warned):
-    specialize(VECTORS, method="retrofit", lexicon=lexicon, negatives=9, batch_size=50)
-    assert warned == ["negatives has no effect on the method retrofit."]
+def test_another_methods_option_is_refused(lexicon):
+    with pytest.raises(LexigraftError, match="alpha is an option of retrofit, not graft"):
+        specialize(VECTORS, lexicon=lexicon, alpha=2)
 
 
 def test_keyed_vectors_serve_as_vectors(benchmark_file, glossary):

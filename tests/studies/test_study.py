@@ -19,8 +19,13 @@ def test_a_study_survives_a_failure_and_redoes_only_what_is_missing(
         "options": QUICK | {"trainer.max_epochs": 1},
         "evaluation": {"tasks": ["similarity"], "similarity": str(benchmark_file)},
         "runs": [
-            {"name": "plain"},
-            {"name": "=1+1 <b> 5%", "options": {"data.lexicon": str(glossary)}, "grid": {"data.synonym_ratio": [0.1]}},
+            {"name": "plain", "recipe": "default"},
+            {
+                "name": "=1+1 <b> 5%",
+                "recipe": "default",
+                "options": {"data.lexicon": str(glossary)},
+                "grid": {"data.synonym_ratio": [0.1]},
+            },
         ],
         "baselines": [{"name": "random", "options": {"model": str(late)}}],
     }
@@ -55,9 +60,9 @@ def test_a_study_survives_a_failure_and_redoes_only_what_is_missing(
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("runs: [{name: a}, {name: b, grid: {model.dmi: [1]}}]", "Did you mean model.dim"),
-        ("runs: [{name: plain}]\ncontrol: plane", "Did you mean plain"),
-        ("runs: [{name: a}, {name: a}]", "two runs are named a"),
+        ("runs: [{name: a, recipe: cbow}, {name: b, recipe: cbow, grid: {model.dmi: [1]}}]", "Did you mean model.dim"),
+        ("runs: [{name: plain, recipe: cbow}]\ncontrol: plane", "Did you mean plain"),
+        ("runs: [{name: a, recipe: cbow}, {name: a, recipe: cbow}]", "two runs are named a"),
     ],
 )
 def test_a_slip_stops_the_study_before_its_first_run(corpus, write, tmp_path, text, message):
@@ -69,14 +74,17 @@ def test_a_slip_stops_the_study_before_its_first_run(corpus, write, tmp_path, te
 def test_missing_files_are_named_before_the_first_run(corpus, write, tmp_path, monkeypatch, warned):
     plan = {
         "evaluation": {"tasks": []},
-        "runs": [{"name": "a"}, {"name": "b", "options": {"model.pretrained": "start.bin"}, "grid": {"seed": [1, 2]}}],
+        "runs": [
+            {"name": "a", "recipe": "best"},
+            {"name": "b", "recipe": "best", "options": {"model.pretrained": "start.bin"}, "grid": {"seed": [1, 2]}},
+        ],
         "baselines": [{"name": "c", "options": {"model": "peer.bin"}}],
     }
 
     def interrupt(*arguments, **options):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("lexigraft.studies.vector_sets.train", interrupt)
+    monkeypatch.setattr("lexigraft.studies.vector_sets.run_recipe", interrupt)
     with pytest.raises(KeyboardInterrupt):
         lexigraft.study(write("s.yaml", yaml.safe_dump(plan)), corpus, tmp_path / "out")
     assert warned == [

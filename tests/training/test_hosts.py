@@ -104,7 +104,7 @@ def test_logging_is_left_to_the_application(corpus, tmp_path, capsys):
 
 def test_ranks_that_are_stopped_wait_for_wandbs_upload(corpus, write, tmp_path):
     stop = {"class_path": "rank_probe.StopDuringSlowUpload", "init_args": {"marker": str(tmp_path / "uploaded")}}
-    options = QUICK | {"trainer.devices": 2, "trainer.callbacks": [stop], "wandb.mode": "offline"}
+    options = QUICK | {"extends": "default", "trainer.devices": 2, "trainer.callbacks": [stop], "wandb.mode": "offline"}
     command = ["train", corpus.path, "--out", tmp_path / "run", "--config", write("r.yaml", json.dumps(options))]
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     done = subprocess.run([sys.executable, "-m", "lexigraft", *command], env=environment, timeout=300)

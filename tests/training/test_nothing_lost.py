@@ -174,7 +174,7 @@ def test_a_study_follows_its_changed_files(corpus, write, tmp_path):
     options = QUICK | {"data.synonym_ratio": 0.01, "data.lexicon": str(glossary)}
     plan = {
         "evaluation": {"tasks": ["synonyms"], "synonyms": [str(questions)]},
-        "runs": [{"name": "run", "options": options}],
+        "runs": [{"name": "run", "recipe": "skipgram", "options": options}],
         "baselines": [{"name": "given", "options": {"model": str(baseline)}}],
     }
 
@@ -259,11 +259,6 @@ def test_pretrained_vectors_are_known_by_their_content(corpus, tmp_path):
         lexigraft.train(corpus, tmp_path / "run", options={"model.pretrained": files[2]}, resume=True)
 
 
-def test_synonyms_from_no_lexicon_are_refused(corpus, tmp_path):
-    with pytest.raises(LexigraftError, match="no lexicon is named"):
-        lexigraft.train(corpus, tmp_path, options=BRIEF | {"data.synonym_ratio": 0.1, "data.lexicon": []})
-
-
 def test_a_constant_rate_that_ruins_the_vectors_writes_none(corpus, tmp_path):
     with pytest.raises(LexigraftError, match="diverged"):
         lexigraft.train(corpus, tmp_path, options=QUICK | {"model.learning_rate": 1, "model.schedule": "constant"})
@@ -271,7 +266,7 @@ def test_a_constant_rate_that_ruins_the_vectors_writes_none(corpus, tmp_path):
 
 
 def test_a_recipe_files_corpus_settings_act_as_the_flags_do(corpus, write, tmp_path):
-    recipe = write("r.yaml", "corpus: {min_count: 190}")
+    recipe = write("r.yaml", "extends: default\ncorpus: {min_count: 190}")
     by_file = lexigraft.train(corpus, tmp_path / "file", config=recipe, options=BRIEF)
     by_flag = lexigraft.train(corpus, tmp_path / "flag", options=BRIEF | {"corpus.min_count": 190})
     assert by_file.words == by_flag.words != corpus.words

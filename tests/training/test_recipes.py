@@ -30,7 +30,9 @@ def test_a_users_recipe_extends_another(write):
 
 
 def test_norwegian_is_not_false(write):
-    recipe = load_recipe(write("r.yaml", "corpus: {language: no, lowercase: no}\nwandb: {name: 2024}\n"))
+    recipe = load_recipe(
+        write("r.yaml", "extends: default\ncorpus: {language: no, lowercase: no}\nwandb: {name: 2024}\n")
+    )
     assert (recipe.corpus.language, recipe.corpus.lowercase, recipe.wandb.name) == ("no", False, "2024")
 
 
@@ -47,9 +49,9 @@ def test_norwegian_is_not_false(write):
         ("seed: !!python/object/apply:os.getpid []\n", "not valid YAML"),
         ("a: &a [*a]\n", "expands to over"),
         ("extends: r.yaml\n", "extends itself"),
-        ("format_version: 2\n", "Upgrade lexigraft"),
+        ("format_version: 99\n", "Upgrade lexigraft"),
     ],
 )
 def test_a_bad_recipe_is_named(write, text, message):
     with pytest.raises(LexigraftError, match=rf"r\.yaml.*{message}"):
-        load_recipe(write("r.yaml", text))
+        load_recipe(write("r.yaml", text if "extends" in text else text + "extends: default\n"))

@@ -57,8 +57,7 @@ def explore(
     recipe = None
     if isinstance(vectors, str | os.PathLike):
         name, run = Path(vectors).resolve().name, RunFolder(vectors)
-        with quiet():
-            recipe = recipe_for(run, None, {}, resume=True) if run.resumable and run.finished else None
+        recipe = recipe_for(run, None, {}, resume=True) if run.resumable and run.finished else None
     whole = load_vectors(vectors, limit=None if recipe or lexicon else limit, encoding=encoding)
     require(len(whole) > 2, f"A page needs at least 3 words, and these vectors have {len(whole)}.")
     language = whole.tokenizer.language

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from lexigraft.errors import require_range
+from lexigraft.options import MODELS
 
 BaselineKind = Literal["features", "hellinger", "transformer", "pretrained"]
 FeatureSource = Literal["wordpiece", "wordnet", "framenet"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class BaselineSettings:
     """How a baseline is made.
 
@@ -28,11 +29,11 @@ class BaselineSettings:
         seed: hellinger: the seed of the solver's start.
     """
 
-    model: str | None = None
+    model: str | None = field(default=None, metadata=MODELS)
     single_token: bool = False
     leading_space: bool = True
     sources: list[FeatureSource] = field(default_factory=lambda: ["wordpiece", "wordnet", "framenet"])
-    liwc: str | None = None
+    liwc: str | None = field(default=None, metadata=MODELS)
     min_words: int = 5
     encoding: str | None = None
     dim: int | None = None

@@ -77,6 +77,9 @@ class Parser(argparse.ArgumentParser):
                     **options,
                 )
 
+    def leave_out_of_help(self, prefix: str) -> None:
+        self._action_groups.remove(self._groups[prefix])
+
     def read(self, arguments: list[str]) -> dict[str, Any]:
         given, unknown = self.parse_known_args(self._plain_arguments(arguments))
         if flag := next((each.partition("=")[0] for each in unknown if each.startswith("-")), None):
@@ -90,7 +93,8 @@ class Parser(argparse.ArgumentParser):
         """A W&B sweep's agent writes every flag as `--name=value`, with Python's spelling of the value."""
         actions = {name: action for action in self._actions for name in action.option_strings}
         plain = []
-        for argument in map(_with_underscores, arguments):
+        for argument in arguments:
+            argument = argument if argument.partition("=")[0] in actions else _with_underscores(argument)
             flag, _, value = argument.partition("=")
             action = actions.get(flag)
             if action and action.nargs == 0 and value.lower() in ("true", "false", "none"):

@@ -1,18 +1,17 @@
 """The commands that train, and flags such as `--model.dim`, which change a recipe."""
 
 import argparse
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from lexigraft.cli.flags import Parser
-from lexigraft.console import printable, quiet
-from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.console import printable
 from lexigraft.evaluation.evaluate import evaluate
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.models.methods import METHODS
 from lexigraft.report.terminal import print_curves, print_scores, print_table
 from lexigraft.scores.row import Row
+from lexigraft.specialization.steps import STEPS
 from lexigraft.studies.study import study
 from lexigraft.training.demo import demo
 from lexigraft.training.recipe import Recipe, option_suggestion, sections_of
@@ -20,6 +19,11 @@ from lexigraft.training.resume import recipe_for
 from lexigraft.training.sweeps import sweep_trial
 from lexigraft.training.train import train
 from lexigraft.vectors.neighbors import neighbors
+
+_STEP_HELP = (
+    "false leaves the graft out. --graft.NAME changes one of its settings, which `lexigraft specialize --help` lists. "
+    "Other steps, such as --distill, are switched and set in the same way."
+)
 
 
 def train_shell(arguments: list[str]) -> None:
@@ -47,6 +51,8 @@ def study_shell(arguments: list[str]) -> None:
     parser.add("file", metavar="FILE.yaml")
     parser.add("--corpus", nargs="+", default=None)
     parser.add("--out", required=True, metavar="DIR")
+    parser.add("--similarity", dest="evaluation.similarity", nargs="+", action="extend", help="Files of scored pairs.")
+    parser.add("--documents", dest="evaluation.documents", help="Labelled documents.")
     _add_recipe_flags(parser, None)
     print(Path(study(**_read_with_options(parser, arguments)), "results.md").read_text("utf-8"))
 
@@ -69,10 +75,8 @@ def _recipe_named_in(arguments: list[str]) -> Recipe:
     for flag in ("--config", "--out"):
         finder.add_argument(flag, nargs="?")
     found, rest = finder.parse_known_args(arguments)
-    with quiet():  # `train` reads it again, and gives any warning then.
-        resume = "--resume" in rest
-        config = None if found.config == "None" else found.config
-        return recipe_for(RunFolder(found.out or "").workplace(resume, False), config, {}, resume)
+    resume, config = "--resume" in rest, None if found.config == "None" else found.config
+    return recipe_for(RunFolder(found.out or "").workplace(resume, False), config, {}, resume)
 
 
 def _add_recipe_flags(parser: Parser, recipe: Recipe | None) -> None:
@@ -80,19 +84,17 @@ def _add_recipe_flags(parser: Parser, recipe: Recipe | None) -> None:
     for method in [recipe.method] if recipe else METHODS:
         for section, kind in sections_of(method).items():
             parser.add_settings(kind, f"{section}.", values=vars(recipe)[section] if recipe else None)
-    # Messages about a corpus name its options as `prepare` does.
-    for each in fields(CorpusSettings):
-        if each.name != "seed":
-            parser.add(f"--{each.name}", dest=f"corpus.{each.name}", help=argparse.SUPPRESS)
-    parser.add("--lexicon", dest="data.lexicon", nargs="+", action="extend", help=argparse.SUPPRESS)
-    parser.add("--similarity", dest="evaluation.similarity", nargs="+", action="extend", help=argparse.SUPPRESS)
-    parser.add("--documents", dest="evaluation.documents", help=argparse.SUPPRESS)
+    for method, step in STEPS.items():
+        summary = _STEP_HELP if method == "graft" else argparse.SUPPRESS
+        parser.add(f"--{method}", dest=method, metavar="true|false", help=summary)
+        parser.add_settings(step.settings, f"{method}.", skip=["method"])
+        parser.leave_out_of_help(f"{method}.")
     parser.suggest = option_suggestion
 
 
 def _read_with_options(parser: Parser, arguments: list[str]) -> dict[str, Any]:
     given = parser.read(arguments)
-    options = {name: given.pop(name) for name in list(given) if "." in name}
+    options = {name: given.pop(name) for name in list(given) if "." in name or name in STEPS}
     return {**given, "options": options}
 
 

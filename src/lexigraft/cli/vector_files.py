@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 def specialize_shell(arguments: list[str]) -> None:
-    parser = Parser(specialize, f"VECTORS --method {'|'.join(STEPS)} [--lexicon NAME|FILE...] --out FILE")
+    parser = Parser(specialize, f"VECTORS [--method {'|'.join(STEPS)}] [--lexicon NAME|FILE...] --out FILE")
     parser.add("vectors", metavar="VECTORS")
     parser.add("--out", required=True, metavar="FILE")
     parser.add_keywords(lexicon={"nargs": "+", "action": "extend"})

@@ -15,8 +15,8 @@ from lexigraft.compat.refusals import refuse_if
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing
 from lexigraft.io.sources import existing
-from lexigraft.io.versions import check_version
-from lexigraft.vectors.formats.npz import FORMAT_VERSION, read_arrays
+from lexigraft.io.upgrades import ARRAYS
+from lexigraft.vectors.formats.npz import read_arrays
 
 State = dict[str, Any]
 _KINDS: dict[str, type["Stored"]] = {}
@@ -33,7 +33,7 @@ class Stored:
         state = {"kind": type(self).__name__, **self.state()}
         arrays = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
         values = json.dumps({name: state[name] for name in state if name not in arrays}, default=_plain)
-        arrays |= {"format_version": np.array(FORMAT_VERSION), "values": np.frombuffer(values.encode(), np.uint8)}
+        arrays |= {"format_version": np.array(ARRAYS.version), "values": np.frombuffer(values.encode(), np.uint8)}
         if hasattr(fname_or_handle, "write"):
             np.savez(fname_or_handle, allow_pickle=False, **arrays)
         else:
@@ -76,7 +76,7 @@ def _read(given: Any) -> State:
     )
     try:
         arrays = read_arrays(file)
-        check_version(int(arrays["format_version"]), FORMAT_VERSION, given)
+        ARRAYS.check(int(arrays["format_version"]), given)
         return {**arrays, **json.loads(arrays["values"].tobytes())}
     except (KeyError, ValueError, TypeError, OSError, EOFError, zipfile.BadZipFile) as error:
         raise LexigraftError(f"{given} is damaged, or is not a saved model: {error!r}.") from None

@@ -13,7 +13,7 @@ from lexigraft.errors import require
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.load import LexiconInput
 from lexigraft.training.knowledge import open_lexicons
-from lexigraft.training.recipe import default_recipe, flatten, load_recipe
+from lexigraft.training.recipe import flatten, load_recipe
 from lexigraft.vectors.load import VectorsInput, load_vectors
 
 
@@ -82,7 +82,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
             "deterministic": self.random_state is not None,
         }
         options = {name: value for name, value in named.items() if value is not None} | flatten(self.options or {})
-        recipe = load_recipe(self.config or default_recipe(options), {"corpus.validation": 0, **options})
+        recipe = load_recipe(self.config, {"corpus.validation": 0, **options})
         lexicons = open_lexicons(recipe)
         fitted = fit(open_corpus(iter(texts), recipe.corpus, lexicons), recipe)
         return fitted.specialized(fitted.model.vectors())

@@ -3,7 +3,7 @@
 The Arrow file holds a single record batch, so that each column maps into memory as one flat array.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -18,13 +18,12 @@ from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.fingerprint import file_checksum
 from lexigraft.io.sources import PathLike, existing
-from lexigraft.io.versions import read_versioned_json
+from lexigraft.io.upgrades import CORPUS
 from lexigraft.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     import datasets
 
-FORMAT_VERSION = 2
 MANIFEST = "corpus.json"
 COLUMN_TYPES = {"tokens": np.int32, "tags": np.uint8, "heads": np.int16, "relations": np.uint16, "pauses": np.uint8}
 DATA = "data-00000-of-00001.arrow"
@@ -63,9 +62,9 @@ class Corpus:
     def __init__(self, path: PathLike) -> None:
         self.path = existing(path)
         require(is_corpus(self.path), f"{path} is not a prepared corpus. Make one with `lexigraft prepare`.")
-        manifest = read_versioned_json(self.path / MANIFEST, FORMAT_VERSION)
+        manifest = CORPUS.read(self.path / MANIFEST)
         try:
-            self.settings = CorpusSettings.from_stored(manifest["settings"])
+            self.settings = CorpusSettings(**manifest["settings"])
             self.fingerprint: str = manifest["fingerprint"]
             self.relation_names: list[str] = manifest["relations"]
             entries = self._entries(manifest["vocabulary"])
@@ -76,8 +75,7 @@ class Corpus:
             self.counts = np.array([count for _, count in entries], np.int64)
             self.vocabulary = Vocabulary(self.words, self.counts, self.settings.make_tokenizer())
             whole = len(self.words) == manifest["vocabulary"] and self.word_count == manifest["words"]
-            checksums = manifest["checksums"] if manifest["format_version"] > 1 else {}
-            whole &= all(file_checksum(self.path / name) == checksum for name, checksum in checksums.items())
+            whole &= all(file_checksum(self.path / name) == each for name, each in manifest["checksums"].items())
         except (OSError, KeyError, TypeError, ValueError, StopIteration, pa.ArrowException) as error:
             raise LexigraftError(f"{path} is damaged ({error}). Prepare it again.") from None
         require(whole, f"{path} is damaged: its files do not match {MANIFEST}. Prepare it again.")
@@ -102,6 +100,10 @@ class Corpus:
         return len(self.columns["tokens"])
 
     @property
+    def size(self) -> dict[str, int]:
+        return {"sentences": len(self), "words": self.word_count, "vocabulary": len(self.words)}
+
+    @property
     def rare_count(self) -> int:
         """How many of the words are outside the vocabulary."""
         return int(np.count_nonzero(self.columns["tokens"] >= len(self.words)))
@@ -116,15 +118,6 @@ class Corpus:
         flags = np.ones(self.word_count, bool)
         flags[self.offsets[1:] - 1] = False
         return flags
-
-    def words_in(self, token: str) -> list[str]:
-        """A term's words, or else the token itself."""
-        parts = self._parts.get(token)
-        return [word for part in parts for word in self.words_in(part)] if parts else [token]
-
-    @cached_property
-    def _parts(self) -> dict[str, list[str]]:
-        return {term.key: term.parts for term in self.terms}
 
     @property
     def annotation(self) -> str:
@@ -162,6 +155,7 @@ class Corpus:
 
     def annotated_sentences(self, terms_apart: bool = False) -> Iterator[Sentence]:
         """With `terms_apart`, terms are given as their words, except in trees."""
+        parts = {term.key: term.parts for term in self.terms}
         for index in range(len(self)):
             span = slice(*self.offsets[index : index + 2])
             row = {name: column[span].tolist() for name, column in self.columns.items()}
@@ -172,20 +166,9 @@ class Corpus:
             if "heads" in row:
                 sentence.heads = [at + step if step else -1 for at, step in enumerate(row["heads"])]
                 sentence.relations = [self.relation_names[relation] for relation in row["relations"]]
-            elif terms_apart and self.terms:
-                sentence = self._taken_apart(sentence)
+            elif terms_apart and parts:
+                sentence = _taken_apart(sentence, parts)
             yield sentence
-
-    def _taken_apart(self, sentence: Sentence) -> Sentence:
-        groups = list(map(self.words_in, sentence.words))
-        apart = Sentence([word for words in groups for word in words])
-        if sentence.tags:
-            apart.tags = [tag for words, tag in zip(groups, sentence.tags) for _ in words]
-        if sentence.pauses:
-            apart.pauses = [
-                each for words, pause in zip(groups, sentence.pauses) for each in [0] * len(words[1:]) + [pause]
-            ]
-        return apart
 
     @cached_property
     def types(self) -> list[str]:
@@ -195,6 +178,23 @@ class Corpus:
     def _entries(self, limit: int | None) -> list[list[str]]:
         with open(self.path / VOCABULARY, encoding="utf-8") as lines:
             return [line.rstrip("\n").split("\t") for line in islice(lines, limit)]
+
+
+def words_in(token: str, parts: Mapping[str, list[str]]) -> list[str]:
+    """A term's words, or else the token itself. `parts` has those of each term."""
+    return [word for part in parts[token] for word in words_in(part, parts)] if token in parts else [token]
+
+
+def _taken_apart(sentence: Sentence, parts: Mapping[str, list[str]]) -> Sentence:
+    groups = [words_in(token, parts) for token in sentence.words]
+    apart = Sentence([word for words in groups for word in words])
+    if sentence.tags:
+        apart.tags = [tag for words, tag in zip(groups, sentence.tags) for _ in words]
+    if sentence.pauses:
+        apart.pauses = [
+            each for words, pause in zip(groups, sentence.pauses) for each in [0] * len(words[1:]) + [pause]
+        ]
+    return apart
 
 
 def read_terms(file: Path) -> list[Term]:

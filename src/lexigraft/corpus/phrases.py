@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.corpus.corpus import Corpus, Term
+from lexigraft.corpus.corpus import Corpus, Term, words_in
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
@@ -28,6 +28,15 @@ class ListedTerm(NamedTuple):
 
     words: tuple[str, ...]
     has_punctuation: bool = False
+
+
+def lexicon_of_terms(terms: Sequence[Term], sources: Container[str]) -> Lexicon:
+    """A lexicon that lists those of a corpus's terms that came from these sources."""
+    lexicon, parts = Lexicon(), {term.key: term.parts for term in terms}
+    for term in terms:
+        if term.source in sources:
+            lexicon.number(" ".join(words_in(term.key, parts)))
+    return lexicon
 
 
 def listed_terms(lexicons: Iterable[Lexicon], corpus: Corpus) -> list[ListedTerm]:

@@ -8,12 +8,13 @@ import tempfile
 import uuid
 import weakref
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lexigraft.corpus.corpus import FORMAT_VERSION, STORE_FILES, Corpus, is_corpus
-from lexigraft.corpus.phrases import join_terms, listed_terms
+from lexigraft.corpus.corpus import MANIFEST, STORE_FILES, Corpus, is_corpus
+from lexigraft.corpus.phrases import join_terms, lexicon_of_terms, listed_terms
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard_jobs import write_shards
@@ -22,6 +23,7 @@ from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing, sole_writer, swap_in
 from lexigraft.io.fingerprint import digest
 from lexigraft.io.sources import PathLike, plain_name
+from lexigraft.io.upgrades import CORPUS
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.load import LexiconInput, open_each
 from lexigraft.options import build
@@ -75,8 +77,7 @@ def prepare_corpus(
     if settings.phrases:
         fingerprint = digest(fingerprint, [(each.general, each.written) for each in lexicons])
     if out is None:
-        stem = re.sub(r"[^\w-]+", "_", plain_name(Path(inputs.locations[0] if inputs.locations else "text")).stem)
-        folder = corpora_folder() / f"{stem[:40]}-v{FORMAT_VERSION}-{fingerprint}"
+        folder = corpora_folder() / f"{_stem(inputs)}-v{CORPUS.version}-{fingerprint}"
     else:
         folder = Path(out).expanduser()
         _check_target(folder, inputs, overwrite)
@@ -112,6 +113,21 @@ def open_corpus(given: CorpusInput | Corpus, settings: CorpusSettings, lexicons:
     )
 
 
+def earlier_corpus(given: CorpusInput | None, facts: dict[str, Any], settings: CorpusSettings) -> Corpus | None:
+    """What an earlier release made of `given`, if that is still in the cache and its manifest has these `facts`."""
+    stem, wanted = "*" if given is None else _stem(Inputs(given, settings)), facts | {"settings": vars(settings)}
+    for manifest in corpora_folder().glob(f"{stem}-v[!{CORPUS.version}]-*/{MANIFEST}"):
+        with suppress(LexigraftError):
+            if wanted.items() <= CORPUS.read(manifest).items():
+                log.info("Going on with the corpus that this began with, in %s.", manifest.parent)
+                return Corpus(manifest.parent)
+    return None
+
+
+def _stem(inputs: Inputs) -> str:
+    return re.sub(r"[^\w-]+", "_", plain_name(Path(inputs.locations[0] if inputs.locations else "text")).stem)[:40]
+
+
 def _temporary(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexicon]) -> Corpus:
     """A corpus whose files last as long as the object."""
     folder = Path(tempfile.mkdtemp(prefix="lexigraft-"))
@@ -126,7 +142,7 @@ def _temporary(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexi
 
 
 def _cached_by_content(corpus: Corpus) -> Corpus:
-    folder = corpora_folder() / f"text-v{FORMAT_VERSION}-{digest(corpus.fingerprint, vars(corpus.settings))}"
+    folder = corpora_folder() / f"text-v{CORPUS.version}-{digest(corpus.fingerprint, vars(corpus.settings))}"
     with sole_writer(folder, wait=True):
         for name in () if is_corpus(folder) else STORE_FILES[::-1]:
             with open(corpus.path / name, "rb") as source, replacing(folder / name) as target:
@@ -172,7 +188,7 @@ def _build(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexicon]
             words = Corpus(work) if settings.phrases else None
         if words:
             if source and source.terms:
-                lexicons = [*lexicons, _lexicon_of_terms(source)]
+                lexicons = [*lexicons, lexicon_of_terms(source.terms, ["lexicon"])]
             work = work.with_name("joined")
             join_terms(words, listed_terms(lexicons, words), settings, work)
         swap_in(work, folder, STORE_FILES[::-1])
@@ -187,12 +203,3 @@ def _differs_only_in_phrases(source: Corpus, settings: CorpusSettings) -> bool:
         settings, phrases=False, phrase_threshold=own.phrase_threshold, phrase_min_count=own.phrase_min_count
     )
     return without == replace(own, subset=1.0)
-
-
-def _lexicon_of_terms(corpus: Corpus) -> Lexicon:
-    """The terms that a lexicon once gave this corpus."""
-    lexicon = Lexicon()
-    for term in corpus.terms:
-        if term.source == "lexicon":
-            lexicon.number(" ".join(corpus.words_in(term.key)))
-    return lexicon

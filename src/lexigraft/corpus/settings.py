@@ -1,13 +1,14 @@
 """The options of corpus preparation."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Literal
 
 from lexigraft.errors import require, require_choice, require_range
 from lexigraft.io.lines import check_encoding
-from lexigraft.text.tokenizer import WORD_RULES, Splitter, Tokenizer
+from lexigraft.options import check_choices
+from lexigraft.text.stored_tokenizers import RULES
+from lexigraft.text.tokenizer import Splitter, Tokenizer
 
 Annotation = Literal["none", "pos", "parse"]
 CorpusFormat = Literal[
@@ -25,7 +26,7 @@ CorpusFormat = Literal[
 ]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CorpusSettings:
     """How text becomes a corpus.
 
@@ -42,6 +43,7 @@ class CorpusSettings:
         lowercase: Fold words to lower case.
         drop_punctuation: Remove tokens that are only punctuation.
         mask_digits: Turn each digit into #, as the thesis does.
+        word_rules: 1 keeps the rules of version 0.1 for case and invisible characters, for what it stored.
         phrases: Make one token of each term of several words that a lexicon lists or the text's statistics find.
         phrase_threshold: The least NPMI of a term that the statistics find, up to 1. Above 1, they find none.
         phrase_min_count: The statistics find no term that occurs less often.
@@ -51,7 +53,6 @@ class CorpusSettings:
         validation: The share of sentences held out for the validation loss.
         test: The share of sentences held out for testing.
         seed: The seed of the subset and the split.
-        word_rules: 1 keeps the rules of version 0.1 for case and invisible characters, for what it stored.
     """
 
     annotate: Annotation = "none"
@@ -64,21 +65,19 @@ class CorpusSettings:
     lowercase: bool = True
     drop_punctuation: bool = True
     mask_digits: bool = False
+    word_rules: int = Tokenizer.word_rules
+    phrases: bool = False
+    phrase_threshold: float = 0.5
+    phrase_min_count: int = 10
     min_sentence_length: int = 2
     subset: float = 1.0
     min_count: int = 5
     validation: float = 0.01
     test: float = 0.0
     seed: int = 0
-    phrases: bool = False
-    phrase_threshold: float = 0.5
-    phrase_min_count: int = 10
-    word_rules: int = WORD_RULES
 
     def __post_init__(self) -> None:
-        require_choice("annotate", self.annotate, get_args(Annotation))
-        require_choice("tokenizer", self.tokenizer, get_args(Splitter))
-        require_choice("format", self.format, get_args(CorpusFormat))
+        check_choices(self)
         require(0 < self.subset <= 1, f"subset must be above 0 and at most 1, not {self.subset}.")
         require_range("min_sentence_length", self.min_sentence_length, 1)
         require_range("min_count", self.min_count, 1)
@@ -92,20 +91,14 @@ class CorpusSettings:
         )
         require_range("phrase_threshold", self.phrase_threshold, 0)
         require_range("phrase_min_count", self.phrase_min_count, 2)
-        require_range("word_rules", self.word_rules, 1, WORD_RULES + 1)
+        require_choice("word_rules", self.word_rules, RULES)
         check_split(self.validation, self.test)
         check_encoding(self.encoding)
 
     def make_tokenizer(self) -> Tokenizer:
-        return Tokenizer(
-            self.language, self.tokenizer, self.lowercase, self.drop_punctuation, self.mask_digits, self.word_rules
+        return RULES[self.word_rules](
+            self.language, self.tokenizer, self.lowercase, self.drop_punctuation, self.mask_digits
         )
-
-    @classmethod
-    def from_stored(cls, values: Mapping[str, Any]) -> "CorpusSettings":
-        """Settings that name no word rules were stored by version 0.1."""
-        stored: dict[str, Any] = {"word_rules": 1, **values}
-        return cls(**stored)
 
 
 def check_split(validation: float, test: float) -> None:

@@ -99,7 +99,7 @@ def merge_shards(shards: list[Path], settings: CorpusSettings, scratch: Path, na
 
 def _cleaned(shard: Shard, counter: _Counter, settings: CorpusSettings) -> Shard:
     shard = replace(shard, tokens=counter.number(shard.types)[shard.tokens])
-    if settings.word_rules > 1:
+    if settings.make_tokenizer().marks_pauses:
         # No term may run across punctuation, so its places are kept.
         removed_next = np.append(shard.tokens[1:] < 0, False)[: len(shard.tokens)].astype(np.uint8)
         shard.pauses = removed_next if shard.pauses is None else shard.pauses | removed_next

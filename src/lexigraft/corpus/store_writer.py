@@ -10,11 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lexigraft.corpus.corpus import DATA, FORMAT_VERSION, MANIFEST, TERMS, VOCABULARY, Term
+from lexigraft.corpus.corpus import DATA, MANIFEST, TERMS, VOCABULARY, Term
 from lexigraft.corpus.passages import TAGS
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.io.atomic import replacing, write_json, write_text
 from lexigraft.io.fingerprint import file_checksum
+from lexigraft.io.upgrades import CORPUS
 
 _CHUNK = 1 << 22
 
@@ -53,7 +54,6 @@ def write_store(
     write_json(folder / "state.json", {**state, **unformatted, "_output_all_columns": False})
     write_json(folder / "dataset_info.json", {"description": f"A lexigraft corpus. Ids are lines of {VOCABULARY}."})
     manifest = {
-        "format_version": FORMAT_VERSION,
         "fingerprint": fingerprint,
         "sentences": len(offsets) - 1,
         "words": len(columns["tokens"]),
@@ -63,7 +63,7 @@ def write_store(
         "settings": asdict(settings),
         "checksums": {name: file_checksum(folder / name) for name in (DATA, VOCABULARY, TERMS)},
     }
-    write_json(folder / MANIFEST, manifest)
+    CORPUS.write(folder / MANIFEST, manifest)
 
 
 def _by_frequency(tokens: np.ndarray, words: list[str], counts: list[int]) -> tuple[list[str], list[int]]:

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from lexigraft.errors import require, require_choice, require_range
 from lexigraft.io.file_options import table_path
 from lexigraft.io.lines import check_encoding
+from lexigraft.options import LEXICONS, TABLES, check_choices, named_files
 
 NEWSGROUPS = "20newsgroups"
 TaskName = Literal[
@@ -14,7 +15,7 @@ TaskName = Literal[
 ]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class EvaluationSettings:
     """The tasks to score vectors on, and their data.
 
@@ -24,45 +25,43 @@ class EvaluationSettings:
         ranking: A file of similar pairs and a file of related pairs. Default: WordSim's halves, if present.
         analogies: Files of analogies. Default: the Google set.
         synonyms: Files of synonym questions. Default: a set generated from the lexicon.
+        sentences: Files of scored sentence pairs, such as the STS benchmark.
         documents: Labelled documents for WMD neighbours. Default: 20 Newsgroups, if downloaded.
         classification: Sets of labelled documents for the linear classifier.
         lexicon: The lexicons for generated questions and synonym distances. Default: WordNet, for English.
         encoding: The encoding of those files, if not UTF-8.
+        unknown: `skip` the items with a word that has no vector, or `embed` such words by their spelling and score
+            all items, and then the seen and the unseen ones apart.
         sample: Use only this many seeded test documents and analogies. Default: all or, after an epoch, as many
             as keep evaluation under a quarter of the training time.
         full: After training, run every task on all its items.
         seed: The seed of all samples.
-        unknown: `skip` the items with a word that has no vector, or `embed` such words by their spelling and score
-            all items, and then the seen and the unseen ones apart.
-        sentences: Files of scored sentence pairs, such as the STS benchmark.
     """
 
     tasks: list[TaskName] | None = None
-    similarity: list[str] = field(default_factory=list)
-    ranking: list[str] = field(default_factory=list)
-    analogies: list[str] = field(default_factory=list)
-    synonyms: list[str] = field(default_factory=list)
-    documents: str | None = None
-    classification: list[str] = field(default_factory=list)
-    lexicon: list[str] = field(default_factory=list)
+    similarity: list[str] = field(default_factory=list, metadata=TABLES)
+    ranking: list[str] = field(default_factory=list, metadata=TABLES)
+    analogies: list[str] = field(default_factory=list, metadata=TABLES)
+    synonyms: list[str] = field(default_factory=list, metadata=TABLES)
+    sentences: list[str] = field(default_factory=list, metadata=TABLES)
+    documents: str | None = field(default=None, metadata=TABLES)
+    classification: list[str] = field(default_factory=list, metadata=TABLES)
+    lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
     encoding: str | None = None
+    unknown: Literal["skip", "embed"] = "skip"
     sample: int | None = None
     full: bool = False
     seed: int = 0
-    unknown: Literal["skip", "embed"] = "skip"
-    sentences: list[str] = field(default_factory=list)
 
     def files(self) -> list[Path]:
         """The files and folders that these settings name, apart from lexicons. All must exist."""
-        documents = [each for each in (self.documents, *self.classification) if each and each != NEWSGROUPS]
-        tables = [*self.similarity, *self.ranking, *self.analogies, *self.synonyms, *self.sentences]
-        return list(map(table_path, [*tables, *documents]))
+        return [table_path(name) for name in named_files(self, TABLES) if name != NEWSGROUPS]
 
     def __post_init__(self) -> None:
+        check_choices(self)
         for task in self.tasks or ():
             require_choice("A task", task, get_args(TaskName))
         require(len(self.ranking) in (0, 2), "ranking takes two files: the similar pairs, then the related pairs.")
         require_range("sample", 1 if self.sample is None else self.sample, 1)
         require_range("seed", self.seed, 0)
-        require_choice("unknown", self.unknown, ("skip", "embed"))
         check_encoding(self.encoding)

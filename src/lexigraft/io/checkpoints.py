@@ -11,9 +11,7 @@ from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing
 from lexigraft.io.fingerprint import is_whole_zip
 from lexigraft.io.sources import PathLike, existing
-from lexigraft.io.versions import check_version
-
-FORMAT_VERSION = 2
+from lexigraft.io.upgrades import CHECKPOINT
 
 
 def read_checkpoint(path: PathLike) -> dict[str, Any]:
@@ -32,8 +30,7 @@ def read_checkpoint(path: PathLike) -> dict[str, Any]:
     entry = checkpoint.get("lexigraft") if isinstance(checkpoint, dict) else None
     if not isinstance(entry, dict):
         raise LexigraftError(f"{file} is a torch file, but not one of lexigraft's checkpoints.")
-    check_version(entry.get("format_version"), FORMAT_VERSION, file)
-    return dict(checkpoint)
+    return {**checkpoint, "lexigraft": CHECKPOINT.stamped(CHECKPOINT.opened(entry, file))}
 
 
 def write_checkpoint(checkpoint: dict[str, Any], path: Path) -> None:

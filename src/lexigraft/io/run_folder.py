@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.atomic import sole_writer, swap_in, write_json, write_text
+from lexigraft.io.atomic import sole_writer, swap_in, write_text
 from lexigraft.io.sources import PathLike
-from lexigraft.io.versions import read_versioned_json
+from lexigraft.io.upgrades import METRICS, RUN
 
-FORMAT_VERSION = 2
 _REPLACEMENT = ".replacement"
 
 
@@ -82,13 +81,13 @@ class RunFolder:
             shutil.rmtree(folder, ignore_errors=True)
 
     def identity(self) -> dict[str, Any]:
-        return read_versioned_json(self._identity, FORMAT_VERSION) if self.started else {}
+        return RUN.read(self._identity) if self.started else {}
 
     def metrics(self) -> dict[str, Any]:
-        return read_versioned_json(self._metrics, FORMAT_VERSION) if self._metrics.is_file() else {}
+        return METRICS.read(self._metrics) if self._metrics.is_file() else {}
 
     def write_metrics(self, **content: Any) -> None:
-        write_json(self._metrics, {"format_version": FORMAT_VERSION, **content})
+        METRICS.write(self._metrics, content)
 
     def check_free(self, resume: bool, overwrite: bool) -> None:
         require(not self.path.is_file(), f"{self.path} is a file. Name a folder for the run.")
@@ -107,7 +106,7 @@ class RunFolder:
         if self.path.name == _REPLACEMENT:
             shutil.rmtree(self.path, ignore_errors=True)
         identity = {"id": uuid.uuid4().hex[:12], "inputs": inputs, "derived": derived, "folder": os.getcwd()}
-        write_json(self._identity, {"format_version": FORMAT_VERSION, **identity})
+        RUN.write(self._identity, {**identity, "origin": {}})
         write_text(self.config, config)
 
     def _stored_id(self) -> str | None:

@@ -8,7 +8,6 @@ from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import PathLike, single_source
-from lexigraft.io.versions import check_version
 
 
 class _Loader(yaml.SafeLoader):
@@ -31,8 +30,7 @@ class _Loader(yaml.SafeLoader):
 _Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_yaml_bool)
 
 
-def read_yaml(path: PathLike, format_version: int | None) -> dict[str, Any]:
-    """The file's mapping. It may leave its format version out, and without `format_version` that is not checked."""
+def read_yaml(path: PathLike) -> dict[str, Any]:
     with single_source(path) as source:
         text = "\n".join(line for _, line in read_lines(source))
     try:
@@ -44,11 +42,7 @@ def read_yaml(path: PathLike, format_version: int | None) -> dict[str, Any]:
     except (yaml.YAMLError, ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise LexigraftError(f"{path}: not valid YAML: {str(error)[:200]}.") from None
     require(content is None or isinstance(content, dict), f"{path}: expected lines of `name: value`.")
-    content = {str(key): value for key, value in (content or {}).items()}
-    version = content.pop("format_version", 1)
-    if format_version:
-        check_version(version, format_version, path)
-    return dict(content)
+    return {str(key): value for key, value in (content or {}).items()}
 
 
 def _check_size(root: Any, path: PathLike) -> None:

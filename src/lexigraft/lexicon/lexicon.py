@@ -178,12 +178,9 @@ class Lexicon:
         view.definitions = []
         return view
 
-    def clear_links(self) -> None:
-        self._links, self._lookups = _no_links(), {}
-
     def _with_links(self, links: LinkTable) -> "Lexicon":
         view = copy.copy(self)
-        view.clear_links()
+        view._links = _no_links()  # noqa: SLF001
         view.add_links(links)
         return view
 

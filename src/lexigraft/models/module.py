@@ -7,8 +7,9 @@ import pytorch_lightning as pl
 import torch
 
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.checkpoints import FORMAT_VERSION, read_checkpoint
+from lexigraft.io.checkpoints import read_checkpoint
 from lexigraft.io.sources import PathLike
+from lexigraft.io.upgrades import CHECKPOINT
 from lexigraft.vectors.vectors import Vectors
 
 
@@ -35,7 +36,7 @@ class VectorModule(pl.LightningModule):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.synchronize()
-        entry = {"format_version": FORMAT_VERSION, "method": self.method, **self._description()}
+        entry = CHECKPOINT.stamped({"method": self.method, **self._description()})
         entry["sums"] = {name: self._summed_over_ranks(name) for name in self._sums}
         entry["ranks"] = self.trainer.world_size
         checkpoint["lexigraft"] = entry

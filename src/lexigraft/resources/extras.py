@@ -8,12 +8,8 @@ from lexigraft.errors import LexigraftError, require
 
 
 def gensim_module(name: str, purpose: str) -> Any:
-    require_installed("gensim", purpose)
+    require(find_spec("gensim"), f"{purpose} needs gensim. Run: pip install gensim")
     return import_module(name)
-
-
-def require_installed(package: str, purpose: str) -> None:
-    require(find_spec(package), f"{purpose} needs {package}. Run: pip install {package}")
 
 
 def load_pretrained(kind: str, model: str, **options: Any) -> Any:

@@ -13,7 +13,7 @@ from lexigraft.vectors.vectors import unit_length
 _ADAGRAD_START = 0.1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class AttractRepelSettings(LinkSettings):
     """Attract-Repel.
 
@@ -25,6 +25,7 @@ class AttractRepelSettings(LinkSettings):
         batch_size: attract-repel: the pairs in one batch.
     """
 
+    method: str = "attract-repel"
     learning_rate: float = 0.05
     attract_margin: float = 0.6
     repel_margin: float = 0.0

@@ -8,6 +8,7 @@ import numpy as np
 
 from lexigraft.errors import require, require_range
 from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.options import LEXICONS, MODELS
 from lexigraft.specialization.spaces import joined, normalize, whitened
 from lexigraft.specialization.step import StepInputs, StepSettings
 from lexigraft.specialization.teacher import Lesson, Teacher
@@ -22,7 +23,7 @@ _WHITENING = 0.3
 _PIECE_POWER = 0.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class DistillSettings(StepSettings):
     """Distilling.
 
@@ -33,8 +34,8 @@ class DistillSettings(StepSettings):
     """
 
     method: str = "distill"
-    lexicon: list[str] = field(default_factory=list)
-    teacher: str | None = None
+    lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
+    teacher: str | None = field(default=None, metadata=MODELS)
     teacher_share: float = 0.45
 
     def __post_init__(self) -> None:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from lexigraft.errors import require_choice, require_range
+from lexigraft.errors import require_range
+from lexigraft.options import LEXICONS, check_choices
 from lexigraft.specialization.step import StepSettings
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class GraftSettings(StepSettings):
     """Grafting. A weight of 0 leaves its stage out.
 
@@ -27,8 +28,7 @@ class GraftSettings(StepSettings):
         trust: graft: how far the synonyms of your own lexicons are drawn together, whatever the text says.
     """
 
-    method: str = "graft"
-    lexicon: list[str] = field(default_factory=list)
+    lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
     wordnet: Literal["fallback", "always", "never"] = "fallback"
     whiten: float = 0.2
     spelling: float = 0.5
@@ -43,7 +43,7 @@ class GraftSettings(StepSettings):
     trust: float = 0.5
 
     def __post_init__(self) -> None:
-        require_choice("wordnet", self.wordnet, ("fallback", "always", "never"))
+        check_choices(self)
         for name in ("spelling", "forms", "definitions", "links", "sense_power", "passes", "endings"):
             require_range(name, getattr(self, name), 0, 100)
         for name in ("whiten", "contrast", "trust"):

@@ -18,7 +18,7 @@ from lexigraft.vectors.vectors import Vectors, check_partition, unit_length
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class LinkSettings(StepSettings):
     """A step that takes every link at face value.
 

@@ -14,7 +14,7 @@ from lexigraft.specialization.link_step import LinkSettings, LinkStep
 _COLUMNS_AT_ONCE = 32
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RetrofitSettings(LinkSettings):
     """Retrofitting.
 
@@ -23,6 +23,7 @@ class RetrofitSettings(LinkSettings):
         beta: retrofit: the weight of all its neighbours together.
     """
 
+    method: str = "retrofit"
     alpha: float = 1.0
     beta: float = 1.0
 

@@ -13,7 +13,7 @@ from lexigraft.vectors.vectors import unit_length
 _LENGTH = 3.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SecondStageSettings(LinkSettings):
     """Skip-gram on the lexicon's pairs.
 
@@ -22,6 +22,7 @@ class SecondStageSettings(LinkSettings):
         negatives: skipgram: negative samples for each pair.
     """
 
+    method: str = "skipgram"
     learning_rate: float = 0.05
     negatives: int = 5
 

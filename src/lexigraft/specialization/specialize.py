@@ -13,20 +13,11 @@ from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.vectors import Vectors
 
 
-class _Default(str):
-    """A name that the caller did not give, so that each method can have its own default."""
-
-    __slots__ = ()
-
-
-_UNSTATED = _Default("wordnet")
-
-
 def specialize(
     vectors: VectorsInput,
     out: PathLike | None = None,
     *,
-    lexicon: LexiconInput = _UNSTATED,
+    lexicon: LexiconInput | None = None,
     format: Format | None = None,
     seed: int = 0,
     limit: int | None = None,
@@ -47,15 +38,15 @@ def specialize(
         encoding: The encoding of files that are not UTF-8.
         replace_errors: Replace bytes that are not valid in a key.
         overwrite: Replace `out` if it exists.
-        options: The `method`, and its settings.
+        options: The `method`, which is `graft` unless another is named, and its settings.
     """
 
-    settings = step_settings(options)
+    settings = step_settings({"method": "graft", **options})
     require_range("seed", seed, 0, 2**32)
     if out is not None:
         check_output(out, format, overwrite, source=vectors)
     original = load_vectors(vectors, limit=limit, encoding=encoding, replace_errors=replace_errors)
-    step = make_step(settings, StepInputs(original.vocabulary, None if lexicon is _UNSTATED else lexicon, encoding))
+    step = make_step(settings, StepInputs(original.vocabulary, lexicon, encoding))
     result = step.apply(original, seed)
     if out is not None:
         write_vectors(result, out, format, overwrite)

@@ -6,11 +6,12 @@ from typing import NamedTuple, Protocol
 
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.load import LexiconInput
+from lexigraft.options import LEXICONS, TABLES
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class StepSettings:
     """One step of specialisation.
 
@@ -24,11 +25,11 @@ class StepSettings:
         exclude_words: Benchmark files whose words are removed from the lexicon.
     """
 
-    method: str = "retrofit"
-    lexicon: list[str] = field(default_factory=lambda: ["wordnet"])
+    method: str = "graft"
+    lexicon: list[str] = field(default_factory=lambda: ["wordnet"], metadata=LEXICONS)
     language: str | None = None
-    exclude_pairs: list[str] = field(default_factory=list)
-    exclude_words: list[str] = field(default_factory=list)
+    exclude_pairs: list[str] = field(default_factory=list, metadata=TABLES)
+    exclude_words: list[str] = field(default_factory=list, metadata=TABLES)
 
     @property
     def takes_lexicon(self) -> bool:

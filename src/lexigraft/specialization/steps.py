@@ -1,12 +1,10 @@
 """The table of specialisation steps."""
 
-import logging
 from collections.abc import Mapping
-from dataclasses import fields
 from pkgutil import resolve_name
 from typing import Any, NamedTuple, cast, get_type_hints
 
-from lexigraft.errors import require_choice
+from lexigraft.errors import require, require_choice
 from lexigraft.options import build, convert
 from lexigraft.specialization.attract_repel import AttractRepelSettings
 from lexigraft.specialization.distill import DistillSettings
@@ -14,8 +12,6 @@ from lexigraft.specialization.graft_settings import GraftSettings
 from lexigraft.specialization.retrofit import RetrofitSettings
 from lexigraft.specialization.second_stage import SecondStageSettings
 from lexigraft.specialization.step import Step, StepInputs, StepSettings
-
-log = logging.getLogger(__name__)
 
 
 class StepKind(NamedTuple):
@@ -35,20 +31,35 @@ STEPS = {
 
 
 def step_settings(values: Mapping[str, Any], prefix: str = "") -> StepSettings:
-    """The settings of the step that `values` names.
-
-    Stored recipes list every step's options, so those of another step are passed over, with a warning if changed.
-    """
-    method = convert(values.get("method", "retrofit"), str, f"{prefix}method")
+    """The settings of the step that `values` names."""
+    require(
+        "method" in values,
+        "each step must name its method. Add `method: retrofit` to keep what it meant in 0.2, or name another.",
+    )
+    method = values["method"]
     require_choice(f"{prefix}method", method, STEPS)
-    own = {**values, "method": method}
-    own_names = {each.name for each in fields(STEPS[method].settings)}
-    for other in STEPS.values():
-        defaults, hints = other.settings(), get_type_hints(other.settings)
-        for name in (own.keys() & hints.keys()) - own_names:
-            if convert(own.pop(name), hints[name], prefix + name) != getattr(defaults, name):
-                log.warning("%s%s has no effect on the method %s.", prefix, name, method)
-    return build(STEPS[method].settings, own, prefix)
+    for name in values:
+        owners = [other for other, kind in STEPS.items() if name in get_type_hints(kind.settings)]
+        require(method in owners or not owners, f"{prefix}{name} is an option of {' and '.join(owners)}, not {method}.")
+    return build(STEPS[method].settings, values, prefix)
+
+
+def steps_of(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A recipe's steps. In each layer, `specialize` lists them anew, and `graft` or `graft.NAME` edits one."""
+    steps: list[dict[str, Any]] = []
+    for options in layers:
+        steps = convert(options.get("specialize", steps) or [], list[dict[str, Any]], "specialize")
+        for key in sorted(key for key in options if key.partition(".")[0] in STEPS):
+            method, _, name = key.partition(".")
+            own = [step for step in steps if step.get("method") == method]
+            if name:
+                require(own, f"{key} is set, but the recipe has no step {method}. Add one with `{method}: true`.")
+                steps = [step | {name: options[key]} if step in own else step for step in steps]
+            elif convert(options[key], bool, method):
+                steps += [] if own else [{"method": method}]
+            else:
+                steps = [step for step in steps if step not in own]
+    return steps
 
 
 def make_step(settings: StepSettings, inputs: StepInputs) -> Step:

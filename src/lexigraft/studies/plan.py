@@ -15,12 +15,12 @@ from lexigraft.errors import LexigraftError, require, suggestion
 from lexigraft.evaluation.settings import EvaluationSettings
 from lexigraft.io.fingerprint import digest
 from lexigraft.io.sources import PathLike
+from lexigraft.io.upgrades import STUDY_FILE
 from lexigraft.io.yaml_files import read_yaml
 from lexigraft.options import build
 from lexigraft.resources.recipes import locate_config
-from lexigraft.training.recipe import BASE_RECIPE, flatten, load_recipe
+from lexigraft.training.recipe import Origin, flatten, load_recipe
 
-FORMAT_VERSION = 1
 _MOST_VARIANTS = 10_000
 
 
@@ -40,7 +40,7 @@ class _File:
 @dataclass(frozen=True)
 class _RunEntry:
     name: str = ""
-    recipe: str = BASE_RECIPE
+    recipe: str = ""
     options: dict[str, Any] = field(default_factory=dict)
     grid: dict[str, Any] = field(default_factory=dict)
     hold_out: bool = False
@@ -84,6 +84,7 @@ class Plan:
     evaluation: EvaluationSettings
     variants: list[Variant]
     text: str
+    origin: Origin
 
     def control_of(self, variant: Variant) -> Variant | None:
         """The control entry's variant that agrees with this one on the grid, or else its first."""
@@ -93,10 +94,16 @@ class Plan:
         return control[0] if control and control[0] is not variant else None
 
 
-def load_plan(given: PathLike, overrides: Mapping[str, Any], corpus_defaults: Mapping[str, Any] | None = None) -> Plan:
-    """Every recipe is checked here, so that a slip in the last run stops the study before the first."""
-    path = locate_config(given, studies=True)
-    content = read_yaml(path, FORMAT_VERSION)
+def load_plan(given: PathLike, overrides: Mapping[str, Any], stored: Mapping[str, Any] | None = None) -> Plan:
+    """Read a study's file, for the folder whose `study.json` holds `stored`.
+
+    Every recipe is checked here, so that a slip in the last run stops the study before the first.
+    """
+    path, stored = locate_config(given, studies=True), stored or {}
+    content = STUDY_FILE.opened(read_yaml(path), path, stored.get("unstated_version", STUDY_FILE.version))
+    origin = Origin(**content.pop("origin", {}))
+    for section, values in stored.get("defaults", {}).items():
+        content[section] = values | (content.get(section) or {})
     overrides = flatten(overrides)
     changes: dict[str, dict[str, Any]] = {"corpus": {}, "evaluation": {}}
     for key in list(overrides):
@@ -105,7 +112,7 @@ def load_plan(given: PathLike, overrides: Mapping[str, Any], corpus_defaults: Ma
             changes[section][name] = overrides.pop(key)
     try:
         file = build(_File, content)
-        variants = [*_runs(file, path.parent, overrides), *_baselines(file)]
+        variants = [*_runs(file, path.parent, overrides, origin), *_baselines(file)]
         require(variants and file.seeds, "a study needs runs or baselines, and a seed.")
         names = [each.name for each in variants]
         known = list(dict.fromkeys([each.entry for each in variants] + names))
@@ -113,25 +120,23 @@ def load_plan(given: PathLike, overrides: Mapping[str, Any], corpus_defaults: Ma
             require(names.count(variant.name) == 1, f"two runs are named {variant.name}. Give each a name.")
             control = variant.control or known[0]
             require(control in known, f"the control {control} is not in the study.{suggestion(control, known)}")
-        corpus = build(CorpusSettings, {**(corpus_defaults or {}), **file.corpus, **changes["corpus"]}, "corpus.")
+        corpus = build(CorpusSettings, file.corpus | changes["corpus"], "corpus.")
         evaluation = build(EvaluationSettings, file.evaluation | changes["evaluation"], "evaluation.")
     except LexigraftError as error:
         raise LexigraftError(f"{path}: {error}") from None
     text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
-    return Plan(
-        file.title,
-        list(dict.fromkeys(file.seeds)),
-        file.shared_vocabulary,
-        corpus,
-        evaluation,
-        variants,
-        text,
-    )
+    seeds = list(dict.fromkeys(file.seeds))
+    return Plan(file.title, seeds, file.shared_vocabulary, corpus, evaluation, variants, text, origin)
 
 
-def _runs(file: _File, folder: Path, overrides: dict[str, Any]) -> Iterator[Variant]:
+def _runs(file: _File, folder: Path, overrides: dict[str, Any], origin: Origin) -> Iterator[Variant]:
     for values in file.runs:
         entry = build(_RunEntry, values, "runs.")
+        require(
+            entry.recipe,
+            f"the run {entry.name or 'with no name'} must name its recipe. Add the line `recipe: skipgram` to keep "
+            "what it meant in 0.2, or name another, such as default.",
+        )
         recipe, grid = locate_config(entry.recipe, folder), flatten(entry.grid)
         for key, choices in grid.items():
             require(isinstance(choices, list) and choices, f"the grid's {key} must be a list of values.")
@@ -139,19 +144,10 @@ def _runs(file: _File, folder: Path, overrides: dict[str, Any]) -> Iterator[Vari
             require(number < _MOST_VARIANTS, f"a grid may have at most {_MOST_VARIANTS:,} points.")
             point = dict(zip(grid, chosen))
             options = flatten(file.options) | flatten(entry.options) | overrides | point
-            checked = load_recipe(recipe, options)
-            require(
-                checked.trainer.devices == 1 == checked.trainer.num_nodes,
-                "a study trains each run on one device.",
-            )
-            yield Variant(
-                entry.name or entry.recipe,
-                entry.control or file.control,
-                point,
-                recipe,
-                options,
-                entry.hold_out,
-            )
+            trainer = load_recipe(recipe, options, origin).trainer
+            require(trainer.devices == 1 == trainer.num_nodes, "a study trains each run on one device.")
+            name, control = entry.name or entry.recipe, entry.control or file.control
+            yield Variant(name, control, point, recipe, options, entry.hold_out)
 
 
 def _baselines(file: _File) -> Iterator[Variant]:

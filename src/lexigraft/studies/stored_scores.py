@@ -6,12 +6,9 @@ from typing import Any
 import numpy as np
 
 from lexigraft.evaluation.tasks.ranking import METRICS
-from lexigraft.io.atomic import write_json
-from lexigraft.io.versions import read_versioned_json
+from lexigraft.io.upgrades import SCORES
 from lexigraft.scores.row import Evidence, Row, mean_of
 from lexigraft.scores.statistics import rank_correlation
-
-FORMAT_VERSION = 1
 
 
 def save_scores(path: Path, key: str, rows: list[Row]) -> None:
@@ -19,11 +16,11 @@ def save_scores(path: Path, key: str, rows: list[Row]) -> None:
     stored = [
         {**row.as_dict(), "evidence": row.evidence and [each.tolist() for each in row.evidence[:3]]} for row in rows
     ]
-    write_json(path, {"format_version": FORMAT_VERSION, "key": key, "rows": stored})
+    SCORES.write(path, {"key": key, "rows": stored})
 
 
 def load_scores(path: Path, key: str) -> list[Row] | None:
-    content = read_versioned_json(path, FORMAT_VERSION) if path.is_file() else {}
+    content = SCORES.read(path) if path.is_file() else {}
     return [_row(**each) for each in content["rows"]] if content.get("key") == key else None
 
 

@@ -7,20 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.prepare import open_corpus
+from lexigraft.corpus.prepare import earlier_corpus, open_corpus
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.errors import require
 from lexigraft.evaluation.items import find_rows
 from lexigraft.evaluation.suite import Suite
-from lexigraft.io.atomic import sole_writer, write_json
+from lexigraft.io.atomic import sole_writer
 from lexigraft.io.file_options import table_path
 from lexigraft.io.fingerprint import content_digest, digest
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
-from lexigraft.io.versions import read_versioned_json
+from lexigraft.io.upgrades import STUDY_FOLDER
 from lexigraft.lexicon.load import lexicon_files
 from lexigraft.report.page import lexicon_notes, write_report
-from lexigraft.resources.packaged import demo_texts
+from lexigraft.resources.packaged import DEMO_TEXT
 from lexigraft.scores.row import Row
 from lexigraft.studies.plan import Plan, load_plan
 from lexigraft.studies.stored_scores import load_scores, save_scores
@@ -31,9 +31,6 @@ from lexigraft.vectors.load import load_vectors
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 2
-# A study goes on cutting its text as it began to.
-_CORPUS_OF_VERSION_1 = {"tokenizer": "spacy", "mask_digits": True, "word_rules": 1}
 
 # The rows of each seed, under the name of a variant or of a part of its vector.
 Scores = dict[str, list[list[Row]]]
@@ -59,18 +56,16 @@ def study(
 
     out = Path(out).expanduser()
     marker = out / "study.json"
-    if marker.is_file():
-        version = read_versioned_json(marker, FORMAT_VERSION)["format_version"]
-    else:
-        version = FORMAT_VERSION
+    stored = STUDY_FOLDER.read(marker) if marker.is_file() else {}
+    if not stored:
         taken = [each.name for pattern in ("results.*", "report.html") for each in out.glob(pattern)]
         require(not taken, f"{out} is not a study, and already holds {', '.join(taken)}. Choose another --out.")
-    plan = load_plan(file, options or {}, _CORPUS_OF_VERSION_1 if version == 1 else None)
-    corpus = open_corpus(demo_texts(version) if corpus is None else corpus, plan.corpus)
+    plan = load_plan(file, options or {}, stored)
+    corpus = _corpus_of(corpus, plan, stored, out)
     suite = Suite(plan.evaluation, corpus.vocabulary, corpus, standard_data=False)
     failures: list[str] = []
     with sole_writer(out):
-        write_json(marker, {"format_version": version, "title": plan.title, "corpus": corpus.summary()})
+        STUDY_FOLDER.write(marker, stored | {"title": plan.title, "corpus": corpus.size})
         made = make_all(plan, corpus, suite, out, failures)
         words = _shared_words(made, corpus) if plan.shared_vocabulary else None
         by_variant: dict[str, Scores] = {}
@@ -88,6 +83,18 @@ def study(
         "\n".join([f"The results in {out} are incomplete. Run the study again to retry.", *failures]),
     )
     return out
+
+
+def _corpus_of(given: CorpusInput | Corpus | None, plan: Plan, stored: dict[str, Any], out: Path) -> Corpus:
+    """The corpus that the study began with. Another is refused before it can spoil the tables of finished runs."""
+    begun = stored["corpus"] if any(out.glob("runs/*")) and stored else None
+    corpus = begun and earlier_corpus(given, begun, plan.corpus)
+    corpus = corpus or open_corpus(DEMO_TEXT if given is None else given, plan.corpus)
+    require(
+        begun in (None, corpus.size),
+        f"The corpus has changed since {out} began: it now has {corpus.summary()}. Restore it, or give a new --out.",
+    )
+    return corpus
 
 
 def _shared_words(made: list[Made], corpus: Corpus) -> list[str]:

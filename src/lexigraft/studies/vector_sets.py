@@ -13,11 +13,13 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import LexigraftError
 from lexigraft.evaluation.suite import Suite
 from lexigraft.io.fingerprint import content_digest, digest
+from lexigraft.io.run_folder import RunFolder
+from lexigraft.options import MODELS, named_files
 from lexigraft.studies.plan import Plan, Variant
 from lexigraft.training.inputs import check_named_files
 from lexigraft.training.recipe import load_recipe
 from lexigraft.training.resume import ChangedKnowledge
-from lexigraft.training.train import train
+from lexigraft.training.train import run_recipe
 from lexigraft.vectors.export import write_vectors
 from lexigraft.vectors.pretrained import locate_vectors
 
@@ -56,14 +58,10 @@ def make_all(plan: Plan, corpus: Corpus, suite: Suite, out: Path, failures: list
             name = variant.name if variant.baseline else f"{variant.name}, seed {seed}"
             log.info("[%d/%d] %s", number, len(plan.variants), name)
             with surviving(name, failures):
-                made.append(
-                    Made(
-                        variant,
-                        _baseline(variant, corpus, out)
-                        if variant.baseline
-                        else _run(variant, seed, plan, corpus, suite, out),
-                    )
-                )
+                if variant.baseline:
+                    made.append(Made(variant, _baseline(variant, corpus, out)))
+                else:
+                    made.append(Made(variant, _run(variant, seed, plan, corpus, suite, out)))
     return made
 
 
@@ -73,7 +71,7 @@ def _warn_of_missing_files(plan: Plan) -> None:
     for variant in plan.variants[1:]:
         try:
             if variant.recipe:
-                check_named_files(load_recipe(variant.recipe, variant.options))
+                check_named_files(load_recipe(variant.recipe, variant.options, plan.origin))
             elif variant.baseline and variant.baseline[0] == "pretrained" and variant.baseline[1].model:
                 locate_vectors(variant.baseline[1].model)
         except LexigraftError as error:
@@ -85,7 +83,7 @@ def _warn_of_missing_files(plan: Plan) -> None:
 def _baseline(variant: Variant, corpus: Corpus, out: Path) -> Path:
     assert variant.baseline is not None
     kind, settings = variant.baseline
-    files = [value for value in vars(settings).values() if isinstance(value, str) and os.path.exists(value)]
+    files = [name for name in named_files(settings, MODELS) if os.path.exists(os.path.expanduser(name))]
     key = digest(kind, asdict(settings), corpus.fingerprint, *(content_digest([file]) for file in files))
     path = out / "baselines" / f"{variant.folder}-{key[:8]}.npz"
     return path if path.is_file() else write_vectors(make_baseline(kind, corpus, settings), path)
@@ -105,8 +103,8 @@ def _run(variant: Variant, seed: int, plan: Plan, corpus: Corpus, suite: Suite, 
     }
     folder = out / "runs" / f"{variant.folder}-seed{seed}"
     try:
-        train(corpus, folder, config=variant.recipe, options=options, resume=True)
+        run_recipe(corpus, RunFolder(folder), variant.recipe, options, True, False, plan.origin)
     except ChangedKnowledge:
         log.info("A lexicon or a pretrained model has changed, so %s is trained again.", folder.name)
-        train(corpus, folder, config=variant.recipe, options=options, overwrite=True)
+        run_recipe(corpus, RunFolder(folder), variant.recipe, options, False, True, plan.origin)
     return folder

@@ -20,7 +20,7 @@ def segment(text: str, language: str) -> list[str]:
 
 
 def spacy_documents(text: str, language: str, whole_words: bool) -> list[Any]:
-    """Without `whole_words`, Chinese is cut into characters, as version 0.1 did."""
+    """Without `whole_words`, Chinese is cut into characters."""
     text = _MANY_MARKS.sub(r"\g<0> ", " ".join(text.split()))
     return list(map(_pipeline(language, whole_words), _PIECE.findall(text) if language == "ja" else [text]))
 

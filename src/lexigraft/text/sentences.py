@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexigraft.text.chunks import cut_chunks, places_of_tokens
-from lexigraft.text.segmenters import SEGMENTED, spacy_documents
+from lexigraft.text.segmenters import SEGMENTED
 from lexigraft.text.tokenizer import Tokenizer
 
 
@@ -62,11 +62,9 @@ def _split_by_rules(passages: Sequence[str], tokenizer: Tokenizer) -> Tokens:
 
 
 def _split_with_spacy(passages: Sequence[str], tokenizer: Tokenizer) -> Tokens:
-    current = tokenizer.word_rules > 1
     rows, strings = [], None
     for passage in passages:
-        text = tokenizer.visible(passage) if current else passage
-        for number, doc in enumerate(filter(len, spacy_documents(text, tokenizer.language, current))):
+        for number, doc in enumerate(filter(len, tokenizer.spacy_documents(passage))):
             rows.append(doc.to_array(["ORTH", "SENT_START"]))
             strings = doc.vocab.strings
             if isinstance(passage, OneSentence):

@@ -1,21 +1,18 @@
 """The one place that says what a word is: in a corpus, a lexicon, a benchmark, a document or a query."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import regex
 
-from lexigraft.errors import LexigraftError
 from lexigraft.io import limits
 from lexigraft.io.lines import composed
-from lexigraft.text.segmenters import SEGMENTED, segment
+from lexigraft.text.segmenters import SEGMENTED, segment, spacy_documents
 from lexigraft.text.token_rules import cut
 
 Splitter = Literal["terms", "spacy", "whitespace"]
-WORD_RULES = 2
 
 _DIGIT = re.compile(r"\d")
 # Soft hyphens, zero-width spaces and marks of direction. U+200C and U+200D are part of spelling, and stay.
@@ -30,14 +27,18 @@ _ZERO_WIDTH_SPACING = frozenset(("th", "km", "lo", "my"))
 
 @dataclass(frozen=True)
 class Tokenizer:
-    """How text is cut into tokens, and how a token becomes a word. `word_rules` is 1 for what version 0.1 stored."""
+    """How text is cut into tokens, and how a token becomes a word."""
 
     language: str = "en"
     splitter: Splitter = "terms"
     lowercase: bool = True
     drop_punctuation: bool = True
     mask_digits: bool = False
-    word_rules: int = WORD_RULES
+    word_rules: int = 2
+
+    # Whether a corpus notes where punctuation stood, and how new text is cut for a corpus that came as tokens.
+    marks_pauses: ClassVar[bool] = True
+    raw_splitter: ClassVar[Splitter] = "terms"
 
     @classmethod
     def matching(cls, keys: Sequence[str]) -> "Tokenizer":
@@ -47,13 +48,6 @@ class Tokenizer:
         masked = sum(bool(_MASKED.search(key)) and not _is_word_piece(key) for key in sample)
         numbers = sum(len(key) > 1 and key.isdigit() for key in sample)
         return cls(splitter="whitespace", lowercase=not cased, drop_punctuation=False, mask_digits=masked > numbers)
-
-    @classmethod
-    def from_stored(cls, values: Any, where: object) -> "Tokenizer":
-        try:
-            return cls(**values)
-        except TypeError as error:
-            raise LexigraftError(f"{where} is damaged: {error}.") from None
 
     def words(self, text: str) -> list[str]:
         """The words of a text, as the corpus would hold them before terms are joined."""
@@ -65,6 +59,9 @@ class Tokenizer:
         if self.language in SEGMENTED:
             return segment(self.visible(text), self.language)
         return [token for chunk in text.split() for token in self.cut(chunk)]
+
+    def spacy_documents(self, text: str) -> list[Any]:
+        return spacy_documents(self.visible(text), self.language, whole_words=True)
 
     def cut(self, chunk: str) -> list[str]:
         """The tokens of a run of characters that has no ASCII space."""
@@ -83,10 +80,8 @@ class Tokenizer:
     def normalize(self, token: str) -> str | None:
         """The word that a token becomes, or None if it is removed."""
         if not token.isalpha():
-            if self.word_rules > 1 and not token.isascii():
-                token = self.visible(token).translate(_PLAIN_MARKS).strip("\u200c")
             # Vector formats separate fields with white space, so a token may hold none.
-            token = "_".join(token.split())
+            token = "_".join(self._plain(token).split())
             if not token or (self.drop_punctuation and self._is_punctuation(token)):
                 return None
             if self.mask_digits:
@@ -96,17 +91,15 @@ class Tokenizer:
         return self.lower(token) if self.lowercase else token
 
     def lower(self, token: str) -> str:
-        if self.word_rules == 1:
-            return token.lower()
         if self.language in _DOTLESS_I:
             token = token.replace("I", "ı")
         return composed(token.replace("İ", "i").lower())
 
+    def _plain(self, token: str) -> str:
+        return token if token.isascii() else self.visible(token).translate(_PLAIN_MARKS).strip("\u200c")
+
     def _is_punctuation(self, token: str) -> bool:
         # A masked number is a word, so that preparing twice changes nothing.
-        if self.word_rules == 1:
-            marks = all(unicodedata.category(character)[0] in "PC" or character in "`´|" for character in token)
-            return marks and "#" not in token
         return bool(_PUNCTUATION.fullmatch(token, concurrent=False)) and not (self.mask_digits and "#" in token)
 
 

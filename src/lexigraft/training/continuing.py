@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import numpy as np
 
-from lexigraft.console import quiet
 from lexigraft.corpus.corpus import read_terms
+from lexigraft.corpus.phrases import lexicon_of_terms
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require
 from lexigraft.io.run_folder import RunFolder
@@ -26,8 +26,7 @@ def carried_options(source: PathLike, config: PathLike | None) -> dict[str, obje
     """What a new run takes from the one that it continues, beyond the recipe that it is given."""
     run = RunFolder(source)
     require(run.resumable and run.last.is_file(), f"{source} is not a run with a checkpoint to continue from.")
-    with quiet():
-        earlier = load_recipe(run.config)
+    earlier = load_recipe(run.config)
     require(
         earlier.method == "skipgram" and earlier.corpus.format != "pairs",
         f"{source} cannot be continued: only skip-gram and CBOW runs on text can.",
@@ -54,17 +53,8 @@ def check_continuable(source: PathLike, out: RunFolder, corpus: CorpusSettings) 
 
 def earlier_terms(source: PathLike) -> list[Lexicon]:
     """The run's terms of several words, so that the new text joins them too."""
-    file, lexicon = RunFolder(source).terms, Lexicon()
-    if not file.is_file():
-        return []
-    parts = {term.key: term.parts for term in read_terms(file)}
-
-    def spelt_out(key: str) -> str:
-        return " ".join(map(spelt_out, parts[key])) if key in parts else key
-
-    for key in parts:
-        lexicon.number(spelt_out(key))
-    return [lexicon]
+    file = RunFolder(source).terms
+    return [lexicon_of_terms(read_terms(file), ("lexicon", "text"))] if file.is_file() else []
 
 
 def with_frozen_words(vectors: Vectors, source: PathLike) -> Vectors:

@@ -7,7 +7,7 @@ from pathlib import Path
 from lexigraft.corpus.prepare import prepare
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
-from lexigraft.resources.packaged import demo_texts
+from lexigraft.resources.packaged import DEMO_TEXT
 from lexigraft.training.train import train
 from lexigraft.vectors.load import load_vectors
 from lexigraft.vectors.vectors import Vectors
@@ -30,7 +30,7 @@ def demo(out: PathLike | None = None, *, overwrite: bool = False) -> dict[str, V
         RunFolder(out).check_free(resume=False, overwrite=overwrite)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         log.info("Reading the sample of Wikipedia that comes with lexigraft.")
-        corpus = prepare(demo_texts(), Path(scratch, "corpus"))
+        corpus = prepare(DEMO_TEXT, Path(scratch, "corpus"))
         run = out or Path(scratch, "run")
         grafted = train(corpus, run, options=_OPTIONS, overwrite=overwrite)
         return {"text alone": load_vectors(run, table="sum"), "with synonyms": grafted}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.prepare import open_corpus, prepare_corpus, prepared_path
+from lexigraft.corpus.prepare import earlier_corpus, open_corpus, prepare_corpus, prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.errors import require
 from lexigraft.io.file_options import table_path
@@ -15,7 +15,8 @@ from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.load import lexicon_files
-from lexigraft.training.recipe import Recipe, stated_corpus_options
+from lexigraft.options import LEXICONS, MODELS, TABLES, named_files
+from lexigraft.training.recipe import Origin, Recipe, stated_corpus_options
 from lexigraft.vectors.pretrained import locate_vectors
 
 # Preparing has already used these up, or has discarded what they would keep.
@@ -40,7 +41,7 @@ def check_named_files(recipe: Recipe) -> None:
 def fingerprints(recipe: Recipe, corpus: Corpus) -> dict[str, str]:
     starts = [locate_vectors(recipe.model.pretrained)] if recipe.model.pretrained else []
     starts += [RunFolder(recipe.continue_from).result_checkpoint] if recipe.continue_from else []
-    teachers = [Path(name).expanduser() for step in recipe.specialize if (name := getattr(step, "teacher", None))]
+    teachers = [Path(name).expanduser() for step in recipe.specialize for name in named_files(step, MODELS)]
     return {
         "corpus": corpus.fingerprint,
         "lexicon": content_digest(_knowledge_files(recipe)),
@@ -68,11 +69,20 @@ def corpus_for(given: CorpusInput | Corpus, recipe: Recipe, asked: dict[str, Any
     return prepare_corpus(corpus.path, None, settings, False, lexicons)
 
 
+def corpus_begun_with(run: RunFolder, given: CorpusInput | Corpus, recipe: Recipe) -> Corpus | None:
+    """A run's own corpus, if that is what is given or what an earlier release cached of it."""
+    facts = {"fingerprint": run.identity()["inputs"]["corpus"]}
+    corpus = Corpus(path) if (path := prepared_path(given)) else None
+    if corpus and (corpus.fingerprint, corpus.settings) == (facts["fingerprint"], recipe.corpus):
+        return corpus
+    return earlier_corpus(given, facts, recipe.corpus)
+
+
 def corpus_options(
-    given: CorpusInput | Corpus, config: PathLike | None, recipe: Recipe, changes: Mapping[str, Any]
+    given: CorpusInput | Corpus, config: PathLike | None, recipe: Recipe, changes: Mapping[str, Any], origin: Origin
 ) -> dict[str, Any]:
     """What the user asks of a prepared corpus, by flags or in a recipe."""
-    stated = stated_corpus_options(config) if config and prepared_path(given) else {}
+    stated = stated_corpus_options(config, origin) if config and prepared_path(given) else {}
     values = vars(recipe.corpus)
     # A shipped recipe says how raw text is best prepared, and does not send a prepared corpus back to the parser.
     names = [name for name, own in stated.items() if own or (name == "mask_digits" and values[name])]
@@ -87,8 +97,5 @@ def _can_change(name: str, value: Any) -> bool:
 def _knowledge_files(recipe: Recipe) -> list[PathLike]:
     files: list[PathLike] = []
     for settings in (recipe.data, *recipe.specialize):
-        for name in ("lexicon", "context_lexicon"):
-            files += lexicon_files(getattr(settings, name, []))
-        for name in ("exclude_pairs", "exclude_words"):
-            files += map(table_path, getattr(settings, name, []))
+        files += [*lexicon_files(named_files(settings, LEXICONS)), *map(table_path, named_files(settings, TABLES))]
     return files

@@ -44,10 +44,11 @@ def open_lexicons(recipe: Recipe) -> list[Lexicon]:
         contexts = data.lexicon_contexts != "none"
         wanted += [(name, language) for name in data.context_lexicon if contexts]
         unused = [name for name in data.lexicon if (name, language) not in wanted]
-        chosen = data.lexicon not in ([], PairSettings().lexicon)
-        if data.synonym_ratio or (contexts and not data.context_lexicon) or (chosen and recipe.corpus.phrases):
+        if data.synonym_ratio or (contexts and not data.context_lexicon):
+            wanted += [(name, language) for name in data.lexicon or ["wordnet"]]
+        elif recipe.corpus.phrases:
             wanted += [(name, language) for name in unused]
-        elif chosen and unused:
+        elif unused:
             log.warning(
                 "This recipe makes no use of data.lexicon %s. Add --data.synonym_ratio 0.1, or use another --config.",
                 " ".join(unused),

@@ -1,9 +1,9 @@
 """A recipe: every setting of a run, from YAML files and overrides."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -11,29 +11,34 @@ from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require, require_choice, require_range, suggestion
 from lexigraft.evaluation.settings import EvaluationSettings
 from lexigraft.io.sources import PathLike
+from lexigraft.io.upgrades import RECIPE
 from lexigraft.io.yaml_files import read_yaml
 from lexigraft.models.methods import METHODS
 from lexigraft.models.struct2seq.settings import Struct2SeqSettings, TreeSettings
 from lexigraft.models.word2vec.settings import PairSettings, SkipGramSettings
-from lexigraft.options import build, convert
+from lexigraft.options import MODELS, build, convert
 from lexigraft.resources.recipes import CONFIGS, locate_config
 from lexigraft.specialization.link_step import LinkSettings
 from lexigraft.specialization.step import StepSettings
-from lexigraft.specialization.steps import step_settings
+from lexigraft.specialization.steps import STEPS, step_settings, steps_of
 from lexigraft.training.settings import CheckpointSettings, TrainerSettings, WandbSettings
 from lexigraft.vectors.vectors import check_partition
 
-FORMAT_VERSION = 1
-# What a recipe's file extends, and what a study runs, if it names nothing.
-BASE_RECIPE = "skipgram"
-_DEFAULT_RECIPE = "default"
-_AUGMENTING = frozenset(
-    ("data.synonym_ratio", "data.synonym_choice", "data.lexicon_contexts", "data.context_lexicon", "model.partition")
-)
-# The shipped recipes that runs of version 1 knew under another name.
-_FORMER_RECIPES = {CONFIGS / "best.yaml": CONFIGS / "retrofitted.yaml"}
-
 _SCALARS: dict[str, Any] = {"method": str, "seed": int, "deterministic": bool, "continue_from": str | None}
+
+
+class Origin(NamedTuple):
+    """How to read the recipes that are named for a stored run or study, so that they mean what they meant then.
+
+    `renamed` has today's name of each shipped recipe, and `kept` the options that the stored run decides.
+    """
+
+    unstated_version: int = RECIPE.version
+    renamed: Mapping[str, str] = {}
+    kept: Sequence[str] = ()
+
+
+TODAY = Origin()
 
 
 def sections_of(method: str) -> dict[str, type]:
@@ -61,7 +66,7 @@ class Recipe:
     method: str = "skipgram"
     seed: int = 0
     deterministic: bool = False
-    continue_from: str | None = None
+    continue_from: str | None = field(default=None, metadata=MODELS)
 
     def __post_init__(self) -> None:
         require_range("seed", self.seed, 0, 2**32)
@@ -80,39 +85,31 @@ class Recipe:
 
     def to_yaml(self) -> str:
         # It extends nothing, so that a later change to a shipped recipe cannot alter a stored run.
-        head = {
-            "format_version": FORMAT_VERSION,
-            "extends": None,
-            **{name: getattr(self, name) for name in _SCALARS},
-        }
+        head = RECIPE.stamped({"extends": None, **{name: getattr(self, name) for name in _SCALARS}})
         return yaml.safe_dump(head | asdict(self), sort_keys=False, allow_unicode=True)
 
 
-def default_recipe(options: Mapping[str, Any]) -> str:
-    """The options of augmentation belong to the recipe that augments."""
-    return _DEFAULT_RECIPE if _AUGMENTING.isdisjoint(options) else BASE_RECIPE
-
-
-def load_recipe(config: PathLike, overrides: Mapping[str, Any] | None = None, former: bool = False) -> Recipe:
-    """With `former`, shipped names mean what they meant for a run of version 1."""
-    file = locate_config(config)
-    values = {key: value for _, layer in _layers(file, (), former) for key, value in layer.items()}
-    changes = flatten(overrides or {})
+def load_recipe(config: PathLike | None, overrides: Mapping[str, Any] | None = None, origin: Origin = TODAY) -> Recipe:
+    """The recipe of that name or file, or else the default one, with `overrides` applied."""
+    file = locate_config(config or "default")
+    layers = [values for _, values in _layers(file, origin)]
+    changes = RECIPE.opened({**(overrides or {}), "extends": file}, "The options", origin.unstated_version)
+    del changes["extends"]
     try:
-        return _recipe(values | changes, lexicon_given="data.lexicon" in changes)
+        return _recipe([*layers, flatten(changes)])
     except LexigraftError as error:
         try:
-            _recipe(values)
+            _recipe(layers)
         except LexigraftError as own:
             if str(own) == str(error):
                 raise LexigraftError(f"{file}: {error}") from None
         raise
 
 
-def stated_corpus_options(config: PathLike) -> dict[str, bool]:
+def stated_corpus_options(config: PathLike, origin: Origin) -> dict[str, bool]:
     """The corpus's options that a recipe's files state, and for each whether the file is the user's own."""
     stated: dict[str, bool] = {}
-    for file, values in _layers(locate_config(config), ()):
+    for file, values in _layers(locate_config(config), origin):
         names = [key.removeprefix("corpus.") for key in values if key.startswith("corpus.")]
         # A run's config.yaml lists every option, which describe that run's corpus and ask nothing of another.
         if not {"text_column", "spacy_model", "min_sentence_length"} <= set(names):
@@ -124,7 +121,7 @@ def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
     """Sections as dotted names. Both forms may be mixed."""
     flat = {}
     for key, value in values.items():
-        if key in sections_of("skipgram"):
+        if key in sections_of("skipgram") or (key in STEPS and isinstance(value, Mapping)):
             require(value is None or isinstance(value, Mapping), f"{key} is a section: give {key}.NAME a value.")
             flat.update({f"{key}.{name}": each for name, each in (value or {}).items()})
         else:
@@ -132,22 +129,33 @@ def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _layers(file: Path, extending: tuple[Path, ...], former: bool = False) -> list[tuple[Path, dict[str, Any]]]:
+def _layers(file: Path, origin: Origin, extending: tuple[Path, ...] = ()) -> list[tuple[Path, dict[str, Any]]]:
     """The values of each file that this one extends, and then its own."""
-    if former:
-        file = _FORMER_RECIPES.get(file, file)
+    if file.parent == CONFIGS:
+        file = file.with_stem(origin.renamed.get(file.stem, file.stem))
     require(file.resolve() not in extending, f"{file} extends itself.")
-    content = read_yaml(file, FORMAT_VERSION)
-    parent = content.pop("extends", "struct2seq" if content.get("method") == "struct2seq" else BASE_RECIPE)
+    written = read_yaml(file)
+    content = RECIPE.opened(written, file, origin.unstated_version)
+    require(
+        "extends" in content,
+        f"{file} must name the recipe that it changes. Add the line `extends: {content.get('method', 'skipgram')}` "
+        "to keep what it meant in 0.2, or name another, such as default.",
+    )
+    parent = content.pop("extends")
+    require(
+        parent is not None or "format_version" in written or origin != TODAY,
+        f"{file} extends nothing. Add the line `format_version: 1` to keep what it meant in 0.2, or extend default.",
+    )
     try:
         own = flatten(content)
         base = None if parent is None else locate_config(str(parent), file.parent)
     except LexigraftError as error:
         raise LexigraftError(f"{file}: {error}") from None
-    return [*(_layers(base, (*extending, file.resolve()), former) if base else []), (file, own)]
+    return [*(_layers(base, origin, (*extending, file.resolve())) if base else []), (file, own)]
 
 
-def _recipe(values: dict[str, Any], lexicon_given: bool = False) -> Recipe:
+def _recipe(layers: list[dict[str, Any]]) -> Recipe:
+    values = {key: value for layer in layers for key, value in layer.items()}
     scalars = {name: convert(values[name], hint, name) for name, hint in _SCALARS.items() if name in values}
     require_choice("method", scalars.get("method", "skipgram"), METHODS)
     kinds = sections_of(scalars.get("method", "skipgram"))
@@ -157,23 +165,15 @@ def _recipe(values: dict[str, Any], lexicon_given: bool = False) -> Recipe:
         section, _, name = key.partition(".")
         if key in known:
             grouped[section][name] = value
-        elif key not in (*_SCALARS, "specialize"):
+        elif key not in (*_SCALARS, "specialize") and section not in STEPS:
             raise LexigraftError(
-                f"There is no option {key}.{option_suggestion(key, [*known, *_SCALARS, 'specialize'])}"
+                f"There is no option {key}.{option_suggestion(key, [*known, *_SCALARS, *STEPS, 'specialize'])}"
             )
-    if grouped["data"].get("lexicon") == [] and not lexicon_given and _augments(grouped["data"]):
-        del grouped["data"]["lexicon"]  # Augmenting takes WordNet if none is named.
-    steps = convert(values.get("specialize") or [], list[dict[str, Any]], "specialize")
     return Recipe(
         **{section: build(kind, grouped[section], f"{section}.") for section, kind in kinds.items()},
-        specialize=[step_settings(step, "specialize.") for step in steps],
+        specialize=[step_settings(step, "specialize.") for step in steps_of(layers)],
         **scalars,
     )
-
-
-def _augments(data: dict[str, Any]) -> bool:
-    ratio = convert(data.get("synonym_ratio", 0), float, "data.synonym_ratio")
-    return bool(ratio) or data.get("lexicon_contexts", "none") != "none"
 
 
 _GENSIM_NAMES = {

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from lexigraft.errors import require, require_range
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TrainerSettings:
     """Arguments of Lightning's Trainer.
 
@@ -18,13 +18,13 @@ class TrainerSettings:
         num_nodes: Machines, under torchrun or SLURM.
         strategy: `ddp` starts the other processes by running the same command again. `ddp_fork`, which `auto`
             takes in a notebook, forks them.
+        timeout_minutes: How long ranks wait for each other, such as while the first evaluates.
         precision: `bf16-mixed` speeds Struct2Seq up where the processor has bfloat16.
         limit_train_batches: Use only this many batches of each epoch, or this share.
         limit_val_batches: Use only this many validation batches, or this share.
         enable_progress_bar: Show a bar on a terminal.
         callbacks: Further callbacks, each a `class_path` with `init_args`. This runs the code that it names.
         logger: Further loggers, in the same form.
-        timeout_minutes: How long ranks wait for each other, such as while the first evaluates.
     """
 
     max_epochs: int = 10
@@ -33,13 +33,13 @@ class TrainerSettings:
     devices: int | list[int] | Literal["auto"] = 1
     num_nodes: int = 1
     strategy: Literal["auto", "ddp", "ddp_fork", "ddp_notebook"] = "auto"
+    timeout_minutes: float = 240.0
     precision: Literal["32-true", "bf16-mixed"] = "32-true"
     limit_train_batches: int | float | None = None
     limit_val_batches: int | float | None = None
     enable_progress_bar: bool = True
     callbacks: list[dict[str, Any]] = field(default_factory=list)
     logger: list[dict[str, Any]] = field(default_factory=list)
-    timeout_minutes: float = 240.0
 
     def __post_init__(self) -> None:
         require_range("max_epochs", self.max_epochs, 1)
@@ -50,7 +50,7 @@ class TrainerSettings:
         require(self.devices, "devices must be at least 1.")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CheckpointSettings:
     """When checkpoints are written.
 
@@ -69,7 +69,7 @@ class CheckpointSettings:
         require_range("every_seconds", self.every_seconds, 0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class WandbSettings:
     """Logging to Weights & Biases.
 

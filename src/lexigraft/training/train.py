@@ -17,10 +17,10 @@ from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.training.continuing import check_continuable, earlier_terms
 from lexigraft.training.idle_options import warn_of_idle_options
-from lexigraft.training.inputs import check_inputs, corpus_for, corpus_options, fingerprints
+from lexigraft.training.inputs import check_inputs, corpus_begun_with, corpus_for, corpus_options, fingerprints
 from lexigraft.training.knowledge import open_lexicons
 from lexigraft.training.launchers import several_processes
-from lexigraft.training.recipe import flatten
+from lexigraft.training.recipe import TODAY, Origin, flatten
 from lexigraft.training.resume import check_same, recipe_for
 from lexigraft.training.sweeps import sweep_options
 from lexigraft.vectors.load import load_vectors
@@ -46,8 +46,7 @@ def train(
     Args:
         corpus: A prepared corpus, or anything that `prepare` takes.
         out: The run's folder.
-        config: A recipe's name or a YAML file. Default: the run's own when resuming, skipgram if an option of
-            augmentation is set, and otherwise the recipe named default.
+        config: A recipe's name or a YAML file. Default: the run's own when resuming, and otherwise `default`.
         options: Changes to the recipe, such as `{"model.dim": 100}`.
         seed: The seed of the starting weights and of all sampling.
         resume: Continue the run in `out` from its last checkpoint, or start it if there is none.
@@ -57,15 +56,28 @@ def train(
     """
 
     require(not (resume and overwrite), "Give --resume or --overwrite, not both.")
-    run, changes = RunFolder(out), sweep_options() | flatten(options or {})
+    changes = sweep_options() | flatten(options or {})
     named = {"seed": seed, "deterministic": deterministic or None, "continue_from": continue_from}
     changes |= {name: value for name, value in named.items() if value is not None}
+    return run_recipe(corpus, RunFolder(out), config, changes, resume, overwrite)
+
+
+def run_recipe(
+    corpus: CorpusInput | Corpus,
+    run: RunFolder,
+    config: PathLike | None,
+    changes: Mapping[str, Any],
+    resume: bool,
+    overwrite: bool,
+    origin: Origin = TODAY,
+) -> Vectors:
+    """Train into a run's folder. `changes` are flat options, as `model.dim`."""
     work = run.workplace(resume, overwrite)
-    recipe = recipe_for(work, config, changes, resume)
+    recipe = recipe_for(work, config, changes, resume, origin)
     if resume and work.resumable:
-        asked = work.identity()["derived"] | corpus_options(corpus, None, recipe, changes)
+        asked = work.identity()["derived"] | corpus_options(corpus, None, recipe, changes, origin)
     else:
-        asked = corpus_options(corpus, config, recipe, changes)
+        asked = corpus_options(corpus, config, recipe, changes, origin)
     check_inputs(corpus, recipe, run)
     if not several_processes(recipe.trainer):
         run.check_free(resume, overwrite)
@@ -77,10 +89,11 @@ def train(
         check_continuable(recipe.continue_from, run, recipe.corpus)
         lexicons += earlier_terms(recipe.continue_from)
 
+    begun_with = corpus_begun_with(work, corpus, recipe) if resume and work.resumable else None
     with ExitStack() as stack:
         # Lightning takes seconds to import, so it waits for the checks that need none of it, and text is cut meanwhile.
         to_import = "pytorch_lightning" not in sys.modules and not several_processes(recipe.trainer)
-        if to_import and gains_from_head_start(corpus, recipe.corpus):
+        if to_import and not begun_with and gains_from_head_start(corpus, recipe.corpus):
             await_corpus = stack.enter_context(head_start(corpus, recipe.corpus, lexicons))
         else:
             await_corpus = partial(corpus_for, corpus, recipe, asked, lexicons)
@@ -91,7 +104,7 @@ def train(
         resuming = resume and work.resumable
         if resuming:
             check_same(work, recipe)
-        prepared = await_corpus()
+        prepared = begun_with or await_corpus()
         recipe = replace(recipe, corpus=prepared.settings)
         inputs = fingerprints(recipe, prepared)
         if resuming:

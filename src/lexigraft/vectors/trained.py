@@ -1,12 +1,12 @@
 """A model's tables as word vectors, whether they are in memory or in a checkpoint."""
 
-from dataclasses import asdict
 from typing import Any, Literal
 
 import numpy as np
 
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require
+from lexigraft.text.stored_tokenizers import stored_tokenizer
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
@@ -58,8 +58,8 @@ def labelled(keys: list[str], words: list[str], counts: np.ndarray | None, token
 
 
 def stored_labels(description: dict[str, Any]) -> tuple[np.ndarray | None, Tokenizer | None]:
-    """The counts and the tokeniser in a checkpoint's entry. Version 1 of skip-gram's has neither."""
-    counts, tokenizer = description.get("counts"), description.get("tokenizer")
+    """The counts and the tokeniser in a checkpoint's entry, where it has them."""
+    counts = None if description["counts"] is None else description["counts"].numpy()
     if "corpus" in description:
-        tokenizer = asdict(CorpusSettings.from_stored(description["corpus"]).make_tokenizer())
-    return None if counts is None else counts.numpy(), tokenizer and Tokenizer.from_stored(tokenizer, "The checkpoint")
+        return counts, CorpusSettings(**description["corpus"]).make_tokenizer()
+    return counts, description["tokenizer"] and stored_tokenizer(description["tokenizer"], "The checkpoint")

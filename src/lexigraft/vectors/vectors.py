@@ -70,10 +70,6 @@ class Vectors:
     def words(self) -> list[str]:
         return self.vocabulary.words
 
-    @words.setter
-    def words(self, words: Iterable[str]) -> None:
-        self.vocabulary = Vocabulary(words, tokenizer=self.vocabulary.stored_tokenizer)
-
     @property
     def tokenizer(self) -> Tokenizer:
         """The one that cut the text or, for vectors from elsewhere, one that matches their keys."""
@@ -113,19 +109,18 @@ class Vectors:
 
     def most_similar(
         self,
-        word: Query | None = None,
+        positive: Query | None = None,
         topn: int = 10,
         *,
-        positive: Query | None = None,
         negative: Query | None = None,
         limit: int | None = None,
     ) -> list[tuple[str, float]]:
         """The nearest words by cosine, with their cosines.
 
         The query is the sum of the `positive` words or vectors less the `negative` ones, each of unit length.
-        `word` counts as positive. Only the `limit` commonest words are candidates.
+        Only the `limit` commonest words are candidates.
         """
-        return self._answers([self._query(_terms(word) + _terms(positive), _terms(negative))], topn, limit)[0]
+        return self._answers([self._query(_terms(positive), _terms(negative))], topn, limit)[0]
 
     def most_similar_each(
         self, queries: Iterable[Query | Mapping[str, Query]], topn: int = 10, *, limit: int | None = None

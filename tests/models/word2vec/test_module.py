@@ -71,7 +71,7 @@ def test_synonyms_draw_words_together_within_their_partition(corpus, glossary):
 
 def test_a_pretrained_start(corpus):
     start = random_vectors(corpus.words[:50], dim=20)
-    model, _ = fit(corpus, pretrained=start, learning_rate=1e-12, start="thesis", epochs=1)
+    model, _ = fit(corpus, pretrained=start, learning_rate=1e-12, start="thesis", center=False, epochs=1)
     np.testing.assert_allclose(model.vectors("input").matrix, np.vstack([start.matrix, np.zeros((70, 20))]), atol=1e-6)
     with pytest.raises(LexigraftError, match="20 dimensions, not 30"):
         fit(corpus, pretrained=start, dim=30)

@@ -32,10 +32,10 @@ def _lines(source: Source, settings: CorpusSettings) -> plain.Lines:
 READERS: dict[str, Callable[[Source, CorpusSettings], Iterator[Passage]]] = {
     "text": lambda source, settings: plain.read_plain(_lines(source, settings)),
     "wrapped": lambda source, settings: plain.read_wrapped(_lines(source, settings)),
-    "wikiextractor": lambda source, settings: plain.read_wikiextractor(_lines(source, settings), settings.word_rules),
+    "wikiextractor": lambda source, settings: plain.read_wikiextractor(_lines(source, settings)),
     "pairs": lambda source, settings: plain.read_pairs(_lines(source, settings), source.name),
     "conllu": lambda source, settings: read_conllu(_lines(source, settings), source.name),
-    "mediawiki": lambda source, settings: markup.read_mediawiki(source, settings.word_rules),
+    "mediawiki": lambda source, settings: markup.read_mediawiki(source),
     "bnc": lambda source, settings: markup.read_bnc(source),
     "jsonl": lambda source, settings: columns.read_jsonl(source, settings.text_column, settings.encoding),
     "csv": lambda source, settings: columns.read_csv(source, settings.text_column, settings.encoding),

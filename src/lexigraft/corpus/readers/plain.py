@@ -45,10 +45,10 @@ def read_wrapped(lines: Lines) -> Iterator[str]:
         yield " ".join(paragraph)
 
 
-def read_wikiextractor(lines: Lines, word_rules: int) -> Iterator[str]:
+def read_wikiextractor(lines: Lines) -> Iterator[str]:
     for text in read_plain(lines):
         if not text.startswith(("<doc ", "</doc>")):
-            yield without_markup(text) if word_rules > 1 else html.unescape(text)
+            yield without_markup(text)
 
 
 def without_markup(text: str) -> str:

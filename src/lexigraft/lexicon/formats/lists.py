@@ -16,7 +16,7 @@ from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import Source
 from lexigraft.io.tables import Record, parse_number, split_cells
-from lexigraft.io.versions import check_version
+from lexigraft.io.upgrades import LEXICON
 from lexigraft.lexicon.formats.labels import (
     OTHER_HEADINGS,
     POS_LABELS,
@@ -32,7 +32,6 @@ from lexigraft.lexicon.reading import FileOptions, Reading
 from lexigraft.text.function_words import FUNCTION_WORDS
 from lexigraft.text.tokenizer import lexicon_key
 
-FORMAT_VERSION = 2
 VERSION_LINE = re.compile(r"#\s*lexigraft[- ]lexicon (\d{1,9})( general)?")
 
 _SECTION = re.compile(r"\[\s*([a-z]+)(?:\s+([a-z]+))?(?:\s+(\d+(?:\.\d+)?(?:e[-+]\d\d?)?))?\s*\][\s,;]*")
@@ -59,7 +58,7 @@ def read_lists(lines: list[tuple[int, str]], lexicon: Lexicon, name: str, certai
     """Unless the format is `certain`, what looks like another kind of table is refused."""
     version = VERSION_LINE.match(lines[0][1]) if lines else None
     if version:
-        check_version(int(version[1]), FORMAT_VERSION, name)
+        LEXICON.check(int(version[1]), name)
         lexicon.general = bool(version[2])
     entries = _entries(lines, lexicon.reading, name, stored=bool(version))
     if version:
@@ -98,7 +97,7 @@ def write_lists(lexicon: Lexicon, path: Path) -> None:
                 add("forms", pos, 1, written[lexicon.number(lemma)], written[lexicon.number(form)])
     for term, text, weight in lexicon.definitions:
         add("definitions", "any", weight, written[term], text)
-    lines = [f"# lexigraft-lexicon {FORMAT_VERSION}{' general' if lexicon.general else ''}"]
+    lines = [f"# lexigraft-lexicon {LEXICON.version}{' general' if lexicon.general else ''}"]
     for heading, rows in sections.items():
         lines += ["", f"[{heading}]", *("\t".join(map(_escaped, [word, *others])) for word, others in rows.items())]
     write_text(path, "\n".join(lines) + "\n")

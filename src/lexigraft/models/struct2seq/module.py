@@ -225,8 +225,8 @@ class Struct2Seq(VectorModule):
 
     @classmethod
     def _from_description(cls, description: dict[str, Any]) -> Self:
-        corpus = CorpusSettings.from_stored(description["corpus"])
-        relations = tuple(description.get("relations", ()))
+        corpus = CorpusSettings(**description["corpus"])
+        relations = tuple(description["relations"])
         vocabulary = TreeVocabulary(description["words"].split("\n"), description["counts"].numpy(), corpus, relations)
         return cls(
             vocabulary,

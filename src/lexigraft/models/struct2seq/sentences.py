@@ -72,7 +72,7 @@ def _parsed(texts: list[str], vocabulary: TreeVocabulary) -> Shard:
     settings = replace(vocabulary.corpus_settings, annotate="parse")
     tokenizer = settings.make_tokenizer()
     if tokenizer.splitter == "whitespace":  # New sentences are raw text, whatever the corpus was.
-        tokenizer = replace(tokenizer, splitter="terms" if tokenizer.word_rules > 1 else "spacy")
+        tokenizer = replace(tokenizer, splitter=tokenizer.raw_splitter)
     shard = Shard(*split_sentences(list(map(OneSentence, texts)), tokenizer))
     longest = int(shard.lengths.argmax())
     require(

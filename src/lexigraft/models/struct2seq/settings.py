@@ -1,14 +1,15 @@
 """The options of Struct2Seq's data and model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from lexigraft.corpus.settings import check_split
-from lexigraft.errors import require, require_choice, require_range
+from lexigraft.errors import require, require_range
 from lexigraft.io import limits
+from lexigraft.options import MODELS, check_choices
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TreeSettings:
     """Which trees Struct2Seq trains on.
 
@@ -30,15 +31,18 @@ class TreeSettings:
         check_split(self.validation, self.test)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Struct2SeqSettings:
     """The Struct2Seq model and its optimisation.
 
     Args:
         dim: The dimensions of the word vectors.
         hidden: The dimensions of the encoder's and the decoder's state.
+        attention: Let the decoder attend over the tree's nodes and copy their words, and the encoder see relations.
+        structure: With `attention`, `bag` hides the edges and relations, to show what the tree is worth.
         start_scale: The standard deviation of the word vectors at the start. The thesis has 1.
         pretrained: A vector file, run or name to start the word vectors from.
+        freeze: Leave the word vectors as `pretrained` gives them.
         tied: Use the encoder's word vectors as the decoder's input too.
         teacher_forcing: How often the decoder is given the true previous word, and not its own guess.
         weight_by_rarity: Weigh each word's loss by log(1 / frequency).
@@ -47,6 +51,7 @@ class Struct2SeqSettings:
         neighbour_weight: The weight of an auxiliary loss in which word vectors predict their tree neighbours.
         neighbour_steps: The longest walk through the tree to such a neighbour.
         neighbour_sample: The threshold above which frequent words count for less in that loss, as in skip-gram.
+        contrastive_weight: With `attention`, the weight of a loss that trains the sentence vectors.
         optimizer: `adam` updates only the rows of the word tables that a batch uses.
         learning_rate: The optimizer's rate.
         table_learning_rate: The rate for the word tables, or null for the same.
@@ -55,16 +60,15 @@ class Struct2SeqSettings:
         center: Subtract the mean vector from the result.
         generated_sentences: The validation sentences that are decoded freely for accuracy and BLEU.
         threads: CPU threads for each process. Default: all that the process may use.
-        attention: Let the decoder attend over the tree's nodes and copy their words, and the encoder see relations.
-        structure: With `attention`, `bag` hides the edges and relations, to show what the tree is worth.
-        contrastive_weight: With `attention`, the weight of a loss that trains the sentence vectors.
-        freeze: Leave the word vectors as `pretrained` gives them.
     """
 
     dim: int = 200
     hidden: int = 128
+    attention: bool = False
+    structure: Literal["tree", "bag"] = "tree"
     start_scale: float = 0.02
-    pretrained: str | None = None
+    pretrained: str | None = field(default=None, metadata=MODELS)
+    freeze: bool = False
     tied: bool = True
     teacher_forcing: float = 1.0
     weight_by_rarity: bool = False
@@ -73,6 +77,7 @@ class Struct2SeqSettings:
     neighbour_weight: float = 1.0
     neighbour_steps: int = 4
     neighbour_sample: float = 1e-4
+    contrastive_weight: float = 0.0
     optimizer: Literal["adam", "sgd"] = "adam"
     learning_rate: float = 0.003
     table_learning_rate: float | None = 0.02
@@ -81,12 +86,9 @@ class Struct2SeqSettings:
     center: bool = True
     generated_sentences: int = 512
     threads: int | None = None
-    attention: bool = False
-    structure: Literal["tree", "bag"] = "tree"
-    contrastive_weight: float = 0.0
-    freeze: bool = False
 
     def __post_init__(self) -> None:
+        check_choices(self)
         for name in ("dim", "hidden"):
             require_range(name, getattr(self, name), 1, limits.MAX_DIMENSIONS + 1)
         for name in (
@@ -108,7 +110,6 @@ class Struct2SeqSettings:
         )
         losses = self.reconstruction_weight, self.neighbour_weight, self.contrastive_weight
         require(any(losses), "One of the losses needs a weight.")
-        require_choice("structure", self.structure, ("tree", "bag"))
         require(
             self.attention or (self.structure == "tree" and not self.contrastive_weight),
             "structure bag and contrastive_weight need attention. Use the recipe struct2seq-attention.",
@@ -118,5 +119,3 @@ class Struct2SeqSettings:
             "With attention, the decoder reads the true nodes: leave tied and teacher_forcing as they are.",
         )
         require(not (self.freeze and self.neighbour_weight), "With freeze, set neighbour_weight to 0.")
-        require_choice("optimizer", self.optimizer, ("adam", "sgd"))
-        require_choice("schedule", self.schedule, ("linear", "constant"))

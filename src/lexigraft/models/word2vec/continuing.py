@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from lexigraft.errors import require
+from lexigraft.errors import LexigraftError, require
 from lexigraft.models.word2vec.module import SkipGram
 from lexigraft.models.word2vec.sources import UNKNOWN
 
@@ -21,12 +21,9 @@ class _Shared(NamedTuple):
 
 
 def counts_of(model: SkipGram) -> dict[str, int]:
-    vocabulary = model.vocabulary
-    require(
-        vocabulary.counts is not None or vocabulary.words_are_contexts,
-        "This run of version 1 kept no counts of its words, so it cannot be continued.",
-    )
-    counts = vocabulary.context_counts if vocabulary.counts is None else vocabulary.counts
+    vocabulary, counts = model.vocabulary, model.vocabulary.counts
+    if counts is None:
+        raise LexigraftError("The run kept no counts of its words, so it cannot be continued.")
     return {word: int(count) for word, count in zip(vocabulary.words, counts) if word != UNKNOWN}
 
 

@@ -34,7 +34,3 @@ class PairVocabulary:
     context_counts: np.ndarray
     counts: np.ndarray | None = None
     tokenizer: Tokenizer | None = None
-
-    @property
-    def words_are_contexts(self) -> bool:
-        return self.contexts[: len(self.words)] == self.words

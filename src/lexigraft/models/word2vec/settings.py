@@ -1,16 +1,17 @@
 """The options of skip-gram's data and model."""
 
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Literal
 
 from lexigraft.corpus.settings import check_split
-from lexigraft.errors import require, require_choice, require_range
+from lexigraft.errors import require, require_range
 from lexigraft.io import limits
+from lexigraft.options import LEXICONS, MODELS, TABLES, check_choices
 from lexigraft.vectors.trained import Table
 from lexigraft.vectors.vectors import check_partition
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PairSettings:
     """Which (focus, context) pairs skip-gram trains on.
 
@@ -22,7 +23,8 @@ class PairSettings:
         keep_unknown: Train rare words as `<unk>`, as the thesis does, and do not remove them.
         synonym_ratio: The share of all pairs whose focus word is replaced with a synonym.
         synonym_choice: Choose among synonyms evenly, or by their frequency.
-        lexicon: Names or files of lexicons, which are merged.
+        lexicon: Names or files of lexicons. Where pairs or a graft need one and none is named, it is WordNet.
+        lexicon_encoding: The encoding of lexicons that are not UTF-8, if it is not the corpus's.
         lexicon_contexts: Also predict one sampled lexicon neighbour of each word, or all (Kiela et al. 2015).
         context_lexicon: The lexicons for `lexicon_contexts`, if they are not those of `lexicon`.
         exclude_pairs: Benchmark files whose pairs are removed from every lexicon.
@@ -34,7 +36,6 @@ class PairSettings:
         validation: The share of sentences held out, if not the corpus's own.
         test: The share of sentences kept for testing, if not the corpus's own.
         batch_words: The most words of text in one Lightning step.
-        lexicon_encoding: The encoding of lexicons that are not UTF-8, if it is not the corpus's.
     """
 
     contexts: Literal["window", "dependency", "both"] = "window"
@@ -42,26 +43,23 @@ class PairSettings:
     window_sampling: Literal["focus", "pair"] = "focus"
     sample: float = 1e-4
     keep_unknown: bool = False
-    synonym_ratio: float = 0.25
+    synonym_ratio: float = 0.0
     synonym_choice: Literal["uniform", "frequency"] = "uniform"
-    lexicon: list[str] = field(default_factory=lambda: ["wordnet"])
+    lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
+    lexicon_encoding: str | None = None
     lexicon_contexts: Literal["none", "sampled", "all"] = "none"
-    context_lexicon: list[str] = field(default_factory=list)
-    exclude_pairs: list[str] = field(default_factory=list)
-    exclude_words: list[str] = field(default_factory=list)
+    context_lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
+    exclude_pairs: list[str] = field(default_factory=list, metadata=TABLES)
+    exclude_words: list[str] = field(default_factory=list, metadata=TABLES)
     context_min_count: int = 5
     collapse_prepositions: bool = True
     relation_weights: dict[str, float] = field(default_factory=dict)
     validation: float | None = None
     test: float | None = None
     batch_words: int = 250_000
-    lexicon_encoding: str | None = None
 
     def __post_init__(self) -> None:
-        require_choice("contexts", self.contexts, ("window", "dependency", "both"))
-        require_choice("window_sampling", self.window_sampling, ("focus", "pair"))
-        require_choice("synonym_choice", self.synonym_choice, ("uniform", "frequency"))
-        require_choice("lexicon_contexts", self.lexicon_contexts, ("none", "sampled", "all"))
+        check_choices(self)
         require_range("window", self.window, 1, 1001)
         require_range("sample", self.sample, 0, 1)
         require_range("synonym_ratio", self.synonym_ratio, 0, 1)
@@ -69,16 +67,19 @@ class PairSettings:
         require_range("batch_words", self.batch_words, 1)
         for relation, weight in self.relation_weights.items():
             require_range(f"The weight of {relation}", weight, 0, 100)
-        require(self.lexicon or not self.synonym_ratio, "synonym_ratio is above 0, but no lexicon is named.")
         check_split(self.validation or 0, self.test or 0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SkipGramSettings:
     """The skip-gram model and its optimisation.
 
     Args:
         dim: The number of dimensions.
+        objective: `skipgram` predicts each context from the word, and `cbow` the word from its contexts' mean.
+        subwords: Learn a vector for each character n-gram too, and add their mean to each word's own.
+        min_ngram: With `subwords`, the fewest characters in an n-gram.
+        max_ngram: With `subwords`, the most.
         negatives: Negative samples for each pair.
         noise_power: Negatives are drawn from the contexts' counts raised to this power.
         share_negatives: Let neighbouring pairs share negatives, which is far faster. On a CPU, only if the rate
@@ -88,23 +89,23 @@ class SkipGramSettings:
         final_learning_rate: The rate at the end of a linear schedule.
         partition: The share of the input vector, from its start, that augmented pairs may change.
         pretrained: A vector file, run or name to start the input vectors from.
+        freeze: With `--continue_from`, train only the new words.
         start: `word2vec` starts the output vectors at zero. `thesis` starts them at random, and starts words
             that `pretrained` lacks at zero.
         vectors: Which table becomes the result.
+        output_share: The weight of the output vectors in the table `sum`.
         center: Subtract the mean vector from the result.
         engine: `auto` takes the Numba kernel on a CPU, and otherwise torch. `triton` is a fused kernel for CUDA.
         threads: CPU threads for each process. Default: all that the process may use.
         torch_batch: Pairs in one update of the torch engine. Default: chosen for the device.
         sync_every: With several devices, the steps between exchanges of updates.
-        objective: `skipgram` predicts each context from the word, and `cbow` the word from its contexts' mean.
-        subwords: Learn a vector for each character n-gram too, and add their mean to each word's own.
-        min_ngram: With `subwords`, the fewest characters in an n-gram.
-        max_ngram: With `subwords`, the most.
-        output_share: The weight of the output vectors in the table `sum`.
-        freeze: With `--continue_from`, train only the new words.
     """
 
     dim: int = 300
+    objective: Literal["skipgram", "cbow"] = "skipgram"
+    subwords: bool = False
+    min_ngram: int = 3
+    max_ngram: int = 6
     negatives: int = 5
     noise_power: float = 0.75
     share_negatives: bool = True
@@ -112,32 +113,24 @@ class SkipGramSettings:
     schedule: Literal["linear", "constant"] = "linear"
     final_learning_rate: float = 1e-4
     partition: float | None = None
-    pretrained: str | None = None
+    pretrained: str | None = field(default=None, metadata=MODELS)
+    freeze: bool = False
     start: Literal["word2vec", "thesis"] = "word2vec"
-    vectors: Table = "input"
-    center: bool = False
+    vectors: Table = "sum"
+    output_share: float = 0.5
+    center: bool = True
     engine: Literal["auto", "numba", "torch", "triton"] = "auto"
     threads: int | None = None
     torch_batch: int | None = None
     sync_every: int = 2
-    objective: Literal["skipgram", "cbow"] = "skipgram"
-    subwords: bool = False
-    min_ngram: int = 3
-    max_ngram: int = 6
-    output_share: float = 1.0
-    freeze: bool = False
 
     def __post_init__(self) -> None:
+        check_choices(self)
         require_range("dim", self.dim, 1, limits.MAX_DIMENSIONS + 1)
         require_range("negatives", self.negatives, 1, 1001)
         require_range("noise_power", self.noise_power, -1, 2)
         require(0 < self.learning_rate < float("inf"), f"learning_rate must be above 0, not {self.learning_rate}.")
         require_range("final_learning_rate", self.final_learning_rate, 0)
-        require_choice("schedule", self.schedule, ("linear", "constant"))
-        require_choice("start", self.start, ("word2vec", "thesis"))
-        require_choice("vectors", self.vectors, get_args(Table))
-        require_choice("engine", self.engine, ("auto", "numba", "torch", "triton"))
-        require_choice("objective", self.objective, ("skipgram", "cbow"))
         require_range("min_ngram", self.min_ngram, 1, 21)
         require_range("max_ngram", self.max_ngram, self.min_ngram, 21)
         require(not (self.freeze and self.subwords), "freeze cannot go with subwords, which all words share.")

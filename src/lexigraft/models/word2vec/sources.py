@@ -65,7 +65,7 @@ class PairSources:
 
         self.lexicons: list[Lexicon] = []
         self._synonyms, self._neighbours = None, None
-        given = settings.lexicon if lexicon is None else lexicon
+        given = settings.lexicon or ["wordnet"] if lexicon is None else lexicon
         if settings.synonym_ratio:
             classes = PARTS_OF_SPEECH if corpus.annotation != "none" else ("any",)
             links = self._links(given, classes)

@@ -29,7 +29,7 @@ def _vectors(entry: dict[str, Any], weights: dict[str, Any], table: Table | None
         return only_table(words, weights["_network.words"].numpy(), settings["center"])
     inputs, outputs = (weights[name][:, : settings["dim"]].numpy() for name in ("inputs", "outputs"))
     contexts = entry["contexts"].split("\n")
-    share = settings.get("output_share", 1.0)
+    share = settings["output_share"]
     vectors = chosen_table(table or settings["vectors"], words, contexts, inputs, outputs, settings["center"], share)
     vectors.partition = check_partition(settings["partition"], settings["dim"])
     return vectors

@@ -12,17 +12,15 @@ import numpy as np
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
-from lexigraft.io.versions import check_version
-from lexigraft.text.tokenizer import Tokenizer
+from lexigraft.io.upgrades import ARRAYS
+from lexigraft.text.stored_tokenizers import stored_tokenizer
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.formats.collector import Collector
 from lexigraft.vectors.vectors import Vectors
 
-FORMAT_VERSION = 1
-
 
 def write_npz(vectors: Vectors, stream: IO[bytes]) -> None:
-    arrays: dict[str, Any] = {"format_version": FORMAT_VERSION, "words": np.array(vectors.words, str)}
+    arrays: dict[str, Any] = ARRAYS.stamped({"words": np.array(vectors.words, str)})
     if vectors.partition:
         arrays["partition"] = vectors.partition
     if vectors.vocabulary.stored_tokenizer:
@@ -43,7 +41,7 @@ def write_npz(vectors: Vectors, stream: IO[bytes]) -> None:
 def read_npz(path: Path, collector: Collector) -> Vectors:
     try:
         arrays = read_arrays(path)
-        check_version(int(arrays.get("format_version", 1)), FORMAT_VERSION, path)
+        ARRAYS.check(int(arrays.get("format_version", 1)), path)
         words = arrays["words"].astype(str).tolist()
         if "vectors" in arrays:
             dense = Vectors(words, arrays["vectors"])
@@ -58,7 +56,7 @@ def read_npz(path: Path, collector: Collector) -> Vectors:
             vectors = Vectors([words[i] for i in kept], matrix[kept])
         stored = json.loads(str(arrays["tokenizer"])) if "tokenizer" in arrays else None
         counts = dict(zip(words, arrays["counts"].tolist())) if "counts" in arrays else {}
-        vectors.vocabulary = Vocabulary.counted(vectors.words, counts, stored and Tokenizer.from_stored(stored, path))
+        vectors.vocabulary = Vocabulary.counted(vectors.words, counts, stored and stored_tokenizer(stored, path))
         vectors.features = arrays["features"].tolist() if "features" in arrays else None
         vectors.partition = int(arrays["partition"]) if "partition" in arrays else None
     except (KeyError, ValueError, TypeError, OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:

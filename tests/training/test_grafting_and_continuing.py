@@ -9,30 +9,21 @@ from synthetic import QUICK, TOPICS, flags, topic_contrast, topic_sentences
 import lexigraft
 from lexigraft import LexigraftError
 from lexigraft.cli.main import main
-from lexigraft.io.run_folder import RunFolder
-from lexigraft.training.resume import recipe_for
 
-PLAIN = {name: value for name, value in QUICK.items() if name != "data.synonym_ratio"}
+PLAIN = {name: value for name, value in QUICK.items() if name not in ("graft", "model.vectors")}
 
 
 def metrics(run):
     return json.loads((run / "metrics.json").read_text())
 
 
-@pytest.mark.parametrize(
-    ("options", "ratio", "steps"),
-    [({}, 0, ["graft"]), ({"data.synonym_ratio": 0.1}, 0.1, []), ({"model.partition": 0.5}, 0.25, [])],
-)
-def test_an_option_of_augmentation_chooses_skipgram(tmp_path, options, ratio, steps):
-    recipe = recipe_for(RunFolder(tmp_path), None, options, False)
-    assert (recipe.data.synonym_ratio, [step.method for step in recipe.specialize]) == (ratio, steps)
-
-
 def test_a_run_shows_its_harm_and_scores_the_users_own_links(corpus, benchmark_file, write, tmp_path, capsys):
     misleading = write("mine.txt", "".join(f"{TOPICS[t][n]} {TOPICS[t - 1][n]}\n" for t in (1, 3) for n in range(30)))
     options = PLAIN | {"evaluation.tasks": ["similarity"], "evaluation.similarity": benchmark_file}
     assert (
-        main(["train", str(corpus.path), "--out", str(tmp_path / "run"), f"--lexicon={misleading}", *flags(options)])
+        main(
+            ["train", str(corpus.path), "--out", str(tmp_path / "run"), f"--data.lexicon={misleading}", *flags(options)]
+        )
         == 0
     )
     out, found = capsys.readouterr().out, metrics(tmp_path / "run")

@@ -1,0 +1,96 @@
+"""Every stored format, with the one upgrade that brings an earlier version to today's form.
+
+The values here are those of past releases, and must never follow a change of default.
+"""
+
+import re
+from typing import Any
+
+from lexigraft.io.versions import Content, StoredFormat
+
+_CORPUS_OF_0_1 = {"word_rules": 1, "phrases": False, "phrase_threshold": 0.5, "phrase_min_count": 10}
+_SKIPGRAM_OF_0_2 = {
+    "data": {"synonym_ratio": 0.25, "lexicon": ["wordnet"]},
+    "model": {"vectors": "input", "center": False, "output_share": 1.0},
+}
+# Release 0.1 stored every method's options with each step.
+_METHODS_OF_OPTION = {
+    **dict.fromkeys(("alpha", "beta"), ("retrofit",)),
+    **dict.fromkeys(("attract_margin", "repel_margin", "regularization", "batch_size"), ("attract-repel",)),
+    "learning_rate": ("skipgram", "attract-repel"),
+    "negatives": ("skipgram",),
+}
+
+
+def _corpus(manifest: Content, version: int) -> Content:
+    if version == 1:
+        return manifest | {"settings": _CORPUS_OF_0_1 | manifest["settings"], "checksums": {}}
+    return manifest
+
+
+def _recipe(recipe: Content, version: int) -> Content:
+    method = recipe.get("method", "skipgram")
+    recipe = {"extends": "struct2seq" if method == "struct2seq" else "skipgram", **recipe}
+    if steps := recipe.get("specialize"):
+        recipe["specialize"] = list(map(_step, steps if isinstance(steps, list) else [steps]))
+    if recipe["extends"] is not None:
+        return recipe
+    used: dict[str, Any] = {**_SKIPGRAM_OF_0_2} if method == "skipgram" else {}
+    if "text_column" in (recipe.get("corpus") or {}):  # Only a run's own recipe lists every option.
+        used["corpus"] = _CORPUS_OF_0_1
+    # The file's own values come last, and so win.
+    recipe = {name: values | (recipe.pop(name, None) or {}) for name, values in used.items()} | recipe
+    data, english = recipe.get("data", {}), recipe.get("corpus", {}).get("language", "en") == "en"
+    grafts = [step for step in recipe.get("specialize") or () if step["method"] == "graft"]
+    if data.get("lexicon") == ["wordnet"] and all(english and step.get("wordnet") != "never" for step in grafts):
+        data["lexicon"] = []  # It was the default then. Here, naming none has the same effect.
+    return recipe
+
+
+def _step(step: Content) -> Content:
+    method = step.get("method", "retrofit")
+    own = {name: value for name, value in step.items() if method in _METHODS_OF_OPTION.get(name, (method,))}
+    return own | {"method": method}
+
+
+def _run(identity: Content, version: int) -> Content:
+    """`origin` tells how to read the recipe that the run's command names again. See `training.recipe.Origin`."""
+    origin: Content = {"unstated_version": 1}
+    if version == 1:
+        kept = ["corpus.word_rules", "corpus.tokenizer", "corpus.mask_digits"]
+        origin |= {"renamed": {"best": "retrofitted"}, "kept": kept}
+    return {"folder": ".", **identity, "origin": origin}
+
+
+def _checkpoint(entry: Content, version: int) -> Content:
+    if entry["method"] == "struct2seq":
+        return {"relations": [], **entry, "corpus": _CORPUS_OF_0_1 | entry["corpus"]}
+    # Where its contexts are its words, their counts are the words' too.
+    counts = entry["context_counts"].long() if entry["contexts"].startswith(entry["words"]) else None
+    return {"counts": counts, "tokenizer": None, **entry, "settings": {"output_share": 1.0, **entry["settings"]}}
+
+
+def _study_file(study: Content, version: int) -> Content:
+    runs = [{"recipe": "skipgram", **entry} for entry in study.get("runs") or ()]
+    return study | {"runs": runs, "origin": {"unstated_version": 1}}
+
+
+def _study_folder(study: Content, version: int) -> Content:
+    """The study goes on reading its file, and cutting its text, as it began to."""
+    cutting = {"tokenizer": "spacy", "mask_digits": True, "word_rules": 1} if version == 1 else {}
+    counts = [int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*", study["corpus"])]
+    size = dict(zip(("sentences", "words", "vocabulary"), counts))
+    return {"title": study["title"], "corpus": size, "unstated_version": 1, "defaults": {"corpus": cutting}}
+
+
+CORPUS = StoredFormat(3, _corpus)
+RECIPE = StoredFormat(2, _recipe)
+RUN = StoredFormat(3, _run)
+METRICS = StoredFormat(2)
+RUN_VOCABULARY = StoredFormat(1)
+CHECKPOINT = StoredFormat(2, _checkpoint)
+STUDY_FILE = StoredFormat(2, _study_file)
+STUDY_FOLDER = StoredFormat(3, _study_folder)
+SCORES = StoredFormat(1)
+LEXICON = StoredFormat(2)
+ARRAYS = StoredFormat(1)
