@@ -26,7 +26,7 @@ for case in CASES:
         with tempfile.TemporaryDirectory() as run:
             try:
                 vectors = lexigraft.train(
-                    sys.argv[1], run, options={**PLAIN, "model": {**case, "share_negatives": shared}}
+                    sys.argv[1], run, config="skipgram", options={**PLAIN, "model": {**case, "share_negatives": shared}}
                 )
                 result = with_mean(five(vectors, Path(sys.argv[2])))
             except lexigraft.LexigraftError as error:

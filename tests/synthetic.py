@@ -12,7 +12,6 @@ QUICK = {
     "data.synonym_ratio": 0,
     "graft": False,
     "model.vectors": "input",
-    "model.output_share": 1,
     "trainer.max_epochs": 2,
     "trainer.accelerator": "cpu",
     "evaluation.tasks": [],

@@ -14,9 +14,12 @@ from lexigraft.compiling import compiled
 
 SOURCE = Path(lexigraft.__file__).parent
 HEAVY = {
-    "datasets", "gensim", "matplotlib", "nltk", "numba", "obonet", "openpyxl", "ot", "rdflib", "pytorch_lightning",
-    "scipy", "simplemma", "sklearn", "spacy", "thinc", "torch", "transformers", "wandb",
+    "datasets", "gensim", "huggingface_hub", "matplotlib", "nltk", "numba", "obonet", "openpyxl", "ot", "rdflib",
+    "pytorch_lightning", "scipy", "simplemma", "sklearn", "spacy", "thinc", "torch", "transformers", "wandb",
 }  # fmt: skip
+
+
+UPWARD = "lexigraft.training.final_vectors"
 
 
 def imported(node):
@@ -42,7 +45,7 @@ def test_late_imports_are_heavy():
         for function in ast.walk(ast.parse(file.read_text("utf-8")))
         if isinstance(function, ast.FunctionDef)
         for node in ast.walk(function)
-        if imported(node) and not any(map(is_heavy, imported(node)))
+        if imported(node) and not any(map(is_heavy, imported(node))) and UPWARD not in imported(node)
     ]
     assert light == []
 

@@ -3,14 +3,23 @@
 import re
 import runpy
 import shlex
+import shutil
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
+import openpyxl
 import pytest
 from gensim.models import KeyedVectors
 
 import lexigraft
+from lexigraft.cli.commands import COMMANDS
+from lexigraft.cli.flags import Parser
 from lexigraft.cli.main import main
+from lexigraft.errors import UsageError
+from lexigraft.resources.recipes import shipped
 from lexigraft.studies.plan import load_plan
 from lexigraft.training.recipe import load_recipe
 
@@ -18,42 +27,142 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+OTHER_PROGRAMS_FLAGS = {"--ntasks-per-node", "--signal", "--tuned"}
+
+
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
+WORDS = [
+    "the",
+    "a",
+    "tumour",
+    "neoplasm",
+    "growth",
+    "was",
+    "benign",
+    "malignant",
+    "excise",
+    "resect",
+    "remove",
+    "car",
+    "automobile",
+    "surgeon",
+]
+WORDS += [f"{first}{second}" for first in ("ka", "lo", "mi", "nu") for second in ("ba", "de", "fi", "go")]
+# These need a GPU, a launcher, a download, an account or minutes. Capitals stand for the reader's own data.
+NOT_RUN = re.compile(
+    r"devices|gpu|online|download|transformer|pretrained|features|Google|studies/|annotate| [A-Z]{3,}\b"
+)
+
+
+def commands(page):
+    """The page's lexigraft commands, in blocks and in running text, each with whether it stands in a block."""
+    text = "\n".join(blocks(page, "sh")).replace("\\\n", "")
+    inline = re.findall(r"`lexigraft ([^`]+)`", re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL))
+    lines = [(line, True) for line in re.findall(r"\blexigraft (.*)", text)] + [(line, False) for line in inline]
+    return [(shlex.split(line, comments=True), in_block) for line, in_block in lines]
+
+
+@pytest.fixture(scope="module")
+def users_files(tmp_path_factory):
+    """The files that the examples name."""
+    folder, generator = tmp_path_factory.mktemp("user"), np.random.default_rng(0)
+    for name in ("texts", "abstracts", "next-month"):
+        (folder / name).mkdir()
+        (folder / name / "notes.txt").write_text(
+            "".join(" ".join(generator.choice(WORDS, 12)) + ".\n" for _ in range(500))
+        )
+    (folder / "glossary.txt").write_text(blocks("docs/lexicons.md", "text")[0])
+    (folder / "my-pairs.csv").write_text("".join(f"{a},{b},{n}\n" for n, (a, b) in enumerate(pairwise(WORDS))))
+    (folder / "diseases.obo").write_text(
+        'format-version: 1.2\n\n[Term]\nid: X:1\nname: tumour\nsynonym: "neoplasm" EXACT []\n'
+    )
+    book = openpyxl.Workbook()
+    for row in (["term", "synonym"], ["tumour", "neoplasm"]):
+        book.active.append(row)
+    book.save(folder / "glossary.xlsx")
+    corpus = lexigraft.prepare(folder / "texts", folder / "corpus")
+    vectors = lexigraft.train(corpus, folder / "run", options={"data.lexicon": folder / "glossary.txt"})
+    for name in ("run-1990", "run-2020"):
+        shutil.copytree(folder / "run", folder / name)
+    for name in ("other.bin", "vectors.txt"):
+        lexigraft.export(vectors, folder / name)
+    return folder
+
+
 @pytest.fixture
-def users_folder(write, tmp_path, monkeypatch):
-    words = [
-        "the",
-        "a",
-        "tumour",
-        "neoplasm",
-        "growth",
-        "was",
-        "benign",
-        "malignant",
-        "excise",
-        "resect",
-        "remove",
-        "car",
-        "automobile",
-        "surgeon",
-    ]
-    generator = np.random.default_rng(0)
-    write("texts/notes.txt", "".join(" ".join(generator.choice(words, 12)) + ".\n" for _ in range(1000)))
-    write("glossary.txt", blocks("docs/lexicons.md", "text")[0])
-    monkeypatch.chdir(tmp_path)
+def users_folder(users_files, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(users_files, tmp_path / "user"))
 
 
-def test_the_readmes_commands(users_folder, capsys):
-    lines = [
-        line for block in blocks("README.md", "sh") for line in block.splitlines() if line.startswith("lexigraft ")
-    ]
-    assert len(lines) >= 3
-    for line in lines:
-        assert main(shlex.split(line, comments=True)[1:]) == 0, line
+def pages_with(wanted):
+    return pytest.mark.parametrize("page", [page for page in PAGES if wanted(page)], ids=lambda page: page.name)
+
+
+def runnable(page):
+    return [words for words, in_block in commands(page) if in_block and not NOT_RUN.search(" ".join(words))]
+
+
+@pages_with(runnable)
+def test_a_pages_commands_run_in_order(users_folder, page):
+    for words in runnable(page):
+        out = Path(
+            words[words.index("--out") + 1] if "--out" in words else words[2] if words[0] == "export" else "none"
+        )
+        shutil.rmtree(out) if out.is_dir() else out.unlink(missing_ok=True)
+        assert main(words) == 0, words
+        if words[0] == "suggest":  # The reader reviews the sheet.
+            out.write_text(re.sub(r",$", ",yes", out.read_text("utf-8"), count=3, flags=re.MULTILINE), "utf-8")
     assert "tumour" in KeyedVectors.load_word2vec_format("run/vectors.bin", binary=True)
+
+
+@cache
+def flags_of(*command):
+    """Every flag that a command takes."""
+    flags = set()
+
+    def collect(parser, arguments):
+        flags.update(parser._option_string_actions)
+        raise UsageError
+
+    with mock.patch.object(Parser, "read", collect):
+        main(list(command))
+    return flags
+
+
+@pages_with(lambda page: True)
+def test_the_commands_and_flags_that_a_page_shows_exist(page):
+    for (name, *words), _ in commands(page):
+        assert name in COMMANDS
+        recipe = words[words.index("--config") :][:2] if "--config" in words and "RECIPE" not in words else []
+        assert {word for word in words if word.startswith("--")} <= flags_of(name, *recipe), words
+    anywhere = {flag for name in COMMANDS for flag in flags_of(name)} | OTHER_PROGRAMS_FLAGS
+    shown = set(re.findall(r"`(--[a-z][\w.-]*)", page.read_text("utf-8")))
+    assert {flag for flag in shown if not flag.endswith(".NAME")} <= anywhere
+
+
+def test_the_members_that_the_api_page_shows_exist(users_folder):
+    page = (ROOT / "docs" / "api.md").read_text("utf-8")
+    owners = {
+        r"A `Corpus`:(.*)": lexigraft.Corpus("corpus"),
+        r"A `Lexicon`:(.*)": lexigraft.Lexicon(),
+        r"It has (.*\n.*\n.*?)\. Every": lexigraft.load_vectors("run"),
+    }
+    for pattern, owner in owners.items():
+        names = re.findall(r"`(\w+)(?:\(\))?`", re.search(pattern, page)[1])
+        assert len(names) > 4
+        assert [name for name in names if not hasattr(owner, name)] == []
+
+
+def test_the_recipes_that_the_manual_lists_are_the_shipped_ones():
+    table = re.search(
+        r"\| Recipe \| Use it for \|\n(.*?)\n\n", (ROOT / "docs" / "training.md").read_text("utf-8"), re.DOTALL
+    )
+    assert {name for row in table[1].split("\n") for name in re.findall(r"`(.*?)`", row.split("|")[1])} == set(
+        shipped()
+    )
 
 
 def test_the_demo_shows_what_synonyms_bought(capsys, tmp_path):
@@ -71,7 +180,7 @@ def test_the_python_examples(users_folder):
 
 
 def test_the_yaml_examples(write):
-    assert load_recipe(write("r.yaml", blocks("docs/training.md", "yaml")[0])).specialize[0].keep == 0.5
+    assert load_recipe(write("r.yaml", blocks("docs/training.md", "yaml")[0])).specialize[-1].keep == 0.5
     assert len(load_plan(write("s.yaml", blocks("docs/evaluation.md", "yaml")[0]), {}).variants) == 4
 
 

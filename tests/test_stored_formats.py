@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import lexigraft
-from lexigraft.compat import FastText
+from lexigraft.compat import FastText, Word2Vec
 from lexigraft.corpus.passages import Sentence
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.studies.stored_scores import load_scores
@@ -106,3 +106,82 @@ def test_a_saved_model_of_the_stand_ins(version_2):
 def test_best_means_for_a_run_of_version_1_what_it_meant_then(stored):
     recipe = recipe_for(RunFolder("unfinished"), "best", {}, resume=True)
     assert [step.method for step in recipe.specialize] == ["retrofit", "attract-repel"] and recipe.corpus.mask_digits
+
+
+@pytest.fixture(params=["v1", "v2"])
+def release(request, tmp_path, monkeypatch):
+    """What a release stored from `text.txt`, with an empty cache."""
+    monkeypatch.chdir(shutil.copytree(VERSION_1.with_name(request.param), tmp_path / "stored"))
+    monkeypatch.setenv("LEXIGRAFT_CACHE", str(tmp_path / "cache"))
+    return json.loads(Path("from-text.json").read_text())
+
+
+def assert_same_vectors(vectors, expected):
+    """Another processor rounds in another way, and the graft's axes may then change their signs."""
+    assert vectors.words == expected["words"]
+    matrix = np.array(expected["matrix"])
+    np.testing.assert_allclose(vectors.matrix @ vectors.matrix.T, matrix @ matrix.T, atol=0.02)
+
+
+def test_a_killed_run_resumes_from_its_text(release):
+    vectors = lexigraft.train("text.txt", "killed", resume=True)
+    assert vectors.words == release["killed"]["words"]
+    assert RunFolder("killed").finished
+
+
+def test_a_killed_run_resumes_on_its_cached_corpus(release, monkeypatch):
+    monkeypatch.setenv("LEXIGRAFT_CACHE", "cache")
+    Path("text.txt").write_text("This text would give other words.\n" * 9)
+    assert lexigraft.train("text.txt", "killed", resume=True).words == release["killed"]["words"]
+
+
+def test_a_killed_run_whose_corpus_is_gone_says_what_can_be_done(release):
+    Path("text.txt").write_text(Path("text.txt").read_text() + "One more tumour.\n")
+    with pytest.raises(lexigraft.LexigraftError, match="does not give the same one.*--continue_from.*export"):
+        lexigraft.train("text.txt", "killed", resume=True)
+    assert lexigraft.load_vectors("killed").words == release["killed"]["words"]
+    assert set(lexigraft.train("text.txt", "further", continue_from="killed").words) == set(release["killed"]["words"])
+
+
+QUICK = {"model.dim": 4, "trainer.max_epochs": 3, "trainer.accelerator": "cpu", "evaluation.tasks": []}
+
+
+@pytest.mark.parametrize("release", ["v2"], indirect=True)
+class TestRelease02:
+    def test_the_same_command_ends_a_killed_run_as_it_would_have_then(self, release):
+        options = QUICK | {"data.sample": 0, "model.threads": 1, "data.lexicon": ["glossary.csv", "spaced.txt"]}
+        vectors = lexigraft.train(
+            "text.txt", "killed", config="default", options=options, resume=True, deterministic=True
+        )
+        assert_same_vectors(vectors, release["killed"])
+
+    def test_a_runs_recipe_gives_that_run_again(self, release):
+        assert_same_vectors(lexigraft.load_vectors("grafted"), release["killed"])
+        assert_same_vectors(lexigraft.train("text.txt", "again", config="grafted/config.yaml"), release["killed"])
+
+    def test_a_recipe_that_names_no_base_and_no_method(self, release):
+        options = {"data.join_terms": False}
+        vectors = lexigraft.train("text.txt", "again", config="recipe.yaml", options=options, deterministic=True)
+        assert_same_vectors(vectors, release["recipe"])
+
+    def test_a_study_that_names_no_recipe(self, release):
+        made = {path: path.read_bytes() for path in [*Path("unnamed").rglob("*.bin"), Path("unnamed/results.md")]}
+        for _ in range(2):
+            lexigraft.study("unnamed.yaml", "text.txt", "unnamed")
+            assert {path: path.read_bytes() for path in made} == made
+
+    def test_a_model_with_its_lexicon(self, release):
+        model = Word2Vec.load("word2vec.model")
+        assert_same_vectors(lexigraft.load_vectors(model.wv), release["word2vec"])
+        Path("glossary.csv").unlink()
+        model.train([model.wv.index_to_key] * 5, total_examples=5, epochs=1)
+        assert model.wv.most_similar("tumour")[0][0] == "neoplasm"
+
+    def test_struct2seq(self, release):
+        encoded = lexigraft.encode("trees", lexigraft.prepare("trees.conllu", min_count=1))
+        np.testing.assert_allclose(encoded[:3], release["encoded"], atol=1e-5)
+
+
+def test_queries_to_the_first_release_are_cut_as_its_text_was(stored):
+    for source in ("run", "run/checkpoints/last.ckpt", lexigraft.export("run", "again.npz")):
+        assert lexigraft.load_vectors(source).tokenizer.normalize("İ12") == "i̇##"

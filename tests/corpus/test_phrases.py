@@ -116,7 +116,11 @@ def test_a_corpus_with_terms_keeps_them_when_it_is_prepared_again():
     assert [" ".join(each) for each in again] == sentences and again.terms == corpus.terms
 
 
-def test_terms_that_are_missed_name_the_flag(texts, write, tmp_path, warned):
+def test_terms_that_are_missed_are_counted(texts, write, tmp_path, warned):
     glossary = write("g.txt", "heart attack\tzbak\nstock market\tzcak\nzbal\tzcal\n")
-    lexigraft.train(texts, tmp_path / "run", options=QUICK | {"data.lexicon": glossary, "data.synonym_ratio": 0.01})
-    assert any("2 terms of several words" in each and "--corpus.phrases true" in each for each in warned)
+    lexigraft.train(
+        texts,
+        tmp_path / "run",
+        options=QUICK | {"data.lexicon": glossary, "data.synonym_ratio": 0.01, "data.join_terms": False},
+    )
+    assert any("2 terms of several words" in each and "have no vector" in each for each in warned)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from synthetic import conllu
 
 import lexigraft
-from lexigraft import LexigraftError
+from lexigraft import LexigraftError, prepare
 from lexigraft.corpus import shard_jobs
 from lexigraft.randomness import permute
 
@@ -122,3 +122,23 @@ TEXTS = ["The cat sat.", "A dog ran."]
 )
 def test_pythons_own_data_is_read(given, tmp_path):
     assert list(lexigraft.prepare(given, tmp_path / "c", min_count=1)) == [["the", "cat", "sat"], ["a", "dog", "ran"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "今日は天気がとても良いので、公園へ散歩に行きました。猫が好きです。\n",
+        "วันนี้อากาศดีมากฉันจึงไปเดินเล่นที่สวน แล้วกลับบ้าน\n",
+    ],
+)
+def test_text_without_spaces_needs_its_language(write, tmp_path, text):
+    file = write("text.txt", text * 20)
+    with pytest.raises(LexigraftError, match="--language"):
+        prepare(file)
+    with pytest.raises(LexigraftError, match="--corpus.language"):
+        lexigraft.train(file, tmp_path / "run", config="word2vec")
+
+
+def test_a_quotation_without_spaces_is_no_obstacle(write):
+    text = "The title of the book that she had read twice was long.\n" * 20 + "It is 吾輩は猫であるという本.\n"
+    assert "title" in prepare(write("text.txt", text)).words

@@ -74,7 +74,10 @@ SEEDS = {
     "analogies.txt": (read_analogies, b": gram1\na b c d\ne f g h\n"),
     "questions.txt": (read_questions, b"big large red old 1\ncar sea auto b\n"),
     "documents.csv": (read_documents, b'label,text\na,"x, y"\na,z\nb,"two\nlines"\nb,w\n'),
-    "documents.jsonl": (read_documents, b'{"label": 1, "text": "x"}\n' * 2 + b'{"label": 2, "text": "y"}\n'),
+    "documents.jsonl": (
+        read_documents,
+        b'{"label": 1, "text": "x"}\n{"label": 1, "text": "z"}\n{"label": 2, "text": "y"}\n',
+    ),
     "lists.txt": (
         lexigraft.load_lexicon,
         b"# lexigraft-lexicon 1\n[synonyms noun]\na b c\n[antonyms]\nd e\n[forms]\nf g\n",

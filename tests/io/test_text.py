@@ -64,7 +64,11 @@ READERS = {
         lambda path, **o: read_word_pairs(path, **o).pairs,
         [("café", "thé"), ("un", "du")],
     ),
-    "documents": ("a café\na café\nb thé\nb thé\n", lambda path, **o: read_documents(path, **o).words, ["café", "thé"]),
+    "documents": (
+        "a café\na café café\nb thé\nb thé thé\n",
+        lambda path, **o: read_documents(path, **o).words,
+        ["café", "thé"],
+    ),
 }
 
 

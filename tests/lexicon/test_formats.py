@@ -237,5 +237,5 @@ def test_the_lexicon_command(write, capsys):
     assert main(["lexicon", str(path), "--corpus", str(text), "--json"]) == 0
     (found,) = json.loads(capsys.readouterr().out)
     assert (found["format"], found["links"], found["skipped"][0]["first"]) == ("sheet", {"synonyms": 2}, "'notes'")
-    assert found["corpus"].items() >= {"terms": 2, "need_phrases": 1, "lacking": ["unicorn"]}.items()
+    assert found["corpus"].items() >= {"terms": 2, "need_phrases": 0, "lacking": ["unicorn"]}.items()
     assert main(["lexicon", str(path)]) == 0 and "heart attack ~ infarct" in capsys.readouterr().out

@@ -35,7 +35,7 @@ def test_a_study_survives_a_failure_and_redoes_only_what_is_missing(
     assert "| plain |" in (out / "results.md").read_text()
 
     written, scored, run = {path: path.stat().st_mtime_ns for path in out.rglob("vectors.bin")}, [], Suite.run
-    monkeypatch.setattr(Suite, "run", lambda self, vectors: scored.append(vectors) or run(self, vectors))
+    monkeypatch.setattr(Suite, "run", lambda self, *sets: scored.append(sets) or run(self, *sets))
     lexigraft.export(random_vectors(corpus.words), late)
     lexigraft.study(file, corpus, out)
     assert (
@@ -91,3 +91,27 @@ def test_missing_files_are_named_before_the_first_run(corpus, write, tmp_path, m
         "Unless this is mended by then, b will fail: start.bin: no such file or folder.",
         "Unless this is mended by then, c will fail: peer.bin: no such file or folder.",
     ]
+
+
+def test_a_baseline_in_the_home_folder_is_read_again_when_it_changes(
+    corpus, benchmark_file, write, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    plan = {"evaluation": {"tasks": ["similarity"], "similarity": str(benchmark_file)}}
+    file = write("s.yaml", yaml.safe_dump(plan | {"baselines": [{"name": "mine", "options": {"model": "~/v.txt"}}]}))
+    tables = set()
+    for seed in (0, 1):
+        lexigraft.export(random_vectors(corpus.words, seed=seed), tmp_path / "v.txt", overwrite=True)
+        tables.add((lexigraft.study(file, corpus, tmp_path / "out") / "results.md").read_text())
+    assert len(tables) == 2
+
+
+def test_another_corpus_is_refused_before_the_tables_are_touched(
+    corpus, parsed_corpus, benchmark_file, write, tmp_path
+):
+    plan = {"evaluation": {"tasks": ["similarity"], "similarity": str(benchmark_file)}, "options": QUICK}
+    file = write("s.yaml", yaml.safe_dump(plan | {"runs": [{"recipe": "word2vec"}]}))
+    table = (lexigraft.study(file, corpus, tmp_path / "out") / "results.md").read_text()
+    with pytest.raises(LexigraftError, match="corpus has changed"):
+        lexigraft.study(file, parsed_corpus, tmp_path / "out")
+    assert (tmp_path / "out" / "results.md").read_text() == table

@@ -136,7 +136,9 @@ def test_vectors_from_elsewhere_get_a_tokeniser_that_matches():
 
 def test_documents_in_scripts_with_vowel_signs_are_covered(write):
     first, second = "हिन्दी किताब पानी", "தமிழ் น้ำ می\u200cخواهم"
-    rows = "".join(f"{text},{label}\n" for text, label in [(first, "a"), (second, "b")] * 25)
+    rows = "".join(
+        f"{' '.join([text] * n)},{label}\n" for text, label in [(first, "a"), (second, "b")] for n in range(1, 26)
+    )
     row = lexigraft.evaluate(random_vectors(f"{first} {second}"), classification=write("d.csv", "text,label\n" + rows))[
         0
     ]

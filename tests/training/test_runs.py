@@ -58,7 +58,7 @@ def test_the_folder_and_its_checkpoint_serve_as_vectors(run):
 
 def test_input_output_or_summed_vectors(run):
     inputs, outputs, summed = (load_vectors(run, table=table).matrix for table in ("input", "output", "sum"))
-    np.testing.assert_allclose(inputs + outputs, summed, atol=1e-5)
+    np.testing.assert_allclose(inputs + 0.5 * outputs, summed, atol=1e-5)
     assert not np.allclose(inputs, outputs)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from lexigraft.errors import require, require_range
 from lexigraft.io.atomic import check_writable
+from lexigraft.io.file_options import distinct_tails
 from lexigraft.io.sources import PathLike
 from lexigraft.report.page import write_tables_page
 from lexigraft.specialization.spaces import normalize, rotation_onto, row_blocks
@@ -96,7 +97,7 @@ def shift_table(records: list[dict[str, Any]], *sources: VectorsInput) -> tuple[
         [each["word"], *(f"{each[name]:.2f}" for name in numbers), ", ".join(each["first"]), ", ".join(each["second"])]
         for each in records
     ]
-    return ["word", *numbers, *(f"neighbours in {name}" for name in names)], lines
+    return ["word", *numbers, *(f"neighbours in {name}" for name in distinct_tails(names))], lines
 
 
 def _shared_rows(first: Vectors, second: Vectors) -> np.ndarray:

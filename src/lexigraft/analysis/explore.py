@@ -59,11 +59,12 @@ def explore(
         name, run = Path(vectors).resolve().name, RunFolder(vectors)
         recipe = recipe_for(run, None, {}, resume=True) if run.resumable and run.finished else None
     whole = load_vectors(vectors, limit=None if recipe or lexicon else limit, encoding=encoding)
-    require(len(whole) > 2, f"A page needs at least 3 words, and these vectors have {len(whole)}.")
     language = whole.tokenizer.language
     lexicons = _lexicons_of(recipe, whole) if lexicon is None else open_each(lexicon, language, encoding)
 
     rows = _rows_shown(whole, lexicons, limit)
+    rows = rows[whole.norms(rows) > 0]
+    require(len(rows) > 2, f"A page needs at least 3 words whose vectors are not zero, and these have {len(rows)}.")
     shown = whole.select(rows)
     links, units = _link_codes(shown, lexicons), shown.unit_rows(slice(None))
     columns = [_neighbours("final", units, links)]

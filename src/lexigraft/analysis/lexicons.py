@@ -75,7 +75,7 @@ def _description(lexicon: Lexicon) -> dict[str, Any]:
 
 
 def _held(lexicon: Lexicon, corpus: Corpus) -> dict[str, Any]:
-    """A term counts as held if it would have a vector with phrases on."""
+    """A term counts as held if it would have a vector once terms are joined."""
     rows = term_rows(lexicon, corpus.vocabulary)
     ids = {word: row for row, word in enumerate(corpus.words)}
     waiting = {term: own for term, own in listed_by_term(lexicon, corpus).items() if rows[term] < 0}
@@ -92,7 +92,7 @@ def _held(lexicon: Lexicon, corpus: Corpus) -> dict[str, Any]:
     return {
         "terms": int(held.sum()),
         "share": float(held.mean()),
-        "need_phrases": len(phrases),
+        "need_phrases": len(phrases) if lexicon.general or corpus.given_tokens else 0,
         "links": link_counts(lexicon, held),
         "lacking": [lexicon.written[term] for term in most_linked],
         "another_language": in_another_language(lexicon, corpus.vocabulary),

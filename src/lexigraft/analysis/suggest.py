@@ -62,6 +62,7 @@ def suggest(
     require_range("topn", topn, 1)
     target = None if out is None else check_writable(out, overwrite)
     loaded = load_vectors(vectors, limit=limit, encoding=encoding)
+    loaded = loaded.without_zeros()
     vocabulary, language = loaded.vocabulary, language or loaded.tokenizer.language
     known = joined_lexicon(open_each(lexicon, language, encoding))
     rows = term_rows(known, vocabulary)
@@ -69,7 +70,7 @@ def suggest(
     require(len(terms), f"The vectors have 0 of the lexicon's {len(rows):,} terms. Check its language and spelling.")
     require(len(loaded) > 2, f"{len(loaded)} words are too few to suggest any.")
     log.info("The vectors have %s of the lexicon's %s terms.", f"{(rows >= 0).sum():,}", f"{len(rows):,}")
-    text = None if corpus is None else open_corpus(corpus, _read_like(vocabulary, language, encoding))
+    text = None if corpus is None else _read_like(corpus, vocabulary, language, encoding)
 
     ranker, pairs = Ranker(loaded.unit_rows(slice(None)), terms), synonym_rows(known, vocabulary)
     linked = both_ways(linked_pairs(known, rows))
@@ -87,10 +88,15 @@ def suggest(
     return records
 
 
-def _read_like(vocabulary: Vocabulary, language: str, encoding: str | None) -> CorpusSettings:
-    terms, tokenizer = any("_" in word for word in vocabulary.words), vocabulary.tokenizer
-    return CorpusSettings(
-        language=language, encoding=encoding, mask_digits=tokenizer.mask_digits, min_count=1, phrases=terms
+def _read_like(corpus: CorpusInput | Corpus, vocabulary: Vocabulary, language: str, encoding: str | None) -> Corpus:
+    """The corpus with the words and the terms that the vectors have."""
+    terms = Lexicon()
+    for word in vocabulary.words:
+        if "_" in word:
+            terms.number(word)
+    masked = vocabulary.tokenizer.mask_digits
+    return open_corpus(
+        corpus, CorpusSettings(language=language, encoding=encoding, mask_digits=masked, min_count=1), [terms]
     )
 
 

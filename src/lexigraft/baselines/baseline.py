@@ -14,9 +14,8 @@ from lexigraft.errors import require, require_choice
 from lexigraft.io.sources import PathLike
 from lexigraft.options import build
 from lexigraft.vectors.export import check_output, write_vectors
-from lexigraft.vectors.formats.detection import read_vectors
 from lexigraft.vectors.formats.writers import Format
-from lexigraft.vectors.pretrained import locate_vectors
+from lexigraft.vectors.load import load_vectors
 from lexigraft.vectors.vectors import Vectors
 
 
@@ -71,8 +70,7 @@ def _transformer(corpus: Corpus, settings: BaselineSettings) -> Vectors:
 
 def _pretrained(corpus: Corpus, settings: BaselineSettings) -> Vectors:
     require(settings.model, "Name the pretrained vectors with --model.")
-    path = locate_vectors(settings.model or "")
-    return read_vectors(path, vocabulary=corpus.words, encoding=settings.encoding).crop(corpus.words)
+    return load_vectors(settings.model or "", vocabulary=corpus.words, encoding=settings.encoding).crop(corpus.words)
 
 
 BASELINES = {"features": _features, "hellinger": _hellinger, "transformer": _transformer, "pretrained": _pretrained}

@@ -12,6 +12,7 @@ from lexigraft.corpus.readers.columns import is_missing
 from lexigraft.errors import require
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.load import LexiconInput
+from lexigraft.training.final_vectors import final_vectors
 from lexigraft.training.knowledge import open_lexicons
 from lexigraft.training.recipe import flatten, load_recipe
 from lexigraft.vectors.load import VectorsInput, load_vectors
@@ -84,8 +85,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         options = {name: value for name, value in named.items() if value is not None} | flatten(self.options or {})
         recipe = load_recipe(self.config, {"corpus.validation": 0, **options})
         lexicons = open_lexicons(recipe)
-        fitted = fit(open_corpus(iter(texts), recipe.corpus, lexicons), recipe)
-        return fitted.specialized(fitted.model.vectors())
+        fitted = fit(open_corpus(iter(texts), recipe.corpus, lexicons if recipe.data.join_terms else []), recipe)
+        return final_vectors(fitted.model.vectors(), recipe, fitted.steps)
 
 
 def _texts(given: Iterable[Any]) -> list[str]:

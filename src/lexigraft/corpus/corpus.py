@@ -59,6 +59,8 @@ def is_corpus(path: Path) -> bool:
 class Corpus:
     """A prepared corpus. `words` and `counts` are its vocabulary, most frequent first."""
 
+    temporary = False
+
     def __init__(self, path: PathLike) -> None:
         self.path = existing(path)
         require(is_corpus(self.path), f"{path} is not a prepared corpus. Make one with `lexigraft prepare`.")
@@ -67,6 +69,8 @@ class Corpus:
             self.settings = CorpusSettings(**manifest["settings"])
             self.fingerprint: str = manifest["fingerprint"]
             self.relation_names: list[str] = manifest["relations"]
+            self.given_tokens: bool = manifest["given_tokens"]
+            self.joined_lexicons: list[str] = manifest["lexicons"]
             entries = self._entries(manifest["vocabulary"])
             batch = pa.ipc.open_stream(pa.memory_map(str(self.path / DATA))).read_next_batch()
             self.offsets: np.ndarray = batch["tokens"].offsets.to_numpy()
@@ -111,7 +115,7 @@ class Corpus:
     @cached_property
     def terms(self) -> list[Term]:
         """The terms of several words that are one token, most frequent first."""
-        return read_terms(self.path / TERMS) if self.settings.phrases else []
+        return read_terms(self.path / TERMS) if (self.path / TERMS).is_file() else []
 
     def goes_on(self) -> np.ndarray:
         """For each token, whether its sentence has another after it."""
@@ -135,7 +139,7 @@ class Corpus:
         return datasets.DatasetDict({name: table.select(sentences_of(self.split(name))) for name in names})
 
     def summary(self) -> str:
-        terms = f" with {counted(len(self.terms), 'term')} of several words" if self.settings.phrases else ""
+        terms = f" with {counted(len(self.terms), 'term')} of several words" if self.terms else ""
         return f"{len(self):,} sentences, {self.word_count:,} words, a vocabulary of {len(self.words):,}{terms}"
 
     def split(self, name: SplitName, validation: float | None = None, test: float | None = None) -> Split:

@@ -13,7 +13,7 @@ from loky import ProcessPoolExecutor
 from lexigraft.console import progress
 from lexigraft.cores import usable_cores
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.prepare import prepare_corpus, prepared_path
+from lexigraft.corpus.prepare import open_corpus, prepared_path, to_join
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.lexicon.lexicon import Lexicon
@@ -47,7 +47,7 @@ def head_start(
             logging.getLogger(note.name).log(note.levelno, "%s", note.getMessage())
         return Corpus(path)
 
-    future = executor.submit(_prepared, given, settings, lexicons if settings.phrases else [])
+    future = executor.submit(_prepared, given, settings, to_join(lexicons, settings))
     try:
         yield wait
     finally:
@@ -62,5 +62,5 @@ def _prepared(
     log.addHandler(QueueHandler(notes))
     log.setLevel(logging.INFO)
     with redirect_stderr(StringIO()):  # The progress bar is the parent's to draw.
-        path = prepare_corpus(given, None, settings, False, lexicons).path
+        path = open_corpus(given, settings, lexicons).path
     return path, [notes.get() for _ in range(notes.qsize())]

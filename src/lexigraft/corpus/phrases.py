@@ -61,10 +61,12 @@ def listed_by_term(lexicon: Lexicon, corpus: Corpus) -> dict[int, ListedTerm]:
     return listed
 
 
-def join_terms(corpus: Corpus, listed: Sequence[ListedTerm], settings: CorpusSettings, folder: Path) -> None:
+def join_terms(corpus: Corpus, lexicons: Sequence[Lexicon], settings: CorpusSettings, folder: Path) -> None:
     """Write the corpus with its terms joined. A word's count includes its occurrences inside terms."""
     ids = {word: number for number, word in enumerate(corpus.types)}
-    from_lexicons = {tuple(ids[word] for word in term.words): term.has_punctuation for term in listed}
+    from_lexicons = {
+        tuple(ids[word] for word in term.words): term.has_punctuation for term in listed_terms(lexicons, corpus)
+    }
     terms, matches = _matches(corpus, from_lexicons, settings)
     parts = _parts(terms, np.unique(matches.terms).tolist(), from_lexicons)
 
@@ -91,7 +93,8 @@ def join_terms(corpus: Corpus, listed: Sequence[ListedTerm], settings: CorpusSet
     table.sort(key=lambda term: (-term.occurrences, term.key))
     columns = {name: getattr(joined, name) for name in corpus.columns}
     offsets = np.concatenate([[0], np.cumsum(joined.lengths)])
-    write_store(folder, offsets, columns, words, counts.tolist(), joined.relation_names or [], settings, table)
+    relations, read = joined.relation_names or [], [each.terms_fingerprint for each in lexicons]
+    write_store(folder, offsets, columns, words, counts.tolist(), relations, settings, corpus.given_tokens, table, read)
 
 
 def _matches(
@@ -121,7 +124,7 @@ def _matches(
 
 
 def _found_terms(corpus: Corpus, joinable: np.ndarray, settings: CorpusSettings) -> list[tuple[int, ...]]:
-    if settings.phrase_threshold > 1:
+    if not settings.phrases or settings.phrase_threshold > 1:
         return []
     stop, known = stop_words(settings.language), len(corpus.words)
     may_begin, may_end, is_word = np.zeros((3, len(corpus.types)), bool)

@@ -8,7 +8,7 @@ import tempfile
 import uuid
 import weakref
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,12 +22,13 @@ from lexigraft.corpus.shard_merge import merge_shards
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing, sole_writer, swap_in
 from lexigraft.io.fingerprint import digest
-from lexigraft.io.sources import PathLike, plain_name
+from lexigraft.io.privacy import as_private_as
+from lexigraft.io.sources import PathLike, files_under, plain_name
 from lexigraft.io.upgrades import CORPUS
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.load import LexiconInput, open_each
 from lexigraft.options import build
-from lexigraft.resources.cache import corpora_folder
+from lexigraft.resources.cache import corpora_folder, private_corpus_folder
 
 log = logging.getLogger(__name__)
 
@@ -49,16 +50,20 @@ def prepare(
             or of token lists.
         out: The corpus's folder. Default: one in the cache.
         overwrite: Replace a corpus that is already there.
-        lexicon: With `phrases`, lexicons whose terms of several words become tokens.
+        lexicon: Lexicons whose terms of several words become tokens. A general one needs `phrases`.
         options: Fields of `CorpusSettings`.
     """
     settings = build(CorpusSettings, options)
     if source := prepared_path(inputs):  # It has been cut already, so its own settings stand.
         given = {name: vars(settings)[name] for name in options}
         settings = replace(Corpus(source).settings, **{"subset": 1.0, **given})
-    require(lexicon is None or settings.phrases, "A lexicon has an effect on a corpus only with --phrases true.")
     lexicons = [] if lexicon is None else open_each(lexicon, settings.language, settings.encoding)
-    return prepare_corpus(inputs, out, settings, overwrite, lexicons)
+    joined = to_join(lexicons, settings)
+    require(joined == lexicons, "A general lexicon's terms are joined only with --phrases true.")
+    corpus = prepare_corpus(inputs, out, settings, overwrite, lexicons)
+    if lexicons and not corpus.joined_lexicons:
+        log.warning("The lexicon had no effect: tokens that you supply are joined only with --phrases true.")
+    return corpus
 
 
 def prepare_corpus(
@@ -70,14 +75,25 @@ def prepare_corpus(
 ) -> Corpus:
     """Prepare into `out`. Without one, the corpus goes to the cache, where the same request finds it again."""
     inputs = Inputs(given, settings)
+    with as_private_as_text(inputs, corpora_folder() / "corpus" if out is None else Path(out).expanduser()):
+        return _prepared(inputs, out, settings, overwrite, to_join(lexicons, settings))
+
+
+def as_private_as_text(inputs: Inputs, out: Path) -> AbstractContextManager[None]:
+    """A prepared corpus's files are as private as its text was. Its folder may be closed for being in the cache."""
+    files = [file for path in inputs.paths for file in files_under(path)]
+    return as_private_as(files, None if prepared_path(inputs.locations) else out)
+
+
+def _prepared(
+    inputs: Inputs, out: PathLike | None, settings: CorpusSettings, overwrite: bool, lexicons: Sequence[Lexicon]
+) -> Corpus:
     known = inputs.fingerprint()
     if out is None and known is None:
         return _cached_by_content(_temporary(inputs, settings, lexicons))
-    fingerprint = known or uuid.uuid4().hex[:16]
-    if settings.phrases:
-        fingerprint = digest(fingerprint, [(each.general, each.written) for each in lexicons])
+    fingerprint = digest(known or uuid.uuid4().hex, [each.terms_fingerprint for each in lexicons])
     if out is None:
-        folder = corpora_folder() / f"{_stem(inputs)}-v{CORPUS.version}-{fingerprint}"
+        folder = _cache_folder(_stem(inputs), fingerprint)
     else:
         folder = Path(out).expanduser()
         _check_target(folder, inputs, overwrite)
@@ -99,18 +115,33 @@ def prepare_corpus(
 
 
 def open_corpus(given: CorpusInput | Corpus, settings: CorpusSettings, lexicons: Sequence[Lexicon] = ()) -> Corpus:
-    """A prepared corpus as it is, or raw input prepared with `settings`."""
-    if isinstance(given, Corpus):
-        return given
-    path = prepared_path(given)
-    if path:
-        return Corpus(path)
-    inputs = Inputs(given, settings)
-    return (
-        prepare_corpus(given, None, settings, False, lexicons)
+    """A prepared corpus, or raw input prepared with `settings`, with the terms of `lexicons` joined."""
+    if path := prepared_path(given):
+        return with_terms(given if isinstance(given, Corpus) else Corpus(path), lexicons)
+    # Where it can be, the text is cut without the lexicons, so that an edited glossary costs no second parse.
+    inputs, at_once = Inputs(given, settings), lexicons if settings.phrases else ()
+    corpus = (
+        prepare_corpus(given, None, settings, False, at_once)
         if inputs.lasting
-        else _temporary(inputs, settings, lexicons)
+        else _temporary(inputs, settings, at_once)
     )
+    return with_terms(corpus, lexicons)
+
+
+def with_terms(corpus: Corpus, lexicons: Sequence[Lexicon]) -> Corpus:
+    """The corpus itself or, if the lexicons list terms that it has not joined, one that has."""
+    settings, lexicons = replace(corpus.settings, subset=1.0), to_join(lexicons, corpus.settings)
+    new = [each for each in lexicons if each.terms_fingerprint not in corpus.joined_lexicons]
+    if (corpus.given_tokens and not settings.phrases) or not listed_terms(new, corpus):
+        return corpus
+    if corpus.temporary:
+        return _temporary(Inputs(corpus, settings), settings, lexicons)
+    return prepare_corpus(corpus, None, settings, False, lexicons)
+
+
+def to_join(lexicons: Sequence[Lexicon], settings: CorpusSettings) -> list[Lexicon]:
+    """A general lexicon lists turns of phrase by the thousand, so its terms are joined only on request."""
+    return [each for each in lexicons if settings.phrases or not each.general]
 
 
 def earlier_corpus(given: CorpusInput | None, facts: dict[str, Any], settings: CorpusSettings) -> Corpus | None:
@@ -122,6 +153,11 @@ def earlier_corpus(given: CorpusInput | None, facts: dict[str, Any], settings: C
                 log.info("Going on with the corpus that this began with, in %s.", manifest.parent)
                 return Corpus(manifest.parent)
     return None
+
+
+def _cache_folder(stem: str, fingerprint: str) -> Path:
+    # Users who share a cache cannot read each other's corpora.
+    return private_corpus_folder(f"{stem}-v{CORPUS.version}-{digest(fingerprint, getattr(os, 'getuid', int)())}")
 
 
 def _stem(inputs: Inputs) -> str:
@@ -137,12 +173,13 @@ def _temporary(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexi
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
+    corpus.temporary = True
     weakref.finalize(corpus, shutil.rmtree, folder, ignore_errors=True)
     return corpus
 
 
 def _cached_by_content(corpus: Corpus) -> Corpus:
-    folder = corpora_folder() / f"text-v{CORPUS.version}-{digest(corpus.fingerprint, vars(corpus.settings))}"
+    folder = _cache_folder("text", digest(corpus.fingerprint, vars(corpus.settings), corpus.given_tokens))
     with sole_writer(folder, wait=True):
         for name in () if is_corpus(folder) else STORE_FILES[::-1]:
             with open(corpus.path / name, "rb") as source, replacing(folder / name) as target:
@@ -179,22 +216,24 @@ def _build(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexicon]
             if stale != work:
                 shutil.rmtree(stale)
         work.mkdir(parents=True, exist_ok=True)
-        words: Corpus | None
         source = Corpus(path) if (path := prepared_path(inputs.locations)) else None
-        if source and settings.phrases and _differs_only_in_phrases(source, settings):
-            words = source
-        else:
-            merge_shards(write_shards(inputs, settings, work), settings, work, inputs.name, inputs.gave_tokens)
-            words = Corpus(work) if settings.phrases else None
+        if source and source.terms and (settings.phrases or not source.settings.phrases):
+            lexicons = [*lexicons, lexicon_of_terms(source.terms, ["lexicon"])]
+        words = source if source and _differs_only_in_phrases(source, settings) else None
+        if words is None or not _joins(words.given_tokens, settings, lexicons):
+            merge_shards(write_shards(inputs, settings, work), settings, work, inputs)
+            words = Corpus(work) if _joins(inputs.gave_tokens, settings, lexicons) else None
         if words:
-            if source and source.terms:
-                lexicons = [*lexicons, lexicon_of_terms(source.terms, ["lexicon"])]
             work = work.with_name("joined")
-            join_terms(words, listed_terms(lexicons, words), settings, work)
+            join_terms(words, lexicons, settings if settings.phrases else words.settings, work)
         swap_in(work, folder, STORE_FILES[::-1])
         shutil.rmtree(work.parent)
     except OSError as error:
         raise LexigraftError(f"{folder} could not be prepared: {error}. Finished shards are kept.") from error
+
+
+def _joins(given_tokens: bool, settings: CorpusSettings, lexicons: Sequence[Lexicon]) -> bool:
+    return settings.phrases or bool(lexicons and not given_tokens)
 
 
 def _differs_only_in_phrases(source: Corpus, settings: CorpusSettings) -> bool:
@@ -202,4 +241,4 @@ def _differs_only_in_phrases(source: Corpus, settings: CorpusSettings) -> bool:
     without = replace(
         settings, phrases=False, phrase_threshold=own.phrase_threshold, phrase_min_count=own.phrase_min_count
     )
-    return without == replace(own, subset=1.0)
+    return not source.terms and without == replace(own, subset=1.0)

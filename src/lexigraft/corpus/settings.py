@@ -44,7 +44,7 @@ class CorpusSettings:
         drop_punctuation: Remove tokens that are only punctuation.
         mask_digits: Turn each digit into #, as the thesis does.
         word_rules: 1 keeps the rules of version 0.1 for case and invisible characters, for what it stored.
-        phrases: Make one token of each term of several words that a lexicon lists or the text's statistics find.
+        phrases: Also make one token of each term that the text's statistics find or a general lexicon lists.
         phrase_threshold: The least NPMI of a term that the statistics find, up to 1. Above 1, they find none.
         phrase_min_count: The statistics find no term that occurs less often.
         min_sentence_length: Remove sentences with fewer words.

@@ -11,16 +11,20 @@ import regex
 
 from lexigraft.console import Tally
 from lexigraft.corpus.corpus import COLUMN_TYPES
+from lexigraft.corpus.readers.inputs import Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
 from lexigraft.corpus.store_writer import write_store
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
+from lexigraft.text.segmenters import SEGMENTED
 
 log = logging.getLogger(__name__)
 
 _UNSEEN = -2
-_UNSPACED_CLAUSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]{8}|\p{Thai}{20}")
+# A run of a script without spaces that is longer than nearly any of its words.
+_UNSPACED_CLAUSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー々]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{18}")
+_MOST_IN_CLAUSES = 0.2
 
 
 class _Counter:
@@ -61,8 +65,8 @@ class _Counter:
         self.counts = counts
 
 
-def merge_shards(shards: list[Path], settings: CorpusSettings, scratch: Path, name: str, tokenised: bool) -> None:
-    counter = _Counter(settings)
+def merge_shards(shards: list[Path], settings: CorpusSettings, scratch: Path, inputs: Inputs) -> None:
+    counter, name = _Counter(settings), inputs.name
     relations: dict[str, int] = {}
     sizes = dict.fromkeys(COLUMN_TYPES, 0)
     with ExitStack() as stack:
@@ -80,8 +84,10 @@ def merge_shards(shards: list[Path], settings: CorpusSettings, scratch: Path, na
                     files[column].write(np.ascontiguousarray(values, dtype).data)
                     sizes[column] += len(values)
     counter.overlong.warn(name)
-    if settings.lowercase and (tokenised or settings.tokenizer == "whitespace"):
+    if settings.lowercase and (inputs.gave_lists or settings.tokenizer == "whitespace"):
         counter.merged_by_case().warn(name)
+    if not inputs.gave_tokens:
+        _refuse_unspaced_text(list(counter.ids), counter.counts, name)
     _check_not_empty(counter.counts, settings, name)
     if any(0 < size < sizes["tokens"] for size in sizes.values()):
         log.warning("%s: only some sentences have tags or parses, so these were dropped. See --annotate.", name)
@@ -93,8 +99,8 @@ def merge_shards(shards: list[Path], settings: CorpusSettings, scratch: Path, na
     }
     offsets = np.memmap(scratch / "offsets", np.int64, "r")
     words, counts = list(counter.ids), counter.counts.tolist()
-    _warn_of_unspaced_text(words, name)
-    write_store(scratch, offsets, columns, words, counts, list(relations), replace(settings, phrases=False))
+    unjoined = replace(settings, phrases=False)
+    write_store(scratch, offsets, columns, words, counts, list(relations), unjoined, inputs.gave_tokens)
 
 
 def _cleaned(shard: Shard, counter: _Counter, settings: CorpusSettings) -> Shard:
@@ -108,11 +114,15 @@ def _cleaned(shard: Shard, counter: _Counter, settings: CorpusSettings) -> Shard
     return shard.keep_sentences(shard.lengths >= shortest)
 
 
-def _warn_of_unspaced_text(words: list[str], name: str) -> None:
-    sample = words[:10_000]
-    clauses = [word for word in sample if len(word) > 7 and _UNSPACED_CLAUSE.match(word)]
-    if 3 * len(clauses) > len(sample):
-        log.warning("%s: whole clauses became words, such as %s. Name its --language.", name, clauses[0][:20])
+def _refuse_unspaced_text(words: list[str], counts: np.ndarray, name: str) -> None:
+    # A sentence that became one word was dropped, so its count is 0.
+    characters = np.maximum(counts, 1) * np.fromiter(map(len, words), np.int64, len(words))
+    clauses = [row for row, word in enumerate(words) if not word.isascii() and _UNSPACED_CLAUSE.search(word)]
+    if characters[clauses].sum() > _MOST_IN_CLAUSES * characters.sum():
+        raise LexigraftError(
+            f"{name} has no spaces between its words, so whole clauses such as {words[clauses[0]][:20]} would become "
+            f"words. Name its --language ({', '.join(SEGMENTED)}), or cut it yourself and give --tokenizer whitespace."
+        )
 
 
 def _check_not_empty(counts: np.ndarray, settings: CorpusSettings, name: str) -> None:

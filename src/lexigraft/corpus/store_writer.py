@@ -28,9 +28,14 @@ def write_store(
     counts: list[int],
     relations: list[str],
     settings: CorpusSettings,
+    given_tokens: bool,
     terms: Sequence[Term] = (),
+    lexicons: Sequence[str] = (),
 ) -> None:
-    """`columns["tokens"]` holds positions in `words`, and is renumbered in place, by frequency."""
+    """`columns["tokens"]` holds positions in `words`, and is renumbered in place, by frequency.
+
+    `lexicons` are the fingerprints of those whose terms were joined.
+    """
     words, counts = _by_frequency(columns["tokens"], words, counts)
     content = hashlib.sha256()
     for array in (offsets, *columns.values()):
@@ -61,6 +66,8 @@ def write_store(
         "tags": TAGS,
         "relations": relations,
         "settings": asdict(settings),
+        "given_tokens": given_tokens,
+        "lexicons": list(lexicons),
         "checksums": {name: file_checksum(folder / name) for name in (DATA, VOCABULARY, TERMS)},
     }
     CORPUS.write(folder / MANIFEST, manifest)

@@ -4,6 +4,7 @@ import logging
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -73,7 +74,7 @@ def read_documents(
     counts = sparse.csr_array(
         (np.array(values, np.float64), np.array(columns, np.int32), np.array(ends)), (len(documents), len(words))
     )
-    train, test = _split(np.array([each.split for each in documents]), labels, seed, path)
+    train, test = _split(np.array([each.split for each in documents]), labels, _first_copies(counts), seed, path)
     return Documents(plain_name(table_path(path)).stem, list(words), counts, labels, train, test)
 
 
@@ -88,18 +89,31 @@ def _has_letters(word: str) -> bool:
     return word.isalpha() or any(map(str.isalpha, word))
 
 
-def _split(splits: np.ndarray, labels: np.ndarray, seed: int, path: PathLike) -> tuple[np.ndarray, np.ndarray]:
+def _first_copies(counts: Any) -> np.ndarray:
+    """For each document, the first that has the very same words."""
+    ordered = counts.sorted_indices()
+    first: dict[bytes, int] = {}
+    spans = starmap(slice, pairwise(ordered.indptr.tolist()))
+    keys = (ordered.indices[span].tobytes() + ordered.data[span].tobytes() for span in spans)
+    return np.array([first.setdefault(key, row) for row, key in enumerate(keys)])
+
+
+def _split(
+    splits: np.ndarray, labels: np.ndarray, copies: np.ndarray, seed: int, path: PathLike
+) -> tuple[np.ndarray, np.ndarray]:
     tested = splits == "test" if "test" in splits else np.isin(splits, ("dev", "val"))
     trained = splits == "train" if "train" in splits else ~tested
     if not (tested.any() and trained.any()):
         log.info("%s has no training and test split, so a seeded fifth of each class is tested.", path)
         order = np.random.default_rng(seed).permutation(len(labels))
+        order = order[copies[order] == order]
         tested = np.zeros(len(labels), bool)
         for label in np.unique(labels):
             members = order[labels[order] == label]
             tested[members[: min(len(members) - 1, int(np.ceil(_TEST_SHARE * len(members))))]] = True
+        tested = tested[copies]
         trained = ~tested
-        require(tested.any(), f"{path}: no class has the two documents that a split needs.")
+        require(tested.any(), f"{path}: no class has the two different documents that a split needs.")
     return np.flatnonzero(trained), np.flatnonzero(tested)
 
 

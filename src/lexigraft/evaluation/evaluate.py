@@ -17,10 +17,11 @@ from lexigraft.evaluation.settings import EvaluationSettings
 from lexigraft.evaluation.suite import TASKS, Suite
 from lexigraft.evaluation.tasks.sentences import encoder_similarity
 from lexigraft.io.atomic import check_writable
+from lexigraft.io.file_options import distinct_tails, file_name
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.models.queries import tree_model
-from lexigraft.options import build
+from lexigraft.options import build, with_files
 from lexigraft.report.page import lexicon_notes, write_report
 from lexigraft.scores.differences import differences
 from lexigraft.scores.row import Row
@@ -95,17 +96,21 @@ def _compare(
 ) -> list[Row]:
     """Each set's scores, and then their differences from the first set's."""
     require(sets, "No vectors were given.")
-    if len(sets) > 1 and not own_vocabulary and settings.unknown == "skip":
-        sets = dict(zip(sets, on_shared_vocabulary(list(sets.values()))))
-        log.info("Comparing on the %s words that all sets share.", f"{len(next(iter(sets.values()))):,}")
     if settings.tasks is None and (given := [task for task in TASKS if asdict(settings).get(task)]):
         settings = replace(settings, tasks=given)
-    words = min(sets.values(), key=len).vocabulary
+    shared = sets
+    if len(sets) > 1 and not own_vocabulary and settings.unknown == "skip" and settings.tasks != ["sentences"]:
+        shared = dict(zip(sets, on_shared_vocabulary(list(sets.values()))))
+        log.info("Comparing on the %s words that all sets share.", f"{len(next(iter(shared.values()))):,}")
+    words = min(shared.values(), key=len).vocabulary
     suite = Suite(settings, words, open_corpus(corpus, CorpusSettings()) if corpus else None, standard_data=False)
     if hint := suite.hint():
         log.info("%s", hint)
     scores = [
-        [replace(row, vectors=name) for row in suite.run(vectors) + _encoder_rows(sources.get(name), suite)]
+        [
+            replace(row, vectors=name)
+            for row in suite.run(vectors, shared[name]) + _encoder_rows(sources.get(name), suite)
+        ]
         for name, vectors in sets.items()
     ]
     paired = [differences(rows, scores[0], settings.seed) for rows in scores[1:]]
@@ -127,6 +132,10 @@ def _write_comparison(
     settings: EvaluationSettings,
 ) -> None:
 
+    names = dict(zip(sets, distinct_tails(list(sets))))
+    names |= {f"{name} - {next(iter(sets))}": f"{own} - {next(iter(names.values()))}" for name, own in names.items()}
+    rows = [replace(row, vectors=names[row.vectors]) for row in rows]
+    sets, sources = {names[name]: sets[name] for name in sets}, {names[name]: sources[name] for name in sources}
     runs = {name: RunFolder(source) for name, source in sources.items() if isinstance(source, str | os.PathLike)}
     metrics = {name: run.metrics() for name, run in runs.items() if run.started}
     notes = [f"{name}: {len(vectors):,} words, {vectors.dim:,} dimensions." for name, vectors in sets.items()]
@@ -134,4 +143,5 @@ def _write_comparison(
         f"{name}: {note}" for name, each in metrics.items() for note in lexicon_notes(each.get("lexicon_pairs", {}))
     ]
     histories = {name: each.get("epochs", []) for name, each in metrics.items()}
-    write_report(page, "Evaluation", rows, sets, histories, yaml.safe_dump(asdict(settings), allow_unicode=True), notes)
+    shown = yaml.safe_dump(asdict(with_files(settings, file_name)), allow_unicode=True)
+    write_report(page, "Evaluation", rows, sets, histories, shown, notes)

@@ -72,10 +72,14 @@ class Suite:
                 )
                 self.tasks += map(guessing, tasks) if settings.unknown == "embed" else tasks
 
-    def run(self, vectors: Vectors) -> list[Row]:
-        # The linear classifier's sample limits its training documents, which only an epoch's haste calls for.
-        samples = [None if task.name.startswith("classification") else self._settings.sample for task in self.tasks]
-        return [row for task, sample in zip(self.tasks, samples) for row in task.run(vectors, sample)]
+    def run(self, vectors: Vectors, shared: Vectors | None = None) -> list[Row]:
+        """`shared` is the same set, cropped to the words that it is compared on. Sentences are always read whole."""
+        rows = []
+        for task in self.tasks:
+            # The linear classifier's sample limits its training documents, which only an epoch's haste calls for.
+            sample = None if task.name.startswith("classification") else self._settings.sample
+            rows += task.run(vectors if shared is None or task.name.startswith("sentences") else shared, sample)
+        return rows
 
     def hint(self) -> str | None:
         """One line on how to get the data of the tasks that cannot run."""

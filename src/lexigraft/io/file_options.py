@@ -16,6 +16,26 @@ def split_options(given: PathLike) -> tuple[str, dict[str, str]]:
     return name, {key: value for key, _, value in (option.partition("=") for option in options)}
 
 
+def file_name(given: str) -> str:
+    """The name of a file on this machine without its folders, and with its options. Any other name stays whole."""
+    name, mark, options = given.partition(OPTION_MARK)
+    is_path = os.path.isabs(name) or os.path.exists(os.path.expanduser(name))
+    return (Path(name).name or name) + mark + options if is_path else given
+
+
+def distinct_tails(paths: list[str]) -> list[str]:
+    """The end of each path: its name, with as many folders as it takes to tell it from the others."""
+    parts = [Path(path).parts for path in paths]
+
+    def tail(own: tuple[str, ...]) -> str:
+        sizes = (
+            size for size in range(1, len(own)) if all(each[-size:] != own[-size:] for each in parts if each != own)
+        )
+        return Path(*own[-next(sizes, len(own)) :]).as_posix()
+
+    return list(map(tail, parts))
+
+
 def table_path(given: PathLike) -> Path:
     return existing(split_options(given)[0])
 

@@ -29,6 +29,13 @@ class RunFolder:
         self._metrics = self.path / "metrics.json"
         self._identity = self.path / "run.json"
 
+    @classmethod
+    def around(cls, checkpoint: Path) -> "RunFolder":
+        """The folder that would be a checkpoint's run, if it lies where a run keeps it."""
+        return cls(
+            checkpoint.absolute().parents[1] if checkpoint.absolute().parent.name == "checkpoints" else checkpoint
+        )
+
     @property
     def started(self) -> bool:
         return self._identity.is_file()

@@ -23,9 +23,11 @@ _METHODS_OF_OPTION = {
 
 
 def _corpus(manifest: Content, version: int) -> Content:
-    if version == 1:
-        return manifest | {"settings": _CORPUS_OF_0_1 | manifest["settings"], "checksums": {}}
-    return manifest
+    settings = _CORPUS_OF_0_1 | manifest["settings"]
+    # Relations that no model was asked for came with the tokens.
+    treebank = settings["annotate"] == "none" and bool(manifest["relations"])
+    given_tokens = treebank or settings["tokenizer"] == "whitespace" or settings["format"] in ("conllu", "pairs")
+    return {"checksums": {}, **manifest, "settings": settings, "given_tokens": given_tokens, "lexicons": []}
 
 
 def _recipe(recipe: Content, version: int) -> Content:
@@ -38,6 +40,7 @@ def _recipe(recipe: Content, version: int) -> Content:
     used: dict[str, Any] = {**_SKIPGRAM_OF_0_2} if method == "skipgram" else {}
     if "text_column" in (recipe.get("corpus") or {}):  # Only a run's own recipe lists every option.
         used["corpus"] = _CORPUS_OF_0_1
+        used["data"] = used.get("data", {}) | {"join_terms": recipe["corpus"].get("phrases", False)}
     # The file's own values come last, and so win.
     recipe = {name: values | (recipe.pop(name, None) or {}) for name, values in used.items()} | recipe
     data, english = recipe.get("data", {}), recipe.get("corpus", {}).get("language", "en") == "en"
@@ -55,16 +58,16 @@ def _step(step: Content) -> Content:
 
 def _run(identity: Content, version: int) -> Content:
     """`origin` tells how to read the recipe that the run's command names again. See `training.recipe.Origin`."""
-    origin: Content = {"unstated_version": 1}
+    origin: Content = {"unstated_version": 1, "kept": ["data.join_terms"]}
     if version == 1:
-        kept = ["corpus.word_rules", "corpus.tokenizer", "corpus.mask_digits"]
-        origin |= {"renamed": {"best": "retrofitted"}, "kept": kept}
+        origin["kept"] += ["corpus.word_rules", "corpus.tokenizer", "corpus.mask_digits"]
+        origin["renamed"] = {"best": "retrofitted"}
     return {"folder": ".", **identity, "origin": origin}
 
 
 def _checkpoint(entry: Content, version: int) -> Content:
     if entry["method"] == "struct2seq":
-        return {"relations": [], **entry, "corpus": _CORPUS_OF_0_1 | entry["corpus"]}
+        return {"relations": [], "untrained": [], **entry, "corpus": _CORPUS_OF_0_1 | entry["corpus"]}
     # Where its contexts are its words, their counts are the words' too.
     counts = entry["context_counts"].long() if entry["contexts"].startswith(entry["words"]) else None
     return {"counts": counts, "tokenizer": None, **entry, "settings": {"output_share": 1.0, **entry["settings"]}}
@@ -78,9 +81,16 @@ def _study_file(study: Content, version: int) -> Content:
 def _study_folder(study: Content, version: int) -> Content:
     """The study goes on reading its file, and cutting its text, as it began to."""
     cutting = {"tokenizer": "spacy", "mask_digits": True, "word_rules": 1} if version == 1 else {}
+    origin = {"unstated_version": 1, "defaults": {"data.join_terms": False}}
     counts = [int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*", study["corpus"])]
     size = dict(zip(("sentences", "words", "vocabulary"), counts))
-    return {"title": study["title"], "corpus": size, "unstated_version": 1, "defaults": {"corpus": cutting}}
+    return {"title": study["title"], "corpus": size, "origin": origin, "cutting": cutting}
+
+
+def _scores(scores: Content, version: int) -> Content:
+    """Scores of texts could rest on cropped sentences, or on copies on both sides of a split, and are made again."""
+    texts = {row["dataset"] for row in scores["rows"] if row["task"] in ("sentences", "documents", "classification")}
+    return scores | {"key": None} if texts - {"20news-bydate"} else scores
 
 
 CORPUS = StoredFormat(3, _corpus)
@@ -88,9 +98,9 @@ RECIPE = StoredFormat(2, _recipe)
 RUN = StoredFormat(3, _run)
 METRICS = StoredFormat(2)
 RUN_VOCABULARY = StoredFormat(1)
-CHECKPOINT = StoredFormat(2, _checkpoint)
+CHECKPOINT = StoredFormat(3, _checkpoint)
 STUDY_FILE = StoredFormat(2, _study_file)
 STUDY_FOLDER = StoredFormat(3, _study_folder)
-SCORES = StoredFormat(1)
+SCORES = StoredFormat(2, _scores)
 LEXICON = StoredFormat(2)
 ARRAYS = StoredFormat(1)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.file_options import OPTION_MARK, named_columns, table_path
+from lexigraft.io.file_options import OPTION_MARK, distinct_tails, named_columns, table_path
 from lexigraft.io.headings import Headings, header_test
 from lexigraft.io.pair_columns import is_pair_header, pair_columns
 from lexigraft.io.sources import PathLike, Source, files_under, plain_name, single_source
@@ -53,12 +53,9 @@ def read_benchmarks(paths: Iterable[PathLike], encoding: str | None = None) -> l
 
 
 def distinct_names(files: list[Path]) -> list[str]:
-    """Each file's stem or, where that is ambiguous, its name or its path."""
-    stems, names = [plain_name(file).stem for file in files], [file.name for file in files]
-    return [
-        stem if stems.count(stem) == 1 else name if names.count(name) == 1 else str(file)
-        for stem, name, file in zip(stems, names, files)
-    ]
+    """Each file's stem or, where that is ambiguous, the end of its path."""
+    stems, names = [plain_name(file).stem for file in files], distinct_tails(list(map(str, files)))
+    return [stem if stems.count(stem) == 1 else name for stem, name in zip(stems, names)]
 
 
 def _is_data(cells: list[str]) -> bool:

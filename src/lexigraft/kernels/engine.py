@@ -35,13 +35,14 @@ class Band(NamedTuple):
 WIDEST_BAND = 15
 # An engine keeps one rate for a step, so even a small corpus needs this many in an epoch for a smooth fall.
 FEWEST_STEPS = 32
+HIGHEST_LAST_RATE = 0.01
 
 
 class EngineSettings(NamedTuple):
     """`noise` is each output row's chance of being drawn as a negative. `rate` is the highest learning rate.
 
     `whole_steps` is word2vec's reading of CBOW's gradient, and without `reuse_negatives` no negative serves two
-    windows of skip-gram. `last_rate` is where the rate ends. Only the Numba engine heeds these.
+    windows of skip-gram. Only the Numba engine heeds these two. `last_rate` is where the rate ends.
     """
 
     noise: np.ndarray
@@ -57,6 +58,11 @@ class EngineSettings(NamedTuple):
     reuse_negatives: bool = True
     subwords: bool = False
     last_rate: float = 0.0
+
+    @property
+    def shares(self) -> bool:
+        """Whether pairs share negatives. The noise of that dies away only as the rate falls."""
+        return self.share_negatives and self.last_rate <= HIGHEST_LAST_RATE
 
 
 class Engine(Protocol):

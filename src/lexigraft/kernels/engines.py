@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 import torch
 
 from lexigraft.errors import require
-from lexigraft.kernels.engine import Engine, EngineSettings
+from lexigraft.kernels.engine import HIGHEST_LAST_RATE, Engine, EngineSettings
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +46,7 @@ def _triton_obstacle(device: torch.device, settings: EngineSettings) -> str | No
         "an install that lacks the package triton": not find_spec("triton"),
         "deterministic": settings.deterministic,
         "share_negatives false": not settings.share_negatives,
+        f"a rate that ends above {HIGHEST_LAST_RATE}": not settings.shares,
         "CBOW": settings.cbow,
         "subwords": settings.subwords,
     }

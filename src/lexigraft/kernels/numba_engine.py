@@ -26,8 +26,6 @@ _MOST_REPEATS = 9
 # A run's pairs and their negatives all pull on the focus row before it moves, so together they can overshoot.
 _LONGEST_RUN_STEP = 3.0
 _LONGEST_RUN = 10
-# The noise of sharing dies away only as the rate falls. Above this last rate, too much of it stays in the vectors.
-_HIGHEST_LAST_RATE = 0.01
 # Where a word's pairs fill several runs, groups are half empty, and single runs are faster.
 _FEWEST_MEMBERS = 3
 _CBOW_USES = 4
@@ -53,8 +51,7 @@ class NumbaEngine:
 
     def __init__(self, settings: EngineSettings) -> None:
         self._alias_table = alias_table(settings.noise)
-        shares = settings.share_negatives and settings.last_rate <= _HIGHEST_LAST_RATE
-        self._sharing = sharing_for(settings.rate, settings.negatives) if shares else fused.Sharing()
+        self._sharing = sharing_for(settings.rate, settings.negatives) if settings.shares else fused.Sharing()
         if not settings.reuse_negatives:
             self._sharing = self._sharing._replace(uses=1)
         # Losses that are only measured can then be compared between rates.
@@ -65,8 +62,6 @@ class NumbaEngine:
         if settings.cbow and settings.deterministic:
             self._threads = 1  # A bag's rows cannot be dealt to one thread, as a pair's can.
         self.description = f"the fused Numba kernel, {counted(self._threads, 'thread')}"
-        if settings.share_negatives and not shares:
-            self.description += f", sharing no negatives since the rate ends above {_HIGHEST_LAST_RATE}"
 
     def step(self, inputs: torch.Tensor, outputs: torch.Tensor, batch: PairBatch, rate: float, seed: int) -> float:
         """Update the tables in place, and return the summed loss. A rate of zero only measures."""

@@ -94,7 +94,7 @@ class TorchEngine:
         self._chances, self._aliases = torch.from_numpy(tables[0]), torch.from_numpy(tables[1]).long()
         self._negatives, self._partition = settings.negatives, settings.partition
         self._batch_size, self._cbow = settings.batch_size, settings.cbow
-        self._group_size = _PAIRS_PER_GROUP if settings.share_negatives else 1
+        self._group_size = _PAIRS_PER_GROUP if settings.shares else 1
 
     @torch.no_grad()
     def step(

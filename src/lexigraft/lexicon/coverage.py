@@ -19,6 +19,13 @@ _ENOUGH_TO_TELL_A_LANGUAGE = 1000
 _SAME_LANGUAGE = 0.7
 # WordNet lists about three quarters of the commonest words of an English text.
 _COMMONEST, _LEAST_KNOWN = 1000, 0.3
+_LEAST_KNOWN_OF_ALL = 0.1
+
+
+_NOT_JOINED = {
+    True: "A general lexicon's terms are joined only with --corpus.phrases true.",
+    False: "With data.join_terms, training joins those that reach min_count, but not among tokens that you supply.",
+}
 
 
 class Coverage(NamedTuple):
@@ -64,7 +71,7 @@ def check_usable(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
     if found.missed_terms and not any("_" in word or " " in word for word in words):
         missed = (
             f"{counted(len(found.missed_terms), 'term')} of several words, such as "
-            f"{found.missed_terms[0].replace('_', ' ')!r}, can be linked only with --corpus.phrases true."
+            f"{found.missed_terms[0].replace('_', ' ')!r}, have no vector. {_NOT_JOINED[lexicon.general]}"
         )
     require(
         not in_another_language(lexicon, vocabulary),
@@ -84,13 +91,15 @@ def check_usable(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
 
 def fits(lexicon: Lexicon, vocabulary: Vocabulary) -> bool:
     """Whether a general lexicon that nobody named is of use for this text."""
-    known = sum(lexicon.number_of(word.lower()) is not None for word in vocabulary.words[:_COMMONEST])
-    return known > _LEAST_KNOWN * min(len(vocabulary), _COMMONEST) and not in_another_language(lexicon, vocabulary)
+    words = vocabulary.sample(_COMMONEST)
+    known = sum(lexicon.number_of(word.lower()) is not None for word in words)
+    least = _LEAST_KNOWN if vocabulary.is_by_frequency else _LEAST_KNOWN_OF_ALL
+    return known > least * len(words) and not in_another_language(lexicon, vocabulary)
 
 
 def in_another_language(lexicon: Lexicon, vocabulary: Vocabulary) -> bool:
     """By the runs of three letters in both. Loanwords and names give any large lexicon some links."""
-    ours = [word.lower() for word in vocabulary.words[:10_000] if word.isalpha()]
+    ours = [word.lower() for word in vocabulary.sample(10_000) if word.isalpha()]
     theirs = [key for key in lexicon.keys if key.isalpha()]
     if not lexicon.general or min(len(ours), len(theirs)) < _ENOUGH_TO_TELL_A_LANGUAGE:
         return False

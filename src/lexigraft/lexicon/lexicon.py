@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, get_args
 import numpy as np
 
 from lexigraft.errors import require_choice, require_range
+from lexigraft.io.fingerprint import digest
 from lexigraft.lexicon.reading import Reading
 from lexigraft.text.inflection import lemma_candidates
 from lexigraft.text.tokenizer import lexicon_key
@@ -71,6 +72,10 @@ class Lexicon:
     def __or__(self, other: "Lexicon") -> "Lexicon":
         """Both lexicons merged."""
         return merged([self, other])
+
+    @property
+    def terms_fingerprint(self) -> str:
+        return digest(self.general, self.written)
 
     @property
     def links(self) -> LinkTable:

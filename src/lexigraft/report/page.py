@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft.io.atomic import write_text
+from lexigraft.report.folders import without_folders
 from lexigraft.report.neighbours import probe_words
 from lexigraft.report.terminal import score_notes, score_table
 from lexigraft.scores.row import Row
@@ -52,7 +53,7 @@ def write_report(
         "Notes": _paragraphs([*notes, *score_notes(rows)]),
         **{heading: plots.to_svg(figure) for heading, figure in figures.items() if figure},
         "Nearest neighbours": _table(["word", *sets], _neighbours(sets)),
-        "Settings": f"<pre>{escape(settings)}</pre>",
+        "Settings": f"<pre>{escape(without_folders(settings))}</pre>",
     }
     _write_page(path, title, sections)
 
@@ -63,7 +64,7 @@ def write_tables_page(path: Path, title: str, tables: Mapping[str, TextTable], n
 
 
 def _paragraphs(notes: Sequence[str]) -> str:
-    return "".join(f"<p>{escape(note)}</p>" for note in notes)
+    return "".join(f"<p>{escape(without_folders(note))}</p>" for note in notes)
 
 
 def _write_page(path: Path, title: str, sections: Mapping[str, str]) -> None:

@@ -1,6 +1,7 @@
 """A study's file, expanded into the vector sets that it asks for."""
 
 import itertools
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -100,10 +101,9 @@ def load_plan(given: PathLike, overrides: Mapping[str, Any], stored: Mapping[str
     Every recipe is checked here, so that a slip in the last run stops the study before the first.
     """
     path, stored = locate_config(given, studies=True), stored or {}
-    content = STUDY_FILE.opened(read_yaml(path), path, stored.get("unstated_version", STUDY_FILE.version))
-    origin = Origin(**content.pop("origin", {}))
-    for section, values in stored.get("defaults", {}).items():
-        content[section] = values | (content.get(section) or {})
+    origin = Origin(**stored.get("origin", {}))
+    content = STUDY_FILE.opened(read_yaml(path), path, origin.unstated_version or STUDY_FILE.version)
+    origin = origin._replace(**content.pop("origin", {}))
     overrides = flatten(overrides)
     changes: dict[str, dict[str, Any]] = {"corpus": {}, "evaluation": {}}
     for key in list(overrides):
@@ -120,11 +120,11 @@ def load_plan(given: PathLike, overrides: Mapping[str, Any], stored: Mapping[str
             require(names.count(variant.name) == 1, f"two runs are named {variant.name}. Give each a name.")
             control = variant.control or known[0]
             require(control in known, f"the control {control} is not in the study.{suggestion(control, known)}")
-        corpus = build(CorpusSettings, file.corpus | changes["corpus"], "corpus.")
+        corpus = build(CorpusSettings, stored.get("cutting", {}) | file.corpus | changes["corpus"], "corpus.")
         evaluation = build(EvaluationSettings, file.evaluation | changes["evaluation"], "evaluation.")
     except LexigraftError as error:
         raise LexigraftError(f"{path}: {error}") from None
-    text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+    text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=math.inf)
     seeds = list(dict.fromkeys(file.seeds))
     return Plan(file.title, seeds, file.shared_vocabulary, corpus, evaluation, variants, text, origin)
 

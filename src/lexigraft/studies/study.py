@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.prepare import earlier_corpus, open_corpus
-from lexigraft.corpus.readers.inputs import CorpusInput
+from lexigraft.corpus.prepare import as_private_as_text, earlier_corpus, open_corpus
+from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.errors import require
 from lexigraft.evaluation.items import find_rows
 from lexigraft.evaluation.suite import Suite
@@ -19,6 +19,7 @@ from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.io.upgrades import STUDY_FOLDER
 from lexigraft.lexicon.load import lexicon_files
+from lexigraft.report.folders import without_folders
 from lexigraft.report.page import lexicon_notes, write_report
 from lexigraft.resources.packaged import DEMO_TEXT
 from lexigraft.scores.row import Row
@@ -61,10 +62,11 @@ def study(
         taken = [each.name for pattern in ("results.*", "report.html") for each in out.glob(pattern)]
         require(not taken, f"{out} is not a study, and already holds {', '.join(taken)}. Choose another --out.")
     plan = load_plan(file, options or {}, stored)
+    private = as_private_as_text(Inputs(DEMO_TEXT if corpus is None else corpus, plan.corpus), out)
     corpus = _corpus_of(corpus, plan, stored, out)
     suite = Suite(plan.evaluation, corpus.vocabulary, corpus, standard_data=False)
     failures: list[str] = []
-    with sole_writer(out):
+    with private, sole_writer(out):
         STUDY_FOLDER.write(marker, stored | {"title": plan.title, "corpus": corpus.size})
         made = make_all(plan, corpus, suite, out, failures)
         words = _shared_words(made, corpus) if plan.shared_vocabulary else None
@@ -119,9 +121,12 @@ def _scores(made: Made, plan: Plan, suite: Suite, words: list[str] | None) -> li
         return stored
     log.info("Scoring %s.", made.path.name)
     vectors = load_vectors(made.path)
-    sets = {name: vectors if words is None else vectors.crop(words)}
-    sets |= {f"{name} ({label})": part for label, part in sets[name].parts().items()}
-    rows = [replace(row, vectors=label) for label, each in sets.items() for row in suite.run(each)]
+    sets = {name: vectors} | {f"{name} ({label})": part for label, part in vectors.parts().items()}
+    rows = [
+        replace(row, vectors=label)
+        for label, each in sets.items()
+        for row in suite.run(each, None if words is None else each.crop(words))
+    ]
     save_scores(made.score_file, key, rows)
     return rows
 
@@ -133,11 +138,30 @@ def _write(plan: Plan, made: list[Made], by_variant: dict[str, Scores], notes: l
         for seeds in by_variant.get(variant.name, {}).values():
             results += summarize(seeds, by_variant.get(control, {}).get(control, []), control, plan.evaluation.seed)
     write_tables(out, results)
+    _write_page(plan, made, by_variant, results, notes, out)
+    log.info("Wrote the tables and the report in %s.", out)
+
+
+def _write_page(
+    plan: Plan, made: list[Made], by_variant: dict[str, Scores], results: list[Result], notes: list[str], out: Path
+) -> None:
+    # A grid of files names its rows by their paths, which the page leaves out.
+    paths = [each.score.vectors for each in results]
+    shown = {name: without_folders(name) for name in paths}
+    if len(set(shown.values())) < len(shown):
+        shown = {name: f"{own} ({number})" for number, (name, own) in enumerate(shown.items(), 1)}
+    results = [
+        replace(each, score=replace(each.score, vectors=shown[name]), control=shown.get(each.control, ""))
+        for each, name in zip(results, paths)
+    ]
     firsts = {each.variant.name: each for each in reversed(made) if not each.variant.baseline}
-    metrics = {name: RunFolder(each.path).metrics() for name, each in reversed(firsts.items())}
+    metrics = {
+        shown.get(name, without_folders(name)): RunFolder(each.path).metrics()
+        for name, each in reversed(firsts.items())
+    }
     notes += [f"{name}: {note}" for name, each in metrics.items() for note in lexicon_notes(each["lexicon_pairs"])]
     notes += ["Curves and violins show the first seed."]
-    rows = [row for scores in by_variant.values() for seeds in scores.values() for row in seeds[0]]
+    first_seeds = [row for scores in by_variant.values() for seeds in scores.values() for row in seeds[0]]
+    rows = [replace(row, vectors=shown[row.vectors]) for row in first_seeds]
     histories = {name: each["epochs"] for name, each in metrics.items()}
     write_report(out / "report.html", plan.title, rows, {}, histories, plan.text, notes, headline_tables(results))
-    log.info("Wrote the tables and the report in %s.", out)

@@ -1,19 +1,28 @@
 """Words in order, with their counts, and the rules by which typed text finds their rows."""
 
+import operator
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
 
 from lexigraft.io.lines import composed
+from lexigraft.text.function_words import stop_words
 from lexigraft.text.segmenters import SEGMENTED
 from lexigraft.text.tokenizer import Tokenizer, lexicon_key, term_key
 
 MOST_TERM_WORDS = 5
 _CHUNKS_REMEMBERED = 1 << 17
+# Where nothing tells how often a word was seen, it is taken for one of middling frequency.
+_USUAL_COUNT = 30
+_FIRST_WORDS = 100
+# Another collation than Python's puts a few neighbours in the other order.
+_SORTED = 0.85
+_STANDARD_ERRORS = 3
 _JOINTS = re.compile(r"[-_.'&]")
 
 
@@ -43,10 +52,33 @@ class Vocabulary:
 
     @property
     def frequencies(self) -> np.ndarray:
-        """The counts, or else those that Zipf's law gives words in this order, the last seen five times."""
+        """The counts, or else a guess at them: by Zipf's law if the order is by frequency, the last seen five times."""
         if self.counts is not None:
             return np.maximum(self.counts, 1).astype(np.float64)
-        return 5 * len(self) / np.arange(1, len(self) + 1)
+        if self.is_by_frequency:
+            return 5 * len(self) / np.arange(1, len(self) + 1)
+        grammar = np.array([word.lower() in stop_words(self.tokenizer.language) for word in self.words])
+        return np.where(grammar, max(_USUAL_COUNT, len(self)), _USUAL_COUNT).astype(np.float64)
+
+    @cached_property
+    def is_by_frequency(self) -> bool:
+        """Whether the commonest words come first. Those are in no alphabetical order, and are short in any language."""
+        if self.counts is not None:
+            return True
+        first = self.words[:_FIRST_WORDS]
+        for keys in (first, [word.casefold() for word in first]):
+            rising = sum(starmap(operator.lt, pairwise(keys)))
+            if len(first) > 2 and max(rising, len(first) - 1 - rising) > _SORTED * (len(first) - 1):
+                return False
+        lengths = np.array([len(word) for word in self.words[:: len(self) // 10_000 + 1]])
+        if len(self) < 10 * _FIRST_WORDS or not lengths.std():
+            return True
+        shorter_by = lengths.mean() - np.mean([len(word) for word in first])
+        return bool(shorter_by > _STANDARD_ERRORS * lengths.std() / len(first) ** 0.5)
+
+    def sample(self, count: int) -> list[str]:
+        """The commonest words or, where the order does not tell them, words from all over the list."""
+        return self.words[:count] if self.is_by_frequency else self.words[:: len(self) // count + 1]
 
     def subset(self, rows: Any, words: Iterable[str] | None = None) -> "Vocabulary":
         """Some rows, perhaps under other spellings."""

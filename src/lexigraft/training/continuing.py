@@ -13,6 +13,7 @@ from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.specialization.spaces import rotation_onto
 from lexigraft.training.recipe import load_recipe
+from lexigraft.training.settings import WandbSettings
 from lexigraft.vectors.load import load_vectors
 from lexigraft.vectors.run_vocabulary import run_vocabulary
 from lexigraft.vectors.vectors import Vectors
@@ -23,7 +24,10 @@ _OF_THE_FILES = ("format", "text_column", "encoding", "subset")
 
 
 def carried_options(source: PathLike, config: PathLike | None) -> dict[str, object]:
-    """What a new run takes from the one that it continues, beyond the recipe that it is given."""
+    """What a new run takes from the one that it continues, beyond the recipe that it is given.
+
+    That run may be a colleague's, so it never decides where logs go or which code runs.
+    """
     run = RunFolder(source)
     require(run.resumable and run.last.is_file(), f"{source} is not a run with a checkpoint to continue from.")
     earlier = load_recipe(run.config)
@@ -37,7 +41,10 @@ def carried_options(source: PathLike, config: PathLike | None) -> dict[str, obje
     options |= {"corpus.phrases": earlier.corpus.phrases, "model.dim": earlier.model.dim, "model.pretrained": None}
     if config is None:
         options |= {f"corpus.{name}": getattr(CorpusSettings, name) for name in _OF_THE_FILES}
-        options |= {"model.freeze": False, "wandb.name": None}
+        options |= {"model.freeze": False, "trainer.callbacks": [], "trainer.logger": []}
+        options |= {f"wandb.{name}": value for name, value in asdict(WandbSettings()).items()}
+        if earlier.trainer.callbacks:  # They may have logged the score that it selected by.
+            options |= {"checkpoint.select": None, "checkpoint.direction": None}
         if not earlier.continue_from:
             options["model.learning_rate"] = earlier.model.learning_rate * _SHARE_OF_RATE
     return options

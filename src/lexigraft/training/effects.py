@@ -14,6 +14,7 @@ from lexigraft.scores.row import Row
 from lexigraft.specialization.step import StepInputs
 from lexigraft.specialization.steps import make_step
 from lexigraft.text.function_words import FUNCTION_WORDS
+from lexigraft.training.final_vectors import final_vectors
 from lexigraft.training.fit import Fitted
 from lexigraft.training.knowledge import augments, lexicon_encoding, planned_steps
 from lexigraft.training.recipe import Recipe
@@ -45,7 +46,7 @@ def held_out_scores(recipe: Recipe, fitted: Fitted, text: Vectors) -> tuple[list
     inputs = StepInputs(fitted.data.words, None, encoding, barred)
     with quiet():
         steps = [make_step(each, inputs) if each.takes_lexicon else step for each, step in zip(planned, fitted.steps)]
-        blind = fitted._replace(steps=steps).specialized(text)
+        blind = final_vectors(text, recipe, steps)
     before, after = ([links_found(each, pairs, name) for name, pairs in held.items()] for each in (text, blind))
     return before, after
 

@@ -4,6 +4,7 @@ import logging
 import re
 import signal
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
@@ -21,12 +22,10 @@ from lexigraft.models.methods import METHODS
 from lexigraft.models.module import VectorModule
 from lexigraft.models.word2vec.continuing import counts_of, take_over
 from lexigraft.models.word2vec.module import SkipGram
-from lexigraft.specialization.step import Step, StepInputs
-from lexigraft.specialization.steps import make_step
-from lexigraft.training.knowledge import lexicon_encoding, planned_steps
+from lexigraft.specialization.step import Step
+from lexigraft.training.knowledge import make_steps
 from lexigraft.training.recipe import Recipe
 from lexigraft.training.trainer import make_trainer, tidy_lightning
-from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
 
@@ -37,13 +36,6 @@ class Fitted(NamedTuple):
     data: CorpusDataModule
     model: VectorModule
     steps: list[Step]
-    seed: int
-
-    def specialized(self, vectors: Vectors) -> Vectors:
-        """The model's `vectors`, after the steps."""
-        for step in self.steps:
-            vectors = step.apply(vectors, self.seed)
-        return vectors
 
 
 def fit(
@@ -57,7 +49,7 @@ def fit(
     with tidy_lightning():
         trainer = trainer or make_trainer(recipe, [])
         data, model = _data_and_model(corpus, recipe)
-        fitted = Fitted(data, model, _steps(recipe, data) if trainer.is_global_zero else [], recipe.seed)
+        fitted = Fitted(data, model, make_steps(recipe, data.words) if trainer.is_global_zero else [])
         if when_ready:
             when_ready(fitted)
         log.info("%s %s on %s.", "Resuming" if checkpoint else "Training", recipe.method, corpus.summary())
@@ -79,13 +71,9 @@ def _data_and_model(corpus: Corpus, recipe: Recipe) -> tuple[CorpusDataModule, V
         require(recipe.method == "skipgram", "Only skip-gram and CBOW can continue from a run.")
         earlier = SkipGram.load_from_checkpoint(RunFolder(recipe.continue_from).result_checkpoint)
         corpus = GrownCorpus(corpus.path, counts_of(earlier))
-    data = resolve_name(method.data_class)(corpus, recipe.data, seed=recipe.seed)
+    # The corpus has its terms by now.
+    data = resolve_name(method.data_class)(corpus, replace(recipe.data, join_terms=False), seed=recipe.seed)
     model = resolve_name(method.model_class)(data.vocabulary, recipe.model, seed=recipe.seed)
     if earlier:
         take_over(model, earlier)
     return data, model
-
-
-def _steps(recipe: Recipe, data: CorpusDataModule) -> list[Step]:
-    inputs = StepInputs(data.words, None, lexicon_encoding(recipe))
-    return [make_step(settings, inputs) for settings in planned_steps(recipe)]

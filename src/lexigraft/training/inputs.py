@@ -1,14 +1,17 @@
 """A run's inputs: checked before any long work, and fingerprinted so that a change is noticed."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.prepare import earlier_corpus, open_corpus, prepare_corpus, prepared_path
+from lexigraft.corpus.prepare import earlier_corpus, open_corpus, prepare_corpus, prepared_path, with_terms
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
-from lexigraft.errors import require
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.errors import LexigraftError, require
 from lexigraft.io.file_options import table_path
 from lexigraft.io.fingerprint import content_digest
 from lexigraft.io.run_folder import RunFolder
@@ -33,7 +36,7 @@ def check_inputs(given: CorpusInput | Corpus, recipe: Recipe, run: RunFolder) ->
 def check_named_files(recipe: Recipe) -> None:
     recipe.evaluation.files()
     lexicon_files(recipe.evaluation.lexicon)
-    _knowledge_files(recipe)
+    knowledge_files(recipe)
     if recipe.model.pretrained:
         locate_vectors(recipe.model.pretrained)
 
@@ -44,18 +47,16 @@ def fingerprints(recipe: Recipe, corpus: Corpus) -> dict[str, str]:
     teachers = [Path(name).expanduser() for step in recipe.specialize for name in named_files(step, MODELS)]
     return {
         "corpus": corpus.fingerprint,
-        "lexicon": content_digest(_knowledge_files(recipe)),
+        "lexicon": content_digest(knowledge_files(recipe)),
         "pretrained model": content_digest([*starts, *filter(Path.exists, teachers)]),
     }
 
 
 def corpus_for(given: CorpusInput | Corpus, recipe: Recipe, asked: dict[str, Any], lexicons: list[Lexicon]) -> Corpus:
     """Raw input is prepared as the recipe says. A prepared corpus changes only by the options `asked` for."""
-    corpus = open_corpus(given, recipe.corpus, lexicons)
     if not prepared_path(given):
-        return corpus
-    if recipe.continue_from and RunFolder(recipe.continue_from).terms.is_file():
-        asked = {"phrases": True, **asked}
+        return open_corpus(given, recipe.corpus, lexicons)
+    corpus = open_corpus(given, recipe.corpus)
     changes = {name: value for name, value in asked.items() if vars(corpus.settings)[name] != value}
     for name, value in changes.items():
         require(
@@ -63,10 +64,22 @@ def corpus_for(given: CorpusInput | Corpus, recipe: Recipe, asked: dict[str, Any
             f"{corpus.path} was prepared with {name} {vars(corpus.settings)[name]}. "
             "Prepare the text again to change that.",
         )
-    if not (changes or (asked.get("phrases") and lexicons)):
-        return corpus
+    if not changes:
+        return with_terms(corpus, lexicons)
     settings = replace(corpus.settings, **{"subset": 1.0, **changes})
     return prepare_corpus(corpus.path, None, settings, False, lexicons)
+
+
+@contextmanager
+def naming_options_as_train_does() -> Iterator[None]:
+    """A message about a corpus names its options as `prepare` spells them."""
+    try:
+        yield
+    except LexigraftError as error:
+        named = [f"--corpus.{name}" for name in re.findall(r"--(\w+)", str(error)) if hasattr(CorpusSettings, name)]
+        if not named:
+            raise
+        raise LexigraftError(f"{error} With train, write {' or '.join(dict.fromkeys(named))}.") from None
 
 
 def corpus_begun_with(run: RunFolder, given: CorpusInput | Corpus, recipe: Recipe) -> Corpus | None:
@@ -87,6 +100,7 @@ def corpus_options(
     # A shipped recipe says how raw text is best prepared, and does not send a prepared corpus back to the parser.
     names = [name for name, own in stated.items() if own or (name == "mask_digits" and values[name])]
     names += [key.removeprefix("corpus.") for key in changes if key.startswith("corpus.")]
+    names += ["phrases"] if recipe.continue_from and recipe.corpus.phrases else []
     return {name: values[name] for name in names}
 
 
@@ -94,7 +108,7 @@ def _can_change(name: str, value: Any) -> bool:
     return name not in _SETTLED and (value or name not in _LOSSY)
 
 
-def _knowledge_files(recipe: Recipe) -> list[PathLike]:
+def knowledge_files(recipe: Recipe) -> list[PathLike]:
     files: list[PathLike] = []
     for settings in (recipe.data, *recipe.specialize):
         files += [*lexicon_files(named_files(settings, LEXICONS)), *map(table_path, named_files(settings, TABLES))]

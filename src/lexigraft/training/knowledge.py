@@ -7,7 +7,9 @@ from lexigraft.lexicon.coverage import summary_line
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.load import open_each
 from lexigraft.models.word2vec.settings import PairSettings
-from lexigraft.specialization.step import StepSettings
+from lexigraft.specialization.step import Step, StepInputs, StepSettings
+from lexigraft.specialization.steps import make_step
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.training.recipe import Recipe
 
 log = logging.getLogger(__name__)
@@ -46,17 +48,18 @@ def open_lexicons(recipe: Recipe) -> list[Lexicon]:
         unused = [name for name in data.lexicon if (name, language) not in wanted]
         if data.synonym_ratio or (contexts and not data.context_lexicon):
             wanted += [(name, language) for name in data.lexicon or ["wordnet"]]
-        elif recipe.corpus.phrases:
+        else:
             wanted += [(name, language) for name in unused]
-        elif unused:
-            log.warning(
-                "This recipe makes no use of data.lexicon %s. Add --data.synonym_ratio 0.1, or use another --config.",
-                " ".join(unused),
-            )
     encoding = lexicon_encoding(recipe)
     lexicons = [open_each(name, own_language, encoding)[0] for name, own_language in dict.fromkeys(wanted)]
     for lexicon in lexicons:
         log.info("%s", summary_line(lexicon))
+    if not (augments(recipe) or any(step.takes_lexicon for step in recipe.specialize)):
+        for lexicon in lexicons:
+            log.warning(
+                "This recipe uses no link of the lexicon %s. Add --graft true or --data.synonym_ratio 0.1.",
+                lexicon.reading.name,
+            )
     return lexicons
 
 
@@ -64,6 +67,11 @@ def augments(recipe: Recipe) -> bool:
     """Whether a lexicon takes part in the training itself."""
     data = recipe.data
     return isinstance(data, PairSettings) and (data.synonym_ratio > 0 or data.lexicon_contexts != "none")
+
+
+def make_steps(recipe: Recipe, vocabulary: Vocabulary) -> list[Step]:
+    inputs = StepInputs(vocabulary, None, lexicon_encoding(recipe))
+    return [make_step(settings, inputs) for settings in planned_steps(recipe)]
 
 
 def name_before_steps(recipe: Recipe) -> str:

@@ -30,12 +30,14 @@ _SCALARS: dict[str, Any] = {"method": str, "seed": int, "deterministic": bool, "
 class Origin(NamedTuple):
     """How to read the recipes that are named for a stored run or study, so that they mean what they meant then.
 
-    `renamed` has today's name of each shipped recipe, and `kept` the options that the stored run decides.
+    `renamed` has today's name of each shipped recipe, `kept` the options that a stored run decides, and
+    `defaults` those whose default has changed since.
     """
 
-    unstated_version: int = RECIPE.version
+    unstated_version: int | None = None
     renamed: Mapping[str, str] = {}
     kept: Sequence[str] = ()
+    defaults: Mapping[str, Any] = {}
 
 
 TODAY = Origin()
@@ -83,17 +85,21 @@ class Recipe:
     def flat(self) -> dict[str, Any]:
         return flatten(asdict(self))
 
-    def to_yaml(self) -> str:
+    def stored(self) -> dict[str, Any]:
         # It extends nothing, so that a later change to a shipped recipe cannot alter a stored run.
-        head = RECIPE.stamped({"extends": None, **{name: getattr(self, name) for name in _SCALARS}})
-        return yaml.safe_dump(head | asdict(self), sort_keys=False, allow_unicode=True)
+        return RECIPE.stamped({"extends": None, **{name: getattr(self, name) for name in _SCALARS}, **asdict(self)})
+
+    def to_yaml(self) -> str:
+        return yaml.safe_dump(self.stored(), sort_keys=False, allow_unicode=True)
 
 
 def load_recipe(config: PathLike | None, overrides: Mapping[str, Any] | None = None, origin: Origin = TODAY) -> Recipe:
     """The recipe of that name or file, or else the default one, with `overrides` applied."""
     file = locate_config(config or "default")
-    layers = [values for _, values in _layers(file, origin)]
-    changes = RECIPE.opened({**(overrides or {}), "extends": file}, "The options", origin.unstated_version)
+    layers = [dict(origin.defaults), *(values for _, values in _layers(file, origin))]
+    changes = RECIPE.opened(
+        {**(overrides or {}), "extends": file}, "The options", origin.unstated_version or RECIPE.version
+    )
     del changes["extends"]
     try:
         return _recipe([*layers, flatten(changes)])
@@ -104,6 +110,13 @@ def load_recipe(config: PathLike | None, overrides: Mapping[str, Any] | None = N
             if str(own) == str(error):
                 raise LexigraftError(f"{file}: {error}") from None
         raise
+
+
+def stored_recipe(content: dict[str, Any], where: object) -> Recipe:
+    """The recipe that `Recipe.stored` gave."""
+    return _recipe(
+        [flatten({name: value for name, value in RECIPE.opened(content, where).items() if name != "extends"})]
+    )
 
 
 def stated_corpus_options(config: PathLike, origin: Origin) -> dict[str, bool]:
@@ -135,7 +148,7 @@ def _layers(file: Path, origin: Origin, extending: tuple[Path, ...] = ()) -> lis
         file = file.with_stem(origin.renamed.get(file.stem, file.stem))
     require(file.resolve() not in extending, f"{file} extends itself.")
     written = read_yaml(file)
-    content = RECIPE.opened(written, file, origin.unstated_version)
+    content = RECIPE.opened(written, file, origin.unstated_version or RECIPE.version)
     require(
         "extends" in content,
         f"{file} must name the recipe that it changes. Add the line `extends: {content.get('method', 'skipgram')}` "
@@ -143,7 +156,7 @@ def _layers(file: Path, origin: Origin, extending: tuple[Path, ...] = ()) -> lis
     )
     parent = content.pop("extends")
     require(
-        parent is not None or "format_version" in written or origin != TODAY,
+        parent is not None or "format_version" in written or origin.unstated_version,
         f"{file} extends nothing. Add the line `format_version: 1` to keep what it meant in 0.2, or extend default.",
     )
     try:

@@ -11,17 +11,20 @@ from lexigraft.console import quiet
 from lexigraft.corpus.corpus import TERMS
 from lexigraft.io.atomic import write_text
 from lexigraft.io.checkpoints import read_checkpoint, write_checkpoint
+from lexigraft.io.file_options import file_name
 from lexigraft.io.run_folder import RunFolder
+from lexigraft.io.upgrades import RUN
 from lexigraft.lexicon.holdout import pairs_held
 from lexigraft.models.methods import load_model
+from lexigraft.options import with_files
 from lexigraft.report.page import MOST_CHANGED, lexicon_notes, score_tables, write_report
 from lexigraft.scores.row import Row
 from lexigraft.training.callbacks.evaluation import Evaluation, logged_scores
 from lexigraft.training.callbacks.history import History
 from lexigraft.training.callbacks.saving import Saving, check_selectable
-from lexigraft.training.continuing import with_frozen_words
 from lexigraft.training.dashboard import logging_to_wandb
 from lexigraft.training.effects import held_out_scores, most_changed, verdicts
+from lexigraft.training.final_vectors import final_vectors
 from lexigraft.training.fit import Fitted
 from lexigraft.training.knowledge import name_before_steps
 from lexigraft.training.recipe import Recipe
@@ -65,6 +68,9 @@ class Recorder(ExitStack):
             check_selectable(select, [*model.logged_names, *self._scoring.logged_names(model.vectors())])
         if identity:
             self._run.begin(recipe.to_yaml(), *identity)
+        if (corpus := fitted.data.corpus).terms or corpus.settings.phrases:
+            write_text(self._run.terms, (corpus.path / TERMS).read_text("utf-8"))
+        self._saving.run_entry = {"recipe": recipe.stored(), "identity": RUN.stamped(self._run.identity())}
         if recipe.wandb.mode != "disabled":
             self.enter_context(logging_to_wandb(self.trainer, recipe, self._home, self._run.identity().get("id")))
 
@@ -74,14 +80,10 @@ class Recorder(ExitStack):
         run = self._run
         trained = (load_model(run.best) if recipe.checkpoint.select else fitted.model).vectors()
         fitted.model.release_weights()
-        vectors = fitted.specialized(trained)
-        if recipe.continue_from and vars(recipe.model)["freeze"]:
-            vectors = with_frozen_words(vectors, recipe.continue_from)
+        vectors = final_vectors(trained, recipe, fitted.steps)
         if vectors is not trained:
             self._keep_in_checkpoint(vectors)
         save_vocabulary(run, vectors.vocabulary)
-        if fitted.data.corpus.settings.phrases:
-            write_text(run.terms, (fitted.data.corpus.path / TERMS).read_text("utf-8"))
         write_vectors(vectors, run.vectors, overwrite=True)
         self._report(recipe, fitted, trained, vectors)
         if run is not self._home:
@@ -108,7 +110,16 @@ class Recorder(ExitStack):
         held = self._pairs_held(fitted)
         notes = [*judged, f"Corpus: {fitted.data.corpus.summary()}.", *lexicon_notes(held)]
         tables = {**score_tables(before + rows), MOST_CHANGED: (["word", *sets], changed)}
-        write_report(run.report, name, before + rows, sets, {name: epochs}, recipe.to_yaml(), notes, tables)
+        write_report(
+            run.report,
+            name,
+            before + rows,
+            sets,
+            {name: epochs},
+            with_files(recipe, file_name).to_yaml(),
+            notes,
+            tables,
+        )
         run.write_metrics(
             finished=True,
             epochs=epochs,

@@ -15,7 +15,14 @@ from lexigraft.training.continuing import carried_options
 from lexigraft.training.recipe import TODAY, Origin, Recipe, load_recipe
 
 # These do not alter the weights.
-_FREE = ("checkpoint.every_seconds", "trainer.enable_progress_bar", "trainer.timeout", "evaluation.full", "wandb.")
+_FREE = (
+    "checkpoint.every_seconds",
+    "trainer.enable_progress_bar",
+    "trainer.timeout",
+    "evaluation.full",
+    "wandb.",
+    "model.log_sentences",
+)
 
 
 class ChangedKnowledge(LexigraftError):
@@ -67,9 +74,9 @@ def check_same(run: RunFolder, recipe: Recipe, inputs: dict[str, str] | None = N
     before = run.identity()["inputs"]
     changed = [name for name, value in (inputs or {}).items() if before.get(name, value) != value]
     if changes or changed:
-        kind = LexigraftError if changes or "corpus" in changed else ChangedKnowledge
+        kind = LexigraftError if changes or changed == ["corpus"] else ChangedKnowledge
         changes += [f"the {name} has changed" for name in changed]
-        if "corpus" in changed:
+        if changed == ["corpus"]:
             changes.append("the one that the run began with is not at hand, and this text does not give the same one")
         raise kind(
             f"{run.path} cannot be resumed: {'; '.join(changes[:6])}. Restore what changed, or keep what the run has "

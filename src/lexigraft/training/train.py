@@ -10,18 +10,26 @@ from typing import Any
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.head_start import gains_from_head_start, head_start
-from lexigraft.corpus.prepare import prepared_path
-from lexigraft.corpus.readers.inputs import CorpusInput
+from lexigraft.corpus.prepare import as_private_as_text, prepared_path
+from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.errors import require
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.training.continuing import check_continuable, earlier_terms
 from lexigraft.training.idle_options import warn_of_idle_options
-from lexigraft.training.inputs import check_inputs, corpus_begun_with, corpus_for, corpus_options, fingerprints
+from lexigraft.training.inputs import (
+    check_inputs,
+    corpus_begun_with,
+    corpus_for,
+    corpus_options,
+    fingerprints,
+    naming_options_as_train_does,
+)
 from lexigraft.training.knowledge import open_lexicons
 from lexigraft.training.launchers import several_processes
 from lexigraft.training.recipe import TODAY, Origin, flatten
 from lexigraft.training.resume import check_same, recipe_for
+from lexigraft.training.stored_code import refuse_stored_code
 from lexigraft.training.sweeps import sweep_options
 from lexigraft.vectors.load import load_vectors
 from lexigraft.vectors.vectors import Vectors
@@ -79,18 +87,22 @@ def run_recipe(
     else:
         asked = corpus_options(corpus, config, recipe, changes, origin)
     check_inputs(corpus, recipe, run)
+    if resume and work.resumable and not config:
+        refuse_stored_code(recipe, changes, work)
     if not several_processes(recipe.trainer):
         run.check_free(resume, overwrite)
     if path := prepared_path(corpus):  # Its language decides which lexicons are read.
         recipe = replace(recipe, corpus=replace(Corpus(path).settings, **asked))
     warn_of_idle_options(recipe, changes)
-    lexicons = open_lexicons(recipe)
+    in_use = open_lexicons(recipe)
+    lexicons = list(in_use) if recipe.data.join_terms else []
     if recipe.continue_from:
         check_continuable(recipe.continue_from, run, recipe.corpus)
         lexicons += earlier_terms(recipe.continue_from)
 
     begun_with = corpus_begun_with(work, corpus, recipe) if resume and work.resumable else None
     with ExitStack() as stack:
+        stack.enter_context(as_private_as_text(Inputs(corpus, recipe.corpus), run.path))
         # Lightning takes seconds to import, so it waits for the checks that need none of it, and text is cut meanwhile.
         to_import = "pytorch_lightning" not in sys.modules and not several_processes(recipe.trainer)
         if to_import and not begun_with and gains_from_head_start(corpus, recipe.corpus):
@@ -104,7 +116,8 @@ def run_recipe(
         resuming = resume and work.resumable
         if resuming:
             check_same(work, recipe)
-        prepared = begun_with or await_corpus()
+        with naming_options_as_train_does():
+            prepared = begun_with or await_corpus()
         recipe = replace(recipe, corpus=prepared.settings)
         inputs = fingerprints(recipe, prepared)
         if resuming:

@@ -11,6 +11,7 @@ import numpy as np
 from lexigraft.errors import require
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
+from lexigraft.vectors.formats.checkpoint import checkpoint_vectors
 from lexigraft.vectors.formats.collector import Collector
 from lexigraft.vectors.formats.detection import read_vectors, zip_names
 from lexigraft.vectors.pretrained import locate_vectors
@@ -48,7 +49,8 @@ def load_vectors(
             downloads.
         limit: Keep only this many first rows.
         vocabulary: Keep only the keys that match these words, in any case.
-        table: The input vectors of a skip-gram run or checkpoint, its output vectors, or their sum.
+        table: The input vectors of a skip-gram run or checkpoint, its output vectors, or their sum. Without one,
+            the recipe's steps are applied to a checkpoint or an unfinished run.
         encoding: The encoding of a file that is not UTF-8.
         replace_errors: Replace bytes that are not valid in a key.
     """
@@ -67,10 +69,7 @@ def load_vectors(
             )
             if not run.finished:
                 log.warning("%s is unfinished, so its checkpoint is used.", source)
-            vectors = _checkpoint_vectors(run.result_checkpoint, table)
-            if vectors.vocabulary.stored_tokenizer is None:
-                vectors.vocabulary = run_vocabulary(run, vectors.words)
-            return _selected(vectors, str(source), limit, vocabulary)
+            return _selected(_checkpoint_vectors(run.result_checkpoint, table), str(source), limit, vocabulary)
     path = locate_vectors(source)
     if any(name.endswith("data.pkl") for name in zip_names(path)):
         return _selected(_checkpoint_vectors(path, table), str(source), limit, vocabulary)
@@ -98,9 +97,18 @@ def as_vectors(source: Any) -> Vectors:
 
 
 def _checkpoint_vectors(path: Path, table: Table | None) -> Vectors:
-    from lexigraft.vectors.formats.checkpoint import read_checkpoint_vectors
+    from lexigraft.io.checkpoints import read_checkpoint
 
-    return read_checkpoint_vectors(path, table)
+    checkpoint, run = read_checkpoint(path), RunFolder.around(path)
+    vectors = checkpoint_vectors(checkpoint, table, path)
+    if vectors.vocabulary.stored_tokenizer is None and run.started:
+        vectors.vocabulary.stored_tokenizer = run_vocabulary(run, []).stored_tokenizer
+    if table or "specialized" in checkpoint["lexigraft"]:
+        return vectors
+    # The one import that runs upward: only training knows a recipe's steps.
+    from lexigraft.training.final_vectors import after_steps
+
+    return after_steps(vectors, path, checkpoint.get("lexigraft_run"))
 
 
 def _selected(vectors: Vectors, name: str, limit: int | None, vocabulary: Iterable[str] | None) -> Vectors:

@@ -17,10 +17,12 @@ def nearest_rows(
     """For each query of unit length, the nearest rows and their cosines, leaving out its `excluded` rows."""
     size = matrix.shape[0]
     scale = 1 / np.where(norms > 0, norms, 1)
+    zeros = np.flatnonzero(norms == 0)
     step = max(1, _COSINES_AT_ONCE // max(1, size))
     for start in range(0, len(queries), step):
         cosines = np.asarray(queries[start : start + step] @ matrix.T)
         cosines *= scale
+        cosines[:, zeros] = -np.inf
         for scores, left_out in zip(cosines, excluded[start : start + step]):
             left_out = np.atleast_1d(np.asarray(left_out, np.int64))
             scores[left_out[left_out < size]] = -np.inf

@@ -8,6 +8,7 @@ import numpy as np
 from lexigraft.errors import require, require_range, suggestion
 from lexigraft.text.tokenizer import lexicon_key
 from lexigraft.vectors.load import VectorsInput, load_vectors
+from lexigraft.vectors.trained import Table
 from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
@@ -22,6 +23,7 @@ def neighbors(
     positive: str | Sequence[str] = (),
     negative: str | Sequence[str] = (),
     topn: int = 10,
+    table: Table | None = None,
     limit: int | None = None,
     encoding: str | None = None,
     replace_errors: bool = False,
@@ -34,6 +36,7 @@ def neighbors(
         positive: The words that an analogy adds, as in `--positive king woman --negative man`.
         negative: The words that it subtracts.
         topn: How many to list.
+        table: A skip-gram run's input vectors, output vectors or their sum, before any specialisation.
         limit: Load only this many first rows.
         encoding: The encoding of a file that is not UTF-8.
         replace_errors: Replace bytes that are not valid in a key.
@@ -41,7 +44,7 @@ def neighbors(
     require_range("topn", topn, 1)
     words, positive, negative = map(listed, (words, positive, negative))
     require(words or positive or negative, "Give words to look up, or --positive and --negative.")
-    loaded = load_vectors(vectors, limit=limit, encoding=encoding, replace_errors=replace_errors)
+    loaded = load_vectors(vectors, table=table, limit=limit, encoding=encoding, replace_errors=replace_errors)
     queries, failures = _queries(loaded, list(dict.fromkeys([*words, *positive, *negative])))
     ranked = {word: loaded.most_similar(queries[word], topn) for word in words if word in queries}
     if (positive or negative) and all(word in queries for word in (*positive, *negative)):

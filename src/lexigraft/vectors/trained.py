@@ -1,5 +1,6 @@
 """A model's tables as word vectors, whether they are in memory or in a checkpoint."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -46,10 +47,12 @@ def chosen_table(
     return Vectors(words, matrix)
 
 
-def only_table(words: list[str], table: np.ndarray, center: bool) -> Vectors:
-    """A copy of the rows of `words`, which come before any special ones."""
-    matrix = table[: len(words)]
-    return Vectors(words, matrix - matrix.mean(axis=0) if center else matrix.copy())
+def only_table(vocabulary: Vocabulary, table: np.ndarray, untrained: Sequence[int], center: bool) -> Vectors:
+    """A copy of the words' rows, which come before any special ones, without those that no sentence trained."""
+    rows = np.setdiff1d(np.arange(len(vocabulary)), untrained)
+    kept, matrix = vocabulary.subset(rows), table[rows]
+    matrix = matrix - matrix.mean(axis=0) if center else matrix
+    return Vectors(kept.words, matrix, tokenizer=kept.stored_tokenizer, counts=kept.counts)
 
 
 def labelled(keys: list[str], words: list[str], counts: np.ndarray | None, tokenizer: Tokenizer | None) -> Vocabulary:

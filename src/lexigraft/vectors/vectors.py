@@ -1,5 +1,6 @@
 """The result of every method: words and a matrix."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -15,6 +16,8 @@ from lexigraft.vectors.nearest import nearest_rows
 from lexigraft.vectors.spelling import FittedSpelling, HashedSpelling, Spelling
 
 Query = str | np.ndarray | Sequence[str | np.ndarray]
+
+log = logging.getLogger(__name__)
 
 _BLOCK_VALUES = 4_000_000
 
@@ -118,7 +121,7 @@ class Vectors:
         """The nearest words by cosine, with their cosines.
 
         The query is the sum of the `positive` words or vectors less the `negative` ones, each of unit length.
-        Only the `limit` commonest words are candidates.
+        A vector of zeros has no neighbours, and is none. Only the `limit` commonest words are candidates.
         """
         return self._answers([self._query(_terms(positive), _terms(negative))], topn, limit)[0]
 
@@ -149,6 +152,9 @@ class Vectors:
                     term = self.rows(named[-1:])[0]
                 require(np.shape(term) == (self.dim,), f"A query is a word or a vector of {self.dim} numbers.")
                 total += sign * unit_length(np.asarray(term, np.float32))
+        if not total.any():
+            asked = ", ".join(repr(self.words[row]) for row in named) or "The query"
+            log.warning("%s gives a vector of zeros, which has no direction and so no neighbours.", asked)
         return unit_length(total), named
 
     def _answers(
@@ -157,7 +163,10 @@ class Vectors:
         require(limit is None or limit > 0, f"limit must be at least 1, not {limit}.")
         queries, named = np.array([query for query, _ in asked]), [rows for _, rows in asked]
         found = nearest_rows(self.matrix[:limit], self.norms(slice(limit)), queries, topn, named)
-        return [[(self.words[row], cosine) for row, cosine in zip(rows, cosines.tolist())] for rows, cosines in found]
+        return [
+            [(self.words[row], cosine) for row, cosine in zip(rows, cosines.tolist())] if query.any() else []
+            for query, (rows, cosines) in zip(queries, found)
+        ]
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine of two words."""
@@ -187,6 +196,11 @@ class Vectors:
         selected = Vectors(vocabulary.words, self.matrix[rows], features=self.features, partition=self.partition)
         selected.vocabulary, selected.own_ngrams = vocabulary, self.own_ngrams
         return selected
+
+    def without_zeros(self) -> "Vectors":
+        """The words whose vectors have a direction."""
+        kept = np.flatnonzero(self.norms())
+        return self if len(kept) == len(self) else self.select(kept)
 
     def with_matrix(self, matrix: Any, partition: int | None = None) -> "Vectors":
         """Other vectors for the same words, with their tokeniser and counts."""

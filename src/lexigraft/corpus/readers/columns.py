@@ -1,4 +1,4 @@
-"""Corpora with a text column: JSON Lines, CSV, Parquet and Hugging Face datasets."""
+"""Corpora with a text column: JSON Lines, CSV and Parquet."""
 
 import ast
 import io
@@ -23,7 +23,6 @@ from lexigraft.io.sources import Source
 from lexigraft.io.tables import read_table
 from lexigraft.text.vocabulary import MOST_TERM_WORDS
 
-HUB_PREFIX = "hf:"
 _WIKIEXTRACTOR_FIELDS = {"id", "url", "title"}
 _QUOTED = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
 _PRINTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED.pattern}),?\s*+)++\]")
@@ -76,24 +75,6 @@ def read_parquet(source: Source, column: str) -> Iterator[Passage]:
         yield from read_values((value for batch in batches for value in batch[0].to_pylist()), source.name)
     except (pyarrow.ArrowException, OSError) as error:
         raise LexigraftError(f"{source.name}: not a readable Parquet file ({error}).") from None
-
-
-def read_dataset(location: str, column: str) -> Iterator[Passage]:
-    """A folder from `save_to_disk`, or `hf:NAME[:CONFIG[:SPLIT]]`."""
-    import datasets
-
-    try:
-        if location.startswith(HUB_PREFIX):
-            name, config, split = [*location.removeprefix(HUB_PREFIX).split(":"), "", ""][:3]
-            dataset = datasets.load_dataset(name, config or None, split=split or "train", streaming=True)
-        else:
-            dataset = datasets.load_from_disk(location)
-        for part in dataset.values() if isinstance(dataset, dict) else [dataset]:
-            yield from read_objects(part, column, location)
-    except LexigraftError:
-        raise
-    except Exception as error:  # The library raises many kinds, for the network and for the data.
-        raise LexigraftError(f"{location}: the dataset could not be read: {error}") from None
 
 
 def read_objects(items: Iterable[Any], column: str, name: str) -> Iterator[Passage]:

@@ -11,6 +11,7 @@ from lexigraft.corpus.corpus import Corpus, is_corpus
 from lexigraft.corpus.passages import Passage, Sentence
 from lexigraft.corpus.readers import columns, markup, plain
 from lexigraft.corpus.readers.conllu import PLUS_COLUMNS, read_conllu
+from lexigraft.corpus.readers.hugging_face import HUB_PREFIX, hub_revision, local_path, read_dataset
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.fingerprint import content_digest, digest
@@ -63,10 +64,11 @@ class Inputs:
             self.locations = [os.fspath(item) for item in given]
         else:
             self._objects = _records(given, settings.text_column)
-        self._paths = [existing(item) for item in self.locations if not item.startswith(columns.HUB_PREFIX)]
-        self.size = sum(file.stat().st_size for path in self._paths for file in files_under(path))
+        self.paths = [existing(path) for path in map(local_path, self.locations) if path is not None]
+        self.size = sum(file.stat().st_size for path in self.paths for file in files_under(path))
         self.consumed = 0
-        self.gave_tokens = False
+        self.gave_lists = False
+        self.gave_tokens = settings.tokenizer == "whitespace"
         self._noted_wrapping = False
 
     @property
@@ -76,43 +78,50 @@ class Inputs:
     @property
     def lasting(self) -> bool:
         """Whether it can be read a second time, unlike a pipe or Python's objects."""
-        return self._objects is None and all(path.is_file() or path.is_dir() for path in self._paths)
+        return self._objects is None and all(path.is_file() or path.is_dir() for path in self.paths)
 
     def fingerprint(self) -> str | None:
         """Names a lasting input under these settings."""
-        if not self.lasting:
+        datasets = [item for item in self.locations if item.startswith(HUB_PREFIX)]
+        revisions = [hub_revision(item) for item in datasets if local_path(item) is None]
+        if not (self.lasting and all(revisions)):
             return None
-        remote = [item for item in self.locations if item.startswith(columns.HUB_PREFIX)]
-        names = [file.name for path in self._paths for file in files_under(path)]  # A name may decide the format.
-        return digest(remote, names, content_digest(self._paths), vars(self._settings))
+        names = [file.name for path in self.paths for file in files_under(path)]  # A name may decide the format.
+        return digest(datasets, revisions, names, content_digest(self.paths), vars(self._settings))
 
     def check_outside(self, folder: Path) -> None:
         """Output inside an input folder would be read as text the next time."""
-        for path in self._paths:
+        for path in self.paths:
             inside = folder.resolve().is_relative_to(path.resolve())
             require(not inside, f"{folder} lies inside the input {path}. Choose a folder outside it.")
 
     def passages(self) -> Iterator[Passage]:
-        column = self._settings.text_column
         if self._objects is not None:
-            passages = columns.read_objects(self._objects, column, self.name)
+            passages = columns.read_objects(self._objects, self._settings.text_column, self.name)
             for passage in plain.given_pairs(passages) if self._settings.format == "pairs" else passages:
+                self.gave_lists |= isinstance(passage, Sentence)
+                yield passage
+            self.gave_tokens |= self.gave_lists
+        for location in self.locations:
+            if is_corpus(path := Path(location).expanduser()):
+                corpus = Corpus(path)
+                self.gave_tokens |= corpus.given_tokens
+                yield from corpus.annotated_sentences(terms_apart=True)
+                continue
+            for passage in self._passages_at(location):
                 self.gave_tokens |= isinstance(passage, Sentence)
                 yield passage
-        for location in self.locations:
-            path, before = Path(location).expanduser(), self.consumed
-            if is_corpus(path):
-                yield from Corpus(path).annotated_sentences(terms_apart=True)
-            elif location.startswith(columns.HUB_PREFIX):
-                yield from columns.read_dataset(location, column)
-            elif (path / "state.json").is_file() or (path / "dataset_dict.json").is_file():
-                yield from columns.read_dataset(str(path), column)
-            else:
-                for source in sources(path):
-                    for count, passage in enumerate(self._read(source)):
-                        if count % 256 == 0:
-                            self.consumed = before + source.consumed()
-                        yield passage
+
+    def _passages_at(self, location: str) -> Iterator[Passage]:
+        path, before = Path(location).expanduser(), self.consumed
+        if location.startswith(HUB_PREFIX) or (path / "state.json").is_file() or (path / "dataset_dict.json").is_file():
+            yield from read_dataset(location, self._settings.text_column)
+            return
+        for source in sources(path):
+            for count, passage in enumerate(self._read(source)):
+                if count % 256 == 0:
+                    self.consumed = before + source.consumed()
+                yield passage
 
     def _read(self, source: Source) -> Iterator[Passage]:
         format = self._detect(source) if self._settings.format == "auto" else self._settings.format
@@ -151,7 +160,7 @@ class Inputs:
 
 def _is_text(items: Sequence[Any]) -> bool:
     """Whether a list of strings is sentences, and not the names of files: none exists, and most have spaces."""
-    if any(not isinstance(item, str) or item.startswith(columns.HUB_PREFIX) for item in items):
+    if any(not isinstance(item, str) or item.startswith(HUB_PREFIX) for item in items):
         return False
     sample = items[:100]
     if any(os.path.exists(os.path.expanduser(item)) for item in sample if item.strip(" ./~")):

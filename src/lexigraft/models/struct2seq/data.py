@@ -7,12 +7,13 @@ import numpy as np
 from torch_geometric.data import Batch
 
 from lexigraft.corpus.corpus import Corpus, SplitName
+from lexigraft.corpus.splits import places_of, words_only_in
 from lexigraft.errors import require
 from lexigraft.io.sources import PathLike
 from lexigraft.models.datamodule import CorpusDataModule, share_of
 from lexigraft.models.loader import StepLoader
 from lexigraft.models.struct2seq.settings import TreeSettings
-from lexigraft.models.struct2seq.trees import TreeVocabulary, places_of, tree_batch
+from lexigraft.models.struct2seq.trees import TreeVocabulary, tree_batch
 from lexigraft.randomness import derive_seed, permute
 
 log = logging.getLogger(__name__)
@@ -33,14 +34,17 @@ class TreeDataModule(CorpusDataModule):
         super().__init__(corpus, seed, self.settings.validation, self.settings.test)
         corpus = self.corpus
         corpus.require_parses("Struct2Seq needs")
-        rare = max(1, corpus.rare_count)
+        self._sentences = {name: self._short_sentences(name) for name in self._splits}
+        others = np.setdiff1d(np.arange(len(corpus)), self._sentences["train"])
+        untrained = words_only_in(others, corpus.columns["tokens"], corpus.offsets, len(corpus.words))
+        self.words = corpus.vocabulary.subset(np.setdiff1d(np.arange(len(corpus.words)), untrained))
         self.vocabulary = TreeVocabulary(
             corpus.words,
-            np.append(corpus.counts, [rare, 1, len(corpus)]),
+            np.append(corpus.counts, [max(1, corpus.rare_count), 1, len(corpus)]),
             corpus.settings,
             tuple(corpus.relation_names),
+            tuple(untrained.tolist()),
         )
-        self._sentences = {name: self._short_sentences(name) for name in self._splits}
         self.skipped = len(corpus) - sum(map(len, self._sentences.values()))
         require(
             len(self._sentences["train"]),

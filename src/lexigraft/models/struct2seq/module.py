@@ -74,9 +74,11 @@ class Struct2Seq(VectorModule):
     def vectors(self) -> Vectors:
         """A copy of the encoder's word vectors."""
         words, tokenizer = self.vocabulary.words, self.vocabulary.corpus_settings.make_tokenizer()
-        vectors = only_table(words, self._network.words.detach().cpu().numpy(), self.settings.center)
-        vectors.vocabulary = labelled(words, words, self.vocabulary.counts, tokenizer)
-        return vectors
+        vocabulary, table = (
+            labelled(words, words, self.vocabulary.counts, tokenizer),
+            self._network.words.detach().cpu(),
+        )
+        return only_table(vocabulary, table.numpy(), self.vocabulary.untrained, self.settings.center)
 
     @torch.no_grad()
     def encode(self, sentences: Sentences) -> np.ndarray:
@@ -195,7 +197,7 @@ class Struct2Seq(VectorModule):
         self.log(f"{stage}_bleu", self._bleu.compute(), sync_dist=True)
         self._bleu.reset()
         samples, self._generated = self._generated[:: len(self._generated) // _SAMPLES_SHOWN + 1], []
-        if self.trainer.is_global_zero:
+        if self.settings.log_sentences and self.trainer.is_global_zero:
             log.info('"%s" is rebuilt as "%s".', *min(samples, key=lambda sample: abs(len(sample[0]) - 60)))
             for logger in self.loggers:
                 if hasattr(logger, "log_text"):
@@ -221,13 +223,16 @@ class Struct2Seq(VectorModule):
             "counts": torch.from_numpy(self.vocabulary.counts),
             "corpus": asdict(self.vocabulary.corpus_settings),
             "relations": list(self.vocabulary.relations),
+            "untrained": list(self.vocabulary.untrained),
         }
 
     @classmethod
     def _from_description(cls, description: dict[str, Any]) -> Self:
         corpus = CorpusSettings(**description["corpus"])
-        relations = tuple(description["relations"])
-        vocabulary = TreeVocabulary(description["words"].split("\n"), description["counts"].numpy(), corpus, relations)
+        words, counts = description["words"].split("\n"), description["counts"].numpy()
+        vocabulary = TreeVocabulary(
+            words, counts, corpus, tuple(description["relations"]), tuple(description["untrained"])
+        )
         return cls(
             vocabulary,
             replace(Struct2SeqSettings(**description["settings"]), pretrained=None),

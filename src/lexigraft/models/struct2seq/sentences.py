@@ -13,8 +13,9 @@ from lexigraft.corpus.annotation import annotate
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
 from lexigraft.corpus.shard import Shard
+from lexigraft.corpus.splits import places_of
 from lexigraft.errors import require
-from lexigraft.models.struct2seq.trees import TreeVocabulary, places_of, tree_batch
+from lexigraft.models.struct2seq.trees import TreeVocabulary, tree_batch
 from lexigraft.text.sentences import OneSentence, split_sentences
 
 log = logging.getLogger(__name__)

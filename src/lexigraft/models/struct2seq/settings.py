@@ -18,12 +18,14 @@ class TreeSettings:
         batch_size: Sentences in one batch.
         validation: The share of sentences held out for validation.
         test: The share of sentences kept for testing.
+        join_terms: Make one token of each term of several words that the lexicons of a recipe's steps list.
     """
 
     max_length: int = 60
     batch_size: int = 128
     validation: float = 0.1
     test: float = 0.1
+    join_terms: bool = True
 
     def __post_init__(self) -> None:
         require_range("max_length", self.max_length, 1)
@@ -59,6 +61,7 @@ class Struct2SeqSettings:
         clip: The greatest norm of the gradient, word tables aside. 0 does not clip.
         center: Subtract the mean vector from the result.
         generated_sentences: The validation sentences that are decoded freely for accuracy and BLEU.
+        log_sentences: Show some of those in the log and in W&B, which then holds sentences of the corpus.
         threads: CPU threads for each process. Default: all that the process may use.
     """
 
@@ -85,6 +88,7 @@ class Struct2SeqSettings:
     clip: float = 1.0
     center: bool = True
     generated_sentences: int = 512
+    log_sentences: bool = False
     threads: int | None = None
 
     def __post_init__(self) -> None:

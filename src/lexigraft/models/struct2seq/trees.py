@@ -16,13 +16,14 @@ SPECIAL_WORDS = ("<unk>", "<sos>", "<eos>")
 class TreeVocabulary:
     """`words` take the first ids, and the special words the next. `counts` covers both.
 
-    `relations` take the ids from 1, and 0 stands for any other.
+    `relations` take the ids from 1, and 0 stands for any other. No training sentence holds the words `untrained`.
     """
 
     words: list[str]
     counts: np.ndarray
     corpus_settings: CorpusSettings
     relations: tuple[str, ...] = ()
+    untrained: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -47,13 +48,6 @@ class TreeVocabulary:
         """The words up to the first `<eos>`."""
         ids = ids[: ids.index(self.end)] if self.end in ids else ids
         return " ".join(self.words[each] if each < self.unknown else SPECIAL_WORDS[each - self.unknown] for each in ids)
-
-
-def places_of(offsets: np.ndarray, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where the tokens of these sentences lie in a store, and the sentences' lengths."""
-    starts = offsets[sentences]
-    lengths = offsets[sentences + 1] - starts
-    return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths), lengths
 
 
 def tree_batch(

@@ -7,11 +7,13 @@ import torch
 
 from lexigraft.cores import threads_per_process
 from lexigraft.corpus.corpus import Corpus, SplitName
-from lexigraft.corpus.splits import sentences_of
+from lexigraft.corpus.prepare import with_terms
+from lexigraft.corpus.splits import sentences_of, sentences_with, words_only_in
 from lexigraft.io.sources import PathLike
 from lexigraft.kernels.engine import FEWEST_STEPS, Band, PairBatch
 from lexigraft.kernels.memory import free_bytes
 from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.load import open_each
 from lexigraft.models.datamodule import CorpusDataModule, share_of
 from lexigraft.models.loader import StepLoader
 from lexigraft.models.word2vec.device_text import DeviceCorpus, DeviceSynonyms, DeviceText
@@ -44,7 +46,8 @@ class SkipGramDataModule(CorpusDataModule):
         seed: int = 0,
     ) -> None:
         self.settings = settings or PairSettings()
-        super().__init__(corpus, seed, self.settings.validation, self.settings.test)
+        super().__init__(self._with_terms(corpus, lexicon), seed, self.settings.validation, self.settings.test)
+        self._reclaimed = self._sentences_with_untrained_words()
         self._sources = PairSources(self.corpus, self.settings, lexicon)
         self.vocabulary = self._sources.vocabulary
         self.words, self.lexicons = self._sources.words, self._sources.lexicons
@@ -60,7 +63,8 @@ class SkipGramDataModule(CorpusDataModule):
             order_seed, seed = derive_seed(self._seed, epoch), derive_seed(self._seed, epoch, index)
             if text:
                 return text.band(index, count, order_seed, seed)
-            return self._batch(self._sources.augmented(share_of(split, index, count, order_seed), seed))
+            sentences = np.append(share_of(split, index, count, order_seed), self._reclaimed[index::count])
+            return self._batch(self._sources.augmented(sentences, seed))
 
         steps = max(self._steps("train"), min(FEWEST_STEPS * self._ranks, split.size))
         return StepLoader(make, steps, self.trainer, training=True, workers=0 if text else self._workers)
@@ -75,16 +79,15 @@ class SkipGramDataModule(CorpusDataModule):
         self._on_device = None
 
     def _held_out_loader(self, name: SplitName) -> StepLoader[Pairs] | list[Pairs]:
-        if not self._splits[name].size:
+        if not len(self._still_held_out(sentences_of(self._splits[name]))):
             return []
         text = self._device_text(name)
 
         def make(epoch: int, index: int, count: int) -> Pairs:
             if text:
                 return text.band(index, count, 0, derive_seed(index))
-            focus, context, _ = self._sources.natural(
-                share_of(self._splits[name], index, count, None), derive_seed(index)
-            )
+            sentences = self._still_held_out(share_of(self._splits[name], index, count, None))
+            focus, context, _ = self._sources.natural(sentences, derive_seed(index))
             return self._batch((focus, context, np.zeros(len(focus), bool)))
 
         return StepLoader(make, self._steps(name), self.trainer, training=False, workers=0 if text else 1)
@@ -103,9 +106,27 @@ class SkipGramDataModule(CorpusDataModule):
                 return None
             self._on_device = self._sources.on_device(device, self._sample)
         corpus, synonyms = self._on_device
-        return DeviceText(
-            corpus, sentences_of(self._splits[name]), self.settings, synonyms if name == "train" else None
-        )
+        sentences = sentences_of(self._splits[name])
+        if name == "train":
+            return DeviceText(corpus, np.append(sentences, self._reclaimed), self.settings, synonyms)
+        return DeviceText(corpus, self._still_held_out(sentences), self.settings, None)
+
+    def _with_terms(self, given: Corpus | PathLike, lexicon: Lexicon | None) -> Corpus:
+        corpus, settings = given if isinstance(given, Corpus) else Corpus(given), self.settings
+        named = settings.lexicon if lexicon is None else [lexicon]
+        if not (settings.join_terms and named):
+            return corpus
+        encoding = settings.lexicon_encoding or corpus.settings.encoding
+        return with_terms(corpus, open_each(named, corpus.settings.language, encoding))
+
+    def _sentences_with_untrained_words(self) -> np.ndarray:
+        """The held-out sentences with a word that no training sentence has. They are trained on instead."""
+        held_out = np.append(sentences_of(self._splits["validation"]), sentences_of(self._splits["test"]))
+        text = self.corpus.columns["tokens"], self.corpus.offsets
+        return sentences_with(words_only_in(held_out, *text, len(self.corpus.words)), held_out, *text)
+
+    def _still_held_out(self, sentences: np.ndarray) -> np.ndarray:
+        return sentences[~np.isin(sentences, self._reclaimed)]
 
     def _steps(self, name: SplitName) -> int:
         words = self.corpus.word_count * self._splits[name].size / len(self.corpus)

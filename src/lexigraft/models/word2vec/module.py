@@ -13,7 +13,7 @@ from pytorch_lightning.utilities import move_data_to_device
 
 from lexigraft.cores import threads_per_process
 from lexigraft.errors import require
-from lexigraft.kernels.engine import Band, EngineSettings, PairBatch, bag_beginnings
+from lexigraft.kernels.engine import HIGHEST_LAST_RATE, Band, EngineSettings, PairBatch, bag_beginnings
 from lexigraft.kernels.engines import choose_engine, make_engine
 from lexigraft.kernels.exchange import RowExchange
 from lexigraft.kernels.memory import require_room
@@ -142,6 +142,8 @@ class SkipGram(VectorModule):
             self._subwords = Subwords(self.ngram_index.own, asked.threads, fused=settings.engine != "torch")
         if stage == "fit" and self.trainer.is_global_zero:
             log.info("Engine: %s, on the %s.", self._engine.description, device.type.upper())
+            if settings.share_negatives and not asked.shares:
+                log.info("It is sharing no negatives, since the rate ends above %s.", HIGHEST_LAST_RATE)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return _InPlace(self.parameters())

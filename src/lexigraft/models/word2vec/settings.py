@@ -25,6 +25,7 @@ class PairSettings:
         synonym_choice: Choose among synonyms evenly, or by their frequency.
         lexicon: Names or files of lexicons. Where pairs or a graft need one and none is named, it is WordNet.
         lexicon_encoding: The encoding of lexicons that are not UTF-8, if it is not the corpus's.
+        join_terms: Make one token of each term of several words that your own lexicons list.
         lexicon_contexts: Also predict one sampled lexicon neighbour of each word, or all (Kiela et al. 2015).
         context_lexicon: The lexicons for `lexicon_contexts`, if they are not those of `lexicon`.
         exclude_pairs: Benchmark files whose pairs are removed from every lexicon.
@@ -47,6 +48,7 @@ class PairSettings:
     synonym_choice: Literal["uniform", "frequency"] = "uniform"
     lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
     lexicon_encoding: str | None = None
+    join_terms: bool = True
     lexicon_contexts: Literal["none", "sampled", "all"] = "none"
     context_lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
     exclude_pairs: list[str] = field(default_factory=list, metadata=TABLES)
@@ -82,7 +84,7 @@ class SkipGramSettings:
         max_ngram: With `subwords`, the most.
         negatives: Negative samples for each pair.
         noise_power: Negatives are drawn from the contexts' counts raised to this power.
-        share_negatives: Let neighbouring pairs share negatives, which is far faster. On a CPU, only if the rate
+        share_negatives: Let neighbouring pairs share negatives, which is far faster, if the rate
             ends at 0.01 or lower.
         learning_rate: The step for one pair's gradient, as gensim's alpha.
         schedule: Keep the rate constant, or lower it in a straight line to `final_learning_rate`.

@@ -29,6 +29,7 @@ class Saving(Checkpoint):
         self._saved_at = self._save_seconds = 0.0
         self._signal = 0
         self.stopped_together = False
+        self.run_entry: dict[str, Any] | None = None
         self._handlers: dict[int, Any] = {}
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
@@ -54,6 +55,10 @@ class Saving(Checkpoint):
 
     def on_exception(self, trainer: pl.Trainer, pl_module: Any, exception: BaseException) -> None:
         self._restore_handlers()
+
+    def on_save_checkpoint(self, trainer: pl.Trainer, pl_module: Any, checkpoint: dict[str, Any]) -> None:
+        # With the recipe, a checkpoint gives the run's vectors wherever it is copied to.
+        checkpoint["lexigraft_run"] = self.run_entry
 
     def state_dict(self) -> dict[str, Any]:
         return {"best": self._best}
