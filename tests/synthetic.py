@@ -3,6 +3,7 @@
 import numpy as np
 
 import lexigraft
+from lexigraft.lexicon.lexicon import RELATIONS
 
 TOPICS = [[f"{topic}{first}{second}" for first in "aeiou" for second in "klmnpr"] for topic in ("zb", "zc", "zd", "zf")]
 
@@ -86,3 +87,13 @@ def pairs_of(band):
         for bit in range(2 * band.window + 1)
         if word >= 0 and masks[place] >> bit & 1
     ]
+
+
+def links(lexicon):
+    """Every link as text: a~b for synonyms, a!b for antonyms, a<b for a broader b, and a-b for the rest."""
+    marks = {"synonyms": "~", "antonyms": "!", "broader": "<"}
+    found = set()
+    for first, second, relation, *_ in zip(*lexicon.links):
+        pair, mark = (lexicon.keys[first], lexicon.keys[second]), marks.get(RELATIONS[relation], "-")
+        found.add(mark.join(pair if mark == "<" else sorted(pair)))
+    return found

@@ -6,12 +6,11 @@ import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from synthetic import QUICK
+from synthetic import QUICK, links
 
 import lexigraft
 from lexigraft import Lexicon, LexigraftError, load_lexicon, save_lexicon
 from lexigraft.cli.main import main
-from lexigraft.lexicon.lexicon import RELATIONS
 from lexigraft.lexicon.links import link_rows
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.text.vocabulary import Vocabulary
@@ -57,16 +56,6 @@ def mrconso(concept, language, name, suppressed="N"):
     return "|".join([concept, language, *"x" * 12, name, "0", suppressed, "", ""]) + "\n"
 
 
-def links(lexicon):
-    """Every link as text: a~b for synonyms, a!b for antonyms, a<b for a broader b, and a-b for the rest."""
-    marks = {"synonyms": "~", "antonyms": "!", "broader": "<"}
-    found = set()
-    for first, second, relation, *_ in zip(*lexicon.links):
-        pair, mark = (lexicon.keys[first], lexicon.keys[second]), marks.get(RELATIONS[relation], "-")
-        found.add(mark.join(pair if mark == "<" else sorted(pair)))
-    return found
-
-
 CASES = [
     ("word,synonym,antonym\nhot,warm,cold\n", "hot~warm cold!hot"),
     ("word1,word2,relation,notes\nhot,cold,antonym,ok\n", "cold!hot"),
@@ -76,14 +65,16 @@ CASES = [
     ('word,synonyms\nhot,"warm\ntorrid"\n,fiery\n', "hot~warm hot~torrid fiery~hot"),
     ("word,synonym,type\nhot,warm,weather\n", "hot~warm"),
     ("tumour,neoplasm\n,growth\n", "neoplasm~tumour growth~tumour"),
-    ('tumour,"neoplasm,growth"\nbig,large;huge\n', "neoplasm~tumour growth~tumour big~large big~huge"),
+    ('tumour,"neoplasm,growth"\nbig,large\n', "neoplasm~tumour growth~tumour big~large"),
+    ('dm,"diabetes, sugar"\nbig,large;huge\n', "diabetes,_sugar~dm big~large big~huge"),
     ("dce\t1,2-dichloroethane\n", "1,2-dichloroethane~dce"),
     ("cat,table,0\ncat,feline,1\ncat,puss\n", "cat~feline cat~puss"),
     ("cat;table;0,0\ncat;feline;0,9\n", "cat~feline"),
     ("tumour neoplasm\nheart attack\tinfarction\n", "neoplasm~tumour heart_attack~infarction"),
     ("tumour neoplasm # ask\nc# csharp\n", "neoplasm~tumour c#~csharp"),
-    ("abfliegen;abreisen;abdüsen (ugs.)\n", "abfliegen~abreisen abdüsen~abfliegen abdüsen~abreisen"),
-    ("a, b => c\nst=>street\n", "a~b a~c b~c st~street"),
+    ("abfliegen;abreisen;abdüsen (ugs.)\n", "abfliegen~abreisen abdüsen~abfliegen"),
+    ("# OpenThesaurus\nabfliegen;abreisen;abdüsen (ugs.)\n", "abfliegen~abreisen abdüsen~abfliegen abdüsen~abreisen"),
+    ("a, b => c\nst=>street\n", "a~c b~c st~street"),
     ("UTF-8\nда|2\n(синоним)|ага\n(антоним)|нет\n", "ага~да да!нет"),
     ("UTF-8\nja|1\n-|jo|nej [ant]|nei (andheiti)|svar (overbegreb)|jep (underbegreb)|x (what)\n",
      "ja~jo ja!nej ja!nei ja<svar jep<ja"),
@@ -132,17 +123,16 @@ def test_a_workbook(tmp_path, warned):
     ):
         book.active.append(row)
     book.save(tmp_path / "g.xlsx")
-    assert links(load_lexicon(tmp_path / "g.xlsx")) == {"hot~warm", "cold!hot", "100~hot"}
+    assert links(load_lexicon(tmp_path / "g.xlsx")) == {"hot~warm", "cold!hot"}
     assert "Checked by" in warned[0]
+    assert "no headword" in warned[1]
 
 
 @pytest.mark.parametrize("columns", ["Eins=word,Drei=antonym", "word=Eins,antonym=Drei"])
 def test_an_option_names_the_columns(write, columns):
     path = write("g.csv", "Eins;Zwei;Drei\nheiß;x;kalt\n")
     assert (
-        links(load_lexicon(f"{path}::columns={columns}"))
-        == links(load_lexicon(path, columns=columns))
-        == {"heiss!kalt"}
+        links(load_lexicon(f"{path}::columns={columns}")) == links(load_lexicon(path, columns=columns)) == {"heiß!kalt"}
     )
 
 
@@ -168,7 +158,7 @@ def test_an_option_gives_the_columns_of_a_table_with_no_header(write):
     ids=range(8),
 )
 def test_an_unknown_shape_is_refused_with_the_option(write, content):
-    with pytest.raises(LexigraftError, match="::format=lists"):
+    with pytest.raises(LexigraftError, match="::(format|columns)="):
         load_lexicon(write("lexicon", content))
 
 

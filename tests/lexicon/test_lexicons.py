@@ -1,12 +1,11 @@
 import itertools
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from lexigraft import Lexicon, LexigraftError, load_lexicon, save_lexicon
-from lexigraft.lexicon.holdout import hold_out
+from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.links import link_rows
 from lexigraft.text.vocabulary import Vocabulary
 
@@ -71,8 +70,11 @@ def test_other_languages_come_from_open_multilingual_wordnet():
 
 def test_held_out_pairs_do_not_return_through_inflection(write):
     lexicon = load_lexicon(write("l.txt", "walk stroll hike\nrun jog\n"))
-    lexicon = hold_out(
-        lexicon, [write("pairs.txt", "stroll walking 5\nhike walk 4\n")], [write("words.txt", "jog swim 1\n")]
+    (lexicon,) = (
+        Knowledge()
+        .naming(lexicon)
+        .holding_out([write("pairs.txt", "stroll walking 5\nhike walk 4\n")], [write("words.txt", "jog swim 1\n")])
+        .lexicons
     )
     words = ["walk", "walking", "stroll", "hike", "run", "jog"]
     linked = {frozenset((words[a], words[b])) for a, b in link_rows(lexicon, Vocabulary(words), language="en").pairs()}
@@ -89,12 +91,12 @@ def test_a_saved_lexicon_loads_unchanged(tmp_path, links):
         lexicon.add(word, [other], relation, pos)
     save_lexicon(lexicon, tmp_path / "saved.txt", overwrite=True)
     loaded = load_lexicon(tmp_path / "saved.txt")
-    assert sorted(loaded.keys) == sorted(lexicon.keys[n] for n in np.union1d(*lexicon.links[:2]))
+    assert sorted(loaded.keys) == sorted(lexicon.keys)
     for key, relation, pos in itertools.product(lexicon.keys, ["synonyms", "antonyms"], ["noun", "verb"]):
         assert loaded.neighbours(key, relation, pos, None) == lexicon.neighbours(key, relation, pos, None)
 
 
-@pytest.mark.parametrize(("content", "message"), [("one\ntwo\n", "links no words"), ("a b\n[rhymes]\n", "line 2")])
+@pytest.mark.parametrize(("content", "message"), [("# one\n", "links no words"), ("a b\n[rhymes]\n", "line 2")])
 def test_bad_lexicons(write, content, message):
     with pytest.raises(LexigraftError, match=message):
         load_lexicon(write("lexicon", content))

@@ -1,11 +1,12 @@
 from synthetic import QUICK, topic_contrast
 
+from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.training.fit import fit
 from lexigraft.training.recipe import load_recipe
 
 
 def test_fit_trains_in_memory_and_leaves_no_trace(corpus, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
-    vectors = fit(corpus, load_recipe("word2vec", QUICK)).model.vectors()
+    vectors = fit(corpus, load_recipe("word2vec", QUICK), Knowledge()).model.vectors()
     assert topic_contrast(vectors) > 0.3
     assert list(tmp_path.iterdir()) == [] and capfd.readouterr() == ("", "")

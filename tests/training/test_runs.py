@@ -100,13 +100,13 @@ def test_two_writers_cannot_share_a_run(corpus, tmp_path):
 
 
 def test_a_changed_corpus_setting_or_lexicon_is_named_and_refused(corpus, parsed_corpus, write, tmp_path):
-    lexicon = write("l.txt", f"{TOPICS[0][0]} {TOPICS[0][1]}\n")
+    lexicon = write("l.txt", f"{TOPICS[0][0]},{TOPICS[0][1]}\n")
     lexigraft.train(corpus, tmp_path / "run", options=QUICK | {"data.lexicon": lexicon, "data.synonym_ratio": 0.01})
     with pytest.raises(LexigraftError, match="model.dim was 20 and is now 30"):
         lexigraft.train(corpus, tmp_path / "run", options={"model.dim": 30}, resume=True)
     with pytest.raises(LexigraftError, match="the corpus has changed"):
         lexigraft.train(parsed_corpus, tmp_path / "run", resume=True)
-    write("l.txt", f"{TOPICS[0][0]} {TOPICS[0][2]}\n")
+    write("l.txt", f"{TOPICS[0][0]},{TOPICS[0][2]}\n")
     with pytest.raises(LexigraftError, match="the lexicon has changed"):
         lexigraft.train(corpus, tmp_path / "run", resume=True)
 

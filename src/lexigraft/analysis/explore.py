@@ -12,16 +12,15 @@ from lexigraft.errors import LexigraftError, require, require_range
 from lexigraft.io.atomic import check_writable
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
+from lexigraft.lexicon.knowledge import LexiconInput
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.links import linked_pairs, term_rows
-from lexigraft.lexicon.load import LexiconInput, open_each
 from lexigraft.report.explorer import Neighbours, write_explorer
-from lexigraft.specialization.graft_lexicons import grafted_lexicons
 from lexigraft.specialization.graft_settings import GraftSettings
-from lexigraft.specialization.step import StepInputs
-from lexigraft.training.knowledge import lexicon_encoding, name_before_steps, open_lexicons, planned_steps
+from lexigraft.training.knowledge import knowledge_of, name_before_steps, open_lexicons
 from lexigraft.training.recipe import Recipe
 from lexigraft.training.resume import recipe_for
+from lexigraft.vectors.knowledge import knowledge_beside
 from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.nearest import neighbour_table
 from lexigraft.vectors.vectors import Vectors
@@ -59,8 +58,9 @@ def explore(
         name, run = Path(vectors).resolve().name, RunFolder(vectors)
         recipe = recipe_for(run, None, {}, resume=True) if run.resumable and run.finished else None
     whole = load_vectors(vectors, limit=None if recipe or lexicon else limit, encoding=encoding)
-    language = whole.tokenizer.language
-    lexicons = _lexicons_of(recipe, whole) if lexicon is None else open_each(lexicon, language, encoding)
+    lexicons = knowledge_beside(whole.vocabulary, vectors, encoding).naming(lexicon).whole or _lexicons_of(
+        recipe, whole
+    )
 
     rows = _rows_shown(whole, lexicons, limit)
     rows = rows[whole.norms(rows) > 0]
@@ -79,16 +79,17 @@ def explore(
 def _lexicons_of(recipe: Recipe | None, vectors: Vectors) -> list[Lexicon]:
     if recipe is None:
         return []
-    inputs = StepInputs(vectors.vocabulary, None, lexicon_encoding(recipe))
     try:
-        with quiet():
-            named = open_lexicons(recipe)
-            grafts = [step for step in planned_steps(recipe) if isinstance(step, GraftSettings)]
-            grafted = [lexicon for step in grafts for lexicon in grafted_lexicons(step, inputs)]
+        knowledge = knowledge_of(recipe)
+        lexicons = open_lexicons(recipe, knowledge)
+        for step in recipe.specialize:
+            if isinstance(step, GraftSettings):
+                with quiet():
+                    lexicons += step.knowledge(knowledge).beside_wordnet(step.wordnet, vectors.vocabulary).lexicons
     except LexigraftError as error:
         log.warning("No links are marked. Name the --lexicon: %s", error)
         return []
-    return list({id(each): each for each in named + grafted}.values())
+    return list(dict.fromkeys(lexicons))
 
 
 def _rows_shown(vectors: Vectors, lexicons: list[Lexicon], limit: int) -> np.ndarray:

@@ -1,5 +1,6 @@
 """What was understood of a lexicon, and how much of it a corpus holds."""
 
+import logging
 from typing import Any
 
 import numpy as np
@@ -7,16 +8,20 @@ import numpy as np
 from lexigraft.console import quiet
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.phrases import listed_by_term
-from lexigraft.corpus.prepare import open_corpus, prepared_path
+from lexigraft.corpus.prepare import Witness, open_corpus, prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.corpus.settings import CorpusSettings
-from lexigraft.lexicon.coverage import in_another_language, link_counts
+from lexigraft.errors import require
+from lexigraft.io.sources import PathLike
+from lexigraft.lexicon.coverage import in_another_language, link_counts, sample_links
+from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
 from lexigraft.lexicon.lexicon import RELATIONS, Lexicon
 from lexigraft.lexicon.links import term_rows
-from lexigraft.lexicon.load import LexiconInput, open_each
+from lexigraft.lexicon.load import save_lexicon
+from lexigraft.lexicon.shelf import Shelf
 from lexigraft.text.term_matching import all_matches
 
-_EXAMPLES = 3
+log = logging.getLogger(__name__)
 _LACKING_SHOWN = 12
 
 
@@ -28,6 +33,8 @@ def describe_lexicon(
     encoding: str | None = None,
     format: str | None = None,
     columns: str | None = None,
+    solr: PathLike | None = None,
+    overwrite: bool = False,
 ) -> list[dict[str, Any]]:
     """Show what is read from each lexicon, what is skipped, and how much of it a corpus holds.
 
@@ -39,23 +46,27 @@ def describe_lexicon(
         encoding: The encoding of lexicons that are not UTF-8.
         format: The files' format, where their content does not tell.
         columns: What a table's columns hold: `word,synonym,-,antonym`, or `Heading=word,Heading=synonym`.
-    """
+        solr: Write their synonyms to this file, in Solr's format.
+        overwrite: Replace that file if it exists."""
     prepared = None if corpus is None else prepared_path(corpus)
     language = language or (Corpus(prepared).settings.language if prepared else "en")
+    witness = None if corpus is None else Witness(corpus, CorpusSettings(language=language))
+    knowledge = Knowledge(language, encoding, Shelf(witness, format=format, columns=columns)).naming(lexicons)
+    require(knowledge.named, "No lexicon was given.")
     with quiet():  # What would be a warning is part of the result.
-        opened = open_each(lexicons, language, encoding, format=format, columns=columns)
-    text = None if corpus is None else open_corpus(corpus, CorpusSettings(language=language))
+        opened = knowledge.as_given()
+    if solr is not None:
+        save_lexicon(knowledge.as_one(), solr, overwrite=overwrite, format="solr")
+        log.info("Wrote %s.", solr)
+    text = open_corpus(witness.given, witness.settings) if witness else None
     return [_description(each) | ({"corpus": _held(each, text)} if text else {}) for each in opened]
 
 
 def _description(lexicon: Lexicon) -> dict[str, Any]:
-    reading, links, written = lexicon.reading, lexicon.links, lexicon.written
-    counts = link_counts(lexicon)
-    examples = {}
-    for relation in counts:
-        own = links.where(links.relations == RELATIONS.index(relation))
-        places = np.unique(np.linspace(0, len(own.firsts) - 1, _EXAMPLES).astype(int))
-        examples[relation] = [[written[own.firsts[place]], written[own.seconds[place]]] for place in places]
+    reading, written, counts = lexicon.reading, lexicon.written, link_counts(lexicon)
+    examples: dict[str, Any] = {
+        relation: sample_links(lexicon, relation) for relation in RELATIONS if relation in counts
+    }
     if lexicon.definitions:
         examples["definitions"] = [[written[each.term], each.text] for each in lexicon.definitions[:1]]
     return {

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from lexigraft.analysis.candidates import Ranker, Ranking, Synonyms, both_ways
 from lexigraft.analysis.examples import example_sentences
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.prepare import open_corpus
+from lexigraft.corpus.prepare import Witness, open_corpus
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require, require_range
@@ -20,10 +21,11 @@ from lexigraft.io.atomic import check_writable, write_text
 from lexigraft.io.sources import PathLike
 from lexigraft.io.spreadsheets import csv_text
 from lexigraft.lexicon.forms import inflected_forms
+from lexigraft.lexicon.knowledge import LexiconInput
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.links import linked_pairs, term_rows
-from lexigraft.lexicon.load import LexiconInput, joined_lexicon, open_each
 from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.knowledge import knowledge_beside
 from lexigraft.vectors.load import VectorsInput, load_vectors
 
 log = logging.getLogger(__name__)
@@ -64,13 +66,18 @@ def suggest(
     loaded = load_vectors(vectors, limit=limit, encoding=encoding)
     loaded = loaded.without_zeros()
     vocabulary, language = loaded.vocabulary, language or loaded.tokenizer.language
-    known = joined_lexicon(open_each(lexicon, language, encoding))
+    masked = vocabulary.tokenizer.mask_digits
+    cutting = CorpusSettings(language=language, encoding=encoding, mask_digits=masked, min_count=1)
+    witness = None if corpus is None else Witness(corpus, cutting)
+    knowledge = replace(knowledge_beside(vocabulary, vectors, encoding, witness), language=language).naming(lexicon)
+    require(knowledge.named, "No lexicon was given.")
+    known = knowledge.as_one()
     rows = term_rows(known, vocabulary)
     terms = np.unique(rows[rows >= 0])
     require(len(terms), f"The vectors have 0 of the lexicon's {len(rows):,} terms. Check its language and spelling.")
     require(len(loaded) > 2, f"{len(loaded)} words are too few to suggest any.")
     log.info("The vectors have %s of the lexicon's %s terms.", f"{(rows >= 0).sum():,}", f"{len(rows):,}")
-    text = None if corpus is None else _read_like(corpus, vocabulary, language, encoding)
+    text = _read_like(witness, vocabulary) if witness else None
 
     ranker, pairs = Ranker(loaded.unit_rows(slice(None)), terms), synonym_rows(known, vocabulary)
     linked = both_ways(linked_pairs(known, rows))
@@ -88,16 +95,13 @@ def suggest(
     return records
 
 
-def _read_like(corpus: CorpusInput | Corpus, vocabulary: Vocabulary, language: str, encoding: str | None) -> Corpus:
+def _read_like(text: Witness, vocabulary: Vocabulary) -> Corpus:
     """The corpus with the words and the terms that the vectors have."""
     terms = Lexicon()
     for word in vocabulary.words:
         if "_" in word:
             terms.number(word)
-    masked = vocabulary.tokenizer.mask_digits
-    return open_corpus(
-        corpus, CorpusSettings(language=language, encoding=encoding, mask_digits=masked, min_count=1), [terms]
-    )
+    return open_corpus(text.given, text.settings, [terms])
 
 
 def _lemmas(vocabulary: Vocabulary, language: str, lexicon: Lexicon) -> np.ndarray:

@@ -11,7 +11,6 @@ from lexigraft.analysis.lexicons import describe_lexicon
 from lexigraft.analysis.suggest import suggest
 from lexigraft.cli.flags import Parser
 from lexigraft.console import counted, printable
-from lexigraft.lexicon.load import load_lexicon, save_lexicon
 from lexigraft.report.terminal import print_table
 
 log = logging.getLogger(__name__)
@@ -53,15 +52,9 @@ def lexicon_shell(arguments: list[str]) -> None:
     parser = Parser(describe_lexicon, "NAME|FILE... [--corpus CORPUS] [--json]", "lexicon")
     parser.add("lexicons", nargs="+", metavar="NAME|FILE")
     parser.add("--json", action="store_true", help="Print one JSON list, with an object for each lexicon.")
-    parser.add("--solr", metavar="FILE", help="Write their synonyms as a Solr synonyms file.")
-    parser.add("--overwrite", action="store_true", help="Replace that file if it exists.")
-    parser.add_keywords(corpus={"nargs": "+"})
+    parser.add_keywords(corpus={"nargs": "+"}, solr={"metavar": "FILE"})
     given = parser.read(arguments)
-    as_json, overwrite = given.pop("json", False), given.pop("overwrite", False)
-    if solr := given.pop("solr", None):
-        reading = {name: value for name, value in given.items() if name not in ("lexicons", "corpus")}
-        save_lexicon(load_lexicon(given["lexicons"], **reading), solr, overwrite=overwrite, format="solr")
-        log.info("Wrote %s.", solr)
+    as_json = given.pop("json", False)
     descriptions = describe_lexicon(**given)
     if as_json:
         print(json.dumps(descriptions, indent=1))

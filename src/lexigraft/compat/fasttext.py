@@ -13,7 +13,7 @@ from lexigraft.compat.vocabulary_rules import TrimRule
 from lexigraft.compat.word2vec import Word2Vec
 from lexigraft.errors import require
 from lexigraft.io.sources import PathLike
-from lexigraft.lexicon.load import LexiconInput
+from lexigraft.lexicon.knowledge import LexiconInput
 from lexigraft.text.ngrams import Ngrams, fasttext_ngrams
 from lexigraft.vectors.export import export
 from lexigraft.vectors.load import load_vectors

@@ -8,8 +8,8 @@ import numpy as np
 from lexigraft.compat.keyed_queries import KeyedQueries
 from lexigraft.compat.refusals import refuse_if
 from lexigraft.io.lines import read_lines
+from lexigraft.io.rows import parse_number
 from lexigraft.io.sources import PathLike, single_source
-from lexigraft.io.tables import parse_number
 from lexigraft.vectors.nearest import nearest_rows
 from lexigraft.vectors.vectors import unit_length
 

@@ -4,15 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
 from lexigraft.lexicon.lexicon import Definition, Lexicon, LinkTable
-from lexigraft.lexicon.load import LexiconInput, is_named, open_each
+from lexigraft.lexicon.shelf import is_named
 
 
 def stored_lexicons(given: LexiconInput | None) -> list[Any] | None:
     if given is None:
         return None
-    lexicons = open_each(given, "en", None)
-    return [each.reading.name if is_named(each.reading.name) else _values(each) for each in lexicons]
+    lexicons = Knowledge().naming(given).whole
+    return [each.reading.name if each.general and is_named(each.reading.name) else _values(each) for each in lexicons]
 
 
 def restored_lexicons(stored: list[Any] | None) -> list[Any] | None:

@@ -7,13 +7,14 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from lexigraft.corpus.prepare import open_corpus
+from lexigraft.corpus.prepare import Witness, open_corpus
 from lexigraft.corpus.readers.columns import is_missing
 from lexigraft.errors import require
 from lexigraft.io.sources import PathLike
-from lexigraft.lexicon.load import LexiconInput
+from lexigraft.lexicon.knowledge import LexiconInput
 from lexigraft.training.final_vectors import final_vectors
-from lexigraft.training.knowledge import open_lexicons
+from lexigraft.training.idle_options import check_lexicons_used
+from lexigraft.training.knowledge import knowledge_of, open_lexicons
 from lexigraft.training.recipe import flatten, load_recipe
 from lexigraft.vectors.load import VectorsInput, load_vectors
 
@@ -27,7 +28,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         dim: The number of dimensions.
         epochs: Passes over the texts. Default: the recipe's.
         min_count: Words that occur less often get their rows from their spelling.
-        lexicon: Names or files of lexicons. Default: the recipe's.
+        lexicon: Lexicons, or their names or files. Default: the recipe's.
         options: Further changes to the recipe, such as `{"corpus.language": "de"}`.
         random_state: The seed. With one, fitting twice gives the same rows.
     """
@@ -78,14 +79,18 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
             "model.dim": self.dim,
             "trainer.max_epochs": self.epochs,
             "corpus.min_count": self.min_count,
-            "data.lexicon": self.lexicon,
             "seed": self.random_state,
             "deterministic": self.random_state is not None,
         }
         options = {name: value for name, value in named.items() if value is not None} | flatten(self.options or {})
         recipe = load_recipe(self.config, {"corpus.validation": 0, **options})
-        lexicons = open_lexicons(recipe)
-        fitted = fit(open_corpus(iter(texts), recipe.corpus, lexicons if recipe.data.join_terms else []), recipe)
+        text = Witness(iter(texts), recipe.corpus)
+        knowledge = knowledge_of(recipe, text).naming(self.lexicon)
+        lexicons = open_lexicons(recipe, knowledge)
+        check_lexicons_used(recipe, knowledge, options, strict=True)
+        fitted = fit(
+            open_corpus(text.given, text.settings, lexicons if recipe.data.join_terms else []), recipe, knowledge
+        )
         return final_vectors(fitted.model.vectors(), recipe, fitted.steps)
 
 

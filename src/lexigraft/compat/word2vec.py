@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from types import GeneratorType
 from typing import TYPE_CHECKING, Any
 
@@ -15,9 +16,11 @@ from lexigraft.compat.stored_lexicons import restored_lexicons, stored_lexicons
 from lexigraft.compat.vocabulary_rules import TrimRule, count_words, effective_min_count, is_kept
 from lexigraft.cores import usable_cores
 from lexigraft.io.sources import PathLike
-from lexigraft.lexicon.load import LexiconInput, open_each
+from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
+from lexigraft.lexicon.shelf import Shelf
+from lexigraft.lexicon.spaced_lines import side_by_side
 from lexigraft.specialization.graft_settings import GraftSettings
-from lexigraft.specialization.step import StepInputs
+from lexigraft.specialization.step import Step
 from lexigraft.specialization.steps import make_step
 from lexigraft.vectors.nearest import highest
 
@@ -242,10 +245,9 @@ class Word2Vec(Stored):
             raise ValueError(f"epochs must be at least 1, not {epochs}.")
         self._take_off_lexicon()
         wv, counts = self.wv, self.wv.expandos["count"]
-        step = None
-        if self.lexicon is not None:  # One that cannot be used is refused before the training.
-            self.lexicon = open_each(self.lexicon, "en", None)
-            step = make_step(GraftSettings(wordnet="never"), StepInputs(wv.to_lexigraft().vocabulary, self.lexicon))
+        tokens = read.renumbered(wv.key_to_index)
+        # A lexicon that cannot be used is refused before the training.
+        step = None if self.lexicon is None else self._graft(tokens, read.offsets)
         plan = Plan(
             epochs=epochs,
             rates=(self.alpha, self.min_alpha),
@@ -261,7 +263,7 @@ class Word2Vec(Stored):
             seed=self.seed + self.train_count,
         )
         training = Epochs(plan, counts, wv.vectors, self.syn1neg, wv.vectors_lockf)
-        tokens, self.running_training_loss = read.renumbered(wv.key_to_index), 0.0
+        self.running_training_loss = 0.0
         with self._sharing_tables(training):
             self._call(callbacks, "on_train_begin")
             for epoch in range(epochs):
@@ -275,6 +277,15 @@ class Word2Vec(Stored):
             self._put_on_lexicon(step.apply(text, self.seed).matrix)
         self._call(callbacks, "on_train_end")
         return training.words_trained, epochs * len(tokens)
+
+    def _graft(self, tokens: np.ndarray, offsets: np.ndarray) -> Step:
+        vocabulary = self.wv.to_lexigraft().vocabulary
+        goes_on = np.ones(len(tokens), bool)
+        goes_on[offsets[1:] - 1] = False
+        knowledge = Knowledge(shelf=Shelf(partial(side_by_side, vocabulary, tokens, goes_on))).naming(self.lexicon)
+        knowledge.require_more_than_terms()
+        self.lexicon = knowledge.as_given()
+        return make_step(GraftSettings(wordnet="never"), vocabulary, knowledge)
 
     def _call(self, callbacks: Sequence[Any], event: str) -> None:
         for callback in callbacks:

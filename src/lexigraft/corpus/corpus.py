@@ -19,6 +19,7 @@ from lexigraft.errors import LexigraftError, require
 from lexigraft.io.fingerprint import file_checksum
 from lexigraft.io.sources import PathLike, existing
 from lexigraft.io.upgrades import CORPUS
+from lexigraft.lexicon.spaced_lines import Verdicts, side_by_side
 from lexigraft.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -122,6 +123,11 @@ class Corpus:
         flags = np.ones(self.word_count, bool)
         flags[self.offsets[1:] - 1] = False
         return flags
+
+    def side_by_side(self, lines: list[str]) -> Verdicts:
+        """Whether each line's words follow each other somewhere, with no punctuation between them."""
+        goes_on = self.goes_on() & (self.columns.get("pauses", 0) == 0)
+        return side_by_side(self.vocabulary, self.columns["tokens"], goes_on, lines)
 
     @property
     def annotation(self) -> str:

@@ -25,8 +25,10 @@ from lexigraft.io.fingerprint import digest
 from lexigraft.io.privacy import as_private_as
 from lexigraft.io.sources import PathLike, files_under, plain_name
 from lexigraft.io.upgrades import CORPUS
+from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.load import LexiconInput, open_each
+from lexigraft.lexicon.shelf import Shelf
+from lexigraft.lexicon.spaced_lines import Verdicts
 from lexigraft.options import build
 from lexigraft.resources.cache import corpora_folder, private_corpus_folder
 
@@ -57,13 +59,29 @@ def prepare(
     if source := prepared_path(inputs):  # It has been cut already, so its own settings stand.
         given = {name: vars(settings)[name] for name in options}
         settings = replace(Corpus(source).settings, **{"subset": 1.0, **given})
-    lexicons = [] if lexicon is None else open_each(lexicon, settings.language, settings.encoding)
+    text = Witness(inputs, settings)
+    lexicons = Knowledge(settings.language, settings.encoding, Shelf(text)).naming(lexicon).whole
     joined = to_join(lexicons, settings)
     require(joined == lexicons, "A general lexicon's terms are joined only with --phrases true.")
-    corpus = prepare_corpus(inputs, out, settings, overwrite, lexicons)
+    corpus = prepare_corpus(text.given, out, text.settings, overwrite, lexicons)
     if lexicons and not corpus.joined_lexicons:
         log.warning("The lexicon had no effect: tokens that you supply are joined only with --phrases true.")
     return corpus
+
+
+class Witness:
+    """A text that is cut early if a lexicon needs its evidence. Go on with `given` and `settings` afterwards."""
+
+    def __init__(self, given: CorpusInput, settings: CorpusSettings) -> None:
+        self.given, self.settings = given, settings
+
+    def __call__(self, lines: list[str]) -> Verdicts:
+        if Inputs(self.given, self.settings).lasting:
+            return open_corpus(self.given, replace(self.settings, annotate="none", phrases=False)).side_by_side(lines)
+        # It can be read only once.
+        corpus = self.given = open_corpus(self.given, self.settings)
+        self.settings = replace(self.settings, subset=1.0)
+        return corpus.side_by_side(lines)
 
 
 def prepare_corpus(

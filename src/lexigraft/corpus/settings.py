@@ -38,7 +38,7 @@ class CorpusSettings:
         spacy_model: The name or folder of the model for tags and parses. Default: the language's small one.
         format: The input's format, where its content does not tell. `wrapped` is hard-wrapped text, and
             `pairs` is word2vecf's word and context on each line.
-        text_column: The column that holds the text in JSON Lines, CSV, Parquet and datasets.
+        text_column: The column that holds the text in JSON Lines, CSV, Parquet and datasets. In CSV, also its number.
         encoding: The encoding of files that are neither UTF-8 nor begin with a byte-order mark.
         lowercase: Fold words to lower case.
         drop_punctuation: Remove tokens that are only punctuation.

@@ -13,7 +13,7 @@ from lexigraft.corpus.prepare import open_corpus
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require
 from lexigraft.evaluation.items import on_shared_vocabulary
-from lexigraft.evaluation.settings import EvaluationSettings
+from lexigraft.evaluation.settings import EvaluationSettings, TaskName
 from lexigraft.evaluation.suite import TASKS, Suite
 from lexigraft.evaluation.tasks.sentences import encoder_similarity
 from lexigraft.io.atomic import check_writable
@@ -25,10 +25,13 @@ from lexigraft.options import build, with_files
 from lexigraft.report.page import lexicon_notes, write_report
 from lexigraft.scores.differences import differences
 from lexigraft.scores.row import Row
+from lexigraft.vectors.knowledge import knowledge_beside
 from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
+
+_ON_A_LEXICON: tuple[TaskName, ...] = ("synonyms", "distances")
 
 
 def evaluate(
@@ -96,14 +99,15 @@ def _compare(
 ) -> list[Row]:
     """Each set's scores, and then their differences from the first set's."""
     require(sets, "No vectors were given.")
-    if settings.tasks is None and (given := [task for task in TASKS if asdict(settings).get(task)]):
-        settings = replace(settings, tasks=given)
+    settings = _with_tasks(settings)
     shared = sets
     if len(sets) > 1 and not own_vocabulary and settings.unknown == "skip" and settings.tasks != ["sentences"]:
         shared = dict(zip(sets, on_shared_vocabulary(list(sets.values()))))
         log.info("Comparing on the %s words that all sets share.", f"{len(next(iter(shared.values()))):,}")
     words = min(shared.values(), key=len).vocabulary
-    suite = Suite(settings, words, open_corpus(corpus, CorpusSettings()) if corpus else None, standard_data=False)
+    text = open_corpus(corpus, CorpusSettings(language=words.tokenizer.language)) if corpus else None
+    knowledge = knowledge_beside(words, next(iter(sources.values()), None), None, text.side_by_side if text else None)
+    suite = Suite(settings, words, text, standard_data=False, shelf=knowledge.shelf)
     if hint := suite.hint():
         log.info("%s", hint)
     scores = [
@@ -115,6 +119,21 @@ def _compare(
     ]
     paired = [differences(rows, scores[0], settings.seed) for rows in scores[1:]]
     return [row for rows in scores + paired for row in rows]
+
+
+def _with_tasks(settings: EvaluationSettings) -> EvaluationSettings:
+    """With the tasks whose data is given, unless some are named. A lexicon serves two, but alone it rules out none."""
+    tasks = settings.tasks
+    if tasks is None and (given := [task for task in TASKS if asdict(settings).get(task)]):
+        tasks = list(dict.fromkeys([*given, *(_ON_A_LEXICON if settings.lexicon else ())]))
+    require(
+        not settings.lexicon
+        or tasks is None
+        or "distances" in tasks
+        or ("synonyms" in tasks and not settings.synonyms),
+        "The lexicon would have no effect. It serves the task distances, and synonyms where no file gives questions.",
+    )
+    return replace(settings, tasks=tasks)
 
 
 def _encoder_rows(source: VectorsInput | None, suite: Suite) -> list[Row]:

@@ -2,28 +2,31 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import chain, takewhile
+from typing import Any, NamedTuple
 
 from lexigraft.console import Tally
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.file_options import named_columns, table_path
-from lexigraft.io.headings import MOST_TITLE_ROWS, Headings, header_place, header_test, plain
+from lexigraft.io.file_options import TableFile, table_file
 from lexigraft.io.json_lines import json_records
 from lexigraft.io.lines import head_text, read_document, read_lines
+from lexigraft.io.rows import Record
 from lexigraft.io.sources import PathLike, Source, sources
-from lexigraft.io.tables import read_table, split_cells
+from lexigraft.io.tables import Header, Rows, Table, TableKind, plain, read_table, recurs, table_in
+from lexigraft.io.workbooks import is_workbook
 
 log = logging.getLogger(__name__)
 
 _SPLIT = re.compile(r"(?:^|[^a-z])(train|test|dev|val)(?:ing|id|idation)?(?:$|[^a-z])")
-_LABELLED_LINE = re.compile(r"\s*(?:__label__)?(\S+)\s+(.*)")
+_DATE = re.compile(r"(1[6-9]|20)\d\d([-_./]\d\d?){0,2}")
+_LABELLED_LINE = re.compile(r"\s*(\S+)\s+(.*)")
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 _TEXT = re.compile("text|sentence|document|content|body|review|message")
 _LABEL = re.compile("label|class|category|target|topic|sentiment")
-_SEPARATORS = ",;\t|"
-_USAGE = "TEXT,LABEL"
+_SENTENCE_STARTS = frozenset(("the", "an", "this", "these", "it", "he", "she", "we", "they", "there", "in", "i"))
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 
 class LabelledText(NamedTuple):
@@ -33,117 +36,140 @@ class LabelledText(NamedTuple):
 
 
 def labelled_texts(given: PathLike, encoding: str | None) -> Iterator[LabelledText]:
-    path, named = table_path(given), named_columns(given)
+    file = table_file(given, encoding)
     guessed = Tally("documents that are not UTF-8, and were read as Latin-1")
-    # Files in one folder cannot be of several classes, so they hold their own labels.
-    one_folder = _in_one_folder(path)
-    for source in sources(path):
+    classes = _classes({source.relative.parent.parts for source in _sources(file)})
+    for source in _sources(file):
         *folders, name = source.relative.parts
-        if _is_notice(source):
-            continue
-        if not folders or one_folder or source.suffix in (".csv", ".tsv", ".jsonl", ".json"):
-            split = _split_in([name, *reversed(folders)])
-            for own, label, text in _rows(source, encoding, named):
-                yield LabelledText(_split_in([own]) or split, label, text)
+        split, label = classes[tuple(folders)]
+        if label and source.suffix not in (*_TABLE_SUFFIXES, ".jsonl", ".json"):
+            yield LabelledText(split, label, read_document(source, file.encoding, guessed))
         else:
-            yield LabelledText(_split_in(folders[-2::-1]), folders[-1], read_document(source, encoding, guessed))
-    guessed.warn(path)
+            for own, label, text in _rows(source, file):
+                # A spreadsheet or pandas writes the class 1 as 1.0.
+                label = re.sub(r"^(-?\d+)[.,]0+$", r"\1", label)
+                yield LabelledText(_split_in([own, name, *reversed(folders)]), label, text)
+    guessed.warn(file.path)
 
 
-def _in_one_folder(path: PathLike) -> bool:
-    folders = (source.relative.parent for source in sources(path) if not _is_notice(source))
-    first = next(folders, None)
-    return all(folder == first for folder in folders)
+def _sources(file: TableFile) -> Iterator[Source]:
+    found = sources(file.path, workbooks=True)
+    return (source for source in found if not source.relative.name.lower().startswith(("readme", "license")))
 
 
-def _is_notice(source: Source) -> bool:
-    return source.relative.name.lower().startswith(("readme", "license"))
+def _classes(folders: set[tuple[str, ...]]) -> dict[tuple[str, ...], tuple[str, str]]:
+    """Each folder's split and class. The class is the first name in which they differ that is no split and no date."""
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*folders))))
+    below = {folder: list(folder[shared:]) for folder in folders}
+    nested = [names for names in below.values() if names]
+    depth = min(map(len, nested), default=0)
+    level = next((at for at in range(depth) if depth > 1 and all(_split_in([each[at]]) for each in nested)), None)
+    splits = {folder: _split_in([names.pop(level)]) for folder, names in below.items() if names and level is not None}
+    return {
+        folder: (splits.get(folder, ""), next(chain((name for name in names if not _DATE.fullmatch(name)), names), ""))
+        for folder, names in below.items()
+    }
 
 
 def _split_in(names: list[str]) -> str:
     return next((found[1] for name in names if (found := _SPLIT.search(name.lower()))), "")
 
 
-def _rows(source: Source, encoding: str | None, named: list[str]) -> Iterator[LabelledText]:
-    head = head_text(source, encoding).lstrip()
-    lines = [line for line in head.split("\n")[:MOST_TITLE_ROWS] if line.strip()]
-    if head.startswith("{"):
-        return _json_rows(source, encoding, named)
-    headed = any(_is_header(split_cells(line, each)) for line in lines for each in _SEPARATORS)
-    tabbed = bool(lines) and all("\t" in line for line in lines) and "__label__" not in head
-    if named or headed or tabbed or source.suffix == ".csv":
-        return _table_rows(source, encoding, named, "\t" if tabbed else _SEPARATORS)
-    return _line_rows(source, encoding)
+def _judge(cells: list[str], below: Rows) -> Header:
+    headings = [plain(cell) for place, cell in enumerate(cells) if not recurs(cells, place, below)]
+    return Header.SURE if all(any(map(pattern.fullmatch, headings)) for pattern in (_TEXT, _LABEL)) else Header.NO
 
 
-def _is_header(cells: list[str]) -> bool:
-    return all(any(pattern.fullmatch(plain(cell)) for cell in cells) for pattern in (_TEXT, _LABEL))
+_KIND = TableKind("TEXT,LABEL", ("text", "label"), _judge, separators="\t;,|", comments=False)
 
 
-def _by_heading(headings: Headings) -> list[int]:
-    return headings.given(2, 2) or [
-        headings.one(f"the {name}", headings.matching(re.compile(name)), headings.matching(pattern))
-        for name, pattern in (("text", _TEXT), ("label", _LABEL))
-    ]
+def _rows(source: Source, file: TableFile) -> Iterator[LabelledText]:
+    if is_workbook(source):
+        return _table_rows(read_table(source, _KIND, file.columns, None))
+    head = head_text(source, file.encoding)
+    if head.lstrip().startswith("{"):
+        return _json_rows(source, file)
+    first_lines = [line for line in head.split("\n")[:20] if line.strip()]
+    tabbed = bool(first_lines) and all("\t" in line for line in first_lines) and "__label__" not in head
+    # Without its quotation marks, a line that is no table's cannot open a cell.
+    headed = table_in(enumerate(line.replace('"', "") for line in first_lines), source.name, _KIND, None).header
+    if file.columns or headed or tabbed or source.suffix == ".csv":
+        return _table_rows(read_table(source, _KIND, file.columns, file.encoding))
+    return iter(_line_rows(source, file.encoding))
 
 
-def _by_content(headings: Headings, sample: list[list[str]]) -> list[int]:
-    """The text is the longest column, and the label the only other one whose values repeat."""
-    columns = list(zip(*sample))
-    if not columns:
-        headings.refuse("the text", [])
-    text = max(range(len(columns)), key=lambda column: sum(len(cell.split()) for cell in columns[column]) + column / 99)
-    others = [column for column in range(len(columns)) if column != text]
-    repeating = [column for column in others if len(set(columns[column])) < len(sample)]
-    return [text, headings.one("the label", repeating, others)]
+def _columns(table: Table) -> list[int]:
+    if named := table.named_in_order(2, 2):
+        return named
+    if table.header:
+        kinds = (("text", _TEXT), ("label", _LABEL))
+        return [
+            table.one(f"the {name}", table.matching(re.compile(name)), table.matching(each)) for name, each in kinds
+        ]
+    # With no header, the text is the longer of two columns.
+    columns = list(zip(*table.sample))
+    if table.separator != "\t" or len(columns) != 2 or any(all(map(_DATE.fullmatch, cells)) for cells in columns):
+        table.refuse("no header row names the text and the label")
+    first, second = (sum(len(cell.split()) for cell in cells) for cells in columns)
+    return [0, 1] if first > second else [1, 0]
 
 
-def _json_rows(source: Source, encoding: str | None, named: list[str]) -> Iterator[LabelledText]:
-    for line, record in json_records(source, encoding):
-        headings, values = Headings(list(record), named, source.name, _USAGE), list(record.values())
-        where = f"{source.name}, line {line}"
-        require(named or _is_header(headings.cells), f"{where}: expected a text and a label.")
-        yield _row(values, _by_heading(headings), headings, where)
+def _json_rows(source: Source, file: TableFile) -> Iterator[LabelledText]:
+    layouts: dict[tuple[str, ...], tuple[Table, list[int]]] = {}
+    for line, record in json_records(source, file.encoding):
+        where, keys = f"{source.name}, line {line}", tuple(record)
+        if keys not in layouts:
+            table = Table(iter([Record(line, list(keys) or [""])]), where, _KIND, file.columns, "")
+            require(table.header, f"{where}: expected a text and a label.")
+            layouts[keys] = table, _columns(table)
+        yield _row(list(record.values()), *layouts[keys], where)
 
 
-def _table_rows(source: Source, encoding: str | None, named: list[str], separators: str) -> Iterator[LabelledText]:
-    is_header = header_test(named, _is_header)
-    numbered = named and all(each.isdecimal() for each in named)
-    fits = (lambda cells: len(cells) > 1) if numbered or separators == "\t" else is_header
-    rows = read_table(source, encoding, separators=separators, fits=fits, multiline=True)
-    sample = list(islice(rows, 200))
-    place = header_place(sample, is_header)
-    header, sample = ([], sample) if place is None else (sample[place].cells, sample[place + 1 :])
-    headings = Headings(header, named, source.name, _USAGE)
-    if not (header or named or separators == "\t"):
-        headings.refuse("the text and the label, as no header row names them", [])
-    columns = _by_heading(headings) if header or named else _by_content(headings, [row.cells for row in sample])
-    if len(header) != 2:
-        text, label = (headings.listed([column]) for column in columns)
-        log.info("%s: texts from %s, and labels from %s.", source.name, text, label)
-    for line, cells in chain(sample, rows):
-        where = f"{source.name}, line {line}"
-        require(len(cells) <= len(header or sample[0].cells), f"{where}: more cells than headings. Quote the text.")
-        if cells != header:
-            yield _row([*cells, *[""] * len(header)], columns, headings, where)
+def _table_rows(table: Table) -> Iterator[LabelledText]:
+    columns = _columns(table)
+    if len(table.header) != 2:
+        log.info("%s: texts from %s, and labels from %s.", table.name, *(table.listed([each]) for each in columns))
+    for line, cells in table:
+        where = f"{table.name}, line {line}"
+        require(
+            len(cells) <= len(table.header or table.sample[0]), f"{where}: more cells than headings. Quote the text."
+        )
+        yield _row([*cells, *[""] * len(table.header)], table, columns, where)
 
 
-def _row(values: list[object], columns: list[int], headings: Headings, where: str) -> LabelledText:
+def _row(values: list[Any], table: Table, columns: list[int], where: str) -> LabelledText:
     text, label = (values[column] if column < len(values) else None for column in columns)
     if not isinstance(text, str) or label in (None, ""):
         raise LexigraftError(f"{where}: expected a text and a label.")
     require(not isinstance(label, list) or len(label) == 1, f"{where}: several labels. A document may have only one.")
-    split = values[headings.names.index("split")] if "split" in headings.names else ""
-    return LabelledText(str(split), str(label), text)
+    return LabelledText(str(values[table.names.index("split")]) if "split" in table.names else "", str(label), text)
 
 
-def _line_rows(source: Source, encoding: str | None) -> Iterator[LabelledText]:
+def _line_rows(source: Source, encoding: str | None) -> list[LabelledText]:
+    marked, unmarked = [], []
     for line, text in read_lines(source, encoding):
         where, labels = f"{source.name}, line {line}", _FASTTEXT_LABEL.findall(text)
         require(len(labels) < 2, f"{where}: several labels ({', '.join(labels)[:60]}). A document may have only one.")
         if labels:
-            yield LabelledText("", labels[0], _FASTTEXT_LABEL.sub("", text).strip())
+            marked.append(LabelledText("", labels[0], _FASTTEXT_LABEL.sub("", text).strip()))
         elif found := _LABELLED_LINE.match(text):
-            yield LabelledText("", found[1], found[2])
+            unmarked.append(LabelledText("", found[1], found[2]))
         else:
             require(not text.strip(), f"{where}: expected a text and a label.")
+    require(
+        not _are_plain_sentences(unmarked),
+        f"{source.name} looks like plain sentences, whose first words are no labels. Put a tab after each label, "
+        "or __label__ before it.",
+    )
+    return marked + unmarked
+
+
+def _are_plain_sentences(rows: list[LabelledText]) -> bool:
+    counts = Counter(row.label for row in rows)
+    whole = sum(row.label.istitle() and row.text[:1].islower() and row.text.rstrip()[-1:] in ".!?" for row in rows)
+    lone = sum(count == 1 for count in counts.values())
+    return (
+        2 * whole > len(rows)
+        or (lone > 5 and 3 * lone > len(counts))
+        or not _SENTENCE_STARTS.isdisjoint(map(str.lower, counts))
+    )

@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from lexigraft.errors import require
-from lexigraft.io.file_options import named_columns, table_path
-from lexigraft.io.headings import Headings, header_place, header_test, plain
+from lexigraft.io.file_options import table_file
+from lexigraft.io.rows import parse_number
 from lexigraft.io.sources import PathLike, plain_name, single_source
-from lexigraft.io.tables import parse_number, read_table
+from lexigraft.io.tables import Header, Rows, Table, TableKind, plain, read_table
 
 _WORD = re.compile(r"word|term|question|stem|target|cue|prompt|headword")
 _ANSWER = re.compile(r"(correct |right )?(answer|synonym)|correct( choice| option)?|solution|key|gold")
@@ -25,43 +25,42 @@ class Questions(NamedTuple):
 
 def read_questions(given: PathLike, encoding: str | None = None) -> Questions:
     """By the header. Without one, a word and its choices: the first is right, unless a last column names another."""
-    path, named = table_path(given), named_columns(given)
-    with single_source(path) as source:
-        table = read_table(source, encoding, fits=lambda cells: len(cells) > 2)
-        rows = [row for row in table if row.cells[0][:1] != "#" or _is_header(row.cells)]
-    place = header_place(rows, header_test(named, _is_header))
-    header, rows = ([], rows) if place is None else (rows[place].cells, rows[place + 1 :])
+    path, named, encoding = table_file(given, encoding)
+    kind = TableKind(
+        "WORD,ANSWER,CHOICE,CHOICE,...", ("word", "answer", "choice"), _judge, lambda cells: len(cells) > 2
+    )
+    with single_source(path, workbooks=True) as source:
+        table = read_table(source, kind, named, encoding)
+        header, rows = table.header, [row for row in table if row.cells[0][:1] != "#"]
     require(rows, f"{path} holds no questions.")
-    headings = Headings(header, named, source.name, "WORD,ANSWER,CHOICE,CHOICE,...")
-    columns = headings.given(3, 100) or (_columns(headings) if header else [])
+    columns = table.named_in_order(3, 100) or (_columns(table) if header else [])
     if not columns and all(parse_number(row.cells[0]) is not None for row in rows):
-        headings.refuse("the word", [0, 1])
+        table.refuse("the word could be in column 1, column 2")
     questions = []
     for line, cells in rows:
         where = f"{source.name}, line {line}"
         require(not header or len(cells) <= len(header), f"{where}: more cells than headings.")
-        if cells != header:
-            questions.append(_by_columns(cells, columns, where) if columns else _by_order(cells, where))
-    note = f"words from {headings.listed(columns[:1])}, and answers from {headings.listed(columns[1:2])}"
+        questions.append(_by_columns(cells, columns, where) if columns else _by_order(cells, where))
+    note = f"words from {table.listed(columns[:1])}, and answers from {table.listed(columns[1:2])}"
     return Questions(plain_name(path).stem, questions, note if columns else "")
 
 
-def _is_header(cells: list[str]) -> bool:
+def _judge(cells: list[str], below: Rows) -> Header:
     patterns = _WORD, _ANSWER, _CHOICE, _NUMBERED_ANSWER
     known = [any(pattern.fullmatch(plain(cell)) for pattern in patterns) for cell in cells]
     # `question, query, answer, key` is a question, so a header needs a heading that is no plain word.
     marked = any(re.search(r"\d|\b[a-h]$|^(distractor|choice|option)$", plain(cell)) for cell in cells)
-    return sum(known) >= 2 and (marked or all(known))
+    return Header.LIKELY if sum(known) >= 2 and (marked or all(known)) else Header.NO
 
 
-def _columns(headings: Headings) -> list[int]:
-    choices = headings.matching(_CHOICE) + headings.matching(_NUMBERED_ANSWER)
+def _columns(table: Table) -> list[int]:
+    choices = table.matching(_CHOICE) + table.matching(_NUMBERED_ANSWER)
     if not choices:
-        headings.refuse("the choices", [])
-    words = headings.matching(_WORD)
-    word = headings.one("the word", headings.matching(re.compile("word|term")), words)
-    unknown = len(headings.cells) > len(words) + len(choices)
-    return [word, headings.one("the answer", headings.matching(_ANSWER), [] if unknown else choices[:1]), *choices]
+        table.refuse("no column seems to hold the choices")
+    words = table.matching(_WORD)
+    word = table.one("the word", table.matching(re.compile("word|term")), words)
+    unknown = len(table.header) > len(words) + len(choices)
+    return [word, table.one("the answer", table.matching(_ANSWER), [] if unknown else choices[:1]), *choices]
 
 
 def _by_columns(cells: list[str], columns: list[int], where: str) -> list[str]:

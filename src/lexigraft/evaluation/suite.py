@@ -16,6 +16,7 @@ from lexigraft.evaluation.tasks.ranking import ranking_tasks
 from lexigraft.evaluation.tasks.sentences import sentence_tasks
 from lexigraft.evaluation.tasks.similarity import similarity_tasks
 from lexigraft.evaluation.tasks.synonyms import synonym_tasks
+from lexigraft.lexicon.shelf import Shelf
 from lexigraft.resources.catalogue import GROUPS, downloaded
 from lexigraft.scores.row import Row
 from lexigraft.text.vocabulary import Vocabulary
@@ -59,9 +60,10 @@ class Suite:
         vocabulary: Vocabulary,
         corpus: Corpus | None = None,
         standard_data: bool = True,
+        shelf: Shelf | None = None,
     ) -> None:
         self._settings = settings
-        self.data = TaskData(settings, vocabulary, corpus, standard_data)
+        self.data = TaskData(settings, vocabulary, corpus, standard_data, shelf)
         self.tasks: list[Task] = []
         for name, kind in TASKS.items():
             if settings.tasks is None or name in settings.tasks:

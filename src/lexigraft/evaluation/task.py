@@ -7,13 +7,15 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from lexigraft.console import quiet
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.evaluation.settings import EvaluationSettings
 from lexigraft.io.file_options import table_path
 from lexigraft.io.sentence_pairs import SentencePairs, read_sentence_pairs
 from lexigraft.io.word_pairs import distinct_names, read_benchmarks
+from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.load import joined_lexicon, open_each
+from lexigraft.lexicon.shelf import Shelf
 from lexigraft.resources import packaged
 from lexigraft.resources.catalogue import CATALOGUE, downloaded
 from lexigraft.scores.row import Row
@@ -40,11 +42,18 @@ class TaskData:
     """The settings, and the data that several tasks share. Without `standard_data`, given sets stand alone."""
 
     def __init__(
-        self, settings: EvaluationSettings, vocabulary: Vocabulary, corpus: Corpus | None, standard_data: bool
+        self,
+        settings: EvaluationSettings,
+        vocabulary: Vocabulary,
+        corpus: Corpus | None,
+        standard_data: bool,
+        shelf: Shelf | None,
     ) -> None:
         self.settings, self.vocabulary, self.corpus = settings, vocabulary, corpus
         self.words = vocabulary.words
-        self.language = corpus.settings.language if corpus else "en"
+        self.language = corpus.settings.language if corpus else vocabulary.tokenizer.language
+        shelf = shelf or Shelf(corpus.side_by_side if corpus else None)
+        self._knowledge = Knowledge(self.language, settings.encoding, shelf).naming(settings.lexicon)
         # The standard sets are English.
         self.english = self.language == "en"
         files = list(map(Path, settings.similarity))
@@ -70,7 +79,10 @@ class TaskData:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return joined_lexicon(open_each(self.settings.lexicon or "wordnet", self.language, self.settings.encoding))
+        if self._knowledge.named:
+            return self._knowledge.as_one()
+        with quiet():  # Its summary would suggest that the vectors were made with it.
+            return self._knowledge.or_wordnet().as_one()
 
 
 def sampled(name: str, score: Callable[..., list[Row]], data: Any, items: int, seed: int) -> Task:

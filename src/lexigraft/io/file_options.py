@@ -1,9 +1,11 @@
 """Options that are written after a file's path, as in `pairs.csv::columns=a,b,mean`."""
 
 import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from lexigraft.errors import require
+from lexigraft.errors import LexigraftError, require
 from lexigraft.io.sources import PathLike, existing
 
 OPTION_MARK = "::"
@@ -40,8 +42,47 @@ def table_path(given: PathLike) -> Path:
     return existing(split_options(given)[0])
 
 
-def named_columns(given: PathLike) -> list[str]:
-    """The headings, or the numbers from 1, that follow a table's path."""
+class TableFile(NamedTuple):
+    """A table's path, with what was written after it."""
+
+    path: Path
+    columns: str | None
+    encoding: str | None
+
+
+def table_file(given: PathLike, encoding: str | None = None) -> TableFile:
     name, options = split_options(given)
-    require(options.keys() <= {"columns"}, f"{name}: a table's only option is {OPTION_MARK}columns=.")
-    return [each.strip() for each in options["columns"].split(",")] if options else []
+    require(options.keys() <= {"columns", "encoding"}, f"{name}: a table's options are columns= and encoding=.")
+    return TableFile(existing(name), options.get("columns"), options.get("encoding", encoding))
+
+
+class Column(NamedTuple):
+    """A column that the user named. If it has a heading and a place, the heading counts where the table has it."""
+
+    role: str
+    heading: str
+    place: int | None
+
+
+def parse_columns(text: str, roles: Sequence[str], role_of: Callable[[str], str | None] | None) -> list[Column]:
+    """The one grammar of `::columns=`, a list with commas. Its items are in one of three forms.
+
+    `Begriff=word` gives a role to a heading or a number from 1. `word,-,synonym` gives roles by place. Otherwise,
+    headings or numbers take the table's `roles` in order.
+    """
+    known = role_of or (lambda name: name.lower() if name.lower() in roles else None)
+    items = [item.strip() for item in text.split(",")]
+    if all(item in ("", "-") or known(item) for item in items) and roles[0] in map(known, items):
+        headed = all(map(known, items))
+        return [Column(role, item * headed, at) for at, item in enumerate(items) if (role := known(item))]
+    columns = []
+    for at, item in enumerate(items):
+        name, mark, stated = (part.strip() for part in item.partition("="))
+        name, stated = (stated, name) if mark and not known(stated) else (name, stated)
+        in_order = roles[min(at, len(roles) - 1)]
+        role = known(stated) if mark else (role_of and at and role_of(name)) or in_order
+        if not (role and name):
+            raise LexigraftError(f"In columns={text}, {item!r} is no column with a role, such as Term={roles[0]}.")
+        numbered = name.isdecimal() and len(name) < 6 and int(name)
+        columns.append(Column(role, "", int(name) - 1) if numbered else Column(role, name, None))
+    return columns

@@ -11,7 +11,8 @@ from typing import Any
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import sole_writer, swap_in, write_text
 from lexigraft.io.sources import PathLike
-from lexigraft.io.upgrades import METRICS, RUN
+from lexigraft.io.upgrades import METRICS, RECIPE, RUN
+from lexigraft.io.yaml_files import read_yaml
 
 _REPLACEMENT = ".replacement"
 
@@ -89,6 +90,11 @@ class RunFolder:
 
     def identity(self) -> dict[str, Any]:
         return RUN.read(self._identity) if self.started else {}
+
+    def lexicon_formats(self) -> dict[str, str]:
+        """How the run read its lexicons. See `lexicon.shelf.Shelf`."""
+        recipe = RECIPE.opened(read_yaml(self.config), self.config) if self.resumable else {}
+        return dict(recipe.get("lexicon_formats", {}))
 
     def metrics(self) -> dict[str, Any]:
         return METRICS.read(self._metrics) if self._metrics.is_file() else {}

@@ -117,13 +117,13 @@ def _after(offset: int, consumed: Callable[[], int]) -> int:
 
 
 @contextmanager
-def single_source(path: PathLike) -> Iterator[Source]:
+def single_source(path: PathLike, workbooks: bool = False) -> Iterator[Source]:
     """The one file at `path`. An archive serves if it holds just one."""
     require(not existing(path).is_dir(), f"{path} is a folder, but a file is needed here.")
     if Path(path).expanduser().is_file() and zipfile.is_zipfile(Path(path).expanduser()):
-        names = [str(source.relative) for source in sources(path)]
+        names = [str(source.relative) for source in sources(path, workbooks)]
         require(len(names) <= 1, _several(path, names))
-    found = sources(path)
+    found = sources(path, workbooks)
     try:
         source = next(found, None)
         if source is None:

@@ -1,136 +1,232 @@
-"""The one place that reads tables: separators, quotes, titles, empty rows and decimal marks."""
+"""The one reader of tables, in text or in a workbook: it finds the separator, the header and the named columns."""
 
-import csv
-import math
 import re
-from collections import deque
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import NamedTuple
+from contextlib import suppress
+from enum import IntEnum
+from itertools import chain, islice, takewhile
+from typing import NamedTuple, NoReturn
 
-from lexigraft.errors import LexigraftError
-from lexigraft.io import limits
+from lexigraft.console import Tally
+from lexigraft.errors import LexigraftError, require
+from lexigraft.io.file_options import OPTION_MARK, Column, parse_columns
 from lexigraft.io.lines import read_lines
+from lexigraft.io.rows import Record, rows_of
 from lexigraft.io.sources import Source
+from lexigraft.io.workbooks import is_workbook, spread, workbook_sheets
 
-SEPARATORS = ("\t", ";", ",", "|", ":", " ")
-_SAMPLE_LINES = 200
-_MOST_LINES_IN_A_TAB_CELL = 1000
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
+INDEX = re.compile(r"|(\w+ )*(id|ids|no|nr|index|number)|item|row|unnamed 0")
+COMMENT = re.compile(r"#(\s|#|$)|//")
+_SAMPLE_LINES = 2000
+_SAMPLE_CHARACTERS = 4_000_000
+_SAMPLE_ROWS = 200
+_MOST_TITLES = 20
+_MOST_WIDE_TITLES = 3
+# Cells often hold spaces, so the space must fit far more rows than another separator does.
+_WEIGHT_OF_SPACE = 0.6
 
-csv.field_size_limit(limits.MAX_LINE_LENGTH)
-
-
-class Record(NamedTuple):
-    line: int
-    cells: list[str]
-
-
-def parse_number(cell: str) -> float | None:
-    """The cell's finite value, with a decimal point or comma, or None."""
-    cell = cell.replace("\u2212", "-")
-    if not _NUMBER.fullmatch(cell):
-        return None
-    value = float(cell.replace(",", "."))
-    return value if math.isfinite(value) else None
+Rows = list[list[str]]
 
 
-def read_table(
-    source: Source,
-    encoding: str | None = None,
-    *,
-    separators: Sequence[str] = SEPARATORS,
-    fits: Callable[[list[str]], bool] = lambda cells: len(cells) > 1,
-    multiline: bool = False,
-) -> Iterator[Record]:
-    """The table's non-empty rows, with trimmed cells and without trailing empty ones.
+class Header(IntEnum):
+    """How surely a row is a header. Only a `SURE` one may stand below a row that is as wide."""
 
-    The separator is the first of those under which the most rows satisfy `fits`. If none does, each line
-    is one cell. A quoted cell may span lines only with `multiline`.
+    NO = 0
+    LIKELY = 1
+    SURE = 2
+
+
+class TableKind(NamedTuple):
+    """What one reader's tables look like.
+
+    `judge` is given a row and the rows below it. `roles` are those of the columns that `::columns=` lists, of which the
+    last repeats, and `role_of` knows their names. With `comments`, rows such as `# note` are no data.
     """
-    lines = read_lines(source, encoding)
-    sample = list(islice(lines, _SAMPLE_LINES))
-    if sample and (separator := declared_separator(sample[0][1])):
-        sample = sample[1:]
+
+    usage: str
+    roles: tuple[str, ...]
+    judge: Callable[[list[str], Rows], Header]
+    is_data: Callable[[list[str]], bool] = lambda cells: len(cells) > 1
+    separators: str = "\t;,|: "
+    comments: bool = True
+    role_of: Callable[[str], str | None] | None = None
+
+
+def plain(heading: str) -> str:
+    """`human mean` for `Human (mean)`, `pref label 1` for `prefLabel1`, and `definition` for `Définition`."""
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", heading[:200]))
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unaccented).casefold()))
+
+
+class Table:
+    """Iterating gives the rows below the header. `named` has the role of each column that the user named."""
+
+    def __init__(self, rows: Iterator[Record], name: str, kind: TableKind, columns: str | None, separator: str) -> None:
+        self.name, self.separator, self._kind = name, separator, kind
+        self._first, self._rest = list(islice(rows, _SAMPLE_LINES if kind.comments else _SAMPLE_ROWS)), rows
+        self._asked = parse_columns(columns, kind.roles, kind.role_of) if columns else []
+        self._place = self._header_place()
+        self.header = [] if self._place is None else _headings(self._first[self._place])
+        self.titles = self._first[: self._place or 0]
+        self.names = [plain(cell) for cell in self.header]
+        self.sample = [row.cells for row in islice(self._data(self._first), _SAMPLE_ROWS)]
+
+    def __iter__(self) -> Iterator[Record]:
+        wide = [row for row in self.titles if self._kind.is_data(row.cells) and not row.cells[0].startswith("#")]
+        as_wide = [row for row in wide if _width(row.cells) >= _width(self.header)]
+        if len(as_wide) > _MOST_WIDE_TITLES and self.titles[-1].line + 1 == self._first[len(self.titles)].line:
+            self.refuse(f"line {self.titles[-1].line + 1} looks like a header, but the rows above it look like data")
+        first = f"line {wide[0].line}" if wide else ""
+        Tally("rows above the header, which were left out", len(wide), first).warn(self.name)
+        return self._data(chain(self._first, self._rest))
+
+    @property
+    def comments(self) -> list[str]:
+        """Those above the first row."""
+        return [" ".join(row.cells) for row in takewhile(lambda row: row.cells[0].startswith(("#", "//")), self._first)]
+
+    @property
+    def named(self) -> dict[int, str]:
+        return {self._position(each): each.role for each in self._asked}
+
+    def named_in_order(self, fewest: int, most: int) -> list[int]:
+        """The columns that the user named, if any, in the order of their roles."""
+        named, roles = self.named, self._kind.roles
+        fits = sorted(named.values(), key=roles.index) == [*roles, *roles[-1:] * len(named)][: len(named)]
+        require(not self._asked or (fits and fewest <= len(named) <= most), f"Name the columns as in {self._example}.")
+        return sorted(named, key=lambda column: roles.index(named[column]))
+
+    def column(self, place: int) -> list[str]:
+        """Its first cells."""
+        return [cells[place] if place < len(cells) else "" for cells in self.sample]
+
+    def matching(self, pattern: re.Pattern[str], among: Iterable[int] | None = None) -> list[int]:
+        columns = range(len(self.names)) if among is None else among
+        return [column for column in columns if column < len(self.names) and pattern.fullmatch(self.names[column])]
+
+    def one(self, what: str, *tiers: Sequence[int]) -> int:
+        """The only column of the first tier that has any."""
+        found = next(filter(None, tiers), [])
+        if len(found) != 1:
+            self.refuse(f"{what} could be in {self.listed(found)}" if found else f"no column seems to hold {what}")
+        return found[0]
+
+    def refuse(self, problem: str, other_way: str = "") -> NoReturn:
+        begun = [self.header] * bool(self.header) + self.sample[:3]
+        shown = " / ".join(" | ".join(" ".join(cell.split())[:30] for cell in cells[:12]) for cells in begun[:3])
+        raise LexigraftError(
+            f"{self.name}: {problem}. It begins: {shown}. Name the columns, as in {self._example}{other_way}."
+        )
+
+    def listed(self, columns: Sequence[int]) -> str:
+        return ", ".join(
+            repr(self.header[column][:40]) if any(self.header[column : column + 1]) else f"column {column + 1}"
+            for column in columns
+        )
+
+    @property
+    def _example(self) -> str:
+        return f"{self.name.partition(', sheet ')[0]}{OPTION_MARK}columns={self._kind.usage}"
+
+    def _data(self, rows: Iterable[Record]) -> Iterator[Record]:
+        for row in islice(rows, 0 if self._place is None else self._place + 1, None):
+            if not (row.cells == self.header or (self._kind.comments and COMMENT.match(row.cells[0]))):
+                yield row
+
+    def _header_place(self) -> int | None:
+        """The first row that is a header and has only titles above it, or else the last comment that is one."""
+        found: int | None = None
+        titles: list[Record] = []
+        data = [row for row in self._first if not row.cells[0].startswith(("#", "//"))]
+        for place, row in enumerate(self._first):
+            commented = len(titles) == len(data) or row is not data[len(titles)]
+            below = [each.cells for each in data[len(titles) + (not commented) :][:_SAMPLE_ROWS]]
+            judged = self._judged(cells := _headings(row), below)
+            if commented:
+                found = place if judged and len(cells) >= max(map(len, below[:3]), default=0) else found
+                continue
+            as_wide = any(self._kind.is_data(each.cells) and _width(each.cells) >= _width(cells) for each in titles)
+            if judged == Header.SURE or (judged and not as_wide):
+                return place
+            if len(titles) == _MOST_TITLES or (found is not None and self._kind.is_data(row.cells)):
+                break
+            titles.append(row)
+        return found
+
+    def _judged(self, cells: list[str], below: Rows) -> Header:
+        wanted = {plain(each.heading) for each in self._asked if each.heading}
+        if wanted and wanted.issubset(map(plain, cells)):
+            return Header.SURE
+        if any(each.place is None for each in self._asked):
+            return Header.NO
+        return self._kind.judge(cells, below)
+
+    def _position(self, asked: Column) -> int:
+        """By its heading, if the header has all that were named."""
+        by_heading = all(plain(each.heading) in self.names for each in self._asked if each.heading)
+        if asked.heading and by_heading:
+            return self.one(asked.heading, [at for at, name in enumerate(self.names) if name == plain(asked.heading)])
+        if asked.place is None:
+            self.refuse(f"none of its first rows has the headings {', '.join(each.heading for each in self._asked)}")
+        return asked.place
+
+
+def read_tables(source: Source, kind: TableKind, columns: str | None, encoding: str | None) -> list[Table]:
+    """A text's one table, or one for each sheet of a workbook."""
+    if not is_workbook(source):
+        return [table_in(read_lines(source, encoding), source.name, kind, columns)]
+    sheets = workbook_sheets(source).items()
+    return [Table(iter(rows), f"{source.name}, sheet {title}", kind, columns, "") for title, rows in sheets]
+
+
+def read_table(source: Source, kind: TableKind, columns: str | None, encoding: str | None) -> Table:
+    """A file's one table. Of a workbook's sheets, those with a header are preferred."""
+    tables = read_tables(source, kind, columns, encoding)
+    tables = [table for table in tables if table.header] or tables
+    require(len(tables) == 1, f"{source.name} has {len(tables)} sheets that could be meant. Save the one as CSV.")
+    return tables[0]
+
+
+def table_in(lines: Iterable[tuple[int, str]], name: str, kind: TableKind, columns: str | None) -> Table:
+    lines, size = iter(lines), 0
+    sample: list[tuple[int, str]] = []
+    for line in islice(lines, _SAMPLE_LINES):
+        sample.append(line)
+        size += len(line[1])
+        if size > _SAMPLE_CHARACTERS and len(sample) > 2 * _MOST_TITLES:
+            break
+    if declared := sample and re.fullmatch(r'"?sep=(.)"?', sample[0][1]):  # Excel's way to name it.
+        separator, sample = declared[1], sample[1:]
     else:
-        separator = best_separator([text for _, text in sample], separators, fits)
-    return rows_of(chain(sample, lines), separator, source.name, multiline)
+        separator = max(kind.separators, key=lambda each: _fit(sample, each, kind, columns))
+    return Table(rows_of(chain(sample, lines), separator, name), name, kind, columns, separator)
 
 
-def declared_separator(first_line: str) -> str | None:
-    """The one that Excel's `sep=;` names."""
-    declared = re.fullmatch(r'"?sep=(.)"?', first_line)
-    return declared[1] if declared else None
+def _fit(sample: list[tuple[int, str]], separator: str, kind: TableKind, columns: str | None) -> tuple[float, ...]:
+    """How well a separator suits these lines: it gives a header, many rows that are data, and tidy first cells."""
+    rows: list[Record] = []
+    with suppress(LexigraftError):  # A quoted cell is open where the sample ends, or this is not the separator.
+        rows.extend(rows_of(sample, separator, ""))
+    table = Table(iter(rows), "", kind, columns, separator)
+    data = [row.cells for row in rows if not row.cells[0].startswith("#")]
+    share = sum(map(kind.is_data, data)) / max(1, len(data))
+    # A row that holds the separator of most lines is no header, whatever its words.
+    usual = {each for each in "\t;,|" if 2 * sum(each in text for _, text in sample) > len(data)} - {separator}
+    headed = len(table.header) > 1 and share > 0 and separator not in " :" and usual.isdisjoint("".join(table.header))
+    untidy = sum(bool(re.search(r'[\t;,|]|^"', cells[0])) or cells[-1].count('"') % 2 for cells in data)
+    return headed, share * (_WEIGHT_OF_SPACE if separator == " " else 1), separator == "\t", -untidy
 
 
-def rows_of(lines: Iterable[tuple[int, str]], separator: str, name: str, multiline: bool = True) -> Iterator[Record]:
-    if multiline and separator in ",;\t|":
-        rows = _quoted_rows(iter(lines), separator, name)
-    else:
-        rows = (Record(number, split_cells(text, separator)) for number, text in lines)
-    return (row for row in rows if row.cells)
+def _headings(row: Record) -> list[str]:
+    first, *rest = spread(row.cells)
+    return [first.lstrip("#/ "), *rest]
 
 
-def split_cells(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        return [cell for cell in re.split("[ \t]+", line.strip()) if cell]
-    if '"' in line:
-        try:
-            return trimmed(next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True)))
-        except csv.Error:
-            pass  # The quotation mark is part of a cell's text.
-    return trimmed(line.split(separator))
+def _width(cells: list[str]) -> int:
+    return sum(map(bool, cells))
 
 
-def trimmed(cells: list[str]) -> list[str]:
-    cells = [cell.strip() for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def best_separator(
-    lines: list[str],
-    separators: Sequence[str] = SEPARATORS,
-    fits: Callable[[list[str]], bool] = lambda cells: len(cells) > 1,
-) -> str:
-    scores = {each: sum(fits(split_cells(line, each)) for line in lines) for each in separators}
-    # Cells often hold spaces, so the space must fit far more rows than another separator does.
-    best = max(separators, key=lambda each: scores[each] * (0.6 if each == " " else 1))
-    return best if scores[best] else "\0"
-
-
-def _quoted_rows(lines: Iterator[tuple[int, str]], separator: str, name: str) -> Iterator[Record]:
-    opens = re.compile(rf'(?:^|{re.escape(separator)}) *"(?:[^"]|"")*+$')
-    put_back: deque[tuple[int, str]] = deque()
-
-    def next_line() -> tuple[int, str] | None:
-        return put_back.popleft() if put_back else next(lines, None)
-
-    while first := next_line():
-        number, text = first
-        further: list[tuple[int, str]] = []
-        # An odd count of quotes leaves a quoted cell open.
-        opened, size = bool(text.count('"') % 2 and opens.search(text)), len(text)
-        most = _MOST_LINES_IN_A_TAB_CELL if separator == "\t" else math.inf
-        while opened and size <= limits.MAX_LINE_LENGTH and len(further) < most and (following := next_line()):
-            further.append(following)
-            size += len(following[1])
-            opened = following[1].count('"') % 2 == 0
-        whole = "\n".join([text, *(line for _, line in further)])
-        if separator == "\t" and further and (opened or not _is_one_cell_apart(whole)):
-            # Tab-separated text is often not quoted at all, and has stray quotation marks.
-            put_back.extendleft(reversed(further))
-            whole = text
-        elif opened and separator != "\t":
-            raise LexigraftError(f"{name}, line {number}: a quoted cell is never closed.")
-        yield Record(number, split_cells(whole, separator))
-
-
-def _is_one_cell_apart(text: str) -> bool:
-    """Whether the line breaks lie in properly quoted cells, which hold no tab."""
-    try:
-        cells = next(csv.reader([text], delimiter="\t", skipinitialspace=True, strict=True))
-    except csv.Error:
-        return False
-    return not any("\t" in cell for cell in cells)
+def recurs(cells: list[str], place: int, below: Rows) -> bool:
+    """Whether a cell that looks like a heading is a value of its column, as `text` is in `anna,text,Hello`."""
+    return 5 * sum(row[place : place + 1] == [cells[place]] and row != cells for row in below) > len(below)

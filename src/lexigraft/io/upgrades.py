@@ -3,6 +3,7 @@
 The values here are those of past releases, and must never follow a change of default.
 """
 
+import os
 import re
 from typing import Any
 
@@ -40,6 +41,7 @@ def _recipe(recipe: Content, version: int) -> Content:
     used: dict[str, Any] = {**_SKIPGRAM_OF_0_2} if method == "skipgram" else {}
     if "text_column" in (recipe.get("corpus") or {}):  # Only a run's own recipe lists every option.
         used["corpus"] = _CORPUS_OF_0_1
+        used["lexicon_formats"] = dict.fromkeys(_lexicon_files(recipe), "lists")
         used["data"] = used.get("data", {}) | {"join_terms": recipe["corpus"].get("phrases", False)}
     # The file's own values come last, and so win.
     recipe = {name: values | (recipe.pop(name, None) or {}) for name, values in used.items()} | recipe
@@ -48,6 +50,13 @@ def _recipe(recipe: Content, version: int) -> Content:
     if data.get("lexicon") == ["wordnet"] and all(english and step.get("wordnet") != "never" for step in grafts):
         data["lexicon"] = []  # It was the default then. Here, naming none has the same effect.
     return recipe
+
+
+def _lexicon_files(recipe: Content) -> list[str]:
+    """Their names without folders or options. A line of words with spaces was always read as links."""
+    sections = [recipe["data"], recipe["evaluation"], *recipe["specialize"]]
+    given = [name for each in sections for option in ("lexicon", "context_lexicon") for name in each.get(option, ())]
+    return [os.path.basename(name.partition("::")[0]) for name in given if not name.startswith("wordnet")]
 
 
 def _step(step: Content) -> Content:
@@ -102,5 +111,5 @@ CHECKPOINT = StoredFormat(3, _checkpoint)
 STUDY_FILE = StoredFormat(2, _study_file)
 STUDY_FOLDER = StoredFormat(3, _study_folder)
 SCORES = StoredFormat(2, _scores)
-LEXICON = StoredFormat(2)
+LEXICON = StoredFormat(3)
 ARRAYS = StoredFormat(1)

@@ -3,21 +3,26 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from lexigraft.errors import LexigraftError, require
-from lexigraft.io.file_options import OPTION_MARK, distinct_tails, named_columns, table_path
-from lexigraft.io.headings import Headings, header_test
-from lexigraft.io.pair_columns import is_pair_header, pair_columns
-from lexigraft.io.sources import PathLike, Source, files_under, plain_name, single_source
-from lexigraft.io.tables import Record, parse_number, read_table
+from lexigraft.errors import require
+from lexigraft.io.file_options import OPTION_MARK, distinct_tails, split_options, table_file, table_path
+from lexigraft.io.scored_pairs import mostly, pair_kind, read_scored_pairs
+from lexigraft.io.sources import PathLike, files_under, plain_name, single_source
+from lexigraft.io.tables import INDEX, Header, Table, TableKind, read_table
 
 _POS_SUFFIX = re.compile(r"-[njvar]$")
-
-
-_MOST_TITLE_ROWS = 12
+_WORD = re.compile(
+    r"(word|term|wort|mot|palabra|w|verb|item|concept|phrase|sentence) ?([12ab]|one|two)"
+    r"|(first|second|left|right) (word|term)"
+)
+_NOT_A_WORD = re.compile(r"pos( \d)?|part of speech|type|relation|category|group|notes?|comments?|source|split|cui \d")
+_PARTS_OF_SPEECH = {"", "n", "v", "a", "j", "r", "noun", "verb", "adj", "adv", "adjective", "adverb"}
+_KIND = pair_kind("word", _WORD, "\t;,|: ")
+_UNSCORED = TableKind("WORD,WORD", ("word", "word"), lambda *rows: min(_KIND.judge(*rows), Header.LIKELY))
 
 
 @dataclass(frozen=True)
@@ -29,20 +34,33 @@ class WordPairs:
 
 
 def read_word_pairs(given: PathLike, encoding: str | None = None) -> WordPairs:
-    path = table_path(given)
-    with single_source(path) as source:
-        pairs, scores, note = _parse(source, encoding, named_columns(given))
+    path, columns, encoding = table_file(given, encoding)
+    with single_source(path, workbooks=True) as source:
+        table = read_table(source, _KIND, columns, encoding)
+        pairs, scores, note = read_scored_pairs(table, "word", partial(_word_columns, table))
     # MEN's lemma form marks every word's part of speech.
     if all(_POS_SUFFIX.search(word) for pair in pairs for word in pair):
         pairs = [(first[:-2], second[:-2]) for first, second in pairs]
-    return WordPairs(plain_name(path).stem, pairs, np.array(scores), note)
+    return WordPairs(plain_name(path).stem, pairs, scores, note)
+
+
+def read_unscored_pairs(given: PathLike, encoding: str | None) -> list[tuple[str, str]]:
+    """The two columns that are named or headed as words, or else the first two."""
+    path, columns, encoding = table_file(given, encoding)
+    with single_source(path, workbooks=True) as source:
+        table = read_table(source, _UNSCORED, columns, encoding)
+        rows = list(table)
+    first, second = table.named_in_order(2, 2) or table.matching(_WORD)[:2] or [0, 1]
+    for line, cells in rows:
+        require(len(cells) > max(first, second), f"{source.name}, line {line}: expected two words.")
+    return [(cells[first], cells[second]) for _, cells in rows]
 
 
 def read_benchmarks(paths: Iterable[PathLike], encoding: str | None = None) -> list[WordPairs]:
     """Each file, or each file in a folder. Files that share a stem are named in full."""
     found: dict[tuple[Path, str], tuple[Path, str]] = {}
     for path in paths:
-        option = f"{OPTION_MARK}columns={','.join(named)}" if (named := named_columns(path)) else ""
+        option = "".join(f"{OPTION_MARK}{name}={value}" for name, value in split_options(path)[1].items())
         found |= {(file.resolve(), option): (file, option) for file in files_under(table_path(path))}
     files = list(found.values())
     names = distinct_names([file for file, _ in files])
@@ -58,54 +76,21 @@ def distinct_names(files: list[Path]) -> list[str]:
     return [stem if stems.count(stem) == 1 else name for stem, name in zip(stems, names)]
 
 
-def _is_data(cells: list[str]) -> bool:
-    numbers = [parse_number(cell) is not None for cell in cells]
-    return len(cells) >= 3 and any(numbers[2:]) and numbers.count(False) >= 2 and cells[0][:1] != "#"
+def _word_columns(table: Table, columns: list[list[str]]) -> list[int]:
+    if len(headed := table.matching(_WORD)) > 1:
+        return headed
+    words = [at for at, cells in enumerate(columns) if mostly(cells, numbers=False)]
+    last_number = max((at for at, cells in enumerate(columns) if mostly(cells, numbers=True)), default=0)
+    for unlikely in (
+        table.matching(INDEX) + table.matching(_NOT_A_WORD),
+        [at for at in words if _are_ids(columns[at]) or set(map(str.lower, columns[at])) <= _PARTS_OF_SPEECH],
+        [at for at in words if at > last_number and not table.header],
+    ):
+        if len(fewer := [at for at in words if at not in unlikely]) >= 2:
+            words = fewer
+    return words
 
 
-def _parse(source: Source, encoding: str | None, named: list[str]) -> tuple[list[tuple[str, str]], list[float], str]:
-    is_header = header_test(named, is_pair_header)
-    rows = list(read_table(source, encoding, fits=lambda cells: _is_data(cells) or is_header(cells)))
-    first = next((place for place, row in enumerate(rows) if _is_data(row.cells)), None)
-    # All that follows a known header is data, so that a damaged first row cannot pass for a title.
-    first = next((place + 1 for place, row in enumerate(rows[:-1][:first]) if is_header(row.cells)), first)
-    if first is None or sum(row.cells[0][:1] != "#" for row in rows[:first]) > _MOST_TITLE_ROWS:
-        place = next((f", line {row.line}" for row in rows if row.cells[0][:1] != "#"), "")
-        raise LexigraftError(f"{source.name}{place}: expected rows of two words and a score.")
-    header = next((row.cells for row in reversed(rows[:first]) if len(row.cells) >= 3), [])
-    data = [row for row in rows[first:] if row.cells[0][:1] != "#" and row.cells != header]
-    require(data, f"{source.name} has a header, but no pairs.")
-    fitting = header if is_header(header) or len(header) >= len(data[0].cells) else []
-    headings = Headings(fitting, named, source.name, "WORD,WORD,SCORE")
-    *word_columns, score_column = pair_columns(headings, [row.cells for row in data[:100]])
-    if header and len(header) == len(data[0].cells) and score_column < len(header):
-        _refuse_damaged_first_row(header, rows[first - 1], score_column, source.name)
-    pairs, scores = [], []
-    for line, cells in data:
-        where = f"{source.name}, line {line}"
-        require(
-            len(cells) > max(*word_columns, score_column) and all(cells[column] for column in word_columns),
-            f"{where}: expected two words and a score in column {score_column + 1}, but found {cells!r:.80}.",
-        )
-        require(
-            not (
-                len(cells) > max(len(header), len(data[0].cells))
-                and cells[score_column].isdigit()
-                and cells[score_column + 1].isdigit()
-            ),
-            f"{where}: more cells than the other rows. Quote a score with a decimal comma.",
-        )
-        score = parse_number(cells[score_column])
-        if score is None:
-            raise LexigraftError(f"{where}: the score {cells[score_column][:40]!r} is not a number.")
-        pairs.append((cells[word_columns[0]], cells[word_columns[1]]))
-        scores.append(score)
-    chosen = f"words from {headings.listed(word_columns)}, and scores from {headings.listed([score_column])}"
-    return pairs, scores, chosen if len(data[0].cells) > 3 else ""
-
-
-def _refuse_damaged_first_row(header: list[str], row: Record, score_column: int, name: str) -> None:
-    """A first row with a bad score would otherwise pass for a header."""
-    cell = header[score_column]
-    if re.fullmatch(r"[+-]?\d.*|nan|inf|n/?a|[?-]+", cell, re.IGNORECASE):
-        raise LexigraftError(f"{name}, line {row.line}: the score {cell[:40]!r} is not a number.")
+def _are_ids(cells: list[str]) -> bool:
+    stems = {found[1] if (found := re.fullmatch(r"(\D*)\d+", cell)) else None for cell in cells}
+    return len(stems) == 1 and None not in stems and len(set(cells)) == len(cells)

@@ -1,12 +1,39 @@
 """The rows of Excel's workbooks."""
 
+import re
 import warnings
+from datetime import date, time
 from typing import Any
 
 from lexigraft.errors import LexigraftError
 from lexigraft.io.lines import composed
+from lexigraft.io.rows import Record, trimmed
 from lexigraft.io.sources import Source
-from lexigraft.io.tables import Record, trimmed
+
+_MERGED_RANGE = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+
+
+class _Merged(str):
+    """The text of a cell that is merged across `width` columns."""
+
+    width = 1
+
+
+def is_workbook(source: Source) -> bool:
+    return source.head.startswith(b"PK\x03\x04")
+
+
+def is_merged(cell: str) -> bool:
+    return isinstance(cell, _Merged)
+
+
+def spread(cells: list[str]) -> list[str]:
+    """A header's cells, with one that is merged across columns standing over each. A lone title stays one cell."""
+    headings = list(cells)
+    for place, cell in enumerate(cells):
+        if isinstance(cell, _Merged) and sum(map(bool, cells)) > 1:
+            headings[place : place + cell.width] = [str(cell)] * cell.width
+    return headings
 
 
 def workbook_sheets(source: Source) -> dict[str, list[Record]]:
@@ -24,9 +51,26 @@ def workbook_sheets(source: Source) -> dict[str, list[Record]]:
 
 
 def _rows(sheet: Any) -> list[Record]:
+    """A cell that is merged down a column stands in each of its rows that has other cells."""
     sheet.reset_dimensions()  # Some programs write a wrong size, which would cut the sheet short.
-    rows = (
-        Record(number, trimmed(["" if value is None else composed(str(value)) for value in values]))
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1)
-    )
-    return [row for row in rows if row.cells]
+    rows = [trimmed(list(map(_text, values))) for values in sheet.iter_rows(values_only=True)]
+    for left, top, right, bottom in _merged_ranges(sheet):
+        if top <= len(rows) and left <= len(rows[top - 1]):
+            merged = _Merged(rows[top - 1][left - 1])
+            merged.width = right - left + 1
+            for cells in filter(None, rows[top - 1 : bottom]):
+                cells += [""] * (left - len(cells))
+                cells[left - 1] = merged
+    return [Record(number, cells) for number, cells in enumerate(rows, 1) if cells]
+
+
+def _merged_ranges(sheet: Any) -> list[tuple[int, int, int, int]]:
+    """openpyxl gives them only for a sheet that it holds whole, with an object for every cell of a range."""
+    from openpyxl.utils import range_boundaries
+
+    with sheet._get_source() as stream:  # noqa: SLF001
+        return [range_boundaries(found.decode()) for found in _MERGED_RANGE.findall(stream.read())]
+
+
+def _text(value: Any) -> str:
+    return "" if value is None else value.isoformat() if isinstance(value, date | time) else composed(str(value))

@@ -15,8 +15,11 @@ def local_name(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def elements(source: Source, *wanted: str) -> Iterator[Element]:
-    """Stream the `wanted` elements outside any header, freeing everything behind them."""
+def elements(source: Source, *wanted: str, inherited: str = "") -> Iterator[Element]:
+    """Stream the `wanted` elements outside any header, freeing everything behind them.
+
+    Each element takes the attribute `inherited` from its parent, unless it has its own.
+    """
     open_elements: list[Element] = []
     inside = header = 0
     deepest = limits.MAX_MARKUP_DEPTH
@@ -27,6 +30,8 @@ def elements(source: Source, *wanted: str) -> Iterator[Element]:
             inside += step * (name in wanted)
             header += step * (name == "teiHeader")
             if event == "start":
+                if inherited and open_elements and inherited in open_elements[-1].attrib:
+                    element.attrib.setdefault(inherited, open_elements[-1].attrib[inherited])
                 open_elements.append(element)
                 require(len(open_elements) <= deepest, f"{source.name}: XML nested over {deepest} deep.")
                 continue

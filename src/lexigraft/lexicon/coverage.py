@@ -2,14 +2,16 @@
 
 import logging
 import math
+import os
 from collections import Counter
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
 from lexigraft.console import counted
 from lexigraft.errors import require
-from lexigraft.lexicon.lexicon import RELATIONS, Lexicon
+from lexigraft.lexicon.lexicon import RELATIONS, Lexicon, Relation
 from lexigraft.lexicon.links import link_rows, term_rows
 from lexigraft.text.vocabulary import Vocabulary
 
@@ -48,14 +50,27 @@ def link_counts(lexicon: Lexicon, kept: np.ndarray | None = None) -> dict[str, i
     return {relation: count for relation, count in counts.items() if count}
 
 
-def summary_line(lexicon: Lexicon) -> str:
-    parts = [f"{relation} {count:,}" for relation, count in link_counts(lexicon).items()]
-    if lexicon.definitions:
-        parts.append(f"definitions {len(lexicon.definitions):,}")
-    if forms := sum(map(len, lexicon.lemmas.values())):
-        parts.append(f"forms {forms:,}")
-    reading = lexicon.reading
-    return f"Lexicon {reading.name} ({reading.format}): {counted(len(lexicon.keys), 'term')}; {', '.join(parts)}."
+def sample_links(lexicon: Lexicon, relation: Relation, count: int = 3) -> list[list[str]]:
+    """From the start, the middle and the end of the file."""
+    links, written = lexicon.links, lexicon.written
+    own = links.where(links.relations == RELATIONS.index(relation))
+    places = np.unique(np.linspace(0, len(own.firsts) - 1, count).astype(int)) if len(own.firsts) else ()
+    return [[written[own.firsts[place]], written[own.seconds[place]]] for place in places]
+
+
+def summary_lines(lexicon: Lexicon) -> str:
+    """What it holds and, for a user's file, how its columns were read, with three samples."""
+    reading, counts = lexicon.reading, link_counts(lexicon)
+    held = counts | {"definitions": len(lexicon.definitions), "forms": sum(map(len, lexicon.lemmas.values()))}
+    parts = ", ".join(f"{name} {count:,}" for name, count in held.items() if count) or "no links"
+    line = f"Lexicon {reading.name} ({reading.format}): {counted(len(lexicon.keys), 'term')}; {parts}."
+    if not os.path.exists(os.path.expanduser(reading.name)):
+        return line
+    by_relation = [
+        [f"{a} ~ {b} ({name})" for a, b in sample_links(lexicon, name)] for name in RELATIONS if name in counts
+    ]
+    samples = [each for row in zip_longest(*by_relation) for each in row if each] or lexicon.written
+    return f"{line}\n  {' '.join([*reading.notes[:3], 'Such as:'])} {'; '.join(samples[:3])}."
 
 
 def coverage(lexicon: Lexicon, vocabulary: Vocabulary) -> Coverage:
@@ -78,9 +93,10 @@ def check_usable(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
         f"The lexicon {name} seems to be in another language than the text ({', '.join(words[:5])}, ...). "
         "Check the lexicon and --corpus.language.",
     )
+    lack = "has none" if lexicon.only_lists_terms else "links no two"
     require(
         found.links or _has_other_uses(lexicon, vocabulary, found.rows),
-        f"The lexicon {name} links no two of the {len(words):,} words in the vocabulary ({', '.join(words[:5])}, ...). "
+        f"The lexicon {name} {lack} of the {len(words):,} words in the vocabulary ({', '.join(words[:5])}, ...). "
         f"{missed or 'Check its language and spelling.'}",
     )
     if missed and missed not in lexicon.reading.notes:
@@ -115,7 +131,9 @@ def spelling_likeness(first: list[str], second: list[str]) -> float:
 
 
 def _has_other_uses(lexicon: Lexicon, vocabulary: Vocabulary, rows: np.ndarray) -> bool:
-    """A definition, a declared form, or links that reach the text only through inflection."""
+    """A listed term, a definition, a declared form, or links that reach the text only through inflection."""
+    if lexicon.only_lists_terms:
+        return bool((rows >= 0).any())
     if any(rows[each.term] >= 0 for each in lexicon.definitions):
         return True
     forms = (pair for lemmas in lexicon.lemmas.values() for pair in lemmas.items())

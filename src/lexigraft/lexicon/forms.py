@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.lexicon import Lexicon, term_identity
 from lexigraft.text.function_words import FUNCTION_WORDS
 from lexigraft.text.inflection import lemma_candidates
-from lexigraft.text.tokenizer import lexicon_key
 from lexigraft.text.vocabulary import Vocabulary
 
 
@@ -21,7 +20,7 @@ class Forms(NamedTuple):
 
 def inflected_forms(vocabulary: Vocabulary, language: str, lexicons: Sequence[Lexicon] = ()) -> Forms:
     """By the lexicons' lists and the language's rules. Rules overreach (news, new), so the text must confirm them."""
-    keys = [lexicon_key(word) for word in vocabulary.words]
+    keys = [term_identity(word) for word in vocabulary.words]
     rows = {key: row for row, key in reversed(list(enumerate(keys)))}
     declared = [lemmas for lexicon in lexicons for lemmas in lexicon.lemmas.values() if lemmas]
     skipped = FUNCTION_WORDS if language == "en" else frozenset()
@@ -42,6 +41,6 @@ def inflected_forms(vocabulary: Vocabulary, language: str, lexicons: Sequence[Le
 def _by_rule(word: str, language: str, rows: dict[str, int], lexicons: Sequence[Lexicon]) -> list[str]:
     if language != "en":
         return [] if "_" in word else lemma_candidates(word, "any", language)
-    candidates = list(dict.fromkeys(lemma_candidates(lexicon_key(word), "any", language)))
+    candidates = list(dict.fromkeys(lemma_candidates(term_identity(word), "any", language)))
     listed = [lemma for lemma in candidates if any(each.number_of(lemma) is not None for each in lexicons)]
     return [lemma for lemma in candidates if lemma in rows] or listed[:1]

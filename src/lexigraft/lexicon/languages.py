@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from lexigraft.errors import require
 from lexigraft.io.file_options import OPTION_MARK
+from lexigraft.lexicon.reading import FileOptions
 
 # spaCy's language codes, and Open Multilingual Wordnet's.
 OMW_CODES = {
@@ -22,19 +23,47 @@ _OTHER_CODES = {
 _SHORT = {code: short for codes in (OMW_CODES, _OTHER_CODES) for short, long in codes.items() for code in long.split()}
 
 
+_NAMES = {
+    "english": "en", "german": "de", "deutsch": "de", "french": "fr", "francais": "fr", "spanish": "es",
+    "espanol": "es",
+    "italian": "it", "dutch": "nl", "portuguese": "pt", "russian": "ru", "latin": "la",
+}  # fmt: skip
+
+
+_VOWEL_MARKS = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u0652\u0670]|(?<=[а-яёА-ЯЁ])\u0301")
+_CHINESE_JOINT = re.compile("[\u3400-\u9fff]\\+|\\+[\u3400-\u9fff]")
+
+
+def language_named(word: str) -> str | None:
+    """The language that a heading's word, such as `en`, `deu` or `english`, names. `id` and `no` name none there."""
+    code = _NAMES.get(word) or _SHORT.get(word, word)
+    return code if code in (*_SHORT.values(), "la") and word not in ("id", "no", "is", "cat", "per", "nor") else None
+
+
 def short_code(code: str) -> str:
     """`en` for `ENG` and for `en-GB`."""
     base = re.split("[-_]", code.lower())[0]
     return _SHORT.get(base, base)
 
 
-def chosen_language(present: Collection[str], wanted: str, name: str) -> str:
+def chosen_language(present: Collection[str], options: FileOptions, name: str) -> str:
     """The language to read from a file that may hold several."""
+    wanted = short_code(options.language or options.usual_language)
     if wanted in present or not present:
         return wanted
     require(
-        len(present) == 1,
+        len(present) == 1 and not options.language,
         f"{name} has no terms in the language {wanted}, only in {', '.join(sorted(present)[:20])}. "
         f"Name one, as in {name}{OPTION_MARK}language={min(present)}.",
     )
     return next(iter(present))
+
+
+def as_in_text(lemma: str) -> list[str]:
+    """A wordnet's lemma as ordinary text spells it: no vowel marks, and a Chinese particle both joined and left off."""
+    if lemma in ("GAP!", "PSEUDOGAP!"):  # The language has no word for this sense.
+        return []
+    lemma = _VOWEL_MARKS.sub("", lemma)
+    if "+" not in lemma or not _CHINESE_JOINT.search(lemma):
+        return [lemma]
+    return list(dict.fromkeys(each.replace("+", "") for each in (re.sub(r"\+[的地得]$", "", lemma), lemma)))

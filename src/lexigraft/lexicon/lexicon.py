@@ -22,6 +22,11 @@ RELATIONS: tuple[Relation, ...] = get_args(Relation)
 MOST_LINKED_IN_A_SET = 64
 
 
+def term_identity(word: str) -> str:
+    """The form in which a lexicon's spellings of one term match. `Maße` and `Masse` are two terms."""
+    return lexicon_key(word.replace("ß", "\0")).replace("\0", "ß") if "ß" in word else lexicon_key(word)
+
+
 class LinkTable(NamedTuple):
     """A column for each fact of a link. Terms, relations and parts of speech are positions in their lists."""
 
@@ -31,7 +36,7 @@ class LinkTable(NamedTuple):
     classes: Any
     weights: Any
 
-    def where(self, kept: np.ndarray) -> "LinkTable":
+    def where(self, kept: np.ndarray | slice) -> "LinkTable":
         return LinkTable(*(column[kept] for column in self))
 
 
@@ -57,6 +62,7 @@ class Lexicon:
         self.barred_words: set[str] = set()
         self.general = self.one_way = False
         self.reading = Reading()
+        self._parts: list[Lexicon] = []
         self._numbers: dict[str, int] = {}
         self._links = _no_links()
         self._lookups: dict[tuple[str, str], dict[str, list[str]]] = {}
@@ -70,8 +76,8 @@ class Lexicon:
         return f"Lexicon({len(self):,} words)"
 
     def __or__(self, other: "Lexicon") -> "Lexicon":
-        """Both lexicons merged."""
-        return merged([self, other])
+        """Both lexicons merged. Each keeps its trust."""
+        return merged([self.settled(), other.settled()])
 
     @property
     def terms_fingerprint(self) -> str:
@@ -119,9 +125,58 @@ class Lexicon:
         if word.strip() and text.strip():
             self.definitions.append(Definition(self.number(word), " ".join(text.split()), weight))
 
+    def extend(self, other: "Lexicon") -> None:
+        """Add all that another lexicon holds, as this one's own."""
+        numbers, links = np.array([self.number(word) for word in other.written], np.int32), other.links
+        self.add_links(links._replace(firsts=numbers[links.firsts], seconds=numbers[links.seconds]))
+        self.definitions += [Definition(int(numbers[term]), text, weight) for term, text, weight in other.definitions]
+        for pos, lemmas in other.lemmas.items():
+            for form, own in lemmas.items():
+                self.lemmas[pos].setdefault(form, set()).update(own)
+
+    def take_in(self, parts: Sequence["Lexicon"]) -> None:
+        """Fill an empty lexicon with these, which `apart` gives back, each with its own trust. They must not change."""
+        for part in parts:
+            self.extend(part)
+        self._parts = list(parts)
+        self.general = all(each.general for each in parts if each.keys)
+
+    def settled(self) -> "Lexicon":
+        """What this one holds now, whatever is added to it later."""
+        own = Lexicon()
+        if self._parts:
+            own.take_in(self.apart())
+        else:
+            own.extend(self)
+        own.general, own.reading = self.general, self.reading
+        return own
+
+    def apart(self) -> list["Lexicon"]:
+        """The lexicons that were merged into this one, and then what was added to it since, as the user's own."""
+        parts, links = self._parts, self.links
+        if not parts or self.general != all(each.general for each in parts if each.keys):
+            return [self]
+        added, known = Lexicon(), {key for part in parts for key in part.keys}
+        new = links.where(slice(sum(len(part.links.firsts) for part in parts), None))
+        for first, second, relation, pos, weight in zip(*(column.tolist() for column in new)):
+            added.add(self.written[first], self.written[second], RELATIONS[relation], PARTS_OF_SPEECH[pos], weight)
+        for term, text, weight in self.definitions[sum(len(part.definitions) for part in parts) :]:
+            added.add_definition(self.written[term], text, weight)
+        for pos, lemmas in self.lemmas.items():
+            for form, own in lemmas.items():
+                for lemma in own.difference(*(part.lemmas[pos].get(form, ()) for part in parts)):
+                    added.add_forms(lemma, form, pos)
+        for word in self.written[len(known) :]:
+            added.number(word)
+        return [*parts, added] if added.keys else list(parts)
+
+    @property
+    def only_lists_terms(self) -> bool:
+        return not (self._links.firsts or self.definitions or any(self.lemmas.values()))
+
     def number(self, word: str) -> int:
         """The term's position in `keys` and `written`. A new term is added."""
-        key = lexicon_key(word)
+        key = term_identity(word)
         number = self._numbers.setdefault(key, len(self.keys))
         if number == len(self.keys):
             self.keys.append(key)
@@ -133,19 +188,19 @@ class Lexicon:
 
     def synonyms(self, word: str, pos: PartOfSpeech = "any", language: str | None = "en") -> list[str]:
         """The synonyms of a word and of its lemma. With no `language`, inflection is not undone."""
-        return sorted(self.neighbours(lexicon_key(word), "synonyms", pos, language))
+        return sorted(self.neighbours(term_identity(word), "synonyms", pos, language))
 
     def antonyms(self, word: str, pos: PartOfSpeech = "any", language: str | None = "en") -> list[str]:
         """The antonyms of a word and of its lemma. With no `language`, inflection is not undone."""
-        return sorted(self.neighbours(lexicon_key(word), "antonyms", pos, language))
+        return sorted(self.neighbours(term_identity(word), "antonyms", pos, language))
 
     def linked(self, word: str, relation: Relation) -> list[str]:
         """The terms that a word is linked with by any one relation, such as its `broader` terms."""
         require_choice("relation", relation, RELATIONS)
-        return sorted(self.neighbours(lexicon_key(word), relation, "any", None))
+        return sorted(self.neighbours(term_identity(word), relation, "any", None))
 
     def definitions_of(self, word: str) -> list[str]:
-        number = self.number_of(lexicon_key(word))
+        number = self.number_of(term_identity(word))
         return [each.text for each in self.definitions if each.term == number]
 
     def neighbours(
@@ -164,9 +219,9 @@ class Lexicon:
 
     def without(self, pairs: Iterable[tuple[str, str]], words: Iterable[str] = ()) -> "Lexicon":
         """A view in which these pairs are not linked and these words have no link, not even through inflection."""
-        keyed = [(lexicon_key(first), lexicon_key(second)) for first, second in pairs]
+        keyed = [(term_identity(first), term_identity(second)) for first, second in pairs]
         barred_pairs = self.barred_pairs | set(keyed) | {(second, first) for first, second in keyed}
-        barred_words = self.barred_words | set(map(lexicon_key, words))
+        barred_words = self.barred_words | set(map(term_identity, words))
         numbers, size, links = self._numbers, len(self.keys), self.links
         codes = [numbers[a] * size + numbers[b] for a, b in barred_pairs if a in numbers and b in numbers]
         lone = [numbers[word] for word in barred_words if word in numbers]
@@ -185,7 +240,7 @@ class Lexicon:
 
     def _with_links(self, links: LinkTable) -> "Lexicon":
         view = copy.copy(self)
-        view._links = _no_links()  # noqa: SLF001
+        view._links, view._parts = _no_links(), []  # noqa: SLF001
         view.add_links(links)
         return view
 
@@ -238,19 +293,11 @@ class Lexicon:
 
 
 def merged(lexicons: Sequence[Lexicon]) -> Lexicon:
-    """A new lexicon with all that these hold."""
+    """A new lexicon with all that these hold. They must not change afterwards."""
     whole = Lexicon()
-    whole.general = all(each.general for each in lexicons if each.keys)
+    whole.take_in([part for each in lexicons for part in each.apart()])
     whole.one_way = any(each.one_way for each in lexicons)
-    for part in lexicons:
-        numbers = np.array([whole.number(word) for word in part.written], np.int32)
-        links = part.links
-        whole.add_links(links._replace(firsts=numbers[links.firsts], seconds=numbers[links.seconds]))
-        whole.definitions += [Definition(int(numbers[term]), text, weight) for term, text, weight in part.definitions]
-        for pos, lemmas in part.lemmas.items():
-            for form, own in lemmas.items():
-                whole.lemmas[pos].setdefault(form, set()).update(own)
-    if len(lexicons) == 1:
+    if lexicons and all(each.reading is lexicons[0].reading for each in lexicons):
         whole.reading = lexicons[0].reading
     pairs = [pair for part in lexicons for pair in part.barred_pairs]
     return whole.without(pairs, [word for part in lexicons for word in part.barred_words]) if pairs else whole

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.lexicon.lexicon import RELATIONS, Lexicon, Relation
+from lexigraft.lexicon.lexicon import RELATIONS, Lexicon, Relation, term_identity
 from lexigraft.text.function_words import FUNCTION_WORDS
-from lexigraft.text.tokenizer import lexicon_key
 from lexigraft.text.vocabulary import Vocabulary
 
 
@@ -30,10 +29,14 @@ class Links(NamedTuple):
 def term_rows(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
     """Each term's row, or -1. Of keys that differ only in case, the lower-case one is taken, or else the first."""
     words, tokenizer = vocabulary.words, vocabulary.tokenizer
-    keys = [lexicon_key(word) for word in words]
+    keys = [term_identity(word) for word in words]
     rows = {key: row for row, key in reversed(list(enumerate(keys)))}
     rows.update({key: row for row, key in enumerate(keys) if key == words[row]})
-    found = np.array([rows.get(key, -1) for key in lexicon.keys], np.int64)
+    terms = lexicon.keys
+    if ("ß" in "".join(keys)) != ("ß" in "".join(terms)):  # Swiss spelling, and capitals, have none.
+        rows = {key.replace("ß", "ss"): row for key, row in rows.items() if "ß" in key} | rows
+        terms = [key.replace("ß", "ss") for key in terms]
+    found = np.array([rows.get(key, -1) for key in terms], np.int64)
     own_case = tokenizer.lower("I") != "i"
     for term, written in enumerate(lexicon.written):
         if own_case and not written.islower():
@@ -74,7 +77,7 @@ def link_rows(
     skipped = FUNCTION_WORDS if skip_function_words else frozenset()
     found = zip(lexicon.keys, term_rows(lexicon, vocabulary).tolist())
     rows = {key: row for key, row in found if row >= 0 and key not in skipped}
-    keys_of = [{lexicon_key(word)} - skipped for word in vocabulary.words]
+    keys_of = [{term_identity(word)} - skipped for word in vocabulary.words]
     for key, row in rows.items():
         keys_of[row].add(key)
     if vocabulary.tokenizer.lower("I") != "i":  # There, keys that fold alike may be different words.

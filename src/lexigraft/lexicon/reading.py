@@ -1,20 +1,34 @@
 """How a lexicon's file is to be read, and what was understood of it."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from lexigraft.console import Tally
 
 
 @dataclass(frozen=True)
-class FileOptions:
+class PathOptions:
     """What may follow a lexicon's path, as in `terms.csv::encoding=cp1252::columns=word,synonym`."""
 
     format: str | None = None
     columns: str | None = None
     encoding: str | None = None
-    language: str = "en"
+    language: str | None = None
     general: bool | None = None
+
+
+@dataclass(frozen=True)
+class FileOptions(PathOptions):
+    """Those options, and what the command knows.
+
+    `are_terms` judges lines of words with spaces between them, given the file's name. `as_before` is set for a file
+    that a stored run has read as a plain list.
+    """
+
+    usual_language: str = "en"
+    are_terms: Callable[[list[str], str], bool] = field(default=lambda lines, name: False)
+    as_before: bool = False
 
 
 @dataclass

@@ -2,14 +2,14 @@
 
 import lzma
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lexigraft.errors import require
-from lexigraft.lexicon.languages import OMW_CODES
-from lexigraft.lexicon.lexicon import PartOfSpeech
+from lexigraft.lexicon.languages import OMW_CODES, as_in_text
+from lexigraft.lexicon.lexicon import PartOfSpeech, term_identity
 from lexigraft.resources.nltk_data import wordnet_reader
-from lexigraft.text.tokenizer import lexicon_key
 
 PACKAGED = Path(__file__).parent / "data"
 _POS: dict[str, PartOfSpeech] = {"n": "noun", "v": "verb", "a": "adjective", "s": "adjective", "r": "adverb"}
@@ -41,6 +41,12 @@ def packaged_wordnet() -> WordNet:
     return WordNet(synsets, [tuple(line.split("\t")) for line in _packaged_lines("forms")])  # type: ignore[misc]
 
 
+@cache
+def packaged_terms() -> frozenset[str]:
+    """Every word and term of `packaged_wordnet`, as `heart_attack`."""
+    return frozenset(term for line in _packaged_lines("synsets") for term in line.split("\t", 2)[1].split())
+
+
 def packaged_definitions() -> list[str]:
     """The definition of each synset of `packaged_wordnet`."""
     return _packaged_lines("definitions")
@@ -66,14 +72,14 @@ def nltk_wordnet(language: str = "en") -> WordNet:
 
 def _converted(reader: Any, synset: Any, code: str, numbers: dict[Any, str]) -> Synset:
     def names(of: Any) -> list[str]:
-        return list(dict.fromkeys(map(lexicon_key, of.lemma_names(code))))
+        return list(dict.fromkeys(term_identity(each) for name in of.lemma_names(code) for each in as_in_text(name)))
 
     def listed(synsets: list[Any]) -> str:
         return " ".join(sorted({numbers[each] for each in synsets}, key=int))
 
     opposed = [(lemma, other) for lemma in synset.lemmas() for other in lemma.antonyms()]
     if code == "eng":
-        pairs = [(lexicon_key(lemma.name()), lexicon_key(other.name())) for lemma, other in opposed]
+        pairs = [(term_identity(lemma.name()), term_identity(other.name())) for lemma, other in opposed]
         offsets_of = reader._lemma_pos_offset_map  # noqa: SLF001 (NLTK has no quick public way to the order of senses)
         senses = [offsets_of[name][synset.pos().replace("s", "a")] for name in names(synset)]
         ranks = [offsets.index(synset.offset()) for offsets in senses]

@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from lexigraft.errors import require, require_range
+from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.options import LEXICONS, MODELS
 from lexigraft.specialization.spaces import joined, normalize, whitened
-from lexigraft.specialization.step import StepInputs, StepSettings
+from lexigraft.specialization.step import StepSettings
 from lexigraft.specialization.teacher import Lesson, Teacher
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors, require_finite, unit_length
 
 log = logging.getLogger(__name__)
@@ -48,13 +50,12 @@ class DistillSettings(StepSettings):
 
 
 class Distill:
-    def __init__(self, settings: DistillSettings, inputs: StepInputs) -> None:
-        require(inputs.lexicon is None, "distill takes no lexicon. Graft one first, with the method graft.")
+    def __init__(self, settings: DistillSettings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:
         self.settings = settings
         self.lexicons: list[Lexicon] = []
         name = settings.teacher or DEFAULT_TEACHER
         log.info("Loading the teacher %s. One that is not on this machine is downloaded.", name)
-        self._teacher, self._words = Teacher(name), inputs.vocabulary.words
+        self._teacher, self._words = Teacher(name), vocabulary.words
 
     @cached_property
     def _lesson(self) -> Lesson:

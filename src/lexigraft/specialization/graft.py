@@ -4,14 +4,14 @@ import logging
 
 import numpy as np
 
+from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.specialization.contrast import contrasted
-from lexigraft.specialization.graft_lexicons import grafted_lexicons
 from lexigraft.specialization.graft_settings import GraftSettings
 from lexigraft.specialization.graph import lexicon_graph
 from lexigraft.specialization.inflections import regularized
 from lexigraft.specialization.smoothing import averaging, bound, gated, pulled, scaled
 from lexigraft.specialization.spaces import joined, normalize, whitened, with_first_part
-from lexigraft.specialization.step import StepInputs
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.spelling import FittedSpelling
 from lexigraft.vectors.vectors import Vectors, require_finite, unit_length
 
@@ -27,12 +27,10 @@ _SHARE_OF_A_LISTED_FORM = 0.3
 
 
 class Graft:
-    def __init__(self, settings: GraftSettings, inputs: StepInputs) -> None:
-        self.settings, self._vocabulary = settings, inputs.vocabulary
-        self.lexicons = grafted_lexicons(settings, inputs)
-        language = inputs.language_for(settings)
-        self._graph = lexicon_graph(self.lexicons, inputs.vocabulary, language, settings.sense_power)
-        self._counts = inputs.vocabulary.frequencies
+    def __init__(self, settings: GraftSettings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:
+        self.settings, self._vocabulary, self._counts = settings, vocabulary, vocabulary.frequencies
+        self.lexicons = knowledge.beside_wordnet(settings.wordnet, vocabulary).lexicons
+        self._graph = lexicon_graph(self.lexicons, vocabulary, knowledge.language, settings.sense_power)
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
         original, width = vectors.rows(slice(None)), vectors.partition

@@ -1,9 +1,9 @@
 """The options of grafting."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from lexigraft.errors import require_range
+from lexigraft.lexicon.knowledge import WhenWordNet
 from lexigraft.options import LEXICONS, check_choices
 from lexigraft.specialization.step import StepSettings
 
@@ -13,7 +13,7 @@ class GraftSettings(StepSettings):
     """Grafting. A weight of 0 leaves its stage out.
 
     Args:
-        wordnet: graft: for English, add the packaged WordNet `always`, as a `fallback` if no lexicon is named, or
+        wordnet: graft: for English, add the packaged WordNet `always`, as a `fallback` if no lexicon gives links, or
             `never`.
         whiten: graft: how far the directions of the space are evened out, from 0 to 1.
         spelling: graft: how much a rare word takes from words that are spelt like it.
@@ -29,7 +29,7 @@ class GraftSettings(StepSettings):
     """
 
     lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
-    wordnet: Literal["fallback", "always", "never"] = "fallback"
+    wordnet: WhenWordNet = "fallback"
     whiten: float = 0.2
     spelling: float = 0.5
     forms: float = 0.3

@@ -1,18 +1,18 @@
 """What the published methods share: they move vectors of unit length along a lexicon's links."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 import numpy as np
 
 from lexigraft.errors import require, require_range
-from lexigraft.lexicon.holdout import synonyms_and_antonyms
+from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Relation
 from lexigraft.lexicon.links import Links, link_rows
-from lexigraft.lexicon.load import open_each
 from lexigraft.specialization.spaces import joined, with_first_part
-from lexigraft.specialization.step import StepInputs, StepSettings
+from lexigraft.specialization.step import StepSettings
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors, check_partition, unit_length
 
 log = logging.getLogger(__name__)
@@ -44,6 +44,9 @@ class LinkSettings(StepSettings):
         require_range("keep", self.keep, 0, 1)
         require(not (self.keep and self.partition), "keep mixes all dimensions, so it cannot go with a partition.")
 
+    def knowledge(self, of_command: Knowledge) -> Knowledge:
+        return replace(super().knowledge(of_command).or_wordnet(), one_way=self.one_way)
+
 
 Settings = TypeVar("Settings", bound=LinkSettings)
 
@@ -51,20 +54,14 @@ Settings = TypeVar("Settings", bound=LinkSettings)
 class LinkStep(Generic[Settings]):
     uses_antonyms = False
 
-    def __init__(self, settings: Settings, inputs: StepInputs) -> None:
-        self.settings = settings
-        words, language = inputs.vocabulary.words, inputs.language_for(settings)
-        lexicons = open_each(inputs.lexicon_for(settings), language, inputs.encoding, settings.one_way)
-        lexicon = synonyms_and_antonyms(lexicons, inputs.vocabulary, settings.exclude_pairs, settings.exclude_words)
-        if inputs.held_out:
-            lexicon = lexicon.without(inputs.held_out)
+    def __init__(self, settings: Settings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:
+        self.settings, words = settings, vocabulary.words
+        lexicon = knowledge.synonyms_and_antonyms(vocabulary)
         self.lexicons = [lexicon]
 
         def links(relation: Relation) -> Links:
-            stemming = language if settings.inflections else None
-            return link_rows(
-                lexicon, inputs.vocabulary, relation, language=stemming, skip_function_words=stemming == "en"
-            )
+            stemming = knowledge.language if settings.inflections else None
+            return link_rows(lexicon, vocabulary, relation, language=stemming, skip_function_words=stemming == "en")
 
         self.synonyms = links("synonyms")
         self.antonyms = links("antonyms").pairs() if self.uses_antonyms else np.zeros((0, 2), np.int64)

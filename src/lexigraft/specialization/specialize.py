@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from lexigraft.errors import require_range
+from lexigraft.errors import require, require_range
 from lexigraft.io.sources import PathLike
-from lexigraft.lexicon.load import LexiconInput
-from lexigraft.specialization.step import StepInputs
+from lexigraft.lexicon.knowledge import LexiconInput
 from lexigraft.specialization.steps import make_step, step_settings
 from lexigraft.vectors.export import check_output, write_vectors
 from lexigraft.vectors.formats.writers import Format
+from lexigraft.vectors.knowledge import knowledge_beside
 from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.vectors import Vectors
 
@@ -31,7 +31,7 @@ def specialize(
     Args:
         vectors: A vector file, run, checkpoint or name. It is never changed.
         out: The file to write.
-        lexicon: Names or files of lexicons, which are merged. Default: WordNet, which `graft` takes only in English.
+        lexicon: Names or files of lexicons. Default: WordNet, which `graft` takes only in English.
         format: The format of `out`, if its name does not tell.
         seed: The seed of all sampling.
         limit: Load only this many first rows.
@@ -41,13 +41,17 @@ def specialize(
         options: The `method`, which is `graft` unless another is named, and its settings.
     """
 
-    settings = step_settings({"method": "graft", **options})
+    settings = step_settings({"method": "graft", "lexicon": [], **options})
+    takes_none = f"{settings.method} takes no lexicon. Graft one first, with the method graft."
+    require(settings.takes_lexicon or lexicon is None, takes_none)
     require_range("seed", seed, 0, 2**32)
     if out is not None:
         check_output(out, format, overwrite, source=vectors)
     original = load_vectors(vectors, limit=limit, encoding=encoding, replace_errors=replace_errors)
-    step = make_step(settings, StepInputs(original.vocabulary, lexicon, encoding))
-    result = step.apply(original, seed)
+    knowledge = knowledge_beside(original.vocabulary, vectors, encoding).naming(lexicon)
+    if settings.takes_lexicon:
+        settings.knowledge(knowledge).require_more_than_terms()
+    result = make_step(settings, original.vocabulary, knowledge).apply(original, seed)
     if out is not None:
         write_vectors(result, out, format, overwrite)
     return result

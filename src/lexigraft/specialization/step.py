@@ -1,13 +1,11 @@
 """What every step of specialisation has: its common settings, and how it is called."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, field, replace
+from typing import Protocol
 
+from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.load import LexiconInput
 from lexigraft.options import LEXICONS, TABLES
-from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
 
 
@@ -35,23 +33,10 @@ class StepSettings:
     def takes_lexicon(self) -> bool:
         return True
 
-
-class StepInputs(NamedTuple):
-    """What is known before the vectors are.
-
-    `lexicon` takes the place of those that the settings name, and the pairs `held_out` are removed from them.
-    """
-
-    vocabulary: Vocabulary
-    lexicon: LexiconInput | None = None
-    encoding: str | None = None
-    held_out: Sequence[tuple[str, str]] = ()
-
-    def language_for(self, settings: StepSettings) -> str:
-        return settings.language or self.vocabulary.tokenizer.language
-
-    def lexicon_for(self, settings: StepSettings) -> LexiconInput:
-        return settings.lexicon if self.lexicon is None else self.lexicon
+    def knowledge(self, of_command: Knowledge) -> Knowledge:
+        """The command's knowledge, with what this step says otherwise."""
+        own = replace(of_command.naming(self.lexicon), language=self.language or of_command.language)
+        return own.holding_out(self.exclude_pairs, self.exclude_words)
 
 
 class Step(Protocol):

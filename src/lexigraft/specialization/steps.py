@@ -5,13 +5,15 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple, cast, get_type_hints
 
 from lexigraft.errors import require, require_choice
+from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.options import build, convert
 from lexigraft.specialization.attract_repel import AttractRepelSettings
 from lexigraft.specialization.distill import DistillSettings
 from lexigraft.specialization.graft_settings import GraftSettings
 from lexigraft.specialization.retrofit import RetrofitSettings
 from lexigraft.specialization.second_stage import SecondStageSettings
-from lexigraft.specialization.step import Step, StepInputs, StepSettings
+from lexigraft.specialization.step import Step, StepSettings
+from lexigraft.text.vocabulary import Vocabulary
 
 
 class StepKind(NamedTuple):
@@ -62,5 +64,7 @@ def steps_of(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return steps
 
 
-def make_step(settings: StepSettings, inputs: StepInputs) -> Step:
-    return cast(Step, resolve_name(f"lexigraft.specialization.{STEPS[settings.method].step_class}")(settings, inputs))
+def make_step(settings: StepSettings, vocabulary: Vocabulary, knowledge: Knowledge) -> Step:
+    """`knowledge` is the command's."""
+    step_class = resolve_name(f"lexigraft.specialization.{STEPS[settings.method].step_class}")
+    return cast(Step, step_class(settings, vocabulary, settings.knowledge(knowledge)))

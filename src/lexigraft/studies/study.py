@@ -18,7 +18,7 @@ from lexigraft.io.fingerprint import content_digest, digest
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.io.upgrades import STUDY_FOLDER
-from lexigraft.lexicon.load import lexicon_files
+from lexigraft.lexicon.shelf import lexicon_files
 from lexigraft.report.folders import without_folders
 from lexigraft.report.page import lexicon_notes, write_report
 from lexigraft.resources.packaged import DEMO_TEXT

@@ -38,6 +38,6 @@ def _dictionary_lemma(word: str, language: str) -> str:
     import simplemma
 
     try:
-        return simplemma.lemmatize(word, lang=_SIMPLEMMA_CODES.get(language, language)).casefold()
+        return simplemma.lemmatize(word, lang=_SIMPLEMMA_CODES.get(language, language)).lower()
     except ValueError:  # It has no dictionary for the language.
         return word

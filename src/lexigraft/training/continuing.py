@@ -39,6 +39,7 @@ def carried_options(source: PathLike, config: PathLike | None) -> dict[str, obje
     cutting["tokenizer"] = cutting.pop("splitter")
     options = {f"corpus.{name}": value for name, value in cutting.items()}
     options |= {"corpus.phrases": earlier.corpus.phrases, "model.dim": earlier.model.dim, "model.pretrained": None}
+    options["lexicon_formats"] = earlier.lexicon_formats
     if config is None:
         options |= {f"corpus.{name}": getattr(CorpusSettings, name) for name in _OF_THE_FILES}
         options |= {"model.freeze": False, "trainer.callbacks": [], "trainer.logger": []}

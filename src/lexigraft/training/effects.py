@@ -8,15 +8,14 @@ import numpy as np
 
 from lexigraft.console import quiet
 from lexigraft.evaluation.held_out_links import choose_held_out, links_found, synonym_rows
-from lexigraft.lexicon.load import is_named, open_each
+from lexigraft.lexicon.shelf import is_named
 from lexigraft.scores.differences import differences
 from lexigraft.scores.row import Row
-from lexigraft.specialization.step import StepInputs
 from lexigraft.specialization.steps import make_step
 from lexigraft.text.function_words import FUNCTION_WORDS
 from lexigraft.training.final_vectors import final_vectors
 from lexigraft.training.fit import Fitted
-from lexigraft.training.knowledge import augments, lexicon_encoding, planned_steps
+from lexigraft.training.knowledge import augments, of_steps
 from lexigraft.training.recipe import Recipe
 from lexigraft.vectors.shifts import neighbour_overlap
 from lexigraft.vectors.vectors import Vectors
@@ -29,12 +28,11 @@ _WORDS_SHOWN, _NEIGHBOURS_SHOWN = 8, 5
 
 def held_out_scores(recipe: Recipe, fitted: Fitted, text: Vectors) -> tuple[list[Row], list[Row]]:
     """For each lexicon file, the scores before and after steps that are repeated without a share of its links."""
-    planned, encoding, words = planned_steps(recipe), lexicon_encoding(recipe), text.words
-    files = dict.fromkeys(name for step in planned for name in step.lexicon if not is_named(name))
+    words, lexicons = text.words, (each for use in of_steps(recipe, fitted.knowledge) for each in use.as_given())
+    files = dict.fromkeys(each for each in lexicons if not (is_named(each.reading.name) or each.only_lists_terms))
     held = {}
     # Links that training has seen cannot be held out afterwards.
-    for name in () if augments(recipe) else files:
-        lexicon = open_each(name, recipe.corpus.language, encoding)[0]
+    for lexicon in () if augments(recipe) else files:
         if len(pairs := choose_held_out(synonym_rows(lexicon, text.vocabulary), recipe.seed)):
             held[Path(lexicon.reading.name).name] = pairs
         else:
@@ -43,9 +41,12 @@ def held_out_scores(recipe: Recipe, fitted: Fitted, text: Vectors) -> tuple[list
         return [], []
     log.info("Repeating the steps without some of your links, to see how many are found.")
     barred = [(words[first], words[second]) for pairs in held.values() for first, second in pairs.tolist()]
-    inputs = StepInputs(fitted.data.words, None, encoding, barred)
+    vocabulary, knowledge = fitted.data.words, fitted.knowledge.without(barred)
     with quiet():
-        steps = [make_step(each, inputs) if each.takes_lexicon else step for each, step in zip(planned, fitted.steps)]
+        steps = [
+            make_step(each, vocabulary, knowledge) if each.takes_lexicon else step
+            for each, step in zip(recipe.specialize, fitted.steps)
+        ]
         blind = final_vectors(text, recipe, steps)
     before, after = ([links_found(each, pairs, name) for name, pairs in held.items()] for each in (text, blind))
     return before, after

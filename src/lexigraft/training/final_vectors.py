@@ -11,7 +11,7 @@ from lexigraft.io.upgrades import RUN
 from lexigraft.specialization.step import Step
 from lexigraft.training.continuing import with_frozen_words
 from lexigraft.training.inputs import knowledge_files
-from lexigraft.training.knowledge import make_steps
+from lexigraft.training.knowledge import knowledge_of, make_steps
 from lexigraft.training.recipe import Recipe, load_recipe, stored_recipe
 from lexigraft.training.resume import found_from
 from lexigraft.vectors.vectors import Vectors
@@ -42,7 +42,7 @@ def after_steps(trained: Vectors, checkpoint: Path, entry: dict[str, Any] | None
     try:
         unchanged = content_digest(knowledge_files(recipe)) == identity["inputs"]["lexicon"]
         require(unchanged, "A lexicon's file has changed since the run began.")
-        return final_vectors(trained, recipe, make_steps(recipe, trained.vocabulary))
+        return final_vectors(trained, recipe, make_steps(recipe, trained.vocabulary, knowledge_of(recipe)))
     except LexigraftError as error:
         hint = " For the text's own vectors, name a --table." if recipe.method == "skipgram" else ""
         raise LexigraftError(f"The recipe's steps cannot be applied to {checkpoint}: {error}{hint}") from None

@@ -17,6 +17,7 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.growth import GrownCorpus
 from lexigraft.errors import Interrupted, LexigraftError, require
 from lexigraft.io.run_folder import RunFolder
+from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.models.datamodule import CorpusDataModule
 from lexigraft.models.methods import METHODS
 from lexigraft.models.module import VectorModule
@@ -36,11 +37,13 @@ class Fitted(NamedTuple):
     data: CorpusDataModule
     model: VectorModule
     steps: list[Step]
+    knowledge: Knowledge
 
 
 def fit(
     corpus: Corpus,
     recipe: Recipe,
+    knowledge: Knowledge,
     trainer: pl.Trainer | None = None,
     checkpoint: Path | None = None,
     when_ready: Callable[[Fitted], None] | None = None,
@@ -48,8 +51,10 @@ def fit(
     """Train, from `checkpoint` if there is one. `when_ready` is called once every input has been accepted."""
     with tidy_lightning():
         trainer = trainer or make_trainer(recipe, [])
-        data, model = _data_and_model(corpus, recipe)
-        fitted = Fitted(data, model, make_steps(recipe, data.words) if trainer.is_global_zero else [])
+        data, model = _data_and_model(corpus, recipe, knowledge)
+        fitted = Fitted(
+            data, model, make_steps(recipe, data.words, knowledge) if trainer.is_global_zero else [], knowledge
+        )
         if when_ready:
             when_ready(fitted)
         log.info("%s %s on %s.", "Resuming" if checkpoint else "Training", recipe.method, corpus.summary())
@@ -64,15 +69,16 @@ def fit(
     return fitted
 
 
-def _data_and_model(corpus: Corpus, recipe: Recipe) -> tuple[CorpusDataModule, VectorModule]:
+def _data_and_model(corpus: Corpus, recipe: Recipe, knowledge: Knowledge) -> tuple[CorpusDataModule, VectorModule]:
     method = METHODS[recipe.method]
     earlier = None
     if recipe.continue_from:
         require(recipe.method == "skipgram", "Only skip-gram and CBOW can continue from a run.")
         earlier = SkipGram.load_from_checkpoint(RunFolder(recipe.continue_from).result_checkpoint)
         corpus = GrownCorpus(corpus.path, counts_of(earlier))
-    # The corpus has its terms by now.
-    data = resolve_name(method.data_class)(corpus, replace(recipe.data, join_terms=False), seed=recipe.seed)
+    settings = replace(recipe.data, join_terms=False)  # The corpus has its terms by now.
+    lexicon = {"lexicon": knowledge} if recipe.method == "skipgram" else {}
+    data = resolve_name(method.data_class)(corpus, settings, seed=recipe.seed, **lexicon)
     model = resolve_name(method.model_class)(data.vocabulary, recipe.model, seed=recipe.seed)
     if earlier:
         take_over(model, earlier)

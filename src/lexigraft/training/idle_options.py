@@ -1,14 +1,19 @@
 """Options that the user set, but that others make void."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
-from lexigraft.training.knowledge import augments
+from lexigraft.corpus.prepare import to_join
+from lexigraft.errors import require
+from lexigraft.lexicon.knowledge import Knowledge
+from lexigraft.training.knowledge import augments, of_steps
 from lexigraft.training.recipe import Recipe, flatten, sections_of
 
 log = logging.getLogger(__name__)
+
+_USES_OF_A_LEXICON = ("graft", "specialize", "data.synonym_ratio", "data.lexicon_contexts")
 
 
 def warn_of_idle_options(recipe: Recipe, given: Iterable[str]) -> None:
@@ -18,6 +23,22 @@ def warn_of_idle_options(recipe: Recipe, given: Iterable[str]) -> None:
     for names, met, condition in _conditions(values, recipe):
         for name in sorted(changed.intersection(names.split())) if not met else ():
             log.warning("%s has no effect without %s.", name, condition)
+
+
+def check_lexicons_used(recipe: Recipe, knowledge: Knowledge, given: Container[str], strict: bool) -> None:
+    """Refuse a lexicon that would have no effect, unless the user also chose its use, as a sweep does for a control."""
+    if augments(recipe) or any(step.takes_lexicon and not step.lexicon for step in recipe.specialize):
+        return
+    in_steps = {lexicon for each in of_steps(recipe, knowledge) for lexicon in each.whole}
+    joined = to_join(knowledge.whole, recipe.corpus) if recipe.data.join_terms else []
+    lenient = not strict or any(name in given for name in _USES_OF_A_LEXICON)
+    for lexicon in knowledge.whole:
+        if lexicon in in_steps or (lexicon in joined and lexicon.only_lists_terms):
+            continue
+        name = lexicon.reading.name
+        idle = f"This recipe uses no link of the lexicon {name}. Add --graft true or --data.synonym_ratio 0.1."
+        require(lenient or lexicon in joined, idle)
+        log.warning("%s", idle)
 
 
 def _conditions(values: dict[str, Any], recipe: Recipe) -> Iterator[tuple[str, object, str]]:

@@ -17,7 +17,7 @@ from lexigraft.io.fingerprint import content_digest
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.load import lexicon_files
+from lexigraft.lexicon.shelf import lexicon_files
 from lexigraft.options import LEXICONS, MODELS, TABLES, named_files
 from lexigraft.training.recipe import Origin, Recipe, stated_corpus_options
 from lexigraft.vectors.pretrained import locate_vectors

@@ -24,7 +24,13 @@ from lexigraft.specialization.steps import STEPS, step_settings, steps_of
 from lexigraft.training.settings import CheckpointSettings, TrainerSettings, WandbSettings
 from lexigraft.vectors.vectors import check_partition
 
-_SCALARS: dict[str, Any] = {"method": str, "seed": int, "deterministic": bool, "continue_from": str | None}
+_SCALARS: dict[str, Any] = {
+    "method": str,
+    "seed": int,
+    "deterministic": bool,
+    "continue_from": str | None,
+    "lexicon_formats": dict[str, str],
+}
 
 
 class Origin(NamedTuple):
@@ -69,6 +75,8 @@ class Recipe:
     seed: int = 0
     deterministic: bool = False
     continue_from: str | None = field(default=None, metadata=MODELS)
+    lexicon_formats: dict[str, str] = field(default_factory=dict)
+    """How the run read lexicons with spaces between their words. See `lexicon.shelf.Shelf`."""
 
     def __post_init__(self) -> None:
         require_range("seed", self.seed, 0, 2**32)
@@ -87,7 +95,7 @@ class Recipe:
 
     def stored(self) -> dict[str, Any]:
         # It extends nothing, so that a later change to a shipped recipe cannot alter a stored run.
-        return RECIPE.stamped({"extends": None, **{name: getattr(self, name) for name in _SCALARS}, **asdict(self)})
+        return RECIPE.stamped({"extends": None, **dict.fromkeys(_SCALARS), **asdict(self)})
 
     def to_yaml(self) -> str:
         return yaml.safe_dump(self.stored(), sort_keys=False, allow_unicode=True)

@@ -61,7 +61,7 @@ class Recorder(ExitStack):
         """`identity` is what `RunFolder.begin` keeps of a new run's inputs, or None for a run that is resumed."""
         if not self.trainer.is_global_zero:
             return
-        self._scoring.read_data(fitted.data.words, fitted.data.corpus)
+        self._scoring.read_data(fitted.data.words, fitted.data.corpus, fitted.knowledge.shelf)
         select, model = recipe.checkpoint.select, fitted.model
         # The user's own callbacks may log anything.
         if select and select not in model.logged_names and not recipe.trainer.callbacks:

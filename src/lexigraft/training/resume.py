@@ -9,7 +9,7 @@ from lexigraft.errors import LexigraftError
 from lexigraft.io.file_options import split_options
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
-from lexigraft.lexicon.load import is_named
+from lexigraft.lexicon.shelf import is_named
 from lexigraft.options import with_files
 from lexigraft.training.continuing import carried_options
 from lexigraft.training.recipe import TODAY, Origin, Recipe, load_recipe
@@ -21,6 +21,7 @@ _FREE = (
     "trainer.timeout",
     "evaluation.full",
     "wandb.",
+    "lexicon_formats",
     "model.log_sentences",
 )
 
@@ -36,7 +37,7 @@ def recipe_for(
     if resume and run.resumable:
         stored, identity = load_recipe(run.config), run.identity()
         origin = origin._replace(**identity["origin"])
-        earlier = {name: stored.flat()[name] for name in origin.kept}
+        earlier = {name: stored.flat()[name] for name in (*origin.kept, "lexicon_formats")}
         if stored.continue_from and config:
             earlier |= carried_options(options.get("continue_from", stored.continue_from), config)
         elif not config:
@@ -64,8 +65,14 @@ def check_same(run: RunFolder, recipe: Recipe, inputs: dict[str, str] | None = N
         free.append("model.threads")
     if inputs is None:  # The corpus's own settings are known only once it is open.
         free.append("corpus.")
-    # A file may be reached by another way. Its content is compared below.
-    stored, present = (with_files(each, os.path.basename).flat() for each in (load_recipe(run.config), recipe))
+    first = load_recipe(run.config)
+
+    def comparable(name: str) -> str:
+        """A file may be reached by another way. One that an earlier release read may need its columns named now."""
+        bare = os.path.basename(split_options(name)[0])
+        return bare if bare in first.lexicon_formats else os.path.basename(name)
+
+    stored, present = (with_files(each, comparable).flat() for each in (first, recipe))
     changes = [
         f"{key} was {stored.get(key)} and is now {value}"
         for key, value in present.items()

@@ -10,13 +10,13 @@ from typing import Any
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.head_start import gains_from_head_start, head_start
-from lexigraft.corpus.prepare import as_private_as_text, prepared_path
+from lexigraft.corpus.prepare import Witness, as_private_as_text, prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.errors import require
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.training.continuing import check_continuable, earlier_terms
-from lexigraft.training.idle_options import warn_of_idle_options
+from lexigraft.training.idle_options import check_lexicons_used, warn_of_idle_options
 from lexigraft.training.inputs import (
     check_inputs,
     corpus_begun_with,
@@ -25,7 +25,7 @@ from lexigraft.training.inputs import (
     fingerprints,
     naming_options_as_train_does,
 )
-from lexigraft.training.knowledge import open_lexicons
+from lexigraft.training.knowledge import knowledge_of, open_lexicons
 from lexigraft.training.launchers import several_processes
 from lexigraft.training.recipe import TODAY, Origin, flatten
 from lexigraft.training.resume import check_same, recipe_for
@@ -77,9 +77,10 @@ def run_recipe(
     changes: Mapping[str, Any],
     resume: bool,
     overwrite: bool,
-    origin: Origin = TODAY,
+    study_origin: Origin | None = None,
 ) -> Vectors:
-    """Train into a run's folder. `changes` are flat options, as `model.dim`."""
+    """Train into a run's folder. `changes` are flat options, as `model.dim`. A study gives its origin."""
+    origin, in_study = study_origin or TODAY, study_origin is not None
     work = run.workplace(resume, overwrite)
     recipe = recipe_for(work, config, changes, resume, origin)
     if resume and work.resumable:
@@ -94,8 +95,12 @@ def run_recipe(
     if path := prepared_path(corpus):  # Its language decides which lexicons are read.
         recipe = replace(recipe, corpus=replace(Corpus(path).settings, **asked))
     warn_of_idle_options(recipe, changes)
-    in_use = open_lexicons(recipe)
-    lexicons = list(in_use) if recipe.data.join_terms else []
+    text = Witness(corpus, recipe.corpus)
+    knowledge = knowledge_of(recipe, text)
+    with naming_options_as_train_does():
+        in_use = open_lexicons(recipe, knowledge)
+    check_lexicons_used(recipe, knowledge, changes, strict=not (in_study or (resume and work.resumable)))
+    corpus, lexicons = text.given, in_use if recipe.data.join_terms else []
     if recipe.continue_from:
         check_continuable(recipe.continue_from, run, recipe.corpus)
         lexicons += earlier_terms(recipe.continue_from)
@@ -118,7 +123,7 @@ def run_recipe(
             check_same(work, recipe)
         with naming_options_as_train_does():
             prepared = begun_with or await_corpus()
-        recipe = replace(recipe, corpus=prepared.settings)
+        recipe = replace(recipe, corpus=prepared.settings, lexicon_formats=knowledge.shelf.formats)
         inputs = fingerprints(recipe, prepared)
         if resuming:
             check_same(work, recipe, inputs)
@@ -127,5 +132,7 @@ def run_recipe(
             return load_vectors(run.path)
         checkpoint = work.last if resuming and work.last.is_file() else None
         identity = None if resuming else (inputs, asked)
-        fitted = fit(prepared, recipe, recorder.trainer, checkpoint, partial(recorder.begin, recipe, identity))
+        fitted = fit(
+            prepared, recipe, knowledge, recorder.trainer, checkpoint, partial(recorder.begin, recipe, identity)
+        )
         return recorder.finish(recipe, fitted)

@@ -9,6 +9,7 @@ from synthetic import TOPICS, pairs_of
 
 import lexigraft
 from lexigraft import PairSettings
+from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.models.word2vec.device_text import DeviceText
 from lexigraft.models.word2vec.sources import PairSources
 
@@ -16,7 +17,7 @@ from lexigraft.models.word2vec.sources import PairSources
 def both(corpus, parts=1, **changes):
     """The pairs of the whole corpus, from bands and as listed."""
     settings = PairSettings(**{"sample": 0, "synonym_ratio": 0, **changes})
-    sources, sentences = PairSources(corpus, settings, None), np.arange(len(corpus))
+    sources, sentences = PairSources(corpus, settings, settings.knowledge(Knowledge())), np.arange(len(corpus))
     on_device, synonyms = sources.on_device(torch.device("cpu"), sentences)
     text = DeviceText(on_device, sentences, settings, synonyms)
     bands = [text.band(index, parts, 3, index) for index in range(parts)]

@@ -16,11 +16,11 @@ import pyarrow.parquet
 from lexigraft.console import Tally
 from lexigraft.corpus.passages import Passage, Sentence
 from lexigraft.corpus.readers.plain import without_markup
-from lexigraft.errors import LexigraftError
+from lexigraft.errors import LexigraftError, require
 from lexigraft.io.json_lines import json_records
 from lexigraft.io.lines import composed
 from lexigraft.io.sources import Source
-from lexigraft.io.tables import read_table
+from lexigraft.io.tables import Header, Rows, TableKind, read_table, recurs
 from lexigraft.text.vocabulary import MOST_TERM_WORDS
 
 _WIKIEXTRACTOR_FIELDS = {"id", "url", "title"}
@@ -40,27 +40,34 @@ def read_jsonl(source: Source, column: str, encoding: str | None) -> Iterator[Pa
 
 
 def read_csv(source: Source, column: str, encoding: str | None) -> Iterator[Passage]:
-    def is_header(cells: list[str]) -> bool:
-        return column.casefold() in map(str.casefold, cells)
+    """A table or a workbook. `column` is a heading, or a number from 1."""
 
-    rows = read_table(source, encoding, separators=",;\t|", fits=is_header, multiline=True)
-    skipped: list[str] = []
-    for _, header in rows:
-        if is_header(header) or len(skipped) > 20:
-            break
-        skipped.append(", ".join(header))
-    else:
-        header = []
-    position = header.index(find_column(header if is_header(header) else skipped[:1], column, source.name))
+    number = int(column[:9]) if column.isdecimal() else 0
+
+    def headed(cells: list[str], heading: str) -> list[int]:
+        return [at for at, cell in enumerate(cells) if cell.casefold() == heading.casefold()]
+
+    def judge(cells: list[str], below: Rows) -> Header:
+        places = headed(cells, "text" if number else column)
+        return Header.LIKELY if places and not recurs(cells, places[0], below) else Header.NO
+
+    table = read_table(source, TableKind("", ("text",), judge, separators=",;\t|", comments=False), None, encoding)
+    header = table.header
+    places = headed(header, column) or ([number - 1] if number else [])
+    if len(places) != 1:
+        problem = f"{len(places)} columns are named {column!r}" if places else f"no header has a column {column!r}"
+        first = ", ".join(header or next(iter(table.sample), []))[:200]
+        raise LexigraftError(f"{source.name}: {problem}, in: {first}. Name its heading or number with --text_column.")
 
     def values() -> Iterator[str | None]:
-        for line, cells in rows:
-            if len(cells) > len(header) > 1:
-                raise LexigraftError(
-                    f"{source.name}, line {line}: {len(cells)} cells under {len(header)} headings. "
-                    "Quote text that holds the separator."
-                )
-            yield ", ".join(cells) if len(header) == 1 else cells[position] if position < len(cells) else None
+        for line, cells in table:
+            require(
+                not len(cells) > len(header) > 1,
+                f"{source.name}, line {line}: {len(cells)} cells under {len(header)} headings. "
+                "Quote text that holds the separator.",
+            )
+            own = cells if len(header) == 1 else cells[places[0] : places[0] + 1]
+            yield f"{table.separator} ".join(own) or None
 
     yield from read_values(values(), source.name)
 

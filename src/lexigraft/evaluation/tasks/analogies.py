@@ -1,6 +1,8 @@
 """Analogies: a is to b as c is to what?"""
 
+import re
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +10,9 @@ import numpy as np
 from lexigraft.errors import LexigraftError, require
 from lexigraft.evaluation.items import find_rows, seeded_sample, words_in
 from lexigraft.evaluation.task import Task, TaskData, sampled
+from lexigraft.io.file_options import table_file
 from lexigraft.io.sources import PathLike, plain_name, single_source
-from lexigraft.io.tables import read_table
+from lexigraft.io.tables import Header, Rows, TableKind, plain, read_table
 from lexigraft.resources.packaged import ANALOGIES
 from lexigraft.scores.row import Row, accuracy_row
 from lexigraft.vectors.vectors import Vectors
@@ -26,14 +29,28 @@ class Analogies(NamedTuple):
 
     @property
     def words(self) -> list[str]:
-        return words_in(self.questions)
+        return words_in([*question[:3], *answers(question)] for question in self.questions)
+
+
+def answers(question: list[str]) -> list[str]:
+    """BATS lists several right answers, as in `puppy/pup`."""
+    return list(filter(None, question[3].split("/"))) or question[3:]
+
+
+def _judge(cells: list[str], below: Rows) -> Header:
+    return Header.LIKELY if all(re.fullmatch(r"(word|term) [1-4a-d]", plain(cell)) for cell in cells) else Header.NO
 
 
 def read_analogies(path: PathLike, encoding: str | None = None) -> Analogies:
     """Four words a line. Sections begin with a colon, and those named `gram...` or `syntactic...` are syntactic."""
     questions, syntactic, in_syntactic = [], [], False
-    with single_source(path) as source:
-        for line, cells in read_table(source, encoding, separators="\t;, ", fits=lambda cells: len(cells) == 4):
+    path, columns, encoding = table_file(path, encoding)
+    kind = TableKind("WORD,WORD,WORD,WORD", ("word",), _judge, lambda cells: len(cells) == 4, "\t;, ")
+    with single_source(path, workbooks=True) as source:
+        table = read_table(source, kind, columns, encoding)
+        named = table.named_in_order(4, 4)
+        for line, cells in table:
+            cells = [cells[at] for at in named] if named and len(cells) > max(named) else cells
             if cells[0].startswith(":"):
                 in_syntactic = " ".join(cells).lstrip(": ").lower().startswith(("gram", "synt"))
             elif not cells[0].startswith("#"):
@@ -50,9 +67,12 @@ def analogies(vectors: Vectors, benchmark: Analogies, sample: int | None = None,
     if len(vectors) > _CANDIDATES:
         vectors = vectors.select(np.arange(_CANDIDATES))
     asked = seeded_sample(len(benchmark.questions), sample, seed)
-    rows = find_rows(vectors, [benchmark.questions[number] for number in asked])
-    known = (rows >= 0).all(axis=1)
-    correct = _answer(vectors, rows[known])
+    questions = [benchmark.questions[number] for number in asked]
+    right = [[each for each in answers(question) if vectors.find(each) is not None] for question in questions]
+    rows = find_rows(vectors, [[*question[:3], (own or question[3:])[0]] for question, own in zip(questions, right)])
+    known = np.asarray((rows >= 0).all(axis=1))
+    keys = [{vectors.words[vectors.row_of(each)].casefold() for each in own} for own in compress(right, known)]
+    correct = _answer(vectors, rows[known], keys)
     results = []
     for kind, wanted in (("semantic", False), ("syntactic", True)):
         of_kind = benchmark.syntactic[asked] == wanted
@@ -62,7 +82,7 @@ def analogies(vectors: Vectors, benchmark: Analogies, sample: int | None = None,
     return results
 
 
-def _answer(vectors: Vectors, questions: np.ndarray) -> dict[str, np.ndarray]:
+def _answer(vectors: Vectors, questions: np.ndarray, right: list[set[str]]) -> dict[str, np.ndarray]:
     correct = {method: np.zeros(len(questions), bool) for method in ("3cosadd", "3cosmul")}
     start = 0
     while start < len(questions):
@@ -78,17 +98,17 @@ def _answer(vectors: Vectors, questions: np.ndarray) -> dict[str, np.ndarray]:
         for number in range(start, stop):
             a, b, c = (shifted[places[row]] for row in questions[number, :3].tolist())
             for method, scores in (("3cosadd", b + c - a), ("3cosmul", b * c / (a + 2e-6))):
-                correct[method][number] = _best_is_answer(vectors.words, scores, questions[number])
+                correct[method][number] = _best_is_answer(vectors.words, scores, questions[number], right[number])
         start = stop
     return correct
 
 
-def _best_is_answer(words: list[str], scores: np.ndarray, question: np.ndarray) -> bool:
-    *given, answer = (words[row].casefold() for row in question)
+def _best_is_answer(words: list[str], scores: np.ndarray, question: np.ndarray, right: set[str]) -> bool:
+    given = [words[row].casefold() for row in question[:3]]
     scores[question[:3]] = -np.inf
     while scores[best := int(scores.argmax())] > -np.inf:
         if words[best].casefold() not in given:
-            return words[best].casefold() == answer
+            return words[best].casefold() in right
         scores[best] = -np.inf
     return False
 

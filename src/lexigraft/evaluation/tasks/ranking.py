@@ -5,14 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.errors import require
 from lexigraft.evaluation.items import pair_similarities, words_in
 from lexigraft.evaluation.task import Task, TaskData
-from lexigraft.io.file_options import named_columns, table_path
-from lexigraft.io.headings import Headings, header_place, header_test
-from lexigraft.io.pair_columns import WORD_HEADING, is_pair_header
-from lexigraft.io.sources import PathLike, plain_name, single_source
-from lexigraft.io.tables import read_table
+from lexigraft.io.file_options import table_path
+from lexigraft.io.sources import plain_name
+from lexigraft.io.word_pairs import read_unscored_pairs
 from lexigraft.scores.row import FEWEST_ITEMS, Evidence, Row, no_score
 from lexigraft.scores.statistics import bootstrap_interval, precision_and_recall
 from lexigraft.vectors.vectors import Vectors
@@ -25,20 +22,6 @@ class RankingSet(NamedTuple):
     name: str
     similar: Pairs
     related: Pairs
-
-
-def read_unscored_pairs(given: PathLike, encoding: str | None) -> Pairs:
-    """The two columns that are named or headed as words, or else the first two."""
-    named = named_columns(given)
-    with single_source(table_path(given)) as source:
-        rows = list(read_table(source, encoding))
-    place = header_place(rows, header_test(named, is_pair_header))
-    headings = Headings([] if place is None else rows[place].cells, named, source.name, "WORD,WORD")
-    first, second = headings.given(2, 2) or headings.matching(WORD_HEADING)[:2] or [0, 1]
-    rows = [row for row in rows[0 if place is None else place + 1 :] if not row.cells[0].startswith("#")]
-    for line, cells in rows:
-        require(len(cells) > max(first, second), f"{source.name}, line {line}: expected two words.")
-    return [(cells[first], cells[second]) for _, cells in rows]
 
 
 def _average_precision(cosines: np.ndarray, is_similar: np.ndarray) -> np.ndarray:

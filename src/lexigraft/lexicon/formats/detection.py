@@ -1,5 +1,6 @@
-"""The table of lexicon formats, and telling them apart by content."""
+"""The table of lexicon formats, and telling them apart by a file's suffix and by what most of its lines look like."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -7,68 +8,100 @@ from lexigraft.errors import LexigraftError, require_choice
 from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.io.lines import head_text
 from lexigraft.io.sources import Source, plain_name
-from lexigraft.lexicon.formats.dictionaries import OMW_HEAD, is_kaikki, read_kaikki, read_lmf, read_omw
-from lexigraft.lexicon.formats.lists import VERSION_LINE
-from lexigraft.lexicon.formats.mappings import JSON_HEAD, YAML_HEAD, read_json, read_yaml_mapping
+from lexigraft.io.workbooks import is_workbook
+from lexigraft.lexicon.formats.dictionaries import OMW_LINE, is_kaikki, read_kaikki, read_lmf, read_omw
+from lexigraft.lexicon.formats.lists import TABLE_SUFFIXES, read_glossary, read_workbook
+from lexigraft.lexicon.formats.mappings import JSON_HEAD, YAML_HEAD, YAML_LINE, read_json, read_yaml_mapping
 from lexigraft.lexicon.formats.ontologies import MRCONSO_HEAD, OBO_HEAD, RDF_HEAD, read_mrconso, read_obo, read_skos
-from lexigraft.lexicon.formats.tables import read_table_or_lists, read_workbook
+from lexigraft.lexicon.formats.solr import is_solr, read_solr
+from lexigraft.lexicon.formats.stored import VERSION_LINE, read_stored
 from lexigraft.lexicon.formats.thesauri import (
     MYTHES_HEAD,
     USF_HEAD,
     is_openthesaurus,
-    is_solr,
     read_mythes,
     read_openthesaurus,
     read_ppdb,
-    read_solr,
     read_usf,
 )
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.reading import FileOptions
 
+# Markup, JSON, PDF and a dictd dictionary.
+_NO_GLOSSARY = ("<", "{", "%PDF", "00-database", "00database")
+
+Reader = Callable[[Source, Lexicon, FileOptions], None]
+
+
+class _Start(NamedTuple):
+    """The start of a file, as text and as its filled lines."""
+
+    source: Source
+    text: str
+    lines: list[str]
+
+    def mostly(self, pattern: re.Pattern[str], share: float = 0.5) -> bool:
+        lines = [line for line in self.lines if not line.startswith("#")]
+        return sum(bool(pattern.search(line)) for line in lines) > share * len(lines)
+
+    @property
+    def is_table(self) -> bool:
+        return self.source.suffix in TABLE_SUFFIXES
+
 
 class LexiconFormat(NamedTuple):
-    """`fits` is given the start of the file as text, and the file. A `general` format describes a whole language."""
+    """A `general` format describes a whole language."""
 
-    fits: Callable[[str, Source], object]
-    read: Callable[[Source, Lexicon, FileOptions], None]
+    fits: Callable[[_Start], object]
+    read: Reader
     general: bool = False
 
 
-def _is_yaml(head: str, source: Source) -> object:
-    return source.suffix in (".yaml", ".yml") or YAML_HEAD.search(head[:5000])
+def _is_yaml(start: _Start) -> object:
+    shaped = not start.is_table and YAML_HEAD.search(start.text[:5000]) and start.mostly(YAML_LINE, 0.9)
+    return start.source.suffix in (".yaml", ".yml") or shaped
 
 
-# The first that fits is taken. A table and a list are told apart by their reader.
+def _is_solr(start: _Start) -> bool:
+    """A table's suffix outweighs all but arrows on most lines, or commas that are escaped."""
+    possible = not start.is_table or start.mostly(re.compile("=>")) or "\\," in start.text
+    return possible and is_solr(start.lines, plain_name(start.source.name).name)
+
+
+# The first that fits is taken. A sheet, a plain list and a list of terms are told apart by their reader.
 FORMATS = {
-    "xlsx": LexiconFormat(lambda head, source: source.head.startswith(b"PK\x03\x04"), read_workbook),
-    "lists": LexiconFormat(lambda head, _: VERSION_LINE.match(head), read_table_or_lists),
-    "obo": LexiconFormat(lambda head, _: OBO_HEAD.search(head), read_obo),
-    "wn-lmf": LexiconFormat(lambda head, _: "<LexicalResource" in head, read_lmf, general=True),
-    "skos": LexiconFormat(lambda head, _: RDF_HEAD.search(head), read_skos),
-    "mrconso": LexiconFormat(lambda head, _: MRCONSO_HEAD.match(head.lstrip()), read_mrconso),
-    "omw": LexiconFormat(lambda head, _: OMW_HEAD.search(head), read_omw, general=True),
-    "kaikki": LexiconFormat(lambda head, _: is_kaikki(head), read_kaikki, general=True),
-    "json": LexiconFormat(lambda head, _: JSON_HEAD.match(head), read_json),
-    "mythes": LexiconFormat(lambda head, _: MYTHES_HEAD.match(head), read_mythes, general=True),
-    "ppdb": LexiconFormat(lambda head, _: "|||" in head.lstrip().partition("\n")[0], read_ppdb, general=True),
-    "usf": LexiconFormat(lambda head, _: USF_HEAD.search(head[:2000]), read_usf, general=True),
+    "xlsx": LexiconFormat(lambda start: is_workbook(start.source), read_workbook),
+    "obo": LexiconFormat(lambda start: OBO_HEAD.search(start.text), read_obo),
+    "wn-lmf": LexiconFormat(lambda start: re.match(r"\s*<(?s:.*)LexicalResource", start.text), read_lmf, general=True),
+    "skos": LexiconFormat(lambda start: RDF_HEAD.match(start.text), read_skos),
+    "mrconso": LexiconFormat(lambda start: start.mostly(MRCONSO_HEAD), read_mrconso),
+    "omw": LexiconFormat(lambda start: start.mostly(OMW_LINE), read_omw, general=True),
+    "kaikki": LexiconFormat(lambda start: is_kaikki(start.text), read_kaikki, general=True),
+    "json": LexiconFormat(lambda start: JSON_HEAD.match(start.text), read_json),
+    "mythes": LexiconFormat(lambda start: MYTHES_HEAD.match(start.text), read_mythes, general=True),
+    "ppdb": LexiconFormat(lambda start: start.mostly(re.compile(r"\] \|\|\| ")), read_ppdb, general=True),
+    "usf": LexiconFormat(lambda start: USF_HEAD.search(start.text[:2000]), read_usf, general=True),
     "yaml": LexiconFormat(_is_yaml, read_yaml_mapping),
-    "openthesaurus": LexiconFormat(lambda head, _: is_openthesaurus(head), read_openthesaurus, general=True),
-    "solr": LexiconFormat(lambda head, source: is_solr(head, plain_name(source.name).name), read_solr),
-    "sheet": LexiconFormat(lambda head, _: not head.lstrip().startswith(("<", "{", "%PDF")), read_table_or_lists),
+    "openthesaurus": LexiconFormat(lambda start: is_openthesaurus(start.lines), read_openthesaurus, general=True),
+    "solr": LexiconFormat(_is_solr, read_solr),
+    "sheet": LexiconFormat(lambda start: not start.text.lstrip().startswith(_NO_GLOSSARY), read_glossary),
+    "lists": LexiconFormat(lambda start: False, read_glossary),
+    "terms": LexiconFormat(lambda start: False, read_glossary),
 }
 
 
-def format_of(source: Source, options: FileOptions) -> str:
+def format_of(source: Source, options: FileOptions) -> tuple[str, LexiconFormat]:
+    text = head_text(source, options.encoding)
+    if VERSION_LINE.match(text):
+        return "lists", FORMATS["lists"]._replace(read=read_stored)
     if options.format:
         require_choice("A lexicon's format", options.format, FORMATS)
-        return options.format
-    head = head_text(source, options.encoding)
-    candidates = ("xlsx", "sheet") if options.columns else FORMATS
-    for name in candidates:
-        if FORMATS[name].fits(head, source):
-            return name
+        name = "xlsx" if options.format in ("sheet", "lists", "terms") and is_workbook(source) else options.format
+        return name, FORMATS[name]
+    start = _Start(source, text, [line for line in text.split("\n") if line.strip()])
+    for name in ("xlsx", "sheet") if options.columns else FORMATS:
+        if FORMATS[name].fits(start):
+            return name, FORMATS[name]
     raise LexigraftError(
         f"{source.name} is in no lexicon format that lexigraft knows. Save it as a table with the columns word and "
         f"synonym, or name its format, as in {source.name}{OPTION_MARK}format=lists: {', '.join(FORMATS)}."

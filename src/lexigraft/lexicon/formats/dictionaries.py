@@ -1,19 +1,21 @@
 """Wordnets and Wiktionary: Open Multilingual Wordnet's tables, WN-LMF, and kaikki's JSON Lines."""
 
 import re
+from collections.abc import Collection
 from typing import Any
+from xml.etree.ElementTree import Element
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.json_lines import json_records
-from lexigraft.io.lines import composed, head_text, read_lines
+from lexigraft.io.lines import composed, read_lines
 from lexigraft.io.sources import Source
 from lexigraft.io.xml_streams import elements
 from lexigraft.lexicon.formats.labels import POS_LABELS, add_related
-from lexigraft.lexicon.languages import chosen_language, short_code
+from lexigraft.lexicon.languages import as_in_text, chosen_language, short_code
 from lexigraft.lexicon.lexicon import MOST_LINKED_IN_A_SET, Lexicon, PartOfSpeech
 from lexigraft.lexicon.reading import FileOptions
 
-OMW_HEAD = re.compile(r"^\d{8}-[nvars]\t(\w+:)?(lemma|def|exe)\b", re.MULTILINE)
+OMW_LINE = re.compile(r"^\d{8}-[nvars]\t(\w+:)?(lemma|def|exe)\b")
 
 _LMF_RELATIONS = {
     "hypernym": "broader", "instance_hypernym": "broader", "hyponym": "narrower", "similar": "similar",
@@ -23,6 +25,7 @@ _KAIKKI_RELATIONS = {
     "synonyms": "synonyms", "antonyms": "antonyms", "hypernyms": "broader", "hyponyms": "narrower",
     "related": "related", "coordinate_terms": "related",
 }  # fmt: skip
+_MOST_LANGUAGES_KEPT = 3
 _NO_FORMS = {"table-tags", "inflection-template", "class", "auxiliary", "romanization", "multiword-construction"}
 
 
@@ -36,13 +39,13 @@ def read_omw(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
             rows.append((short_code(code), fields[0], kind, fields[-1]))
     lexicon.reading.counted["rows"] += len(rows)
     present = {row[0] for row in rows} - {""}
-    language = chosen_language(present, options.language, source.name)
+    language = chosen_language(present, options, source.name)
     lexicon.reading.language = language if present else None
     rows = [row for row in rows if row[0] in ("", language)]
     synsets: dict[str, list[str]] = {}
     for _, synset, kind, text in rows:
         if kind == "lemma":
-            synsets.setdefault(synset, []).append(text)
+            synsets.setdefault(synset, []).extend(as_in_text(text))
     for synset, lemmas in synsets.items():
         lexicon.add_set(lemmas, _word_class(synset[-1]))
     for _, synset, kind, text in rows:
@@ -51,21 +54,27 @@ def read_omw(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
 
 
 def read_lmf(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
-    if declared := re.search(r"<Lexicon\b[^>]*\blanguage=[\"']([\w-]+)", head_text(source)):
-        lexicon.reading.language = short_code(declared[1])
+    by_language: dict[str, list[Element]] = {}
+    for element in elements(source, "LexicalEntry", "Synset", inherited="language"):
+        language = short_code(element.get("language", ""))
+        if _may_be_chosen(language, by_language, options):
+            by_language.setdefault(language, []).append(element)
+    language = chosen_language(by_language.keys() - {""}, options, source.name)
+    lexicon.reading.language = language if language in by_language else None
     # Under the id of each synset and of each sense.
     members: dict[str, list[str]] = {}
     classes: dict[str, PartOfSpeech] = {}
     pointers, definitions = [], []
-    for element in elements(source, "LexicalEntry", "Synset"):
+    for element in by_language.get(language) or by_language.get("", []):
         own = element.get("id", "")
         if (lemma := element.find("Lemma")) is not None:
             lexicon.reading.counted["entries"] += 1
-            word, pos = composed(lemma.get("writtenForm", "")), _word_class(lemma.get("partOfSpeech", ""))
-            lexicon.add_forms(word, [form.get("writtenForm", "") for form in element.iter("Form")], pos)
+            words, pos = as_in_text(composed(lemma.get("writtenForm", ""))), _word_class(lemma.get("partOfSpeech", ""))
+            for word in words:
+                lexicon.add_forms(word, [form.get("writtenForm", "") for form in element.iter("Form")], pos)
             for sense in element.iter("Sense"):
-                members.setdefault(sense.get("synset", ""), []).append(word)
-                members[sense.get("id", "")], classes[sense.get("synset", "")] = [word], pos
+                members.setdefault(sense.get("synset", ""), []).extend(words)
+                members[sense.get("id", "")], classes[sense.get("synset", "")] = words, pos
                 pointers += [(sense.get("id", ""), link.attrib) for link in sense.iter("SenseRelation")]
         else:
             lexicon.reading.counted["synsets"] += 1
@@ -91,21 +100,30 @@ def is_kaikki(head: str) -> bool:
 
 
 def read_kaikki(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
-    # A dump of all languages is too large to read twice, so its start tells whether it has only one.
-    seen = set(re.findall(r'"lang_code"\s*:\s*"([\w-]+)"', head_text(source, options.encoding)))
-    language = short_code(seen.pop()) if len(seen) == 1 else options.language
-    lexicon.reading.language = language
+    by_language: dict[str, Lexicon] = {}
     for line, entry in json_records(source, options.encoding):
+        language = short_code(str(entry.get("lang_code", options.language or options.usual_language)))
         if "word" not in entry:
             lexicon.reading.skip("redirects", f"line {line}", expected=True)
-        elif short_code(str(entry.get("lang_code", language))) != language:
+        elif not _may_be_chosen(language, by_language, options):
             lexicon.reading.skip("entries in other languages", f"line {line}", expected=True)
         else:
-            lexicon.reading.counted["entries"] += 1
+            own = by_language[language] = by_language[language] if language in by_language else Lexicon()
+            own.reading.counted["entries"] += 1
             try:
-                _add_entry(entry, lexicon)
+                _add_entry(entry, own)
             except (TypeError, AttributeError, KeyError):
                 raise LexigraftError(f"{source.name}, line {line}: not an entry in kaikki's form.") from None
+    lexicon.reading.language = language = chosen_language(by_language, options, source.name)
+    if language in by_language:
+        lexicon.extend(by_language[language])
+        lexicon.reading.counted.update(by_language[language].reading.counted)
+
+
+def _may_be_chosen(language: str, kept: Collection[str], options: FileOptions) -> bool:
+    """A dump of all languages is too large to keep, so others are kept only until the one asked for turns up."""
+    wanted = short_code(options.language or options.usual_language)
+    return language == wanted or (wanted not in kept and (language in kept or len(kept) < _MOST_LANGUAGES_KEPT))
 
 
 def _add_entry(entry: dict[str, Any], lexicon: Lexicon) -> None:

@@ -1,63 +1,114 @@
-"""The names that files give to relations, parts of speech and columns."""
+"""The names that files give to relations, parts of speech and columns, in the commoner languages."""
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
+from lexigraft.io.tables import INDEX, plain
+from lexigraft.lexicon.languages import language_named
 from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, Lexicon, PartOfSpeech
 
-# "narrower" is "broader" read backwards.
-_RELATION_NAMES = {
-    "synonyms": "synonym syn synonyme sinonimo sinónimo синоним alias aliases variant equivalent same exact alt "
-    "altlabel alternative alternativelabel alternativename alternativeterm alternatename alsoknownas aka othername "
-    "abbreviation abbr acronym uf usedfor neighbour neighbor",
-    "antonyms": "antonym ant antonyme antonimo antónimo антоним opposite contrary gegenteil",
-    "broader": "broader broaderterm bt hypernym parent isa oberbegriff",
-    "narrower": "narrower narrowerterm nt hyponym child children unterbegriff",
-    "related": "related relatedterm rt seealso association",
-    "similar": "similar nearsynonym",
+# These name a relation and nothing else, so no glossary has them among its first terms. "narrower" is "broader" read
+# backwards. Each is matched without its spaces, accents and plural ending.
+_TERMS_OF_ART = {
+    "synonyms": r"sz?[iy]n[o]+n[iy]+e?m\w{0,4}|син[оi]н[иі]м\w?|συνωνυμ\w|esanlam\w*|同[义義]词?詞?語?"
+    r"|類義?語|동의어|aliases|alt(ernat(e|ive))?(label|name|term)|hiddenlabel|alsoknownas|other(name|term)|usedfor"
+    r"|entryterm|nonpreferredterm",
+    "antonyms": r"ant[o]+n[iy]+e?m\w{0,4}|антон[иі]м\w?|zitanlam\w*|反[义義][词詞]|対義語"
+    r"|gegen(teil|wort|worter)|opposites",
+    "broader": r"broader(term|concept)?|h[iy]pero?n[iy]m\w?|oberbegriff",
+    "narrower": r"narrower(term|concept)?|h[iy]pon[iy]m\w?|unterbegriff",
+    "related": r"related(term|word|concept)|seealso|verwandtebegriff",
+    "similar": r"nearsynonym",
+}
+_EVERYDAY_WORDS = {
+    "synonyms": "syn|alias|variant|equivalent|same|exact|alt|alternative|aka|abbreviation|abbr|abbrev|acronym|uf"
+    "|neighbou?r|abkurzung",
+    "antonyms": "ant|opposite|contrary|contraire|contrario",
+    "broader": "bt|parent|isa",
+    "narrower": "nt|child|children",
+    "related": "related|rt|association",
+    "similar": "similar",
     "opposed": "opposed",
+    "word": "word|term|headword|lemma|entry|name|keyword|preferred(term|label|name)?|preflabel"
+    "|canonical(term|name|form)?|main(term|entry)|wort|begriff|stichwort|fachbegriff|benennung|mot|palabra|termino"
+    "|termo|palavra|parola|termine|woord|terme|słowo|hasło|termin|ord|sana|terim|kelime|слово|термин|词|术语|用語|w",
+    "source": "source|cue|concept|label|expansion|fullform|longform",
+    "other": "other|target",
+    "candidate": "candidate",
+    "relation": "relation|relationship|rel|relation(ship)?type|beziehung",
+    "definitions": "definition|def|gloss|description|meaning|bedeutung|definicion|definizione|определение",
+    "forms": "form|inflection|inflectedform|plural",
+    "pos": "pos|partofspeech|wordclass|wortart",
+    "weight": "weight|score|similarity|confidence|strength",
+    "accept": "accept(ed)?|keep|approved?|ok|include",
+    "": "code|note|comment|remark|category|lang|language|url|uri|date|status|author|count|type|kind|frequency|example"
+    "|reference|domain|notiz|anmerkung|bemerkung|kommentar|quelle|remarque|commentaire|nota|comentario|примечание",
 }
-_COLUMN_NAMES = {
-    **_RELATION_NAMES,
-    "word": "word term headword lemma entry cue name keyword preferred preferredterm preferredlabel preferredname "
-    "preflabel canonical wort begriff stichwort mot terme palabra término слово w",
-    "other": "other target candidate",
-    "relation": "relation relationship rel relationtype",
-    "definitions": "definition def gloss description meaning bedeutung définition",
-    "forms": "form inflection inflectedform plural",
-    "pos": "pos partofspeech wordclass",
-    "weight": "weight score similarity confidence strength",
-    "accept": "accept accepted",
-}
-# What these columns hold depends on the others.
-UNCERTAIN_HEADINGS = frozenset(("source", "label", "type", "concept"))
-OTHER_HEADINGS = frozenset(
-    "id no nr code note notes comment comments category lang language url uri date status author count".split()  # noqa: SIM905
+_PATTERNS = [
+    (re.compile(rf"(?:{names})(?:e?s|e?n|e|er)?" if sure else rf"(?:{names})s?"), role, sure)
+    for sure, table in ((True, _TERMS_OF_ART), (False, _EVERYDAY_WORDS))
+    for role, names in table.items()
+]
+_ASIDES = re.compile(
+    r"\b(\d+|skos|xl|rdfs|lists?( of)?|optional|if any|(comma|semicolon|pipe) separated|yes no|y n|(?<= )[abs]$)\b"
 )
-ROLES = tuple(_COLUMN_NAMES)
-_ROLE_OF = {name: role for role, names in _COLUMN_NAMES.items() for name in names.split()}
-_NOT_LETTERS = re.compile(r"\(s\)|[\W\d_]+")
+_NEGATIONS = re.compile(
+    r"\b(no|not|non|n|false|wrong|bad|old|rejected|deprecated|obsolete|unverified|excluded|has|num|number|nr|kein\w*"
+    r"|falsch\w*|faux|falsos?|broad|narrow|possible|suggested|proposed)\b"
+)
 
+LINKS = (*_TERMS_OF_ART, "opposed")
+CONTENTS = (*LINKS, "other", "candidate", "definitions", "forms")
 POS_LABELS: dict[str, PartOfSpeech] = {
     **{pos: pos for pos in PARTS_OF_SPEECH}, "n": "noun", "v": "verb", "a": "adjective", "adj": "adjective",
     "r": "adverb", "adv": "adverb",
 }  # fmt: skip
 
 
-def plain_heading(cell: str) -> str:
-    """`Synonym 2` and `word_a` as `synonym` and `word`."""
-    return _NOT_LETTERS.sub("", re.sub(r"[ _][ab]$", "", cell.lower()))
+class Heading(NamedTuple):
+    """`role` is empty for a column that gives a lexicon nothing. A `sure` heading is no everyday word."""
+
+    role: str
+    sure: bool = False
+    language: str | None = None
+
+
+@lru_cache(1 << 12)
+def heading_of(cell: str) -> Heading | None:
+    """What a heading such as `Synonyms (EN)`, `skos:altLabel@de` or `Gene aliases` says, if it is one."""
+    if len(cell) > 60 or not (name := plain(cell)):
+        return None
+    words = _ASIDES.sub(" ", name).split()
+    languages = [word for word in (words[-1:] + words[:1]) * (len(words) > 1) if language_named(word)]
+    for language in (None, *languages):
+        if found := _role("".join(word for word in words if word != language)):
+            return found._replace(language=language and language_named(language))
+    if INDEX.fullmatch(name):
+        return Heading("")
+    last = _role(words[-1]) if len(words) > 1 else None
+    qualified = any((each := _role(word)) and each.role not in ("word", last and last.role) for word in words[:-1])
+    return last if last and (last.sure or not last.role) and not (qualified or _NEGATIONS.search(name)) else None
+
+
+def _role(name: str) -> Heading | None:
+    return next((Heading(role, sure) for pattern, role, sure in _PATTERNS if pattern.fullmatch(name)), None)
 
 
 def role_of(cell: str) -> str | None:
-    name = plain_heading(cell) if len(cell) < 40 else ""
-    return _ROLE_OF.get(name) or _ROLE_OF.get(name.removesuffix("s"))
+    found = heading_of(cell)
+    return {"source": "word"}.get(found.role, found.role) if found and found.role else None
 
 
 def relation_of(cell: str) -> str | None:
-    role = role_of(cell)
-    return role if role in _RELATION_NAMES else None
+    role = role_of(cell) or {"broad": "broader", "narrow": "narrower"}.get(cell.lower())
+    return role if role in LINKS else None
+
+
+def relations_in(text: str) -> set[str]:
+    """The relations that a title or a file's name speaks of."""
+    return {found.role for word in plain(text).split() if (found := _role(word)) and found.sure}
 
 
 def add_related(

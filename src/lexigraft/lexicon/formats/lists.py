@@ -1,251 +1,216 @@
-"""A headword and its neighbours on each line, under optional section headings.
-
-Pair tables without a header and the word lists of Faruqui et al. (2015) are cases of it.
-"""
+"""Glossaries as people write them: a table with a header, headwords with their neighbours, or a list of terms."""
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
 
-from lexigraft.errors import LexigraftError, require
-from lexigraft.io.atomic import write_text
-from lexigraft.io.file_options import OPTION_MARK
+from lexigraft.errors import require
 from lexigraft.io.lines import read_lines
+from lexigraft.io.rows import Record, rows_of, split_cells
 from lexigraft.io.sources import Source
-from lexigraft.io.tables import Record, parse_number, split_cells
-from lexigraft.io.upgrades import LEXICON
-from lexigraft.lexicon.formats.labels import (
-    OTHER_HEADINGS,
-    POS_LABELS,
-    UNCERTAIN_HEADINGS,
-    add_related,
-    plain_heading,
-    relation_of,
-    role_of,
-)
-from lexigraft.lexicon.formats.sheets import HEADER_ROWS, IN_CELL, terms_in
-from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, RELATIONS, Lexicon, PartOfSpeech
-from lexigraft.lexicon.reading import FileOptions, Reading
-from lexigraft.text.function_words import FUNCTION_WORDS
-from lexigraft.text.tokenizer import lexicon_key
+from lexigraft.io.tables import Header, Table, read_tables, table_in
+from lexigraft.lexicon.formats.cells import COMMAS, LIST_MARKS, marks_of, split_outside_terms, terms_in
+from lexigraft.lexicon.formats.headless import check_first_row, check_prose, check_shape, plain_roles
+from lexigraft.lexicon.formats.labels import add_related, heading_of
+from lexigraft.lexicon.formats.sheet_columns import SHEET, headed_roles, named_roles
+from lexigraft.lexicon.formats.sheets import Section, add_rows, read_sheet
+from lexigraft.lexicon.formats.stored import SECTION, section_of
+from lexigraft.lexicon.languages import short_code
+from lexigraft.lexicon.lexicon import Lexicon, term_identity
+from lexigraft.lexicon.reading import FileOptions
 
-VERSION_LINE = re.compile(r"#\s*lexigraft[- ]lexicon (\d{1,9})( general)?")
-
-_SECTION = re.compile(r"\[\s*([a-z]+)(?:\s+([a-z]+))?(?:\s+(\d+(?:\.\d+)?(?:e[-+]\d\d?)?))?\s*\][\s,;]*")
-_COMMENT = re.compile(r"(?:^\"?|\s)#(?:\s.*)?$|^\"?#.*")
-_AFTER_HEADWORD = re.compile(r":\s+|\s+(?:=|->|<->)\s+")
-_SEPARATORS = {"\t": "\t", ";": ";", ",": r",(?!\d)|(?<!\d),", "|": r"\|", ":": r":(?!\s)"}
-_CODE = re.compile(r"[+-]?[\d.,:/-]*\d[\d.,:/-]*(e[-+]?\d+)?|[A-Za-z]+[:_-]\d{3,}|[A-Za-z]{1,2}\d{5,}|https?://.*")
-_SAMPLE = 200
+_COMMENT = re.compile(r"(?:^\"?|\s)#(?:\s.*)?$|^\s*\"?#.*|^//.*")
+_AFTER_HEADWORD = re.compile(r"(?<=\S)(?::\s+|\s*(?:<?->|=>?|→|↔)\s*|\s+[-–—]\s+)(?=\S)")
+_MOST_TITLES = 20
+TABLE_SUFFIXES = (".csv", ".tsv")
 
 
-class _Entry(NamedTuple):
-    line: int
-    cells: list[str]
-    section: str = "synonyms"
-    pos: PartOfSpeech = "any"
-    weight: float = 1.0
+def read_workbook(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    """Every sheet that has a header, or else the first as a plain list."""
+    tables = read_tables(source, SHEET, options.columns, None)
+    chosen = [table for table in tables if table.header] or tables[:1]
+    for table in tables:
+        if table not in chosen:
+            lexicon.reading.skip("sheets left out, as they have no header", table.name.rpartition(", ")[2])
+        elif not _read_by_columns(table, lexicon, options):
+            rows = list(table)
+            _add_plain_rows(rows[_is_heading_of_terms(rows) :], Section(), table, lexicon, options)
 
 
-def has_sections(lines: list[tuple[int, str]]) -> bool:
-    return any(VERSION_LINE.match(text) or _SECTION.fullmatch(text.strip().lower()) for _, text in lines[:HEADER_ROWS])
-
-
-def read_lists(lines: list[tuple[int, str]], lexicon: Lexicon, name: str, certain: bool) -> None:
-    """Unless the format is `certain`, what looks like another kind of table is refused."""
-    version = VERSION_LINE.match(lines[0][1]) if lines else None
-    if version:
-        LEXICON.check(int(version[1]), name)
-        lexicon.general = bool(version[2])
-    entries = _entries(lines, lexicon.reading, name, stored=bool(version))
-    if version:
-        for _, (word, *others), *kind in entries:
-            add_related(lexicon, word, others, *kind)  # type: ignore[arg-type]
-    else:
-        _add_entries(entries, lexicon, name, certain)
-
-
-def read_rows(rows: Iterable[Record], lexicon: Lexicon, name: str, certain: bool) -> None:
-    """The same, for the rows of a workbook."""
-    _add_entries((_Entry(*row) for row in rows), lexicon, name, certain)
+def read_glossary(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    lines = list(read_lines(source, options.encoding))
+    sectioned = any(SECTION.fullmatch(text.strip().lower()) for _, text in lines)
+    is_plain = options.format in ("lists", "terms") or (sectioned and not options.columns)
+    kind = SHEET._replace(judge=lambda cells, below: Header.NO) if is_plain else SHEET
+    table = table_in(lines, source.name, kind, options.columns)
+    lexicon.reading.format = "sheet"
+    if _read_by_columns(table, lexicon, options):
+        return
+    lexicon.reading.format = "lists"
+    filled = list(_without_comments(lines[bool(lines and lines[0][1].strip('"').startswith("sep=")) :], lexicon))
+    separator = table.separator if 2 * sum(len(cells) > 1 for cells in table.sample) > len(table.sample) else " "
+    if separator == " " and not is_plain and _are_terms(filled, source, table, options):
+        options = replace(options, format="terms")
+    if options.format == "terms":
+        _add_terms(filled, source, lexicon)
+        return
+    for section, own in groupby(_in_sections(filled, source.name), lambda each: each[0]):
+        rows = _rows([line for _, line in own], separator, section, source, lexicon)
+        _add_plain_rows(rows, section, table, lexicon, replace(options, format="lists") if sectioned else options)
 
 
 def read_one_way(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
     """A word list as the script of Faruqui et al. (2015) reads it, which their figures depend on."""
     rows = (line.split() for _, line in read_lines(source, options.encoding))
     lexicon.one_way = True
-    for word, others in {lexicon_key(words[0]): words[1:] for words in rows if words}.items():
+    for word, others in {term_identity(words[0]): words[1:] for words in rows if words}.items():
         lexicon.add(word, others)
 
 
-def write_lists(lexicon: Lexicon, path: Path) -> None:
-    sections: dict[str, dict[str, list[str]]] = {}
-
-    def add(section: str, pos: str, weight: float, word: str, other: str) -> None:
-        heading = [section, "" if pos == "any" else pos, "" if weight == 1 else f"{weight:.6g}"]
-        sections.setdefault(" ".join(filter(None, heading)), {}).setdefault(word, []).append(other)
-
-    written = lexicon.written
-    for first, second, relation, pos, weight in zip(*(column.tolist() for column in lexicon.links)):
-        add(RELATIONS[relation], PARTS_OF_SPEECH[pos], weight, written[first], written[second])
-    for pos, lemmas in lexicon.lemmas.items():
-        for form, own in lemmas.items():
-            for lemma in sorted(own):
-                add("forms", pos, 1, written[lexicon.number(lemma)], written[lexicon.number(form)])
-    for term, text, weight in lexicon.definitions:
-        add("definitions", "any", weight, written[term], text)
-    lines = [f"# lexigraft-lexicon {LEXICON.version}{' general' if lexicon.general else ''}"]
-    for heading, rows in sections.items():
-        lines += ["", f"[{heading}]", *("\t".join(map(_escaped, [word, *others])) for word, others in rows.items())]
-    write_text(path, "\n".join(lines) + "\n")
+def _read_by_columns(table: Table, lexicon: Lexicon, options: FileOptions) -> bool:
+    """Read the table if the user or its header says what its columns hold."""
+    # Between spaces or colons, a title or a line of words could pass for a header.
+    headed = table.header and (table.separator not in (" ", ":") or all(map(heading_of, table.header)))
+    if options.columns:
+        read_sheet(table, named_roles(table), lexicon)
+    elif headed:
+        read_sheet(table, headed_roles(table, short_code(options.language or options.usual_language)), lexicon)
+    elif options.format == "sheet":
+        table.refuse("no header names a word and its links")
+    return bool(options.columns or headed)
 
 
-def _escaped(word: str) -> str:
-    return "\\" + word if word.startswith(("#", "[", "\\", '"')) else word
-
-
-def _entries(lines: list[tuple[int, str]], reading: Reading, name: str, stored: bool) -> Iterator[_Entry]:
-    separator = _usual_separator([text for _, text in lines[: 5 * _SAMPLE] if text.strip()[:1] not in "#["])
-    kind: tuple[Any, ...] = ()
+def _without_comments(lines: list[tuple[int, str]], lexicon: Lexicon) -> Iterator[tuple[int, str]]:
     for line, text in lines:
-        if not (stored and "\t" in text and text[0] != "#") and "#" in text:
-            text = _COMMENT.sub("", text)
-        if text.lstrip().startswith("[") and (heading := _SECTION.fullmatch(text.strip().lower())):
-            kind = _section(heading, f"{name}, line {line}")
-        elif kind[:1] == ("definitions",) and text.strip():
-            cells = text.split("\t") if "\t" in text else _AFTER_HEADWORD.split(text, 1)
-            require(len(cells) > 1, f"{name}, line {line}: expected a term, a tab and its definition.")
-            yield _Entry(line, [cell.removeprefix("\\") for cell in cells], *kind)
-        elif text.strip():
-            cells = text.split("\t") if stored and "\t" in text else _cells(text, separator, stored)
-            if separator and len(cells) > 1 and separator not in text and cells == text.split():
-                reading.skip("lines that lack the file's separator, and were split at spaces", f"line {line}")
-            if any(cells):
-                yield _Entry(line, [cell.removeprefix("\\") for cell in cells], *kind)
+        if re.match(r"#\w+[,;\t]", text):
+            lexicon.reading.skip("lines that begin with #, which were taken for comments", f"line {line}")
+        if "#" in text or text.startswith("//"):
+            # Inside quotation marks, or before a further cell of a table, # is part of a term.
+            text = text if text.count('"') > 1 and text.lstrip('" ')[0] != "#" else _COMMENT.sub("", text)
+        if text.strip(" \t,;|"):
+            yield line, text
 
 
-def _section(heading: re.Match[str], where: str) -> tuple[str, PartOfSpeech, float]:
-    section, pos = role_of(heading[1]), POS_LABELS.get(heading[2] or "any")
-    if not (section and pos and (relation_of(section) or section in ("forms", "definitions"))):
-        raise LexigraftError(
-            f"{where}: {heading[0]} is no section. Use [synonyms], [antonyms], [broader], [related], [definitions] "
-            "or [forms], with noun, verb, adjective or adverb after the name if you wish."
-        )
-    return section, pos, float(heading[3] or 1)
-
-
-def _usual_separator(lines: list[str]) -> str | None:
-    """The one that at least half of the lines hold."""
-    held = {each: sum(bool(re.search(pattern, line)) for line in lines) for each, pattern in _SEPARATORS.items()}
-    best = max(held, key=held.__getitem__)
-    return best if 2 * held[best] >= max(1, len(lines)) else None
-
-
-def _cells(text: str, usual: str | None, flat: bool) -> list[str]:
-    separator = "\t" if "\t" in text.strip() else usual if usual and usual in text else None
-    if separator is None and not (IN_CELL.search(text) or _AFTER_HEADWORD.search(text)):
-        return next(csv.reader([text.strip()], delimiter=" ", skipinitialspace=True)) if '"' in text else text.split()
-    head, *rest = split_cells(text, separator or "\0") or [""]
-    heads = _AFTER_HEADWORD.split(head) if not rest or separator != "\t" else [head]
-    if separator != "\t":
-        heads = [term for each in heads for term in terms_in(each)] or [""]
-    return [*heads, *([term for cell in rest for term in terms_in(cell)] if flat else rest)]
-
-
-def _add_entries(entries: Iterator[_Entry], lexicon: Lexicon, name: str, certain: bool) -> None:
-    sample = list(islice(entries, _SAMPLE))
-    margin = min((at for each in sample for at, cell in enumerate(each.cells) if cell), default=0)
-    rows = [each.cells[margin:] for each in sample if each.section != "definitions"]
-    labelled = _has_labels(rows)
-    if not certain and (reason := _other_shape(rows, labelled)):
-        raise LexigraftError(
-            f"{name} is not read as a list of headwords and their synonyms, since {reason}. Name its columns, as in "
-            f"{name}{OPTION_MARK}columns=word,synonym (or Heading=word,Heading=synonym), or its format, as in "
-            f"{name}{OPTION_MARK}format=lists."
-        )
-    word = ""
-    for entry in chain(sample, entries):
-        lexicon.reading.counted["rows"] += 1
-        first, *cells = entry.cells[margin * (not any(entry.cells[:margin])) :]
-        # Of cells that were merged down a column, only the first holds the word.
-        word = first or word
-        require(word, f"{name}, line {entry.line}: the row has no headword.")
-        if entry.section == "definitions":
-            add_related(lexicon, word, cells, "definitions", weight=entry.weight)
-        elif labelled and len(cells) > 1:
-            _add_labelled(word, cells, entry, lexicon, name)
-        elif others := [term for cell in cells for term in terms_in(cell)]:
-            add_related(lexicon, word, others, entry.section, entry.pos, entry.weight)
+def _in_sections(lines: list[tuple[int, str]], name: str) -> Iterator[tuple[Section, tuple[int, str]]]:
+    section = Section()
+    for line, text in lines:
+        if text.lstrip().startswith("[") and (heading := SECTION.fullmatch(text.strip().lower())):
+            section = section_of(heading, f"{name}, line {line}")
         else:
-            lexicon.number(word)
-            lexicon.reading.skip("rows with one term only", f"line {entry.line}", expected=len(sample) == _SAMPLE)
+            yield section, (line, text)
 
 
-def _is_label(cell: str) -> bool:
-    return parse_number(cell) is not None or cell.lower() in POS_LABELS or _is_relation(cell)
+def _is_spaced(text: str) -> bool:
+    """Whether only spaces part its words."""
+    apart = "\t" in text.strip() or '"' in text or _AFTER_HEADWORD.search(text)
+    return not apart and len(text.split()) > 1 and len(split_outside_terms(text, LIST_MARKS + COMMAS)) == 1
 
 
-def _is_relation(cell: str) -> bool:
-    """Only a relation's own name counts here, since `parent` or `same` may well be a word of the list."""
-    name = cell.lower().removesuffix("s")
-    return (name.endswith("nym") and bool(relation_of(name))) or name in (
-        "syn",
-        "ant",
-        "broader",
-        "narrower",
-        "related",
-    )
+def _is_heading_of_terms(rows: list[Record]) -> bool:
+    """Whether the first row is a heading such as `Term`, above a single column."""
+    found = len(rows) > 1 and all(len(cells) == 1 for _, cells in rows) and heading_of(rows[0].cells[0])
+    return bool(found and found.role == "word")
 
 
-def _has_labels(rows: list[list[str]]) -> bool:
-    """Whether this is a table of pairs, in which further columns give a relation, a class or a weight."""
-    wide = [row for row in rows if len(row) > 2]
-    labelled = sum(sum(map(_is_label, row[1:])) >= len(row) - 2 for row in wide)
-    return 2 * labelled > len(wide) and max(map(len, wide)) <= 5
+def _are_terms(lines: list[tuple[int, str]], source: Source, table: Table, options: FileOptions) -> bool:
+    if _is_heading_of_terms([Record(line, [text.strip(' "')]) for line, text in lines[:2]]):
+        return True
+    spaced = [Record(line, text.split()) for line, text in lines if _is_spaced(text)]
+    if not spaced:
+        return all(len(_cells(text, " ")) == 1 for _, text in lines)
+    if plain_roles(spaced)[2:3] not in ([], ["synonyms"]):  # Weights or relations follow the words.
+        return False
+    check_prose(spaced, table)
+    return options.are_terms([" ".join(cells) for _, cells in spaced], source.name)
 
 
-def _add_labelled(word: str, cells: list[str], entry: _Entry, lexicon: Lexicon, name: str) -> None:
-    if _is_label(cells[0]) and not _is_label(cells[1]):
-        cells = [cells[1], cells[0], *cells[2:]]
-    labels = [label.lower() for label in cells[1:] if label]
-    weights = [number for label in labels if (number := parse_number(label)) is not None]
-    require(len(weights) < 2, f"{name}, line {entry.line}: two numbers could be the weight. Quote a decimal comma.")
-    if not all(map(_is_label, labels)):
-        why = "rows left out, as their label is neither a relation, a part of speech nor a number"
-        lexicon.reading.skip(why, f"line {entry.line}")
-    elif weights and weights[0] <= 0:
-        lexicon.reading.skip("rows with a weight of 0 or less", f"line {entry.line}", expected=True)
+def _add_terms(lines: list[tuple[int, str]], source: Source, lexicon: Lexicon) -> None:
+    """A tab still parts a term from its synonyms."""
+    lexicon.reading.format = "terms"
+    rows = [Record(line, split_cells(text.strip(" ,;"), "\t")) for line, text in lines]
+    for line, cells in rows:
+        if len(cells) == 1 and len(split_outside_terms(cells[0], ",;|")) > 1:
+            lexicon.reading.skip("lines with a separator, each of which was read as one term", f"line {line}")
+    rows = rows[_is_heading_of_terms(rows) :]
+    add_rows(rows, plain_roles(rows), lexicon, source.name, Section(), fills_down=True)
+
+
+def _rows(
+    lines: list[tuple[int, str]], separator: str, section: Section, source: Source, lexicon: Lexicon
+) -> list[Record]:
+    """Each line by the file's separator or, if it lacks that, by its own."""
+    if section.relation == "definitions":
+        return [_definition(line, text, source.name) for line, text in lines]
+    if section.relation == "word":
+        return [Record(line, [text.strip()]) for line, text in lines]
+    marked = sum(bool(_marked(text)) for _, text in lines)
+    quoted = any('"' in text for _, text in lines)
+    if separator != " " and 2 * marked <= len(lines) and (source.suffix in TABLE_SUFFIXES or quoted):
+        return list(rows_of(lines, separator, source.name))
+    rows: list[Record] = []
+    # Where nearly no line has a mark, a hyphen between spaces is one of its line's words.
+    hyphens_are_words = separator == " " and 100 * marked < len(lines)
+    for line, text in lines:
+        cells = _cells(text.replace(" - ", " ") if hyphens_are_words else text, separator)
+        is_title = text[0].isupper() and len(rows) < _MOST_TITLES and all(len(row.cells) == 1 for row in rows)
+        if separator != " " and separator not in text and len(cells) > 1 and (is_title or _is_spaced(text)):
+            cells = [text.strip()] if is_title else cells
+            read_as = "one term" if is_title else "a headword and its synonyms"
+            lexicon.reading.skip(f"lines that lack the file's separator, and were read as {read_as}", f"line {line}")
+        rows.append(Record(line, cells))
+    return rows
+
+
+def _definition(line: int, text: str, name: str) -> Record:
+    cells = text.split("\t") if "\t" in text else _AFTER_HEADWORD.split(text, 1)
+    require(len(cells) > 1, f"{name}, line {line}: expected a term, a tab and its definition.")
+    return Record(line, cells)
+
+
+def _marked(text: str) -> list[str]:
+    """A headword and the rest, if a mark such as `:` or `=` comes before any separator."""
+    parts = _AFTER_HEADWORD.split(text.strip(), 1)
+    fits = len(parts) > 1 and not re.search(r'["\t]', text) and len(split_outside_terms(parts[0], ",;|")) == 1
+    return parts if fits and parts[0].count("(") == parts[0].count(")") else []
+
+
+def _cells(text: str, usual: str) -> list[str]:
+    if "\t" in text.strip() or (usual == "\t" and usual in text):
+        return split_cells(text, "\t")
+    if marked := _marked(text):
+        return marked
+    others = (each for each in ";|," if len(split_outside_terms(text, each)) > 1)
+    separator = usual if usual != " " and usual in text else next(others, " ")
+    if separator == " " and (text.count('"') < 2):
+        return text.split()
+    if separator == " ":
+        return next(csv.reader([text.strip()], delimiter=" ", skipinitialspace=True))
+    if '"' in text:
+        return split_cells(text, separator)
+    return split_outside_terms(text, separator, between_digits=separator == usual)
+
+
+def _add_plain_rows(rows: list[Record], section: Section, table: Table, lexicon: Lexicon, options: FileOptions) -> None:
+    """Unless the user or the file says that it is a plain list, what speaks against that is refused."""
+    margin = min((at for _, cells in rows for at, cell in enumerate(cells) if cell), default=0)
+    rows = [Record(line, cells[margin:]) for line, cells in rows if cells[margin:]]
+    roles = plain_roles(rows)
+    if section.relation == "definitions":
+        roles = ["word", *["definitions"] * len(roles)]
+    if options.format != "lists" and not options.as_before:
+        check_first_row(rows, roles, table)
+        check_shape(rows, roles, table)
+    labels = [f"column {at + 1} as {role}" for at, role in enumerate(roles) if role in ("relation", "pos", "weight")]
+    note = f"Columns: {', '.join(['the first as word', *labels])}, and the others as {section.relation}."
+    lexicon.reading.notes += [note] * (note not in lexicon.reading.notes and len(roles) > 1)
+    if table.separator == " " and set(roles[1:]) == {"synonyms"}:
+        lexicon.reading.counted["rows"] += len(rows)
+        for _, (word, *cells) in rows:  # No spreadsheet wrote these, so dates and `NA` are words.
+            others = [
+                term for cell in cells for term in ([cell] if cell.isalnum() else terms_in(cell, marks_of([cell])))
+            ]
+            add_related(lexicon, word, others, *section)
     else:
-        relation = next((relation_of(label) for label in labels if _is_relation(label)), entry.section)
-        pos = next((POS_LABELS[label] for label in labels if label in POS_LABELS), entry.pos)
-        add_related(lexicon, word, terms_in(cells[0]), relation, pos, weights[0] if weights else entry.weight)
-
-
-def _other_shape(rows: list[list[str]], labelled: bool) -> str | None:
-    """Why these rows are not words and their synonyms, if they are not."""
-    rows = [row for row in rows if len(row) > 1]
-    if not rows:
-        return None
-    names = list(map(plain_heading, rows[0]))
-    headings = [name for name in names if role_of(name) or name in UNCERTAIN_HEADINGS | OTHER_HEADINGS]
-    is_table = len(rows) > 1 and max(map(len, rows)) == len(rows[0])
-    if not labelled and (2 * len(headings) > len(names) or (is_table and {"id", "word", "term"} & set(headings))):
-        return f"its first row ({', '.join(rows[0])[:80]}) looks like a header that names no word and link columns"
-    if 3 * sum(any(len(term.split()) > 9 for cell in row for term in terms_in(cell)) for row in rows) > len(rows):
-        return "its cells hold sentences"
-    cells = [cell for row in rows for cell in row]
-    stops = sum(len(row) > 3 and row[-1][-1:] in (".", "!", "?") for row in rows)
-    if 2 * stops > len(rows) or (len(cells) > 20 and 5 * sum(cell in FUNCTION_WORDS for cell in cells) > len(cells)):
-        return "it looks like running text"
-    if labelled and 2 * sum(sum(parse_number(cell) is not None for cell in row[1:]) > 2 for row in rows) > len(rows):
-        return "its rows hold vectors"
-    for place in range(1 if labelled else min(12, max(map(len, rows)))):
-        column = [row[place] for row in rows if place < len(row) and row[place]]
-        if 2 * sum(bool(_CODE.fullmatch(cell)) for cell in column) > len(rows):
-            return f"its column {place + 1} holds numbers or ids"
-        if place > 1 and len(column) == len(rows) and 3 * len(set(column)) <= len(column):
-            return f"its column {place + 1} repeats a few values, as categories do"
-    return None
+        add_rows(rows, roles, lexicon, table.name, section, fills_down=bool(table.separator))

@@ -9,16 +9,17 @@ import yaml
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.lines import read_lines
+from lexigraft.io.rows import parse_number
 from lexigraft.io.sources import Source
-from lexigraft.io.tables import parse_number
+from lexigraft.lexicon.formats.cells import terms_in
 from lexigraft.lexicon.formats.labels import add_related, relation_of, role_of
-from lexigraft.lexicon.formats.sheets import terms_in
 from lexigraft.lexicon.lexicon import RELATIONS, Lexicon
 from lexigraft.lexicon.reading import FileOptions
 
 YAML_HEAD = re.compile(
     r"\A\s*---\s*\n|^[^\s#\[][^\t\n]*: *(\[.*|\{.*|\n(#.*\n)* *- .*|\n +\S.*:.*)$|\A- \S", re.MULTILINE
 )
+YAML_LINE = re.compile(r"^(\s|- |---|[^\t]*:(\s|$))")
 JSON_HEAD = re.compile(r'\s*(\{\s*["}]|\[\s*["\[{\]])')
 
 _SHAPES = "Expected each term with a list of its synonyms, or with lists named synonyms, antonyms, broader or related."
@@ -28,6 +29,10 @@ def read_json(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
     lines = [line for _, line in read_lines(source, options.encoding)]
     decoder = json.JSONDecoder(object_pairs_hook=_Pairs, parse_int=str, parse_float=str)
     filled = [line for line in lines if line.strip()]
+    require(
+        not any(re.search(r'"@(context|graph|id)"\s*:', line) for line in filled),
+        f"{source.name} is JSON-LD, whose contexts may have to be fetched. Save it as Turtle or RDF/XML.",
+    )
     try:
         one_on_each_line = len(filled) > 1 and all(line[0] == "{" and line.rstrip()[-1] == "}" for line in filled)
         content = list(map(decoder.decode, filled)) if one_on_each_line else decoder.decode("\n".join(lines))

@@ -1,6 +1,7 @@
 """Concepts with names: OBO, SKOS and UMLS's MRCONSO."""
 
 import io
+import json
 import re
 from collections.abc import Iterator
 from itertools import chain
@@ -18,16 +19,18 @@ from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.reading import FileOptions
 
 OBO_HEAD = re.compile(r"\A(?:\s*!.*\n)*\s*format-version:|^\[Term\]\s*\nid:", re.MULTILINE)
-MRCONSO_HEAD = re.compile(r"C\w\d{6}\|[A-Z]{3}\|")
-RDF_HEAD = re.compile(r"<(\w+:)?RDF\b|^\s*(@prefix|@base|PREFIX)\s.*<|\A\s*<https?://[^>\s]+>\s+[<a]", re.MULTILINE)
+MRCONSO_HEAD = re.compile(r"^C\w\d{6}\|[A-Z]{3}\|")
+RDF_HEAD = re.compile(
+    r"(?:\s*+#.*+)*+\s*+(?:(?i:@?prefix|@?base)\s.*<|(?:<[^>\s]+>|_:\w+)\s+(?:<\w+:|a\s)|<(?s:.*)<(\w+:)?RDF\b|<(\w+:)?RDF\b)"
+)
 
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(EXACT|BROAD|NARROW|RELATED)?')
 # OBO's default scope is RELATED, which it uses for loose synonyms.
 _SCOPES = {"EXACT": "synonyms", "BROAD": "broader", "NARROW": "narrower", "RELATED": "related"}
 # SNOMED's and ICD's notes, which no text repeats.
 _CODERS_NOTE = re.compile(
-    r"\s*(\((disorder|finding|morphologic abnormality|qualifier value|procedure|substance|organism|body structure)\)"
-    r"|\[(Ambiguous|dup|obs|[A-Z])\]|,? NOS\b)"
+    r"\s*\((disorder|finding|morphologic abnormality|qualifier value|procedure|substance|organism|body structure)\)"
+    r"|\s*\[(Ambiguous|dup|obs)\]|^\[[A-Z]\]|\s\[[A-Z]\]$|, NOS\b| NOS(?=\s*($|[(\[]))"
 )
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
 _SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
@@ -45,7 +48,7 @@ def read_obo(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
         raise LexigraftError(f"{source.name} is not valid OBO. {' '.join(str(error).split())[:200]}") from None
     reading = lexicon.reading
     current = {}
-    for term in terms:
+    for term in _merged_stanzas(terms):
         reading.counted.update(terms=1, synonyms=len(term.get("synonym", ())))
         if term.get("is_obsolete") == "true":
             reading.skip("obsolete terms", term.get("id", ""), expected=True)
@@ -68,6 +71,18 @@ def read_obo(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
             lexicon.add_definition(name, _unescaped(definition[1]).replace("_", " "))
 
 
+def _merged_stanzas(terms: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Stanzas with one id describe one term. A further name is an exact synonym."""
+    merged: dict[Any, dict[str, Any]] = {}
+    for number, term in enumerate(terms):
+        whole = merged.setdefault(term.get("id", number), {})
+        if "name" in whole and "name" in term:
+            whole.setdefault("exact_synonym", []).append(json.dumps(term["name"], ensure_ascii=False))
+        for tag, value in term.items():
+            whole[tag] = whole.get(tag, []) + value if isinstance(value, list) else whole.get(tag, value)
+    return list(merged.values())
+
+
 def _synonyms(term: dict[str, Any], name: str) -> Iterator[tuple[str, str]]:
     for tag, default in {"synonym": "RELATED", **{f"{scope.lower()}_synonym": scope for scope in _SCOPES}}.items():
         for value in term.get(tag, ()):
@@ -87,6 +102,7 @@ def _unescaped(text: str) -> str:
 
 def read_mrconso(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
     names: dict[str, dict[str, list[str]]] = {}
+    wanted = short_code(options.language or options.usual_language)
     for number, line in read_lines(source, options.encoding):
         if line.strip():
             fields = line.split("|")
@@ -94,13 +110,13 @@ def read_mrconso(source: Source, lexicon: Lexicon, options: FileOptions) -> None
             lexicon.reading.counted["rows"] += 1
             language = short_code(fields[1])
             # Other languages are kept only until the one asked for turns up.
-            if options.language in names and language != options.language:
+            if wanted in names and language != wanted:
                 lexicon.reading.skip("rows in other languages", f"line {number}", expected=True)
             elif fields[16] in ("O", "E", "Y"):
                 lexicon.reading.skip("suppressed or obsolete names", f"line {number}", expected=True)
             else:
                 names.setdefault(language, {}).setdefault(fields[0], []).append(_plain_name(fields[14]))
-    language = lexicon.reading.language = chosen_language(names, options.language, source.name)
+    language = lexicon.reading.language = chosen_language(names, options, source.name)
     for concept in names.get(language, {}).values():
         lexicon.reading.counted["concepts"] += 1
         lexicon.add_set(concept)
@@ -109,7 +125,7 @@ def read_mrconso(source: Source, lexicon: Lexicon, options: FileOptions) -> None
 def read_skos(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
     import rdflib
 
-    graph = _graph(source)
+    graph = _graph(source, options.encoding)
 
     def pairs(name: str, base: str = _SKOS) -> list[tuple[Any, Any]]:
         return sorted(graph.subject_objects(rdflib.URIRef(base + name)), key=lambda pair: tuple(map(str, pair)))
@@ -120,13 +136,20 @@ def read_skos(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
         for name in ("prefLabel", "altLabel", "hiddenLabel")
         for concept, label in pairs(name) + pairs(name, _SKOS_XL)
     ]
+    # Many vocabularies give a concept's main name as rdfs:label.
+    preferred = {concept for concept, _ in pairs("prefLabel") + pairs("prefLabel", _SKOS_XL)}
+    unnamed = (
+        {concept for concept, _ in labels} | set(graph.subjects(rdflib.RDF.type, rdflib.SKOS.Concept))
+    ) - preferred
+    main = pairs("label", str(rdflib.RDFS))
+    labels = [each for each in main if each[0] in unnamed] + labels + [each for each in main if each[0] in preferred]
     schemes = set(graph.subjects(rdflib.RDF.type, rdflib.SKOS.ConceptScheme))
     labels = [
         (concept, label) for concept, label in labels if isinstance(label, rdflib.Literal) and concept not in schemes
     ]
     require(labels, f"{source.name} is RDF, but has no SKOS labels. Export an OWL ontology as OBO.")
     present = {short_code(label.language) for _, label in labels if label.language}
-    language = chosen_language(present, options.language, source.name)
+    language = chosen_language(present, options, source.name)
     lexicon.reading.language = language if present else None
     retired = {concept for concept, flag in graph.subject_objects(rdflib.OWL.deprecated) if str(flag).lower() == "true"}
     names: dict[Any, list[str]] = {}
@@ -153,11 +176,11 @@ def read_skos(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
             lexicon.add_definition(names[concept][0], str(text))
 
 
-def _graph(source: Source) -> Any:
+def _graph(source: Source, encoding: str | None) -> Any:
     import rdflib
 
-    data = source.stream.read()
-    is_xml = bool(re.search(r"<(\w+:)?RDF\b", head_text(source)))
+    is_xml = bool(re.search(r"<(\w+:)?RDF\b", head_text(source, encoding)))
+    data = source.stream.read() if is_xml else "\n".join(line for _, line in read_lines(source, encoding)).encode()
     try:
         if is_xml:  # Entities are declared before the first element.
             next(iterparse(io.BytesIO(data), events=("start",)))

@@ -1,15 +1,13 @@
-"""Thesauri as they are published: MyThes, OpenThesaurus, Solr's synonyms, PPDB and the USF norms."""
+"""Thesauri as they are published: MyThes, OpenThesaurus, PPDB and the USF norms."""
 
 import re
 from functools import lru_cache
 from itertools import islice
 
-from lexigraft.errors import LexigraftError, require
+from lexigraft.errors import require
 from lexigraft.io.lines import head_text, read_lines
 from lexigraft.io.sources import Source
-from lexigraft.io.tables import split_cells
 from lexigraft.lexicon.formats.labels import POS_LABELS, add_related
-from lexigraft.lexicon.formats.sheets import header_roles
 from lexigraft.lexicon.lexicon import Lexicon, PartOfSpeech, Relation
 from lexigraft.lexicon.reading import FileOptions
 
@@ -34,16 +32,28 @@ _USAGE = frozenset(
     """ugs geh fachspr fig derb vulg veraltet veraltend regional österr schweiz süddt norddt norddeutsch ruhrdt
     bair berlinerisch engl lat franz ital griechisch variabel abwertend salopp ironisch scherzhaft selten spruch
     abkürzung weibl männl jargon kurzform plural verhüllend jugendsprache sein sich mit von für auf zu an in ...
-    colloquial informal slang archaic formal fam pop pot przen przest książk wulg прост простор жен муж множ ирон
+    colloquial informal slang archaic formal fam pop pot przen przest przestarz książk wulg прост простор
+    жен муж множ ирон
     шуточн бранн разг устар""".split()  # noqa: SIM905
 )
-_WORD_CLASSES = frozenset(("", "-", "m", "f", "nom", "verbe", "adjectif", "adverbe", "subst", "sust", "сущ", "гл"))
+# Word classes as Italian, French, Czech, Spanish and Russian abbreviate them.
+_WORD_CLASSES: dict[PartOfSpeech, re.Pattern[str]] = {
+    "noun": re.compile(r"s\..*|podst.*|nom|subst|sust|сущ|[mf]"),
+    "verb": re.compile(r"v\..*|verbe|slov|гл|(in)?tr|prnl"),
+    "adjective": re.compile(r"agg\b.*|příd.*|adjectif"),
+    "adverb": re.compile(r"avv\b.*|přísl|adverbe"),
+}
+_OTHER_CLASS = re.compile(
+    r"|[-?]|.*\b(nom|verbe|adjectif|adverbe|pronom|interjection|preposition|determinant|conjonction)\b.*"
+)
+_MOST_STRAY_LINES = 0.1
+_LINES_OF_A_THESAURUS = 300
 
 
 def read_mythes(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
     # The file's first line is surer of its encoding than a setting that is meant for all files.
     encoding = options.encoding or head_text(source).split()[0].lower().removeprefix("microsoft-")
-    word, remaining = "", 0
+    word, remaining, stray = "", 0, 0
     for number, line in islice(read_lines(source, encoding), 1, None):
         first, *rest = line.strip().split("|")
         if not line.strip():
@@ -54,8 +64,15 @@ def read_mythes(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
         elif len(rest) == 1 and re.fullmatch("[0-9]{1,9}", rest[0]):
             word, remaining = _without_labels(first), int(rest[0])
             lexicon.reading.counted["headwords"] += 1
-        else:
-            raise LexigraftError(f"{source.name}, line {number}: expected `word|count`, not {line[:60]!r}.")
+        else:  # A meaning ran on to a second line, so the count was used up too soon.
+            stray += 1
+            lexicon.reading.skip(
+                "lines beyond their headword's count of meanings, which were left out", f"line {number}"
+            )
+            require(
+                word and stray <= 1 + _MOST_STRAY_LINES * number,
+                f"{source.name}, line {number}: expected `word|count`, not {line[:60]!r}.",
+            )
     require(not remaining, f"{source.name} is cut short: {word!r} lacks {remaining} of its meanings.")
 
 
@@ -63,16 +80,17 @@ def _add_meaning(word: str, first: str, entries: list[str], lexicon: Lexicon, li
     """A line's first field is its part of speech or, in some languages, the relation of all its entries."""
     label = first.strip("()[]. ").lower()
     relation = _RELATION_OF_MARK.get(label, "synonyms")
-    if _BRACKETED.fullmatch(first.strip()) and not any(
-        label in known for known in (_RELATION_OF_MARK, POS_LABELS, _WORD_CLASSES, _USAGE)
-    ):
+    pos = POS_LABELS.get(label) or next((pos for pos, each in _WORD_CLASSES.items() if each.fullmatch(label)), None)
+    # A dotted abbreviation is a word class or a mark of usage. No relation is abbreviated so, except the known ones.
+    known = pos or "." in first or label in _RELATION_OF_MARK or label in _USAGE or _OTHER_CLASS.fullmatch(label)
+    if _BRACKETED.fullmatch(first.strip()) and not known:
         lexicon.reading.skip("meanings read as synonyms, though their mark is not known", f"{first}, line {line}")
     for entry in entries:
         term, own, unknown = _marked_entry(entry)
         if unknown and own is None:
             lexicon.reading.skip("entries left out, as their mark is not known", f"({unknown}), line {line}")
         else:
-            add_related(lexicon, word, [term], own or relation, POS_LABELS.get(label, "any"))
+            add_related(lexicon, word, [term], own or relation, pos or "any")
 
 
 @lru_cache(1 << 17)
@@ -95,20 +113,13 @@ def _without_labels(entry: str) -> str:
     return " ".join(_BRACKETED.sub("", entry).split())
 
 
-def is_openthesaurus(head: str) -> bool:
-    """By its notice, or else by labels such as (ugs.) among words that semicolons separate."""
-    lines = [line for line in head.split("\n")[:200] if line.strip()]
+def is_openthesaurus(lines: list[str]) -> bool:
+    """By its notice, or else by hundreds of sets with semicolons, many with labels such as (ugs.)."""
     if any(line.startswith("#") and "openthesaurus" in line.lower() for line in lines):
         return True
-    rows = [line for line in lines if line[0] != "#"]
-    if not rows or header_roles(rows[0].split(";"), None) or 2 * sum(";" in row for row in rows) <= len(rows):
-        return False
-    return any(
-        mark.strip(". ").lower() in _USAGE
-        for row in rows
-        for found in _BRACKETED.findall(row)
-        for mark in found.split(",")
-    )
+    sets = [line for line in lines if ";" in line]
+    labelled = sum(any(mark in ("ugs.", "geh.") for mark in _BRACKETED.findall(line)) for line in sets)
+    return len(sets) > max(_LINES_OF_A_THESAURUS, 0.9 * len(lines)) and 20 * labelled > len(sets)
 
 
 def read_openthesaurus(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
@@ -120,28 +131,6 @@ def read_openthesaurus(source: Source, lexicon: Lexicon, options: FileOptions) -
                 if "..." in term:
                     lexicon.reading.skip("parts of words and patterns", f"{term}, line {number}", expected=True)
             lexicon.add_set(term for term in terms if "..." not in term)
-
-
-def is_solr(head: str, name: str) -> bool:
-    """By an arrow or a notice. Without either, a line of commas is a headword and its synonyms."""
-    lines = [line.strip() for line in head.split("\n") if line.strip()]
-    rows = [line for line in lines if line[0] != "#"]
-    if not rows or header_roles(split_cells(rows[0], ","), None) or any("\t" in row for row in rows):
-        return False
-    noticed = any(
-        line[0] == "#" and re.search("solr|elasticsearch|ASF licenses", line, re.IGNORECASE) for line in lines
-    )
-    return any("=>" in row for row in rows) or ((noticed or name == "synonyms.txt") and all("," in row for row in rows))
-
-
-def read_solr(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
-    for number, line in read_lines(source, options.encoding):
-        rule = re.sub(r"(^\s*#|\s#\s).*", "", line)
-        if rule.strip():
-            lexicon.reading.counted["rules"] += 1
-            require(rule.count("=>") < 2, f"{source.name}, line {number}: a rule has at most one =>.")
-            terms = re.findall(r"(?:\\.|(?!=>)[^,\\])+", rule.replace("=>", ","))
-            lexicon.add_set(re.sub(r"\\(.)", r"\1", term).strip() for term in terms)
 
 
 def read_ppdb(source: Source, lexicon: Lexicon, options: FileOptions) -> None:

@@ -12,8 +12,9 @@ from lexigraft.corpus.splits import sentences_of, sentences_with, words_only_in
 from lexigraft.io.sources import PathLike
 from lexigraft.kernels.engine import FEWEST_STEPS, Band, PairBatch
 from lexigraft.kernels.memory import free_bytes
+from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.load import open_each
+from lexigraft.lexicon.shelf import Shelf
 from lexigraft.models.datamodule import CorpusDataModule, share_of
 from lexigraft.models.loader import StepLoader
 from lexigraft.models.word2vec.device_text import DeviceCorpus, DeviceSynonyms, DeviceText
@@ -42,13 +43,17 @@ class SkipGramDataModule(CorpusDataModule):
         corpus: Corpus | PathLike,
         settings: PairSettings | None = None,
         *,
-        lexicon: Lexicon | None = None,
+        lexicon: Lexicon | Knowledge | None = None,
         seed: int = 0,
     ) -> None:
         self.settings = settings or PairSettings()
-        super().__init__(self._with_terms(corpus, lexicon), seed, self.settings.validation, self.settings.test)
+        corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+        knowledge = lexicon if isinstance(lexicon, Knowledge) else self._knowledge(corpus).naming(lexicon)
+        if self.settings.join_terms:
+            corpus = with_terms(corpus, knowledge.whole)
+        super().__init__(corpus, seed, self.settings.validation, self.settings.test)
         self._reclaimed = self._sentences_with_untrained_words()
-        self._sources = PairSources(self.corpus, self.settings, lexicon)
+        self._sources = PairSources(self.corpus, self.settings, knowledge)
         self.vocabulary = self._sources.vocabulary
         self.words, self.lexicons = self._sources.words, self._sources.lexicons
         self._sample = share_of(self._splits["train"], 0, self.training_words // 200_000 + 1, None)
@@ -111,13 +116,9 @@ class SkipGramDataModule(CorpusDataModule):
             return DeviceText(corpus, np.append(sentences, self._reclaimed), self.settings, synonyms)
         return DeviceText(corpus, self._still_held_out(sentences), self.settings, None)
 
-    def _with_terms(self, given: Corpus | PathLike, lexicon: Lexicon | None) -> Corpus:
-        corpus, settings = given if isinstance(given, Corpus) else Corpus(given), self.settings
-        named = settings.lexicon if lexicon is None else [lexicon]
-        if not (settings.join_terms and named):
-            return corpus
-        encoding = settings.lexicon_encoding or corpus.settings.encoding
-        return with_terms(corpus, open_each(named, corpus.settings.language, encoding))
+    def _knowledge(self, corpus: Corpus) -> Knowledge:
+        text = corpus.settings
+        return self.settings.knowledge(Knowledge(text.language, text.encoding, Shelf(corpus.side_by_side)))
 
     def _sentences_with_untrained_words(self) -> np.ndarray:
         """The held-out sentences with a word that no training sentence has. They are trained on instead."""

@@ -1,11 +1,12 @@
 """The options of skip-gram's data and model."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from lexigraft.corpus.settings import check_split
 from lexigraft.errors import require, require_range
 from lexigraft.io import limits
+from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.options import LEXICONS, MODELS, TABLES, check_choices
 from lexigraft.vectors.trained import Table
 from lexigraft.vectors.vectors import check_partition
@@ -70,6 +71,17 @@ class PairSettings:
         for relation, weight in self.relation_weights.items():
             require_range(f"The weight of {relation}", weight, 0, 100)
         check_split(self.validation or 0, self.test or 0)
+
+    def knowledge(self, of_text: Knowledge) -> Knowledge:
+        """What is known of the text, with the lexicons that these settings name and what they hold out."""
+        own = replace(of_text.naming(self.lexicon), encoding=self.lexicon_encoding or of_text.encoding)
+        return own.holding_out(self.exclude_pairs, self.exclude_words)
+
+    def for_synonyms(self, knowledge: Knowledge) -> Knowledge | None:
+        return knowledge.or_wordnet() if self.synonym_ratio else None
+
+    def for_contexts(self, knowledge: Knowledge) -> Knowledge | None:
+        return None if self.lexicon_contexts == "none" else knowledge.naming(self.context_lexicon).or_wordnet()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,10 +8,9 @@ import torch
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
 from lexigraft.kernels.engine import WIDEST_BAND
-from lexigraft.lexicon.holdout import synonyms_and_antonyms
+from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, Lexicon
 from lexigraft.lexicon.links import Links, link_rows
-from lexigraft.lexicon.load import open_each
 from lexigraft.models.word2vec.dependencies import DependencyContexts
 from lexigraft.models.word2vec.device_text import DeviceCorpus, DeviceSynonyms, Lookup
 from lexigraft.models.word2vec.given_pairs import GivenPairs
@@ -34,7 +33,7 @@ KeptWords = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class PairSources:
-    def __init__(self, corpus: Corpus, settings: PairSettings, lexicon: Lexicon | None) -> None:
+    def __init__(self, corpus: Corpus, settings: PairSettings, knowledge: Knowledge) -> None:
         self._corpus, self._settings = corpus, settings
         self._given = GivenPairs(corpus, settings) if corpus.settings.format == "pairs" else None
         self._windows = not self._given and settings.contexts != "dependency"
@@ -65,14 +64,13 @@ class PairSources:
 
         self.lexicons: list[Lexicon] = []
         self._synonyms, self._neighbours = None, None
-        given = settings.lexicon or ["wordnet"] if lexicon is None else lexicon
-        if settings.synonym_ratio:
+        if for_synonyms := settings.for_synonyms(knowledge):
             classes = PARTS_OF_SPEECH if corpus.annotation != "none" else ("any",)
-            links = self._links(given, classes)
+            links = self._links(for_synonyms, classes)
             weights = counts if settings.synonym_choice == "frequency" else None
             self._synonyms = SynonymSampler(links, len(classes), settings.synonym_ratio, weights)
-        if settings.lexicon_contexts != "none":
-            self._neighbours = self._links(settings.context_lexicon or given, ("any",))
+        if for_contexts := settings.for_contexts(knowledge):
+            self._neighbours = self._links(for_contexts, ("any",))
 
     def natural(self, sentences: np.ndarray, seed: int, kept: KeptWords | None = None) -> NaturalPairs:
         if self._given:
@@ -138,18 +136,14 @@ class PairSources:
         arguments = corpus.columns["tokens"], corpus.offsets, sentences, self._keep, seed
         return keep_words(*arguments) if self._parts is None else keep_words_and_terms(*arguments, self._parts)
 
-    def _links(self, given: Lexicon | list[str], classes: tuple[str, ...]) -> Links:
-        corpus = self._corpus.settings
-        lexicons = open_each(given, corpus.language, self._settings.lexicon_encoding or corpus.encoding)
-        lexicon = synonyms_and_antonyms(
-            lexicons, self.words, self._settings.exclude_pairs, self._settings.exclude_words
-        )
+    def _links(self, knowledge: Knowledge, classes: tuple[str, ...]) -> Links:
+        lexicon, language = knowledge.synonyms_and_antonyms(self.words), knowledge.language
         self.lexicons.append(lexicon)
-        words, english = self.vocabulary.words, corpus.language == "en"
-        links = link_rows(lexicon, self.words, classes=classes, language=corpus.language, skip_function_words=english)
+        words, names = self.vocabulary.words, ", ".join(each.reading.name for each in knowledge.as_given())
+        links = link_rows(lexicon, self.words, classes=classes, language=language, skip_function_words=language == "en")
         require(
             len(links.targets),
-            f"The lexicon {', '.join(given) if isinstance(given, list) else 'given'} links no two of the "
+            f"The lexicon {names} links no two of the "
             f"{len(words):,} words in the vocabulary ({', '.join(words[:5])}, ...). Check its language and "
             "spelling, or train without one: --data.synonym_ratio 0.",
         )

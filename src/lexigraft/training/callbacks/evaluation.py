@@ -11,6 +11,7 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.evaluation.settings import EvaluationSettings
 from lexigraft.evaluation.suite import Suite
 from lexigraft.evaluation.task import Task
+from lexigraft.lexicon.shelf import Shelf
 from lexigraft.scores.row import Row
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.training.callbacks.stopwatch import Stopwatch
@@ -69,8 +70,8 @@ class Evaluation(pl.Callback):
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self._samples, self._clock.seconds = dict(state_dict["samples"]), state_dict["epoch_seconds"]
 
-    def read_data(self, words: Vocabulary, corpus: Corpus | None) -> None:
-        self.suite = Suite(self.settings, words, corpus)
+    def read_data(self, words: Vocabulary, corpus: Corpus | None, shelf: Shelf | None = None) -> None:
+        self.suite = Suite(self.settings, words, corpus, shelf=shelf)
         if hint := self.suite.hint():
             log.info("%s", hint)
 

@@ -7,8 +7,8 @@ from typing import Literal
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.lines import check_encoding, head_text, read_lines
+from lexigraft.io.rows import parse_number
 from lexigraft.io.sources import PathLike, Source, existing, files_under, plain_name, single_source
-from lexigraft.io.tables import parse_number
 from lexigraft.vectors.formats.binary import is_binary, read_binary
 from lexigraft.vectors.formats.collector import Collector
 from lexigraft.vectors.formats.fasttext import is_fasttext, read_fasttext

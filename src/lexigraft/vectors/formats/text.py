@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 
 from lexigraft.errors import LexigraftError
-from lexigraft.io.tables import parse_number
+from lexigraft.io.rows import parse_number
 from lexigraft.vectors.formats.collector import Collector, check_dimensions
 from lexigraft.vectors.vectors import Vectors
 

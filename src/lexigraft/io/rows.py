@@ -1,0 +1,95 @@
+"""Lines of text as rows of cells: quotes, empty rows and decimal marks."""
+
+import csv
+import math
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from lexigraft.errors import LexigraftError
+from lexigraft.io import limits
+
+_MOST_LINES_IN_A_TAB_CELL = 1000
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
+
+csv.field_size_limit(limits.MAX_LINE_LENGTH)
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def parse_number(cell: str) -> float | None:
+    """The cell's finite value, with a decimal point or comma, or None."""
+    cell = cell.replace("\u2212", "-")
+    if not _NUMBER.fullmatch(cell):
+        return None
+    value = float(cell.replace(",", "."))
+    return value if math.isfinite(value) else None
+
+
+def rows_of(lines: Iterable[tuple[int, str]], separator: str, name: str) -> Iterator[Record]:
+    """The non-empty rows, with trimmed cells and without trailing empty ones."""
+    if separator in ",;\t|":
+        rows = _quoted_rows(iter(lines), separator, name)
+    else:
+        rows = (Record(number, split_cells(text, separator)) for number, text in lines)
+    return (row for row in rows if row.cells)
+
+
+def split_cells(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        # Tabs between all of a header's cells keep `word 1` whole, above rows that have only spaces.
+        cells = line.split("\t") if line.count("\t") > 1 else re.split("[ \t]+", line)
+        return [cell for cell in map(str.strip, cells) if cell]
+    if '"' in line:
+        try:
+            return trimmed(next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True)))
+        except csv.Error:
+            pass  # The quotation mark is part of a cell's text.
+    return trimmed(line.split(separator))
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    cells = [cell.strip() for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _quoted_rows(lines: Iterator[tuple[int, str]], separator: str, name: str) -> Iterator[Record]:
+    opens = re.compile(rf'(?:^|{re.escape(separator)}) *"(?:[^"]|"")*+$')
+    put_back: deque[tuple[int, str]] = deque()
+
+    def next_line() -> tuple[int, str] | None:
+        return put_back.popleft() if put_back else next(lines, None)
+
+    while first := next_line():
+        number, text = first
+        further: list[tuple[int, str]] = []
+        # An odd count of quotes leaves a quoted cell open.
+        opened, size = bool(text.count('"') % 2 and opens.search(text)), len(text)
+        most = _MOST_LINES_IN_A_TAB_CELL if separator == "\t" else math.inf
+        while opened and size <= limits.MAX_LINE_LENGTH and len(further) < most and (following := next_line()):
+            further.append(following)
+            size += len(following[1])
+            opened = following[1].count('"') % 2 == 0
+        whole = "\n".join([text, *(line for _, line in further)])
+        if separator == "\t" and further and (opened or not _is_one_cell_apart(whole)):
+            # Tab-separated text is often not quoted at all, and has stray quotation marks.
+            put_back.extendleft(reversed(further))
+            whole = text
+        elif opened and separator != "\t":
+            raise LexigraftError(f"{name}, line {number}: a quoted cell is never closed.")
+        yield Record(number, split_cells(whole, separator))
+
+
+def _is_one_cell_apart(text: str) -> bool:
+    """Whether the line breaks lie in properly quoted cells, which hold no tab."""
+    try:
+        cells = next(csv.reader([text], delimiter="\t", skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return not any("\t" in cell for cell in cells)

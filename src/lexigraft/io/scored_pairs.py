@@ -1,0 +1,124 @@
+"""Tables of two items and people's score: what the benchmarks of words and of sentences share."""
+
+import re
+from collections.abc import Callable
+from itertools import dropwhile
+from statistics import median_low
+from typing import NamedTuple
+
+import numpy as np
+
+from lexigraft.errors import require
+from lexigraft.io.rows import parse_number
+from lexigraft.io.tables import INDEX, Header, Rows, Table, TableKind, plain
+
+_FILLER = "(scores?|ratings?|judge?ments?|similarity|relatedness|sim|standard|value)"
+_PEOPLES = re.compile(
+    rf"({_FILLER} )*((human|gold|goldstandard) ?)?(mean|avg|average|human|gold|goldstandard)( {_FILLER})*"
+)
+_SCORE = re.compile(
+    r"(.* )?(sim|related|score|rating|human|judge|mean|avg|average|gold|value|label|ahnlich|bewert|wert|mittel|moyenne"
+    r"|media|puntua|punteg|оценк|сходств|близост).*"
+)
+_NOT_PEOPLES = re.compile(
+    r"(.* )?(n|num|count|raters|annotators|sd|std|stdev|dev|deviation|var|variance|se|rank"
+    r"|model\w*|pred\w*|cos|cosine|system|auto\w*|machine|\w*bert|glove|fasttext|vec|w 2 v|embeddings?)( .*)?"
+)
+_SAMPLE = 200
+_DAMAGED_SCORE = re.compile(r"[+-]?\d.*|nan|inf|n/?a|#.*|[?-]+", re.IGNORECASE)
+
+
+class ScoredPairs(NamedTuple):
+    pairs: list[tuple[str, str]]
+    scores: np.ndarray
+    note: str
+
+
+def pair_kind(item: str, heading: re.Pattern[str], separators: str) -> TableKind:
+    """Tables of two words or sentences, the `item`, whose columns may have a `heading`."""
+
+    def judge(cells: list[str], below: Rows) -> Header:
+        scored = _is_scored(cells)
+        # Raters' columns may be headed by numbers. Beside a number, `w1` is too short to tell.
+        if sum(bool(heading.fullmatch(plain(cell))) and (len(cell) > 2 or not scored) for cell in cells) >= 2:
+            return Header.SURE
+        # Headings are short. A row of sentences, or with a damaged number, is data.
+        damaged = any(_DAMAGED_SCORE.fullmatch(cell) or len(cell.split()) > 4 or cell.endswith(".") for cell in cells)
+        above_data = below and _is_scored(below[0]) and len(cells) >= len(below[0])
+        return Header.LIKELY if above_data and not (scored or damaged) else Header.NO
+
+    return TableKind(f"{item},{item},score".upper(), (item, item, "score"), judge, _is_scored, separators)
+
+
+def read_scored_pairs(table: Table, item: str, item_columns: Callable[[list[list[str]]], list[int]]) -> ScoredPairs:
+    """`item_columns` is given the first cells of each column, and returns those that could hold the two items."""
+    rows = list(table)
+    if not table.header:  # What is narrower than the first pair, and stands above it, is a title.
+        first = next(filter(_is_scored, table.sample), None)
+        where = f"{table.name}, line {rows[0].line}" if rows else table.name
+        require(first, f"{where}: expected two {item}s and a score.")
+        rows = list(dropwhile(lambda row: len(row.cells) < len(first or ()) or row.cells[0][:1] == "#", rows))
+    require(rows, f"{table.name}: expected rows of two {item}s and a score below the header.")
+    width = len(table.header) or median_low(len(row.cells) for row in rows)
+    sample = [row.cells + [""] * width for row in rows[:_SAMPLE]]
+    columns = [[cells[at] for cells in sample] for at in range(width)]
+    if not (chosen := table.named_in_order(3, 3)):
+        items = item_columns(columns)
+        if len(items) != 2:
+            table.refuse(f"the two {item}s could be in {table.listed(items or range(width))}")
+        chosen = [*items, _score_column(table, columns, items)]
+    pairs, scores = [], []
+    for line, cells in rows:
+        where = f"{table.name}, line {line}"
+        first_item, second_item, score = (cells[at] if at < len(cells) else "" for at in chosen)
+        require(first_item and second_item and score, f"{where}: expected two {item}s and a score, not {cells!r:.80}.")
+        # Only a tab never stands inside a cell, so only there can further cells be further columns.
+        require(
+            len(cells) <= width or table.separator in "\t" or (item == "word" and not cells[width].isdigit()),
+            f"{where}: more cells than the other rows. Quote what holds the separator, such as a decimal comma.",
+        )
+        scores.append(parse_number(score))
+        require(scores[-1] is not None, f"{where}: the score {score[:40]!r} is not a number.")
+        pairs.append((" ".join(first_item.split()), " ".join(second_item.split())))
+    note = f"{item}s from {table.listed(chosen[:2])}, and scores from {table.listed(chosen[2:])}"
+    return ScoredPairs(pairs, np.array(scores), note if width > 3 else "")
+
+
+def _is_scored(cells: list[str]) -> bool:
+    numbers = [parse_number(cell) is not None for cell in cells]
+    return any(numbers) and numbers.count(False) >= 2
+
+
+def mostly(cells: list[str], numbers: bool) -> bool:
+    fitting = [bool(cell) and (parse_number(cell) is not None) == numbers for cell in cells]
+    return 2 * sum(fitting) > len(cells) or (len(cells) < 3 and fitting[0])
+
+
+def _score_column(table: Table, columns: list[list[str]], items: list[int]) -> int:
+    """By its heading, or else the one column of numbers that does not count rows, or the mean of the others."""
+    numeric = [at for at, cells in enumerate(columns) if mostly(cells, numbers=True) and at not in items]
+    if table.header:
+        barred = table.matching(INDEX) + table.matching(_NOT_PEOPLES) + items
+        # With no numbers, reading the likeliest column names the line that is at fault.
+        allowed = [at for at in numeric or range(len(columns)) if at not in barred]
+        found = table.matching(_PEOPLES, allowed) or table.matching(_SCORE, allowed)
+    else:
+        found = [at for at in numeric if at > items[0] or not _counts_rows(columns[at])] or numeric
+    graded = [at for at in found if not set(columns[at]) <= {"0", "1", ""}]
+    return table.one("the score", [at for at in graded if _is_mean(at, graded, columns)], graded, found)
+
+
+def _counts_rows(cells: list[str]) -> bool:
+    """Whether these are whole numbers that nearly always rise, as row numbers do even where they start again."""
+    if not all(cell.isdecimal() and len(cell) < 18 for cell in cells):
+        return False
+    return len(cells) > 1 and float(np.mean(np.diff(list(map(int, cells))) > 0)) > 0.9
+
+
+def _is_mean(column: int, among: list[int], columns: list[list[str]]) -> bool:
+    """Whether it is the mean of several raters' columns."""
+    if len(among) < 3:
+        return False
+    values = {each: np.array([parse_number(cell) for cell in columns[each]], float) for each in among}
+    own, others = np.ma.masked_invalid(values.pop(column)), np.ma.masked_invalid(list(values.values()))
+    return bool(np.ma.mean(abs(own - others.mean(axis=0))) < 0.02 * np.ma.ptp(own))

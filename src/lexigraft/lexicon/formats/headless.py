@@ -1,0 +1,118 @@
+"""A table with no header: the roles of its columns, and what speaks against reading it as a plain list."""
+
+import re
+from itertools import takewhile
+from pathlib import PurePath
+
+from lexigraft.io.rows import Record, parse_number
+from lexigraft.io.tables import Table
+from lexigraft.lexicon.formats.cells import terms_in
+from lexigraft.lexicon.formats.labels import POS_LABELS, heading_of, relation_of, relations_in
+from lexigraft.lexicon.formats.sheet_columns import Roles, judge_header
+from lexigraft.text.function_words import FUNCTION_WORDS
+
+_CODE = re.compile(
+    r"[+#-]?[\d.,:/-]*\d[\d.,:/)-]*(e[-+]?\d+)?|[A-Za-z]+[:_-][A-Z]?\d{3,}|[A-Za-z]{1,4}\d{4,}|[A-Za-z]0\d+|https?://.*"
+    r"|[\da-f-]{32,}|[\W_]"
+)
+_WORDS_OF_A_SENTENCE = 7
+_WIDEST_PAIRS = 5
+_COLUMNS_CHECKED = 12
+_ROWS_TO_A_HEADER, _SAMPLE = 5, 200
+_OTHER_WAY = ", or give ::format=lists for a headword and its synonyms on each line"
+
+
+def plain_roles(rows: list[Record]) -> Roles:
+    """A headword and its synonyms, or a pair with columns that hold only weights, relations or parts of speech."""
+    width = max((len(cells) for _, cells in rows), default=1)
+    plain: Roles = ["word", *["synonyms"] * (width - 1)]
+    if not 2 < width <= _WIDEST_PAIRS:
+        return plain
+    labels = [_label_of(_column(rows, at)) for at in range(1, width)]
+    return ["word", *(label or "synonyms" for label in labels)] if labels.count(None) == 1 else plain
+
+
+def _label_of(cells: list[str]) -> str | None:
+    tests = {
+        "weight": lambda cell: parse_number(cell) is not None,
+        "relation": _is_relation,
+        "pos": lambda cell: cell.lower() in POS_LABELS,
+    }
+    return next((role for role, test in tests.items() if 2 * sum(map(test, cells)) > len(cells)), None)
+
+
+def _is_relation(cell: str) -> bool:
+    """Only a relation's own name counts here, since `parent` or `same` may well be a word of the list."""
+    return bool(relation_of(cell) and (relations_in(cell) or cell.lower() in ("syn", "ant", "related")))
+
+
+def _column(rows: list[Record], place: int) -> list[str]:
+    return [cells[place] for _, cells in rows if place < len(cells) and cells[place]]
+
+
+def check_first_row(rows: list[Record], roles: Roles, table: Table) -> None:
+    """Refuse a first row with a heading's word, and a title or a name that speaks of another relation."""
+    first = next((row for row in rows if len(row.cells) > 1), None)
+    if first is None:
+        return
+    titles = [" ".join(row.cells) for row in rows[: rows.index(first)]] + table.comments
+    named = {relation for text in (PurePath(table.name).name, *titles) for relation in relations_in(text)}
+    if (others := named - {"synonyms"}) and "relation" not in roles:
+        table.refuse(f"its name or its title speaks of {min(others)}, but no column is headed so", _OTHER_WAY)
+    capitalised = takewhile(lambda row: row.cells[0][:1].isupper(), rows[:_ROWS_TO_A_HEADER])
+    for place, (line, cells) in enumerate(capitalised):
+        if table.separator != " " and judge_header(cells, [row.cells for row in rows[place + 1 : _SAMPLE]]):
+            table.refuse(f"line {line} looks like a header, but names no columns of words and links", _OTHER_WAY)
+    headings = {cell: heading_of(cell) for cell, role in zip(first.cells, roles) if role in ("word", "synonyms")}
+    # A term may end like a heading, as `blood type` does, and a thesaurus may hold an everyday word such as `form`.
+    found = [each for cell, each in headings.items() if each and (each.role or " " not in cell)]
+    if any(each.sure or table.separator != " " for each in found):
+        table.refuse(f"line {first.line} holds a heading's word, but names no columns of words and links", _OTHER_WAY)
+
+
+def check_prose(rows: list[Record], table: Table) -> None:
+    if 2 * sum(len(cells) > 2 and cells[-1][-1:] in ".!?" for _, cells in rows) > len(rows):
+        table.refuse("it looks like running text", _OTHER_WAY)
+
+
+def check_shape(rows: list[Record], roles: Roles, table: Table) -> None:
+    """Refuse a column of ids, sentences or categories."""
+    rows = [row for row in rows if len(row.cells) > 1]
+    words = [cell for _, cells in rows for cell in cells]
+    if len(words) > 20 and 5 * sum(word in FUNCTION_WORDS for word in words) > len(words):
+        table.refuse("it looks like running text", _OTHER_WAY)
+    if 2 * sum(any(cell.startswith("(") for cell in cells) for _, cells in rows) > len(rows):
+        table.refuse("its lines hold remarks in brackets", _OTHER_WAY)
+    if table.separator != " " and 5 * sum("" in cells[1:] for _, cells in rows) > len(rows):
+        table.refuse("its rows have gaps, as columns with several meanings leave", _OTHER_WAY)
+    if roles.count("weight") > 1:
+        table.refuse("several columns of numbers could be the weight", _OTHER_WAY)
+    for place, role in enumerate(roles[:_COLUMNS_CHECKED]):
+        cells = _column(rows, place) if role in ("word", "synonyms") else []
+        # Most lines of a thesaurus end before a late column, so its few cells show nothing.
+        judged = max(len(cells), len(rows) // 10)
+        if 2 * sum(bool(_CODE.fullmatch(cell)) for cell in cells) > judged:
+            table.refuse(f"its column {place + 1} holds numbers or ids", _OTHER_WAY)
+        if 3 * sum(map(_is_sentence, cells)) > judged:
+            table.refuse(f"its column {place + 1} holds sentences", _OTHER_WAY)
+        if not place or roles.count("synonyms") < 2 or table.separator == " ":
+            continue
+        if _are_categories(cells, place, rows):
+            table.refuse(f"its column {place + 1} repeats a few values, as categories do", _OTHER_WAY)
+        if 4 * sum(len(terms_in(cell)) > 1 for cell in cells) > max(len(rows), 4):
+            table.refuse(f"its column {place + 1} holds lists, so the others may hold something else", _OTHER_WAY)
+
+
+def _are_categories(cells: list[str], place: int, rows: list[Record]) -> bool:
+    """Whether a column gives the same few values to several headwords. A synonym recurs in other columns too."""
+    elsewhere = {cell for row in rows for at, cell in enumerate(row.cells) if at != place}
+    own = {
+        (row.cells[0], cell) for row in rows for cell in row.cells[place : place + 1] if cell and cell not in elsewhere
+    }
+    repeats = len(own) - len({cell for _, cell in own})
+    return 3 * len(cells) > len(rows) and repeats > 1 and 4 * repeats >= len(cells)
+
+
+def _is_sentence(cell: str) -> bool:
+    longest = max((len(term.split()) for term in terms_in(cell)), default=0) if " " in cell else 1
+    return longest >= _WORDS_OF_A_SENTENCE or (longest > 2 and cell.endswith((".", "!", "?")))

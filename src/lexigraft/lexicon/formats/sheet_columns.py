@@ -1,0 +1,130 @@
+"""What each column of a glossary holds, by its heading or by the user's word."""
+
+import re
+
+from lexigraft.io.rows import parse_number
+from lexigraft.io.tables import Header, Rows, Table, TableKind, recurs
+from lexigraft.lexicon.formats.labels import CONTENTS, LINKS, Heading, heading_of, relation_of, role_of
+
+Roles = list[str | None]
+_HEADING_LIKE = re.compile(r"[^\W\d_]+( [^\W\d_]+)*( \d\d?)?")
+_ONLY_ONE = ("relation", "pos", "weight", "accept")
+
+
+def judge_header(cells: list[str], below: Rows) -> Header:
+    """A header has a heading that is no everyday word, or mostly headings."""
+    filled = [at for at, cell in enumerate(cells) if cell]
+    found = [each for at in filled if (each := heading_of(cells[at])) and not _is_value(cells, at, below)]
+    if len(filled) < 2 or any(relation_of(cells[at]) and names_relations(_column(below, at)) for at in filled):
+        return Header.NO
+    if any(each.sure for each in found):
+        return Header.SURE if len(found) > 1 or (below and cells[filled[0]][0].isupper()) else Header.LIKELY
+    roles = {each.role for each in found}
+    headed = len(found) > 1 and (2 * len(found) > len(filled) or ("word" in roles and not roles.isdisjoint(CONTENTS)))
+    return Header.LIKELY if headed or (below and _stands_out(cells, below)) else Header.NO
+
+
+def _is_value(cells: list[str], place: int, below: Rows) -> bool:
+    """Whether its column is full of such words."""
+    column = _column([row for row in below if row != cells], place)
+    return recurs(cells, place, below) or 2 * sum(bool(role_of(cell)) for cell in column) > len(column) > 1
+
+
+def _column(rows: Rows, place: int) -> list[str]:
+    return [row[place] for row in rows if place < len(row) and row[place]]
+
+
+def _stands_out(cells: list[str], below: Rows) -> bool:
+    """Whether all cells are capitalised words, above rows in small letters."""
+    capitalised = all(
+        _HEADING_LIKE.fullmatch(cell) and cell[0].isupper() and (cell[1:2].islower() or len(cell) > 4)
+        for cell in cells
+        if cell
+    )
+    small = sum(any(cell[:1].islower() for cell in row[:2]) for row in below)
+    return capitalised and len(below) > 2 and 2 * small > len(below)
+
+
+def names_relations(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return 2 * sum(bool(relation_of(cell)) for cell in filled) > len(filled)
+
+
+SHEET = TableKind("word,synonym or Heading=word,Heading=synonym", ("word", "synonyms"), judge_header, role_of=role_of)
+
+
+def named_roles(table: Table) -> Roles:
+    named = table.named
+    heads = [at for at, role in named.items() if role == "word"]
+    if not heads:
+        table.refuse("columns= names no column as the word")
+    width = max(len(table.header), max(named) + 1)
+    return ["other" if at in heads[1:] else named.get(at) for at in range(width)]
+
+
+def headed_roles(table: Table, language: str) -> Roles:
+    """A column gives links only if its heading says so. Whatever could be meant in two ways is refused."""
+    headings = _in_one_language(table, language)
+    roles: Roles = [each and each.role for each in headings]
+    reviewed = "accept" in roles
+    if not reviewed and ("candidate" in roles or "cosine" in table.names):
+        table.refuse("it holds suggestions, but no column accept says which of them are accepted")
+    head = _headword(table, headings)
+    for at, role in enumerate(roles):
+        if not role and at != head and not reviewed and names_relations(table.column(at)):
+            roles[at] = "relation"
+    paired = "relation" in roles or roles[head] == "source" or "other" in table.names
+    linked = any(role in LINKS for at, role in enumerate(roles) if at != head)
+    for at, role in enumerate(roles):
+        if role == "word" and at != head:
+            roles[at] = "other"
+        elif (role == "other" and (linked or not paired)) or (role == "weight" and reviewed):
+            roles[at] = None
+        elif role == "source":
+            # In a table of pairs, `label` says how alike they are.
+            roles[at] = (
+                "weight"
+                if table.names[at] == "label" and not linked and all(map(_is_number, table.column(at)))
+                else None
+            )
+    roles[head] = "word"
+    for role in _ONLY_ONE:
+        table.one(f"the {role}", [at for at, each in enumerate(roles) if each == role] or [0])
+    if not any(role in CONTENTS for role in roles):
+        table.refuse("no heading names a column of synonyms or other links", ", or for a plain list, ::format=lists")
+    return [role or None for role in roles]
+
+
+def _is_number(cell: str) -> bool:
+    return parse_number(cell) is not None
+
+
+def _in_one_language(table: Table, wanted: str) -> list[Heading | None]:
+    """Of headings that name their languages, those of one."""
+    headings = list(map(heading_of, table.header))
+    present = {each.language for each in headings if each and each.role and each.language}
+    if len(present) > 1 and wanted not in present:
+        table.refuse(f"its columns are in several languages, {' and '.join(sorted(present))}", ", or give ::language=")
+    return [
+        Heading("") if each and len(present) > 1 and each.language not in (None, wanted) else each for each in headings
+    ]
+
+
+def _headword(table: Table, headings: list[Heading | None]) -> int:
+    heads, sources, links = (
+        [at for at, each in enumerate(headings) if each and each.role in roles]
+        for roles in (["word"], ["source"], LINKS)
+    )
+    names = [table.names[at] for at in heads]
+    if len(set(names)) == len(names) == 2 and names[0][:-1] == names[1][:-1] and not links:  # word1 and word2
+        return heads[0]
+    # Beside `Synonyms`, the one column with a heading of the user's own, such as `Drug`, holds the headwords.
+    sure = any(each and each.sure for each in headings)
+    own = [
+        at
+        for at, each in enumerate(headings)
+        if not each and table.header[at] and (sure or table.names[at].endswith((" name", " term")))
+    ]
+    before = sorted(at for at in own + sources if at < min(links, default=len(headings)))
+    all_synonyms = links[:1] if len(links) > 1 and {role_of(table.header[at]) for at in links} == {"synonyms"} else []
+    return table.one("the headword", heads, before, sources + own, all_synonyms)

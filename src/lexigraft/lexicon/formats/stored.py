@@ -1,0 +1,93 @@
+"""The plain format as lexigraft writes it: a line with its version and trust, and then sections with tabs."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from lexigraft.errors import LexigraftError
+from lexigraft.io.atomic import write_text
+from lexigraft.io.lines import read_lines
+from lexigraft.io.sources import Source
+from lexigraft.io.upgrades import LEXICON
+from lexigraft.lexicon.formats.cells import terms_in
+from lexigraft.lexicon.formats.labels import LINKS, POS_LABELS, add_related, role_of
+from lexigraft.lexicon.formats.sheets import Section
+from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, RELATIONS, Lexicon
+from lexigraft.lexicon.reading import FileOptions
+
+VERSION_LINE = re.compile(r"#\s*lexigraft[- ]lexicon (\d{1,9})( general)?")
+SECTION = re.compile(r"\[\s*([a-z]+)(?:\s+([a-z]+))?(?:\s+(\d+(?:\.\d+)?(?:e[-+]\d\d?)?))?\s*\][\s,;]*")
+
+
+def section_of(heading: re.Match[str], where: str) -> Section:
+    relation, pos = role_of(heading[1]), POS_LABELS.get(heading[2] or "any")
+    if not (pos and relation and relation in (*LINKS, "forms", "definitions", "word")):
+        raise LexigraftError(
+            f"{where}: {heading[0]} is no section. Use [synonyms], [antonyms], [broader], [related], [definitions], "
+            "[forms] or [terms], with noun, verb, adjective or adverb after the name if you wish."
+        )
+    return Section(relation, pos, float(heading[3] or 1))
+
+
+def read_stored(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    """Each version line begins a part, with its own trust."""
+    parts, section = [], Section()
+    for line, text in read_lines(source, options.encoding):
+        if version := VERSION_LINE.match(text):
+            LEXICON.check(int(version[1]), source.name)
+            parts.append(Lexicon())
+            parts[-1].general, section = bool(version[2]), Section()
+        elif heading := SECTION.fullmatch(text.strip().lower()):
+            section = section_of(heading, f"{source.name}, line {line}")
+        elif cells := _cells(text, section):
+            word, *others = (cell.removeprefix("\\") for cell in cells)
+            parts[-1].number(word)
+            if others:
+                add_related(parts[-1], word, others, *section)
+    lexicon.reading.format = "lists"
+    lexicon.take_in(parts)
+
+
+def _cells(text: str, section: Section) -> list[str]:
+    """A line that was added by hand may lack tabs."""
+    if text.lstrip().startswith("#"):
+        return []
+    if "\t" in text or section.relation == "word":
+        return [cell for cell in text.split("\t") if cell.strip()]
+    head, *rest = re.split(r":\s+", text.partition(" # ")[0], maxsplit=1)
+    if section.relation == "definitions":
+        return [head, *rest] if rest else []
+    terms = [term for part in (head, *rest) for term in terms_in(part)]
+    return terms if len(terms) > 1 else head.split()
+
+
+def write_lists(lexicon: Lexicon, path: Path) -> None:
+    write_text(path, "".join(f"{line}\n" for part in lexicon.apart() for line in _lines(part)))
+
+
+def _lines(lexicon: Lexicon) -> Iterator[str]:
+    sections: dict[str, dict[str, list[str]]] = {}
+
+    def add(section: str, pos: str, weight: float, word: str, other: str) -> None:
+        heading = [section, "" if pos == "any" else pos, "" if weight == 1 else f"{weight:.6g}"]
+        sections.setdefault(" ".join(filter(None, heading)), {}).setdefault(word, []).append(other)
+
+    written = lexicon.written
+    for first, second, relation, pos, weight in zip(*(column.tolist() for column in lexicon.links)):
+        add(RELATIONS[relation], PARTS_OF_SPEECH[pos], weight, written[first], written[second])
+    for pos, lemmas in lexicon.lemmas.items():
+        for form, own in lemmas.items():
+            for lemma in sorted(own):
+                add("forms", pos, 1, written[lexicon.number(lemma)], written[lexicon.number(form)])
+    for term, text, weight in lexicon.definitions:
+        add("definitions", "any", weight, written[term], text)
+    used = {each for rows in sections.values() for word, others in rows.items() for each in (word, *others)}
+    if alone := [term for term in written if term not in used]:
+        sections["terms"] = {term: [] for term in alone}
+    yield f"# lexigraft-lexicon {LEXICON.version}{' general' if lexicon.general else ''}"
+    for heading, rows in sections.items():
+        yield from ["", f"[{heading}]", *("\t".join(map(_escaped, [word, *others])) for word, others in rows.items())]
+
+
+def _escaped(word: str) -> str:
+    return "\\" + word if word.startswith(("#", "[", "\\", '"')) else word

@@ -1,0 +1,126 @@
+"""What a command knows beside its text."""
+
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+from lexigraft.console import quiet
+from lexigraft.errors import EncodingError, require
+from lexigraft.io.sources import PathLike
+from lexigraft.io.word_pairs import read_benchmarks
+from lexigraft.lexicon.coverage import check_usable, fits, summary_lines
+from lexigraft.lexicon.lexicon import Lexicon, merged
+from lexigraft.lexicon.shelf import Shelf
+from lexigraft.text.vocabulary import Vocabulary
+
+log = logging.getLogger(__name__)
+
+LexiconInput = PathLike | Lexicon | Sequence[PathLike | Lexicon]
+WhenWordNet = Literal["fallback", "always", "never"]
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """A command's language, its lexicons, each with its own trust, and the pairs and words that are held out of them.
+
+    One is made for a command and passed down. A part that needs other lexicons derives its own with `naming`, and all
+    share one `shelf`, so no file is read twice or in two ways. `encoding` is that of files that are not UTF-8.
+    """
+
+    language: str = "en"
+    encoding: str | None = None
+    shelf: Shelf = field(default_factory=Shelf)
+    named: tuple[PathLike | Lexicon, ...] = ()
+    one_way: bool = False
+    held_pairs: tuple[tuple[str, str], ...] = ()
+    held_words: tuple[str, ...] = ()
+
+    def naming(self, given: LexiconInput | None) -> "Knowledge":
+        """With these lexicons in the place of the command's, if any are given."""
+        named = (given,) if isinstance(given, str | os.PathLike | Lexicon) else tuple(given or ())
+        return replace(self, named=named) if named else self
+
+    def or_wordnet(self) -> "Knowledge":
+        """For a use that needs links."""
+        return self if self.named else self.naming("wordnet")
+
+    def beside_wordnet(self, when: WhenWordNet, vocabulary: Vocabulary) -> "Knowledge":
+        """Lexicons that are named must fit the text. WordNet, which nobody named, is left out if it does not."""
+        for lexicon in self.whole:
+            check_usable(lexicon, vocabulary)
+        has_wordnet = any(each.reading.format == "wordnet" for each in self.whole)
+        wanted = {"always": not has_wordnet, "fallback": not self.says_something, "never": False}[when]
+        if wanted and self.language == "en":
+            with quiet():
+                (wordnet,) = self.naming("wordnet").whole
+            if fits(wordnet, vocabulary):
+                log.info("%s", summary_lines(wordnet))
+                return self.naming([*self.whole, wordnet])
+            log.warning("The text does not look like English, so WordNet is left out. Give its --corpus.language.")
+        elif wanted and not self.says_something:
+            log.info("No lexicon gives links in the language %s, so only spelling and forms are added.", self.language)
+        return self
+
+    def holding_out(self, pairs_of: Iterable[PathLike], words_of: Iterable[PathLike]) -> "Knowledge":
+        """Also without some benchmarks' pairs, and without other benchmarks' words."""
+        pairs, whole = ([pair for file in files for pair in self._pairs_in(file)] for files in (pairs_of, words_of))
+        held_words = (*self.held_words, *(word for pair in whole for word in pair))
+        return replace(self.without(pairs + whole), held_words=held_words)
+
+    def without(self, pairs: Iterable[tuple[str, str]]) -> "Knowledge":
+        return replace(self, held_pairs=(*self.held_pairs, *pairs))
+
+    @cached_property
+    def whole(self) -> list[Lexicon]:
+        """Each lexicon by itself, with nothing held out."""
+        return [part for each in self.as_given() for part in each.apart()]
+
+    @cached_property
+    def lexicons(self) -> list[Lexicon]:
+        """Each lexicon by itself, without what is held out."""
+        return list(map(self._without_held_out, self.whole))
+
+    @property
+    def says_something(self) -> bool:
+        """Whether any lexicon does more than list terms."""
+        return not all(each.only_lists_terms for each in self.whole)
+
+    def require_more_than_terms(self) -> None:
+        """For a use with no text to join terms in."""
+        require(
+            self.says_something or not self.named,
+            "The lexicon only lists terms, and so cannot move vectors. To give its terms vectors, train with it.",
+        )
+
+    def as_given(self) -> list[Lexicon]:
+        """One lexicon for each name, file or object, which may itself be merged from several."""
+        return list(map(self._open, self.named))
+
+    def as_one(self) -> Lexicon:
+        """Merged, for a use that trusts all alike."""
+        return self._without_held_out(self.whole[0] if len(self.whole) == 1 else merged(self.whole))
+
+    def synonyms_and_antonyms(self, vocabulary: Vocabulary) -> Lexicon:
+        """What the published methods use of the lexicons, each of which must fit the vocabulary."""
+        for lexicon in self.whole:
+            check_usable(lexicon, vocabulary)
+        return self.naming([each.only("synonyms", "antonyms") for each in self.whole]).as_one()
+
+    def _open(self, item: PathLike | Lexicon) -> Lexicon:
+        if not isinstance(item, Lexicon):
+            return self.shelf.open(item, self.language, self.encoding, self.one_way)
+        require(item.keys, "The lexicon given is empty.")
+        require(item.one_way or not self.one_way, "one_way needs files, and not a Lexicon.")
+        return item
+
+    def _pairs_in(self, file: PathLike) -> list[tuple[str, str]]:
+        try:
+            return read_benchmarks([file])[0].pairs
+        except EncodingError:
+            return read_benchmarks([file], self.encoding)[0].pairs
+
+    def _without_held_out(self, lexicon: Lexicon) -> Lexicon:
+        return lexicon.without(self.held_pairs, self.held_words) if self.held_pairs else lexicon

@@ -1,0 +1,175 @@
+"""Opening lexicons by name or from files, each once, and saying what was read."""
+
+import logging
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from lexigraft.errors import EncodingError, LexigraftError, require, suggestion
+from lexigraft.io.file_options import OPTION_MARK, split_options
+from lexigraft.io.fingerprint import digest
+from lexigraft.io.sources import PathLike, sources
+from lexigraft.lexicon.coverage import summary_lines
+from lexigraft.lexicon.formats.detection import format_of
+from lexigraft.lexicon.formats.lists import read_one_way
+from lexigraft.lexicon.framenet import framenet_lexicon
+from lexigraft.lexicon.languages import short_code
+from lexigraft.lexicon.lexicon import Lexicon, merged
+from lexigraft.lexicon.reading import FileOptions, PathOptions, Reading
+from lexigraft.lexicon.spaced_lines import Evidence, are_terms
+from lexigraft.lexicon.synsets import WordNet, nltk_wordnet, packaged_definitions, packaged_wordnet
+from lexigraft.lexicon.wordnet import broad_lexicon, definition_lexicon, whole_lexicon
+from lexigraft.options import build
+from lexigraft.resources.catalogue import downloaded, resource_folder
+
+log = logging.getLogger(__name__)
+
+_MYTHES_FOLDERS = ("/usr/share/mythes", "/usr/share/myspell", "/usr/local/share/mythes")
+# Nobody writes a plain list this long for one field.
+_LINKS_OF_A_GENERAL_LIST = 50_000
+
+
+# A study's runs, and a Trainer's modules and callbacks, have a shelf each, and WordNet takes seconds to read.
+_named_in_use: WeakValueDictionary[tuple[str, str], Lexicon] = WeakValueDictionary()
+
+
+class Shelf:
+    """The lexicons that one command has opened. They are shared, so they must not be changed.
+
+    `formats` says how files with spaces between their words were read, as `terms` or `lists`, under a fingerprint
+    of those lines or under the file's name. It grows by what the `evidence` decides. `defaults` are options for
+    every file.
+    """
+
+    def __init__(
+        self, evidence: Evidence | None = None, formats: Mapping[str, str] | None = None, **defaults: str | None
+    ) -> None:
+        self.formats = dict(formats or {})
+        self._evidence, self._defaults = evidence, defaults
+        self._opened: dict[tuple[str, str, bool], Lexicon] = {}
+
+    def open(self, item: PathLike, language: str, encoding: str | None, one_way: bool = False) -> Lexicon:
+        key = os.fspath(item), language, one_way
+        if key in self._opened:
+            return self._opened[key]
+        if is_named(item):
+            require(not one_way, f"one_way needs files with a headword and its neighbours on each line, not {item}.")
+            lexicon = _named(str(item), language)
+        else:
+            lexicon = self._file(item, language, encoding, one_way)
+        if log.isEnabledFor(logging.INFO):
+            log.info("%s", summary_lines(lexicon))
+        lexicon.reading.warn()
+        return self._opened.setdefault(key, lexicon)
+
+    def _file(self, item: PathLike, language: str, encoding: str | None, one_way: bool) -> Lexicon:
+        lexicon_files([item])
+        path, own = split_options(item)
+        stated = build(PathOptions, self._defaults | own, f"{path}{OPTION_MARK}")
+        as_before = self.formats.get(Path(path).name) == "lists"
+        judge = partial(self._are_terms, stated.language or language, as_before)
+        options = FileOptions(**vars(stated), usual_language=language, are_terms=judge, as_before=as_before)
+        try:
+            return _read(path, options, one_way)
+        except EncodingError as error:
+            # One encoding serves all files of a command, so it is not forced on a lexicon that is UTF-8.
+            if options.encoding or not encoding:
+                advice = f"For this file alone, write {path}{OPTION_MARK}encoding=cp1252."
+                raise LexigraftError(f"{error} {advice}") from None
+        return _read(path, replace(options, encoding=encoding), one_way)
+
+    def _are_terms(self, language: str, as_before: bool, lines: list[str], name: str) -> bool:
+        key = digest(lines)
+        if not as_before and key not in self.formats:
+            self.formats[key] = "terms" if are_terms(lines, name, language, self._evidence) else "lists"
+        return self.formats.get(key) == "terms"
+
+
+def lexicon_files(names: Sequence[PathLike]) -> list[Path]:
+    """Those of the given lexicons that are files or folders. Any other must be a known name."""
+    files = [Path(split_options(name)[0]).expanduser() for name in names if not is_named(name)]
+    for file in files:
+        if not file.exists():
+            raise LexigraftError(
+                f"The lexicon {file} is neither a file nor one of {', '.join(_NAMED)}.{suggestion(str(file), _NAMED)}"
+            )
+    return files
+
+
+def is_named(item: PathLike) -> bool:
+    return isinstance(item, str) and item.partition(":")[0] in _NAMED
+
+
+def _named(item: str, language: str) -> Lexicon:
+    if (lexicon := _named_in_use.get((item, language))) is not None:
+        return lexicon
+    name, _, own_language = item.partition(":")
+    lexicon = _named_in_use[item, language] = _NAMED[name](own_language or language)
+    multilingual = name in ("wordnet", "wordnet-all", "wordnet-close", "mythes")
+    lexicon.general, reading = True, lexicon.reading
+    reading.name, reading.format = item, name.partition("-")[0]
+    reading.language = short_code(own_language or language) if multilingual else "en"
+    return lexicon
+
+
+def _read(path: PathLike, options: FileOptions, one_way: bool = False) -> Lexicon:
+    """A file, or those of a folder or an archive. Its general lexicons and the user's own stay apart."""
+    reading = Reading(os.fspath(path))
+    by_trust: dict[bool, Lexicon] = {}
+    for source in sources(path, workbooks=True):
+        reading.format, format = format_of(source, options)
+        listed = reading.format in ("lists", "sheet")
+        require(
+            listed or not one_way, f"one_way needs word lists, and {source.name} is in the format {reading.format}."
+        )
+        read = Lexicon()
+        read.reading = reading
+        (read_one_way if one_way else format.read)(source, read, options)
+        for part in read.apart():
+            long_list = part is read and reading.format == "lists" and len(part.links.firsts) > _LINKS_OF_A_GENERAL_LIST
+            general = (part.general or format.general or long_list) if options.general is None else options.general
+            part.general, part.reading = general, reading
+            if by_trust.setdefault(general, part) is not part:
+                by_trust[general].extend(part)
+    parts = [part for part in by_trust.values() if part.keys]
+    left_out = "".join(f" Left out: {why} ({each.count:,})." for why, each in reading.skipped.items())
+    require(
+        parts, f"{path} lists no terms and links no words. Write a headword and its synonyms on each line.{left_out}"
+    )
+    return parts[0] if len(parts) == 1 else merged(parts)
+
+
+def _wordnet(language: str) -> WordNet:
+    return packaged_wordnet() if language in ("en", "eng") else nltk_wordnet(language)
+
+
+def _from_download(name: str) -> Lexicon:
+    require(downloaded(name), f"The lexicon {name} is not in the cache. Run: lexigraft download {name}")
+    return _read(resource_folder(name), FileOptions())
+
+
+def _mythes(language: str) -> Lexicon:
+    files = [file for folder in _MYTHES_FOLDERS for file in sorted(Path(folder).glob(f"th_{language}*.dat"))]
+    require(
+        files,
+        f"No MyThes thesaurus for {language!r} is installed. Install your system's package (such as "
+        "mythes-en-us), or pass the path of a th_*.dat file from LibreOffice.",
+    )
+    return _read(files[0], FileOptions())
+
+
+_NAMED: dict[str, Callable[[str], Lexicon]] = {
+    "wordnet": lambda language: whole_lexicon(
+        _wordnet(language), packaged_definitions() if short_code(language) == "en" else ()
+    ),
+    "wordnet-all": lambda language: broad_lexicon(_wordnet(language)),
+    "wordnet-close": lambda language: broad_lexicon(_wordnet(language), senses=3, similar=True),
+    "wordnet-definitions": lambda language: definition_lexicon(senses=3),
+    "framenet": lambda language: framenet_lexicon(),
+    "ppdb": lambda language: _from_download("ppdb"),
+    "usf": lambda language: _from_download("usf"),
+    "mythes": _mythes,
+}
