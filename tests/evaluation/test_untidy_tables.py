@@ -47,6 +47,11 @@ def test_a_benchmark_as_people_save_it(write, content):
     assert (benchmark.pairs, benchmark.scores.tolist()) == ([("old", "new"), ("cat", "dog")], [1.5, 4.5])
 
 
+def test_a_first_pair_with_no_score_is_not_dropped_in_silence(write, warned):
+    assert read_word_pairs(write("b.tsv", "gem\tjewel\t\nold\tnew\t1.5\n")).pairs == [("old", "new")]
+    assert "line 1" in warned[0]
+
+
 def test_plain_sentences_have_no_labels(write):
     with pytest.raises(LexigraftError, match="plain sentences"):
         labels(write("d.txt", "The cat sat on the mat.\nDogs bark at night.\nWe went home.\n"))

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable
-from itertools import dropwhile
+from itertools import takewhile
 from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
 
+from lexigraft.console import Tally
 from lexigraft.errors import require
 from lexigraft.io.rows import parse_number
 from lexigraft.io.tables import INDEX, Header, Rows, Table, TableKind, plain
@@ -57,7 +58,10 @@ def read_scored_pairs(table: Table, item: str, item_columns: Callable[[list[list
         first = next(filter(_is_scored, table.sample), None)
         where = f"{table.name}, line {rows[0].line}" if rows else table.name
         require(first, f"{where}: expected two {item}s and a score.")
-        rows = list(dropwhile(lambda row: len(row.cells) < len(first or ()) or row.cells[0][:1] == "#", rows))
+        titles = list(takewhile(lambda row: len(row.cells) < len(first or ()) or row.cells[0][:1] == "#", rows))
+        wide = [f"line {line}" for line, cells in titles if len(cells) > 1 and cells[0][:1] != "#"]
+        Tally("rows above the first pair, which were left out", len(wide), "".join(wide[:1])).warn(table.name)
+        rows = rows[len(titles) :]
     require(rows, f"{table.name}: expected rows of two {item}s and a score below the header.")
     width = len(table.header) or median_low(len(row.cells) for row in rows)
     sample = [row.cells + [""] * width for row in rows[:_SAMPLE]]
@@ -104,7 +108,7 @@ def _score_column(table: Table, columns: list[list[str]], items: list[int]) -> i
         found = table.matching(_PEOPLES, allowed) or table.matching(_SCORE, allowed)
     else:
         found = [at for at in numeric if at > items[0] or not _counts_rows(columns[at])] or numeric
-    graded = [at for at in found if not set(columns[at]) <= {"0", "1", ""}]
+    graded = [at for at in found if not set(map(parse_number, columns[at])) <= {0, 1, None}]
     return table.one("the score", [at for at in graded if _is_mean(at, graded, columns)], graded, found)
 
 

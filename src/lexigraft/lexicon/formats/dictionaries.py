@@ -36,7 +36,7 @@ def read_omw(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
             fields = line.rstrip().split("\t")
             require(len(fields) > 2, f"{source.name}, line {number}: expected a synset, a type and a lemma.")
             code, _, kind = fields[1].rpartition(":")
-            rows.append((short_code(code), fields[0], kind, fields[-1]))
+            rows.append((short_code(code), fields[0], kind, fields[2] if kind == "lemma" else fields[-1]))
     lexicon.reading.counted["rows"] += len(rows)
     present = {row[0] for row in rows} - {""}
     language = chosen_language(present, options, source.name)
