@@ -18,7 +18,8 @@ import numpy as np
 from processes import python
 
 import lexigraft
-from lexigraft.evaluation.held_out_links import synonym_rows
+from lexigraft.evaluation.held_out_links import choose_held_out, synonym_rows
+from lexigraft.lexicon.links import term_rows
 
 SWAPS = (("music", "river"), ("church", "energy"), ("king", "computer"), ("language", "ship"), ("film", "species"))
 QUIET = {"evaluation.tasks": []}
@@ -44,9 +45,10 @@ def recovery(corpus: str, name: str, trained: str | None = None) -> None:
     """A run that is already `trained` on the corpus serves too, since its tables have seen no lexicon."""
     prepared = lexigraft.Corpus(corpus)
     whole, words = lexigraft.load_lexicon(name, language=prepared.settings.language), prepared.words
-    pairs = np.random.default_rng(0).permutation(synonym_rows(whole, prepared.vocabulary))
-    held = [(words[first], words[second]) for first, second in pairs[: len(pairs) // 5]]
-    rest, wanted = whole.without(held), {*held, *(pair[::-1] for pair in held)}
+    held = choose_held_out(synonym_rows(whole, prepared.vocabulary), 0)
+    rest = whole.without(
+        [], [key for key, row in zip(whole.keys, term_rows(whole, prepared.vocabulary)) if row in held]
+    )
     with tempfile.TemporaryDirectory() as run:
         if not trained:
             lexigraft.train(prepared, run, options={**QUIET, "specialize": []})
@@ -58,13 +60,11 @@ def recovery(corpus: str, name: str, trained: str | None = None) -> None:
         term, candidate = (vectors.find(row[side]) for side in ("term", "candidate"))
         if term is not None:
             suggested[words[term]].append(None if candidate is None else words[candidate])
-    known = {(words[row], words[other]) for pair in pairs[len(held) :] for row, other in (pair, pair[::-1])}
-    terms = sorted({first for first, _ in wanted})
-    nearest = zip(terms, vectors.most_similar_each(terms, 200))
-    by_cosine = {term: [word for word, _ in found if (term, word) not in known] for term, found in nearest}
-    for method, ranked in (("suggest", suggested), ("cosine, without known synonyms", by_cosine)):
-        found = sum(second in ranked[first][:10] for first, second in wanted)
-        print(f"{method}: {found / len(wanted):.1%} of {len(held):,} links, asked from both ends")
+    nearest = vectors.most_similar_each([words[term] for term in held], 10)
+    by_cosine = {words[term]: list(dict(found)) for term, found in zip(held, nearest)}
+    for method, ranked in (("suggest", suggested), ("cosine", by_cosine)):
+        found = sum(any(words[each] in ranked[words[term]][:10] for each in own) for term, own in held.items())
+        print(f"{method}: a synonym for {found / len(held):.1%} of {len(held):,} terms")
 
 
 def swaps(corpus: str, folder: str) -> None:

@@ -168,7 +168,12 @@ def test_the_recipes_that_the_manual_lists_are_the_shipped_ones():
 def test_the_demo_shows_what_synonyms_bought(capsys, tmp_path):
     assert main(["demo", "--out", str(tmp_path)]) == 0
     out = capsys.readouterr().out
-    assert float(re.search(r"simlex999 +spearman_cosine_difference +(\S+)", out)[1]) > 0.03
+    assert (
+        float(
+            re.search(r"wordnet helped, beyond chance: simlex999 (\S+) on the \d+ pairs that no lexicon lists", out)[1]
+        )
+        > 0.03
+    )
     assert "nearest to" in out and (tmp_path / "vectors.bin").is_file()
 
 

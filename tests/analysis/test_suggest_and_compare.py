@@ -57,7 +57,7 @@ def test_held_out_links_are_counted(write, caplog):
     glossary = write("g.txt", "".join(f"w{n} w{n + 1}\n" for n in range(0, 200, 2)))
     with caplog.at_level("INFO", "lexigraft"):
         lexigraft.suggest(Vectors([f"w{n}" for n in range(200)], matrix), lexicon=glossary)
-    assert "With 20 known links held out, 100% came back" in caplog.text
+    assert "Of 40 terms whose links were all hidden, 100% were offered" in caplog.text
 
 
 def test_vectors_without_the_lexicons_terms_are_refused(medical, write):

@@ -5,9 +5,9 @@ from scipy import sparse
 from synthetic import random_vectors
 
 from lexigraft import Lexicon, LexigraftError, Vectors, specialize
-from lexigraft.specialization import contrast
-from lexigraft.specialization.inflections import regularized
-from lexigraft.specialization.smoothing import gated
+from lexigraft.specialization.grafting import contrast
+from lexigraft.specialization.grafting.judging import Gate, Text, gated
+from lexigraft.specialization.grafting.stages import with_endings
 from lexigraft.specialization.spaces import joined, whitened
 from lexigraft.vectors.vectors import unit_length
 
@@ -63,8 +63,10 @@ def test_a_gate_worked_by_hand():
         np.array([[1, 0], [0.15, 0], [-1, 0]], np.float32),
         sparse.csr_array(np.float32([[0, 1, 1], [0] * 3, [0] * 3])),
     )
+    text, gate = Text(rows, np.array([900, 900, 90])), Gate(0.15, 0.05)
     # At the threshold a link keeps its weight. Against the text it keeps 30 / (n + 30).
-    np.testing.assert_allclose(gated(links, rows, np.array([900, 900, 90]), 0.05).data, [1, 0.25], atol=1e-4)
+    np.testing.assert_allclose(gated(links, text, gate, False).data, [1, 0.25], atol=1e-4)
+    np.testing.assert_allclose(gated(links, text, gate, True).data, [1, 30 / (30 + 81_000**0.5)], atol=1e-4)
 
 
 def test_excluded_pairs_have_no_effect(text, write):
@@ -92,7 +94,9 @@ def test_a_form_goes_where_its_lemma_and_its_ending_put_it():
     rows = np.vstack([lemmas, lemmas + offset]).astype(np.float32)
     rows[-1] = generator.normal(0, 0.01, 40)
     forms = sparse.csr_array(np.eye(60, k=30, dtype=np.float32))
-    moved = regularized(rows, forms, [f"w{n}{ending}" for ending in ("", "ed") for n in range(30)], np.ones(60))
+    moved = with_endings(
+        rows, forms, [f"w{n}{ending}" for ending in ("", "ed") for n in range(30)], np.zeros(60, bool), 1
+    )
     assert moved[-1] @ unit_length(lemmas[-1] + offset) > 0.98
 
 

@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexigraft.evaluation.held_out_links import Synonyms
 from lexigraft.vectors.nearest import neighbour_table
 
 _POOL = 40
-_HUB_NEIGHBOURS, _HUB_WORDS = 10, 30_000
-_HUBS, _MUTUAL, _FAMILY, _SHARED = 0.5, 0.05, 0.5, 0.15
+_HUB_NEIGHBOURS = 10
+_HUB_WORDS = 30_000
+_HUBS = 0.5  # The weight of a candidate's closeness to everything.
+_MUTUAL = 0.05  # What the term being among its nearest adds.
+_FAMILY = 0.5  # The weight of its closeness to the term's known synonyms.
+_SHARED = 0.15  # The weight of synonyms in common.
 _MOST_SYNONYMS_ASKED = 50
-
-Synonyms = dict[int, set[int]]
 
 
 class Ranking(NamedTuple):
@@ -52,11 +55,3 @@ class Ranker:
                 scores += _SHARED * np.sqrt((candidates[:, None] == np.array(further)).sum(axis=1))
             order = np.argsort(-scores, kind="stable")
             yield Ranking(term, candidates[order], scores[order], cosines[order])
-
-
-def both_ways(pairs: np.ndarray) -> Synonyms:
-    table: Synonyms = {}
-    for first, second in pairs.tolist():
-        table.setdefault(first, set()).add(second)
-        table.setdefault(second, set()).add(first)
-    return table

@@ -16,10 +16,11 @@ from lexigraft.lexicon.knowledge import LexiconInput
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.report.explorer import Neighbours, write_explorer
-from lexigraft.specialization.graft_settings import GraftSettings
+from lexigraft.specialization.grafting.settings import GraftSettings
+from lexigraft.text.inflection import families
 from lexigraft.training.knowledge import knowledge_of, name_before_steps, open_lexicons
 from lexigraft.training.recipe import Recipe
-from lexigraft.training.resume import recipe_for
+from lexigraft.training.resume import recipe_of
 from lexigraft.vectors.knowledge import knowledge_beside
 from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.nearest import neighbour_table
@@ -53,10 +54,10 @@ def explore(
     """
     require_range("limit", limit, 3, _MOST_WORDS + 1)
     target, name = check_writable(out, overwrite), "Word vectors"
-    recipe = None
     if isinstance(vectors, str | os.PathLike):
-        name, run = Path(vectors).resolve().name, RunFolder(vectors)
-        recipe = recipe_for(run, None, {}, resume=True) if run.resumable and run.finished else None
+        vectors = RunFolder.holding(vectors).path if os.path.exists(vectors) else vectors
+        name = Path(vectors).resolve().name
+    recipe = recipe_of(vectors)
     whole = load_vectors(vectors, limit=None if recipe or lexicon else limit, encoding=encoding)
     lexicons = knowledge_beside(whole.vocabulary, vectors, encoding).naming(lexicon).whole or _lexicons_of(
         recipe, whole
@@ -67,12 +68,13 @@ def explore(
     require(len(rows) > 2, f"A page needs at least 3 words whose vectors are not zero, and these have {len(rows)}.")
     shown = whole.select(rows)
     links, units = _link_codes(shown, lexicons), shown.unit_rows(slice(None))
-    columns = [_neighbours("final", units, links)]
+    forms = families(shown.words, shown.tokenizer.language)
+    columns = [_neighbours("final", units, links, forms)]
     if recipe and recipe.specialize and recipe.method == "skipgram":
         before = load_vectors(vectors, table=vars(recipe.model)["vectors"]).unit_rows(rows)
-        columns.append(_neighbours(name_before_steps(recipe), before, links))
+        columns.append(_neighbours(name_before_steps(recipe), before, links, forms))
     log.info("Laying out %s words.", f"{len(shown):,}")
-    write_explorer(target, name, shown, len(whole), map_places(units), columns)
+    write_explorer(target, name, shown, len(whole), map_places(units), columns, forms)
     return target
 
 
@@ -107,7 +109,7 @@ def _link_codes(vectors: Vectors, lexicons: list[Lexicon]) -> np.ndarray:
     return np.concatenate(codes)
 
 
-def _neighbours(title: str, units: np.ndarray, links: np.ndarray) -> Neighbours:
+def _neighbours(title: str, units: np.ndarray, links: np.ndarray, forms: list[str]) -> Neighbours:
     asked = np.arange(len(units))
-    rows, cosines = neighbour_table(units, asked, _NEIGHBOURS, shown_as="Finding neighbours")
+    rows, cosines = neighbour_table(units, asked, _NEIGHBOURS, shown_as="Finding neighbours", families=forms)
     return Neighbours(title, rows, cosines, np.isin(asked[:, None] * len(units) + rows, links))

@@ -5,19 +5,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from lexigraft.analysis.candidates import Ranker, Ranking, Synonyms, both_ways
+from lexigraft.analysis.candidates import Ranker, Ranking
 from lexigraft.analysis.examples import example_sentences
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.prepare import Witness, open_corpus
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require, require_range
-from lexigraft.evaluation.held_out_links import NEAREST, choose_held_out, synonym_rows
+from lexigraft.evaluation.held_out_links import NEAREST, both_ways, choose_held_out, synonym_rows
 from lexigraft.io.atomic import check_writable, write_text
+from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.io.spreadsheets import csv_text
 from lexigraft.lexicon.forms import inflected_forms
@@ -25,8 +26,11 @@ from lexigraft.lexicon.knowledge import LexiconInput
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.training.knowledge import augments
+from lexigraft.training.resume import recipe_of
 from lexigraft.vectors.knowledge import knowledge_beside
 from lexigraft.vectors.load import VectorsInput, load_vectors
+from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +86,7 @@ def suggest(
     ranker, pairs = Ranker(loaded.unit_rows(slice(None)), terms), synonym_rows(known, vocabulary)
     linked = both_ways(linked_pairs(known, rows))
     lemmas = _lemmas(vocabulary, language, known)
-    _report_recovery(ranker, pairs, linked, lemmas)
+    _report_recovery(vectors, loaded, pairs, lemmas)
     spelt = dict(zip(reversed(rows.tolist()), reversed(known.written)))
     rankings = ranker.rankings(terms.tolist(), both_ways(pairs), linked)
     records = [record for each in rankings for record in _records(each, spelt[each.term], vocabulary, lemmas, topn)]
@@ -111,22 +115,23 @@ def _lemmas(vocabulary: Vocabulary, language: str, lexicon: Lexicon) -> np.ndarr
     return lemmas
 
 
-def _report_recovery(ranker: Ranker, pairs: np.ndarray, linked: Synonyms, lemmas: np.ndarray) -> None:
-    held = choose_held_out(pairs, 0)
-    if not len(held):
+def _report_recovery(source: VectorsInput, vectors: Vectors, pairs: np.ndarray, lemmas: np.ndarray) -> None:
+    """Say how often a term that the lexicon did not link would be offered one of its synonyms."""
+    held, recipe = choose_held_out(pairs, 0), recipe_of(source)
+    if not held or (recipe and augments(recipe)):  # Links that training has seen cannot be hidden afterwards.
         return
-    hidden = both_ways(held)
-    synonyms, others = (
-        {row: own - hidden.get(row, set()) for row, own in each.items()} for each in (both_ways(pairs), linked)
-    )
-    ranked = by_cosine = 0
-    for term, candidates, _, cosines in ranker.rankings(list(hidden), synonyms, others):
-        ranked += len(hidden[term].intersection(candidates[lemmas[candidates] != lemmas[term]][:NEAREST].tolist()))
-        by_cosine += len(hidden[term].intersection(candidates[np.argsort(-cosines)[:NEAREST]].tolist()))
+    basis = "If these vectors were made with this lexicon, that flatters them."
+    if recipe and recipe.specialize and recipe.method == "skipgram":
+        vectors = load_vectors(
+            RunFolder.holding(cast(PathLike, source)).path, table=vars(recipe.model)["vectors"]
+        ).crop(vectors.words)
+        basis = "That is by the run's text alone, since its steps have seen the links."
+    ranker, found = Ranker(vectors.unit_rows(slice(None)), np.array(list(held))), 0
+    for term, candidates, _, _ in ranker.rankings(list(held), {}, {}):
+        found += not held[term].isdisjoint(candidates[lemmas[candidates] != lemmas[term]][:NEAREST].tolist())
     log.info(
-        "With %s known links held out, %.0f%% came back in the first %d (by cosine alone: %.0f%%). "
-        "Vectors that were trained with this lexicon have seen those links, and flatter both figures.",
-        f"{len(held):,}", 50 * ranked / len(held), NEAREST, 50 * by_cosine / len(held),
+        "Of %s terms whose links were all hidden, %.0f%% were offered a known synonym in the first %d. %s",
+        f"{len(held):,}", 100 * found / len(held), NEAREST, basis,
     )  # fmt: skip
 
 

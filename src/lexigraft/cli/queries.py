@@ -1,5 +1,6 @@
 """The commands that ask about some words or sentences."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +9,7 @@ from lexigraft.console import printable
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import single_source
 from lexigraft.models.queries import contexts, encode, reconstruct
-from lexigraft.vectors.neighbors import Ranked, neighbors
+from lexigraft.vectors.neighbors import FormsApart, neighbors
 
 
 def neighbors_shell(arguments: list[str]) -> None:
@@ -33,12 +34,20 @@ def reconstruct_shell(arguments: list[str]) -> None:
         print(printable(sentence))
 
 
-def _print_ranked(query: Callable[..., Ranked], parser: Parser, arguments: list[str]) -> None:
+def _print_ranked(query: Callable[..., dict[str, Any]], parser: Parser, arguments: list[str]) -> None:
     several = {"nargs": "+", "action": "extend", "metavar": "WORD"}
     parser.add("words", nargs="*" if query is neighbors else "+", metavar="WORD")
     parser.add_keywords(positive=several, negative=several)
-    for word, ranked in query(**parser.read(arguments)).items():
-        print(printable(word), *(f"  {score:6.3f}  {printable(other)}" for other, score in ranked), sep="\n")
+    given = parser.read(arguments)
+    if query is neighbors and sys.stdout.isatty():
+        given["forms_apart"] = True
+    for word, ranked in query(**given).items():
+        forms, others = ranked if isinstance(ranked, FormsApart) else ([], ranked)
+        print(printable(word))
+        if forms:
+            print(f"   forms  {printable(', '.join(dict(forms)))}")
+        for other, score in others:
+            print(f"  {score:6.3f}  {printable(other)}")
 
 
 def _run_and_sentences(parser: Parser, arguments: list[str]) -> dict[str, Any]:

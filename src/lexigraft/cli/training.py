@@ -2,11 +2,11 @@
 
 import argparse
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from lexigraft.cli.flags import Parser
 from lexigraft.console import printable
-from lexigraft.evaluation.evaluate import evaluate
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.models.methods import METHODS
 from lexigraft.report.terminal import print_curves, print_scores, print_table
@@ -39,11 +39,9 @@ def train_shell(arguments: list[str]) -> None:
     if _is_first_rank():
         metrics = RunFolder(given["out"]).metrics()
         print_curves(metrics["epochs"])
-        before = metrics.get("before_steps", [])
-        print_scores([Row(**row) for row in before + metrics["final"]])
+        print_scores(_stages(metrics))
         print_table(["changed most", "neighbours before the steps", "after"], metrics.get("most_changed", []))
-        for verdict in metrics.get("verdicts", []):
-            print(printable(verdict))
+        _print_verdicts(metrics)
 
 
 def study_shell(arguments: list[str]) -> None:
@@ -61,12 +59,25 @@ def demo_shell(arguments: list[str]) -> None:
     parser = Parser(demo, "[--out RUN]")
     parser.add("--out", metavar="RUN")
     parser.add_keywords()
-    sets = demo(**parser.read(arguments))
-    print_scores([row for row in evaluate(sets, tasks=["similarity"]) if "cosine" in row.metric])
-    nearest = [neighbors(vectors, ["large", "begin", "car", "war", "quickly"], topn=4) for vectors in sets.values()]
-    print_table(
-        ["nearest to", *sets], [[word, *(", ".join(dict(each[word])) for each in nearest)] for word in nearest[0]]
-    )
+    given = parser.read(arguments)
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        given.setdefault("out", Path(scratch, "with WordNet"))
+        sets, metrics = demo(**given), RunFolder(given["out"]).metrics()
+    print_scores([row for row in _stages(metrics) if "cosine" in row.metric])
+    words = ["large", "begin", "car", "war", "quickly"]
+    nearest = [neighbors(vectors, words, topn=4, forms_apart=True) for vectors in sets.values()]
+    lines = [[word, *(", ".join(dict(each[word].others)) for each in nearest)] for word in nearest[0]]
+    print_table(["nearest to", *sets], lines)
+    _print_verdicts(metrics)
+
+
+def _stages(metrics: dict[str, Any]) -> list[Row]:
+    return [Row(**row) for stage in ("before_steps", "without_lexicons", "final") for row in metrics.get(stage, [])]
+
+
+def _print_verdicts(metrics: dict[str, Any]) -> None:
+    for verdict in metrics.get("verdicts", []):
+        print(printable(verdict))
 
 
 def _recipe_named_in(arguments: list[str]) -> Recipe:

@@ -19,7 +19,7 @@ from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.lexicon.spaced_lines import side_by_side
-from lexigraft.specialization.graft_settings import GraftSettings
+from lexigraft.specialization.grafting.settings import GraftSettings
 from lexigraft.specialization.step import Step
 from lexigraft.specialization.steps import make_step
 from lexigraft.vectors.nearest import highest

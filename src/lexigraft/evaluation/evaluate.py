@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from lexigraft.corpus.prepare import open_corpus
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require
 from lexigraft.evaluation.items import on_shared_vocabulary
+from lexigraft.evaluation.listed_pairs import ListedPairs, listed_in, with_unlisted
 from lexigraft.evaluation.settings import EvaluationSettings, TaskName
 from lexigraft.evaluation.suite import TASKS, Suite
 from lexigraft.evaluation.tasks.sentences import encoder_similarity
@@ -110,15 +111,19 @@ def _compare(
     suite = Suite(settings, words, text, standard_data=False, shelf=knowledge.shelf)
     if hint := suite.hint():
         log.info("%s", hint)
-    scores = [
-        [
-            replace(row, vectors=name)
-            for row in suite.run(vectors, shared[name]) + _encoder_rows(sources.get(name), suite)
-        ]
-        for name, vectors in sets.items()
-    ]
+    listed = listed_in(suite.data.benchmarks, list(_listed_by_runs(sets, sources)))
+    scores = []
+    for name, vectors in sets.items():
+        rows = with_unlisted(suite.run(vectors, shared[name]), listed) + _encoder_rows(sources.get(name), suite)
+        scores.append([replace(row, vectors=name) for row in rows])
     paired = [differences(rows, scores[0], settings.seed) for rows in scores[1:]]
     return [row for rows in scores + paired for row in rows]
+
+
+def _listed_by_runs(sets: dict[str, Vectors], sources: dict[str, VectorsInput]) -> Iterator[ListedPairs]:
+    for name, source in sources.items():
+        if isinstance(source, str | os.PathLike) and (file := RunFolder.holding(source).listed).is_file():
+            yield ListedPairs.read(file, sets[name].vocabulary)
 
 
 def _with_tasks(settings: EvaluationSettings) -> EvaluationSettings:

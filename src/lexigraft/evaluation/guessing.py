@@ -38,10 +38,9 @@ def _apart(row: Row, seen: np.ndarray) -> Iterator[Row]:
     """`seen` says of each of the data set's items whether all its words have vectors of their own."""
     if row.evidence is None:
         return
-    items, values, gold, statistic = row.evidence
     for name, wanted in (("seen", True), ("unseen", False)):
-        kept = seen[items] == wanted
-        evidence = Evidence(items[kept], values[kept], gold[kept], statistic)
+        kept = seen[row.evidence.items] == wanted
+        evidence = row.evidence.where(kept)
         yield _rescored(replace(row, metric=f"{row.metric}_{name}", covered=int(kept.sum()), note=""), evidence)
 
 

@@ -1,4 +1,4 @@
-"""A score for people with no benchmark: how many of their lexicon's links the vectors find without being told."""
+"""A score for people with no benchmark: for how many terms the vectors find a synonym without being told any."""
 
 import numpy as np
 
@@ -13,6 +13,9 @@ NEAREST = 10
 _SHARE = 0.2
 _MOST_HELD_OUT = 1000
 
+Synonyms = dict[int, set[int]]
+"""The rows of each term's synonyms, under its own row."""
+
 
 def synonym_rows(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
     """Each distinct pair of synonyms that the vocabulary holds, as two rows."""
@@ -21,16 +24,30 @@ def synonym_rows(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
     return np.column_stack(np.divmod(np.unique(pairs @ [len(vocabulary), 1]), len(vocabulary)))
 
 
-def choose_held_out(pairs: np.ndarray, seed: int) -> np.ndarray:
-    """A fifth of the pairs, or none where too few would be left on either side."""
-    count = min(_MOST_HELD_OUT, max(FEWEST_ITEMS, round(_SHARE * len(pairs))))
-    return np.random.default_rng(seed).permutation(pairs)[: count if len(pairs) >= 2 * FEWEST_ITEMS else 0]
+def both_ways(pairs: np.ndarray) -> Synonyms:
+    table: Synonyms = {}
+    for first, second in pairs.tolist():
+        table.setdefault(first, set()).add(second)
+        table.setdefault(second, set()).add(first)
+    return table
 
 
-def links_found(vectors: Vectors, pairs: np.ndarray, name: str) -> Row:
-    """A link is found if either word is among the other's nearest."""
-    nearest, _ = neighbour_table(vectors.unit_rows(slice(None)), pairs.ravel(), NEAREST)
-    found = (nearest == pairs[:, ::-1].reshape(-1, 1)).any(axis=1).reshape(-1, 2).any(axis=1)
-    note = f"these {len(pairs):,} synonym links were left out for this score alone"
-    metric = f"held_out_in_nearest_{NEAREST}"
-    return accuracy_row("lexicon", name, metric, range(len(pairs)), found, len(pairs), note=note)
+def choose_held_out(pairs: np.ndarray, seed: int) -> Synonyms:
+    """A fifth of the terms, no two of which are synonyms, or none if those would be too few for a score.
+
+    A term must lose all its links. With only a~b hidden, a~c and b~c would still bring the two together.
+    """
+    synonyms, held = both_ways(pairs), Synonyms()
+    wanted = min(_MOST_HELD_OUT, max(FEWEST_ITEMS, round(_SHARE * len(synonyms))))
+    for term in np.random.default_rng(seed).permutation(list(synonyms)).tolist():
+        if len(held) < wanted and held.keys().isdisjoint(synonyms[term]):
+            held[term] = synonyms[term]
+    return held if len(held) >= FEWEST_ITEMS and len(pairs) >= 2 * FEWEST_ITEMS else {}
+
+
+def synonyms_found(vectors: Vectors, held: Synonyms, name: str) -> Row:
+    """The share of the held-out terms that have one of their synonyms among their nearest words."""
+    nearest, _ = neighbour_table(vectors.unit_rows(slice(None)), np.array(list(held)), NEAREST)
+    found = [not synonyms.isdisjoint(rows) for synonyms, rows in zip(held.values(), nearest.tolist())]
+    note = f"{len(held):,} of its terms lost all their links, for this score alone"
+    return accuracy_row("lexicon", name, f"held_out_in_nearest_{NEAREST}", list(held), found, len(held), note=note)

@@ -24,22 +24,26 @@ from lexigraft.vectors.vectors import Vectors
 
 
 class TaskKind(NamedTuple):
-    """`option` is the setting that gives the task its data."""
+    """`option` is the setting that gives the task its data.
+
+    A task `judges_a_lexicon` if one cannot score on it by listing the answers, as it can on synonyms and analogies.
+    """
 
     tasks: Callable[[TaskData], Iterator[Task]]
     option: str
     greater_is_better: bool = True
+    judges_a_lexicon: bool = False
 
 
 TASKS: dict[TaskName, TaskKind] = {
-    "similarity": TaskKind(similarity_tasks, "similarity"),
+    "similarity": TaskKind(similarity_tasks, "similarity", judges_a_lexicon=True),
     "ranking": TaskKind(ranking_tasks, "ranking"),
     "analogies": TaskKind(analogy_tasks, "analogies"),
     "synonyms": TaskKind(synonym_tasks, "synonyms"),
     "distances": TaskKind(distance_tasks, "lexicon", greater_is_better=False),
-    "documents": TaskKind(document_tasks, "documents"),
-    "classification": TaskKind(classification_tasks, "classification"),
-    "sentences": TaskKind(sentence_tasks, "sentences"),
+    "documents": TaskKind(document_tasks, "documents", judges_a_lexicon=True),
+    "classification": TaskKind(classification_tasks, "classification", judges_a_lexicon=True),
+    "sentences": TaskKind(sentence_tasks, "sentences", judges_a_lexicon=True),
 }
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from lexigraft.console import quiet
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.evaluation.settings import EvaluationSettings
-from lexigraft.io.file_options import table_path
+from lexigraft.io.file_options import file_name, table_path
 from lexigraft.io.sentence_pairs import SentencePairs, read_sentence_pairs
 from lexigraft.io.word_pairs import distinct_names, read_benchmarks
 from lexigraft.lexicon.knowledge import Knowledge
@@ -76,6 +76,10 @@ class TaskData:
         return [
             replace(read_sentence_pairs(each, self.settings.encoding), name=name) for each, name in zip(given, names)
         ]
+
+    @property
+    def lexicon_name(self) -> str:
+        return " and ".join(map(file_name, self.settings.lexicon)) or "wordnet"
 
     @cached_property
     def lexicon(self) -> Lexicon:

@@ -26,6 +26,7 @@ class RunFolder:
         self.vectors = self.path / "vectors.bin"
         self.vocabulary = self.path / "vocabulary.json"
         self.terms = self.path / "terms.tsv"
+        self.listed = self.path / "listed.npz"
         self.report = self.path / "report.html"
         self._metrics = self.path / "metrics.json"
         self._identity = self.path / "run.json"
@@ -36,6 +37,13 @@ class RunFolder:
         return cls(
             checkpoint.absolute().parents[1] if checkpoint.absolute().parent.name == "checkpoints" else checkpoint
         )
+
+    @classmethod
+    def holding(cls, source: PathLike) -> "RunFolder":
+        """The finished run whose vectors these are, or else the folder itself, which may be no run."""
+        own = cls(source)
+        around = cls(own.path.parent)
+        return around if own.path == around.vectors and around.finished else own
 
     @property
     def started(self) -> bool:
@@ -130,5 +138,5 @@ class RunFolder:
 
     def _files(self) -> list[Path]:
         """All that a run writes, with the one that marks it as a run last."""
-        results = [self.last, self.best, self.vectors, self.vocabulary, self.terms, self.report]
+        results = [self.last, self.best, self.vectors, self.vocabulary, self.terms, self.listed, self.report]
         return [*results, self._metrics, self.config, self._identity]

@@ -14,6 +14,7 @@ _SKIPGRAM_OF_0_2 = {
     "data": {"synonym_ratio": 0.25, "lexicon": ["wordnet"]},
     "model": {"vectors": "input", "center": False, "output_share": 1.0},
 }
+_GRAFT_OF_0_2 = {"senses": False, "whiten": 0.2, "definitions": 0.6, "links": 0.3}
 # Release 0.1 stored every method's options with each step.
 _METHODS_OF_OPTION = {
     **dict.fromkeys(("alpha", "beta"), ("retrofit",)),
@@ -41,6 +42,9 @@ def _recipe(recipe: Content, version: int) -> Content:
     used: dict[str, Any] = {**_SKIPGRAM_OF_0_2} if method == "skipgram" else {}
     if "text_column" in (recipe.get("corpus") or {}):  # Only a run's own recipe lists every option.
         used["corpus"] = _CORPUS_OF_0_1
+        recipe["specialize"] = [
+            _GRAFT_OF_0_2 | step if step["method"] == "graft" else step for step in recipe["specialize"]
+        ]
         used["lexicon_formats"] = dict.fromkeys(_lexicon_files(recipe), "lists")
         used["data"] = used.get("data", {}) | {"join_terms": recipe["corpus"].get("phrases", False)}
     # The file's own values come last, and so win.
@@ -67,7 +71,7 @@ def _step(step: Content) -> Content:
 
 def _run(identity: Content, version: int) -> Content:
     """`origin` tells how to read the recipe that the run's command names again. See `training.recipe.Origin`."""
-    origin: Content = {"unstated_version": 1, "kept": ["data.join_terms"]}
+    origin: Content = {"unstated_version": 1, "kept": ["data.join_terms"], "steps": {"graft": _GRAFT_OF_0_2}}
     if version == 1:
         origin["kept"] += ["corpus.word_rules", "corpus.tokenizer", "corpus.mask_digits"]
         origin["renamed"] = {"best": "retrofitted"}
@@ -90,7 +94,7 @@ def _study_file(study: Content, version: int) -> Content:
 def _study_folder(study: Content, version: int) -> Content:
     """The study goes on reading its file, and cutting its text, as it began to."""
     cutting = {"tokenizer": "spacy", "mask_digits": True, "word_rules": 1} if version == 1 else {}
-    origin = {"unstated_version": 1, "defaults": {"data.join_terms": False}}
+    origin = {"unstated_version": 1, "defaults": {"data.join_terms": False}, "steps": {"graft": _GRAFT_OF_0_2}}
     counts = [int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*", study["corpus"])]
     size = dict(zip(("sentences", "words", "vocabulary"), counts))
     return {"title": study["title"], "corpus": size, "origin": origin, "cutting": cutting}

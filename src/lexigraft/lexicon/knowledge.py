@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -12,6 +12,7 @@ from lexigraft.errors import EncodingError, require
 from lexigraft.io.sources import PathLike
 from lexigraft.io.word_pairs import read_benchmarks
 from lexigraft.lexicon.coverage import check_usable, fits, summary_lines
+from lexigraft.lexicon.languages import to_be_had
 from lexigraft.lexicon.lexicon import Lexicon, merged
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.text.vocabulary import Vocabulary
@@ -37,6 +38,10 @@ class Knowledge:
     one_way: bool = False
     held_pairs: tuple[tuple[str, str], ...] = ()
     held_words: tuple[str, ...] = ()
+    held_terms: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Under a lexicon's name, the terms that lose their links in that one alone."""
+    left_out: frozenset[str] = frozenset()
+    """The names of lexicons that are not used. They still count as named, so WordNet does not take their place."""
 
     def naming(self, given: LexiconInput | None) -> "Knowledge":
         """With these lexicons in the place of the command's, if any are given."""
@@ -61,17 +66,14 @@ class Knowledge:
                 return self.naming([*self.whole, wordnet])
             log.warning("The text does not look like English, so WordNet is left out. Give its --corpus.language.")
         elif wanted and not self.says_something:
-            log.info("No lexicon gives links in the language %s, so only spelling and forms are added.", self.language)
+            log.info("No lexicon gives links, so only spelling and forms are added. %s", to_be_had(self.language))
         return self
 
     def holding_out(self, pairs_of: Iterable[PathLike], words_of: Iterable[PathLike]) -> "Knowledge":
         """Also without some benchmarks' pairs, and without other benchmarks' words."""
         pairs, whole = ([pair for file in files for pair in self._pairs_in(file)] for files in (pairs_of, words_of))
         held_words = (*self.held_words, *(word for pair in whole for word in pair))
-        return replace(self.without(pairs + whole), held_words=held_words)
-
-    def without(self, pairs: Iterable[tuple[str, str]]) -> "Knowledge":
-        return replace(self, held_pairs=(*self.held_pairs, *pairs))
+        return replace(self, held_pairs=(*self.held_pairs, *pairs, *whole), held_words=held_words)
 
     @cached_property
     def whole(self) -> list[Lexicon]:
@@ -81,7 +83,7 @@ class Knowledge:
     @cached_property
     def lexicons(self) -> list[Lexicon]:
         """Each lexicon by itself, without what is held out."""
-        return list(map(self._without_held_out, self.whole))
+        return [self._without_held_out(each) for each in self.whole if each.reading.name not in self.left_out]
 
     @property
     def says_something(self) -> bool:
@@ -101,7 +103,7 @@ class Knowledge:
 
     def as_one(self) -> Lexicon:
         """Merged, for a use that trusts all alike."""
-        return self._without_held_out(self.whole[0] if len(self.whole) == 1 else merged(self.whole))
+        return self.lexicons[0] if len(self.lexicons) == 1 else merged(self.lexicons)
 
     def synonyms_and_antonyms(self, vocabulary: Vocabulary) -> Lexicon:
         """What the published methods use of the lexicons, each of which must fit the vocabulary."""
@@ -123,4 +125,5 @@ class Knowledge:
             return read_benchmarks([file], self.encoding)[0].pairs
 
     def _without_held_out(self, lexicon: Lexicon) -> Lexicon:
-        return lexicon.without(self.held_pairs, self.held_words) if self.held_pairs else lexicon
+        words = [*self.held_words, *self.held_terms.get(lexicon.reading.name, ())]
+        return lexicon.without(self.held_pairs, words) if self.held_pairs or words else lexicon

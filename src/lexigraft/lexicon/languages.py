@@ -34,6 +34,14 @@ _VOWEL_MARKS = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u0652\u
 _CHINESE_JOINT = re.compile("[\u3400-\u9fff]\\+|\\+[\u3400-\u9fff]")
 
 
+def to_be_had(language: str) -> str:
+    """A sentence on the general lexicons that exist for a language."""
+    named = [f"wordnet:{language} (after `lexigraft download omw`)"] if language in OMW_CODES else []
+    named += ["OpenThesaurus's text file"] if language == "de" else []
+    sources = ", ".join([*named, "mythes (LibreOffice's thesaurus, if it has one)"])
+    return f"For the language {language}, --data.lexicon takes {sources}, or Wiktionary as kaikki.org has it."
+
+
 def language_named(word: str) -> str | None:
     """The language that a heading's word, such as `en`, `deu` or `english`, names. `id` and `no` name none there."""
     code = _NAMES.get(word) or _SHORT.get(word, word)

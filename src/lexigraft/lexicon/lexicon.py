@@ -46,6 +46,17 @@ class Definition(NamedTuple):
     weight: float
 
 
+class SenseTable(NamedTuple):
+    """Term `terms[i]` has the sense `senses[i]` with `weights[i]`. `near` and `opposite` hold pairs of senses."""
+
+    terms: np.ndarray
+    senses: np.ndarray
+    weights: np.ndarray
+    definitions: Sequence[str]
+    near: np.ndarray
+    opposite: np.ndarray
+
+
 class Lexicon:
     """Typed, weighted links between terms, with definitions and inflected forms.
 
@@ -58,6 +69,7 @@ class Lexicon:
         self.written: list[str] = []
         self.definitions: list[Definition] = []
         self.lemmas: dict[PartOfSpeech, dict[str, set[str]]] = {pos: {} for pos in PARTS_OF_SPEECH}
+        self.senses: SenseTable | None = None
         self.barred_pairs: set[tuple[str, str]] = set()
         self.barred_words: set[str] = set()
         self.general = self.one_way = False
@@ -148,6 +160,7 @@ class Lexicon:
             own.take_in(self.apart())
         else:
             own.extend(self)
+            own.senses = self.senses  # The terms keep their numbers.
         own.general, own.reading = self.general, self.reading
         return own
 
@@ -215,7 +228,9 @@ class Lexicon:
                     if with_lemmas:
                         found.add(lemma)
         found.discard(key)
-        return {other for other in found if self._allows(key, other)} if self.barred_pairs else found
+        return (
+            {other for other in found if self._allows(key, other)} if self.barred_pairs or self.barred_words else found
+        )
 
     def without(self, pairs: Iterable[tuple[str, str]], words: Iterable[str] = ()) -> "Lexicon":
         """A view in which these pairs are not linked and these words have no link, not even through inflection."""
@@ -300,7 +315,8 @@ def merged(lexicons: Sequence[Lexicon]) -> Lexicon:
     if lexicons and all(each.reading is lexicons[0].reading for each in lexicons):
         whole.reading = lexicons[0].reading
     pairs = [pair for part in lexicons for pair in part.barred_pairs]
-    return whole.without(pairs, [word for part in lexicons for word in part.barred_words]) if pairs else whole
+    words = [word for part in lexicons for word in part.barred_words]
+    return whole.without(pairs, words) if pairs or words else whole
 
 
 def _no_links() -> LinkTable:

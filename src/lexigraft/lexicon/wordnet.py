@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, RELATIONS, Definition, Lexicon, LinkTable, Relation
+from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, RELATIONS, Definition, Lexicon, LinkTable, Relation, SenseTable
 from lexigraft.lexicon.synsets import Synset, WordNet, packaged_definitions, packaged_wordnet
 from lexigraft.text.function_words import FUNCTION_WORDS
 
@@ -65,7 +65,8 @@ def whole_lexicon(wordnet: WordNet, definitions: Sequence[str] = ()) -> Lexicon:
     senses = _Senses(wordnet)
     senses.link_synonyms_and_antonyms()
     similar, opposite = senses.pointers("similar"), senses.pointers("opposites")
-    senses.link(senses.pointers("hypernyms"), "broader")
+    broader = senses.pointers("hypernyms")
+    senses.link(broader, "broader")
     senses.link(np.unique(np.sort(similar), axis=0), "similar")
     senses.link(np.unique(np.sort(opposite), axis=0), "opposed")
     opposite_of = dict(opposite.tolist())
@@ -74,6 +75,9 @@ def whole_lexicon(wordnet: WordNet, definitions: Sequence[str] = ()) -> Lexicon:
     if definitions:
         texts = map(definitions.__getitem__, senses.owners.tolist())
         senses.lexicon.definitions = list(map(Definition, senses.terms.tolist(), texts, senses.weights.tolist()))
+        near = np.vstack([broader, np.unique(np.sort(similar), axis=0)])
+        opposed = np.unique(np.sort([*opposite.tolist(), *indirect]), axis=0)
+        senses.lexicon.senses = SenseTable(senses.terms, senses.owners, senses.weights, definitions, near, opposed)
     return senses.lexicon
 
 

@@ -28,13 +28,21 @@ class Neighbours(NamedTuple):
 
 
 def write_explorer(
-    path: Path, title: str, vectors: Vectors, total: int, places: np.ndarray, columns: list[Neighbours]
+    path: Path,
+    title: str,
+    vectors: Vectors,
+    total: int,
+    places: np.ndarray,
+    columns: list[Neighbours],
+    families: list[str],
 ) -> None:
+    """Words with one name in `families` are forms of each other."""
     data = {
         "words": vectors.words,
         "total": total,
         "language": vectors.tokenizer.language,
         "vectors": _packed(_small(vectors.unit_rows(slice(None))), "i1"),
+        "families": _packed(np.unique(families, return_inverse=True)[1], "<u2"),
         "places": _packed(places * 65_535, "<u2"),
         "columns": [
             {

@@ -10,6 +10,7 @@ from lexigraft.report.folders import without_folders
 from lexigraft.report.neighbours import probe_words
 from lexigraft.report.terminal import score_notes, score_table
 from lexigraft.scores.row import Row
+from lexigraft.vectors.neighbors import with_forms_apart
 from lexigraft.vectors.vectors import Vectors
 
 TextTable = tuple[Sequence[str], Sequence[Sequence[str]]]
@@ -21,7 +22,7 @@ body { font: 15px/1.45 system-ui, sans-serif; color: #1c1c1c; background: white;
 h2 { font-size: 1.15rem; margin: 2rem 0 .5rem; border-bottom: 1px solid #ccc }
 div { overflow-x: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { text-align: left; vertical-align: top; padding: .2rem 1.2rem .2rem .4rem }
+th, td { text-align: left; vertical-align: top; white-space: pre-line; padding: .2rem 1.2rem .2rem .4rem }
 tbody tr:nth-child(odd) { background: #f3f5f7 }
 svg { max-width: 100%; height: auto }
 pre { background: #f3f5f7; padding: 1rem; columns: 20rem; white-space: pre-wrap }
@@ -38,6 +39,7 @@ def write_report(
     settings: str,
     notes: Sequence[str] = (),
     tables: Mapping[str, TextTable] | None = None,
+    verdicts: Sequence[str] = (),
 ) -> None:
     """`tables` take the place of the tables of `rows`."""
     from lexigraft.report import plots
@@ -49,6 +51,7 @@ def write_report(
         "Ranking similar pairs above related pairs": plots.precision_against_recall(rows),
     }
     sections = {
+        "Verdict": _paragraphs(verdicts),
         **{heading: _table(*table) for heading, table in tables.items()},
         "Notes": _paragraphs([*notes, *score_notes(rows)]),
         **{heading: plots.to_svg(figure) for heading, figure in figures.items() if figure},
@@ -86,12 +89,15 @@ def score_tables(rows: list[Row]) -> dict[str, TextTable]:
 
 def lexicon_notes(overlap: Mapping[str, Mapping[str, int]]) -> list[str]:
     counts = ", ".join(f"{each['held']:,} of {each['total']:,} in {dataset}" for dataset, each in overlap.items())
-    return [f"Benchmark pairs that the lexicon held: {counts}."] if overlap else []
+    return [f"Benchmark pairs that have vectors and that the run's lexicons list: {counts}."] if overlap else []
 
 
 def _neighbours(sets: Mapping[str, Vectors]) -> list[list[str]]:
     def nearest(vectors: Vectors, word: str) -> str:
-        return "" if vectors.find(word) is None else ", ".join(other for other, _ in vectors.most_similar(word, 8))
+        if (row := vectors.find(word)) is None:
+            return ""
+        forms, others = (", ".join(dict(each)) for each in with_forms_apart(vectors, word, vectors.words[row], 10))
+        return f"Forms: {forms}\n{others}" if forms else others
 
     words = probe_words(next(iter(sets.values()))) if sets else []
     return [[word, *(nearest(vectors, word) for vectors in sets.values())] for word in words]

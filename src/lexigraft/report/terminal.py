@@ -48,13 +48,18 @@ def score_table(rows: list[Row]) -> tuple[list[str], list[list[str]]]:
     for found in grouped.values():
         first = next(iter(found.values()))
         coverage = ", ".join(dict.fromkeys(f"{row.covered}/{row.total}" for row in found.values()))
-        lines.append([first.dataset, first.metric, *(_score(found.get(name)) for name in names), coverage])
+        metric = first.metric + (" (some listed)" if f"{first.key}_unlisted" in grouped else "")
+        lines.append([first.dataset, metric, *(_score(found.get(name)) for name in names), coverage])
     return ["dataset", "metric", *names, "covered"], lines
 
 
 def score_notes(rows: list[Row]) -> list[str]:
-    noted = (row for row in rows if row.note and (row.value is None or row.task != "distances"))
-    return list(dict.fromkeys(f"{row.dataset}: {row.note}." for row in noted))
+    """Of a distance's note, only what comes before its statistics."""
+    notes = (
+        (row.dataset, row.note.partition("median")[0].rstrip("; ") if row.task == "distances" else row.note)
+        for row in rows
+    )
+    return list(dict.fromkeys(f"{dataset}: {note}." for dataset, note in notes if note))
 
 
 def print_scores(rows: list[Row]) -> None:

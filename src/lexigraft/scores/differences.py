@@ -1,21 +1,28 @@
 """A paired bootstrap of the difference between two vector sets' scores."""
 
+from statistics import NormalDist
+
 import numpy as np
 
 from lexigraft.scores.row import FEWEST_ITEMS, Row
-from lexigraft.scores.statistics import bootstrap_interval
+from lexigraft.scores.statistics import bootstrap_error, bootstrap_interval
 
 
-def differences(rows: list[Row], control: list[Row], seed: int = 0) -> list[Row]:
-    """Each score minus the control's, over the items that both cover, resampled together."""
+def differences(rows: list[Row], control: list[Row], seed: int = 0, together: bool = False) -> list[Row]:
+    """Each score minus the control's, over the items that both cover, resampled together.
+
+    With `together`, the intervals are widened so that all hold at once with 95% (Bonferroni). A verdict that names
+    whichever score moved needs that, or one in twenty would by chance.
+    """
     baselines = {row.key: row for row in control}
-    found = (_difference(row, baselines[row.key], seed) for row in rows if row.key in baselines)
+    paired = [row for row in rows if row.key in baselines and row.evidence and row.task != "distances"]
+    found = (_difference(row, baselines[row.key], seed, len(paired) if together else None) for row in paired)
     return [row for row in found if row]
 
 
-def _difference(row: Row, control: Row, seed: int) -> Row | None:
+def _difference(row: Row, control: Row, seed: int, among: int | None) -> Row | None:
     ours, theirs = row.evidence, control.evidence
-    if ours is None or theirs is None or row.task == "distances":
+    if ours is None or theirs is None:
         return None
     _, here, there = np.intersect1d(ours.items, theirs.items, return_indices=True)
     if len(here) < FEWEST_ITEMS:
@@ -28,7 +35,11 @@ def _difference(row: Row, control: Row, seed: int) -> Row | None:
         )
 
     value = float(difference(np.arange(len(here))))
-    low, high = bootstrap_interval(difference, len(here), seed)
+    if among is None:
+        low, high = bootstrap_interval(difference, len(here), seed)
+    else:  # So far out, percentiles would need many more resamples than a standard error does.
+        half = NormalDist().inv_cdf(1 - 0.025 / among) * bootstrap_error(difference, len(here), seed)
+        low, high = value - half, value + half
     name = f"{row.vectors} - {control.vectors}"
     return Row(
         "difference",

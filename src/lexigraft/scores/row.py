@@ -22,6 +22,9 @@ class Evidence(NamedTuple):
     gold: np.ndarray
     statistic: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
+    def where(self, kept: np.ndarray) -> "Evidence":
+        return Evidence(self.items[kept], self.values[kept], self.gold[kept], self.statistic)
+
 
 @dataclass(frozen=True)
 class Row:

@@ -8,15 +8,26 @@ from lexigraft.vectors.vectors import unit_length
 
 _RESAMPLES = 1000
 
+_RESAMPLES_FOR_AN_ERROR = 300
 _AT_ONCE = 100
 
 
 def bootstrap_interval(statistic: Callable[[np.ndarray], np.ndarray], count: int, seed: int) -> tuple[float, float]:
     """The central 95% of a statistic, which is given rows of resampled positions."""
-    generator = np.random.default_rng(seed)
-    draws = [statistic(generator.integers(count, size=(_AT_ONCE, count))) for _ in range(_RESAMPLES // _AT_ONCE)]
-    low, high = np.nanpercentile(np.concatenate(draws), [2.5, 97.5])
+    low, high = np.nanpercentile(_resampled(statistic, count, seed, _RESAMPLES), [2.5, 97.5])
     return float(low), float(high)
+
+
+def bootstrap_error(statistic: Callable[[np.ndarray], np.ndarray], count: int, seed: int) -> float:
+    """Its standard error."""
+    return float(np.nanstd(_resampled(statistic, count, seed, _RESAMPLES_FOR_AN_ERROR)))
+
+
+def _resampled(statistic: Callable[[np.ndarray], np.ndarray], count: int, seed: int, resamples: int) -> np.ndarray:
+    generator = np.random.default_rng(seed)
+    return np.concatenate(
+        [statistic(generator.integers(count, size=(_AT_ONCE, count))) for _ in range(resamples // _AT_ONCE)]
+    )
 
 
 def rank_correlation(values: np.ndarray, gold: np.ndarray) -> np.ndarray:

@@ -57,7 +57,7 @@ class LinkStep(Generic[Settings]):
     def __init__(self, settings: Settings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:
         self.settings, words = settings, vocabulary.words
         lexicon = knowledge.synonyms_and_antonyms(vocabulary)
-        self.lexicons = [lexicon]
+        self.lexicons = [each.only("synonyms", "antonyms") for each in knowledge.lexicons]
 
         def links(relation: Relation) -> Links:
             stemming = knowledge.language if settings.inflections else None

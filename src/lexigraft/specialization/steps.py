@@ -9,7 +9,7 @@ from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.options import build, convert
 from lexigraft.specialization.attract_repel import AttractRepelSettings
 from lexigraft.specialization.distill import DistillSettings
-from lexigraft.specialization.graft_settings import GraftSettings
+from lexigraft.specialization.grafting.settings import GraftSettings
 from lexigraft.specialization.retrofit import RetrofitSettings
 from lexigraft.specialization.second_stage import SecondStageSettings
 from lexigraft.specialization.step import Step, StepSettings
@@ -24,7 +24,7 @@ class StepKind(NamedTuple):
 
 
 STEPS = {
-    "graft": StepKind(GraftSettings, "graft:Graft"),
+    "graft": StepKind(GraftSettings, "grafting.step:Graft"),
     "distill": StepKind(DistillSettings, "distill:Distill"),
     "retrofit": StepKind(RetrofitSettings, "retrofit:Retrofit"),
     "skipgram": StepKind(SecondStageSettings, "second_stage:SecondStage"),

@@ -1,6 +1,7 @@
 """Finding the lemmas that an inflected word may belong to."""
 
-from functools import cache
+from collections.abc import Sequence
+from functools import lru_cache
 
 # The regular English endings. Irregular forms come from WordNet's lists or a lexicon's [forms] section.
 _ENDINGS = {
@@ -33,7 +34,7 @@ def lemma_candidates(word: str, pos: str, language: str) -> list[str]:
     return [stem for stem in stems if len(stem) > 2]
 
 
-@cache
+@lru_cache(1 << 18)
 def _dictionary_lemma(word: str, language: str) -> str:
     import simplemma
 
@@ -41,3 +42,23 @@ def _dictionary_lemma(word: str, language: str) -> str:
         return simplemma.lemmatize(word, lang=_SIMPLEMMA_CODES.get(language, language)).lower()
     except ValueError:  # It has no dictionary for the language.
         return word
+
+
+def families(words: Sequence[str], language: str) -> list[str]:
+    """A name for each word that it shares with its own inflected forms among `words`: their lemma."""
+    present = {word.lower() for word in words}
+
+    def family(word: str) -> str:
+        lemma = _dictionary_lemma(word, language)
+        # The dictionary lacks a field's own words, and has `showing` as a noun.
+        if language == "en" and lemma == word and (word.endswith(("ing", "ed")) or not _is_english(word)):
+            return next((each for each in lemma_candidates(word, "any", "en") if each in present), word)
+        return lemma
+
+    return [family(word.lower()) if word[-1:].isalpha() else word for word in words]
+
+
+def _is_english(word: str) -> bool:
+    import simplemma
+
+    return simplemma.is_known(word, lang="en")

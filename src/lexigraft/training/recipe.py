@@ -37,13 +37,14 @@ class Origin(NamedTuple):
     """How to read the recipes that are named for a stored run or study, so that they mean what they meant then.
 
     `renamed` has today's name of each shipped recipe, `kept` the options that a stored run decides, and
-    `defaults` those whose default has changed since.
+    `defaults` those whose default has changed since. `steps` has such defaults for each method of a step.
     """
 
     unstated_version: int | None = None
     renamed: Mapping[str, str] = {}
     kept: Sequence[str] = ()
     defaults: Mapping[str, Any] = {}
+    steps: Mapping[str, dict[str, Any]] = {}
 
 
 TODAY = Origin()
@@ -110,7 +111,7 @@ def load_recipe(config: PathLike | None, overrides: Mapping[str, Any] | None = N
     )
     del changes["extends"]
     try:
-        return _recipe([*layers, flatten(changes)])
+        return _recipe([*layers, flatten(changes)], origin)
     except LexigraftError as error:
         try:
             _recipe(layers)
@@ -175,7 +176,7 @@ def _layers(file: Path, origin: Origin, extending: tuple[Path, ...] = ()) -> lis
     return [*(_layers(base, origin, (*extending, file.resolve())) if base else []), (file, own)]
 
 
-def _recipe(layers: list[dict[str, Any]]) -> Recipe:
+def _recipe(layers: list[dict[str, Any]], origin: Origin = TODAY) -> Recipe:
     values = {key: value for layer in layers for key, value in layer.items()}
     scalars = {name: convert(values[name], hint, name) for name, hint in _SCALARS.items() if name in values}
     require_choice("method", scalars.get("method", "skipgram"), METHODS)
@@ -190,9 +191,10 @@ def _recipe(layers: list[dict[str, Any]]) -> Recipe:
             raise LexigraftError(
                 f"There is no option {key}.{option_suggestion(key, [*known, *_SCALARS, *STEPS, 'specialize'])}"
             )
+    steps = [origin.steps.get(str(step.get("method")), {}) | step for step in steps_of(layers)]
     return Recipe(
         **{section: build(kind, grouped[section], f"{section}.") for section, kind in kinds.items()},
-        specialize=[step_settings(step, "specialize.") for step in steps_of(layers)],
+        specialize=[step_settings(step, "specialize.") for step in steps],
         **scalars,
     )
 

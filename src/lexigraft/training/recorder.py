@@ -14,7 +14,6 @@ from lexigraft.io.checkpoints import read_checkpoint, write_checkpoint
 from lexigraft.io.file_options import file_name
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.upgrades import RUN
-from lexigraft.lexicon.holdout import pairs_held
 from lexigraft.models.methods import load_model
 from lexigraft.options import with_files
 from lexigraft.report.page import MOST_CHANGED, lexicon_notes, score_tables, write_report
@@ -22,18 +21,22 @@ from lexigraft.scores.row import Row
 from lexigraft.training.callbacks.evaluation import Evaluation, logged_scores
 from lexigraft.training.callbacks.history import History
 from lexigraft.training.callbacks.saving import Saving, check_selectable
+from lexigraft.training.credit import Stages, Trial
 from lexigraft.training.dashboard import logging_to_wandb
-from lexigraft.training.effects import held_out_scores, most_changed, verdicts
+from lexigraft.training.effects import effects_of
 from lexigraft.training.final_vectors import final_vectors
 from lexigraft.training.fit import Fitted
 from lexigraft.training.knowledge import name_before_steps
 from lexigraft.training.recipe import Recipe
 from lexigraft.training.trainer import make_trainer, tidy_lightning
+from lexigraft.training.verdict import verdicts
 from lexigraft.vectors.export import write_vectors
 from lexigraft.vectors.run_vocabulary import save_vocabulary
 from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
+
+_BARE = "steps with no lexicon"
 
 
 class Recorder(ExitStack):
@@ -95,37 +98,46 @@ class Recorder(ExitStack):
         # After forked ranks, only the folder knows the epochs.
         run, epochs = self._run, self._history.epochs or self._run.metrics().get("epochs", [])
         name, name_before = self._home.path.resolve().name, name_before_steps(recipe)
-        rows, sets = self._scoring.closing_scores(vectors), {name: vectors}
-        before: list[Row] = []
-        changed, judged = [], []
-        if fitted.steps:
-            held_before, held_after = held_out_scores(recipe, fitted, trained)
-            before, rows = self._scoring.closing_scores(trained) + held_before, rows + held_after
-            changed, judged = most_changed(trained, vectors), verdicts(before, rows, name_before, recipe.seed)
-            sets = {name_before: trained, **sets}
+        assert self._scoring.suite is not None
+        trial = Trial(recipe, fitted, trained, self._scoring.suite.data.benchmarks, self._scoring.closing_scores)
+        stages = trial.stages(vectors)
+        effects = effects_of(fitted.steps, trained, vectors) if fitted.steps else None
+        judged = verdicts(stages, effects, recipe)
+        if len(trial.listed.codes):
+            trial.listed.write(run.listed)
         for logger in self.trainer.loggers:
-            logger.log_metrics(logged_scores(rows, "final/"), self.trainer.global_step)
+            logger.log_metrics(logged_scores(stages.final, "final/"), self.trainer.global_step)
             logger.save()
-        before, rows = _named(before, name_before), _named(rows, name)
-        held = self._pairs_held(fitted)
-        notes = [*judged, f"Corpus: {fitted.data.corpus.summary()}.", *lexicon_notes(held)]
-        tables = {**score_tables(before + rows), MOST_CHANGED: (["word", *sets], changed)}
+        before, bare, rows = _named(stages.text, name_before), _named(stages.bare, _BARE), _named(stages.final, name)
+        sets = {name_before: trained, name: vectors} if fitted.steps else {name: vectors}
+        changed = effects.most_changed if effects else []
+        held = {
+            dataset: {"held": int(listed.sum()), "total": len(listed)}
+            for dataset, listed in trial.listed_by_benchmark.items()
+        }
+        notes = [f"Corpus: {fitted.data.corpus.summary()}.", *lexicon_notes(held)]
+        tables = {**score_tables(before + bare + rows), MOST_CHANGED: (["word", *sets], changed)}
         write_report(
             run.report,
             name,
-            before + rows,
+            before + bare + rows,
             sets,
             {name: epochs},
             with_files(recipe, file_name).to_yaml(),
             notes,
             tables,
+            judged,
         )
         run.write_metrics(
             finished=True,
             epochs=epochs,
             final=[row.as_dict() for row in rows],
             before_steps=[row.as_dict() for row in before],
+            without_lexicons=[row.as_dict() for row in bare],
+            credit=_credit(stages),
             verdicts=judged,
+            set_aside=effects.set_aside if effects else [],
+            unsupported=effects.unsupported if effects else None,
             most_changed=changed,
             words_per_epoch=fitted.data.training_words,
             starting_val_loss=fitted.model.starting_loss,
@@ -140,14 +152,14 @@ class Recorder(ExitStack):
         checkpoint["lexigraft"]["specialized"] = specialized
         write_checkpoint(checkpoint, self._run.result_checkpoint)
 
-    def _pairs_held(self, fitted: Fitted) -> dict[str, dict[str, int]]:
-        lexicons = [*fitted.data.lexicons, *(lexicon for step in fitted.steps for lexicon in step.lexicons)]
-        suite = self._scoring.suite
-        if not (lexicons and suite):
-            return {}
-        return {
-            each.name: {"held": pairs_held(lexicons, each), "total": len(each.pairs)} for each in suite.data.benchmarks
-        }
+
+def _credit(stages: Stages) -> list[dict[str, Any]]:
+    gains = ((lexicon, row) for lexicon, rows in stages.credit.items() for row in rows or ())
+    return [
+        {"lexicon": lexicon, "dataset": row.dataset, "metric": row.metric.removesuffix("_difference")}
+        | {"value": row.value, "low": row.low, "high": row.high, "items": row.covered}
+        for lexicon, row in gains
+    ]
 
 
 def _named(rows: list[Row], name: str) -> list[Row]:

@@ -48,6 +48,14 @@ def recipe_for(
     return load_recipe(config, options, origin)
 
 
+def recipe_of(source: object) -> Recipe | None:
+    """The recipe of a finished run, if `source` is one or is its file of vectors."""
+    if not isinstance(source, str | os.PathLike):
+        return None
+    run = RunFolder.holding(source)
+    return recipe_for(run, None, {}, resume=True) if run.resumable and run.finished else None
+
+
 def found_from(folder: str, recipe: Recipe) -> Recipe:
     """The recipe with the files that it names by their way from the folder in which its run began."""
 

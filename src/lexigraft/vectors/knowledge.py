@@ -13,5 +13,5 @@ def knowledge_beside(
     vocabulary: Vocabulary, source: object, encoding: str | None, evidence: Evidence | None = None
 ) -> Knowledge:
     """The vectors' language. If their `source` is a run, a file that it has read is read in the same way."""
-    formats = RunFolder(source).lexicon_formats() if isinstance(source, str | os.PathLike) else {}
+    formats = RunFolder.holding(source).lexicon_formats() if isinstance(source, str | os.PathLike) else {}
     return Knowledge(vocabulary.tokenizer.language, encoding, Shelf(evidence or joined_in(vocabulary), formats))

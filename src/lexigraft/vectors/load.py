@@ -57,9 +57,7 @@ def load_vectors(
     if not isinstance(source, str | os.PathLike):
         require(table is None, "Only a run or a checkpoint has input and output tables.")
         return _selected(as_vectors(source), "The vectors", limit, vocabulary)
-    run = RunFolder(source)
-    if run.path.name == run.vectors.name and table is None and RunFolder(run.path.parent).finished:
-        run = RunFolder(run.path.parent)
+    run = RunFolder(source) if table else RunFolder.holding(source)
     if run.started:
         run.identity()
         if table or not run.vectors.is_file():

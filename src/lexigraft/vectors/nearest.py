@@ -43,19 +43,31 @@ def highest(scores: np.ndarray, count: int) -> np.ndarray:
 
 
 def neighbour_table(
-    units: np.ndarray, asked: np.ndarray, topn: int, among: int | None = None, shown_as: str = ""
+    units: np.ndarray,
+    asked: np.ndarray,
+    topn: int,
+    among: int | None = None,
+    shown_as: str = "",
+    families: Sequence[str] = (),
 ) -> tuple[np.ndarray, np.ndarray]:
     """A row of neighbours and one of cosines for each of the rows `asked`, `among` the first rows of unit length.
 
-    With `shown_as`, a terminal shows the progress.
+    With `shown_as`, a terminal shows the progress. With each word's name in `families`, its own forms are left out.
     """
     candidates = units[:among]
-    topn, norms = min(topn, len(candidates) - 1), np.ones(len(candidates), np.float32)
+    members: dict[str, list[int]] = {}
+    for row, family in enumerate(families):
+        members.setdefault(family, []).append(row)
+    excluded = [members[families[row]] if families else [row] for row in asked.tolist()]
+    topn = max(0, min(topn, len(candidates) - max(map(len, excluded), default=1)))
+    norms = np.ones(len(candidates), np.float32)
     rows, cosines = np.zeros((len(asked), topn), np.int32), np.zeros((len(asked), topn), np.float32)
     with progress(shown_as, len(asked), bool(shown_as)) as advance:
         for start in range(0, len(asked), _QUERIES_AT_ONCE):
-            some = asked[start : start + _QUERIES_AT_ONCE]
-            for place, found in enumerate(nearest_rows(candidates, norms, units[some], topn, some), start):
+            some = slice(start, start + _QUERIES_AT_ONCE)
+            for place, found in enumerate(
+                nearest_rows(candidates, norms, units[asked[some]], topn, excluded[some]), start
+            ):
                 rows[place], cosines[place] = found
-            advance(start + len(some))
+            advance(min(some.stop, len(asked)))
     return rows, cosines

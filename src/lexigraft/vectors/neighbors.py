@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lexigraft.errors import require, require_range, suggestion
+from lexigraft.text.inflection import families
 from lexigraft.text.tokenizer import lexicon_key
 from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.trained import Table
@@ -13,7 +15,18 @@ from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
 
-Ranked = dict[str, list[tuple[str, float]]]
+# More than the forms that a word has in most languages.
+_ROOM_FOR_FORMS = 60
+
+Scored = list[tuple[str, float]]
+Ranked = dict[str, Scored]
+
+
+class FormsApart(NamedTuple):
+    """A word's own inflected forms among its nearest words, and the other words."""
+
+    forms: Scored
+    others: Scored
 
 
 def neighbors(
@@ -23,11 +36,12 @@ def neighbors(
     positive: str | Sequence[str] = (),
     negative: str | Sequence[str] = (),
     topn: int = 10,
+    forms_apart: bool = False,
     table: Table | None = None,
     limit: int | None = None,
     encoding: str | None = None,
     replace_errors: bool = False,
-) -> Ranked:
+) -> dict[str, Any]:
     """List each word's nearest words, with their cosines. An unseen word's vector is guessed from its spelling.
 
     Args:
@@ -36,6 +50,7 @@ def neighbors(
         positive: The words that an analogy adds, as in `--positive king woman --negative man`.
         negative: The words that it subtracts.
         topn: How many to list.
+        forms_apart: Give each word's own inflected forms, and then `topn` other words. A terminal shows them so anyway.
         table: A skip-gram run's input vectors, output vectors or their sum, before any specialisation.
         limit: Load only this many first rows.
         encoding: The encoding of a file that is not UTF-8.
@@ -46,15 +61,31 @@ def neighbors(
     require(words or positive or negative, "Give words to look up, or --positive and --negative.")
     loaded = load_vectors(vectors, table=table, limit=limit, encoding=encoding, replace_errors=replace_errors)
     queries, failures = _queries(loaded, list(dict.fromkeys([*words, *positive, *negative])))
-    ranked = {word: loaded.most_similar(queries[word], topn) for word in words if word in queries}
+    ranked: dict[str, Any] = {
+        word: with_forms_apart(loaded, word, queries[word], topn)
+        if forms_apart
+        else loaded.most_similar(queries[word], topn)
+        for word in words
+        if word in queries
+    }
     if (positive or negative) and all(word in queries for word in (*positive, *negative)):
         added, subtracted = ([queries[word] for word in side] for side in (positive, negative))
         name = " - ".join([" + ".join(positive), *negative]).strip()
-        ranked[name] = loaded.most_similar(positive=added, negative=subtracted, topn=topn)
+        answers = loaded.most_similar(positive=added, negative=subtracted, topn=topn)
+        ranked[name] = FormsApart([], answers) if forms_apart else answers
     require(ranked, "\n".join(failures))
     for failure in failures:
         log.warning("%s", failure)
     return ranked
+
+
+def with_forms_apart(vectors: Vectors, word: str, query: str | np.ndarray, topn: int) -> FormsApart:
+    """`query` is the word's key or its guessed vector."""
+    nearest = vectors.most_similar(query, topn + _ROOM_FOR_FORMS)
+    key = query if isinstance(query, str) else word
+    own, *theirs = families([key, *dict(nearest)], vectors.tokenizer.language)
+    forms = [each for each, family in zip(nearest, theirs) if family == own]
+    return FormsApart(forms, [each for each, family in zip(nearest, theirs) if family != own][:topn])
 
 
 def listed(words: str | Sequence[str]) -> Sequence[str]:

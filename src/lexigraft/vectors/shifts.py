@@ -2,13 +2,6 @@
 
 import numpy as np
 
-from lexigraft.vectors.nearest import neighbour_table
-
-
-def neighbour_overlap(first: np.ndarray, second: np.ndarray, asked: np.ndarray, topn: int) -> np.ndarray:
-    """For each of the rows `asked`, the share of its neighbours that both matrices of unit rows agree on."""
-    return shared_share(*(neighbour_table(units, asked, topn)[0] for units in (first, second)))
-
 
 def shared_share(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Row by row, the share of one table's distinct numbers that the other has too."""

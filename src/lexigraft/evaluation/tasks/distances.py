@@ -57,7 +57,7 @@ def _adjacent_words(
     return [(corpus.words[word], corpus.words[partner[word]]) for word in np.flatnonzero(partner >= 0)]
 
 
-def distances(vectors: Vectors, groups: PairGroups) -> list[Row]:
+def distances(vectors: Vectors, groups: PairGroups, lexicon: str) -> list[Row]:
     """Each group's mean distance. The rows carry the distributions, for violin plots."""
     rows = []
     for group, pairs in groups.items():
@@ -70,7 +70,8 @@ def distances(vectors: Vectors, groups: PairGroups) -> list[Row]:
                 continue
             mean, deviation = float(values.mean()), float(values.std(ddof=1))
             half = Z_95 * deviation / len(values) ** 0.5
-            note = f"median {np.median(values):.3f}, standard deviation {deviation:.3f}"
+            source = f"pairs from {lexicon}; " if group == "synonym" else ""
+            note = f"{source}median {np.median(values):.3f}, standard deviation {deviation:.3f}"
             evidence = Evidence(covered, values, values, mean_of)
             rows.append(Row(*names, mean, *counts, mean - half, mean + half, note, evidence=evidence))
     return rows
@@ -79,4 +80,4 @@ def distances(vectors: Vectors, groups: PairGroups) -> list[Row]:
 def distance_tasks(data: TaskData) -> Iterator[Task]:
     if data.has_lexicon:
         groups = cache(lambda: sample_groups(data.words, data.lexicon, data.corpus, data.settings.seed))
-        yield Task("distances", lambda vectors, _: distances(vectors, groups()))
+        yield Task("distances", lambda vectors, _: distances(vectors, groups(), data.lexicon_name))

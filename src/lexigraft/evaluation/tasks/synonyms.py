@@ -31,7 +31,7 @@ def synonym_pairs(lexicon: Lexicon, words: list[str], count: int, seed: int) -> 
     return pairs
 
 
-def generate_questions(lexicon: Lexicon, words: list[str], seed: int) -> Questions:
+def generate_questions(lexicon: Lexicon, name: str, words: list[str], seed: int) -> Questions:
     """The wrong choices are other questions' answers, so that frequency gives no hint."""
     generator = np.random.default_rng(seed)
     pairs = synonym_pairs(lexicon, words, GENERATED_QUESTIONS, seed)
@@ -42,7 +42,7 @@ def generate_questions(lexicon: Lexicon, words: list[str], seed: int) -> Questio
         wrong = list(dict.fromkeys(other for other in drawn if other not in taken))[:_WRONG_CHOICES]
         if len(wrong) == _WRONG_CHOICES:
             questions.append([word, answer, *wrong])
-    return Questions("generated", questions, "generated from the lexicon, which favours vectors trained with it")
+    return Questions("generated", questions, f"generated from {name}, which favours vectors that were made with it")
 
 
 def synonym_questions(vectors: Vectors, benchmark: Questions) -> list[Row]:
@@ -69,5 +69,5 @@ def synonym_tasks(data: TaskData) -> Iterator[Task]:
         for each in given:
             yield Task("synonyms", partial(_ask, each), None, words_in(each.questions), {each.name: each.questions})
     elif data.has_lexicon:
-        generated = cache(lambda: generate_questions(data.lexicon, data.words, data.settings.seed))
+        generated = cache(lambda: generate_questions(data.lexicon, data.lexicon_name, data.words, data.settings.seed))
         yield Task("synonyms", lambda vectors, _: synonym_questions(vectors, generated()))

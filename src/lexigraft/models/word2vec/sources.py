@@ -138,7 +138,7 @@ class PairSources:
 
     def _links(self, knowledge: Knowledge, classes: tuple[str, ...]) -> Links:
         lexicon, language = knowledge.synonyms_and_antonyms(self.words), knowledge.language
-        self.lexicons.append(lexicon)
+        self.lexicons += [each.only("synonyms", "antonyms") for each in knowledge.lexicons]
         words, names = self.vocabulary.words, ", ".join(each.reading.name for each in knowledge.as_given())
         links = link_rows(lexicon, self.words, classes=classes, language=language, skip_function_words=language == "en")
         require(

@@ -13,6 +13,7 @@ function unpacked(text, Kind) {
 
 const vectors = unpacked(data.vectors, Int8Array);
 const places = unpacked(data.places, Uint16Array);
+const families = unpacked(data.families, Uint16Array);
 const axes = vectors.length / words.length;
 const columns = data.columns.map((column) => ({
   title: column.title,
@@ -55,6 +56,11 @@ function matches(text, count) {
     if (at >= 0) (at ? holding : beginning).push(row);
   }
   return beginning.concat(holding).slice(0, count);
+}
+
+/** The rows of a word's own inflected forms, which its neighbours leave out. */
+function formsOf(row) {
+  return [...families.keys()].filter((other) => other !== row && families[other] === families[row]);
 }
 
 function neighbours(column, row) {

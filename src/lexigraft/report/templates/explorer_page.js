@@ -32,6 +32,8 @@ function show(row) {
   byId("word").textContent = byId("query").value = label(row);
   byId("status").textContent = `Word ${(row + 1).toLocaleString("en")} of ${words.length.toLocaleString("en")}.`;
   byId("matches").replaceChildren();
+  const forms = formsOf(row).map(wordButton);
+  byId("forms").replaceChildren(...(forms.length ? ["Forms: ", ...forms] : []));
   byId("columns").replaceChildren(
     ...lists.map((list, place) => element("section", "", element("h3", "", titles[place]), rankedList(list))),
   );
@@ -66,6 +68,7 @@ byId("search").addEventListener("submit", (event) => {
   if (row >= 0) return choose(row);
   byId("status").textContent = missing(byId("query").value);
   byId("word").textContent = "";
+  byId("forms").replaceChildren();
   byId("columns").replaceChildren();
   byId("legend").hidden = true;
 });

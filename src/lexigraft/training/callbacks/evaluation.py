@@ -1,6 +1,7 @@
 """The callback that evaluates a model's vectors after each epoch."""
 
 import logging
+from collections.abc import Container
 from dataclasses import replace
 from time import perf_counter
 from typing import Any
@@ -9,7 +10,7 @@ import pytorch_lightning as pl
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.evaluation.settings import EvaluationSettings
-from lexigraft.evaluation.suite import Suite
+from lexigraft.evaluation.suite import TASKS, Suite
 from lexigraft.evaluation.task import Task
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.scores.row import Row
@@ -87,15 +88,18 @@ class Evaluation(pl.Callback):
             for row in task.run(part, _SMALLEST_SAMPLE)
         ]
 
-    def closing_scores(self, vectors: Vectors) -> list[Row]:
+    def closing_scores(self, vectors: Vectors, kinds: Container[str]) -> list[Row]:
         """On samples of a fixed size, which unlike an epoch's do not depend on the machine."""
-        return self.score(vectors, self.settings.full, closing=True)
+        return self.score(vectors, self.settings.full, closing=True, kinds=kinds)
 
-    def score(self, vectors: Vectors, full: bool = False, closing: bool = False) -> list[Row]:
+    def score(
+        self, vectors: Vectors, full: bool = False, closing: bool = False, kinds: Container[str] = TASKS
+    ) -> list[Row]:
         assert self.suite is not None
-        rows = [row for task in self.suite.tasks for row in self._attempt(task, vectors, full, closing)]
+        tasks = [task for task in self.suite.tasks if task.name.partition("/")[0] in kinds]
+        rows = [row for task in tasks for row in self._attempt(task, vectors, full, closing)]
         for name, part in vectors.parts().items():
-            for task in self.suite.tasks:
+            for task in tasks:
                 if full or task.name == "similarity":
                     rows += [replace(row, vectors=name) for row in self._attempt(task, part, full, closing)]
         return rows

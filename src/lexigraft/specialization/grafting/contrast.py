@@ -1,28 +1,36 @@
 """A contrastive loss (InfoNCE) that brings linked words nearer than others, and pushes antonyms apart."""
 
-from typing import Any
-
 import numpy as np
-from scipy import sparse
+from scipy.sparse import csr_array, diags_array
 from scipy.special import expit, softmax
 
-from lexigraft.specialization.spaces import normalize
+from lexigraft.specialization.grafting.graph import Links
+from lexigraft.specialization.spaces import joined, normalize
 
 _BATCH = 256
 _RATE = 0.6
 _TEMPERATURE = 0.1
-_REPULSION = 4.0
-_ANCHOR = 0.5
-_HUB_POWER = 0.25
+_REPULSION = 4.0  # The weight of antonyms in the loss.
+_ANCHOR = 0.5  # The weight of staying near the start.
+_HUB_POWER = 0.25  # A word with many links is drawn less often than their number would have it.
 # Antonyms are pushed apart until their cosine is about this far below zero.
-_MARGIN, _SOFTNESS = 0.1, 0.2
+_MARGIN = 0.1
+_SOFTNESS = 0.2
 _ADAGRAD_START = 1e-3
 
 
-def contrasted(start: np.ndarray, related: Any, opposed: Any, passes: float, seed: int) -> np.ndarray:
+def with_contrast(rows: np.ndarray, links: Links, share: float, passes: float, seed: int) -> np.ndarray:
+    """Blend in rows that were trained by the loss, so that they give this `share` of each cosine."""
+    if not (share and links.related.nnz):
+        return rows
+    sharp = _trained(rows, links.related, links.opposed, passes, seed)
+    return normalize(joined(rows, sharp, 1 - share, out=sharp))
+
+
+def _trained(start: np.ndarray, related: csr_array, opposed: csr_array, passes: float, seed: int) -> np.ndarray:
     """`start` has rows of unit length. Each word's draws grow with its links, so the time does too."""
     related = related + related.T
-    damping = sparse.diags_array(np.maximum(related.sum(axis=1), 1e-6) ** -_HUB_POWER)
+    damping = diags_array(np.maximum(related.sum(axis=1), 1e-6) ** -_HUB_POWER)
     steps = -(-int(passes * related.nnz / 2) // _BATCH)
     generator = np.random.default_rng(seed)
     near = _drawn(damping @ related @ damping, steps, min(_BATCH, related.nnz), generator)
@@ -34,7 +42,7 @@ def contrasted(start: np.ndarray, related: Any, opposed: Any, passes: float, see
         ids = np.concatenate([linked[0], linked[1], rivals, opposite[0], opposite[1]])
         steps_by_place = gradient(table[ids], start[ids], linked.shape[1], opposite.shape[1])
         rows, places = np.unique(ids, return_inverse=True)
-        summed = sparse.csr_array((np.ones(len(ids), np.float32), (places, np.arange(len(ids))))) @ steps_by_place
+        summed = csr_array((np.ones(len(ids), np.float32), (places, np.arange(len(ids))))) @ steps_by_place
         squares[rows] += np.einsum("ij,ij->i", summed, summed)
         summed *= (_RATE / np.sqrt(squares[rows]))[:, None]
         table[rows] -= summed
@@ -58,9 +66,9 @@ def gradient(rows: np.ndarray, starts: np.ndarray, linked: int, opposite: int) -
     return np.asarray(by_unit / lengths)
 
 
-def _drawn(links: Any, steps: int, count: int, generator: np.random.Generator) -> np.ndarray:
+def _drawn(links: csr_array, steps: int, count: int, generator: np.random.Generator) -> np.ndarray:
     """For each step, a row of words and a row of their partners, drawn by the links' weights."""
-    links = links.tocoo()
-    bounds = np.cumsum(links.data, dtype=np.float64)
+    entries = links.tocoo()
+    bounds = np.cumsum(entries.data, dtype=np.float64)
     picks = np.searchsorted(bounds, generator.random((steps, count)) * bounds[-1:].sum())
-    return np.stack([links.row[picks], links.col[picks]], axis=1)
+    return np.stack([entries.row[picks], entries.col[picks]], axis=1)

@@ -21,6 +21,7 @@ class GraftSettings(StepSettings):
         definitions: graft: how much a word takes from the words that define it.
         links: graft: how much it takes from its synonyms and its broader, narrower and related terms.
         gate: graft: let the text weigh each link.
+        senses: graft: with `gate`, let the text choose among a general lexicon's senses, or set them all aside.
         sense_power: graft: links' weights are raised to this power, so a lower one gives rare senses more say.
         contrast: graft: the share of each cosine that comes from a contrastive loss on links and antonyms.
         passes: graft: how often that loss goes over the links.
@@ -30,12 +31,13 @@ class GraftSettings(StepSettings):
 
     lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
     wordnet: WhenWordNet = "fallback"
-    whiten: float = 0.2
+    whiten: float = 0.25
     spelling: float = 0.5
     forms: float = 0.3
-    definitions: float = 0.6
-    links: float = 0.3
+    definitions: float = 0.9
+    links: float = 0.25
     gate: bool = True
+    senses: bool = True
     sense_power: float = 1.0
     contrast: float = 0.35
     passes: float = 2.0

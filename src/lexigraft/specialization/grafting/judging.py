@@ -1,0 +1,166 @@
+"""The text judges what the lexicons say, at three levels: each sense, each word and each link.
+
+Every judgement has one form. A cosine in the text goes through a sigmoid, and the result replaces the lexicon's own
+weight as far as the text has seen the word. A rare word therefore takes the lexicon on trust.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array, eye_array
+from scipy.special import expit
+
+from lexigraft.specialization.grafting.graph import Graph, Links, Part, Senses, averaging, summed
+from lexigraft.specialization.grafting.settings import GraftSettings
+from lexigraft.specialization.spaces import row_blocks
+from lexigraft.vectors.vectors import unit_length
+
+
+class Gate(NamedTuple):
+    """A sigmoid of a cosine, from 0 to `top`, which is halfway at `centre`."""
+
+    centre: float
+    width: float
+    top: float = 2.0
+
+    def __call__(self, cosines: np.ndarray) -> np.ndarray:
+        return np.asarray(self.top * expit((cosines - self.centre) / self.width))
+
+
+# All were tuned on Wikipedia and on scientific abstracts, by the benchmarks' development pairs and by the share of
+# neighbours that the text does not support.
+_SENSE_GATE = Gate(0.17, 0.06)
+_WORD_GATE = Gate(0.2, 0.03, top=1.0)
+_LINK_GATE = Gate(0.15, 0.05)
+_DEFINITION_GATE = Gate(0.15, 0.1)  # A defining word need not agree as closely as a linked one.
+# For a word that was seen this often, the text and the lexicon have an equal say.
+_HALF_EVIDENCE = 30
+# Common words' median cosine with WordNet is 0.17 in scientific abstracts, 0.26 in medicine and 0.34 in Wikipedia.
+_MEDIAN_OF_A_SPECIAL_TEXT = 0.24
+_MOST_LENIENCE = 0.1
+_SAY_OF_A_COMMON_WORD = 0.9
+_FEWEST_COMMON_WORDS = 100
+# What describes a sense, beside its own words, which weigh 1.
+_WEIGHT_OF_DEFINITION = 2.0
+_WEIGHT_OF_NEIGHBOURING_SENSES = 0.5
+_PAIRS_AT_ONCE = 512
+
+
+class Text(NamedTuple):
+    """The text's rows, of unit length, and its words' counts."""
+
+    rows: np.ndarray
+    counts: np.ndarray
+
+    @property
+    def say(self) -> np.ndarray:
+        """How far the text decides about each word's senses: `n² / (n² + 30²)`."""
+        squares = self.counts.astype(float) ** 2
+        return np.asarray(squares / (squares + _HALF_EVIDENCE**2))
+
+
+class Judged(NamedTuple):
+    """`set_aside` has the rows of the words that kept under half of their weight in a general lexicon."""
+
+    links: Links
+    forms: csr_array
+    set_aside: np.ndarray
+
+
+def judge(graph: Graph, text: Text, settings: GraftSettings) -> Judged:
+    set_aside = np.zeros(len(text.rows), bool)
+    if not settings.gate:
+        return Judged(graph.links, graph.forms, np.flatnonzero(set_aside))
+    each = []
+    for part in graph.parts:
+        links = part.links
+        if settings.senses and part.general:
+            links, kept = _as_the_text_means_it(part, text)
+            set_aside |= kept < 0.5
+        each.append(links)
+    related, opposed, defined = summed(each, len(text.rows))
+    related = gated(related, text, _LINK_GATE, settings.senses)
+    defined = gated(defined, text, _DEFINITION_GATE, settings.senses)
+    forms = gated(graph.forms, text, _LINK_GATE, False).minimum(1)
+    return Judged(Links(related, opposed, defined), forms, np.flatnonzero(set_aside))
+
+
+def _as_the_text_means_it(part: Part, text: Text) -> tuple[Links, np.ndarray]:
+    """A general lexicon's links, judged by sense and by word, and the share of its weight that each word kept."""
+    described = part.links.related + part.links.defined
+    cosines = np.empty(len(text.rows), np.float32)
+    for block in row_blocks(len(cosines)):  # Of each word, with the sum of its linked and its defining words.
+        cosines[block] = np.einsum("ij,ij->i", text.rows[block], unit_length(described[block] @ text.rows))
+    say = text.say * (np.diff(described.indptr) > 0)
+    lenience = _lenience(cosines[say > _SAY_OF_A_COMMON_WORD])
+    kept = np.asarray(say * _WORD_GATE(cosines + lenience) + 1 - say, np.float32)
+    links = (
+        _by_senses(part.links, part.senses, sense_weights(part.senses, text, lenience)) if part.senses else part.links
+    )
+    return Links(*(csr_array(diags_array(kept) @ matrix @ diags_array(kept)) for matrix in links)), kept
+
+
+def _lenience(cosines: np.ndarray) -> float:
+    """What is added to every cosine. Where most common words fit the lexicon, one that does not may just be vague."""
+    if len(cosines) < _FEWEST_COMMON_WORDS:
+        return 0.0
+    return float(np.clip(np.median(cosines) - _MEDIAN_OF_A_SPECIAL_TEXT, 0, _MOST_LENIENCE))
+
+
+def sense_weights(senses: Senses, text: Text, lenience: float) -> csr_array:
+    """`senses.words`, with each weight replaced by how far the text uses that word in that sense.
+
+    The cosine is that of the word with the sum of the sense's other words, its definition and its neighbouring senses.
+    """
+    words, defining = senses.words, senses.defining
+    neighbouring = averaging(senses.near) + averaging(senses.near.T)
+    around = neighbouring @ (averaging(words) + defining)
+    described = csr_array(words + _WEIGHT_OF_DEFINITION * defining + _WEIGHT_OF_NEIGHBOURING_SENSES * around)
+    cosines = [
+        _cosines_with_the_rest(words[block], described[block], text.rows) for block in row_blocks(words.shape[0])
+    ]
+    say = text.say[words.indices]
+    weights = say * _SENSE_GATE(np.concatenate(cosines) + lenience) + (1 - say) * words.data
+    return csr_array((weights.astype(np.float32), words.indices, words.indptr), words.shape)
+
+
+def gated(links: csr_array, text: Text, gate: Gate, both_words: bool) -> csr_array:
+    """Each link times `say * gate(cosine) + 1 - say`, where `say` is `n / (n + 30)`.
+
+    `n` is the rarer word's count or, with `both_words`, the geometric mean of the two. Otherwise a common word's rare
+    relatives drag it along.
+    """
+    firsts, seconds = np.repeat(np.arange(links.shape[0]), np.diff(links.indptr)), links.indices
+    counts = text.counts[firsts], text.counts[seconds]
+    seen = np.sqrt(counts[0]) * np.sqrt(counts[1]) if both_words else np.minimum(*counts)
+    say = seen / (seen + _HALF_EVIDENCE)
+    factors = say * gate(_dots(text.rows, firsts, text.rows, seconds)) + 1 - say
+    return csr_array((links.data * factors.astype(np.float32), links.indices, links.indptr), links.shape)
+
+
+def _by_senses(links: Links, senses: Senses, judged: csr_array) -> Links:
+    """A link gains or loses as the two senses that it joins do, and a definition as its one sense does."""
+    joined = senses.near + senses.opposite
+    joined = joined + joined.T + eye_array(joined.shape[0], dtype=np.float32)
+    before, after = (words.T @ joined @ words for words in (senses.words, judged))
+    factors = after.multiply(before.power(-1))
+    # The mask keeps out what was held out, and the opposites by which words are defined.
+    defined = (judged.T @ senses.defining).multiply(links.defined > 0)
+    return Links(links.related.multiply(factors), links.opposed.multiply(factors), defined)
+
+
+def _cosines_with_the_rest(words: csr_array, described: csr_array, rows: np.ndarray) -> np.ndarray:
+    """For each entry of `words`, its word's cosine with that row of `described @ rows`, less the word itself."""
+    senses, members = np.repeat(np.arange(words.shape[0]), np.diff(words.indptr)), words.indices
+    sums, own = described @ rows, described[senses, members]
+    dots = _dots(sums, senses, rows, members)
+    squares = np.einsum("ij,ij->i", sums, sums)[senses] - 2 * own * dots + own**2
+    return np.asarray((dots - own) / np.sqrt(np.maximum(squares, 1e-3)))
+
+
+def _dots(left: np.ndarray, firsts: np.ndarray, right: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    dots = np.empty(len(firsts), np.float32)
+    for start in range(0, len(dots), _PAIRS_AT_ONCE):
+        some = slice(start, start + _PAIRS_AT_ONCE)
+        np.einsum("ij,ij->i", left[firsts[some]], right[seconds[some]], out=dots[some])
+    return dots

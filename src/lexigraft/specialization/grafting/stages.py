@@ -1,0 +1,99 @@
+"""The stages that move words. Each takes rows of unit length, which it may overwrite, and returns such rows.
+
+In the formulas, `x` is a word's row and `n` its count. Each result is scaled to unit length again.
+"""
+
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array, hstack
+
+from lexigraft.cores import usable_cores
+from lexigraft.specialization.grafting.graph import Links, averaging, scaled
+from lexigraft.specialization.spaces import normalize, row_blocks
+from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.spelling import FittedSpelling
+
+# A word that was seen this often takes half as much from its spelling as an unseen one.
+_SPELT_COUNT = 100
+# A form that a lexicon lists, such as `building`, has a meaning of its own, and follows its lemma less.
+_SHARE_OF_A_LISTED_FORM = 0.3
+_FEWEST_FORMS_OF_A_RULE = 10
+_BINDING_ROUNDS = 2
+
+
+def with_spelling(rows: np.ndarray, vocabulary: Vocabulary, weight: float) -> np.ndarray:
+    """Add what a word's spelling suggests: `x + weight / (1 + n / 100) * spelt`."""
+    if not weight:
+        return rows
+    spelt = FittedSpelling(vocabulary).respelt(rows)
+    spelt *= (weight / (1 + vocabulary.frequencies[: len(spelt), None] / _SPELT_COUNT)).astype(np.float32)
+    rows[: len(spelt)] += spelt
+    return normalize(rows)
+
+
+def with_forms(rows: np.ndarray, forms: csr_array, counts: np.ndarray, weight: float) -> np.ndarray:
+    """Add a lemma's inflected forms to it: `x + weight * sum(log(1 + n_form) / log(1 + n) * form)`."""
+    evidence = np.log1p(counts).astype(np.float32)
+    by_evidence = scaled(evidence, forms.T).T
+    return _pulled(rows, scaled(weight / evidence, by_evidence), rows)
+
+
+def smoothed(rows: np.ndarray, links: Links, by_definitions: float, by_links: float) -> np.ndarray:
+    """Draw a word to its neighbours: `x + by_definitions * (defining + defined) + by_links * related`.
+
+    Each of the three is a weighted mean. It is done twice, which reaches the words that define the defining words.
+    """
+    pull = by_definitions * (averaging(links.defined) + averaging(links.defined.T))
+    pull += by_links * averaging(links.related)
+    return _pulled(rows, pull, _pulled(rows, pull, rows), in_place=True)
+
+
+def with_endings(rows: np.ndarray, forms: csr_array, words: list[str], listed: np.ndarray, weight: float) -> np.ndarray:
+    """Make inflection regular: a form becomes `x + weight * (lemma + the mean offset of its ending)`."""
+    if not (weight and forms.nnz):
+        return rows
+    pairs = forms.tocoo()
+    endings = [_ending(words[lemma], words[form]) for lemma, form in zip(pairs.row.tolist(), pairs.col.tolist())]
+    common = [ending for ending, count in Counter(endings).items() if count >= _FEWEST_FORMS_OF_A_RULE]
+    numbers = {ending: number for number, ending in enumerate(common, 1)}
+    # Irregular forms share rule 0, which has no offset.
+    rules, shape = np.array([numbers.get(ending, 0) for ending in endings], np.int32), (len(common) + 1, len(rows))
+    by_form, by_lemma = (csr_array((pairs.data, (rules, side)), shape) for side in (pairs.col, pairs.row))
+    offsets = scaled(1 / np.maximum(by_form.sum(axis=1), 1e-6), by_form - by_lemma) @ rows
+    offsets[0] = 0
+    shares = weight * np.where(listed, _SHARE_OF_A_LISTED_FORM, 1)
+    pull = scaled(shares / np.maximum(forms.sum(axis=0), 1), hstack([forms.T, by_form.T]))
+    return _pulled(rows, pull, np.vstack([rows, offsets]), in_place=True)
+
+
+def with_trust(rows: np.ndarray, synonyms: csr_array, counts: np.ndarray, weight: float) -> np.ndarray:
+    """Twice, move a word `weight` of the way to the centre of itself and its synonyms, each weighing `n ** 0.25`."""
+    if not synonyms.nnz:
+        return rows
+    masses = counts**0.25
+    weighted = synonyms @ diags_array(masses.astype(np.float32))
+    totals = weighted.sum(axis=1)
+    shares = weight * totals / (totals + masses)
+    pull = scaled(shares / (1 - shares) / np.maximum(totals, 1e-12), weighted)
+    for _ in range(_BINDING_ROUNDS):
+        rows = _pulled(rows, pull, rows)
+    return rows
+
+
+def _ending(lemma: str, form: str) -> str:
+    shared = next((place for place, (a, b) in enumerate(zip(lemma, form)) if a != b), len(lemma))
+    return form[shared:][-2:]
+
+
+def _pulled(start: np.ndarray, pull: csr_array, sources: np.ndarray, in_place: bool = False) -> np.ndarray:
+    """`start + pull @ sources`, at unit length."""
+    result = start if in_place else np.empty_like(start)
+
+    def move(part: slice) -> None:
+        result[part] = normalize(start[part] + pull[part] @ sources)
+
+    with ThreadPoolExecutor(min(4, usable_cores())) as pool:
+        list(pool.map(move, row_blocks(len(start))))
+    return result

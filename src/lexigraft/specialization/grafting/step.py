@@ -1,0 +1,63 @@
+"""The graft, as a list of its stages."""
+
+import logging
+
+import numpy as np
+
+from lexigraft.lexicon.knowledge import Knowledge
+from lexigraft.specialization.grafting import stages
+from lexigraft.specialization.grafting.contrast import with_contrast
+from lexigraft.specialization.grafting.graph import Graph, lexicon_graph
+from lexigraft.specialization.grafting.judging import Judged, Text, judge
+from lexigraft.specialization.grafting.settings import GraftSettings
+from lexigraft.specialization.spaces import whitened, with_first_part
+from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.vectors import Vectors, require_finite, unit_length
+
+log = logging.getLogger(__name__)
+
+# The text is judged in a space that is whitened half as much as the result.
+_SHARE_OF_FIRST_WHITENING = 0.5
+
+
+class Graft:
+    """After `apply`, `set_aside` has the rows of the words that a general lexicon seemed not to describe."""
+
+    def __init__(self, settings: GraftSettings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:
+        self.settings, self._vocabulary = settings, vocabulary
+        self.lexicons = knowledge.beside_wordnet(settings.wordnet, vocabulary).lexicons
+        self.set_aside = np.zeros(0, np.int64)
+        self._graph = lexicon_graph(self.lexicons, vocabulary, knowledge.language, settings.sense_power)
+
+    def apply(self, vectors: Vectors, seed: int) -> Vectors:
+        original, width = vectors.rows(slice(None)), vectors.partition
+        require_finite(vectors.words, original, "The vectors cannot be grafted")
+        _announce(self._graph)
+        rows = whitened(unit_length(original[:, :width]), _SHARE_OF_FIRST_WHITENING * self.settings.whiten)
+        judged = judge(self._graph, Text(rows, self._vocabulary.frequencies), self.settings)
+        self.set_aside = judged.set_aside
+        moved = self._through_stages(rows, judged, seed)
+        if width:
+            moved = with_first_part(original, moved)
+        moved[~original.any(axis=1)] = 0
+        return vectors.with_matrix(moved, partition=width)
+
+    def _through_stages(self, rows: np.ndarray, judged: Judged, seed: int) -> np.ndarray:
+        settings, vocabulary, links = self.settings, self._vocabulary, judged.links
+        rows = stages.with_spelling(rows, vocabulary, settings.spelling)
+        rows = stages.with_forms(rows, judged.forms, vocabulary.frequencies, settings.forms)
+        rows = stages.smoothed(rows, links, settings.definitions, settings.links)
+        rows = whitened(rows, settings.whiten)
+        rows = with_contrast(rows, links, settings.contrast, settings.passes, seed)
+        rows = stages.with_endings(rows, judged.forms, vocabulary.words, self._graph.listed, settings.endings)
+        return stages.with_trust(rows, self._graph.trusted, vocabulary.frequencies, settings.trust)
+
+
+def _announce(graph: Graph) -> None:
+    links = graph.links
+    matrices = links.related + links.opposed, links.defined, graph.forms
+    linked, defined, inflected = (f"{np.count_nonzero(np.diff(each.indptr)):,}" for each in matrices)
+    log.info(
+        "Grafting: of %s words, %s have links, %s definitions and %s inflected forms.",
+        f"{graph.forms.shape[0]:,}", linked, defined, inflected,
+    )  # fmt: skip

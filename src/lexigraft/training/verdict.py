@@ -1,0 +1,69 @@
+"""What a run says of its steps and its lexicons, in sentences."""
+
+from lexigraft.evaluation.listed_pairs import UNLISTED
+from lexigraft.lexicon.languages import to_be_had
+from lexigraft.scores.differences import differences
+from lexigraft.scores.row import Row
+from lexigraft.training.credit import Stages
+from lexigraft.training.effects import Effects
+from lexigraft.training.knowledge import name_before_steps
+from lexigraft.training.recipe import Recipe
+
+_WORDS_NAMED = 12
+
+
+def verdicts(stages: Stages, effects: Effects | None, recipe: Recipe) -> list[str]:
+    lines = [_on_lexicon(name, gains) for name, gains in stages.credit.items()]
+    if effects is None:
+        return lines
+    before = name_before_steps(recipe)
+    if not stages.credit and recipe.corpus.language != "en":
+        lines.append(f"This run had no lexicon. {to_be_had(recipe.corpus.language)}")
+    if bare := stages.bare or ([] if stages.credit else stages.final):
+        gains = _listed(_changes(bare, stages.text, recipe.seed), rose=True)
+        lines += [f"With no lexicon, the steps are better than {before}, beyond chance: {gains}."] if gains else []
+    # Listing the answers cannot lower a score, so harm is judged on all of them.
+    if losses := _listed(_changes(stages.final, stages.text, recipe.seed), rose=False):
+        lines.append(f"Worse than {before}, beyond chance: {losses}.")
+    if words := effects.set_aside:
+        lines.append(
+            f"A general lexicon was set aside for {len(words):,} common words, as the text does not bear out its "
+            f"senses of them: {', '.join(words[:_WORDS_NAMED])}{', ...' if words[_WORDS_NAMED:] else '.'}"
+        )
+    if effects.unsupported is not None:
+        lines.append(f"Of common words' five nearest neighbours, the text does not support {effects.unsupported:.1%}.")
+    return lines
+
+
+def _on_lexicon(name: str, gains: list[Row] | None) -> str:
+    if gains is None:
+        return f"{name} took part in the training, so only a run without it can tell what it added."
+    if not gains:
+        return (
+            f"There is too little to tell whether {name} helped: no benchmark judges it, and it has too few synonyms "
+            "in the text to hold some out. Give scored pairs with --evaluation.similarity."
+        )
+    better, worse = _listed(gains, rose=True), _listed(gains, rose=False)
+    unclear = ", ".join(_figure(row, with_interval=True) for row in gains if (row.low or 0) <= 0 <= (row.high or 0))
+    parts = {"helped, beyond chance": better, "did harm, beyond chance": worse, "made no clear difference": unclear}
+    return " ".join(f"{name} {verb}: {listed}." for verb, listed in parts.items() if listed)
+
+
+def _changes(rows: list[Row], control: list[Row], seed: int) -> list[Row]:
+    """Euclidean scores are left out, since steps change them just by scaling the vectors."""
+    whole = [row for row in rows if not row.vectors and "euclidean" not in row.metric]
+    return differences(whole, [row for row in control if not row.vectors], seed, together=True)
+
+
+def _listed(changes: list[Row], rose: bool) -> str:
+    return ", ".join(_figure(row) for row in changes if ((row.low or 0) > 0 if rose else (row.high or 0) < 0))
+
+
+def _figure(row: Row, with_interval: bool = False) -> str:
+    interval = f" [{row.low:+.3f}, {row.high:+.3f}]" if with_interval else ""
+    metric = row.metric.removesuffix("_difference")
+    if metric == UNLISTED:
+        return f"{row.dataset} {row.value:+.3f}{interval} on the {row.covered:,} pairs that no lexicon lists"
+    if metric.startswith("held_out"):
+        return f"{row.value:+.3f}{interval} in finding a synonym for {row.covered:,} held-out terms"
+    return f"{row.dataset} {metric} {row.value:+.3f}{interval}"
