@@ -6,7 +6,8 @@ graft:
   wordnet: always
   whiten: 0.4
   forms: 0.7
-  definitions: 1.1
+  definitions: 1.3
+  links: 0.35
   sense_power: 0.5
-  contrast: 0.5
+  contrast: 0.44
   passes: 6

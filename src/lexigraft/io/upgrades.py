@@ -14,7 +14,7 @@ _SKIPGRAM_OF_0_2 = {
     "data": {"synonym_ratio": 0.25, "lexicon": ["wordnet"]},
     "model": {"vectors": "input", "center": False, "output_share": 1.0},
 }
-_GRAFT_OF_0_2 = {"senses": False, "whiten": 0.2, "definitions": 0.6, "links": 0.3}
+_GRAFT_OF_0_2 = {"senses": False, "whiten": 0.2, "forms": 0.3, "definitions": 0.6, "links": 0.3, "passes": 2.0}
 # Release 0.1 stored every method's options with each step.
 _METHODS_OF_OPTION = {
     **dict.fromkeys(("alpha", "beta"), ("retrofit",)),

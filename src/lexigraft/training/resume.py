@@ -11,6 +11,7 @@ from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.shelf import is_named
 from lexigraft.options import with_files
+from lexigraft.resources.recipes import CONFIGS, locate_config
 from lexigraft.training.continuing import carried_options
 from lexigraft.training.recipe import TODAY, Origin, Recipe, load_recipe
 
@@ -38,6 +39,8 @@ def recipe_for(
         stored, identity = load_recipe(run.config), run.identity()
         origin = origin._replace(**identity["origin"])
         earlier = {name: stored.flat()[name] for name in (*origin.kept, "lexicon_formats")}
+        if origin.steps and config and locate_config(config).parent == CONFIGS:  # Its steps have been tuned since.
+            earlier["specialize"] = stored.flat()["specialize"]
         if stored.continue_from and config:
             earlier |= carried_options(options.get("continue_from", stored.continue_from), config)
         elif not config:

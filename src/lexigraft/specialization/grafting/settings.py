@@ -31,16 +31,16 @@ class GraftSettings(StepSettings):
 
     lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
     wordnet: WhenWordNet = "fallback"
-    whiten: float = 0.25
+    whiten: float = 0.3
     spelling: float = 0.5
-    forms: float = 0.3
+    forms: float = 0.45
     definitions: float = 0.9
     links: float = 0.25
     gate: bool = True
     senses: bool = True
     sense_power: float = 1.0
     contrast: float = 0.35
-    passes: float = 2.0
+    passes: float = 3.0
     endings: float = 0.7
     trust: float = 0.5
 
