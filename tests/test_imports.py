@@ -32,7 +32,7 @@ def imported(node):
 def is_heavy(module):
     package, *rest = module.split(".")
     if package != "lexigraft":
-        return package in HEAVY
+        return package in HEAVY or package == "pyarrow"  # Only a query to vectors can do without it.
     file = SOURCE.joinpath(*rest).with_suffix(".py")
     statements = ast.parse(file.read_text("utf-8")).body if file.is_file() else []
     return any(is_heavy(name) for node in statements for name in imported(node))

@@ -29,6 +29,7 @@ from .specialization.specialize import specialize as specialize
 from .studies.study import study as study
 from .training.callbacks.evaluation import Evaluation as Evaluation
 from .training.demo import demo as demo
+from .training.run_text import corpus_of as corpus_of
 from .training.train import train as train
 from .vectors.export import export as export
 from .vectors.load import load_vectors as load_vectors

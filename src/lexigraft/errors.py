@@ -45,4 +45,12 @@ class UsageError(LexigraftError):
 
 
 class EncodingError(LexigraftError):
-    """A file is not in the encoding that it was read with."""
+    """A file is not in the encoding that it was read in. `problem` is the message without its advice."""
+
+    def __init__(self, name: str, cause: str, likely: str = "cp1252") -> None:
+        super().__init__(name, cause, likely)
+        self.name, self.problem, self.likely = name, f"{name}, {cause}.", likely
+
+    def __str__(self) -> str:
+        for_all = f"or give --encoding {self.likely} if all your files have it"
+        return f"{self.problem} Name its encoding, as in {self.name}::encoding={self.likely}, {for_all}."

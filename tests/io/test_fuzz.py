@@ -42,7 +42,7 @@ PIECES = [
 
 
 def passages(path):
-    return list(Inputs(path, CorpusSettings()).passages())
+    return list(Inputs(path, CorpusSettings()).documents())
 
 
 def npz():

@@ -5,7 +5,6 @@ import pytest
 from synthetic import QUICK, QUICK_TREES, topic_sentences, write_conllu
 
 import lexigraft
-from lexigraft.corpus.splits import sentences_of
 
 
 def with_own_words(count):
@@ -33,7 +32,7 @@ def test_struct2seq_leaves_such_a_word_out(tmp_path):
     corpus = lexigraft.prepare(write_conllu(tmp_path / "t.conllu", sentences), tmp_path / "corpus", min_count=1)
     options = QUICK_TREES | {"data.max_length": 10, "graft": True, "graft.wordnet": "never"}
     vectors = lexigraft.train(corpus, tmp_path / "run", config="struct2seq", options=options)
-    training = [sentences[number] for number in sentences_of(corpus.split("train", 0.1, 0.1))]
+    training = [sentences[number] for number in corpus.split("train", 0.1, 0.1).sentences()]
     assert set(vectors.words) == {word for words in training if len(words) <= 10 for word in words}
     stored = lexigraft.load_vectors(tmp_path / "run" / "checkpoints" / "last.ckpt")
     assert stored.words == vectors.words

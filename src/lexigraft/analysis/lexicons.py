@@ -103,7 +103,7 @@ def _held(lexicon: Lexicon, corpus: Corpus) -> dict[str, Any]:
     return {
         "terms": int(held.sum()),
         "share": float(held.mean()),
-        "need_phrases": len(phrases) if lexicon.general or corpus.given_tokens else 0,
+        "need_phrases": len(phrases) if lexicon.general or corpus.facts.given_tokens else 0,
         "links": link_counts(lexicon, held),
         "lacking": [lexicon.written[term] for term in most_linked],
         "another_language": in_another_language(lexicon, corpus.vocabulary),

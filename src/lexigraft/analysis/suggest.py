@@ -15,7 +15,7 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.prepare import Witness, open_corpus
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.corpus.settings import CorpusSettings
-from lexigraft.errors import require, require_range
+from lexigraft.errors import LexigraftError, require, require_range
 from lexigraft.evaluation.held_out_links import NEAREST, both_ways, choose_held_out, synonym_rows
 from lexigraft.io.atomic import check_writable, write_text
 from lexigraft.io.run_folder import RunFolder
@@ -28,6 +28,7 @@ from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.training.knowledge import augments
 from lexigraft.training.resume import recipe_of
+from lexigraft.training.run_text import corpus_of
 from lexigraft.vectors.knowledge import knowledge_beside
 from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.vectors import Vectors
@@ -58,7 +59,7 @@ def suggest(
         vectors: A vector file, run, checkpoint or name.
         out: The CSV file to write.
         lexicon: Names or files of the lexicons whose terms get candidates.
-        corpus: A prepared corpus or text, from which each word gets a sentence.
+        corpus: A prepared corpus or text, from which each word gets a sentence. Default: a run's own.
         topn: Candidates for each term. Its inflected forms follow those.
         language: The language of named lexicons and of inflection. Default: English, or a run's own.
         limit: Load only this many first rows.
@@ -81,7 +82,7 @@ def suggest(
     require(len(terms), f"The vectors have 0 of the lexicon's {len(rows):,} terms. Check its language and spelling.")
     require(len(loaded) > 2, f"{len(loaded)} words are too few to suggest any.")
     log.info("The vectors have %s of the lexicon's %s terms.", f"{(rows >= 0).sum():,}", f"{len(rows):,}")
-    text = _read_like(witness, vocabulary) if witness else None
+    text = _read_like(witness, vocabulary) if witness else _own_corpus(vectors)
 
     ranker, pairs = Ranker(loaded.unit_rows(slice(None)), terms), synonym_rows(known, vocabulary)
     linked = both_ways(linked_pairs(known, rows))
@@ -97,6 +98,16 @@ def suggest(
     if target:
         write_text(target, "\ufeff" + csv_text(records))  # The mark tells Excel that it is UTF-8.
     return records
+
+
+def _own_corpus(source: VectorsInput) -> Corpus | None:
+    if recipe_of(source) is None:
+        return None
+    try:
+        return corpus_of(cast(PathLike, source))
+    except LexigraftError as error:
+        log.warning("The sheet has no sentences. %s", error)
+        return None
 
 
 def _read_like(text: Witness, vocabulary: Vocabulary) -> Corpus:

@@ -6,6 +6,7 @@ from typing import Any
 
 from lexigraft.cli.flags import Parser
 from lexigraft.console import printable
+from lexigraft.io.file_options import with_encoding
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import single_source
 from lexigraft.models.queries import contexts, encode, reconstruct
@@ -58,6 +59,7 @@ def _run_and_sentences(parser: Parser, arguments: list[str]) -> dict[str, Any]:
     given = parser.read(arguments)
     sentences = given.pop("sentences", [])
     if "file" in given:
-        with single_source(given.pop("file")) as source:
-            sentences += [line for _, line in read_lines(source) if line.strip()]
+        path, encoding = with_encoding(given.pop("file"))
+        with single_source(path) as source:
+            sentences += [line for _, line in read_lines(source, encoding) if line.strip()]
     return {**given, "sentences": sentences}

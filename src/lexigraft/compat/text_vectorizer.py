@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from lexigraft.corpus.prepare import Witness, open_corpus
-from lexigraft.corpus.readers.columns import is_missing
+from lexigraft.corpus.readers.records import is_missing
 from lexigraft.errors import require
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.knowledge import LexiconInput

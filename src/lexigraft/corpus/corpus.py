@@ -4,6 +4,7 @@ The Arrow file holds a single record batch, so that each column maps into memory
 """
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -13,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 from lexigraft.console import counted
+from lexigraft.corpus.documents import Documents
 from lexigraft.corpus.passages import TAGS, Sentence
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
@@ -25,23 +27,30 @@ from lexigraft.text.vocabulary import Vocabulary
 if TYPE_CHECKING:
     import datasets
 
+    from lexigraft.corpus.splits import Split
+
 MANIFEST = "corpus.json"
 COLUMN_TYPES = {"tokens": np.int32, "tags": np.uint8, "heads": np.int16, "relations": np.uint16, "pauses": np.uint8}
 DATA = "data-00000-of-00001.arrow"
 VOCABULARY = "vocabulary.tsv"
 TERMS = "terms.tsv"
-STORE_FILES = (MANIFEST, DATA, VOCABULARY, TERMS, "state.json", "dataset_info.json")
+DOCUMENTS = "documents.parquet"
+REPEATS = "repeats.npy"
+# Checking less than this takes no time that one would notice.
+_BYTES_CHECKED_AT_OPENING = 1 << 22
+STORE_FILES = (MANIFEST, DATA, VOCABULARY, TERMS, DOCUMENTS, REPEATS, "state.json", "dataset_info.json")
 
 SplitName = Literal["train", "validation", "test"]
 
 
-class Split(NamedTuple):
-    """Places `start` up to `start + size` in the seeded order of all `total` sentences."""
+class Facts(NamedTuple):
+    """What is known of the text. `sources` are its paths. `documents` is their number, or None if none are kept."""
 
-    start: int
-    size: int
-    total: int
-    seed: int
+    given_tokens: bool
+    sources: list[str]
+    documents: int | None
+    repeated_documents: int
+    repeated_sentences: int
 
 
 class Term(NamedTuple):
@@ -65,29 +74,29 @@ class Corpus:
     def __init__(self, path: PathLike) -> None:
         self.path = existing(path)
         require(is_corpus(self.path), f"{path} is not a prepared corpus. Make one with `lexigraft prepare`.")
-        manifest = CORPUS.read(self.path / MANIFEST)
-        try:
+        self._manifest = manifest = CORPUS.read(self.path / MANIFEST)
+        with self._naming_damage():
             self.settings = CorpusSettings(**manifest["settings"])
             self.fingerprint: str = manifest["fingerprint"]
             self.relation_names: list[str] = manifest["relations"]
-            self.given_tokens: bool = manifest["given_tokens"]
+            self.facts = Facts(*(manifest[name] for name in Facts._fields))
             self.joined_lexicons: list[str] = manifest["lexicons"]
+            self.word_count: int = manifest["words"]
+            self._sentence_count: int = manifest["sentences"]
             entries = self._entries(manifest["vocabulary"])
-            batch = pa.ipc.open_stream(pa.memory_map(str(self.path / DATA))).read_next_batch()
-            self.offsets: np.ndarray = batch["tokens"].offsets.to_numpy()
-            self.columns = {name: batch[name].values.to_numpy() for name in batch.schema.names}
             self.words = [word for word, _ in entries]
             self.counts = np.array([count for _, count in entries], np.int64)
             self.vocabulary = Vocabulary(self.words, self.counts, self.settings.make_tokenizer())
-            whole = len(self.words) == manifest["vocabulary"] and self.word_count == manifest["words"]
-            whole &= all(file_checksum(self.path / name) == each for name, each in manifest["checksums"].items())
-        except (OSError, KeyError, TypeError, ValueError, StopIteration, pa.ArrowException) as error:
-            raise LexigraftError(f"{path} is damaged ({error}). Prepare it again.") from None
-        require(whole, f"{path} is damaged: its files do not match {MANIFEST}. Prepare it again.")
+            sizes = {name: (self.path / name).stat().st_size for name in manifest["sizes"]}
+            self._require_whole(
+                len(self.words) == manifest["vocabulary"] and sizes == manifest["sizes"], VOCABULARY, TERMS
+            )
+            if (self.path / DATA).stat().st_size < _BYTES_CHECKED_AT_OPENING:
+                self._batch  # noqa: B018
 
     def __len__(self) -> int:
         """The number of sentences."""
-        return len(self.offsets) - 1
+        return self._sentence_count
 
     def __iter__(self) -> Iterator[list[str]]:
         """Each sentence's words, rare ones included, in the order of the input. gensim takes this too."""
@@ -100,9 +109,37 @@ class Corpus:
         # Another process maps the file again, and no copy of the text is sent to it.
         return Corpus, (self.path,)
 
-    @property
-    def word_count(self) -> int:
-        return len(self.columns["tokens"])
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        """Where each sentence begins in the `columns`, and where the last one ends."""
+        return np.asarray(self._batch["tokens"].offsets.to_numpy())
+
+    @cached_property
+    def columns(self) -> dict[str, np.ndarray]:
+        return {name: self._batch[name].values.to_numpy() for name in self._batch.schema.names}
+
+    @cached_property
+    def documents(self) -> Documents:
+        """Each with its id, its columns, its text as it was written, and the numbers of its sentences."""
+        if self.facts.documents is None:
+            raise LexigraftError(
+                f"{self.path} keeps no documents, as it holds word pairs or was prepared before release 0.3. "
+                "Run `lexigraft prepare` on the text itself to get them."
+            )
+        return Documents(self.path / DOCUMENTS, self.facts.documents)
+
+    @cached_property
+    def repeats(self) -> np.ndarray:
+        """Two rows: the sentences that repeat an earlier one, and the first copy of each."""
+        if not self.facts.repeated_sentences:
+            return np.zeros((2, 0), np.int64)
+        with self._naming_damage():
+            self._require_whole(True, REPEATS)
+            return np.asarray(np.load(self.path / REPEATS))
+
+    def outside_repeats(self) -> np.ndarray:
+        """For each token, whether its sentence is the first of its copies."""
+        return np.repeat(~np.isin(np.arange(len(self)), self.repeats[0]), np.diff(self.offsets))
 
     @property
     def size(self) -> dict[str, int]:
@@ -138,23 +175,28 @@ class Corpus:
         """The train, validation and test splits, as memory-mapped `datasets` tables of ids."""
         import datasets
 
-        from lexigraft.corpus.splits import sentences_of
+        self._batch  # noqa: B018 (It is checked.)
 
         table = datasets.Dataset.from_file(str(self.path / DATA))
         names: tuple[SplitName, ...] = ("train", "validation", "test")
-        return datasets.DatasetDict({name: table.select(sentences_of(self.split(name))) for name in names})
+        return datasets.DatasetDict({name: table.select(self.split(name).sentences()) for name in names})
 
     def summary(self) -> str:
         terms = f" with {counted(len(self.terms), 'term')} of several words" if self.terms else ""
-        return f"{len(self):,} sentences, {self.word_count:,} words, a vocabulary of {len(self.words):,}{terms}"
+        documents = f"{counted(self.facts.documents, 'document')}, " if self.facts.documents else ""
+        return (
+            f"{documents}{len(self):,} sentences, {self.word_count:,} words, a vocabulary of {len(self.words):,}{terms}"
+        )
 
-    def split(self, name: SplitName, validation: float | None = None, test: float | None = None) -> Split:
+    def split(self, name: SplitName, validation: float | None = None, test: float | None = None) -> "Split":
+        from lexigraft.corpus.splits import make_split
+
         total = len(self)
         held_out = int(total * (self.settings.validation if validation is None else validation))
         tested = int(total * (self.settings.test if test is None else test))
         trained = total - held_out - tested
         places = {"train": (0, trained), "validation": (trained, held_out), "test": (total - tested, tested)}
-        return Split(*places[name], total, self.settings.seed)
+        return make_split(*places[name], total, self.settings.seed, self.repeats)
 
     def require_parses(self, purpose: str) -> None:
         require(
@@ -184,6 +226,30 @@ class Corpus:
     def types(self) -> list[str]:
         """Every word by id. Those past the vocabulary are rarer than `min_count`."""
         return [word for word, _ in self._entries(None)]
+
+    @cached_property
+    def _batch(self) -> pa.RecordBatch:
+        """The words' ids, which are checked when they are first used, since a passage can be read without them."""
+        with self._naming_damage():
+            batch = pa.ipc.open_stream(pa.memory_map(str(self.path / DATA))).read_next_batch()
+            self._require_whole((len(batch), len(batch["tokens"].values)) == (len(self), self.word_count), DATA)
+        return batch
+
+    def _require_whole(self, sizes_agree: bool, *names: str) -> None:
+        checksums = self._manifest["checksums"]
+        whole = sizes_agree and all(
+            file_checksum(self.path / name) == checksums[name] for name in names if name in checksums
+        )
+        require(whole, f"{self.path} is damaged: its files do not match {MANIFEST}. Prepare it again.")
+
+    @contextmanager
+    def _naming_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except LexigraftError:
+            raise
+        except (OSError, KeyError, TypeError, ValueError, StopIteration, pa.ArrowException) as error:
+            raise LexigraftError(f"{self.path} is damaged ({error}). Prepare it again.") from None
 
     def _entries(self, limit: int | None) -> list[list[str]]:
         with open(self.path / VOCABULARY, encoding="utf-8") as lines:

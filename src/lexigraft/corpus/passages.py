@@ -1,6 +1,10 @@
-"""What readers yield: text that is still to be tokenised, or sentences that already are."""
+"""What readers yield: documents, whose passages are text that is still to be tokenised, or sentences that are."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from types import MappingProxyType
+from typing import NamedTuple
 
 # The Universal Dependencies tags. Stored corpora hold positions in this list, so it may only grow.
 TAGS = (
@@ -16,7 +20,8 @@ MAX_SENTENCE_LENGTH = 1000
 class Sentence:
     """Tokens with what is known of them. `heads` holds positions in the sentence, and -1 for a root.
 
-    `pauses` is 1 for each word after which punctuation was removed.
+    `pauses` is 1 for each word after which punctuation was removed. `written` is the text that begins with this
+    sentence, if that is not just its words. It is empty for a sentence that an earlier one's text covers.
     """
 
     words: list[str]
@@ -24,6 +29,26 @@ class Sentence:
     heads: list[int] | None = None
     relations: list[str] | None = None
     pauses: list[int] | None = None
+    written: str | None = field(default=None, compare=False, repr=False)
 
 
 Passage = str | Sentence
+
+NO_COLUMNS: Mapping[str, str] = MappingProxyType({})
+_PASSAGES_IN_A_PIECE = 64
+
+
+class Document(NamedTuple):
+    """A long one comes in pieces, so that memory stays bounded. Each piece but the first `goes_on`."""
+
+    id: str
+    passages: Sequence[Passage]
+    columns: Mapping[str, str] = NO_COLUMNS
+    goes_on: bool = False
+
+
+def in_pieces(id: str, passages: Iterable[Passage]) -> Iterator[Document]:
+    remaining, goes_on = iter(passages), False
+    while piece := list(islice(remaining, _PASSAGES_IN_A_PIECE)):
+        yield Document(id, piece, goes_on=goes_on)
+        goes_on = True

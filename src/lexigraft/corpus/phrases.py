@@ -1,12 +1,13 @@
 """A corpus in which each term of several words is one token."""
 
+import shutil
 from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.corpus.corpus import Corpus, Term, words_in
+from lexigraft.corpus.corpus import DOCUMENTS, REPEATS, Corpus, Term, words_in
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
@@ -94,7 +95,11 @@ def join_terms(corpus: Corpus, lexicons: Sequence[Lexicon], settings: CorpusSett
     columns = {name: getattr(joined, name) for name in corpus.columns}
     offsets = np.concatenate([[0], np.cumsum(joined.lengths)])
     relations, read = joined.relation_names or [], [each.terms_fingerprint for each in lexicons]
-    write_store(folder, offsets, columns, words, counts.tolist(), relations, settings, corpus.given_tokens, table, read)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in (DOCUMENTS, REPEATS):  # Every sentence keeps its number.
+        if (corpus.path / name).is_file():
+            shutil.copyfile(corpus.path / name, folder / name)
+    write_store(folder, offsets, columns, words, counts.tolist(), relations, settings, corpus.facts, table, read)
 
 
 def _matches(
@@ -104,7 +109,8 @@ def _matches(
     tokens, size = corpus.columns["tokens"], corpus.word_count
     goes_on = corpus.goes_on()
     paused = corpus.columns["pauses"].view(bool) if "pauses" in corpus.columns else np.zeros(size, bool)
-    terms = list(dict.fromkeys([*listed, *_found_terms(corpus, goes_on & ~paused, settings)]))
+    is_new = corpus.outside_repeats()
+    terms = list(dict.fromkeys([*listed, *_found_terms(corpus, goes_on & ~paused, is_new, settings)]))
     matches = all_matches(tokens, goes_on, terms, len(corpus.types))
 
     may_cross = np.array([listed.get(term, False) for term in terms], bool)
@@ -118,12 +124,16 @@ def _matches(
     inside = inner_places(longest_first(matches.where(is_listed), size), size)
     matches = matches.where(is_listed | ~(inside[matches.starts] | inside[matches.stops]))
     # A found term must stand alone often enough, and not only inside longer ones.
-    alone = np.bincount(longest_first(matches, size).terms, minlength=len(terms))
+    longest = longest_first(matches, size)
+    alone = np.bincount(longest.terms[is_new[longest.starts]], minlength=len(terms))
     kept = (matches.terms < len(listed)) | (alone[matches.terms] >= max(settings.min_count, settings.phrase_min_count))
     return terms, longest_first(matches.where(kept), size)
 
 
-def _found_terms(corpus: Corpus, joinable: np.ndarray, settings: CorpusSettings) -> list[tuple[int, ...]]:
+def _found_terms(
+    corpus: Corpus, joinable: np.ndarray, is_new: np.ndarray, settings: CorpusSettings
+) -> list[tuple[int, ...]]:
+    """A sentence that is repeated counts once."""
     if not settings.phrases or settings.phrase_threshold > 1:
         return []
     stop, known = stop_words(settings.language), len(corpus.words)
@@ -132,7 +142,9 @@ def _found_terms(corpus: Corpus, joinable: np.ndarray, settings: CorpusSettings)
     may_end[:known] = is_word[:known] & [word.lower() not in stop for word in corpus.words]
     may_begin[:known] = may_end[:known] & [any(map(str.isalpha, word)) for word in corpus.words]
     fewest = max(settings.min_count, settings.phrase_min_count)
-    found = find_collocations(corpus.columns["tokens"], joinable, may_begin, may_end, fewest, settings.phrase_threshold)
+    found = find_collocations(
+        corpus.columns["tokens"][is_new], joinable[is_new], may_begin, may_end, fewest, settings.phrase_threshold
+    )
     return [term for term in found if is_word[list(term)].all()]
 
 
@@ -177,7 +189,13 @@ def _leaving_some_apart(matches: Matches, terms: list[tuple[int, ...]], corpus: 
 def _joined(corpus: Corpus, matches: Matches, term_tokens: np.ndarray) -> Shard:
     """A term takes the place, the tag and the head of its topmost word or, without trees, of its last."""
     columns = {name: column.copy() for name, column in corpus.columns.items()}
-    shard = Shard([], lengths=np.diff(corpus.offsets), relation_names=list(corpus.relation_names), **columns)
+    shard = Shard(
+        [],
+        lengths=np.diff(corpus.offsets),
+        passages=np.arange(len(corpus)),
+        relation_names=list(corpus.relation_names),
+        **columns,
+    )
     chosen = matches.stops - 1
     kept = ~inner_places(matches, corpus.word_count)[:-1]
     kept[matches.starts] = False

@@ -21,9 +21,9 @@ from lexigraft.corpus.shard_jobs import write_shards
 from lexigraft.corpus.shard_merge import merge_shards
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing, sole_writer, swap_in
-from lexigraft.io.fingerprint import digest
+from lexigraft.io.fingerprint import content_digest, digest
 from lexigraft.io.privacy import as_private_as
-from lexigraft.io.sources import PathLike, files_under, plain_name
+from lexigraft.io.sources import PathLike, plain_name
 from lexigraft.io.upgrades import CORPUS
 from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
 from lexigraft.lexicon.lexicon import Lexicon
@@ -99,8 +99,7 @@ def prepare_corpus(
 
 def as_private_as_text(inputs: Inputs, out: Path) -> AbstractContextManager[None]:
     """A prepared corpus's files are as private as its text was. Its folder may be closed for being in the cache."""
-    files = [file for path in inputs.paths for file in files_under(path)]
-    return as_private_as(files, None if prepared_path(inputs.locations) else out)
+    return as_private_as(inputs.files, None if prepared_path(inputs.locations) else out)
 
 
 def _prepared(
@@ -150,7 +149,7 @@ def with_terms(corpus: Corpus, lexicons: Sequence[Lexicon]) -> Corpus:
     """The corpus itself or, if the lexicons list terms that it has not joined, one that has."""
     settings, lexicons = replace(corpus.settings, subset=1.0), to_join(lexicons, corpus.settings)
     new = [each for each in lexicons if each.terms_fingerprint not in corpus.joined_lexicons]
-    if (corpus.given_tokens and not settings.phrases) or not listed_terms(new, corpus):
+    if (corpus.facts.given_tokens and not settings.phrases) or not listed_terms(new, corpus):
         return corpus
     if corpus.temporary:
         return _temporary(Inputs(corpus, settings), settings, lexicons)
@@ -197,9 +196,10 @@ def _temporary(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexi
 
 
 def _cached_by_content(corpus: Corpus) -> Corpus:
-    folder = _cache_folder("text", digest(corpus.fingerprint, vars(corpus.settings), corpus.given_tokens))
+    folder = _cache_folder("text", content_digest([corpus.path]))
     with sole_writer(folder, wait=True):
-        for name in () if is_corpus(folder) else STORE_FILES[::-1]:
+        missing = [] if is_corpus(folder) else [name for name in STORE_FILES if (corpus.path / name).is_file()]
+        for name in reversed(missing):
             with open(corpus.path / name, "rb") as source, replacing(folder / name) as target:
                 shutil.copyfileobj(source, target)
     return Corpus(folder)
@@ -238,7 +238,7 @@ def _build(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexicon]
         if source and source.terms and (settings.phrases or not source.settings.phrases):
             lexicons = [*lexicons, lexicon_of_terms(source.terms, ["lexicon"])]
         words = source if source and _differs_only_in_phrases(source, settings) else None
-        if words is None or not _joins(words.given_tokens, settings, lexicons):
+        if words is None or not _joins(words.facts.given_tokens, settings, lexicons):
             merge_shards(write_shards(inputs, settings, work), settings, work, inputs)
             words = Corpus(work) if _joins(inputs.gave_tokens, settings, lexicons) else None
         if words:

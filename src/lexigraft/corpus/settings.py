@@ -23,6 +23,15 @@ CorpusFormat = Literal[
     "csv",
     "parquet",
     "pairs",
+    "json",
+    "pdf",
+    "docx",
+    "html",
+    "markdown",
+    "rtf",
+    "subtitles",
+    "mail",
+    "mbox",
 ]
 
 
@@ -36,10 +45,14 @@ class CorpusSettings:
             `whitespace` takes each line as one sentence that is already tokenised.
         language: The language's code, such as en or de.
         spacy_model: The name or folder of the model for tags and parses. Default: the language's small one.
-        format: The input's format, where its content does not tell. `wrapped` is hard-wrapped text, and
+        format: The input's format, where its suffix and content do not tell. `wrapped` is hard-wrapped text, and
             `pairs` is word2vecf's word and context on each line.
         text_column: The column that holds the text in JSON Lines, CSV, Parquet and datasets. In CSV, also its number.
-        encoding: The encoding of files that are neither UTF-8 nor begin with a byte-order mark.
+        encoding: The encoding of all files that do not state theirs, if it is not UTF-8.
+        documents: What one document is in plain text. `auto` takes each of several files or, in one file, each block
+            between blank lines, or else each line.
+        skip_unreadable: Go on without the files that cannot be read.
+        drop_repeats: Keep only the first copy of a repeated document or sentence.
         lowercase: Fold words to lower case.
         drop_punctuation: Remove tokens that are only punctuation.
         mask_digits: Turn each digit into #, as the thesis does.
@@ -62,6 +75,9 @@ class CorpusSettings:
     format: CorpusFormat = "auto"
     text_column: str = "text"
     encoding: str | None = None
+    documents: Literal["auto", "lines", "blocks", "files"] = "auto"
+    skip_unreadable: bool = False
+    drop_repeats: bool = False
     lowercase: bool = True
     drop_punctuation: bool = True
     mask_digits: bool = False

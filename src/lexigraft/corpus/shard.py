@@ -15,11 +15,12 @@ _TOKEN_COLUMNS = ("tokens", "tags", "heads", "relations", "pauses")
 
 @dataclass
 class Shard:
-    """`heads` holds each head's distance from its dependent, and 0 for a root."""
+    """`passages` has the number of each sentence's passage, and `heads` each head's distance, or 0 for a root."""
 
     types: list[str]
     tokens: np.ndarray
     lengths: np.ndarray
+    passages: np.ndarray
     tags: np.ndarray | None = None
     heads: np.ndarray | None = None
     relations: np.ndarray | None = None
@@ -32,7 +33,7 @@ class Shard:
         types: dict[str, int] = {}
         tokens = [types.setdefault(word, len(types)) for each in sentences for word in each.words]
         lengths = np.array([len(each.words) for each in sentences], np.int64)
-        shard = cls(list(types), np.array(tokens, np.int32), lengths)
+        shard = cls(list(types), np.array(tokens, np.int32), lengths, np.arange(len(lengths)))
         if all(each.tags is not None for each in sentences):
             shard.tags = np.array([TAG_IDS.get(tag, 0) for each in sentences for tag in each.tags or ()], np.uint8)
         if all(each.pauses is not None for each in sentences):
@@ -52,7 +53,12 @@ class Shard:
     def keep_sentences(self, kept: np.ndarray) -> "Shard":
         if kept.all():
             return self
-        return replace(self, lengths=self.lengths[kept], **self._columns(np.repeat(kept, self.lengths)))
+        return replace(
+            self,
+            lengths=self.lengths[kept],
+            passages=self.passages[kept],
+            **self._columns(np.repeat(kept, self.lengths)),
+        )
 
     def keep_tokens(self, kept: np.ndarray) -> "Shard":
         """Remove tokens. Their dependents move up to the nearest kept head, and each sentence keeps one root."""
@@ -76,7 +82,7 @@ class Shard:
         pieces = np.maximum(1, -(-self.lengths // longest))
         lengths = np.full(pieces.sum(), longest)
         lengths[np.cumsum(pieces) - 1] = self.lengths - (pieces - 1) * longest
-        return replace(self, lengths=lengths)
+        return replace(self, lengths=lengths, passages=np.repeat(self.passages, pieces))
 
     def save(self, path: Path) -> None:
         names = json.dumps([self.types, self.relation_names], ensure_ascii=False).encode()
@@ -85,6 +91,7 @@ class Shard:
                 stream,
                 names=np.frombuffer(names, np.uint8),
                 lengths=self.lengths,
+                passages=self.passages,
                 **self._columns(slice(None)),
             )
 

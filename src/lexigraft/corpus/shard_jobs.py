@@ -14,7 +14,8 @@ from loky import ProcessPoolExecutor
 from lexigraft.console import progress
 from lexigraft.cores import map_ahead, usable_cores
 from lexigraft.corpus.annotation import annotate
-from lexigraft.corpus.passages import Passage, Sentence
+from lexigraft.corpus.documents import Written
+from lexigraft.corpus.passages import Document, Passage, Sentence
 from lexigraft.corpus.readers.inputs import Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
@@ -30,9 +31,13 @@ _ANNOTATION_DEPTH = {"none": 0, "pos": 1, "parse": 2}
 
 class _Job(NamedTuple):
     number: int
-    passages: list[Passage]
+    written: Written
     settings: CorpusSettings
     path: Path
+
+    @property
+    def passages(self) -> list[Passage]:
+        return self.written.passages
 
     @property
     def needs_model(self) -> bool:
@@ -47,10 +52,12 @@ def write_shards(inputs: Inputs, settings: CorpusSettings, folder: Path) -> list
     paths: list[Path] = []
 
     def unfinished() -> Iterator[_Job]:
-        for number, passages in enumerate(_batches(inputs.passages(), settings)):
+        for number, written in enumerate(_batches(inputs.documents(), settings)):
             paths.append(folder / f"{number:06}.npz")
-            if not is_whole_zip(paths[-1]):
-                yield _Job(number, passages, settings, paths[-1])
+            if not is_whole_zip(paths[-1]) or not (
+                settings.format == "pairs" or paths[-1].with_suffix(".arrow").is_file()
+            ):
+                yield _Job(number, written, settings, paths[-1])
 
     if finished := len(list(folder.glob("*.npz"))):
         log.info("Keeping the %d shards that an earlier preparation finished.", finished)
@@ -88,22 +95,34 @@ def _depth(passage: Passage) -> int:
     return (passage.tags is not None) + (passage.heads is not None) if isinstance(passage, Sentence) else -1
 
 
-def _batches(passages: Iterable[Passage], settings: CorpusSettings) -> Iterator[list[Passage]]:
-    """Runs of passages that are equally far along."""
+def _batches(documents: Iterable[Document], settings: CorpusSettings) -> Iterator[Written]:
+    """Runs of passages that are equally far along. A document may go on in the next run."""
     limit = SHARD_CHARACTERS["annotated" if settings.annotate != "none" else settings.tokenizer]
-    batch: list[Passage] = []
-    size, depth = 0, -1
-    for passage in passages:
-        raw = isinstance(passage, str)
-        passage_depth = -1 if raw else _depth(passage)
-        if batch and (size >= limit or passage_depth != depth):
-            yield batch
-            batch, size = [], 0
-        batch.append(passage)
-        depth = passage_depth
-        size += len(passage) if isinstance(passage, str) else 20 + 10 * len(passage.words)
-    if batch:
+    batch, size, depth = Written([], [], [], []), 0, -1
+    for id, passages, columns, goes_on in documents:
+        # A document with no text still keeps its id and its place.
+        for passage in passages or [_nothing(depth)]:
+            raw = isinstance(passage, str)
+            passage_depth = -1 if raw else _depth(passage)
+            is_covered = not raw and passage.written == ""  # type: ignore[union-attr]
+            if ((size >= limit and not is_covered) or passage_depth != depth) and batch.passages:
+                yield batch
+                batch, size = Written([], [], [], []), 0
+            if not goes_on:
+                batch.starts.append(len(batch.passages))
+                batch.ids.append(id)
+                batch.columns.append(columns or None)
+                goes_on = True
+            batch.passages.append(passage)
+            depth = passage_depth
+            size += len(passage) if isinstance(passage, str) else 20 + 10 * len(passage.words)
+    if batch.passages:
         yield batch
+
+
+def _nothing(depth: int) -> Passage:
+    trees: list[int] | None = [] if depth > 1 else None
+    return "" if depth < 0 else Sentence([], [] if depth else None, trees)
 
 
 def _process(job: _Job) -> None:
@@ -117,5 +136,7 @@ def _process(job: _Job) -> None:
     draws = np.random.default_rng([settings.seed, job.number]).random(len(shard.lengths))
     shard = shard.keep_sentences((draws < settings.subset) & (shard.lengths > 0))
     if job.needs_model:
-        shard = replace(annotate(shard, settings), pauses=shard.pauses)
+        shard = replace(annotate(shard, settings), pauses=shard.pauses, passages=shard.passages)
+    if settings.format != "pairs":
+        job.written.save(job.path.with_suffix(".arrow"))
     shard.save(job.path)

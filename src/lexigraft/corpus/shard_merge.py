@@ -1,7 +1,8 @@
 """Joining shards into one store, with memory that grows only with the vocabulary."""
 
 import logging
-from contextlib import ExitStack
+import unicodedata
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
@@ -9,9 +10,11 @@ from pathlib import Path
 import numpy as np
 import regex
 
-from lexigraft.console import Tally
-from lexigraft.corpus.corpus import COLUMN_TYPES
+from lexigraft.console import Tally, counted
+from lexigraft.corpus.corpus import COLUMN_TYPES, DOCUMENTS, REPEATS, Facts
+from lexigraft.corpus.documents import DocumentWriter
 from lexigraft.corpus.readers.inputs import Inputs
+from lexigraft.corpus.repeats import find_repeats, sentence_hashes
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
 from lexigraft.corpus.store_writer import write_store
@@ -25,6 +28,8 @@ _UNSEEN = -2
 # A run of a script without spaces that is longer than nearly any of its words.
 _UNSPACED_CLAUSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー々]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{18}")
 _MOST_IN_CLAUSES = 0.2
+_LIGATURES = str.maketrans({letter: unicodedata.normalize("NFKC", letter) for letter in "ﬀﬁﬂﬃﬄﬅﬆ"})
+_NONE = np.zeros(0, np.int64)
 
 
 class _Counter:
@@ -45,7 +50,7 @@ class _Counter:
         return ids
 
     def _first_sight(self, token: str) -> int:
-        word = self._tokenizer.normalize(token)
+        word = self._tokenizer.normalize(token if token.isascii() else token.translate(_LIGATURES))
         number = self._by_token[token] = -1 if word is None else self.ids.setdefault(word, len(self.ids))
         if len(token) > limits.MAX_TOKEN_LENGTH:
             self.overlong.add(f"{token[:30]!r}...")
@@ -65,24 +70,82 @@ class _Counter:
         self.counts = counts
 
 
+class _Merge:
+    """One pass over the shards, which writes each column to a file in `scratch`.
+
+    The sentences and documents with the numbers `unwanted` are left out.
+    """
+
+    def __init__(self, settings: CorpusSettings, scratch: Path, unwanted: tuple[np.ndarray, np.ndarray]) -> None:
+        self._settings, self._scratch, self._unwanted = settings, scratch, unwanted
+        self.counter = _Counter(settings)
+        self.relations: dict[str, int] = {}
+        self.sizes = dict.fromkeys(COLUMN_TYPES, 0)
+        self.documents: int | None = None
+        self._seen = self._kept = 0
+        self._sum_of_hashes = np.zeros(1, np.uint64)
+
+    def run(self, shards: list[Path], with_documents: bool) -> "_Merge":
+        with ExitStack() as stack:
+            names = [*COLUMN_TYPES, "offsets", "hashes", "sums"]
+            self._files = {name: stack.enter_context(open(self._scratch / name, "wb")) for name in names}
+            self._files["offsets"].write(np.zeros(1, np.int64).data)
+            writer = None
+            if with_documents:
+                writer = stack.enter_context(closing(DocumentWriter(self._scratch / DOCUMENTS, self._unwanted[1])))
+            for path in shards:
+                shard = self._add_words(Shard.load(path))
+                starts = writer.add(path.with_suffix(".arrow"), shard.passages, self._kept) if writer else _NONE
+                if self._settings.format != "pairs":  # There, repeats are the counts.
+                    self._add_hashes(shard, starts)
+                self._kept += len(shard.lengths)
+            self._files["sums"].write(self._sum_of_hashes.data)
+        self.documents = writer.count if writer else None
+        return self
+
+    def repeats(self) -> tuple[np.ndarray, np.ndarray]:
+        """Those of the sentences, and of the documents. A document's hash is the sum of its sentences'."""
+        if self._settings.format == "pairs" or not self._kept:
+            return np.zeros((2, 0), np.int64), np.zeros((2, 0), np.int64)
+        hashes, sums = (np.memmap(self._scratch / name, np.uint64, "r") for name in ("hashes", "sums"))
+        return find_repeats(hashes), find_repeats(np.diff(sums))
+
+    def _add_words(self, shard: Shard) -> Shard:
+        shard = _cleaned(shard, self.counter, self._settings)
+        numbers, self._seen = self._seen + np.arange(len(shard.lengths)), self._seen + len(shard.lengths)
+        if len(self._unwanted[0]):
+            shard = shard.keep_sentences(~np.isin(numbers, self._unwanted[0]))
+        self.counter.count(shard.tokens)
+        if shard.relations is not None:
+            labels = [self.relations.setdefault(label, len(self.relations)) for label in shard.relation_names or ()]
+            shard.relations = np.array(labels, np.uint16)[shard.relations]
+        self._files["offsets"].write((self.sizes["tokens"] + np.cumsum(shard.lengths, dtype=np.int64)).data)
+        for column, dtype in COLUMN_TYPES.items():
+            if (values := getattr(shard, column)) is not None:
+                self._files[column].write(np.ascontiguousarray(values, dtype).data)
+                self.sizes[column] += len(values)
+        return shard
+
+    def _add_hashes(self, shard: Shard, document_starts: np.ndarray) -> None:
+        hashes = sentence_hashes(shard.tokens, shard.lengths)
+        sums = np.cumsum(np.concatenate([self._sum_of_hashes, hashes]))
+        self._files["hashes"].write(hashes.data)
+        self._files["sums"].write(sums[document_starts].data)
+        self._sum_of_hashes = sums[-1:]
+
+
 def merge_shards(shards: list[Path], settings: CorpusSettings, scratch: Path, inputs: Inputs) -> None:
-    counter, name = _Counter(settings), inputs.name
-    relations: dict[str, int] = {}
-    sizes = dict.fromkeys(COLUMN_TYPES, 0)
-    with ExitStack() as stack:
-        files = {column: stack.enter_context(open(scratch / column, "wb")) for column in [*sizes, "offsets"]}
-        files["offsets"].write(np.zeros(1, np.int64).data)
-        for path in shards:
-            shard = _cleaned(Shard.load(path), counter, settings)
-            counter.count(shard.tokens)
-            if shard.relations is not None:
-                numbers = [relations.setdefault(label, len(relations)) for label in shard.relation_names or ()]
-                shard.relations = np.array(numbers, np.uint16)[shard.relations]
-            files["offsets"].write((sizes["tokens"] + np.cumsum(shard.lengths, dtype=np.int64)).data)
-            for column, dtype in COLUMN_TYPES.items():
-                if (values := getattr(shard, column)) is not None:
-                    files[column].write(np.ascontiguousarray(values, dtype).data)
-                    sizes[column] += len(values)
+    merge, name = _Merge(settings, scratch, (_NONE, _NONE)).run(shards, inputs.has_documents), inputs.name
+    sentences, documents = merge.repeats()
+    if len(sentences[0]):
+        fate = "They were removed" if settings.drop_repeats else "The option `drop_repeats` removes them"
+        repeated = counted(len(documents[0]), "document"), counted(len(sentences[0]), "sentence")
+        log.info("Repeated: %s and %s. %s.", *repeated, fate)
+    if len(sentences[0]) and settings.drop_repeats:
+        merge = _Merge(settings, scratch, (sentences[0], documents[0])).run(shards, inputs.has_documents)
+        sentences, documents = sentences[:, :0], documents[:, :0]
+    np.save(scratch / REPEATS, sentences)
+    counter, sizes = merge.counter, merge.sizes
     counter.overlong.warn(name)
     if settings.lowercase and (inputs.gave_lists or settings.tokenizer == "whitespace"):
         counter.merged_by_case().warn(name)
@@ -100,7 +163,8 @@ def merge_shards(shards: list[Path], settings: CorpusSettings, scratch: Path, in
     offsets = np.memmap(scratch / "offsets", np.int64, "r")
     words, counts = list(counter.ids), counter.counts.tolist()
     unjoined = replace(settings, phrases=False)
-    write_store(scratch, offsets, columns, words, counts, list(relations), unjoined, inputs.gave_tokens)
+    facts = Facts(inputs.gave_tokens, inputs.sources, merge.documents, len(documents[0]), len(sentences[0]))
+    write_store(scratch, offsets, columns, words, counts, list(merge.relations), unjoined, facts)
 
 
 def _cleaned(shard: Shard, counter: _Counter, settings: CorpusSettings) -> Shard:

@@ -1,5 +1,7 @@
 """The sentences of a corpus's training, validation and test splits."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lexigraft.randomness import permute
@@ -8,15 +10,35 @@ _SENTENCES_AT_ONCE = 1 << 17
 _TOKENS_AT_ONCE = 1 << 22
 
 
-def sentences_of(
-    split: tuple[int, int, int, int], places: np.ndarray | None = None, shuffle_seed: int | None = None
-) -> np.ndarray:
-    """The sentences at `places` of a split, or all of it, optionally after shuffling the split."""
-    start, size, total, seed = split
-    places = np.arange(size, dtype=np.int64) if places is None else places
-    if shuffle_seed is not None:
-        places = permute(places, size, shuffle_seed)
-    return np.asarray(permute(places + start, total, seed))
+class Split(NamedTuple):
+    """Places `start` up to `start + size` in the seeded order of all `total` sentences.
+
+    A repeated sentence goes where its first copy does, so the split loses the sentences `lost` and gains `gained`.
+    """
+
+    start: int
+    size: int
+    total: int
+    seed: int
+    lost: np.ndarray
+    gained: np.ndarray
+
+    def sentences(self, index: int = 0, count: int = 1, shuffle_seed: int | None = None) -> np.ndarray:
+        """Those of part `index` of `count` equal parts, perhaps after the split is shuffled."""
+        places = np.arange(self.size * index // count, self.size * (index + 1) // count, dtype=np.int64)
+        if shuffle_seed is not None:
+            places = permute(places, self.size, shuffle_seed)
+        own = permute(places + self.start, self.total, self.seed)
+        return np.append(own[~np.isin(own, self.lost)], self.gained[index::count])
+
+
+def make_split(start: int, size: int, total: int, seed: int, repeats: np.ndarray) -> Split:
+    """`repeats` has a row of later copies, and a row of their first ones."""
+    is_inside = np.zeros(total if repeats.size else 0, bool)
+    for first in range(start, start + size if repeats.size else start, _SENTENCES_AT_ONCE):
+        is_inside[permute(np.arange(first, min(first + _SENTENCES_AT_ONCE, start + size)), total, seed)] = True
+    copies, originals = is_inside[repeats]
+    return Split(start, size, total, seed, repeats[0, copies & ~originals], repeats[0, originals & ~copies])
 
 
 def places_of(offsets: np.ndarray, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

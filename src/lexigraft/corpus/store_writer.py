@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lexigraft.corpus.corpus import DATA, MANIFEST, TERMS, VOCABULARY, Term
+from lexigraft.corpus.corpus import DATA, DOCUMENTS, MANIFEST, REPEATS, TERMS, VOCABULARY, Facts, Term
 from lexigraft.corpus.passages import TAGS
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.io.atomic import replacing, write_json, write_text
@@ -28,13 +28,13 @@ def write_store(
     counts: list[int],
     relations: list[str],
     settings: CorpusSettings,
-    given_tokens: bool,
+    facts: Facts,
     terms: Sequence[Term] = (),
     lexicons: Sequence[str] = (),
 ) -> None:
     """`columns["tokens"]` holds positions in `words`, and is renumbered in place, by frequency.
 
-    `lexicons` are the fingerprints of those whose terms were joined.
+    `lexicons` are the fingerprints of those whose terms were joined. The documents and the repeats are in `folder`.
     """
     words, counts = _by_frequency(columns["tokens"], words, counts)
     content = hashlib.sha256()
@@ -66,9 +66,14 @@ def write_store(
         "tags": TAGS,
         "relations": relations,
         "settings": asdict(settings),
-        "given_tokens": given_tokens,
+        **facts._asdict(),
         "lexicons": list(lexicons),
-        "checksums": {name: file_checksum(folder / name) for name in (DATA, VOCABULARY, TERMS)},
+        "checksums": {
+            name: file_checksum(folder / name)
+            for name in (DATA, VOCABULARY, TERMS, REPEATS)
+            if (folder / name).is_file()
+        },
+        "sizes": {name: (folder / name).stat().st_size for name in (DATA, DOCUMENTS) if (folder / name).is_file()},
     }
     CORPUS.write(folder / MANIFEST, manifest)
 

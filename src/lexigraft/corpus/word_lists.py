@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from lexigraft.corpus.corpus import Corpus
+from lexigraft.io.file_options import with_encoding
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import PathLike, existing, single_source
 
@@ -17,6 +18,7 @@ def words_of(given: PathLike | Iterable[str] | Corpus, encoding: str | None) -> 
         return given.words
     if not isinstance(given, str | os.PathLike):
         return list(given)
+    given, encoding = with_encoding(given, encoding)
     if existing(given).is_dir():
         return Corpus(given).words
     with single_source(given) as source:

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from itertools import chain, takewhile
 from typing import Any, NamedTuple
 
-from lexigraft.console import Tally
-from lexigraft.errors import LexigraftError, require
-from lexigraft.io.file_options import TableFile, table_file
+from lexigraft.errors import EncodingError, LexigraftError, require
+from lexigraft.io.file_options import OPTION_MARK, TableFile, table_file
 from lexigraft.io.json_lines import json_records
 from lexigraft.io.lines import head_text, read_document, read_lines
 from lexigraft.io.rows import Record
 from lexigraft.io.sources import PathLike, Source, sources
 from lexigraft.io.tables import Header, Rows, Table, TableKind, plain, read_table, recurs, table_in
 from lexigraft.io.workbooks import is_workbook
+from lexigraft.resources.catalogue import published_encoding
 
 log = logging.getLogger(__name__)
 
@@ -37,19 +37,28 @@ class LabelledText(NamedTuple):
 
 def labelled_texts(given: PathLike, encoding: str | None) -> Iterator[LabelledText]:
     file = table_file(given, encoding)
-    guessed = Tally("documents that are not UTF-8, and were read as Latin-1")
+    file = file._replace(encoding=published_encoding(file.path) or file.encoding)
     classes = _classes({source.relative.parent.parts for source in _sources(file)})
     for source in _sources(file):
         *folders, name = source.relative.parts
         split, label = classes[tuple(folders)]
         if label and source.suffix not in (*_TABLE_SUFFIXES, ".jsonl", ".json"):
-            yield LabelledText(split, label, read_document(source, file.encoding, guessed))
+            yield LabelledText(split, label, _document(source, file))
         else:
             for own, label, text in _rows(source, file):
                 # A spreadsheet or pandas writes the class 1 as 1.0.
                 label = re.sub(r"^(-?\d+)[.,]0+$", r"\1", label)
                 yield LabelledText(_split_in([own, name, *reversed(folders)]), label, text)
-    guessed.warn(file.path)
+
+
+def _document(source: Source, file: TableFile) -> str:
+    try:
+        return read_document(source, file.encoding)
+    except EncodingError as error:
+        raise LexigraftError(
+            f"{error.problem} Save it as UTF-8 or, if all the documents have one encoding, name that, as in "
+            f"{file.path}{OPTION_MARK}encoding={error.likely}."
+        ) from None
 
 
 def _sources(file: TableFile) -> Iterator[Source]:

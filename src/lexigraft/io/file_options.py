@@ -42,6 +42,13 @@ def table_path(given: PathLike) -> Path:
     return existing(split_options(given)[0])
 
 
+def with_encoding(given: PathLike, encoding: str | None = None) -> tuple[str, str | None]:
+    """A path, and the encoding that is written after it, or else the one given."""
+    name, options = split_options(given)
+    require(options.keys() <= {"encoding"}, f"{name}: only {OPTION_MARK}encoding= may follow this path.")
+    return name, options.get("encoding", encoding)
+
+
 class TableFile(NamedTuple):
     """A table's path, with what was written after it."""
 

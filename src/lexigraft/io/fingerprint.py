@@ -15,12 +15,6 @@ def digest(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
-def files_digest(paths: Iterable[PathLike]) -> str:
-    """Changes when a file under `paths` is added, removed, moved or written."""
-    files = [file for path in paths for file in files_under(path)]
-    return digest([(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files])
-
-
 def content_digest(paths: Iterable[PathLike]) -> str:
     """Changes only with what the files hold, so it survives a copy to another machine."""
     return digest([file_checksum(file) for path in paths for file in files_under(path)])

@@ -5,7 +5,6 @@ import io
 import unicodedata
 from collections.abc import Iterator
 
-from lexigraft.console import Tally
 from lexigraft.errors import EncodingError, LexigraftError
 from lexigraft.io import limits
 from lexigraft.io.sources import Source
@@ -74,10 +73,8 @@ def read_lines(
                     line, carried = line[:cut], line[cut:]
             line = line.removesuffix("\n")
             if "\0" in line:
-                raise EncodingError(
-                    f"{source.name}, line {number}: holds a NUL byte, so it is not plain text. "
-                    "If it is UTF-16 without a byte-order mark, give --encoding utf-16-le."
-                )
+                cause = f"line {number}: holds a NUL byte, so it is no plain text, or is UTF-16 with no byte-order mark"
+                raise EncodingError(source.name, cause, "utf-16-le")
             if not line.isascii():
                 _check_decoded(line, source.name, number, encoding)
                 # Files joined with `cat` keep their marks.
@@ -92,22 +89,29 @@ def _check_decoded(line: str, name: str, number: int, encoding: str) -> None:
     try:
         line.encode()
     except UnicodeEncodeError as error:
-        raise EncodingError(
-            f"{name}, line {number}: byte 0x{ord(line[error.start]) & 0xFF:02X} is not valid "
-            f"{encoding.removesuffix('-sig')}. Name the file's encoding, for example --encoding cp1252."
-        ) from None
+        cause = (
+            f"line {number}: byte 0x{ord(line[error.start]) & 0xFF:02X} is not valid {encoding.removesuffix('-sig')}"
+        )
+        raise EncodingError(name, cause) from None
 
 
-def read_document(source: Source, encoding: str | None, guessed: Tally) -> str:
-    """A whole small file. With no `encoding`, one that is not UTF-8 is read as Latin-1 and tallied."""
+def read_document(source: Source, encoding: str | None) -> str:
+    """A whole small file."""
+    return decoded(read_bytes(source), source.name, encoding)
+
+
+def read_bytes(source: Source, most: int = limits.MAX_LINE_LENGTH) -> bytes:
+    data = source.stream.read(most + 1)
+    if len(data) > most:
+        raise LexigraftError(f"{source.name}: over {most:,} bytes in one document.")
+    return data
+
+
+def decoded(data: bytes, name: str, encoding: str | None) -> str:
     check_encoding(encoding)
-    data = source.stream.read(limits.MAX_LINE_LENGTH + 1)
-    if len(data) > limits.MAX_LINE_LENGTH:
-        raise LexigraftError(f"{source.name}: over {limits.MAX_LINE_LENGTH:,} bytes in one document.")
+    encoding = marked_encoding(data) or encoding or "utf-8"
     try:
-        return composed(data.decode(marked_encoding(data) or encoding or "utf-8"))
-    except UnicodeError as error:
-        if encoding:
-            raise LexigraftError(f"{source.name}: not valid {encoding} ({error}).") from None
-        guessed.add(source.name)
-        return data.decode("latin-1")
+        return composed(data.decode(encoding))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise EncodingError(name, f"line {line}: byte 0x{data[error.start]:02X} is not valid {encoding}") from None

@@ -122,12 +122,12 @@ class RunFolder:
             taken = [file.name for file in self._files() if file.exists()]
             require(not taken, f"{self.path} is not a run, and already holds {', '.join(taken)}. Choose another --out.")
 
-    def begin(self, config: str, inputs: dict[str, str], derived: dict[str, Any]) -> None:
-        """`inputs` fingerprints the data, and `derived` says how a prepared corpus was altered."""
+    def begin(self, config: str, inputs: dict[str, str], derived: dict[str, Any], text: dict[str, Any]) -> None:
+        """`inputs` fingerprints the data, `derived` says how a corpus was altered, and `text` where it came from."""
         if self.path.name == _REPLACEMENT:
             shutil.rmtree(self.path, ignore_errors=True)
         identity = {"id": uuid.uuid4().hex[:12], "inputs": inputs, "derived": derived, "folder": os.getcwd()}
-        RUN.write(self._identity, {**identity, "origin": {}})
+        RUN.write(self._identity, {**identity, "text": text, "origin": {}})
         write_text(self.config, config)
 
     def _stored_id(self) -> str | None:

@@ -25,13 +25,15 @@ from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
 
 PathLike = str | os.PathLike[str]
+OnError = Callable[[LexigraftError], None]
 
 HEAD_SIZE = 1 << 16
 # Every read gives up the GIL and must win it back from the tokenising threads, so reads are few and large.
 _PIECE = 1 << 21
 _MOST_OPENED = 8
-_COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz", ".zip", ".tgz", ".tar"}
+_COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz", ".zip", ".tgz", ".tar", ".zst"}
 _LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__"}
+_WORKBOOK, _WORD = "xl/workbook.xml", "word/document.xml"
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError, tarfile.TarError)
 
 
@@ -45,6 +47,8 @@ class Source:
     head: bytes
     consumed: Callable[[], int]
     """How many bytes of the whole input, as stored on disk, have been read."""
+    file: Path = Path()
+    """The file on disk that it is, or lies in."""
 
     @property
     def suffix(self) -> str:
@@ -65,14 +69,22 @@ def existing(path: PathLike) -> Path:
     return found
 
 
-def files_under(path: PathLike) -> list[Path]:
+def _raise(error: LexigraftError) -> None:
+    raise error
+
+
+def files_under(path: PathLike, on_error: OnError = _raise) -> list[Path]:
     """The file itself, or a folder's files in a fixed order, without hidden ones and system litter."""
     root = existing(path)
     if not root.is_dir():
         return [root]
     files: list[Path] = []
     visited = set()
-    for folder, subfolders, names in os.walk(root, followlinks=True):
+
+    def unlisted(error: OSError) -> None:
+        on_error(LexigraftError(f"{error.filename}: the folder cannot be listed: {error.strerror}."))
+
+    for folder, subfolders, names in os.walk(root, onerror=unlisted, followlinks=True):
         visited.add(os.path.realpath(folder))
         subfolders[:] = [
             name for name in subfolders if not _is_litter(name) and os.path.realpath(Path(folder, name)) not in visited
@@ -86,12 +98,20 @@ def sources(path: PathLike, workbooks: bool = False) -> Iterator[Source]:
 
     An Excel workbook is refused, or with `workbooks` is one source whose `head` is that of a zip file.
     """
-    root = existing(path)
-    files = files_under(root)
+    return _sources_among(existing(path), files_under(path), [_WORKBOOK] if workbooks else [], _raise)
 
-    def opened(file: Path) -> Iterator[Source]:
+
+def document_sources(root: Path, files: list[Path], on_error: OnError) -> Iterator[Source]:
+    """Like `sources`, for some files under `root`, with Word's and Excel's files whole. It goes on after an error."""
+    return _sources_among(root, files, [_WORKBOOK, _WORD], on_error)
+
+
+def _sources_among(root: Path, files: list[Path], packages: list[str], on_error: OnError) -> Iterator[Source]:
+    """A zip file that has one of the members `packages` is one source, and no archive."""
+
+    def opened(file: Path) -> Iterator[Source | LexigraftError]:
         relative = PurePosixPath(file.relative_to(root).as_posix() if root.is_dir() else file.name)
-        found = _sources_in(file, relative, workbooks)
+        found = _sources_in(file, relative, packages)
         return chain(list(islice(found, 1)), found)
 
     # Opening a file decompresses its first piece, and bzip2 is slower than all the rest of `prepare`.
@@ -99,17 +119,26 @@ def sources(path: PathLike, workbooks: bool = False) -> Iterator[Source]:
     with ThreadPoolExecutor(threads) as pool:
         for file, found in zip(files, map_ahead(pool, opened, files, threads) if root.is_dir() else map(opened, files)):
             for source in found:
-                yield replace(source, consumed=partial(_after, finished, source.consumed))
-            finished += file.stat().st_size
+                if isinstance(source, LexigraftError):
+                    on_error(source)
+                else:
+                    yield replace(source, file=file, consumed=partial(_after, finished, source.consumed))
+            finished += size_of(file)
 
 
-def _sources_in(file: Path, relative: PurePosixPath, workbooks: bool) -> Iterator[Source]:
+def size_of(file: Path) -> int:
+    """A broken link, or a file that cannot be reached, has none."""
+    return file.stat().st_size if os.path.exists(file) else 0
+
+
+def _sources_in(file: Path, relative: PurePosixPath, packages: list[str]) -> Iterator[Source | LexigraftError]:
     try:
         raw = open(file, "rb")  # noqa: SIM115
     except OSError as error:
-        raise LexigraftError(f"{file}: cannot be read: {error.strerror}.") from None
+        yield LexigraftError(f"{file}: cannot be read: {error.strerror}.")
+        return
     with raw:
-        yield from _Unwrapper(raw, workbooks).unwrap(raw, str(file), relative, depth=0)
+        yield from _Unwrapper(raw, packages).unwrap(raw, str(file), relative, depth=0)
 
 
 def _after(offset: int, consumed: Callable[[], int]) -> int:
@@ -177,14 +206,21 @@ class _Guarded(io.RawIOBase):
 class _Unwrapper:
     """Peels the layers of compression and archiving off one file on disk."""
 
-    def __init__(self, raw: IO[bytes], workbooks: bool) -> None:
-        self._raw, self._workbooks = raw, workbooks
+    def __init__(self, raw: IO[bytes], packages: list[str]) -> None:
+        self._raw, self._packages = raw, packages
         self._expanded = [0] * (limits.MAX_CONTAINER_DEPTH + 1)
         self._members = 0
         size = os.fstat(raw.fileno()).st_size
         self._budget = max(limits.FREE_EXPANSION, limits.MAX_EXPANSION_RATIO * size)
 
-    def unwrap(self, inner: Any, name: str, relative: PurePosixPath, depth: int) -> Iterator[Source]:
+    def unwrap(self, inner: Any, name: str, relative: PurePosixPath, depth: int) -> Iterator[Source | LexigraftError]:
+        """An error takes the place of the one file that it concerns."""
+        try:
+            yield from self._peel(inner, name, relative, depth)
+        except LexigraftError as error:
+            yield error
+
+    def _peel(self, inner: Any, name: str, relative: PurePosixPath, depth: int) -> Iterator[Source | LexigraftError]:
         deepest = limits.MAX_CONTAINER_DEPTH
         require(depth <= deepest, f"{name}: over {deepest} layers of archives and compression. Unpack it.")
         guarded = _Guarded(inner, name, lambda size: self._allow(depth, size))
@@ -196,9 +232,11 @@ class _Unwrapper:
                 elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
                     seekable = inner if depth == 0 and inner.seekable() else io.BytesIO(stream.read())
                     archive = stack.enter_context(zipfile.ZipFile(seekable))
-                    if self._workbooks and "xl/workbook.xml" in archive.namelist():
+                    if any(member in archive.NameToInfo for member in self._packages):
                         size = sum(info.file_size for info in archive.infolist())
-                        require(size <= self._budget, f"{name}: expands to {size:,} bytes. Save it as CSV.")
+                        require(
+                            size <= self._budget, f"{name}: expands to {size:,} bytes. Save it as CSV or plain text."
+                        )
                         yield Source(name, relative, seekable, head, self._consumed)
                     else:
                         yield from self._zip_members(archive, name, relative, depth)
@@ -214,9 +252,12 @@ class _Unwrapper:
 
     def _zip_members(
         self, archive: zipfile.ZipFile, name: str, relative: PurePosixPath, depth: int
-    ) -> Iterator[Source]:
-        if "[Content_Types].xml" in archive.namelist():
-            raise LexigraftError(f"{name} is an Office document. Save it as CSV or plain text.")
+    ) -> Iterator[Source | LexigraftError]:
+        is_document = not {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.NameToInfo)
+        if is_document or relative.suffix.lower() in (".docx", ".xlsx"):
+            raise LexigraftError(
+                f"{name} is an Office document or a book that cannot be read here. Save it as CSV or plain text."
+            )
         for info in sorted(archive.infolist(), key=lambda info: info.filename):
             if not info.is_dir():
                 try:
@@ -226,7 +267,9 @@ class _Unwrapper:
                 with member:
                     yield from self._member(member, info.filename, name, relative, depth)
 
-    def _member(self, stream: Any, member: str, archive: str, relative: PurePosixPath, depth: int) -> Iterator[Source]:
+    def _member(
+        self, stream: Any, member: str, archive: str, relative: PurePosixPath, depth: int
+    ) -> Iterator[Source | LexigraftError]:
         self._members += 1
         most = limits.MAX_ARCHIVE_MEMBERS
         require(self._members <= most, f"{archive}: over {most:,} files in one archive.")
@@ -246,4 +289,8 @@ def _decompressor(head: bytes) -> Callable[[Any], Any] | None:
         return lambda stream: gzip.GzipFile(fileobj=stream)
     if head.startswith(b"BZh") and head[4:10] in (b"1AY&SY", b"\x17rE8P\x90"):
         return bz2.BZ2File
+    if head.startswith(b"\x28\xb5\x2f\xfd"):
+        import pyarrow
+
+        return lambda stream: pyarrow.CompressedInputStream(stream, "zstd")
     return lzma.LZMAFile if head.startswith(b"\xfd7zXZ\x00") else None

@@ -10,6 +10,7 @@ from typing import Any
 from lexigraft.io.versions import Content, StoredFormat
 
 _CORPUS_OF_0_1 = {"word_rules": 1, "phrases": False, "phrase_threshold": 0.5, "phrase_min_count": 10}
+_CORPUS_OF_0_2 = {"documents": "auto", "skip_unreadable": False, "drop_repeats": False}
 _SKIPGRAM_OF_0_2 = {
     "data": {"synonym_ratio": 0.25, "lexicon": ["wordnet"]},
     "model": {"vectors": "input", "center": False, "output_share": 1.0},
@@ -25,11 +26,12 @@ _METHODS_OF_OPTION = {
 
 
 def _corpus(manifest: Content, version: int) -> Content:
-    settings = _CORPUS_OF_0_1 | manifest["settings"]
+    settings = _CORPUS_OF_0_1 | _CORPUS_OF_0_2 | manifest["settings"]
     # Relations that no model was asked for came with the tokens.
     treebank = settings["annotate"] == "none" and bool(manifest["relations"])
     given_tokens = treebank or settings["tokenizer"] == "whitespace" or settings["format"] in ("conllu", "pairs")
-    return {"checksums": {}, **manifest, "settings": settings, "given_tokens": given_tokens, "lexicons": []}
+    unknown: Content = {"sizes": {}, "sources": [], "documents": None, "repeated_documents": 0, "repeated_sentences": 0}
+    return {"checksums": {}, **manifest, **unknown, "settings": settings, "given_tokens": given_tokens, "lexicons": []}
 
 
 def _recipe(recipe: Content, version: int) -> Content:
@@ -75,7 +77,7 @@ def _run(identity: Content, version: int) -> Content:
     if version == 1:
         origin["kept"] += ["corpus.word_rules", "corpus.tokenizer", "corpus.mask_digits"]
         origin["renamed"] = {"best": "retrofitted"}
-    return {"folder": ".", **identity, "origin": origin}
+    return {"folder": ".", "text": {}, **identity, "origin": origin}
 
 
 def _checkpoint(entry: Content, version: int) -> Content:

@@ -74,11 +74,10 @@ class Shelf:
         options = FileOptions(**vars(stated), usual_language=language, are_terms=judge, as_before=as_before)
         try:
             return _read(path, options, one_way)
-        except EncodingError as error:
+        except EncodingError:
             # One encoding serves all files of a command, so it is not forced on a lexicon that is UTF-8.
             if options.encoding or not encoding:
-                advice = f"For this file alone, write {path}{OPTION_MARK}encoding=cp1252."
-                raise LexigraftError(f"{error} {advice}") from None
+                raise
         return _read(path, replace(options, encoding=encoding), one_way)
 
     def _are_terms(self, language: str, as_before: bool, lines: list[str], name: str) -> bool:

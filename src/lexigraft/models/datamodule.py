@@ -1,10 +1,8 @@
 """What both DataModules share: a corpus, its split and seeded shares of its sentences."""
 
-import numpy as np
 import pytorch_lightning as pl
 
-from lexigraft.corpus.corpus import Corpus, Split, SplitName
-from lexigraft.corpus.splits import sentences_of
+from lexigraft.corpus.corpus import Corpus, SplitName
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.lexicon import Lexicon
 
@@ -23,9 +21,3 @@ class CorpusDataModule(pl.LightningDataModule):
     def training_words(self) -> int:
         """About how many words one epoch passes over."""
         return self.corpus.word_count * self._splits["train"].size // len(self.corpus)
-
-
-def share_of(split: Split, index: int, count: int, shuffle_seed: int | None) -> np.ndarray:
-    """The sentences in part `index` of `count` equal parts."""
-    places = np.arange(split.size * index // count, split.size * (index + 1) // count, dtype=np.int64)
-    return sentences_of(split, places, shuffle_seed)

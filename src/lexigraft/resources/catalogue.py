@@ -105,3 +105,8 @@ def downloaded(name: str) -> list[Path]:
     paths = [resource_folder(name) / file.name for file in CATALOGUE[name].files]
     present = [path for path in paths if path.is_file()]
     return present if CATALOGUE[name].kind == "similarity" or present == paths else []
+
+
+def published_encoding(path: Path) -> str | None:
+    """The encoding of a published set that is not UTF-8, under its own name, as an archive or unpacked."""
+    return "latin-1" if path.name.startswith("20news-") else None

@@ -51,14 +51,18 @@ def families(words: Sequence[str], language: str) -> list[str]:
     def family(word: str) -> str:
         lemma = _dictionary_lemma(word, language)
         # The dictionary lacks a field's own words, and has `showing` as a noun.
-        if language == "en" and lemma == word and (word.endswith(("ing", "ed")) or not _is_english(word)):
+        if language == "en" and lemma == word and (word.endswith(("ing", "ed")) or not is_known(word, "en")):
             return next((each for each in lemma_candidates(word, "any", "en") if each in present), word)
         return lemma
 
     return [family(word.lower()) if word[-1:].isalpha() else word for word in words]
 
 
-def _is_english(word: str) -> bool:
+def is_known(word: str, language: str) -> bool:
+    """Whether the language's dictionary, if there is one, has this form."""
     import simplemma
 
-    return simplemma.is_known(word, lang="en")
+    try:
+        return simplemma.is_known(word, lang=_SIMPLEMMA_CODES.get(language, language))
+    except ValueError:
+        return False

@@ -19,11 +19,12 @@ class OneSentence(str):
 
 
 class Tokens(NamedTuple):
-    """Sentences as flat arrays. `ids` are positions in `types`, and `lengths` has an entry for each sentence."""
+    """Sentences as flat arrays. `ids` are positions in `types`. Each sentence has a length and a passage's number."""
 
     types: list[str]
     ids: np.ndarray
     lengths: np.ndarray
+    passages: np.ndarray
 
 
 def split_sentences(passages: Sequence[str], tokenizer: Tokenizer) -> Tokens:
@@ -38,7 +39,7 @@ def needs_spacy(tokenizer: Tokenizer) -> bool:
 
 def _split_on_whitespace(lines: Sequence[str]) -> Tokens:
     chunks, lengths = _chunks(lines)
-    return Tokens(chunks.dictionary.to_pylist(), chunks.indices.to_numpy(), lengths)
+    return Tokens(chunks.dictionary.to_pylist(), chunks.indices.to_numpy(), lengths, np.arange(len(lengths)))
 
 
 def _chunks(lines: Sequence[str]) -> tuple[Any, np.ndarray]:
@@ -57,22 +58,25 @@ def _split_by_rules(passages: Sequence[str], tokenizer: Tokenizer) -> Tokens:
         np.array([isinstance(each, OneSentence) for each in passages], bool), np.diff(passage_ends, prepend=0)
     )
     inner_ends = np.flatnonzero(cut.ends[places] & ~whole) + 1
-    lengths = np.diff(np.union1d(inner_ends, np.append(passage_ends, 0)))
-    return Tokens(tokens.dictionary.to_pylist(), tokens.indices.to_numpy()[places], lengths)
+    bounds = np.union1d(inner_ends, np.append(passage_ends, 0))
+    numbers = np.searchsorted(passage_ends, bounds[1:])
+    return Tokens(tokens.dictionary.to_pylist(), tokens.indices.to_numpy()[places], np.diff(bounds), numbers)
 
 
 def _split_with_spacy(passages: Sequence[str], tokenizer: Tokenizer) -> Tokens:
-    rows, strings = [], None
-    for passage in passages:
+    rows, places, strings = [], [], None
+    for place, passage in enumerate(passages):
         for number, doc in enumerate(filter(len, tokenizer.spacy_documents(passage))):
             rows.append(doc.to_array(["ORTH", "SENT_START"]))
+            places.append(place)
             strings = doc.vocab.strings
             if isinstance(passage, OneSentence):
                 rows[-1][:, 1] = 0
                 rows[-1][0, 1] = number == 0
     if strings is None:
-        return Tokens([], np.zeros(0, np.int32), np.zeros(0, np.int64))
+        return Tokens([], np.zeros(0, np.int32), *np.zeros((2, 0), np.int64))
     orths, opens = np.concatenate(rows).T
     hashes, tokens = np.unique(orths, return_inverse=True)
     lengths = np.diff(np.flatnonzero(opens == 1), append=len(opens))
-    return Tokens([strings[key] for key in hashes.tolist()], tokens.astype(np.int32), lengths)
+    numbers = np.repeat(places, list(map(len, rows)))[opens == 1]
+    return Tokens([strings[key] for key in hashes.tolist()], tokens.astype(np.int32), lengths, numbers)

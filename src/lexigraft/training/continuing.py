@@ -1,5 +1,6 @@
 """Training a finished run further, on new text."""
 
+from collections.abc import Container
 from dataclasses import asdict
 
 import numpy as np
@@ -20,7 +21,7 @@ from lexigraft.vectors.vectors import Vectors
 
 # At its first rate, a model forgets much of the earlier text.
 _SHARE_OF_RATE = 0.5
-_OF_THE_FILES = ("format", "text_column", "encoding", "subset")
+_OF_THE_FILES = ("format", "text_column", "encoding", "subset", "documents", "skip_unreadable")
 
 
 def carried_options(source: PathLike, config: PathLike | None) -> dict[str, object]:
@@ -59,10 +60,10 @@ def check_continuable(source: PathLike, out: RunFolder, corpus: CorpusSettings) 
     require(not differences, f"The new text must be cut into words as that of {source} was: {', '.join(differences)}.")
 
 
-def earlier_terms(source: PathLike) -> list[Lexicon]:
+def earlier_terms(source: PathLike, origins: Container[str] = ("lexicon", "text")) -> list[Lexicon]:
     """The run's terms of several words, so that the new text joins them too."""
     file = RunFolder(source).terms
-    return [lexicon_of_terms(read_terms(file), ("lexicon", "text"))] if file.is_file() else []
+    return [lexicon_of_terms(read_terms(file), origins)] if file.is_file() else []
 
 
 def with_frozen_words(vectors: Vectors, source: PathLike) -> Vectors:

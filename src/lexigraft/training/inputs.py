@@ -23,8 +23,8 @@ from lexigraft.training.recipe import Origin, Recipe, stated_corpus_options
 from lexigraft.vectors.pretrained import locate_vectors
 
 # Preparing has already used these up, or has discarded what they would keep.
-_SETTLED = ("tokenizer", "format", "text_column", "encoding", "word_rules")
-_LOSSY = ("lowercase", "drop_punctuation", "mask_digits")
+_SETTLED = ("tokenizer", "format", "text_column", "encoding", "word_rules", "documents", "skip_unreadable")
+_LOSSY = ("lowercase", "drop_punctuation", "mask_digits", "drop_repeats")
 
 
 def check_inputs(given: CorpusInput | Corpus, recipe: Recipe, run: RunFolder) -> None:

@@ -60,7 +60,7 @@ class Recorder(ExitStack):
         if self._saving.stopped_together:
             torch.distributed.barrier()
 
-    def begin(self, recipe: Recipe, identity: tuple[dict[str, str], dict[str, Any]] | None, fitted: Fitted) -> None:
+    def begin(self, recipe: Recipe, identity: tuple[dict[str, Any], ...] | None, fitted: Fitted) -> None:
         """`identity` is what `RunFolder.begin` keeps of a new run's inputs, or None for a run that is resumed."""
         if not self.trainer.is_global_zero:
             return

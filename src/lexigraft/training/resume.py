@@ -39,8 +39,8 @@ def recipe_for(
         stored, identity = load_recipe(run.config), run.identity()
         origin = origin._replace(**identity["origin"])
         earlier = {name: stored.flat()[name] for name in (*origin.kept, "lexicon_formats")}
-        if origin.steps and config and locate_config(config).parent == CONFIGS:  # Its steps have been tuned since.
-            earlier["specialize"] = stored.flat()["specialize"]
+        if config and origin.steps and _has_the_same_shipped_steps(config, stored, origin):
+            earlier["specialize"] = stored.flat()["specialize"]  # Their settings have been tuned since.
         if stored.continue_from and config:
             earlier |= carried_options(options.get("continue_from", stored.continue_from), config)
         elif not config:
@@ -49,6 +49,13 @@ def recipe_for(
     if source := options.get("continue_from"):
         return load_recipe(config or RunFolder(source).config, {**carried_options(source, config), **options}, origin)
     return load_recipe(config, options, origin)
+
+
+def _has_the_same_shipped_steps(config: PathLike, stored: Recipe, origin: Origin) -> bool:
+    if locate_config(config).parent != CONFIGS:
+        return False
+    theirs, ours = ([step.method for step in each.specialize] for each in (load_recipe(config, {}, origin), stored))
+    return theirs == ours
 
 
 def recipe_of(source: object) -> Recipe | None:

@@ -29,6 +29,7 @@ from lexigraft.training.knowledge import knowledge_of, open_lexicons
 from lexigraft.training.launchers import several_processes
 from lexigraft.training.recipe import TODAY, Origin, flatten
 from lexigraft.training.resume import check_same, recipe_for
+from lexigraft.training.run_text import text_record
 from lexigraft.training.stored_code import refuse_stored_code
 from lexigraft.training.sweeps import sweep_options
 from lexigraft.vectors.load import load_vectors
@@ -100,6 +101,7 @@ def run_recipe(
     with naming_options_as_train_does():
         in_use = open_lexicons(recipe, knowledge)
     check_lexicons_used(recipe, knowledge, changes, strict=not (in_study or (resume and work.resumable)))
+    given = Inputs(corpus, recipe.corpus)
     corpus, lexicons = text.given, in_use if recipe.data.join_terms else []
     if recipe.continue_from:
         check_continuable(recipe.continue_from, run, recipe.corpus)
@@ -107,7 +109,7 @@ def run_recipe(
 
     begun_with = corpus_begun_with(work, corpus, recipe) if resume and work.resumable else None
     with ExitStack() as stack:
-        stack.enter_context(as_private_as_text(Inputs(corpus, recipe.corpus), run.path))
+        stack.enter_context(as_private_as_text(given, run.path))
         # Lightning takes seconds to import, so it waits for the checks that need none of it, and text is cut meanwhile.
         to_import = "pytorch_lightning" not in sys.modules and not several_processes(recipe.trainer)
         if to_import and not begun_with and gains_from_head_start(corpus, recipe.corpus):
@@ -131,7 +133,7 @@ def run_recipe(
             log.info("%s is already finished.", run.path)
             return load_vectors(run.path)
         checkpoint = work.last if resuming and work.last.is_file() else None
-        identity = None if resuming else (inputs, asked)
+        identity = None if resuming else (inputs, asked, text_record(given, prepared, run, config, changes))
         fitted = fit(
             prepared, recipe, knowledge, recorder.trainer, checkpoint, partial(recorder.begin, recipe, identity)
         )

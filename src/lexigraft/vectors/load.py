@@ -9,6 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from lexigraft.errors import require
+from lexigraft.io.file_options import with_encoding
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.vectors.formats.checkpoint import checkpoint_vectors
@@ -57,6 +58,7 @@ def load_vectors(
     if not isinstance(source, str | os.PathLike):
         require(table is None, "Only a run or a checkpoint has input and output tables.")
         return _selected(as_vectors(source), "The vectors", limit, vocabulary)
+    source, encoding = with_encoding(source, encoding)
     run = RunFolder(source) if table else RunFolder.holding(source)
     if run.started:
         run.identity()

@@ -1,30 +1,41 @@
 """CoNLL-U treebanks."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 
-from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH, Sentence
+from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH, Document, Sentence
+from lexigraft.corpus.readers.reading import Reading
 from lexigraft.errors import LexigraftError, require
+from lexigraft.io.sources import Source
 
 PLUS_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
 _COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")
 _RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
 
 
-def read_conllu(lines: Iterable[tuple[int, str]], name: str) -> Iterator[Sentence]:
+def read_conllu(source: Source, reading: Reading) -> Iterator[Document]:
+    """The file is one document, unless `# newdoc` begins others."""
+    name, id, goes_on = source.name, reading.name, False
     rows: list[list[str]] = []
-    label, first_line, count = "", 0, 0
+    label, written, first_line, count = "", None, 0, 0
     declared: list[str] = []
-    for number, line in chain(lines, [(0, "")]):
+    for number, line in chain(reading.lines(source), [(0, "")]):
         if not line.strip():
             if rows:
                 count += 1
-                yield _sentence(rows, f"{name}, sentence {label or count} at line {first_line}")
-            rows, label = [], ""
+                sentence = _sentence(rows, f"{name}, sentence {label or count} at line {first_line}")
+                sentence.written = written
+                yield Document(id, [sentence], goes_on=goes_on)
+                goes_on = True
+            rows, label, written = [], "", None
         elif line.startswith("#"):
             if named := re.match(r"#\s*sent_id\s*=\s*(.+)", line):
                 label = named[1].strip()
+            elif named := re.match(r"#\s*text\s*=\s*(.+)", line):
+                written = named[1]
+            elif named := re.match(r"#\s*newdoc\b(?:\s*id\s*=(.*))?", line):
+                id, goes_on = (named[1] or "").strip() or reading.id_of(number), False
             elif named := PLUS_COLUMNS.match(line):
                 declared = named[1].upper().split()
                 require("FORM" in declared, f"{name}, line {number}: global.columns names no FORM.")

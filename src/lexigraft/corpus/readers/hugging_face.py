@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
-from lexigraft.corpus.passages import Passage
-from lexigraft.corpus.readers.columns import read_objects
+from lexigraft.corpus.passages import Document
+from lexigraft.corpus.readers.reading import Reading
+from lexigraft.corpus.readers.records import read_records
 from lexigraft.errors import LexigraftError, require
 
 HUB_PREFIX = "hf:"
@@ -18,6 +20,12 @@ def local_path(location: str) -> str | None:
     return name if os.path.exists(name) else None
 
 
+def is_saved_dataset(folder: Path) -> bool:
+    """Whether `save_to_disk` wrote it. Any folder may hold some `state.json`."""
+    has_table = all((folder / name).is_file() for name in ("state.json", "dataset_info.json"))
+    return (has_table and any(folder.glob("*.arrow"))) or (folder / "dataset_dict.json").is_file()
+
+
 def hub_revision(location: str) -> str | None:
     """The commit that a dataset on the Hub is at now, or None if the Hub does not tell."""
     import huggingface_hub
@@ -28,7 +36,7 @@ def hub_revision(location: str) -> str | None:
         return None
 
 
-def read_dataset(location: str, column: str) -> Iterator[Passage]:
+def read_dataset(location: str, reading: Reading) -> Iterator[Document]:
     """The split that is named, or else `train`."""
     import datasets
 
@@ -43,7 +51,7 @@ def read_dataset(location: str, column: str) -> Iterator[Passage]:
             splits = ["train"] if "train" in dataset else list(dataset)
             require(len(splits) == 1, f"{location} has no split train. Name the folder of one: {', '.join(splits)}.")
             dataset = dataset[splits[0]]
-        yield from read_objects(dataset, column, location)
+        yield from read_records(dataset, reading, location, first=0)
     except LexigraftError:
         raise
     except Exception as error:  # The library raises many kinds, for the network and for the data.

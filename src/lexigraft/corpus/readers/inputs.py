@@ -1,84 +1,106 @@
-"""Choosing the reader for each input."""
+"""What a corpus is made from: paths, datasets, prepared corpora or Python's objects."""
 
-import logging
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from lexigraft.corpus.corpus import Corpus, is_corpus
-from lexigraft.corpus.passages import Passage, Sentence
-from lexigraft.corpus.readers import columns, markup, plain
-from lexigraft.corpus.readers.conllu import PLUS_COLUMNS, read_conllu
-from lexigraft.corpus.readers.hugging_face import HUB_PREFIX, hub_revision, local_path, read_dataset
+from lexigraft.corpus.passages import Document, Sentence, in_pieces
+from lexigraft.corpus.readers.file_columns import FileColumns
+from lexigraft.corpus.readers.files import Files, Root
+from lexigraft.corpus.readers.hugging_face import HUB_PREFIX, hub_revision, is_saved_dataset, local_path, read_dataset
+from lexigraft.corpus.readers.plain import given_pairs
+from lexigraft.corpus.readers.prepared import read_prepared
+from lexigraft.corpus.readers.reading import Reading
+from lexigraft.corpus.readers.records import read_records
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.fingerprint import content_digest, digest
-from lexigraft.io.lines import head_text, read_lines
-from lexigraft.io.sources import PathLike, Source, existing, files_under, sources
-
-log = logging.getLogger(__name__)
+from lexigraft.io.file_options import distinct_tails, split_options, with_encoding
+from lexigraft.io.fingerprint import digest, file_checksum
+from lexigraft.io.lines import check_encoding
+from lexigraft.io.sources import PathLike, existing, files_under, size_of
+from lexigraft.resources.catalogue import published_encoding
 
 CorpusInput = PathLike | Iterable[Any]
 
 _FILE_NAME = re.compile(r"\.[a-z][a-z0-9]{1,6}$|^[~.]?/")
-_CONLLU_WORD = re.compile(r"^1(\t[^\t\n]*){9}$", re.MULTILINE)
-
-
-def _lines(source: Source, settings: CorpusSettings) -> plain.Lines:
-    return read_lines(source, settings.encoding, cut_at=plain.LONGEST_PASSAGE)
-
-
-READERS: dict[str, Callable[[Source, CorpusSettings], Iterator[Passage]]] = {
-    "text": lambda source, settings: plain.read_plain(_lines(source, settings)),
-    "wrapped": lambda source, settings: plain.read_wrapped(_lines(source, settings)),
-    "wikiextractor": lambda source, settings: plain.read_wikiextractor(_lines(source, settings)),
-    "pairs": lambda source, settings: plain.read_pairs(_lines(source, settings), source.name),
-    "conllu": lambda source, settings: read_conllu(_lines(source, settings), source.name),
-    "mediawiki": lambda source, settings: markup.read_mediawiki(source),
-    "bnc": lambda source, settings: markup.read_bnc(source),
-    "jsonl": lambda source, settings: columns.read_jsonl(source, settings.text_column, settings.encoding),
-    "csv": lambda source, settings: columns.read_csv(source, settings.text_column, settings.encoding),
-    "parquet": lambda source, settings: columns.read_parquet(source, settings.text_column),
-}
 
 
 class Inputs:
-    """A path, a list or tuple of paths, or any other iterable of texts, token lists or records."""
+    """A path, a list or tuple of paths, or any other iterable of texts, token lists or records.
+
+    A path with an encoding after it that lies inside another input is no input of its own. It only has that encoding.
+    """
 
     def __init__(self, given: CorpusInput, settings: CorpusSettings) -> None:
         self._settings = settings
         self._objects: Iterable[Any] | None = None
-        self.locations: list[str] = []
+        self.given: list[str] = []
         if isinstance(given, Corpus):
-            self.locations = [os.fspath(given.path)]
+            self.given = [os.fspath(given.path)]
         elif isinstance(given, str | os.PathLike):
-            self.locations = [os.fspath(given)]
-        elif (
-            isinstance(given, list | tuple)
-            and all(isinstance(item, str | os.PathLike) for item in given)
-            and not _is_text(given)
-        ):
+            self.given = [os.fspath(given)]
+        elif _are_paths(given):
             require(given, "No corpus was given.")
-            self.locations = [os.fspath(item) for item in given]
+            self.given = [os.fspath(item) for item in given]
         else:
             self._objects = _records(given, settings.text_column)
+        named = [(item, None) if item.startswith(HUB_PREFIX) else with_encoding(item) for item in self.given]
+        self._encodings = {existing(name).resolve(): encoding for name, encoding in named if encoding}
+        for encoding in self._encodings.values():
+            check_encoding(encoding)
+        self.locations = [name for name, encoding in named if not (encoding and _lies_in(name, dict(named)))]
         self.paths = [existing(path) for path in map(local_path, self.locations) if path is not None]
-        self.size = sum(file.stat().st_size for path in self.paths for file in files_under(path))
-        self.consumed = 0
+        self._unlisted: list[LexigraftError] = []
+        self._files = {path: files_under(path, self._unlisted.append) for path in self.paths}
+        self._reader: Files | None = None
         self.gave_lists = False
         self.gave_tokens = settings.tokenizer == "whitespace"
-        self._noted_wrapping = False
+        self.has_documents = settings.format != "pairs"
 
     @property
     def name(self) -> str:
         return ", ".join(self.locations[:3]) or "the given text"
 
     @property
+    def files(self) -> list[Path]:
+        return [file for own in self._files.values() for file in own]
+
+    @cached_property
+    def size(self) -> int:
+        return sum(map(size_of, self.files))
+
+    @property
+    def consumed(self) -> int:
+        """How much of `size` has been read."""
+        return self._reader.consumed if self._reader else 0
+
+    @property
     def lasting(self) -> bool:
         """Whether it can be read a second time, unlike a pipe or Python's objects."""
         return self._objects is None and all(path.is_file() or path.is_dir() for path in self.paths)
+
+    @property
+    def absolute(self) -> list[str]:
+        """The inputs as they can be found again from any folder, if they last."""
+
+        def found_again(item: str) -> str:
+            if item.startswith(HUB_PREFIX):
+                return item
+            name = split_options(item)[0]
+            return os.path.abspath(os.path.expanduser(name)) + item.removeprefix(name)
+
+        return list(map(found_again, self.given)) if self.lasting else []
+
+    @property
+    def sources(self) -> list[str]:
+        """The same, with a prepared corpus standing for its own."""
+        each = (Corpus(item).facts.sources if is_corpus(Path(item)) else [item] for item in self.absolute)
+        return [item for own in each for item in own]
 
     def fingerprint(self) -> str | None:
         """Names a lasting input under these settings."""
@@ -86,8 +108,18 @@ class Inputs:
         revisions = [hub_revision(item) for item in datasets if local_path(item) is None]
         if not (self.lasting and all(revisions)):
             return None
-        names = [file.name for path in self.paths for file in files_under(path)]  # A name may decide the format.
-        return digest(datasets, revisions, names, content_digest(self.paths), vars(self._settings))
+        # A file's name decides its format, and is its id.
+        files = [
+            (
+                prefix,
+                os.path.relpath(file, path) if path.is_dir() else file.name,
+                self._encoding_of(file),
+                _checksum(file),
+            )
+            for path, own, prefix in self._roots().values()
+            for file in own
+        ]
+        return digest(datasets, revisions, files, self._unlisted, vars(self._settings))
 
     def check_outside(self, folder: Path) -> None:
         """Output inside an input folder would be read as text the next time."""
@@ -95,67 +127,69 @@ class Inputs:
             inside = folder.resolve().is_relative_to(path.resolve())
             require(not inside, f"{folder} lies inside the input {path}. Choose a folder outside it.")
 
-    def passages(self) -> Iterator[Passage]:
+    def documents(self) -> Iterator[Document]:
         if self._objects is not None:
-            passages = columns.read_objects(self._objects, self._settings.text_column, self.name)
-            for passage in plain.given_pairs(passages) if self._settings.format == "pairs" else passages:
-                self.gave_lists |= isinstance(passage, Sentence)
-                yield passage
-            self.gave_tokens |= self.gave_lists
+            yield from self._from_objects(self._objects)
+            return
+        roots, encodings = self._roots(), {file: self._encoding_of(file) for file in self.files}
+        stated = {file: encoding or self._settings.encoding for file, encoding in encodings.items()}
+        columns = FileColumns(stated, self._settings.text_column)
+        self._reader = reader = Files(self._settings, encodings, only_input=len(self.locations) == 1)
+        reader.errors += self._unlisted
         for location in self.locations:
             if is_corpus(path := Path(location).expanduser()):
                 corpus = Corpus(path)
-                self.gave_tokens |= corpus.given_tokens
-                yield from corpus.annotated_sentences(terms_apart=True)
+                self.gave_tokens |= corpus.facts.given_tokens
+                self.has_documents &= corpus.facts.documents is not None
+                yield from read_prepared(corpus)
                 continue
-            for passage in self._passages_at(location):
-                self.gave_tokens |= isinstance(passage, Sentence)
-                yield passage
+            if location.startswith(HUB_PREFIX) or is_saved_dataset(path):
+                documents = read_dataset(location, Reading(self._settings, path.name, len(self.locations) == 1))
+            else:
+                texts = [file for file in roots[path].files if file not in columns.tables]
+                documents = reader.documents(roots[path]._replace(files=texts), columns.of)
+            for document in documents:
+                if document.passages and type(document.passages[0]) is Sentence:
+                    self.gave_tokens = True
+                yield document
+        reader.finish()
 
-    def _passages_at(self, location: str) -> Iterator[Passage]:
-        path, before = Path(location).expanduser(), self.consumed
-        if location.startswith(HUB_PREFIX) or (path / "state.json").is_file() or (path / "dataset_dict.json").is_file():
-            yield from read_dataset(location, self._settings.text_column)
-            return
-        for source in sources(path):
-            for count, passage in enumerate(self._read(source)):
-                if count % 256 == 0:
-                    self.consumed = before + source.consumed()
-                yield passage
+    def _from_objects(self, objects: Iterable[Any]) -> Iterator[Document]:
+        documents = read_records(objects, Reading(self._settings, ""), self.name, first=0)
+        if self._settings.format == "pairs":
+            documents = in_pieces("", given_pairs(passage for each in documents for passage in each.passages))
+        for document in documents:
+            if document.passages and type(document.passages[0]) is Sentence:
+                self.gave_lists = self.gave_tokens = True
+            yield document
 
-    def _read(self, source: Source) -> Iterator[Passage]:
-        format = self._detect(source) if self._settings.format == "auto" else self._settings.format
-        return READERS[format](source, self._settings)
+    def _roots(self) -> dict[Path, Root]:
+        """Among several inputs, as much of each path goes into the ids as it takes to tell them apart."""
+        tails = distinct_tails([os.path.abspath(path) for path in self.paths])
+        folders = [tail if path.is_dir() else os.path.dirname(tail) for path, tail in zip(self.paths, tails)]
+        prefixes = [f"{folder}/" if folder and len(self.paths) > 1 else "" for folder in folders]
+        return {path: Root(path, self._files[path], prefix) for path, prefix in zip(self.paths, prefixes)}
 
-    def _detect(self, source: Source) -> str:
-        if source.head.startswith(b"PAR1"):
-            return "parquet"
-        require(not source.head.startswith(b"%PDF-"), f"{source.name} is a PDF. Extract its text first.")
-        head = head_text(source, self._settings.encoding).lstrip()
-        if head.startswith("<doc "):
-            return "wikiextractor"
-        if head.startswith("<"):
-            if "<mediawiki" in head:
-                return "mediawiki"
-            if re.search(r"<(bncDoc|wtext|stext)\b|<w [^>]*c5=", head):
-                return "bnc"
-            if re.match(r"<\?xml|<!doctype|<html", head, re.IGNORECASE):
-                raise LexigraftError(
-                    f"{source.name} is markup, but neither a MediaWiki dump nor the BNC. Extract its text "
-                    "first, or give --format text to read it as it is."
-                )
-        if source.suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\{\s*"[^"\n]*"\s*:', head):
-            return "jsonl"
-        if source.suffix in (".conllu", ".conllup", ".conll") or _CONLLU_WORD.search(head) or PLUS_COLUMNS.match(head):
-            return "conllu"
-        if source.suffix in (".csv", ".tsv"):
-            return "csv"
-        if self._settings.tokenizer != "whitespace" and plain.looks_wrapped(head):
-            if not self._noted_wrapping:
-                log.info("%s looks hard-wrapped, so its lines are joined (--format text keeps them).", source.name)
-            self._noted_wrapping = True
-            return "wrapped"
-        return "text"
+    def _encoding_of(self, file: Path) -> str | None:
+        """The one that follows its own path, or else that of the nearest folder above it, or of a published set."""
+        places = [real := file.resolve(), *real.parents, *file.absolute().parents] if self._encodings else []
+        return next((self._encodings[place] for place in places if place in self._encodings), published_encoding(file))
+
+
+def _checksum(file: Path) -> str | None:
+    with suppress(OSError):  # Reading it names the cause.
+        return file_checksum(file)
+    return None
+
+
+def _lies_in(name: str, others: Iterable[str]) -> bool:
+    parents = existing(name).resolve().parents
+    return any(Path(other).expanduser().resolve() in parents for other in others)
+
+
+def _are_paths(given: Any) -> bool:
+    is_listed = isinstance(given, list | tuple) and all(isinstance(item, str | os.PathLike) for item in given)
+    return is_listed and not _is_text(given)
 
 
 def _is_text(items: Sequence[Any]) -> bool:
@@ -163,15 +197,15 @@ def _is_text(items: Sequence[Any]) -> bool:
     if any(not isinstance(item, str) or item.startswith(HUB_PREFIX) for item in items):
         return False
     sample = items[:100]
-    if any(os.path.exists(os.path.expanduser(item)) for item in sample if item.strip(" ./~")):
+    if any(os.path.exists(os.path.expanduser(split_options(item)[0])) for item in sample if item.strip(" ./~")):
         return False
     like_paths = sum((" " not in item.strip() and item.isascii()) or bool(_FILE_NAME.search(item)) for item in sample)
     return 2 * like_paths < len(sample)
 
 
 def _records(given: Any, column: str) -> Iterable[Any]:
-    """A pandas DataFrame iterates over its headings, so its text column is taken."""
+    """A pandas DataFrame iterates over its headings, so its rows are taken. A lone column is the text."""
     if not hasattr(given, "to_records"):
         return given
-    names = {str(name): name for name in given.columns}
-    return given[names[next(iter(names)) if len(names) == 1 else columns.find_column(names, column, "The DataFrame")]]
+    names = [column] if len(given.columns) == 1 else list(given.columns)
+    return (dict(zip(names, row)) for row in given.itertuples(index=False))

@@ -1,54 +1,85 @@
 """Corpora as lines of text: plain, hard-wrapped, WikiExtractor's output and word2vecf's pairs."""
 
 import html
+import logging
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
-from lexigraft.corpus.passages import Passage, Sentence
+from lexigraft.corpus.passages import NO_COLUMNS, Document, Passage, Sentence, in_pieces
+from lexigraft.corpus.readers.reading import Lines, Reading
+from lexigraft.corpus.readers.wrapping import unwrapped
 from lexigraft.errors import LexigraftError
+from lexigraft.io.lines import head_text
+from lexigraft.io.sources import Source
 
-Lines = Iterable[tuple[int, str]]
+log = logging.getLogger(__name__)
 
-LONGEST_PASSAGE = 200_000
+_ATTRIBUTE = re.compile(r'(\w++)="(.*?)"(?= \w+="|>)')
 _TAG = re.compile(r"</?([a-z]{1,16})(?: [a-z]+=[^<>]{0,2000})? ?/?>")
 _INLINE_TAGS = ("a", "b", "i", "u", "em", "sub", "sup", "span", "strong", "nowiki")
-_SENTENCE_END = re.compile(r"[.!?:。]['\"”’)\]]*$")
-_BREAK_INSIDE = re.compile(r"\w[.!?]['\"”’)]* +\w")
+_UNITS = {"lines": "line", "blocks": "block between blank lines"}
 
 
-def looks_wrapped(head: str) -> bool:
-    """Whether most lines stop near one margin in mid-sentence, while sentences end inside lines."""
-    lines = [line.rstrip() for line in head.split("\n")[:400] if line.strip()]
-    if len(lines) < 4:
-        return False
-    margin = sorted(map(len, lines))[len(lines) * 9 // 10]
-    cut = sum(len(line) >= 0.75 * margin and not _SENTENCE_END.search(line) for line in lines)
-    breaks = sum(bool(_BREAK_INSIDE.search(line)) for line in lines)
-    return 30 <= margin <= 130 and cut >= 0.5 * len(lines) and breaks >= 0.1 * len(lines)
+def read_plain(source: Source, reading: Reading) -> Iterator[Document]:
+    unit = _unit(source, reading, "blocks" if _has_blocks(head_text(source, reading.encoding())) else "lines")
+    lines = reading.lines(source)
+    return _documents(_by_block(lines) if unit == "blocks" else lines, unit, reading)
 
 
-def read_plain(lines: Lines) -> Iterator[str]:
-    return (text for _, text in lines if text and not text.isspace())
+def read_wrapped(source: Source, reading: Reading) -> Iterator[Document]:
+    unit = _unit(source, reading, "blocks")
+    return _documents(unwrapped(reading.lines(source), reading.settings.language), unit, reading)
 
 
-def read_wrapped(lines: Lines) -> Iterator[str]:
-    paragraph: list[str] = []
-    size = 0
-    for _, text in lines:
-        if text := text.strip():
-            paragraph.append(text)
-            size += len(text)
-        if paragraph and (not text or size > LONGEST_PASSAGE):
-            yield " ".join(paragraph)
-            paragraph, size = [], 0
-    if paragraph:
-        yield " ".join(paragraph)
+def _has_blocks(head: str) -> bool:
+    """Whether blank lines come often, and not just once or twice in a file of lines."""
+    lines = head.strip().split("\n")
+    gaps = sum(not line.strip() and bool(before.strip()) for before, line in pairwise(lines))
+    return gaps > 2 or 10 * gaps >= len(lines)
 
 
-def read_wikiextractor(lines: Lines) -> Iterator[str]:
-    for text in read_plain(lines):
-        if not text.startswith(("<doc ", "</doc>")):
-            yield without_markup(text)
+def _unit(source: Source, reading: Reading, if_alone: str) -> str:
+    if reading.settings.documents != "auto":
+        return reading.settings.documents
+    if not reading.alone:
+        return "files"
+    log.info("Each %s of %s is one document. The option `documents` changes that.", _UNITS[if_alone], source.name)
+    return if_alone
+
+
+def _by_block(lines: Lines) -> Lines:
+    """Each line under the number of its block's first."""
+    first = 0
+    for number, text in lines:
+        first = (first or number) if text.strip() else 0
+        yield first, text
+
+
+def _documents(lines: Lines, unit: str, reading: Reading) -> Iterator[Document]:
+    """Lines with one number are one document."""
+    if unit == "files":
+        yield from in_pieces(reading.name, (text for _, text in lines if text and not text.isspace()))
+        return
+    before, prefix = 0, reading.id_of(0).removesuffix("0")
+    for number, text in lines:
+        if text and not text.isspace():
+            yield Document(f"{prefix}{number}", (text,), NO_COLUMNS, number == before)
+            before = number
+
+
+def read_wikiextractor(source: Source, reading: Reading) -> Iterator[Document]:
+    id, columns, passages = reading.name, dict[str, str](), list[str]()
+    for number, text in reading.lines(source):
+        if text.startswith(("<doc ", "</doc>")):
+            if passages:
+                yield Document(id, passages, columns)
+            columns = {name: html.unescape(value) for name, value in _ATTRIBUTE.findall(text[:2000])}
+            id, passages = columns.pop("id", reading.id_of(number)), []
+        elif text and not text.isspace():
+            passages.append(without_markup(text))
+    if passages:
+        yield Document(id, passages, columns)
 
 
 def without_markup(text: str) -> str:
@@ -58,7 +89,11 @@ def without_markup(text: str) -> str:
     return _TAG.sub(lambda tag: "" if tag[1] in _INLINE_TAGS else " ", html.unescape(html.unescape(text)))
 
 
-def read_pairs(lines: Lines, name: str) -> Iterator[Sentence]:
+def read_pairs(source: Source, reading: Reading) -> Iterator[Document]:
+    return in_pieces(reading.name, _pairs(reading.lines(source), source.name))
+
+
+def _pairs(lines: Lines, name: str) -> Iterator[Sentence]:
     for number, text in lines:
         if fields := text.split():
             if len(fields) != 2:

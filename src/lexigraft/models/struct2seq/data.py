@@ -10,7 +10,7 @@ from lexigraft.corpus.corpus import Corpus, SplitName
 from lexigraft.corpus.splits import places_of, words_only_in
 from lexigraft.errors import require
 from lexigraft.io.sources import PathLike
-from lexigraft.models.datamodule import CorpusDataModule, share_of
+from lexigraft.models.datamodule import CorpusDataModule
 from lexigraft.models.loader import StepLoader
 from lexigraft.models.struct2seq.settings import TreeSettings
 from lexigraft.models.struct2seq.trees import TreeVocabulary, tree_batch
@@ -68,7 +68,7 @@ class TreeDataModule(CorpusDataModule):
 
     def _short_sentences(self, name: SplitName) -> np.ndarray:
         count = self._splits[name].size // _SENTENCES_AT_ONCE + 1
-        shares = (share_of(self._splits[name], index, count, None) for index in range(count))
+        shares = (self._splits[name].sentences(index, count) for index in range(count))
         return np.concatenate(
             [each[self._lengths(each) <= self.settings.max_length].astype(np.uint32) for each in shares]
         )

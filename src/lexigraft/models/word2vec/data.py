@@ -8,14 +8,14 @@ import torch
 from lexigraft.cores import threads_per_process
 from lexigraft.corpus.corpus import Corpus, SplitName
 from lexigraft.corpus.prepare import with_terms
-from lexigraft.corpus.splits import sentences_of, sentences_with, words_only_in
+from lexigraft.corpus.splits import sentences_with, words_only_in
 from lexigraft.io.sources import PathLike
 from lexigraft.kernels.engine import FEWEST_STEPS, Band, PairBatch
 from lexigraft.kernels.memory import free_bytes
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.shelf import Shelf
-from lexigraft.models.datamodule import CorpusDataModule, share_of
+from lexigraft.models.datamodule import CorpusDataModule
 from lexigraft.models.loader import StepLoader
 from lexigraft.models.word2vec.device_text import DeviceCorpus, DeviceSynonyms, DeviceText
 from lexigraft.models.word2vec.settings import PairSettings
@@ -56,7 +56,7 @@ class SkipGramDataModule(CorpusDataModule):
         self._sources = PairSources(self.corpus, self.settings, knowledge)
         self.vocabulary = self._sources.vocabulary
         self.words, self.lexicons = self._sources.words, self._sources.lexicons
-        self._sample = share_of(self._splits["train"], 0, self.training_words // 200_000 + 1, None)
+        self._sample = self._splits["train"].sentences(0, self.training_words // 200_000 + 1)
         self._sources.check_ratio(self._sample)
         self._on_device: tuple[DeviceCorpus, DeviceSynonyms | None] | None = None
 
@@ -68,7 +68,7 @@ class SkipGramDataModule(CorpusDataModule):
             order_seed, seed = derive_seed(self._seed, epoch), derive_seed(self._seed, epoch, index)
             if text:
                 return text.band(index, count, order_seed, seed)
-            sentences = np.append(share_of(split, index, count, order_seed), self._reclaimed[index::count])
+            sentences = np.append(split.sentences(index, count, order_seed), self._reclaimed[index::count])
             return self._batch(self._sources.augmented(sentences, seed))
 
         steps = max(self._steps("train"), min(FEWEST_STEPS * self._ranks, split.size))
@@ -84,14 +84,14 @@ class SkipGramDataModule(CorpusDataModule):
         self._on_device = None
 
     def _held_out_loader(self, name: SplitName) -> StepLoader[Pairs] | list[Pairs]:
-        if not len(self._still_held_out(sentences_of(self._splits[name]))):
+        if not len(self._still_held_out(self._splits[name].sentences())):
             return []
         text = self._device_text(name)
 
         def make(epoch: int, index: int, count: int) -> Pairs:
             if text:
                 return text.band(index, count, 0, derive_seed(index))
-            sentences = self._still_held_out(share_of(self._splits[name], index, count, None))
+            sentences = self._still_held_out(self._splits[name].sentences(index, count))
             focus, context, _ = self._sources.natural(sentences, derive_seed(index))
             return self._batch((focus, context, np.zeros(len(focus), bool)))
 
@@ -111,7 +111,7 @@ class SkipGramDataModule(CorpusDataModule):
                 return None
             self._on_device = self._sources.on_device(device, self._sample)
         corpus, synonyms = self._on_device
-        sentences = sentences_of(self._splits[name])
+        sentences = self._splits[name].sentences()
         if name == "train":
             return DeviceText(corpus, np.append(sentences, self._reclaimed), self.settings, synonyms)
         return DeviceText(corpus, self._still_held_out(sentences), self.settings, None)
@@ -122,7 +122,7 @@ class SkipGramDataModule(CorpusDataModule):
 
     def _sentences_with_untrained_words(self) -> np.ndarray:
         """The held-out sentences with a word that no training sentence has. They are trained on instead."""
-        held_out = np.append(sentences_of(self._splits["validation"]), sentences_of(self._splits["test"]))
+        held_out = np.append(self._splits["validation"].sentences(), self._splits["test"].sentences())
         text = self.corpus.columns["tokens"], self.corpus.offsets
         return sentences_with(words_only_in(held_out, *text, len(self.corpus.words)), held_out, *text)
 

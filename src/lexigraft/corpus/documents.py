@@ -1,0 +1,218 @@
+"""A corpus's documents: their ids, their columns and their text as it was written.
+
+They are one Parquet file with a row for each passage. Its row groups are small and have their own checksums, so one
+passage can be read without the rest.
+"""
+
+import json
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cached_property, lru_cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet
+
+from lexigraft.corpus.passages import Passage
+from lexigraft.errors import LexigraftError, require
+from lexigraft.io.atomic import replacing
+
+# `id` and `columns`, which is JSON, are set in a document's first row. `sentence` is the number of the row's first.
+_SCHEMA = pa.schema(
+    [("id", pa.string()), ("columns", pa.large_string()), ("text", pa.large_string())]
+    + [(name, pa.int64()) for name in ("document", "sentence", "sentences")]
+)
+_BYTES_IN_A_GROUP = 1 << 20
+
+
+class StoredDocument(NamedTuple):
+    """`text` has a line for each passage, and `sentences` are numbers in the corpus."""
+
+    id: str
+    text: str
+    columns: dict[str, str]
+    sentences: range
+
+
+class StoredPassage(NamedTuple):
+    """Only a document's first passage has its `id` and `columns`."""
+
+    id: str | None
+    columns: dict[str, str]
+    text: str
+    document: int
+    sentences: range
+
+
+class Written(NamedTuple):
+    """A shard's passages. A document begins at each of the places `starts`."""
+
+    passages: list[Passage]
+    starts: list[int]
+    ids: list[str]
+    columns: list[Mapping[str, str] | None]
+
+    def save(self, path: Path) -> None:
+        texts: Any = self.passages
+        if not isinstance(texts[0], str):
+            texts = [" ".join(each.words) if each.written is None else each.written for each in texts]
+        places = np.full(len(texts), -1)
+        places[self.starts] = np.arange(len(self.starts))
+        begun = pa.array(places, mask=places < 0)
+        cells = [each and json.dumps(each, ensure_ascii=False) for each in self.columns]
+        ids, columns = _strings(self.ids, pa.string()).take(begun), _strings(cells, pa.large_string()).take(begun)
+        table = pa.table({"id": ids, "columns": columns, "text": pa.array(texts, pa.large_string())})
+        with replacing(path) as stream, pa.ipc.new_stream(stream, table.schema) as writer:
+            writer.write_table(table)
+
+
+def _strings(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
+    try:
+        return pa.array(values, kind)
+    except UnicodeEncodeError:  # A file's name need not be valid in any encoding.
+        return pa.array([each and each.encode(errors="replace") for each in values], kind)
+
+
+class DocumentWriter:
+    """Joins the shards' passages, and compresses them while the next shard is merged. `unwanted` are left out."""
+
+    def __init__(self, file: Path, unwanted: np.ndarray) -> None:
+        self.count = self._seen = 0
+        self._unwanted, self._thread = unwanted, ThreadPoolExecutor(1)
+        self._writing: Future[None] = self._thread.submit(lambda: None)
+        self._writer = pyarrow.parquet.ParquetWriter(
+            file,
+            _SCHEMA,
+            compression="zstd",
+            use_dictionary=False,
+            write_statistics=["document", "sentence"],
+            write_page_checksum=True,
+        )
+
+    def add(self, shard: Path, passage_of_sentence: np.ndarray, sentences_before: int) -> np.ndarray:
+        """Returns the place, among the shard's sentences, at which each of its documents begins."""
+        with pa.OSFile(str(shard)) as stream:
+            table = pa.ipc.open_stream(stream).read_all()
+        begins = table["id"].is_valid().to_numpy()
+        # A sentence that an earlier one's text covers joins that row.
+        is_own = begins | (pc.binary_length(table["text"]).to_numpy() > 0)
+        is_own[0] = True
+        if not is_own.all():
+            table, begins = table.filter(is_own), begins[is_own]
+            passage_of_sentence = (np.cumsum(is_own) - 1)[passage_of_sentence]
+        seen = self._seen - 1 + np.cumsum(begins)
+        firsts = np.searchsorted(passage_of_sentence, np.arange(len(table) + 1))
+        kept = ~np.isin(seen, self._unwanted)
+        numbers = self.count - 1 + np.cumsum(begins & kept)
+        table = pa.table([*table.columns, numbers, sentences_before + firsts[:-1], np.diff(firsts)], schema=_SCHEMA)
+        self._seen, self.count = int(seen[-1]) + 1, int(numbers[-1]) + 1
+        rows = max(1, len(table) * _BYTES_IN_A_GROUP // table.nbytes)
+        self._writing.result()
+        if kept.any():
+            self._writing = self._thread.submit(
+                self._writer.write_table, table if kept.all() else table.filter(kept), rows
+            )
+        return np.asarray(firsts[:-1][begins])
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._writer.close()
+        self._writing.result()
+
+
+class Documents(Sequence[StoredDocument]):
+    """A prepared corpus's documents, in the order of the input."""
+
+    def __init__(self, file: Path, count: int) -> None:
+        self._path, self._count = file, count
+        self._group = lru_cache(4)(self._read_group)
+        with self._naming_damage():
+            self._file = pyarrow.parquet.ParquetFile(file, page_checksum_verification=True)
+            groups = [self._file.metadata.row_group(at) for at in range(self._file.num_row_groups)]
+            self._firsts = {
+                name: [group.column(_SCHEMA.names.index(name)).statistics.min for group in groups]
+                for name in ("document", "sentence")
+            }
+
+    def __len__(self) -> int:
+        return self._count
+
+    @overload
+    def __getitem__(self, key: int | str) -> StoredDocument: ...
+
+    @overload
+    def __getitem__(self, key: slice) -> list[StoredDocument]: ...
+
+    def __getitem__(self, key: int | str | slice) -> StoredDocument | list[StoredDocument]:
+        """By its number, or by its id."""
+        if isinstance(key, slice):
+            return [self[number] for number in range(len(self))[key]]
+        if isinstance(key, str):
+            require(key in self._numbers, f"No document has the id {key!r}.")
+        number = self._numbers[key] if isinstance(key, str) else range(len(self))[key]
+        firsts = self._firsts["document"]
+        groups = range(max(0, bisect_right(firsts, number - 1) - 1), bisect_right(firsts, number))
+        return _joined([row for group in groups for row in self._group(group) if row.document == number])
+
+    def __iter__(self) -> Iterator[StoredDocument]:
+        return (_joined(list(rows)) for _, rows in groupby(self.passages(), lambda row: row.document))
+
+    @cached_property
+    def ids(self) -> list[str]:
+        with self._naming_damage():
+            return list(self._file.read(["id"])["id"].drop_null().to_pylist())
+
+    def column(self, name: str) -> list[str | None]:
+        """Each document's value, without reading any text."""
+        with self._naming_damage():
+            table = self._file.read(["id", "columns"])
+            records = [json.loads(each or "{}") for each in table.filter(table["id"].is_valid())["columns"].to_pylist()]
+        names = dict.fromkeys(key for record in records for key in record)
+        require(name in names, f"The documents have no column {name!r}. They have: {', '.join(names)[:200] or 'none'}.")
+        return [record.get(name) for record in records]
+
+    def passage(self, sentence: int) -> tuple[str, str]:
+        """The id of a sentence's document, and the passage that holds the sentence, as it was written."""
+        group = bisect_right(self._firsts["sentence"], sentence) - 1
+        found = next((row for row in self._group(max(0, group)) if sentence in row.sentences), None)
+        if found is None:
+            raise IndexError(f"The corpus has no sentence {sentence}.")
+        firsts = self._firsts["document"]
+        groups = range(max(0, bisect_right(firsts, found.document - 1) - 1), group + 1)
+        rows = (row for at in groups for row in self._group(at) if row.document == found.document)
+        return next(rows).id or "", found.text
+
+    def passages(self) -> Iterator[StoredPassage]:
+        return (row for group in range(self._file.num_row_groups) for row in self._read_group(group))
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {id: number for number, id in reversed(list(enumerate(self.ids)))}
+
+    def _read_group(self, group: int) -> list[StoredPassage]:
+        with self._naming_damage():
+            columns = self._file.read_row_group(group).to_pydict().values()
+        return [
+            StoredPassage(id, json.loads(cells) if cells else {}, text, document, range(first, first + count))
+            for id, cells, text, document, first, count in zip(*columns)
+        ]
+
+    @contextmanager
+    def _naming_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, pa.ArrowException) as error:
+            raise LexigraftError(f"{self._path} is damaged ({error}). Prepare the corpus again.") from None
+
+
+def _joined(rows: list[StoredPassage]) -> StoredDocument:
+    text = "\n".join(row.text for row in rows if row.text)
+    return StoredDocument(
+        rows[0].id or "", text, rows[0].columns, range(rows[0].sentences.start, rows[-1].sentences.stop)
+    )

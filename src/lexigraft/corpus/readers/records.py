@@ -1,0 +1,129 @@
+"""From records, such as a table's rows or Python's values, to documents."""
+
+import ast
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from lexigraft.console import Tally
+from lexigraft.corpus.passages import NO_COLUMNS, Document, Passage, Sentence
+from lexigraft.corpus.readers.reading import Reading
+from lexigraft.corpus.readers.wrapping import paragraphs_in
+from lexigraft.errors import LexigraftError
+from lexigraft.io.lines import composed
+from lexigraft.io.tables import plain
+from lexigraft.text.vocabulary import MOST_TERM_WORDS
+
+_ID_HEADINGS = ("id", "doc id", "docid", "document id")
+_QUOTED = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
+_PRINTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED.pattern}),?\s*+)++\]")
+
+
+def read_records(records: Iterable[Any], reading: Reading, name: str, first: int = 1) -> Iterator[Document]:
+    """Each is a text, a list of tokens, or a mapping with such a column. Those with no id count from `first`."""
+    missing = Tally("records with no text")
+    for number, record in enumerate(records, first):
+        where, id, columns = f"{name}, record {number - first + 1}", "", NO_COLUMNS
+        if isinstance(record, Mapping):
+            text_column, id_column = _special_columns(tuple(record), reading.settings.text_column)
+            if text_column is None:
+                raise no_such_column(reading.settings.text_column, record, where)
+            id, columns = _cell(record.get(id_column)), _columns(record, text_column, id_column)
+            record = record[text_column]
+        if is_missing(record):
+            missing.add(where.rpartition(", ")[2])
+        yield Document(id or reading.id_of(number), _passages(record, reading, where), columns)
+    missing.warn(name)
+
+
+def column_named(wanted: str, names: Iterable[Any]) -> Any:
+    """That name, or else one that differs only in case, or None."""
+    names = list(names)
+    return (
+        wanted if wanted in names else next((each for each in names if str(each).casefold() == wanted.casefold()), None)
+    )
+
+
+def no_such_column(wanted: str, names: Iterable[Any], where: str) -> LexigraftError:
+    return LexigraftError(
+        f"{where}: no column {wanted!r} among: {', '.join(map(str, names))[:200]}. Name it with --text_column."
+    )
+
+
+def is_missing(value: Any) -> bool:
+    """None, or one of pandas's marks for an empty cell."""
+    return (
+        value is None
+        or (isinstance(value, float) and math.isnan(value))
+        or type(value).__name__ in ("NAType", "NaTType")
+    )
+
+
+@lru_cache(64)
+def _special_columns(names: tuple[Any, ...], wanted: str) -> tuple[Any, Any]:
+    """The names of the text's column and of the id's."""
+    ids = (name for heading in _ID_HEADINGS for name in names if plain(str(name)) == heading)
+    return column_named(wanted, names), next(ids, None)
+
+
+def _columns(record: Mapping[Any, Any], *skipped: Any) -> dict[str, str]:
+    """The filled cells as text. Those of an inner record are named as in `metadata.year`."""
+    cells: dict[str, str] = {}
+    for name, value in record.items():
+        if name in skipped:
+            continue
+        inner = {f"{name}.{key}": each for key, each in value.items()} if isinstance(value, dict) else {name: value}
+        cells |= {_clean(str(key)): text for key, each in inner.items() if (text := _cell(each))}
+    return cells
+
+
+def _cell(value: Any) -> str:
+    if is_missing(value) or isinstance(value, bytes | np.ndarray):
+        return ""
+    if isinstance(value, list | dict):
+        return _clean(json.dumps(value, ensure_ascii=False, default=str)) if value else ""
+    # pandas turns a column of years into floats if one cell is empty.
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else _clean(str(value))
+
+
+def _passages(value: Any, reading: Reading, where: str) -> list[Passage]:
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    elif isinstance(value, str) and value.startswith("[") and _PRINTED_LIST.fullmatch(value):
+        value = _printed_tokens(value, where)
+    if isinstance(value, str):
+        return [*paragraphs_in(_clean(value), reading)]
+    if isinstance(value, list | tuple) and all(isinstance(token, str) for token in value):
+        items = [_clean(token) for token in value]
+        return [*filter(str.strip, items)] if _are_texts(items) else [Sentence(items)]
+    if is_missing(value):
+        return []
+    raise LexigraftError(f"{where}: expected text or tokens, but found {value!r:.60}.")
+
+
+def _printed_tokens(text: str, where: str) -> list[str]:
+    """pandas writes a list of tokens to CSV as Python prints it."""
+    try:
+        return [ast.literal_eval(token) if "\\" in token else token[1:-1] for token in _QUOTED.findall(text)]
+    except (SyntaxError, ValueError):
+        raise LexigraftError(f"{where}: {text[:60]!r} is not a valid list of tokens.") from None
+
+
+def _are_texts(items: list[str]) -> bool:
+    """Whether a list holds a document's sentences or paragraphs. A list of tokens has few spaces, in its terms."""
+    spaced = [item for item in items if " " in item]
+    if 2 * len(spaced) <= len(items):
+        return False
+    return any(item.rstrip()[-1:] in ".!?" or item.count(" ") >= MOST_TERM_WORDS for item in spaced) or all(
+        item.count(" ") > 1 for item in items
+    )
+
+
+def _clean(text: str) -> str:
+    # JSON can spell half an emoji, which no encoder accepts.
+    return text if text.isascii() else composed(text.encode(errors="replace").decode())

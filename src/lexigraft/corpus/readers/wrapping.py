@@ -1,0 +1,103 @@
+"""Undoing hard wrapping: lines become paragraphs, and words that a line's end has split become whole."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from lexigraft.corpus.readers.reading import LONGEST_PASSAGE, Lines, Reading
+from lexigraft.text.inflection import is_known
+
+SPLIT = "\ufffe"
+"""Stands for a hyphen at a line's end, until it is known whether it belongs to the word. PDFium writes it too."""
+
+_SENTENCE_END = re.compile(r"[.!?:。]['\"”’)\]]*$")
+_BREAK_INSIDE = re.compile(r"\w[.!?]['\"”’)]* +\w|[^\W\d]-$")
+_HYPHENATED_END = re.compile(r"(?<=[^\W_])[-\u2010\xad]\n(?=[^\W_])")
+_SPLIT_WORD = re.compile(rf"(?<!\w)(\w*+){SPLIT}(?=(\w*))")
+_WORD = re.compile(rf"[\w{SPLIT}-]+")
+# After these, a hyphen stands for a shared ending, as in "pre- and post-war".
+_CONJUNCTIONS = frozenset(("and", "or", "und", "oder", "bzw", "och", "eller", "og", "ja", "или"))
+_SHORTEST_PART = 3
+_CHARACTERS_AT_ONCE = 2_000_000
+
+
+def looks_wrapped(head: str) -> bool:
+    """Whether most lines stop near one margin in mid-sentence, while sentences end inside lines."""
+    lines = [line.rstrip() for line in head.split("\n", 400)[:400] if line.strip()]
+    if len(lines) < 4:
+        return False
+    margin = sorted(map(len, lines))[len(lines) * 9 // 10]
+    if not 30 <= margin <= 130:
+        return False
+    cut = sum(len(line) >= 0.75 * margin and not _SENTENCE_END.search(line) for line in lines)
+    return cut >= 0.5 * len(lines) and sum(bool(_BREAK_INSIDE.search(line)) for line in lines) >= 0.1 * len(lines)
+
+
+def paragraphs_in(text: str, reading: Reading) -> list[str]:
+    """A cell's or a message's lines or, if it is hard-wrapped, its paragraphs."""
+    lines = text.splitlines()
+    if len(lines) > 3 and reading.may_unwrap and looks_wrapped("\n".join(lines[:400])):
+        return [paragraph for _, paragraph in unwrapped(enumerate(lines), reading.settings.language)]
+    return list(filter(str.strip, lines))
+
+
+def unwrapped(lines: Iterable[tuple[int, str]], language: str) -> Lines:
+    """Each block between blank lines as one line, under its first line's number. A very long one comes in pieces."""
+    numbers, paragraphs, size = [], [], 0
+    for number, block in _blocks(lines):
+        numbers.append(number)
+        paragraphs.append(as_one_line(block))
+        size += len(paragraphs[-1])
+        if size > _CHARACTERS_AT_ONCE:
+            yield from zip(numbers, with_whole_words(paragraphs, language))
+            numbers, paragraphs, size = [], [], 0
+    yield from zip(numbers, with_whole_words(paragraphs, language))
+
+
+def as_one_line(lines: list[str]) -> str:
+    return _HYPHENATED_END.sub(SPLIT, "\n".join(lines)).replace(SPLIT + "\n", SPLIT).replace("\n", " ")
+
+
+def with_whole_words(paragraphs: list[str], language: str) -> list[str]:
+    """Each `SPLIT` goes, as in `infor-mation`, or becomes a hyphen, as in `right-hand`.
+
+    The way in which these paragraphs spell the word elsewhere decides, and after that a dictionary.
+    """
+    if not any(SPLIT in each for each in paragraphs):
+        return paragraphs
+    seen = Counter(word for each in paragraphs for word in _WORD.findall(each.lower()))
+
+    def is_word(part: str) -> bool:
+        return len(part) >= _SHORTEST_PART and (part in seen or is_known(part, language))
+
+    def joint(first: str, second: str) -> str:
+        if not (first[-1:].isalpha() and second[:1].isalpha()) or first[-1].islower() != second[0].islower():
+            return "-"
+        first, second = first.lower(), second.lower()
+        solid, hyphenated = seen[first + second], seen[f"{first}-{second}"]
+        if solid or hyphenated:
+            return "-" if hyphenated > solid else ""
+        if is_known(first + second, language):
+            return "-" if is_word(first) and is_known(f"{first}-{second}", language) else ""
+        if second in _CONJUNCTIONS:
+            return "- "
+        return "-" if is_word(first) and is_word(second) else ""
+
+    return [_SPLIT_WORD.sub(lambda found: found[1] + joint(found[1], found[2]), each) for each in paragraphs]
+
+
+def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:
+    block: list[str] = []
+    first: int | None = None
+    size = 0
+    for number, text in lines:
+        if text := text.strip():
+            first = number if first is None else first
+            block.append(text)
+            size += len(text)
+        if block and first is not None and (not text or size > LONGEST_PASSAGE):
+            yield first, block
+            block, size = [], 0
+        first = first if text else None
+    if block and first is not None:
+        yield first, block
