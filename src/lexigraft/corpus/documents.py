@@ -58,6 +58,18 @@ class Written(NamedTuple):
     ids: list[str]
     columns: list[Mapping[str, str] | None]
 
+    def add(
+        self, passages: Sequence[Passage], taken: range, starts: Mapping[int, str], columns: Mapping[str, str]
+    ) -> None:
+        """Add the passages at the places `taken`. `starts` has the ids of the documents that begin among `passages`."""
+        if len(taken) < len(passages):
+            starts = {place: id for place, id in starts.items() if place in taken}
+        shift = len(self.passages) - taken.start
+        self.starts.extend([place + shift for place in starts])
+        self.ids.extend(starts.values())
+        self.columns.extend([columns or None] * len(starts))
+        self.passages.extend(passages[taken.start : taken.stop])
+
     def save(self, path: Path) -> None:
         texts: Any = self.passages
         if not isinstance(texts[0], str):

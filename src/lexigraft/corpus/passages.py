@@ -35,20 +35,25 @@ class Sentence:
 Passage = str | Sentence
 
 NO_COLUMNS: Mapping[str, str] = MappingProxyType({})
-_PASSAGES_IN_A_PIECE = 64
+PASSAGES_IN_A_PIECE = 128
 
 
 class Document(NamedTuple):
-    """A long one comes in pieces, so that memory stays bounded. Each piece but the first `goes_on`."""
+    """A long one comes in pieces, so that memory stays bounded. Each piece but the first `goes_on`.
+
+    A plain file may have millions of tiny ones, which come many at once: `starts` then has the id of each, under the
+    place of its first passage.
+    """
 
     id: str
     passages: Sequence[Passage]
     columns: Mapping[str, str] = NO_COLUMNS
     goes_on: bool = False
+    starts: Mapping[int, str] | None = None
 
 
 def in_pieces(id: str, passages: Iterable[Passage]) -> Iterator[Document]:
     remaining, goes_on = iter(passages), False
-    while piece := list(islice(remaining, _PASSAGES_IN_A_PIECE)):
+    while piece := list(islice(remaining, PASSAGES_IN_A_PIECE)):
         yield Document(id, piece, goes_on=goes_on)
         goes_on = True

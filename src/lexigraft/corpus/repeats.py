@@ -1,6 +1,8 @@
 """Finding repeated sentences and documents by their hashes, in bounded memory."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 _HASHES_AT_ONCE = 1 << 22
@@ -29,7 +31,8 @@ def find_repeats(hashes: np.ndarray) -> np.ndarray:
         places = np.concatenate([np.zeros(0, np.int64), *own])
         values = hashes[places]
         in_order = np.sort(values)
-        places = places[np.isin(values, in_order[1:][in_order[1:] == in_order[:-1]]) & (values != 0)]
+        recurring = pa.array(in_order[1:][in_order[1:] == in_order[:-1]])
+        places = places[pc.is_in(pa.array(values), recurring).to_numpy(zero_copy_only=False) & (values != 0)]
         _, firsts, groups = np.unique(hashes[places], return_index=True, return_inverse=True)
         pairs = np.stack([places, places[firsts][groups]])
         found.append(pairs[:, pairs[0] != pairs[1]])

@@ -99,23 +99,23 @@ def _batches(documents: Iterable[Document], settings: CorpusSettings) -> Iterato
     """Runs of passages that are equally far along. A document may go on in the next run."""
     limit = SHARD_CHARACTERS["annotated" if settings.annotate != "none" else settings.tokenizer]
     batch, size, depth = Written([], [], [], []), 0, -1
-    for id, passages, columns, goes_on in documents:
+    for document in documents:
         # A document with no text still keeps its id and its place.
-        for passage in passages or [_nothing(depth)]:
-            raw = isinstance(passage, str)
-            passage_depth = -1 if raw else _depth(passage)
-            is_covered = not raw and passage.written == ""  # type: ignore[union-attr]
-            if ((size >= limit and not is_covered) or passage_depth != depth) and batch.passages:
-                yield batch
-                batch, size = Written([], [], [], []), 0
-            if not goes_on:
-                batch.starts.append(len(batch.passages))
-                batch.ids.append(id)
-                batch.columns.append(columns or None)
-                goes_on = True
-            batch.passages.append(passage)
-            depth = passage_depth
-            size += len(passage) if isinstance(passage, str) else 20 + 10 * len(passage.words)
+        passages = document.passages or [_nothing(depth)]
+        starts = document.starts if document.starts is not None else {} if document.goes_on else {0: document.id}
+        first = 0
+        for place, passage in enumerate(passages):
+            if isinstance(passage, str):
+                own_depth, own_size, may_cut = -1, len(passage), True
+            else:  # A sentence stays with the one whose text covers it.
+                own_depth, own_size, may_cut = _depth(passage), 20 + 10 * len(passage.words), passage.written != ""
+            if own_depth != depth or (size >= limit and may_cut):
+                batch.add(passages, range(first, place), starts, document.columns)
+                if batch.passages:
+                    yield batch
+                batch, size, depth, first = Written([], [], [], []), 0, own_depth, place
+            size += own_size
+        batch.add(passages, range(first, len(passages)), starts, document.columns)
     if batch.passages:
         yield batch
 

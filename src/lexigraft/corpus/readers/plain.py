@@ -4,9 +4,9 @@ import html
 import logging
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
-from lexigraft.corpus.passages import NO_COLUMNS, Document, Passage, Sentence, in_pieces
+from lexigraft.corpus.passages import PASSAGES_IN_A_PIECE, Document, Passage, Sentence, in_pieces
 from lexigraft.corpus.readers.reading import Lines, Reading
 from lexigraft.corpus.readers.wrapping import unwrapped
 from lexigraft.errors import LexigraftError
@@ -62,10 +62,13 @@ def _documents(lines: Lines, unit: str, reading: Reading) -> Iterator[Document]:
         yield from in_pieces(reading.name, (text for _, text in lines if text and not text.isspace()))
         return
     before, prefix = 0, reading.id_of(0).removesuffix("0")
-    for number, text in lines:
-        if text and not text.isspace():
-            yield Document(f"{prefix}{number}", (text,), NO_COLUMNS, number == before)
-            before = number
+    while piece := list(islice(lines, PASSAGES_IN_A_PIECE)):
+        if not (filled := [line for line in piece if line[1] and not line[1].isspace()]):
+            continue
+        numbers, texts = zip(*filled)
+        starts = {at: f"{prefix}{own}" for at, (last, own) in enumerate(pairwise((before, *numbers))) if own != last}
+        yield Document("", texts, starts=starts)
+        before = numbers[-1]
 
 
 def read_wikiextractor(source: Source, reading: Reading) -> Iterator[Document]:

@@ -1,8 +1,13 @@
 """Undoing hard wrapping: lines become paragraphs, and words that a line's end has split become whole."""
 
 import re
+import string
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from lexigraft.corpus.readers.reading import LONGEST_PASSAGE, Lines, Reading
 from lexigraft.text.inflection import is_known
@@ -12,9 +17,8 @@ SPLIT = "\ufffe"
 
 _SENTENCE_END = re.compile(r"[.!?:。]['\"”’)\]]*$")
 _BREAK_INSIDE = re.compile(r"\w[.!?]['\"”’)]* +\w|[^\W\d]-$")
-_HYPHENATED_END = re.compile(r"(?<=[^\W_])[-\u2010\xad]\n(?=[^\W_])")
-_SPLIT_WORD = re.compile(rf"(?<!\w)(\w*+){SPLIT}(?=(\w*))")
-_WORD = re.compile(rf"[\w{SPLIT}-]+")
+_HYPHENATED_END = re.compile(r"\n(?<=[^\W_][-\u2010\xad]\n)(?=[^\W_])")
+_LETTERS = re.compile(r"\w{0,60}")
 # After these, a hyphen stands for a shared ending, as in "pre- and post-war".
 _CONJUNCTIONS = frozenset(("and", "or", "und", "oder", "bzw", "och", "eller", "og", "ja", "или"))
 _SHORTEST_PART = 3
@@ -55,7 +59,8 @@ def unwrapped(lines: Iterable[tuple[int, str]], language: str) -> Lines:
 
 
 def as_one_line(lines: list[str]) -> str:
-    return _HYPHENATED_END.sub(SPLIT, "\n".join(lines)).replace(SPLIT + "\n", SPLIT).replace("\n", " ")
+    *hyphenated, last = _HYPHENATED_END.split("\n".join(lines))
+    return SPLIT.join([*(each[:-1] for each in hyphenated), last]).replace(SPLIT + "\n", SPLIT).replace("\n", " ")
 
 
 def with_whole_words(paragraphs: list[str], language: str) -> list[str]:
@@ -63,9 +68,12 @@ def with_whole_words(paragraphs: list[str], language: str) -> list[str]:
 
     The way in which these paragraphs spell the word elsewhere decides, and after that a dictionary.
     """
-    if not any(SPLIT in each for each in paragraphs):
+    pieces = [each.split(SPLIT) for each in paragraphs]
+    halves = {_halves(*pair) for own in pieces for pair in pairwise(own)}
+    if not halves:
         return paragraphs
-    seen = Counter(word for each in paragraphs for word in _WORD.findall(each.lower()))
+    spellings = {each.lower() for a, b in halves for each in (a, b, a + b, f"{a}-{b}")}
+    seen = _counts(spellings, paragraphs)
 
     def is_word(part: str) -> bool:
         return len(part) >= _SHORTEST_PART and (part in seen or is_known(part, language))
@@ -83,7 +91,25 @@ def with_whole_words(paragraphs: list[str], language: str) -> list[str]:
             return "- "
         return "-" if is_word(first) and is_word(second) else ""
 
-    return [_SPLIT_WORD.sub(lambda found: found[1] + joint(found[1], found[2]), each) for each in paragraphs]
+    joints = {pair: joint(*pair) for pair in halves}
+    return [own[0] + "".join(joints[_halves(a, b)] + b for a, b in pairwise(own)) for own in pieces]
+
+
+def _halves(before: str, after: str) -> tuple[str, str]:
+    """The letters on each side of a split."""
+    return _LETTERS.findall(before[:-61:-1])[0][::-1], _LETTERS.findall(after[:60])[0]
+
+
+def _counts(wanted: set[str], paragraphs: list[str]) -> Counter[str]:
+    """How often each of these words occurs, in lower case or capitalised."""
+    words = pc.ascii_split_whitespace(pa.array(paragraphs, pa.large_string())).flatten()
+    words = pc.ascii_trim(words, string.punctuation)
+    wanted = wanted | {word.capitalize() for word in wanted}
+    found = pc.value_counts(words.filter(pc.is_in(words, pa.array(list(wanted), pa.large_string()))))
+    counts = Counter[str]()
+    for each in found.to_pylist():
+        counts[each["values"].lower()] += each["counts"]
+    return counts
 
 
 def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:
