@@ -219,3 +219,8 @@ def test_a_runs_corpus_is_found_or_rebuilt_or_asked_for(run):
 
 def test_suggest_takes_its_sentences_from_the_runs_own_corpus(run):
     assert "heart attack" in lexigraft.suggest(run, lexicon=run.parent / "g.csv")[0]["term_sentence"]
+
+
+def test_an_extracted_article_needs_no_id_and_may_be_long(write):
+    corpus = prepare(write("wiki.txt", '<doc url="u" title="T">\n' + "It is so.\n" * 20_000 + "</doc>\n"))
+    assert set(corpus.vocabulary.words) == {"it", "is", "so"}

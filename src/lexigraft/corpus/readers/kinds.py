@@ -64,6 +64,7 @@ _PAGE_PARTS = (".css", ".js")
 _TYPES = mimetypes.MimeTypes()
 
 _CONLLU_WORD = re.compile(r"^1(\t[^\t\n]*){9}$", re.MULTILINE)
+_ARTICLE = re.compile(r'<doc( \w+="[^"\n]*")+ *>')
 _HTML = re.compile(r"(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype html|html|head|body)\b", re.IGNORECASE | re.DOTALL)
 _HTML_BLOCK = re.compile(r"<(div|p|h[1-6]|ul|table|article|section)\b[^<>]*>.*</\1>", re.IGNORECASE | re.DOTALL)
 _JSON_LINE = re.compile(r'\{\s*"[^"\n]*"\s*:.*(\}\s*(\n\s*\{|$)|$)')
@@ -121,7 +122,7 @@ def _binary_format(source: Source, reading: Reading) -> str | None:
 
 def _text_format(source: Source, head: str, reading: Reading) -> str:
     if head.startswith("<"):
-        if re.match(r'<doc id="', head) or (head.startswith("<doc ") and "</doc>" in head):
+        if _ARTICLE.match(head):
             return "wikiextractor"
         if "<mediawiki" in head:
             return "mediawiki"
