@@ -179,7 +179,7 @@ def test_the_demo_shows_what_synonyms_bought(capsys, tmp_path):
 
 def test_the_python_examples(users_folder):
     names = {}
-    for block in blocks("docs/api.md", "python") + blocks("docs/gensim.md", "python"):
+    for block in (block for page in ("api", "lightning", "gensim") for block in blocks(f"docs/{page}.md", "python")):
         exec(block, names)
     assert names["vectors"].partition == 25 and names["keyed"].vector_size == 100
 

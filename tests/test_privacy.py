@@ -13,6 +13,7 @@ from synthetic import QUICK, QUICK_TREES
 
 import lexigraft
 from lexigraft import LexigraftError
+from lexigraft.training.settings import WandbSettings
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="Modes are POSIX's.")
 
@@ -83,7 +84,7 @@ def test_a_continued_run_takes_neither_the_logs_nor_the_code_of_its_source(corpu
     theirs = colleagues_run(corpus, tmp_path / "hers", wandb=logs, trainer=code)
     lexigraft.train(corpus, tmp_path / "mine", continue_from=theirs)
     mine = yaml.safe_load((tmp_path / "mine" / "config.yaml").read_text())
-    assert mine["wandb"] == {"mode": "disabled", "project": "lexigraft", "entity": None, "group": None, "name": None}
+    assert mine["wandb"] == vars(WandbSettings())
     assert not (tmp_path / "rank0.json").exists()
 
 

@@ -67,15 +67,15 @@ class Tally:
 
 
 @contextmanager
-def progress(description: str, total: float | None, show: bool = True) -> Iterator[Callable[[float], None]]:
-    """Show a bar on a terminal, and yield a function that sets how much is done."""
+def progress(description: str, total: float | None, show: bool = True) -> Iterator[Callable[..., None]]:
+    """Show a bar on a terminal, and yield a function that sets how much is done, and a remark beside it."""
     if not (show and sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
-        yield lambda done: None
+        yield lambda done, remark="": None
         return
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(description, total=total)
-        yield lambda done: bar.update(task, completed=done)
+        yield lambda done, remark="": bar.update(task, completed=done, description=f"{description}  {remark}".strip())
 
 
 def counted(count: int, noun: str) -> str:

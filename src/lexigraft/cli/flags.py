@@ -32,7 +32,7 @@ class Parser(argparse.ArgumentParser):
         self._function, self._help = function, _documented(function)
         self._groups: dict[str, Any] = {}
         self._settings: set[str] = set()
-        self._optional: set[str] = set()
+        self._unset: dict[str, Any] = {}
         self.suggest: Callable[[str, list[str]], str] = suggestion
 
     def add(self, name: str, **options: Any) -> None:
@@ -60,8 +60,8 @@ class Parser(argparse.ArgumentParser):
                 self._settings.add(prefix + field.name)
                 hint = hints[field.name]
                 default = getattr(values, field.name)
-                if NoneType in alternatives(hint) and not takes_list(hint):
-                    self._optional.add(prefix + field.name)
+                if NoneType in alternatives(hint) or takes_list(hint):
+                    self._unset[prefix + field.name] = None if NoneType in alternatives(hint) else []
                 choices = re.findall(r"one of (.*?)(?: or |$)", describe(hint))
                 shown = [f"One of {each}." for each in choices]
                 if default not in (None, [], {}):
@@ -81,29 +81,37 @@ class Parser(argparse.ArgumentParser):
         self._action_groups.remove(self._groups[prefix])
 
     def read(self, arguments: list[str]) -> dict[str, Any]:
-        given, unknown = self.parse_known_args(self._plain_arguments(arguments))
+        plain, nulls = self._plain_arguments(arguments)
+        given, unknown = self.parse_known_args(plain)
         if flag := next((each.partition("=")[0] for each in unknown if each.startswith("-")), None):
             known = [name for action in self._actions for name in action.option_strings[:1]]
             self.error(f"there is no option {flag}.{self.suggest(flag, known)}")
         if unknown:
             self.error(f"unexpected arguments: {' '.join(unknown)}.")
-        return {name: value if name in _TYPED_TEXT else _as_list(value) for name, value in vars(given).items()}
+        return nulls | {name: value if name in _TYPED_TEXT else _as_list(value) for name, value in vars(given).items()}
 
-    def _plain_arguments(self, arguments: list[str]) -> list[str]:
-        """A W&B sweep's agent writes every flag as `--name=value`, with Python's spelling of the value."""
+    def _plain_arguments(self, arguments: list[str]) -> tuple[list[str], dict[str, Any]]:
+        """The arguments for argparse, and the settings that are unset.
+
+        A W&B sweep's agent writes every flag as `--name=value`, with Python's spelling of the value.
+        """
         actions = {name: action for action in self._actions for name in action.option_strings}
-        plain = []
+        parameters = inspect.signature(self._function).parameters
+        plain, nulls = [], {}
         for argument in arguments:
             argument = argument if argument.partition("=")[0] in actions else _with_underscores(argument)
             flag, _, value = argument.partition("=")
             action = actions.get(flag)
             if action and action.nargs == 0 and value.lower() in ("true", "false", "none"):
                 plain += [flag] if value.lower() == "true" else []
+            elif action and value == "None" and action.dest in self._unset:
+                nulls[action.dest] = self._unset[action.dest]
             elif action and value == "None":
-                plain += [f"{flag}=null"] if action.dest in self._optional else []
+                if action.dest not in parameters or parameters[action.dest].default is not None:
+                    self.error(f"{flag} cannot be None. Give it a value, or leave it out.")
             else:
                 plain.append(argument)
-        return plain
+        return plain, nulls
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message.rstrip('.')}{'' if message.endswith('?') else '.'} See: {self.prog} --help")

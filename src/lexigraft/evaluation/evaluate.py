@@ -63,7 +63,7 @@ def evaluate(
         options: Fields of `EvaluationSettings`, such as `similarity` and `documents`.
     """
 
-    settings, sources = build(EvaluationSettings, options), _named(vectors)
+    settings, sources = _settings_of(options), _named(vectors)
     page = check_writable(report, overwrite) if report else None
     sets = {
         name: load_vectors(source, limit=limit, encoding=settings.encoding, replace_errors=replace_errors)
@@ -74,6 +74,15 @@ def evaluate(
     if page:
         _write_comparison(page, rows, sets, sources, settings)
     return rows
+
+
+def _settings_of(options: dict[str, Any]) -> EvaluationSettings:
+    """The user's own functions among the tasks are no plain values, and pass as they are."""
+    tasks = options.get("tasks")
+    tasks = [tasks] if callable(tasks) else tasks
+    if not isinstance(tasks, list | tuple) or not any(map(callable, tasks)):
+        return build(EvaluationSettings, options)
+    return replace(build(EvaluationSettings, options | {"tasks": None}), tasks=list(tasks))
 
 
 def _named(
@@ -129,7 +138,7 @@ def _listed_by_runs(sets: dict[str, Vectors], sources: dict[str, VectorsInput]) 
 def _with_tasks(settings: EvaluationSettings) -> EvaluationSettings:
     """With the tasks whose data is given, unless some are named. A lexicon serves two, but alone it rules out none."""
     tasks = settings.tasks
-    if tasks is None and (given := [task for task in TASKS if asdict(settings).get(task)]):
+    if tasks is None and (given := [task for task in TASKS if vars(settings).get(task)]):
         tasks = list(dict.fromkeys([*given, *(_ON_A_LEXICON if settings.lexicon else ())]))
     require(
         not settings.lexicon
@@ -167,5 +176,6 @@ def _write_comparison(
         f"{name}: {note}" for name, each in metrics.items() for note in lexicon_notes(each.get("lexicon_pairs", {}))
     ]
     histories = {name: each.get("epochs", []) for name, each in metrics.items()}
-    shown = yaml.safe_dump(asdict(with_files(settings, file_name)), allow_unicode=True)
+    named = replace(settings, tasks=settings.tasks and [task for task in settings.tasks if not callable(task)])
+    shown = yaml.safe_dump(asdict(with_files(named, file_name)), allow_unicode=True)
     write_report(page, "Evaluation", rows, sets, histories, shown, notes)

@@ -1,8 +1,9 @@
 """Which tasks to run, and on what data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from lexigraft.errors import require, require_choice, require_range
 from lexigraft.io.file_options import table_path
@@ -13,6 +14,10 @@ NEWSGROUPS = "20newsgroups"
 TaskName = Literal[
     "similarity", "ranking", "analogies", "synonyms", "distances", "documents", "classification", "sentences"
 ]
+if TYPE_CHECKING:
+    TaskChoice = TaskName | Callable[[Any], Any]
+else:  # A flag or a recipe can give only a name, so that it never runs code.
+    TaskChoice = TaskName
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +25,8 @@ class EvaluationSettings:
     """The tasks to score vectors on, and their data.
 
     Args:
-        tasks: The tasks to run. Default: every task whose data is present.
+        tasks: The tasks to run. Default: every task whose data is present. In Python, also your own functions from
+            `Vectors` to a number or to `Row`s.
         similarity: Files of scored word pairs. Default: the packaged and downloaded ones, which training always adds.
         ranking: A file of similar pairs and a file of related pairs. Default: WordSim's halves, if present.
         analogies: Files of analogies. Default: the Google set.
@@ -38,7 +44,7 @@ class EvaluationSettings:
         seed: The seed of all samples.
     """
 
-    tasks: list[TaskName] | None = None
+    tasks: list[TaskChoice] | None = None
     similarity: list[str] = field(default_factory=list, metadata=TABLES)
     ranking: list[str] = field(default_factory=list, metadata=TABLES)
     analogies: list[str] = field(default_factory=list, metadata=TABLES)
@@ -60,7 +66,8 @@ class EvaluationSettings:
     def __post_init__(self) -> None:
         check_choices(self)
         for task in self.tasks or ():
-            require_choice("A task", task, get_args(TaskName))
+            if not callable(task):
+                require_choice("A task", task, get_args(TaskName))
         require(len(self.ranking) in (0, 2), "ranking takes two files: the similar pairs, then the related pairs.")
         require_range("sample", 1 if self.sample is None else self.sample, 1)
         require_range("seed", self.seed, 0)

@@ -12,6 +12,7 @@ from lexigraft.evaluation.tasks.analogies import analogy_tasks
 from lexigraft.evaluation.tasks.classification import classification_tasks
 from lexigraft.evaluation.tasks.distances import distance_tasks
 from lexigraft.evaluation.tasks.document_neighbours import document_tasks
+from lexigraft.evaluation.tasks.own import own_task
 from lexigraft.evaluation.tasks.ranking import ranking_tasks
 from lexigraft.evaluation.tasks.sentences import sentence_tasks
 from lexigraft.evaluation.tasks.similarity import similarity_tasks
@@ -77,6 +78,9 @@ class Suite:
                     f"The task {name} has no data. Give --{kind.option}, or run: lexigraft download benchmarks",
                 )
                 self.tasks += map(guessing, tasks) if settings.unknown == "embed" else tasks
+        own = [own_task(task) for task in settings.tasks or () if callable(task)]
+        require(len({task.name for task in own}) == len(own), "Your tasks need distinct names. Define them with def.")
+        self.tasks += own
 
     def run(self, vectors: Vectors, shared: Vectors | None = None) -> list[Row]:
         """`shared` is the same set, cropped to the words that it is compared on. Sentences are always read whole."""

@@ -1,9 +1,12 @@
 """What every engine of skip-gram and CBOW is given, and what it does."""
 
-from typing import NamedTuple, Protocol
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
+
+from lexigraft.errors import require
 
 
 class PairBatch(NamedTuple):
@@ -72,6 +75,28 @@ class Engine(Protocol):
         self, inputs: torch.Tensor, outputs: torch.Tensor, batch: PairBatch, rate: float, seed: int
     ) -> torch.Tensor | float:
         """Update the tables in place, and return the summed loss. A rate of zero only measures."""
+
+
+def falling_rate(first: float, last: float, step: int, steps: float) -> float:
+    """The rate in the middle of a step, on a straight line from `first` to `last`."""
+    return first if first == last else first + (last - first) * min(step + 0.5, steps - 0.5) / steps
+
+
+def as_pairs(batch: Any) -> PairBatch:
+    """A batch of any DataLoader: focus words, contexts and, if some pairs are augmented, their flags."""
+    columns = list(batch.values() if isinstance(batch, Mapping) else batch)
+    if isinstance(batch, Mapping):
+        require(set(batch) <= set(PairBatch._fields), f"A batch's keys must be {', '.join(PairBatch._fields)}.")
+        columns = [batch[name] for name in PairBatch._fields if name in batch]
+    require(
+        len(columns) in (2, 3)
+        and not isinstance(batch, torch.Tensor)
+        and all(isinstance(each, torch.Tensor) and each.shape == (len(columns[0]),) for each in columns),
+        "A batch must be equally long tensors of one dimension: focus words, contexts and, optionally, flags.",
+    )
+    focus, context, *flags = columns
+    require(not (focus.is_floating_point() or context.is_floating_point()), "A batch's ids must be whole numbers.")
+    return PairBatch(focus, context, flags[0].bool() if flags else torch.zeros_like(focus, dtype=torch.bool))
 
 
 def bag_beginnings(pairs: PairBatch) -> torch.Tensor:

@@ -29,8 +29,8 @@ class RowExchange:
     With `noise`, the tables are skip-gram's two, and each step must be `count`ed.
     """
 
-    # The tables, what was last agreed, and the two halves of the parcels.
-    COPIES = 4
+    # The tables, what was last agreed, the two halves of the parcels, and DDP's buckets, which lie unused.
+    COPIES = 5
 
     def __init__(self, tables: list[torch.Tensor], noise: torch.Tensor | None = None) -> None:
         self._tables = [table.detach() for table in tables]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch.nn import functional
 
 from lexigraft.compiling import compiled
 from lexigraft.errors import require
@@ -72,13 +73,17 @@ class Subwords:
                 lambda a, b: _compose(*arrays, self._offsets, self._ids, self._shares, rows[a:b], copies[a:b]), bounds
             )
             return torch.from_numpy(copies)
+        tables.composed[rows] = composed = self.rows_of(tables, rows)
+        return composed
+
+    def rows_of(self, tables: SubwordTables, rows: np.ndarray, sparse: bool = False) -> torch.Tensor:
+        """These words' own rows plus the means of their n-grams' rows, in a form that autograd can follow."""
         device = tables.own.device
         owners, ids = (torch.from_numpy(each).to(device) for each in self._entries(rows))
         places, shares = (torch.from_numpy(each).to(device) for each in (rows, self._shares[rows]))
         firsts = torch.searchsorted(owners, torch.arange(len(rows), device=device))
-        sums = torch.nn.functional.embedding_bag(ids, tables.ngrams.detach(), firsts, mode="sum")
-        tables.composed[places] = composed = tables.own[places] + shares[:, None] * sums
-        return composed
+        sums = functional.embedding_bag(ids, tables.ngrams, firsts, mode="sum", sparse=sparse)
+        return functional.embedding(places, tables.own, sparse=sparse) + shares[:, None] * sums
 
     @torch.no_grad()
     def hand_over(self, tables: SubwordTables, rows: np.ndarray, before: torch.Tensor, progress: np.ndarray) -> None:

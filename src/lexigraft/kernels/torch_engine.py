@@ -41,8 +41,8 @@ def update(
     negative_steps = repulsion.mT @ focus_rows
 
     size = pairs.focus.shape[1]
-    input_damping = _damping(inputs, rate, (pairs.focus, 1))
-    output_damping = _damping(outputs, rate, (pairs.context, 1), (negatives, size / negatives.shape[1]))
+    input_damping = damping(inputs, rate, (pairs.focus, 1))
+    output_damping = damping(outputs, rate, (pairs.context, 1), (negatives, size / negatives.shape[1]))
     _add_rows(inputs, pairs.focus, focus_steps, input_damping[pairs.focus].unsqueeze(-1))
     _add_rows(outputs, pairs.context, focus_rows, attraction * output_damping[pairs.context].unsqueeze(-1))
     _add_rows(outputs, negatives, negative_steps, output_damping[negatives].unsqueeze(-1))
@@ -69,12 +69,12 @@ def update_bags(
     loss = update(means, outputs, PairBatch(*(column[:, None] for column in each_bag)), negatives, rate, partition)
     if rate:
         shares = 1 / torch.bincount(bags)[bags].to(inputs.dtype)
-        shares *= _damping(inputs, rate, (pairs.context, shares))[pairs.context]
+        shares *= damping(inputs, rate, (pairs.context, shares))[pairs.context]
         inputs.index_add_(0, pairs.context, (means - before)[bags].mul_(shares[:, None]))
     return loss
 
 
-def _damping(table: torch.Tensor, rate: float, *uses: tuple[torch.Tensor, torch.Tensor | float]) -> torch.Tensor:
+def damping(table: torch.Tensor, rate: float, *uses: tuple[torch.Tensor, torch.Tensor | float]) -> torch.Tensor:
     """A factor for each row, below 1 only where a batch holds it so often that the summed step would overshoot."""
     visits = table.new_zeros(len(table))
     for rows, weight in uses:
@@ -86,15 +86,30 @@ def _add_rows(table: torch.Tensor, rows: torch.Tensor, steps: torch.Tensor, fact
     table.index_add_(0, rows.flatten(), steps.mul_(factors).flatten(0, 1))
 
 
-class TorchEngine:
-    description = "torch"
+class Negatives:
+    """Draws negatives on any device. Each group of `group_size` pairs shares one draw."""
 
     def __init__(self, settings: EngineSettings) -> None:
         tables = alias_table(settings.noise)
         self._chances, self._aliases = torch.from_numpy(tables[0]), torch.from_numpy(tables[1]).long()
-        self._negatives, self._partition = settings.negatives, settings.partition
+        self._count = settings.negatives
+        self.group_size = _PAIRS_PER_GROUP if settings.shares and not settings.cbow else 1
+
+    def draw(self, groups: int, generator: torch.Generator) -> torch.Tensor:
+        """A row of ids for each group."""
+        shape, device = (groups, self._count), generator.device
+        self._chances, self._aliases = self._chances.to(device), self._aliases.to(device)
+        rows = torch.randint(len(self._chances), shape, generator=generator, device=device)
+        kept = torch.rand(shape, generator=generator, device=device) < self._chances[rows]
+        return torch.where(kept, rows, self._aliases[rows])
+
+
+class TorchEngine:
+    description = "torch"
+
+    def __init__(self, settings: EngineSettings) -> None:
+        self._negatives, self._partition = Negatives(settings), settings.partition
         self._batch_size, self._cbow = settings.batch_size, settings.cbow
-        self._group_size = _PAIRS_PER_GROUP if settings.shares else 1
 
     @torch.no_grad()
     def step(
@@ -102,7 +117,6 @@ class TorchEngine:
     ) -> torch.Tensor:
         """Update the tables in place, and return the summed loss. A rate of zero only measures."""
         device = inputs.device
-        self._chances, self._aliases = self._chances.to(device), self._aliases.to(device)
         generator = torch.Generator(device).manual_seed(seed)
         batch_size = self._batch_size or (2048 if device.type == "cpu" else 65_536)
         batch = PairBatch(batch.focus.long(), batch.context.long(), batch.is_augmented)
@@ -110,20 +124,15 @@ class TorchEngine:
         with torch.autocast(device.type, enabled=False):
             while self._cbow and start < total:
                 pairs = PairBatch(*(each[start : start + batch_size] for each in batch))
-                negatives = self._draw(int(bag_beginnings(pairs).sum()), generator)
+                negatives = self._negatives.draw(int(bag_beginnings(pairs).sum()), generator)
                 loss += update_bags(inputs, outputs, pairs, negatives, rate, self._partition)
                 start += batch_size
             while start < total:
-                size = min(self._group_size, batch_size, total - start)
+                size = min(self._negatives.group_size, batch_size, total - start)
                 groups = min(batch_size, total - start) // size
                 # A group takes pairs from far apart, since one word should not meet the same negatives twice.
                 pairs = PairBatch(*(each[start : start + groups * size].view(size, groups).T for each in batch))
-                loss += update(inputs, outputs, pairs, self._draw(groups, generator), rate, self._partition)
+                negatives = self._negatives.draw(groups, generator)
+                loss += update(inputs, outputs, pairs, negatives, rate, self._partition)
                 start += groups * size
         return loss
-
-    def _draw(self, groups: int, generator: torch.Generator) -> torch.Tensor:
-        shape, device = (groups, self._negatives), self._chances.device
-        rows = torch.randint(len(self._chances), shape, generator=generator, device=device)
-        kept = torch.rand(shape, generator=generator, device=device) < self._chances[rows]
-        return torch.where(kept, rows, self._aliases[rows])

@@ -58,3 +58,8 @@ class StepLoader(Generic[Batch]):
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self._epoch, self._served, self._resuming = state["epoch"], state["served"], self._training
+
+
+def nothing_held_out(trainer: pl.Trainer | None) -> StepLoader[Any]:
+    """One batch of None. Without a batch Lightning would not validate, and no callback would score the vectors."""
+    return StepLoader(lambda epoch, index, count: None, 1, trainer, training=False, workers=0)

@@ -46,5 +46,8 @@ def load_model(source: PathLike) -> "VectorModule":
     checkpoint = read_checkpoint(run.result_checkpoint if run.result_checkpoint.is_file() else source)
     method = checkpoint["lexigraft"].get("method")
     require(method in METHODS, f"{source} holds a model of an unknown kind, {method!r}.")
-    model: VectorModule = resolve_name(METHODS[method].model_class).from_checkpoint(checkpoint, source)
+    # A subclass's checkpoint may have further weights, but none may be missing.
+    model: VectorModule = resolve_name(METHODS[method].model_class).from_checkpoint(checkpoint, source, strict=False)
+    missing = model.state_dict().keys() - checkpoint["state_dict"].keys()
+    require(not missing, f"{source} is damaged: it lacks {', '.join(sorted(missing))}.")
     return model

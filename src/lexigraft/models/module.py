@@ -1,50 +1,101 @@
-"""What both LightningModules share: true epoch means, the divergence check and self-contained checkpoints."""
+"""What both LightningModules share: epoch means, curves, the divergence check and self-contained checkpoints."""
 
+import inspect
 import math
+from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any, ClassVar, Self
 
 import pytorch_lightning as pl
 import torch
 
-from lexigraft.errors import LexigraftError, require
+from lexigraft.errors import LexigraftError, require, suggestion
 from lexigraft.io.checkpoints import read_checkpoint
 from lexigraft.io.sources import PathLike
 from lexigraft.io.upgrades import CHECKPOINT
+from lexigraft.io.yaml_files import read_yaml
+from lexigraft.models.curves import StepCurves
+from lexigraft.models.hyperparameters import PlainHyperparameters, as_settings
+from lexigraft.models.loader import nothing_held_out
+from lexigraft.models.means import Means, Number
+from lexigraft.models.optimizing import follow_schedule, scheduled
+from lexigraft.randomness import chosen_seed
 from lexigraft.vectors.vectors import Vectors
 
 
-class VectorModule(pl.LightningModule):
+class VectorModule(pl.LightningModule, PlainHyperparameters):
     """A model whose result is word vectors."""
 
+    section = "model"
     method: ClassVar[str]
+    settings_class: ClassVar[type]
     logged_names: ClassVar[tuple[str, ...]]
     starting_loss: float | None = None
 
-    def __init__(self) -> None:
+    def __init__(self, seed: int | None) -> None:
         super().__init__()
-        # Not buffers, which DDP would overwrite with rank 0's at every step.
-        self._sums: dict[str, torch.Tensor] = {}
+        self._seed, self._seed_given = chosen_seed(seed), seed is not None
+        self._means, self._curves = Means(), StepCurves()
+        self._own_optimizers: list[torch.optim.Optimizer] = []
+        self._total_steps: float | None = None
 
     def vectors(self) -> Vectors:
         """A copy of the word vectors as they are now."""
         raise NotImplementedError
 
     @classmethod
-    def load_from_checkpoint(cls, checkpoint_path: PathLike, map_location: Any = "cpu") -> Self:  # type: ignore[override]
-        """Load a checkpoint, or a run folder's last one, without unpickling any object."""
-        return cls.from_checkpoint(read_checkpoint(checkpoint_path), checkpoint_path).to(map_location)
+    def load_from_checkpoint(  # type: ignore[override]
+        cls,
+        checkpoint_path: PathLike,
+        map_location: Any = None,
+        hparams_file: PathLike | None = None,
+        strict: bool | None = None,
+        weights_only: bool | None = None,
+        **overrides: Any,
+    ) -> Self:
+        """Load a checkpoint, or a run folder's last one. No object is ever unpickled, whatever `weights_only` says.
+
+        `overrides` are arguments of the constructor, or single settings such as `learning_rate`.
+        """
+        overrides = (read_yaml(hparams_file) if hparams_file else {}) | overrides
+        module = cls.from_checkpoint(read_checkpoint(checkpoint_path), checkpoint_path, strict, overrides)
+        if callable(map_location):
+            return module.to(getattr(map_location(torch.UntypedStorage(0), "cpu"), "device", "cpu"))
+        return module.to(map_location.get("cpu", "cpu") if isinstance(map_location, Mapping) else map_location or "cpu")
+
+    @classmethod
+    def from_checkpoint(
+        cls,
+        checkpoint: dict[str, Any],
+        path: PathLike,
+        strict: bool | None = None,
+        overrides: Mapping[str, Any] | None = None,
+    ) -> Self:
+        entry = checkpoint["lexigraft"]
+        require(entry.get("method") == cls.method, f"{path} holds a {entry.get('method')} model, not {cls.method}.")
+        try:
+            stored = {"vocabulary": cls._vocabulary_in(entry), "seed": entry["seed"]}
+            stored["settings"] = entry["settings"] | {"pretrained": None}
+            weights = checkpoint["state_dict"]
+        except (KeyError, TypeError, AttributeError) as error:
+            raise LexigraftError(f"{path} is damaged: {error}") from None
+        module = cls(**cls._arguments(checkpoint.get("hyper_parameters", {}) | stored, overrides or {}))
+        try:
+            module.load_state_dict(weights, strict=module.strict_loading if strict is None else strict)
+        except RuntimeError as error:
+            raise LexigraftError(f"The weights in {path} do not fit this model: {error}") from None
+        return module
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.synchronize()
-        entry = CHECKPOINT.stamped({"method": self.method, **self._description()})
-        entry["sums"] = {name: self._summed_over_ranks(name) for name in self._sums}
-        entry["ranks"] = self.trainer.world_size
-        checkpoint["lexigraft"] = entry
+        description = {"method": self.method, "settings": asdict(self.settings), "seed": self._seed}
+        entry = CHECKPOINT.stamped(description | self._vocabulary_entry())
+        checkpoint["lexigraft"] = entry | {"sums": self._means.state(self.device), "ranks": self.trainer.world_size}
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         entry = checkpoint["lexigraft"]
         require(
-            entry["words"] == self._description()["words"],
+            entry["words"] == self._vocabulary_entry()["words"],
             "The checkpoint has another vocabulary than this model.",
         )
         # The number of steps, and with it the rate's fall and each rank's batches, follows from the ranks.
@@ -53,37 +104,36 @@ class VectorModule(pl.LightningModule):
             ranks in (None, entry.get("ranks", ranks)),
             f"The run began on {entry.get('ranks')} devices, and cannot go on with {ranks}. Make as many available.",
         )
-        for name, sums in entry["sums"].items():
-            self._sums[name] = torch.tensor(sums, dtype=torch.float64) * (self.global_rank == 0)
+        self._means.restore(entry["sums"], self.global_rank == 0)
+        if not self._seed_given:
+            self._seed = self.hparams["seed"] = entry["seed"]
 
-    def _description(self) -> dict[str, Any]:
-        """Plain values from which `_from_description` rebuilds the model."""
-        raise NotImplementedError
+    def val_dataloader(self) -> Any:
+        return nothing_held_out(self._trainer)
 
-    @classmethod
-    def _from_description(cls, description: dict[str, Any]) -> Self:
-        raise NotImplementedError
+    def test_dataloader(self) -> Any:
+        return nothing_held_out(self._trainer)
 
-    @classmethod
-    def from_checkpoint(cls, checkpoint: dict[str, Any], path: PathLike) -> Self:
-        entry = checkpoint["lexigraft"]
-        require(
-            entry.get("method") == cls.method,
-            f"{path} holds a {entry.get('method')} model, not {cls.method}.",
-        )
-        try:
-            module = cls._from_description(entry)
-            module.load_state_dict(checkpoint["state_dict"])
-        except (KeyError, TypeError, RuntimeError) as error:
-            raise LexigraftError(f"{path} is damaged: {error}") from None
-        return module
-
-    def _count_steps(self, schedule: str) -> None:
+    def on_train_start(self) -> None:
         self._total_steps = self.trainer.estimated_stepping_batches
         require(
-            schedule == "constant" or 0 <= self._total_steps < math.inf,
+            self.settings.schedule == "constant" or not self._scheduled_groups() or 0 <= self._total_steps < math.inf,
             "A linear schedule needs max_epochs or max_steps. Set one, or use the constant schedule.",
         )
+        self._follow_schedule()
+        self._curves.start_clock()
+
+    def on_train_epoch_start(self) -> None:
+        self._curves.start_clock()
+
+    def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
+        self._follow_schedule()  # So that callbacks see the rate of the next step before it is taken.
+
+    def on_validation_start(self) -> None:
+        self.synchronize()
+
+    def on_validation_end(self) -> None:
+        self._curves.start_clock()
 
     def release_weights(self) -> None:
         """Free their memory for the steps that follow training. The Trainer would hold on to it."""
@@ -97,31 +147,64 @@ class VectorModule(pl.LightningModule):
         """Whether the ranks have just met. Saving at another step would stall them, and alter a deterministic run."""
         return True
 
-    def _add(self, name: str, total: torch.Tensor | float, count: torch.Tensor | float) -> None:
-        """Add to an epoch's mean, without waiting for the device."""
-        dtype = torch.float32 if self.device.type == "mps" else torch.float64
-        if name not in self._sums:
-            self._sums[name] = torch.zeros(2, dtype=dtype, device=self.device)
-        self._sums[name] = sums = self._sums[name].to(self.device, dtype)
-        sums[0] += total.detach() if isinstance(total, torch.Tensor) else total
-        sums[1] += count
+    def _vocabulary_entry(self) -> dict[str, Any]:
+        """Plain values from which `_vocabulary_in` rebuilds the vocabulary."""
+        raise NotImplementedError
 
-    def _summed_over_ranks(self, name: str) -> list[float]:
-        return list(self.trainer.strategy.reduce(self._sums[name].to(self.device, copy=True), reduce_op="sum").tolist())
+    @classmethod
+    def _vocabulary_in(cls, entry: dict[str, Any]) -> Any:
+        raise NotImplementedError
+
+    def _rates(self) -> list[float]:
+        """The schedule's rate for this step, for each optimiser that the module makes itself."""
+        raise NotImplementedError
+
+    @classmethod
+    def _arguments(cls, stored: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+        """The constructor's arguments. An override that is none of them is a single setting."""
+        parameters = inspect.signature(cls).parameters.values()
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters)
+        names = [each.name for each in parameters] + ([*stored, "pretrained"] if takes_any else [])
+        known = [*names, *stored["settings"]]
+        for name in overrides:
+            require(name in known, f"{cls.__name__} has no argument or setting {name}.{suggestion(name, known)}")
+        given = overrides.get("settings") or {}
+        settings = stored["settings"] | dict(given if isinstance(given, Mapping) else asdict(given))
+        settings |= {name: value for name, value in overrides.items() if name not in names}
+        arguments = {**stored, **overrides, "settings": as_settings(cls.settings_class, settings)}
+        return {name: value for name, value in arguments.items() if name in names and not name.startswith("_")}
+
+    def _own(self, *optimizers: torch.optim.Optimizer) -> list[torch.optim.Optimizer]:
+        """Put these optimisers under the settings' schedule. A user's own keep their rates."""
+        self._own_optimizers = list(map(scheduled, optimizers))
+        return self._own_optimizers
+
+    def _scheduled_groups(self) -> list[tuple[int, dict[str, Any]]]:
+        in_use = self.trainer.optimizers
+        return [(place, each.param_groups[0]) for place, each in enumerate(self._own_optimizers) if each in in_use]
+
+    def _follow_schedule(self) -> None:
+        require(self._total_steps is not None, "on_train_start was overridden, and must call super().")
+        if groups := self._scheduled_groups():
+            rates = self._rates()
+            for place, group in groups:
+                follow_schedule(group, rates[place])
+
+    def _add(self, name: str, total: Number, count: Number) -> None:
+        """Add to an epoch's mean, without waiting for the device."""
+        self._means.add(name, total.detach() if isinstance(total, torch.Tensor) else total, count, self.device)
 
     def _log_mean(self, name: str) -> float | None:
-        if name not in self._sums:
-            return None
-        total, count = self._summed_over_ranks(name)
-        del self._sums[name]
-        if not count:
-            return None
-        self.log(name, total / count, sync_dist=True)
-        return total / count
+        mean = self._means.take(name, self.device)
+        if mean is not None:
+            self.log(name, mean, sync_dist=True)
+        return mean
 
-    def _check_loss(self, loss: float, ceiling: float, rate: float) -> None:
-        if not (math.isfinite(loss) and loss < ceiling):
-            raise LexigraftError(
-                f"Training diverged in epoch {self.current_epoch + 1}: the loss is {loss:.4g}. No vectors were "
-                f"written. Lower model.learning_rate, which is {rate}."
-            )
+    def _check_loss(self, loss: float, ceiling: float) -> None:
+        if math.isfinite(loss) and loss < ceiling:
+            return
+        rate = f"model.learning_rate, which is {self.settings.learning_rate}"
+        raise LexigraftError(
+            f"Training diverged in epoch {self.current_epoch + 1}: the loss is {loss:.4g}. No vectors were "
+            f"written. Lower {rate if self._scheduled_groups() else 'the rate of your optimiser'}."
+        )

@@ -44,8 +44,12 @@ class Row:
 
     @property
     def key(self) -> str:
-        """The name under which the score is logged."""
-        return f"{self.task}/{self.dataset}/{self.metric}"
+        return "/".join(filter(None, (self.task, self.dataset, self.metric)))
+
+    @property
+    def logged_name(self) -> str:
+        """The key, which for a part of the vector begins with `first/` or `rest/`."""
+        return f"{self.vectors}/{self.key}" if self.vectors else self.key
 
     def as_dict(self) -> dict[str, Any]:
         return {"vectors": self.vectors} | {each.name: getattr(self, each.name) for each in fields(self) if each.repr}

@@ -5,6 +5,7 @@ from typing import Any
 from lexigraft.errors import require, require_range
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.knowledge import LexiconInput
+from lexigraft.randomness import chosen_seed
 from lexigraft.specialization.steps import make_step, step_settings
 from lexigraft.vectors.export import check_output, write_vectors
 from lexigraft.vectors.formats.writers import Format
@@ -19,7 +20,7 @@ def specialize(
     *,
     lexicon: LexiconInput | None = None,
     format: Format | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     limit: int | None = None,
     encoding: str | None = None,
     replace_errors: bool = False,
@@ -33,7 +34,7 @@ def specialize(
         out: The file to write.
         lexicon: Names or files of lexicons. Default: WordNet, which `graft` takes only in English.
         format: The format of `out`, if its name does not tell.
-        seed: The seed of all sampling.
+        seed: The seed of all sampling. Default: 0, or that of Lightning's `seed_everything`.
         limit: Load only this many first rows.
         encoding: The encoding of files that are not UTF-8.
         replace_errors: Replace bytes that are not valid in a key.
@@ -44,6 +45,7 @@ def specialize(
     settings = step_settings({"method": "graft", "lexicon": [], **options})
     takes_none = f"{settings.method} takes no lexicon. Graft one first, with the method graft."
     require(settings.takes_lexicon or lexicon is None, takes_none)
+    seed = chosen_seed(seed)
     require_range("seed", seed, 0, 2**32)
     if out is not None:
         check_output(out, format, overwrite, source=vectors)

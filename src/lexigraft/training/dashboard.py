@@ -1,8 +1,8 @@
-"""Weights & Biases: the logger, and the plots and tables that go beside the curves."""
+"""Weights & Biases: the logger, the plots and tables that go beside the curves, and the summary."""
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -20,14 +20,30 @@ from lexigraft.vectors.vectors import Vectors
 log = logging.getLogger(__name__)
 
 
+_LONGEST_JOB_TYPE = 64
+
+
+class _ResumedLogger(WandbLogger):
+    """Leaves out the steps that W&B already has. A killed run repeats those after its last checkpoint."""
+
+    logged_steps = 0
+
+    def log_metrics(self, metrics: Mapping[str, Any], step: int | None = None) -> None:
+        if step is None or step >= self.logged_steps:
+            super().log_metrics(metrics, step)
+
+
 @contextmanager
-def logging_to_wandb(trainer: pl.Trainer, recipe: Recipe, run: RunFolder, run_id: str | None) -> Iterator[None]:
+def logging_to_wandb(
+    trainer: pl.Trainer, recipe: Recipe, run: RunFolder, run_id: str | None, logged_steps: int
+) -> Iterator[None]:
     """A W&B run that the caller has open is logged to, and left open."""
     os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
     import wandb
 
     ours = wandb.run is None
     logger = _start_wandb(recipe, run, run_id)
+    logger.logged_steps = logged_steps
     trainer.loggers = [*trainer.loggers, logger]
     failed = True
     try:
@@ -38,21 +54,21 @@ def logging_to_wandb(trainer: pl.Trainer, recipe: Recipe, run: RunFolder, run_id
             logger.experiment.finish(exit_code=int(failed))
 
 
-def _start_wandb(recipe: Recipe, run: RunFolder, run_id: str | None) -> WandbLogger:
+def _start_wandb(recipe: Recipe, run: RunFolder, run_id: str | None) -> _ResumedLogger:
     """The id is the folder's or the sweep's, so a resumed run continues its curves."""
     import wandb
 
     settings = recipe.wandb
-    logger = WandbLogger(
+    logger = _ResumedLogger(
         name=settings.name or run.path.resolve().name,
         save_dir=run.path,
         id=sweep_trial() or run_id,
         project=settings.project,
         entity=settings.entity,
         group=settings.group,
+        job_type=settings.entry and settings.entry[:_LONGEST_JOB_TYPE],
         mode=settings.mode,
         resume="allow",
-        config=recipe.flat(),
     )
     try:
         _ = logger.experiment
@@ -61,13 +77,40 @@ def _start_wandb(recipe: Recipe, run: RunFolder, run_id: str | None) -> WandbLog
     return logger
 
 
-def log_media(trainer: pl.Trainer, vectors: Vectors, rows: list[Row]) -> None:
-    for logger in trainer.loggers:
-        if isinstance(logger, WandbLogger):
-            try:
-                logger.log_metrics(_media(vectors, rows), trainer.global_step)
-            except Exception as error:  # As with a failed score, training goes on.
-                log.warning("Plots could not be sent to W&B: %s", error)
+def log_media(trainer: pl.Trainer, vectors: Vectors, rows: list[Row], step: int, prefix: str = "") -> None:
+    """The table of neighbours, and the violins of these rows."""
+    for logger in _wandb_loggers(trainer):
+        try:
+            logger.log_metrics({prefix + name: each for name, each in _media(vectors, rows).items()}, step)
+        except Exception as error:  # As with a failed score, training goes on.
+            log.warning("Plots could not be sent to W&B: %s", error)
+
+
+def log_summary(trainer: pl.Trainer, stages: Mapping[str, list[Row]], verdicts: list[str]) -> None:
+    """Each stage's scores with their intervals and coverage, and the verdict."""
+    summary: dict[str, Any] = {"verdict": "\n".join(verdicts)} if verdicts else {}
+    for stage, rows in stages.items():
+        for row in rows:
+            name = f"{stage}/{row.logged_name}"
+            facts = {"low": row.low, "high": row.high, "covered": row.covered, "total": row.total}
+            summary |= {name: row.value} | {f"{name}/{fact}": value for fact, value in facts.items()}
+    for logger in _wandb_loggers(trainer):
+        logger.experiment.summary.update({name: value for name, value in summary.items() if value is not None})
+
+
+def log_vectors(trainer: pl.Trainer, run: RunFolder) -> None:
+    """Upload the run's vectors, with the tokeniser that finds their words."""
+    for logger in _wandb_loggers(trainer):
+        import wandb
+
+        artifact = wandb.Artifact(f"vectors-{logger.experiment.id}", type="word-vectors")
+        for file in (run.vectors, run.vocabulary):
+            artifact.add_file(str(file))
+        logger.experiment.log_artifact(artifact)
+
+
+def _wandb_loggers(trainer: pl.Trainer) -> list[WandbLogger]:
+    return [logger for logger in trainer.loggers if isinstance(logger, WandbLogger)]
 
 
 def _media(vectors: Vectors, rows: list[Row]) -> dict[str, Any]:

@@ -79,6 +79,7 @@ def _data_and_model(corpus: Corpus, recipe: Recipe, knowledge: Knowledge) -> tup
     settings = replace(recipe.data, join_terms=False)  # The corpus has its terms by now.
     lexicon = {"lexicon": knowledge} if recipe.method == "skipgram" else {}
     data = resolve_name(method.data_class)(corpus, settings, seed=recipe.seed, **lexicon)
+    data.setup("fit")  # Now, so that a lexicon that is of no use is refused before anything is written.
     model = resolve_name(method.model_class)(data.vocabulary, recipe.model, seed=recipe.seed)
     if earlier:
         take_over(model, earlier)

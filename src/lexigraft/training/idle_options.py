@@ -46,7 +46,7 @@ def _conditions(values: dict[str, Any], recipe: Recipe) -> Iterator[tuple[str, o
     yield "corpus.phrase_threshold corpus.phrase_min_count", recipe.corpus.phrases, "corpus.phrases"
     yield "corpus.spacy_model", recipe.corpus.annotate != "none", "corpus.annotate"
     yield "checkpoint.direction", recipe.checkpoint.select, "checkpoint.select"
-    yield "wandb.project wandb.entity", recipe.wandb.mode != "disabled", "wandb.mode"
+    yield "wandb.project wandb.entity wandb.artifact", recipe.wandb.mode != "disabled", "wandb.mode"
     yield "model.final_learning_rate", values["model.schedule"] == "linear", "model.schedule linear"
     if recipe.method != "skipgram":
         yield "model.softmax_samples", not values["model.attention"], "model.attention false"

@@ -17,6 +17,7 @@ from lexigraft.models.methods import METHODS
 from lexigraft.models.struct2seq.settings import Struct2SeqSettings, TreeSettings
 from lexigraft.models.word2vec.settings import PairSettings, SkipGramSettings
 from lexigraft.options import MODELS, build, convert
+from lexigraft.randomness import chosen_seed
 from lexigraft.resources.recipes import CONFIGS, locate_config
 from lexigraft.specialization.link_step import LinkSettings
 from lexigraft.specialization.step import StepSettings
@@ -73,7 +74,7 @@ class Recipe:
     wandb: WandbSettings
     specialize: list[StepSettings]
     method: str = "skipgram"
-    seed: int = 0
+    seed: int = field(default_factory=chosen_seed)
     deterministic: bool = False
     continue_from: str | None = field(default=None, metadata=MODELS)
     lexicon_formats: dict[str, str] = field(default_factory=dict)

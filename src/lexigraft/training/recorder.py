@@ -22,7 +22,7 @@ from lexigraft.training.callbacks.evaluation import Evaluation, logged_scores
 from lexigraft.training.callbacks.history import History
 from lexigraft.training.callbacks.saving import Saving, check_selectable
 from lexigraft.training.credit import Stages, Trial
-from lexigraft.training.dashboard import logging_to_wandb
+from lexigraft.training.dashboard import log_media, log_summary, log_vectors, logging_to_wandb
 from lexigraft.training.effects import effects_of
 from lexigraft.training.final_vectors import final_vectors
 from lexigraft.training.fit import Fitted
@@ -74,8 +74,14 @@ class Recorder(ExitStack):
         if (corpus := fitted.data.corpus).terms or corpus.settings.phrases:
             write_text(self._run.terms, (corpus.path / TERMS).read_text("utf-8"))
         self._saving.run_entry = {"recipe": recipe.stored(), "identity": RUN.stamped(self._run.identity())}
+        self._history.furthest_step = logged = 0 if identity else self._run.metrics().get("furthest_step", 0)
         if recipe.wandb.mode != "disabled":
-            self.enter_context(logging_to_wandb(self.trainer, recipe, self._home, self._run.identity().get("id")))
+            run_id = self._run.identity().get("id")
+            self.enter_context(logging_to_wandb(self.trainer, recipe, self._home, run_id, logged))
+        used = [*fitted.data.lexicons, *(lexicon for step in fitted.steps for lexicon in step.lexicons)]
+        lexicons = list(dict.fromkeys(file_name(lexicon.reading.name) for lexicon in used))
+        for logger in self.trainer.loggers:
+            logger.log_hyperparams(recipe.flat() | fitted.data.text_facts() | {"lexicons": lexicons})
 
     def finish(self, recipe: Recipe, fitted: Fitted) -> Vectors:
         if not self.trainer.is_global_zero:
@@ -89,6 +95,8 @@ class Recorder(ExitStack):
         save_vocabulary(run, vectors.vocabulary)
         write_vectors(vectors, run.vectors, overwrite=True)
         self._report(recipe, fitted, trained, vectors)
+        if recipe.wandb.artifact:
+            log_vectors(self.trainer, run)
         if run is not self._home:
             self._home.replace_with(run)
         log.info("Wrote %s and %s.", self._home.vectors, self._home.report)
@@ -105,9 +113,7 @@ class Recorder(ExitStack):
         judged = verdicts(stages, effects, recipe)
         if len(trial.listed.codes):
             trial.listed.write(run.listed)
-        for logger in self.trainer.loggers:
-            logger.log_metrics(logged_scores(stages.final, "final/"), self.trainer.global_step)
-            logger.save()
+        self._log_result(vectors, stages, judged)
         before, bare, rows = _named(stages.text, name_before), _named(stages.bare, _BARE), _named(stages.final, name)
         sets = {name_before: trained, name: vectors} if fitted.steps else {name: vectors}
         changed = effects.most_changed if effects else []
@@ -144,6 +150,18 @@ class Recorder(ExitStack):
             partition=vectors.partition,
             lexicon_pairs=held,
         )
+
+    def _log_result(self, vectors: Vectors, stages: Stages, judged: list[str]) -> None:
+        by_stage = {"before_steps": stages.text, "without_lexicons": stages.bare, "final": stages.final}
+        step = max(self.trainer.global_step, self._history.furthest_step)
+        scores = {
+            name: value for stage, rows in by_stage.items() for name, value in logged_scores(rows, f"{stage}/").items()
+        }
+        for logger in self.trainer.loggers:
+            logger.log_metrics(scores, step)
+            logger.save()
+        log_media(self.trainer, vectors, stages.final, step, "final/")
+        log_summary(self.trainer, by_stage, judged)
 
     def _keep_in_checkpoint(self, vectors: Vectors) -> None:
         """The checkpoint stands for the run's vectors too."""

@@ -19,6 +19,7 @@ from lexigraft.training.recipe import TODAY, Origin, Recipe, load_recipe
 _FREE = (
     "checkpoint.every_seconds",
     "trainer.enable_progress_bar",
+    "trainer.log_every_n_steps",
     "trainer.timeout",
     "evaluation.full",
     "wandb.",

@@ -22,6 +22,7 @@ class TrainerSettings:
         precision: `bf16-mixed` speeds Struct2Seq up where the processor has bfloat16.
         limit_train_batches: Use only this many batches of each epoch, or this share.
         limit_val_batches: Use only this many validation batches, or this share.
+        log_every_n_steps: How often loggers get the loss, the rate and the words a second.
         enable_progress_bar: Show a bar on a terminal.
         callbacks: Further callbacks, each a `class_path` with `init_args`. This runs the code that it names.
         logger: Further loggers, in the same form.
@@ -37,6 +38,7 @@ class TrainerSettings:
     precision: Literal["32-true", "bf16-mixed"] = "32-true"
     limit_train_batches: int | float | None = None
     limit_val_batches: int | float | None = None
+    log_every_n_steps: int = 10
     enable_progress_bar: bool = True
     callbacks: list[dict[str, Any]] = field(default_factory=list)
     logger: list[dict[str, Any]] = field(default_factory=list)
@@ -44,6 +46,7 @@ class TrainerSettings:
     def __post_init__(self) -> None:
         require_range("max_epochs", self.max_epochs, 1)
         require(self.max_steps == -1 or self.max_steps > 0, f"max_steps must be above 0, not {self.max_steps}.")
+        require_range("log_every_n_steps", self.log_every_n_steps, 1)
         require_range("num_nodes", self.num_nodes, 1)
         require(self.limit_train_batches != 0, "limit_train_batches must be above 0.")
         require(0 < self.timeout_minutes < 1e6, f"timeout_minutes must be above 0, not {self.timeout_minutes}.")
@@ -79,6 +82,8 @@ class WandbSettings:
         entity: The W&B team or user.
         group: The group that the run is shown in.
         name: The run's name. Default: its folder's.
+        entry: What the run is one seed of. It becomes W&B's job type, by which runs are averaged.
+        artifact: Upload the vectors, with all their words, as an artifact.
     """
 
     mode: Literal["disabled", "offline", "online"] = "disabled"
@@ -86,3 +91,5 @@ class WandbSettings:
     entity: str | None = None
     group: str | None = None
     name: str | None = None
+    entry: str | None = None
+    artifact: bool = False

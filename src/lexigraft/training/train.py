@@ -57,7 +57,8 @@ def train(
         out: The run's folder.
         config: A recipe's name or a YAML file. Default: the run's own when resuming, and otherwise `default`.
         options: Changes to the recipe, such as `{"model.dim": 100}`.
-        seed: The seed of the starting weights and of all sampling.
+        seed: The seed of the starting weights and of all sampling. Default: the recipe's, or that of
+            Lightning's `seed_everything`, or 0.
         resume: Continue the run in `out` from its last checkpoint, or start it if there is none.
         deterministic: Give the same bytes for the same seed and number of threads.
         overwrite: Replace a run that is already there, once the new one is whole.

@@ -51,7 +51,7 @@ def make_trainer(recipe: Recipe, callbacks: list[pl.Callback]) -> pl.Trainer:
             enable_model_summary=False,
             num_sanity_val_steps=0,
             use_distributed_sampler=False,
-            log_every_n_steps=1,
+            enable_autolog_hparams=False,  # The loggers get the whole recipe.
         )
     except (MisconfigurationException, ValueError, TypeError, RuntimeError) as error:
         raise LexigraftError(f"The trainer's settings cannot be used: {error}") from None
@@ -78,7 +78,7 @@ def tidy_lightning() -> Iterator[None]:
                 "There is a wandb run already in progress",
                 "The `srun` command is available",
                 ".*resuming from a checkpoint that ended before",
-                "Total length of `list` across ranks is zero",
+                "The number of training batches",
             ):
                 warnings.filterwarnings("ignore", message)
             yield

@@ -17,7 +17,8 @@ from lexigraft.models.word2vec.sources import PairSources
 def both(corpus, parts=1, **changes):
     """The pairs of the whole corpus, from bands and as listed."""
     settings = PairSettings(**{"sample": 0, "synonym_ratio": 0, **changes})
-    sources, sentences = PairSources(corpus, settings, settings.knowledge(Knowledge())), np.arange(len(corpus))
+    sources, sentences = PairSources(corpus, settings), np.arange(len(corpus))
+    sources.link(settings.knowledge(Knowledge()))
     on_device, synonyms = sources.on_device(torch.device("cpu"), sentences)
     text = DeviceText(on_device, sentences, settings, synonyms)
     bands = [text.band(index, parts, 3, index) for index in range(parts)]

@@ -1,7 +1,8 @@
 """The LightningDataModule that serves batches of trees."""
 
 import logging
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 
 import numpy as np
 from torch_geometric.data import Batch
@@ -11,10 +12,13 @@ from lexigraft.corpus.splits import places_of, words_only_in
 from lexigraft.errors import require
 from lexigraft.io.sources import PathLike
 from lexigraft.models.datamodule import CorpusDataModule
-from lexigraft.models.loader import StepLoader
+from lexigraft.models.hyperparameters import as_settings
+from lexigraft.models.loader import StepLoader, nothing_held_out
+from lexigraft.models.struct2seq.sentences import Trees, batches_of
 from lexigraft.models.struct2seq.settings import TreeSettings
 from lexigraft.models.struct2seq.trees import TreeVocabulary, tree_batch
 from lexigraft.randomness import derive_seed, permute
+from lexigraft.text.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -29,42 +33,61 @@ class TreeDataModule(CorpusDataModule):
     `skipped` counts the sentences that are longer than `max_length`.
     """
 
-    def __init__(self, corpus: Corpus | PathLike, settings: TreeSettings | None = None, *, seed: int = 0) -> None:
-        self.settings = settings or TreeSettings()
-        super().__init__(corpus, seed, self.settings.validation, self.settings.test)
+    def __init__(
+        self, corpus: Corpus | PathLike, settings: TreeSettings | None = None, *, seed: int | None = None
+    ) -> None:
+        super().__init__(corpus, as_settings(TreeSettings, settings), seed)
+
+    @cached_property
+    def vocabulary(self) -> TreeVocabulary:
         corpus = self.corpus
-        corpus.require_parses("Struct2Seq needs")
-        self._sentences = {name: self._short_sentences(name) for name in self._splits}
         others = np.setdiff1d(np.arange(len(corpus)), self._sentences["train"])
         untrained = words_only_in(others, corpus.columns["tokens"], corpus.offsets, len(corpus.words))
-        self.words = corpus.vocabulary.subset(np.setdiff1d(np.arange(len(corpus.words)), untrained))
-        self.vocabulary = TreeVocabulary(
+        return TreeVocabulary(
             corpus.words,
             np.append(corpus.counts, [max(1, corpus.rare_count), 1, len(corpus)]),
             corpus.settings,
             tuple(corpus.relation_names),
             tuple(untrained.tolist()),
         )
-        self.skipped = len(corpus) - sum(map(len, self._sentences.values()))
-        require(
-            len(self._sentences["train"]),
-            f"Every training sentence is over max_length, {self.settings.max_length}.",
-        )
-        if self.skipped:
-            log.info("Skipping %s sentences of over %d words.", f"{self.skipped:,}", self.settings.max_length)
+
+    @cached_property
+    def words(self) -> Vocabulary:  # type: ignore[override]
+        return self.corpus.vocabulary.subset(np.setdiff1d(np.arange(len(self.corpus.words)), self.vocabulary.untrained))
+
+    @property
+    def skipped(self) -> int:
+        return len(self.corpus) - sum(map(len, self._sentences.values()))
+
+    def setup(self, stage: str) -> None:
+        super().setup(stage)
+        _ = self._sentences
 
     def train_dataloader(self) -> StepLoader[Batch]:
         return self._loader("train")
 
-    def val_dataloader(self) -> StepLoader[Batch] | list[Batch]:
-        return self._loader("validation") if len(self._sentences["validation"]) else []
+    def val_dataloader(self) -> StepLoader[Batch]:
+        return self._loader("validation")
 
-    def test_dataloader(self) -> StepLoader[Batch] | list[Batch]:
-        return self._loader("test") if len(self._sentences["test"]) else []
+    def test_dataloader(self) -> StepLoader[Batch]:
+        return self._loader("test")
+
+    def predict_dataloader(self) -> Iterator[Trees]:
+        """Every sentence of the corpus, in order."""
+        return batches_of(self.corpus, self.vocabulary)
 
     @property
     def training_words(self) -> int:
         return int(self._lengths(self._sentences["train"]).sum())
+
+    @cached_property
+    def _sentences(self) -> dict[SplitName, np.ndarray]:
+        self.corpus.require_parses("Struct2Seq needs")
+        sentences, longest = {name: self._short_sentences(name) for name in self._splits}, self.settings.max_length
+        require(len(sentences["train"]), f"Every training sentence is over max_length, {longest}.")
+        if skipped := len(self.corpus) - sum(map(len, sentences.values())):
+            log.info("Skipping %s sentences of over %d words.", f"{skipped:,}", longest)
+        return sentences
 
     def _short_sentences(self, name: SplitName) -> np.ndarray:
         count = self._splits[name].size // _SENTENCES_AT_ONCE + 1
@@ -77,7 +100,9 @@ class TreeDataModule(CorpusDataModule):
         return np.asarray(self.corpus.offsets[sentences + 1] - self.corpus.offsets[sentences])
 
     def _loader(self, name: SplitName) -> StepLoader[Batch]:
-        sentences, columns = self._sentences[name], self.corpus.columns
+        sentences, columns, unknown = self._sentences[name], self.corpus.columns, self.vocabulary.unknown
+        if not len(sentences):
+            return nothing_held_out(self.trainer)
 
         @lru_cache(2)
         def pool(epoch: int, first: int, count: int) -> list[np.ndarray]:
@@ -93,7 +118,7 @@ class TreeDataModule(CorpusDataModule):
             chosen = pool(epoch, index - index % _POOL, count)[index % _POOL]
             places, lengths = places_of(self.corpus.offsets, chosen)
             tokens = columns["tokens"][places]
-            words, relations = np.minimum(tokens, self.vocabulary.unknown), columns["relations"][places] + 1
+            words, relations = np.minimum(tokens, unknown), columns["relations"][places] + 1
             return tree_batch(words, columns["heads"][places], lengths, chosen, relation=relations, spelling=tokens)
 
         return StepLoader(make, -(-len(sentences) // self.settings.batch_size), self.trainer, training=name == "train")

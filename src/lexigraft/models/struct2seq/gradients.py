@@ -1,17 +1,16 @@
 """Averaging gradients over ranks. DDP cannot, because NCCL refuses the word tables' sparse gradients."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import torch
 from torch import distributed
 
 
 @torch.no_grad()
-def average_gradients(parameters: Iterable[torch.Tensor]) -> None:
-    """Two all-reduces of dense tensors: which rows any rank has touched, and then every value."""
-    parameters = list(parameters)
-    gradients = [torch.zeros_like(each) if each.grad is None else each.grad for each in parameters]
-    gradients = [each.coalesce() if each.is_sparse else each for each in gradients]
+def average_gradients(parameters: Iterable[torch.Tensor], tables: Collection[torch.Tensor]) -> None:
+    """Two all-reduces of dense tensors: which rows of the `tables` any rank has touched, and then every value."""
+    parameters = [each for each in parameters if each.requires_grad]
+    gradients = [_gradient_of(each, each in tables) for each in parameters]
     rows = _touched_rows(gradients)
     values = [_on_rows(each, rows[place]) if each.is_sparse else each for place, each in enumerate(gradients)]
     flat = torch.cat([each.flatten() for each in values])
@@ -19,6 +18,16 @@ def average_gradients(parameters: Iterable[torch.Tensor]) -> None:
     means = (flat / distributed.get_world_size()).split([each.numel() for each in values])
     for place, (parameter, mean) in enumerate(zip(parameters, means)):
         parameter.grad = mean.view_as(values[place]) if place not in rows else _sparse(rows[place], mean, parameter)
+
+
+def _gradient_of(weights: torch.Tensor, sparse: bool) -> torch.Tensor:
+    """Every rank must send the same layout, whichever losses reached these weights on it."""
+    if weights.grad is None and sparse:
+        return _sparse(weights.new_zeros(0, dtype=torch.int64), weights.new_zeros(0), weights)
+    gradient = torch.zeros_like(weights) if weights.grad is None else weights.grad
+    if not sparse:
+        return gradient.to_dense()
+    return gradient.coalesce() if gradient.is_sparse else gradient.to_sparse(1)
 
 
 def _touched_rows(gradients: list[torch.Tensor]) -> dict[int, torch.Tensor]:
@@ -39,5 +48,5 @@ def _on_rows(gradient: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
 
 def _sparse(rows: torch.Tensor, values: torch.Tensor, like: torch.Tensor) -> torch.Tensor:
     return torch.sparse_coo_tensor(
-        rows[None], values.view(len(rows), -1), like.shape, is_coalesced=True, check_invariants=False
+        rows[None], values.view(len(rows), like.shape[1]), like.shape, is_coalesced=True, check_invariants=False
     )

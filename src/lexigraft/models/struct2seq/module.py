@@ -3,22 +3,26 @@
 import logging
 import math
 from dataclasses import asdict, replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import torch
+from pytorch_lightning.utilities.model_helpers import is_overridden
 from torch_geometric.data import Batch
 from torchmetrics.text import BLEUScore
 
 from lexigraft.cores import threads_per_process
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require, require_range
+from lexigraft.models.hyperparameters import as_settings
 from lexigraft.models.module import VectorModule
+from lexigraft.models.optimizing import lay_out_gradients
 from lexigraft.models.pretrained import pretrained_rows
 from lexigraft.models.struct2seq.attention_network import AttentionNetwork
 from lexigraft.models.struct2seq.gradients import average_gradients
 from lexigraft.models.struct2seq.root_network import RootNetwork
-from lexigraft.models.struct2seq.sentences import Sentences, batches_of
+from lexigraft.models.struct2seq.schedulers import step_schedulers
+from lexigraft.models.struct2seq.sentences import Sentences, Trees, batches_of
 from lexigraft.models.struct2seq.settings import Struct2SeqSettings
 from lexigraft.models.struct2seq.trees import TreeVocabulary
 from lexigraft.randomness import derive_seed
@@ -31,15 +35,23 @@ log = logging.getLogger(__name__)
 _DIVERGED = 20
 _SAMPLES_SHOWN = 8
 _WIDEST_BEAM = 32
+_NEVER_CALLED = ("optimizer_step", "optimizer_zero_grad", "on_before_zero_grad", "configure_gradient_clipping")
 
 
 class Struct2Seq(VectorModule):
     """A Tree-LSTM encoder and an LSTM decoder, trained on a `TreeDataModule`, whose `vocabulary` it takes.
 
-    `pretrained` takes the place of the file that `settings` names.
+    A subclass may override `forward`, `loss` and `configure_optimizers`, and give one optimiser or several.
+
+    Args:
+        vocabulary: The DataModule's.
+        settings: The model's size and its optimisation.
+        pretrained: Vectors to start from, in the place of the file that `settings` names.
+        seed: The seed of the starting weights and all sampling. Default: that of `seed_everything`, or 0.
     """
 
     method = "struct2seq"
+    settings_class = Struct2SeqSettings
     logged_names = (
         "train_loss",
         "neighbour_loss",
@@ -56,20 +68,67 @@ class Struct2Seq(VectorModule):
         settings: Struct2SeqSettings | None = None,
         *,
         pretrained: Vectors | None = None,
-        seed: int = 0,
+        seed: int | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__(seed)
         self.automatic_optimization = False
-        self.settings, self._seed = settings or Struct2SeqSettings(), seed
+        self._settings = replace(as_settings(Struct2SeqSettings, settings))  # A copy, as a callback may change it.
+        self._save_arguments()
         self.vocabulary = vocabulary if self.settings.attention else replace(vocabulary, relations=())
         with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(seed)
+            torch.default_generator.manual_seed(self._seed)
             self._network = (AttentionNetwork if self.settings.attention else RootNetwork)(vocabulary, self.settings)
         if start := pretrained or self.settings.pretrained:
             rows, values = pretrained_rows(start, vocabulary.words, self.settings.dim)
             self._network.words.data[rows] = torch.from_numpy(values)
+        self._network.words.requires_grad_(not self.settings.freeze)
+        self._descended = False
         self._bleu = BLEUScore()
         self._generated: list[tuple[str, str]] = []
+        self._sampling = self._generator(self._seed)
+
+    @property
+    def settings(self) -> Struct2SeqSettings:
+        return self._settings
+
+    @settings.setter
+    def settings(self, settings: Struct2SeqSettings) -> None:
+        for name, value in asdict(settings).items():
+            if value != getattr(self._settings, name):
+                setattr(self._settings, name, value)
+
+    @property
+    def teacher_forcing(self) -> float:
+        """How often the decoder is given the true previous word. A callback may set it."""
+        return self.settings.teacher_forcing
+
+    @teacher_forcing.setter
+    def teacher_forcing(self, share: float) -> None:
+        self.settings.teacher_forcing = share
+
+    def forward(self, batch: Batch) -> torch.Tensor:
+        """Each sentence's mean cross-entropy when it is rebuilt. In training, the softmax may be sampled."""
+        return self._network.sentence_losses(batch, self._sampling_here(), exact=not self.training)
+
+    def loss(self, batch: Batch) -> torch.Tensor:
+        """The weighted sum of the losses that the settings ask for, each a mean over the sentences."""
+        settings, parts = self.settings, {}
+        if settings.reconstruction_weight:
+            parts["train_loss"] = settings.reconstruction_weight, self(batch).mean()
+        if settings.neighbour_weight:
+            parts["neighbour_loss"] = (
+                settings.neighbour_weight,
+                self._network.neighbour_loss(batch, self._sampling_here()),
+            )
+        if settings.contrastive_weight and isinstance(self._network, AttentionNetwork):
+            contrast = self._network.contrastive_loss(batch, self._sampling_here())
+            parts["contrastive_loss"] = settings.contrastive_weight, contrast
+        total = torch.zeros((), device=self.device)
+        for name, (weight, mean) in parts.items():
+            total = total + weight * mean
+            if self._trainer and self._trainer.training:
+                self._add(name, mean * batch.num_graphs, batch.num_graphs)
+        return total
 
     def vectors(self) -> Vectors:
         """A copy of the encoder's word vectors."""
@@ -97,45 +156,48 @@ class Struct2Seq(VectorModule):
         return [text for batch, words in batches for text in self._network.texts(batch.to(self.device), words, beam)]
 
     def setup(self, stage: str) -> None:
-        require(self.trainer.precision != "16-mixed", "Struct2Seq trains in 32-true or bf16-mixed precision.")
+        require(
+            self.trainer.precision in ("32-true", "bf16-mixed"), "Struct2Seq trains in 32-true or bf16-mixed precision."
+        )
+        for name in _NEVER_CALLED:
+            require(
+                not is_overridden(name, self, Struct2Seq),
+                f"Struct2Seq optimises manually, so it never calls {name}. Use on_after_backward instead.",
+            )
         torch.set_num_threads(threads_per_process(self.settings.threads, self.trainer.num_devices))
 
-    def configure_optimizers(self) -> list[torch.optim.Optimizer]:
+    def configure_optimizers(self) -> Any:
+        """One optimiser for the word tables and one for the rest, whose rates follow the settings' schedule."""
         settings, dense, tables = self.settings, self._dense_parameters(), self._network.sparse_tables()
+        rate, table_rate = settings.learning_rate, settings.table_learning_rate or settings.learning_rate
         if settings.optimizer == "sgd":
-            return [
-                torch.optim.SGD(dense, settings.learning_rate),
-                torch.optim.SGD(tables, settings.learning_rate),
-            ]
-        return [
-            torch.optim.Adam(dense, settings.learning_rate),
-            torch.optim.SparseAdam(tables, settings.learning_rate),
-        ]
-
-    def on_train_start(self) -> None:
-        self._count_steps(self.settings.schedule)
+            return self._own(torch.optim.SGD(dense, rate), torch.optim.SGD(tables, table_rate))
+        return self._own(torch.optim.Adam(dense, rate), torch.optim.SparseAdam(tables, table_rate))
 
     def training_step(self, batch: Batch, batch_idx: int) -> None:
-        settings, generator = self.settings, self._generator(self._seed, self.global_step, self.global_rank)
-        loss = torch.zeros((), device=self.device)
-        if settings.reconstruction_weight:
-            losses = self._network.sentence_losses(batch, generator, exact=False)
-            self._add("train_loss", losses.sum(), len(losses))
-            loss = loss + settings.reconstruction_weight * losses.mean()
-        if settings.neighbour_weight:
-            auxiliary = self._network.neighbour_loss(batch, generator)
-            self._add("neighbour_loss", auxiliary * batch.num_graphs, batch.num_graphs)
-            loss = loss + settings.neighbour_weight * auxiliary
-        if settings.contrastive_weight and isinstance(self._network, AttentionNetwork):
-            contrast = self._network.contrastive_loss(batch, generator)
-            self._add("contrastive_loss", contrast * batch.num_graphs, batch.num_graphs)
-            loss = loss + settings.contrastive_weight * contrast
-        if self.trainer.world_size == 1:
-            self._check_loss(loss.item(), math.inf, settings.learning_rate)
+        require(not self.automatic_optimization, "Struct2Seq optimises manually. Override `loss` to change its loss.")
+        self._follow_schedule()
+        self._sampling = self._generator(self._seed, self.global_step, self.global_rank)
+        loss = self.loss(batch)
+        self._curves.add(self, self.global_step, loss.detach(), 1, batch.num_nodes)
+        # Elsewhere the check waits for the epoch's end: a GPU would stall, and a lone rank must not stop.
+        if self.device.type == "cpu" and self.trainer.world_size == 1:
+            self._check_loss(loss.item(), math.inf)
         with torch.autocast(self.device.type, enabled=False):
             self._descend(loss)
 
+    def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
+        # A subclass that steps the optimisers itself may return what it likes.
+        unused, self._descended = self._descended or self.global_step == 0, False
+        require(
+            not (unused and outputs and "loss" in outputs),
+            "A loss from training_step is not used, as Struct2Seq optimises manually. Override `loss`.",
+        )
+        step_schedulers(self.trainer, "step", self.global_step)
+        super().on_train_batch_end(outputs, batch, batch_idx)
+
     def on_train_epoch_end(self) -> None:
+        step_schedulers(self.trainer, "epoch", self.current_epoch + 1)
         loss = self._log_mean("train_loss") or 0.0
         self._log_mean("neighbour_loss")
         self._log_mean("contrastive_loss")
@@ -143,40 +205,67 @@ class Struct2Seq(VectorModule):
             float(self._network.rarity.max()) if self.settings.weight_by_rarity else 1
         )
         finite = bool(self._network.words.detach().sum().isfinite())
-        self._check_loss(loss if finite else math.nan, _DIVERGED * even_guess, self.settings.learning_rate)
+        self._check_loss(loss if finite else math.nan, _DIVERGED * even_guess)
 
-    def validation_step(self, batch: Batch, batch_idx: int) -> None:
+    def validation_step(self, batch: Batch, batch_idx: int, dataloader_idx: int = 0) -> None:
         self._measure("val", batch, batch_idx)
 
     def on_validation_epoch_end(self) -> None:
         self._report("val")
 
-    def test_step(self, batch: Batch, batch_idx: int) -> None:
+    def test_step(self, batch: Batch, batch_idx: int, dataloader_idx: int = 0) -> None:
         self._measure("test", batch, batch_idx)
 
     def on_test_epoch_end(self) -> None:
         self._report("test")
 
-    def _descend(self, loss: torch.Tensor) -> None:
-        settings = self.settings
-        self.zero_grad()
-        # Not `manual_backward`, which would wake DDP's own reduction.
-        loss.backward()
-        if self.trainer.world_size > 1:
-            average_gradients(self.parameters())
-        if settings.clip:
-            torch.nn.utils.clip_grad_norm_(self._dense_parameters(), settings.clip)
-        dense, tables = self.trainer.optimizers
-        share = 1 - self.global_step / self._total_steps if settings.schedule == "linear" else 1
-        dense.param_groups[0]["lr"] = share * settings.learning_rate
-        tables.param_groups[0]["lr"] = share * (settings.table_learning_rate or settings.learning_rate)
-        # Lightning counts a step for each optimizer that is stepped through it.
-        if not settings.freeze:
-            tables.step()
-        self.optimizers()[0].step()  # type: ignore[index]
+    def predict_step(self, batch: Batch | Trees | list[str], batch_idx: int = 0, dataloader_idx: int = 0) -> list[str]:
+        """The sentences that the decoder makes of a batch of trees, or of texts."""
+        if isinstance(batch, Trees):
+            return self._network.texts(batch.batch, batch.words, None)
+        if isinstance(batch, Batch):
+            return self._network.texts(batch, [self.vocabulary.text([word]) for word in batch.x.tolist()], None)
+        return self.reconstruct(batch)
 
-    def _measure(self, stage: str, batch: Batch, index: int) -> None:
-        losses = self._network.sentence_losses(batch, self._generator(index), exact=True)
+    def _descend(self, loss: torch.Tensor) -> None:
+        require(
+            all(weights.grad is None for weights in self.parameters()),
+            "A gradient was made outside Struct2Seq's step. Override `loss` to add a term.",
+        )
+        # Not `manual_backward`, which would wake DDP's own reduction.
+        self.on_before_backward(loss)
+        self.backward(loss)
+        if self.trainer.world_size > 1:
+            average_gradients(self.parameters(), set(self._network.sparse_tables()))
+        self.on_after_backward()
+        if self.settings.clip:
+            torch.nn.utils.clip_grad_norm_(self._dense_parameters(), self.settings.clip)
+        for optimizer in self.trainer.optimizers:
+            lay_out_gradients(optimizer)
+        # Lightning counts a step for each optimizer that is stepped through it.
+        for optimizer in self.trainer.optimizers[1:]:
+            optimizer.step()
+        counted = self.optimizers()
+        (counted[0] if isinstance(counted, list) else counted).step()
+        self.zero_grad()
+        self._descended = True
+
+    def _rates(self) -> list[float]:
+        settings = self.settings
+        share = max(0, 1 - self.global_step / (self._total_steps or 1)) if settings.schedule == "linear" else 1
+        return [share * settings.learning_rate, share * (settings.table_learning_rate or settings.learning_rate)]
+
+    def _sampling_here(self) -> torch.Generator:
+        """The generator of this step, or outside a Trainer one that runs on."""
+        if self._sampling.device != self.device:
+            self._sampling = self._generator(self._seed)
+        return self._sampling
+
+    def _measure(self, stage: str, batch: Batch | None, index: int) -> None:
+        if batch is None:
+            return
+        self._sampling = self._generator(index)
+        losses = self(batch)
         self._add(f"{stage}_loss", losses.sum(), len(losses))
         if len(self._generated) * self.trainer.world_size >= self.settings.generated_sentences:
             return
@@ -215,10 +304,8 @@ class Struct2Seq(VectorModule):
     def _generator(self, *seeds: int) -> torch.Generator:
         return torch.Generator(self.device).manual_seed(derive_seed(*seeds))
 
-    def _description(self) -> dict[str, Any]:
+    def _vocabulary_entry(self) -> dict[str, Any]:
         return {
-            "settings": asdict(self.settings),
-            "seed": self._seed,
             "words": "\n".join(self.vocabulary.words),
             "counts": torch.from_numpy(self.vocabulary.counts),
             "corpus": asdict(self.vocabulary.corpus_settings),
@@ -227,14 +314,6 @@ class Struct2Seq(VectorModule):
         }
 
     @classmethod
-    def _from_description(cls, description: dict[str, Any]) -> Self:
-        corpus = CorpusSettings(**description["corpus"])
-        words, counts = description["words"].split("\n"), description["counts"].numpy()
-        vocabulary = TreeVocabulary(
-            words, counts, corpus, tuple(description["relations"]), tuple(description["untrained"])
-        )
-        return cls(
-            vocabulary,
-            replace(Struct2SeqSettings(**description["settings"]), pretrained=None),
-            seed=description["seed"],
-        )
+    def _vocabulary_in(cls, entry: dict[str, Any]) -> TreeVocabulary:
+        words, counts, corpus = entry["words"].split("\n"), entry["counts"].numpy(), CorpusSettings(**entry["corpus"])
+        return TreeVocabulary(words, counts, corpus, tuple(entry["relations"]), tuple(entry["untrained"]))

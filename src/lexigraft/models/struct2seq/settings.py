@@ -1,7 +1,7 @@
 """The options of Struct2Seq's data and model."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from lexigraft.corpus.settings import check_split
 from lexigraft.errors import require, require_range
@@ -33,9 +33,9 @@ class TreeSettings:
         check_split(self.validation, self.test)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Struct2SeqSettings:
-    """The Struct2Seq model and its optimisation.
+    """The Struct2Seq model and its optimisation. Only `teacher_forcing` can be set afterwards, to anneal it.
 
     Args:
         dim: The dimensions of the word vectors.
@@ -90,6 +90,12 @@ class Struct2SeqSettings:
     generated_sentences: int = 512
     log_sentences: bool = False
     threads: int | None = None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in vars(self):
+            require(name == "teacher_forcing", f"{name} cannot be set afterwards. Only teacher_forcing can.")
+            replace(self, teacher_forcing=value)  # It checks the value.
+        super().__setattr__(name, value)
 
     def __post_init__(self) -> None:
         check_choices(self)

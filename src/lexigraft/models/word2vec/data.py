@@ -1,9 +1,11 @@
 """The LightningDataModule that serves skip-gram's pairs."""
 
 import logging
+from functools import cached_property
 
 import numpy as np
 import torch
+from torch.utils.data import DataLoader
 
 from lexigraft.cores import threads_per_process
 from lexigraft.corpus.corpus import Corpus, SplitName
@@ -16,17 +18,22 @@ from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.models.datamodule import CorpusDataModule
-from lexigraft.models.loader import StepLoader
+from lexigraft.models.hyperparameters import as_settings
+from lexigraft.models.loader import StepLoader, nothing_held_out
 from lexigraft.models.word2vec.device_text import DeviceCorpus, DeviceSynonyms, DeviceText
+from lexigraft.models.word2vec.pairs import PairVocabulary
 from lexigraft.models.word2vec.settings import PairSettings
 from lexigraft.models.word2vec.sources import PairSources
 from lexigraft.randomness import derive_seed
+from lexigraft.text.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
 
 Pairs = PairBatch | Band
 
 _MOST_WORKERS = 8
+_SAMPLED_WORDS = 200_000
+_WORDS_PREDICTED = 4096
 _BYTES_PER_WORD = 5
 _BYTES_PER_SENTENCE = 64
 
@@ -44,55 +51,71 @@ class SkipGramDataModule(CorpusDataModule):
         settings: PairSettings | None = None,
         *,
         lexicon: Lexicon | Knowledge | None = None,
-        seed: int = 0,
+        seed: int | None = None,
     ) -> None:
-        self.settings = settings or PairSettings()
-        corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
-        knowledge = lexicon if isinstance(lexicon, Knowledge) else self._knowledge(corpus).naming(lexicon)
-        if self.settings.join_terms:
-            corpus = with_terms(corpus, knowledge.whole)
-        super().__init__(corpus, seed, self.settings.validation, self.settings.test)
-        self._reclaimed = self._sentences_with_untrained_words()
-        self._sources = PairSources(self.corpus, self.settings, knowledge)
-        self.vocabulary = self._sources.vocabulary
-        self.words, self.lexicons = self._sources.words, self._sources.lexicons
-        self._sample = self._splits["train"].sentences(0, self.training_words // 200_000 + 1)
-        self._sources.check_ratio(self._sample)
+        super().__init__(corpus, as_settings(PairSettings, settings), seed)
+        self._lexicon = lexicon
         self._on_device: tuple[DeviceCorpus, DeviceSynonyms | None] | None = None
+        if lexicon is not None:  # So that the module cannot be rebuilt from a checkpoint without it, in silence.
+            self.hparams["lexicon"] = "(a Lexicon object, which must be given again)"
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return with_terms(self._opened, self._knowledge.whole) if self.settings.join_terms else self._opened
+
+    @property
+    def vocabulary(self) -> PairVocabulary:
+        return self._text_sources.vocabulary
+
+    @property
+    def words(self) -> Vocabulary:  # type: ignore[override]
+        return self._text_sources.words
+
+    @property
+    def lexicons(self) -> list[Lexicon]:
+        return self._sources.lexicons
+
+    def setup(self, stage: str) -> None:
+        super().setup(stage)
+        _ = self._sources, self._reclaimed
 
     def train_dataloader(self) -> StepLoader[Pairs]:
         split = self._splits["train"]
-        text = self._device_text("train")
+        text, sources, reclaimed = self._device_text("train"), self._sources, self._reclaimed
 
         def make(epoch: int, index: int, count: int) -> Pairs:
             order_seed, seed = derive_seed(self._seed, epoch), derive_seed(self._seed, epoch, index)
             if text:
                 return text.band(index, count, order_seed, seed)
-            sentences = np.append(split.sentences(index, count, order_seed), self._reclaimed[index::count])
-            return self._batch(self._sources.augmented(sentences, seed))
+            sentences = np.append(split.sentences(index, count, order_seed), reclaimed[index::count])
+            return self._batch(sources.augmented(sentences, seed))
 
         steps = max(self._steps("train"), min(FEWEST_STEPS * self._ranks, split.size))
         return StepLoader(make, steps, self.trainer, training=True, workers=0 if text else self._workers)
 
-    def val_dataloader(self) -> StepLoader[Pairs] | list[Pairs]:
+    def val_dataloader(self) -> StepLoader[Pairs]:
         return self._held_out_loader("validation")
 
-    def test_dataloader(self) -> StepLoader[Pairs] | list[Pairs]:
+    def test_dataloader(self) -> StepLoader[Pairs]:
         return self._held_out_loader("test")
+
+    def predict_dataloader(self) -> DataLoader:
+        """The id of every word, in order."""
+        return DataLoader(range(len(self.words)), batch_size=_WORDS_PREDICTED)  # type: ignore[arg-type]
 
     def teardown(self, stage: str) -> None:
         self._on_device = None
 
-    def _held_out_loader(self, name: SplitName) -> StepLoader[Pairs] | list[Pairs]:
+    def _held_out_loader(self, name: SplitName) -> StepLoader[Pairs]:
         if not len(self._still_held_out(self._splits[name].sentences())):
-            return []
-        text = self._device_text(name)
+            return nothing_held_out(self.trainer)
+        text, sources = self._device_text(name), self._text_sources
 
         def make(epoch: int, index: int, count: int) -> Pairs:
             if text:
                 return text.band(index, count, 0, derive_seed(index))
             sentences = self._still_held_out(self._splits[name].sentences(index, count))
-            focus, context, _ = self._sources.natural(sentences, derive_seed(index))
+            focus, context, _ = sources.natural(sentences, derive_seed(index))
             return self._batch((focus, context, np.zeros(len(focus), bool)))
 
         return StepLoader(make, self._steps(name), self.trainer, training=False, workers=0 if text else 1)
@@ -116,11 +139,31 @@ class SkipGramDataModule(CorpusDataModule):
             return DeviceText(corpus, np.append(sentences, self._reclaimed), self.settings, synonyms)
         return DeviceText(corpus, self._still_held_out(sentences), self.settings, None)
 
-    def _knowledge(self, corpus: Corpus) -> Knowledge:
-        text = corpus.settings
-        return self.settings.knowledge(Knowledge(text.language, text.encoding, Shelf(corpus.side_by_side)))
+    @cached_property
+    def _knowledge(self) -> Knowledge:
+        if isinstance(self._lexicon, Knowledge):
+            return self._lexicon
+        text = self._opened.settings
+        of_text = Knowledge(text.language, text.encoding, Shelf(self._opened.side_by_side))
+        return self.settings.knowledge(of_text).naming(self._lexicon)
 
-    def _sentences_with_untrained_words(self) -> np.ndarray:
+    @cached_property
+    def _text_sources(self) -> PairSources:
+        return PairSources(self.corpus, self.settings)
+
+    @cached_property
+    def _sources(self) -> PairSources:
+        """The text's, with the lexicons' added."""
+        self._text_sources.link(self._knowledge)
+        self._text_sources.check_ratio(self._sample)
+        return self._text_sources
+
+    @cached_property
+    def _sample(self) -> np.ndarray:
+        return self._splits["train"].sentences(0, self.training_words // _SAMPLED_WORDS + 1)
+
+    @cached_property
+    def _reclaimed(self) -> np.ndarray:
         """The held-out sentences with a word that no training sentence has. They are trained on instead."""
         held_out = np.append(self._splits["validation"].sentences(), self._splits["test"].sentences())
         text = self.corpus.columns["tokens"], self.corpus.offsets
@@ -132,7 +175,11 @@ class SkipGramDataModule(CorpusDataModule):
     def _steps(self, name: SplitName) -> int:
         words = self.corpus.word_count * self._splits[name].size / len(self.corpus)
         # Wide windows get fewer words, to keep a batch's memory the same.
-        return int(np.ceil(words / self.settings.batch_words * max(1, self.settings.window / 5)))
+        steps = words / self.settings.batch_words * max(1, self.settings.window / 5)
+        if pairs := self.trainer and getattr(self.trainer.lightning_module, "pairs_per_step", None):
+            sampled = len(self._sources.augmented(self._sample, 0)[0])
+            steps = max(steps, sampled / len(self._sample) * self._splits[name].size / pairs)
+        return int(np.ceil(steps))
 
     @property
     def _ranks(self) -> int:

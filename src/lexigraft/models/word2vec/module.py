@@ -1,33 +1,44 @@
-"""The skip-gram LightningModule."""
+"""The skip-gram LightningModule: trained by a fused engine or, where a subclass changes it, by autograd."""
 
 import logging
 import math
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
-from dataclasses import asdict, replace
-from typing import Any, Self
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
-from pytorch_lightning.utilities import move_data_to_device
+from pytorch_lightning.utilities import move_data_to_device, rank_zero_info
+from pytorch_lightning.utilities.model_helpers import is_overridden
 
 from lexigraft.cores import threads_per_process
 from lexigraft.errors import require
-from lexigraft.kernels.engine import HIGHEST_LAST_RATE, Band, EngineSettings, PairBatch, bag_beginnings
+from lexigraft.kernels.engine import (
+    HIGHEST_LAST_RATE,
+    Band,
+    Engine,
+    EngineSettings,
+    PairBatch,
+    as_pairs,
+    bag_beginnings,
+    falling_rate,
+)
 from lexigraft.kernels.engines import choose_engine, make_engine
 from lexigraft.kernels.exchange import RowExchange
 from lexigraft.kernels.memory import require_room
 from lexigraft.kernels.noise import noise_distribution
-from lexigraft.kernels.subwords import Subwords, SubwordTables
-from lexigraft.kernels.tiles import padded_table
-from lexigraft.models.module import VectorModule
-from lexigraft.models.pretrained import pretrained_rows
+from lexigraft.kernels.subwords import Subwords
+from lexigraft.kernels.torch_engine import Negatives
+from lexigraft.models.datamodule import CorpusDataModule
+from lexigraft.models.optimizing import clip_gradients, lay_out_gradients, parameters_of, takes_sparse_gradients
+from lexigraft.models.word2vec.exchanging import Exchanging
 from lexigraft.models.word2vec.pairs import PairVocabulary
+from lexigraft.models.word2vec.scores import Lookup, damped, negative_sampling_loss, of_bags, of_pairs, scores_of
 from lexigraft.models.word2vec.settings import SkipGramSettings
+from lexigraft.models.word2vec.tables import SkipGramTables
 from lexigraft.randomness import derive_seed
-from lexigraft.text.ngrams import NgramIndex
-from lexigraft.vectors.trained import Table, check_table, chosen_table, labelled, stored_labels
-from lexigraft.vectors.vectors import Vectors, check_partition
+from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
 
@@ -35,26 +46,44 @@ log = logging.getLogger(__name__)
 _DIVERGED = 10
 # A model that ends this much worse than an untrained one has learned nothing of use.
 _USELESS = 1.5
+# The loss of fewer pairs says too little to stop a run.
+_FEWEST_JUDGED = 100
+# A step of a dense optimiser costs the same for any batch, so small ones are slow.
+_PAIRS_PER_STEP = 65_536
+# The fused engines call none of these.
+_NEED_AUTOGRAD = (
+    "forward", "loss", "configure_optimizers", "word_rows", "context_rows", "backward", "on_before_backward",
+    "on_after_backward", "on_before_optimizer_step", "on_before_zero_grad", "configure_gradient_clipping",
+    "optimizer_step", "optimizer_zero_grad",
+)  # fmt: skip
+_OVERRIDE_LOSS = "cannot reach the fused kernel. Override `loss`, and the model is trained by autograd."
 
 
 class _InPlace(torch.optim.Optimizer):
     """The engines update the tables themselves, but Lightning counts steps only through an optimizer."""
 
-    def __init__(self, parameters: Any) -> None:
-        super().__init__(parameters, {})
+    def __init__(self, parameters: Any, rate: float) -> None:
+        super().__init__(parameters, {"lr": rate})
 
     def step(self, closure: Any = None) -> Any:
-        return closure() if closure else None
+        result = closure() if closure else None
+        require(all(weights.grad is None for weights in parameters_of(self)), f"Your gradient {_OVERRIDE_LOSS}")
+        return result
 
 
-class SkipGram(VectorModule):
-    """Skip-gram or CBOW with negative sampling, trained on `PairBatch`es.
+class SkipGram(SkipGramTables):
+    """Skip-gram or CBOW with negative sampling, trained on batches of focus words, contexts and flags.
 
-    `vocabulary` is the DataModule's. With `Trainer(deterministic=True)`, the same seed and number of threads
-    give the same bytes. `pretrained` takes the place of the file that `settings` names.
+    A fused engine trains it, unless a subclass overrides `forward`, `loss` or `configure_optimizers`.
+    With `Trainer(deterministic=True)`, the same seed and number of threads give the same bytes.
+
+    Args:
+        vocabulary: The DataModule's.
+        settings: The model's size and its optimisation.
+        pretrained: Vectors to start from, in the place of the file that `settings` names.
+        seed: The seed of the starting weights and the negatives. Default: that of `seed_everything`, or 0.
     """
 
-    method = "skipgram"
     logged_names = ("train_loss", "val_loss")
 
     def __init__(
@@ -63,165 +92,224 @@ class SkipGram(VectorModule):
         settings: SkipGramSettings | None = None,
         *,
         pretrained: Vectors | None = None,
-        seed: int = 0,
+        seed: int | None = None,
     ) -> None:
-        super().__init__()
-        self.automatic_optimization = False
-        self.vocabulary, self.settings, self._seed = vocabulary, settings or SkipGramSettings(), seed
-        self._partition = check_partition(self.settings.partition, self.settings.dim)
-        check_table(self.settings.vectors, vocabulary.words, vocabulary.contexts)
-        require_room(torch.device("cpu"), len(vocabulary.words) + len(vocabulary.contexts), self.settings.dim)
-        inputs, outputs = self._starting_tables(pretrained)
-        self.inputs, self.outputs = (
-            torch.nn.Parameter(torch.from_numpy(inputs)),
-            torch.nn.Parameter(torch.from_numpy(outputs)),
-        )
-        require(
-            self.settings.objective != "cbow" or vocabulary.contexts == vocabulary.words,
-            "CBOW needs the words of a window as its contexts.",
-        )
-        self._subwords: Subwords | None = None
+        super().__init__(vocabulary, settings, pretrained, seed)
+        self._engine: Engine | None = None
+        self._exchanging: Exchanging | None = None
+        self._generator = torch.Generator().manual_seed(derive_seed(self._seed, 0, 0))
         self._latest_batch: PairBatch | None = None
-        self._stale = False
-        if self.settings.subwords:
-            self.ngram_index = NgramIndex(vocabulary.words, self.settings.min_ngram, self.settings.max_ngram)
-            sizes = len(inputs), max(1, len(self.ngram_index))
-            require_room(torch.device("cpu"), sum(sizes), self.settings.dim)
-            own, ngrams = (padded_table(size, self.settings.dim) for size in sizes)
-            own[:] = inputs
-            self.own, self.ngrams = (torch.nn.Parameter(torch.from_numpy(table)) for table in (own, ngrams))
-        self._exchange: RowExchange | None = None
-        self._unshared_steps, self._just_exchanged = 0, False
+        self._predicted: Vectors | None = None
         self.continued = self.takes_bands = False
         self.frozen: dict[str, torch.Tensor] = {}
         self._frozen_values: dict[str, torch.Tensor] = {}
 
-    def vectors(self, table: Table | None = None) -> Vectors:
-        """A copy of the word vectors: the table that the settings name, or another."""
-        self._compose_all()
-        settings, words, contexts = self.settings, self.vocabulary.words, self.vocabulary.contexts
-        inputs, outputs = (each.detach()[:, : settings.dim].cpu().numpy() for each in (self.inputs, self.outputs))
-        vectors = chosen_table(
-            table or settings.vectors, words, contexts, inputs, outputs, settings.center, settings.output_share
-        )
-        vectors.vocabulary = labelled(vectors.words, words, self.vocabulary.counts, self.vocabulary.tokenizer)
-        vectors.partition = self._partition
-        return vectors
+    def forward(self, batch: PairBatch | Sequence[torch.Tensor]) -> torch.Tensor:
+        """A row of scores for each pair, or for each of CBOW's bags: the true context's, and then the negatives'.
 
-    def activated_contexts(self, word: str, topn: int = 10) -> list[tuple[str, float]]:
-        """The contexts whose vectors have the largest dot product with the word's."""
-        row = self.vectors("input").row_of(word)
-        best = (self.outputs.detach() @ self.inputs.detach()[row]).topk(min(topn, len(self.outputs)))
-        return [(self.vocabulary.contexts[n], score) for n, score in zip(best.indices.tolist(), best.values.tolist())]
+        For an augmented pair, no gradient reaches the focus word's row past the partition.
+        """
+        focus, context, is_augmented = as_pairs(batch)
+        word_rows, context_rows = self._lookups()
+        predict = of_bags if self.settings.objective == "cbow" else of_pairs
+        predictions = predict(PairBatch(focus.long(), context.long(), is_augmented), word_rows)
+        if self._generator.device != self.device:
+            self._seed_negatives(self._generator.initial_seed())
+        groups = max(1, math.ceil(len(predictions.targets) / self._negatives.group_size))
+        return scores_of(predictions, context_rows, self._negatives.draw(groups, self._generator), self._partition)
+
+    def loss(self, batch: PairBatch) -> torch.Tensor:
+        """The negative-sampling loss, summed over the batch, so that a rate means for SGD what it does in word2vec."""
+        return negative_sampling_loss(self(batch))
+
+    def configure_optimizers(self) -> Any:
+        """Plain SGD, whose rate follows the settings' schedule."""
+        rate, learned = self.settings.learning_rate, [each for each in self.parameters() if each.requires_grad]
+        return self._own(torch.optim.SGD(learned, rate) if self._changes() else _InPlace(self.parameters(), rate))[0]
+
+    @property
+    def automatic_optimization(self) -> bool:
+        return self._automatic_optimization and bool(self._changes())
+
+    @automatic_optimization.setter
+    def automatic_optimization(self, automatic_optimization: bool) -> None:
+        self._automatic_optimization = automatic_optimization
+
+    @property
+    def pairs_per_step(self) -> int | None:
+        """About how many pairs a batch should have. The engines cut a large one up themselves."""
+        return None if self._engine else self.settings.torch_batch or _PAIRS_PER_STEP
 
     def setup(self, stage: str) -> None:
-        settings, device = self.settings, self.trainer.strategy.root_device
+        settings, trainer, device = self.settings, self.trainer, self.trainer.strategy.root_device
         require(
-            "true" not in str(self.trainer.precision) or self.trainer.precision == "32-true",
-            "Skip-gram trains in 32-bit precision.",
+            "true" not in str(trainer.precision) or trainer.precision == "32-true",
+            "Skip-gram's tables have 32-bit precision. Use 32-true or a mixed precision.",
         )
         if device.type == "cuda" and self.device.type != "cuda":
-            copies = 1 if self.trainer.world_size == 1 else RowExchange.COPIES
+            copies = 1 if trainer.world_size == 1 else RowExchange.COPIES
             require_room(device, sum(map(len, self.parameters())), settings.dim, copies)
-        asked = EngineSettings(
-            noise=self._noise,
-            negatives=settings.negatives,
-            share_negatives=settings.share_negatives,
-            rate=settings.learning_rate,
-            partition=self._partition,
-            threads=threads_per_process(settings.threads, self.trainer.num_devices),
-            deterministic=torch.are_deterministic_algorithms_enabled(),
-            batch_size=settings.torch_batch,
-            cbow=settings.objective == "cbow",
-            subwords=settings.subwords,
-            last_rate=self._last_rate,
-        )
-        engine = choose_engine(settings.engine, device, asked)
-        self._engine, self.takes_bands = make_engine(engine, asked), engine == "triton"
+        asked, changes = self._engine_settings(trainer.num_devices), self._changes()
         if settings.subwords:
             self._subwords = Subwords(self.ngram_index.own, asked.threads, fused=settings.engine != "torch")
-        if stage == "fit" and self.trainer.is_global_zero:
-            log.info("Engine: %s, on the %s.", self._engine.description, device.type.upper())
-            if settings.share_negatives and not asked.shares:
-                log.info("It is sharing no negatives, since the rate ends above %s.", HIGHEST_LAST_RATE)
-
-    def configure_optimizers(self) -> torch.optim.Optimizer:
-        return _InPlace(self.parameters())
+        if changes:
+            require(settings.engine in ("auto", "torch"), f"The {settings.engine} engine cannot follow {changes[0]}.")
+            self._engine, self.takes_bands = None, False
+            if settings.threads:
+                torch.set_num_threads(settings.threads)
+        else:
+            engine = choose_engine(settings.engine, device, asked)
+            self._engine, self.takes_bands = make_engine(engine, asked), engine == "triton"
+        if stage == "fit" and trainer.is_global_zero:
+            self._say_how_it_trains(asked, device)
 
     def on_train_start(self) -> None:
-        self._count_steps(self.settings.schedule)
+        require(self._engine or self._changes(), "setup was overridden, and must call super().")
+        super().on_train_start()
+        ranks = self.trainer.world_size
+        # DDP reduces only dense gradients.
+        self._sparse = ranks == 1 and all(map(takes_sparse_gradients, self.trainer.optimizers))
         self._frozen_values = {name: getattr(self, name).detach()[rows] for name, rows in self.frozen.items()}
         if self.continued and self.global_step == 0:
             self._measure_start()
-        if self.trainer.world_size > 1:
+        if self._engine and ranks > 1:
             plain = self.settings.objective == "skipgram" and not self.settings.subwords
-            self._exchange = RowExchange(self._learned_tables(), torch.from_numpy(self._noise) if plain else None)
+            exchange = RowExchange(self._learned_tables(), torch.from_numpy(self._noise) if plain else None)
+            self._exchanging = Exchanging(exchange, self.settings.sync_every)
 
-    def training_step(self, batch: PairBatch, batch_idx: int) -> None:
-        seed, rate = derive_seed(self._seed, self.global_step, self.global_rank), self._rate()
-        with self._exchanging(batch, rate):
-            loss, count = self._step(batch, rate, seed), self._predictions(batch)
-            for name, values in self._frozen_values.items():
-                getattr(self, name).detach()[self.frozen[name]] = values
+    def training_step(self, batch: Any, batch_idx: int) -> torch.Tensor | None:
+        batch = batch if isinstance(batch, Band) else as_pairs(batch)
+        self._follow_schedule()
+        seed, count = derive_seed(self._seed, self.global_step, self.global_rank), self._predictions(batch)
+        if self._engine:
+            loss = self._fused_step(batch, seed)
+        else:
+            require(self.automatic_optimization, "To optimise manually, override training_step and call `loss` in it.")
+            self._seed_negatives(seed + batch_idx % self.trainer.accumulate_grad_batches)
+            loss = self.loss(batch)
         self._add("train_loss", loss, count)
-        self._latest_batch = batch
-        self.optimizers().step()  # type: ignore[union-attr]
+        self._curves.add(self, self.global_step, _value_of(loss), count, self._words_in(batch))
         # Elsewhere the check waits for the epoch's end: a GPU would stall, and a lone rank must not stop.
-        if self.device.type == "cpu" and self.trainer.world_size == 1:
-            self._check_pair_loss(float(loss) / max(1, int(count)))
+        if self.device.type == "cpu" and self.trainer.world_size == 1 and count >= _FEWEST_JUDGED:
+            self._check_pair_loss(float(_value_of(loss)) / int(count))
+        if self._engine:
+            self.optimizers().step()  # type: ignore[union-attr]
+            return None
+        return torch.as_tensor(loss)
+
+    def manual_backward(self, loss: torch.Tensor, *args: Any, **kwargs: Any) -> None:
+        require(not self._engine, f"manual_backward {_OVERRIDE_LOSS}")
+        super().manual_backward(loss, *args, **kwargs)
+
+    def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
+        require(not (self._engine and outputs and "loss" in outputs), f"A loss from training_step {_OVERRIDE_LOSS}")
+        super().on_train_batch_end(outputs, batch, batch_idx)
+
+    def configure_gradient_clipping(
+        self, optimizer: Any, gradient_clip_val: float | None = None, gradient_clip_algorithm: str | None = None
+    ) -> None:
+        """Also lays the gradients out for the optimiser, since this is the last hook before its step."""
+        if gradient_clip_val:
+            clip_gradients(parameters_of(optimizer), gradient_clip_val, gradient_clip_algorithm == "value")
+        lay_out_gradients(optimizer)
 
     def on_train_epoch_end(self) -> None:
         self.synchronize()
         self._compose_all()
         loss = self._log_mean("train_loss")
         require(
-            loss is not None,
+            loss is not None or is_overridden("training_step", self, SkipGram),
             "The corpus gave no pair to train on. Lower min_count, set data.sample to 0, or give more text.",
         )
         # A table's sum is finite only if every value is, and takes no copy.
         finite = bool((self.inputs.detach().sum() + self.outputs.detach().sum()).isfinite())
         self._check_pair_loss(loss or 0.0 if finite else math.nan)
         # A falling rate may yet mend a bad start.
-        ended = self.global_step >= self._total_steps or self.trainer.should_stop
-        if self._latest_batch and (ended or self.settings.schedule == "constant"):
+        ended = self.global_step >= (self._total_steps or 0) or self.trainer.should_stop
+        if self._engine and (ended or self.settings.schedule == "constant"):
             self._check_pair_loss(self._mean_loss([self._latest_batch]), _USELESS)
 
-    def validation_step(self, batch: PairBatch, batch_idx: int) -> None:
+    def validation_step(self, batch: Any, batch_idx: int, dataloader_idx: int = 0) -> None:
         self._measure("val_loss", batch, batch_idx)
 
     def on_validation_epoch_end(self) -> None:
         self._log_mean("val_loss")
 
-    def test_step(self, batch: PairBatch, batch_idx: int) -> None:
+    def test_step(self, batch: Any, batch_idx: int, dataloader_idx: int = 0) -> None:
         self._measure("test_loss", batch, batch_idx)
 
     def on_test_epoch_end(self) -> None:
         self._log_mean("test_loss")
 
-    def _mean_loss(self, batches: Iterable[PairBatch]) -> float:
-        """Over all ranks. It is measured afresh, since the loss during training is flattered by shared negatives."""
-        for index, batch in enumerate(batches):
-            self._measure("measured", move_data_to_device(batch, self.device), index)
-        self._add("measured", 0, 0)
-        total, count = self._summed_over_ranks("measured")
-        del self._sums["measured"]
-        return total / max(1, count)
+    def predict_step(self, batch: Any, batch_idx: int = 0, dataloader_idx: int = 0) -> torch.Tensor:
+        """The rows of `vectors()` for a batch of words, of their ids, or of pairs, whose focus words are taken."""
+        if self._predicted is None or batch_idx == 0:
+            self._predicted = self.vectors()
+        if isinstance(batch, torch.Tensor):
+            ids = batch
+        elif isinstance(batch, Sequence) and isinstance(batch[0], str):
+            ids = torch.tensor([self._predicted.row_of(word) for word in batch])
+        else:
+            ids = batch[0] if isinstance(batch, Sequence) else as_pairs(batch).focus
+        return torch.from_numpy(self._predicted.matrix)[ids.long().cpu()]
 
-    def _measure_start(self) -> None:
-        loss = self._mean_loss(self.trainer.datamodule.val_dataloader())  # type: ignore[attr-defined]
-        if loss and self.trainer.is_global_zero:
-            self.starting_loss = loss
-            log.info("Before training: val_loss %.3f", loss)
+    def on_predict_end(self) -> None:
+        self._predicted = None
 
-    def settle_own_rows(self, rows: np.ndarray) -> None:
-        """After these words' input vectors and the n-grams were set from outside."""
-        Subwords(self.ngram_index.own, 1, fused=True).settle(self._subword_tables, rows)
+    def synchronize(self) -> None:
+        if self._exchanging:
+            self._stale |= self._exchanging.synchronize()
 
-    def _measure(self, name: str, batch: PairBatch, index: int) -> None:
-        self._compose_all()
-        self._add(name, self._step(batch, 0.0, derive_seed(index)), self._predictions(batch))
+    def may_save(self) -> bool:
+        return not self._exchanging or self._exchanging.ranks_have_just_met
 
-    def _step(self, batch: PairBatch, rate: float, seed: int) -> torch.Tensor | float:
+    def _changes(self) -> list[str]:
+        """What the user has changed that only autograd can follow."""
+        changes = [f"your `{name}`" for name in _NEED_AUTOGRAD if is_overridden(name, self, SkipGram)]
+        frozen = not all(table.requires_grad for table in self._learned_tables())
+        return [*changes, "a frozen table"] if frozen else changes
+
+    def _say_how_it_trains(self, asked: EngineSettings, device: torch.device) -> None:
+        if not self._engine:
+            # Through Lightning's log, which is shown unless the user has silenced it.
+            changes = " and ".join(self._changes())
+            rank_zero_info(f"{type(self).__name__} is trained by autograd, and not by the fused kernel, for {changes}.")
+            return
+        log.info("Engine: %s, on the %s.", self._engine.description, device.type.upper())
+        if self.settings.share_negatives and not asked.shares:
+            log.info("It is sharing no negatives, since the rate ends above %s.", HIGHEST_LAST_RATE)
+
+    def _engine_settings(self, processes: int = 1) -> EngineSettings:
+        settings = self.settings
+        return EngineSettings(
+            noise=self._noise,
+            negatives=settings.negatives,
+            share_negatives=settings.share_negatives,
+            rate=settings.learning_rate,
+            partition=self._partition,
+            threads=threads_per_process(settings.threads, processes),
+            deterministic=torch.are_deterministic_algorithms_enabled(),
+            batch_size=settings.torch_batch,
+            cbow=settings.objective == "cbow",
+            subwords=settings.subwords,
+            last_rate=self._last_rate,
+        )
+
+    def _fused_step(self, batch: Any, seed: int) -> torch.Tensor | float:
+        rate, exchanging = float(self.trainer.optimizers[0].param_groups[0]["lr"]), self._exchanging
+        with (
+            torch.autocast(self.device.type, enabled=False),
+            exchanging.around_step(batch, rate, self.trainer.is_last_batch) if exchanging else nullcontext(),
+        ):
+            loss = self._run_engine(batch, rate, seed)
+            for name, values in self._frozen_values.items():
+                getattr(self, name).detach()[self.frozen[name]] = values
+        if self._latest_batch is None or isinstance(batch, Band) or len(batch.focus) >= _FEWEST_JUDGED:
+            self._latest_batch = batch
+        return loss
+
+    def _run_engine(self, batch: PairBatch, rate: float, seed: int) -> torch.Tensor | float:
+        assert self._engine is not None
         if not (self._subwords and rate):
             return self._engine.step(self.inputs, self.outputs, batch, rate, seed)
         moved = batch.context if self.settings.objective == "cbow" else batch.focus
@@ -231,103 +319,70 @@ class SkipGram(VectorModule):
         with self._subwords.around(self._subword_tables, moved, rate * share):
             return self._engine.step(self.inputs, self.outputs, batch, rate, seed)
 
+    def _lookups(self) -> tuple[Lookup, Lookup]:
+        """The module's own SGD is damped, as the torch engine is. Any other optimiser gets the true gradient."""
+        groups = self._scheduled_groups() if self._trainer and self._trainer.training else []
+        if not (groups and torch.is_grad_enabled() and (rate := groups[0][1]["lr"])):
+            return self.word_rows, self.context_rows
+        return damped(self.word_rows, self.inputs, rate), damped(self.context_rows, self.outputs, rate)
+
+    def _seed_negatives(self, seed: int) -> None:
+        self._generator = torch.Generator(self.device).manual_seed(seed)
+
+    def _measure(self, name: str, batch: Any, index: int) -> None:
+        if batch is None:
+            return
+        batch = batch if isinstance(batch, Band) else as_pairs(batch)
+        self._compose_all()
+        self._seed_negatives(derive_seed(index))
+        loss = self._run_engine(batch, 0.0, derive_seed(index)) if self._engine else self.loss(batch)
+        self._add(name, loss, self._predictions(batch))
+
+    def _mean_loss(self, batches: Iterable[PairBatch | None]) -> float:
+        """Over all ranks. It is measured afresh, since the loss during training is flattered by shared negatives."""
+        self._add("measured", 0, 0)
+        for index, batch in enumerate(batches):
+            self._measure("measured", move_data_to_device(batch, self.device), index)
+        return self._means.take("measured", self.device) or 0.0
+
+    def _measure_start(self) -> None:
+        loss = self._mean_loss(self.trainer.datamodule.val_dataloader())  # type: ignore[attr-defined]
+        if loss and self.trainer.is_global_zero:
+            self.starting_loss = loss
+            log.info("Before training: val_loss %.3f", loss)
+
     @property
     def _noise(self) -> np.ndarray:
         return noise_distribution(self.vocabulary.context_counts, self.settings.noise_power)
 
-    @property
-    def _subword_tables(self) -> SubwordTables:
-        return SubwordTables(self.inputs, self.own, self.ngrams)
-
-    def _compose_all(self) -> None:
-        if self._subwords and self._stale:
-            self._subwords.compose_all(self._subword_tables)
-            self._stale = False
+    @cached_property
+    def _negatives(self) -> Negatives:
+        return Negatives(self._engine_settings())
 
     def _predictions(self, batch: PairBatch | Band) -> torch.Tensor | int:
         if isinstance(batch, Band):
             return batch.pairs
         return bag_beginnings(batch).sum() if self.settings.objective == "cbow" else len(batch.focus)
 
-    def _learned_tables(self) -> list[torch.Tensor]:
-        return [self.own, self.ngrams, self.outputs] if self.settings.subwords else [self.inputs, self.outputs]
+    def _words_in(self, batch: PairBatch | Band) -> float:
+        """The words of text behind a batch or, for another loader's, its focus words."""
+        data = getattr(self.trainer, "datamodule", None)
+        if isinstance(data, CorpusDataModule):
+            return data.training_words / len(self.trainer.train_dataloader) / self.trainer.world_size  # type: ignore[arg-type]
+        return len(batch.focus)
 
     @property
     def _last_rate(self) -> float:
         first = self.settings.learning_rate
         return first if self.settings.schedule == "constant" else min(first, self.settings.final_learning_rate)
 
-    def _rate(self) -> float:
-        first, last = self.settings.learning_rate, self._last_rate
-        if first == last:
-            return first
-        return first + (last - first) * min(self.global_step + 0.5, self._total_steps - 0.5) / self._total_steps
+    def _rates(self) -> list[float]:
+        return [falling_rate(self.settings.learning_rate, self._last_rate, self.global_step, self._total_steps or 1)]
 
     def _check_pair_loss(self, loss: float, factor: float = _DIVERGED) -> None:
-        self._check_loss(loss, factor * (1 + self.settings.negatives) * math.log(2), self.settings.learning_rate)
+        untrained = (1 + self.settings.negatives) * math.log(2)
+        self._check_loss(loss, factor * untrained if self._engine else math.inf)
 
-    @contextmanager
-    def _exchanging(self, batch: PairBatch, rate: float) -> Iterator[None]:
-        """Around a step. An exchange that is due travels during it, unless the run is deterministic."""
-        if not self._exchange:
-            yield
-            return
-        self._just_exchanged = self._unshared_steps >= self.settings.sync_every
-        with self._exchange.in_flight() if self._just_exchanged else nullcontext():
-            yield
-        self._exchange.count(batch, rate)
-        self._unshared_steps = 1 if self._just_exchanged else self._unshared_steps + 1
-        due = self._unshared_steps >= self.settings.sync_every
-        if self.trainer.is_last_batch or (due and torch.are_deterministic_algorithms_enabled()):
-            self.synchronize()
 
-    def synchronize(self) -> None:
-        if self._exchange and self._unshared_steps:
-            self._exchange.merge()
-            self._unshared_steps, self._stale = 0, True
-
-    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        super().on_save_checkpoint(checkpoint)
-        self._compose_all()  # The checkpoint shares the tables' memory, and `inputs` is what readers take.
-
-    def may_save(self) -> bool:
-        return self._just_exchanged or not self._unshared_steps
-
-    def _starting_tables(self, pretrained: Vectors | None) -> tuple[np.ndarray, np.ndarray]:
-        dim, thesis = self.settings.dim, self.settings.start == "thesis"
-        inputs, outputs = (padded_table(len(rows), dim) for rows in (self.vocabulary.words, self.vocabulary.contexts))
-        generator = np.random.default_rng(self._seed)
-        for table in (inputs, outputs) if thesis else (inputs,):
-            generator.random(out=table, dtype=np.float32)
-            table -= 0.5
-            table *= 2 / dim
-            table[:, dim:] = 0
-        if start := pretrained or self.settings.pretrained:
-            rows, values = pretrained_rows(start, self.vocabulary.words, dim)
-            if thesis:
-                inputs[:] = 0
-            inputs[rows, :dim] = values
-        return inputs, outputs
-
-    def _description(self) -> dict[str, Any]:
-        vocabulary = self.vocabulary
-        return {
-            "settings": asdict(self.settings),
-            "seed": self._seed,
-            # One string loads far faster than a list through torch's restricted unpickler.
-            "words": "\n".join(vocabulary.words),
-            "contexts": "\n".join(vocabulary.contexts),
-            "context_counts": torch.from_numpy(vocabulary.context_counts.astype(np.float64)),
-            "counts": None if vocabulary.counts is None else torch.from_numpy(vocabulary.counts.astype(np.int64)),
-            "tokenizer": None if vocabulary.tokenizer is None else asdict(vocabulary.tokenizer),
-        }
-
-    @classmethod
-    def _from_description(cls, description: dict[str, Any]) -> Self:
-        words, contexts = description["words"].split("\n"), description["contexts"].split("\n")
-        settings = replace(SkipGramSettings(**description["settings"]), pretrained=None)
-        return cls(
-            PairVocabulary(words, contexts, description["context_counts"].numpy(), *stored_labels(description)),
-            settings,
-            seed=description["seed"],
-        )
+def _value_of(loss: torch.Tensor | float) -> torch.Tensor | float:
+    return loss.detach() if isinstance(loss, torch.Tensor) else loss

@@ -111,7 +111,7 @@ class SkipGramSettings:
         center: Subtract the mean vector from the result.
         engine: `auto` takes the Numba kernel on a CPU, and otherwise torch. `triton` is a fused kernel for CUDA.
         threads: CPU threads for each process. Default: all that the process may use.
-        torch_batch: Pairs in one update of the torch engine. Default: chosen for the device.
+        torch_batch: Pairs in one update of the torch engine, or of a subclass's optimiser. Default: by the device.
         sync_every: With several devices, the steps between exchanges of updates.
     """
 

@@ -33,7 +33,7 @@ KeptWords = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class PairSources:
-    def __init__(self, corpus: Corpus, settings: PairSettings, knowledge: Knowledge) -> None:
+    def __init__(self, corpus: Corpus, settings: PairSettings) -> None:
         self._corpus, self._settings = corpus, settings
         self._given = GivenPairs(corpus, settings) if corpus.settings.format == "pairs" else None
         self._windows = not self._given and settings.contexts != "dependency"
@@ -63,9 +63,14 @@ class PairSources:
         self._parts = parts_table(corpus) if corpus.terms else None
 
         self.lexicons: list[Lexicon] = []
-        self._synonyms, self._neighbours = None, None
+        self._synonyms: SynonymSampler | None = None
+        self._neighbours: Links | None = None
+
+    def link(self, knowledge: Knowledge) -> None:
+        """Add the pairs that the settings take from lexicons."""
+        settings, counts = self._settings, self.vocabulary.counts
         if for_synonyms := settings.for_synonyms(knowledge):
-            classes = PARTS_OF_SPEECH if corpus.annotation != "none" else ("any",)
+            classes = PARTS_OF_SPEECH if self._corpus.annotation != "none" else ("any",)
             links = self._links(for_synonyms, classes)
             weights = counts if settings.synonym_choice == "frequency" else None
             self._synonyms = SynonymSampler(links, len(classes), settings.synonym_ratio, weights)

@@ -1,4 +1,4 @@
-"""The callback that evaluates a model's vectors after each epoch."""
+"""The callback that scores a model's vectors whenever Lightning validates or tests."""
 
 import logging
 from collections.abc import Container
@@ -10,7 +10,7 @@ import pytorch_lightning as pl
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.evaluation.settings import EvaluationSettings
-from lexigraft.evaluation.suite import TASKS, Suite
+from lexigraft.evaluation.suite import Suite
 from lexigraft.evaluation.task import Task
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.scores.row import Row
@@ -29,10 +29,10 @@ _CLOSING_SAMPLES = {"analogies": 2000, "documents": 100, "classification": 2000}
 
 
 class Evaluation(pl.Callback):
-    """Scores the model's vectors after each epoch, and logs each score as `task/dataset/metric`.
+    """Scores the model's vectors whenever Lightning validates or tests, and logs each as `task/dataset/metric`.
 
-    Costly tasks use a seeded sample whose size is settled after the first epoch. A task that fails gives a
-    warning, and training goes on. `rows` holds the latest results, on rank 0.
+    In training, costly tasks use a seeded sample whose size is settled at the first scoring.
+    A task that fails gives a warning, and training goes on. `rows` holds the latest results, on rank 0.
     """
 
     def __init__(self, settings: EvaluationSettings | None = None) -> None:
@@ -42,6 +42,7 @@ class Evaluation(pl.Callback):
         self._samples: dict[str, int] = {}
         self._failed: set[str] = set()
         self._clock = Stopwatch()
+        self._scored_step: int | None = None
 
     def setup(self, trainer: pl.Trainer, pl_module: Any, stage: str) -> None:
         if trainer.is_global_zero and self.suite is None:
@@ -51,19 +52,21 @@ class Evaluation(pl.Callback):
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
         self._clock.start()
+        self._scored_step = None
+
+    def on_validation_epoch_end(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        if not trainer.sanity_checking:
+            self._log_scores(trainer, pl_module)
+
+    def on_test_epoch_end(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        self._log_scores(trainer, pl_module)
 
     def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: Any) -> None:
-        self._clock.lap()
-        pl_module.synchronize()
-        scores = {}
-        if trainer.is_global_zero and self.suite and self.suite.tasks:
-            vectors = pl_module.vectors()
-            self.rows = self.score(vectors)
-            scores = logged_scores(self.rows)
-            log_media(trainer, vectors, self.rows)
-        # Every rank must log, or a callback that monitors a score would wait for the others forever.
-        pl_module.log_dict(trainer.strategy.broadcast(scores), sync_dist=True, reduce_fx="max")
-        self._clock.reset()
+        """A checkpoint may be written now although Lightning has not validated, as when `max_steps` ends an epoch."""
+        validates = trainer.check_val_every_n_epoch == 1
+        saves = any(getattr(each, "_save_on_train_epoch_end", None) for each in trainer.checkpoint_callbacks)
+        if (validates or saves) and self._scored_step != trainer.global_step:
+            self._log_scores(trainer, pl_module)
 
     def state_dict(self) -> dict[str, Any]:
         return {"samples": self._samples, "epoch_seconds": self._clock.lap()}
@@ -88,21 +91,35 @@ class Evaluation(pl.Callback):
             for row in task.run(part, _SMALLEST_SAMPLE)
         ]
 
-    def closing_scores(self, vectors: Vectors, kinds: Container[str]) -> list[Row]:
+    def closing_scores(self, vectors: Vectors, kinds: Container[str] | None = None) -> list[Row]:
         """On samples of a fixed size, which unlike an epoch's do not depend on the machine."""
         return self.score(vectors, self.settings.full, closing=True, kinds=kinds)
 
     def score(
-        self, vectors: Vectors, full: bool = False, closing: bool = False, kinds: Container[str] = TASKS
+        self, vectors: Vectors, full: bool = False, closing: bool = False, kinds: Container[str] | None = None
     ) -> list[Row]:
         assert self.suite is not None
-        tasks = [task for task in self.suite.tasks if task.name.partition("/")[0] in kinds]
+        tasks = [task for task in self.suite.tasks if kinds is None or task.name.partition("/")[0] in kinds]
         rows = [row for task in tasks for row in self._attempt(task, vectors, full, closing)]
         for name, part in vectors.parts().items():
             for task in tasks:
                 if full or task.name == "similarity":
                     rows += [replace(row, vectors=name) for row in self._attempt(task, part, full, closing)]
         return rows
+
+    def _log_scores(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        self._clock.lap()
+        pl_module.synchronize()
+        scores = {}
+        if trainer.is_global_zero and self.suite and self.suite.tasks:
+            vectors = pl_module.vectors()
+            self.rows = self.score(vectors) if trainer.state.fn == "fit" else self.closing_scores(vectors)
+            scores = logged_scores(self.rows)
+            log_media(trainer, vectors, self.rows, max(0, trainer.global_step - 1))
+        # Every rank must log, or a callback that monitors a score would wait for the others forever.
+        pl_module.log_dict(trainer.strategy.broadcast(scores), sync_dist=True, reduce_fx="max")
+        self._scored_step = trainer.global_step
+        self._clock.reset()
 
     def _attempt(self, task: Task, vectors: Vectors, full: bool, closing: bool) -> list[Row]:
         try:
@@ -135,9 +152,4 @@ class Evaluation(pl.Callback):
 
 
 def logged_scores(rows: list[Row], prefix: str = "") -> dict[str, float]:
-    """Each score under its logged name, which for a part of the vector begins with `first/` or `rest/`."""
-    return {
-        prefix + (f"{row.vectors}/{row.key}" if row.vectors else row.key): row.value
-        for row in rows
-        if row.value is not None
-    }
+    return {prefix + row.logged_name: row.value for row in rows if row.value is not None}

@@ -26,6 +26,7 @@ class History(Checkpoint):
         self._clock = Stopwatch()
         self._bar = ExitStack()
         self._advance: Any = None
+        self.furthest_step = 0
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
         self._clock.start()
@@ -38,7 +39,8 @@ class History(Checkpoint):
             show = self._show_bar and trainer.is_global_zero
             bar = progress(f"Epoch {trainer.current_epoch + 1}", trainer.num_training_batches, show)
             self._advance = self._bar.enter_context(bar)
-        self._advance(batch_idx + 1)
+        loss = trainer.progress_bar_metrics.get("loss")
+        self._advance(batch_idx + 1, "" if loss is None else f"loss {loss:.3f}")
 
     def on_train_epoch_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
         self._clock.start()
@@ -51,7 +53,8 @@ class History(Checkpoint):
         self._clock.reset()
         if trainer.is_global_zero:
             log.info("%s", epoch_line(self.epochs[-1], trainer.max_epochs or 0))
-            self._run.write_metrics(finished=False, epochs=self.epochs)
+            self.furthest_step = max(self.furthest_step, trainer.global_step)
+            self._run.write_metrics(finished=False, epochs=self.epochs, furthest_step=self.furthest_step)
 
     def on_exception(self, trainer: pl.Trainer, pl_module: Any, exception: BaseException) -> None:
         self._close_bar()

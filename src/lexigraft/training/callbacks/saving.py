@@ -27,10 +27,14 @@ class Saving(Checkpoint):
         self._run, self._settings = run, settings
         self._best: float | None = None
         self._saved_at = self._save_seconds = 0.0
-        self._signal = 0
+        self._signal = self._agreed_signal = 0
+        self._ended_early = False
         self.stopped_together = False
         self.run_entry: dict[str, Any] | None = None
         self._handlers: dict[int, Any] = {}
+
+    def on_fit_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        trainer.should_stop |= self._ended_early  # Lightning's checkpoints forget that a callback ended the run.
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
         self._saved_at = monotonic()
@@ -40,10 +44,17 @@ class Saving(Checkpoint):
 
     def on_train_batch_end(self, trainer: pl.Trainer, pl_module: Any, outputs: Any, batch: Any, batch_idx: int) -> None:
         # After an epoch's last batch, the save waits for the epoch's end, so that its scores are not lost.
-        if pl_module.may_save() and not (trainer.is_last_batch or trainer.global_step == trainer.max_steps):
+        ends_epoch = trainer.is_last_batch or trainer.should_stop or trainer.global_step == trainer.max_steps
+        if pl_module.may_save() and not ends_epoch:
             self._save_if(trainer, False)
+            self._stop_if_asked(trainer)
+
+    def on_train_epoch_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        self._stop_if_asked(trainer)
 
     def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        """A stop waits for the next hook, as the loggers get the epoch's values only after this one."""
+        self._ended_early = trainer.should_stop
         if self._settings.select and self._improved(trainer, self._settings.select):
             self._save(trainer, self._run.best)
         last = trainer.current_epoch + 1 == trainer.max_epochs or trainer.global_step == trainer.max_steps
@@ -52,6 +63,7 @@ class Saving(Checkpoint):
 
     def on_train_end(self, trainer: pl.Trainer, pl_module: Any) -> None:
         self._restore_handlers()
+        self._stop_if_asked(trainer)
 
     def on_exception(self, trainer: pl.Trainer, pl_module: Any, exception: BaseException) -> None:
         self._restore_handlers()
@@ -61,10 +73,10 @@ class Saving(Checkpoint):
         checkpoint["lexigraft_run"] = self.run_entry
 
     def state_dict(self) -> dict[str, Any]:
-        return {"best": self._best}
+        return {"best": self._best, "ended_early": self._ended_early}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self._best = state_dict["best"]
+        self._best, self._ended_early = state_dict["best"], state_dict.get("ended_early", False)
 
     def _save_if(self, trainer: pl.Trainer, wanted: bool) -> None:
         votes = [self._signal, int(wanted or monotonic() - self._saved_at >= self._settings.every_seconds)]
@@ -75,9 +87,12 @@ class Saving(Checkpoint):
             votes = ballot.tolist()
         if any(votes):
             self._save(trainer, self._run.last)
-        if votes[0]:
+        self._agreed_signal = votes[0]
+
+    def _stop_if_asked(self, trainer: pl.Trainer) -> None:
+        if self._agreed_signal:
             self.stopped_together = trainer.world_size > 1
-            raise Interrupted(f"Stopped at step {trainer.global_step}. Continue with --resume.", votes[0])
+            raise Interrupted(f"Stopped at step {trainer.global_step}. Continue with --resume.", self._agreed_signal)
 
     def _save(self, trainer: pl.Trainer, path: Path) -> None:
         began = monotonic()

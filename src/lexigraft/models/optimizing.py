@@ -1,0 +1,66 @@
+"""Working with any optimiser: the layout of its gradients, their clipping, and its rate."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch.optim import SGD, Adagrad, Optimizer, SparseAdam
+
+_SCHEDULED = "scheduled_lr"
+
+
+def takes_sparse_gradients(optimizer: Optimizer) -> bool:
+    """Whether it takes them, and keeps no dense state that a sparse step would leave behind."""
+    dense_options = ("weight_decay", "momentum", "fused", "differentiable")
+    plain = not any(group.get(name) for group in optimizer.param_groups for name in dense_options)
+    return isinstance(optimizer, SparseAdam) or (isinstance(optimizer, SGD | Adagrad) and plain)
+
+
+def lay_out_gradients(optimizer: Optimizer) -> None:
+    """Make each gradient sparse or dense, as the optimiser needs it."""
+    sparse_only, dense_only = isinstance(optimizer, SparseAdam), not takes_sparse_gradients(optimizer)
+    for weights in parameters_of(optimizer):
+        if weights.grad is None:
+            continue
+        if sparse_only and not weights.grad.is_sparse:
+            weights.grad = weights.grad.to_sparse(1)
+        elif dense_only and weights.grad.is_sparse:
+            weights.grad = weights.grad.to_dense()
+
+
+def parameters_of(optimizer: Optimizer) -> list[torch.Tensor]:
+    return [weights for group in optimizer.param_groups for weights in group["params"]]
+
+
+@torch.no_grad()
+def clip_gradients(parameters: Iterable[torch.Tensor], limit: float, by_value: bool) -> None:
+    """Clip as torch does, which itself refuses sparse gradients."""
+    values = []
+    for weights in parameters:
+        if weights.grad is not None and weights.grad.is_sparse:
+            weights.grad = weights.grad.coalesce()
+            values.append(weights.grad.values())
+        elif weights.grad is not None:
+            values.append(weights.grad)
+    if by_value:
+        for each in values:
+            each.clamp_(-limit, limit)
+        return
+    scale = (limit / (torch.nn.utils.get_total_norm(values) + 1e-6)).clamp(max=1)
+    for each in values:
+        each.mul_(scale)
+
+
+def scheduled(optimizer: Optimizer) -> Optimizer:
+    """Mark the optimiser's present rates as the schedule's own."""
+    for group in optimizer.param_groups:
+        group[_SCHEDULED] = group["lr"]
+    return optimizer
+
+
+def follow_schedule(group: dict[str, Any], rate: float) -> None:
+    """Set the group's rate, unless somebody else has changed it: that rate is then kept."""
+    if group.get("lr") == group.get(_SCHEDULED, group.get("lr")):
+        group["lr"] = group[_SCHEDULED] = rate
+    else:
+        group[_SCHEDULED] = None

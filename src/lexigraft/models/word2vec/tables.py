@@ -1,0 +1,150 @@
+"""Skip-gram's weights: its tables, how they start, and the vectors that they give."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from lexigraft.errors import require
+from lexigraft.kernels.memory import require_room
+from lexigraft.kernels.subwords import Subwords, SubwordTables
+from lexigraft.kernels.tiles import padded_table
+from lexigraft.models.hyperparameters import as_settings
+from lexigraft.models.module import VectorModule
+from lexigraft.models.pretrained import pretrained_rows
+from lexigraft.models.word2vec.pairs import PairVocabulary
+from lexigraft.models.word2vec.settings import SkipGramSettings
+from lexigraft.text.ngrams import NgramIndex
+from lexigraft.vectors.trained import Table, check_table, chosen_table, labelled, stored_labels
+from lexigraft.vectors.vectors import Vectors, check_partition
+
+
+class SkipGramTables(VectorModule):
+    """`inputs` has a row for each word and `outputs` for each context, padded with zeros to whole cache lines.
+
+    With subwords, `own` and `ngrams` are learned, and `inputs` is composed of them.
+    """
+
+    method = "skipgram"
+    settings_class = SkipGramSettings
+    settings: SkipGramSettings
+
+    def __init__(
+        self,
+        vocabulary: PairVocabulary,
+        settings: SkipGramSettings | None,
+        pretrained: Vectors | None,
+        seed: int | None,
+    ) -> None:
+        super().__init__(seed)
+        self.vocabulary, self.settings = vocabulary, as_settings(SkipGramSettings, settings)
+        self._save_arguments()
+        self._partition = check_partition(self.settings.partition, self.settings.dim)
+        check_table(self.settings.vectors, vocabulary.words, vocabulary.contexts)
+        require(
+            self.settings.objective != "cbow" or vocabulary.contexts == vocabulary.words,
+            "CBOW needs the words of a window as its contexts.",
+        )
+        require_room(torch.device("cpu"), len(vocabulary.words) + len(vocabulary.contexts), self.settings.dim)
+        inputs, outputs = self._starting_tables(pretrained)
+        self.inputs, self.outputs = (torch.nn.Parameter(torch.from_numpy(table)) for table in (inputs, outputs))
+        self._subwords: Subwords | None = None
+        self._stale = self._sparse = False
+        if self.settings.subwords:
+            self._add_subwords(inputs)
+
+    def vectors(self, table: Table | None = None) -> Vectors:
+        """A copy of the word vectors: the table that the settings name, or another."""
+        self._compose_all()
+        settings, words, contexts = self.settings, self.vocabulary.words, self.vocabulary.contexts
+        inputs, outputs = (each.detach()[:, : settings.dim].cpu().numpy() for each in (self.inputs, self.outputs))
+        vectors = chosen_table(
+            table or settings.vectors, words, contexts, inputs, outputs, settings.center, settings.output_share
+        )
+        vectors.vocabulary = labelled(vectors.words, words, self.vocabulary.counts, self.vocabulary.tokenizer)
+        vectors.partition = self._partition
+        return vectors
+
+    def word_rows(self, ids: torch.Tensor) -> torch.Tensor:
+        """The input vectors of these words, with gradients."""
+        if not self._subwords:
+            return functional.embedding(ids, self.inputs, sparse=self._sparse)[..., : self.settings.dim]
+        self._stale |= torch.is_grad_enabled()
+        words, places = ids.long().unique(return_inverse=True)
+        rows = self._subwords.rows_of(self._subword_tables, words.cpu().numpy(), self._sparse)
+        return functional.embedding(places, rows[:, : self.settings.dim])
+
+    def context_rows(self, ids: torch.Tensor) -> torch.Tensor:
+        """The output vectors of these contexts, with gradients."""
+        return functional.embedding(ids, self.outputs, sparse=self._sparse)[..., : self.settings.dim]
+
+    def activated_contexts(self, word: str, topn: int = 10) -> list[tuple[str, float]]:
+        """The contexts whose vectors have the largest dot product with the word's."""
+        row = self.vectors("input").row_of(word)
+        best = (self.outputs.detach() @ self.inputs.detach()[row]).topk(min(topn, len(self.outputs)))
+        return [(self.vocabulary.contexts[n], score) for n, score in zip(best.indices.tolist(), best.values.tolist())]
+
+    def settle_own_rows(self, rows: np.ndarray) -> None:
+        """After these words' input vectors and the n-grams were set from outside."""
+        assert self._subwords is not None
+        self._subwords.settle(self._subword_tables, rows)
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_save_checkpoint(checkpoint)
+        self._compose_all()  # The checkpoint shares the tables' memory, and `inputs` is what readers take.
+
+    @property
+    def _subword_tables(self) -> SubwordTables:
+        return SubwordTables(self.inputs, self.own, self.ngrams)
+
+    def _learned_tables(self) -> list[torch.Tensor]:
+        return [self.own, self.ngrams, self.outputs] if self.settings.subwords else [self.inputs, self.outputs]
+
+    def _compose_all(self) -> None:
+        if self._subwords and self._stale:
+            self._subwords.compose_all(self._subword_tables)
+            self._stale = False
+
+    def _starting_tables(self, pretrained: Vectors | None) -> tuple[np.ndarray, np.ndarray]:
+        dim, thesis = self.settings.dim, self.settings.start == "thesis"
+        inputs, outputs = (padded_table(len(rows), dim) for rows in (self.vocabulary.words, self.vocabulary.contexts))
+        generator = np.random.default_rng(self._seed)
+        for table in (inputs, outputs) if thesis else (inputs,):
+            generator.random(out=table, dtype=np.float32)
+            table -= 0.5
+            table *= 2 / dim
+            table[:, dim:] = 0
+        if start := pretrained or self.settings.pretrained:
+            rows, values = pretrained_rows(start, self.vocabulary.words, dim)
+            if thesis:
+                inputs[:] = 0
+            inputs[rows, :dim] = values
+        return inputs, outputs
+
+    def _add_subwords(self, inputs: np.ndarray) -> None:
+        self.ngram_index = NgramIndex(self.vocabulary.words, self.settings.min_ngram, self.settings.max_ngram)
+        sizes = len(inputs), max(1, len(self.ngram_index))
+        require_room(torch.device("cpu"), sum(sizes), self.settings.dim)
+        own, ngrams = (padded_table(size, self.settings.dim) for size in sizes)
+        own[:] = inputs
+        self.own, self.ngrams = (torch.nn.Parameter(torch.from_numpy(table)) for table in (own, ngrams))
+        self.inputs.requires_grad_(False)
+        self._subwords = Subwords(self.ngram_index.own, 1, fused=True)
+
+    def _vocabulary_entry(self) -> dict[str, Any]:
+        vocabulary = self.vocabulary
+        return {
+            # One string loads far faster than a list through torch's restricted unpickler.
+            "words": "\n".join(vocabulary.words),
+            "contexts": "\n".join(vocabulary.contexts),
+            "context_counts": torch.from_numpy(vocabulary.context_counts.astype(np.float64)),
+            "counts": None if vocabulary.counts is None else torch.from_numpy(vocabulary.counts.astype(np.int64)),
+            "tokenizer": None if vocabulary.tokenizer is None else asdict(vocabulary.tokenizer),
+        }
+
+    @classmethod
+    def _vocabulary_in(cls, entry: dict[str, Any]) -> PairVocabulary:
+        words, contexts = entry["words"].split("\n"), entry["contexts"].split("\n")
+        return PairVocabulary(words, contexts, entry["context_counts"].numpy(), *stored_labels(entry))
