@@ -1,13 +1,27 @@
 PYTHON ?= python3
+NEWEST_PYTHON ?= 3.14
 BIN := .venv/bin
+QUICK := -n 2 --dist loadfile -m 'not slow'
 
-.PHONY: demo test lint gpu spacy-model
+.PHONY: demo test test-lowest test-newest-python lint gpu spacy-model
 
 demo: .venv/.installed
 	$(BIN)/lexigraft demo
 
 test: .venv/.developing spacy-model
 	$(BIN)/pytest -n 2 --dist loadfile
+
+# The quick tests with the lowest versions that pyproject.toml allows. It needs uv.
+test-lowest:
+	uv venv --quiet --clear --python $(PYTHON) .venv-lowest
+	uv pip install --quiet --python .venv-lowest --resolution lowest-direct --editable '.[chinese,gensim,test,transformers]'
+	.venv-lowest/bin/pytest $(QUICK)
+
+# The same on the newest Python, for which gensim has no build.
+test-newest-python:
+	uv venv --quiet --clear --python $(NEWEST_PYTHON) .venv-newest
+	uv pip install --quiet --python .venv-newest --editable '.[chinese,test,transformers]'
+	.venv-newest/bin/pytest $(QUICK)
 
 lint: .venv/.developing
 	$(BIN)/ruff check

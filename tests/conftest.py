@@ -1,6 +1,7 @@
 import logging
 import os
 import shutil
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -18,6 +19,20 @@ settings.register_profile(
     "quick", max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+collect_ignore = [] if find_spec("gensim") else ["compat/test_against_gensim.py", "compat/test_whole_scripts.py"]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """A test of a feature that needs gensim is skipped without it."""
+    try:
+        return (yield)
+    except lexigraft.LexigraftError as error:
+        if "needs gensim" in str(error) and not find_spec("gensim"):
+            pytest.skip("gensim is not installed")
+        raise
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,7 +12,7 @@ from unittest import mock
 import numpy as np
 import openpyxl
 import pytest
-from gensim.models import KeyedVectors
+from peers import KeyedVectors
 
 import lexigraft
 from lexigraft.cli.commands import COMMANDS
@@ -106,6 +106,7 @@ def runnable(page):
 
 
 @pages_with(runnable)
+@pytest.mark.slow
 def test_a_pages_commands_run_in_order(users_folder, page):
     for words in runnable(page):
         out = Path(

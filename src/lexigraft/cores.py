@@ -12,6 +12,9 @@ from loky import cpu_count
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# SLURM numbers a batch script's and an interactive shell's step from here on.
+_FIRST_SPECIAL_STEP = 0xFFFFFFF0
+
 
 @cache
 def usable_cores() -> int:
@@ -24,8 +27,17 @@ def threads_per_process(requested: int | None, processes: int = 1) -> int:
     """The threads for one of several processes that share this machine."""
     if requested:
         return requested
-    # SLURM has already confined each task to its own cores.
-    return max(1, usable_cores() // (1 if "SLURM_CPUS_PER_TASK" in os.environ else processes))
+    own = os.environ.get("SLURM_CPUS_PER_TASK", "")
+    # Lightning and torchrun set LOCAL_RANK for the ranks that they start inside one task.
+    if own.isdecimal() and started_by_srun() and "LOCAL_RANK" not in os.environ:
+        return max(1, min(int(own), usable_cores()))
+    return max(1, usable_cores() // processes)
+
+
+def started_by_srun() -> bool:
+    """Whether this is one of a SLURM job's tasks, and not its batch script or its shell."""
+    step, task = (os.environ.get(name, "") for name in ("SLURM_STEP_ID", "SLURM_PROCID"))
+    return (step.isdecimal() and int(step) < _FIRST_SPECIAL_STEP) or task not in ("", "0")
 
 
 def map_ahead(

@@ -54,3 +54,7 @@ class EncodingError(LexigraftError):
     def __str__(self) -> str:
         for_all = f"or give --encoding {self.likely} if all your files have it"
         return f"{self.problem} Name its encoding, as in {self.name}::encoding={self.likely}, {for_all}."
+
+
+class TooLittleText(LexigraftError):
+    """No word of a text reaches `min_count`."""

@@ -40,8 +40,10 @@ def with_files(settings: Any, change: Callable[[str], str], is_file: bool = Fals
 
 
 def check_choices(settings: Any) -> None:
-    """Refuse a value that its field's `Literal` does not list."""
+    """Refuse a value that its field's `Literal` does not list. NumPy's numbers become Python's, to be stored."""
     for each in fields(settings):
+        if type(value := getattr(settings, each.name)).__module__ == "numpy":
+            object.__setattr__(settings, each.name, _plain(value))
         if get_origin(each.type) is Literal:
             require_choice(each.name, getattr(settings, each.name), get_args(each.type))
 
@@ -55,6 +57,7 @@ def build(kind: type[Settings], values: Mapping[str, Any], prefix: str = "") -> 
 
 
 def convert(value: Any, hint: Any, name: str) -> Any:
+    value = _plain(value)
     if takes_list(hint) and value is not None:
         value = [_plain(item) for item in (value if isinstance(value, list | tuple) else [value])]
     if str in alternatives(hint) and isinstance(value, int | float | date) and not isinstance(value, bool):
@@ -62,7 +65,7 @@ def convert(value: Any, hint: Any, name: str) -> Any:
     if int in alternatives(hint) and float not in alternatives(hint) and _WHOLE.fullmatch(str(value)):
         value = whole_number(str(value))
     try:
-        converted = _parser(hint).parse_object({"value": _plain(value)}, defaults=False).value
+        converted = _parser(hint).parse_object({"value": value}, defaults=False).value
         if converted is None and NoneType not in alternatives(hint):
             raise ValueError
     except (ArgumentError, TypeError, ValueError, RecursionError):
@@ -94,6 +97,10 @@ def describe(hint: Any) -> str:
 
 
 def _plain(value: Any) -> Any:
+    if type(value).__module__ == "numpy":
+        return value.tolist()
+    if isinstance(value, dict):
+        return {name: _plain(each) for name, each in value.items()}
     return value.__fspath__() if hasattr(value, "__fspath__") else value
 
 

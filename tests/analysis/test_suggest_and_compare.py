@@ -92,3 +92,20 @@ def test_a_set_does_not_differ_from_itself_in_other_dimensions(periods):
 def test_too_few_shared_words_are_refused_with_the_count(periods):
     with pytest.raises(LexigraftError, match="share only 2 words"):
         lexigraft.compare(periods[0], random_vectors("w1 W2 other"))
+
+
+def test_a_sheet_named_xlsx_is_a_workbook_that_loads_once_it_is_reviewed(tmp_path):
+    import openpyxl
+
+    vectors, known = (
+        lexigraft.Vectors(["a", "b", "=1+1", "d"], [[1, 0], [0, 1], [1, 0.1], [-1, 0]]),
+        lexigraft.Lexicon(),
+    )
+    known.add("a", "b")
+    lexigraft.suggest(vectors, file := tmp_path / "new.xlsx", lexicon=known)
+    book = openpyxl.load_workbook(file)
+    first = book.active[2]
+    assert (first[1].value, first[1].data_type) == ("=1+1", "s")
+    book.active.cell(2, [cell.value for cell in book.active[1]].index("accept") + 1, "yes")
+    book.save(file)
+    assert lexigraft.load_lexicon(file).synonyms("a") == ["=1+1"]

@@ -88,7 +88,7 @@ def test_hellinger_pca_equals_a_dense_one(corpus):
 
 
 def test_pretrained_vectors_by_gensims_name_are_cropped(words_corpus, tmp_path, monkeypatch):
-    from gensim import downloader
+    downloader = pytest.importorskip("gensim.downloader")
 
     monkeypatch.setattr(downloader, "BASE_DIR", str(tmp_path))
     published = random_vectors("the Dog play")

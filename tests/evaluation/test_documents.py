@@ -4,9 +4,9 @@ from unittest.mock import patch
 import numpy as np
 import ot
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
+from peers import KeyedVectors
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from synthetic import TOPICS, random_vectors, topic_sentences

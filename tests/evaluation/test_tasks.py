@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
+from peers import KeyedVectors
 from scipy.spatial import distance
 from scipy.stats import binomtest
 from sklearn.metrics import average_precision_score

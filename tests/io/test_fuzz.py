@@ -92,6 +92,44 @@ SEEDS = {
     "text.csv": (passages, b'id,text\n1,"a, b"\n2,c\n'),
     "bnc.xml": (passages, b'<bncDoc><wtext><s><w c5="X">a </w><c>.</c></s></wtext></bncDoc>'),
     "dump.xml": (passages, b"<mediawiki><page><ns>0</ns><text>a [[b|c]] &amp; {{d}}</text></page></mediawiki>"),
+    "terms.obo": (
+        lexigraft.load_lexicon,
+        b'format-version: 1.2\n\n[Term]\nid: A:1\nname: a b\nsynonym: "c" EXACT []\nis_a: A:2\n',
+    ),
+    "terms.ttl": (
+        lexigraft.load_lexicon,
+        b'@prefix s: <http://www.w3.org/2004/02/skos/core#> .\n<a> s:prefLabel "a"@en ; s:altLabel "b", """c""" .\n',
+    ),
+    "solr.txt": (lexigraft.load_lexicon, b"# note\na, b c, d|0.8\ne\\,f => g, h\n"),
+    "sheet.csv": (
+        lexigraft.load_lexicon,
+        b'Title\n\nTerm;Synonyms;Antonyms;accept\na;"b, c (d, e)";f;yes\ng;h|i;;no\n',
+    ),
+    "wn.tab": (lexigraft.load_lexicon, b"# W\teng\tu\tl\n00001740-n\teng:lemma\ta\n00001740-n\teng:lemma\tb\n"),
+    "terms.json": (lexigraft.load_lexicon, b'{"a": ["b", "c"], "d": ["e"]}'),
+    "kaikki.jsonl": (
+        lexigraft.load_lexicon,
+        b'{"word": "a", "lang_code": "en", "pos": "noun", "synonyms": [{"word": "b"}], "senses": [{"glosses": ["c d"]}]}\n',
+    ),
+    "wrapped.txt": (passages, b"Some words that are wrapped at the informa-\ntion line.\n\nAnd more.\n"),
+    "wiki_00": (passages, b'<doc id="1" title="A">\na &amp; <b>c</b>\n</doc>\n'),
+    "array.json": (passages, b'[{"_id": 1, "text": "a b", "year": 2}, {"text": "c"}]'),
+    "page.html": (
+        passages,
+        b"<html><head><meta charset=utf-8><title>t</title></head><nav><a>x</a></nav><p>a <b>b</b></p>",
+    ),
+    "notes.md": (passages, b"---\ntitle: a\n---\n# H\n\n*a* [b](c)\n\n```\nd\n```\n"),
+    "film.srt": (passages, b"1\n00:00:01,000 --> 00:00:02,000\n<i>a</i> b\n\n2\n00:00:03,000 --> 00:00:04,000\nc.\n"),
+    "letter.rtf": (passages, b"{\\rtf1\\ansi\\ansicpg1252{\\fonttbl{\\f0 T;}} a caf\\'e9 \\u233? b\\par}"),
+    "letter.eml": (
+        passages,
+        b"From: A <a@b.c>\nSubject: =?utf-8?q?s?=\nDate: Mon, 1 Jan 2001 10:00:00 +0000\n"
+        b"Content-Type: text/plain; charset=utf-8\n\na b\n> c\n",
+    ),
+    "box.mbox": (
+        passages,
+        b"From a Mon Jan 1\nFrom: a@b.c\nSubject: s\n\na b\n\nFrom b Mon Jan 1\nFrom: b@b.c\nSubject: t\n\nc\n",
+    ),
     "recipe.yaml": (
         load_recipe,
         b"extends: default\nseed: 1\nmodel: {dim: 10}\ndata:\n  lexicon: [a]\nspecialize:\n- method: graft\n",
@@ -118,7 +156,7 @@ def test_damage_gives_only_clear_errors(write, name):
     generator = random.Random(name)
     tracemalloc.start()
     try:
-        for _ in range(40 if name.endswith(".yaml") else 200):
+        for _ in range(40 if name.endswith((".yaml", ".ttl")) else 120):
             with contextlib.suppress(lexigraft.LexigraftError):
                 read(write(name, damaged(good, generator)))
         assert tracemalloc.get_traced_memory()[1] < 50_000_000

@@ -108,6 +108,7 @@ def test_a_word_that_fills_a_batch_does_not_blow_up():
     assert losses[-1] < losses[0] / 2 and tables.abs().max() < 10
 
 
+@pytest.mark.slow
 def test_a_run_learns_with_synonyms_and_a_partition(tmp_path):
     (tmp_path / "synonyms.txt").write_text("".join(" ".join(topic[:6]) + "\n" for topic in TOPICS))
     options = QUICK | {"model.engine": "triton", "trainer.accelerator": DEVICE.type, "model.learning_rate": 0.05}
@@ -141,6 +142,7 @@ def test_the_kernel_is_refused_on_a_cpu(monkeypatch):
         choose_engine("triton", torch.device("cpu"), engine_settings())
 
 
+@pytest.mark.slow
 def test_the_kernels_compile_for_ampere_and_hopper(tmp_path):
     environment = {name: value for name, value in os.environ.items() if name != "TRITON_INTERPRET"}
     command = [sys.executable, Path(__file__).with_name("compile_triton.py")]

@@ -12,7 +12,7 @@ from plain_trainer import MODELS, SCORE
 import lexigraft
 
 
-@pytest.fixture(scope="module", params=[1, 2], ids=["one process", "two ranks"])
+@pytest.fixture(scope="module", params=[1, pytest.param(2, marks=pytest.mark.slow)], ids=["one process", "two ranks"])
 def out(request, parsed_corpus, benchmark_file, tmp_path_factory):
     arguments = [parsed_corpus.path, benchmark_file, tmp_path_factory.mktemp("plain"), str(request.param)]
     if request.param == 1:

@@ -5,6 +5,7 @@ import threading
 from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 from synthetic import random_vectors
@@ -24,7 +25,7 @@ def offer(write, tmp_path, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site"))
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     monkeypatch.setenv("LEXIGRAFT_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("lexigraft.resources.download.RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
     def offer(name, path="pairs.zip", content=CONTENT):

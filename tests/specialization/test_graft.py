@@ -1,14 +1,19 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
 from scipy import sparse
-from synthetic import random_vectors
+from synthetic import QUICK, random_vectors
 
+import lexigraft
 from lexigraft import Lexicon, LexigraftError, Vectors, specialize
 from lexigraft.specialization.grafting import contrast
 from lexigraft.specialization.grafting.judging import Gate, Text, gated
 from lexigraft.specialization.grafting.stages import with_endings
 from lexigraft.specialization.spaces import joined, whitened
+from lexigraft.training.knowledge import knowledge_of, make_steps
+from lexigraft.training.recipe import load_recipe
 from lexigraft.vectors.vectors import unit_length
 
 WORDS = [f"{topic}{n}" for topic in "pqrstuvw" for n in range(25)]
@@ -155,3 +160,36 @@ def test_wordnet_is_left_out_of_another_language_only_if_nobody_named_it():
     assert specialize(vectors, method="graft", language="fi").words == vectors.words
     with pytest.raises(LexigraftError, match="(?i)wordnet|omw"):
         specialize(vectors, method="graft", language="fi", lexicon="wordnet")
+
+
+def without_weights(teacher, folder, part):
+    from safetensors.torch import load_file, save_file
+
+    file = shutil.copytree(teacher, folder / part) / "model.safetensors"
+    save_file({name: each for name, each in load_file(file).items() if part not in name}, file, {"format": "pt"})
+    return file.parent
+
+
+def test_a_teacher_may_lack_only_its_pooler(text, teacher, tmp_path):
+    taught = lexigraft.specialize(text, method="distill", teacher=without_weights(teacher, tmp_path, "pooler"))
+    assert len(taught) == len(text)
+    with pytest.raises(lexigraft.LexigraftError, match="lacks 2 of its weights.*query"):
+        lexigraft.specialize(text, method="distill", teacher=without_weights(teacher, tmp_path, "query"))
+
+
+def test_a_teacher_that_cannot_serve_is_refused_before_training(corpus, teacher, tmp_path):
+    from transformers import T5Config, T5Model
+
+    folder = shutil.copytree(teacher, tmp_path / "t5")
+    T5Model(T5Config(vocab_size=180, d_model=8, d_kv=4, d_ff=8, num_layers=1, num_heads=2)).save_pretrained(folder)
+    with pytest.raises(lexigraft.LexigraftError, match="not a text encoder"):
+        lexigraft.train(corpus, tmp_path / "run", options=QUICK | {"distill": True, "distill.teacher": folder})
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_teacher_runs_on_the_runs_device(text, teacher, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    recipe = load_recipe(None, QUICK | {"distill": True, "distill.teacher": teacher})
+    (step,) = make_steps(recipe, text.vocabulary, knowledge_of(recipe))
+    step.apply(text, 0)
+    assert step._teacher._model.device.type == "cpu"

@@ -92,6 +92,7 @@ def test_random_links_do_not_collect_another_lexicons_gain(faint, run_with):
     assert credited(metrics) == {"true.csv"}
 
 
+@pytest.mark.slow
 def test_random_links_get_none_beside_wordnet(write, tmp_path):
     corpus = lexigraft.prepare(DEMO_TEXT)
     placebo = write("random.csv", lines(random_pairs([word for word in corpus.words if word.isalpha()], 200)))

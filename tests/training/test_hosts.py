@@ -12,7 +12,7 @@ import pytest
 from synthetic import QUICK, flags, topic_contrast
 
 import lexigraft
-from lexigraft import Interrupted, LexigraftError
+from lexigraft import Interrupted, LexigraftError, cores
 from lexigraft.cli.main import main
 from lexigraft.training.recipe import load_recipe
 from lexigraft.training.trainer import make_trainer
@@ -58,6 +58,7 @@ def test_sigusr1_saves(corpus, tmp_path, monkeypatch):
     assert (tmp_path / "checkpoints" / "last.ckpt").is_file()
 
 
+@pytest.mark.slow
 def test_forked_ranks_give_vectors(corpus, tmp_path):
     options = QUICK | {"trainer.devices": 2, "trainer.strategy": "ddp_fork", "model.subwords": True}
     command = [sys.executable, "-m", "lexigraft", "train", corpus.path, "--out", tmp_path, *flags(options)]
@@ -102,6 +103,7 @@ def test_logging_is_left_to_the_application(corpus, tmp_path, capsys):
     assert not log.handlers and log.propagate and capsys.readouterr() == ("", "")
 
 
+@pytest.mark.slow
 def test_ranks_that_are_stopped_wait_for_wandbs_upload(corpus, write, tmp_path):
     stop = {"class_path": "rank_probe.StopDuringSlowUpload", "init_args": {"marker": str(tmp_path / "uploaded")}}
     options = QUICK | {"extends": "default", "trainer.devices": 2, "trainer.callbacks": [stop], "wandb.mode": "offline"}
@@ -110,3 +112,48 @@ def test_ranks_that_are_stopped_wait_for_wandbs_upload(corpus, write, tmp_path):
     done = subprocess.run([sys.executable, "-m", "lexigraft", *command], env=environment, timeout=300)
     assert done.returncode == 143 and (tmp_path / "uploaded").exists()
     assert (tmp_path / "run" / "checkpoints" / "last.ckpt").is_file()
+
+
+BATCH_SCRIPT = JOB | {"SLURM_NTASKS": "4", "SLURM_NTASKS_PER_NODE": "4", "SLURM_CPUS_PER_TASK": "8"}
+
+
+@pytest.mark.parametrize("step", [{}, {"SLURM_STEP_ID": "4294967291"}])
+def test_a_batch_script_without_srun_starts_its_ranks_itself(monkeypatch, step):
+    environment = trainer_in(monkeypatch, BATCH_SCRIPT | step, devices=4).strategy.cluster_environment
+    assert not environment.creates_processes_externally
+
+
+def test_several_nodes_without_srun_are_refused_at_once(monkeypatch):
+    with pytest.raises(LexigraftError, match="Put srun before"):
+        trainer_in(monkeypatch, BATCH_SCRIPT, devices=2, num_nodes=2)
+
+
+@pytest.mark.parametrize(
+    ("more", "threads"), [({}, 2), ({"SLURM_STEP_ID": "0", "LOCAL_RANK": "1"}, 2), ({"SLURM_STEP_ID": "0"}, 8)]
+)
+def test_ranks_divide_the_cores_of_a_task_that_they_share(monkeypatch, more, threads):
+    monkeypatch.setattr(cores, "usable_cores", lambda: 8)
+    monkeypatch.delenv("LOCAL_RANK", raising=False)
+    for name, value in (BATCH_SCRIPT | more).items():
+        monkeypatch.setenv(name, value)
+    assert cores.threads_per_process(None, 4) == threads
+
+
+def test_a_recipe_for_gpus_is_refused_before_a_lexicon_is_read(corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 0)
+    monkeypatch.setattr("lexigraft.lexicon.shelf.Shelf.open", None)
+    with pytest.raises(LexigraftError, match="finds no such GPU.*--trainer.accelerator cpu"):
+        lexigraft.train(corpus, tmp_path, config="skipgram-multi-gpu")
+
+
+def test_triton_gives_way_where_there_is_no_c_compiler(monkeypatch, warned):
+    import torch
+
+    from lexigraft.kernels import engines
+
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: (9, 0))
+    monkeypatch.setattr(engines, "find_spec", bool)
+    monkeypatch.setenv("CC", "no-such-compiler")
+    settings = engines.EngineSettings(None, 5, True, 0.05, None, 1, False, None)
+    assert engines.choose_engine("triton", torch.device("cuda"), settings) == "torch"
+    assert "no C compiler" in warned[0]

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import rank_options
 import yaml
 from synthetic import QUICK, QUICK_TREES, topic_contrast
 
@@ -30,6 +31,7 @@ def torchrun():
     [("skipgram", QUICK, list), ("struct2seq-attention", QUICK_TREES, torchrun)],
     ids=["skipgram", "struct2seq"],
 )
+@pytest.mark.slow
 def test_ranks_get_disjoint_data_and_end_with_equal_weights(
     parsed_corpus, benchmark_file, tmp_path, config, options, launcher
 ):
@@ -68,3 +70,15 @@ def test_ranks_get_disjoint_data_and_end_with_equal_weights(
     assert len(first["batches"]) == len(second["batches"]) and not set(first["batches"]) & set(second["batches"])
     assert done.stderr.count("Epoch 1/8") == done.stdout.count("by epoch") == 1
     assert topic_contrast(lexigraft.load_vectors(tmp_path / "run")) > 0.5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("strategy", "launcher"), [("ddp", torchrun), ("ddp_fork", list)])
+def test_every_option_that_changes_the_exchange_trains(parsed_corpus, glossary, tmp_path, strategy, launcher):
+    command = [sys.executable, *launcher(), rank_options.__file__, parsed_corpus.path, glossary, tmp_path, strategy]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stdout + done.stderr
+    for name in rank_options.CASES:
+        first, second = (json.loads((tmp_path / name / f"rank{rank}.json").read_text()) for rank in (0, 1))
+        assert first["weights"] == second["weights"], name
+        assert len(lexigraft.load_vectors(tmp_path / name / "run")) == 120

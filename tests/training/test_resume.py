@@ -47,6 +47,7 @@ def test_a_run_stopped_anywhere_ends_with_the_same_bytes_and_history(
     assert outcome(tmp_path / "other")[0] != outcome(tmp_path / "whole")[0]
 
 
+@pytest.mark.slow
 def test_sigterm_saves_and_sigkill_loses_nothing(corpus, tmp_path):
     options = MODELS[0][1] | {"trainer.max_epochs": 12}
     command = [

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from gensim.models import KeyedVectors
+from peers import KeyedVectors
 from synthetic import QUICK, TOPICS, topic_sentences
 
 import lexigraft

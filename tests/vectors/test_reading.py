@@ -4,7 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
+from peers import KeyedVectors
 from synthetic import random_vectors
 
 import lexigraft

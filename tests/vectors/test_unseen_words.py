@@ -6,10 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from gensim.models.fasttext import load_facebook_vectors
-from gensim.test.utils import datapath
 from hypothesis import given
 from hypothesis import strategies as st
+from peers import datapath, load_facebook_vectors
 from synthetic import random_vectors
 
 import lexigraft
@@ -92,7 +91,8 @@ def test_evaluate_scores_all_pairs_and_the_two_kinds_apart(inflected, write):
 def test_fasttexts_three_formats_give_gensims_vectors(name):
     ours, theirs = lexigraft.load_vectors(datapath(name)), load_facebook_vectors(datapath(name))
     assert ours.words == theirs.index_to_key
-    np.testing.assert_allclose(ours.embed(ours.words + UNSEEN), theirs[ours.words + UNSEEN], atol=1e-5)
+    words = [word for word in ours.words + UNSEEN if word != "</s>"]  # gensim gives it n-grams, and fastText none.
+    np.testing.assert_allclose(ours.embed(words), theirs[words], atol=1e-5)
 
 
 def test_an_exported_model_gives_gensim_our_vectors(inflected, tmp_path):

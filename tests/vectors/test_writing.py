@@ -3,10 +3,10 @@ import os
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from peers import KeyedVectors
 from synthetic import random_vectors
 
 from lexigraft import LexigraftError, Vectors, export, load_vectors

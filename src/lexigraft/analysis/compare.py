@@ -2,6 +2,7 @@
 
 import logging
 import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from lexigraft.errors import require, require_range
 from lexigraft.io.atomic import check_writable
 from lexigraft.io.file_options import distinct_tails
+from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
 from lexigraft.report.page import write_tables_page
-from lexigraft.specialization.spaces import normalize, rotation_onto, row_blocks
+from lexigraft.specialization.spaces import normalize, require_narrow, rotation_onto, row_blocks
 from lexigraft.vectors.export import check_output, write_vectors
 from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.nearest import neighbour_table
@@ -32,6 +34,7 @@ _MEANING = (
 )
 
 
+@guarding_inputs()
 def compare(
     first: VectorsInput,
     second: VectorsInput,
@@ -57,9 +60,11 @@ def compare(
     """
     require_range("topn", topn, 0)
     page = None if report is None else check_writable(report, overwrite)
-    for source in (first, second) if aligned is not None else ():
-        check_output(aligned or "", None, overwrite, source)
+    if aligned is not None:
+        check_output(aligned, None, overwrite)
+        require(page is None or page.resolve() != Path(aligned).resolve(), "report and aligned name the same file.")
     sets = [load_vectors(source, limit=limit, encoding=encoding) for source in (first, second)]
+    require_narrow(max(each.dim for each in sets), "compare")
     rows = _shared_rows(*sets)
     words, units = [sets[0].words[row] for row in rows[0]], [_centred(*each) for each in zip(sets, rows)]
     log.info("Comparing the %s words that both sets have.", f"{len(words):,}")

@@ -10,6 +10,7 @@ from lexigraft.analysis.projection import map_places
 from lexigraft.console import quiet
 from lexigraft.errors import LexigraftError, require, require_range
 from lexigraft.io.atomic import check_writable
+from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.knowledge import LexiconInput
@@ -33,6 +34,7 @@ _NEIGHBOURS = 10
 _MOST_WORDS = 65_535
 
 
+@guarding_inputs()
 def explore(
     vectors: VectorsInput,
     out: PathLike,

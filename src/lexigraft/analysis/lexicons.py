@@ -12,6 +12,7 @@ from lexigraft.corpus.prepare import Witness, open_corpus, prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require
+from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.coverage import in_another_language, link_counts, sample_links
 from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 _LACKING_SHOWN = 12
 
 
+@guarding_inputs()
 def describe_lexicon(
     lexicons: LexiconInput,
     *,

@@ -17,10 +17,10 @@ from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require, require_range
 from lexigraft.evaluation.held_out_links import NEAREST, both_ways, choose_held_out, synonym_rows
-from lexigraft.io.atomic import check_writable, write_text
+from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
-from lexigraft.io.spreadsheets import csv_text
+from lexigraft.io.spreadsheets import check_sheet, write_sheet
 from lexigraft.lexicon.forms import inflected_forms
 from lexigraft.lexicon.knowledge import LexiconInput
 from lexigraft.lexicon.lexicon import Lexicon
@@ -39,6 +39,7 @@ _SPELT_ALIKE = 0.88
 _MOST_INFLECTIONS = 3
 
 
+@guarding_inputs()
 def suggest(
     vectors: VectorsInput,
     out: PathLike | None = None,
@@ -57,7 +58,7 @@ def suggest(
 
     Args:
         vectors: A vector file, run, checkpoint or name.
-        out: The CSV file to write.
+        out: The sheet to write: a .csv, .tsv or .xlsx file.
         lexicon: Names or files of the lexicons whose terms get candidates.
         corpus: A prepared corpus or text, from which each word gets a sentence. Default: a run's own.
         topn: Candidates for each term. Its inflected forms follow those.
@@ -67,7 +68,7 @@ def suggest(
         overwrite: Replace `out` if it exists.
     """
     require_range("topn", topn, 1)
-    target = None if out is None else check_writable(out, overwrite)
+    target = None if out is None else check_sheet(out, overwrite)
     loaded = load_vectors(vectors, limit=limit, encoding=encoding)
     loaded = loaded.without_zeros()
     vocabulary, language = loaded.vocabulary, language or loaded.tokenizer.language
@@ -96,7 +97,7 @@ def suggest(
         _add_sentences(records, text)
     records = [{**record, "accept": ""} for record in records]
     if target:
-        write_text(target, "\ufeff" + csv_text(records))  # The mark tells Excel that it is UTF-8.
+        write_sheet(target, records)
     return records
 
 

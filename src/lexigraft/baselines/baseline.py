@@ -11,6 +11,7 @@ from lexigraft.corpus.prepare import open_corpus
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require, require_choice
+from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
 from lexigraft.options import build
 from lexigraft.vectors.export import check_output, write_vectors
@@ -19,6 +20,7 @@ from lexigraft.vectors.load import load_vectors
 from lexigraft.vectors.vectors import Vectors
 
 
+@guarding_inputs()
 def baseline(
     kind: BaselineKind,
     corpus: CorpusInput | Corpus,
@@ -41,7 +43,7 @@ def baseline(
 
     settings = build(BaselineSettings, options)
     if out is not None:
-        check_output(out, format, overwrite, source=settings.model)
+        check_output(out, format, overwrite)
     vectors = make_baseline(kind, open_corpus(corpus, CorpusSettings()), settings)
     if out is not None:
         write_vectors(vectors, out, format, overwrite)

@@ -11,6 +11,7 @@ from lexigraft import __version__
 from lexigraft.cli.commands import COMMANDS
 from lexigraft.console import printable, printing_notes
 from lexigraft.errors import Interrupted, LexigraftError, UsageError, suggestion
+from lexigraft.io.guard import guarding_inputs
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -53,7 +54,7 @@ def _dispatch(arguments: list[str]) -> None:
         print(f"lexigraft {__version__}")
     elif name in COMMANDS:
         shell = resolve_name(f"lexigraft.cli.{COMMANDS[name].shell}")
-        with printing_notes():
+        with printing_notes(), guarding_inputs():
             shell(arguments[1:])
     else:
         raise UsageError(f"there is no command {name}.{suggestion(name, COMMANDS)} See: lexigraft --help")

@@ -83,11 +83,13 @@ def _print_verdicts(metrics: dict[str, Any]) -> None:
 def _recipe_named_in(arguments: list[str]) -> Recipe:
     """The recipe decides which flags there are, so it is found first."""
     finder = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    for flag in ("--config", "--out"):
+    for flag in ("--config", "--out", "--continue_from"):
         finder.add_argument(flag, nargs="?")
     found, rest = finder.parse_known_args(arguments)
     resume, config = "--resume" in rest, None if found.config == "None" else found.config
-    return recipe_for(RunFolder(found.out or "").workplace(resume, False), config, {}, resume)
+    run = RunFolder(found.out or "").workplace(resume, False)
+    moved = {"continue_from": found.continue_from} if resume and run.resumable and found.continue_from else {}
+    return recipe_for(run, config, moved, resume)
 
 
 def _add_recipe_flags(parser: Parser, recipe: Recipe | None) -> None:

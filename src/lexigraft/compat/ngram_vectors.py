@@ -35,7 +35,7 @@ class FastTextKeyedVectors(KeyedVectors):
     @property
     def vectors_vocab(self) -> np.ndarray:
         """A copy of the words' own rows, whose mean with their n-grams' rows is `vectors`."""
-        sums, totals = self.hashed.sums(list(map(str, self.index_to_key)))
+        sums, totals = self.hashed.sums([str(key).encode("utf-8", "replace") for key in self.index_to_key])
         return np.asarray(self.vectors * (totals + 1) - sums)
 
     @property

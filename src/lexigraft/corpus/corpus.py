@@ -3,7 +3,7 @@
 The Arrow file holds a single record batch, so that each column maps into memory as one flat array.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
@@ -18,7 +18,9 @@ from lexigraft.corpus.documents import Documents
 from lexigraft.corpus.passages import TAGS, Sentence
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
+from lexigraft.io.atomic import write_text
 from lexigraft.io.fingerprint import file_checksum
+from lexigraft.io.guard import note_inputs
 from lexigraft.io.sources import PathLike, existing
 from lexigraft.io.upgrades import CORPUS
 from lexigraft.lexicon.spaced_lines import Verdicts, side_by_side
@@ -74,6 +76,7 @@ class Corpus:
     def __init__(self, path: PathLike) -> None:
         self.path = existing(path)
         require(is_corpus(self.path), f"{path} is not a prepared corpus. Make one with `lexigraft prepare`.")
+        note_inputs(self.path / name for name in STORE_FILES)
         self._manifest = manifest = CORPUS.read(self.path / MANIFEST)
         with self._naming_damage():
             self.settings = CorpusSettings(**manifest["settings"])
@@ -276,3 +279,8 @@ def _taken_apart(sentence: Sentence, parts: Mapping[str, list[str]]) -> Sentence
 def read_terms(file: Path) -> list[Term]:
     rows = [line.split("\t") for line in file.read_text("utf-8").split("\n")[1:-1]]
     return [Term(key, int(count), source, parts.split(" ")) for key, count, source, parts in rows]
+
+
+def write_terms(file: Path, terms: Iterable[Term]) -> None:
+    lines = (f"{term.key}\t{term.occurrences}\t{term.source}\t{' '.join(term.parts)}\n" for term in terms)
+    write_text(file, "term\tcount\tsource\tparts\n" + "".join(lines))

@@ -13,12 +13,12 @@ from lexigraft.text.vocabulary import Vocabulary
 class GrownCorpus(Corpus):
     """Counts are those of both texts. The tokens are renumbered in memory, and the files stay as they are."""
 
-    def __init__(self, path: PathLike, earlier: Mapping[str, int]) -> None:
+    def __init__(self, path: PathLike, earlier: Mapping[str, int], min_count: int) -> None:
         super().__init__(path)
-        self._earlier = earlier
+        self._earlier, self._min_count = earlier, min_count
         stored, counts = self._entries(None), dict(earlier)
         for word, count in stored:
-            if word in counts or int(count) >= self.settings.min_count:
+            if word in counts or int(count) >= min_count:
                 counts[word] = counts.get(word, 0) + int(count)
         self.words = sorted(counts, key=counts.__getitem__, reverse=True)
         self.counts = np.array([counts[word] for word in self.words], np.int64)
@@ -28,4 +28,4 @@ class GrownCorpus(Corpus):
         self.columns["tokens"] = np.array([ids[word] for word, _ in stored], np.int32)[self.columns["tokens"]]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return GrownCorpus, (self.path, self._earlier)
+        return GrownCorpus, (self.path, self._earlier, self._min_count)

@@ -46,7 +46,7 @@ def listed_terms(lexicons: Iterable[Lexicon], corpus: Corpus) -> list[ListedTerm
 
 def listed_by_term(lexicon: Lexicon, corpus: Corpus) -> dict[int, ListedTerm]:
     """The lexicon's terms of two to five words, by their numbers, where the corpus has all those words."""
-    tokenizer, known = corpus.vocabulary.tokenizer, set(corpus.words)
+    tokenizer, known = corpus.vocabulary.tokenizer, set(corpus.types if lexicon.has_vectors else corpus.words)
     stop = stop_words(tokenizer.language)
     listed = {}
     for number, written in enumerate(lexicon.written):
@@ -68,7 +68,10 @@ def join_terms(corpus: Corpus, lexicons: Sequence[Lexicon], settings: CorpusSett
     from_lexicons = {
         tuple(ids[word] for word in term.words): term.has_punctuation for term in listed_terms(lexicons, corpus)
     }
-    terms, matches = _matches(corpus, from_lexicons, settings)
+    trained = listed_terms([each for each in lexicons if each.has_vectors], corpus)
+    terms, matches = _matches(
+        corpus, from_lexicons, {tuple(ids[word] for word in each.words) for each in trained}, settings
+    )
     parts = _parts(terms, np.unique(matches.terms).tolist(), from_lexicons)
 
     def token_of(words: tuple[int, ...]) -> int:
@@ -103,7 +106,7 @@ def join_terms(corpus: Corpus, lexicons: Sequence[Lexicon], settings: CorpusSett
 
 
 def _matches(
-    corpus: Corpus, listed: dict[tuple[int, ...], bool], settings: CorpusSettings
+    corpus: Corpus, listed: dict[tuple[int, ...], bool], trained: set[tuple[int, ...]], settings: CorpusSettings
 ) -> tuple[list[tuple[int, ...]], Matches]:
     """All candidate terms, the listed ones first, and the occurrences that become tokens."""
     tokens, size = corpus.columns["tokens"], corpus.word_count
@@ -118,7 +121,8 @@ def _matches(
     matches = matches.where(
         may_cross[matches.terms] | (pauses_before[matches.stops - 1] == pauses_before[matches.starts])
     )
-    matches = matches.where(np.bincount(matches.terms)[matches.terms] >= settings.min_count)
+    fewest = np.array([1 if term in trained else settings.min_count for term in terms], int)
+    matches = matches.where(np.bincount(matches.terms)[matches.terms] >= fewest[matches.terms])
     # What the statistics find may hold a lexicon's term, but may not cut one in two.
     is_listed = matches.terms < len(listed)
     inside = inner_places(longest_first(matches.where(is_listed), size), size)

@@ -20,10 +20,12 @@ from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard_jobs import write_shards
 from lexigraft.corpus.shard_merge import merge_shards
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.atomic import replacing, sole_writer, swap_in
+from lexigraft.io.atomic import replacing, sole_writer
 from lexigraft.io.fingerprint import content_digest, digest
+from lexigraft.io.guard import guarding_inputs, note_outputs
 from lexigraft.io.privacy import as_private_as
 from lexigraft.io.sources import PathLike, plain_name
+from lexigraft.io.swaps import swap_in
 from lexigraft.io.upgrades import CORPUS
 from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
 from lexigraft.lexicon.lexicon import Lexicon
@@ -37,6 +39,7 @@ log = logging.getLogger(__name__)
 _WORK = ".unfinished"
 
 
+@guarding_inputs()
 def prepare(
     inputs: CorpusInput,
     out: PathLike | None = None,
@@ -220,6 +223,7 @@ def prepared_path(given: CorpusInput | Corpus) -> Path | None:
 def _check_target(folder: Path, inputs: Inputs, overwrite: bool) -> None:
     require(not folder.is_file(), f"{folder} is a file. Name a folder for the corpus.")
     inputs.check_outside(folder)
+    note_outputs(folder / name for name in STORE_FILES)
     if is_corpus(folder):
         require(overwrite, f"{folder} already holds a corpus. Give --overwrite to replace it.")
     elif folder.exists() and not (folder / _WORK).is_dir():

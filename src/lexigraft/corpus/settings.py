@@ -56,7 +56,7 @@ class CorpusSettings:
         lowercase: Fold words to lower case.
         drop_punctuation: Remove tokens that are only punctuation.
         mask_digits: Turn each digit into #, as the thesis does.
-        word_rules: 1 keeps the rules of version 0.1 for case and invisible characters, for what it stored.
+        word_rules: 1 or 2 keeps the rules of release 0.1 or 0.2 for case and marks, for what it stored.
         phrases: Also make one token of each term that the text's statistics find or a general lexicon lists.
         phrase_threshold: The least NPMI of a term that the statistics find, up to 1. Above 1, they find none.
         phrase_min_count: The statistics find no term that occurs less often.

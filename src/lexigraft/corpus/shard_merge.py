@@ -1,7 +1,6 @@
 """Joining shards into one store, with memory that grows only with the vocabulary."""
 
 import logging
-import unicodedata
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import repeat
@@ -18,7 +17,7 @@ from lexigraft.corpus.repeats import find_repeats, sentence_hashes
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
 from lexigraft.corpus.store_writer import write_store
-from lexigraft.errors import LexigraftError, require
+from lexigraft.errors import LexigraftError, TooLittleText
 from lexigraft.io import limits
 from lexigraft.text.segmenters import SEGMENTED
 
@@ -28,7 +27,6 @@ _UNSEEN = -2
 # A run of a script without spaces that is longer than nearly any of its words.
 _UNSPACED_CLAUSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー々]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{18}")
 _MOST_IN_CLAUSES = 0.2
-_LIGATURES = str.maketrans({letter: unicodedata.normalize("NFKC", letter) for letter in "ﬀﬁﬂﬃﬄﬅﬆ"})
 _NONE = np.zeros(0, np.int64)
 
 
@@ -50,7 +48,7 @@ class _Counter:
         return ids
 
     def _first_sight(self, token: str) -> int:
-        word = self._tokenizer.normalize(token if token.isascii() else token.translate(_LIGATURES))
+        word = self._tokenizer.normalize(token)
         number = self._by_token[token] = -1 if word is None else self.ids.setdefault(word, len(self.ids))
         if len(token) > limits.MAX_TOKEN_LENGTH:
             self.overlong.add(f"{token[:30]!r}...")
@@ -195,8 +193,8 @@ def _check_not_empty(counts: np.ndarray, settings: CorpusSettings, name: str) ->
         raise LexigraftError(
             f"{name}: the corpus is empty: it has no sentence of {settings.min_sentence_length} words or more.{hint}"
         )
-    require(
-        counts.max() >= settings.min_count,
-        f"{name}: min_count {settings.min_count} empties the corpus: the most frequent of its {counts.sum():,} "
-        f"words occurs {counts.max()} times. Lower min_count, or give more text.",
-    )
+    if counts.max() < settings.min_count:
+        raise TooLittleText(
+            f"{name}: min_count {settings.min_count} empties the corpus: the most frequent of its {counts.sum():,} "
+            f"words occurs {counts.max()} times. Lower min_count, or give more text."
+        )

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lexigraft.corpus.corpus import DATA, DOCUMENTS, MANIFEST, REPEATS, TERMS, VOCABULARY, Facts, Term
+from lexigraft.corpus.corpus import DATA, DOCUMENTS, MANIFEST, REPEATS, TERMS, VOCABULARY, Facts, Term, write_terms
 from lexigraft.corpus.passages import TAGS
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.io.atomic import replacing, write_json, write_text
@@ -51,8 +51,7 @@ def write_store(
     with replacing(folder / DATA) as stream, pa.ipc.new_stream(stream, batch.schema) as writer:
         writer.write_batch(batch)
     write_text(folder / VOCABULARY, "".join([f"{word}\t{count}\n" for word, count in zip(words, counts)]))
-    lines = (f"{term.key}\t{term.occurrences}\t{term.source}\t{' '.join(term.parts)}\n" for term in terms)
-    write_text(folder / TERMS, "term\tcount\tsource\tparts\n" + "".join(lines))
+    write_terms(folder / TERMS, terms)
     # What `datasets.load_from_disk` reads. `save_to_disk` itself would cut the table into many batches.
     unformatted: dict[str, Any] = {"_format_columns": None, "_format_kwargs": {}, "_format_type": None}
     state = {"_data_files": [{"filename": DATA}], "_fingerprint": fingerprint, "_split": None}

@@ -19,6 +19,7 @@ from lexigraft.evaluation.suite import TASKS, Suite
 from lexigraft.evaluation.tasks.sentences import encoder_similarity
 from lexigraft.io.atomic import check_writable
 from lexigraft.io.file_options import distinct_tails, file_name
+from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.models.queries import tree_model
@@ -35,6 +36,7 @@ log = logging.getLogger(__name__)
 _ON_A_LEXICON: tuple[TaskName, ...] = ("synonyms", "distances")
 
 
+@guarding_inputs()
 def evaluate(
     vectors: VectorsInput | Sequence[VectorsInput] | Mapping[str, VectorsInput],
     *,

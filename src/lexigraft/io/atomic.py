@@ -4,9 +4,8 @@ import glob
 import json
 import os
 import shutil
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,6 +13,7 @@ import psutil
 from filelock import FileLock, Timeout
 
 from lexigraft.errors import LexigraftError, require
+from lexigraft.io.guard import note_outputs
 from lexigraft.io.sources import PathLike
 
 _PARTIAL = ".lexigraft-partial"
@@ -23,6 +23,7 @@ def check_writable(path: PathLike, overwrite: bool) -> Path:
     """Refuse a file that could not or should not be written, before any long work."""
     target = Path(path).expanduser()
     require(not target.is_dir(), f"{target} is a folder. Name a file to write.")
+    note_outputs([target])
     require(overwrite or not target.exists(), f"{target} already exists. Give --overwrite to replace it.")
     parent = next(folder for folder in target.absolute().parents if folder.exists())
     require(parent.is_dir() and os.access(parent, os.W_OK), f"{target}: cannot write in {parent}.")
@@ -63,21 +64,6 @@ def _remove_leftovers(partials: Iterable[Path]) -> None:
             partial.unlink(missing_ok=True)
 
 
-def swap_in(new: Path, folder: Path, names: Sequence[str]) -> None:
-    """Put the files `names` of `new` in the place of those in `folder`: all of them or, on an error, none.
-
-    The last name goes first and returns last, so that a mixture of old and new never opens.
-    """
-    old = new / "replaced"
-    moves = [(folder / name, old / name) for name in reversed(names)] + [(new / name, folder / name) for name in names]
-    with ExitStack() as undo:
-        for source, target in [move for move in moves if move[0].exists()]:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            os.replace(source, target)
-            undo.callback(os.rename, target, source)
-        undo.pop_all()
-
-
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as stream:
         stream.write(text.encode(errors="backslashreplace"))
@@ -103,24 +89,3 @@ def sole_writer(folder: Path, wait: bool = False) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-@contextmanager
-def replacing_folder(path: Path) -> Iterator[Path]:
-    """An empty folder that takes the place of `path` once it is complete."""
-    path = path.resolve()
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=f".{path.name[:200]}.", dir=path.parent) as scratch:
-            new, old = Path(scratch, "new"), Path(scratch, "old")
-            new.mkdir()
-            yield new
-            if path.exists():
-                os.replace(path, old)
-            try:
-                os.replace(new, path)
-            finally:
-                if old.exists() and not path.exists():
-                    os.replace(old, path)
-    except OSError as error:
-        raise LexigraftError(f"{path} could not be written: {error.strerror or error}.") from error

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.atomic import sole_writer, swap_in, write_text
+from lexigraft.io.atomic import sole_writer, write_text
 from lexigraft.io.sources import PathLike
+from lexigraft.io.swaps import finish_swap, swap_in
 from lexigraft.io.upgrades import METRICS, RECIPE, RUN
 from lexigraft.io.yaml_files import read_yaml
 
@@ -27,6 +28,7 @@ class RunFolder:
         self.vocabulary = self.path / "vocabulary.json"
         self.terms = self.path / "terms.tsv"
         self.listed = self.path / "listed.npz"
+        self.copies = self.path / "lexicon-copies"
         self.report = self.path / "report.html"
         self._metrics = self.path / "metrics.json"
         self._identity = self.path / "run.json"
@@ -43,6 +45,7 @@ class RunFolder:
         """The finished run whose vectors these are, or else the folder itself, which may be no run."""
         own = cls(source)
         around = cls(own.path.parent)
+        (around if own.path == around.vectors else own).recover()
         return around if own.path == around.vectors and around.finished else own
 
     @property
@@ -62,8 +65,13 @@ class RunFolder:
         """A run that was killed as it began may have no recipe yet."""
         return self.started and self.config.is_file()
 
+    def recover(self) -> None:
+        """Finish putting a whole new run in the old one's place, if a kill interrupted that."""
+        finish_swap(self.path / _REPLACEMENT, self.path, self._names())
+
     def workplace(self, resume: bool, overwrite: bool) -> "RunFolder":
         """Where the training is done. A run that replaces another is built beside it, until it is whole."""
+        self.recover()
         replacement = RunFolder(self.path / _REPLACEMENT)
         return replacement if (overwrite and self.started) or (resume and replacement.resumable) else self
 
@@ -88,8 +96,9 @@ class RunFolder:
     def replace_with(self, work: "RunFolder") -> None:
         former = self._stored_id()
         try:
-            swap_in(work.path, self.path, [str(file.relative_to(self.path)) for file in self._files()])
-        except OSError as error:
+            with sole_writer(work.path):
+                swap_in(work.path, self.path, self._names())
+        except (OSError, LexigraftError) as error:
             raise LexigraftError(
                 f"The run in {self.path} is unchanged, and the new one is in {work.path}: {error}."
             ) from None
@@ -119,15 +128,14 @@ class RunFolder:
                 "another --out.",
             )
         elif not (resume and RunFolder(self.path / _REPLACEMENT).resumable):
-            taken = [file.name for file in self._files() if file.exists()]
+            taken = [file.name for file in self.files() if file.exists()]
             require(not taken, f"{self.path} is not a run, and already holds {', '.join(taken)}. Choose another --out.")
 
-    def begin(self, config: str, inputs: dict[str, str], derived: dict[str, Any], text: dict[str, Any]) -> None:
-        """`inputs` fingerprints the data, `derived` says how a corpus was altered, and `text` where it came from."""
+    def begin(self, config: str, facts: dict[str, Any]) -> None:
+        """`facts` has the fingerprints of the `inputs`, the options by which a corpus was `derived`, and the `text`."""
         if self.path.name == _REPLACEMENT:
             shutil.rmtree(self.path, ignore_errors=True)
-        identity = {"id": uuid.uuid4().hex[:12], "inputs": inputs, "derived": derived, "folder": os.getcwd()}
-        RUN.write(self._identity, {**identity, "text": text, "origin": {}})
+        RUN.write(self._identity, {"id": uuid.uuid4().hex[:12], **facts, "folder": os.getcwd(), "origin": {}})
         write_text(self.config, config)
 
     def _stored_id(self) -> str | None:
@@ -136,7 +144,10 @@ class RunFolder:
         except LexigraftError:
             return None
 
-    def _files(self) -> list[Path]:
+    def _names(self) -> list[str]:
+        return [file.relative_to(self.path).as_posix() for file in self.files()]
+
+    def files(self) -> list[Path]:
         """All that a run writes, with the one that marks it as a run last."""
         results = [self.last, self.best, self.vectors, self.vocabulary, self.terms, self.listed, self.report]
-        return [*results, self._metrics, self.config, self._identity]
+        return [*results, self.copies, self._metrics, self.config, self._identity]

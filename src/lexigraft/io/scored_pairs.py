@@ -53,13 +53,13 @@ def pair_kind(item: str, heading: re.Pattern[str], separators: str) -> TableKind
 
 def read_scored_pairs(table: Table, item: str, item_columns: Callable[[list[list[str]]], list[int]]) -> ScoredPairs:
     """`item_columns` is given the first cells of each column, and returns those that could hold the two items."""
-    rows = list(table)
+    rows = table.without_remarks()
     if not table.header:  # What is narrower than the first pair, and stands above it, is a title.
         first = next(filter(_is_scored, table.sample), None)
         where = f"{table.name}, line {rows[0].line}" if rows else table.name
         require(first, f"{where}: expected two {item}s and a score.")
-        titles = list(takewhile(lambda row: len(row.cells) < len(first or ()) or row.cells[0][:1] == "#", rows))
-        wide = [f"line {line}" for line, cells in titles if len(cells) > 1 and cells[0][:1] != "#"]
+        titles = list(takewhile(lambda row: len(row.cells) < len(first or ()), rows))
+        wide = [f"line {line}" for line, cells in titles if len(cells) > 1]
         Tally("rows above the first pair, which were left out", len(wide), "".join(wide[:1])).warn(table.name)
         rows = rows[len(titles) :]
     require(rows, f"{table.name}: expected rows of two {item}s and a score below the header.")

@@ -23,6 +23,7 @@ from typing import IO, Any
 from lexigraft.cores import map_ahead, usable_cores
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
+from lexigraft.io.guard import note_inputs
 
 PathLike = str | os.PathLike[str]
 OnError = Callable[[LexigraftError], None]
@@ -66,6 +67,7 @@ def plain_name(path: PathLike) -> Path:
 def existing(path: PathLike) -> Path:
     found = Path(path).expanduser()
     require(os.fspath(path) and os.path.exists(found), f"{path}: no such file or folder.")
+    note_inputs([found])
     return found
 
 
@@ -90,6 +92,7 @@ def files_under(path: PathLike, on_error: OnError = _raise) -> list[Path]:
             name for name in subfolders if not _is_litter(name) and os.path.realpath(Path(folder, name)) not in visited
         ]
         files += [Path(folder, name) for name in names if not _is_litter(name)]
+    note_inputs(files)
     return sorted(files)
 
 

@@ -1,20 +1,49 @@
-"""Writing CSV that a spreadsheet shows as it is."""
+"""Writing tables that a spreadsheet shows as they are."""
 
 import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from lexigraft.console import printable
+from lexigraft.errors import require
+from lexigraft.io.atomic import check_writable, replacing, write_text
+from lexigraft.io.sources import PathLike
+
+Records = Sequence[Mapping[str, Any]]
+
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_OTHER_FORMATS = (".xls", ".xlsm", ".ods", ".numbers", ".json", ".html", ".parquet", ".gz", ".bz2", ".xz", ".zip")
+_MOST_WORKBOOK_ROWS = 1_048_575
 
 
-def csv_text(records: Sequence[Mapping[str, Any]]) -> str:
+def check_sheet(path: PathLike, overwrite: bool) -> Path:
+    """Refuse a name that promises a format which `write_sheet` does not write."""
+    target = check_writable(path, overwrite)
+    require(target.suffix.lower() not in _OTHER_FORMATS, f"{target}: a sheet's name ends in .csv, .tsv or .xlsx.")
+    return target
+
+
+def write_sheet(path: Path, records: Records) -> None:
+    """A workbook, or text with tabs or commas, as the name says."""
+    if path.suffix.lower() == ".xlsx":
+        _write_workbook(path, records)
+    else:  # The mark tells Excel that it is UTF-8.
+        write_text(path, "\ufeff" + csv_text(records, "\t" if path.suffix.lower() == ".tsv" else ","))
+
+
+def csv_text(records: Records, separator: str = ",") -> str:
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
     writer.writerows([list(record) for record in records[:1]])
     writer.writerows([_guarded(cell) for cell in record.values()] for record in records)
     return text.getvalue()
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def _guarded(cell: Any) -> Any:
@@ -22,5 +51,23 @@ def _guarded(cell: Any) -> Any:
     return "'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
-def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+def _write_workbook(path: Path, records: Records) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    require(len(records) <= _MOST_WORKBOOK_ROWS, f"{len(records):,} rows do not fit a workbook. Name a .csv file.")
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.freeze_panes = "A2"
+
+    def cell_of(value: Any) -> Any:
+        if not isinstance(value, str) or not value:
+            return value if value != "" else None
+        cell = WriteOnlyCell(sheet, printable(value))
+        cell.data_type = "s"  # Never a formula.
+        return cell
+
+    for values in (*map(list, records[:1]), *(record.values() for record in records)):
+        sheet.append(list(map(cell_of, values)))
+    with replacing(path) as stream:
+        book.save(stream)

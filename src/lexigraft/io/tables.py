@@ -81,6 +81,17 @@ class Table:
         Tally("rows above the header, which were left out", len(wide), first).warn(self.name)
         return self._data(chain(self._first, self._rest))
 
+    def without_remarks(self) -> list[Record]:
+        """The rows, less those such as `#see below`. A row of data may begin with `#metoo`."""
+        rows, remarks = [], Tally("rows that begin with # and are no data, which were left out")
+        for row in self:
+            if row.cells[0].startswith("#") and not self._kind.is_data(row.cells):
+                remarks.add(f"line {row.line}")
+            else:
+                rows.append(row)
+        remarks.warn(self.name)
+        return rows
+
     @property
     def comments(self) -> list[str]:
         """Those above the first row."""
@@ -210,6 +221,7 @@ def _fit(sample: list[tuple[int, str]], separator: str, kind: TableKind, columns
         rows.extend(rows_of(sample, separator, ""))
     table = Table(iter(rows), "", kind, columns, separator)
     data = [row.cells for row in rows if not row.cells[0].startswith("#")]
+    data = data or [row.cells for row in rows if not COMMENT.match(row.cells[0])]
     share = sum(map(kind.is_data, data)) / max(1, len(data))
     # A row that holds the separator of most lines is no header, whatever its words.
     usual = {each for each in "\t;,|" if 2 * sum(each in text for _, text in sample) > len(data)} - {separator}

@@ -73,11 +73,12 @@ def _step(step: Content) -> Content:
 
 def _run(identity: Content, version: int) -> Content:
     """`origin` tells how to read the recipe that the run's command names again. See `training.recipe.Origin`."""
-    origin: Content = {"unstated_version": 1, "kept": ["data.join_terms"], "steps": {"graft": _GRAFT_OF_0_2}}
+    kept = ["data.join_terms", "corpus.word_rules"]
+    origin: Content = {"unstated_version": 1, "kept": kept, "steps": {"graft": _GRAFT_OF_0_2}}
     if version == 1:
-        origin["kept"] += ["corpus.word_rules", "corpus.tokenizer", "corpus.mask_digits"]
+        origin["kept"] += ["corpus.tokenizer", "corpus.mask_digits"]
         origin["renamed"] = {"best": "retrofitted"}
-    return {"folder": ".", "text": {}, **identity, "origin": origin}
+    return {"folder": ".", "text": {}, "files": {}, **identity, "origin": origin}
 
 
 def _checkpoint(entry: Content, version: int) -> Content:
@@ -95,7 +96,7 @@ def _study_file(study: Content, version: int) -> Content:
 
 def _study_folder(study: Content, version: int) -> Content:
     """The study goes on reading its file, and cutting its text, as it began to."""
-    cutting = {"tokenizer": "spacy", "mask_digits": True, "word_rules": 1} if version == 1 else {}
+    cutting = {"tokenizer": "spacy", "mask_digits": True, "word_rules": 1} if version == 1 else {"word_rules": 2}
     origin = {"unstated_version": 1, "defaults": {"data.join_terms": False}, "steps": {"graft": _GRAFT_OF_0_2}}
     counts = [int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*", study["corpus"])]
     size = dict(zip(("sentences", "words", "vocabulary"), counts))
@@ -118,4 +119,5 @@ STUDY_FILE = StoredFormat(2, _study_file)
 STUDY_FOLDER = StoredFormat(3, _study_folder)
 SCORES = StoredFormat(2, _scores)
 LEXICON = StoredFormat(3)
+COMPANION = StoredFormat(1)
 ARRAYS = StoredFormat(1)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 from importlib.util import find_spec
 from pkgutil import resolve_name
 
@@ -44,6 +45,8 @@ def _triton_obstacle(device: torch.device, settings: EngineSettings) -> str | No
         f"the device {device.type}": not on_cuda and os.environ.get("TRITON_INTERPRET") != "1",
         "a GPU older than Ampere": on_cuda and torch.cuda.get_device_capability(device) < _OLDEST_GPU,
         "an install that lacks the package triton": not find_spec("triton"),
+        # Triton compiles its launcher when it first runs.
+        "a machine that has no C compiler": on_cuda and not any(map(shutil.which, _compilers())),
         "deterministic": settings.deterministic,
         "share_negatives false": not settings.share_negatives,
         f"a rate that ends above {HIGHEST_LAST_RATE}": not settings.shares,
@@ -51,3 +54,7 @@ def _triton_obstacle(device: torch.device, settings: EngineSettings) -> str | No
         "subwords": settings.subwords,
     }
     return next((obstacle for obstacle, holds in obstacles.items() if holds), None)
+
+
+def _compilers() -> list[str]:
+    return [os.environ["CC"]] if os.environ.get("CC") else ["gcc", "clang"]

@@ -73,6 +73,7 @@ class Lexicon:
         self.barred_pairs: set[tuple[str, str]] = set()
         self.barred_words: set[str] = set()
         self.general = self.one_way = False
+        self.has_vectors = False  # Its terms are an earlier run's, and are joined however rare they are.
         self.reading = Reading()
         self._parts: list[Lexicon] = []
         self._numbers: dict[str, int] = {}
@@ -93,7 +94,7 @@ class Lexicon:
 
     @property
     def terms_fingerprint(self) -> str:
-        return digest(self.general, self.written)
+        return digest("trained" if self.has_vectors else self.general, self.written)
 
     @property
     def links(self) -> LinkTable:

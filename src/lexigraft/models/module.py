@@ -128,6 +128,8 @@ class VectorModule(pl.LightningModule, PlainHyperparameters):
 
     def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
         self._follow_schedule()  # So that callbacks see the rate of the next step before it is taken.
+        if self.global_step == self.trainer.max_steps:
+            self.trainer.should_stop = True  # Otherwise Lightning would end without validating the last weights.
 
     def on_validation_start(self) -> None:
         self.synchronize()

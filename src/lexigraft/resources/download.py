@@ -1,13 +1,10 @@
 """Downloading into the cache. A file appears there only once its checksum has matched."""
 
 import hashlib
-import http.client
 import logging
 import tempfile
-import time
-import urllib.error
-import urllib.request
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
@@ -22,12 +19,30 @@ log = logging.getLogger(__name__)
 
 _TIMEOUT_SECONDS = 60
 _LARGEST_DOWNLOAD = 4_000_000_000
-RETRY_PAUSES = (1.0, 3.0)
+_RETRIES = 2
 _PROXY_HINT = "Behind a proxy, which NLTK may refuse, fetch the package's zip file by hand and put it under"
 
 
-class _Passing(LexigraftError):
-    """A failure that another attempt may not meet."""
+class _Meter:
+    """What pooch takes for a progress bar. It also stops a download that does not end."""
+
+    def __init__(self, url: str, name: str, bars: ExitStack) -> None:
+        self._url, self._name, self._bars = url, name, bars
+        self.total = self._received = 0
+        self._advance: Callable[[float], None] | None = None
+
+    def update(self, size: int) -> None:
+        self._advance = self._advance or self._bars.enter_context(
+            progress(f"Downloading {self._name}", self.total or None)
+        )
+        self._received += size
+        self._advance(self._received)
+        require(self._received <= _LARGEST_DOWNLOAD, f"{self._url} sends far more than {self._name} holds.")
+
+    def reset(self) -> None:
+        self._received = 0
+
+    close = reset
 
 
 def fetch(name: str) -> Path:
@@ -69,34 +84,18 @@ def _fetch_nltk(package: str) -> None:
 
 
 def _receive(url: str, target: Path, name: str) -> None:
-    for pause in RETRY_PAUSES:
-        try:
-            return _receive_once(url, target, name)
-        except _Passing as error:
-            log.info("%s Trying again.", error)
-            time.sleep(pause)
-    return _receive_once(url, target, name)
+    """Pooch checks no checksum here, since ours are those of an archive's members."""
+    import pooch
 
-
-def _receive_once(url: str, target: Path, name: str) -> None:
-    request = urllib.request.Request(url, headers={"User-Agent": "lexigraft"})
+    pooch.get_logger().setLevel(logging.WARNING)
+    remote = pooch.Pooch(target.parent, "", {target.name: None}, {target.name: url}, retry_if_failed=_RETRIES)
+    options = {"chunk_size": 1 << 18, "timeout": _TIMEOUT_SECONDS, "headers": {"User-Agent": "lexigraft"}}
     try:
-        with (
-            urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response,
-            open(target, "wb") as file,
-        ):
-            size = response.length
-            with progress(f"Downloading {name}", size) as advance:
-                for chunk in _chunks(response):
-                    file.write(chunk)
-                    advance(file.tell())
-                    require(file.tell() <= _LARGEST_DOWNLOAD, f"{url} sends far more than {name} holds.")
-            if size not in (None, file.tell()):
-                raise _Passing(f"The download of {url} was cut short.")
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        lasting = isinstance(error, urllib.error.HTTPError) and error.code < 500 and error.code != 429
-        kind = LexigraftError if lasting else _Passing
-        raise kind(f"{url} could not be downloaded: {error}. Any copy of the file serves too: pass its path.") from None
+        with ExitStack() as bars:
+            remote.fetch(target.name, downloader=pooch.HTTPDownloader(_Meter(url, name, bars), **options))
+    except (OSError, ValueError) as error:
+        message = f"{url} could not be downloaded: {error}. Any copy of the file serves too: pass its path."
+        raise LexigraftError(message) from None
 
 
 def _install(file: RemoteFile, received: Path, folder: Path) -> None:

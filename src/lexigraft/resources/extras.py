@@ -12,6 +12,14 @@ def gensim_module(name: str, purpose: str) -> Any:
     return import_module(name)
 
 
+def load_encoder(name: str) -> Any:
+    """A model with all its weights. transformers would fill missing ones with random numbers."""
+    model, found = load_pretrained("AutoModel", name, use_safetensors=True, output_loading_info=True)
+    missing = sorted(key for key in found["missing_keys"] if "pooler" not in key.split("."))
+    require(not missing, f"The model {name} lacks {len(missing):,} of its weights, such as {''.join(missing[:1])}.")
+    return model
+
+
 def load_pretrained(kind: str, model: str, **options: Any) -> Any:
     """One of transformers' `Auto` classes, from a hub's name or a folder. No code of the model's own is run."""
     try:
@@ -23,8 +31,10 @@ def load_pretrained(kind: str, model: str, **options: Any) -> Any:
     transformers.logging.disable_progress_bar()
     try:
         return getattr(transformers, kind).from_pretrained(model, trust_remote_code=False, **options)
-    except (OSError, ValueError) as error:
-        raise LexigraftError(f"The model {model} could not be loaded: {str(error).splitlines()[0]}") from None
+    except Exception as error:  # safetensors, the Hub and transformers each have errors of their own.
+        raise LexigraftError(
+            f"The model {model} could not be loaded: {next(iter(str(error).splitlines()), '')}"
+        ) from None
     finally:
         transformers.logging.set_verbosity(verbosity)
         if bars:

@@ -10,7 +10,7 @@ from lexigraft.errors import require, require_range
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.options import LEXICONS, MODELS
-from lexigraft.specialization.spaces import joined, normalize, whitened
+from lexigraft.specialization.spaces import joined, normalize, require_narrow, whitened
 from lexigraft.specialization.step import StepSettings
 from lexigraft.specialization.teacher import Lesson, Teacher
 from lexigraft.text.vocabulary import Vocabulary
@@ -32,12 +32,15 @@ class DistillSettings(StepSettings):
     Args:
         teacher: distill: an encoder's name on Hugging Face, or its folder. Default:
             paraphrase-multilingual-MiniLM-L12-v2, for English and some fifty other languages.
+        teacher_device: distill: where the teacher runs, such as `cpu` or `cuda:1`. Default: the run's device, or a
+            GPU if there is one.
         teacher_share: distill: the share of each cosine that comes from the teacher.
     """
 
     method: str = "distill"
     lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
     teacher: str | None = field(default=None, metadata=MODELS)
+    teacher_device: str | None = None
     teacher_share: float = 0.45
 
     def __post_init__(self) -> None:
@@ -55,13 +58,14 @@ class Distill:
         self.lexicons: list[Lexicon] = []
         name = settings.teacher or DEFAULT_TEACHER
         log.info("Loading the teacher %s. One that is not on this machine is downloaded.", name)
-        self._teacher, self._words = Teacher(name), vocabulary.words
+        self._teacher, self._words = Teacher(name, settings.teacher_device), vocabulary.words
 
     @cached_property
     def _lesson(self) -> Lesson:
         return self._teacher.teach(self._words)
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
+        require_narrow(vectors.dim, "distill")
         original = vectors.rows(slice(None))
         require_finite(vectors.words, original, "The vectors cannot be distilled")
         lesson = self._lesson

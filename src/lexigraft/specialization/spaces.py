@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from lexigraft.errors import require
+from lexigraft.io import limits
 from lexigraft.vectors.vectors import unit_length
 
 # Frequent words choose the axes, since rare words' vectors are mostly noise.
@@ -11,6 +13,12 @@ _WORDS_FOR_AXES = 20_000
 _ROWS_AT_ONCE = 4000
 # With few words most directions hold almost nothing, and must not be blown up.
 _LEAST_VARIANCE = 1e-3
+
+
+def require_narrow(dim: int, work: str) -> None:
+    """Refuse vectors whose square matrices of dimensions would not fit in memory."""
+    most = limits.MAX_ROTATED_DIMENSIONS
+    require(dim <= most, f"{work} takes vectors of up to {most:,} dimensions, and these have {dim:,}.")
 
 
 def whitened(rows: np.ndarray, power: float) -> np.ndarray:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from lexigraft.errors import require, require_range
+from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.knowledge import LexiconInput
 from lexigraft.randomness import chosen_seed
@@ -14,6 +15,7 @@ from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.vectors import Vectors
 
 
+@guarding_inputs()
 def specialize(
     vectors: VectorsInput,
     out: PathLike | None = None,
@@ -48,7 +50,7 @@ def specialize(
     seed = chosen_seed(seed)
     require_range("seed", seed, 0, 2**32)
     if out is not None:
-        check_output(out, format, overwrite, source=vectors)
+        check_output(out, format, overwrite)
     original = load_vectors(vectors, limit=limit, encoding=encoding, replace_errors=replace_errors)
     knowledge = knowledge_beside(original.vocabulary, vectors, encoding).naming(lexicon)
     if settings.takes_lexicon:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraft.console import progress
-from lexigraft.errors import LexigraftError
-from lexigraft.resources.extras import load_pretrained
+from lexigraft.errors import LexigraftError, require
+from lexigraft.resources.extras import load_encoder, load_pretrained
 
 _MOST_PIECES = 32
 _WORDS_AT_ONCE = 256
@@ -21,32 +21,47 @@ class Lesson(NamedTuple):
 
 
 class Teacher:
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self._tokenizer = load_pretrained("AutoTokenizer", name)
-        self._model = load_pretrained("AutoModel", name, use_safetensors=True).float().eval()
+    """It is tried on one word at once, so that one which cannot serve is refused before any training."""
 
-    def teach(self, words: Sequence[str]) -> Lesson:
+    def __init__(self, name: str, device: str | None = None) -> None:
         import torch
 
+        self.name, self._device = name, device or ("cuda" if torch.cuda.is_available() else "cpu")
+        self._tokenizer = load_pretrained("AutoTokenizer", name)
+        self._model = load_encoder(name).float().eval()
+        try:
+            torch.zeros(1, device=self._device)
+        except (RuntimeError, AssertionError) as error:
+            raise LexigraftError(f"The teacher cannot run on the device {self._device}: {error}") from None
+        trial = self._rows([self._tokenizer("word")["input_ids"]])
+        require(np.isfinite(trial).all(), f"The teacher {name} gives nan or inf. Its weights are damaged.")
+        self._dim = trial.shape[1]
+
+    def teach(self, words: Sequence[str]) -> Lesson:
         texts = [word.replace("_", " ") for word in words]
         encoded = self._tokenizer(texts, truncation=True, max_length=_MOST_PIECES)["input_ids"]
         lengths = np.array([len(ids) for ids in encoded])
         pieces = lengths - self._tokenizer.num_special_tokens_to_add()
         pieces[[self._tokenizer.unk_token_id in ids for ids in encoded]] = 0
-        rows = np.zeros((len(words), self._model.config.hidden_size), np.float32)
-        model = self._model.to("cuda" if torch.cuda.is_available() else "cpu")
-        with progress("Asking the teacher", len(words)) as advance, torch.inference_mode():
+        rows = np.zeros((len(words), self._dim), np.float32)
+        self._model.to(self._device)  # Only now, as training needs the device's memory.
+        with progress("Asking the teacher", len(words)) as advance:
             done = 0
             for batch in _batches(lengths, pieces > 0):
-                ids = torch.tensor([encoded[row] for row in batch], device=model.device)
-                try:
-                    states = model(input_ids=ids, attention_mask=torch.ones_like(ids)).last_hidden_state
-                except (ValueError, TypeError, AttributeError) as error:
-                    raise LexigraftError(f"The teacher {self.name} is not a text encoder: {error}") from None
-                rows[batch] = states.mean(dim=1).cpu().numpy()
+                rows[batch] = self._rows([encoded[row] for row in batch])
                 advance(done := done + len(batch))
         return Lesson(rows, pieces)
+
+    def _rows(self, pieces: list[list[int]]) -> np.ndarray:
+        import torch
+
+        ids = torch.tensor(pieces, dtype=torch.int64, device=self._model.device)
+        try:
+            with torch.inference_mode():
+                states = self._model(input_ids=ids, attention_mask=torch.ones_like(ids)).last_hidden_state
+        except (ValueError, TypeError, AttributeError, IndexError) as error:
+            raise LexigraftError(f"The teacher {self.name} is not a text encoder: {error}") from None
+        return np.asarray(states.mean(dim=1).cpu().numpy())
 
 
 def _batches(lengths: np.ndarray, wanted: np.ndarray) -> list[np.ndarray]:

@@ -15,6 +15,7 @@ from lexigraft.evaluation.suite import Suite
 from lexigraft.io.atomic import sole_writer
 from lexigraft.io.file_options import table_path
 from lexigraft.io.fingerprint import content_digest, digest
+from lexigraft.io.guard import guarding_inputs, note_outputs
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.io.upgrades import STUDY_FOLDER
@@ -37,6 +38,7 @@ log = logging.getLogger(__name__)
 Scores = dict[str, list[list[Row]]]
 
 
+@guarding_inputs()
 def study(
     file: PathLike,
     corpus: CorpusInput | Corpus | None,
@@ -61,6 +63,7 @@ def study(
     if not stored:
         taken = [each.name for pattern in ("results.*", "report.html") for each in out.glob(pattern)]
         require(not taken, f"{out} is not a study, and already holds {', '.join(taken)}. Choose another --out.")
+    note_outputs([*out.glob("results.*"), out / "report.html"])
     plan = load_plan(file, options or {}, stored)
     private = as_private_as_text(Inputs(DEMO_TEXT if corpus is None else corpus, plan.corpus), out)
     corpus = _corpus_of(corpus, plan, stored, out)

@@ -65,13 +65,13 @@ def ngram_codes(words: Sequence[str], shortest: int, longest: int) -> tuple[np.n
         mixed = (codes ^ characters[places]) * _MULTIPLIER
         return np.asarray(mixed ^ (mixed >> np.uint64(29)))
 
-    return _all_ngrams(marked, shortest, longest, np.uint64(1), extend)
+    return _all_ngrams(np.array(list(map(len, marked)), np.int64), shortest, longest, np.uint64(1), extend)
 
 
-def fasttext_ngrams(words: Sequence[str], shortest: int, longest: int, buckets: int) -> Ngrams:
-    """fastText's rows: the FNV-1a hash of each n-gram's UTF-8, whose bytes it takes for signed."""
-    marked = [f"<{word}>" for word in words]
-    data = np.frombuffer("".join(marked).encode("utf-8", "replace"), np.int8)
+def fasttext_ngrams(words: Sequence[str | bytes], shortest: int, longest: int, buckets: int) -> Ngrams:
+    """fastText's rows: the FNV-1a hash of each n-gram's bytes, which it takes for signed, and cuts as UTF-8."""
+    marked = [b"<" + (word if isinstance(word, bytes) else word.encode("utf-8", "replace")) + b">" for word in words]
+    data = np.frombuffer(b"".join(marked), np.int8)
     starts = np.flatnonzero(data >= -64)  # Bytes that go on with a character are below that.
     sizes = np.diff(starts, append=len(data))
 
@@ -83,15 +83,15 @@ def fasttext_ngrams(words: Sequence[str], shortest: int, longest: int, buckets: 
             )
         return codes
 
-    codes, totals = _all_ngrams(marked, shortest, longest if buckets else 0, np.uint32(2166136261), extend)
+    lengths = np.diff(np.searchsorted(starts, np.cumsum([0, *map(len, marked)])))
+    codes, totals = _all_ngrams(lengths, shortest, longest if buckets else 0, np.uint32(2166136261), extend)
     return _known(codes.astype(np.int64) % max(1, buckets), totals)
 
 
 def _all_ngrams(
-    marked: list[str], shortest: int, longest: int, start: Any, extend: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    sizes: np.ndarray, shortest: int, longest: int, start: Any, extend: Callable[[np.ndarray, np.ndarray], np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`extend` adds the character at each of some places to each of as many codes."""
-    sizes = np.array([len(word) for word in marked], np.int64)
+    """`sizes` counts each marked word's characters. `extend` adds those at some places to as many codes."""
     ends = np.repeat(np.cumsum(sizes), sizes)
     places = np.arange(len(ends))
     longest = min(longest, sizes.max(initial=0))

@@ -25,13 +25,17 @@ def spacy_documents(text: str, language: str, whole_words: bool) -> list[Any]:
     return list(map(_pipeline(language, whole_words), _PIECE.findall(text) if language == "ja" else [text]))
 
 
-@cache
-def _pipeline(language: str, whole_words: bool) -> Any:
+def blank_pipeline(language: str, whole_words: bool) -> Any:
     import spacy
 
     config = {"nlp": {"tokenizer": {"segmenter": "jieba"}}} if language == "zh" and whole_words else {}
+    return spacy.blank(language, config=config)
+
+
+@cache
+def _pipeline(language: str, whole_words: bool) -> Any:
     try:
-        nlp = spacy.blank(language, config=config)
+        nlp = blank_pipeline(language, whole_words)
     except ImportError as error:
         if language in SEGMENTED:
             raise LexigraftError(

@@ -10,7 +10,17 @@ from lexigraft.text.tokenizer import Tokenizer
 
 
 @dataclass(frozen=True)
-class FirstTokenizer(Tokenizer):
+class SecondTokenizer(Tokenizer):
+    """The rules of release 0.2, in which most marks that have several code points stay as they were typed."""
+
+    word_rules: int = 2
+
+    def _usual(self, text: str) -> str:
+        return text
+
+
+@dataclass(frozen=True)
+class FirstTokenizer(SecondTokenizer):
     """The rules of release 0.1: one way to fold case, invisible characters kept, and Chinese cut into characters."""
 
     word_rules: int = 1
@@ -31,7 +41,7 @@ class FirstTokenizer(Tokenizer):
         return "#" not in token and all(unicodedata.category(each)[0] in "PC" or each in "`´|" for each in token)
 
 
-RULES = {kind.word_rules: kind for kind in (FirstTokenizer, Tokenizer)}
+RULES = {kind.word_rules: kind for kind in (FirstTokenizer, SecondTokenizer, Tokenizer)}
 
 
 def stored_tokenizer(values: Any, where: object) -> Tokenizer:

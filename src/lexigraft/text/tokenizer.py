@@ -9,6 +9,7 @@ import regex
 
 from lexigraft.io import limits
 from lexigraft.io.lines import composed
+from lexigraft.text.marks import with_usual_marks
 from lexigraft.text.segmenters import SEGMENTED, segment, spacy_documents
 from lexigraft.text.token_rules import cut
 
@@ -34,7 +35,7 @@ class Tokenizer:
     lowercase: bool = True
     drop_punctuation: bool = True
     mask_digits: bool = False
-    word_rules: int = 2
+    word_rules: int = 3
 
     # Whether a corpus notes where punctuation stood, and how new text is cut for a corpus that came as tokens.
     marks_pauses: ClassVar[bool] = True
@@ -65,20 +66,21 @@ class Tokenizer:
 
     def cut(self, chunk: str) -> list[str]:
         """The tokens of a run of characters that has no ASCII space."""
-        pieces = [chunk] if chunk.isalpha() else self.visible(chunk).split()
+        pieces = [chunk] if chunk.isascii() and chunk.isalpha() else self.visible(chunk).split()
         tokens = [token for piece in pieces for token in cut(piece, self.language)]
         # A # of the text must not pass for a masked digit.
         return [token for token in tokens if token.strip("#")] if self.mask_digits else tokens
 
     def visible(self, text: str) -> str:
         if text.isascii():
-            return text
+            return self._usual(text)
         if self.language in _ZERO_WIDTH_SPACING:
             text = text.replace("\u200b", " ")
-        return composed(_INVISIBLE.sub("", text))
+        return self._usual(composed(_INVISIBLE.sub("", text)))
 
     def normalize(self, token: str) -> str | None:
         """The word that a token becomes, or None if it is removed."""
+        token = self._usual(token)
         if not token.isalpha():
             # Vector formats separate fields with white space, so a token may hold none.
             token = "_".join(self._plain(token).split())
@@ -94,6 +96,9 @@ class Tokenizer:
         if self.language in _DOTLESS_I:
             token = token.replace("I", "ı")
         return composed(token.replace("İ", "i").lower())
+
+    def _usual(self, text: str) -> str:
+        return with_usual_marks(text, self.language)
 
     def _plain(self, token: str) -> str:
         return token if token.isascii() else self.visible(token).translate(_PLAIN_MARKS).strip("\u200c")
@@ -114,7 +119,8 @@ def term_key(words: Sequence[str]) -> str:
 
 
 def lexicon_key(word: str) -> str:
-    """The form in which spellings match that differ only in case, spacing or invisible characters."""
+    """The form in which spellings match that differ only in case, spacing, invisible characters or marks."""
+    word = with_usual_marks(word)
     if word.isascii():
         return word.lower() if word.isalpha() else "_".join(word.lower().split())
     visible = _INVISIBLE.sub("", word).replace("\ufe0f", "").translate(_PLAIN_MARKS)

@@ -13,7 +13,7 @@ from lexigraft.training.continuing import with_frozen_words
 from lexigraft.training.inputs import knowledge_files
 from lexigraft.training.knowledge import knowledge_of, make_steps
 from lexigraft.training.recipe import Recipe, load_recipe, stored_recipe
-from lexigraft.training.resume import found_from
+from lexigraft.training.run_files import with_own_files
 from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def after_steps(trained: Vectors, checkpoint: Path, entry: dict[str, Any] | None
         recipe, identity = load_recipe(run.config), run.identity()
     else:  # It is from the user's own Trainer.
         return trained
-    recipe = found_from(identity["folder"], recipe)
+    recipe = with_own_files(recipe, run, identity)
     if not recipe.specialize:
         return final_vectors(trained, recipe, [])
     log.info("Applying the recipe's steps to %s.", checkpoint)

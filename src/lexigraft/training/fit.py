@@ -75,7 +75,7 @@ def _data_and_model(corpus: Corpus, recipe: Recipe, knowledge: Knowledge) -> tup
     if recipe.continue_from:
         require(recipe.method == "skipgram", "Only skip-gram and CBOW can continue from a run.")
         earlier = SkipGram.load_from_checkpoint(RunFolder(recipe.continue_from).result_checkpoint)
-        corpus = GrownCorpus(corpus.path, counts_of(earlier))
+        corpus = GrownCorpus(corpus.path, counts_of(earlier), recipe.corpus.min_count)
     settings = replace(recipe.data, join_terms=False)  # The corpus has its terms by now.
     lexicon = {"lexicon": knowledge} if recipe.method == "skipgram" else {}
     data = resolve_name(method.data_class)(corpus, settings, seed=recipe.seed, **lexicon)

@@ -11,7 +11,7 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.prepare import earlier_corpus, open_corpus, prepare_corpus, prepared_path, with_terms
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.corpus.settings import CorpusSettings
-from lexigraft.errors import LexigraftError, require
+from lexigraft.errors import LexigraftError, TooLittleText, require
 from lexigraft.io.file_options import table_path
 from lexigraft.io.fingerprint import content_digest
 from lexigraft.io.run_folder import RunFolder
@@ -19,6 +19,7 @@ from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.shelf import lexicon_files
 from lexigraft.options import LEXICONS, MODELS, TABLES, named_files
+from lexigraft.training.launchers import check_devices
 from lexigraft.training.recipe import Origin, Recipe, stated_corpus_options
 from lexigraft.vectors.pretrained import locate_vectors
 
@@ -30,6 +31,7 @@ _LOSSY = ("lowercase", "drop_punctuation", "mask_digits", "drop_repeats")
 def check_inputs(given: CorpusInput | Corpus, recipe: Recipe, run: RunFolder) -> None:
     if not isinstance(given, Corpus):
         Inputs(given, recipe.corpus).check_outside(run.path)
+    check_devices(recipe.trainer)
     check_named_files(recipe)
 
 
@@ -55,7 +57,7 @@ def fingerprints(recipe: Recipe, corpus: Corpus) -> dict[str, str]:
 def corpus_for(given: CorpusInput | Corpus, recipe: Recipe, asked: dict[str, Any], lexicons: list[Lexicon]) -> Corpus:
     """Raw input is prepared as the recipe says. A prepared corpus changes only by the options `asked` for."""
     if not prepared_path(given):
-        return open_corpus(given, recipe.corpus, lexicons)
+        return (_further_text if recipe.continue_from else open_corpus)(given, recipe.corpus, lexicons)
     corpus = open_corpus(given, recipe.corpus)
     changes = {name: value for name, value in asked.items() if vars(corpus.settings)[name] != value}
     for name, value in changes.items():
@@ -68,6 +70,15 @@ def corpus_for(given: CorpusInput | Corpus, recipe: Recipe, asked: dict[str, Any
         return with_terms(corpus, lexicons)
     settings = replace(corpus.settings, **{"subset": 1.0, **changes})
     return prepare_corpus(corpus.path, None, settings, False, lexicons)
+
+
+def _further_text(given: Any, settings: CorpusSettings, lexicons: list[Lexicon]) -> Corpus:
+    """A continued run has its words already, so its text need not bring any."""
+    given = list(given) if isinstance(given, Iterator) else given
+    try:
+        return open_corpus(given, settings, lexicons)
+    except TooLittleText:
+        return open_corpus(given, replace(settings, min_count=1), lexicons)
 
 
 @contextmanager

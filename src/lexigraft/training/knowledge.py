@@ -1,13 +1,17 @@
 """Which lexicons a recipe uses, and for what."""
 
+from dataclasses import replace
+
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.lexicon.spaced_lines import Evidence
 from lexigraft.models.word2vec.settings import PairSettings
-from lexigraft.specialization.step import Step
+from lexigraft.specialization.distill import DistillSettings
+from lexigraft.specialization.step import Step, StepSettings
 from lexigraft.specialization.steps import make_step
 from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.training.launchers import device_of
 from lexigraft.training.recipe import Recipe
 
 
@@ -35,7 +39,13 @@ def augments(recipe: Recipe) -> bool:
 
 
 def make_steps(recipe: Recipe, vocabulary: Vocabulary, knowledge: Knowledge) -> list[Step]:
-    return [make_step(settings, vocabulary, knowledge) for settings in recipe.specialize]
+    return [make_step(_on_its_device(settings, recipe), vocabulary, knowledge) for settings in recipe.specialize]
+
+
+def _on_its_device(step: StepSettings, recipe: Recipe) -> StepSettings:
+    if isinstance(step, DistillSettings) and not step.teacher_device:
+        return replace(step, teacher_device=device_of(recipe.trainer))
+    return step
 
 
 def name_before_steps(recipe: Recipe) -> str:

@@ -2,6 +2,8 @@
 
 import os
 
+from lexigraft.console import counted
+from lexigraft.cores import started_by_srun
 from lexigraft.errors import require
 from lexigraft.training.settings import TrainerSettings
 
@@ -14,11 +16,39 @@ def several_processes(settings: TrainerSettings) -> bool:
 
 def alone_in_slurm_job(settings: TrainerSettings) -> bool:
     """Whether this is a job's only process, which Lightning would take for one of the job's tasks."""
-    if "SLURM_NTASKS" not in os.environ or _under_torchrun() or settings.num_nodes > 1:
+    if "SLURM_NTASKS" not in os.environ or _under_torchrun():
         return False
-    by_srun = "SLURM_STEP_ID" in os.environ or _number("SLURM_PROCID", 0) > 0
-    sized_for_tasks = settings.devices != 1 and "SLURM_NTASKS_PER_NODE" in os.environ
-    return _number("SLURM_NTASKS", 1) == 1 or not (by_srun or sized_for_tasks)
+    require(
+        settings.num_nodes == 1 or started_by_srun(),
+        f"The trainer is set for {settings.num_nodes} nodes, but nothing starts ranks on the others. Put srun before "
+        "the command.",
+    )
+    return settings.num_nodes == 1 and (_number("SLURM_NTASKS", 1) == 1 or not started_by_srun())
+
+
+def check_devices(settings: TrainerSettings) -> None:
+    """Refuse GPUs that are not there, before anything is read."""
+    if settings.accelerator in ("auto", "cpu"):
+        return
+    import torch
+
+    apple = int(torch.backends.mps.is_available())
+    present = {"mps": apple, "cuda": torch.cuda.device_count(), "gpu": torch.cuda.device_count() or apple}
+    count, devices = present[settings.accelerator], settings.devices
+    require(
+        count,
+        f"trainer.accelerator is {settings.accelerator}, but torch finds no such GPU here. Give "
+        "--trainer.accelerator cpu, or take a recipe for one device.",
+    )
+    needed = max(devices) + 1 if isinstance(devices, list) else 1 if devices == "auto" else int(devices)
+    require(needed <= count, f"trainer.devices is {devices}, but this machine has {counted(count, 'GPU')}.")
+
+
+def device_of(settings: TrainerSettings) -> str | None:
+    """The first rank's device, or None where that is a GPU if there is one."""
+    if settings.accelerator in ("cpu", "mps"):
+        return settings.accelerator
+    return f"cuda:{settings.devices[0]}" if isinstance(settings.devices, list) else None
 
 
 def check_process_count(settings: TrainerSettings, ranks: int) -> None:

@@ -20,6 +20,7 @@ from lexigraft.options import MODELS, build, convert
 from lexigraft.randomness import chosen_seed
 from lexigraft.resources.recipes import CONFIGS, locate_config
 from lexigraft.specialization.link_step import LinkSettings
+from lexigraft.specialization.spaces import require_narrow
 from lexigraft.specialization.step import StepSettings
 from lexigraft.specialization.steps import STEPS, step_settings, steps_of
 from lexigraft.training.settings import CheckpointSettings, TrainerSettings, WandbSettings
@@ -89,6 +90,8 @@ class Recipe:
             )
             require(self.continue_from or not self.model.freeze, "model.freeze needs --continue_from.")
         for step in self.specialize:
+            if step.method in ("graft", "distill"):
+                require_narrow(self.model.dim, step.method)
             if isinstance(step, LinkSettings):
                 check_partition(step.partition, self.model.dim)
 

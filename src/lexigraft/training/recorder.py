@@ -8,8 +8,7 @@ from typing import Any
 import torch
 
 from lexigraft.console import quiet
-from lexigraft.corpus.corpus import TERMS
-from lexigraft.io.atomic import write_text
+from lexigraft.corpus.corpus import write_terms
 from lexigraft.io.checkpoints import read_checkpoint, write_checkpoint
 from lexigraft.io.file_options import file_name
 from lexigraft.io.run_folder import RunFolder
@@ -21,6 +20,7 @@ from lexigraft.scores.row import Row
 from lexigraft.training.callbacks.evaluation import Evaluation, logged_scores
 from lexigraft.training.callbacks.history import History
 from lexigraft.training.callbacks.saving import Saving, check_selectable
+from lexigraft.training.continuing import terms_so_far
 from lexigraft.training.credit import Stages, Trial
 from lexigraft.training.dashboard import log_media, log_summary, log_vectors, logging_to_wandb
 from lexigraft.training.effects import effects_of
@@ -28,6 +28,7 @@ from lexigraft.training.final_vectors import final_vectors
 from lexigraft.training.fit import Fitted
 from lexigraft.training.knowledge import name_before_steps
 from lexigraft.training.recipe import Recipe
+from lexigraft.training.run_files import keep_copies
 from lexigraft.training.trainer import make_trainer, tidy_lightning
 from lexigraft.training.verdict import verdicts
 from lexigraft.vectors.export import write_vectors
@@ -60,7 +61,7 @@ class Recorder(ExitStack):
         if self._saving.stopped_together:
             torch.distributed.barrier()
 
-    def begin(self, recipe: Recipe, identity: tuple[dict[str, Any], ...] | None, fitted: Fitted) -> None:
+    def begin(self, recipe: Recipe, identity: dict[str, Any] | None, fitted: Fitted) -> None:
         """`identity` is what `RunFolder.begin` keeps of a new run's inputs, or None for a run that is resumed."""
         if not self.trainer.is_global_zero:
             return
@@ -70,9 +71,10 @@ class Recorder(ExitStack):
         if select and select not in model.logged_names and not recipe.trainer.callbacks:
             check_selectable(select, [*model.logged_names, *self._scoring.logged_names(model.vectors())])
         if identity:
-            self._run.begin(recipe.to_yaml(), *identity)
-        if (corpus := fitted.data.corpus).terms or corpus.settings.phrases:
-            write_text(self._run.terms, (corpus.path / TERMS).read_text("utf-8"))
+            self._run.begin(recipe.to_yaml(), identity)
+            keep_copies(self._run, identity["files"])
+        if (terms := terms_so_far(fitted.data.corpus, recipe.continue_from)) or recipe.corpus.phrases:
+            write_terms(self._run.terms, terms)
         self._saving.run_entry = {"recipe": recipe.stored(), "identity": RUN.stamped(self._run.identity())}
         self._history.furthest_step = logged = 0 if identity else self._run.metrics().get("furthest_step", 0)
         if recipe.wandb.mode != "disabled":
@@ -93,7 +95,7 @@ class Recorder(ExitStack):
         if vectors is not trained:
             self._keep_in_checkpoint(vectors)
         save_vocabulary(run, vectors.vocabulary)
-        write_vectors(vectors, run.vectors, overwrite=True)
+        write_vectors(vectors, run.vectors, overwrite=True, companion=False)
         self._report(recipe, fitted, trained, vectors)
         if recipe.wandb.artifact:
             log_vectors(self.trainer, run)

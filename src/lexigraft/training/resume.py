@@ -2,18 +2,17 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from lexigraft.errors import LexigraftError
 from lexigraft.io.file_options import split_options
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
-from lexigraft.lexicon.shelf import is_named
 from lexigraft.options import with_files
 from lexigraft.resources.recipes import CONFIGS, locate_config
 from lexigraft.training.continuing import carried_options
 from lexigraft.training.recipe import TODAY, Origin, Recipe, load_recipe
+from lexigraft.training.run_files import own_recipe, with_own_files
 
 # These do not alter the weights.
 _FREE = (
@@ -23,6 +22,7 @@ _FREE = (
     "trainer.timeout",
     "evaluation.full",
     "wandb.",
+    "continue_from",  # The run that it names is known by its fingerprint, wherever it lies.
     "lexicon_formats",
     "model.log_sentences",
 )
@@ -42,13 +42,15 @@ def recipe_for(
         earlier = {name: stored.flat()[name] for name in (*origin.kept, "lexicon_formats")}
         if config and origin.steps and _has_the_same_shipped_steps(config, stored, origin):
             earlier["specialize"] = stored.flat()["specialize"]  # Their settings have been tuned since.
-        if stored.continue_from and config:
-            earlier |= carried_options(options.get("continue_from", stored.continue_from), config)
+        own = with_own_files(stored, run, identity, take_changed=True)
+        if own.continue_from and config:
+            earlier |= carried_options(options.get("continue_from", own.continue_from), config, options)
         elif not config:
-            earlier = found_from(identity["folder"], stored).flat()
+            earlier = own.flat()
         return load_recipe(config or run.config, {**earlier, **options}, origin)
     if source := options.get("continue_from"):
-        return load_recipe(config or RunFolder(source).config, {**carried_options(source, config), **options}, origin)
+        carried = carried_options(source, config, options)
+        return load_recipe(config or RunFolder(source).config, {**carried, **options}, origin)
     return load_recipe(config, options, origin)
 
 
@@ -64,17 +66,7 @@ def recipe_of(source: object) -> Recipe | None:
     if not isinstance(source, str | os.PathLike):
         return None
     run = RunFolder.holding(source)
-    return recipe_for(run, None, {}, resume=True) if run.resumable and run.finished else None
-
-
-def found_from(folder: str, recipe: Recipe) -> Recipe:
-    """The recipe with the files that it names by their way from the folder in which its run began."""
-
-    def found(name: str) -> str:
-        there = not is_named(name) and Path(folder, split_options(name)[0]).exists()
-        return os.path.join(folder, name) if there else name
-
-    return with_files(recipe, found)
+    return own_recipe(run) if run.resumable and run.finished else None
 
 
 def check_same(run: RunFolder, recipe: Recipe, inputs: dict[str, str] | None = None) -> None:

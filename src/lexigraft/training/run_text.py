@@ -12,7 +12,8 @@ from typing import Any
 
 from lexigraft import __version__
 from lexigraft.console import quiet
-from lexigraft.corpus.corpus import Corpus, is_corpus
+from lexigraft.corpus.corpus import Corpus, is_corpus, read_terms
+from lexigraft.corpus.phrases import lexicon_of_terms
 from lexigraft.corpus.prepare import earlier_corpus, open_corpus
 from lexigraft.corpus.readers.inputs import Inputs
 from lexigraft.errors import LexigraftError, require
@@ -23,7 +24,7 @@ from lexigraft.training.continuing import earlier_terms
 from lexigraft.training.inputs import corpus_for
 from lexigraft.training.knowledge import knowledge_of, open_lexicons
 from lexigraft.training.recipe import Recipe
-from lexigraft.training.resume import recipe_for
+from lexigraft.training.run_files import own_recipe
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +62,7 @@ def corpus_of(run: PathLike) -> Corpus:
 
 def _candidates(run: RunFolder, identity: dict[str, Any]) -> Iterator[Corpus]:
     """The cheapest first."""
-    text, recipe = identity["text"], recipe_for(run, None, {}, resume=True)
+    text, recipe = identity["text"], own_recipe(run)
     if text.get("corpus") and is_corpus(Path(text["corpus"])):
         with suppress(LexigraftError):
             yield Corpus(text["corpus"])
@@ -73,7 +74,8 @@ def _candidates(run: RunFolder, identity: dict[str, Any]) -> Iterator[Corpus]:
             yield corpus_for(text["given"], recipe, identity["derived"], _lexicons(recipe))
     if text.get("paths"):  # A lexicon, or a corpus that was given, may be gone too. The run has kept their terms.
         with suppress(LexigraftError):
-            yield open_corpus(text["paths"], recipe.corpus, earlier_terms(run.path, ["lexicon"]))
+            terms = [lexicon_of_terms(read_terms(run.terms), ["lexicon"])] if run.terms.is_file() else []
+            yield open_corpus(text["paths"], recipe.corpus, terms)
 
 
 def _lexicons(recipe: Recipe) -> list[Lexicon]:

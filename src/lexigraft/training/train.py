@@ -13,6 +13,7 @@ from lexigraft.corpus.head_start import gains_from_head_start, head_start
 from lexigraft.corpus.prepare import Witness, as_private_as_text, prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.errors import require
+from lexigraft.io.guard import guarding_inputs, note_outputs
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.training.continuing import check_continuable, earlier_terms
@@ -29,6 +30,7 @@ from lexigraft.training.knowledge import knowledge_of, open_lexicons
 from lexigraft.training.launchers import several_processes
 from lexigraft.training.recipe import TODAY, Origin, flatten
 from lexigraft.training.resume import check_same, recipe_for
+from lexigraft.training.run_files import file_fingerprints
 from lexigraft.training.run_text import text_record
 from lexigraft.training.stored_code import refuse_stored_code
 from lexigraft.training.sweeps import sweep_options
@@ -72,6 +74,7 @@ def train(
     return run_recipe(corpus, RunFolder(out), config, changes, resume, overwrite)
 
 
+@guarding_inputs()
 def run_recipe(
     corpus: CorpusInput | Corpus,
     run: RunFolder,
@@ -84,6 +87,8 @@ def run_recipe(
     """Train into a run's folder. `changes` are flat options, as `model.dim`. A study gives its origin."""
     origin, in_study = study_origin or TODAY, study_origin is not None
     work = run.workplace(resume, overwrite)
+    if overwrite:  # Its recipe may be read, since the new run's says the same.
+        note_outputs(file for file in run.files() if file != run.config)
     recipe = recipe_for(work, config, changes, resume, origin)
     if resume and work.resumable:
         asked = work.identity()["derived"] | corpus_options(corpus, None, recipe, changes, origin)
@@ -126,7 +131,10 @@ def run_recipe(
             check_same(work, recipe)
         with naming_options_as_train_does():
             prepared = begun_with or await_corpus()
-        recipe = replace(recipe, corpus=prepared.settings, lexicon_formats=knowledge.shelf.formats)
+        fewest = recipe.corpus.min_count if recipe.continue_from else prepared.settings.min_count
+        recipe = replace(
+            recipe, corpus=replace(prepared.settings, min_count=fewest), lexicon_formats=knowledge.shelf.formats
+        )
         inputs = fingerprints(recipe, prepared)
         if resuming:
             check_same(work, recipe, inputs)
@@ -134,7 +142,10 @@ def run_recipe(
             log.info("%s is already finished.", run.path)
             return load_vectors(run.path)
         checkpoint = work.last if resuming and work.last.is_file() else None
-        identity = None if resuming else (inputs, asked, text_record(given, prepared, run, config, changes))
+        identity = None
+        if not resuming:
+            record = text_record(given, prepared, run, config, changes)
+            identity = {"inputs": inputs, "derived": asked, "text": record, "files": file_fingerprints(recipe)}
         fitted = fit(
             prepared, recipe, knowledge, recorder.trainer, checkpoint, partial(recorder.begin, recipe, identity)
         )

@@ -5,8 +5,8 @@ import gzip
 import lzma
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,13 +15,20 @@ import numpy as np
 from lexigraft.console import Tally
 from lexigraft.corpus.word_lists import words_of
 from lexigraft.errors import LexigraftError, require, require_choice
-from lexigraft.io.atomic import check_writable, replacing, replacing_folder
+from lexigraft.io import limits
+from lexigraft.io.atomic import check_writable, replacing
+from lexigraft.io.guard import guarding_inputs, note_outputs
 from lexigraft.io.sources import PathLike
-from lexigraft.vectors.formats.detection import word_list_for
-from lexigraft.vectors.formats.writers import FOLDER_WRITERS, WRITERS, Format
+from lexigraft.io.swaps import replacing_together
+from lexigraft.vectors.formats.collector import check_dimensions
+from lexigraft.vectors.formats.companion import companion_of, write_companion
+from lexigraft.vectors.formats.detection import finish_writing, word_list_for
+from lexigraft.vectors.formats.fasttext import hashed_spelling
+from lexigraft.vectors.formats.writers import FOLDER_WRITERS, WRITERS, Format, Writer
 from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.trained import Table
 from lexigraft.vectors.vectors import Vectors, require_finite
+from lexigraft.vectors.written_forms import written_forms
 
 _BY_SUFFIX = {suffix: format for format, writer in WRITERS.items() for suffix in writer.suffixes}
 _COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
@@ -33,6 +40,7 @@ _COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
 _SEPARATING = re.compile("[ \t\n\r\0]|^\ufeff")
 
 
+@guarding_inputs()
 def export(
     vectors: VectorsInput,
     out: PathLike,
@@ -60,22 +68,18 @@ def export(
         overwrite: Replace `out` if it exists.
     """
 
-    check_output(out, format, overwrite, source=vectors)
+    format = check_output(out, format, overwrite)
     words = None if vocabulary is None else words_of(vocabulary, encoding)
     loaded = load_vectors(
         vectors, limit=limit, vocabulary=words, table=table, encoding=encoding, replace_errors=replace_errors
     )
-    return write_vectors(loaded, out, format, overwrite)
+    forms = written_forms(loaded, vectors) if format == "fasttext" else {}
+    return write_vectors(loaded, out, format, overwrite, other_forms=forms)
 
 
-def check_output(
-    path: PathLike, format: Format | None = None, overwrite: bool = False, source: object = None
-) -> Format:
+def check_output(path: PathLike, format: Format | None = None, overwrite: bool = False) -> Format:
     """The format that `path` will have. Raises now what writing would raise after the work."""
-    if isinstance(source, str | os.PathLike):
-        origin = Path(source).expanduser().resolve()
-        is_input = Path(path).expanduser().resolve() in (origin, origin / "vectors.bin")
-        require(not is_input, f"{path} is the input, which is never changed. Name another file.")
+    finish_writing(Path(path).expanduser())
     if format in FOLDER_WRITERS:
         _check_folder(Path(path).expanduser(), format, overwrite)
         return format
@@ -90,42 +94,69 @@ def check_output(
         format = _BY_SUFFIX[suffix]
     require_choice("format", format, [*WRITERS, *FOLDER_WRITERS])
     require(not (compressed and format == "numpy"), f"{target}: NumPy cannot open a compressed .npz.")
+    note_outputs([companion_of(target)])
     if format == "projector":
         check_writable(word_list_for(target), overwrite)
     return format
 
 
-def write_vectors(vectors: Vectors, path: PathLike, format: Format | None = None, overwrite: bool = False) -> Path:
-    format = check_output(path, format, overwrite)
-    target = Path(path).expanduser()
-    for words, rows in vectors.blocks():
-        require_finite(words, rows, f"{target} was not written")
+def write_vectors(
+    vectors: Vectors,
+    path: PathLike,
+    format: Format | None = None,
+    overwrite: bool = False,
+    companion: bool = True,
+    other_forms: Mapping[str, int] | None = None,
+) -> Path:
+    """Write the file and those that go with it, all or none. `other_forms` are further keys for some rows."""
+    format, target = check_output(path, format, overwrite), Path(path).expanduser()
+    _check_readable_again(vectors, format, target)
     if format in FOLDER_WRITERS:
-        with replacing_folder(target) as folder:
+        with replacing_together(target, []) as folder:
             FOLDER_WRITERS[format].write(vectors, folder)
         return target
-    if not WRITERS[format].keeps_spaces and (keys := _separable_keys(vectors.words, target)) != vectors.words:
+    writer, real = WRITERS[format], Path(os.path.realpath(target))
+    require(real.is_file() or not real.exists(), f"{path} is not an ordinary file. Name a file to write.")
+    if not writer.holds_all and (keys := _separable_keys(vectors.words, target)) != vectors.words:
         vectors = vectors.select(np.arange(len(keys)), keys)
-    with _output(target) as stream:
-        WRITERS[format].write(vectors, stream, target)
+    if writer.holds_all or not companion:
+        _write_file(vectors, writer, target, target.suffix)
+        return target
+    with replacing_together(target, [companion_of(real), *([word_list_for(real)] * (format == "projector"))]) as new:
+        _write_file(_with_forms(vectors, other_forms) if other_forms else vectors, writer, new, target.suffix)
+        write_companion(vectors, new, bool(other_forms))
     return target
+
+
+def _check_readable_again(vectors: Vectors, format: Format, target: Path) -> None:
+    refusal, longest = f"{target} was not written", limits.MAX_TOKEN_LENGTH
+    require(max(map(len, vectors.words), default=0) <= longest, f"{refusal}: a key is over {longest:,} characters.")
+    if format != "numpy" or isinstance(vectors.matrix, np.ndarray):
+        check_dimensions(vectors.dim, refusal)
+    for words, rows in vectors.blocks():
+        require_finite(words, rows, refusal)
+
+
+def _with_forms(vectors: Vectors, forms: Mapping[str, int]) -> Vectors:
+    """The forms come last, and count as seen once. The n-grams stay those of the words alone."""
+    extended = vectors.select([*range(len(vectors)), *forms.values()], [*vectors.words, *forms])
+    extended.vocabulary.counts = np.append(np.ceil(vectors.vocabulary.frequencies), [1] * len(forms)).astype(np.int64)
+    extended.own_ngrams = vectors.own_ngrams or hashed_spelling(vectors)
+    return extended
 
 
 def _check_folder(folder: Path, format: Format, overwrite: bool) -> None:
     require(not folder.is_file(), f"{folder} is a file. The format {format} needs a folder.")
     names = set(os.listdir(folder)) if folder.is_dir() else set()
     require(names <= FOLDER_WRITERS[format].files, f"{folder} holds other files. Choose another folder.")
+    note_outputs(folder.rglob("*"))
     require(overwrite or not names, f"{folder} already exists. Give --overwrite to replace it.")
 
 
-@contextmanager
-def _output(path: Path) -> Iterator[IO[bytes]]:
-    with replacing(path) as stream:
-        if compress := _COMPRESSORS.get(path.suffix.lower()):
-            with compress(stream) as compressed:
-                yield compressed
-        else:
-            yield stream
+def _write_file(vectors: Vectors, writer: Writer, path: Path, suffix: str) -> None:
+    compress = _COMPRESSORS.get(suffix.lower(), nullcontext)
+    with replacing(path) as stream, compress(stream) as compressed:
+        writer.write(vectors, compressed, path)
 
 
 def _separable_keys(words: list[str], target: Path) -> list[str]:

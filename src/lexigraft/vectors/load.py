@@ -10,16 +10,18 @@ import numpy as np
 
 from lexigraft.errors import require
 from lexigraft.io.file_options import with_encoding
+from lexigraft.io.guard import note_inputs
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
+from lexigraft.text.stored_tokenizers import stored_tokenizer
 from lexigraft.vectors.formats.checkpoint import checkpoint_vectors
 from lexigraft.vectors.formats.collector import Collector
-from lexigraft.vectors.formats.detection import read_vectors, zip_names
+from lexigraft.vectors.formats.detection import finish_writing, read_vectors, zip_names
 from lexigraft.vectors.pretrained import locate_vectors
 from lexigraft.vectors.run_vocabulary import run_vocabulary
 from lexigraft.vectors.spelling import HashedSpelling
 from lexigraft.vectors.trained import Table
-from lexigraft.vectors.vectors import Vectors
+from lexigraft.vectors.vectors import Vectors, require_finite
 
 log = logging.getLogger(__name__)
 
@@ -57,11 +59,18 @@ def load_vectors(
     """
     if not isinstance(source, str | os.PathLike):
         require(table is None, "Only a run or a checkpoint has input and output tables.")
-        return _selected(as_vectors(source), "The vectors", limit, vocabulary)
+        vectors = as_vectors(source)
+        if not np.isfinite(vectors.matrix.sum(dtype=np.float64)):
+            for words, rows in vectors.blocks():
+                require_finite(words, rows, "The vectors cannot be used")
+        return _selected(vectors, "The vectors", limit, vocabulary)
     source, encoding = with_encoding(source, encoding)
-    run = RunFolder(source) if table else RunFolder.holding(source)
+    finish_writing(Path(source).expanduser())
+    run = RunFolder.holding(source)
+    run = RunFolder(source) if table else run
     if run.started:
         run.identity()
+        note_inputs(file for file in run.files() if file != run.report)
         if table or not run.vectors.is_file():
             require(
                 run.last.is_file(),
@@ -91,6 +100,8 @@ def as_vectors(source: Any) -> Vectors:
     require(hasattr(keyed, "index_to_key"), f"Expected vectors, a path or a name, but found {source!r:.60}.")
     size = sum(key is not None for key in keyed.index_to_key)
     vectors = Vectors(map(str, keyed.index_to_key[:size]), keyed.vectors[:size])
+    if stored := getattr(keyed, "lexigraft_tokenizer", None):
+        vectors.vocabulary.stored_tokenizer = stored_tokenizer(stored, "The KeyedVectors")
     if getattr(keyed, "bucket", 0):
         vectors.own_ngrams = HashedSpelling(keyed.vectors_ngrams.view(np.uint8), keyed.min_n, keyed.max_n)
     return vectors

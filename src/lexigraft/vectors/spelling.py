@@ -137,14 +137,14 @@ def _threads() -> int:
 class HashedSpelling:
     """A fastText model's own n-grams. `buckets` has the bytes of a row for each, and may be mapped from a file."""
 
-    def __init__(self, buckets: Any, shortest: int, longest: int) -> None:
-        self.buckets, self.shortest, self.longest = buckets, shortest, longest
+    def __init__(self, buckets: Any, shortest: int, longest: int, encoding: str = "utf-8") -> None:
+        self.buckets, self.shortest, self.longest, self.encoding = buckets, shortest, longest, encoding
 
     def guess(self, words: Sequence[str], matrix: Any) -> np.ndarray:
-        sums, totals = self.sums(words)
+        sums, totals = self.sums([word.encode(self.encoding, "replace") for word in words])
         return np.asarray(sums / np.maximum(totals, 1), np.float32)
 
-    def sums(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    def sums(self, words: Sequence[bytes]) -> tuple[np.ndarray, np.ndarray]:
         """The sum of each word's n-grams, and a column with their number."""
         sums = np.zeros((len(words), self.buckets.shape[1] // 4), np.float32)
         totals = np.zeros((len(words), 1), np.float32)
@@ -154,6 +154,8 @@ class HashedSpelling:
             used, ids = np.unique(ngrams.ids, return_inverse=True)
             sums[part] = RowSums(ngrams.offsets, ids).of(np.asarray(self.buckets[used]).view("<f4"))
             totals[part, 0] = ngrams.totals
+        ends = [word == b"</s>" for word in words]  # fastText's end of a line has no n-grams.
+        sums[ends], totals[ends] = 0, 0
         return sums, totals
 
 

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ Query = str | np.ndarray | Sequence[str | np.ndarray]
 log = logging.getLogger(__name__)
 
 _BLOCK_VALUES = 4_000_000
+_SHORTEST_MEASURED = 1e-15
 
 
 class Vectors:
@@ -93,7 +95,8 @@ class Vectors:
         """
         if isinstance(words, str):
             return np.asarray(self.embed([words])[0])
-        return embed_words(list(words), self.vocabulary, self.matrix, self.spelling, self.own_ngrams is not None)
+        as_typed = self.own_ngrams is not None and self.vocabulary.stored_tokenizer is None
+        return embed_words(list(words), self.vocabulary, self.matrix, self.spelling, as_typed)
 
     def encode(self, texts: str | Iterable[str]) -> np.ndarray:
         """A row for each text, or one vector for a string: the mean of its words' directions, weighted by rarity."""
@@ -139,6 +142,8 @@ class Vectors:
         keyed.add_vectors(self.words, self.rows(slice(None)))
         if self.vocabulary.counts is not None:
             keyed.expandos["count"] = self.vocabulary.counts.copy()
+        if self.vocabulary.stored_tokenizer:
+            keyed.lexigraft_tokenizer = asdict(self.tokenizer)
         return keyed
 
     def _query(self, positive: list[Any], negative: list[Any]) -> tuple[np.ndarray, list[int]]:
@@ -252,14 +257,23 @@ class Vectors:
         """Never kept, since the user may change `matrix` at any time."""
         matrix = self.matrix[rows]
         if isinstance(matrix, np.ndarray):
-            return np.asarray(np.sqrt(np.einsum("ij,ij->i", matrix, matrix)))
+            return _mended(np.sqrt(np.einsum("ij,ij->i", matrix, matrix)), matrix)
         return np.asarray(np.sqrt(matrix.multiply(matrix).sum(axis=1))).ravel()
 
 
 def unit_length(rows: np.ndarray) -> np.ndarray:
     """Rows scaled to length one. Zero rows stay zero."""
-    norms = np.linalg.norm(rows, axis=-1, keepdims=True)
+    with np.errstate(over="ignore"):
+        norms = _mended(np.asarray(np.linalg.norm(rows, axis=-1)), rows)[..., None]
     return np.asarray(rows / np.where(norms > 0, norms, 1))
+
+
+def _mended(norms: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The squares of very small or very large values do not fit 32 bits, so such rows are measured in 64."""
+    extreme = (norms < _SHORTEST_MEASURED) | np.isinf(norms)
+    if extreme.any():
+        norms[extreme] = np.linalg.norm(rows[extreme].astype(np.float64), axis=-1).clip(max=np.finfo(norms.dtype).max)
+    return norms
 
 
 def require_finite(words: Sequence[str], rows: np.ndarray, where: object) -> None:

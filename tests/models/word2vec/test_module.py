@@ -92,3 +92,12 @@ def test_tables_that_do_not_fit_are_refused_with_their_size(corpus, monkeypatch,
         model = SkipGram(vocabulary, SkipGramSettings(dim=20_000))
         model.trainer = SimpleNamespace(strategy=strategy, precision="32-true", world_size=1)
         model.setup("fit")
+
+
+def test_the_room_for_several_ranks_counts_ddps_copy(corpus, monkeypatch):
+    model = SkipGram(SkipGramDataModule(corpus).vocabulary, SkipGramSettings(dim=100))
+    monkeypatch.setattr(memory, "free_bytes", lambda device: int(4.5 * 240 * 100 * 4))
+    strategy = SimpleNamespace(root_device=torch.device("cuda"))
+    model.trainer = SimpleNamespace(strategy=strategy, precision="32-true", world_size=2)
+    with pytest.raises(LexigraftError, match="model.dim to 90 or less"):
+        model.setup("fit")

@@ -49,11 +49,11 @@ def read_analogies(path: PathLike, encoding: str | None = None) -> Analogies:
     with single_source(path, workbooks=True) as source:
         table = read_table(source, kind, columns, encoding)
         named = table.named_in_order(4, 4)
-        for line, cells in table:
+        for line, cells in table.without_remarks():
             cells = [cells[at] for at in named] if named and len(cells) > max(named) else cells
             if cells[0].startswith(":"):
                 in_syntactic = " ".join(cells).lstrip(": ").lower().startswith(("gram", "synt"))
-            elif not cells[0].startswith("#"):
+            else:
                 if len(cells) != 4:
                     raise LexigraftError(f"{source.name}, line {line}: expected four words, not {len(cells)}.")
                 questions.append(cells)

@@ -3,14 +3,15 @@
 import io
 import json
 import re
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain
 from typing import Any
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
 from lexigraft.errors import LexigraftError, require
+from lexigraft.io import limits
 from lexigraft.io.lines import composed, head_text, read_lines
 from lexigraft.io.sources import Source
 from lexigraft.lexicon.formats.labels import add_related
@@ -32,6 +33,8 @@ _CODERS_NOTE = re.compile(
     r"\s*\((disorder|finding|morphologic abnormality|qualifier value|procedure|substance|organism|body structure)\)"
     r"|\s*\[(Ambiguous|dup|obs)\]|^\[[A-Z]\]|\s\[[A-Z]\]$|, NOS\b| NOS(?=\s*($|[(\[]))"
 )
+# A bracket, or what may hold one: a string, an address, an escape or a comment.
+_TURTLE_BRACKET = re.compile(rb"""([][()])|("{3}|'{3}|"|')(?:\\.|.)*?(?:\2|\Z)|<[^<>\s]*>|\\.|#[^\n]*""", re.DOTALL)
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
 _SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 
@@ -176,15 +179,27 @@ def read_skos(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
             lexicon.add_definition(names[concept][0], str(text))
 
 
+def _check_nesting(data: bytes, is_xml: bool, name: str) -> None:
+    """Reading XML here also refuses its entities, which rdflib would expand."""
+    if is_xml:
+        events = iterparse(io.BytesIO(data), events=("start", "end"))
+        steps: Iterable[int] = (1 if event == "start" else -1 for event, _ in events)
+    else:
+        steps = (1 if found[1] in b"[(" else -1 for found in _TURTLE_BRACKET.finditer(data) if found[1])
+    deepest = limits.MAX_MARKUP_DEPTH
+    require(all(depth <= deepest for depth in accumulate(steps)), f"{name}: nested over {deepest} deep.")
+
+
 def _graph(source: Source, encoding: str | None) -> Any:
     import rdflib
 
     is_xml = bool(re.search(r"<(\w+:)?RDF\b", head_text(source, encoding)))
     data = source.stream.read() if is_xml else "\n".join(line for _, line in read_lines(source, encoding)).encode()
     try:
-        if is_xml:  # Entities are declared before the first element.
-            next(iterparse(io.BytesIO(data), events=("start",)))
+        _check_nesting(data, is_xml, source.name)
         return rdflib.Graph().parse(data=data, format="xml" if is_xml else "turtle")
+    except LexigraftError:
+        raise
     except DefusedXmlException:
         raise LexigraftError(
             f"{source.name} declares XML entities, which are never expanded. Save it as Turtle."

@@ -48,8 +48,9 @@ _DIVERGED = 10
 _USELESS = 1.5
 # The loss of fewer pairs says too little to stop a run.
 _FEWEST_JUDGED = 100
-# A step of a dense optimiser costs the same for any batch, so small ones are slow.
-_PAIRS_PER_STEP = 65_536
+# A step of a dense optimiser costs the same for any batch, so small ones are slow. A larger one's rows pass
+# 32 MB at 300 dimensions, and the system then clears fresh memory for each.
+_PAIRS_PER_STEP = 24_576
 # The fused engines call none of these.
 _NEED_AUTOGRAD = (
     "forward", "loss", "configure_optimizers", "word_rows", "context_rows", "backward", "on_before_backward",

@@ -10,7 +10,7 @@ from lexigraft.specialization.grafting.contrast import with_contrast
 from lexigraft.specialization.grafting.graph import Graph, lexicon_graph
 from lexigraft.specialization.grafting.judging import Judged, Text, judge
 from lexigraft.specialization.grafting.settings import GraftSettings
-from lexigraft.specialization.spaces import whitened, with_first_part
+from lexigraft.specialization.spaces import require_narrow, whitened, with_first_part
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors, require_finite, unit_length
 
@@ -30,6 +30,7 @@ class Graft:
         self._graph = lexicon_graph(self.lexicons, vocabulary, knowledge.language, settings.sense_power)
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
+        require_narrow(vectors.dim, "graft")
         original, width = vectors.rows(slice(None)), vectors.partition
         require_finite(vectors.words, original, "The vectors cannot be grafted")
         _announce(self._graph)

@@ -62,7 +62,7 @@ class Evaluation(pl.Callback):
         self._log_scores(trainer, pl_module)
 
     def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: Any) -> None:
-        """A checkpoint may be written now although Lightning has not validated, as when `max_steps` ends an epoch."""
+        """A checkpoint may be written now although Lightning has not validated, as with `limit_val_batches=0`."""
         validates = trainer.check_val_every_n_epoch == 1
         saves = any(getattr(each, "_save_on_train_epoch_end", None) for each in trainer.checkpoint_callbacks)
         if (validates or saves) and self._scored_step != trainer.global_step:

@@ -29,6 +29,9 @@ class Collector:
     def full(self) -> bool:
         return self._limit is not None and self.seen >= self._limit
 
+    def stop_after(self, count: int) -> None:
+        self._limit = min(count, self._limit or count)
+
     def select(self, words: list[str]) -> list[int]:
         """Take note of the next records' keys, and return the positions of those whose rows to `add`."""
         if self._limit is not None:

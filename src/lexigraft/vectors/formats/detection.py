@@ -1,5 +1,6 @@
 """Telling a vector file's format from its content, and loading it."""
 
+import os
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,8 +10,10 @@ from lexigraft.errors import LexigraftError, require
 from lexigraft.io.lines import check_encoding, head_text, read_lines
 from lexigraft.io.rows import parse_number
 from lexigraft.io.sources import PathLike, Source, existing, files_under, plain_name, single_source
+from lexigraft.io.swaps import finish_replacing
 from lexigraft.vectors.formats.binary import is_binary, read_binary
 from lexigraft.vectors.formats.collector import Collector
+from lexigraft.vectors.formats.companion import companion_of, read_companion
 from lexigraft.vectors.formats.fasttext import is_fasttext, read_fasttext
 from lexigraft.vectors.formats.npz import read_npz
 from lexigraft.vectors.formats.text import HEADER, join_lines, read_text
@@ -34,6 +37,20 @@ def read_vectors(
     if any(name.endswith(".npy") for name in zip_names(file)):
         return read_npz(file, collector)
     file = _rows_in(file) if file.is_dir() else file
+    companion = read_companion(file)
+    if companion and companion.own_words:
+        collector.stop_after(companion.own_words)
+    vectors = _streamed(file, collector, encoding, replace_errors)
+    return companion.restored(vectors) if companion else vectors
+
+
+def finish_writing(file: Path) -> None:
+    """Finish an export to this place that was killed while its files were swapped in."""
+    if (real := Path(os.path.realpath(file))).name:
+        finish_replacing(real, [companion_of(real)], [word_list_for(real)])
+
+
+def _streamed(file: Path, collector: Collector, encoding: str | None, replace_errors: bool) -> Vectors:
     with single_source(file) as source:
         format = _format_of(source, file)
         if format == "fasttext":
@@ -95,7 +112,11 @@ def _rows_in(folder: Path) -> Path:
 
 def _word_list(rows: Path) -> Path:
     beside = {plain_name(file).stem.lower(): file for file in rows.parent.iterdir() if file != rows}
-    for words in (word_list_for(rows), *(beside[stem] for stem in _WORD_LISTS if stem in beside)):
+    for words in (
+        word_list_for(rows),
+        word_list_for(rows.resolve()),
+        *(beside[stem] for stem in _WORD_LISTS if stem in beside),
+    ):
         if words.is_file():
             return words
     raise LexigraftError(f"{rows} holds numbers but no words. Put its word list beside it as vocab.txt.")

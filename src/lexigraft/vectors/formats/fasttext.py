@@ -92,12 +92,12 @@ def read_fasttext(source: Source, collector: Collector, encoding: str, replace_e
     # fastText ignores the n-grams of classifiers in format 11.
     longest = 0 if version == 11 and arguments.model == _SUPERVISED else arguments.longest
     require(0 <= arguments.shortest <= 100 and 0 <= longest <= 100, f"{source.name}: fastText's header is damaged.")
-    spelling = HashedSpelling(table[size:], arguments.shortest, longest)
+    spelling = HashedSpelling(table[size:], arguments.shortest, longest, encoding)
     kept = collector.select(words)
     for start in range(0, len(kept), _ROWS_AT_ONCE):
         places = kept[start : start + _ROWS_AT_ONCE]
         some = [words[place] for place in places]
-        sums, totals = spelling.sums(some)
+        sums, totals = spelling.sums([model.keys[place] for place in places])
         with np.errstate(all="ignore"):
             collector.add(some, (table[places].view("<f4") + sums) / (totals + 1))
     vectors = collector.vectors()
@@ -108,7 +108,7 @@ def read_fasttext(source: Source, collector: Collector, encoding: str, replace_e
 
 def write_fasttext(vectors: Vectors, stream: IO[bytes]) -> None:
     """Known words keep their vectors exactly. The output vectors, which only training needs, are zero."""
-    spelling = vectors.own_ngrams or _hashed(vectors)
+    spelling = vectors.own_ngrams or hashed_spelling(vectors)
     buckets, size = spelling.buckets, len(vectors)
     arguments = _Arguments(vectors.dim, buckets=len(buckets), shortest=spelling.shortest, longest=spelling.longest)
     counts = np.ceil(vectors.vocabulary.frequencies).astype(np.int64).tolist()
@@ -118,7 +118,7 @@ def write_fasttext(vectors: Vectors, stream: IO[bytes]) -> None:
     stream.write(_FLAG.pack(False) + _SHAPE.pack(size + len(buckets), vectors.dim))
     for words, rows in vectors.blocks():
         # fastText averages a word's own row with its n-grams' rows.
-        sums, totals = spelling.sums(words)
+        sums, totals = spelling.sums([word.encode() for word in words])
         stream.write((rows * (totals + 1) - sums).astype("<f4").tobytes())
     for start in range(0, len(buckets), _ROWS_AT_ONCE):
         stream.write(buckets[np.arange(start, min(start + _ROWS_AT_ONCE, len(buckets)))].tobytes())
@@ -127,7 +127,7 @@ def write_fasttext(vectors: Vectors, stream: IO[bytes]) -> None:
         stream.write(bytes(4 * rows.size))
 
 
-def _hashed(vectors: Vectors) -> HashedSpelling:
+def hashed_spelling(vectors: Vectors) -> HashedSpelling:
     fitted = vectors.fitted_spelling()
     count = min(_MOST_BUCKETS, _BUCKETS_PER_NGRAM * len(fitted.index) + 1000)
     filled, places = np.unique(fitted.index.buckets(fitted.words, count), return_inverse=True)
@@ -157,6 +157,7 @@ class _Cursor:
     def __init__(self, data: mmap.mmap, name: str) -> None:
         self.data, self._name, self._at = data, name, 0
         self.words: list[str] = []
+        self.keys: list[bytes] = []
 
     def require_room(self, size: int, what: str) -> None:
         if not 0 <= size <= len(self.data) - self._at:
@@ -171,6 +172,7 @@ class _Cursor:
         end = self.data.find(b"\0", self._at, self._at + 4 * limits.MAX_TOKEN_LENGTH)
         self.require_room(end - self._at, "all its words")
         key, self._at = self.data[self._at : end], end + 1
+        self.keys.append(key)
         try:
             self.words.append(key.decode(encoding, "replace" if replace_errors else "strict"))
         except UnicodeDecodeError:

@@ -15,7 +15,7 @@ from lexigraft.io import limits
 from lexigraft.io.upgrades import ARRAYS
 from lexigraft.text.stored_tokenizers import stored_tokenizer
 from lexigraft.text.vocabulary import Vocabulary
-from lexigraft.vectors.formats.collector import Collector
+from lexigraft.vectors.formats.collector import Collector, check_dimensions
 from lexigraft.vectors.vectors import Vectors
 
 
@@ -45,6 +45,7 @@ def read_npz(path: Path, collector: Collector) -> Vectors:
         words = arrays["words"].astype(str).tolist()
         if "vectors" in arrays:
             dense = Vectors(words, arrays["vectors"])
+            check_dimensions(dense.dim, str(path))
             collector.add_block(words, dense.matrix)
             vectors = collector.vectors()
         else:

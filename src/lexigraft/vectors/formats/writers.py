@@ -18,11 +18,11 @@ Format = Literal["word2vec", "word2vec-text", "glove", "gensim", "numpy", "proje
 
 
 class Writer(NamedTuple):
-    """`write` is given the vectors, the open file and its path."""
+    """`write` is given the vectors, the open file and its path. `holds_all` keeps any key, and the tokeniser."""
 
     suffixes: tuple[str, ...]
     write: Callable[[Vectors, IO[bytes], Path], None]
-    keeps_spaces: bool = False
+    holds_all: bool = False
 
 
 def _write_word2vec_text(vectors: Vectors, stream: IO[bytes], path: Path) -> None:
@@ -44,8 +44,8 @@ WRITERS: dict[Format, Writer] = {
     "word2vec": Writer((".bin",), lambda vectors, stream, _: write_binary(vectors, stream)),
     "word2vec-text": Writer((".txt", ".vec"), _write_word2vec_text),
     "glove": Writer((".glove",), lambda vectors, stream, _: write_text_rows(vectors, stream, " ", keys=True)),
-    "gensim": Writer((".kv",), _write_keyed_vectors, keeps_spaces=True),
-    "numpy": Writer((".npz",), lambda vectors, stream, _: write_npz(vectors, stream), keeps_spaces=True),
+    "gensim": Writer((".kv",), _write_keyed_vectors, holds_all=True),
+    "numpy": Writer((".npz",), lambda vectors, stream, _: write_npz(vectors, stream), holds_all=True),
     "projector": Writer((".tsv",), _write_projector),
     "fasttext": Writer((), lambda vectors, stream, _: write_fasttext(vectors, stream)),
 }

@@ -1,0 +1,66 @@
+"""The one guard that keeps a command from replacing a file that it reads.
+
+Readers note their files and writers theirs, in either order. A file is known by its inode, so a link or another
+spelling of its path is the same file.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import NamedTuple
+
+from lexigraft.errors import require
+
+_Identity = tuple[int, int, int]
+
+
+class _Files(NamedTuple):
+    read: set[_Identity]
+    replaced: dict[_Identity, Path]
+
+
+_commands: ContextVar[tuple[_Files, ...]] = ContextVar("commands", default=())
+
+
+@contextmanager
+def guarding_inputs() -> Iterator[None]:
+    """Around one command, or as its function's decorator."""
+    token = _commands.set((*_commands.get(), _Files(set(), {})))
+    try:
+        yield
+    finally:
+        _commands.reset(token)
+
+
+def note_inputs(files: Iterable[Path]) -> None:
+    commands = _commands.get()
+    if not commands:
+        return
+    for identity, _ in _identified(files):
+        for command in commands:
+            command.read.add(identity)
+            _refuse_if_both(identity, command)
+
+
+def note_outputs(files: Iterable[Path]) -> None:
+    """Call this before the work, with every file that it may replace."""
+    for command in _commands.get()[-1:]:
+        for identity, file in _identified(files):
+            command.replaced[identity] = file
+            _refuse_if_both(identity, command)
+
+
+def _refuse_if_both(identity: _Identity, command: _Files) -> None:
+    if identity in command.replaced:
+        name = command.replaced[identity]
+        require(identity not in command.read, f"{name} is the input, which is never changed. Name another output.")
+
+
+def _identified(files: Iterable[Path]) -> Iterator[tuple[_Identity, Path]]:
+    for file in files:
+        if os.path.isfile(file):
+            status = os.stat(file)
+            # With its time, since a new file may get the inode of one that was just replaced.
+            yield (status.st_dev, status.st_ino, status.st_mtime_ns), file

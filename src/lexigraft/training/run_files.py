@@ -1,0 +1,80 @@
+"""The lexicons that a run has read: their fingerprints, the run's copies of them, and finding them again."""
+
+import logging
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from lexigraft.io.atomic import replacing
+from lexigraft.io.file_options import split_options
+from lexigraft.io.fingerprint import content_digest
+from lexigraft.io.privacy import as_private_as
+from lexigraft.io.run_folder import RunFolder
+from lexigraft.io.sources import files_under
+from lexigraft.lexicon.shelf import is_named
+from lexigraft.options import LEXICONS, TABLES, named_files, with_files
+from lexigraft.training.recipe import Recipe, load_recipe
+
+log = logging.getLogger(__name__)
+
+# A larger one is a published resource, which can be had again.
+_MOST_BYTES_COPIED = 32_000_000
+
+
+def knowledge_names(recipe: Recipe) -> list[str]:
+    """The paths, without options, of the lexicons and of the lists that are held out of them."""
+    sections = (recipe.data, *recipe.specialize)
+    given = [name for section in sections for kind in (LEXICONS, TABLES) for name in named_files(section, kind)]
+    return [split_options(name)[0] for name in given if not is_named(name)]
+
+
+def file_fingerprints(recipe: Recipe) -> dict[str, str]:
+    return {name: content_digest([name]) for name in knowledge_names(recipe)}
+
+
+def keep_copies(run: RunFolder, fingerprints: dict[str, str]) -> None:
+    """Copy each file or folder into the run, as private as it is."""
+    for name, fingerprint in fingerprints.items():
+        root, files, copy = Path(name).expanduser(), files_under(name), _copy_of(run, name, fingerprint)
+        if sum(file.stat().st_size for file in files) > _MOST_BYTES_COPIED:
+            continue
+        run.copies.mkdir(exist_ok=True)
+        with as_private_as(files, copy):
+            for file in files:
+                with open(file, "rb") as source, replacing(copy / file.relative_to(root)) as target:
+                    shutil.copyfileobj(source, target)
+
+
+def with_own_files(recipe: Recipe, run: RunFolder, identity: dict[str, Any], take_changed: bool = False) -> Recipe:
+    """The recipe with each file where it now is: as seen from where the run began, or from here, or its copy.
+
+    With `take_changed`, a file that is still in its place is taken even if it has changed, so that this is noticed.
+    """
+
+    def found(given: str) -> str:
+        if is_named(given):
+            return given
+        name = given if given in identity["files"] else split_options(given)[0]
+        original = os.path.join(identity["folder"], os.path.expanduser(name))
+        fingerprint, options = identity["files"].get(name), given.removeprefix(name)
+        if fingerprint is None or (take_changed and os.path.exists(original)):
+            return original + options if os.path.exists(original) else given
+        copy = os.path.abspath(_copy_of(run, name, fingerprint))
+        for place in (original, os.path.expanduser(name), copy):
+            if os.path.exists(place) and content_digest([place]) == fingerprint:
+                if place == copy and os.path.exists(original):
+                    log.info("%s has changed since %s read it, so the run's own copy is used.", original, run.path)
+                return place + options
+        return original + options
+
+    return with_files(recipe, found)
+
+
+def own_recipe(run: RunFolder) -> Recipe:
+    """A run's recipe, with the very files that it read."""
+    return with_own_files(load_recipe(run.config), run, run.identity())
+
+
+def _copy_of(run: RunFolder, name: str, fingerprint: str) -> Path:
+    return run.copies / os.path.basename(fingerprint) / Path(name).expanduser().absolute().name
