@@ -1,6 +1,6 @@
 """Skip-gram with plain Adam on the differentiable path, beside the fused kernel, in one run.
 
-    python scripts/benchmark_autograd.py CORPUS FOLDER [--rate 0.001] [--epochs 10]
+    python scripts/benchmark_autograd.py CORPUS FOLDER [--rate 0.003] [--epochs 10]
 
 Both have the default settings, and no graft. FOLDER holds the five benchmarks under their published names.
 """
@@ -22,13 +22,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--rate", type=float, default=0.001)
+    parser.add_argument("--rate", type=float, default=0.003)
     parser.add_argument("--epochs", type=int, default=10)
     arguments = parser.parse_args()
 
     class WithAdam(lexigraft.SkipGram):
         def configure_optimizers(self):
-            return torch.optim.Adam(self.parameters(), lr=arguments.rate)
+            return torch.optim.Adam(self.parameters(), lr=arguments.rate, fused=True)
 
     data, seconds = lexigraft.SkipGramDataModule(arguments.corpus), []
     quiet = {"logger": False, "enable_checkpointing": False, "enable_progress_bar": False}

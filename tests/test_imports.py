@@ -15,7 +15,7 @@ from lexigraft.compiling import compiled
 SOURCE = Path(lexigraft.__file__).parent
 HEAVY = {
     "datasets", "gensim", "huggingface_hub", "matplotlib", "nltk", "numba", "obonet", "openpyxl", "ot", "rdflib",
-    "pytorch_lightning", "scipy", "simplemma", "sklearn", "spacy", "thinc", "torch", "transformers", "wandb",
+    "pooch", "pytorch_lightning", "scipy", "simplemma", "sklearn", "spacy", "thinc", "torch", "transformers", "wandb",
 }  # fmt: skip
 
 

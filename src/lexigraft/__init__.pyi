@@ -1,6 +1,7 @@
 from .analysis.compare import compare as compare
 from .analysis.explore import explore as explore
 from .analysis.lexicons import describe_lexicon as describe_lexicon
+from .analysis.search import search as search
 from .analysis.suggest import suggest as suggest
 from .baselines.baseline import baseline as baseline
 from .corpus.corpus import Corpus as Corpus

@@ -1,5 +1,6 @@
 """Turning plain values, from YAML, flags or keywords, into settings dataclasses."""
 
+import os
 import re
 from argparse import ArgumentError
 from collections.abc import Callable, Mapping
@@ -109,3 +110,8 @@ def _parser(hint: Any) -> Any:
     parser = ArgumentParser(exit_on_error=False, add_help=False)
     parser.add_argument("--value", type=hint)
     return parser
+
+
+def chosen_seed(given: int | None = None) -> int:
+    """The seed that is given, or else that of Lightning's `seed_everything`, or else 0."""
+    return int(os.environ.get("PL_GLOBAL_SEED", 0) if given is None else given)

@@ -3,17 +3,10 @@
 A stored corpus's split is defined by `permute`, so its results must never change.
 """
 
-import os
-
 import numpy as np
 from numba import uint64
 
 from lexigraft.compiling import compiled
-
-
-def chosen_seed(given: int | None = None) -> int:
-    """The seed that is given, or else that of Lightning's `seed_everything`, or else 0."""
-    return int(os.environ.get("PL_GLOBAL_SEED", 0) if given is None else given)
 
 
 def derive_seed(*parts: int) -> int:

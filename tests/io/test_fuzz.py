@@ -109,7 +109,7 @@ SEEDS = {
     "terms.json": (lexigraft.load_lexicon, b'{"a": ["b", "c"], "d": ["e"]}'),
     "kaikki.jsonl": (
         lexigraft.load_lexicon,
-        b'{"word": "a", "lang_code": "en", "pos": "noun", "synonyms": [{"word": "b"}], "senses": [{"glosses": ["c d"]}]}\n',
+        b'{"word": "a", "lang_code": "en", "synonyms": [{"word": "b"}], "senses": [{"glosses": ["c d"]}]}\n',
     ),
     "wrapped.txt": (passages, b"Some words that are wrapped at the informa-\ntion line.\n\nAnd more.\n"),
     "wiki_00": (passages, b'<doc id="1" title="A">\na &amp; <b>c</b>\n</doc>\n'),
@@ -169,8 +169,11 @@ def test_damage_gives_only_clear_errors(write, name):
     [
         ("thesaurus.dat", b"UT-1-8\nbig|1\n\\"),
         ("arrays.npz", npz().replace(b"PK\x01\x02-\x03-", b"PK\x01\x02-\x03}")),
+        ("arrays.npz", npz().replace(b"PK\x01\x02-\x03-\x00\x00\x00\x00", b"PK\x01\x02-\x03-\x00\x00\x00\x63")),
+        ("lists.txt", b"# \nlexigraft-lexicon 1\n[synonyms]\na b\n"),
+        ("letter.eml", SEEDS["letter.eml"][1].replace(b":00 +", b":999999999999 +")),
     ],
-    ids=["a row of empty cells", "an unknown version of zip"],
+    ids=["a row of empty cells", "an unknown version of zip", "unknown compression", "a late version", "a huge date"],
 )
 def test_rare_damage_is_refused(write, name, data):
     with pytest.raises(lexigraft.LexigraftError, match=name):

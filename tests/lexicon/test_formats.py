@@ -216,7 +216,9 @@ def test_a_run_checks_each_lexicon(corpus, glossary, write, tmp_path, warned):
     with pytest.raises(LexigraftError, match=r"bad\.txt"):
         train(write("bad.txt", "1,a,b\n2,c,d\n"), unread, **{"data.synonym_ratio": 0.1})
     with pytest.raises(LexigraftError, match="empty"):
-        lexigraft.SkipGramDataModule(corpus, lexigraft.PairSettings(synonym_ratio=0.1), lexicon=Lexicon())
+        lexigraft.SkipGramDataModule(
+            corpus, lexigraft.PairSettings(synonym_ratio=0.1), lexicon=Lexicon()
+        ).prepare_data()
     train(glossary)
     assert "--data.synonym_ratio" in warned[-1]
 

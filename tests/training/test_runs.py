@@ -1,13 +1,12 @@
 import errno
 import json
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from lightning_tools import wandb_records
 from peers import KeyedVectors
 from synthetic import QUICK, TOPICS, topic_sentences
 
@@ -78,10 +77,9 @@ def test_the_report_is_self_contained_and_escaped(run):
 
 def test_wandb_reads_the_offline_run_back(run):
     (log,) = run.glob("wandb/offline-run-*/*.wandb")
-    command = [sys.executable, "-m", "wandb", "leet", "history", "--keys", f"train_loss,{SCORE}", str(log)]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    for epoch in metrics(run)["epochs"]:
-        assert str(epoch["train_loss"])[:6] in printed and str(epoch[SCORE])[:6] in printed
+    history = wandb_records(run)["history"]
+    for name in ("train_loss", SCORE):
+        assert [point[name] for point in history if name in point] == [epoch[name] for epoch in metrics(run)["epochs"]]
     assert list(log.parent.glob("files/media/images/**/violins*.png")) and list(
         log.parent.glob("files/media/table/neighbours*")
     )

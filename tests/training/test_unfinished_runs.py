@@ -38,6 +38,9 @@ def test_the_steps_are_applied_wherever_the_checkpoint_is(stopped, glossary, tmp
 
 
 def test_another_lexicon_is_never_grafted_in_its_place(stopped, tmp_path):
+    expected = lexigraft.load_vectors(stopped)
     (tmp_path / "mine.txt").write_text("zdak zfak\n")
+    np.testing.assert_allclose(lexigraft.load_vectors(stopped).matrix, expected.matrix, atol=1e-5)
+    shutil.rmtree(stopped / "lexicon-copies")
     with pytest.raises(lexigraft.LexigraftError, match="has changed.*--table"):
         lexigraft.load_vectors(stopped)

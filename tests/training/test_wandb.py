@@ -26,6 +26,11 @@ def scored(benchmark_file):
     }
 
 
+def set_logs_aside(run, name):
+    """W&B names a log by the second, so the next would replace it."""
+    (run / "wandb").rename(run / name)
+
+
 def epochs_of(run, name):
     return [point["epoch"] for point in wandb_records(run)["history"] if name in point]
 
@@ -58,9 +63,10 @@ def test_a_studys_runs_carry_their_entry_and_seed(corpus, write, tmp_path):
 
 def test_a_stop_at_an_epochs_end_loses_no_epoch(corpus, scored, tmp_path, monkeypatch):
     monkeypatch.setattr(History, "on_validation_end", lambda *_: signal.raise_signal(signal.SIGTERM), raising=False)
-    for _ in range(2):
+    for stop in range(2):
         with pytest.raises(lexigraft.Interrupted):
             lexigraft.train(corpus, tmp_path, options=scored, resume=True)
+        set_logs_aside(tmp_path, f"logs{stop}")
     lexigraft.train(corpus, tmp_path, resume=True)
     assert epochs_of(tmp_path, "train_loss") == epochs_of(tmp_path, SCORE) == [0, 1]
 
@@ -78,6 +84,7 @@ def test_an_epoch_that_a_killed_run_repeats_is_logged_once(corpus, scored, tmp_p
     with monkeypatch.context() as patch, pytest.raises(MemoryError):
         patch.setattr(History, "on_train_epoch_start", die_with_the_first_checkpoint)
         lexigraft.train(corpus, run, options=scored | {"trainer.max_epochs": 3})
+    set_logs_aside(run, "logs")
     lexigraft.train(corpus, run, resume=True)
     assert epochs_of(run, "train_loss") == epochs_of(run, SCORE) == [0, 1, 2]
 

@@ -87,7 +87,9 @@ def compare(
     del units
     if aligned is not None:
         rotation = rotation_onto(sets[1].unit_rows(rows[1][:_ANCHORS]), sets[0].unit_rows(rows[0][:_ANCHORS]))
-        write_vectors(sets[1].with_matrix(sets[1].matrix @ rotation), aligned, overwrite=overwrite)
+        write_vectors(
+            sets[1].with_matrix(sets[1].matrix @ rotation, summed=sets[1].summed), aligned, overwrite=overwrite
+        )
     if page:
         table = shift_table(records, first, second)
         write_tables_page(page, "What changed", {"The largest shifts": table}, [_MEANING])

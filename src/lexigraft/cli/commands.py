@@ -20,6 +20,7 @@ COMMANDS = {
     "baseline": Command("vector_files:baseline_shell", "Make vectors to compare with, over a corpus's vocabulary."),
     "export": Command("vector_files:export_shell", "Write vectors in another tool's format, or crop a large file."),
     "neighbors": Command("queries:neighbors_shell", "List each word's nearest words, with their cosines."),
+    "search": Command("documents:search_shell", "Find the documents that match a query, with their best passages."),
     "suggest": Command("analysis:suggest_shell", "Rank the synonyms that a lexicon may be missing, in a sheet."),
     "compare": Command("analysis:compare_shell", "List the words whose use differs most between two sets."),
     "explore": Command("analysis:explore_shell", "Write a page with a search box, neighbours and a map."),

@@ -14,7 +14,7 @@ from lexigraft.errors import UsageError, suggestion
 from lexigraft.options import alternatives, describe, takes_list, whole_number
 
 # These are taken as typed, so that `[MASK]` is a word and not a list.
-_TYPED_TEXT = ("words", "sentences", "positive", "negative")
+_TYPED_TEXT = ("words", "queries", "sentences", "positive", "negative")
 
 
 class Parser(argparse.ArgumentParser):

@@ -16,7 +16,7 @@ def specialize_shell(arguments: list[str]) -> None:
     parser = Parser(specialize, f"VECTORS [--method {'|'.join(STEPS)}] [--lexicon NAME|FILE...] --out FILE")
     parser.add("vectors", metavar="VECTORS")
     parser.add("--out", required=True, metavar="FILE")
-    parser.add_keywords(lexicon={"nargs": "+", "action": "extend"})
+    parser.add_keywords(lexicon={"nargs": "+", "action": "extend"}, corpus={"nargs": "+"})
     for kind in STEPS.values():
         parser.add_settings(kind.settings, skip=["lexicon"])
     given = parser.read(arguments)

@@ -78,5 +78,5 @@ def _read(given: Any) -> State:
         arrays = read_arrays(file)
         ARRAYS.check(int(arrays["format_version"]), given)
         return {**arrays, **json.loads(arrays["values"].tobytes())}
-    except (KeyError, ValueError, TypeError, OSError, EOFError, zipfile.BadZipFile) as error:
+    except (KeyError, ValueError, TypeError, OSError, EOFError, RuntimeError, zipfile.BadZipFile) as error:
         raise LexigraftError(f"{given} is damaged, or is not a saved model: {error!r}.") from None

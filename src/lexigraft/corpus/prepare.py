@@ -148,6 +148,11 @@ def open_corpus(given: CorpusInput | Corpus, settings: CorpusSettings, lexicons:
     return with_terms(corpus, lexicons)
 
 
+def open_documents(given: CorpusInput | Corpus, language: str, encoding: str | None = None) -> Corpus:
+    """A corpus that is wanted for its documents, and so may be of any size."""
+    return open_corpus(given, CorpusSettings(language=language, encoding=encoding, min_count=1, min_sentence_length=1))
+
+
 def with_terms(corpus: Corpus, lexicons: Sequence[Lexicon]) -> Corpus:
     """The corpus itself or, if the lexicons list terms that it has not joined, one that has."""
     settings, lexicons = replace(corpus.settings, subset=1.0), to_join(lexicons, corpus.settings)

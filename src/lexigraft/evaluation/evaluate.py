@@ -14,8 +14,8 @@ from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require
 from lexigraft.evaluation.items import on_shared_vocabulary
 from lexigraft.evaluation.listed_pairs import ListedPairs, listed_in, with_unlisted
-from lexigraft.evaluation.settings import EvaluationSettings, TaskName
-from lexigraft.evaluation.suite import TASKS, Suite
+from lexigraft.evaluation.settings import EvaluationSettings
+from lexigraft.evaluation.suite import Suite
 from lexigraft.evaluation.tasks.sentences import encoder_similarity
 from lexigraft.io.atomic import check_writable
 from lexigraft.io.file_options import distinct_tails, file_name
@@ -26,6 +26,7 @@ from lexigraft.models.queries import tree_model
 from lexigraft.options import build, with_files
 from lexigraft.report.page import lexicon_notes, write_report
 from lexigraft.scores.differences import differences
+from lexigraft.scores.kinds import TASKS, kind_of
 from lexigraft.scores.row import Row
 from lexigraft.vectors.knowledge import knowledge_beside
 from lexigraft.vectors.load import VectorsInput, load_vectors
@@ -33,7 +34,7 @@ from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
 
-_ON_A_LEXICON: tuple[TaskName, ...] = ("synonyms", "distances")
+_ON_A_LEXICON = ("synonyms", "distances")
 
 
 @guarding_inputs()
@@ -113,7 +114,8 @@ def _compare(
     require(sets, "No vectors were given.")
     settings = _with_tasks(settings)
     shared = sets
-    if len(sets) > 1 and not own_vocabulary and settings.unknown == "skip" and settings.tasks != ["sentences"]:
+    only_texts = settings.tasks and all(kind_of(str(task)).reads_texts for task in settings.tasks)
+    if len(sets) > 1 and not own_vocabulary and settings.unknown == "skip" and not only_texts:
         shared = dict(zip(sets, on_shared_vocabulary(list(sets.values()))))
         log.info("Comparing on the %s words that all sets share.", f"{len(next(iter(shared.values()))):,}")
     words = min(shared.values(), key=len).vocabulary
@@ -138,16 +140,17 @@ def _listed_by_runs(sets: dict[str, Vectors], sources: dict[str, VectorsInput]) 
 
 
 def _with_tasks(settings: EvaluationSettings) -> EvaluationSettings:
-    """With the tasks whose data is given, unless some are named. A lexicon serves two, but alone it rules out none."""
+    """With the tasks whose data is given, unless some are named. A lexicon alone rules out none."""
     tasks = settings.tasks
     if tasks is None and (given := [task for task in TASKS if vars(settings).get(task)]):
-        tasks = list(dict.fromkeys([*given, *(_ON_A_LEXICON if settings.lexicon else ())]))
+        tasks = list(dict.fromkeys([*given, *(_ON_A_LEXICON if settings.lexicon and not settings.retrieval else ())]))
     require(
         not settings.lexicon
         or tasks is None
         or "distances" in tasks
+        or "retrieval" in tasks
         or ("synonyms" in tasks and not settings.synonyms),
-        "The lexicon would have no effect. It serves the task distances, and synonyms where no file gives questions.",
+        "The lexicon would have no effect. It serves distances, retrieval, and synonyms where no file gives questions.",
     )
     return replace(settings, tasks=tasks)
 

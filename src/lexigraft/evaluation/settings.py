@@ -3,21 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal
 
 from lexigraft.errors import require, require_choice, require_range
 from lexigraft.io.file_options import table_path
 from lexigraft.io.lines import check_encoding
 from lexigraft.options import LEXICONS, TABLES, check_choices, named_files
+from lexigraft.scores.kinds import TASKS
 
 NEWSGROUPS = "20newsgroups"
-TaskName = Literal[
-    "similarity", "ranking", "analogies", "synonyms", "distances", "documents", "classification", "sentences"
-]
 if TYPE_CHECKING:
-    TaskChoice = TaskName | Callable[[Any], Any]
+    TaskChoice = str | Callable[[Any], Any]
 else:  # A flag or a recipe can give only a name, so that it never runs code.
-    TaskChoice = TaskName
+    TaskChoice = Literal[tuple(TASKS)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,12 +32,14 @@ class EvaluationSettings:
         sentences: Files of scored sentence pairs, such as the STS benchmark.
         documents: Labelled documents for WMD neighbours. Default: 20 Newsgroups, if downloaded.
         classification: Sets of labelled documents for the linear classifier.
-        lexicon: The lexicons for generated questions and synonym distances. Default: WordNet, for English.
+        retrieval: Folders in BEIR's layout, with documents, queries and judgements. `::split=dev` chooses among those.
+        lexicon: The lexicons for generated questions and synonym distances. Default: WordNet, for English. In
+            retrieval, BM25 is also scored with their synonyms.
         encoding: The encoding of those files, if not UTF-8.
         unknown: `skip` the items with a word that has no vector, or `embed` such words by their spelling and score
             all items, and then the seen and the unseen ones apart.
-        sample: Use only this many seeded test documents and analogies. Default: all or, after an epoch, as many
-            as keep evaluation under a quarter of the training time.
+        sample: Use only this many seeded test documents, queries and analogies. Default: all or, after an
+            epoch, as many as keep evaluation under a quarter of the training time.
         full: After training, run every task on all its items.
         seed: The seed of all samples.
     """
@@ -52,6 +52,7 @@ class EvaluationSettings:
     sentences: list[str] = field(default_factory=list, metadata=TABLES)
     documents: str | None = field(default=None, metadata=TABLES)
     classification: list[str] = field(default_factory=list, metadata=TABLES)
+    retrieval: list[str] = field(default_factory=list, metadata=TABLES)
     lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
     encoding: str | None = None
     unknown: Literal["skip", "embed"] = "skip"
@@ -67,7 +68,7 @@ class EvaluationSettings:
         check_choices(self)
         for task in self.tasks or ():
             if not callable(task):
-                require_choice("A task", task, get_args(TaskName))
+                require_choice("A task", task, TASKS)
         require(len(self.ranking) in (0, 2), "ranking takes two files: the similar pairs, then the related pairs.")
         require_range("sample", 1 if self.sample is None else self.sample, 1)
         require_range("seed", self.seed, 0)

@@ -1,59 +1,19 @@
-"""The table of tasks, and those that some settings ask for."""
+"""The tasks that some settings ask for."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from pkgutil import resolve_name
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
 from lexigraft.evaluation.guessing import guessing
-from lexigraft.evaluation.settings import EvaluationSettings, TaskName
+from lexigraft.evaluation.settings import EvaluationSettings
 from lexigraft.evaluation.task import Task, TaskData
-from lexigraft.evaluation.tasks.analogies import analogy_tasks
-from lexigraft.evaluation.tasks.classification import classification_tasks
-from lexigraft.evaluation.tasks.distances import distance_tasks
-from lexigraft.evaluation.tasks.document_neighbours import document_tasks
 from lexigraft.evaluation.tasks.own import own_task
-from lexigraft.evaluation.tasks.ranking import ranking_tasks
-from lexigraft.evaluation.tasks.sentences import sentence_tasks
-from lexigraft.evaluation.tasks.similarity import similarity_tasks
-from lexigraft.evaluation.tasks.synonyms import synonym_tasks
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.resources.catalogue import GROUPS, downloaded
+from lexigraft.scores.kinds import TASKS, kind_of
 from lexigraft.scores.row import Row
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
-
-
-class TaskKind(NamedTuple):
-    """`option` is the setting that gives the task its data.
-
-    A task `judges_a_lexicon` if one cannot score on it by listing the answers, as it can on synonyms and analogies.
-    """
-
-    tasks: Callable[[TaskData], Iterator[Task]]
-    option: str
-    greater_is_better: bool = True
-    judges_a_lexicon: bool = False
-
-
-TASKS: dict[TaskName, TaskKind] = {
-    "similarity": TaskKind(similarity_tasks, "similarity", judges_a_lexicon=True),
-    "ranking": TaskKind(ranking_tasks, "ranking"),
-    "analogies": TaskKind(analogy_tasks, "analogies"),
-    "synonyms": TaskKind(synonym_tasks, "synonyms"),
-    "distances": TaskKind(distance_tasks, "lexicon", greater_is_better=False),
-    "documents": TaskKind(document_tasks, "documents", judges_a_lexicon=True),
-    "classification": TaskKind(classification_tasks, "classification", judges_a_lexicon=True),
-    "sentences": TaskKind(sentence_tasks, "sentences", judges_a_lexicon=True),
-}
-
-
-def greater_is_better(key: str) -> bool:
-    """For a value logged during training: as its task says, and otherwise unless it is a loss or a distance."""
-    for name, kind in TASKS.items():
-        if name in key.split("/")[:2]:
-            return kind.greater_is_better
-    return not key.endswith(("loss", "distance"))
 
 
 class Suite:
@@ -72,7 +32,7 @@ class Suite:
         self.tasks: list[Task] = []
         for name, kind in TASKS.items():
             if settings.tasks is None or name in settings.tasks:
-                tasks = list(kind.tasks(self.data))
+                tasks = list(resolve_name(f"lexigraft.evaluation.tasks.{kind.tasks}")(self.data))
                 require(
                     tasks or settings.tasks is None,
                     f"The task {name} has no data. Give --{kind.option}, or run: lexigraft download benchmarks",
@@ -83,12 +43,12 @@ class Suite:
         self.tasks += own
 
     def run(self, vectors: Vectors, shared: Vectors | None = None) -> list[Row]:
-        """`shared` is the same set, cropped to the words that it is compared on. Sentences are always read whole."""
+        """`shared` is the same set, cropped to the words that it is compared on. Texts are read whole."""
         rows = []
         for task in self.tasks:
-            # The linear classifier's sample limits its training documents, which only an epoch's haste calls for.
-            sample = None if task.name.startswith("classification") else self._settings.sample
-            rows += task.run(vectors if shared is None or task.name.startswith("sentences") else shared, sample)
+            kind = kind_of(task.name)
+            sample = None if kind.samples_training else self._settings.sample
+            rows += task.run(vectors if shared is None or kind.reads_texts else shared, sample)
         return rows
 
     def hint(self) -> str | None:

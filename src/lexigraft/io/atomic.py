@@ -36,11 +36,10 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     target = Path(os.path.realpath(path))
     require(target.is_file() or not target.exists(), f"{path} is not an ordinary file. Name a file to write.")
     # Beside the target, because a rename is atomic only within one file system.
-    stem = f".{target.name[:50]}"
-    partial = target.with_name(f"{stem}.{os.getpid()}{_PARTIAL}")
+    partial = target.with_name(f".{target.name[:50]}.{os.getpid()}{_PARTIAL}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        _remove_leftovers(target.parent.glob(f"{glob.escape(stem)}.*{_PARTIAL}"))
+        remove_leftovers_of(target)
         with open(partial, "wb") as stream:
             if target.exists():
                 shutil.copymode(target, partial)
@@ -54,6 +53,10 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     finally:
         if os.path.exists(partial):
             partial.unlink()
+
+
+def remove_leftovers_of(target: Path) -> None:
+    _remove_leftovers(target.parent.glob(f".{glob.escape(target.name[:50])}.*{_PARTIAL}"))
 
 
 def _remove_leftovers(partials: Iterable[Path]) -> None:

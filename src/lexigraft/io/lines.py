@@ -101,10 +101,12 @@ def read_document(source: Source, encoding: str | None) -> str:
 
 
 def read_bytes(source: Source, most: int = limits.MAX_LINE_LENGTH) -> bytes:
-    data = source.stream.read(most + 1)
-    if len(data) > most:
-        raise LexigraftError(f"{source.name}: over {most:,} bytes in one document.")
-    return data
+    data = bytearray()
+    while piece := source.stream.read(1 << 20):  # One read of the most would reserve as much for any file.
+        data += piece
+        if len(data) > most:
+            raise LexigraftError(f"{source.name}: over {most:,} bytes in one document.")
+    return bytes(data)
 
 
 def decoded(data: bytes, name: str, encoding: str | None) -> str:

@@ -28,6 +28,7 @@ class RunFolder:
         self.vocabulary = self.path / "vocabulary.json"
         self.terms = self.path / "terms.tsv"
         self.listed = self.path / "listed.npz"
+        self.index = self.path / "search-index"
         self.copies = self.path / "lexicon-copies"
         self.report = self.path / "report.html"
         self._metrics = self.path / "metrics.json"
@@ -150,4 +151,4 @@ class RunFolder:
     def files(self) -> list[Path]:
         """All that a run writes, with the one that marks it as a run last."""
         results = [self.last, self.best, self.vectors, self.vocabulary, self.terms, self.listed, self.report]
-        return [*results, self.copies, self._metrics, self.config, self._identity]
+        return [*results, self.index, self.copies, self._metrics, self.config, self._identity]

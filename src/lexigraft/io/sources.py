@@ -262,7 +262,7 @@ class _Unwrapper:
                 f"{name} is an Office document or a book that cannot be read here. Save it as CSV or plain text."
             )
         for info in sorted(archive.infolist(), key=lambda info: info.filename):
-            if not info.is_dir():
+            if info.filename and not info.is_dir():
                 try:
                     member = archive.open(info)
                 except (RuntimeError, OSError, ValueError) as error:

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from lexigraft.errors import LexigraftError
-from lexigraft.io.atomic import sole_writer, write_json
+from lexigraft.io.atomic import remove_leftovers_of, sole_writer, write_json
 
 _JOURNAL = "swapping.json"
 
@@ -56,6 +56,7 @@ def replacing_together(path: Path, companions: Sequence[Path]) -> Iterator[Path]
         with sole_writer(new):
             try:
                 _clear(new)
+                remove_leftovers_of(target)
                 yield new / target.name
                 for name in names:
                     if (new / name).is_file() and target.with_name(name).is_file():

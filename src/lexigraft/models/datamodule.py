@@ -12,7 +12,7 @@ from lexigraft.corpus.splits import Split
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.models.hyperparameters import PlainHyperparameters
-from lexigraft.randomness import chosen_seed
+from lexigraft.options import chosen_seed
 from lexigraft.text.vocabulary import Vocabulary
 
 

@@ -19,7 +19,7 @@ from lexigraft.models.hyperparameters import PlainHyperparameters, as_settings
 from lexigraft.models.loader import nothing_held_out
 from lexigraft.models.means import Means, Number
 from lexigraft.models.optimizing import follow_schedule, scheduled
-from lexigraft.randomness import chosen_seed
+from lexigraft.options import chosen_seed
 from lexigraft.vectors.vectors import Vectors
 
 

@@ -10,6 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from lexigraft.console import printable
+from lexigraft.scores.kinds import kind_of
 from lexigraft.scores.row import Row
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -18,7 +19,7 @@ _BARS = "▁▂▃▄▅▆▇█"
 def headline_keys(record: dict[str, Any]) -> list[str]:
     """The losses and main scores among an epoch's many."""
     losses = [key for key in record if "/" not in key and key not in ("epoch", "step", "seconds")]
-    scores = [key for key in record if key.endswith(("spearman_cosine", "wmd_knn_accuracy")) and key.count("/") == 2]
+    scores = [key for key in record if key.count("/") == 2 and key.rpartition("/")[2] == kind_of(key).curve]
     return losses + scores
 
 

@@ -1,13 +1,17 @@
 """Adjusting existing vectors by one step."""
 
+from functools import partial
 from typing import Any
 
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.prepare import open_documents
+from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.errors import require, require_range
 from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.knowledge import LexiconInput
-from lexigraft.randomness import chosen_seed
-from lexigraft.specialization.steps import make_step, step_settings
+from lexigraft.options import chosen_seed
+from lexigraft.specialization.steps import STEPS, make_step, step_settings
 from lexigraft.vectors.export import check_output, write_vectors
 from lexigraft.vectors.formats.writers import Format
 from lexigraft.vectors.knowledge import knowledge_beside
@@ -21,6 +25,7 @@ def specialize(
     out: PathLike | None = None,
     *,
     lexicon: LexiconInput | None = None,
+    corpus: CorpusInput | Corpus | None = None,
     format: Format | None = None,
     seed: int | None = None,
     limit: int | None = None,
@@ -35,6 +40,7 @@ def specialize(
         vectors: A vector file, run, checkpoint or name. It is never changed.
         out: The file to write.
         lexicon: Names or files of lexicons. Default: WordNet, which `graft` takes only in English.
+        corpus: For the method `search`, the documents to fit to: a prepared corpus, or anything that `prepare` takes.
         format: The format of `out`, if its name does not tell.
         seed: The seed of all sampling. Default: 0, or that of Lightning's `seed_everything`.
         limit: Load only this many first rows.
@@ -47,6 +53,10 @@ def specialize(
     settings = step_settings({"method": "graft", "lexicon": [], **options})
     takes_none = f"{settings.method} takes no lexicon. Graft one first, with the method graft."
     require(settings.takes_lexicon or lexicon is None, takes_none)
+    require(
+        STEPS[settings.method].reads_documents or corpus is None,
+        f"{settings.method} takes no corpus. The method search does.",
+    )
     seed = chosen_seed(seed)
     require_range("seed", seed, 0, 2**32)
     if out is not None:
@@ -55,7 +65,9 @@ def specialize(
     knowledge = knowledge_beside(original.vocabulary, vectors, encoding).naming(lexicon)
     if settings.takes_lexicon:
         settings.knowledge(knowledge).require_more_than_terms()
-    result = make_step(settings, original.vocabulary, knowledge).apply(original, seed)
+    language = settings.language or knowledge.language
+    documents = None if corpus is None else partial(open_documents, corpus, language, encoding)
+    result = make_step(settings, original.vocabulary, knowledge, documents).apply(original, seed)
     if out is not None:
         write_vectors(result, out, format, overwrite)
     return result

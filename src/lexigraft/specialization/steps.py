@@ -1,19 +1,23 @@
 """The table of specialisation steps."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pkgutil import resolve_name
-from typing import Any, NamedTuple, cast, get_type_hints
+from typing import TYPE_CHECKING, Any, NamedTuple, cast, get_type_hints
 
 from lexigraft.errors import require, require_choice
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.options import build, convert
 from lexigraft.specialization.attract_repel import AttractRepelSettings
 from lexigraft.specialization.distill import DistillSettings
+from lexigraft.specialization.fitting.settings import SearchSettings
 from lexigraft.specialization.grafting.settings import GraftSettings
 from lexigraft.specialization.retrofit import RetrofitSettings
 from lexigraft.specialization.second_stage import SecondStageSettings
 from lexigraft.specialization.step import Step, StepSettings
 from lexigraft.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from lexigraft.corpus.corpus import Corpus
 
 
 class StepKind(NamedTuple):
@@ -21,11 +25,13 @@ class StepKind(NamedTuple):
 
     settings: type[StepSettings]
     step_class: str
+    reads_documents: bool = False
 
 
 STEPS = {
     "graft": StepKind(GraftSettings, "grafting.step:Graft"),
     "distill": StepKind(DistillSettings, "distill:Distill"),
+    "search": StepKind(SearchSettings, "fitting.step:FitToDocuments", reads_documents=True),
     "retrofit": StepKind(RetrofitSettings, "retrofit:Retrofit"),
     "skipgram": StepKind(SecondStageSettings, "second_stage:SecondStage"),
     "attract-repel": StepKind(AttractRepelSettings, "attract_repel:AttractRepel"),
@@ -59,12 +65,18 @@ def steps_of(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:
                 steps = [step | {name: options[key]} if step in own else step for step in steps]
             elif convert(options[key], bool, method):
                 steps += [] if own else [{"method": method}]
+                steps.sort(key=lambda step: step.get("method") == "search")
             else:
                 steps = [step for step in steps if step not in own]
     return steps
 
 
-def make_step(settings: StepSettings, vocabulary: Vocabulary, knowledge: Knowledge) -> Step:
-    """`knowledge` is the command's."""
-    step_class = resolve_name(f"lexigraft.specialization.{STEPS[settings.method].step_class}")
-    return cast(Step, step_class(settings, vocabulary, settings.knowledge(knowledge)))
+def make_step(
+    settings: StepSettings, vocabulary: Vocabulary, knowledge: Knowledge, corpus: "Callable[[], Corpus] | None" = None
+) -> Step:
+    """`knowledge` is the command's. `corpus` is called only for a step that reads documents."""
+    kind = STEPS[settings.method]
+    step_class = resolve_name(f"lexigraft.specialization.{kind.step_class}")
+    require(corpus or not kind.reads_documents, f"{settings.method} needs the documents to fit to. Give the --corpus.")
+    text = [corpus()] if corpus and kind.reads_documents else []
+    return cast(Step, step_class(settings, vocabulary, settings.knowledge(knowledge), *text))

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from lexigraft.evaluation.tasks.ranking import METRICS
 from lexigraft.io.upgrades import SCORES
-from lexigraft.scores.row import Evidence, Row, mean_of
-from lexigraft.scores.statistics import rank_correlation
+from lexigraft.scores.kinds import kind_of
+from lexigraft.scores.row import Evidence, Row
 
 
 def save_scores(path: Path, key: str, rows: list[Row]) -> None:
@@ -25,10 +24,7 @@ def load_scores(path: Path, key: str) -> list[Row] | None:
 
 
 def _row(evidence: list[list[float]] | None, **fields: Any) -> Row:
-    statistic = (
-        rank_correlation if fields["task"] in ("similarity", "sentences") else METRICS.get(fields["metric"], mean_of)
-    )
     if evidence is None:
         return Row(**fields)
     items, values, gold = map(np.array, evidence)
-    return Row(**fields, evidence=Evidence(items, values, gold, statistic))
+    return Row(**fields, evidence=Evidence(items, values, gold, kind_of(fields["task"]).statistic_of(fields["metric"])))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 
 from lexigraft.scores.differences import differences
+from lexigraft.scores.kinds import is_headline
 from lexigraft.scores.row import Row
 
 
@@ -18,17 +19,12 @@ class Result:
     control: str
 
 
-def is_headline(row: Row) -> bool:
-    minor = ("euclidean", "top_half", "3cosmul")
-    return row.task != "distances" and not any(word in row.metric for word in minor)
-
-
 def summarize(by_seed: list[list[Row]], control_by_seed: list[list[Row]], control: str, seed: int) -> list[Result]:
     """Seeds are paired in order, and a baseline is paired with each."""
     pairs = range(max(len(by_seed), len(control_by_seed))) if control_by_seed else ()
     paired = [
         differences(
-            list(filter(is_headline, by_seed[n % len(by_seed)])),
+            [row for row in by_seed[n % len(by_seed)] if is_headline(row.task, row.metric)],
             control_by_seed[n % len(control_by_seed)],
             seed,
         )

@@ -7,8 +7,9 @@ from typing import Any
 from lexigraft.io.atomic import write_text
 from lexigraft.io.spreadsheets import csv_text
 from lexigraft.report.page import TextTable
+from lexigraft.scores.kinds import is_headline
 from lexigraft.scores.row import Row
-from lexigraft.studies.summary import Result, is_headline
+from lexigraft.studies.summary import Result
 
 _LATEX = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
@@ -17,7 +18,7 @@ _LATEX = {
 
 
 def headline_tables(results: list[Result]) -> dict[str, TextTable]:
-    shown = [each for each in results if is_headline(each.score)]
+    shown = [each for each in results if is_headline(each.score.task, each.score.metric)]
     columns = {each.score.key: _heading(each.score) for each in shown}
     rows: dict[str, dict[str, Result]] = {}
     for each in shown:

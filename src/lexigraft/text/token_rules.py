@@ -63,8 +63,13 @@ def takes_a_stop(token: str, language: str) -> bool:
 
 @cache
 def _pattern(language: str) -> Any:
+    return regex.compile(token_pattern(language))
+
+
+def token_pattern(language: str) -> str:
+    """What matches one token. Hugging Face's tokenizers read it too."""
     clitic = _CLITICS.get(language, "(?!)")
     letters = rf"(?:(?!{clitic}|{_KEYCAP}){_LETTER})"
     start = r"(?=[\p{L}\p{N}_])"
     word = rf"(?:[#@](?=\p{{L}}))?{start}{letters}++(?:(?!{clitic})(?:{_JOINT}){start}{letters}++)*+(?:{_SIGN})?"
-    return regex.compile("|".join([_KEYCAP, _ADDRESS, _INITIALS, clitic, word, r"(\p{P})\1*+", r"\X"]))
+    return "|".join([_KEYCAP, _ADDRESS, _INITIALS, clitic, word, r"(\p{P})\1*+", r"\X"])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
 
 import regex
@@ -49,6 +49,10 @@ class Tokenizer:
         masked = sum(bool(_MASKED.search(key)) and not _is_word_piece(key) for key in sample)
         numbers = sum(len(key) > 1 and key.isdigit() for key in sample)
         return cls(splitter="whitespace", lowercase=not cased, drop_punctuation=False, mask_digits=masked > numbers)
+
+    def for_running_text(self) -> "Tokenizer":
+        """For a query or a document as it is written, even where the corpus came as tokens or kept its punctuation."""
+        return replace(self, splitter="terms", drop_punctuation=True)
 
     def words(self, text: str) -> list[str]:
         """The words of a text, as the corpus would hold them before terms are joined."""

@@ -13,6 +13,7 @@ import numpy as np
 from lexigraft.io.lines import composed
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.segmenters import SEGMENTED
+from lexigraft.text.stems import Stems, stems_for
 from lexigraft.text.tokenizer import Tokenizer, lexicon_key, term_key
 
 MOST_TERM_WORDS = 5
@@ -103,6 +104,10 @@ class Vocabulary:
                     return row
         return None
 
+    def rows_by_stems(self, word: str) -> list[int]:
+        """For each of a word's stems, the first word that has just that stem, if there is one."""
+        return [row for stem in self._stems.of(word) if (row := self._by_stem.get(stem)) is not None]
+
     def read(self, text: str) -> list[str]:
         """A running text's words, with the longest known terms joined. An unknown compound gives its parts."""
         return self._joined([part for chunk in self._chunks(text) for part in self._chunk_words(chunk)])
@@ -161,6 +166,14 @@ class Vocabulary:
     def _running(self) -> Tokenizer:
         """Punctuation in running text is no word, even where some keys are punctuation."""
         return replace(self.tokenizer, drop_punctuation=True)
+
+    @property
+    def _stems(self) -> Stems:
+        return stems_for(self.tokenizer)
+
+    @cached_property
+    def _by_stem(self) -> dict[str, int]:
+        return _first_rows([" ".join(self._stems.of(word)) for word in self.words])
 
     @cached_property
     def _term_starts(self) -> set[str]:

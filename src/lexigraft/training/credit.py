@@ -14,7 +14,6 @@ from lexigraft.console import quiet
 from lexigraft.errors import LexigraftError
 from lexigraft.evaluation.held_out_links import Synonyms, choose_held_out, synonym_rows, synonyms_found
 from lexigraft.evaluation.listed_pairs import ALL_PAIRS, UNLISTED, ListedPairs, listed_in, pair_codes, with_unlisted
-from lexigraft.evaluation.suite import TASKS
 from lexigraft.io.file_options import distinct_tails
 from lexigraft.io.word_pairs import WordPairs
 from lexigraft.lexicon.knowledge import Knowledge
@@ -22,6 +21,7 @@ from lexigraft.lexicon.lexicon import Lexicon, merged
 from lexigraft.lexicon.links import term_rows
 from lexigraft.lexicon.shelf import is_named
 from lexigraft.scores.differences import differences
+from lexigraft.scores.kinds import TASKS
 from lexigraft.scores.row import Row
 from lexigraft.specialization.steps import make_step
 from lexigraft.training.final_vectors import final_vectors
@@ -125,11 +125,13 @@ class Trial:
         return self._repeated(replace(self._fitted.knowledge, held_terms=spellings))
 
     def _repeated(self, knowledge: Knowledge) -> Vectors:
-        steps = []
+        steps, data = [], self._fitted.data
         with quiet():
             for settings, step in zip(self._recipe.specialize, self._fitted.steps):
                 with suppress(LexigraftError):  # A step that is left with no links has nothing to do.
-                    steps.append(make_step(settings, self._fitted.data.words, knowledge) if step.lexicons else step)
+                    steps.append(
+                        make_step(settings, data.words, knowledge, lambda: data.corpus) if step.lexicons else step
+                    )
             return final_vectors(self._text, self._recipe, steps)
 
 

@@ -14,6 +14,7 @@ from lexigraft.training.inputs import knowledge_files
 from lexigraft.training.knowledge import knowledge_of, make_steps
 from lexigraft.training.recipe import Recipe, load_recipe, stored_recipe
 from lexigraft.training.run_files import with_own_files
+from lexigraft.training.run_text import corpus_of
 from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
@@ -42,7 +43,9 @@ def after_steps(trained: Vectors, checkpoint: Path, entry: dict[str, Any] | None
     try:
         unchanged = content_digest(knowledge_files(recipe)) == identity["inputs"]["lexicon"]
         require(unchanged, "A lexicon's file has changed since the run began.")
-        return final_vectors(trained, recipe, make_steps(recipe, trained.vocabulary, knowledge_of(recipe)))
+        return final_vectors(
+            trained, recipe, make_steps(recipe, trained.vocabulary, knowledge_of(recipe), lambda: corpus_of(run.path))
+        )
     except LexigraftError as error:
         hint = " For the text's own vectors, name a --table." if recipe.method == "skipgram" else ""
         raise LexigraftError(f"The recipe's steps cannot be applied to {checkpoint}: {error}{hint}") from None

@@ -53,7 +53,10 @@ def fit(
         trainer = trainer or make_trainer(recipe, [])
         data, model = _data_and_model(corpus, recipe, knowledge)
         fitted = Fitted(
-            data, model, make_steps(recipe, data.words, knowledge) if trainer.is_global_zero else [], knowledge
+            data,
+            model,
+            make_steps(recipe, data.words, knowledge, lambda: data.corpus) if trainer.is_global_zero else [],
+            knowledge,
         )
         if when_ready:
             when_ready(fitted)

@@ -1,7 +1,9 @@
 """Which lexicons a recipe uses, and for what."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
+from lexigraft.corpus.corpus import Corpus
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.shelf import Shelf
@@ -38,8 +40,12 @@ def augments(recipe: Recipe) -> bool:
     return isinstance(data, PairSettings) and (data.synonym_ratio > 0 or data.lexicon_contexts != "none")
 
 
-def make_steps(recipe: Recipe, vocabulary: Vocabulary, knowledge: Knowledge) -> list[Step]:
-    return [make_step(_on_its_device(settings, recipe), vocabulary, knowledge) for settings in recipe.specialize]
+def make_steps(
+    recipe: Recipe, vocabulary: Vocabulary, knowledge: Knowledge, corpus: Callable[[], Corpus] | None = None
+) -> list[Step]:
+    return [
+        make_step(_on_its_device(settings, recipe), vocabulary, knowledge, corpus) for settings in recipe.specialize
+    ]
 
 
 def _on_its_device(step: StepSettings, recipe: Recipe) -> StepSettings:

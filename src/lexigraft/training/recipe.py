@@ -16,8 +16,7 @@ from lexigraft.io.yaml_files import read_yaml
 from lexigraft.models.methods import METHODS
 from lexigraft.models.struct2seq.settings import Struct2SeqSettings, TreeSettings
 from lexigraft.models.word2vec.settings import PairSettings, SkipGramSettings
-from lexigraft.options import MODELS, build, convert
-from lexigraft.randomness import chosen_seed
+from lexigraft.options import MODELS, build, chosen_seed, convert
 from lexigraft.resources.recipes import CONFIGS, locate_config
 from lexigraft.specialization.link_step import LinkSettings
 from lexigraft.specialization.spaces import require_narrow
@@ -88,7 +87,13 @@ class Recipe:
                 self.model.objective != "cbow" or self.data.lexicon_contexts == "none",
                 "lexicon_contexts needs skip-gram. CBOW takes a lexicon through synonym_ratio or a step.",
             )
+            fitted = any(step.method == "search" for step in self.specialize)
+            require(
+                not (fitted and self.model.freeze), "model.freeze cannot go with search, which fits every word anew."
+            )
             require(self.continue_from or not self.model.freeze, "model.freeze needs --continue_from.")
+        last = all(step.method != "search" for step in self.specialize[:-1])
+        require(last, "search must be the last step, since any other would undo its words' weights.")
         for step in self.specialize:
             if step.method in ("graft", "distill"):
                 require_narrow(self.model.dim, step.method)

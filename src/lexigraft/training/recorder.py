@@ -2,7 +2,7 @@
 
 import logging
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import torch
@@ -93,7 +93,7 @@ class Recorder(ExitStack):
         fitted.model.release_weights()
         vectors = final_vectors(trained, recipe, fitted.steps)
         if vectors is not trained:
-            self._keep_in_checkpoint(vectors)
+            self._keep_in_checkpoint(vectors, own_words=vectors.vocabulary is not trained.vocabulary)
         save_vocabulary(run, vectors.vocabulary)
         write_vectors(vectors, run.vectors, overwrite=True, companion=False)
         self._report(recipe, fitted, trained, vectors)
@@ -111,7 +111,7 @@ class Recorder(ExitStack):
         assert self._scoring.suite is not None
         trial = Trial(recipe, fitted, trained, self._scoring.suite.data.benchmarks, self._scoring.closing_scores)
         stages = trial.stages(vectors)
-        effects = effects_of(fitted.steps, trained, vectors) if fitted.steps else None
+        effects = effects_of(fitted.steps, trained, vectors) if fitted.steps and not vectors.summed else None
         judged = verdicts(stages, effects, recipe)
         if len(trial.listed.codes):
             trial.listed.write(run.listed)
@@ -150,6 +150,7 @@ class Recorder(ExitStack):
             words_per_epoch=fitted.data.training_words,
             starting_val_loss=fitted.model.starting_loss,
             partition=vectors.partition,
+            summed=vectors.summed,
             lexicon_pairs=held,
         )
 
@@ -165,10 +166,13 @@ class Recorder(ExitStack):
         log_media(self.trainer, vectors, stages.final, step, "final/")
         log_summary(self.trainer, by_stage, judged)
 
-    def _keep_in_checkpoint(self, vectors: Vectors) -> None:
+    def _keep_in_checkpoint(self, vectors: Vectors, own_words: bool) -> None:
         """The checkpoint stands for the run's vectors too."""
         checkpoint = read_checkpoint(self._run.result_checkpoint)
-        specialized = {"matrix": torch.from_numpy(vectors.matrix), "partition": vectors.partition}
+        specialized: dict[str, Any] = {"matrix": torch.from_numpy(vectors.matrix), "partition": vectors.partition}
+        if own_words:
+            specialized |= {"words": "\n".join(vectors.words), "tokenizer": asdict(vectors.tokenizer)}
+            specialized |= {"counts": torch.from_numpy(vectors.vocabulary.frequencies).long(), "summed": vectors.summed}
         checkpoint["lexigraft"]["specialized"] = specialized
         write_checkpoint(checkpoint, self._run.result_checkpoint)
 

@@ -3,7 +3,8 @@
 import re
 from array import array
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,25 @@ def weighted_means(
     sums, rows = RowSums(np.array(offsets), np.array(ids)), embed(list(numbers))
     totals = sums.of(weights * rows.any(axis=1, keepdims=True))
     return np.asarray(sums.of(weights * rows) / np.where(totals > 0, totals, 1))
+
+
+def rows_in_texts(texts: Iterable[str], vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that each text sums: where each text's begin, and their numbers."""
+    return rows_of_words(vocabulary.read_each(texts), vocabulary)
+
+
+def rows_of_words(texts: Iterable[list[str]], vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
+    """The same for texts that are cut into words. A word with no row takes those of known words with its stems."""
+
+    @cache
+    def rows_of(word: str) -> list[int]:
+        return vocabulary.rows_by_stems(word) if (row := vocabulary.find(word)) is None else [row]
+
+    rows, offsets = array("i"), [0]
+    for words in texts:
+        rows.extend(chain.from_iterable(map(rows_of, words)))
+        offsets.append(len(rows))
+    return np.array(offsets), np.array(rows, np.int32)
 
 
 def rarity_weights(words: Iterable[str], vocabulary: Vocabulary) -> np.ndarray:

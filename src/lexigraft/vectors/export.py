@@ -58,8 +58,8 @@ def export(
     Args:
         vectors: A run, checkpoint, vector file or name.
         out: The file to write. Its name may end in .gz, .bz2 or .xz.
-        format: Default: by the name, which ends in .bin, .txt or .vec, .glove, .kv, .npz or .tsv. fasttext and
-            spacy, which writes a folder, must be named.
+        format: Default: by the name, which ends in .bin, .txt or .vec, .glove, .kv, .npz or .tsv. fasttext must be
+            named, and so must spacy and model2vec, which write a folder.
         table: A skip-gram run's input vectors, output vectors or their sum, before any specialisation.
         limit: Keep only this many first rows.
         vocabulary: Keep only the words of this prepared corpus, or of this file with a word on each line.

@@ -85,7 +85,8 @@ def load_vectors(
     require(table is None, f"{source} is a vector file. Only a run or a checkpoint has input and output tables.")
     vectors = read_vectors(path, limit=limit, vocabulary=vocabulary, encoding=encoding, replace_errors=replace_errors)
     if run.started:
-        vectors.partition = run.metrics().get("partition")
+        metrics = run.metrics()
+        vectors.partition, vectors.summed = metrics.get("partition"), bool(metrics.get("summed"))
         vectors.vocabulary = run_vocabulary(run, vectors.words)
     return vectors
 
@@ -102,6 +103,7 @@ def as_vectors(source: Any) -> Vectors:
     vectors = Vectors(map(str, keyed.index_to_key[:size]), keyed.vectors[:size])
     if stored := getattr(keyed, "lexigraft_tokenizer", None):
         vectors.vocabulary.stored_tokenizer = stored_tokenizer(stored, "The KeyedVectors")
+        vectors.summed = bool(getattr(keyed, "lexigraft_summed", False))
     if getattr(keyed, "bucket", 0):
         vectors.own_ngrams = HashedSpelling(keyed.vectors_ngrams.view(np.uint8), keyed.min_n, keyed.max_n)
     return vectors

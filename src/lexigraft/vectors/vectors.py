@@ -12,8 +12,9 @@ from lexigraft.errors import LexigraftError, require, suggestion
 from lexigraft.resources.extras import gensim_module
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.text.vocabulary import Vocabulary
-from lexigraft.vectors.composition import embed_words, weighted_means
+from lexigraft.vectors.composition import embed_words, rarity_weights, rows_in_texts, rows_of_words, weighted_means
 from lexigraft.vectors.nearest import nearest_rows
+from lexigraft.vectors.row_sums import RowSums
 from lexigraft.vectors.spelling import FittedSpelling, HashedSpelling, Spelling
 
 Query = str | np.ndarray | Sequence[str | np.ndarray]
@@ -29,6 +30,7 @@ class Vectors:
 
     `matrix` is a float32 NumPy array. For feature vectors it is a SciPy CSR array, and `features` names
     its columns. `partition` is the number of leading dimensions that a lexicon shaped, if it was confined.
+    `summed` vectors were fitted to documents: each row's length is its word's weight in a text.
     """
 
     def __init__(
@@ -40,12 +42,13 @@ class Vectors:
         partition: int | None = None,
         tokenizer: Tokenizer | None = None,
         counts: np.ndarray | None = None,
+        summed: bool = False,
     ) -> None:
         self.vocabulary = Vocabulary(words, counts, tokenizer)
         sparse = hasattr(matrix, "tocsr")
         self.matrix = _csr_array(matrix) if sparse else np.asarray(matrix, np.float32)
         self.features = None if features is None else list(features)
-        self.partition = partition
+        self.partition, self.summed = partition, summed
         self.own_ngrams: HashedSpelling | None = None
         self._fitted: tuple[Vocabulary, FittedSpelling] | None = None
         require(
@@ -99,11 +102,22 @@ class Vectors:
         return embed_words(list(words), self.vocabulary, self.matrix, self.spelling, as_typed)
 
     def encode(self, texts: str | Iterable[str]) -> np.ndarray:
-        """A row for each text, or one vector for a string: the mean of its words' directions, weighted by rarity."""
+        """A row for each text, or one vector for a string: the mean of its words' directions, weighted by rarity.
+
+        Vectors that were fitted to documents give the sum of its words' rows.
+        """
         if isinstance(texts, str):
             return np.asarray(self.encode([texts])[0])
+        if self.summed:
+            return RowSums(*rows_in_texts(texts, self.vocabulary)).of(self.matrix)
         read = self.vocabulary.read_each(texts)
         return weighted_means(read, self.vocabulary, lambda words: unit_length(self.embed(words)))
+
+    def rows_in_a_text(self, words: Sequence[str]) -> np.ndarray:
+        """What each word adds to `encode`'s row, up to that row's length."""
+        if self.summed:
+            return RowSums(*rows_of_words([[word] for word in words], self.vocabulary)).of(self.matrix)
+        return np.asarray(rarity_weights(words, self.vocabulary)[:, None] * unit_length(self.embed(words)))
 
     def spelling(self) -> Spelling:
         return self.own_ngrams or self.fitted_spelling()
@@ -143,7 +157,7 @@ class Vectors:
         if self.vocabulary.counts is not None:
             keyed.expandos["count"] = self.vocabulary.counts.copy()
         if self.vocabulary.stored_tokenizer:
-            keyed.lexigraft_tokenizer = asdict(self.tokenizer)
+            keyed.lexigraft_tokenizer, keyed.lexigraft_summed = asdict(self.tokenizer), self.summed
         return keyed
 
     def _query(self, positive: list[Any], negative: list[Any]) -> tuple[np.ndarray, list[int]]:
@@ -199,7 +213,7 @@ class Vectors:
         """Some rows, perhaps under other spellings."""
         vocabulary = self.vocabulary.subset(rows, words)
         selected = Vectors(vocabulary.words, self.matrix[rows], features=self.features, partition=self.partition)
-        selected.vocabulary, selected.own_ngrams = vocabulary, self.own_ngrams
+        selected.vocabulary, selected.own_ngrams, selected.summed = vocabulary, self.own_ngrams, self.summed
         return selected
 
     def without_zeros(self) -> "Vectors":
@@ -207,16 +221,16 @@ class Vectors:
         kept = np.flatnonzero(self.norms())
         return self if len(kept) == len(self) else self.select(kept)
 
-    def with_matrix(self, matrix: Any, partition: int | None = None) -> "Vectors":
+    def with_matrix(self, matrix: Any, partition: int | None = None, summed: bool = False) -> "Vectors":
         """Other vectors for the same words, with their tokeniser and counts."""
-        changed = Vectors(self.words, matrix, partition=partition)
+        changed = Vectors(self.words, matrix, partition=partition, summed=summed)
         changed.vocabulary = self.vocabulary
         return changed
 
     def part(self, start: int, stop: int) -> "Vectors":
         """Dimensions `start` up to `stop` of every vector."""
         require(0 <= start < stop <= self.dim, f"{start}:{stop} is not a part of {self.dim} dimensions.")
-        return self.with_matrix(self.matrix[:, start:stop].copy())
+        return self.with_matrix(self.matrix[:, start:stop].copy(), summed=self.summed)
 
     def parts(self) -> dict[str, "Vectors"]:
         """Both sides of the partition, if there is one."""

@@ -50,7 +50,7 @@ def _document(data: bytes, id: str, name: str, reading: Reading) -> Document:
         message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default)
         body = message.get_body(("plain", "html"))
         columns = {column: _header(message, header) for column, header in _COLUMNS.items() if header in message}
-    except (ValueError, LookupError, AttributeError, TypeError, RecursionError) as error:
+    except (ValueError, LookupError, AttributeError, TypeError, RecursionError, OverflowError) as error:
         raise LexigraftError(f"{name}: the message {id} is damaged ({error}).") from None
     return Document(id, [] if body is None else _own_paragraphs(body, name, reading), columns)
 

@@ -1,4 +1,4 @@
-"""Document classification by nearest neighbours, under WMD and under TF-IDF."""
+"""Document classification by nearest neighbours, under WMD, `encode` and TF-IDF."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -16,13 +16,15 @@ from lexigraft.evaluation.items import seeded_sample
 from lexigraft.evaluation.task import Task, TaskData, sampled
 from lexigraft.resources.catalogue import downloaded
 from lexigraft.scores.row import Row, accuracy_row, no_score
-from lexigraft.vectors.vectors import Vectors
+from lexigraft.vectors.nearest import nearest_rows
+from lexigraft.vectors.vectors import Vectors, unit_length
 
 NEIGHBOURS = 10
+_WORDS_AT_ONCE = 20_000
 
 
 def wmd_knn(vectors: Vectors, documents: Documents, sample: int | None = None, seed: int = 0) -> list[Row]:
-    """The accuracy of exact WMD neighbours, and of L1-normalised TF-IDF on the same test documents.
+    """The accuracy of exact WMD neighbours, and of `encode` and L1-normalised TF-IDF on the same test documents.
 
     A test document with no known word gets the commonest class, and does not count as covered.
     """
@@ -32,9 +34,10 @@ def wmd_knn(vectors: Vectors, documents: Documents, sample: int | None = None, s
     weights = document_weights(vectors, documents, drop_stop_words=True)
     filled = np.diff(weights.indptr) > 0
     trained = documents.train[filled[documents.train]]
-    names, baseline = ("documents", documents.name, "wmd_knn_accuracy"), tfidf_knn(documents, tested)
+    names = "documents", documents.name, "wmd_knn_accuracy"
+    others = [encode_knn(vectors, documents, tested), tfidf_knn(documents, tested)]
     if not len(trained):
-        return [no_score(*names, 0, len(tested), "no training document has a known word"), baseline]
+        return [no_score(*names, 0, len(tested), "no training document has a known word"), *others]
     index = WmdIndex(vectors, weights[trained])
     commonest = _vote(documents.labels[documents.train])
 
@@ -50,13 +53,30 @@ def wmd_knn(vectors: Vectors, documents: Documents, sample: int | None = None, s
     with (
         threadpool_limits(1),
         ThreadPoolExecutor(cores) as pool,
-        progress("WMD", len(tested), len(tested) > 500) as advance,
+        progress("WMD", len(tested)) as advance,
     ):
         for prediction in map_ahead(pool, predict, tested.tolist(), ahead=16 * cores):
             predictions.append(prediction)
             advance(len(predictions))
     correct = np.array(predictions) == documents.labels[tested]
-    return [accuracy_row(*names, tested, correct, len(tested), int(filled[tested].sum())), baseline]
+    return [accuracy_row(*names, tested, correct, len(tested), int(filled[tested].sum())), *others]
+
+
+def encode_knn(vectors: Vectors, documents: Documents, tested: np.ndarray) -> Row:
+    """Neighbours by the cosine of the rows that `encode` gives."""
+    names = "documents", documents.name, "encode_knn_accuracy"
+    if vectors.features is not None:
+        return no_score(*names, 0, len(tested), "feature vectors are too wide to encode documents")
+    counts = documents.counts[np.append(documents.train, tested)].astype(np.float32).tocsc()
+    used, rows = np.flatnonzero(np.diff(counts.indptr)), np.zeros((counts.shape[0], vectors.dim), np.float32)
+    for some in np.array_split(used, len(used) // _WORDS_AT_ONCE + 1):
+        rows += counts[:, some] @ vectors.rows_in_a_text([documents.words[word] for word in some])
+    trained, asked = np.split(unit_length(rows), [len(documents.train)])
+    labels, norms = documents.labels[documents.train], np.ones(len(trained), np.float32)
+    nearest = nearest_rows(trained, norms, asked, NEIGHBOURS, [[]] * len(asked))
+    predictions = [_vote(labels[found] if row.any() else labels) for row, (found, _) in zip(asked, nearest)]
+    correct = np.array(predictions) == documents.labels[tested]
+    return accuracy_row(*names, tested, correct, len(tested), int(asked.any(axis=1).sum()))
 
 
 def tfidf_knn(documents: Documents, tested: np.ndarray) -> Row:

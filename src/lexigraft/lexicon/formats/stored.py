@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from lexigraft.errors import LexigraftError
+from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import write_text
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import Source
@@ -40,6 +40,7 @@ def read_stored(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
         elif heading := SECTION.fullmatch(text.strip().lower()):
             section = section_of(heading, f"{source.name}, line {line}")
         elif cells := _cells(text, section):
+            require(parts, f"{source.name}, line {line}: the line `# lexigraft-lexicon` must come first.")
             word, *others = (cell.removeprefix("\\") for cell in cells)
             parts[-1].number(word)
             if others:

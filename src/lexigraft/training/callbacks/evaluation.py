@@ -13,6 +13,7 @@ from lexigraft.evaluation.settings import EvaluationSettings
 from lexigraft.evaluation.suite import Suite
 from lexigraft.evaluation.task import Task
 from lexigraft.lexicon.shelf import Shelf
+from lexigraft.scores.kinds import kind_of
 from lexigraft.scores.row import Row
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.training.callbacks.stopwatch import Stopwatch
@@ -25,7 +26,6 @@ log = logging.getLogger(__name__)
 _SHARE_OF_TRAINING = 0.1
 _SMALLEST_SAMPLE = 25
 _GROWTH = 4
-_CLOSING_SAMPLES = {"analogies": 2000, "documents": 100, "classification": 2000}
 
 
 class Evaluation(pl.Callback):
@@ -125,7 +125,7 @@ class Evaluation(pl.Callback):
         try:
             if full or task.items is None:
                 return task.run(vectors, None)
-            settled = _CLOSING_SAMPLES[task.name.partition("/")[0]] if closing else self._samples.get(task.name)
+            settled = kind_of(task.name).closing_sample if closing else self._samples.get(task.name)
             if sample := self.settings.sample or settled:
                 return task.run(vectors, sample)
             return self._settle_sample(task, task.items, vectors)

@@ -11,8 +11,8 @@ import torch
 from pytorch_lightning.callbacks import Checkpoint
 
 from lexigraft.errors import Interrupted, require, suggestion
-from lexigraft.evaluation.suite import greater_is_better
 from lexigraft.io.run_folder import RunFolder
+from lexigraft.scores.kinds import greater_is_better
 from lexigraft.training.settings import CheckpointSettings
 
 # SLURM can send SIGUSR1 shortly before a job's time is up.

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft.errors import LexigraftError, require
+from lexigraft.text.stored_tokenizers import stored_tokenizer
 from lexigraft.vectors.trained import Table, chosen_table, labelled, only_table, stored_labels
 from lexigraft.vectors.vectors import Vectors, check_partition
 
@@ -14,6 +15,11 @@ def checkpoint_vectors(checkpoint: dict[str, Any], table: Table | None, path: Pa
         entry = checkpoint["lexigraft"]
         trained = _trained(entry, checkpoint["state_dict"], table, path)
         specialized = None if table else entry.get("specialized")
+        if specialized and "words" in specialized:  # A fit to documents brings words of its own.
+            tokenizer = stored_tokenizer(specialized["tokenizer"], path)
+            words, counts = specialized["words"].split("\n"), specialized["counts"].numpy()
+            matrix = specialized["matrix"].numpy().copy()
+            return Vectors(words, matrix, tokenizer=tokenizer, counts=counts, summed=specialized["summed"])
         if specialized:
             return trained.with_matrix(specialized["matrix"].numpy().copy(), specialized["partition"])
         return trained

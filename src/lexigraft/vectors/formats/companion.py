@@ -25,10 +25,11 @@ class Companion(NamedTuple):
     tokenizer: Tokenizer | None
     partition: int | None
     own_words: int | None
+    summed: bool
 
     def restored(self, vectors: Vectors) -> Vectors:
         vectors.vocabulary = Vocabulary(vectors.words, vectors.vocabulary.counts, self.tokenizer)
-        vectors.partition = self.partition
+        vectors.partition, vectors.summed = self.partition, self.summed
         return vectors
 
 
@@ -39,9 +40,9 @@ def companion_of(file: Path) -> Path:
 def write_companion(vectors: Vectors, file: Path, with_forms: bool) -> None:
     """Write what `file` could not keep of the vectors, if they have any such thing."""
     tokenizer = vectors.vocabulary.stored_tokenizer
-    if tokenizer or vectors.partition:
+    if tokenizer or vectors.partition or vectors.summed:
         kept: dict[str, Any] = {"tokenizer": tokenizer and asdict(tokenizer), "partition": vectors.partition}
-        kept["own_words"] = len(vectors) if with_forms else None
+        kept |= {"own_words": len(vectors) if with_forms else None, "summed": vectors.summed}
         COMPANION.write(companion_of(file), {"beginning": _beginning(file), **kept})
 
 
@@ -59,7 +60,9 @@ def read_companion(file: Path) -> Companion | None:
     try:
         tokenizer = content["tokenizer"] and stored_tokenizer(content["tokenizer"], found)
         own_words = content["own_words"] and int(content["own_words"])
-        return Companion(tokenizer, content["partition"] and int(content["partition"]), own_words)
+        return Companion(
+            tokenizer, content["partition"] and int(content["partition"]), own_words, content["summed"] is True
+        )
     except (KeyError, TypeError, ValueError) as error:
         raise LexigraftError(f"{found} is damaged: {error!r}.") from None
 

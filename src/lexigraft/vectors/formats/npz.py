@@ -21,6 +21,8 @@ from lexigraft.vectors.vectors import Vectors
 
 def write_npz(vectors: Vectors, stream: IO[bytes]) -> None:
     arrays: dict[str, Any] = ARRAYS.stamped({"words": np.array(vectors.words, str)})
+    if vectors.summed:
+        arrays["summed"] = True
     if vectors.partition:
         arrays["partition"] = vectors.partition
     if vectors.vocabulary.stored_tokenizer:
@@ -58,9 +60,10 @@ def read_npz(path: Path, collector: Collector) -> Vectors:
         stored = json.loads(str(arrays["tokenizer"])) if "tokenizer" in arrays else None
         counts = dict(zip(words, arrays["counts"].tolist())) if "counts" in arrays else {}
         vectors.vocabulary = Vocabulary.counted(vectors.words, counts, stored and stored_tokenizer(stored, path))
+        vectors.summed = "summed" in arrays
         vectors.features = arrays["features"].tolist() if "features" in arrays else None
         vectors.partition = int(arrays["partition"]) if "partition" in arrays else None
-    except (KeyError, ValueError, TypeError, OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except (KeyError, ValueError, TypeError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise LexigraftError(f"{path}: expected the plain arrays `words` and `vectors` ({error}).") from None
     return vectors
 

@@ -9,12 +9,13 @@ from lexigraft.io.atomic import replacing
 from lexigraft.vectors.formats.binary import write_binary
 from lexigraft.vectors.formats.detection import word_list_for
 from lexigraft.vectors.formats.fasttext import write_fasttext
+from lexigraft.vectors.formats.model2vec import MODEL_FILES, write_model2vec
 from lexigraft.vectors.formats.npz import write_npz
 from lexigraft.vectors.formats.spacy_pipeline import PIPELINE_FILES, write_pipeline
 from lexigraft.vectors.formats.text import write_text_rows
 from lexigraft.vectors.vectors import Vectors
 
-Format = Literal["word2vec", "word2vec-text", "glove", "gensim", "numpy", "projector", "fasttext", "spacy"]
+Format = Literal["word2vec", "word2vec-text", "glove", "gensim", "numpy", "projector", "fasttext", "spacy", "model2vec"]
 
 
 class Writer(NamedTuple):
@@ -58,4 +59,7 @@ class FolderWriter(NamedTuple):
     files: frozenset[str]
 
 
-FOLDER_WRITERS: dict[Format, FolderWriter] = {"spacy": FolderWriter(write_pipeline, PIPELINE_FILES)}
+FOLDER_WRITERS: dict[Format, FolderWriter] = {
+    "spacy": FolderWriter(write_pipeline, PIPELINE_FILES),
+    "model2vec": FolderWriter(write_model2vec, MODEL_FILES),
+}

@@ -1,0 +1,117 @@
+"""A test collection: documents, queries, and which documents people judged relevant to each."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from lexigraft.errors import LexigraftError, require
+from lexigraft.io.file_options import split_options
+from lexigraft.io.json_lines import json_records
+from lexigraft.io.lines import read_lines
+from lexigraft.io.rows import parse_number
+from lexigraft.io.sources import Source, existing, files_under, plain_name, single_source
+from lexigraft.io.tables import Header, Rows, TableKind, plain, read_table
+
+_HEADINGS = {
+    "query": re.compile(r"(query|topic|q) ?(id)?"),
+    "document": re.compile(r"(corpus|doc|document|passage|p) ?(id|no)?"),
+    "grade": re.compile(r"score|rel|relevance|grade|label|judge?ment"),
+}
+
+
+class Text(NamedTuple):
+    id: str
+    text: str
+    columns: dict[str, str]
+
+
+class JudgedQueries(NamedTuple):
+    """Only the queries that have a relevant document, each with the grade of each such document's id."""
+
+    name: str
+    documents: list[Text]
+    queries: list[str]
+    grades: list[dict[str, float]]
+
+
+def read_judged_queries(given: str, encoding: str | None) -> JudgedQueries:
+    """A folder with `corpus`, `queries` and `qrels`. The last is a file, or a folder with one for each split."""
+    path, options = split_options(given)
+    require(options.keys() <= {"split", "encoding"}, f"{path}: a collection's options are split= and encoding=.")
+    folder, encoding = existing(path), options.get("encoding", encoding)
+    require(folder.is_dir(), f"{path} is a file. Name a folder with corpus.jsonl, queries.jsonl and qrels.")
+    documents, queries = (_texts(_named(folder, names), encoding) for names in (["corpus", "collection"], ["queries"]))
+    judged = _judgements(file := _judgements_in(folder, options.get("split")), encoding)
+    asked = {each.id: each.text for each in queries}
+    unknown = [query for query in judged if query not in asked]
+    require(not unknown, f"{file} judges {len(unknown):,} queries that the folder lacks, such as {unknown[:1]}.")
+    ids = {each.id for each in documents}
+    require(any(ids & grades.keys() for grades in judged.values()), f"{file} names no relevant document of the corpus.")
+    name = os.path.basename(os.path.abspath(folder)) + (f"-{options['split']}" if "split" in options else "")
+    return JudgedQueries(name, documents, [asked[query] for query in judged], list(judged.values()))
+
+
+def _named(folder: Path, stems: list[str]) -> Path:
+    found = [file for file in sorted(folder.iterdir()) if plain_name(file).stem.lower() in stems]
+    require(len(found) == 1, f"{folder} must hold one file named {stems[0]}, and holds {len(found)}.")
+    return found[0]
+
+
+def _judgements_in(folder: Path, split: str | None) -> Path:
+    files = [file for file in files_under(folder) if "qrels" in file.relative_to(folder).as_posix().lower()]
+    require(files, f"{folder} has no judgements. Put them in qrels/test.tsv, or in qrels.txt.")
+    wanted = [file for file in files if (split or "test") in re.split(r"[\W_]", file.name.lower())]
+    found = wanted or ([] if split else files)
+    names = ", ".join(file.name for file in files)
+    require(len(found) == 1, f"{folder} has the judgements {names}. Choose one with ::split= after its path.")
+    return found[0]
+
+
+def _texts(file: Path, encoding: str | None) -> list[Text]:
+    with single_source(file) as source:
+        texts = list((_from_tabs if source.suffix == ".tsv" else _from_json)(source, encoding))
+    require(len({each.id for each in texts}) == len(texts), f"{file} has two texts with one id.")
+    return texts
+
+
+def _from_json(source: Source, encoding: str | None) -> Iterator[Text]:
+    for number, record in json_records(source, encoding):
+        id, text = record.get("_id", record.get("id")), record.get("text")
+        if id is None or not isinstance(text, str):
+            raise LexigraftError(f"{source.name}, line {number}: expected an _id and a text.")
+        yield Text(str(id), text, {"title": str(record.get("title") or "")})
+
+
+def _from_tabs(source: Source, encoding: str | None) -> Iterator[Text]:
+    for number, line in read_lines(source, encoding):
+        id, tab, text = line.partition("\t")
+        if line.strip():
+            require(tab, f"{source.name}, line {number}: expected an id, a tab and a text.")
+            yield Text(id.strip(), text, {})
+
+
+def _judgements(file: Path, encoding: str | None) -> dict[str, dict[str, float]]:
+    """By the headings. Without any, BEIR's three columns, or TREC's four, whose second is unused."""
+
+    def judge(cells: list[str], below: Rows) -> Header:
+        headed = all(any(heading.fullmatch(plain(cell)) for cell in cells) for heading in _HEADINGS.values())
+        return Header.SURE if headed else Header.NO
+
+    kind = TableKind("QUERY,DOCUMENT,GRADE", tuple(_HEADINGS), judge, lambda cells: len(cells) in (3, 4), "\t;, ")
+    judged: dict[str, dict[str, float]] = {}
+    with single_source(file, workbooks=True) as source:
+        table = read_table(source, kind, None, encoding)
+        columns = (
+            [table.one(f"the {name}", table.matching(each)) for name, each in _HEADINGS.items()]
+            if table.header
+            else [0, -2, -1]
+        )
+        for line, cells in table:
+            whole = len(cells) > max(columns) if table.header else kind.is_data(cells)
+            if not whole or (grade := parse_number(cells[columns[2]])) is None:
+                raise LexigraftError(f"{source.name}, line {line}: expected a query's id, a document's id and a grade.")
+            if grade > 0:
+                judged.setdefault(cells[columns[0]], {})[cells[columns[1]]] = grade
+    return judged

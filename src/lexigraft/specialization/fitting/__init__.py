@@ -1,0 +1,1 @@
+"""The step `search`, which fits vectors to documents."""

@@ -1,0 +1,94 @@
+"""Fitting a row for each stem, so that a span of a passage finds the rest of it among other passages.
+
+This is the inverse cloze task (Lee et al. 2019) with a table in the place of an encoder. The numbers were tuned on
+the odd queries of Cranfield and CISI, NFCorpus's development queries and SciFact's training claims.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from lexigraft.console import progress
+from lexigraft.kernels.sparse_rows import descend, weighted_sums
+from lexigraft.retrieval.collection import Collection
+from lexigraft.vectors.vectors import unit_length
+
+_BATCH = 512  # Each span is told from this many passages.
+_FEWEST_STEPS = 80
+_MOST_STEPS = 1000
+_TEMPERATURE = 0.2  # Of the softmax over cosines.
+_RATE = 0.035  # Of Adagrad.
+_START = 0.1  # The standard deviation of the rows at the start.
+_NOISE = 0.1  # What sets apart the stems that the latent space takes for one, as a share of that.
+_LONGEST_SPAN = 12
+_BY_TITLE = 0.35  # The share of spans that are their passage's title, where it has one.
+_KEPT = 0.5  # The share of a span's words that stay in the rest, without which a match would never be rewarded.
+_PASSAGES_FOR_THE_START = 10_000
+
+
+def latent_rows(collection: Collection, stems: np.ndarray, width: int, generator: np.random.Generator) -> np.ndarray:
+    """Latent semantic analysis of `log(1 + count) * rarity`, scaled to a standard deviation of 1, with some noise."""
+    from sklearn.utils.extmath import randomized_svd
+
+    sample = np.sort(generator.permutation(len(collection))[:_PASSAGES_FOR_THE_START])
+    weights = collection.counts[sample][:, stems].log1p() @ diags_array(collection.rarity[stems])
+    seen = np.flatnonzero(np.bincount(weights.indices, minlength=len(stems)))
+    weights = diags_array(1 / np.maximum(np.sqrt((weights * weights).sum(axis=1)), 1e-9)) @ weights[:, seen]
+    rank, seed = min(width, *weights.shape), int(generator.integers(2**31))
+    axes = randomized_svd(weights, rank, n_iter=2, random_state=seed)[2]
+    rows = generator.standard_normal((len(stems), width), np.float32)
+    rows *= _NOISE
+    rows[seen, :rank] += axes.T * np.sqrt(width * len(seen) / rank)
+    return rows
+
+
+def fitted_rows(
+    collection: Collection, stems: np.ndarray, start: np.ndarray, rounds: int, generator: np.random.Generator
+) -> np.ndarray:
+    """The rows of these `stems`, each times its rarity, so that a text is their plain sum. `start` is overwritten."""
+    table, squares = np.multiply(start, _START, out=start), np.zeros(len(stems), np.float32)
+    usable = np.flatnonzero(collection.texts.sizes > 1)
+    steps = int(np.clip(rounds * len(usable) // _BATCH, _FEWEST_STEPS, _MOST_STEPS)) if len(usable) > 1 else 0
+    row_of = np.full(len(collection.stems), -1, np.int32)
+    row_of[stems] = np.arange(len(stems))
+    with progress("Fitting to the documents", steps) as advance:
+        for step in range(steps):
+            chosen = generator.choice(usable, min(_BATCH, len(usable)), replace=False)
+            texts, held = _spans_and_rests(collection, chosen, generator)
+            known = row_of[held] >= 0
+            entries = collection.rarity[held[known]], (texts[known].astype(np.int32), row_of[held[known]])
+            weights = csr_array(entries, (2 * len(chosen), len(stems)))
+            descend(weights, contrast_gradient(weighted_sums(weights, table)), table, squares, _RATE)
+            advance(step + 1)
+    table *= collection.rarity[stems, None]
+    return table
+
+
+def contrast_gradient(sums: np.ndarray) -> np.ndarray:
+    """Of InfoNCE by cosine, times its temperature. Row `i` of the first half must find row `i` of the second."""
+    lengths = np.linalg.norm(sums, axis=1, keepdims=True)
+    units = unit_length(sums)
+    spans, rests = np.split(units, 2)
+    errors = np.exp(spans @ rests.T / np.float32(_TEMPERATURE))
+    errors /= errors.sum(axis=1, keepdims=True)
+    errors[np.diag_indices(len(spans))] -= 1
+    toward = np.vstack([errors @ rests, errors.T @ spans])
+    return np.asarray(
+        (toward - units * np.einsum("ij,ij->i", toward, units)[:, None]) / np.where(lengths, lengths, np.inf)
+    )
+
+
+def _spans_and_rests(
+    collection: Collection, chosen: np.ndarray, generator: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each stem of the batch, the number of its text and the stem. The spans come first, and then their rests."""
+    texts, titles, count = collection.texts.taken(chosen), collection.titles.taken(chosen), len(chosen)
+    sizes = texts.sizes
+    lengths = np.clip(sizes * generator.uniform(0.1, 0.5, count), np.minimum(3, sizes // 2), _LONGEST_SPAN).astype(int)
+    starts = texts.offsets[:-1] + generator.integers(sizes - lengths + 1)
+    by_title = (generator.random(count) < _BY_TITLE) & (titles.sizes > 1)
+    of_text, of_title = (np.repeat(np.arange(count), each.sizes) for each in (texts, titles))
+    into_span = np.arange(len(of_text)) - starts[of_text]
+    in_span = np.append((into_span >= 0) & (into_span < lengths[of_text]) & ~by_title[of_text], by_title[of_title])
+    owners, stems = np.append(of_text, of_title), np.append(texts.values, titles.values)
+    in_rest = ~in_span | (generator.random(len(stems)) < _KEPT)
+    return np.append(owners[in_span], count + owners[in_rest]), np.append(stems[in_span], stems[in_rest])
