@@ -56,7 +56,7 @@ def recovery(corpus: str, name: str, trained: str | None = None) -> None:
     vectors = lexigraft.specialize(text, method="graft", lexicon=rest)
 
     suggested = defaultdict(list)
-    for row in lexigraft.suggest(vectors, lexicon=rest):
+    for row in lexigraft.suggest(vectors, lexicon=rest, corpus=prepared):
         term, candidate = (vectors.find(row[side]) for side in ("term", "candidate"))
         if term is not None:
             suggested[words[term]].append(None if candidate is None else words[candidate])

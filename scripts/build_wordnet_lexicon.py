@@ -1,9 +1,18 @@
 """Rebuild the compact English WordNet that ships in the package. Needs `lexigraft download wordnet`."""
 
 import lzma
+from itertools import groupby, pairwise
 
 from lexigraft.lexicon.synsets import PACKAGED, nltk_wordnet
 from lexigraft.resources.nltk_data import wordnet_reader
+
+
+def offset_lines(synsets):
+    """For each part of speech, the steps between its synsets' offsets, which compress far better."""
+    for pos, own in groupby(synsets, lambda synset: synset.pos().replace("s", "a")):
+        yield " ".join(
+            [pos, *(str(after - before) for before, after in pairwise([0, *(each.offset() for each in own)]))]
+        )
 
 
 def main() -> None:
@@ -12,6 +21,7 @@ def main() -> None:
         "synsets": map("\t".join, wordnet.synsets),
         "forms": map("\t".join, wordnet.irregular_forms),
         "definitions": (" ".join(synset.definition().split()) for synset in reader.all_synsets()),
+        "offsets": offset_lines(reader.all_synsets()),
     }
     for name, lines in tables.items():
         path = PACKAGED / f"{name}.tsv.xz"

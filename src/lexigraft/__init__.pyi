@@ -1,8 +1,10 @@
 from .analysis.compare import compare as compare
 from .analysis.explore import explore as explore
 from .analysis.lexicons import describe_lexicon as describe_lexicon
+from .analysis.neighbors import neighbors as neighbors
 from .analysis.search import search as search
 from .analysis.suggest import suggest as suggest
+from .analysis.usage import usage as usage
 from .baselines.baseline import baseline as baseline
 from .corpus.corpus import Corpus as Corpus
 from .corpus.prepare import prepare as prepare
@@ -34,7 +36,6 @@ from .training.run_text import corpus_of as corpus_of
 from .training.train import train as train
 from .vectors.export import export as export
 from .vectors.load import load_vectors as load_vectors
-from .vectors.neighbors import neighbors as neighbors
 from .vectors.vectors import Vectors as Vectors
 
 __version__: str

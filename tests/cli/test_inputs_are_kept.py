@@ -28,6 +28,8 @@ CLASHES = {
         ("v.tsv OUT", "v.metadata.tsv"),
     ],
     "neighbors": [],
+    "search": [],
+    "usage": [("v.txt --corpus text.txt --by x --report OUT", name) for name in ("v.txt", "text.txt")],
     "suggest": [("v.txt --lexicon glossary.txt --out OUT", name) for name in ("v.txt", "glossary.txt")],
     "compare": [("v.txt run --report OUT", "v.txt"), ("v.txt run --aligned OUT", "run/vectors.bin")],
     "explore": [("v.txt --out OUT", "v.txt"), ("run --out OUT", "run/vocabulary.json")],

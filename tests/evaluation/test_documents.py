@@ -58,8 +58,21 @@ def random_documents(count, words, generator):
     return sparse.csr_array(counts / counts.sum(axis=1, keepdims=True))
 
 
-@given(st.integers(0, 1000), st.sampled_from([2, 20]), st.sampled_from([1e-3, 1, 100]), st.sampled_from([1, 8]))
-def test_pruned_neighbours_equal_brute_force(seed, dim, scale, shortlist):
+def test_a_long_document_keeps_its_commonest_words():
+    documents = sparse.csr_array([[0.1, 0.4, 0.2, 0.3], [0, 0.5, 0.5, 0]])
+    with patch.object(search, "MOST_WORDS", 2):
+        cut = search.cut_to_most_words(documents)
+    assert cut.toarray() == pytest.approx(np.array([[0, 4 / 7, 0, 3 / 7], [0, 0.5, 0.5, 0]]))
+
+
+@given(
+    st.integers(0, 1000),
+    st.sampled_from([2, 20]),
+    st.sampled_from([1e-3, 1, 100]),
+    st.sampled_from([1, 8]),
+    st.sampled_from([1, 600, 10**6]),
+)
+def test_pruned_neighbours_equal_brute_force(seed, dim, scale, shortlist, most_costs):
     generator = np.random.default_rng(seed)
     vectors = Vectors(map(str, range(80)), scale * generator.normal(size=(80, dim)))
     documents, query = random_documents(120, 80, generator), random_documents(1, 80, generator)
@@ -67,7 +80,7 @@ def test_pruned_neighbours_equal_brute_force(seed, dim, scale, shortlist):
     rows = (documents[[n]] for n in range(120))
     expected = np.array([ot.emd2(query.data, row.data, np.ascontiguousarray(costs[:, row.indices])) for row in rows])
     # The shortest shortlist gives a poor threshold, which leaves several groups to search.
-    with patch.multiple(search, _SHORTLIST_PER_NEIGHBOUR=shortlist, _GROUP=4):
+    with patch.multiple(search, _SHORTLIST_PER_NEIGHBOUR=shortlist, _GROUP=4, _MOST_COSTS=most_costs):
         distances, found = zip(*WmdIndex(vectors, documents).nearest(query.indices, query.data, 10))
     np.testing.assert_allclose(distances, np.sort(expected)[:10], rtol=1e-6)
     np.testing.assert_allclose(distances, expected[list(found)], rtol=1e-6)

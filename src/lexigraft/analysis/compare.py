@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,15 @@ from lexigraft.io.atomic import check_writable
 from lexigraft.io.file_options import distinct_tails
 from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
-from lexigraft.report.page import write_tables_page
+from lexigraft.report import html
 from lexigraft.specialization.spaces import normalize, require_narrow, rotation_onto, row_blocks
+from lexigraft.training.knowledge import augments
+from lexigraft.training.resume import recipe_of
+from lexigraft.training.text_alone import before_steps, lexicons_of
 from lexigraft.vectors.export import check_output, write_vectors
 from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.nearest import neighbour_table
+from lexigraft.vectors.neighbors import listed
 from lexigraft.vectors.shifts import shared_share
 from lexigraft.vectors.vectors import Vectors
 
@@ -28,6 +33,11 @@ _STEADY_WORDS, _ANCHORS = 20_000, 5000
 _NEIGHBOURS, _NEIGHBOURS_SHOWN = 50, 8
 _WORDS_IN_A_BAND = 500
 _LEAST_SPREAD = 0.02
+_SIDES = ("first", "second")
+ONLY_A_RANKING = (
+    "Shift is a ranking and no test: two seeds on the same text give shifts as large. To test a change, train one "
+    "run on all the text, and ask `lexigraft usage`."
+)
 _MEANING = (
     "Shift is how far a word has moved, in standard deviations beyond what is usual for words as frequent. Overlap is "
     "the share of its neighbours that it kept, and distance its cosine distance once the two spaces are aligned."
@@ -39,7 +49,9 @@ def compare(
     first: VectorsInput,
     second: VectorsInput,
     *,
+    words: str | Sequence[str] = (),
     topn: int = 50,
+    text_alone: bool = False,
     report: PathLike | None = None,
     aligned: PathLike | None = None,
     limit: int | None = None,
@@ -48,9 +60,13 @@ def compare(
 ) -> list[dict[str, Any]]:
     """List the words whose use differs most between two periods, domains or recipes, largest shift first.
 
+    This is a ranking and no test: two seeds on one text give shifts as large. `usage` tests a difference.
+
     Args:
         first: A vector file, run, checkpoint or name.
         second: The one to compare it with.
+        words: List these words, and not those with the largest shift.
+        text_alone: Compare two runs' vectors from before their steps, in which no lexicon has a part.
         topn: How many words to list. 0 lists all that the two share.
         report: An HTML page to write.
         aligned: A file for the second set's vectors, turned into the space of the first.
@@ -63,10 +79,18 @@ def compare(
     if aligned is not None:
         check_output(aligned, None, overwrite)
         require(page is None or page.resolve() != Path(aligned).resolve(), "report and aligned name the same file.")
-    sets = [load_vectors(source, limit=limit, encoding=encoding) for source in (first, second)]
+    sets = [_loaded(source, text_alone, limit, encoding) for source in (first, second)]
+    sides = [
+        f"{name} {_lexicons_in(source, text_alone)}" for name, source in zip(_names(first, second), (first, second))
+    ]
+    log.info("%s", " ".join(sides))
     require_narrow(max(each.dim for each in sets), "compare")
     rows = _shared_rows(*sets)
-    words, units = [sets[0].words[row] for row in rows[0]], [_centred(*each) for each in zip(sets, rows)]
+    asked, words, units = (
+        listed(words),
+        [sets[0].words[row] for row in rows[0]],
+        [_centred(*each) for each in zip(sets, rows)],
+    )
     log.info("Comparing the %s words that both sets have.", f"{len(words):,}")
 
     count = min(_NEIGHBOURS, max(3, len(words) // 10))
@@ -79,10 +103,12 @@ def compare(
             "shift": round(float(shifts[row]), 3),
             "overlap": round(float(overlaps[row]), 3),
             "distance": round(float(distances[row]), 3),
+            "first_count": _count(sets[0], rows[0][row]),
+            "second_count": _count(sets[1], rows[1][row]),
             "first": [words[other] for other in nearest[0][row, :_NEIGHBOURS_SHOWN]],
             "second": [words[other] for other in nearest[1][row, :_NEIGHBOURS_SHOWN]],
         }
-        for row in np.argsort(-shifts, kind="stable")[: topn or None]
+        for row in (_places(asked, sets[0], rows[0]) if asked else np.argsort(-shifts, kind="stable")[: topn or None])
     ]
     del units
     if aligned is not None:
@@ -91,20 +117,67 @@ def compare(
             sets[1].with_matrix(sets[1].matrix @ rotation, summed=sets[1].summed), aligned, overwrite=overwrite
         )
     if page:
-        table = shift_table(records, first, second)
-        write_tables_page(page, "What changed", {"The largest shifts": table}, [_MEANING])
+        table = html.table(*shift_table(records, first, second))
+        listing = html.section(
+            "The words" if asked else "The largest shifts", table, html.paragraphs([_MEANING], faint=True)
+        )
+        html.write_page(page, "What changed", [html.paragraphs([ONLY_A_RANKING, *sides]), listing])
     return records
 
 
 def shift_table(records: list[dict[str, Any]], *sources: VectorsInput) -> tuple[list[str], list[list[str]]]:
-    sides = zip(sources, ("the first", "the second"))
-    names = [os.fspath(each) if isinstance(each, str | os.PathLike) else side for each, side in sides]
+    def counts(record: dict[str, Any]) -> str:
+        return " / ".join("?" if (count := record[f"{side}_count"]) is None else f"{count:,}" for side in _SIDES)
+
     numbers = ("shift", "overlap", "distance")
     lines = [
-        [each["word"], *(f"{each[name]:.2f}" for name in numbers), ", ".join(each["first"]), ", ".join(each["second"])]
+        [
+            each["word"],
+            *(f"{each[name]:.2f}" for name in numbers),
+            counts(each),
+            *(", ".join(each[side]) for side in _SIDES),
+        ]
         for each in records
     ]
-    return ["word", *numbers, *(f"neighbours in {name}" for name in distinct_tails(names))], lines
+    return ["word", *numbers, "counts", *(f"neighbours in {name}" for name in _names(*sources))], lines
+
+
+def _names(*sources: VectorsInput) -> list[str]:
+    names = [
+        os.fspath(each) if isinstance(each, str | os.PathLike) else f"the {side}" for each, side in zip(sources, _SIDES)
+    ]
+    return distinct_tails(names)
+
+
+def _loaded(source: VectorsInput, text_alone: bool, limit: int | None, encoding: str | None) -> Vectors:
+    if text_alone:
+        recipe = recipe_of(source)
+        require(recipe, f"{source} is not a finished run, so it has no vectors from the text alone.")
+        require(not (recipe and augments(recipe)), f"A lexicon took part in the training of {source} itself.")
+    return (before_steps(source, limit) if text_alone else None) or load_vectors(source, limit=limit, encoding=encoding)
+
+
+def _lexicons_in(source: VectorsInput, text_alone: bool) -> str:
+    lexicons = [] if text_alone else lexicons_of(source)
+    if lexicons is None:
+        return "is not a run, so its lexicons are not known."
+    if not lexicons:
+        return "is from its text alone."
+    return f"had {' and '.join(lexicons)}, which may have given some of its neighbours; --text_alone leaves that out."
+
+
+def _count(vectors: Vectors, row: int) -> int | None:
+    return None if vectors.vocabulary.counts is None else int(vectors.vocabulary.counts[row])
+
+
+def _places(asked: Sequence[str], first: Vectors, shared: np.ndarray) -> list[int]:
+    places = dict(zip(shared.tolist(), range(len(shared))))
+    found = {word: places.get(first.find(word)) for word in asked}
+    missing = ", ".join(word for word, place in found.items() if place is None)
+    require(len(set(found.values()) - {None}), f"Not in both sets: {missing}.")
+    if missing:
+        log.warning("Not in both sets: %s.", missing)
+    return [place for place in found.values() if place is not None]
 
 
 def _shared_rows(first: Vectors, second: Vectors) -> np.ndarray:

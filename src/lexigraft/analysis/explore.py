@@ -3,10 +3,12 @@
 import logging
 import os
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 from lexigraft.analysis.projection import map_places
+from lexigraft.analysis.synonyms.occurrences import examples_of
 from lexigraft.console import quiet
 from lexigraft.errors import LexigraftError, require, require_range
 from lexigraft.io.atomic import check_writable
@@ -14,24 +16,30 @@ from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.knowledge import LexiconInput
-from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.lexicon import RELATIONS, Lexicon
 from lexigraft.lexicon.links import linked_pairs, term_rows
-from lexigraft.report.explorer import Neighbours, write_explorer
+from lexigraft.report.explorer import Contents, Neighbours, write_explorer
 from lexigraft.specialization.grafting.settings import GraftSettings
 from lexigraft.text.inflection import families
-from lexigraft.training.knowledge import knowledge_of, name_before_steps, open_lexicons
+from lexigraft.training.knowledge import augments, knowledge_of, open_lexicons
 from lexigraft.training.recipe import Recipe
 from lexigraft.training.resume import recipe_of
+from lexigraft.training.run_text import corpus_of
+from lexigraft.training.text_alone import before_steps
 from lexigraft.vectors.knowledge import knowledge_beside
 from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.nearest import neighbour_table
+from lexigraft.vectors.neighbors import ROOM_FOR_FORMS
 from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
 
 _NEIGHBOURS = 10
-# The page numbers words in two bytes.
-_MOST_WORDS = 65_535
+_MOST_DETAILED = 65_535
+# The neighbours of every detailed word are sought among this many.
+_MOST_WORDS = 300_000
+_LINK_NAMES = {"synonyms": "synonym", "antonyms": "antonym"}
+_KINDS = [*(_LINK_NAMES.get(relation, relation) for relation in RELATIONS), "narrower"]
 
 
 @guarding_inputs()
@@ -41,6 +49,7 @@ def explore(
     *,
     lexicon: LexiconInput | None = None,
     limit: int = 30_000,
+    passages: bool = False,
     encoding: str | None = None,
     overwrite: bool = False,
 ) -> Path:
@@ -50,33 +59,39 @@ def explore(
         vectors: A vector file, run, checkpoint or name. A run also shows the neighbours from before its steps.
         out: The HTML file to write.
         lexicon: Names or files of lexicons whose links are marked. Default: a run's own.
-        limit: Show this many of the commonest words. The terms of your own lexicons come first.
+        limit: This many words get their lists: the terms of your own lexicons, up to half, and the commonest.
+        passages: Put a sentence of a run's corpus into the page for each of those.
         encoding: The encoding of files that are not UTF-8.
         overwrite: Replace `out` if it exists.
     """
-    require_range("limit", limit, 3, _MOST_WORDS + 1)
+    require_range("limit", limit, 3, _MOST_DETAILED + 1)
     target, name = check_writable(out, overwrite), "Word vectors"
     if isinstance(vectors, str | os.PathLike):
         vectors = RunFolder.holding(vectors).path if os.path.exists(vectors) else vectors
         name = Path(vectors).resolve().name
     recipe = recipe_of(vectors)
-    whole = load_vectors(vectors, limit=None if recipe or lexicon else limit, encoding=encoding)
-    lexicons = knowledge_beside(whole.vocabulary, vectors, encoding).naming(lexicon).whole or _lexicons_of(
-        recipe, whole
-    )
+    require(recipe or not passages, "--passages needs a run, whose corpus has them.")
+    whole = load_vectors(vectors, limit=_MOST_WORDS, encoding=encoding)
+    is_whole, whole = len(whole) < _MOST_WORDS, whole.without_zeros()
+    require(len(whole) > 2, f"A page needs at least 3 words whose vectors are not zero, and these have {len(whole)}.")
+    named = knowledge_beside(whole.vocabulary, vectors, encoding).naming(lexicon).whole
+    lexicons = named or _lexicons_of(recipe, whole)
 
-    rows = _rows_shown(whole, lexicons, limit)
-    rows = rows[whole.norms(rows) > 0]
-    require(len(rows) > 2, f"A page needs at least 3 words whose vectors are not zero, and these have {len(rows)}.")
-    shown = whole.select(rows)
-    links, units = _link_codes(shown, lexicons), shown.unit_rows(slice(None))
-    forms = families(shown.words, shown.tokenizer.language)
-    columns = [_neighbours("final", units, links, forms)]
-    if recipe and recipe.specialize and recipe.method == "skipgram":
-        before = load_vectors(vectors, table=vars(recipe.model)["vectors"]).unit_rows(rows)
-        columns.append(_neighbours(name_before_steps(recipe), before, links, forms))
-    log.info("Laying out %s words.", f"{len(shown):,}")
-    write_explorer(target, name, shown, len(whole), map_places(units), columns, forms)
+    detailed, links = _rows_detailed(whole, lexicons, limit), _links(whole, lexicons)
+    family = np.unique(families(whole.words, whole.tokenizer.language, whole), return_inverse=True)[1]
+    final, forms = _neighbours(whole, whole, detailed, family, links)
+    columns = [Neighbours("Nearest", "By cosine.", *final)]
+    if recipe and (before := before_steps(vectors, _MOST_WORDS)):
+        steps = " and ".join(step.method for step in recipe.specialize)
+        earlier = "From training, with no step." if augments(recipe) else "From the text alone."
+        columns = [
+            Neighbours("Before", earlier, *_neighbours(before, whole, detailed, family, links)[0]),
+            Neighbours("After", f"The run's vectors, after {steps}.", *final),
+        ]
+    log.info("Laying out %s words.", f"{len(whole):,}")
+    places = map_places(whole.unit_rows(slice(None)))
+    quotes = _passages(cast(PathLike, vectors), [whole.words[row] for row in detailed]) if passages else []
+    write_explorer(target, name, Contents(whole, is_whole, detailed, places, columns, forms, _KINDS, quotes))
     return target
 
 
@@ -96,22 +111,47 @@ def _lexicons_of(recipe: Recipe | None, vectors: Vectors) -> list[Lexicon]:
     return list(dict.fromkeys(lexicons))
 
 
-def _rows_shown(vectors: Vectors, lexicons: list[Lexicon], limit: int) -> np.ndarray:
+def _rows_detailed(vectors: Vectors, lexicons: list[Lexicon], limit: int) -> np.ndarray:
     own = np.zeros(len(vectors) + 1, bool)
     for lexicon in lexicons:
         own[term_rows(lexicon, vectors.vocabulary)] |= not lexicon.general
+    own[: limit // 2] = True
     return np.sort(np.argsort(~own[:-1], kind="stable")[:limit])
 
 
-def _link_codes(vectors: Vectors, lexicons: list[Lexicon]) -> np.ndarray:
-    codes = [np.zeros(0, np.int64)]
+def _links(vectors: Vectors, lexicons: list[Lexicon]) -> list[np.ndarray]:
+    """For each of `_KINDS`, a code for each word and its other."""
+    codes = {kind: [np.zeros(0, np.int64)] for kind in _KINDS}
     for lexicon in lexicons:
-        pairs = linked_pairs(lexicon, term_rows(lexicon, vectors.vocabulary))
-        codes += [pairs @ [len(vectors), 1], pairs @ [1, len(vectors)]]
-    return np.concatenate(codes)
+        rows = term_rows(lexicon, vectors.vocabulary)
+        for relation, kind in zip(RELATIONS, _KINDS):
+            pairs = linked_pairs(lexicon, rows, relation)
+            codes[kind].append(pairs @ [len(vectors), 1])
+            codes["narrower" if relation == "broader" else kind].append(pairs @ [1, len(vectors)])
+    return [np.concatenate(each) for each in codes.values()]
 
 
-def _neighbours(title: str, units: np.ndarray, links: np.ndarray, forms: list[str]) -> Neighbours:
-    asked = np.arange(len(units))
-    rows, cosines = neighbour_table(units, asked, _NEIGHBOURS, shown_as="Finding neighbours", families=forms)
-    return Neighbours(title, rows, cosines, np.isin(asked[:, None] * len(units) + rows, links))
+def _neighbours(
+    searched: Vectors, whole: Vectors, detailed: np.ndarray, family: np.ndarray, links: list[np.ndarray]
+) -> tuple[tuple[np.ndarray, np.ndarray, np.ndarray], list[list[int]]]:
+    """The rows in `whole`, the cosines and the links of the others, and the forms, as `with_forms_apart` finds them."""
+    searched = searched.crop(whole.words) if searched.words != whole.words[: len(searched)] else searched
+    in_whole = np.array([whole.vocabulary.exact(word) for word in searched.words], np.int64)
+    slots = np.flatnonzero(np.isin(detailed, in_whole))
+    asked = np.searchsorted(in_whole, detailed[slots])
+    units = searched.unit_rows(slice(None))
+    nearest, scores = neighbour_table(units, asked, _NEIGHBOURS + ROOM_FOR_FORMS, shown_as="Finding neighbours")
+    nearest = in_whole[nearest]
+    is_form = family[nearest] == family[detailed[slots], None]
+    firsts = np.argsort(is_form, axis=1, kind="stable")[:, :_NEIGHBOURS]
+    rows, cosines = np.full((len(detailed), firsts.shape[1]), -1), np.zeros((len(detailed), firsts.shape[1]))
+    rows[slots] = np.take_along_axis(np.where(is_form, -1, nearest), firsts, axis=1)
+    cosines[slots] = np.take_along_axis(scores, firsts, axis=1)
+    pairs = detailed[:, None] * len(whole) + rows
+    kinds = np.select([np.isin(pairs, codes) for codes in links], range(1, len(links) + 1))
+    return (rows, cosines, kinds), [own[marked].tolist() for own, marked in zip(nearest, is_form)]
+
+
+def _passages(run: PathLike, words: list[str]) -> list[tuple[str, str] | None]:
+    examples = examples_of(words, corpus_of(run))
+    return [examples[word].quote if word in examples else None for word in words]

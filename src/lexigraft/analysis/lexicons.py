@@ -1,6 +1,8 @@
 """What was understood of a lexicon, and how much of it a corpus holds."""
 
 import logging
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,15 +13,16 @@ from lexigraft.corpus.phrases import listed_by_term
 from lexigraft.corpus.prepare import Witness, open_corpus, prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.corpus.settings import CorpusSettings
-from lexigraft.errors import require
+from lexigraft.errors import LexigraftError, require
 from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
+from lexigraft.lexicon.bilingual.dictionary import Dictionary
 from lexigraft.lexicon.coverage import in_another_language, link_counts, sample_links
 from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
 from lexigraft.lexicon.lexicon import RELATIONS, Lexicon
 from lexigraft.lexicon.links import term_rows
 from lexigraft.lexicon.load import save_lexicon
-from lexigraft.lexicon.shelf import Shelf
+from lexigraft.lexicon.shelf import IsDictionary, Shelf
 from lexigraft.text.term_matching import all_matches
 
 log = logging.getLogger(__name__)
@@ -41,7 +44,7 @@ def describe_lexicon(
     """Show what is read from each lexicon, what is skipped, and how much of it a corpus holds.
 
     Args:
-        lexicons: Names or files.
+        lexicons: Names or files, which may be bilingual dictionaries.
         corpus: A prepared corpus, or anything that `prepare` takes.
         language: The language of names, and the one to read from a file that has several. Default: the
             corpus's, or English.
@@ -56,12 +59,37 @@ def describe_lexicon(
     knowledge = Knowledge(language, encoding, Shelf(witness, format=format, columns=columns)).naming(lexicons)
     require(knowledge.named, "No lexicon was given.")
     with quiet():  # What would be a warning is part of the result.
-        opened = knowledge.as_given()
+        opened = [_opened(item, knowledge) for item in knowledge.named]
     if solr is not None:
         save_lexicon(knowledge.as_one(), solr, overwrite=overwrite, format="solr")
         log.info("Wrote %s.", solr)
     text = open_corpus(witness.given, witness.settings) if witness else None
-    return [_description(each) | ({"corpus": _held(each, text)} if text else {}) for each in opened]
+    descriptions = []
+    for lexicon, dictionary in opened:
+        found = _description(lexicon) | ({"corpus": _held(lexicon, text)} if text and lexicon.keys else {})
+        descriptions.append(found | ({"dictionary": _as_dictionary(dictionary, text)} if dictionary else {}))
+    return descriptions
+
+
+def _opened(item: PathLike | Lexicon, knowledge: Knowledge) -> tuple[Lexicon, Dictionary | None]:
+    """A bilingual dictionary is an empty lexicon. A wordnet or Wiktionary may be both."""
+    as_dictionary = replace(knowledge, dictionary=str(item)).open_dictionary
+    try:
+        (lexicon,) = knowledge.naming(item).as_given()
+    except IsDictionary:
+        lexicon, dictionary = Lexicon(), as_dictionary()
+        lexicon.reading = dictionary.reading
+        return lexicon, dictionary
+    if lexicon.reading.format in ("omw", "wn-lmf", "kaikki") and lexicon.reading.language not in ("en", None):
+        with suppress(LexigraftError):
+            return lexicon, as_dictionary()
+    return lexicon, None
+
+
+def _as_dictionary(dictionary: Dictionary, corpus: Corpus | None) -> dict[str, Any]:
+    from lexigraft.analysis.dictionaries import describe_dictionary
+
+    return describe_dictionary(dictionary, corpus)
 
 
 def _description(lexicon: Lexicon) -> dict[str, Any]:

@@ -1,16 +1,17 @@
-"""Which synonyms is a glossary missing?"""
+"""Which of a text's terms mean the same, and which synonyms is a glossary missing?"""
 
 import logging
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from difflib import SequenceMatcher
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
 
-from lexigraft.analysis.candidates import Ranker, Ranking
-from lexigraft.analysis.examples import example_sentences
+from lexigraft.analysis.synonyms.candidates import Ranker, Ranking
+from lexigraft.analysis.synonyms.clues import Clues
+from lexigraft.analysis.synonyms.sheet import sheet_rows
+from lexigraft.analysis.synonyms.short_sheet import Pair, best_pairs
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.prepare import Witness, open_corpus
 from lexigraft.corpus.readers.inputs import CorpusInput
@@ -22,8 +23,8 @@ from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.io.spreadsheets import check_sheet, write_sheet
 from lexigraft.lexicon.forms import inflected_forms
-from lexigraft.lexicon.knowledge import LexiconInput
-from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
+from lexigraft.lexicon.lexicon import RELATIONS, Lexicon, term_identity
 from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.training.knowledge import augments
@@ -35,7 +36,6 @@ from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
 
-_SPELT_ALIKE = 0.88
 _MOST_INFLECTIONS = 3
 
 
@@ -44,24 +44,26 @@ def suggest(
     vectors: VectorsInput,
     out: PathLike | None = None,
     *,
-    lexicon: LexiconInput,
+    lexicon: LexiconInput | None = None,
     corpus: CorpusInput | Corpus | None = None,
     topn: int = 10,
+    short: bool = False,
     language: str | None = None,
     limit: int | None = None,
     encoding: str | None = None,
     overwrite: bool = False,
 ) -> list[dict[str, Any]]:
-    """Rank the synonyms that a lexicon may be missing, in a sheet to review.
+    """Propose synonyms and abbreviations for a text's own terms, or for those of a lexicon, in a sheet to review.
 
     Write yes under `accept`, and the sheet loads as a lexicon of those rows.
 
     Args:
         vectors: A vector file, run, checkpoint or name.
         out: The sheet to write: a .csv, .tsv or .xlsx file.
-        lexicon: Names or files of the lexicons whose terms get candidates.
-        corpus: A prepared corpus or text, from which each word gets a sentence. Default: a run's own.
-        topn: Candidates for each term. Its inflected forms follow those.
+        lexicon: Names or files of the lexicons whose terms get candidates. Without any, the sheet is short.
+        corpus: A prepared corpus or text, which gives evidence and a sentence for each term. Default: a run's own.
+        topn: Candidates for each term of the lexicon. Its inflected forms follow those.
+        short: List only the best few hundred pairs, and not candidates for each term.
         language: The language of named lexicons and of inflection. Default: English, or a run's own.
         limit: Load only this many first rows.
         encoding: The encoding of files that are not UTF-8.
@@ -76,29 +78,67 @@ def suggest(
     cutting = CorpusSettings(language=language, encoding=encoding, mask_digits=masked, min_count=1)
     witness = None if corpus is None else Witness(corpus, cutting)
     knowledge = replace(knowledge_beside(vocabulary, vectors, encoding, witness), language=language).naming(lexicon)
-    require(knowledge.named, "No lexicon was given.")
-    known = knowledge.as_one()
-    rows = term_rows(known, vocabulary)
-    terms = np.unique(rows[rows >= 0])
-    require(len(terms), f"The vectors have 0 of the lexicon's {len(rows):,} terms. Check its language and spelling.")
     require(len(loaded) > 2, f"{len(loaded)} words are too few to suggest any.")
-    log.info("The vectors have %s of the lexicon's %s terms.", f"{(rows >= 0).sum():,}", f"{len(rows):,}")
+    known = None if lexicon is None else _usable(knowledge, vocabulary)
     text = _read_like(witness, vocabulary) if witness else _own_corpus(vectors)
+    if text is None or text.facts.documents is None:
+        log.info("No text is at hand as it was written, so no abbreviations are found. Give one with --corpus.")
+    clues = Clues(vocabulary, language, _lemmas(vocabulary, language, known), text)
 
-    ranker, pairs = Ranker(loaded.unit_rows(slice(None)), terms), synonym_rows(known, vocabulary)
-    linked = both_ways(linked_pairs(known, rows))
-    lemmas = _lemmas(vocabulary, language, known)
-    _report_recovery(vectors, loaded, pairs, lemmas)
-    spelt = dict(zip(reversed(rows.tolist()), reversed(known.written)))
-    rankings = ranker.rankings(terms.tolist(), both_ways(pairs), linked)
-    records = [record for each in rankings for record in _records(each, spelt[each.term], vocabulary, lemmas, topn)]
-    require(records, "The lexicon already links every word that is near its terms.")
-    if text:
-        _add_sentences(records, text)
-    records = [{**record, "accept": ""} for record in records]
+    if known is None or short:
+        pairs = best_pairs(loaded, clues, partial(_new_to, known))
+        require(pairs, "Nothing was found that is worth suggesting. The text may be too small.")
+    else:
+        _report_recovery(vectors, loaded, synonym_rows(known, vocabulary), clues)
+        pairs = list(_for_each_term(loaded, known, clues, topn))
+        require(pairs, "The lexicon already links every word that is near its terms.")
+    records = sheet_rows(pairs, loaded, text)
     if target:
         write_sheet(target, records)
     return records
+
+
+def _usable(knowledge: Knowledge, vocabulary: Vocabulary) -> Lexicon:
+    require(knowledge.named, "No lexicon was given.")
+    known = knowledge.as_one()
+    found, total = int((term_rows(known, vocabulary) >= 0).sum()), len(known.keys)
+    require(found, f"The vectors have 0 of the lexicon's {total:,} terms. Check its language and spelling.")
+    log.info("The vectors have %s of the lexicon's %s terms.", f"{found:,}", f"{total:,}")
+    return known
+
+
+def _new_to(known: Lexicon | None, pair: Pair) -> Pair | None:
+    """The pair with the lexicon's term first, if it has one of the two and does not link them."""
+    if known is None:
+        return pair
+    for term, other in (pair[:2], pair[1::-1]):
+        if known.number_of(term_identity(term)) is not None:
+            linked = {term_identity(each) for relation in RELATIONS for each in known.linked(term, relation)}
+            return None if term_identity(other) in linked else pair._replace(term=term, candidate=other)
+    return None
+
+
+def _for_each_term(vectors: Vectors, known: Lexicon, clues: Clues, topn: int) -> Iterator[Pair]:
+    rows = term_rows(known, vectors.vocabulary)
+    terms = np.unique(rows[rows >= 0])
+    synonyms, linked = both_ways(synonym_rows(known, vectors.vocabulary)), both_ways(linked_pairs(known, rows))
+    spelt = dict(zip(reversed(rows.tolist()), reversed(known.written)))
+    for ranking in Ranker(vectors.unit_rows(slice(None)), terms, clues, topn).rankings(
+        terms.tolist(), synonyms, linked
+    ):
+        for row, score, kind in _offered(ranking, clues, topn):
+            stated = clues.statement(ranking.term, row)
+            yield Pair(spelt[ranking.term], vectors.words[row], score, kind, stated.quote if stated else None)
+
+
+def _offered(ranking: Ranking, clues: Clues, topn: int) -> list[tuple[int, float, str]]:
+    """The best candidates with their scores and kinds, and after them the term's inflected forms."""
+    found = [
+        (row, score, clues.kind(ranking.term, row))
+        for row, score in zip(ranking.candidates.tolist(), ranking.scores.tolist())
+    ]
+    inflected = [each for each in found if each[2] == "inflection"]
+    return [each for each in found if each[2] != "inflection"][:topn] + inflected[:_MOST_INFLECTIONS]
 
 
 def _own_corpus(source: VectorsInput) -> Corpus | None:
@@ -120,14 +160,17 @@ def _read_like(text: Witness, vocabulary: Vocabulary) -> Corpus:
     return open_corpus(text.given, text.settings, [terms])
 
 
-def _lemmas(vocabulary: Vocabulary, language: str, lexicon: Lexicon) -> np.ndarray:
+def _lemmas(vocabulary: Vocabulary, language: str, lexicon: Lexicon | None) -> np.ndarray:
     """The row of each word's lemma, which may be its own."""
-    pairs, lemmas = inflected_forms(vocabulary, language, [lexicon]).pairs, np.arange(len(vocabulary))
+    pairs, lemmas = (
+        inflected_forms(vocabulary, language, [] if lexicon is None else [lexicon]).pairs,
+        np.arange(len(vocabulary)),
+    )
     lemmas[pairs[::-1, 1]] = pairs[::-1, 0]
     return lemmas
 
 
-def _report_recovery(source: VectorsInput, vectors: Vectors, pairs: np.ndarray, lemmas: np.ndarray) -> None:
+def _report_recovery(source: VectorsInput, vectors: Vectors, pairs: np.ndarray, clues: Clues) -> None:
     """Say how often a term that the lexicon did not link would be offered one of its synonyms."""
     held, recipe = choose_held_out(pairs, 0), recipe_of(source)
     if not held or (recipe and augments(recipe)):  # Links that training has seen cannot be hidden afterwards.
@@ -138,47 +181,11 @@ def _report_recovery(source: VectorsInput, vectors: Vectors, pairs: np.ndarray, 
             RunFolder.holding(cast(PathLike, source)).path, table=vars(recipe.model)["vectors"]
         ).crop(vectors.words)
         basis = "That is by the run's text alone, since its steps have seen the links."
-    ranker, found = Ranker(vectors.unit_rows(slice(None)), np.array(list(held))), 0
-    for term, candidates, _, _ in ranker.rankings(list(held), {}, {}):
-        found += not held[term].isdisjoint(candidates[lemmas[candidates] != lemmas[term]][:NEAREST].tolist())
+    rankings = Ranker(vectors.unit_rows(slice(None)), np.array(list(held)), clues, NEAREST).rankings(list(held), {}, {})
+    found = sum(
+        any(row in held[each.term] for row, _, _ in _offered(each, clues, NEAREST)[:NEAREST]) for each in rankings
+    )
     log.info(
         "Of %s terms whose links were all hidden, %.0f%% were offered a known synonym in the first %d. %s",
         f"{len(held):,}", 100 * found / len(held), NEAREST, basis,
     )  # fmt: skip
-
-
-def _records(
-    ranking: Ranking, term: str, vocabulary: Vocabulary, lemmas: np.ndarray, topn: int
-) -> Iterator[dict[str, Any]]:
-    words, counts = vocabulary.words, vocabulary.counts
-    inflected = lemmas[ranking.candidates] == lemmas[ranking.term]
-    for place in (*np.flatnonzero(~inflected)[:topn], *np.flatnonzero(inflected)[:_MOST_INFLECTIONS]):
-        row = ranking.candidates[place]
-        yield {
-            "term": term.replace("_", " "),
-            "candidate": words[row].replace("_", " ").strip() or words[row],
-            "score": round(float(ranking.scores[place]), 3),
-            "cosine": round(float(ranking.cosines[place]), 3),
-            "kind": "inflection" if inflected[place] else _kind(words[ranking.term], words[row]),
-            "term_count": None if counts is None else int(counts[ranking.term]),
-            "candidate_count": None if counts is None else int(counts[row]),
-        }
-
-
-def _kind(term: str, candidate: str) -> str:
-    """IL-6 and IL6 are one word, as tumour and tumor are. IL-6 and IL-8 are not."""
-    first, second = (re.sub(r"[\W_]", "", word.casefold()) for word in (term, candidate))
-    if first == second:
-        return "spelling"
-    may_be = first[:1] == second[:1] and abs(len(first) - len(second)) < 3 and (first + second).isalpha()
-    return "spelling" if may_be and SequenceMatcher(None, first, second).ratio() >= _SPELT_ALIKE else "synonym"
-
-
-def _add_sentences(records: list[dict[str, Any]], corpus: Corpus) -> None:
-    sides = ("term", "candidate")
-    sentences = example_sentences(corpus, {record[side] for record in records for side in sides})
-    for record in records:
-        for side in sides:
-            if record[f"{side}_count"] is None and (row := corpus.vocabulary.find(record[side])) is not None:
-                record[f"{side}_count"] = int(corpus.counts[row])
-            record[f"{side}_sentence"] = sentences.get(record[side], "")

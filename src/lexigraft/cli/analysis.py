@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
-from lexigraft.analysis.compare import compare, shift_table
+from lexigraft.analysis.compare import ONLY_A_RANKING, compare, shift_table
 from lexigraft.analysis.explore import explore
 from lexigraft.analysis.lexicons import describe_lexicon
 from lexigraft.analysis.suggest import suggest
@@ -17,10 +17,10 @@ log = logging.getLogger(__name__)
 
 
 def suggest_shell(arguments: list[str]) -> None:
-    parser = Parser(suggest, "VECTORS --lexicon NAME|FILE... --out FILE.csv [--corpus CORPUS]")
+    parser = Parser(suggest, "VECTORS --out FILE.csv [--lexicon NAME|FILE...] [--corpus CORPUS]")
     parser.add("vectors", metavar="VECTORS")
     parser.add("--out", required=True, metavar="FILE.csv")
-    parser.add_keywords(lexicon={"nargs": "+", "action": "extend", "required": True}, corpus={"nargs": "+"})
+    parser.add_keywords(lexicon={"nargs": "+", "action": "extend"}, corpus={"nargs": "+"})
     given = parser.read(arguments)
     log.info("Wrote %s to %s.", counted(len(suggest(**given)), "candidate"), given["out"])
 
@@ -30,7 +30,7 @@ def compare_shell(arguments: list[str]) -> None:
     parser.add("first", metavar="VECTORS")
     parser.add("second", metavar="VECTORS")
     parser.add("--json", action="store_true", help="Print one JSON list, with an object for each word.")
-    parser.add_keywords()
+    parser.add_keywords(words={"nargs": "+", "action": "extend"})
     given = parser.read(arguments)
     as_json = given.pop("json", False)
     records = compare(**given)
@@ -38,6 +38,7 @@ def compare_shell(arguments: list[str]) -> None:
         print(json.dumps(records, indent=1))
     else:
         print_table(*shift_table(records, given["first"], given["second"]))
+        print(ONLY_A_RANKING)
 
 
 def explore_shell(arguments: list[str]) -> None:
@@ -64,10 +65,11 @@ def lexicon_shell(arguments: list[str]) -> None:
 
 def _lexicon_lines(found: dict[str, Any]) -> Iterator[str]:
     kind = "a general lexicon" if found["general"] else "your own lexicon"
-    yield f"{found['name']}: {found['format']}, taken as {kind}"
+    yield f"{found['name']}: {found['format']}, taken as {kind if found['terms'] else 'a bilingual dictionary'}"
     if found["in_file"]:
         yield f"  in the file  {_counts(found['in_file'])}"
-    yield f"  terms        {found['terms']:,}"
+    if found["terms"]:
+        yield f"  terms        {found['terms']:,}"
     counts = {**found["links"], "definitions": found["definitions"], "forms": found["forms"]}
     for name, count in counts.items():
         examples = "; ".join(f"{first} ~ {second[:80]}" for first, second in found["examples"].get(name, ()))
@@ -85,6 +87,21 @@ def _lexicon_lines(found: dict[str, Any]) -> Iterator[str]:
             yield f"  It lacks, among others: {'; '.join(held['lacking'])}."
         if held["another_language"]:
             yield "  The lexicon seems to be in another language than the corpus."
+    if "dictionary" in found:
+        yield from _dictionary_lines(found["dictionary"])
+
+
+def _dictionary_lines(found: dict[str, Any]) -> Iterator[str]:
+    yield f"  For --data.dictionary: {found['headwords']:,} headwords with {found['translations']:,} translations."
+    for headword, translations in found["examples"]:
+        yield f"    {headword}: {', '.join(translations)}"
+    if held := found["corpus"]:
+        yield (
+            f"  It translates {held['words']:,} of the corpus's words or their lemmas: {held['share']:.1%} of the "
+            f"vocabulary, and {held['share_of_text']:.1%} of the text."
+        )
+        if held["lacking"]:
+            yield f"  The commonest that it lacks: {', '.join(held['lacking'])}."
 
 
 def _counts(counts: dict[str, int]) -> str:

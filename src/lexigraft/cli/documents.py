@@ -5,14 +5,19 @@ import re
 import shutil
 import sys
 import textwrap
+from typing import Any
 
 from lexigraft.analysis.search import search
+from lexigraft.analysis.usage import usage
 from lexigraft.cli.flags import Parser
 from lexigraft.console import printable
+from lexigraft.report.terminal import print_table
+from lexigraft.report.usage import CAUTION, figures_of, finding, with_interval
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _CHARACTERS_SHOWN = 300
 _LETTERS_MATCHED = 5
+_WORDS_EXPLAINED = 2
 
 
 def search_shell(arguments: list[str]) -> None:
@@ -35,6 +40,44 @@ def search_shell(arguments: list[str]) -> None:
             print(_indented(_excerpt(hit["passage"], query)))
 
 
+def usage_shell(arguments: list[str]) -> None:
+    parser = Parser(usage, "RUN --by COLUMN [--words WORD...] [--json] [--report FILE.html]")
+    parser.add("run", metavar="RUN")
+    parser.add("--json", action="store_true", help="Print one JSON list, with an object for each word.")
+    several = {"nargs": "+", "action": "extend"}
+    parser.add_keywords(
+        by={"required": True, "metavar": "COLUMN"},
+        axis={"nargs": 2, "metavar": "WORD,WORD"},
+        **dict.fromkeys(("words", "cuts", "where", "corpus"), several),
+    )
+    given = parser.read(arguments)
+    as_json = given.pop("json", False)
+    records = usage(**given)
+    if as_json:
+        print(json.dumps(records, indent=1))
+        return
+    shown = records if "words" in given else [each for each in records if "apart" in each["groups"][0]] or records[:20]
+    lines = [[each["word"].replace("_", " "), *figures_of(each), f"{each['uses']:,}"] for each in shown]
+    print_table(["word", "distance", "p", "q", "uses"], lines)
+    for record in shown if "words" in given else shown[:_WORDS_EXPLAINED]:
+        _print_groups(record)
+    print(_indented(f"{finding(records)} {CAUTION}", 0))
+
+
+def _print_groups(record: dict[str, Any]) -> None:
+    if record["p"] is None:
+        return
+    print(printable(record["word"].replace("_", " ")))
+    for group in record["groups"]:
+        place = f", at {with_interval(group['axis'])} on the axis" if "axis" in group else ""
+        print(_indented(f"{group['group']}: {group['uses']:,} uses in {group['documents']:,} documents{place}", 2))
+        for name, label in (("nearest", "nearest"), ("apart", "set apart by")):
+            print(_indented(f"{label}: {', '.join(group[name][:6]).replace('_', ' ')}"))
+        for passage in group["passages"][:1]:
+            print(_indented(f"{passage['id']}: {passage['text']}"))
+    print()
+
+
 def _excerpt(passage: str, query: str) -> str:
     """The passage from the sentence that shares most with the query, as far as a few lines hold."""
 
@@ -52,6 +95,6 @@ def _short(text: str, most: int) -> str:
     return text if len(text) <= most else (text[:most].rpartition(" ")[0] or text[:most]) + " …"
 
 
-def _indented(text: str) -> str:
+def _indented(text: str, depth: int = 5) -> str:
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-    return textwrap.fill(printable(text), width, initial_indent=" " * 5, subsequent_indent=" " * 5)
+    return textwrap.fill(printable(text), width, initial_indent=" " * depth, subsequent_indent=" " * depth)

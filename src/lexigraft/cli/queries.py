@@ -4,13 +4,14 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from lexigraft.analysis.neighbors import neighbors
 from lexigraft.cli.flags import Parser
 from lexigraft.console import printable
 from lexigraft.io.file_options import with_encoding
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import single_source
 from lexigraft.models.queries import contexts, encode, reconstruct
-from lexigraft.vectors.neighbors import FormsApart, neighbors
+from lexigraft.vectors.neighbors import FormsApart
 
 
 def neighbors_shell(arguments: list[str]) -> None:

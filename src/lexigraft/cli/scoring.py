@@ -20,4 +20,4 @@ def evaluate_shell(arguments: list[str]) -> None:
     if as_json:
         print(json.dumps([row.as_dict() for row in rows], indent=1))
     else:
-        print_scores(rows)
+        print_scores(rows, "--json and --report")

@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from lexigraft.analysis.neighbors import neighbors
 from lexigraft.cli.flags import Parser
 from lexigraft.console import printable
 from lexigraft.io.run_folder import RunFolder
@@ -18,7 +19,6 @@ from lexigraft.training.recipe import Recipe, option_suggestion, sections_of
 from lexigraft.training.resume import recipe_for
 from lexigraft.training.sweeps import sweep_trial
 from lexigraft.training.train import train
-from lexigraft.vectors.neighbors import neighbors
 
 _STEP_HELP = (
     "false leaves the graft out. --graft.NAME changes one of its settings, which `lexigraft specialize --help` lists. "
@@ -39,7 +39,7 @@ def train_shell(arguments: list[str]) -> None:
     if _is_first_rank():
         metrics = RunFolder(given["out"]).metrics()
         print_curves(metrics["epochs"])
-        print_scores(_stages(metrics))
+        print_scores(_stages(metrics), "the run's report.html")
         print_table(["changed most", "neighbours before the steps", "after"], metrics.get("most_changed", []))
         _print_verdicts(metrics)
 
@@ -63,7 +63,7 @@ def demo_shell(arguments: list[str]) -> None:
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         given.setdefault("out", Path(scratch, "with WordNet"))
         sets, metrics = demo(**given), RunFolder(given["out"]).metrics()
-    print_scores([row for row in _stages(metrics) if "cosine" in row.metric])
+    print_scores([row for row in _stages(metrics) if "cosine" in row.metric], "the report that --out keeps")
     words = ["large", "begin", "car", "war", "quickly"]
     nearest = [neighbors(vectors, words, topn=4, forms_apart=True) for vectors in sets.values()]
     lines = [[word, *(", ".join(dict(each[word].others)) for each in nearest)] for word in nearest[0]]
@@ -72,7 +72,11 @@ def demo_shell(arguments: list[str]) -> None:
 
 
 def _stages(metrics: dict[str, Any]) -> list[Row]:
-    return [Row(**row) for stage in ("before_steps", "without_lexicons", "final") for row in metrics.get(stage, [])]
+    return [
+        Row(**row)
+        for stage in ("before_steps", "without_lexicons", "final", "changes")
+        for row in metrics.get(stage, [])
+    ]
 
 
 def _print_verdicts(metrics: dict[str, Any]) -> None:

@@ -181,16 +181,24 @@ class Documents(Sequence[StoredDocument]):
             return list(self._file.read(["id"])["id"].drop_null().to_pylist())
 
     def column(self, name: str) -> list[str | None]:
-        """Each document's value, without reading any text."""
+        """Each document's value, without reading any text. The name may be in another case."""
+        names = dict.fromkeys(key for record in self._records for key in record)
+        own = name if name in names else next((key for key in names if key.casefold() == name.casefold()), None)
+        require(own, f"The documents have no column {name!r}. They have: {', '.join(names)[:200] or 'none'}.")
+        return [record.get(own or "") for record in self._records]
+
+    def first_sentences(self) -> np.ndarray:
+        """The number of each document's first sentence."""
         with self._naming_damage():
-            table = self._file.read(["id", "columns"])
-            records = [json.loads(each or "{}") for each in table.filter(table["id"].is_valid())["columns"].to_pylist()]
-        names = dict.fromkeys(key for record in records for key in record)
-        require(name in names, f"The documents have no column {name!r}. They have: {', '.join(names)[:200] or 'none'}.")
-        return [record.get(name) for record in records]
+            table = self._file.read(["id", "sentence"])
+        return np.asarray(table.filter(table["id"].is_valid())["sentence"].to_numpy())
 
     def passage(self, sentence: int) -> tuple[str, str]:
         """The id of a sentence's document, and the passage that holds the sentence, as it was written."""
+        id, passage = self.passage_with(sentence)
+        return id, passage.text
+
+    def passage_with(self, sentence: int) -> tuple[str, StoredPassage]:
         group = bisect_right(self._firsts["sentence"], sentence) - 1
         found = next((row for row in self._group(max(0, group)) if sentence in row.sentences), None)
         if found is None:
@@ -198,10 +206,16 @@ class Documents(Sequence[StoredDocument]):
         firsts = self._firsts["document"]
         groups = range(max(0, bisect_right(firsts, found.document - 1) - 1), group + 1)
         rows = (row for at in groups for row in self._group(at) if row.document == found.document)
-        return next(rows).id or "", found.text
+        return next(rows).id or "", found
 
     def passages(self) -> Iterator[StoredPassage]:
         return (row for group in range(self._file.num_row_groups) for row in self._read_group(group))
+
+    @cached_property
+    def _records(self) -> list[dict[str, str]]:
+        with self._naming_damage():
+            table = self._file.read(["id", "columns"])
+            return [json.loads(each or "{}") for each in table.filter(table["id"].is_valid())["columns"].to_pylist()]
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

@@ -12,6 +12,7 @@ from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
 from lexigraft.corpus.store_writer import write_store
+from lexigraft.corpus.term_filter import terms_among
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.text.collocations import find_collocations
 from lexigraft.text.function_words import stop_words
@@ -112,7 +113,7 @@ def _matches(
     tokens, size = corpus.columns["tokens"], corpus.word_count
     goes_on = corpus.goes_on()
     paused = corpus.columns["pauses"].view(bool) if "pauses" in corpus.columns else np.zeros(size, bool)
-    is_new = corpus.outside_repeats()
+    is_new = corpus.outside_repeats() if settings.phrase_filter else np.ones(size, bool)
     terms = list(dict.fromkeys([*listed, *_found_terms(corpus, goes_on & ~paused, is_new, settings)]))
     matches = all_matches(tokens, goes_on, terms, len(corpus.types))
 
@@ -149,7 +150,8 @@ def _found_terms(
     found = find_collocations(
         corpus.columns["tokens"][is_new], joinable[is_new], may_begin, may_end, fewest, settings.phrase_threshold
     )
-    return [term for term in found if is_word[list(term)].all()]
+    found = [term for term in found if is_word[list(term)].all()]
+    return terms_among(found, corpus, is_new, joinable) if found and settings.phrase_filter else found
 
 
 def _parts(

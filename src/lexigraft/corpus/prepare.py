@@ -265,7 +265,6 @@ def _joins(given_tokens: bool, settings: CorpusSettings, lexicons: Sequence[Lexi
 
 def _differs_only_in_phrases(source: Corpus, settings: CorpusSettings) -> bool:
     own = source.settings
-    without = replace(
-        settings, phrases=False, phrase_threshold=own.phrase_threshold, phrase_min_count=own.phrase_min_count
-    )
+    finding = {name: value for name, value in vars(own).items() if name.startswith("phrase_")}
+    without = replace(settings, phrases=False, **finding)
     return not source.terms and without == replace(own, subset=1.0)

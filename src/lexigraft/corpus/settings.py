@@ -60,6 +60,7 @@ class CorpusSettings:
         phrases: Also make one token of each term that the text's statistics find or a general lexicon lists.
         phrase_threshold: The least NPMI of a term that the statistics find, up to 1. Above 1, they find none.
         phrase_min_count: The statistics find no term that occurs less often.
+        phrase_filter: Of what they find, keep only noun phrases that stand in many surroundings.
         min_sentence_length: Remove sentences with fewer words.
         subset: Keep this seeded share of the sentences.
         min_count: Words that occur less often get no vector.
@@ -85,6 +86,7 @@ class CorpusSettings:
     phrases: bool = False
     phrase_threshold: float = 0.5
     phrase_min_count: int = 10
+    phrase_filter: bool = True
     min_sentence_length: int = 2
     subset: float = 1.0
     min_count: int = 5

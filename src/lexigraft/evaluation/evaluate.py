@@ -4,11 +4,11 @@ import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from lexigraft import __version__
 from lexigraft.corpus.prepare import open_corpus
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require
@@ -24,7 +24,9 @@ from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.models.queries import tree_model
 from lexigraft.options import build, with_files
-from lexigraft.report.page import lexicon_notes, write_report
+from lexigraft.report import html
+from lexigraft.report.neighbours import probe_words
+from lexigraft.report.page import figures_section, lexicon_notes, neighbours_section, scores_section, settings_list
 from lexigraft.scores.differences import differences
 from lexigraft.scores.kinds import TASKS, kind_of
 from lexigraft.scores.row import Row
@@ -73,9 +75,9 @@ def evaluate(
         for name, source in sources.items()
     }
     sets = {name: each.named_part(part) for name, each in sets.items()} if part else sets
-    rows = _compare(sets, {} if part else sources, settings, corpus, own_vocabulary)
+    rows, shared = _compare(sets, {} if part else sources, settings, corpus, own_vocabulary)
     if page:
-        _write_comparison(page, rows, sets, sources, settings)
+        _write_comparison(page, rows, sets, sources, settings, shared)
     return rows
 
 
@@ -109,8 +111,8 @@ def _compare(
     settings: EvaluationSettings,
     corpus: PathLike | None,
     own_vocabulary: bool,
-) -> list[Row]:
-    """Each set's scores, and then their differences from the first set's."""
+) -> tuple[list[Row], int | None]:
+    """Each set's scores, then their differences from the first set's. Also the size that all were cropped to."""
     require(sets, "No vectors were given.")
     settings = _with_tasks(settings)
     shared = sets
@@ -130,7 +132,7 @@ def _compare(
         rows = with_unlisted(suite.run(vectors, shared[name]), listed) + _encoder_rows(sources.get(name), suite)
         scores.append([replace(row, vectors=name) for row in rows])
     paired = [differences(rows, scores[0], settings.seed) for rows in scores[1:]]
-    return [row for rows in scores + paired for row in rows]
+    return [row for rows in scores + paired for row in rows], None if shared is sets else len(words)
 
 
 def _listed_by_runs(sets: dict[str, Vectors], sources: dict[str, VectorsInput]) -> Iterator[ListedPairs]:
@@ -168,6 +170,7 @@ def _write_comparison(
     sets: dict[str, Vectors],
     sources: dict[str, VectorsInput],
     settings: EvaluationSettings,
+    shared: int | None,
 ) -> None:
 
     names = dict(zip(sets, distinct_tails(list(sets))))
@@ -176,11 +179,22 @@ def _write_comparison(
     sets, sources = {names[name]: sets[name] for name in sets}, {names[name]: sources[name] for name in sources}
     runs = {name: RunFolder(source) for name, source in sources.items() if isinstance(source, str | os.PathLike)}
     metrics = {name: run.metrics() for name, run in runs.items() if run.started}
-    notes = [f"{name}: {len(vectors):,} words, {vectors.dim:,} dimensions." for name, vectors in sets.items()]
-    notes += [
+    opening = [f"{name} has {len(vectors):,} words of {vectors.dim:,} dimensions." for name, vectors in sets.items()]
+    if shared is not None:
+        opening.append(
+            f"Scores on words are cropped to the {shared:,} words that all sets share, so they may differ from each "
+            "set's own. --own_vocabulary scores each on all its words."
+        )
+    notes = [
         f"{name}: {note}" for name, each in metrics.items() for note in lexicon_notes(each.get("lexicon_pairs", {}))
     ]
-    histories = {name: each.get("epochs", []) for name, each in metrics.items()}
     named = replace(settings, tasks=settings.tasks and [task for task in settings.tasks if not callable(task)])
-    shown = yaml.safe_dump(asdict(with_files(named, file_name)), allow_unicode=True)
-    write_report(page, "Evaluation", rows, sets, histories, shown, notes)
+    facts = {"Date": str(date.today()), "Version of lexigraft": __version__}
+    parts = [
+        html.paragraphs([" ".join(opening)]),
+        scores_section(rows, notes),
+        neighbours_section("Nearest words", probe_words(next(iter(sets.values()))), sets),
+        figures_section({name: each.get("epochs", []) for name, each in metrics.items()}, rows),
+        html.section("To repeat this", html.facts(facts), settings_list(asdict(with_files(named, file_name)))),
+    ]
+    html.write_page(page, "Evaluation", parts)

@@ -91,7 +91,17 @@ class TaskData:
 
 def sampled(name: str, score: Callable[..., list[Row]], data: Any, items: int, seed: int) -> Task:
     """A costly task, whose `score` takes the vectors, its data, a sample's size and a seed."""
-    return Task(name, lambda vectors, sample: score(vectors, data, sample, seed), items, data.words)
+    return Task(
+        name, lambda vectors, sample: as_sample(score(vectors, data, sample, seed), sample, items), items, data.words
+    )
+
+
+def as_sample(rows: list[Row], sample: int | None, items: int) -> list[Row]:
+    """With a note, if they rest on fewer than all the items."""
+    if sample is None or sample >= items:
+        return rows
+    said = f"from a sample of {sample:,} of its {items:,} items"
+    return [replace(row, note="; ".join(filter(None, (row.note, said)))) for row in rows]
 
 
 def _standard_similarity() -> list[Path]:

@@ -25,8 +25,13 @@ _METHODS_OF_OPTION = {
 }
 
 
+def _unfiltered(corpus: Content) -> Content:
+    """Phrases that were found had no filter. Those that are asked for later get one."""
+    return {"phrase_filter": not corpus.get("phrases")}
+
+
 def _corpus(manifest: Content, version: int) -> Content:
-    settings = _CORPUS_OF_0_1 | _CORPUS_OF_0_2 | manifest["settings"]
+    settings = _CORPUS_OF_0_1 | _CORPUS_OF_0_2 | _unfiltered(manifest["settings"]) | manifest["settings"]
     # Relations that no model was asked for came with the tokens.
     treebank = settings["annotate"] == "none" and bool(manifest["relations"])
     given_tokens = treebank or settings["tokenizer"] == "whitespace" or settings["format"] in ("conllu", "pairs")
@@ -43,7 +48,7 @@ def _recipe(recipe: Content, version: int) -> Content:
         return recipe
     used: dict[str, Any] = {**_SKIPGRAM_OF_0_2} if method == "skipgram" else {}
     if "text_column" in (recipe.get("corpus") or {}):  # Only a run's own recipe lists every option.
-        used["corpus"] = _CORPUS_OF_0_1
+        used["corpus"] = _CORPUS_OF_0_1 | _unfiltered(recipe["corpus"])
         recipe["specialize"] = [
             _GRAFT_OF_0_2 | step if step["method"] == "graft" else step for step in recipe["specialize"]
         ]
@@ -73,7 +78,7 @@ def _step(step: Content) -> Content:
 
 def _run(identity: Content, version: int) -> Content:
     """`origin` tells how to read the recipe that the run's command names again. See `training.recipe.Origin`."""
-    kept = ["data.join_terms", "corpus.word_rules"]
+    kept = ["data.join_terms", "corpus.word_rules", "corpus.phrase_filter"]
     origin: Content = {"unstated_version": 1, "kept": kept, "steps": {"graft": _GRAFT_OF_0_2}}
     if version == 1:
         origin["kept"] += ["corpus.tokenizer", "corpus.mask_digits"]
@@ -100,7 +105,8 @@ def _study_folder(study: Content, version: int) -> Content:
     origin = {"unstated_version": 1, "defaults": {"data.join_terms": False}, "steps": {"graft": _GRAFT_OF_0_2}}
     counts = [int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*", study["corpus"])]
     size = dict(zip(("sentences", "words", "vocabulary"), counts))
-    return {"title": study["title"], "corpus": size, "origin": origin, "cutting": cutting}
+    earlier = {"origin": origin, "cutting": cutting, "finding_phrases": {"phrase_filter": False}}
+    return {"title": study["title"], "corpus": size, **earlier}
 
 
 def _scores(scores: Content, version: int) -> Content:

@@ -4,6 +4,7 @@ import logging
 import math
 import os
 from collections import Counter
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -114,12 +115,17 @@ def fits(lexicon: Lexicon, vocabulary: Vocabulary) -> bool:
 
 
 def in_another_language(lexicon: Lexicon, vocabulary: Vocabulary) -> bool:
-    """By the runs of three letters in both. Loanwords and names give any large lexicon some links."""
-    ours = [word.lower() for word in vocabulary.sample(10_000) if word.isalpha()]
-    theirs = [key for key in lexicon.keys if key.isalpha()]
-    if not lexicon.general or min(len(ours), len(theirs)) < _ENOUGH_TO_TELL_A_LANGUAGE:
-        return False
+    """For a general lexicon. Loanwords and names give any large one some links."""
     if lexicon.reading.language == vocabulary.tokenizer.language != "en":  # English is also what is assumed.
+        return False
+    return lexicon.general and spelt_differently(lexicon.keys, vocabulary)
+
+
+def spelt_differently(terms: Sequence[str], vocabulary: Vocabulary) -> bool:
+    """Whether the runs of three letters in both show two languages. With few words they show nothing."""
+    ours = [word.lower() for word in vocabulary.sample(10_000) if word.isalpha()]
+    theirs = [term.lower() for term in terms if term.isalpha()]
+    if min(len(ours), len(theirs)) < _ENOUGH_TO_TELL_A_LANGUAGE:
         return False
     return spelling_likeness(ours, theirs[:: len(theirs) // 20_000 + 1]) < _SAME_LANGUAGE
 

@@ -11,6 +11,7 @@ from lexigraft.console import quiet
 from lexigraft.errors import EncodingError, require
 from lexigraft.io.sources import PathLike
 from lexigraft.io.word_pairs import read_benchmarks
+from lexigraft.lexicon.bilingual.dictionary import Dictionary
 from lexigraft.lexicon.coverage import check_usable, fits, summary_lines
 from lexigraft.lexicon.languages import to_be_had
 from lexigraft.lexicon.lexicon import Lexicon, merged
@@ -42,6 +43,13 @@ class Knowledge:
     """Under a lexicon's name, the terms that lose their links in that one alone."""
     left_out: frozenset[str] = frozenset()
     """The names of lexicons that are not used. They still count as named, so WordNet does not take their place."""
+    dictionary: str | None = None
+    pivot: str | None = None
+    """A bilingual dictionary, and the vectors of its other language if they are not the packaged ones."""
+
+    def open_dictionary(self, pivot_language: str = "en") -> Dictionary:
+        require(self.dictionary, "translate needs a dictionary. Name it with --dictionary, or --data.dictionary.")
+        return self.shelf.open_dictionary(self.dictionary or "", self.language, pivot_language, self.encoding)
 
     def naming(self, given: LexiconInput | None) -> "Knowledge":
         """With these lexicons in the place of the command's, if any are given."""
@@ -65,7 +73,7 @@ class Knowledge:
                 log.info("%s", summary_lines(wordnet))
                 return self.naming([*self.whole, wordnet])
             log.warning("The text does not look like English, so WordNet is left out. Give its --corpus.language.")
-        elif wanted and not self.says_something:
+        elif wanted and not (self.says_something or self.dictionary):
             log.info("No lexicon gives links, so only spelling and forms are added. %s", to_be_had(self.language))
         return self
 

@@ -19,6 +19,7 @@ _OTHER_CODES = {
     "cs": "ces cze", "de": "deu ger", "el": "gre", "et": "est", "eu": "baq", "fa": "fas per", "fr": "fre",
     "hi": "hin", "hr": "scr", "hu": "hun", "is": "ice", "ko": "kor", "lv": "lav", "nb": "nor no", "nl": "dut",
     "ro": "rum", "ru": "rus", "tr": "tur", "uk": "ukr", "vi": "vie", "zh": "chi zho", "ar": "ara",
+    "cy": "cym wel", "sw": "swa swh", "ga": "gle", "af": "afr",
 }  # fmt: skip
 _SHORT = {code: short for codes in (OMW_CODES, _OTHER_CODES) for short, long in codes.items() for code in long.split()}
 
@@ -27,6 +28,9 @@ _NAMES = {
     "english": "en", "german": "de", "deutsch": "de", "french": "fr", "francais": "fr", "spanish": "es",
     "espanol": "es",
     "italian": "it", "dutch": "nl", "portuguese": "pt", "russian": "ru", "latin": "la",
+    "englisch": "en", "anglais": "en", "ingles": "en", "английскии": "en", "русскии": "ru", "polish": "pl",
+    "czech": "cs", "swedish": "sv", "danish": "da", "finnish": "fi", "estonian": "et", "hungarian": "hu",
+    "turkish": "tr", "greek": "el", "ukrainian": "uk", "welsh": "cy", "swahili": "sw", "irish": "ga",
 }  # fmt: skip
 
 
@@ -39,7 +43,10 @@ def to_be_had(language: str) -> str:
     named = [f"wordnet:{language} (after `lexigraft download omw`)"] if language in OMW_CODES else []
     named += ["OpenThesaurus's text file"] if language == "de" else []
     sources = ", ".join([*named, "mythes (LibreOffice's thesaurus, if it has one)"])
-    return f"For the language {language}, --data.lexicon takes {sources}, or Wiktionary as kaikki.org has it."
+    return (
+        f"For the language {language}, --data.lexicon takes {sources}, or Wiktionary as kaikki.org has it. "
+        "A dictionary to English often helps more: give it as --data.dictionary."
+    )
 
 
 def language_named(word: str) -> str | None:

@@ -6,12 +6,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
+from lexigraft.console import counted
 from lexigraft.errors import EncodingError, LexigraftError, require, suggestion
 from lexigraft.io.file_options import OPTION_MARK, split_options
 from lexigraft.io.fingerprint import digest
-from lexigraft.io.sources import PathLike, sources
+from lexigraft.io.sources import PathLike, existing, sources
+from lexigraft.lexicon.bilingual.dictd import is_dictd
+from lexigraft.lexicon.bilingual.dictionary import Dictionary
+from lexigraft.lexicon.bilingual.reading import read_dictionary
+from lexigraft.lexicon.bilingual.sheets import names_two_languages
+from lexigraft.lexicon.bilingual.sides import links_two_languages
 from lexigraft.lexicon.coverage import summary_lines
 from lexigraft.lexicon.formats.detection import format_of
 from lexigraft.lexicon.formats.lists import read_one_way
@@ -26,6 +33,8 @@ from lexigraft.options import build
 from lexigraft.resources.catalogue import downloaded, resource_folder
 
 log = logging.getLogger(__name__)
+
+Read = TypeVar("Read")
 
 _MYTHES_FOLDERS = ("/usr/share/mythes", "/usr/share/myspell", "/usr/local/share/mythes")
 # Nobody writes a plain list this long for one field.
@@ -50,6 +59,22 @@ class Shelf:
         self.formats = dict(formats or {})
         self._evidence, self._defaults = evidence, defaults
         self._opened: dict[tuple[str, str, bool], Lexicon] = {}
+        self._dictionaries: dict[tuple[str, str, str], Dictionary] = {}
+
+    def open_dictionary(self, item: PathLike, language: str, pivot_language: str, encoding: str | None) -> Dictionary:
+        key = os.fspath(item), language, pivot_language
+        if key not in self._dictionaries:
+            require(not is_named(item), f"A dictionary is a file. For {item}, name the wordnet's .tab or .xml file.")
+            path, own = split_options(item)
+            existing(path)
+            stated = build(PathOptions, self._defaults | own, f"{path}{OPTION_MARK}")
+            options = FileOptions(**vars(stated), usual_language=language)
+            read = self._dictionaries[key] = _in_its_encoding(
+                lambda options: read_dictionary(os.fspath(path), options, pivot_language), options, encoding
+            )
+            log.info("Dictionary %s (%s): %s.", path, read.reading.format, counted(len(read.entries), "headword"))
+            read.reading.warn()
+        return self._dictionaries[key]
 
     def open(self, item: PathLike, language: str, encoding: str | None, one_way: bool = False) -> Lexicon:
         key = os.fspath(item), language, one_way
@@ -72,19 +97,38 @@ class Shelf:
         as_before = self.formats.get(Path(path).name) == "lists"
         judge = partial(self._are_terms, stated.language or language, as_before)
         options = FileOptions(**vars(stated), usual_language=language, are_terms=judge, as_before=as_before)
-        try:
-            return _read(path, options, one_way)
-        except EncodingError:
-            # One encoding serves all files of a command, so it is not forced on a lexicon that is UTF-8.
-            if options.encoding or not encoding:
-                raise
-        return _read(path, replace(options, encoding=encoding), one_way)
+        if stated.format == "dictionary" or is_dictd(Path(path).expanduser()):
+            raise IsDictionary(path)
+        lexicon = _in_its_encoding(lambda options: _read(path, options, one_way), options, encoding)
+        if not stated.format and not stated.columns and language != "en" and links_two_languages(lexicon):
+            raise IsDictionary(path)
+        return lexicon
 
     def _are_terms(self, language: str, as_before: bool, lines: list[str], name: str) -> bool:
         key = digest(lines)
         if not as_before and key not in self.formats:
             self.formats[key] = "terms" if are_terms(lines, name, language, self._evidence) else "lists"
         return self.formats.get(key) == "terms"
+
+
+class IsDictionary(LexigraftError):
+    """A bilingual dictionary was given as a lexicon."""
+
+    def __init__(self, path: PathLike) -> None:
+        super().__init__(
+            f"{path} is a bilingual dictionary, and its translations are no synonyms. Give it to train as "
+            "--data.dictionary, or to specialize as --method translate --dictionary."
+        )
+
+
+def _in_its_encoding(read: Callable[[FileOptions], Read], options: FileOptions, encoding: str | None) -> Read:
+    """One encoding serves all files of a command, so it is not forced on one that is UTF-8."""
+    try:
+        return read(options)
+    except EncodingError:
+        if options.encoding or not encoding:
+            raise
+    return read(replace(options, encoding=encoding))
 
 
 def lexicon_files(names: Sequence[PathLike]) -> list[Path]:
@@ -120,6 +164,12 @@ def _read(path: PathLike, options: FileOptions, one_way: bool = False) -> Lexico
     by_trust: dict[bool, Lexicon] = {}
     for source in sources(path, workbooks=True):
         reading.format, format = format_of(source, options)
+        if (
+            reading.format in ("sheet", "xlsx")
+            and not (options.columns or options.format)
+            and names_two_languages(source, options.encoding)
+        ):
+            raise IsDictionary(path)
         listed = reading.format in ("lists", "sheet")
         require(
             listed or not one_way, f"one_way needs word lists, and {source.name} is in the format {reading.format}."

@@ -3,6 +3,7 @@
 import lzma
 from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,6 +51,14 @@ def packaged_terms() -> frozenset[str]:
 def packaged_definitions() -> list[str]:
     """The definition of each synset of `packaged_wordnet`."""
     return _packaged_lines("definitions")
+
+
+def packaged_ids() -> list[str]:
+    """The offset and part of speech, as `02084071-n`, of each synset of `packaged_wordnet`. Stored are the steps."""
+    ids = []
+    for pos, *steps in map(str.split, _packaged_lines("offsets")):
+        ids += [f"{offset:08}-{pos}" for offset in accumulate(map(int, steps))]
+    return ids
 
 
 def _packaged_lines(name: str) -> list[str]:

@@ -1,8 +1,6 @@
 """The page that `explore` writes: its templates, with the words and numbers packed in."""
 
 import base64
-import hashlib
-import json
 from html import escape
 from pathlib import Path
 from string import Template
@@ -10,64 +8,67 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.io.atomic import write_text
+from lexigraft.report import html
 from lexigraft.vectors.vectors import Vectors, unit_length
 
-_TEMPLATES = Path(__file__).parent / "templates"
 # Only analogies need the vectors. A byte for each of this many axes keeps 30,000 words small enough to mail.
 _MOST_AXES = 240
+_SCRIPTS = ("explorer_data.js", "explorer_finding.js", "explorer_map.js", "explorer_page.js")
 
 
 class Neighbours(NamedTuple):
-    """For each word, a row of its neighbours, their cosines, and whether a lexicon links them with it."""
+    """For each detailed word, its neighbours' rows, their cosines, and each one's kind of link, or 0. -1 pads rows."""
 
     title: str
+    meaning: str
     rows: np.ndarray
     cosines: np.ndarray
-    linked: np.ndarray
+    links: np.ndarray
 
 
-def write_explorer(
-    path: Path,
-    title: str,
-    vectors: Vectors,
-    total: int,
-    places: np.ndarray,
-    columns: list[Neighbours],
-    families: list[str],
-) -> None:
-    """Words with one name in `families` are forms of each other."""
+class Contents(NamedTuple):
+    """The page names every word of `vectors`, and has lists for the rows that are `detailed`.
+
+    `forms` has the rows of each of those words' own forms, `passages` a sentence and its document, if any, and
+    `kinds` the name of each kind of link from 1 on. `is_whole` says that the vectors have no further words.
+    """
+
+    vectors: Vectors
+    is_whole: bool
+    detailed: np.ndarray
+    places: np.ndarray
+    columns: list[Neighbours]
+    forms: list[list[int]]
+    kinds: list[str]
+    passages: list[tuple[str, str] | None]
+
+
+def write_explorer(path: Path, title: str, contents: Contents) -> None:
+    vectors, counts = contents.vectors, contents.vectors.vocabulary.counts
     data = {
         "words": vectors.words,
-        "total": total,
+        "isWhole": contents.is_whole,
         "language": vectors.tokenizer.language,
-        "vectors": _packed(_small(vectors.unit_rows(slice(None))), "i1"),
-        "families": _packed(np.unique(families, return_inverse=True)[1], "<u2"),
-        "places": _packed(places * 65_535, "<u2"),
+        "counts": None if counts is None else _packed(np.minimum(counts, 2**32 - 1), "<u4"),
+        "detailed": _packed(contents.detailed, "<i4"),
+        "vectors": _packed(_small(vectors.unit_rows(contents.detailed)), "i1"),
+        "places": _packed(contents.places * 65_535, "<u2"),
+        "forms": contents.forms,
+        "kinds": contents.kinds,
+        "passages": contents.passages,
         "columns": [
             {
                 "title": each.title,
-                "rows": _packed(each.rows, "<u2"),
+                "meaning": each.meaning,
+                "rows": _packed(each.rows, "<i4"),
                 "cosines": _packed(each.cosines * 100, "i1"),
-                "linked": _packed(np.packbits(each.linked, bitorder="little"), "u1"),
+                "links": _packed(each.links, "u1"),
             }
-            for each in columns
+            for each in contents.columns
         ],
     }
-    script = "".join(_template(name) for name in ("explorer_data.js", "explorer_map.js", "explorer_page.js"))
-    page = Template(_template("explorer.html")).substitute(
-        title=escape(title),
-        style=_template("explorer.css"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        # No word can then end the element that holds it.
-        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
-    )
-    write_text(path, page)
-
-
-def _template(name: str) -> str:
-    return (_TEMPLATES / name).read_text("utf-8")
+    body = Template(html.template("explorer.html")).substitute(title=escape(title))
+    html.write_whole_page(path, title, body, _SCRIPTS, data, html.template("explorer.css"))
 
 
 def _small(units: np.ndarray) -> np.ndarray:

@@ -1,11 +1,26 @@
 """The words whose neighbours are shown."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.links import linked_pairs, term_rows
+from lexigraft.text.function_words import stop_words
+from lexigraft.text.special_words import specialness
 from lexigraft.vectors.vectors import Vectors
 
-_FAMILIAR = ("large", "begin", "car", "music", "king", "quickly", "war", "water")
+_SHOWN = 8
+_CANDIDATES = 5000
 
 
-def probe_words(vectors: Vectors) -> list[str]:
-    """Familiar English words where they are known, and otherwise words from a range of frequencies."""
-    spread = [vectors.words[int(len(vectors) ** (0.45 + 0.05 * place)) % len(vectors)] for place in range(8)]
-    return list(dict.fromkeys([word for word in _FAMILIAR if word in vectors] + spread))[:8]
+def probe_words(vectors: Vectors, lexicons: Sequence[Lexicon] = ()) -> list[str]:
+    """The commonest terms that the user's own lexicons link, and then words that are special to the text."""
+    vocabulary, stop = vectors.vocabulary, stop_words(vectors.tokenizer.language)
+    linked = [linked_pairs(each, term_rows(each, vocabulary), "synonyms") for each in lexicons if not each.general]
+    own = np.unique(np.concatenate([np.zeros((0, 2), np.int64), *linked]))
+    common = vocabulary.subset(np.arange(min(len(vocabulary), _CANDIDATES)))
+    special = np.argsort(-specialness(common, vectors.tokenizer.language) * np.log1p(common.frequencies), kind="stable")
+    words = (vectors.words[row] for row in (*own[:_SHOWN], *special[: 10 * _SHOWN]))
+    telling = [word for word in words if word.lower() not in stop and sum(map(str.isalpha, word)) > 1]
+    return list(dict.fromkeys(telling or vectors.words[:_SHOWN]))[:_SHOWN]

@@ -1,90 +1,70 @@
-"""The report: one HTML page that loads nothing else."""
+"""The sections from which the reports of a run, an evaluation and a study are made."""
 
 from collections.abc import Mapping, Sequence
-from html import escape
-from pathlib import Path
 from typing import Any
 
-from lexigraft.io.atomic import write_text
-from lexigraft.report.folders import without_folders
-from lexigraft.report.neighbours import probe_words
-from lexigraft.report.terminal import score_notes, score_table
+from lexigraft.report import html
+from lexigraft.report.score_tables import MARKS, score_notes, score_tables
 from lexigraft.scores.row import Row
 from lexigraft.vectors.neighbors import with_forms_apart
 from lexigraft.vectors.vectors import Vectors
 
-TextTable = tuple[Sequence[str], Sequence[Sequence[str]]]
-
-MOST_CHANGED = "The common words whose neighbours changed most"
-_STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; color: #1c1c1c; background: white; max-width: 72rem;
-       margin: 2rem auto; padding: 0 1rem }
-h2 { font-size: 1.15rem; margin: 2rem 0 .5rem; border-bottom: 1px solid #ccc }
-div { overflow-x: auto }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { text-align: left; vertical-align: top; white-space: pre-line; padding: .2rem 1.2rem .2rem .4rem }
-tbody tr:nth-child(odd) { background: #f3f5f7 }
-svg { max-width: 100%; height: auto }
-pre { background: #f3f5f7; padding: 1rem; columns: 20rem; white-space: pre-wrap }
-p { color: #555; margin: .3rem 0 }
-"""
+_NEIGHBOURS = 8
 
 
-def write_report(
-    path: Path,
-    title: str,
-    rows: list[Row],
-    sets: Mapping[str, Vectors],
-    histories: Mapping[str, list[dict[str, Any]]],
-    settings: str,
-    notes: Sequence[str] = (),
-    tables: Mapping[str, TextTable] | None = None,
-    verdicts: Sequence[str] = (),
-) -> None:
-    """`tables` take the place of the tables of `rows`."""
+def scores_section(rows: list[Row], notes: Sequence[str] = ()) -> str:
+    """The main scores, with the others folded away."""
+    main, others = (
+        [
+            html.subsection(
+                each.title, html.paragraphs([each.meaning], faint=True), html.table(each.headings, each.lines)
+            )
+            for each in score_tables(rows, is_main)
+        ]
+        for is_main in (True, False)
+    )
+    remarks = html.paragraphs([MARKS, *notes, *score_notes(rows)] if rows else (), faint=True)
+    return html.section("Scores", *main, remarks, html.folded("All other scores", *others))
+
+
+def neighbours_section(heading: str, words: Sequence[str], sets: Mapping[str, Vectors]) -> str:
+    def nearest(vectors: Vectors, word: str) -> html.Cell:
+        if (row := vectors.find(word)) is None:
+            return html.Cell("")
+        found = with_forms_apart(vectors, word, vectors.words[row], _NEIGHBOURS)
+        forms, others = (", ".join(map(html.spelt, dict(each))) for each in found)
+        return html.Cell(others, forms and f"Forms: {forms}")
+
+    lines = [[html.Cell(html.spelt(word)), *(nearest(vectors, word) for vectors in sets.values())] for word in words]
+    return html.section(heading, html.table(["word", *sets], lines))
+
+
+def figures_section(histories: Mapping[str, list[dict[str, Any]]], rows: list[Row], notes: Sequence[str] = ()) -> str:
     from lexigraft.report import plots
 
-    tables = score_tables(rows) if tables is None else tables
-    figures = {
-        "Curves": plots.curves(histories),
-        "Distances between word pairs": plots.violins(rows),
-        "Ranking similar pairs above related pairs": plots.precision_against_recall(rows),
-    }
-    sections = {
-        "Verdict": _paragraphs(verdicts),
-        **{heading: _table(*table) for heading, table in tables.items()},
-        "Notes": _paragraphs([*notes, *score_notes(rows)]),
-        **{heading: plots.to_svg(figure) for heading, figure in figures.items() if figure},
-        "Nearest neighbours": _table(["word", *sets], _neighbours(sets)),
-        "Settings": f"<pre>{escape(without_folders(settings))}</pre>",
-    }
-    _write_page(path, title, sections)
+    def drawn(figures: list[tuple[Any, str]]) -> str:
+        return html.figures((plots.to_svg(figure), caption) for figure, caption in figures)
 
-
-def write_tables_page(path: Path, title: str, tables: Mapping[str, TextTable], notes: Sequence[str]) -> None:
-    sections = {heading: _table(*table) for heading, table in tables.items()}
-    _write_page(path, title, {**sections, "Notes": _paragraphs(notes)})
-
-
-def _paragraphs(notes: Sequence[str]) -> str:
-    return "".join(f"<p>{escape(without_folders(note))}</p>" for note in notes)
-
-
-def _write_page(path: Path, title: str, sections: Mapping[str, str]) -> None:
-    body = "\n".join(f"<h2>{escape(heading)}</h2>\n{content}" for heading, content in sections.items() if content)
-    write_text(
-        path,
-        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{escape(title)}</title>\n<style>{_STYLE}</style>\n<h1>{escape(title)}</h1>\n{body}\n</html>\n",
+    curves = drawn(plots.curves(histories))
+    caution = (
+        "These curves are from training, before any step such as the graft, and on all of a benchmark's pairs. So they "
+        "need not end at the scores above. A costly task's curve is from a sample."
+    )
+    more = drawn([*plots.violins(rows), *plots.precision_against_recall(rows)])
+    return html.section(
+        "Figures",
+        curves and html.paragraphs([caution, *notes], faint=True),
+        curves,
+        html.folded("Distances and rankings", more),
     )
 
 
-def score_tables(rows: list[Row]) -> dict[str, TextTable]:
-    return {
-        "Scores, with 95% intervals": score_table([row for row in rows if row.task != "difference"]),
-        "Paired differences": score_table([row for row in rows if row.task == "difference"]),
-    }
+def settings_list(settings: Mapping[str, Any]) -> str:
+    """Each setting that has a value, under its flag's name. A step's are under its method."""
+    flat = {name: value for name, value in settings.items() if name != "specialize"}
+    for step in settings.get("specialize", ()):
+        flat |= {f"{step['method']}.{name}": value for name, value in step.items() if name != "method"}
+    return html.facts({name: _written(value) for name, value in flat.items() if value not in (None, [], {})})
 
 
 def lexicon_notes(overlap: Mapping[str, Mapping[str, int]]) -> list[str]:
@@ -92,20 +72,7 @@ def lexicon_notes(overlap: Mapping[str, Mapping[str, int]]) -> list[str]:
     return [f"Benchmark pairs that have vectors and that the run's lexicons list: {counts}."] if overlap else []
 
 
-def _neighbours(sets: Mapping[str, Vectors]) -> list[list[str]]:
-    def nearest(vectors: Vectors, word: str) -> str:
-        if (row := vectors.find(word)) is None:
-            return ""
-        forms, others = (", ".join(dict(each)) for each in with_forms_apart(vectors, word, vectors.words[row], 10))
-        return f"Forms: {forms}\n{others}" if forms else others
-
-    words = probe_words(next(iter(sets.values()))) if sets else []
-    return [[word, *(nearest(vectors, word) for vectors in sets.values())] for word in words]
-
-
-def _table(headings: Sequence[str], lines: Sequence[Sequence[str]]) -> str:
-    def cells(tag: str, texts: Sequence[str]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts) + "</tr>\n"
-
-    body = "".join(cells("td", line) for line in lines)
-    return f"<div><table><thead>{cells('th', headings)}</thead><tbody>{body}</tbody></table></div>" if lines else ""
+def _written(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_written, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)

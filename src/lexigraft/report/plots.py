@@ -1,18 +1,22 @@
 """Figures. They are made without pyplot, so they need no display and leave no state behind."""
 
 import io
+import re
 import warnings
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from textwrap import fill, shorten
+from typing import IO, Any
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from lexigraft.report.terminal import headline_keys
 from lexigraft.scores.row import Row
 from lexigraft.scores.statistics import precision_and_recall
+from lexigraft.scores.titles import score_name
 
 # Names come from users, so a $ must not begin mathematics.
 _STYLE: Any = {
@@ -21,81 +25,112 @@ _STYLE: Any = {
 }  # fmt: skip
 _GROUP_COLOURS = {"random": "#999999", "contextual": "#e69f00", "synonym": "#0072b2"}
 
+_COLOURS = ("#2a7fc1", "#e08a00", "#2a9d6f", "#d1604a", "#a672c4", "#8c8c8c")
+Trend = Sequence[tuple[float, float, float, list[str]]]
+_LOSSES = {"train_loss": "The loss in training", "val_loss": "The loss on held-out text"}
+Captioned = tuple[Figure, str]
 Histories = Mapping[str, list[dict[str, Any]]]
 
 
 @rc_context(_STYLE)
-def curves(histories: Histories) -> Figure | None:
-    """A panel for each loss and main score, and a line for each run."""
-    keys = list(
-        dict.fromkeys(key for epochs in histories.values() for record in epochs for key in headline_keys(record))
-    )
-    if not keys:
-        return None
-    figure, panels = _grid(len(keys), 4, 2.1)
-    lines = {}
-    for key, panel in zip(keys, panels):
-        for place, (name, epochs) in enumerate(histories.items()):
+def curves(histories: Histories) -> list[Captioned]:
+    """A figure for each loss and main score, with a line for each run. With several runs, a key comes first."""
+    keys = dict.fromkeys(key for epochs in histories.values() for record in epochs for key in headline_keys(record))
+    drawn = [(_key(list(histories)), "The runs")] if keys and len(histories) > 1 else []
+    for key in keys:
+        figure, (panel,) = _grid(1, 1, 2.1)
+        for place, epochs in enumerate(histories.values()):
             if points := [(record["epoch"], record[key]) for record in epochs if key in record]:
-                lines[name] = panel.plot(*zip(*points), **_line_style(place), marker=".")[0]
-        panel.set(title="\n".join(key.split("/")[-2:]), xlabel="epoch")
+                panel.plot(*zip(*points), **_line_style(place), marker=".")
+        panel.set(xlabel="epoch")
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
-    if len(lines) > 1:
-        figure.set_figheight(figure.get_figheight() + 0.1 * len(lines))
-        figure.legend(lines.values(), list(lines), loc="outside lower center", ncols=2, frameon=False)
-    return figure
+        drawn.append((figure, _LOSSES.get(key) or (score_name(*key.split("/")[1:]) if "/" in key else key)))
+    return drawn
 
 
 @rc_context(_STYLE)
-def violins(rows: list[Row]) -> Figure | None:
-    """The distances of random, contextual and synonym pairs: a panel for each vector set and measure."""
-    panels_of: dict[tuple[str, str], dict[str, np.ndarray]] = {}
+def violins(rows: list[Row]) -> list[Captioned]:
+    """The cosine distances of random, contextual and synonym pairs: a figure for each set of vectors."""
+    sets: dict[str, dict[str, np.ndarray]] = {}
     for row in rows:
-        if row.task == "distances" and row.evidence and np.ptp(row.evidence.values):
-            panels_of.setdefault((row.vectors, row.metric.split("_")[1]), {})[row.dataset] = row.evidence.values
-    if not panels_of:
-        return None
-    figure, panels = _grid(len(panels_of), 4, 2.4)
-    for ((name, measure), groups), panel in zip(panels_of.items(), panels):
-        drawn = panel.violinplot(list(groups.values()), showmedians=True, showextrema=False, points=50)
-        for body, group in zip(drawn["bodies"], groups):
+        if row.metric == "mean_cosine_distance" and row.evidence and np.ptp(row.evidence.values):
+            sets.setdefault(row.vectors, {})[row.dataset] = row.evidence.values
+    drawn = []
+    for name, groups in sets.items():
+        figure, (panel,) = _grid(1, 1, 2.4)
+        parts = panel.violinplot(list(groups.values()), showmedians=True, showextrema=False, points=50)
+        for body, group in zip(parts["bodies"], groups):
             body.set(facecolor=_GROUP_COLOURS[group], alpha=0.7)
-        drawn["cmedians"].set(color="black")
+        parts["cmedians"].set(color="black")
         panel.set_xticks(range(1, len(groups) + 1), list(groups))
-        panel.set(title=name[-42:], ylabel=f"{measure} distance")
-    return figure
+        panel.set(ylabel="cosine distance")
+        drawn.append((figure, f"Distances between word pairs in {name}".removesuffix(" in ")))
+    return drawn
 
 
 @rc_context(_STYLE)
-def precision_against_recall(rows: list[Row]) -> Figure | None:
+def precision_against_recall(rows: list[Row]) -> list[Captioned]:
     ranked = [(row.vectors, row.evidence) for row in rows if row.metric == "average_precision" and row.evidence]
     if not ranked:
-        return None
-    figure = Figure(figsize=(7, 2.8), layout="constrained")
-    panel, lines = figure.subplots(), []
+        return []
+    figure, (panel,) = _grid(1, 1, 2.6)
     for place, (_, evidence) in enumerate(ranked):
         precision, recall, _ = precision_and_recall(evidence.values, evidence.gold)
-        lines += panel.plot(recall, precision, **_line_style(place))
+        panel.plot(recall, precision, **_line_style(place))
     panel.set(xlabel="recall", ylabel="precision")
-    figure.legend(lines, [name for name, _ in ranked], loc="outside right upper", frameon=False)
+    return [(figure, "Ranking similar pairs above related pairs"), (_key([name for name, _ in ranked]), "Its lines")]
+
+
+@rc_context(_STYLE)
+def trends(by_word: Mapping[str, Trend], groups: list[str], measure: str, ordered: bool) -> Figure:
+    """A panel for each word, with each group's value and interval. The words that set a group apart stand beside it."""
+    figure, panels = _grid(len(by_word), 3, 0.9 + 0.55 * len(groups))
+    for (word, trend), panel in zip(by_word.items(), panels):
+        values, lows, highs = (np.array([each[place] for each in trend]) for place in range(3))
+        style = {"marker": "o", "linestyle": "-" if ordered else "", "capsize": 3, "color": _COLOURS[0]}
+        panel.errorbar(values, range(len(groups)), xerr=[values - lows, highs - values], **style)
+        panel.axvline(0, color="black", linewidth=0.5)
+        apart = (shorten(", ".join(each[3]).replace("_", " "), 22, placeholder="").rstrip(",") for each in trend)
+        panel.set_yticks(range(len(groups)), [f"{name[:24]}\n{words}".strip() for name, words in zip(groups, apart)])
+        panel.set(title=word[:40], xlabel=fill(measure, 26), ylim=(len(groups) - 0.5, -0.5))
+        panel.xaxis.set_major_locator(MaxNLocator(3))
     return figure
 
 
 @rc_context(_STYLE)
-def to_svg(figure: Figure) -> str:
-    text = io.StringIO()
+def save(figure: Figure, stream: IO[bytes], format: str) -> None:
     with warnings.catch_warnings():
-        # The browser draws the text, with its own fonts.
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    return text.getvalue()[text.getvalue().index("<svg") :]
+        if format == "svg":  # The viewer draws the text, with its own fonts.
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+        metadata = dict.fromkeys(("Date", "Creator", "Format", "Type")) if format == "svg" else None
+        figure.savefig(stream, format=format, dpi=200, metadata=metadata)
+
+
+def to_svg(figure: Figure) -> str:
+    """For a page, whose colours it takes: black becomes that of the text, and white is left out."""
+    figure.set_facecolor("none")
+    for panel in figure.axes:
+        panel.set_facecolor("none")
+    save(figure, stream := io.BytesIO(), "svg")
+    text = stream.getvalue().decode()
+    text = re.sub(r"(stroke|fill): #000000(?=[^<>]*>)", r"\1: currentColor", text[text.index("<svg") :])
+    return text.replace("<svg", '<svg fill="currentColor"', 1)
 
 
 def _grid(count: int, most_columns: int, height: float) -> tuple[Figure, list[Any]]:
     columns = min(count, most_columns)
     rows = -(-count // columns)
-    figure = Figure(figsize=(2.9 * columns, height * rows), layout="constrained")
+    figure = Figure(figsize=(3.6 * columns, height * rows), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def _key(names: list[str]) -> Figure:
+    labels = [fill(name[:200], 42) for name in names]
+    figure = Figure(figsize=(3.6, 0.2 + sum(0.08 + 0.16 * (1 + label.count("\n")) for label in labels)))
+    figure.legend(
+        [Line2D([], [], **_line_style(place)) for place in range(len(names))], labels, loc="upper left", frameon=False
+    )
+    return figure
 
 
 def _line_style(place: int) -> dict[str, Any]:

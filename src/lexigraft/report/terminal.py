@@ -10,8 +10,11 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from lexigraft.console import printable
+from lexigraft.report.html import Cell
+from lexigraft.report.score_tables import MARKS, score_notes, score_tables
 from lexigraft.scores.kinds import kind_of
 from lexigraft.scores.row import Row
+from lexigraft.scores.titles import main_rows
 
 _BARS = "▁▂▃▄▅▆▇█"
 
@@ -39,52 +42,36 @@ def print_curves(epochs: list[dict[str, Any]]) -> None:
     print_table(["by epoch", "first", "curve", "last"], lines)
 
 
-def score_table(rows: list[Row]) -> tuple[list[str], list[list[str]]]:
-    """One column for each vector set."""
-    names = list(dict.fromkeys(row.vectors for row in rows))
-    grouped: dict[str, dict[str, Row]] = {}
-    for row in rows:
-        grouped.setdefault(row.key, {})[row.vectors] = row
-    lines = []
-    for found in grouped.values():
-        first = next(iter(found.values()))
-        coverage = ", ".join(dict.fromkeys(f"{row.covered}/{row.total}" for row in found.values()))
-        metric = first.metric + (" (some listed)" if f"{first.key}_unlisted" in grouped else "")
-        lines.append([first.dataset, metric, *(_score(found.get(name)) for name in names), coverage])
-    return ["dataset", "metric", *names, "covered"], lines
-
-
-def score_notes(rows: list[Row]) -> list[str]:
-    """Of a distance's note, only what comes before its statistics."""
-    notes = (
-        (row.dataset, row.note.partition("median")[0].rstrip("; ") if row.task == "distances" else row.note)
-        for row in rows
-    )
-    return list(dict.fromkeys(f"{dataset}: {note}." for dataset, note in notes if note))
-
-
-def print_scores(rows: list[Row]) -> None:
-    for is_difference in (False, True):
-        print_table(*score_table([row for row in rows if (row.task == "difference") == is_difference]))
-    for note in score_notes(rows):
+def print_scores(rows: list[Row], others_in: str) -> None:
+    """The main scores. `others_in` says where the rest are."""
+    tables = score_tables(rows, main=True)
+    for table in tables:
+        print(printable(f"{table.title}. {table.meaning}"))
+        print_table(table.headings, [[_plain(cell) for cell in line] for line in table.lines])
+    scores = [row for row in rows if row.task != "difference"]
+    for note in score_notes(main_rows(scores)):
         print(printable(note))
+    if tables:
+        print(MARKS, *([f"The other scores are in {others_in}."] if score_tables(rows, main=False) else []))
 
 
-def print_table(headings: Sequence[str], lines: Sequence[Sequence[str]]) -> None:
+def _plain(cell: Cell) -> list[str]:
+    return [cell.text, *cell.remark.split("\n")] if cell.remark else [cell.text]
+
+
+def print_table(headings: Sequence[str], lines: Sequence[Sequence[str | list[str]]]) -> None:
+    """A cell that is a list takes several lines on a terminal."""
+    joint = "\n" if sys.stdout.isatty() else "  "
 
     if lines:
         table = Table(
             *(Column(Text(printable(each)), overflow="fold") for each in headings), box=box.SIMPLE_HEAD, pad_edge=False
         )
         for line in lines:
-            table.add_row(*(Text(printable(cell)) for cell in line))
+            table.add_row(
+                *(Text(joint.join(map(printable, [cell] if isinstance(cell, str) else cell))) for cell in line)
+            )
         Console(width=None if sys.stdout.isatty() else 10_000).print(table)
-
-
-def _score(row: Row | None) -> str:
-    if row is None or row.value is None:
-        return "no score" if row else ""
-    return f"{row.value:.3f}" + (f" [{row.low:.3f}, {row.high:.3f}]" if row.low is not None else "")
 
 
 def _short(key: str) -> str:

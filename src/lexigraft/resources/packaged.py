@@ -6,6 +6,7 @@ from pathlib import Path
 _DATA = Path(__file__).parent / "data"
 ANALOGIES = _DATA / "questions-words.txt.xz"
 DEMO_TEXT = _DATA / "wikipedia.txt.xz"
+ENGLISH_VECTORS = _DATA / "english-vectors.npz"
 
 
 def similarity_sets() -> list[Path]:

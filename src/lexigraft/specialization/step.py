@@ -16,7 +16,7 @@ class StepSettings:
     Args:
         method: `graft`, in which the text weighs each link; `retrofit` (Faruqui et al. 2015); `skipgram` on the
             lexicon's pairs (Kiela et al. 2015); `attract-repel` (Mrkšić et al. 2017); `distill`, from a pretrained
-            encoder; or `search`, which fits them to the documents of a corpus.
+            encoder; `translate`, through a bilingual dictionary; or `search`, which fits them to a corpus's documents.
         lexicon: Names or files of lexicons, which are merged.
         language: The language of named lexicons and of inflection. Default: English, or a run's own.
         exclude_pairs: Benchmark files whose pairs are removed from the lexicon.
@@ -45,4 +45,4 @@ class Step(Protocol):
     lexicons: list[Lexicon]
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
-        """New vectors, with the same keys in the same order. Only a fit to documents adds keys, after those."""
+        """New vectors, with the same keys in the same order. Only `translate` and `search` add keys, after those."""

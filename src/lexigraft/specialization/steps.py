@@ -14,6 +14,7 @@ from lexigraft.specialization.grafting.settings import GraftSettings
 from lexigraft.specialization.retrofit import RetrofitSettings
 from lexigraft.specialization.second_stage import SecondStageSettings
 from lexigraft.specialization.step import Step, StepSettings
+from lexigraft.specialization.translation.settings import TranslateSettings
 from lexigraft.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -32,10 +33,16 @@ STEPS = {
     "graft": StepKind(GraftSettings, "grafting.step:Graft"),
     "distill": StepKind(DistillSettings, "distill:Distill"),
     "search": StepKind(SearchSettings, "fitting.step:FitToDocuments", reads_documents=True),
+    "translate": StepKind(TranslateSettings, "translation.step:Translate"),
     "retrofit": StepKind(RetrofitSettings, "retrofit:Retrofit"),
     "skipgram": StepKind(SecondStageSettings, "second_stage:SecondStage"),
     "attract-repel": StepKind(AttractRepelSettings, "attract_repel:AttractRepel"),
 }
+
+
+def place_of(method: str) -> int:
+    """Steps that add words come last: a later one would not know those, and any would undo the weights of `search`."""
+    return {"translate": 1, "search": 2}.get(method, 0)
 
 
 def step_settings(values: Mapping[str, Any], prefix: str = "") -> StepSettings:
@@ -53,10 +60,18 @@ def step_settings(values: Mapping[str, Any], prefix: str = "") -> StepSettings:
 
 
 def steps_of(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """A recipe's steps. In each layer, `specialize` lists them anew, and `graft` or `graft.NAME` edits one."""
+    """A recipe's steps. In each layer, `specialize` lists them anew, and `graft` or `graft.NAME` edits one.
+
+    Naming a dictionary adds `translate`.
+    """
     steps: list[dict[str, Any]] = []
     for options in layers:
         steps = convert(options.get("specialize", steps) or [], list[dict[str, Any]], "specialize")
+        options = (
+            {"translate": True, **options}
+            if options.get("data.dictionary") and "specialize" not in options
+            else options
+        )
         for key in sorted(key for key in options if key.partition(".")[0] in STEPS):
             method, _, name = key.partition(".")
             own = [step for step in steps if step.get("method") == method]
@@ -65,7 +80,7 @@ def steps_of(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:
                 steps = [step | {name: options[key]} if step in own else step for step in steps]
             elif convert(options[key], bool, method):
                 steps += [] if own else [{"method": method}]
-                steps.sort(key=lambda step: step.get("method") == "search")
+                steps.sort(key=lambda step: place_of(str(step.get("method"))))
             else:
                 steps = [step for step in steps if step not in own]
     return steps

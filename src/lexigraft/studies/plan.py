@@ -1,14 +1,11 @@
 """A study's file, expanded into the vector sets that it asks for."""
 
 import itertools
-import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 from lexigraft.baselines.settings import BaselineKind, BaselineSettings
 from lexigraft.corpus.settings import CorpusSettings
@@ -84,7 +81,6 @@ class Plan:
     corpus: CorpusSettings
     evaluation: EvaluationSettings
     variants: list[Variant]
-    text: str
     origin: Origin
 
     def control_of(self, variant: Variant) -> Variant | None:
@@ -120,13 +116,14 @@ def load_plan(given: PathLike, overrides: Mapping[str, Any], stored: Mapping[str
             require(names.count(variant.name) == 1, f"two runs are named {variant.name}. Give each a name.")
             control = variant.control or known[0]
             require(control in known, f"the control {control} is not in the study.{suggestion(control, known)}")
-        corpus = build(CorpusSettings, stored.get("cutting", {}) | file.corpus | changes["corpus"], "corpus.")
+        stated = stored.get("cutting", {}) | file.corpus | changes["corpus"]
+        finding = stored.get("finding_phrases", {}) if stated.get("phrases") else {}
+        corpus = build(CorpusSettings, finding | stated, "corpus.")
         evaluation = build(EvaluationSettings, file.evaluation | changes["evaluation"], "evaluation.")
     except LexigraftError as error:
         raise LexigraftError(f"{path}: {error}") from None
-    text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=math.inf)
     seeds = list(dict.fromkeys(file.seeds))
-    return Plan(file.title, seeds, file.shared_vocabulary, corpus, evaluation, variants, text, origin)
+    return Plan(file.title, seeds, file.shared_vocabulary, corpus, evaluation, variants, origin)
 
 
 def _runs(file: _File, folder: Path, overrides: dict[str, Any], origin: Origin) -> Iterator[Variant]:

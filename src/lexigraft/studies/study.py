@@ -13,21 +13,19 @@ from lexigraft.errors import require
 from lexigraft.evaluation.items import find_rows
 from lexigraft.evaluation.suite import Suite
 from lexigraft.io.atomic import sole_writer
-from lexigraft.io.file_options import table_path
+from lexigraft.io.file_options import file_name, table_path
 from lexigraft.io.fingerprint import content_digest, digest
 from lexigraft.io.guard import guarding_inputs, note_outputs
-from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.io.upgrades import STUDY_FOLDER
 from lexigraft.lexicon.shelf import lexicon_files
-from lexigraft.report.folders import without_folders
-from lexigraft.report.page import lexicon_notes, write_report
 from lexigraft.resources.packaged import DEMO_TEXT
 from lexigraft.scores.row import Row
 from lexigraft.studies.plan import Plan, load_plan
 from lexigraft.studies.stored_scores import load_scores, save_scores
+from lexigraft.studies.study_report import write_study_report
 from lexigraft.studies.summary import Result, summarize
-from lexigraft.studies.tables import headline_tables, write_tables
+from lexigraft.studies.tables import write_tables
 from lexigraft.studies.vector_sets import Made, make_all, surviving
 from lexigraft.vectors.load import load_vectors
 
@@ -80,7 +78,8 @@ def study(
                 for name in dict.fromkeys(row.vectors for row in rows):
                     seeds = by_variant.setdefault(each.variant.name, {}).setdefault(name, [])
                     seeds.append([row for row in rows if row.vectors == name])
-        notes = [f"Corpus: {corpus.summary()}.", *failures]
+        files = ", ".join(map(file_name, corpus.facts.sources)) or "a text"
+        notes = [f"This study was made on {files}: {corpus.summary()}.", *failures]
         notes += [f"All sets are scored on the {len(words):,} words that they share."] if words else []
         _write(plan, made, by_variant, notes, out)
     require(
@@ -141,30 +140,6 @@ def _write(plan: Plan, made: list[Made], by_variant: dict[str, Scores], notes: l
         for seeds in by_variant.get(variant.name, {}).values():
             results += summarize(seeds, by_variant.get(control, {}).get(control, []), control, plan.evaluation.seed)
     write_tables(out, results)
-    _write_page(plan, made, by_variant, results, notes, out)
-    log.info("Wrote the tables and the report in %s.", out)
-
-
-def _write_page(
-    plan: Plan, made: list[Made], by_variant: dict[str, Scores], results: list[Result], notes: list[str], out: Path
-) -> None:
-    # A grid of files names its rows by their paths, which the page leaves out.
-    paths = [each.score.vectors for each in results]
-    shown = {name: without_folders(name) for name in paths}
-    if len(set(shown.values())) < len(shown):
-        shown = {name: f"{own} ({number})" for number, (name, own) in enumerate(shown.items(), 1)}
-    results = [
-        replace(each, score=replace(each.score, vectors=shown[name]), control=shown.get(each.control, ""))
-        for each, name in zip(results, paths)
-    ]
-    firsts = {each.variant.name: each for each in reversed(made) if not each.variant.baseline}
-    metrics = {
-        shown.get(name, without_folders(name)): RunFolder(each.path).metrics()
-        for name, each in reversed(firsts.items())
-    }
-    notes += [f"{name}: {note}" for name, each in metrics.items() for note in lexicon_notes(each["lexicon_pairs"])]
-    notes += ["Curves and violins show the first seed."]
     first_seeds = [row for scores in by_variant.values() for seeds in scores.values() for row in seeds[0]]
-    rows = [replace(row, vectors=shown[row.vectors]) for row in first_seeds]
-    histories = {name: each["epochs"] for name, each in metrics.items()}
-    write_report(out / "report.html", plan.title, rows, {}, histories, plan.text, notes, headline_tables(results))
+    write_study_report(out / "report.html", plan, made, results, first_seeds, notes)
+    log.info("Wrote the tables and the report in %s.", out)

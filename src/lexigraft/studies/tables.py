@@ -6,7 +6,7 @@ from typing import Any
 
 from lexigraft.io.atomic import write_text
 from lexigraft.io.spreadsheets import csv_text
-from lexigraft.report.page import TextTable
+from lexigraft.report.html import TextTable
 from lexigraft.scores.kinds import is_headline
 from lexigraft.scores.row import Row
 from lexigraft.studies.summary import Result

@@ -1,6 +1,6 @@
 """Finding the lemmas that an inflected word may belong to."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import lru_cache
 
 # The regular English endings. Irregular forms come from WordNet's lists or a lexicon's [forms] section.
@@ -44,9 +44,9 @@ def _dictionary_lemma(word: str, language: str) -> str:
         return word
 
 
-def families(words: Sequence[str], language: str) -> list[str]:
-    """A name for each word that it shares with its own inflected forms among `words`: their lemma."""
-    present = {word.lower() for word in words}
+def families(words: Sequence[str], language: str, vocabulary: Container[str] | None = None) -> list[str]:
+    """A name for each word that it shares with its own inflected forms in the `vocabulary`, or else in `words`."""
+    present = {word.lower() for word in words} if vocabulary is None else vocabulary
 
     def family(word: str) -> str:
         lemma = _dictionary_lemma(word, language)

@@ -24,7 +24,8 @@ class Stems:
     def __init__(self, tokenizer: Tokenizer) -> None:
 
         self._tokenizer, language = tokenizer.for_running_text(), tokenizer.language
-        self._stop = _english_stop_words() if language == "en" else stop_words(language)
+        # The lists at hand for other languages hold words such as `year` and `first`. There, rarity alone counts.
+        self._stop = _english_stop_words() if language == "en" else frozenset()
         try:
             self._stem = Stemmer.Stemmer(_SNOWBALL_CODES.get(language, language), 0).stemWord
         except KeyError:

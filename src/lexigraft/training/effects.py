@@ -40,7 +40,7 @@ def effects_of(steps: list[Step], before: Vectors, after: Vectors) -> Effects:
     skipped = _GRAMMAR_WORDS if len(words) > _COMMON_WORDS else 0
     common = range(skipped, min(len(words), skipped + _COMMON_WORDS))
     asked = np.array([row for row in common if _has_a_sense(words[row])], np.int64)
-    text, final = (each.unit_rows(slice(_CANDIDATES)) for each in (before, after))
+    text, final = (each.unit_rows(slice(len(words))) for each in (before, after))
     text, forms = unit_length(text - text.mean(axis=0)), families(words, before.tokenizer.language)
     old, new = (neighbour_table(units, asked, _COMPARED, families=forms)[0] for units in (text, final))
 

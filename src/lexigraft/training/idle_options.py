@@ -43,7 +43,11 @@ def check_lexicons_used(recipe: Recipe, knowledge: Knowledge, given: Container[s
 
 def _conditions(values: dict[str, Any], recipe: Recipe) -> Iterator[tuple[str, object, str]]:
     """Some options, whether they have an effect, and what they need for one."""
-    yield "corpus.phrase_threshold corpus.phrase_min_count", recipe.corpus.phrases, "corpus.phrases"
+    yield (
+        "corpus.phrase_threshold corpus.phrase_min_count corpus.phrase_filter",
+        recipe.corpus.phrases,
+        "corpus.phrases",
+    )
     yield "corpus.spacy_model", recipe.corpus.annotate != "none", "corpus.annotate"
     yield "checkpoint.direction", recipe.checkpoint.select, "checkpoint.select"
     yield "wandb.project wandb.entity wandb.artifact", recipe.wandb.mode != "disabled", "wandb.mode"
@@ -56,6 +60,7 @@ def _conditions(values: dict[str, Any], recipe: Recipe) -> Iterator[tuple[str, o
     trees = "data.context_min_count data.collapse_prepositions data.relation_weights"
     yield trees, contexts != "window" or recipe.corpus.format == "pairs", "data.contexts dependency"
     yield "data.window data.window_sampling", contexts != "dependency", "data.contexts window"
+    yield "data.dictionary data.pivot", any(step.method == "translate" for step in recipe.specialize), "translate"
     yield "data.synonym_choice", ratio, "a data.synonym_ratio above 0"
     yield "data.context_lexicon", values["data.lexicon_contexts"] != "none", "data.lexicon_contexts"
     yield "data.exclude_pairs data.exclude_words", augmented or recipe.specialize, "a lexicon"

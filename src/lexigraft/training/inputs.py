@@ -19,6 +19,7 @@ from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.shelf import lexicon_files
 from lexigraft.options import LEXICONS, MODELS, TABLES, named_files
+from lexigraft.specialization.distill import DistillSettings
 from lexigraft.training.launchers import check_devices
 from lexigraft.training.recipe import Origin, Recipe, stated_corpus_options
 from lexigraft.vectors.pretrained import locate_vectors
@@ -39,14 +40,24 @@ def check_named_files(recipe: Recipe) -> None:
     recipe.evaluation.files()
     lexicon_files(recipe.evaluation.lexicon)
     knowledge_files(recipe)
-    if recipe.model.pretrained:
-        locate_vectors(recipe.model.pretrained)
+    for name in _named_vectors(recipe):
+        locate_vectors(name)
+
+
+def _named_vectors(recipe: Recipe) -> list[str]:
+    """Those that training starts from, and the pivots."""
+    sections = [recipe.model, recipe.data, *(step for step in recipe.specialize if step.method == "translate")]
+    return [name for section in sections for name in named_files(section, MODELS)]
 
 
 def fingerprints(recipe: Recipe, corpus: Corpus) -> dict[str, str]:
-    starts = [locate_vectors(recipe.model.pretrained)] if recipe.model.pretrained else []
+    starts = list(map(locate_vectors, _named_vectors(recipe)))
     starts += [RunFolder(recipe.continue_from).result_checkpoint] if recipe.continue_from else []
-    teachers = [Path(name).expanduser() for step in recipe.specialize for name in named_files(step, MODELS)]
+    teachers = [
+        Path(step.teacher).expanduser()
+        for step in recipe.specialize
+        if isinstance(step, DistillSettings) and step.teacher
+    ]
     return {
         "corpus": corpus.fingerprint,
         "lexicon": content_digest(knowledge_files(recipe)),

@@ -21,7 +21,7 @@ from lexigraft.resources.recipes import CONFIGS, locate_config
 from lexigraft.specialization.link_step import LinkSettings
 from lexigraft.specialization.spaces import require_narrow
 from lexigraft.specialization.step import StepSettings
-from lexigraft.specialization.steps import STEPS, step_settings, steps_of
+from lexigraft.specialization.steps import STEPS, place_of, step_settings, steps_of
 from lexigraft.training.settings import CheckpointSettings, TrainerSettings, WandbSettings
 from lexigraft.vectors.vectors import check_partition
 
@@ -87,15 +87,19 @@ class Recipe:
                 self.model.objective != "cbow" or self.data.lexicon_contexts == "none",
                 "lexicon_contexts needs skip-gram. CBOW takes a lexicon through synonym_ratio or a step.",
             )
-            fitted = any(step.method == "search" for step in self.specialize)
-            require(
-                not (fitted and self.model.freeze), "model.freeze cannot go with search, which fits every word anew."
-            )
+            for step in self.specialize:
+                adds_words = self.model.freeze and place_of(step.method)
+                require(not adds_words, f"model.freeze cannot go with {step.method}, which fits every word anew.")
+            translates = any(step.method == "translate" for step in self.specialize)
+            require(translates or not self.data.pivot or self.data.dictionary, "data.pivot needs a data.dictionary.")
             require(self.continue_from or not self.model.freeze, "model.freeze needs --continue_from.")
         last = all(step.method != "search" for step in self.specialize[:-1])
         require(last, "search must be the last step, since any other would undo its words' weights.")
+        places = [place_of(step.method) for step in self.specialize]
+        in_order = places == sorted(places) and places.count(place_of("translate")) < 2
+        require(in_order, "Only search may follow translate, since that adds words which other steps do not know.")
         for step in self.specialize:
-            if step.method in ("graft", "distill"):
+            if step.method in ("graft", "distill", "translate"):
                 require_narrow(self.model.dim, step.method)
             if isinstance(step, LinkSettings):
                 check_partition(step.partition, self.model.dim)

@@ -14,9 +14,9 @@ from lexigraft.io.file_options import file_name
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.upgrades import RUN
 from lexigraft.models.methods import load_model
-from lexigraft.options import with_files
-from lexigraft.report.page import MOST_CHANGED, lexicon_notes, score_tables, write_report
+from lexigraft.report.neighbours import probe_words
 from lexigraft.scores.row import Row
+from lexigraft.specialization.translation.step import Translate
 from lexigraft.training.callbacks.evaluation import Evaluation, logged_scores
 from lexigraft.training.callbacks.history import History
 from lexigraft.training.callbacks.saving import Saving, check_selectable
@@ -29,8 +29,9 @@ from lexigraft.training.fit import Fitted
 from lexigraft.training.knowledge import name_before_steps
 from lexigraft.training.recipe import Recipe
 from lexigraft.training.run_files import keep_copies
+from lexigraft.training.run_report import write_run_report
 from lexigraft.training.trainer import make_trainer, tidy_lightning
-from lexigraft.training.verdict import verdicts
+from lexigraft.training.verdict import changes_between, verdicts
 from lexigraft.vectors.export import write_vectors
 from lexigraft.vectors.run_vocabulary import save_vocabulary
 from lexigraft.vectors.vectors import Vectors
@@ -80,10 +81,8 @@ class Recorder(ExitStack):
         if recipe.wandb.mode != "disabled":
             run_id = self._run.identity().get("id")
             self.enter_context(logging_to_wandb(self.trainer, recipe, self._home, run_id, logged))
-        used = [*fitted.data.lexicons, *(lexicon for step in fitted.steps for lexicon in step.lexicons)]
-        lexicons = list(dict.fromkeys(file_name(lexicon.reading.name) for lexicon in used))
         for logger in self.trainer.loggers:
-            logger.log_hyperparams(recipe.flat() | fitted.data.text_facts() | {"lexicons": lexicons})
+            logger.log_hyperparams(recipe.flat() | fitted.data.text_facts() | {"lexicons": _lexicon_names(fitted)})
 
     def finish(self, recipe: Recipe, fitted: Fitted) -> Vectors:
         if not self.trainer.is_global_zero:
@@ -112,7 +111,9 @@ class Recorder(ExitStack):
         trial = Trial(recipe, fitted, trained, self._scoring.suite.data.benchmarks, self._scoring.closing_scores)
         stages = trial.stages(vectors)
         effects = effects_of(fitted.steps, trained, vectors) if fitted.steps and not vectors.summed else None
-        judged = verdicts(stages, effects, recipe)
+        found = next((step.found for step in fitted.steps if isinstance(step, Translate)), None)
+        changes = changes_between(stages.final, stages.text, recipe.seed)
+        judged = verdicts(stages, changes, effects, recipe) + ([found.in_words()] if found else [])
         if len(trial.listed.codes):
             trial.listed.write(run.listed)
         self._log_result(vectors, stages, judged)
@@ -123,36 +124,34 @@ class Recorder(ExitStack):
             dataset: {"held": int(listed.sum()), "total": len(listed)}
             for dataset, listed in trial.listed_by_benchmark.items()
         }
-        notes = [f"Corpus: {fitted.data.corpus.summary()}.", *lexicon_notes(held)]
-        tables = {**score_tables(before + bare + rows), MOST_CHANGED: (["word", *sets], changed)}
-        write_report(
-            run.report,
-            name,
-            before + bare + rows,
-            sets,
-            {name: epochs},
-            with_files(recipe, file_name).to_yaml(),
-            notes,
-            tables,
-            judged,
+        changes = [replace(row, vectors=f"{name} - {name_before}") for row in changes]
+        metrics: dict[str, Any] = {
+            "finished": True,
+            "epochs": epochs,
+            "final": [row.as_dict() for row in rows],
+            "before_steps": [row.as_dict() for row in before],
+            "without_lexicons": [row.as_dict() for row in bare],
+            "credit": _credit(stages),
+            "verdicts": judged,
+            "translations": found._asdict() if found else None,
+            "set_aside": effects.set_aside if effects else [],
+            "unsupported": effects.unsupported if effects else None,
+            "most_changed": changed,
+            "words_per_epoch": fitted.data.training_words,
+            "starting_val_loss": fitted.model.starting_loss,
+            "partition": vectors.partition,
+            "summed": vectors.summed,
+            "lexicons": _lexicon_names(fitted),
+            "lexicon_pairs": held,
+            "changes": [row.as_dict() for row in changes],
+        }
+        words = probe_words(
+            trained, [*fitted.data.lexicons, *(each for step in fitted.steps for each in step.lexicons)]
         )
-        run.write_metrics(
-            finished=True,
-            epochs=epochs,
-            final=[row.as_dict() for row in rows],
-            before_steps=[row.as_dict() for row in before],
-            without_lexicons=[row.as_dict() for row in bare],
-            credit=_credit(stages),
-            verdicts=judged,
-            set_aside=effects.set_aside if effects else [],
-            unsupported=effects.unsupported if effects else None,
-            most_changed=changed,
-            words_per_epoch=fitted.data.training_words,
-            starting_val_loss=fitted.model.starting_loss,
-            partition=vectors.partition,
-            summed=vectors.summed,
-            lexicon_pairs=held,
+        write_run_report(
+            run, recipe, fitted.data.corpus.summary(), metrics, before + bare + rows + changes, sets, words
         )
+        run.write_metrics(**metrics)
 
     def _log_result(self, vectors: Vectors, stages: Stages, judged: list[str]) -> None:
         by_stage = {"before_steps": stages.text, "without_lexicons": stages.bare, "final": stages.final}
@@ -175,6 +174,11 @@ class Recorder(ExitStack):
             specialized |= {"counts": torch.from_numpy(vectors.vocabulary.frequencies).long(), "summed": vectors.summed}
         checkpoint["lexigraft"]["specialized"] = specialized
         write_checkpoint(checkpoint, self._run.result_checkpoint)
+
+
+def _lexicon_names(fitted: Fitted) -> list[str]:
+    used = [*fitted.data.lexicons, *(lexicon for step in fitted.steps for lexicon in step.lexicons)]
+    return list(dict.fromkeys(file_name(lexicon.reading.name) for lexicon in used))
 
 
 def _credit(stages: Stages) -> list[dict[str, Any]]:

@@ -12,6 +12,7 @@ from lexigraft.io.fingerprint import content_digest
 from lexigraft.io.privacy import as_private_as
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import files_under
+from lexigraft.lexicon.bilingual.dictd import dictd_files, is_dictd
 from lexigraft.lexicon.shelf import is_named
 from lexigraft.options import LEXICONS, TABLES, named_files, with_files
 from lexigraft.training.recipe import Recipe, load_recipe
@@ -37,6 +38,8 @@ def keep_copies(run: RunFolder, fingerprints: dict[str, str]) -> None:
     """Copy each file or folder into the run, as private as it is."""
     for name, fingerprint in fingerprints.items():
         root, files, copy = Path(name).expanduser(), files_under(name), _copy_of(run, name, fingerprint)
+        if is_dictd(root):  # Its other file goes beside it.
+            files, root, copy = dictd_files(root), root.parent, copy.parent
         if sum(file.stat().st_size for file in files) > _MOST_BYTES_COPIED:
             continue
         run.copies.mkdir(exist_ok=True)

@@ -4,6 +4,7 @@ from lexigraft.evaluation.listed_pairs import UNLISTED
 from lexigraft.lexicon.languages import to_be_had
 from lexigraft.scores.differences import differences
 from lexigraft.scores.row import Row
+from lexigraft.scores.titles import score_name
 from lexigraft.training.credit import Stages
 from lexigraft.training.effects import Effects
 from lexigraft.training.knowledge import name_before_steps
@@ -12,18 +13,24 @@ from lexigraft.training.recipe import Recipe
 _WORDS_NAMED = 12
 
 
-def verdicts(stages: Stages, effects: Effects | None, recipe: Recipe) -> list[str]:
+def verdicts(stages: Stages, changes: list[Row], effects: Effects | None, recipe: Recipe) -> list[str]:
+    """`changes` are those that the steps made to the scores."""
     lines = [_on_lexicon(name, gains) for name, gains in stages.credit.items()]
+    if any(step.method == "search" for step in recipe.specialize) and not recipe.evaluation.retrieval:
+        lines.append(
+            "These vectors are fitted for search, of which scores on word pairs say little. To measure it, give "
+            "judged queries to `lexigraft evaluate --retrieval`."
+        )
     if effects is None:
         return lines
     before = name_before_steps(recipe)
     if not stages.credit and recipe.corpus.language != "en":
         lines.append(f"This run had no lexicon. {to_be_had(recipe.corpus.language)}")
     if bare := stages.bare or ([] if stages.credit else stages.final):
-        gains = _listed(_changes(bare, stages.text, recipe.seed), rose=True)
+        gains = _listed(changes_between(bare, stages.text, recipe.seed), rose=True)
         lines += [f"With no lexicon, the steps are better than {before}, beyond chance: {gains}."] if gains else []
     # Listing the answers cannot lower a score, so harm is judged on all of them.
-    if losses := _listed(_changes(stages.final, stages.text, recipe.seed), rose=False):
+    if losses := _listed(changes, rose=False):
         lines.append(f"Worse than {before}, beyond chance: {losses}.")
     if words := effects.set_aside:
         lines.append(
@@ -49,7 +56,7 @@ def _on_lexicon(name: str, gains: list[Row] | None) -> str:
     return " ".join(f"{name} {verb}: {listed}." for verb, listed in parts.items() if listed)
 
 
-def _changes(rows: list[Row], control: list[Row], seed: int) -> list[Row]:
+def changes_between(rows: list[Row], control: list[Row], seed: int) -> list[Row]:
     """Euclidean scores are left out, since steps change them just by scaling the vectors."""
     whole = [row for row in rows if not row.vectors and "euclidean" not in row.metric]
     return differences(whole, [row for row in control if not row.vectors], seed, together=True)
@@ -66,4 +73,4 @@ def _figure(row: Row, with_interval: bool = False) -> str:
         return f"{row.dataset} {row.value:+.3f}{interval} on the {row.covered:,} pairs that no lexicon lists"
     if metric.startswith("held_out"):
         return f"{row.value:+.3f}{interval} in finding a synonym for {row.covered:,} held-out terms"
-    return f"{row.dataset} {metric} {row.value:+.3f}{interval}"
+    return f"{score_name(row.dataset, metric).replace(', ', ' ')} {row.value:+.3f}{interval}"

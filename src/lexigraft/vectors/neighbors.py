@@ -1,22 +1,15 @@
-"""A word's nearest words."""
+"""A word's nearest words, with its own forms apart."""
 
-import logging
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.errors import require, require_range, suggestion
 from lexigraft.text.inflection import families
-from lexigraft.text.tokenizer import lexicon_key
-from lexigraft.vectors.load import VectorsInput, load_vectors
-from lexigraft.vectors.trained import Table
 from lexigraft.vectors.vectors import Vectors
 
-log = logging.getLogger(__name__)
-
 # More than the forms that a word has in most languages.
-_ROOM_FOR_FORMS = 60
+ROOM_FOR_FORMS = 60
 
 Scored = list[tuple[str, float]]
 Ranked = dict[str, Scored]
@@ -29,85 +22,14 @@ class FormsApart(NamedTuple):
     others: Scored
 
 
-def neighbors(
-    vectors: VectorsInput,
-    words: str | Sequence[str] = (),
-    *,
-    positive: str | Sequence[str] = (),
-    negative: str | Sequence[str] = (),
-    topn: int = 10,
-    forms_apart: bool = False,
-    table: Table | None = None,
-    limit: int | None = None,
-    encoding: str | None = None,
-    replace_errors: bool = False,
-) -> dict[str, Any]:
-    """List each word's nearest words, with their cosines. An unseen word's vector is guessed from its spelling.
-
-    Args:
-        vectors: A vector file, run, checkpoint or name.
-        words: The words or terms to look up.
-        positive: The words that an analogy adds, as in `--positive king woman --negative man`.
-        negative: The words that it subtracts.
-        topn: How many to list.
-        forms_apart: Give each word's own inflected forms, and then `topn` other words. A terminal shows them so anyway.
-        table: A skip-gram run's input vectors, output vectors or their sum, before any specialisation.
-        limit: Load only this many first rows.
-        encoding: The encoding of a file that is not UTF-8.
-        replace_errors: Replace bytes that are not valid in a key.
-    """
-    require_range("topn", topn, 1)
-    words, positive, negative = map(listed, (words, positive, negative))
-    require(words or positive or negative, "Give words to look up, or --positive and --negative.")
-    loaded = load_vectors(vectors, table=table, limit=limit, encoding=encoding, replace_errors=replace_errors)
-    queries, failures = _queries(loaded, list(dict.fromkeys([*words, *positive, *negative])))
-    ranked: dict[str, Any] = {
-        word: with_forms_apart(loaded, word, queries[word], topn)
-        if forms_apart
-        else loaded.most_similar(queries[word], topn)
-        for word in words
-        if word in queries
-    }
-    if (positive or negative) and all(word in queries for word in (*positive, *negative)):
-        added, subtracted = ([queries[word] for word in side] for side in (positive, negative))
-        name = " - ".join([" + ".join(positive), *negative]).strip()
-        answers = loaded.most_similar(positive=added, negative=subtracted, topn=topn)
-        ranked[name] = FormsApart([], answers) if forms_apart else answers
-    require(ranked, "\n".join(failures))
-    for failure in failures:
-        log.warning("%s", failure)
-    return ranked
-
-
 def with_forms_apart(vectors: Vectors, word: str, query: str | np.ndarray, topn: int) -> FormsApart:
     """`query` is the word's key or its guessed vector."""
-    nearest = vectors.most_similar(query, topn + _ROOM_FOR_FORMS)
+    nearest = vectors.most_similar(query, topn + ROOM_FOR_FORMS)
     key = query if isinstance(query, str) else word
-    own, *theirs = families([key, *dict(nearest)], vectors.tokenizer.language)
+    own, *theirs = families([key, *dict(nearest)], vectors.tokenizer.language, vectors)
     forms = [each for each, family in zip(nearest, theirs) if family == own]
     return FormsApart(forms, [each for each, family in zip(nearest, theirs) if family != own][:topn])
 
 
 def listed(words: str | Sequence[str]) -> Sequence[str]:
     return [words] if isinstance(words, str) else words
-
-
-def _queries(vectors: Vectors, words: list[str]) -> tuple[dict[str, str | np.ndarray], list[str]]:
-    """Each word's key or guessed vector, and a message for each word that has neither."""
-    queries: dict[str, str | np.ndarray] = {}
-    failures = []
-    for word in words:
-        if (row := vectors.find(word)) is not None:
-            queries[word] = key = vectors.words[row]
-            if lexicon_key(key) not in (lexicon_key(word), vectors.tokenizer.lower(word)):
-                log.info("%r is read as %s.", word, key)
-    unseen = [word for word in words if word not in queries]
-    for word, guessed in zip(unseen, vectors.embed(unseen)):
-        if guessed.any():
-            queries[word] = guessed
-            source = "its words" if len(word.split()) > 1 else "its spelling"
-            log.warning("%r is not in the vocabulary, so its vector is guessed from %s.", word, source)
-        else:
-            hint = suggestion(word, vectors.words[:100_000])
-            failures.append(f"{word!r} has no vector, and no known word shares a run of its characters.{hint}")
-    return queries, failures

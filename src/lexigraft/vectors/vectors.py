@@ -62,8 +62,8 @@ class Vectors:
     def __iter__(self) -> Iterator[str]:
         return iter(self.words)
 
-    def __contains__(self, word: str) -> bool:
-        return self.vocabulary.exact(word) is not None
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and self.vocabulary.exact(word) is not None
 
     def __getitem__(self, word: str) -> np.ndarray:
         index = self.vocabulary.exact(word)

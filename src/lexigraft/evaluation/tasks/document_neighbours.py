@@ -28,10 +28,10 @@ def wmd_knn(vectors: Vectors, documents: Documents, sample: int | None = None, s
 
     A test document with no known word gets the commonest class, and does not count as covered.
     """
-    from lexigraft.evaluation.wmd.search import WmdIndex
+    from lexigraft.evaluation.wmd.search import WmdIndex, cut_to_most_words
 
     tested = documents.test[seeded_sample(len(documents.test), sample, seed)]
-    weights = document_weights(vectors, documents, drop_stop_words=True)
+    weights = cut_to_most_words(document_weights(vectors, documents, drop_stop_words=True))
     filled = np.diff(weights.indptr) > 0
     trained = documents.train[filled[documents.train]]
     names = "documents", documents.name, "wmd_knn_accuracy"

@@ -8,7 +8,7 @@ import numpy as np
 
 from lexigraft.evaluation.items import seeded_sample
 from lexigraft.evaluation.judged_queries import JudgedQueries, read_judged_queries
-from lexigraft.evaluation.task import Task, TaskData
+from lexigraft.evaluation.task import Task, TaskData, as_sample
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.retrieval.bm25 import Bm25
 from lexigraft.retrieval.collection import Collection, passages_of
@@ -64,7 +64,8 @@ class Retrieval:
             new = [query for query in asked if (name, query) not in self._by_words]
             self._by_words |= {(name, query): self._measured(query, rank(query)) for query in new}
             found[name] = [self._by_words[name, query] for query in asked]
-        return list(self._rows({name: np.array(each) for name, each in found.items()}, np.array(asked)))
+        rows = self._rows({name: np.array(each) for name, each in found.items()}, np.array(asked))
+        return as_sample(list(rows), sample, len(judged.queries))
 
     @cached_property
     def _collection(self) -> Collection:

@@ -1,16 +1,20 @@
 """Exact nearest documents under Word Mover's Distance, with most solves ruled out by lower bounds."""
 
 import bisect
+import logging
 import warnings
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 import ot
 from scipy import sparse
 
+from lexigraft.console import counted
 from lexigraft.errors import LexigraftError
 from lexigraft.evaluation.wmd.bounds import NEVER, Query, bound_all, tighten, tighten_each, to_costs
 from lexigraft.vectors.vectors import Vectors
+
+log = logging.getLogger(__name__)
 
 ITERATION_LIMITS = (1_000_000, 1_000_000_000)
 _OPTIMAL = 1
@@ -18,6 +22,10 @@ _TYPICAL_WORDS = 1500
 _SHORTLIST_PER_NEIGHBOUR = 8
 _PADDING = 16
 _GROUP = 64
+# A long query meets the documents part by part, so that its table of costs has at most this many cells.
+_MOST_COSTS = 16_000_000
+# An exact solve takes about 40 bytes for each pair of words.
+MOST_WORDS = 3000
 
 # The solver's result code is checked, which makes its warning redundant.
 warnings.filterwarnings("ignore", "numItermax reached", module=r"ot\.")
@@ -32,23 +40,42 @@ def transport_cost(first: np.ndarray, second: np.ndarray, costs: np.ndarray) -> 
     raise LexigraftError(f"A transport problem of {len(first)} by {len(second)} words did not converge.")
 
 
-class WmdIndex:
-    """`documents` is a CSR array of weights over the rows of `vectors`. Each row sums to one."""
+def cut_to_most_words(documents: sparse.csr_array) -> sparse.csr_array:
+    """Each document's `MOST_WORDS` heaviest words, with weights that again sum to one."""
+    documents = documents.copy()
+    long = np.flatnonzero(np.diff(documents.indptr) > MOST_WORDS)
+    for document in long:
+        weights = documents.data[slice(*documents.indptr[document : document + 2])]
+        weights[np.argsort(-weights, kind="stable")[MOST_WORDS:]] = 0
+        weights /= weights.sum()
+    if len(long):
+        log.info("WMD takes only the %d commonest words of %s.", MOST_WORDS, counted(len(long), "long document"))
+    documents.eliminate_zeros()
+    return documents
 
-    def __init__(self, vectors: Vectors, documents: Any) -> None:
-        self._vectors, self._documents = vectors, documents
-        self._used, words = np.unique(documents.indices, return_inverse=True)
-        self._arrays = (
-            documents.indptr.astype(np.int64),
-            words.astype(np.int32),
-            documents.data.astype(np.float64),
-        )
-        self._matrix = vectors.matrix[self._used]
-        self._squares = vectors.norms() ** 2
+
+class _Part:
+    """The documents from `first` on, with their words numbered by their place in `used`."""
+
+    def __init__(self, documents: sparse.csr_array, first: int) -> None:
+        self.first = first
+        self.used, words = np.unique(documents.indices, return_inverse=True)
+        self.arrays = documents.indptr.astype(np.int64), words.astype(np.int32), documents.data.astype(np.float64)
         # A draw from the average document, whose prices suit all documents roughly.
         drawn = np.random.default_rng(0).choice(words, _TYPICAL_WORDS, p=documents.data / documents.data.sum())
         typical, counts = np.unique(drawn, return_counts=True)
-        self._typical = typical.astype(np.int32), counts / counts.sum()
+        self.typical = typical.astype(np.int32), counts / counts.sum()
+
+
+class WmdIndex:
+    """`documents` has weights over the rows of `vectors`. Each row sums to one."""
+
+    def __init__(self, vectors: Vectors, documents: sparse.csr_array) -> None:
+        self._vectors, self._documents = vectors, documents
+        self._parts = {1: [_Part(documents, 0)]}
+        self._used = self._parts[1][0].used
+        self._matrix = vectors.matrix[self._used]
+        self._squares = vectors.norms() ** 2
 
     def distance(self, words: np.ndarray, weights: np.ndarray, document: int) -> float:
         span = slice(*self._documents.indptr[document : document + 2])
@@ -63,24 +90,42 @@ class WmdIndex:
 
     def nearest(self, words: np.ndarray, weights: np.ndarray, k: int) -> list[tuple[float, int]]:
         """The `k` least (distance, document) pairs, as solving every document would give them."""
-        k = min(k, self._documents.shape[0])
-        query = self._query(words, weights)
+        found: list[tuple[float, int]] = []
+        for part in self._parts_for(len(words)):
+            self._search(part, words, weights, k, found)
+        return found[:k]
+
+    def _parts_for(self, length: int) -> list[_Part]:
+        count, total = 1, self._documents.shape[0]
+        while count < total and max(len(part.used) for part in self._parts[count]) * length > _MOST_COSTS:
+            count = min(2 * count, total)
+            if count not in self._parts:
+                bounds = (np.arange(count + 1) * total // count).tolist()
+                self._parts[count] = [_Part(self._documents[first:end], first) for first, end in pairwise(bounds)]
+        return self._parts[count]
+
+    def _search(
+        self, part: _Part, words: np.ndarray, weights: np.ndarray, k: int, found: list[tuple[float, int]]
+    ) -> None:
+        """Add to `found`, in order, every document of the part that may be among the nearest."""
+        query = self._query(part, words, weights)
         discounts = np.zeros(query.costs.shape[1], np.float32)
         discounts[len(words) :] = NEVER
-        tighten(query, *self._typical, discounts, np.inf, 0.05, 30)
-        problem = (query, *self._arrays, discounts)
+        tighten(query, *part.typical, discounts, np.inf, 0.05, 30)
+        problem = (query, *part.arrays, discounts)
         bounds = bound_all(*problem)
-        found: list[tuple[float, int]] = []
 
         def solve(document: int) -> None:
-            bisect.insort(found, (self.distance(words, weights, document), document))
+            bisect.insort(found, (self.distance(words, weights, part.first + document), part.first + document))
             bounds[document] = np.inf
 
         # Good first neighbours set a tight threshold for all the rest.
         shortlist = np.argsort(bounds)[: _SHORTLIST_PER_NEIGHBOUR * k]
         tighten_each(*problem, shortlist, bounds, np.inf, 0.03, 12)
-        for document in shortlist[np.argsort(bounds[shortlist])[:k]].tolist():
+        for document in shortlist[np.argsort(bounds[shortlist])[: max(0, k - len(found))]].tolist():
             solve(document)
+        if len(found) < k:
+            return
         # The rest go in groups, most promising first, so that a poor threshold is soon mended.
         left = np.flatnonzero(bounds <= found[k - 1][0])
         for group in np.array_split(left[np.argsort(bounds[left])], 1 + len(left) // _GROUP):
@@ -89,14 +134,15 @@ class WmdIndex:
             for document in group[np.argsort(bounds[group])].tolist():
                 if bounds[document] <= found[k - 1][0]:
                     solve(document)
-        return found[:k]
 
-    def _query(self, words: np.ndarray, weights: np.ndarray) -> Query:
+    def _query(self, part: _Part, words: np.ndarray, weights: np.ndarray) -> Query:
         """Every used word's distance to each of the query's, padded to whole vector registers."""
         padded = np.pad(words, (0, -len(words) % _PADDING), mode="edge")
-        costs = np.ascontiguousarray(self._matrix @ self._vectors.rows(padded).T)
-        to_costs(costs, self._squares[self._used], self._squares[padded])
-        _, rows, places = np.intersect1d(self._used, words, assume_unique=True, return_indices=True)
-        columns = np.full(len(self._used), -1, np.int32)
+        whole = len(part.used) == len(self._used)
+        matrix = self._matrix if whole else self._vectors.matrix[part.used]
+        costs = np.ascontiguousarray(matrix @ self._vectors.rows(padded).T)
+        to_costs(costs, self._squares[part.used], self._squares[padded])
+        _, rows, places = np.intersect1d(part.used, words, assume_unique=True, return_indices=True)
+        columns = np.full(len(part.used), -1, np.int32)
         columns[rows], costs[rows, places] = places, NEVER
         return Query(costs, columns, weights)

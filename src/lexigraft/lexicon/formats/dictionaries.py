@@ -13,7 +13,7 @@ from lexigraft.io.xml_streams import elements
 from lexigraft.lexicon.formats.labels import POS_LABELS, add_related
 from lexigraft.lexicon.languages import as_in_text, chosen_language, short_code
 from lexigraft.lexicon.lexicon import MOST_LINKED_IN_A_SET, Lexicon, PartOfSpeech
-from lexigraft.lexicon.reading import FileOptions
+from lexigraft.lexicon.reading import FileOptions, Reading
 
 OMW_LINE = re.compile(r"^\d{8}-[nvars]\t(\w+:)?(lemma|def|exe)\b")
 
@@ -26,10 +26,11 @@ _KAIKKI_RELATIONS = {
     "related": "related", "coordinate_terms": "related",
 }  # fmt: skip
 _MOST_LANGUAGES_KEPT = 3
-_NO_FORMS = {"table-tags", "inflection-template", "class", "auxiliary", "romanization", "multiword-construction"}
+NO_FORMS = {"table-tags", "inflection-template", "class", "auxiliary", "romanization", "multiword-construction"}
 
 
-def read_omw(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+def omw_rows(source: Source, reading: Reading, options: FileOptions) -> list[tuple[str, str, str, str]]:
+    """The language, synset, type and text of each row that is in the chosen language."""
     rows = []
     for number, line in read_lines(source, options.encoding):
         if line.strip() and not line.startswith("#"):
@@ -37,11 +38,15 @@ def read_omw(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
             require(len(fields) > 2, f"{source.name}, line {number}: expected a synset, a type and a lemma.")
             code, _, kind = fields[1].rpartition(":")
             rows.append((short_code(code), fields[0], kind, fields[2] if kind == "lemma" else fields[-1]))
-    lexicon.reading.counted["rows"] += len(rows)
+    reading.counted["rows"] += len(rows)
     present = {row[0] for row in rows} - {""}
     language = chosen_language(present, options, source.name)
-    lexicon.reading.language = language if present else None
-    rows = [row for row in rows if row[0] in ("", language)]
+    reading.language = language if present else None
+    return [row for row in rows if row[0] in ("", language)]
+
+
+def read_omw(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    rows = omw_rows(source, lexicon.reading, options)
     synsets: dict[str, list[str]] = {}
     for _, synset, kind, text in rows:
         if kind == "lemma":
@@ -128,7 +133,7 @@ def _may_be_chosen(language: str, kept: Collection[str], options: FileOptions) -
 
 def _add_entry(entry: dict[str, Any], lexicon: Lexicon) -> None:
     word, pos = entry["word"], POS_LABELS.get(entry.get("pos", ""), "any")
-    forms = [each.get("form", "") for each in entry.get("forms", ()) if _NO_FORMS.isdisjoint(each.get("tags", ()))]
+    forms = [each.get("form", "") for each in entry.get("forms", ()) if NO_FORMS.isdisjoint(each.get("tags", ()))]
     lexicon.add_forms(word, [form for form in forms if form not in ("-", word)], pos)
     for rank, holder in enumerate([entry, *entry.get("senses", ())]):
         weight = 1 / max(1, rank)  # Later senses are rarer.

@@ -26,6 +26,8 @@ class PairSettings:
         synonym_choice: Choose among synonyms evenly, or by their frequency.
         lexicon: Names or files of lexicons. Where pairs or a graft need one and none is named, it is WordNet.
         lexicon_encoding: The encoding of lexicons that are not UTF-8, if it is not the corpus's.
+        dictionary: A bilingual dictionary, through which the step `translate` borrows from another language.
+        pivot: Vectors of that other language. Default: the packaged English ones.
         join_terms: Make one token of each term of several words that your own lexicons list.
         lexicon_contexts: Also predict one sampled lexicon neighbour of each word, or all (Kiela et al. 2015).
         context_lexicon: The lexicons for `lexicon_contexts`, if they are not those of `lexicon`.
@@ -49,6 +51,8 @@ class PairSettings:
     synonym_choice: Literal["uniform", "frequency"] = "uniform"
     lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
     lexicon_encoding: str | None = None
+    dictionary: str | None = field(default=None, metadata=LEXICONS)
+    pivot: str | None = field(default=None, metadata=MODELS)
     join_terms: bool = True
     lexicon_contexts: Literal["none", "sampled", "all"] = "none"
     context_lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
@@ -75,6 +79,7 @@ class PairSettings:
     def knowledge(self, of_text: Knowledge) -> Knowledge:
         """What is known of the text, with the lexicons that these settings name and what they hold out."""
         own = replace(of_text.naming(self.lexicon), encoding=self.lexicon_encoding or of_text.encoding)
+        own = replace(own, dictionary=self.dictionary, pivot=self.pivot)
         return own.holding_out(self.exclude_pairs, self.exclude_words)
 
     def for_synonyms(self, knowledge: Knowledge) -> Knowledge | None:

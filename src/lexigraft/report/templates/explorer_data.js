@@ -1,7 +1,5 @@
-"use strict";
-// The words and their numbers, and the questions that can be asked of them.
+// The words and their numbers, and the questions that can be asked of them. A word is its row in `words`.
 
-const data = JSON.parse(document.getElementById("data").textContent);
 const words = data.words;
 
 function unpacked(text, Kind) {
@@ -11,74 +9,43 @@ function unpacked(text, Kind) {
   return new Kind(bytes.buffer);
 }
 
-const vectors = unpacked(data.vectors, Int8Array);
+const counts = data.counts && unpacked(data.counts, Uint32Array);
 const places = unpacked(data.places, Uint16Array);
-const families = unpacked(data.families, Uint16Array);
-const axes = vectors.length / words.length;
+// Only these rows have lists and vectors, each in its slot.
+const detailed = unpacked(data.detailed, Int32Array);
+const slots = new Map(Array.from(detailed, (row, slot) => [row, slot]));
+const vectors = unpacked(data.vectors, Int8Array);
+const axes = vectors.length / detailed.length;
+const lengths = Array.from(detailed, (_, slot) => Math.sqrt(dot(slot, vectors.subarray(slot * axes))) || 1);
 const columns = data.columns.map((column) => ({
-  title: column.title,
-  rows: unpacked(column.rows, Uint16Array),
+  ...column,
+  rows: unpacked(column.rows, Int32Array),
   cosines: unpacked(column.cosines, Int8Array),
-  linked: unpacked(column.linked, Uint8Array),
+  links: unpacked(column.links, Uint8Array),
 }));
-const lengths = words.map((_, row) => Math.sqrt(dot(row, vectors.subarray(row * axes))) || 1);
 
-function dot(row, query) {
+const label = (row) => spelt(words[row]);
+
+function dot(slot, query) {
   let sum = 0;
-  for (let axis = 0; axis < axes; axis++) sum += vectors[row * axes + axis] * query[axis];
+  for (let axis = 0; axis < axes; axis++) sum += vectors[slot * axes + axis] * query[axis];
   return sum;
 }
 
-function folded(text) {
-  const plain = text.normalize("NFC").trim().replace(/\s+/g, "_").replace(/’/g, "'");
-  return ["tr", "az"].includes(data.language) ? plain.toLocaleLowerCase(data.language) : plain.toLowerCase();
+function neighbours(column, slot) {
+  const count = column.rows.length / detailed.length;
+  return Array.from({ length: count }, (_, place) => slot * count + place)
+    .filter((at) => column.rows[at] >= 0)
+    .map((at) => ({ row: column.rows[at], score: column.cosines[at] / 100, link: data.kinds[column.links[at] - 1] }));
 }
 
-const keys = words.map(folded);
-
-function label(row) {
-  return words[row].replace(/(?<=.)_(?=.)/g, " ");
-}
-
-/** The row of a word as it is typed, or else in any case, or -1. */
-function find(text) {
-  const row = words.indexOf(text.trim());
-  return row >= 0 ? row : keys.indexOf(folded(text));
-}
-
-/** The commonest words that begin with the text, and then those that hold it. */
-function matches(text, count) {
-  const key = folded(text);
-  const beginning = [];
-  const holding = [];
-  for (let row = 0; key && row < keys.length && beginning.length < count; row++) {
-    const at = keys[row].indexOf(key);
-    if (at >= 0) (at ? holding : beginning).push(row);
-  }
-  return beginning.concat(holding).slice(0, count);
-}
-
-/** The rows of a word's own inflected forms, which its neighbours leave out. */
-function formsOf(row) {
-  return [...families.keys()].filter((other) => other !== row && families[other] === families[row]);
-}
-
-function neighbours(column, row) {
-  const count = column.rows.length / words.length;
-  return Array.from({ length: count }, (_, place) => {
-    const at = row * count + place;
-    return { row: column.rows[at], score: column.cosines[at] / 100, linked: (column.linked[at >> 3] >> (at & 7)) & 1 };
-  });
-}
-
-/** The words nearest to b - a + c. */
+/** The detailed words nearest to b - a + c, which are slots. */
 function analogy(a, b, c, count) {
-  const value = (row, axis) => vectors[row * axes + axis] / lengths[row];
+  const value = (slot, axis) => vectors[slot * axes + axis] / lengths[slot];
   const query = Float32Array.from({ length: axes }, (_, axis) => value(b, axis) - value(a, axis) + value(c, axis));
   const length = Math.hypot(...query) || 1;
-  return words
-    .map((_, row) => ({ row, score: dot(row, query) / lengths[row] / length }))
-    .filter(({ row }) => row !== a && row !== b && row !== c)
+  return Array.from(detailed, (row, slot) => ({ row, slot, score: dot(slot, query) / lengths[slot] / length }))
+    .filter(({ slot }) => slot !== a && slot !== b && slot !== c)
     .sort((first, second) => second.score - first.score)
     .slice(0, count);
 }

@@ -5,6 +5,9 @@ class WordMap {
     Object.assign(this, { canvas, onChoose, x: 0.5, y: 0.5, zoom: 1, marked: [], labels: [], waiting: false });
     this.pointers = new Map();
     new ResizeObserver(() => this.redraw()).observe(canvas);
+    for (const query of ["print", "(prefers-color-scheme: dark)"]) {
+      matchMedia(query).addEventListener("change", () => this.draw());
+    }
     canvas.addEventListener("keydown", (event) => this.onKey(event));
     canvas.addEventListener("pointerdown", (event) => this.onPress(event));
     canvas.addEventListener("pointermove", (event) => this.onMove(event));
@@ -27,11 +30,14 @@ class WordMap {
     ];
   }
 
-  /** Centre on the first of these rows, and mark them all. */
+  /** Mark these rows, and bring them all into view. */
   focusOn(rows) {
     this.marked = rows;
-    [this.x, this.y] = [places[2 * rows[0]] / 65535, places[2 * rows[0] + 1] / 65535];
-    this.zoom = Math.max(this.zoom, Math.sqrt(words.length) / 15);
+    if (!rows.length) return this.showAll();
+    const [xs, ys] = [0, 1].map((axis) => rows.map((row) => places[2 * row + axis] / 65535));
+    [this.x, this.y] = [xs, ys].map((values) => (Math.min(...values) + Math.max(...values)) / 2);
+    const spread = Math.max(...[xs, ys].map((values) => Math.max(...values) - Math.min(...values)));
+    this.zoom = Math.min(0.75 / spread, Math.sqrt(words.length) / 8 + 1);
     this.redraw();
   }
 
@@ -110,11 +116,12 @@ class WordMap {
     this.canvas.height = height * devicePixelRatio;
     const pen = this.canvas.getContext("2d");
     pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.fillStyle = "#b8c7d4";
+    const colour = (name) => getComputedStyle(this.canvas).getPropertyValue(`--${name}`);
+    pen.fillStyle = colour("dot");
     const [originX, originY] = this.point(0);
     const unit = this.scale / 65535;
     const visible = [];
-    for (let row = 0; row < words.length; row++) {
+    for (const row of detailed) {
       const x = originX + (places[2 * row] - places[0]) * unit;
       const y = originY + (places[2 * row + 1] - places[1]) * unit;
       if (x < 0 || y < 0 || x > width || y > height) continue;
@@ -122,26 +129,42 @@ class WordMap {
       visible.push(row);
     }
     this.labels = [];
-    this.marked.forEach((row, place) => this.drawLabel(pen, row, place ? "#b04a00" : "#000", place ? 13 : 16, "bold"));
-    for (const row of visible.slice(0, 1500)) this.drawLabel(pen, row, "#444", 12, "normal");
+    this.marked.forEach((row, place) => {
+      pen.font = `bold ${place ? 13 : 16}px system-ui, sans-serif`;
+      pen.fillStyle = pen.strokeStyle = colour(place ? "mark" : "ink");
+      this.drawLabel(pen, row, FURTHEST_MOVE);
+    });
+    pen.font = "12px system-ui, sans-serif";
+    pen.fillStyle = colour("faint");
+    for (const row of visible.slice(0, 1000)) if (!this.marked.includes(row)) this.drawLabel(pen, row, 0);
   }
 
-  drawLabel(pen, row, colour, size, weight) {
+  /** Beside its point or, where that is taken, up to `moves` lines away, with a line that leads to it. */
+  drawLabel(pen, row, moves) {
     const [x, y] = this.point(row);
-    const text = label(row).slice(0, 40);
-    const box = { row, left: x, top: y - LINE / 2, width: text.length * size * 0.62 + 8 };
-    if (this.labels.some((other) => other.row === row || overlap(other, box, LINE))) return;
-    this.labels.push(box);
-    pen.font = `${weight} ${size}px system-ui, sans-serif`;
-    pen.fillStyle = colour;
+    const { clientWidth, clientHeight } = this.canvas;
+    if (x < 0 || y < 0 || x > clientWidth || y > clientHeight) return;
+    const text = label(row).length > 40 ? `${label(row).slice(0, 39)}…` : label(row);
+    const width = pen.measureText(text).width + 8;
+    const left = moves ? Math.max(0, Math.min(x, clientWidth - width)) : x;
+    const tops = Array.from({ length: 2 * moves + 1 }, (_, at) => y - LINE / 2 + LINE * Math.ceil(at / 2) * (-1) ** at);
+    const top = tops.find((top) => {
+      const inside = top >= 0 && top + LINE <= clientHeight && left + width <= clientWidth;
+      const underButtons = top < 50 && left + width > clientWidth - 150;
+      return inside && !underButtons && !this.labels.some((other) => overlap(other, { left, top, width }, LINE - 1));
+    });
+    if (top === undefined) return;
+    this.labels.push({ row, left, top, width });
     pen.fillRect(x - 1.5, y - 1.5, 3, 3);
-    pen.fillText(text, x + 4, y + size / 3);
+    pen.fillText(text, left + 4, top + LINE * 0.72);
+    if (top !== tops[0]) pen.stroke(new Path2D(`M${x} ${y}L${left + 2} ${top + LINE / 2}`));
   }
 }
 
 const LINE = 18;
+const FURTHEST_MOVE = 14;
 
 function overlap(first, second, secondHeight) {
   const across = first.left < second.left + second.width && second.left < first.left + first.width;
-  return across && first.top < second.top + secondHeight && second.top < first.top + LINE;
+  return across && first.top < second.top + secondHeight && second.top < first.top + LINE - 1;
 }

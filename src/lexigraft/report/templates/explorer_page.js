@@ -1,89 +1,114 @@
-// The search box and the lists. Words reach the page only as textContent, so none is taken for markup.
+// The search box and the lists. All that is shown follows from the address, so it can be shared, and Back works.
 
-const byId = (id) => document.getElementById(id);
-const wordMap = new WordMap(byId("map"), choose);
+const wordMap = new WordMap(byId("map"), (row) => go({ word: words[row] }));
+const ANALOGY = ["a", "b", "c"];
+const RARER = `Only ${counted(detailed.length)} words have lists on this page.`;
 
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
+function go(changes) {
+  remember({ ...Object.fromEntries(addressed()), ...changes });
+  showAddressed();
+  byId(changes.a ? "answers" : "word").scrollIntoView({ block: "nearest" });
 }
 
 function wordButton(row) {
   const button = Object.assign(element("button", "word", label(row)), { type: "button", dir: "auto" });
   button.addEventListener("click", () => {
-    choose(row);
+    go({ word: words[row] });
     byId("word").focus();
   });
   return button;
 }
 
 function rankedList(entries) {
-  const items = entries.map(({ row, score, linked }) => {
-    const mark = linked ? [Object.assign(element("span", "mark", "◆"), { title: "linked in the lexicon" })] : [];
-    return element("li", "", wordButton(row), ...mark, element("span", "score", score.toFixed(2)));
+  const items = entries.map(({ row, score, link }) => {
+    const named = element("span", "", wordButton(row), ...(link ? [" ", element("span", "mark", link)] : []));
+    return element("li", "", named, element("span", "score", score.toFixed(2)));
   });
   return element("ol", "", ...items);
 }
 
-function show(row) {
-  const lists = columns.map((column) => neighbours(column, row));
-  const titles = columns.map((column) => (columns.length > 1 ? column.title : "nearest"));
-  byId("word").textContent = byId("query").value = label(row);
-  byId("status").textContent = `Word ${(row + 1).toLocaleString("en")} of ${words.length.toLocaleString("en")}.`;
-  byId("matches").replaceChildren();
-  const forms = formsOf(row).map(wordButton);
-  byId("forms").replaceChildren(...(forms.length ? ["Forms: ", ...forms] : []));
-  byId("columns").replaceChildren(
-    ...lists.map((list, place) => element("section", "", element("h3", "", titles[place]), rankedList(list))),
-  );
-  byId("legend").hidden = !lists.flat().some((entry) => entry.linked);
-  wordMap.focusOn([row, ...lists[0].map((entry) => entry.row)]);
+function columnOf(column, list) {
+  const entries = list.length ? rankedList(list) : element("p", "faint", "It had no vector then.");
+  return element("section", "", element("h3", "", column.title), element("small", "", column.meaning), entries);
 }
 
-/** The address remembers the word, so that the browser's Back button works. */
-function choose(row) {
-  show(row);
-  location.hash = encodeURIComponent(words[row]);
+function usesOf(row) {
+  if (!counts) return `Word ${counted(row + 1)} of ${counted(words.length)}.`;
+  return counts[row] ? `It occurs ${counted(counts[row])} times.` : "Only a dictionary or glossary has it, and not the text.";
+}
+
+function showWord(text) {
+  const row = text ? find(text) : -1;
+  const slot = slots.get(row);
+  const lists = slot === undefined ? [] : columns.map((column) => neighbours(column, slot));
+  const forms = (data.forms[slot] ?? []).map(wordButton);
+  const offered = text && row < 0 ? offers(text, 8).map(wordButton) : [];
+  const passage = data.passages[slot];
+  byId("query").value = row < 0 ? text : label(row);
+  byId("word").textContent = row < 0 ? "" : label(row);
+  byId("matches").replaceChildren();
+  byId("status").textContent = statusOf(text, row, offered.length);
+  byId("forms").replaceChildren(...(forms.length ? ["Forms: ", ...forms] : offered));
+  byId("columns").replaceChildren(...lists.map((list, place) => columnOf(columns[place], list)));
+  byId("legend").hidden = !lists.flat().some((entry) => entry.link);
+  byId("passage").hidden = !passage;
+  byId("passage").replaceChildren(...(passage ? [passage[1], element("small", "", passage[0])] : []));
+  wordMap.focusOn(row < 0 ? [] : [row, ...(lists.at(-1) ?? []).map((entry) => entry.row)]);
+}
+
+function statusOf(text, row, offered) {
+  const among = `${data.isWhole ? "" : "first "}${counted(words.length)} words`;
+  if (!text) return `The ${among} of these vectors. Type one, or pick one on the map.`;
+  if (row < 0) return `“${text}” is not among the ${among}. ${offered ? "Did you mean:" : "None is spelt like it."}`;
+  if (slots.has(row)) return usesOf(row);
+  return `${usesOf(row)} ${RARER} For this one, ask lexigraft neighbors, or give explore a higher --limit.`;
+}
+
+function showAnalogy(texts) {
+  ANALOGY.forEach((id, place) => (byId(id).value = texts[place]));
+  if (texts.includes("")) return byId("answers").replaceChildren();
+  const found = texts.map((text) => slots.get(find(text)));
+  const lacking = texts[found.indexOf(undefined)];
+  if (lacking) return byId("answers").replaceChildren(element("p", "", `“${lacking}” has no vector here. ${RARER}`));
+  const caution =
+    `${spelt(texts[0])} is to ${spelt(texts[1])} as ${spelt(texts[2])} is to these. They are approximate: the page has ` +
+    `rounded vectors of ${counted(detailed.length)} words. lexigraft neighbors --positive gives the exact answer.`;
+  byId("answers").replaceChildren(rankedList(analogy(...found, 5)), element("p", "faint", caution));
 }
 
 function showAddressed() {
-  const row = location.hash ? find(decodeURIComponent(location.hash.slice(1))) : -1;
-  if (row >= 0 && byId("word").textContent !== label(row)) show(row);
+  const state = addressed();
+  showWord(state.get("word") ?? "");
+  showAnalogy(ANALOGY.map((id) => state.get(id) ?? ""));
 }
 
-function missing(text) {
-  const shown = words.length.toLocaleString("en");
-  const rest = data.total > words.length ? ` The vectors have ${data.total.toLocaleString("en")}.` : "";
-  return `“${text}” is not among this page's ${shown} words.${rest}`;
+/** Down and Up move between the search box and its suggestions. */
+function moveAmongSuggestions(event) {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  if (!byId("matches").children.length) suggest();
+  const stops = [byId("query"), ...byId("matches").children];
+  stops[stops.indexOf(document.activeElement) + step]?.focus();
 }
 
-byId("query").addEventListener("input", () => {
+function suggest() {
   byId("matches").replaceChildren(...matches(byId("query").value, 8).map(wordButton));
-});
+}
 
-byId("search").addEventListener("submit", (event) => {
-  event.preventDefault();
-  const row = find(byId("query").value);
-  if (row >= 0) return choose(row);
-  byId("status").textContent = missing(byId("query").value);
-  byId("word").textContent = "";
-  byId("forms").replaceChildren();
-  byId("columns").replaceChildren();
-  byId("legend").hidden = true;
-});
+function onSubmit(id, changes) {
+  byId(id).addEventListener("submit", (event) => {
+    event.preventDefault();
+    go(changes());
+  });
+}
 
-byId("analogy").addEventListener("submit", (event) => {
-  event.preventDefault();
-  const texts = ["a", "b", "c"].map((id) => byId(id).value);
-  const rows = texts.map(find);
-  const unknown = texts[rows.indexOf(-1)];
-  byId("answers").replaceChildren(rows.includes(-1) ? missing(unknown) : rankedList(analogy(...rows, 5)));
-});
-
+onSubmit("search", () => ({ word: byId("query").value.trim() }));
+onSubmit("analogy", () => Object.fromEntries(ANALOGY.map((id) => [id, byId(id).value.trim()])));
+byId("query").addEventListener("input", suggest);
+for (const id of ["query", "matches"]) byId(id).addEventListener("keydown", moveAmongSuggestions);
 byId("in").addEventListener("click", () => wordMap.zoomBy(1.5));
 byId("out").addEventListener("click", () => wordMap.zoomBy(1 / 1.5));
 byId("all").addEventListener("click", () => wordMap.showAll());
-addEventListener("hashchange", showAddressed);
-byId("status").textContent = `${words.length.toLocaleString("en")} words. Type one, or pick one on the map.`;
+addEventListener("popstate", showAddressed);
 showAddressed();

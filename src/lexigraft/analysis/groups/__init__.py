@@ -1,0 +1,1 @@
+"""How a word's use differs between groups of documents."""

@@ -1,0 +1,112 @@
+"""A word's nearest words."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from lexigraft.errors import require, require_choice, require_range, suggestion
+from lexigraft.text.tokenizer import lexicon_key
+from lexigraft.vectors.load import VectorsInput, load_vectors
+from lexigraft.vectors.neighbors import FormsApart, listed, with_forms_apart
+from lexigraft.vectors.trained import Table
+from lexigraft.vectors.vectors import Vectors
+
+log = logging.getLogger(__name__)
+
+
+def neighbors(
+    vectors: VectorsInput,
+    words: str | Sequence[str] = (),
+    *,
+    positive: str | Sequence[str] = (),
+    negative: str | Sequence[str] = (),
+    topn: int = 10,
+    forms_apart: bool = False,
+    across: Literal["to-pivot", "from-pivot"] | None = None,
+    dictionary: str | None = None,
+    pivot: str | None = None,
+    table: Table | None = None,
+    limit: int | None = None,
+    encoding: str | None = None,
+    replace_errors: bool = False,
+) -> dict[str, Any]:
+    """List each word's nearest words, with their cosines. An unseen word's vector is guessed from its spelling.
+
+    Args:
+        vectors: A vector file, run, checkpoint or name.
+        words: The words or terms to look up.
+        positive: The words that an analogy adds, as in `--positive king woman --negative man`.
+        negative: The words that it subtracts.
+        topn: How many to list.
+        forms_apart: Give each word's own inflected forms, and then `topn` other words. A terminal shows them so anyway.
+        across: List each word's nearest in the dictionary's other language, or take words of that language.
+        dictionary: For `across`. Default: the run's own.
+        pivot: For `across`, the other language's vectors. Default: the run's own, or the packaged English ones.
+        table: A skip-gram run's input vectors, output vectors or their sum, before any specialisation.
+        limit: Load only this many first rows.
+        encoding: The encoding of a file that is not UTF-8.
+        replace_errors: Replace bytes that are not valid in a key.
+    """
+    require_range("topn", topn, 1)
+    words, positive, negative = map(listed, (words, positive, negative))
+    require(words or positive or negative, "Give words to look up, or --positive and --negative.")
+    loaded = load_vectors(vectors, table=table, limit=limit, encoding=encoding, replace_errors=replace_errors)
+    require_choice("across", across, (None, "to-pivot", "from-pivot"))
+    require(across or not (dictionary or pivot), "A dictionary and a pivot are for --across.")
+    if across:
+        from lexigraft.analysis.across import nearest_across
+
+        require(not (positive or negative), "--across takes words, and no analogy.")
+        found = nearest_across(vectors, loaded, words, across == "to-pivot", topn, dictionary, pivot)
+        return {word: FormsApart([], each) if forms_apart else each for word, each in found.items()}
+    queries, failures = _queries(loaded, list(dict.fromkeys([*words, *positive, *negative])))
+    ranked: dict[str, Any] = {
+        word: with_forms_apart(loaded, word, queries[word], topn)
+        if forms_apart
+        else loaded.most_similar(queries[word], topn)
+        for word in words
+        if word in queries
+    }
+    if (positive or negative) and all(word in queries for word in (*positive, *negative)):
+        added, subtracted = ([queries[word] for word in side] for side in (positive, negative))
+        name = " - ".join([" + ".join(positive), *negative]).strip()
+        answers = loaded.most_similar(positive=added, negative=subtracted, topn=topn)
+        ranked[name] = FormsApart([], answers) if forms_apart else answers
+    require(ranked, "\n".join(failures))
+    for failure in failures:
+        log.warning("%s", failure)
+    _name_unseen(loaded, ranked)
+    return ranked
+
+
+def _name_unseen(vectors: Vectors, ranked: dict[str, Any]) -> None:
+    """A dictionary's headwords have a row, and a count of 0."""
+    if (counts := vectors.vocabulary.counts) is None:
+        return
+    lists = (each.others if isinstance(each, FormsApart) else each for each in ranked.values())
+    shown = dict.fromkeys([*ranked, *(word for each in lists for word, _ in each)])
+    if unseen := [word for word in shown if (row := vectors.find(word)) is not None and not counts[row]]:
+        log.info("Only a dictionary or glossary has these, and not the text: %s.", ", ".join(unseen))
+
+
+def _queries(vectors: Vectors, words: list[str]) -> tuple[dict[str, str | np.ndarray], list[str]]:
+    """Each word's key or guessed vector, and a message for each word that has neither."""
+    queries: dict[str, str | np.ndarray] = {}
+    failures = []
+    for word in words:
+        if (row := vectors.find(word)) is not None:
+            queries[word] = key = vectors.words[row]
+            if lexicon_key(key) not in (lexicon_key(word), vectors.tokenizer.lower(word)):
+                log.info("%r is read as %s.", word, key)
+    unseen = [word for word in words if word not in queries]
+    for word, guessed in zip(unseen, vectors.embed(unseen)):
+        if guessed.any():
+            queries[word] = guessed
+            source = "its words" if len(word.split()) > 1 else "its spelling"
+            log.warning("%r is not in the vocabulary, so its vector is guessed from %s.", word, source)
+        else:
+            hint = suggestion(word, vectors.words[:100_000])
+            failures.append(f"{word!r} has no vector, and no known word shares a run of its characters.{hint}")
+    return queries, failures

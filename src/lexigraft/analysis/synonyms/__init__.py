@@ -1,0 +1,1 @@
+"""The evidence behind `suggest`: vectors, spelling, and what the text itself says of two terms."""

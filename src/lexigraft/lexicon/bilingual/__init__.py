@@ -1,0 +1,1 @@
+"""Bilingual dictionaries, whose two sides are two vocabularies."""

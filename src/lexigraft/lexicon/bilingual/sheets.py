@@ -1,0 +1,80 @@
+"""A dictionary as a table: two columns, or one for each language."""
+
+import re
+
+from lexigraft.io.sources import Source, sources
+from lexigraft.io.tables import INDEX, Header, Rows, Table, TableKind, plain, read_tables
+from lexigraft.lexicon.bilingual.dictionary import Dictionary, words_in
+from lexigraft.lexicon.bilingual.sides import english_share
+from lexigraft.lexicon.languages import language_named
+from lexigraft.lexicon.reading import FileOptions
+
+_HEADWORDS = re.compile(r"(head ?)?words?|terms?|lemma|entry|source|lexeme|wort|mot|слово")
+_TRANSLATIONS = re.compile(r"translations?|gloss(es)?|meanings?|target|ubersetzung|traduction|перевод")
+_ASIDES = re.compile(r"pos|part of speech|notes?|comments?|examples?|gender|frequency|ipa|pronunciation|category")
+_MOSTLY_ENGLISH = 0.5
+
+
+def _language_in(heading: str) -> str | None:
+    words = plain(heading).split()
+    return next(filter(None, map(language_named, words)), None) if len(words) < 3 else None
+
+
+def _judged(cells: list[str], below: Rows) -> Header:
+    """A short code alone, such as `de`, is also a word."""
+    named = [cell for cell in cells if _language_in(cell) or _HEADWORDS.fullmatch(plain(cell))]
+    named += [cell for cell in cells if _TRANSLATIONS.fullmatch(plain(cell))]
+    sure = len(named) > 1 or any(len(cell) > 3 and _language_in(cell) for cell in named)
+    return Header.LIKELY if sure and len(cells) > 1 else Header.NO
+
+
+_KIND = TableKind("word,translation", ("word", "translation"), _judged, separators="\t;,|=: ")
+
+
+def names_two_languages(source: Source, encoding: str | None) -> bool:
+    """Whether a table's headings are bare names of languages, or one of them is `translation`."""
+    again = sources(source.file, workbooks=True)  # A source's stream can be read only once.
+    same = next(each for each in again if each.name == source.name)
+    names = [name for table in read_tables(same, _KIND, None, encoding) for name in table.names]
+    return len(set(filter(None, map(language_named, names)))) == len(names) > 1 or names[1:] == ["translation"]
+
+
+def read_sheet(source: Source, dictionary: Dictionary, options: FileOptions, pivot_language: str) -> None:
+    for table in read_tables(source, _KIND, options.columns, options.encoding):
+        own, other = table.named_in_order(2, 2) or _columns(table, options, pivot_language)
+        if table.header and max(own, other) < len(table.header):
+            dictionary.reading.language, dictionary.pivot_language = (
+                _language_in(table.header[column]) for column in (own, other)
+            )
+        for row in table:
+            headwords, translations = (words_in("".join(row.cells[column : column + 1])) for column in (own, other))
+            dictionary.reading.counted["rows"] += 1
+            dictionary.add(headwords, translations)
+            if not (headwords and translations):
+                dictionary.reading.skip("rows with no word or short phrase on one side", f"line {row.line}")
+
+
+def _columns(table: Table, options: FileOptions, pivot_language: str) -> tuple[int, int]:
+    """The headwords' column and the translations'. With no other sign, their order is put right later."""
+    width = max(map(len, table.sample), default=0)
+    skipped = {*table.matching(INDEX), *table.matching(_ASIDES)}
+    columns = [at for at in range(width) if at not in skipped and _holds_words(table.column(at))]
+    if len(columns) < 2:
+        table.refuse("a dictionary needs a column of words and one of their translations")
+    languages = dict(enumerate(map(_language_in, table.header)))
+    other = table.one(
+        "the translations",
+        [at for at in columns if languages.get(at) == pivot_language],
+        table.matching(_TRANSLATIONS, columns),
+        columns[1:] if len(columns) == 2 else [],
+        [at for at in columns if english_share(table.column(at)) > _MOSTLY_ENGLISH] or columns,
+    )
+    rest = [at for at in columns if at != other]
+    in_own_language = [at for at in rest if languages.get(at) == (options.language or options.usual_language)]
+    return table.one("the headwords", in_own_language, table.matching(_HEADWORDS, rest), rest), other
+
+
+def _holds_words(cells: list[str]) -> bool:
+    """And not numbers, or a few labels over and over."""
+    filled = [cell for cell in cells if any(map(str.isalpha, cell))]
+    return 4 * len(filled) > len(cells) and 5 * len(set(filled)) > min(len(filled), 100)

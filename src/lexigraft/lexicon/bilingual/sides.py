@@ -1,0 +1,75 @@
+"""Which side of a dictionary is in which language."""
+
+import logging
+from collections.abc import Iterable, Sequence
+
+from lexigraft.errors import require
+from lexigraft.lexicon.bilingual.dictionary import Dictionary
+from lexigraft.lexicon.coverage import spelt_differently
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.synsets import packaged_terms
+from lexigraft.text.function_words import FUNCTION_WORDS
+from lexigraft.text.inflection import lemma_candidates
+from lexigraft.text.vocabulary import Vocabulary
+
+log = logging.getLogger(__name__)
+
+_SAMPLE = 5000
+_FEWEST_TO_TELL = 10
+_SURELY_ENGLISH = 0.7
+
+
+def english_share(terms: Iterable[str]) -> float:
+    """The share of their words that WordNet has, in some form."""
+    words, known = [word for term in terms for word in term.lower().replace("_", " ").split()], packaged_terms()
+    english = [
+        word in FUNCTION_WORDS or not known.isdisjoint([word, *lemma_candidates(word, "any", "en")]) for word in words
+    ]
+    return sum(english) / max(1, len(english))
+
+
+def links_two_languages(lexicon: Lexicon) -> bool:
+    """Whether a glossary for another language has English on one side of its links, and only there."""
+    links = lexicon.links
+    if len(links.firsts) < _FEWEST_TO_TELL or lexicon.reading.format not in ("lists", "sheet", "xlsx", "solr"):
+        return False
+    step = len(links.firsts) // _SAMPLE + 1
+    low, high = sorted(
+        english_share(lexicon.keys[term] for term in side[::step]) for side in (links.firsts, links.seconds)
+    )
+    return high > _SURELY_ENGLISH and low < high / 2
+
+
+def samples_of(dictionary: Dictionary) -> tuple[list[str], list[str]]:
+    """Some headwords from all over it, and the first translation of each."""
+    headwords = list(dictionary.entries)[:: len(dictionary.entries) // _SAMPLE + 1]
+    return headwords, [dictionary.in_words(dictionary.entries[word][0])[0] for word in headwords]
+
+
+def facing(dictionary: Dictionary, own: Vocabulary, pivot: Vocabulary, language: str) -> Dictionary:
+    """The dictionary with the text's language as its headwords. One for other languages is refused."""
+    name, (heads, translations) = dictionary.reading.name, samples_of(dictionary)
+    stated = dictionary.reading.language
+    as_it_is = _known(heads, own) + _known(translations, pivot)
+    if not dictionary.aligned and _known(translations, own) + _known(heads, pivot) > as_it_is:
+        log.info("%s translates into the text's language, so it is turned round.", name)
+        stated, heads, translations = dictionary.pivot_language, translations, heads
+        dictionary = dictionary.turned()
+    # English is also what is assumed of a text, and a code of three letters may be one that is not known here.
+    another = stated and len(stated) == 2 and language not in ("en", "xx", stated)
+    require(
+        stated == language != "en" or not (another or spelt_differently(heads, own)),
+        f"The dictionary {name} ({', '.join(heads[:4])}, ...) seems to be for another language than the text "
+        f"({', '.join(own.words[:4])}, ...). Check the dictionary and the text's language.",
+    )
+    require(
+        _known(translations, pivot) and not spelt_differently(translations, pivot),
+        f"The translations in {name} ({', '.join(translations[:4])}, ...) are not in the language of the pivot "
+        f"({', '.join(pivot.words[:4])}, ...). Name vectors of their language as the pivot.",
+    )
+    return dictionary
+
+
+def _known(terms: Sequence[str], vocabulary: Vocabulary) -> float:
+    words = [word for term in terms for word in term.split()]
+    return sum(vocabulary.find(word) is not None for word in words) / max(1, len(words))

@@ -1,0 +1,75 @@
+"""Scores as tables with plain titles, for a page or a terminal."""
+
+from typing import NamedTuple
+
+from lexigraft.report.html import Cell
+from lexigraft.scores.kinds import kind_of
+from lexigraft.scores.row import Row
+from lexigraft.scores.titles import flatters, main_rows, score_name, task_title
+
+MARKS = (
+    "Brackets hold 95% intervals. A signed figure is the paired difference from the first column, and is marked as "
+    "better or worse if it is beyond chance."
+)
+
+
+class ScoreTable(NamedTuple):
+    """One task's scores, with a column for each set of vectors."""
+
+    title: str
+    meaning: str
+    headings: list[str]
+    lines: list[list[Cell]]
+
+
+def score_tables(rows: list[Row], main: bool) -> list[ScoreTable]:
+    """The main scores, or all the others. Rows of differences give the marks."""
+    scores = [row for row in rows if row.task != "difference"]
+    changes = {(row.dataset, row.metric, row.vectors): row for row in rows if row.task == "difference"}
+    keys, first = {row.key for row in main_rows(scores)}, scores[0].vectors if scores else ""
+    by_task: dict[str, dict[str, dict[str, Row]]] = {}
+    for row in scores:
+        if (row.key in keys) == main:
+            by_task.setdefault(row.task, {}).setdefault(row.key, {})[row.vectors] = row
+
+    def cell(row: Row | None) -> Cell:
+        change = row and changes.get((row.dataset, f"{row.metric}_difference", f"{row.vectors} - {first}"))
+        return score_cell(row, change) if row else Cell("")
+
+    tables = []
+    for task, by_key in by_task.items():
+        names = list(dict.fromkeys(name for found in by_key.values() for name in found))
+        lines = [
+            [_label(list(found.values())), *(cell(found.get(name)) for name in names)] for found in by_key.values()
+        ]
+        tables.append(ScoreTable(*task_title(task), ["benchmark", *names], lines))
+    return tables
+
+
+def score_cell(row: Row, change: Row | None) -> Cell:
+    if row.value is None:
+        return Cell("no score")
+    interval = "" if row.low is None else f"[{row.low:.3f}, {row.high:.3f}]"
+    if not change or change.low is None or change.high is None or flatters(row):
+        return Cell(f"{row.value:.3f}", interval)
+    rose, fell = change.low > 0, change.high < 0
+    mark = "" if not (rose or fell) else "better" if rose == kind_of(row.task).greater_is_better else "worse"
+    difference = f"{change.value:+.3f} [{change.low:+.3f}, {change.high:+.3f}]"
+    return Cell(f"{row.value:.3f} {mark}".strip(), f"{interval}\n{difference}", mark)
+
+
+def score_notes(rows: list[Row]) -> list[str]:
+    """Of a distance's note, only what comes before its statistics."""
+    notes = (
+        (row.dataset, row.note.partition("median")[0].rstrip("; ") if row.task == "distances" else row.note)
+        for row in rows
+    )
+    return list(dict.fromkeys(f"{dataset}: {note}." for dataset, note in notes if note))
+
+
+def coverage_of(rows: list[Row]) -> str:
+    return f"covers {', '.join(dict.fromkeys(f'{row.covered:,} of {row.total:,}' for row in rows))}"
+
+
+def _label(rows: list[Row]) -> Cell:
+    return Cell(score_name(rows[0].dataset, rows[0].metric), coverage_of(rows))

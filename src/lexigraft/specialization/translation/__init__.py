@@ -1,0 +1,1 @@
+"""The step `translate`: a language borrows what the vectors of another know."""

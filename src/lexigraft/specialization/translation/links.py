@@ -1,0 +1,109 @@
+"""A dictionary's entries as links from the rows of a vocabulary to places in the pivot's space."""
+
+from collections.abc import Collection, Container, Iterable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array
+
+from lexigraft.lexicon.bilingual.dictionary import Dictionary, Translation
+from lexigraft.lexicon.lexicon import Lexicon, term_identity
+from lexigraft.specialization.translation.pivot import Pivot
+from lexigraft.text.inflection import lemma_candidates
+from lexigraft.text.vocabulary import Vocabulary
+
+_MOST_TRANSLATIONS = 30
+_MOST_SHARING = 12  # A translation of more words than this makes them no synonyms.
+
+
+class Links(NamedTuple):
+    """`weights` has a row for each word of `vocabulary`, and a column for each of `translations` and `places`.
+
+    The vocabulary has the text's words, and then headwords with a count of 0. `lemmas` has the row of each word's
+    lemma, which may be its own.
+    """
+
+    vocabulary: Vocabulary
+    weights: csr_array
+    translations: list[Translation]
+    places: np.ndarray
+    lemmas: np.ndarray
+
+
+def links_of(
+    dictionary: Dictionary, text: Vocabulary, pivot: Pivot, language: str, new_words: int, held: Collection[str]
+) -> Links:
+    """Headwords whose identity is `held` are left out."""
+    entries = _by_key(dictionary, text, held)
+    lemmas = _lemmas(text, dictionary, entries, language)
+    words = [*text.words, *_new_words(entries, text, set(lemmas.values()), pivot, new_words)]
+    counts = np.append(text.frequencies if text.counts is None else text.counts, np.zeros(len(words) - len(text), int))
+    vocabulary = Vocabulary(words, None if text.counts is None else counts, text.stored_tokenizer)
+
+    columns: dict[Translation, int] = {}
+    cells = [
+        (row, columns.setdefault(translation, len(columns)), rank)
+        for row, word in enumerate(words)
+        for rank, translation in enumerate(entries.get(word, [])[:_MOST_TRANSLATIONS], 1)
+    ]
+    rows, numbers, ranks = np.array(cells, np.int64).reshape(-1, 3).T
+    places, trust = pivot.places(list(columns), dictionary)
+    # A wordnet's senses come in no order.
+    values = trust[numbers] / (1 if dictionary.aligned else np.sqrt(ranks))
+    weights = coo_array((values.astype(np.float32), (rows, numbers)), (len(words), len(columns))).tocsr()
+    weights.eliminate_zeros()
+    row_of = {word: row for row, word in enumerate(words)}
+    lemma_rows = np.array([row_of.get(lemmas.get(word, word), row) for row, word in enumerate(words)])
+    return Links(vocabulary, weights, list(columns), places, lemma_rows)
+
+
+def as_lexicon(links: Links, dictionary: Dictionary) -> Lexicon:
+    """The words that share a translation, as synonyms. A score on those pairs is not the dictionary's to claim."""
+    lexicon, by_translation = Lexicon(), links.weights.tocsc()
+    lexicon.reading, lexicon.general = dictionary.reading, True
+    for rows in np.split(by_translation.indices, by_translation.indptr[1:-1]):
+        if 1 < len(rows) <= _MOST_SHARING:
+            lexicon.add_set([links.vocabulary.words[row] for row in rows], "any")
+    return lexicon
+
+
+def _by_key(dictionary: Dictionary, text: Vocabulary, held: Collection[str]) -> dict[str, list[Translation]]:
+    """Under each headword as the text's tokeniser would spell it. A phrase counts only if the text has it as a term."""
+    entries: dict[str, list[Translation]] = {}
+    has_terms = any("_" in word for word in text.words)
+    for headword, translations in dictionary.entries.items():
+        if (" " in headword and not has_terms) or (held and term_identity(headword) in held):
+            continue
+        key = text.tokenizer.normalize(headword.replace(" ", "_"))
+        # Vectors from elsewhere may keep another case or other marks than the dictionary.
+        if key and text.exact(key) is None and not text.stored_tokenizer and (row := text.find(headword)) is not None:
+            key = text.words[row]
+        if key and key[0].isalpha() and (" " not in headword or text.exact(key) is not None):
+            entries.setdefault(key, []).extend(translations)
+    return entries
+
+
+def _lemmas(text: Vocabulary, dictionary: Dictionary, entries: Container[str], language: str) -> dict[str, str]:
+    """The headword that each word of the text is a form of, by the dictionary or by the language's rules."""
+    declared = {
+        text.tokenizer.normalize(form): text.tokenizer.normalize(each) for form, each in dictionary.forms.items()
+    }
+    lemmas = {}
+    for word in text.words:
+        candidates = [declared.get(word), *(lemma_candidates(word, "any", language) if word.isalpha() else ())]
+        if lemma := next((each for each in candidates if each and each != word and each in entries), None):
+            lemmas[word] = lemma
+    return lemmas
+
+
+def _new_words(
+    entries: dict[str, list[Translation]], text: Vocabulary, lemmas: Container[str], pivot: Pivot, most: int
+) -> list[str]:
+    """First the lemmas of the text's own forms, then those with the commonest translations."""
+
+    def commonest(translations: Iterable[Translation]) -> int:
+        rows = (pivot.vocabulary.exact(each) if isinstance(each, str) else 0 for each in translations)
+        return min((row for row in rows if row is not None), default=len(pivot.units))
+
+    lacking = [word for word in entries if text.exact(word) is None]
+    return sorted(lacking, key=lambda word: (word not in lemmas, commonest(entries[word])))[:most]

@@ -1,0 +1,98 @@
+"""The vectors of the dictionary's other language, and a translation's place among them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from scipy.sparse import coo_array
+
+from lexigraft.lexicon.bilingual.dictionary import Dictionary, Translation
+from lexigraft.lexicon.synsets import packaged_definitions
+from lexigraft.resources.packaged import ENGLISH_VECTORS
+from lexigraft.specialization.spaces import normalize, require_narrow, whitened
+from lexigraft.text.function_words import stop_words
+from lexigraft.text.inflection import lemma_candidates
+from lexigraft.text.tokenizer import Tokenizer
+from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.load import load_vectors
+from lexigraft.vectors.vectors import Vectors
+
+# Dictionaries translate into common words, so more rows would only cost memory.
+_MOST_WORDS = 200_000
+LEVELS = 16
+STEP = 0.335  # Between levels, in standard deviations: the best for a normal variable (Max 1960).
+
+# Beside 1 for a synset's own words. Tuned on the odd lines of the Russian benchmarks.
+_BROADER = 0.15
+_DEFINITION = 0.15
+_OPPOSITE = -0.35
+_WEIGHT_OF_A_PHRASE = 0.3  # Of one that has no vector of its own, beside a word.
+
+
+class Pivot:
+    """`units` are its words' directions, less their mean."""
+
+    def __init__(self, name: str | None) -> None:
+        vectors = load_vectors(name, limit=_MOST_WORDS) if name else packaged_english()
+        require_narrow(vectors.dim, "translate")
+        self.vocabulary, self.language = vectors.vocabulary, vectors.tokenizer.language
+        self.units = whitened(vectors.unit_rows(slice(None)), 0)
+        self._stop, self.row_of = stop_words(self.language), cache(self._row_of)
+
+    def _row_of(self, term: str) -> int | None:
+        """Its own row, or else its lemma's."""
+        if " " in term:
+            return self.vocabulary.exact(term.lower().replace(" ", "_"))
+        if (row := self.vocabulary.find(term)) is not None:
+            return row
+        rows = map(self.vocabulary.find, lemma_candidates(term.lower(), "any", self.language))
+        return next((row for row in rows if row is not None), None)
+
+    def places(self, translations: Sequence[Translation], dictionary: Dictionary) -> tuple[np.ndarray, np.ndarray]:
+        """Each one's direction, and how far that can be trusted: not at all if the pivot has none of its words."""
+        definitions = packaged_definitions() if dictionary.aligned else []
+        parts = [
+            self._of_phrase(each) if isinstance(each, str) else self._of_synset(each, dictionary, definitions[each])
+            for each in translations
+        ]
+        owners = np.repeat(np.arange(len(parts)), [len(each) for each in parts])
+        rows = np.array([row for each in parts for row in each], np.int64)
+        weights = np.array([weight for each in parts for weight in each.values()], np.float32)
+        sums = coo_array((weights, (owners, rows)), (len(parts), len(self.units))).tocsr()
+        return normalize(sums @ self.units), np.clip(sums.sum(axis=1), 0, 1)
+
+    def _of_phrase(self, phrase: str) -> dict[int, float]:
+        if (row := self.row_of(phrase)) is not None:
+            return {row: 1}
+        words = [word for word in re.findall(r"\w+", phrase) if word.lower() not in self._stop]
+        rows = [row for row in map(self.row_of, words) if row is not None]
+        return {row: _WEIGHT_OF_A_PHRASE / len(words) for row in rows}
+
+    def _of_synset(self, number: int, dictionary: Dictionary, definition: str) -> dict[int, float]:
+        """Its words, with what WordNet says of it: its broader terms, its definition and its opposite."""
+        synset, weights = dictionary.synsets[number], Counter[int]()
+        parts = [(1.0, self._lemmas(number, dictionary)), (_DEFINITION, self._of_phrase(definition.split(";")[0]))]
+        parts += [(_BROADER, self._lemmas(int(each), dictionary)) for each in synset.hypernyms.split()[:1]]
+        parts += [(_OPPOSITE, self._lemmas(int(each), dictionary)) for each in synset.opposites.split()[:1]]
+        for share, part in parts:
+            total = sum(part.values())
+            weights.update({row: share * weight / total for row, weight in part.items()})
+        return dict(weights)
+
+    def _lemmas(self, number: int, dictionary: Dictionary) -> dict[int, float]:
+        """A word's vector stands for its commoner senses."""
+        synset = dictionary.synsets[number]
+        rows = (self.vocabulary.exact(lemma) for lemma in synset.lemmas.split())
+        return {row: 1 / (1 + int(rank)) for row, rank in zip(rows, synset.ranks.split()) if row is not None}
+
+
+def packaged_english() -> Vectors:
+    """Each number is stored as one of 16 levels, two to a byte. `scripts/build_english_vectors.py` makes them."""
+    with np.load(ENGLISH_VECTORS) as stored:
+        levels = np.hstack(np.divmod(stored["levels"], LEVELS)).astype(np.float32)
+        words = stored["words"].tobytes().decode().split("\n")
+        vectors = Vectors(words, (levels - (LEVELS - 1) / 2) * STEP * stored["spreads"])
+    vectors.vocabulary = Vocabulary(words, None, Tokenizer())
+    return vectors

@@ -1,0 +1,105 @@
+"""The step `translate`, as a list of its stages."""
+
+import logging
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array
+
+from lexigraft.errors import require
+from lexigraft.kernels.sparse_rows import weighted_sums
+from lexigraft.lexicon.bilingual.sides import facing
+from lexigraft.lexicon.knowledge import Knowledge
+from lexigraft.lexicon.lexicon import term_identity
+from lexigraft.specialization.spaces import joined, normalize, require_narrow, whitened
+from lexigraft.specialization.translation.held_out import Found, translations_found
+from lexigraft.specialization.translation.links import as_lexicon, links_of
+from lexigraft.specialization.translation.mapping import Fit, fitted
+from lexigraft.specialization.translation.pivot import Pivot
+from lexigraft.specialization.translation.settings import TranslateSettings
+from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.vectors import Vectors, require_finite
+
+log = logging.getLogger(__name__)
+
+_FEWEST_ENTRIES = 10
+# Tuned on the odd lines of the Russian and German benchmarks.
+_TRANSLATION = 0.95  # Its share of a listed word's place, beside the map's guess.
+_LEMMA = 1.0  # The weight of a lemma's translations for its form, beside the form's own.
+# Words with and without an entry are hard to compare, so a dictionary that covers few common words lends less.
+_COMMON_WORDS = 10_000
+_FULL_COVER = 0.7
+
+
+class Translate:
+    """After `apply`, `found` says how many held-out entries the map translated rightly, if there were enough."""
+
+    def __init__(self, settings: TranslateSettings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:
+        self._settings, self.pivot = settings, Pivot(knowledge.pivot)
+        read = knowledge.open_dictionary(self.pivot.language)
+        self.dictionary = facing(read, vocabulary, self.pivot.vocabulary, knowledge.language)
+        name = read.reading.name
+        require(name not in knowledge.left_out, f"{name} is left out.")
+        held = {term_identity(word) for word in (*knowledge.held_words, *knowledge.held_terms.get(name, ()))}
+        self.links = links_of(self.dictionary, vocabulary, self.pivot, knowledge.language, settings.new_words, held)
+        self._size, self._weights = len(vocabulary), _with_lemmas(self.links.weights, self.links.lemmas)
+        self._in_text = int(np.count_nonzero(np.diff(self._weights.indptr)[: self._size]))
+        require(
+            self._in_text >= _FEWEST_ENTRIES,
+            f"The dictionary {name} translates {self._in_text} of the {self._size:,} words in the vocabulary "
+            f"({', '.join(vocabulary.words[:5])}, ...) into the pivot's words, and {_FEWEST_ENTRIES} are needed.",
+        )
+        self.lexicons = [as_lexicon(self.links, self.dictionary)]
+        self.found: Found | None = None
+
+    def apply(self, vectors: Vectors, seed: int) -> Vectors:
+        vocabulary = self.links.vocabulary
+        log.info(
+            "Translating: the dictionary has %s of the text's %s words or their lemmas, and adds %s headwords.",
+            f"{self._in_text:,}", f"{self._size:,}", f"{len(vocabulary) - self._size:,}",
+        )  # fmt: skip
+        rows, trust = self._rows(vectors)
+        self.found = translations_found(rows, trust, self._weights, self.links, self.pivot, self.dictionary, seed)
+        if self.found:
+            log.info("%s", self.found.in_words())
+        in_pivot = self._in_pivot(rows, fitted(rows, trust, self._weights, self.links.places))
+        common = np.argsort(-trust[: self._size], kind="stable")[:_COMMON_WORDS]
+        covered = np.mean(np.diff(self._weights.indptr)[common] > 0)
+        borrow = self._settings.borrow * min(1, covered / _FULL_COVER) ** 2
+        result = Vectors(vocabulary.words, normalize(joined(rows, in_pivot, 1 - borrow, out=rows)))
+        result.vocabulary = vocabulary
+        return result
+
+    def in_pivot(self, vectors: Vectors) -> np.ndarray:
+        """Where each word stands among the pivot's."""
+        rows, trust = self._rows(vectors)
+        return self._in_pivot(rows, fitted(rows, trust, self._weights, self.links.places))
+
+    def _rows(self, vectors: Vectors) -> tuple[np.ndarray, np.ndarray]:
+        """Directions, and the trust in each. A new headword has the mean of its forms, or else a guess by spelling."""
+        require_narrow(vectors.dim, "translate")
+        own, words = vectors.unit_rows(slice(None)), self.links.vocabulary.words
+        require_finite(vectors.words, own, "The vectors cannot be translated")
+        counts = vectors.vocabulary.counts
+        trust = np.log1p(vectors.vocabulary.frequencies if counts is None else counts) * own.any(axis=1)
+        forms = coo_array(
+            (trust.astype(np.float32), (self.links.lemmas[: self._size], np.arange(self._size))),
+            (len(words), self._size),
+        )
+        new = weighted_sums(forms.tocsr()[self._size :], own)
+        formless = np.flatnonzero(~new.any(axis=1))
+        new[formless] = vectors.embed([words[self._size + place] for place in formless])
+        rows = np.vstack([own, normalize(new)])
+        return whitened(rows, 0) * rows.any(axis=1, keepdims=True), np.append(trust, np.zeros(len(new)))
+
+    def _in_pivot(self, rows: np.ndarray, fit: Fit) -> np.ndarray:
+        """A word with no entry is only turned, since the closer map would blur what the text taught of it."""
+        guessed = normalize(rows @ fit.rotation)
+        guessed *= 1 - _TRANSLATION
+        guessed += _TRANSLATION * fit.translated
+        return normalize(guessed)
+
+
+def _with_lemmas(weights: csr_array, lemmas: np.ndarray) -> csr_array:
+    """An inflected form also has its lemma's translations."""
+    is_form = (lemmas != np.arange(len(lemmas))).astype(np.float32)
+    return csr_array(weights + weights[lemmas].multiply(_LEMMA * is_form[:, None]))

@@ -1,0 +1,138 @@
+"""A study's report."""
+
+from dataclasses import asdict, replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from lexigraft import __version__
+from lexigraft.io.file_options import file_name
+from lexigraft.io.run_folder import RunFolder
+from lexigraft.options import with_files
+from lexigraft.report import html
+from lexigraft.report.folders import without_folders
+from lexigraft.report.page import figures_section, lexicon_notes, settings_list
+from lexigraft.report.score_tables import coverage_of, score_cell, score_notes
+from lexigraft.scores.row import Row
+from lexigraft.scores.titles import main_rows, score_name, task_title
+from lexigraft.studies.plan import Plan
+from lexigraft.studies.summary import Result
+from lexigraft.studies.vector_sets import Made
+from lexigraft.training.recipe import load_recipe
+
+_MARKS = (
+    "Each score is a mean over the seeds, with a 95% interval that allows for the benchmark's size and for the seeds. "
+    "Below it is the paired difference from its control. Better and worse mark one that is beyond chance."
+)
+
+
+def write_study_report(
+    path: Path, plan: Plan, made: list[Made], results: list[Result], first_seeds: list[Row], notes: list[str]
+) -> None:
+    shown = _shown_names([each.score.vectors for each in results])
+    results = [
+        replace(each, score=replace(each.score, vectors=shown[each.score.vectors]), control=shown.get(each.control, ""))
+        for each in results
+    ]
+    firsts = {each.variant.name: RunFolder(each.path) for each in reversed(made) if not each.variant.baseline}
+    runs = {shown.get(name, without_folders(name)): run for name, run in reversed(firsts.items())}
+    metrics = {name: run.metrics() for name, run in runs.items()}
+    remarks = [f"{name}: {note}" for name, each in metrics.items() for note in lexicon_notes(each["lexicon_pairs"])]
+    main = {row.key for row in main_rows([each.score for each in results])}
+    tables = _tables([each for each in results if each.score.key in main])
+    others = _tables([each for each in results if each.score.key not in main])
+    facts = {"Seeds": ", ".join(map(str, plan.seeds)), "Date": str(date.today()), "Version of lexigraft": __version__}
+    scoring = {f"evaluation.{name}": value for name, value in asdict(with_files(plan.evaluation, file_name)).items()}
+    parts = [
+        html.paragraphs([*notes, *_findings([each for each in results if each.score.key in main])]),
+        html.section(
+            "Scores",
+            *tables,
+            html.paragraphs([_MARKS, *remarks, *score_notes([each.score for each in results])], faint=True),
+            html.folded("All other scores", *others),
+        ),
+        figures_section(
+            {name: each["epochs"] for name, each in metrics.items()},
+            [replace(row, vectors=shown[row.vectors]) for row in first_seeds],
+            ["Figures show the first seed."],
+        ),
+        html.section(
+            "To repeat this study",
+            html.facts(facts),
+            *_settings(runs),
+            html.folded("The scoring", settings_list(scoring)),
+        ),
+    ]
+    html.write_page(path, plan.title, parts)
+
+
+def _shown_names(names: list[str]) -> dict[str, str]:
+    """A grid of files names its rows by their paths, which the page leaves out."""
+    shown = {name: without_folders(name) for name in names}
+    if len(set(shown.values())) < len(shown):
+        return {name: f"{own} ({number})" for number, (name, own) in enumerate(shown.items(), 1)}
+    return shown
+
+
+def _findings(results: list[Result]) -> list[str]:
+    """A sentence for each set that has a control."""
+    marked: dict[tuple[str, str], dict[str, list[str]]] = {}
+    for each in results:
+        if each.difference:
+            found = marked.setdefault((each.score.vectors, each.control), {})
+            if mark := score_cell(each.score, each.difference).mark:
+                name = score_name(each.score.dataset, each.score.metric)
+                found.setdefault(mark, []).append(f"{name} ({each.difference.value:+.3f})")
+    return [
+        f"Beside {control}, {name} is "
+        + (
+            ", and ".join(f"{mark} on {'; '.join(scores)}" for mark, scores in found.items())
+            or "no different beyond chance"
+        )
+        + "."
+        for (name, control), found in marked.items()
+    ]
+
+
+def _tables(results: list[Result]) -> list[str]:
+    """One for each task, with a row for each set of vectors."""
+    by_task: dict[str, dict[str, dict[str, Result]]] = {}
+    for each in results:
+        by_task.setdefault(each.score.task, {}).setdefault(each.score.vectors, {})[each.score.key] = each
+    tables = []
+    for task, sets in by_task.items():
+        columns = {key: each.score for found in sets.values() for key, each in found.items()}
+        lines = [[_label(name, found), *(_cell(found.get(key)) for key in columns)] for name, found in sets.items()]
+        headings = ["vectors", *(score_name(row.dataset, row.metric) for row in columns.values())]
+        title, meaning = task_title(task)
+        tables.append(html.subsection(title, html.paragraphs([meaning], faint=True), html.table(headings, lines)))
+    return tables
+
+
+def _label(name: str, found: dict[str, Result]) -> html.Cell:
+    control = next(iter(found.values())).control
+    return html.Cell(name, control and f"control: {control}")
+
+
+def _cell(result: Result | None) -> html.Cell:
+    if result is None:
+        return html.Cell("")
+    cell = score_cell(result.score, result.difference)
+    return cell._replace(remark=f"{cell.remark}\n{coverage_of([result.score])}".strip())
+
+
+def _settings(runs: dict[str, RunFolder]) -> list[str]:
+    """As the runs themselves recorded them, since the command line may have changed the file's."""
+    own: dict[str, dict[str, Any]] = {}
+    for name, run in runs.items():
+        flat = with_files(load_recipe(run.config), file_name).flat()
+        own[name] = {key: value for key, value in flat.items() if key != "seed" and not key.startswith("evaluation.")}
+    first = next(iter(own.values()), {})
+    shared = {key: value for key, value in first.items() if all(each.get(key) == value for each in own.values())}
+    apart = [
+        html.folded(
+            f"What is particular to {name}", settings_list({key: each[key] for key in each if key not in shared})
+        )
+        for name, each in own.items()
+    ]
+    return [html.folded("The settings that all runs share", settings_list(shared)), *apart]

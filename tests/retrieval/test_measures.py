@@ -1,0 +1,136 @@
+"""BM25, the fit's gradient and the task's metrics, against other implementations."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+from synthetic import QUICK, TOPICS, random_vectors, topic_sentences
+
+import lexigraft
+from lexigraft import LexigraftError
+from lexigraft.evaluation.tasks.retrieval import measures
+from lexigraft.kernels.sparse_rows import descend, weighted_sums
+from lexigraft.retrieval.bm25 import Bm25
+from lexigraft.retrieval.collection import Collection, Passage, _pieces
+from lexigraft.specialization.fitting import cloze
+from lexigraft.text.tokenizer import Tokenizer
+
+SENTENCES = topic_sentences(80)
+WORDS = [word for topic in TOPICS for word in topic]
+
+
+def test_bm25_is_that_of_bm25s():
+    bm25s = pytest.importorskip("bm25s")
+    ours = Bm25.of(Collection((Passage(n, "", " ".join(each)) for n, each in enumerate(SENTENCES)), Tokenizer("xx")))
+    theirs = bm25s.BM25(k1=1.2, b=0.75, method="lucene")
+    theirs.index(SENTENCES, show_progress=False)
+    for query in (SENTENCES[0], SENTENCES[1][:1] * 2 + SENTENCES[2]):
+        np.testing.assert_allclose(ours.scores(query), theirs.get_scores(query), rtol=1e-5)
+
+
+def test_feedback_adds_the_best_passages_words():
+    collection = Collection((Passage(n, "", text) for n, text in enumerate(["a b", "b c", "d e"])), Tokenizer("xx"))
+    bm25 = Bm25.of(collection)
+    expected = 0.75 * bm25.scores(["a"]) + 0.25 * bm25.scores(["b"])
+    np.testing.assert_allclose(bm25.with_feedback(["a"], collection.counts), expected, rtol=1e-5)
+
+
+@given(st.integers(0, 10_000))
+def test_the_metrics_are_trec_evals(seed):
+    pytrec_eval, generator = pytest.importorskip("pytrec_eval"), np.random.default_rng(seed)
+    ranked = list(map(str, generator.permutation(200)[: generator.integers(1, 150)]))
+    grades = {str(id): int(generator.integers(1, 4)) for id in generator.permutation(200)[: generator.integers(1, 40)]}
+    evaluator = pytrec_eval.RelevanceEvaluator({"q": grades}, {"ndcg_cut_10", "map", "recall_100"})
+    found = evaluator.evaluate({"q": {id: -float(rank) for rank, id in enumerate(ranked)}})["q"]
+    assert measures(ranked, grades) == pytest.approx([found[name] for name in ("ndcg_cut_10", "map", "recall_100")])
+
+
+def test_the_fits_step_is_autograds_with_adagrad():
+    generator = np.random.default_rng(0)
+    weights = (generator.random((12, 30)) * (generator.random((12, 30)) < 0.3)).astype(np.float32)
+    table = generator.normal(size=(30, 8)).astype(np.float32)
+    theirs = torch.tensor(table, requires_grad=True)
+    spans, rests = torch.nn.functional.normalize(torch.from_numpy(weights) @ theirs).chunk(2)
+    torch.nn.functional.cross_entropy(spans @ rests.T / cloze._TEMPERATURE, torch.arange(6), reduction="sum").backward()
+    expected = table - 0.1 * (theirs.grad / (theirs.grad.square().mean(1, keepdim=True) + 1e-12).sqrt()).numpy()
+    sparse = csr_array(weights)
+    descend(sparse, cloze.contrast_gradient(weighted_sums(sparse, table)), table, np.zeros(30, np.float32), 0.1)
+    np.testing.assert_allclose(table, expected, atol=1e-4)
+
+
+@given(
+    st.lists(st.sampled_from(["word ", "end. ", "\n", "字" * 50, "x" * 900]), max_size=60).map(
+        lambda each: "".join(each) * 9
+    )
+)
+def test_passages_lose_no_text_and_stay_short(text):
+    pieces = list(_pieces(text))
+    assert "".join("".join(pieces).split()) == "".join(text.split())
+    assert max(map(len, pieces)) <= 4000
+
+
+@pytest.fixture
+def collection(write):
+    """Each query is a word that no document holds, and its topic's documents are relevant."""
+    documents = [
+        {"_id": n, "text": " ".join(w for w in each if not w.endswith("ak"))} for n, each in enumerate(SENTENCES)
+    ]
+    write("c/corpus.jsonl", "".join(json.dumps(each) + "\n" for each in documents))
+    write("c/queries.jsonl", "".join(json.dumps({"_id": f"q{n}", "text": TOPICS[n % 4][0]}) + "\n" for n in range(8)))
+
+    def with_judgements(name, line, header=""):
+        rows = "".join(line.format(f"q{n}", id, int(id % 4 == n % 4)) for n in range(8) for id in range(80))
+        return write(f"c/{name}", header + rows).parents[name.count("/")]
+
+    return with_judgements
+
+
+def topical():
+    return lexigraft.Vectors(WORDS, np.eye(4)[np.arange(120) // 30])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        ("qrels/test.tsv", "{}\t{}\t{}\n", "query-id\tcorpus-id\tscore\n"),
+        ("qrels.txt", "{} 0 {} {}\n"),
+        ("qrels.csv", "{2};{1};{0}\r\n\r\n", "Judged in May\r\nRelevance;Doc ID;Query ID\r\n"),
+    ],
+    ids=["BEIR", "TREC", "a spreadsheet's"],
+)
+def test_the_task_sets_bm25_beside_the_vectors(collection, form):
+    scores = {row.metric: row.value for row in lexigraft.evaluate(topical(), retrieval=collection(*form))}
+    names = ("ndcg10_vectors", "map_hybrid", "ndcg10_bm25", "recall100_bm25_rm3", "ndcg10_vectors_minus_bm25")
+    assert [scores[name] for name in names] == pytest.approx([1, 1, 0, 0, 1])
+
+
+def test_a_lexicons_synonyms_and_a_second_set_are_measured(collection, write):
+    lexicon = write("g.csv", "term,synonym\n" + "".join(f"{topic[0]},{topic[1]}\n" for topic in TOPICS))
+    sets = {"random": random_vectors(WORDS), "topical": topical()}
+    rows = lexigraft.evaluate(sets, retrieval=collection("qrels.txt", "{} 0 {} {}\n"), lexicon=lexicon)
+    lows = {row.metric: row.low for row in rows}
+    assert lows["ndcg10_bm25_synonyms_minus_bm25"] > 0.3
+    assert lows["ndcg10_vectors_difference"] > 0.1
+
+
+def test_a_split_that_is_not_clear_is_refused(collection):
+    for name in ("dev", "train"):
+        folder = collection(f"qrels/{name}.tsv", "{}\t{}\t{}\n")
+    with pytest.raises(LexigraftError, match="dev.tsv, train.tsv.*::split="):
+        lexigraft.evaluate(topical(), retrieval=folder)
+    assert lexigraft.evaluate(topical(), retrieval=f"{folder}::split=dev")[0].dataset == "c-dev"
+
+
+def test_the_task_runs_each_epoch(collection, corpus, tmp_path):
+
+    options = QUICK | {
+        "evaluation.tasks": ["retrieval"],
+        "evaluation.retrieval": collection("qrels.txt", "{} 0 {} {}\n"),
+    }
+    lexigraft.train(corpus, tmp_path / "run", options=options)
+    epochs = json.loads((tmp_path / "run" / "metrics.json").read_text())["epochs"]
+    assert [epoch["retrieval/c/ndcg10_vectors"] > 0.9 for epoch in epochs] == [True, True]
