@@ -1,5 +1,6 @@
 """The README's commands and the manual's examples work as they are written."""
 
+import json
 import re
 import runpy
 import shlex
@@ -51,6 +52,7 @@ WORDS = [
     "surgeon",
 ]
 WORDS += [f"{first}{second}" for first in ("ka", "lo", "mi", "nu") for second in ("ba", "de", "fi", "go")]
+DEBATED = ["climate", "security", "sovereignty", "peace", "war"]
 # These need a GPU, a launcher, a download, an account or minutes. Capitals stand for the reader's own data.
 NOT_RUN = re.compile(
     r"devices|gpu|online|download|transformer|pretrained|features|Google|studies/|annotate| [A-Z]{3,}\b"
@@ -73,12 +75,22 @@ def users_files(tmp_path_factory):
         (folder / name).mkdir()
         (folder / name / "notes.txt").write_text(
             "".join(" ".join(generator.choice(WORDS, 12)) + ".\n" for _ in range(500))
+            + "The body mass index (BMI) was high.\n"
         )
     (folder / "glossary.txt").write_text(blocks("docs/lexicons.md", "text")[0])
     (folder / "my-pairs.csv").write_text("".join(f"{a},{b},{n}\n" for n, (a, b) in enumerate(pairwise(WORDS))))
     (folder / "diseases.obo").write_text(
         'format-version: 1.2\n\n[Term]\nid: X:1\nname: tumour\nsynonym: "neoplasm" EXACT []\n'
     )
+    texts = [" ".join(generator.choice([*WORDS, *DEBATED], 80)) for _ in range(120)]
+    speeches = (f"{('FRA', 'DEU', 'ITA')[n % 3]},{1960 + n // 2},{text}\n" for n, text in enumerate(texts))
+    (folder / "speeches.csv").write_text("country,year,text\n" + "".join(speeches))
+    (folder / "collection" / "qrels").mkdir(parents=True)
+    for name, some in (("corpus", texts), ("queries", [text[:40] for text in texts[:8]])):
+        lines = (json.dumps({"_id": str(n), "text": text}) + "\n" for n, text in enumerate(some))
+        (folder / "collection" / f"{name}.jsonl").write_text("".join(lines))
+    (folder / "collection" / "qrels" / "test.tsv").write_text("".join(f"{n}\t{n}\t1\n" for n in range(8)))
+    (folder / "dictionary.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in zip(WORDS[-16:], [*DEBATED, *WORDS[2:]])))
     book = openpyxl.Workbook()
     for row in (["term", "synonym"], ["tumour", "neoplasm"]):
         book.active.append(row)

@@ -138,7 +138,7 @@ def test_pages_name_files_without_their_folders(corpus, glossary, benchmark_file
     lexigraft.study(write("s.yaml", json.dumps(plan)), corpus, tmp_path / "study")
     shown = {
         runs[0] / "report.html": "terms.txt",
-        tmp_path / "scores.html": "b/run - a/run",
+        tmp_path / "scores.html": "b/run",
         tmp_path / "changes.html": "neighbours in b/run",
         tmp_path / "study" / "report.html": "pairs.tsv",
     }

@@ -185,3 +185,34 @@ class TestRelease02:
 def test_queries_to_the_first_release_are_cut_as_its_text_was(stored):
     for source in ("run", "run/checkpoints/last.ckpt", lexigraft.export("run", "again.npz")):
         assert lexigraft.load_vectors(source).tokenizer.normalize("İ12") == "i̇##"
+
+
+@pytest.fixture
+def version_3(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(VERSION_1.with_name("v3"), tmp_path / "v3"))
+    return json.loads(Path("expected.json").read_text())
+
+
+def test_version_3_of_a_corpus_and_a_lexicon(version_3):
+    assert list(lexigraft.Corpus("corpus").documents["d3"][:3]) == version_3["document"]
+    assert [part.general for part in lexigraft.load_lexicon("lexicon.txt").apart()] == [False, True]
+
+
+@pytest.mark.parametrize("source", ["run", "run/checkpoints/last.ckpt", "vectors.bin"])
+def test_version_3_of_vectors_that_were_fitted_to_documents(version_3, source):
+    vectors = lexigraft.load_vectors(source)
+    assert vectors.words == version_3["words"]
+    np.testing.assert_allclose(vectors.encode("Heart attack, zbak"), version_3["encoded"], rtol=1e-5)
+
+
+def test_version_3_of_a_run_searches_resumes_and_continues(version_3):
+    (hits,), (expected,) = lexigraft.search("run", "zbak heart attack", topn=3), version_3["hits"]
+    assert [(hit["id"], hit["passage"]) for hit in hits] == [(hit["id"], hit["passage"]) for hit in expected]
+    assert set(lexigraft.train("corpus", "unfinished", resume=True).words) <= set(version_3["words"])
+    Path("glossary.csv").unlink()
+    assert "heart_attack" in lexigraft.train("corpus", "further", continue_from="run").words
+
+
+def test_version_3_of_a_study(version_3):
+    table = Path("study/results.md").read_text()
+    assert Path(lexigraft.study("study.yaml", "corpus", "study"), "results.md").read_text() == table

@@ -29,8 +29,8 @@ def test_from_a_glossary_to_a_reviewed_synonyms_file(medical, write, tmp_path):
     kinds = {"growth": "synonym", "'=cmd(),1": "synonym", "tumor": "spelling", "tumours": "inflection"}
     assert {word: row["kind"] for word, row in own.items()} == kinds
     assert [own["growth"][name] for name in ("term_sentence", "candidate_sentence", "candidate_count")] == [
-        "a tumour is not",
-        "the growth was benign",
+        "A tumour is not.",
+        "The growth was benign.",
         "1",
     ]
     own["growth"]["accept"], own["'=cmd(),1"]["accept"], own["tumor"]["accept"] = "yes", "Y", "no"

@@ -138,7 +138,7 @@ def test_good_vectors_classify_and_unknown_documents_are_counted(write):
     write("d/train.txt", "".join(lines[:100]) + "0 unheard\n")
     folder = write("d/test.txt", "".join(lines[100:]) + "3 unheard\n").parent
     rows = {row.metric: row for row in evaluate(vectors, documents=folder, classification=folder)}
-    assert set(rows) == {"wmd_knn_accuracy", "tfidf_knn_accuracy", "linear_accuracy"}
+    assert set(rows) == {"wmd_knn_accuracy", "encode_knn_accuracy", "tfidf_knn_accuracy", "linear_accuracy"}
     assert (rows["wmd_knn_accuracy"].value, rows["wmd_knn_accuracy"].covered, rows["wmd_knn_accuracy"].total) == (
         20 / 21,
         20,

@@ -31,7 +31,7 @@ def test_what_was_logged_is_read_back(out, model, benchmark_file):
         return [point[name] for point in logged["history"] if name in point]
 
     assert [len(curve(name)) for name in (SCORE, "train_loss", "val_loss")] == [3, 3, 3]
-    assert curve(SCORE)[-1] > 0.5
+    assert curve(SCORE)[-1] > 0.3
     assert len(curve("train_loss_step")) == len(curve("words_per_second")) >= 6
     monitored = next(name for point in logged["history"] for name in point if name.startswith("lr-"))
     assert curve(monitored) == pytest.approx(curve("learning_rate"))

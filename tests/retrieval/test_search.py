@@ -79,7 +79,7 @@ def test_a_query_with_no_known_word_gets_a_note_and_the_others_are_answered(run,
 
 def test_the_index_is_kept_with_the_run_and_needs_no_corpus(run, tmp_path, monkeypatch):
     expected = lexigraft.search(run, "kinase")
-    monkeypatch.setattr("lexigraft.analysis.search_index.corpus_of", None)
+    monkeypatch.setattr("lexigraft.analysis.search_index.corpus_of", pytest.fail)
     assert lexigraft.search(shutil.copytree(run, tmp_path / "moved"), "kinase") == expected
 
 
@@ -150,13 +150,14 @@ def test_other_languages_and_two_documents(language, texts, query):
 
 @pytest.mark.parametrize("by", ["hybrid", "vectors"])
 def test_a_clustered_collection_gives_the_same_first_hits(run, tmp_path, monkeypatch, by):
-    expected = [ids(run, query, by=by, topn=3) for query in ("zbek zbik", "kinase")]
+    queries = {"zbek zbik": 3, "kinase": 2}
+    expected = [ids(run, query, by=by, topn=topn) for query, topn in queries.items()]
     monkeypatch.setattr(passage_vectors, "MOST_READ_WHOLE", 100)
     monkeypatch.setattr(passage_vectors, "_PASSAGES_IN_A_CLUSTER", 20)
     monkeypatch.setattr("lexigraft.retrieval.ranking._NEAR_IN_A_HYBRID", 100)
     monkeypatch.setattr("lexigraft.retrieval.ranking._NEAR_BY_VECTORS", 100)
     copy = shutil.copytree(run, tmp_path / "run", ignore=shutil.ignore_patterns("search-index"))
-    assert [ids(copy, query, by=by, topn=3) for query in ("zbek zbik", "kinase")] == expected
+    assert [ids(copy, query, by=by, topn=topn) for query, topn in queries.items()] == expected
     assert len(np.load(copy / "search-index" / "vectors-centres.npy")) > 10
 
 

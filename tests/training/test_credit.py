@@ -78,7 +78,7 @@ def final(metrics, metric):
 def test_true_links_get_credit(faint, run_with):
     metrics = run_with(faint, true=TRUE_LINKS)
     assert credited(metrics) == {"true.csv"}
-    assert metrics["verdicts"][0].startswith("true.csv helped, beyond chance: pairs spearman_cosine +")
+    assert metrics["verdicts"][0].startswith("true.csv helped, beyond chance: pairs +")
 
 
 def test_random_links_get_none(faint, run_with):
@@ -119,7 +119,8 @@ def test_the_unlisted_score_is_scipys_on_the_other_pairs(faint, run_with, tmp_pa
     assert again["spearman_cosine_unlisted"] == pytest.approx(expected[0], abs=1e-4)
 
 
-def test_on_noise_held_out_terms_come_back_at_chance(noise, run_with, tmp_path, caplog):
+def test_on_noise_held_out_terms_come_back_at_chance(noise, run_with, tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr("lexigraft.analysis.synonyms.clues._SHARED_LETTERS", 0)  # The invented sets are spelt alike.
     chance = 1 - (1 - 5 / len(WORDS)) ** 10
     row = final(run_with(noise, sets=WHOLE_SETS), "held_out_in_nearest_10")
     assert row["low"] < chance

@@ -71,7 +71,8 @@ def test_every_epoch_is_scored_on_a_sample_and_the_end_in_full(run):
 
 def test_the_report_is_self_contained_and_escaped(run):
     page = (run / "report.html").read_text("utf-8")
-    assert page.count("<svg") == 2 and "&lt;script&gt;$x$</text>" in page
+    assert "<h1>&lt;script&gt;$x$</h1>" in page
+    assert page.count("<svg") == page.count("<figcaption>") > 2
     assert not any(mark in page for mark in ("<script", "src=", "<link", 'href="http'))
 
 

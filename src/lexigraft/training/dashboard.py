@@ -120,6 +120,6 @@ def _media(vectors: Vectors, rows: list[Row]) -> dict[str, Any]:
 
     table = [[word, other, cosine] for word in probe_words(vectors) for other, cosine in vectors.most_similar(word, 8)]
     media: dict[str, Any] = {"neighbours": wandb.Table(columns=["word", "neighbour", "cosine"], data=table)}
-    if figure := violins(rows):
-        media["distances/violins"] = wandb.Image(figure)
+    if drawn := violins(rows):
+        media["distances/violins"] = wandb.Image(drawn[0][0])
     return media

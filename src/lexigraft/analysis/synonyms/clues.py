@@ -20,6 +20,7 @@ _SPELT_ALIKE = 0.4
 _INITIALS = 0.15
 _SHARED_LETTERS = 0.2  # For the share of their runs of three letters that both have.
 _LISTED = -0.35
+_SURELY_SIBLINGS = -1.0
 RULED_OUT = -2.0
 # Two words count as listed in full once they stand together in this share of the rarer one's uses, and a few more.
 _SHARE_OF_A_LIST = 0.1
@@ -82,8 +83,10 @@ class Clues:
                 weights[place] = _STATED
             elif self._plain_singular(own) == self._plain_singular(other) or self.plain(own) == self.plain(other):
                 weights[place] = _SPELT_ALIKE
-            elif self.rule_out(own, other):
+            elif is_fragment(self.singular_pieces(own), self.singular_pieces(other)):
                 weights[place] = RULED_OUT
+            elif self.rule_out(own, other) or (listed[place] == 1 and row not in self._bracketed[term]):
+                weights[place] = _SURELY_SIBLINGS
             elif row in self._bracketed[term]:
                 weights[place] = _BRACKETED
             else:
