@@ -1,8 +1,7 @@
-from lexigraft.analysis.groups import distance
-from unittest.mock import patch
 import csv
 import json
 from itertools import combinations
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,6 +12,7 @@ from synthetic import QUICK, TOPICS
 
 import lexigraft
 from lexigraft import LexigraftError
+from lexigraft.analysis.groups import distance
 from lexigraft.analysis.groups.distance import Distances, Observations, difference_between
 from lexigraft.cli.main import main
 
@@ -49,7 +49,7 @@ def test_a_changed_word_is_found_and_a_steady_one_is_not(run):
     assert found["mouse"]["low"] > 0.5
     assert found["table"]["low"] < 0 < found["table"]["high"]
     assert found["fax"]["p"] is None
-    assert "1990–2009 has 0" in found["fax"]["note"]  # noqa: RUF001
+    assert "1990–2009 has 0" in found["fax"]["note"]
     assert found["absent"]["note"] == "it is not in these documents"
 
 

@@ -19,6 +19,7 @@ from lexigraft.evaluation.questions import read_questions
 from lexigraft.evaluation.tasks.analogies import read_analogies
 from lexigraft.io.sentence_pairs import read_sentence_pairs
 from lexigraft.io.word_pairs import read_word_pairs
+from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.studies.plan import load_plan
 from lexigraft.training.recipe import load_recipe
 from lexigraft.vectors.formats.fasttext import write_fasttext
@@ -58,7 +59,23 @@ def fasttext_model():
     return stream.getvalue()
 
 
+def dictionary(path):
+    """A dictd file gets its other half beside it."""
+    for name, content in DICTD.items():
+        if path.suffix in (".index", ".dict") and path.suffix != name:
+            path.with_suffix(name).write_bytes(content)
+    return Knowledge("de", dictionary=str(path)).open_dictionary()
+
+
+DICTD = {".index": b"hund\tA\tT\ngift\tT\tM\n", ".dict": b"Hund /hunt/\ndog <n>\nGift\npoison\n"}
 SEEDS = {
+    "first.index": (dictionary, DICTD[".index"]),
+    "second.dict": (dictionary, DICTD[".dict"]),
+    "bilingual.csv": (dictionary, b'No,German,English\n1,Hund,"dog, hound (old)"\n2,laufen,to run\n'),
+    "glosses.jsonl": (
+        dictionary,
+        b'{"word":"Hund","lang_code":"de","senses":[{"glosses":["dog"]}],"forms":[{"form":"x"}]}\n',
+    ),
     "text.vec": (lexigraft.load_vectors, b"3 2\na 1 2\nnew york 3.5 4e-1\nc 5 6\n"),
     "glove.txt": (lexigraft.load_vectors, b"a 1 2\nb 3 4\n"),
     "binary.bin": (lexigraft.load_vectors, b"2 2\na " + struct.pack("2f", 1, 2) + b"\nb " + struct.pack("2f", 3, 4)),

@@ -86,6 +86,13 @@ def _add_rows(table: torch.Tensor, rows: torch.Tensor, steps: torch.Tensor, fact
     table.index_add_(0, rows.flatten(), steps.mul_(factors).flatten(0, 1))
 
 
+def usual_batch(device: str, cbow: bool, words: int) -> int:
+    """Pairs in one update. CBOW learns less from a batch that holds most words many times over."""
+    if device == "cpu":
+        return 2048
+    return min(65_536, max(2048, words // 2)) if cbow else 65_536
+
+
 class Negatives:
     """Draws negatives on any device. Each group of `group_size` pairs shares one draw."""
 
@@ -118,7 +125,7 @@ class TorchEngine:
         """Update the tables in place, and return the summed loss. A rate of zero only measures."""
         device = inputs.device
         generator = torch.Generator(device).manual_seed(seed)
-        batch_size = self._batch_size or (2048 if device.type == "cpu" else 65_536)
+        batch_size = self._batch_size or usual_batch(device.type, self._cbow, len(outputs))
         batch = PairBatch(batch.focus.long(), batch.context.long(), batch.is_augmented)
         loss, start, total = inputs.new_zeros(()), 0, len(batch.focus)
         with torch.autocast(device.type, enabled=False):

@@ -21,6 +21,6 @@ def probe_words(vectors: Vectors, lexicons: Sequence[Lexicon] = ()) -> list[str]
     own = np.unique(np.concatenate([np.zeros((0, 2), np.int64), *linked]))
     common = vocabulary.subset(np.arange(min(len(vocabulary), _CANDIDATES)))
     special = np.argsort(-specialness(common, vectors.tokenizer.language) * np.log1p(common.frequencies), kind="stable")
-    words = (vectors.words[row] for row in (*own[:_SHOWN], *special[: 10 * _SHOWN]))
-    telling = [word for word in words if word.lower() not in stop and sum(map(str.isalpha, word)) > 1]
+    words = (vectors.words[row] for row in (*own[: 10 * _SHOWN], *special[: 10 * _SHOWN]))
+    telling = [word for word in words if word.lower() not in stop and (len(word) > 2 or not word.isascii())]
     return list(dict.fromkeys(telling or vectors.words[:_SHOWN]))[:_SHOWN]

@@ -104,8 +104,8 @@ def write_usage_page(path: Path, records: list[Record], setting: Setting, passag
     facts |= {"Made": f"{date.today()}, by lexigraft {__version__}"}
     parts = [
         html.paragraphs([finding(records), f"The groups are {groups}.", CAUTION]),
-        html.section("Look up a word", html.template("usage.html")),
         html.section("The trend" if setting.ordered else "The groups", html.figures(drawn)),
+        html.section("Look up a word", html.template("usage.html")),
         html.section(
             "The largest differences, by the lower end of their interval" if setting.ranked else "The words",
             html.table(["word", "distance", "p", "q", "uses"], lines),

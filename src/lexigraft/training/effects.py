@@ -6,7 +6,7 @@ import numpy as np
 
 from lexigraft.specialization.grafting.step import Graft
 from lexigraft.specialization.step import Step
-from lexigraft.text.function_words import FUNCTION_WORDS
+from lexigraft.text.function_words import stop_words
 from lexigraft.text.inflection import families
 from lexigraft.vectors.nearest import neighbour_table
 from lexigraft.vectors.shifts import shared_share
@@ -39,7 +39,8 @@ def effects_of(steps: list[Step], before: Vectors, after: Vectors) -> Effects:
     words = before.words[:_CANDIDATES]
     skipped = _GRAMMAR_WORDS if len(words) > _COMMON_WORDS else 0
     common = range(skipped, min(len(words), skipped + _COMMON_WORDS))
-    asked = np.array([row for row in common if _has_a_sense(words[row])], np.int64)
+    stop = stop_words(before.tokenizer.language)
+    asked = np.array([row for row in common if _has_a_sense(words[row], stop)], np.int64)
     text, final = (each.unit_rows(slice(len(words))) for each in (before, after))
     text, forms = unit_length(text - text.mean(axis=0)), families(words, before.tokenizer.language)
     old, new = (neighbour_table(units, asked, _COMPARED, families=forms)[0] for units in (text, final))
@@ -51,9 +52,9 @@ def effects_of(steps: list[Step], before: Vectors, after: Vectors) -> Effects:
     changed = [[words[asked[place]], named(old[place]), named(new[place])] for place in places]
     support = np.einsum("id,ijd->ij", text[asked], text[new[:, :_NEIGHBOURS_SHOWN]])
     doubted = sorted({row for step in steps if isinstance(step, Graft) for row in step.set_aside.tolist()})
-    set_aside = [words[row] for row in doubted if row < common.stop and _has_a_sense(words[row])]
+    set_aside = [words[row] for row in doubted if row < common.stop and _has_a_sense(words[row], stop)]
     return Effects(changed, float((support < _LEAST_SUPPORT).mean()) if support.size else None, set_aside)
 
 
-def _has_a_sense(word: str) -> bool:
-    return word not in FUNCTION_WORDS and (len(word) > 2 or not word.isascii())
+def _has_a_sense(word: str, stop: frozenset[str]) -> bool:
+    return word not in stop and (len(word) > 2 or not word.isascii())

@@ -46,7 +46,7 @@ def write_run_report(
         no_harm if metrics["before_steps"] and not fell else "",
         whether_settled(metrics["epochs"]),
     ]
-    changed = [[html.spelt(word), *lists] for word, *lists in metrics["most_changed"]]
+    changed = [[", ".join(map(html.spelt, cell.split(", "))) for cell in row] for row in metrics["most_changed"]]
     facts = {"Text": files, "Lexicons": ", ".join(metrics["lexicons"]), "Command": _shown(text.get("command", ""))}
     facts |= {"Date": text.get("date", "")[:10], "Version of lexigraft": text.get("version", "")}
     parts = [

@@ -37,7 +37,7 @@ class WordMap {
     const [xs, ys] = [0, 1].map((axis) => rows.map((row) => places[2 * row + axis] / 65535));
     [this.x, this.y] = [xs, ys].map((values) => (Math.min(...values) + Math.max(...values)) / 2);
     const spread = Math.max(...[xs, ys].map((values) => Math.max(...values) - Math.min(...values)));
-    this.zoom = Math.min(0.75 / spread, Math.sqrt(words.length) / 8 + 1);
+    this.zoom = Math.min(0.6 / spread, Math.sqrt(words.length) / 8 + 1);
     this.redraw();
   }
 

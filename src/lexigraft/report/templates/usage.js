@@ -5,7 +5,7 @@ const records = new Map(data.records.map((record) => [folded(record.word), recor
 
 function groupCard(group) {
   const facts = [
-    ["Uses", `${counted(group.uses)} in ${counted(group.documents)} documents, ${counted(group.per_million)} a million words`],
+    ["Uses", `${counted(group.uses)} in ${counted(group.documents)} documents, ${counted(group.per_million)} in a million words`],
     ["From the first group", group.from_first],
     [data.axis, group.axis],
     ["Nearest", group.nearest?.map(spelt).join(", ")],
