@@ -4,8 +4,9 @@ import torch
 from synthetic import QUICK, QUICK_TREES, topic_contrast
 
 import lexigraft
-from lexigraft.kernels.engine import EngineSettings, PairBatch
+from lexigraft.kernels.engine import PairBatch
 from lexigraft.kernels.exchange import RowExchange
+from lexigraft.kernels.settings import EngineSettings
 from lexigraft.kernels.torch_engine import TorchEngine, update
 from lexigraft.models.struct2seq.gradients import average_gradients
 from lexigraft.training.callbacks.saving import Saving

@@ -3,9 +3,12 @@
 import logging
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import length_hint
+from threading import Timer
+from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import Progress
@@ -13,6 +16,12 @@ from rich.progress import Progress
 log = logging.getLogger(__name__)
 _PACKAGE_LOG = logging.getLogger("lexigraft")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# A stage that ends sooner needs no bar.
+_SECONDS_UNSHOWN = 0.5
+# A stage inside another adds a line to its bar.
+_SHOWN: list[Progress] = []
+
+Item = TypeVar("Item")
 
 
 class _StandardError(logging.Handler):
@@ -73,9 +82,34 @@ def progress(description: str, total: float | None, show: bool = True) -> Iterat
         yield lambda done, remark="": None
         return
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(description, total=total)
+    outer = bool(_SHOWN)
+    bar = (
+        _SHOWN[0]
+        if outer
+        else Progress(console=Console(stderr=True), transient=True, redirect_stdout=False, speed_estimate_period=3600)
+    )
+    task, waiting = bar.add_task(description, total=total), Timer(_SECONDS_UNSHOWN, bar.start)
+    bar.advance(task, 0)  # So that the first step already gives the time left.
+    _SHOWN.append(bar)
+    if not outer:
+        waiting.start()
+    try:
         yield lambda done, remark="": bar.update(task, completed=done, description=f"{description}  {remark}".strip())
+    finally:
+        _SHOWN.pop()
+        bar.remove_task(task)
+        if not outer:
+            waiting.cancel()
+            waiting.join()
+            bar.live.stop()
+
+
+def tracked(description: str, items: Iterable[Item], total: int | None = None) -> Iterator[Item]:
+    """The items, under a bar. Give their `total` if they have no length."""
+    with progress(description, length_hint(items) if total is None else total) as advance:
+        for done, item in enumerate(items, 1):
+            yield item
+            advance(done)
 
 
 def counted(count: int, noun: str) -> str:

@@ -85,7 +85,8 @@ def test_with_no_lexicon_the_sheet_has_distinct_pairs_best_first(run):
 
 
 def test_an_abbreviation_comes_with_its_sentence_and_loads_once_it_is_accepted(run, tmp_path):
-    assert main(["suggest", str(run), "--out", str(sheet := tmp_path / "new.csv")]) == 0
+    sheet = tmp_path / "new.csv"
+    assert main(["suggest", str(run), "--out", str(sheet)]) == 0
     rows = list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines()))
     row = pairs_in(rows)[frozenset(("body mass index", "BMI"))]
     assert (row["candidate_sentence"], row["candidate_document"], row["term_count"]) == (DEFINING, "d0", "1")

@@ -7,9 +7,10 @@ from torch.nn.functional import logsigmoid
 
 from lexigraft.kernels.engine import PairBatch
 from lexigraft.kernels.fused_cbow import bag_starts, descend_bags, negatives_needed
-from lexigraft.kernels.subwords import Subwords, SubwordTables
+from lexigraft.kernels.subwords import SubwordTables
 from lexigraft.kernels.tiles import padded_table
 from lexigraft.kernels.torch_engine import update_bags
+from lexigraft.kernels.torch_subwords import TorchSubwords
 from lexigraft.text.ngrams import NgramIndex
 
 WORDS = ["walk", "walks", "walked", "talk", "talks", "größe", "größer", "x"]
@@ -80,7 +81,7 @@ def random_tables(index):
 def test_a_word_is_its_row_plus_the_mean_of_its_ngrams(fused):
     index = NgramIndex(WORDS, 3, 3)
     tables = random_tables(index)
-    Subwords(index.own, 2, fused).compose_all(tables)
+    TorchSubwords(index.own, 2, fused).compose_all(tables)
     # Of <wa, wal, alk and lk>, all four are shared. `x` has only <x>, which is not.
     walk = tables.ngrams[index.of(["walk"]).ids.tolist()]
     assert len(walk) == 4 and len(index.of(["größer"]).ids) == 4
@@ -91,10 +92,10 @@ def test_a_word_is_its_row_plus_the_mean_of_its_ngrams(fused):
 def test_a_change_is_handed_on_whole_and_alike_by_both_ways():
     index, results = NgramIndex(WORDS), []
     for fused in (True, False):
-        tables, subwords = random_tables(index), Subwords(index.own, 2, fused)
+        tables, subwords = random_tables(index), TorchSubwords(index.own, 2, fused)
         subwords.compose_all(tables)
         before = tables.composed.clone()
-        with subwords.around(tables, torch.tensor([1, 1, 1]), 0.05):
+        with subwords.around(tables, np.array([0, 3]), 0.05):
             tables.composed[1] += 1
         subwords.compose_all(tables)
         moved = (tables.composed - before).mean(1)

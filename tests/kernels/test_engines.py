@@ -7,10 +7,11 @@ from torch.nn.functional import logsigmoid
 
 from lexigraft import LexigraftError
 from lexigraft.kernels import fused
-from lexigraft.kernels.engine import EngineSettings, PairBatch
+from lexigraft.kernels.engine import PairBatch
 from lexigraft.kernels.fused_groups import descend_groups, plan_groups
 from lexigraft.kernels.noise import alias_table, draw_negatives, noise_distribution
 from lexigraft.kernels.numba_engine import NumbaEngine, sharing_for
+from lexigraft.kernels.settings import EngineSettings
 from lexigraft.kernels.tiles import padded_table
 from lexigraft.kernels.torch_engine import TorchEngine, update
 

@@ -14,8 +14,9 @@ from synthetic import QUICK, TOPICS, pairs_of, topic_contrast, topic_sentences
 from torch.nn.functional import softplus
 
 import lexigraft
-from lexigraft.kernels.engine import Band, EngineSettings, PairBatch
+from lexigraft.kernels.engine import Band, PairBatch
 from lexigraft.kernels.engines import choose_engine
+from lexigraft.kernels.settings import EngineSettings
 
 triton_engine = pytest.importorskip("lexigraft.kernels.triton_engine")
 

@@ -88,10 +88,23 @@ def test_freedict_by_either_of_its_files(freedict, named):
 def test_wiktionarys_glosses_and_translations(write):
     records = [
         {"word": "Gift", "lang_code": "de", "senses": [{"glosses": ["poison; venom"]}]},
-        {"word": "Gifte", "lang_code": "de", "senses": [{"glosses": ["plural of Gift"], "form_of": [{"word": "Gift"}]}]},
-        {"word": "run", "lang_code": "en", "translations": [{"code": "de", "word": "laufen"}, {"code": "fr", "word": "x"}]},
-        {"word": "Hund", "lang_code": "de", "senses": [{"glosses": ["Tier"]}], "translations": [{"lang_code": "en", "word": "dog"}]},
-    ]  # fmt: skip
+        {
+            "word": "Gifte",
+            "lang_code": "de",
+            "senses": [{"glosses": ["plural of Gift"], "form_of": [{"word": "Gift"}]}],
+        },
+        {
+            "word": "run",
+            "lang_code": "en",
+            "translations": [{"code": "de", "word": "laufen"}, {"code": "fr", "word": "x"}],
+        },
+        {
+            "word": "Hund",
+            "lang_code": "de",
+            "senses": [{"glosses": ["Tier"]}],
+            "translations": [{"lang_code": "en", "word": "dog"}],
+        },
+    ]
     assert entries(write("k.jsonl", "\n".join(map(json.dumps, records)))) == EXPECTED
 
 

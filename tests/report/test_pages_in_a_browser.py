@@ -164,7 +164,8 @@ CUT = """() => {
     const width = document.documentElement.clientWidth;
     const outside = (inner, outer) => inner.left < outer.left - 1 || inner.right > outer.right + 1;
     const cells = [...document.querySelectorAll("td, th, dd, dt, p, h1, figure")].filter(
-        (each) => outside(each.getBoundingClientRect(), { left: 0, right: width }) || each.scrollWidth > each.clientWidth + 1);
+        (each) => outside(each.getBoundingClientRect(), { left: 0, right: width })
+            || each.scrollWidth > each.clientWidth + 1);
     const labels = [...document.querySelectorAll("svg text")].filter((each) => {
         const box = each.getBoundingClientRect();
         return outside(box, each.closest("svg").getBoundingClientRect()) || box.height < 9;

@@ -119,7 +119,9 @@ def compare(
     if page:
         headings, lines = shift_table(records, first, second)
         # On a page, the counts stand below their word.
-        cells = [[html.Cell(html.spelt(line[0]), f"counts {line[4]}"), *line[1:4], *line[5:]] for line in lines]
+        cells: list[list[Any]] = [
+            [html.Cell(html.spelt(line[0]), f"counts {line[4]}"), *line[1:4], *line[5:]] for line in lines
+        ]
         table = html.table(headings[:4] + headings[5:], cells)
         listing = html.section(
             "The words" if asked else "The largest shifts", table, html.paragraphs([_MEANING], faint=True)

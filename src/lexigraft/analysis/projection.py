@@ -17,7 +17,9 @@ def map_places(units: np.ndarray) -> np.ndarray:
     start = "pca" if min(landmarks.shape) > 2 and np.ptp(landmarks, axis=0).any() else "random"
     places = TSNE(perplexity=perplexity, init=start, max_iter=600, random_state=0).fit_transform(landmarks)
     places = (places - places.min(axis=0)) / max(np.ptp(places, axis=0).max(), 1e-9)
-    nearest, _ = neighbour_table(units, np.arange(len(landmarks), len(units)), _PLACED_BY, _LANDMARKS)
+    nearest, _ = neighbour_table(
+        units, np.arange(len(landmarks), len(units)), _PLACED_BY, _LANDMARKS, "Placing the words"
+    )
     # The median stays in a cluster, where the mean would fall between two.
     rest = (places[nearest[:, 0]] + np.median(places[nearest], axis=1)) / 2
     rest += generator.normal(0, 0.3 / len(landmarks) ** 0.5, (len(nearest), 2))

@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from lexigraft.compat.fasttext import FastText, load_facebook_vectors, save_facebook_model
-from lexigraft.compat.keyed_vectors import KeyedVectors
-from lexigraft.compat.sentences import LineSentence
-from lexigraft.compat.word2vec import CallbackAny2Vec, Word2Vec
+from lexigraft.compat.callbacks import CallbackAny2Vec
+from lexigraft.compat.fasttext import FastText, load_facebook_model, load_facebook_vectors, save_facebook_model
+from lexigraft.compat.keyedvectors import KeyedVectors
+from lexigraft.compat.sentences import LineSentence, PathLineSentences, Text8Corpus
+from lexigraft.compat.word2vec import Word2Vec
 
 if TYPE_CHECKING:
     from lexigraft.compat.text_vectorizer import TextVectorizer
@@ -15,8 +16,11 @@ __all__ = [
     "FastText",
     "KeyedVectors",
     "LineSentence",
+    "PathLineSentences",
+    "Text8Corpus",
     "TextVectorizer",
     "Word2Vec",
+    "load_facebook_model",
     "load_facebook_vectors",
     "save_facebook_model",
 ]

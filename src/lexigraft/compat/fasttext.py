@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,19 +13,20 @@ from lexigraft.compat.sentences import LONGEST_SENTENCE
 from lexigraft.compat.vocabulary_rules import TrimRule
 from lexigraft.compat.word2vec import Word2Vec
 from lexigraft.errors import require
-from lexigraft.io.sources import PathLike
-from lexigraft.lexicon.knowledge import LexiconInput
+from lexigraft.io.atomic import replacing
+from lexigraft.io.sources import PathLike, single_source
 from lexigraft.text.ngrams import Ngrams, fasttext_ngrams
-from lexigraft.vectors.export import export
-from lexigraft.vectors.load import load_vectors
+from lexigraft.vectors.formats import fasttext as files
+from lexigraft.vectors.formats.collector import Collector
 from lexigraft.vectors.spelling import SparseBuckets
 
 if TYPE_CHECKING:
     from lexigraft.compat.epochs import Epochs
+    from lexigraft.lexicon.knowledge import LexiconInput
 
 
 class FastText(Word2Vec):
-    """gensim's arguments, with its defaults. `lexicon` is grafted onto the vectors after each `train`."""
+    """Train word vectors with n-grams, by gensim 4's arguments and defaults. `lexicon` is as in `Word2Vec`."""
 
     _VECTORS = FastTextKeyedVectors
     wv: FastTextKeyedVectors
@@ -42,7 +44,7 @@ class FastText(Word2Vec):
         max_vocab_size: int | None = None,
         word_ngrams: int = 1,
         sample: float = 1e-3,
-        seed: int = 1,
+        seed: int | None = 1,
         workers: int = 3,
         min_alpha: float = 0.0001,
         negative: int = 5,
@@ -60,7 +62,7 @@ class FastText(Word2Vec):
         callbacks: Sequence[Any] = (),
         max_final_vocab: int | None = None,
         shrink_windows: bool = True,
-        lexicon: LexiconInput | None = None,
+        lexicon: "LexiconInput | None" = None,
     ) -> None:
         refuse_if(word_ngrams != 1, "word_ngrams other than 1, and neither does gensim")
         self.wv = FastTextKeyedVectors(vector_size, min_n, max_n, bucket if max_n >= min_n else 0)
@@ -75,9 +77,10 @@ class FastText(Word2Vec):
 
     @contextmanager
     def _sharing_tables(self, training: "Epochs") -> Iterator[None]:
-        wv, stored = self.wv, self.wv.buckets
+        wv, stored = self.wv, self.wv.sparse_buckets()
         hashed = fasttext_ngrams(list(map(str, wv.index_to_key)), wv.min_n, wv.max_n, wv.bucket)
-        filled, ids = np.unique(hashed.ids, return_inverse=True)
+        filled = np.union1d(stored.filled, hashed.ids)
+        ids = np.searchsorted(filled, hashed.ids)
         rows = np.vstack([stored[filled].view(np.float32), stored.rows[len(stored.filled) :]])
         # fastText takes the mean of a word's n-grams and its own row.
         rows = training.add_subwords(Ngrams(hashed.offsets, ids.astype(np.int32), hashed.totals + 1), rows)
@@ -95,16 +98,53 @@ class FastText(Word2Vec):
 
 
 def load_facebook_vectors(path: PathLike, encoding: str = "utf-8") -> FastTextKeyedVectors:
-    """The vectors and n-grams of a fastText model, whose n-grams stay in the file."""
-    loaded = load_vectors(path, encoding=encoding)
-    ngrams = loaded.own_ngrams
-    require(ngrams, f"{path} is not a fastText model with n-grams. Use KeyedVectors.load_word2vec_format.")
-    assert ngrams is not None
-    keyed = FastTextKeyedVectors(loaded.dim, ngrams.shortest, ngrams.longest, len(ngrams.buckets))
-    keyed.add_vectors(loaded.words, loaded.matrix)
-    keyed.buckets, keyed.expandos["count"] = ngrams.buckets, loaded.vocabulary.frequencies.astype(np.int64)
-    return keyed
+    """Open the vectors and n-grams of fastText's own model. The n-grams stay in the file."""
+    return _keyed_vectors(_read(path, encoding))
+
+
+def load_facebook_model(path: PathLike, encoding: str = "utf-8") -> FastText:
+    """Open fastText's own model with its settings and output vectors, so that it can be trained further."""
+    read = _read(path, encoding)
+    given = read.arguments
+    refuse_if(given.model == files.SUPERVISED, "training a classifier further. Use load_facebook_vectors")
+    hierarchical = given.loss == files.HIERARCHICAL
+    model = FastText(
+        vector_size=given.dim, window=given.window, epochs=given.epochs, min_count=given.min_count, sample=given.sample,
+        sg=given.model == files.SKIPGRAM, hs=hierarchical, negative=0 if hierarchical else given.negatives,
+    )  # fmt: skip
+    model.wv, model.corpus_total_words = _keyed_vectors(read), read.tokens
+    # fastText numbers its tree's nodes in another way, so those start afresh.
+    if not hierarchical and read.outputs.shape == (len(model.wv), 4 * given.dim):
+        model.syn1neg = read.outputs.copy().view("<f4")
+    model.prepare_weights()
+    return model
 
 
 def save_facebook_model(model: FastText, path: PathLike) -> None:
-    export(model.wv, path, format="fasttext", overwrite=True)
+    """Write a model in fastText's own format, with its settings and output vectors."""
+    vectors = model.wv.to_lexigraft()
+    require(not any("\0" in word for word in vectors.words), f"{path} was not written: a key holds a NUL.")
+    model.prepare_weights()
+    arguments = files.Arguments(
+        model.vector_size, model.window, model.epochs, model.min_count, model.negative, sample=model.sample or 0,
+        loss=files.NEGATIVE_SAMPLING if model.negative else files.HIERARCHICAL,
+        model=files.SKIPGRAM if model.sg else files.CBOW,
+    )  # fmt: skip
+    with replacing(Path(path).expanduser()) as stream:
+        files.write_fasttext(vectors, stream, arguments, model.syn1neg if model.negative else None)
+
+
+def _read(path: PathLike, encoding: str) -> files.Model:
+    with single_source(path) as source:
+        require(files.is_fasttext(source.head), f"{path} is no fastText model. Use KeyedVectors.load_word2vec_format.")
+        return files.read_fasttext(source, Collector(str(path), None, None), encoding, replace_errors=False)
+
+
+def _keyed_vectors(read: files.Model) -> FastTextKeyedVectors:
+    loaded, ngrams = read.vectors, read.vectors.own_ngrams
+    lengths = (ngrams.shortest, ngrams.longest, len(ngrams.buckets)) if ngrams else (0, 0, 0)
+    keyed = FastTextKeyedVectors(loaded.dim, *lengths)
+    keyed.add_vectors(loaded.words, loaded.matrix)
+    keyed.expandos["count"] = loaded.vocabulary.frequencies.astype(np.int64)
+    keyed.buckets = ngrams.buckets if ngrams else keyed.buckets
+    return keyed

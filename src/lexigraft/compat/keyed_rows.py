@@ -7,6 +7,8 @@ import numpy as np
 
 from lexigraft.compat.refusals import refuse_if
 from lexigraft.compat.storage import State, Stored
+from lexigraft.resources.extras import gensim_module
+from lexigraft.vectors.formats.gensim_saves import Keyed, Saved
 from lexigraft.vectors.vectors import Vectors, unit_length
 
 KEY_TYPES = (str, int, np.integer)
@@ -59,6 +61,10 @@ class KeyedRows(Stored):
         vector.setflags(write=False)
         return np.asarray(vector)
 
+    def word_vec(self, word: Any, use_norm: bool = False, norm: bool = False) -> np.ndarray:
+        """gensim's earlier name for `get_vector`."""
+        return self.get_vector(word, use_norm or norm)
+
     def get_vecattr(self, key: Any, attr: str) -> Any:
         return self.expandos[attr][self.get_index(key)]
 
@@ -68,10 +74,10 @@ class KeyedRows(Stored):
         self.expandos[attr][self.get_index(key)] = val
 
     def add_vector(self, key: Any, vector: Any) -> int:
-        """Into the first row that `count` set aside, or else a new one."""
+        """Add a key, in the first row that `count` set aside or else a new one. A key that is there keeps its row."""
         place = len(self.key_to_index)
         if key in self.key_to_index or place == len(self):
-            self.add_vectors([key], [vector], replace=True)
+            self.add_vectors([key], [vector])
         else:
             self.index_to_key[place], self.key_to_index[key], self.vectors[place] = key, place, vector
         return self.key_to_index[key]
@@ -125,13 +131,33 @@ class KeyedRows(Stored):
         counts = self.expandos["count"][:size].astype(np.int64) if "count" in self.expandos else None
         return Vectors(map(str, self.index_to_key[:size]), self.vectors[:size], counts=counts)
 
+    def to_gensim(self) -> Any:
+        """A copy as gensim's own `KeyedVectors`, for libraries that take no other class."""
+        size = len(self.key_to_index)
+        keyed = gensim_module("gensim.models", "to_gensim()").KeyedVectors(self.vector_size)
+        keyed.add_vectors(self.index_to_key[:size], self.vectors[:size].copy())
+        keyed.expandos.update({attr: values[:size].copy() for attr, values in self.expandos.items()})
+        return keyed
+
     def state(self) -> State:
         attributes = {attr: values.tolist() for attr, values in self.expandos.items()}
-        arrays = {"words": np.array(self.index_to_key, str), "vectors": self.vectors, "lockf": self.vectors_lockf}
+        words = np.array(list(map(str, self.index_to_key)), str)
+        arrays = {"words": words, "vectors": self.vectors, "lockf": self.vectors_lockf}
         return {**arrays, "keys": self.index_to_key, "attributes": attributes}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        KeyedRows.__init__(self, state["vectors"].shape[1])
-        self.vectors, self.vectors_lockf, self.index_to_key = state["vectors"], state["lockf"], state["keys"]
+        attributes = {attr: np.array(values) for attr, values in state["attributes"].items()}
+        self._take(Keyed(list(map(_hashable, state["keys"])), state["vectors"], attributes, state["lockf"], None))
+
+    def adopt(self, saved: Saved) -> None:
+        self._take(saved.keyed())
+
+    def _take(self, keyed: Keyed) -> None:
+        KeyedRows.__init__(self, keyed.vectors.shape[1])
+        self.index_to_key, self.vectors, self.expandos, self.vectors_lockf, _ = keyed
         self.key_to_index = {key: row for row, key in enumerate(self.index_to_key) if key is not None}
-        self.expandos = {attr: np.array(values) for attr, values in state["attributes"].items()}
+
+
+def _hashable(key: Any) -> Any:
+    """JSON gives a tuple back as a list."""
+    return tuple(map(_hashable, key)) if isinstance(key, list) else key

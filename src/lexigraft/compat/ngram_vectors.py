@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from lexigraft.compat.keyed_vectors import KeyedVectors
+from lexigraft.compat.keyedvectors import KeyedVectors
 from lexigraft.compat.storage import State
+from lexigraft.vectors.formats.gensim_saves import Keyed
 from lexigraft.vectors.spelling import HashedSpelling, SparseBuckets
 from lexigraft.vectors.vectors import Vectors, unit_length
 
@@ -56,10 +57,20 @@ class FastTextKeyedVectors(KeyedVectors):
         vectors.own_ngrams = self.hashed if self.bucket and not self.guesser else None
         return vectors
 
+    def sparse_buckets(self) -> SparseBuckets:
+        """A loaded model's are all in use."""
+        if isinstance(self.buckets, SparseBuckets):
+            return self.buckets
+        return SparseBuckets(self.bucket, np.arange(self.bucket), np.pad(self.vectors_ngrams, ((0, 1), (0, 0))))
+
+    def _take(self, keyed: Keyed) -> None:
+        super()._take(keyed)
+        if ngrams := keyed.ngrams:
+            self.min_n, self.max_n, self.bucket = ngrams.shortest, ngrams.longest, len(ngrams.buckets)
+            self.buckets, self.guesser = ngrams.buckets, None
+
     def state(self) -> State:
-        buckets = self.buckets
-        if not isinstance(buckets, SparseBuckets):
-            buckets = SparseBuckets(self.bucket, np.arange(self.bucket), np.pad(self.vectors_ngrams, ((0, 1), (0, 0))))
+        buckets = self.sparse_buckets()
         settings = {"lengths": [self.min_n, self.max_n], "bucket": self.bucket, "guesser": bool(self.guesser)}
         return {**super().state(), **settings, "buckets": buckets.filled, "ngrams": buckets.rows}
 

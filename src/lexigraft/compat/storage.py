@@ -14,8 +14,11 @@ import numpy as np
 from lexigraft.compat.refusals import refuse_if
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing
-from lexigraft.io.sources import existing
+from lexigraft.io.plain_pickles import is_pickle
+from lexigraft.io.sources import existing, single_source
 from lexigraft.io.upgrades import ARRAYS
+from lexigraft.vectors.formats.detection import zip_names
+from lexigraft.vectors.formats.gensim_saves import Saved
 from lexigraft.vectors.formats.npz import read_arrays
 
 State = dict[str, Any]
@@ -23,7 +26,7 @@ _KINDS: dict[str, type["Stored"]] = {}
 
 
 class Stored:
-    """`state` gives arrays and values that JSON can hold, and `restore` takes them back."""
+    """`state` gives arrays and values that JSON can hold, and `restore` takes them back. `adopt` takes gensim's."""
 
     def __init_subclass__(cls) -> None:
         _KINDS.setdefault(cls.__name__, cls)
@@ -42,18 +45,32 @@ class Stored:
 
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None) -> Self:
+        """Open what `save` wrote, here or in gensim 4. Nothing in the file is run. `mmap` maps gensim's arrays."""
+        file = io.BytesIO(fname.read()) if hasattr(fname, "read") else existing(os.fspath(fname))
+        if theirs := _saved_by_gensim(file, str(fname), mmap):
+            loaded = cls._empty(theirs.kind, fname)
+            with theirs.naming_damage():
+                loaded.adopt(theirs)
+            return loaded
         if mmap:
             warnings.warn("mmap has no effect: the arrays are read into memory.", stacklevel=2)
-        state = _read(fname)
-        saved = _KINDS.get(state.get("kind", ""), Stored)
-        kind = saved if issubclass(saved, cls) else cls
-        require(issubclass(kind, saved) and saved is not Stored, f"{fname} holds no {cls.__name__}.")
-        loaded = kind.__new__(kind)
+        state = _read(file, fname)
+        loaded = cls._empty(state.get("kind", ""), fname)
         try:
             loaded.restore(state)
         except (KeyError, TypeError, ValueError) as error:
             raise LexigraftError(f"{fname} is damaged: {error!r}.") from None
         return loaded
+
+    @classmethod
+    def _empty(cls, name: str, file: object) -> Self:
+        saved = _KINDS.get(name, Stored)
+        kind = saved if issubclass(saved, cls) else cls
+        require(issubclass(kind, saved) and saved is not Stored, f"{file} holds no {cls.__name__}, but a {name}.")
+        return kind.__new__(kind)
+
+    def adopt(self, saved: Saved) -> None:
+        raise NotImplementedError
 
     def state(self) -> State:
         raise NotImplementedError
@@ -63,16 +80,26 @@ class Stored:
 
 
 def _plain(value: Any) -> Any:
-    require(isinstance(value, np.generic), f"{value!r:.60} cannot be saved. Keys must be text or numbers.")
+    require(
+        isinstance(value, np.generic), f"{value!r:.60} cannot be saved. Keys must be text, numbers or tuples of those."
+    )
     return value.item()
 
 
-def _read(given: Any) -> State:
-    file = io.BytesIO(given.read()) if hasattr(given, "read") else existing(os.fspath(given))
+def _saved_by_gensim(file: Path | io.BytesIO, name: str, mmap: str | None) -> Saved | None:
+    if isinstance(file, io.BytesIO):
+        return Saved.read(file.getvalue(), None, name) if is_pickle(file.getvalue()[:2]) else None
+    if zip_names(file):
+        return None
+    with single_source(file) as source:
+        return Saved.read(source.stream.read(), file, name, mmap) if is_pickle(source.head) else None
+
+
+def _read(file: Path | io.BytesIO, given: object) -> State:
     require(
         zipfile.is_zipfile(file),
-        f"{given} was not saved by lexigraft. gensim's own files are pickles, which can run code: load such a file "
-        "in gensim, and pass its wv or call save_word2vec_format.",
+        f"{given} is not a saved model. For a file of vectors, use KeyedVectors.load_word2vec_format, and for "
+        "fastText's own, load_facebook_model.",
     )
     try:
         arrays = read_arrays(file)

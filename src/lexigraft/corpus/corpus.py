@@ -40,6 +40,7 @@ DOCUMENTS = "documents.parquet"
 REPEATS = "repeats.npy"
 # Checking less than this takes no time that one would notice.
 _BYTES_CHECKED_AT_OPENING = 1 << 22
+_TOKENS_AT_ONCE = 1 << 22
 STORE_FILES = (MANIFEST, DATA, VOCABULARY, TERMS, DOCUMENTS, REPEATS, "state.json", "dataset_info.json")
 
 SplitName = Literal["train", "validation", "test"]
@@ -86,9 +87,8 @@ class Corpus:
             self.joined_lexicons: list[str] = manifest["lexicons"]
             self.word_count: int = manifest["words"]
             self._sentence_count: int = manifest["sentences"]
-            entries = self._entries(manifest["vocabulary"])
-            self.words = [word for word, _ in entries]
-            self.counts = np.array([count for _, count in entries], np.int64)
+            self.words, counts = self._entries(manifest["vocabulary"])
+            self.counts = np.array(counts, np.int64)
             self.vocabulary = Vocabulary(self.words, self.counts, self.settings.make_tokenizer())
             sizes = {name: (self.path / name).stat().st_size for name in manifest["sizes"]}
             self._require_whole(
@@ -151,7 +151,8 @@ class Corpus:
     @property
     def rare_count(self) -> int:
         """How many of the words are outside the vocabulary."""
-        return int(np.count_nonzero(self.columns["tokens"] >= len(self.words)))
+        parts = np.array_split(self.columns["tokens"], self.word_count // _TOKENS_AT_ONCE + 1)
+        return sum(int(np.count_nonzero(part >= len(self.words))) for part in parts)
 
     @cached_property
     def terms(self) -> list[Term]:
@@ -228,7 +229,7 @@ class Corpus:
     @cached_property
     def types(self) -> list[str]:
         """Every word by id. Those past the vocabulary are rarer than `min_count`."""
-        return [word for word, _ in self._entries(None)]
+        return self.words + self._entries(None, len(self.words))[0]
 
     @cached_property
     def _batch(self) -> pa.RecordBatch:
@@ -254,9 +255,14 @@ class Corpus:
         except (OSError, KeyError, TypeError, ValueError, StopIteration, pa.ArrowException) as error:
             raise LexigraftError(f"{self.path} is damaged ({error}). Prepare it again.") from None
 
-    def _entries(self, limit: int | None) -> list[list[str]]:
+    def _entries(self, stop: int | None, start: int = 0) -> tuple[list[str], list[int]]:
+        words, counts = [], []
         with open(self.path / VOCABULARY, encoding="utf-8") as lines:
-            return [line.rstrip("\n").split("\t") for line in islice(lines, limit)]
+            for line in islice(lines, start, stop):
+                word, count = line.split("\t")
+                words.append(word)
+                counts.append(int(count))
+        return words, counts
 
 
 def words_in(token: str, parts: Mapping[str, list[str]]) -> list[str]:

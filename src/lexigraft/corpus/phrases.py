@@ -1,23 +1,25 @@
 """A corpus in which each term of several words is one token."""
 
 import shutil
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.corpus.corpus import DOCUMENTS, REPEATS, Corpus, Term, words_in
+from lexigraft.console import tracked
+from lexigraft.corpus.corpus import COLUMN_TYPES, DOCUMENTS, REPEATS, Corpus, Term, words_in
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
+from lexigraft.corpus.pieces import Piece, token_counts
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
 from lexigraft.corpus.store_writer import write_store
-from lexigraft.corpus.term_filter import terms_among
+from lexigraft.corpus.term_places import TermPlaces
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.text.collocations import find_collocations
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.segmenters import SEGMENTED
-from lexigraft.text.term_matching import Matches, all_matches, inner_places, longest_first
+from lexigraft.text.term_matching import Matches, inner_places
 from lexigraft.text.tokenizer import term_key
 from lexigraft.text.vocabulary import MOST_TERM_WORDS
 
@@ -65,93 +67,66 @@ def listed_by_term(lexicon: Lexicon, corpus: Corpus) -> dict[int, ListedTerm]:
 
 def join_terms(corpus: Corpus, lexicons: Sequence[Lexicon], settings: CorpusSettings, folder: Path) -> None:
     """Write the corpus with its terms joined. A word's count includes its occurrences inside terms."""
-    ids = {word: number for number, word in enumerate(corpus.types)}
+    folder.mkdir(parents=True, exist_ok=True)
+    ids = dict(zip(corpus.types, range(len(corpus.types))))
     from_lexicons = {
         tuple(ids[word] for word in term.words): term.has_punctuation for term in listed_terms(lexicons, corpus)
     }
     trained = listed_terms([each for each in lexicons if each.has_vectors], corpus)
-    terms, matches = _matches(
-        corpus, from_lexicons, {tuple(ids[word] for word in each.words) for each in trained}, settings
+    places = TermPlaces(
+        corpus, from_lexicons, {tuple(ids[word] for word in each.words) for each in trained}, settings, folder
     )
-    parts = _parts(terms, np.unique(matches.terms).tolist(), from_lexicons)
+    terms = places.terms
+    parts = _parts(terms, np.flatnonzero(places.uses).tolist(), from_lexicons)
 
     def token_of(words: tuple[int, ...]) -> int:
         return ids.setdefault(term_key([corpus.types[word] for word in words]), len(ids))
 
     part_tokens = {token_of(term): list(map(token_of, own)) for term, own in parts.items()}
     term_tokens = np.array([token_of(term) if term in parts else -1 for term in terms], np.int32)
-    counts = np.bincount(corpus.columns["tokens"], minlength=len(ids))
-    as_terms = np.bincount(term_tokens[matches.terms], minlength=len(ids))
+    words = list(ids)
+    counts, as_terms = token_counts(corpus.columns["tokens"], len(words)), np.zeros(len(words), np.int64)
+    np.add.at(as_terms, term_tokens, places.uses)
     for term in sorted(parts, key=len, reverse=True):
         for part in parts[term]:
             if len(part) > 1:
                 as_terms[token_of(part)] += as_terms[token_of(term)]
-    if "heads" in corpus.columns:
-        matches = _leaving_some_apart(matches, terms, corpus)
-    joined = _joined(corpus, matches, term_tokens)
+    joined = _leaving_some_apart(places, counts) if "heads" in corpus.columns else iter(places)
+    shards = (_joined(piece, matches, term_tokens, corpus.relation_names) for piece, matches in joined)
+    offsets, columns, relations = _written(
+        tracked("Joining the terms", shards, len(places)), list(corpus.columns), folder
+    )
 
-    words, counts = list(ids), counts + as_terms
+    counts += as_terms
     sources = {token_of(term): "lexicon" if term in from_lexicons else "text" for term in parts}
     table = [
         Term(words[t], int(counts[t]), sources[t], [words[part] for part in own]) for t, own in part_tokens.items()
     ]
     table.sort(key=lambda term: (-term.occurrences, term.key))
-    columns = {name: getattr(joined, name) for name in corpus.columns}
-    offsets = np.concatenate([[0], np.cumsum(joined.lengths)])
-    relations, read = joined.relation_names or [], [each.terms_fingerprint for each in lexicons]
-    folder.mkdir(parents=True, exist_ok=True)
+    read = [each.terms_fingerprint for each in lexicons]
     for name in (DOCUMENTS, REPEATS):  # Every sentence keeps its number.
         if (corpus.path / name).is_file():
             shutil.copyfile(corpus.path / name, folder / name)
-    write_store(folder, offsets, columns, words, counts.tolist(), relations, settings, corpus.facts, table, read)
+    write_store(folder, offsets, columns, words, counts, relations, settings, corpus.facts, table, read)
 
 
-def _matches(
-    corpus: Corpus, listed: dict[tuple[int, ...], bool], trained: set[tuple[int, ...]], settings: CorpusSettings
-) -> tuple[list[tuple[int, ...]], Matches]:
-    """All candidate terms, the listed ones first, and the occurrences that become tokens."""
-    tokens, size = corpus.columns["tokens"], corpus.word_count
-    goes_on = corpus.goes_on()
-    paused = corpus.columns["pauses"].view(bool) if "pauses" in corpus.columns else np.zeros(size, bool)
-    is_new = corpus.outside_repeats() if settings.phrase_filter else np.ones(size, bool)
-    terms = list(dict.fromkeys([*listed, *_found_terms(corpus, goes_on & ~paused, is_new, settings)]))
-    matches = all_matches(tokens, goes_on, terms, len(corpus.types))
-
-    may_cross = np.array([listed.get(term, False) for term in terms], bool)
-    pauses_before = np.concatenate([np.zeros(1, np.int32), np.cumsum(paused, dtype=np.int32)])
-    matches = matches.where(
-        may_cross[matches.terms] | (pauses_before[matches.stops - 1] == pauses_before[matches.starts])
-    )
-    fewest = np.array([1 if term in trained else settings.min_count for term in terms], int)
-    matches = matches.where(np.bincount(matches.terms)[matches.terms] >= fewest[matches.terms])
-    # What the statistics find may hold a lexicon's term, but may not cut one in two.
-    is_listed = matches.terms < len(listed)
-    inside = inner_places(longest_first(matches.where(is_listed), size), size)
-    matches = matches.where(is_listed | ~(inside[matches.starts] | inside[matches.stops]))
-    # A found term must stand alone often enough, and not only inside longer ones.
-    longest = longest_first(matches, size)
-    alone = np.bincount(longest.terms[is_new[longest.starts]], minlength=len(terms))
-    kept = (matches.terms < len(listed)) | (alone[matches.terms] >= max(settings.min_count, settings.phrase_min_count))
-    return terms, longest_first(matches.where(kept), size)
-
-
-def _found_terms(
-    corpus: Corpus, joinable: np.ndarray, is_new: np.ndarray, settings: CorpusSettings
-) -> list[tuple[int, ...]]:
-    """A sentence that is repeated counts once."""
-    if not settings.phrases or settings.phrase_threshold > 1:
-        return []
-    stop, known = stop_words(settings.language), len(corpus.words)
-    may_begin, may_end, is_word = np.zeros((3, len(corpus.types)), bool)
-    is_word[:known] = [any(map(str.isalnum, word)) for word in corpus.words]
-    may_end[:known] = is_word[:known] & [word.lower() not in stop for word in corpus.words]
-    may_begin[:known] = may_end[:known] & [any(map(str.isalpha, word)) for word in corpus.words]
-    fewest = max(settings.min_count, settings.phrase_min_count)
-    found = find_collocations(
-        corpus.columns["tokens"][is_new], joinable[is_new], may_begin, may_end, fewest, settings.phrase_threshold
-    )
-    found = [term for term in found if is_word[list(term)].all()]
-    return terms_among(found, corpus, is_new, joinable) if found and settings.phrase_filter else found
+def _written(
+    shards: Iterable[Shard], names: list[str], folder: Path
+) -> tuple[np.ndarray, dict[str, np.ndarray], list[str]]:
+    """The offsets and the columns of all the shards, mapped from files in `folder`, and the relations' names."""
+    relations: list[str] = []
+    with ExitStack() as stack:
+        files = {name: stack.enter_context(open(folder / name, "wb")) for name in ("offsets", *names)}
+        ends = np.zeros(1, np.int64)
+        files["offsets"].write(ends.data)
+        for shard in shards:
+            ends = ends[-1] + np.cumsum(shard.lengths, dtype=np.int64)
+            files["offsets"].write(ends.data)
+            for name in names:
+                files[name].write(np.ascontiguousarray(getattr(shard, name), COLUMN_TYPES[name]).data)
+            relations = max(relations, shard.relation_names or [], key=len)  # Joining can add only `dep`.
+    columns: dict[str, np.ndarray] = {name: np.memmap(folder / name, COLUMN_TYPES[name], "r+") for name in names}
+    return np.memmap(folder / "offsets", np.int64, "r"), columns, relations
 
 
 def _parts(
@@ -179,31 +154,29 @@ def _parts(
     return parts
 
 
-def _leaving_some_apart(matches: Matches, terms: list[tuple[int, ...]], corpus: Corpus) -> Matches:
+def _leaving_some_apart(places: TermPlaces, counts: np.ndarray) -> Iterator[tuple[Piece, Matches]]:
     """Models of trees cannot take a term apart as they train, so its words need occurrences of their own."""
-    tokens = corpus.columns["tokens"]
-    covered = inner_places(matches, len(tokens))[:-1]
-    covered[matches.starts] = True
-    mostly_inside = 2 * np.bincount(tokens, covered) > np.bincount(tokens)
-    needed = np.array([mostly_inside[list(term)].any() for term in terms], bool)
-    order = np.argsort(matches.terms, kind="stable")
-    turn = np.empty(len(order), np.int64)
-    turn[order] = np.arange(len(order)) - np.searchsorted(matches.terms[order], matches.terms[order])
-    return matches.where(~needed[matches.terms] | (turn % _ONE_APART_IN != _ONE_APART_IN - 1))
+    inside = np.zeros(len(counts), np.int64)
+    for term, uses in zip(places.terms, places.uses.tolist()):
+        np.add.at(inside, list(term), uses)
+    needed = np.array([(2 * inside[list(term)] > counts[list(term)]).any() for term in places.terms], bool)
+    seen = np.zeros(len(places.terms), np.int64)
+    for piece, matches in places:
+        order = np.argsort(matches.terms, kind="stable")
+        turn = seen[matches.terms]
+        turn[order] += np.arange(len(order)) - np.searchsorted(matches.terms[order], matches.terms[order])
+        seen += np.bincount(matches.terms, minlength=len(seen))
+        yield piece, matches.where(~needed[matches.terms] | (turn % _ONE_APART_IN != _ONE_APART_IN - 1))
 
 
-def _joined(corpus: Corpus, matches: Matches, term_tokens: np.ndarray) -> Shard:
+def _joined(piece: Piece, matches: Matches, term_tokens: np.ndarray, relations: list[str]) -> Shard:
     """A term takes the place, the tag and the head of its topmost word or, without trees, of its last."""
-    columns = {name: column.copy() for name, column in corpus.columns.items()}
+    columns = {name: column.copy() for name, column in piece.columns.items()}
     shard = Shard(
-        [],
-        lengths=np.diff(corpus.offsets),
-        passages=np.arange(len(corpus)),
-        relation_names=list(corpus.relation_names),
-        **columns,
+        [], lengths=piece.lengths, passages=np.arange(len(piece.lengths)), relation_names=list(relations), **columns
     )
     chosen = matches.stops - 1
-    kept = ~inner_places(matches, corpus.word_count)[:-1]
+    kept = ~inner_places(matches, len(piece.tokens))[:-1]
     kept[matches.starts] = False
     if shard.heads is not None:
         chosen = _hang_on_topmost(shard.heads, matches)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import regex
 
-from lexigraft.console import Tally, counted
+from lexigraft.console import Tally, counted, tracked
 from lexigraft.corpus.corpus import COLUMN_TYPES, DOCUMENTS, REPEATS, Facts
 from lexigraft.corpus.documents import DocumentWriter
 from lexigraft.corpus.readers.inputs import Inputs
@@ -37,7 +37,7 @@ class _Counter:
         self._tokenizer = settings.make_tokenizer()
         self._by_token: dict[str, int] = {}
         self.ids: dict[str, int] = {}
-        self.counts = np.zeros(0, np.int64)
+        self._counts = np.zeros(0, np.int64)
         self.overlong = Tally(f"tokens of over {limits.MAX_TOKEN_LENGTH:,} characters, which were left out")
 
     def number(self, types: list[str]) -> np.ndarray:
@@ -49,6 +49,7 @@ class _Counter:
 
     def _first_sight(self, token: str) -> int:
         word = self._tokenizer.normalize(token)
+        word = token if word == token else word  # One string then serves both tables.
         number = self._by_token[token] = -1 if word is None else self.ids.setdefault(word, len(self.ids))
         if len(token) > limits.MAX_TOKEN_LENGTH:
             self.overlong.add(f"{token[:30]!r}...")
@@ -62,10 +63,14 @@ class _Counter:
                 merged.add(f"{first[word]!r} and {token!r}")
         return merged
 
+    @property
+    def counts(self) -> np.ndarray:
+        return self._counts[: len(self.ids)]
+
     def count(self, tokens: np.ndarray) -> None:
-        counts = np.bincount(tokens, minlength=len(self.ids))
-        counts[: len(self.counts)] += self.counts
-        self.counts = counts
+        if len(self._counts) < len(self.ids):
+            self._counts = np.pad(self._counts, (0, len(self.ids)))
+        np.add.at(self._counts, tokens, 1)
 
 
 class _Merge:
@@ -91,7 +96,7 @@ class _Merge:
             writer = None
             if with_documents:
                 writer = stack.enter_context(closing(DocumentWriter(self._scratch / DOCUMENTS, self._unwanted[1])))
-            for path in shards:
+            for path in tracked("Numbering the words", shards):
                 shard = self._add_words(Shard.load(path))
                 starts = writer.add(path.with_suffix(".arrow"), shard.passages, self._kept) if writer else _NONE
                 if self._settings.format != "pairs":  # There, repeats are the counts.
@@ -159,7 +164,7 @@ def merge_shards(shards: list[Path], settings: CorpusSettings, scratch: Path, in
         if sizes[column] == sizes["tokens"]
     }
     offsets = np.memmap(scratch / "offsets", np.int64, "r")
-    words, counts = list(counter.ids), counter.counts.tolist()
+    words, counts = list(counter.ids), counter.counts
     unjoined = replace(settings, phrases=False)
     facts = Facts(inputs.gave_tokens, inputs.sources, merge.documents, len(documents[0]), len(sentences[0]))
     write_store(scratch, offsets, columns, words, counts, list(merge.relations), unjoined, facts)

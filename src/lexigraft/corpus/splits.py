@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexigraft.corpus.pieces import token_counts
 from lexigraft.randomness import permute
 
 _SENTENCES_AT_ONCE = 1 << 17
-_TOKENS_AT_ONCE = 1 << 22
 
 
 class Split(NamedTuple):
@@ -29,7 +29,9 @@ class Split(NamedTuple):
         if shuffle_seed is not None:
             places = permute(places, self.size, shuffle_seed)
         own = permute(places + self.start, self.total, self.seed)
-        return np.append(own[~np.isin(own, self.lost)], self.gained[index::count])
+        # `lost` is sorted, and a search in it does not grow with the corpus as `np.isin` would.
+        is_lost = np.searchsorted(self.lost, own, "right") > np.searchsorted(self.lost, own)
+        return np.append(own[~is_lost], self.gained[index::count])
 
 
 def make_split(start: int, size: int, total: int, seed: int, repeats: np.ndarray) -> Split:
@@ -50,12 +52,10 @@ def places_of(offsets: np.ndarray, sentences: np.ndarray) -> tuple[np.ndarray, n
 
 def words_only_in(sentences: np.ndarray, tokens: np.ndarray, offsets: np.ndarray, size: int) -> np.ndarray:
     """The ids below `size` of the words that these sentences hold, and no others do."""
-    inside, everywhere = np.zeros((2, size), np.int64)
+    inside, everywhere = np.zeros(size, np.int64), token_counts(tokens, size)
     for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
         places, _ = places_of(offsets, sentences[start : start + _SENTENCES_AT_ONCE])
-        inside += np.bincount(tokens[places], minlength=size)[:size]
-    for start in range(0, len(tokens), _TOKENS_AT_ONCE):
-        everywhere += np.bincount(tokens[start : start + _TOKENS_AT_ONCE], minlength=size)[:size]
+        inside += token_counts(tokens[places], size)
     return np.flatnonzero((inside == everywhere) & (inside > 0))
 
 

@@ -10,14 +10,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lexigraft.console import progress
 from lexigraft.corpus.corpus import DATA, DOCUMENTS, MANIFEST, REPEATS, TERMS, VOCABULARY, Facts, Term, write_terms
 from lexigraft.corpus.passages import TAGS
 from lexigraft.corpus.settings import CorpusSettings
-from lexigraft.io.atomic import replacing, write_json, write_text
+from lexigraft.io.atomic import replacing, write_json
 from lexigraft.io.fingerprint import file_checksum
 from lexigraft.io.upgrades import CORPUS
 
 _CHUNK = 1 << 22
+_WORDS_AT_ONCE = 1 << 17
 
 
 def write_store(
@@ -25,7 +27,7 @@ def write_store(
     offsets: np.ndarray,
     columns: dict[str, np.ndarray],
     words: list[str],
-    counts: list[int],
+    counts: np.ndarray,
     relations: list[str],
     settings: CorpusSettings,
     facts: Facts,
@@ -36,22 +38,19 @@ def write_store(
 
     `lexicons` are the fingerprints of those whose terms were joined. The documents and the repeats are in `folder`.
     """
-    words, counts = _by_frequency(columns["tokens"], words, counts)
-    content = hashlib.sha256()
-    for array in (offsets, *columns.values()):
-        content.update(array.data)
-    content.update("\n".join(words + relations).encode())
-    content.update(repr((settings.min_count, settings.validation, settings.test, settings.seed)).encode())
-    fingerprint = content.hexdigest()[:16]
-
-    lists = {
-        name: pa.LargeListArray.from_arrays(np.asarray(offsets), np.asarray(values)) for name, values in columns.items()
-    }
-    batch = pa.record_batch(lists)
-    with replacing(folder / DATA) as stream, pa.ipc.new_stream(stream, batch.schema) as writer:
-        writer.write_batch(batch)
-    write_text(folder / VOCABULARY, "".join([f"{word}\t{count}\n" for word, count in zip(words, counts)]))
-    write_terms(folder / TERMS, terms)
+    with progress("Writing the corpus", 4) as advance:
+        vocabulary = _by_frequency(columns["tokens"], words, counts)
+        advance(1)
+        fingerprint = _fingerprint(offsets, columns, vocabulary, relations, settings)
+        advance(2)
+        _write_tables(folder, offsets, columns, vocabulary)
+        write_terms(folder / TERMS, terms)
+        advance(3)
+        checksums = {
+            name: file_checksum(folder / name)
+            for name in (DATA, VOCABULARY, TERMS, REPEATS)
+            if (folder / name).is_file()
+        }
     # What `datasets.load_from_disk` reads. `save_to_disk` itself would cut the table into many batches.
     unformatted: dict[str, Any] = {"_format_columns": None, "_format_kwargs": {}, "_format_type": None}
     state = {"_data_files": [{"filename": DATA}], "_fingerprint": fingerprint, "_split": None}
@@ -61,23 +60,49 @@ def write_store(
         "fingerprint": fingerprint,
         "sentences": len(offsets) - 1,
         "words": len(columns["tokens"]),
-        "vocabulary": sum(count >= settings.min_count for count in counts),
+        "vocabulary": int(np.count_nonzero(counts >= max(1, settings.min_count))),
         "tags": TAGS,
         "relations": relations,
         "settings": asdict(settings),
         **facts._asdict(),
         "lexicons": list(lexicons),
-        "checksums": {
-            name: file_checksum(folder / name)
-            for name in (DATA, VOCABULARY, TERMS, REPEATS)
-            if (folder / name).is_file()
-        },
+        "checksums": checksums,
         "sizes": {name: (folder / name).stat().st_size for name in (DATA, DOCUMENTS) if (folder / name).is_file()},
     }
     CORPUS.write(folder / MANIFEST, manifest)
 
 
-def _by_frequency(tokens: np.ndarray, words: list[str], counts: list[int]) -> tuple[list[str], list[int]]:
+def _fingerprint(
+    offsets: np.ndarray,
+    columns: dict[str, np.ndarray],
+    vocabulary: pa.Table,
+    relations: list[str],
+    settings: CorpusSettings,
+) -> str:
+    content = hashlib.sha256()
+    for array in (offsets, *columns.values()):
+        content.update(array.data)
+    for number, part in enumerate(vocabulary.to_batches(_WORDS_AT_ONCE)):
+        content.update("\n".join([""] * bool(number) + part["word"].to_pylist()).encode())
+    content.update("".join(f"\n{relation}" for relation in relations).encode())
+    content.update(repr((settings.min_count, settings.validation, settings.test, settings.seed)).encode())
+    return content.hexdigest()[:16]
+
+
+def _write_tables(folder: Path, offsets: np.ndarray, columns: dict[str, np.ndarray], vocabulary: pa.Table) -> None:
+    lists = {
+        name: pa.LargeListArray.from_arrays(np.asarray(offsets), np.asarray(values)) for name, values in columns.items()
+    }
+    batch = pa.record_batch(lists)
+    with replacing(folder / DATA) as stream, pa.ipc.new_stream(stream, batch.schema) as writer:
+        writer.write_batch(batch)
+    with replacing(folder / VOCABULARY) as stream:
+        for part in vocabulary.to_batches(_WORDS_AT_ONCE):
+            entries = zip(part["word"].to_pylist(), part["count"].to_numpy().tolist())
+            stream.write("".join([f"{word}\t{count}\n" for word, count in entries]).encode())
+
+
+def _by_frequency(tokens: np.ndarray, words: list[str], counts: np.ndarray) -> pa.Table:
     table = pa.table({"word": pa.array(words, pa.large_string()), "count": np.array(counts, np.int64)})
     # Equal counts are ordered by spelling, so that the ids do not depend on how the text was sharded.
     order = pc.sort_indices(table, [("count", "descending"), ("word", "ascending")])[: np.count_nonzero(counts)]
@@ -86,5 +111,4 @@ def _by_frequency(tokens: np.ndarray, words: list[str], counts: list[int]) -> tu
     for start in range(0, len(tokens), _CHUNK):
         chunk = tokens[start : start + _CHUNK]
         chunk[:] = ranks.take(chunk)
-    ordered = table.take(order)
-    return ordered["word"].to_pylist(), ordered["count"].to_numpy().tolist()
+    return table.take(order)

@@ -1,6 +1,6 @@
 """Which of the phrases that the statistics find are terms: noun phrases that stand in many surroundings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -25,13 +25,15 @@ _NOUNS = [TAG_IDS[tag] for tag in ("NOUN", "PROPN", "NUM", "X", "SYM")]
 _MODIFIERS = [*_NOUNS, TAG_IDS["ADJ"]]
 
 
-def terms_among(phrases: Sequence[Phrase], corpus: Corpus, counted: np.ndarray, joinable: np.ndarray) -> list[Phrase]:
-    """`counted` marks the tokens that are evidence, and `joinable` those from which a phrase may go on."""
-    tokens, joinable = corpus.columns["tokens"][counted], joinable[counted]
+def terms_among(
+    phrases: Sequence[Phrase], corpus: Corpus, columns: Mapping[str, np.ndarray], joinable: np.ndarray
+) -> list[Phrase]:
+    """`columns` hold the text that is evidence, and `joinable` marks the tokens from which a phrase may go on."""
+    tokens = columns["tokens"]
     matches = all_matches(tokens, joinable, phrases, len(corpus.types))
     kept = _stand_freely(matches, tokens, len(phrases))
     if "tags" in corpus.columns:
-        kept &= _are_tagged_as_nouns(matches, corpus.columns["tags"][counted], len(phrases))
+        kept &= _are_tagged_as_nouns(matches, columns["tags"], len(phrases))
     else:
         language = corpus.settings.language
         written = [[corpus.types[word].lower() for word in phrase] for phrase in phrases]

@@ -1,12 +1,14 @@
 """What every engine of skip-gram and CBOW is given, and what it does."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
 
 from lexigraft.errors import require
+from lexigraft.kernels.windows import Windows
 
 
 class PairBatch(NamedTuple):
@@ -34,52 +36,63 @@ class Band(NamedTuple):
     kept: float = 1.0
 
 
-# A window's places must fit the 31 bits of a mask.
-WIDEST_BAND = 15
-# An engine keeps one rate for a step, so even a small corpus needs this many in an epoch for a smooth fall.
-FEWEST_STEPS = 32
-HIGHEST_LAST_RATE = 0.01
+class WindowBatch:
+    """A batch whose pairs the Numba engine needs no list of. For anything else, it serves as a `PairBatch`."""
 
+    def __init__(self, windows: Windows) -> None:
+        self.windows = windows
 
-class EngineSettings(NamedTuple):
-    """`noise` is each output row's chance of being drawn as a negative. `rate` is the highest learning rate.
-
-    `whole_steps` is word2vec's reading of CBOW's gradient, and without `reuse_negatives` no negative serves two
-    windows of skip-gram. Only the Numba engine heeds these two. `last_rate` is where the rate ends.
-    """
-
-    noise: np.ndarray
-    negatives: int
-    share_negatives: bool
-    rate: float
-    partition: int | None
-    threads: int
-    deterministic: bool
-    batch_size: int | None
-    cbow: bool = False
-    whole_steps: bool = False
-    reuse_negatives: bool = True
-    subwords: bool = False
-    last_rate: float = 0.0
+    @cached_property
+    def _listed(self) -> PairBatch:
+        return PairBatch(*map(torch.from_numpy, self.windows.pairs()))
 
     @property
-    def shares(self) -> bool:
-        """Whether pairs share negatives. The noise of that dies away only as the rate falls."""
-        return self.share_negatives and self.last_rate <= HIGHEST_LAST_RATE
+    def focus(self) -> torch.Tensor:
+        return self._listed.focus
+
+    @property
+    def context(self) -> torch.Tensor:
+        return self._listed.context
+
+    @property
+    def is_augmented(self) -> torch.Tensor:
+        return self._listed.is_augmented
+
+    def __iter__(self) -> Iterator[torch.Tensor]:
+        return iter(self._listed)
+
+    def __getitem__(self, place: int) -> torch.Tensor:
+        return self._listed[place]
+
+    def __len__(self) -> int:
+        return len(PairBatch._fields)
+
+
+# A window's places must fit the 31 bits of a mask.
+WIDEST_BAND = 15
 
 
 class Engine(Protocol):
     description: str
 
     def step(
-        self, inputs: torch.Tensor, outputs: torch.Tensor, batch: PairBatch, rate: float, seed: int
+        self, inputs: torch.Tensor, outputs: torch.Tensor, batch: Any, rate: float, seed: int
     ) -> torch.Tensor | float:
         """Update the tables in place, and return the summed loss. A rate of zero only measures."""
 
 
-def falling_rate(first: float, last: float, step: int, steps: float) -> float:
-    """The rate in the middle of a step, on a straight line from `first` to `last`."""
-    return first if first == last else first + (last - first) * min(step + 0.5, steps - 0.5) / steps
+def as_batch(batch: Any) -> PairBatch | Band | WindowBatch:
+    """An engine's own kind of batch as it is, and any other as pairs."""
+    return batch if isinstance(batch, Band | WindowBatch) else as_pairs(batch)
+
+
+def count_predictions(batch: PairBatch | Band | WindowBatch, cbow: bool) -> torch.Tensor | int:
+    """The number of pairs, or of CBOW's bags."""
+    if isinstance(batch, Band):
+        return batch.pairs
+    if isinstance(batch, WindowBatch):
+        return int(np.count_nonzero(batch.windows.sizes) if cbow else batch.windows.sizes.sum())
+    return bag_beginnings(batch).sum() if cbow else len(batch.focus)
 
 
 def as_pairs(batch: Any) -> PairBatch:

@@ -9,7 +9,8 @@ from pkgutil import resolve_name
 import torch
 
 from lexigraft.errors import require
-from lexigraft.kernels.engine import HIGHEST_LAST_RATE, Engine, EngineSettings
+from lexigraft.kernels.engine import Engine
+from lexigraft.kernels.settings import HIGHEST_LAST_RATE, EngineSettings
 
 log = logging.getLogger(__name__)
 

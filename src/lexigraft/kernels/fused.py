@@ -75,17 +75,22 @@ def _run_starts(focus: np.ndarray, is_augmented: np.ndarray, longest: int) -> np
 
 
 @compiled(nogil=True)
-def plan_runs(focus: np.ndarray, is_augmented: np.ndarray, negatives: int, sharing: Sharing, tile: int = TILE) -> Runs:
-    """Further negatives fill each run up to whole tiles of `tile` rows, whose spare places would cost as much."""
-    longest = sharing.longest
-    starts = _run_starts(focus, is_augmented, longest)
-    runs = len(starts) - 1
-    count_for = np.empty((2, longest + 1), np.int64)
+def negatives_by_length(negatives: int, sharing: Sharing, tile: int) -> np.ndarray:
+    """How many negatives a run of each length takes: a row for frequent focus words, and one for rare ones."""
+    count_for = np.empty((2, sharing.longest + 1), np.int64)
     for is_rare, repeats in enumerate((sharing.repeats, sharing.rare_repeats)):
-        for length in range(longest + 1):
+        for length in range(sharing.longest + 1):
             # A short run has little to share, so it keeps nearly a full set.
             fewest = max(-(-length * negatives // repeats), negatives - negatives // 5)
             count_for[is_rare, length] = min(length * negatives, fewest + -(length + fewest) % tile)
+    return count_for
+
+
+@compiled(nogil=True)
+def plan_runs(focus: np.ndarray, is_augmented: np.ndarray, negatives: int, sharing: Sharing, tile: int = TILE) -> Runs:
+    """Further negatives fill each run up to whole tiles of `tile` rows, whose spare places would cost as much."""
+    starts, count_for = _run_starts(focus, is_augmented, sharing.longest), negatives_by_length(negatives, sharing, tile)
+    runs = len(starts) - 1
     firsts, counts = np.empty(runs, np.int64), np.empty(runs, np.int64)
     taken = 0
     for run in range(runs):

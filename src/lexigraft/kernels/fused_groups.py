@@ -4,16 +4,13 @@ Neighbouring windows have most of their contexts in common, and take the same ne
 loaded and stored once for four focus words. That also spares the threads most of their contention for common rows.
 """
 
-from typing import Any
-
 import numpy as np
 
 from lexigraft.compiling import compiled
 from lexigraft.kernels.fused import Runs
-from lexigraft.kernels.lanes import BYTES, load, prefetch, repeated, store, store_sums, zeros
+from lexigraft.kernels.products import GROUP, score_columns, update_columns
 from lexigraft.kernels.tiles import LINE, address_of, helper, padded_table, steps_and_loss
 
-GROUP = 4
 _SLOTS = 256
 
 
@@ -39,46 +36,6 @@ def plan_groups(focus: np.ndarray, runs: Runs, uses: int) -> Runs:
         groups += 1
     starts[groups] = size
     return Runs(starts[: groups + 1], firsts[:groups], counts[:groups])
-
-
-@helper
-def _score(rows: Any, columns: np.ndarray, count: int, row_bytes: int, into: int, coming: np.ndarray) -> None:
-    r0, r1, r2, r3 = rows
-    for column in range(0, count, 2):
-        first, second, far = columns[column], columns[column + 1], coming[np.uint64(column // 2)]
-        a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = zeros()
-        for line in range(0, row_bytes, LINE):
-            prefetch(far + line)
-            for part in range(LINE // BYTES):
-                d = line + part * BYTES
-                a, b = load(first + d), load(second + d)
-                u0, u1, u2, u3 = load(r0 + d), load(r1 + d), load(r2 + d), load(r3 + d)
-                a0, a1, a2, a3 = a0 + u0 * a, a1 + u1 * a, a2 + u2 * a, a3 + u3 * a
-                b0, b1, b2, b3 = b0 + u0 * b, b1 + u1 * b, b2 + u2 * b, b3 + u3 * b
-        store_sums(into + 4 * GROUP * column, (a0, a1, a2, a3, b0, b1, b2, b3))
-
-
-@helper
-def _update(
-    rows: Any, masks: Any, columns: np.ndarray, count: int, row_bytes: int, steps: int, coming: np.ndarray
-) -> None:
-    r0, r1, r2, r3 = rows
-    for d in range(0, row_bytes, BYTES):
-        u0, u1, u2, u3 = load(r0 + d), load(r1 + d), load(r2 + d), load(r3 + d)
-        p0 = p1 = p2 = p3 = zeros()
-        for column in range(np.uint64(count // 2)):
-            prefetch(coming[column] + d)
-            for half in range(2):
-                at = np.uint64(2) * column + np.uint64(half)
-                address, step = columns[at] + d, steps + 4 * GROUP * np.int64(at)
-                g0, g1, g2, g3 = repeated(step), repeated(step + 4), repeated(step + 8), repeated(step + 12)
-                v = load(address)
-                p0, p1, p2, p3 = p0 + g0 * v, p1 + g1 * v, p2 + g2 * v, p3 + g3 * v
-                store(address, v + g0 * u0 + g1 * u1 + g2 * u2 + g3 * u3)
-        store(r0 + d, load(r0 + d) + p0 * load(masks[0] + d))
-        store(r1 + d, load(r1 + d) + p1 * load(masks[1] + d))
-        store(r2 + d, load(r2 + d) + p2 * load(masks[2] + d))
-        store(r3 + d, load(r3 + d) + p3 * load(masks[3] + d))
 
 
 @helper
@@ -150,9 +107,9 @@ def _descend(
         if group:
             rows, columns, weights = all_rows[1 - group % 2], all_columns[1 - group % 2], all_weights[1 - group % 2]
             members, allowed = (rows[0], rows[1], rows[2], rows[3]), (rows[4], rows[5], rows[6], rows[7])
-            _score(members, columns, width, row_bytes, address_of(steps), coming[width // 2 :])
+            score_columns(members, columns, width, row_bytes, address_of(steps), coming[width // 2 :])
             loss += steps_and_loss(address_of(steps), address_of(weights), GROUP * width, rate)
-            _update(members, allowed, columns, width, row_bytes, address_of(steps), coming)
+            update_columns(members, members, allowed, columns, width, row_bytes, address_of(steps), coming)
         width = next_width
     return loss
 

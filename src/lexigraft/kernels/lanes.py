@@ -96,6 +96,7 @@ def _copy_sign(builder: Any, magnitude: Any, sign: Any) -> Any:
 
 copy_sign = _binary(_copy_sign)
 larger = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+smaller = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 
 
 @intrinsic
@@ -120,6 +121,27 @@ def repeated(typing_context: Any, address: Any) -> Any:
         return _as_lanes(context, builder, value, types.float32)
 
     return _LANES(types.int64), generate
+
+
+@intrinsic
+def in_turn(typing_context: Any, four: Any) -> Any:
+    """Four numbers, repeated in turn over all lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes = ir.Constant(_VECTOR, None)
+        for place, value in enumerate(cgutils.unpack_tuple(builder, values[0])):
+            number = context.cast(builder, value, four[place], types.float32)
+            lanes = builder.insert_element(lanes, number, _INT32(place))
+        return _shuffled(builder, lanes, lanes, [place % 4 for place in range(WIDTH)])
+
+    return _LANES(four), generate
+
+
+@intrinsic
+def counting_fours(typing_context: Any) -> Any:
+    """0, 0, 0, 0, 1, 1, 1, 1 and so on."""
+    numbers = ir.Constant(_VECTOR, [float(place // 4) for place in range(WIDTH)])
+    return _LANES(), lambda context, builder, signature, values: numbers
 
 
 @intrinsic

@@ -1,20 +1,29 @@
 """Running the fused kernel on several threads."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-import torch
 
 from lexigraft.console import counted
 from lexigraft.errors import require
 from lexigraft.kernels import blocks, fused
-from lexigraft.kernels.engine import EngineSettings, PairBatch
 from lexigraft.kernels.fused_cbow import bag_starts, descend_bags, negatives_needed
-from lexigraft.kernels.fused_groups import GROUP, descend_groups, plan_groups
+from lexigraft.kernels.fused_groups import descend_groups, plan_groups
+from lexigraft.kernels.fused_tree import Tree, descend_tree
+from lexigraft.kernels.fused_windows import (
+    descend_window_bags,
+    descend_windows,
+    negatives_for_bags,
+    negatives_for_windows,
+)
 from lexigraft.kernels.noise import alias_table, draw_negatives
+from lexigraft.kernels.products import GROUP
+from lexigraft.kernels.settings import EngineSettings
 from lexigraft.kernels.tiles import TILE
+from lexigraft.kernels.windows import Windows
 from lexigraft.randomness import derive_seed
 
 # A negative that stands for several pairs takes all their steps at once. These limit that step at the starting rate.
@@ -31,16 +40,24 @@ _FEWEST_MEMBERS = 3
 _CBOW_USES = 4
 _USUAL_RATE = 0.05
 _SLICES_PER_THREAD = 6
-_SMALLEST_SLICE = 10_000
+_FEWEST_PAIRS_OF_A_SLICE = 10_000
+_FEWEST_WORDS_OF_A_SLICE = 2000
 _MOST_BLOCKS = 64
 _FEWEST_ROWS_PER_BLOCK = 32
+
+
+Tables = tuple[np.ndarray, ...]
+
+
+def longest_stable_run(rate: float, negatives: int) -> int:
+    return max(1, round(_LONGEST_RUN_STEP / (rate * (1 + negatives))))
 
 
 def sharing_for(rate: float, negatives: int) -> fused.Sharing:
     repeats, rare_repeats = (
         max(1, min(_MOST_REPEATS, int(step / rate))) for step in (_LONGEST_STEP, _LONGEST_RARE_STEP)
     )
-    longest = max(1, min(_LONGEST_RUN, round(_LONGEST_RUN_STEP / (rate * (1 + negatives)))))
+    longest = min(_LONGEST_RUN, longest_stable_run(rate, negatives))
     return fused.Sharing(
         longest=longest, repeats=repeats, rare_repeats=rare_repeats, first_rare=_FREQUENT_WORDS, uses=8
     )
@@ -52,8 +69,7 @@ class NumbaEngine:
     def __init__(self, settings: EngineSettings) -> None:
         self._alias_table = alias_table(settings.noise)
         self._sharing = sharing_for(settings.rate, settings.negatives) if settings.shares else fused.Sharing()
-        if not settings.reuse_negatives:
-            self._sharing = self._sharing._replace(uses=1)
+        self._most_pairs = longest_stable_run(settings.rate, settings.negatives)
         # Losses that are only measured can then be compared between rates.
         self._measuring = sharing_for(_USUAL_RATE, settings.negatives) if settings.share_negatives else fused.Sharing()
         self._negatives, self._partition = settings.negatives, settings.partition
@@ -63,17 +79,67 @@ class NumbaEngine:
             self._threads = 1  # A bag's rows cannot be dealt to one thread, as a pair's can.
         self.description = f"the fused Numba kernel, {counted(self._threads, 'thread')}"
 
-    def step(self, inputs: torch.Tensor, outputs: torch.Tensor, batch: PairBatch, rate: float, seed: int) -> float:
-        """Update the tables in place, and return the summed loss. A rate of zero only measures."""
+    def takes_windows(self, window: int) -> bool:
+        """Whether windows of this reach are trained on as they are, which is faster than as listed pairs."""
+        if self._sharing.uses < GROUP or (self._deterministic and not self._cbow):
+            return False
+        return self._cbow or 2 * window <= self._most_pairs
+
+    def step(self, inputs: Any, outputs: Any, batch: Any, rate: float, seed: int) -> float:
+        """Update torch's tables in place, and return the summed loss. A rate of zero only measures."""
         tables = inputs.detach().numpy(), outputs.detach().numpy()
+        if rate and hasattr(batch, "windows"):
+            return self.step_windows(tables, batch.windows, rate, seed)
         pairs = [np.ascontiguousarray(each.numpy(), dtype) for each, dtype in zip(batch, (np.int32, np.int32, bool))]
+        return self._step_pairs(tables, pairs, rate, seed)
+
+    def step_windows(self, tables: Tables, windows: Windows, rate: float, seed: int) -> float:
+        """The same for NumPy's tables and a text's windows."""
+        widest = int(max(windows.before.max(initial=0), windows.after.max(initial=0)))
+        if not self.takes_windows(widest):
+            return self._step_pairs(tables, windows.pairs(), rate, seed)
+        _require_inside(windows.words, min(map(len, tables)))
+        negatives, sharing = self._negatives, self._sharing._replace(longest=2 * widest)
+        count_for = fused.negatives_by_length(negatives, sharing, 1)
+
+        def skipgram(places: range) -> float:
+            drawn = self._draw(negatives_for_windows(len(places), count_for, sharing.uses), seed + places.start)
+            return descend_windows(tables, windows, places, drawn, count_for, sharing, negatives, rate)
+
+        def cbow(places: range) -> float:
+            drawn = self._draw(negatives_for_bags(len(places), negatives), seed + places.start)
+            return descend_window_bags(tables, windows, places, widest, drawn, negatives, rate, self._whole_steps)
+
+        return self._over_places(cbow if self._cbow else skipgram, len(windows.words))
+
+    def step_tree(self, tables: Tables, windows: Windows, tree: Tree, rate: float) -> float:
+        """Hierarchical softmax's update. The second table has a row for each of the tree's inner nodes."""
+        _require_inside(windows.words, min(len(tables[0]), len(tables[1]) + 1))
+        size = len(windows.words)
+        threads = max(1, min(self._threads, size // _FEWEST_WORDS_OF_A_SLICE))
+        return self._over_places(
+            lambda places: descend_tree(tables, windows, places, tree, rate, self._cbow, threads), size
+        )
+
+    def _over_places(self, work: Callable[[range], float], size: int) -> float:
+        """Each slice is a share of what is left, so that the threads end together."""
+        slices, start = [], 0
+        while start < size:
+            length = max(_FEWEST_WORDS_OF_A_SLICE, (size - start) // (2 * self._threads))
+            slices.append(range(start, min(size, start + length)))
+            start += length
+        return sum(self._pool.map(work, slices))
+
+    def _draw(self, count: int, seed: int) -> np.ndarray:
+        return np.asarray(draw_negatives(*self._alias_table, count, derive_seed(seed)))
+
+    def _step_pairs(self, tables: Tables, pairs: list[np.ndarray], rate: float, seed: int) -> float:
         require(len({len(each) for each in pairs}) == 1, "A batch's three tensors must be equally long.")
         for ids, table in zip(pairs, tables[::-1] if self._cbow else tables):
-            # The kernel works on raw addresses, so a bad id would corrupt memory.
-            require(ids.view(np.uint32).max(initial=0) < len(table), "A batch holds an id outside the vocabulary.")
+            _require_inside(ids, len(table))
         if self._deterministic and rate and not self._cbow:
             return self._step_in_rounds(tables, pairs, rate, seed)
-        count = max(1, min(self._threads * _SLICES_PER_THREAD, len(pairs[0]) // _SMALLEST_SLICE))
+        count = max(1, min(self._threads * _SLICES_PER_THREAD, len(pairs[0]) // _FEWEST_PAIRS_OF_A_SLICE))
         slices = _slices(pairs, count)
         return sum(self._pool.map(lambda n: self._run(tables, slices[n], rate, derive_seed(seed, n)), range(count)))
 
@@ -84,7 +150,7 @@ class NumbaEngine:
     def _pool(self) -> ThreadPoolExecutor:
         return ThreadPoolExecutor(self._threads)
 
-    def _step_in_rounds(self, tables: tuple[np.ndarray, ...], pairs: list[np.ndarray], rate: float, seed: int) -> float:
+    def _step_in_rounds(self, tables: Tables, pairs: list[np.ndarray], rate: float, seed: int) -> float:
         count = max(1, min(self._threads, _MOST_BLOCKS, min(map(len, tables)) // _FEWEST_ROWS_PER_BLOCK))
         dealt = [blocks.deal_rows(len(table), count, seed + n) for n, table in enumerate(tables)]
         parts = list(self._pool.map(lambda part: blocks.sort_into_cells(*part, *dealt, count), _slices(pairs, count)))
@@ -100,7 +166,7 @@ class NumbaEngine:
 
     def _run(
         self,
-        tables: tuple[np.ndarray, ...],
+        tables: Tables,
         pairs: list[np.ndarray],
         rate: float,
         seed: int,
@@ -123,6 +189,11 @@ class NumbaEngine:
         if block:
             blocks.move_into_block(drawn, *block)
         return fused.descend(tables, pairs, runs, drawn, self._negatives, rate, self._partition)
+
+
+def _require_inside(ids: np.ndarray, rows: int) -> None:
+    """The kernels work on raw addresses, so a bad id would corrupt memory."""
+    require(ids.view(np.uint32).max(initial=0) < rows, "A batch holds an id outside the vocabulary.")
 
 
 def _slices(pairs: list[np.ndarray], count: int) -> list[list[np.ndarray]]:

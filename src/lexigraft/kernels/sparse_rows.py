@@ -19,6 +19,30 @@ def weighted_sums(weights: csr_array, table: np.ndarray) -> np.ndarray:
     return sums
 
 
+class CompiledRowSums:
+    """`RowSums` on one thread, several times as fast for those who can wait for Numba to load."""
+
+    def __init__(self, offsets: np.ndarray, ids: np.ndarray) -> None:
+        self._arrays = offsets.astype(np.int32), ids.astype(np.int32), np.ones(len(ids), np.float32)
+
+    def of(self, matrix: np.ndarray) -> np.ndarray:
+        sums = np.zeros((len(self._arrays[0]) - 1, matrix.shape[1]), np.float32)
+        _add_rows(*self._arrays, np.ascontiguousarray(matrix, np.float32), sums, 0, len(sums))
+        return sums
+
+
+@compiled(nogil=True, fastmath=True)
+def paired_dots(left: np.ndarray, firsts: np.ndarray, right: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """The dot product of `left[firsts[i]]` with `right[seconds[i]]`, for each `i`."""
+    dots = np.empty(len(firsts), np.float32)
+    for pair in range(len(dots)):
+        first, second, total = left[firsts[pair]], right[seconds[pair]], np.float32(0)
+        for column in range(len(first)):
+            total += first[column] * second[column]
+        dots[pair] = total
+    return dots
+
+
 def descend(weights: csr_array, slopes: np.ndarray, table: np.ndarray, squares: np.ndarray, rate: float) -> None:
     """One step of Adagrad, with one accumulator in `squares` for each row. `slopes` is the gradient of the sums."""
     by_row = weights.T.tocsr()

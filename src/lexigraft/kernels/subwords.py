@@ -8,11 +8,9 @@ where fastText touches it for every occurrence.
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
-from torch.nn import functional
 
 from lexigraft.compiling import compiled
 from lexigraft.errors import require
@@ -23,95 +21,62 @@ from lexigraft.text.ngrams import Ngrams
 _NGRAMS_PART = 0.95
 # Words that share n-grams tend to move alike, so their changes add up. Less damping overshoots in the first epochs.
 _DAMPING = 6.0
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE = 32_768
 
 
 class SubwordTables(NamedTuple):
-    composed: torch.Tensor
-    own: torch.Tensor
-    ngrams: torch.Tensor
+    """NumPy's arrays or, for `TorchSubwords`, tensors."""
+
+    composed: Any
+    own: Any
+    ngrams: Any
 
 
 class Subwords:
-    """On a CPU it runs fused loops, and elsewhere torch's operations. The result does not depend on `threads`."""
+    """Fused loops over NumPy's arrays. The result does not depend on `threads`."""
 
-    def __init__(self, ngrams: Ngrams, threads: int, fused: bool) -> None:
+    def __init__(self, ngrams: Ngrams, threads: int) -> None:
         self._offsets, self._ids = ngrams.offsets, ngrams.ids
         self._shares = (1 / np.maximum(ngrams.totals, 1)).astype(np.float32)
-        self._threads, self._fused = threads, fused
+        self._threads = threads
 
     @contextmanager
-    def around(self, tables: SubwordTables, inputs: torch.Tensor, rate: float) -> Iterator[None]:
-        """For one step of an engine, in which each of `inputs` moves its row at this `rate`."""
-        uses = torch.bincount(inputs).cpu().numpy()
+    def around(self, tables: SubwordTables, uses: np.ndarray, rate: float) -> Iterator[None]:
+        """For one step of an engine, in which word `i` moves its row `uses[i]` times at this `rate`."""
         require(len(uses) <= len(tables.own), "A batch holds an id outside the vocabulary.")
         rows = np.flatnonzero(uses)
         before = self.compose(tables, rows)
         yield
-        self.hand_over(tables, rows, before, np.minimum(1, uses[rows] * rate))
+        progress = np.minimum(1, uses[rows] * rate)
+        parts, kept = _parts(self._offsets, self._ids, self._shares, rows, progress, len(tables.ngrams))
+        self._hand_over(tables, rows, before, parts, kept)
 
     def compose_all(self, tables: SubwordTables) -> None:
         """A step moves n-grams that other words share, whose composed rows are then out of date."""
-        for rows in np.array_split(np.arange(len(tables.own)), len(tables.own) // (8 * _ROWS_AT_ONCE) + 1):
+        for rows in np.array_split(np.arange(len(tables.own)), len(tables.own) // _ROWS_AT_ONCE + 1):
             self.compose(tables, rows)
 
-    @torch.no_grad()
     def settle(self, tables: SubwordTables, rows: np.ndarray) -> None:
         """Make these words' own rows add up with their n-grams to the composed rows that they have now."""
         wanted = tables.composed[rows]
         tables.own[rows] += wanted - self.compose(tables, rows)
         self.compose_all(tables)
 
-    @torch.no_grad()
-    def compose(self, tables: SubwordTables, rows: np.ndarray) -> torch.Tensor:
+    def compose(self, tables: SubwordTables, rows: np.ndarray) -> Any:
         """Bring these rows of the composed table up to date, and return a copy of them."""
-        if self._fused and tables.own.device.type == "cpu":
-            copies = np.empty((len(rows), tables.own.shape[1]), np.float32)
-            arrays = [table.detach().numpy() for table in tables]
-            bounds = np.linspace(0, len(rows), 4 * self._threads + 1).astype(int)
-            self._each(
-                lambda a, b: _compose(*arrays, self._offsets, self._ids, self._shares, rows[a:b], copies[a:b]), bounds
-            )
-            return torch.from_numpy(copies)
-        tables.composed[rows] = composed = self.rows_of(tables, rows)
-        return composed
-
-    def rows_of(self, tables: SubwordTables, rows: np.ndarray, sparse: bool = False) -> torch.Tensor:
-        """These words' own rows plus the means of their n-grams' rows, in a form that autograd can follow."""
-        device = tables.own.device
-        owners, ids = (torch.from_numpy(each).to(device) for each in self._entries(rows))
-        places, shares = (torch.from_numpy(each).to(device) for each in (rows, self._shares[rows]))
-        firsts = torch.searchsorted(owners, torch.arange(len(rows), device=device))
-        sums = functional.embedding_bag(ids, tables.ngrams, firsts, mode="sum", sparse=sparse)
-        return functional.embedding(places, tables.own, sparse=sparse) + shares[:, None] * sums
-
-    @torch.no_grad()
-    def hand_over(self, tables: SubwordTables, rows: np.ndarray, before: torch.Tensor, progress: np.ndarray) -> None:
-        """Pass on what the engine changed. `progress`, up to 1, is how far each word may have gone to its goal.
-
-        An n-gram that many moving words share would overshoot, so it takes less from each.
-        """
-        parts, kept = _parts(self._offsets, self._ids, self._shares, rows, progress, len(tables.ngrams))
-        if self._fused and tables.own.device.type == "cpu":
-            arrays = [table.detach().numpy() for table in (*tables, before)]
-            lines = tables.own.shape[1] * 4 // LINE
-            bounds = np.linspace(0, lines, min(lines, self._threads) + 1).astype(int) * LINE
-            self._each(lambda a, b: _hand_over(*arrays, self._offsets, self._ids, rows, parts, kept, a, b), bounds)
-            return
-        device = tables.own.device
-        owners, ids, places, taken, left = (
-            torch.from_numpy(each).to(device) for each in (*self._entries(rows), rows, parts, kept)
+        copies = np.empty((len(rows), tables.own.shape[1]), np.float32)
+        bounds = np.linspace(0, len(rows), 4 * self._threads + 1).astype(int)
+        self._each(
+            lambda a, b: _compose(*tables, self._offsets, self._ids, self._shares, rows[a:b], copies[a:b]), bounds
         )
-        changes = tables.composed[places] - before
-        tables.own.index_add_(0, places, left[:, None] * changes)
-        for some, own in zip(ids.split(16 * _ROWS_AT_ONCE), owners.split(16 * _ROWS_AT_ONCE)):
-            tables.ngrams.index_add_(0, some, changes[own].mul_(taken[some, None]))
+        return copies
 
-    def _entries(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each n-gram of these words, its word's position among them and its id."""
-        sizes = self._offsets[rows + 1] - self._offsets[rows]
-        places = np.arange(sizes.sum()) + np.repeat(self._offsets[rows] - (np.cumsum(sizes) - sizes), sizes)
-        return np.repeat(np.arange(len(rows)), sizes), self._ids[places].astype(np.int64)
+    def _hand_over(
+        self, tables: SubwordTables, rows: np.ndarray, before: Any, parts: np.ndarray, kept: np.ndarray
+    ) -> None:
+        lines = tables.own.shape[1] * 4 // LINE
+        bounds = np.linspace(0, lines, min(lines, self._threads) + 1).astype(int) * LINE
+        self._each(lambda a, b: _hand_over(*tables, before, self._offsets, self._ids, rows, parts, kept, a, b), bounds)
 
     def _each(self, work: Callable[[int, int], None], bounds: np.ndarray) -> None:
         with ThreadPoolExecutor(self._threads) as pool:
@@ -122,7 +87,11 @@ class Subwords:
 def _parts(
     offsets: np.ndarray, ids: np.ndarray, shares: np.ndarray, rows: np.ndarray, progress: np.ndarray, ngrams: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The part of a word's change that each n-gram takes, and the part that is left for each word's own row."""
+    """The part of a word's change that each n-gram takes, and the part that is left for each word's own row.
+
+    `progress`, up to 1, is how far each word may have gone to its goal. An n-gram that many moving words share would
+    overshoot, so it takes less from each.
+    """
     loads = np.zeros(ngrams, np.float32)
     for place, word in enumerate(rows):
         for at in range(offsets[word], offsets[word + 1]):

@@ -3,8 +3,9 @@
 import torch
 from torch.nn import functional
 
-from lexigraft.kernels.engine import EngineSettings, PairBatch, bag_beginnings
+from lexigraft.kernels.engine import PairBatch, bag_beginnings
 from lexigraft.kernels.noise import alias_table
+from lexigraft.kernels.settings import EngineSettings
 
 _PAIRS_PER_GROUP = 16
 # The furthest that one batch may carry a row, as the sum of its pairs' learning rates.

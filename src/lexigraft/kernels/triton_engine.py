@@ -7,8 +7,9 @@ import torch
 import triton
 
 from lexigraft.kernels import triton_tiles
-from lexigraft.kernels.engine import Band, EngineSettings, PairBatch
+from lexigraft.kernels.engine import Band, PairBatch
 from lexigraft.kernels.noise import alias_table
+from lexigraft.kernels.settings import EngineSettings
 
 # The furthest that the programs in flight may carry a row together, as the sum of their pairs' rates.
 _LONGEST_STEP = 2.0

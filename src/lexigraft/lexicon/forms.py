@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraft.lexicon.lexicon import Lexicon, term_identity
+from lexigraft.lexicon.links import identities
 from lexigraft.text.function_words import FUNCTION_WORDS
 from lexigraft.text.inflection import lemma_candidates
 from lexigraft.text.vocabulary import Vocabulary
@@ -20,16 +21,18 @@ class Forms(NamedTuple):
 
 def inflected_forms(vocabulary: Vocabulary, language: str, lexicons: Sequence[Lexicon] = ()) -> Forms:
     """By the lexicons' lists and the language's rules. Rules overreach (news, new), so the text must confirm them."""
-    keys = [term_identity(word) for word in vocabulary.words]
-    rows = {key: row for row, key in reversed(list(enumerate(keys)))}
+    keys, rows = identities(vocabulary)
+    if len(rows) < len(keys):  # Of words that differ only in case, the commonest has the forms.
+        rows = dict(zip(reversed(keys), range(len(keys) - 1, -1, -1)))
     declared = [lemmas for lexicon in lexicons for lemmas in lexicon.lemmas.values() if lemmas]
+    irregular = {form for each in declared for form in each}
     skipped = FUNCTION_WORDS if language == "en" else frozenset()
     stand_ins: dict[str, int] = {}
     pairs = []
     for row, key in enumerate(keys):
         if key in skipped or not (key[-1:].isalpha() and key.replace("_", "").replace("-", "").isalpha()):
             continue
-        lemmas = sorted({lemma for each in declared for lemma in each.get(key, ())})
+        lemmas = sorted({lemma for each in declared for lemma in each.get(key, ())}) if key in irregular else []
         lemmas = lemmas or _by_rule(vocabulary.words[row], language, rows, lexicons)
         for lemma in lemmas:
             own = rows[lemma] if lemma in rows else stand_ins.setdefault(lemma, row)
@@ -41,6 +44,8 @@ def inflected_forms(vocabulary: Vocabulary, language: str, lexicons: Sequence[Le
 def _by_rule(word: str, language: str, rows: dict[str, int], lexicons: Sequence[Lexicon]) -> list[str]:
     if language != "en":
         return [] if "_" in word else lemma_candidates(word, "any", language)
-    candidates = list(dict.fromkeys(lemma_candidates(term_identity(word), "any", language)))
+    if not (candidates := lemma_candidates(term_identity(word), "any", language)):
+        return []
+    candidates = list(dict.fromkeys(candidates))
     listed = [lemma for lemma in candidates if any(each.number_of(lemma) is not None for each in lexicons)]
     return [lemma for lemma in candidates if lemma in rows] or listed[:1]

@@ -80,6 +80,13 @@ class Lexicon:
         self._links = _no_links()
         self._lookups: dict[tuple[str, str], dict[str, list[str]]] = {}
 
+    @classmethod
+    def of_terms(cls, keys: list[str], written: list[str]) -> "Lexicon":
+        """A lexicon with no links yet, whose terms are numbered as another's `keys` and `written` are."""
+        lexicon = cls()
+        lexicon.keys, lexicon.written, lexicon._numbers = keys, written, dict(zip(keys, range(len(keys))))
+        return lexicon
+
     def __len__(self) -> int:
         """The number of words that have a link."""
         links = self.links

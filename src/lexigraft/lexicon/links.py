@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -26,13 +27,30 @@ class Links(NamedTuple):
         return np.column_stack([np.repeat(np.arange(len(self.degrees)), self.degrees), self.targets])
 
 
+class Identities(NamedTuple):
+    """Each word as a lexicon's key, and each key's row: that of the lower-case word, or else of the first."""
+
+    keys: list[str]
+    rows: dict[str, int]
+
+
+_IDENTITIES: WeakKeyDictionary[Vocabulary, Identities] = WeakKeyDictionary()
+
+
+def identities(vocabulary: Vocabulary) -> Identities:
+    if vocabulary not in _IDENTITIES:
+        words = vocabulary.words
+        keys = [word if (key := term_identity(word)) == word else key for word in words]
+        rows = dict(zip(reversed(keys), range(len(keys) - 1, -1, -1)))
+        if len(rows) < len(keys):
+            rows.update({key: row for row, key in enumerate(keys) if key == words[row]})
+        _IDENTITIES[vocabulary] = Identities(keys, rows)
+    return _IDENTITIES[vocabulary]
+
+
 def term_rows(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
-    """Each term's row, or -1. Of keys that differ only in case, the lower-case one is taken, or else the first."""
-    words, tokenizer = vocabulary.words, vocabulary.tokenizer
-    keys = [term_identity(word) for word in words]
-    rows = {key: row for row, key in reversed(list(enumerate(keys)))}
-    rows.update({key: row for row, key in enumerate(keys) if key == words[row]})
-    terms = lexicon.keys
+    """Each term's row, or -1."""
+    (keys, rows), terms, tokenizer = identities(vocabulary), lexicon.keys, vocabulary.tokenizer
     if ("ß" in "".join(keys)) != ("ß" in "".join(terms)):  # Swiss spelling, and capitals, have none.
         rows = {key.replace("ß", "ss"): row for key, row in rows.items() if "ß" in key} | rows
         terms = [key.replace("ß", "ss") for key in terms]

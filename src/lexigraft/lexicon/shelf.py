@@ -26,8 +26,9 @@ from lexigraft.lexicon.framenet import framenet_lexicon
 from lexigraft.lexicon.languages import short_code
 from lexigraft.lexicon.lexicon import Lexicon, merged
 from lexigraft.lexicon.reading import FileOptions, PathOptions, Reading
+from lexigraft.lexicon.ready_wordnet import english_wordnet
 from lexigraft.lexicon.spaced_lines import Evidence, are_terms
-from lexigraft.lexicon.synsets import WordNet, nltk_wordnet, packaged_definitions, packaged_wordnet
+from lexigraft.lexicon.synsets import WordNet, nltk_wordnet, packaged_wordnet
 from lexigraft.lexicon.wordnet import broad_lexicon, definition_lexicon, whole_lexicon
 from lexigraft.options import build
 from lexigraft.resources.catalogue import downloaded, resource_folder
@@ -211,8 +212,8 @@ def _mythes(language: str) -> Lexicon:
 
 
 _NAMED: dict[str, Callable[[str], Lexicon]] = {
-    "wordnet": lambda language: whole_lexicon(
-        _wordnet(language), packaged_definitions() if short_code(language) == "en" else ()
+    "wordnet": lambda language: (
+        english_wordnet() if short_code(language) == "en" else whole_lexicon(_wordnet(language))
     ),
     "wordnet-all": lambda language: broad_lexicon(_wordnet(language)),
     "wordnet-close": lambda language: broad_lexicon(_wordnet(language), senses=3, similar=True),

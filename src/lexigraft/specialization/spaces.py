@@ -6,7 +6,6 @@ import numpy as np
 
 from lexigraft.errors import require
 from lexigraft.io import limits
-from lexigraft.vectors.vectors import unit_length
 
 # Frequent words choose the axes, since rare words' vectors are mostly noise.
 _WORDS_FOR_AXES = 20_000
@@ -21,7 +20,7 @@ def require_narrow(dim: int, work: str) -> None:
     require(dim <= most, f"{work} takes vectors of up to {most:,} dimensions, and these have {dim:,}.")
 
 
-def whitened(rows: np.ndarray, power: float) -> np.ndarray:
+def whitened(rows: np.ndarray, power: float, out: np.ndarray | None = None) -> np.ndarray:
     """Centred rows of unit length. Power 0 only centres, and 1 gives every direction the same variance."""
     frequent = rows[:_WORDS_FOR_AXES]
     mean = frequent.mean(axis=0) if len(frequent) > 2 else np.zeros_like(rows[0])
@@ -29,17 +28,33 @@ def whitened(rows: np.ndarray, power: float) -> np.ndarray:
     variances, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64))
     variances = np.maximum(variances, _LEAST_VARIANCE * variances.max() + 1e-30)
     transform = ((axes * variances ** (-power / 2)) @ axes.T).astype(np.float32)
-    result = np.empty(rows.shape, np.float32)
+    result = np.empty(rows.shape, np.float32) if out is None else out
     for part in row_blocks(len(rows)):
-        result[part] = unit_length((rows[part] - mean) @ transform)
+        result[part] = normalize((rows[part] - mean) @ transform)
     return result
 
 
-def joined(original: np.ndarray, moved: np.ndarray, keep: float, out: np.ndarray | None = None) -> np.ndarray:
-    """Both side by side, projected onto as many principal axes as `original` has dimensions."""
+def joined(
+    original: np.ndarray,
+    moved: np.ndarray,
+    keep: float,
+    out: np.ndarray | None = None,
+    places: np.ndarray | None = None,
+) -> np.ndarray:
+    """Both side by side, projected onto as many principal axes as `original` has dimensions.
+
+    With `places`, which are sorted, `moved` has only those rows, and the others are as in `original`.
+    """
+
+    def moved_in(part: slice) -> np.ndarray:
+        if places is None:
+            return moved[part]
+        block, own = original[part].copy(), slice(*np.searchsorted(places, [part.start, part.stop]))
+        block[places[own] - part.start] = moved[own]
+        return block
 
     def both(part: slice) -> np.ndarray:
-        return np.hstack([original[part] * np.float32(keep**0.5), moved[part] * np.float32((1 - keep) ** 0.5)])
+        return np.hstack([original[part] * np.float32(keep**0.5), moved_in(part) * np.float32((1 - keep) ** 0.5)])
 
     frequent = map(both, row_blocks(min(len(original), _WORDS_FOR_AXES)))
     products: Any = sum((block.T @ block).astype(np.float64) for block in frequent)

@@ -1,14 +1,13 @@
 """Cutting many passages of raw text into sentences and tokens at once."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from lexigraft.text.chunks import cut_chunks, places_of_tokens
 from lexigraft.text.segmenters import SEGMENTED
+from lexigraft.text.spaces import split_at_spaces
 from lexigraft.text.tokenizer import Tokenizer
 
 
@@ -38,19 +37,13 @@ def needs_spacy(tokenizer: Tokenizer) -> bool:
 
 
 def _split_on_whitespace(lines: Sequence[str]) -> Tokens:
-    chunks, lengths = _chunks(lines)
+    chunks, lengths = split_at_spaces(lines)
     return Tokens(chunks.dictionary.to_pylist(), chunks.indices.to_numpy(), lengths, np.arange(len(lengths)))
-
-
-def _chunks(lines: Sequence[str]) -> tuple[Any, np.ndarray]:
-    """What lies between spaces, as an Arrow dictionary array, and how many chunks each line has."""
-    split = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(pa.array(lines, pa.large_string())))
-    return split.flatten().dictionary_encode(), np.diff(split.offsets.to_numpy()).astype(np.int64)
 
 
 def _split_by_rules(passages: Sequence[str], tokenizer: Tokenizer) -> Tokens:
     """Each distinct chunk between spaces is cut once, and its tokens are copied to all its places."""
-    chunks, chunk_counts = _chunks(passages)
+    chunks, chunk_counts = split_at_spaces(passages)
     cut, chunk_ids = cut_chunks(chunks.dictionary, tokenizer), chunks.indices.to_numpy()
     tokens, places = cut.tokens.dictionary_encode(), places_of_tokens(cut.sizes, chunk_ids)
     passage_ends = np.append(0, np.cumsum(cut.sizes[chunk_ids]))[np.cumsum(chunk_counts)]

@@ -24,29 +24,44 @@ def positions_in(keys: np.ndarray, known: np.ndarray) -> np.ndarray:
     return np.asarray(pc.index_in(pa.array(keys), pa.array(known)).fill_null(-1).to_numpy())
 
 
+class TermFinder:
+    """Finds these terms in texts whose ids are below `types`.
+
+    It is a trie, walked from all places at once: a state stands for the words matched so far.
+    """
+
+    def __init__(self, terms: Sequence[tuple[int, ...]], types: int) -> None:
+        self._types, self._begins = types, np.zeros(types, bool)
+        self._begins[[term[0] for term in terms]] = True
+        self._levels: list[tuple[np.ndarray, np.ndarray]] = []
+        state_of = {term[:1]: term[0] for term in terms}
+        for size in range(2, max(map(len, terms), default=0) + 1):
+            prefixes = list(dict.fromkeys(term[:size] for term in terms if len(term) >= size))
+            known = np.array([state_of[prefix[:-1]] * types + prefix[-1] for prefix in prefixes], np.int64)
+            state_of = {prefix: state for state, prefix in enumerate(prefixes)}
+            term_at = np.full(len(prefixes), -1)
+            for number, term in enumerate(terms):
+                if len(term) == size:
+                    term_at[state_of[term]] = number
+            self._levels.append((known, term_at))
+
+    def matches(self, tokens: np.ndarray, goes_on: np.ndarray) -> Matches:
+        """Every occurrence of every term. `goes_on[place]` is false at the last token of a sentence."""
+        found = [Matches(*np.zeros((3, 0), np.int64))]
+        starts = np.flatnonzero(self._begins[tokens])
+        states = tokens[starts]
+        for size, (known, term_at) in enumerate(self._levels, 2):
+            continuing = goes_on[starts + (size - 2)]
+            starts, states = starts[continuing], states[continuing]
+            states = positions_in(states.astype(np.int64) * self._types + tokens[starts + (size - 1)], known)
+            starts, states = starts[states >= 0], states[states >= 0]
+            found.append(Matches(starts, starts + size, term_at[states]).where(term_at[states] >= 0))
+        return Matches(*map(np.concatenate, zip(*found)))
+
+
 def all_matches(tokens: np.ndarray, goes_on: np.ndarray, terms: Sequence[tuple[int, ...]], types: int) -> Matches:
-    """Every occurrence of every term. `goes_on[place]` is false at the last token of a sentence."""
-    found = [Matches(*np.zeros((3, 0), np.int64))]
-    begins = np.zeros(types, bool)
-    begins[[term[0] for term in terms]] = True
-    starts = np.flatnonzero(begins[tokens])
-    states = tokens[starts]
-    state_of = {term[:1]: term[0] for term in terms}
-    # A trie, walked from all places at once: a state stands for the words matched so far.
-    for size in range(2, max(map(len, terms), default=0) + 1):
-        prefixes = list(dict.fromkeys(term[:size] for term in terms if len(term) >= size))
-        known = np.array([state_of[prefix[:-1]] * types + prefix[-1] for prefix in prefixes], np.int64)
-        state_of = {prefix: state for state, prefix in enumerate(prefixes)}
-        continuing = goes_on[starts + (size - 2)]
-        starts, states = starts[continuing], states[continuing]
-        states = positions_in(states.astype(np.int64) * types + tokens[starts + (size - 1)], known)
-        starts, states = starts[states >= 0], states[states >= 0]
-        term_at = np.full(len(prefixes), -1)
-        for number, term in enumerate(terms):
-            if len(term) == size:
-                term_at[state_of[term]] = number
-        found.append(Matches(starts, starts + size, term_at[states]).where(term_at[states] >= 0))
-    return Matches(*map(np.concatenate, zip(*found)))
+    """Every occurrence of every term in one text."""
+    return TermFinder(terms, types).matches(tokens, goes_on)
 
 
 def longest_first(matches: Matches, tokens: int) -> Matches:

@@ -190,7 +190,8 @@ class Vocabulary:
 
     @cached_property
     def _folded(self) -> dict[str, int]:
-        return _first_rows([lexicon_key(word) for word in self.words])
+        keys = [word if (key := lexicon_key(word)) == word else key for word in self.words]
+        return self._index if keys == self.words else _first_rows(keys)
 
 
 def _first_rows(keys: list[str]) -> dict[str, int]:

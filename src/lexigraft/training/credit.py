@@ -5,12 +5,12 @@ from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import compress
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.console import quiet
+from lexigraft.console import progress, quiet
 from lexigraft.errors import LexigraftError
 from lexigraft.evaluation.held_out_links import Synonyms, choose_held_out, synonym_rows, synonyms_found
 from lexigraft.evaluation.listed_pairs import ALL_PAIRS, UNLISTED, ListedPairs, listed_in, pair_codes, with_unlisted
@@ -71,6 +71,14 @@ class Trial:
 
     def stages(self, vectors: Vectors) -> Stages:
         """`vectors` are the run's result."""
+        # The result and the text are scored, and each repeat of the steps is made and scored.
+        repeats = bool(self._in_steps) + bool(self._held) + (len(self._judged) if len(self._in_steps) > 1 else 0)
+        with progress("Scoring", 1 + bool(self._fitted.steps) + 2 * repeats) as advance:
+            done = count(1)
+            self._advance = lambda: advance(next(done))
+            return self._stages(vectors)
+
+    def _stages(self, vectors: Vectors) -> Stages:
         credit: dict[str, list[Row] | None] = {self._shown[name]: None for name in self._in_training}
         final = self._scores(vectors, TASKS)
         if not self._fitted.steps:
@@ -79,14 +87,14 @@ class Trial:
         if not self._in_steps:
             return Stages(text, [], final, credit)
         log.info("Repeating the steps without each lexicon, to see what it adds.")
-        bare = self._without(*self._in_steps)
-        without_any = text if bare is self._text else self._scores(bare, TASKS) + self._held_out_scores(bare)
+        bare = self._bare_scores()
+        without_any = bare or text
         final += self._held_out_scores(self._blind()) if self._held else []
         for name in self._judged:
             control = without_any if len(self._in_steps) == 1 else self._fair_scores_without(name)
             fair = _fair(final, self._shown[name])
             credit[self._shown[name]] = differences(fair, _whole(control), self._recipe.seed, together=True)
-        return Stages(text, [] if bare is self._text else without_any, final, credit)
+        return Stages(text, bare, final, credit)
 
     @cached_property
     def _held(self) -> dict[str, Synonyms]:
@@ -103,10 +111,17 @@ class Trial:
         return held
 
     def _scores(self, vectors: Vectors, tasks: Container[str]) -> list[Row]:
-        return with_unlisted(self._score(vectors, tasks), self.listed_by_benchmark)
+        rows = with_unlisted(self._score(vectors, tasks), self.listed_by_benchmark)
+        self._advance()
+        return rows
 
     def _held_out_scores(self, vectors: Vectors) -> list[Row]:
         return [synonyms_found(vectors, terms, self._shown[name]) for name, terms in self._held.items()]
+
+    def _bare_scores(self) -> list[Row]:
+        """Of the steps with no lexicon at all, if those change anything."""
+        bare = self._without(*self._in_steps)
+        return [] if bare is self._text else self._scores(bare, TASKS) + self._held_out_scores(bare)
 
     def _fair_scores_without(self, name: str) -> list[Row]:
         vectors = self._without(name)
@@ -132,7 +147,9 @@ class Trial:
                     steps.append(
                         make_step(settings, data.words, knowledge, lambda: data.corpus) if step.lexicons else step
                     )
-            return final_vectors(self._text, self._recipe, steps)
+            vectors = final_vectors(self._text, self._recipe, steps)
+        self._advance()
+        return vectors
 
 
 def _by_name(lexicons: list[Lexicon]) -> dict[str, list[Lexicon]]:

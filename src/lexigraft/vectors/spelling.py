@@ -34,15 +34,17 @@ class FittedSpelling:
     sums of known words' rows, and with the same result.
     """
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, sums: Callable[[np.ndarray, np.ndarray], Any] = RowSums) -> None:
         self.words = [word.lower() for word in vocabulary.words[:MOST_WORDS]]
         self.index = NgramIndex(self.words)
         own, counts = self.index.own, vocabulary.frequencies[:MOST_WORDS]
         self._shares = (1 / np.maximum(own.totals, 1)).astype(np.float32)[:, None]
         self._trust = (counts / (counts + _HALF_TRUSTED)).astype(np.float32)[:, None]
-        self._by_word = RowSums(own.offsets, own.ids)
+        self._by_word = sums(own.offsets, own.ids)
         ends = np.cumsum(np.bincount(own.ids, minlength=len(self.index)))
-        self._by_ngram = RowSums(np.append(0, ends), own.owners[np.argsort(own.ids, kind="stable")])
+        # Sorting each n-gram with its owner in one number is several times as fast as a stable argsort.
+        owners = np.sort(own.ids.astype(np.int64) * len(self.words) + own.owners) % max(1, len(self.words))
+        self._by_ngram = sums(np.append(0, ends), owners)
         # Dividing by its row sums keeps the system's eigenvalues at or below one.
         self._scale = 1 / self._times_system(np.ones((len(self.index), 1), np.float32))
         self._table: tuple[float, np.ndarray] | None = None
@@ -113,7 +115,7 @@ class FittedSpelling:
     def _times_system(self, table: np.ndarray) -> np.ndarray:
         product = self._by_ngram.of(self._trust * self._shares**2 * self._by_word.of(table))
         product += np.float32(_PENALTY) * table
-        return product
+        return np.asarray(product)
 
     def _solve(self, residual: np.ndarray) -> np.ndarray:
         """Chebyshev's iteration, which unlike conjugate gradients takes the same steps for any right-hand side."""

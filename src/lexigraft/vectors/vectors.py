@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from lexigraft.console import tracked
 from lexigraft.errors import LexigraftError, require, suggestion
 from lexigraft.resources.extras import gensim_module
 from lexigraft.text.tokenizer import Tokenizer
@@ -256,9 +257,11 @@ class Vectors:
         cosines /= np.where(norms > 0, norms, 1)
         return cosines
 
-    def blocks(self) -> Iterator[tuple[list[str], np.ndarray]]:
+    def blocks(self, shown_as: str = "") -> Iterator[tuple[list[str], np.ndarray]]:
+        """Some words at a time, with their rows. With `shown_as`, a terminal shows the progress."""
         step = max(1, _BLOCK_VALUES // max(1, self.dim))
-        for start in range(0, len(self), step):
+        starts = range(0, len(self), step)
+        for start in tracked(shown_as, starts) if shown_as else starts:
             yield self.words[start : start + step], self.rows(slice(start, start + step))
 
     def row_of(self, word: str) -> int:

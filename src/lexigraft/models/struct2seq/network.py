@@ -8,10 +8,10 @@ from torch_geometric.data import Batch
 from torch_geometric.utils import to_dense_batch
 
 from lexigraft.kernels.noise import noise_distribution
+from lexigraft.kernels.windows import keep_probabilities
 from lexigraft.models.struct2seq.neighbours import neighbour_loss
 from lexigraft.models.struct2seq.settings import Struct2SeqSettings
 from lexigraft.models.struct2seq.trees import TreeVocabulary
-from lexigraft.models.word2vec.windows import keep_probabilities
 
 _NOISE_POWER = 0.75
 _NEIGHBOUR_NEGATIVES = 128

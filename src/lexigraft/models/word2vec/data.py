@@ -12,8 +12,9 @@ from lexigraft.corpus.corpus import Corpus, SplitName
 from lexigraft.corpus.prepare import with_terms
 from lexigraft.corpus.splits import sentences_with, words_only_in
 from lexigraft.io.sources import PathLike
-from lexigraft.kernels.engine import FEWEST_STEPS, Band, PairBatch
+from lexigraft.kernels.engine import Band, PairBatch, WindowBatch
 from lexigraft.kernels.memory import free_bytes
+from lexigraft.kernels.settings import FEWEST_STEPS
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.shelf import Shelf
@@ -29,7 +30,7 @@ from lexigraft.text.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
 
-Pairs = PairBatch | Band
+Pairs = PairBatch | Band | WindowBatch
 
 _MOST_WORKERS = 8
 _SAMPLED_WORDS = 200_000
@@ -82,12 +83,16 @@ class SkipGramDataModule(CorpusDataModule):
     def train_dataloader(self) -> StepLoader[Pairs]:
         split = self._splits["train"]
         text, sources, reclaimed = self._device_text("train"), self._sources, self._reclaimed
+        takes_windows = getattr(self.trainer and self.trainer.lightning_module, "takes_windows", None)
+        unlisted = sources.has_only_windows and takes_windows and takes_windows(self.settings.window)
 
         def make(epoch: int, index: int, count: int) -> Pairs:
             order_seed, seed = derive_seed(self._seed, epoch), derive_seed(self._seed, epoch, index)
             if text:
                 return text.band(index, count, order_seed, seed)
             sentences = np.append(split.sentences(index, count, order_seed), reclaimed[index::count])
+            if unlisted:
+                return WindowBatch(sources.windows(sentences, seed))
             return self._batch(sources.augmented(sentences, seed))
 
         steps = max(self._steps("train"), min(FEWEST_STEPS * self._ranks, split.size))

@@ -7,9 +7,9 @@ import numpy as np
 from lexigraft.compiling import compiled
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
+from lexigraft.kernels.windows import keep_probabilities
 from lexigraft.models.word2vec.pairs import CLASS_OF_TAG, NaturalPairs
 from lexigraft.models.word2vec.settings import PairSettings
-from lexigraft.models.word2vec.windows import keep_probabilities
 from lexigraft.randomness import fraction, random_bits
 
 log = logging.getLogger(__name__)

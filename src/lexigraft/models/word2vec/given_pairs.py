@@ -4,10 +4,10 @@ import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
+from lexigraft.kernels.windows import keep_probabilities
 from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH
 from lexigraft.models.word2vec.pairs import NaturalPairs
 from lexigraft.models.word2vec.settings import PairSettings
-from lexigraft.models.word2vec.windows import keep_probabilities
 
 _CHUNK = 1 << 22
 

@@ -15,21 +15,22 @@ from pytorch_lightning.utilities.model_helpers import is_overridden
 from lexigraft.cores import threads_per_process
 from lexigraft.errors import require
 from lexigraft.kernels.engine import (
-    HIGHEST_LAST_RATE,
     Band,
     Engine,
-    EngineSettings,
     PairBatch,
+    WindowBatch,
+    as_batch,
     as_pairs,
-    bag_beginnings,
-    falling_rate,
+    count_predictions,
 )
 from lexigraft.kernels.engines import choose_engine, make_engine
 from lexigraft.kernels.exchange import RowExchange
 from lexigraft.kernels.memory import require_room
 from lexigraft.kernels.noise import noise_distribution
-from lexigraft.kernels.subwords import Subwords
+from lexigraft.kernels.numba_engine import NumbaEngine
+from lexigraft.kernels.settings import HIGHEST_LAST_RATE, EngineSettings, falling_rate
 from lexigraft.kernels.torch_engine import Negatives
+from lexigraft.kernels.torch_subwords import TorchSubwords
 from lexigraft.models.datamodule import CorpusDataModule
 from lexigraft.models.optimizing import clip_gradients, lay_out_gradients, parameters_of, takes_sparse_gradients
 from lexigraft.models.word2vec.exchanging import Exchanging
@@ -141,6 +142,12 @@ class SkipGram(SkipGramTables):
         """About how many pairs a batch should have. The engines cut a large one up themselves."""
         return None if self._engine else self.settings.torch_batch or _PAIRS_PER_STEP
 
+    def takes_windows(self, window: int) -> bool:
+        """Whether a batch may be a `WindowBatch`. A subclass's own step always gets listed pairs."""
+        if self._subwords or is_overridden("training_step", self, SkipGram):
+            return False
+        return isinstance(self._engine, NumbaEngine) and self._engine.takes_windows(window)
+
     def setup(self, stage: str) -> None:
         settings, trainer, device = self.settings, self.trainer, self.trainer.strategy.root_device
         require(
@@ -152,7 +159,7 @@ class SkipGram(SkipGramTables):
             require_room(device, sum(map(len, self.parameters())), settings.dim, copies)
         asked, changes = self._engine_settings(trainer.num_devices), self._changes()
         if settings.subwords:
-            self._subwords = Subwords(self.ngram_index.own, asked.threads, fused=settings.engine != "torch")
+            self._subwords = TorchSubwords(self.ngram_index.own, asked.threads, fused=settings.engine != "torch")
         if changes:
             require(settings.engine in ("auto", "torch"), f"The {settings.engine} engine cannot follow {changes[0]}.")
             self._engine, self.takes_bands = None, False
@@ -179,7 +186,7 @@ class SkipGram(SkipGramTables):
             self._exchanging = Exchanging(exchange, self.settings.sync_every)
 
     def training_step(self, batch: Any, batch_idx: int) -> torch.Tensor | None:
-        batch = batch if isinstance(batch, Band) else as_pairs(batch)
+        batch = as_batch(batch)
         self._follow_schedule()
         seed, count = derive_seed(self._seed, self.global_step, self.global_rank), self._predictions(batch)
         if self._engine:
@@ -305,11 +312,11 @@ class SkipGram(SkipGramTables):
             loss = self._run_engine(batch, rate, seed)
             for name, values in self._frozen_values.items():
                 getattr(self, name).detach()[self.frozen[name]] = values
-        if self._latest_batch is None or isinstance(batch, Band) or len(batch.focus) >= _FEWEST_JUDGED:
+        if self._latest_batch is None or isinstance(batch, Band) or count_predictions(batch, False) >= _FEWEST_JUDGED:
             self._latest_batch = batch
         return loss
 
-    def _run_engine(self, batch: PairBatch, rate: float, seed: int) -> torch.Tensor | float:
+    def _run_engine(self, batch: Any, rate: float, seed: int) -> torch.Tensor | float:
         assert self._engine is not None
         if not (self._subwords and rate):
             return self._engine.step(self.inputs, self.outputs, batch, rate, seed)
@@ -317,7 +324,7 @@ class SkipGram(SkipGramTables):
         # In CBOW, the words of a bag share one step.
         share = float(self._predictions(batch)) / max(1, len(batch.focus))
         self._stale = True
-        with self._subwords.around(self._subword_tables, moved, rate * share):
+        with self._subwords.around(self._subword_tables, torch.bincount(moved).cpu().numpy(), rate * share):
             return self._engine.step(self.inputs, self.outputs, batch, rate, seed)
 
     def _lookups(self) -> tuple[Lookup, Lookup]:
@@ -333,7 +340,7 @@ class SkipGram(SkipGramTables):
     def _measure(self, name: str, batch: Any, index: int) -> None:
         if batch is None:
             return
-        batch = batch if isinstance(batch, Band) else as_pairs(batch)
+        batch = as_batch(batch)
         self._compose_all()
         self._seed_negatives(derive_seed(index))
         loss = self._run_engine(batch, 0.0, derive_seed(index)) if self._engine else self.loss(batch)
@@ -360,12 +367,10 @@ class SkipGram(SkipGramTables):
     def _negatives(self) -> Negatives:
         return Negatives(self._engine_settings())
 
-    def _predictions(self, batch: PairBatch | Band) -> torch.Tensor | int:
-        if isinstance(batch, Band):
-            return batch.pairs
-        return bag_beginnings(batch).sum() if self.settings.objective == "cbow" else len(batch.focus)
+    def _predictions(self, batch: PairBatch | Band | WindowBatch) -> torch.Tensor | int:
+        return count_predictions(batch, self.settings.objective == "cbow")
 
-    def _words_in(self, batch: PairBatch | Band) -> float:
+    def _words_in(self, batch: PairBatch | Band | WindowBatch) -> float:
         """The words of text behind a batch or, for another loader's, its focus words."""
         data = getattr(self.trainer, "datamodule", None)
         if isinstance(data, CorpusDataModule):

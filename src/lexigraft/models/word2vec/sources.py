@@ -8,6 +8,7 @@ import torch
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
 from lexigraft.kernels.engine import WIDEST_BAND
+from lexigraft.kernels.windows import Windows, draw_windows, keep_probabilities, keep_words, window_pairs
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, Lexicon
 from lexigraft.lexicon.links import Links, link_rows
@@ -17,13 +18,7 @@ from lexigraft.models.word2vec.given_pairs import GivenPairs
 from lexigraft.models.word2vec.pairs import CLASS_OF_TAG, NaturalPairs, PairVocabulary
 from lexigraft.models.word2vec.settings import PairSettings
 from lexigraft.models.word2vec.synonyms import MOST_COPIES, SynonymSampler, lexicon_context_pairs
-from lexigraft.models.word2vec.windows import (
-    keep_probabilities,
-    keep_words,
-    keep_words_and_terms,
-    parts_table,
-    window_pairs,
-)
+from lexigraft.models.word2vec.term_parts import keep_words_and_terms, parts_table
 from lexigraft.text.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
@@ -104,6 +99,17 @@ class PairSources:
             focus, context = lexicon_context_pairs(kept[0], *self._neighbours, use_all, seed + 6)
             pairs = tuple(map(np.concatenate, zip(pairs, (focus, context, np.ones(len(focus), bool)))))
         return pairs
+
+    @property
+    def has_only_windows(self) -> bool:
+        """Whether `windows` stands for all the pairs of `augmented`."""
+        others = self._dependencies or self._synonyms or self._neighbours
+        return self._windows and not others and self._settings.window_sampling == "focus"
+
+    def windows(self, sentences: np.ndarray, seed: int) -> Windows:
+        words, _, ends = self._kept_words(sentences, seed)
+        windows: Windows = draw_windows(words, ends, self._settings.window, seed + 1)
+        return windows
 
     def why_not_on_device(self) -> str | None:
         """What keeps these pairs from being made on a GPU."""

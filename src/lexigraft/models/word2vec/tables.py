@@ -9,8 +9,9 @@ from torch.nn import functional
 
 from lexigraft.errors import require
 from lexigraft.kernels.memory import require_room
-from lexigraft.kernels.subwords import Subwords, SubwordTables
+from lexigraft.kernels.subwords import SubwordTables
 from lexigraft.kernels.tiles import padded_table
+from lexigraft.kernels.torch_subwords import TorchSubwords
 from lexigraft.models.hyperparameters import as_settings
 from lexigraft.models.module import VectorModule
 from lexigraft.models.pretrained import pretrained_rows
@@ -50,7 +51,7 @@ class SkipGramTables(VectorModule):
         require_room(torch.device("cpu"), len(vocabulary.words) + len(vocabulary.contexts), self.settings.dim)
         inputs, outputs = self._starting_tables(pretrained)
         self.inputs, self.outputs = (torch.nn.Parameter(torch.from_numpy(table)) for table in (inputs, outputs))
-        self._subwords: Subwords | None = None
+        self._subwords: TorchSubwords | None = None
         self._stale = self._sparse = False
         if self.settings.subwords:
             self._add_subwords(inputs)
@@ -131,7 +132,7 @@ class SkipGramTables(VectorModule):
         own[:] = inputs
         self.own, self.ngrams = (torch.nn.Parameter(torch.from_numpy(table)) for table in (own, ngrams))
         self.inputs.requires_grad_(False)
-        self._subwords = Subwords(self.ngram_index.own, 1, fused=True)
+        self._subwords = TorchSubwords(self.ngram_index.own, 1, fused=True)
 
     def _vocabulary_entry(self) -> dict[str, Any]:
         vocabulary = self.vocabulary

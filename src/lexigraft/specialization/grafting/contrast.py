@@ -2,8 +2,10 @@
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
-from scipy.special import expit, softmax
+from scipy.special import expit
 
+from lexigraft.compiling import compiled
+from lexigraft.console import tracked
 from lexigraft.specialization.grafting.graph import Links
 from lexigraft.specialization.spaces import joined, normalize
 
@@ -23,47 +25,105 @@ def with_contrast(rows: np.ndarray, links: Links, share: float, passes: float, s
     """Blend in rows that were trained by the loss, so that they give this `share` of each cosine."""
     if not (share and links.related.nnz):
         return rows
-    sharp = _trained(rows, links.related, links.opposed, passes, seed)
-    return normalize(joined(rows, sharp, 1 - share, out=sharp))
+    ids, linked, opposite = _batches(links.related, links.opposed, passes, seed)
+    trained = np.flatnonzero(np.bincount(ids.ravel()))
+    sharp = _trained(rows[trained], np.searchsorted(trained, ids), linked, opposite)
+    return normalize(joined(rows, sharp, 1 - share, out=rows, places=trained))
 
 
-def _trained(start: np.ndarray, related: csr_array, opposed: csr_array, passes: float, seed: int) -> np.ndarray:
-    """`start` has rows of unit length. Each word's draws grow with its links, so the time does too."""
+def _batches(related: csr_array, opposed: csr_array, passes: float, seed: int) -> tuple[np.ndarray, int, int]:
+    """Each step's words, in the order that `gradient` takes, and how many of them are linked and opposite.
+
+    Each word's draws grow with its links, so the time does too.
+    """
     related = related + related.T
     damping = diags_array(np.maximum(related.sum(axis=1), 1e-6) ** -_HUB_POWER)
     steps = -(-int(passes * related.nnz / 2) // _BATCH)
     generator = np.random.default_rng(seed)
     near = _drawn(damping @ related @ damping, steps, min(_BATCH, related.nnz), generator)
     far = _drawn(opposed, steps, min(_BATCH // 4, opposed.nnz), generator)
+    # A small glossary has too few words of its own to compare with.
+    rivals = generator.integers(related.shape[0], size=(steps, _BATCH - near.shape[2]))
+    return np.hstack([near[:, 0], near[:, 1], rivals, far[:, 0], far[:, 1]]), near.shape[2], far.shape[2]
+
+
+def _trained(start: np.ndarray, batches: np.ndarray, linked: int, opposite: int) -> np.ndarray:
+    """`start` has rows of unit length."""
     table, squares = start.copy(), np.full(len(start), _ADAGRAD_START, np.float32)
-    for linked, opposite in zip(near, far):
-        # A small glossary has too few words of its own to compare with.
-        rivals = generator.integers(len(start), size=_BATCH - linked.shape[1])
-        ids = np.concatenate([linked[0], linked[1], rivals, opposite[0], opposite[1]])
-        steps_by_place = gradient(table[ids], start[ids], linked.shape[1], opposite.shape[1])
-        rows, places = np.unique(ids, return_inverse=True)
-        summed = csr_array((np.ones(len(ids), np.float32), (places, np.arange(len(ids))))) @ steps_by_place
-        squares[rows] += np.einsum("ij,ij->i", summed, summed)
-        summed *= (_RATE / np.sqrt(squares[rows]))[:, None]
-        table[rows] -= summed
+    for ids in tracked("Sharpening the links", batches):
+        _adagrad_step(
+            table, squares, ids, np.argsort(ids, kind="stable"), gradient(table, start, ids, linked, opposite)
+        )
     return normalize(table)
 
 
-def gradient(rows: np.ndarray, starts: np.ndarray, linked: int, opposite: int) -> np.ndarray:
-    """Of the loss, by `rows`: `linked` words, their partners, further rivals, `opposite` words and their antonyms."""
-    lengths = np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-12)[:, None]
-    units = rows / lengths
-    bounds = [linked, len(rows) - 2 * opposite, len(rows) - opposite]
+def gradient(table: np.ndarray, start: np.ndarray, ids: np.ndarray, linked: int, opposite: int) -> np.ndarray:
+    """Of the loss, by the rows `ids`: `linked` words, their partners, rivals, `opposite` words and their antonyms."""
+    units, lengths = _directions(table, ids)
+    bounds = [linked, len(ids) - 2 * opposite, len(ids) - opposite]
     words, candidates, firsts, seconds = np.split(units, bounds)
-    errors = softmax(words @ candidates.T / np.float32(_TEMPERATURE), axis=1)
-    errors[np.arange(linked), np.arange(linked)] -= 1
-    errors /= np.float32(_TEMPERATURE)
+    # Cosines are at most 1, so no exponential overflows.
+    errors = np.exp(words @ candidates.T * np.float32(1 / _TEMPERATURE))
+    errors *= np.float32(1 / _TEMPERATURE) / errors.sum(axis=1, keepdims=True)
+    errors[np.arange(linked), np.arange(linked)] -= np.float32(1 / _TEMPERATURE)
     cosines = np.einsum("ij,ij->i", firsts, seconds)[:, None]
     push = _REPULSION / _SOFTNESS * expit((cosines + _MARGIN) / _SOFTNESS)
-    by_unit = np.concatenate([errors @ candidates, errors.T @ words, push * seconds, push * firsts])
-    by_unit -= _ANCHOR * starts
-    by_unit -= units * np.einsum("ij,ij->i", by_unit, units)[:, None]
-    return np.asarray(by_unit / lengths)
+    slopes = np.empty_like(units)
+    by_words, by_candidates, by_firsts, by_seconds = np.split(slopes, bounds)
+    np.matmul(errors, candidates, out=by_words)
+    np.matmul(errors.T, words, out=by_candidates)
+    by_firsts[:], by_seconds[:] = push * seconds, push * firsts
+    _anchor_and_project(slopes, units, lengths, start, ids)
+    return np.asarray(slopes)
+
+
+@compiled(fastmath=True)
+def _directions(table: np.ndarray, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    units, lengths = np.empty((len(ids), table.shape[1]), table.dtype), np.empty(len(ids), table.dtype)
+    for place, word in enumerate(ids):
+        row, square = table[word], np.float32(0)
+        for column in range(len(row)):
+            square += row[column] * row[column]
+        lengths[place] = max(np.sqrt(square), 1e-12)
+        for column in range(len(row)):
+            units[place, column] = row[column] / lengths[place]
+    return units, lengths
+
+
+@compiled(fastmath=True)
+def _anchor_and_project(
+    slopes: np.ndarray, units: np.ndarray, lengths: np.ndarray, start: np.ndarray, ids: np.ndarray
+) -> None:
+    """Add the pull to each row's start, and turn slopes by directions into slopes by rows."""
+    for place, word in enumerate(ids):
+        slope, unit, anchor, along = slopes[place], units[place], start[word], np.float32(0)
+        for column in range(len(slope)):
+            slope[column] -= np.float32(_ANCHOR) * anchor[column]
+            along += slope[column] * unit[column]
+        length = lengths[place]
+        for column in range(len(slope)):
+            slope[column] = (slope[column] - along * unit[column]) / length
+
+
+@compiled(fastmath=True)
+def _adagrad_step(
+    table: np.ndarray, squares: np.ndarray, ids: np.ndarray, order: np.ndarray, slopes: np.ndarray
+) -> None:
+    """`order` sorts the `ids`. A word that comes several times takes one step, along the sum of its slopes."""
+    for number, place in enumerate(order):
+        word, slope = ids[place], slopes[place]
+        if number + 1 < len(order) and ids[order[number + 1]] == word:
+            following = slopes[order[number + 1]]
+            for column in range(len(slope)):
+                following[column] += slope[column]
+            continue
+        square = np.float32(0)
+        for column in range(len(slope)):
+            square += slope[column] * slope[column]
+        squares[word] += square
+        row, rate = table[word], np.float32(_RATE / np.sqrt(squares[word]))
+        for column in range(len(slope)):
+            row[column] -= rate * slope[column]
 
 
 def _drawn(links: csr_array, steps: int, count: int, generator: np.random.Generator) -> np.ndarray:

@@ -10,10 +10,10 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.special import expit
 
+from lexigraft.kernels.sparse_rows import paired_dots, weighted_sums
 from lexigraft.specialization.grafting.graph import Graph, Links, Part, Senses, averaging, summed
 from lexigraft.specialization.grafting.settings import GraftSettings
-from lexigraft.specialization.spaces import row_blocks
-from lexigraft.vectors.vectors import unit_length
+from lexigraft.specialization.spaces import normalize, row_blocks
 
 
 class Gate(NamedTuple):
@@ -43,7 +43,6 @@ _FEWEST_COMMON_WORDS = 100
 # What describes a sense, beside its own words, which weigh 1.
 _WEIGHT_OF_DEFINITION = 2.0
 _WEIGHT_OF_NEIGHBOURING_SENSES = 0.5
-_PAIRS_AT_ONCE = 512
 
 
 class Text(NamedTuple):
@@ -88,9 +87,10 @@ def judge(graph: Graph, text: Text, settings: GraftSettings) -> Judged:
 def _as_the_text_means_it(part: Part, text: Text) -> tuple[Links, np.ndarray]:
     """A general lexicon's links, judged by sense and by word, and the share of its weight that each word kept."""
     described = part.links.related + part.links.defined
-    cosines = np.empty(len(text.rows), np.float32)
-    for block in row_blocks(len(cosines)):  # Of each word, with the sum of its linked and its defining words.
-        cosines[block] = np.einsum("ij,ij->i", text.rows[block], unit_length(described[block] @ text.rows))
+    cosines, known = np.zeros(len(text.rows), np.float32), np.flatnonzero(np.diff(described.indptr))
+    for block in row_blocks(len(known)):  # Of each word, with the sum of its linked and its defining words.
+        some = known[block]
+        cosines[some] = np.einsum("ij,ij->i", text.rows[some], normalize(weighted_sums(described[some], text.rows)))
     say = text.say * (np.diff(described.indptr) > 0)
     lenience = _lenience(cosines[say > _SAY_OF_A_COMMON_WORD])
     kept = np.asarray(say * _WORD_GATE(cosines + lenience) + 1 - say, np.float32)
@@ -134,7 +134,7 @@ def gated(links: csr_array, text: Text, gate: Gate, both_words: bool) -> csr_arr
     counts = text.counts[firsts], text.counts[seconds]
     seen = np.sqrt(counts[0]) * np.sqrt(counts[1]) if both_words else np.minimum(*counts)
     say = seen / (seen + _HALF_EVIDENCE)
-    factors = say * gate(_dots(text.rows, firsts, text.rows, seconds)) + 1 - say
+    factors = say * gate(paired_dots(text.rows, firsts, text.rows, seconds)) + 1 - say
     return csr_array((links.data * factors.astype(np.float32), links.indices, links.indptr), links.shape)
 
 
@@ -152,15 +152,7 @@ def _by_senses(links: Links, senses: Senses, judged: csr_array) -> Links:
 def _cosines_with_the_rest(words: csr_array, described: csr_array, rows: np.ndarray) -> np.ndarray:
     """For each entry of `words`, its word's cosine with that row of `described @ rows`, less the word itself."""
     senses, members = np.repeat(np.arange(words.shape[0]), np.diff(words.indptr)), words.indices
-    sums, own = described @ rows, described[senses, members]
-    dots = _dots(sums, senses, rows, members)
+    sums, own = weighted_sums(described, rows), described[senses, members]
+    dots = paired_dots(sums, senses, rows, members)
     squares = np.einsum("ij,ij->i", sums, sums)[senses] - 2 * own * dots + own**2
     return np.asarray((dots - own) / np.sqrt(np.maximum(squares, 1e-3)))
-
-
-def _dots(left: np.ndarray, firsts: np.ndarray, right: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-    dots = np.empty(len(firsts), np.float32)
-    for start in range(0, len(dots), _PAIRS_AT_ONCE):
-        some = slice(start, start + _PAIRS_AT_ONCE)
-        np.einsum("ij,ij->i", left[firsts[some]], right[seconds[some]], out=dots[some])
-    return dots

@@ -4,14 +4,13 @@ In the formulas, `x` is a word's row and `n` its count. Each result is scaled to
 """
 
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, hstack
+from scipy.sparse import csr_array, diags_array
 
-from lexigraft.cores import usable_cores
+from lexigraft.kernels.sparse_rows import CompiledRowSums, weighted_sums
 from lexigraft.specialization.grafting.graph import Links, averaging, scaled
-from lexigraft.specialization.spaces import normalize, row_blocks
+from lexigraft.specialization.spaces import normalize
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.spelling import FittedSpelling
 
@@ -27,17 +26,18 @@ def with_spelling(rows: np.ndarray, vocabulary: Vocabulary, weight: float) -> np
     """Add what a word's spelling suggests: `x + weight / (1 + n / 100) * spelt`."""
     if not weight:
         return rows
-    spelt = FittedSpelling(vocabulary).respelt(rows)
+    spelt = FittedSpelling(vocabulary, CompiledRowSums).respelt(rows)
     spelt *= (weight / (1 + vocabulary.frequencies[: len(spelt), None] / _SPELT_COUNT)).astype(np.float32)
-    rows[: len(spelt)] += spelt
-    return normalize(rows)
+    spelt += rows[: len(spelt)]
+    rows[: len(spelt)] = normalize(spelt)
+    return rows
 
 
 def with_forms(rows: np.ndarray, forms: csr_array, counts: np.ndarray, weight: float) -> np.ndarray:
     """Add a lemma's inflected forms to it: `x + weight * sum(log(1 + n_form) / log(1 + n) * form)`."""
     evidence = np.log1p(counts).astype(np.float32)
     by_evidence = scaled(evidence, forms.T).T
-    return _pulled(rows, scaled(weight / evidence, by_evidence), rows)
+    return _pulled(rows, scaled(weight / evidence, by_evidence))
 
 
 def smoothed(rows: np.ndarray, links: Links, by_definitions: float, by_links: float) -> np.ndarray:
@@ -47,7 +47,7 @@ def smoothed(rows: np.ndarray, links: Links, by_definitions: float, by_links: fl
     """
     pull = by_definitions * (averaging(links.defined) + averaging(links.defined.T))
     pull += by_links * averaging(links.related)
-    return _pulled(rows, pull, _pulled(rows, pull, rows), in_place=True)
+    return _pulled(rows, pull, rounds=2)
 
 
 def with_endings(rows: np.ndarray, forms: csr_array, words: list[str], listed: np.ndarray, weight: float) -> np.ndarray:
@@ -64,8 +64,9 @@ def with_endings(rows: np.ndarray, forms: csr_array, words: list[str], listed: n
     offsets = scaled(1 / np.maximum(by_form.sum(axis=1), 1e-6), by_form - by_lemma) @ rows
     offsets[0] = 0
     shares = weight * np.where(listed, _SHARE_OF_A_LISTED_FORM, 1)
-    pull = scaled(shares / np.maximum(forms.sum(axis=0), 1), hstack([forms.T, by_form.T]))
-    return _pulled(rows, pull, np.vstack([rows, offsets]), in_place=True)
+    shares = shares / np.maximum(forms.sum(axis=0), 1)
+    inflected = np.unique(pairs.col)
+    return _pulled(rows, scaled(shares, forms.T), added=(inflected, scaled(shares, by_form.T)[inflected] @ offsets))
 
 
 def with_trust(rows: np.ndarray, synonyms: csr_array, counts: np.ndarray, weight: float) -> np.ndarray:
@@ -78,7 +79,7 @@ def with_trust(rows: np.ndarray, synonyms: csr_array, counts: np.ndarray, weight
     shares = weight * totals / (totals + masses)
     pull = scaled(shares / (1 - shares) / np.maximum(totals, 1e-12), weighted)
     for _ in range(_BINDING_ROUNDS):
-        rows = _pulled(rows, pull, rows)
+        rows = _pulled(rows, pull)
     return rows
 
 
@@ -87,13 +88,17 @@ def _ending(lemma: str, form: str) -> str:
     return form[shared:][-2:]
 
 
-def _pulled(start: np.ndarray, pull: csr_array, sources: np.ndarray, in_place: bool = False) -> np.ndarray:
-    """`start + pull @ sources`, at unit length."""
-    result = start if in_place else np.empty_like(start)
+def _pulled(
+    rows: np.ndarray, pull: csr_array, rounds: int = 1, added: tuple[np.ndarray, np.ndarray] | None = None
+) -> np.ndarray:
+    """Each round makes a row `x + pull @ rows`, with the `x` that it began with. Only the rows that move are copied.
 
-    def move(part: slice) -> None:
-        result[part] = normalize(start[part] + pull[part] @ sources)
-
-    with ThreadPoolExecutor(min(4, usable_cores())) as pool:
-        list(pool.map(move, row_blocks(len(start))))
-    return result
+    `added` has some rows' numbers, and what is added to their `x`.
+    """
+    moved = np.flatnonzero(np.diff(pull.indptr)) if added is None else added[0]
+    start, own = rows[moved] if added is None else rows[moved] + added[1], csr_array(pull[moved], dtype=np.float32)
+    for _ in range(rounds):
+        sums = weighted_sums(own, rows)
+        sums += start
+        rows[moved] = normalize(sums)
+    return rows

@@ -1,16 +1,18 @@
 """The graft, as a list of its stages."""
 
 import logging
+from collections.abc import Callable
 
 import numpy as np
 
+from lexigraft.console import progress
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.specialization.grafting import stages
 from lexigraft.specialization.grafting.contrast import with_contrast
 from lexigraft.specialization.grafting.graph import Graph, lexicon_graph
 from lexigraft.specialization.grafting.judging import Judged, Text, judge
 from lexigraft.specialization.grafting.settings import GraftSettings
-from lexigraft.specialization.spaces import require_narrow, whitened, with_first_part
+from lexigraft.specialization.spaces import require_narrow, row_blocks, whitened, with_first_part
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors, require_finite, unit_length
 
@@ -32,23 +34,34 @@ class Graft:
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
         require_narrow(vectors.dim, "graft")
         original, width = vectors.rows(slice(None)), vectors.partition
-        require_finite(vectors.words, original, "The vectors cannot be grafted")
+        for words, block in vectors.blocks():
+            require_finite(words, block, "The vectors cannot be grafted")
         _announce(self._graph)
-        rows = whitened(unit_length(original[:, :width]), _SHARE_OF_FIRST_WHITENING * self.settings.whiten)
-        judged = judge(self._graph, Text(rows, self._vocabulary.frequencies), self.settings)
-        self.set_aside = judged.set_aside
-        moved = self._through_stages(rows, judged, seed)
+        with progress("Grafting", 1) as advance:
+            rows = np.empty(original[:, :width].shape, np.float32)
+            for part in row_blocks(len(rows)):
+                rows[part] = unit_length(original[part, :width])
+            whitened(rows, _SHARE_OF_FIRST_WHITENING * self.settings.whiten, out=rows)
+            advance(0.15)
+            judged = judge(self._graph, Text(rows, self._vocabulary.frequencies), self.settings)
+            self.set_aside = judged.set_aside
+            advance(0.3)
+            moved = self._through_stages(rows, judged, seed, advance)
         if width:
             moved = with_first_part(original, moved)
         moved[~original.any(axis=1)] = 0
         return vectors.with_matrix(moved, partition=width)
 
-    def _through_stages(self, rows: np.ndarray, judged: Judged, seed: int) -> np.ndarray:
+    def _through_stages(
+        self, rows: np.ndarray, judged: Judged, seed: int, advance: Callable[[float], None]
+    ) -> np.ndarray:
         settings, vocabulary, links = self.settings, self._vocabulary, judged.links
         rows = stages.with_spelling(rows, vocabulary, settings.spelling)
         rows = stages.with_forms(rows, judged.forms, vocabulary.frequencies, settings.forms)
         rows = stages.smoothed(rows, links, settings.definitions, settings.links)
-        rows = whitened(rows, settings.whiten)
+        advance(0.45)
+        rows = whitened(rows, settings.whiten, out=rows)
+        advance(0.6)
         rows = with_contrast(rows, links, settings.contrast, settings.passes, seed)
         rows = stages.with_endings(rows, judged.forms, vocabulary.words, self._graph.listed, settings.endings)
         return stages.with_trust(rows, self._graph.trusted, vocabulary.frequencies, settings.trust)

@@ -5,7 +5,7 @@ from typing import IO
 
 import numpy as np
 
-from lexigraft.console import Tally
+from lexigraft.console import Tally, tracked
 from lexigraft.errors import LexigraftError
 from lexigraft.io import limits
 from lexigraft.io.sources import Source
@@ -39,7 +39,8 @@ def read_binary(source: Source, collector: Collector, encoding: str, replace_err
     width = dim * dtype.itemsize
     replaced = Tally("keys with bytes that were replaced")
     buffer = b""
-    while not collector.full and (chunk := source.stream.read(_READ_SIZE)):
+    chunks = iter(lambda: b"" if collector.full else source.stream.read(_READ_SIZE), b"")
+    for chunk in tracked("Reading the vectors", chunks, collector.most(declared) * width // _READ_SIZE + 1):
         buffer += chunk
         keys, rows, position = _records(buffer, width)
         words = []
@@ -93,6 +94,6 @@ def _value_type(head: bytes, dim: int, declared: int) -> np.dtype:
 
 def write_binary(vectors: Vectors, stream: IO[bytes]) -> None:
     stream.write(f"{len(vectors)} {vectors.dim}\n".encode())
-    for words, rows in vectors.blocks():
+    for words, rows in vectors.blocks("Writing the vectors"):
         values = rows.astype("<f4", copy=False)
         stream.write(b"".join([b"%b %b\n" % (word.encode(), row.tobytes()) for word, row in zip(words, values)]))

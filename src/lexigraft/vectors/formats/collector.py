@@ -29,6 +29,10 @@ class Collector:
     def full(self) -> bool:
         return self._limit is not None and self.seen >= self._limit
 
+    def most(self, declared: int) -> int:
+        """How many of a file's records will be read."""
+        return min(declared, self._limit or declared)
+
     def stop_after(self, count: int) -> None:
         self._limit = min(count, self._limit or count)
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.lines import check_encoding, head_text, read_lines
+from lexigraft.io.plain_pickles import is_pickle
 from lexigraft.io.rows import parse_number
 from lexigraft.io.sources import PathLike, Source, existing, files_under, plain_name, single_source
 from lexigraft.io.swaps import finish_replacing
@@ -15,6 +16,7 @@ from lexigraft.vectors.formats.binary import is_binary, read_binary
 from lexigraft.vectors.formats.collector import Collector
 from lexigraft.vectors.formats.companion import companion_of, read_companion
 from lexigraft.vectors.formats.fasttext import is_fasttext, read_fasttext
+from lexigraft.vectors.formats.gensim_saves import Saved, read_saved_vectors
 from lexigraft.vectors.formats.npz import read_npz
 from lexigraft.vectors.formats.text import HEADER, join_lines, read_text
 from lexigraft.vectors.vectors import Vectors
@@ -52,9 +54,11 @@ def finish_writing(file: Path) -> None:
 
 def _streamed(file: Path, collector: Collector, encoding: str | None, replace_errors: bool) -> Vectors:
     with single_source(file) as source:
+        if is_pickle(source.head):
+            return read_saved_vectors(Saved.read(source.stream.read(), file, source.name, mmap="r"), collector)
         format = _format_of(source, file)
         if format == "fasttext":
-            return read_fasttext(source, collector, encoding or "utf-8", replace_errors)
+            return read_fasttext(source, collector, encoding or "utf-8", replace_errors).vectors
         if format == "binary":
             read_binary(source, collector, encoding or "utf-8", replace_errors)
         elif format == "rows":
@@ -62,7 +66,7 @@ def _streamed(file: Path, collector: Collector, encoding: str | None, replace_er
                 keys = read_lines(words, encoding, compose=False, replace_errors=replace_errors)
                 read_text(join_lines(keys, read_lines(source), words.name, source.name), collector)
         else:
-            _refuse_models(source)
+            _refuse_bare_array(source)
             read_text(read_lines(source, encoding, compose=False, replace_errors=replace_errors), collector)
     return collector.vectors()
 
@@ -122,12 +126,7 @@ def _word_list(rows: Path) -> Path:
     raise LexigraftError(f"{rows} holds numbers but no words. Put its word list beside it as vocab.txt.")
 
 
-def _refuse_models(source: Source) -> None:
-    if source.head[:1] == b"\x80" and source.head[1:2] in (b"\x02", b"\x03", b"\x04", b"\x05"):
-        raise LexigraftError(
-            f"{source.name} is a Python pickle, such as gensim's save() writes. Loading one can run code, so "
-            "lexigraft does not. If you trust it, load it in gensim and call save_word2vec_format(out)."
-        )
+def _refuse_bare_array(source: Source) -> None:
     if source.head.startswith(b"\x93NUMPY"):
         raise LexigraftError(
             f"{source.name} is a NumPy array with no words. Use numpy.savez(out, words=..., vectors=...)."

@@ -25,21 +25,22 @@ _ARGUMENTS = struct.Struct("<12id")
 _DICTIONARY = struct.Struct("<3iq")
 _ENTRY = struct.Struct("<qb")
 _COUNT, _FLAG, _SHAPE = struct.Struct("<q"), struct.Struct("<?"), struct.Struct("<2q")
-_SUPERVISED = 3
+HIERARCHICAL, NEGATIVE_SAMPLING = 1, 2
+CBOW, SKIPGRAM, SUPERVISED = 1, 2, 3
 # n-grams that share a bucket blur each other. fastText's own models have two million buckets.
 _BUCKETS_PER_NGRAM, _MOST_BUCKETS = 20, 2_000_000
 _ROWS_AT_ONCE = 16_384
 
 
-class _Arguments(NamedTuple):
+class Arguments(NamedTuple):
     dim: int
     window: int = 5
     epochs: int = 5
     min_count: int = 1
     negatives: int = 5
     word_ngrams: int = 1
-    loss: int = 2
-    model: int = 2
+    loss: int = NEGATIVE_SAMPLING
+    model: int = SKIPGRAM
     buckets: int = 0
     shortest: int = SHORTEST
     longest: int = LONGEST
@@ -47,12 +48,21 @@ class _Arguments(NamedTuple):
     sample: float = 1e-4
 
 
+class Model(NamedTuple):
+    """`outputs` has the bytes of each output row, and `tokens` is the length of the text."""
+
+    vectors: Vectors
+    arguments: Arguments
+    outputs: np.ndarray
+    tokens: int
+
+
 def is_fasttext(head: bytes) -> bool:
     if head.startswith(_MAGIC.to_bytes(4, "little")):
         return True
     if len(head) < _ARGUMENTS.size:
         return False
-    found = _Arguments(*_ARGUMENTS.unpack_from(head))
+    found = Arguments(*_ARGUMENTS.unpack_from(head))
     return (
         0 < found.dim <= limits.MAX_DIMENSIONS
         and 0 <= found.window < 1000
@@ -61,16 +71,16 @@ def is_fasttext(head: bytes) -> bool:
     )
 
 
-def read_fasttext(source: Source, collector: Collector, encoding: str, replace_errors: bool) -> Vectors:
+def read_fasttext(source: Source, collector: Collector, encoding: str, replace_errors: bool) -> Model:
     model = _Cursor(_mapped(source), source.name)
     versioned = model.data[:4] == _MAGIC.to_bytes(4, "little")
     version = model.take(_START)[1] if versioned else 0
     require(
         version <= _VERSION, f"{source.name} is in fastText's format {version}, and only up to {_VERSION} is known."
     )
-    arguments = _Arguments(*model.take(_ARGUMENTS))
+    arguments = Arguments(*model.take(_ARGUMENTS))
     check_dimensions(arguments.dim, source.name)
-    entries, size, _, _ = model.take(_DICTIONARY)
+    entries, size, _, tokens = model.take(_DICTIONARY)
     pruned = model.take(_COUNT)[0] if versioned else -1
     quantised = f"{source.name} is a quantised fastText model (.ftz). Use the .bin that it was made from."
     require(pruned <= 0, quantised)
@@ -88,9 +98,9 @@ def read_fasttext(source: Source, collector: Collector, encoding: str, replace_e
     table = model.table(rows, columns)
     if versioned:
         model.take(_FLAG)
-    model.table(*model.take(_SHAPE))  # The output vectors are not needed, but a cut file must not pass.
+    outputs = model.table(*model.take(_SHAPE))
     # fastText ignores the n-grams of classifiers in format 11.
-    longest = 0 if version == 11 and arguments.model == _SUPERVISED else arguments.longest
+    longest = 0 if version == 11 and arguments.model == SUPERVISED else arguments.longest
     require(0 <= arguments.shortest <= 100 and 0 <= longest <= 100, f"{source.name}: fastText's header is damaged.")
     spelling = HashedSpelling(table[size:], arguments.shortest, longest, encoding)
     kept = collector.select(words)
@@ -103,28 +113,33 @@ def read_fasttext(source: Source, collector: Collector, encoding: str, replace_e
     vectors = collector.vectors()
     vectors.vocabulary = Vocabulary.counted(vectors.words, counts, None)
     vectors.own_ngrams = spelling if longest and arguments.buckets else None
-    return vectors
+    return Model(vectors, arguments, outputs, tokens)
 
 
-def write_fasttext(vectors: Vectors, stream: IO[bytes]) -> None:
-    """Known words keep their vectors exactly. The output vectors, which only training needs, are zero."""
+def write_fasttext(
+    vectors: Vectors, stream: IO[bytes], arguments: Arguments | None = None, outputs: np.ndarray | None = None
+) -> None:
+    """Known words keep their vectors exactly. The `outputs`, which only training needs, are zero unless given."""
     spelling = vectors.own_ngrams or hashed_spelling(vectors)
     buckets, size = spelling.buckets, len(vectors)
-    arguments = _Arguments(vectors.dim, buckets=len(buckets), shortest=spelling.shortest, longest=spelling.longest)
+    arguments = arguments or Arguments(vectors.dim)
+    arguments = arguments._replace(buckets=len(buckets), shortest=spelling.shortest, longest=spelling.longest)
     counts = np.ceil(vectors.vocabulary.frequencies).astype(np.int64).tolist()
     stream.write(_START.pack(_MAGIC, _VERSION) + _ARGUMENTS.pack(*arguments))
     stream.write(_DICTIONARY.pack(size, size, 0, sum(counts)) + _COUNT.pack(-1))
     stream.writelines(word.encode() + b"\0" + _ENTRY.pack(count, 0) for word, count in zip(vectors.words, counts))
     stream.write(_FLAG.pack(False) + _SHAPE.pack(size + len(buckets), vectors.dim))
-    for words, rows in vectors.blocks():
+    for words, rows in vectors.blocks("Writing the vectors"):
         # fastText averages a word's own row with its n-grams' rows.
         sums, totals = spelling.sums([word.encode() for word in words])
         stream.write((rows * (totals + 1) - sums).astype("<f4").tobytes())
     for start in range(0, len(buckets), _ROWS_AT_ONCE):
         stream.write(buckets[np.arange(start, min(start + _ROWS_AT_ONCE, len(buckets)))].tobytes())
     stream.write(_FLAG.pack(False) + _SHAPE.pack(size, vectors.dim))
-    for _, rows in vectors.blocks():
-        stream.write(bytes(4 * rows.size))
+    for start in range(0, size, _ROWS_AT_ONCE):
+        stop = min(size, start + _ROWS_AT_ONCE)
+        rows = np.zeros((stop - start, vectors.dim)) if outputs is None else outputs[start:stop]
+        stream.write(rows.astype("<f4").tobytes())
 
 
 def hashed_spelling(vectors: Vectors) -> HashedSpelling:

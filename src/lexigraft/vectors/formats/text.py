@@ -140,6 +140,6 @@ def _parse_line(number: int, text: str, word: str, dim: int, name: str) -> list[
 def write_text_rows(vectors: Vectors, stream: IO[bytes], separator: str, keys: bool) -> None:
     # Nine significant digits bring back every float32 exactly.
     template = separator.join(["%.9g"] * vectors.dim) + "\n"
-    for words, rows in vectors.blocks():
+    for words, rows in vectors.blocks("Writing the vectors"):
         for word, row in zip(words, rows):
             stream.write(((word + separator if keys else "") + template % tuple(row.tolist())).encode())

@@ -11,9 +11,7 @@ from lexigraft.compat.refusals import refuse_if
 from lexigraft.compat.sentences import LineSentence
 from lexigraft.io.atomic import write_text
 from lexigraft.io.sources import PathLike
-from lexigraft.vectors.export import write_vectors
 from lexigraft.vectors.formats.writers import Format
-from lexigraft.vectors.load import load_vectors
 
 
 class KeyedVectors(KeyedBenchmarks):
@@ -41,6 +39,8 @@ class KeyedVectors(KeyedBenchmarks):
         append: bool = False,
         sort_attr: str = "count",
     ) -> None:
+        from lexigraft.vectors.export import write_vectors
+
         refuse_if(append or total_vec not in (None, len(self)), "appending to a vector file")
         refuse_if(binary and not write_header, "a binary file without its header")
         vectors = self.to_lexigraft()
@@ -65,6 +65,8 @@ class KeyedVectors(KeyedBenchmarks):
         no_header: bool = False,
     ) -> "KeyedVectors":
         """The file's content tells whether it is `binary` or has `no_header`."""
+        from lexigraft.vectors.load import load_vectors
+
         refuse_if(unicode_errors not in ("strict", "replace"), f"unicode_errors={unicode_errors!r}. Use 'replace'")
         loaded = load_vectors(fname, limit=limit, encoding=encoding, replace_errors=unicode_errors == "replace")
         keyed = KeyedVectors(loaded.dim, dtype=datatype)

@@ -1,19 +1,36 @@
-"""Pairs of words that stand near each other in a sentence."""
+"""The words of a text that survive subsampling, and the windows around them."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from lexigraft.compiling import compiled
-from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
 from lexigraft.kernels.lanes import prefetch
 from lexigraft.kernels.tiles import LINE
 from lexigraft.randomness import below, fraction, random_bits
-from lexigraft.text.vocabulary import MOST_TERM_WORDS
 
 # In a tiny corpus every word is frequent by its share, and almost no pair would be left.
 _LOWEST_THRESHOLD = 10
-_PERCENT_APART = 50
 _SENTENCES_AHEAD = 8
+
+
+class Windows(NamedTuple):
+    """A text's pairs, unlisted: `words[i]` goes with the `before[i]` words before it and the `after[i]` after it."""
+
+    words: np.ndarray
+    before: np.ndarray
+    after: np.ndarray
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The number of each word's pairs."""
+        return np.asarray(self.before + self.after)
+
+    def pairs(self) -> list[np.ndarray]:
+        """Focus words, contexts, and flags that mark none as augmented."""
+        focus = np.repeat(self.words, self.sizes)
+        return [focus, _contexts(*self, len(focus)), np.zeros(len(focus), bool)]
 
 
 def keep_probabilities(counts: np.ndarray, sample: float) -> np.ndarray:
@@ -53,11 +70,11 @@ def keep_words(
 
 @compiled(nogil=True)
 def window_pairs(
-    words: np.ndarray, classes: np.ndarray, ends: np.ndarray, window: int, per_pair: bool, seed: int, shortest: int = 1
+    words: np.ndarray, classes: np.ndarray, ends: np.ndarray, window: int, per_pair: bool, seed: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Focus words, contexts and the focus words' classes, with each focus word's pairs together.
 
-    A reach from `shortest` to `window` is drawn for each focus word, or one from 1 for each pair.
+    A reach from 1 to `window` is drawn for each focus word, or for each pair.
     """
     most, start = 1, 0
     for end in ends:
@@ -67,7 +84,7 @@ def window_pairs(
     made, start = np.uint64(0), 0
     for end in ends:
         for centre in range(start, end):
-            reach = window if per_pair else shortest + below(random_bits(seed, centre), window + 1 - shortest)
+            reach = window if per_pair else 1 + below(random_bits(seed, centre), window)
             for place in range(max(start, centre - reach), min(end, centre + reach + 1)):
                 kept = place != centre
                 if per_pair:
@@ -85,44 +102,23 @@ def window_pairs(
 
 
 @compiled(nogil=True)
-def keep_words_and_terms(
-    tokens: np.ndarray, offsets: np.ndarray, sentences: np.ndarray, keep: np.ndarray, seed: int, parts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Like `keep_words`, but a term is often read as its parts, so that those are trained in its contexts too.
-
-    `parts` has a row for each entry of `keep`, filled up with -1.
-    """
-    size = 0
-    for sentence in sentences:
-        size += MOST_TERM_WORDS * (offsets[sentence + 1] - offsets[sentence])
-    words, places = np.empty(size + 1, np.int32), np.empty(size + 1, np.int64)
-    ends, waiting = np.empty(len(sentences), np.int64), np.empty(MOST_TERM_WORDS, np.int64)
-    kept = draws = 0
-    for number, sentence in enumerate(sentences):
-        for place in range(offsets[sentence], offsets[sentence + 1]):
-            waiting[0], depth = min(tokens[place], len(keep) - 1), 1
-            while depth:
-                depth -= 1
-                draws += 1
-                word, bits = waiting[depth], random_bits(seed, draws)
-                if parts[word, 0] >= 0 and below(bits, 100) < _PERCENT_APART:
-                    for column in range(MOST_TERM_WORDS - 1, -1, -1):
-                        if parts[word, column] >= 0 and depth < MOST_TERM_WORDS:
-                            waiting[depth] = parts[word, column]
-                            depth += 1
-                else:
-                    words[kept], places[kept] = word, place
-                    kept += fraction(bits) < keep[word]
-        ends[number] = kept
-    return words[:kept], places[:kept], ends
+def draw_windows(words: np.ndarray, ends: np.ndarray, window: int, seed: int, shortest: int = 1) -> Windows:
+    """The windows whose pairs `window_pairs` lists, with a reach for each focus word."""
+    before, after = np.empty(len(words), np.int32), np.empty(len(words), np.int32)
+    start = 0
+    for end in ends:
+        for centre in range(start, end):
+            reach = shortest + below(random_bits(seed, centre), window + 1 - shortest)
+            before[centre], after[centre] = min(reach, centre - start), min(reach, end - 1 - centre)
+        start = end
+    return Windows(words, before, after)
 
 
-def parts_table(corpus: Corpus) -> np.ndarray:
-    """The rows of each term's parts. The last row stands for every word outside the vocabulary."""
-    outside = len(corpus.words)
-    rows = {word: row for row, word in enumerate(corpus.words)}
-    table = np.full((outside + 1, MOST_TERM_WORDS), -1, np.int32)
-    for term in corpus.terms:
-        if term.key in rows:
-            table[rows[term.key], : len(term.parts)] = [rows.get(part, outside) for part in term.parts]
-    return table
+@compiled(nogil=True)
+def _contexts(words: np.ndarray, before: np.ndarray, after: np.ndarray, count: int) -> np.ndarray:
+    contexts, made = np.empty(count + 1, np.int32), np.uint64(0)
+    for centre in range(len(words)):
+        for place in range(centre - before[centre], centre + after[centre] + 1):
+            contexts[made] = words[np.uint64(place)]
+            made += np.uint64(place != centre)
+    return contexts[:count]

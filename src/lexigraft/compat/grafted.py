@@ -1,0 +1,36 @@
+"""Grafting a model's lexicon onto the vectors that its text gave."""
+
+from functools import partial
+
+import numpy as np
+
+from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
+from lexigraft.lexicon.shelf import Shelf
+from lexigraft.lexicon.spaced_lines import side_by_side
+from lexigraft.specialization.grafting.settings import GraftSettings
+from lexigraft.specialization.spaces import rotation_onto
+from lexigraft.specialization.steps import make_step
+from lexigraft.vectors.vectors import Vectors, unit_length
+
+_OUTPUT_SHARE = 0.5
+
+
+class ModelGraft:
+    """Made before training, so that a lexicon that cannot be used is refused first. `lexicons` are those read."""
+
+    def __init__(self, lexicon: LexiconInput, vectors: Vectors, tokens: np.ndarray, offsets: np.ndarray) -> None:
+        goes_on = np.ones(len(tokens), bool)
+        goes_on[offsets[1:] - 1] = False
+        shelf = Shelf(partial(side_by_side, vectors.vocabulary, tokens, goes_on))
+        knowledge = Knowledge(shelf=shelf).naming(lexicon)
+        knowledge.require_more_than_terms()
+        self.lexicons = knowledge.as_given()
+        self._step = make_step(GraftSettings(wordnet="never"), vectors.vocabulary, knowledge)
+
+    def apply(self, text: Vectors, outputs: np.ndarray | None, locked: np.ndarray, seed: int) -> np.ndarray:
+        """The grafted rows. They are turned to lie along the text's, so that the `locked` rows still fit among them."""
+        start = text if outputs is None else text.with_matrix(text.matrix + np.float32(_OUTPUT_SHARE) * outputs)
+        grafted = self._step.apply(start, seed).matrix
+        grafted = grafted @ rotation_onto(grafted, unit_length(text.matrix))
+        grafted[locked] = text.matrix[locked]
+        return np.asarray(grafted)

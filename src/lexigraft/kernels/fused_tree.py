@@ -1,0 +1,205 @@
+"""Hierarchical softmax (Mikolov et al. 2013): a word is predicted by the turns on its path through a Huffman tree.
+
+In skip-gram, all the words of a window predict one path, which makes a small matrix product. In CBOW, their mean
+does, and each takes its whole gradient, as in word2vec.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lexigraft.compiling import compiled
+from lexigraft.kernels.lanes import BYTES, in_turn, load, prefetch, store, zeros
+from lexigraft.kernels.products import GROUP, score_columns, update_columns
+from lexigraft.kernels.tiles import (
+    LINE,
+    TILE,
+    address_of,
+    helper,
+    padded_table,
+    score_tile,
+    steps_and_loss,
+    tile_at,
+    update_tile,
+)
+from lexigraft.kernels.windows import Windows
+
+# The counts along a path grow at least as Fibonacci's numbers do, so no sum of 64 bits gives a deeper one.
+_DEEPEST = 96
+_FETCHED_NODES = 7
+_TOP_NODES = 64
+_NODES_FOR_ONE_AT_THE_TOP = 8
+_INPUTS_AHEAD = 7
+
+
+class Tree(NamedTuple):
+    """Word `i` passes `nodes[offsets[i]:offsets[i + 1]]`, from its leaf upward. A sign is 1 for a left turn, or -1."""
+
+    offsets: np.ndarray
+    nodes: np.ndarray
+    signs: np.ndarray
+
+
+def huffman_tree(counts: np.ndarray) -> Tree:
+    """Its nodes are numbered and its ties are broken as in gensim, whose models can therefore go on."""
+    counts = np.maximum(counts, 1).astype(np.int64)
+    return Tree(*_paths(counts, np.argsort(counts, kind="stable")))
+
+
+@compiled()
+def _paths(counts: np.ndarray, rarest_first: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    size = len(counts)
+    totals, parents, turns = (
+        np.zeros(2 * size - 1, np.int64),
+        np.zeros(2 * size - 1, np.int64),
+        np.zeros(2 * size - 1, np.int8),
+    )
+    leaf, inner = 0, size
+    for node in range(size, 2 * size - 1):
+        for sign in (1, -1):
+            if leaf < size and (inner == node or counts[rarest_first[leaf]] <= totals[inner]):
+                child, leaf = rarest_first[leaf], leaf + 1
+                totals[node] += counts[child]
+            else:
+                child, inner = inner, inner + 1
+                totals[node] += totals[child]
+            parents[child], turns[child] = node, sign
+    depths, offsets = np.zeros(2 * size - 1, np.int64), np.zeros(size + 1, np.int64)
+    for node in range(2 * size - 3, -1, -1):
+        depths[node] = depths[parents[node]] + 1
+    for word in range(size):
+        offsets[word + 1] = offsets[word] + depths[word]
+    nodes, signs = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.int8)
+    for word in range(size):
+        child = word
+        for at in range(offsets[word], offsets[word + 1]):
+            nodes[at], signs[at], child = parents[child] - size, turns[child], parents[child]
+    return offsets, nodes, signs
+
+
+def descend_tree(
+    tables: tuple[np.ndarray, ...],
+    windows: Windows,
+    places: range,
+    tree: Tree,
+    rate: float,
+    cbow: bool,
+    threads: int = 1,
+) -> float:
+    """Update the input table and the nodes' table for these places, and return the summed loss. Ids are not checked.
+
+    Every path ends at the root, so several `threads` would fight over the nodes near it. Each therefore trains a copy
+    of those, and adds its share of the change at the end.
+    """
+    if not len(tree.nodes):  # A lone word is certain.
+        return 0.0
+    dim = tables[0].shape[1]
+    assert 4 * dim % LINE == 0 and all(table.flags.c_contiguous for table in tables)
+    spare, width = padded_table(3 + TILE, dim), _DEEPEST + 2 * TILE
+    spare[0] = 1
+    scratch = spare, np.zeros(width, np.int64), np.full(width, spare.ctypes.data), padded_table(2, GROUP * width)
+    count = len(tree.offsets) - 2
+    first_top = count - (min(_TOP_NODES, count // _NODES_FOR_ONE_AT_THE_TOP) if threads > 1 else 0)
+    start, top = tables[1][first_top:count].copy(), padded_table(count - first_top, dim)
+    top[:] = start
+    arguments = *tables, top, first_top, *windows, places.start, places.stop, *tree, np.float32(rate), *scratch
+    loss = _descend_cbow(*arguments) if cbow else _descend_skipgram(*arguments)
+    tables[1][first_top:count] += (top - start) / threads
+    return float(loss)
+
+
+@helper
+def _queue_path(
+    word: int, offsets: np.ndarray, nodes: np.ndarray, base: int, row_bytes: int, coming: np.ndarray
+) -> None:
+    """The nodes near a leaf are the ones that no cache holds."""
+    for step in range(_FETCHED_NODES):
+        coming[step] = base + nodes[offsets[word] + min(step, (offsets[word + 1] - offsets[word]) // 3)] * row_bytes
+
+
+@compiled(nogil=True, error_model="numpy", _nrt=False)
+def _descend_skipgram(
+    input_table: np.ndarray, node_table: np.ndarray, top: np.ndarray, first_top: int,
+    words: np.ndarray, before: np.ndarray, after: np.ndarray,
+    start: int, stop: int, offsets: np.ndarray, nodes: np.ndarray, signs: np.ndarray, rate: float,
+    spare: np.ndarray, columns: np.ndarray, coming: np.ndarray, numbers: np.ndarray,
+) -> float:  # fmt: skip
+    row_bytes, input_base, node_base = 4 * input_table.shape[1], address_of(input_table), address_of(node_table)
+    top_base = address_of(top) - first_top * row_bytes
+    ones, steps, weights = address_of(spare), address_of(numbers), address_of(numbers[1])
+    unused, last, loss = ones + row_bytes, len(words) - 1, 0.0
+    for place in range(start, stop):
+        path, depth = offsets[words[place]], offsets[words[place] + 1] - offsets[words[place]]
+        for step in range(depth):
+            node = nodes[path + step]
+            columns[step] = (node_base if node < first_top else top_base) + node * row_bytes
+        columns[depth], width = unused + row_bytes, depth + depth % 2
+        _queue_path(words[min(place + 1, last)], offsets, nodes, node_base, row_bytes, coming[1:])
+        coming[0] = input_base + words[min(place + _INPUTS_AHEAD, last)] * row_bytes
+        size = before[place] + after[place]
+        for done in range(0, size, GROUP):
+            at, members = place - before[place] + done, size - done
+            rows = (
+                input_base + words[at + (at >= place)] * row_bytes,
+                input_base + words[at + 1 + (at + 1 >= place)] * row_bytes if members > 1 else unused,
+                input_base + words[at + 2 + (at + 2 >= place)] * row_bytes if members > 2 else unused,
+                input_base + words[at + 3 + (at + 3 >= place)] * row_bytes if members > 3 else unused,
+            )
+            present = in_turn((True, members > 1, members > 2, members > 3))
+            for step in range(depth):  # Each store covers the next columns too, which the next stores replace.
+                store(weights + 4 * GROUP * step, present * signs[path + step])
+            store(weights + 4 * GROUP * depth, zeros())
+            score_columns(rows, columns, width, row_bytes, steps, coming)
+            loss += steps_and_loss(steps, weights, GROUP * depth, rate)
+            store(steps + 4 * GROUP * depth, zeros())
+            if rate:
+                update_columns(
+                    rows, rows, (ones, ones, ones, ones), columns, width, row_bytes, steps, coming[width // 2 :]
+                )
+    return loss
+
+
+@compiled(nogil=True, error_model="numpy", _nrt=False)
+def _descend_cbow(
+    input_table: np.ndarray, node_table: np.ndarray, top: np.ndarray, first_top: int,
+    words: np.ndarray, before: np.ndarray, after: np.ndarray,
+    start: int, stop: int, offsets: np.ndarray, nodes: np.ndarray, signs: np.ndarray, rate: float,
+    spare: np.ndarray, columns: np.ndarray, coming: np.ndarray, numbers: np.ndarray,
+) -> float:  # fmt: skip
+    row_bytes, input_base, node_base = 4 * input_table.shape[1], address_of(input_table), address_of(node_table)
+    top_base = address_of(top) - first_top * row_bytes
+    mean, pulls, steps, weights = address_of(spare[1]), address_of(spare[2]), numbers[0], numbers[1]
+    last, loss = len(words) - 1, 0.0
+    for place in range(start, stop):
+        first, end = place - before[place], place + after[place] + 1
+        if end - first == 1:
+            continue
+        share, next_input = np.float32(1) / np.float32(end - first - 1), words[min(place + _INPUTS_AHEAD, last)]
+        for d in range(0, row_bytes, BYTES):
+            prefetch(input_base + next_input * row_bytes + d)
+            total = zeros()
+            for at in range(first, end - 1):
+                total = total + load(input_base + words[np.uint64(at + (at >= place))] * row_bytes + d)
+            store(mean + d, total * share)
+            store(pulls + d, zeros())
+        path, depth = offsets[words[place]], offsets[words[place] + 1] - offsets[words[place]]
+        for step in range(depth):
+            node, weights[step] = nodes[path + step], signs[path + step]
+            columns[step] = (node_base if node < first_top else top_base) + node * row_bytes
+        for step in range(2 * TILE):  # Places past the root have no weight, and rows that nothing reads.
+            columns[depth + step], weights[depth + step] = pulls + (1 + step % TILE) * row_bytes, 0
+        _queue_path(words[min(place + 1, last)], offsets, nodes, node_base, row_bytes, coming)
+        for at in range(0, depth, TILE):
+            soon = coming[at // 2], coming[at // 2 + 1]
+            score_tile(mean, tile_at(columns, at), row_bytes, address_of(steps) + 4 * at, soon[0], soon[1])
+        loss += steps_and_loss(address_of(steps), address_of(weights), depth, rate)
+        if rate == 0:
+            continue
+        for at in range(0, depth, TILE):
+            soon = coming[at // 2 + 2], coming[at // 2 + 3]
+            update_tile(mean, tile_at(columns, at), tile_at(steps, at), row_bytes, pulls, soon)
+        for at in range(first, end - 1):
+            row = input_base + words[np.uint64(at + (at >= place))] * row_bytes
+            for d in range(0, row_bytes, BYTES):
+                store(row + d, load(row + d) + load(pulls + d))
+    return loss

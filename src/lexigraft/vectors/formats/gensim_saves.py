@@ -1,0 +1,156 @@
+"""What gensim 4's `save` writes: a pickle, and beside it a NumPy file for each large array."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lexigraft.errors import LexigraftError, require
+from lexigraft.io.plain_pickles import Record, as_array, read_pickle
+from lexigraft.io.sources import existing
+from lexigraft.text.stored_tokenizers import stored_tokenizer
+from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.formats.collector import Collector, check_dimensions
+from lexigraft.vectors.formats.npz import read_arrays
+from lexigraft.vectors.spelling import HashedSpelling
+from lexigraft.vectors.vectors import Vectors
+
+_KINDS = {
+    "gensim.models.word2vec.Word2Vec",
+    "gensim.models.fasttext.FastText",
+    "gensim.models.fasttext.FastTextKeyedVectors",
+    "gensim.models.keyedvectors.KeyedVectors",
+}
+# A model also holds its hash function and its random generator, which nothing here needs.
+_IDLE = {
+    "builtins.hash",
+    "builtins.int",
+    "builtins.long",
+    "numpy.random._mt19937.MT19937",
+    "numpy.random._pickle.__bit_generator_ctor",
+    "numpy.random._pickle.__randomstate_ctor",
+    "numpy.random.bit_generator.SeedSequence",
+    "numpy.random.bit_generator.__pyx_unpickle_SeedSequence",
+}
+_LONGEST_NGRAM = 100
+_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, OSError, EOFError, OverflowError, zipfile.BadZipFile)
+
+
+class Keyed(NamedTuple):
+    """The contents of `KeyedVectors`. FastText's have `ngrams`."""
+
+    keys: list[Any]
+    vectors: np.ndarray
+    attributes: dict[str, np.ndarray]
+    locks: np.ndarray
+    ngrams: HashedSpelling | None
+
+
+class Saved:
+    """One of gensim's objects, of the class `kind`. Use its `fields` inside `naming_damage`."""
+
+    def __init__(self, record: Any, file: Path | None, name: str, mmap: Any = None, prefix: str = "") -> None:
+        is_model = isinstance(record, Record) and any(kind.endswith(f".{record.name}") for kind in _KINDS)
+        require(is_model and isinstance(record.state, dict), f"{name} is a pickle, but holds none of gensim's models.")
+        self.kind: str = record.name
+        self.fields: dict[str, Any] = record.state
+        self._file, self._name, self._mmap, self._prefix = file, name, mmap, prefix
+
+    @classmethod
+    def read(cls, data: bytes, file: Path | None, name: str, mmap: str | None = None) -> "Saved":
+        """`data` is the pickle, from `file` if that is known. With `mmap`, the arrays beside it are mapped."""
+        return cls(read_pickle(data, name, _KINDS | _IDLE), file, name, mmap)
+
+    @property
+    def wv(self) -> "Saved":
+        """A model's vectors, or else this object itself."""
+        return Saved(self.fields["wv"], self._file, self._name, self._mmap, ".wv") if "wv" in self.fields else self
+
+    def array(self, field: str) -> np.ndarray | None:
+        if field not in self.fields.get("__numpys", ()):
+            return None if self.fields.get(field) is None else as_array(self.fields[field])
+        require(self._file, f"{self._name} keeps its {field} in a file beside it, so give its path.")
+        beside = f"{self._file}{self._prefix}.{field}"
+        compressed = str(self._file).endswith((".gz", ".bz2"))
+        file = Path(f"{beside}.npz" if compressed else f"{beside}.npy")
+        require(file.is_file(), f"{self._name} keeps its {field} in {file}, which is missing. Copy it with the model.")
+        if compressed:
+            return read_arrays(existing(file))["val"]
+        # Mapping checks the header's claim against the file's size, and takes no objects.
+        mapped = np.lib.format.open_memmap(existing(file), "r+" if self._mmap == "r+" else "c")
+        return mapped if self._mmap else np.array(mapped)
+
+    def table(self, field: str, rows: int, dim: int) -> np.ndarray | None:
+        table = self.array(field)
+        if table is not None and (table.shape != (rows, dim) or table.dtype.kind != "f"):
+            raise ValueError(f"{field} is no table of {rows:,} by {dim:,} numbers")
+        return table
+
+    def keyed(self) -> Keyed:
+        fields, keys, dim = self.fields, list(self.fields["index_to_key"]), int(self.fields["vector_size"])
+        check_dimensions(dim, self._name)
+        if not all(map(_is_key, keys)):
+            raise TypeError("a key is neither text nor a number")
+        # A word's path through the Huffman tree follows from the counts.
+        attributes = {
+            name: as_array(each) for name, each in fields["expandos"].items() if name not in ("code", "point")
+        }
+        if any(each.shape != (len(keys),) for each in attributes.values()):
+            raise ValueError("an attribute does not have a value for each key")
+        ngrams, vectors = None, self.table("vectors", len(keys), dim)
+        if self.kind == "FastTextKeyedVectors":
+            ngrams, vectors = self._with_ngrams(keys, dim)
+        if vectors is None:
+            raise ValueError("it has no vectors")
+        locks = self.array("vectors_vocab_lockf" if ngrams else "vectors_lockf")
+        return Keyed(
+            keys,
+            vectors,
+            attributes,
+            np.ones(1, np.float32) if locks is None else locks.ravel().astype(np.float32),
+            ngrams,
+        )
+
+    @contextmanager
+    def naming_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except LexigraftError:
+            raise
+        except _DAMAGE as error:
+            raise LexigraftError(f"{self._name} is damaged, or was not saved by gensim 4: {error!r:.120}.") from None
+
+    def _with_ngrams(self, keys: list[Any], dim: int) -> tuple[HashedSpelling, np.ndarray]:
+        """gensim stores a word's own row, and its vector is the mean of that and its n-grams' rows."""
+        shortest, longest, count = (int(self.fields[name]) for name in ("min_n", "max_n", "bucket"))
+        own, buckets = self.table("vectors_vocab", len(keys), dim), self.table("vectors_ngrams", count, dim)
+        if own is None or buckets is None or not (0 <= shortest <= _LONGEST_NGRAM and 0 <= longest <= _LONGEST_NGRAM):
+            raise ValueError("it lacks its n-grams")
+        ngrams = HashedSpelling(np.ascontiguousarray(buckets, "<f4").view(np.uint8), shortest, longest)
+        sums, totals = ngrams.sums([str(key).encode("utf-8", "replace") for key in keys])
+        return ngrams, (own + sums) / (totals + 1)
+
+
+def read_saved_vectors(saved: Saved, collector: Collector) -> Vectors:
+    with saved.naming_damage():
+        keyed, fields = saved.wv.keyed(), saved.wv.fields
+        words = [str(key) for key in keyed.keys if key is not None]
+        collector.add_block(words, keyed.vectors[: len(words)])
+        vectors = collector.vectors()
+        # For vectors that came from a file, gensim's counts are only their ranks.
+        knows_counts = "count" in keyed.attributes and ("wv" in saved.fields or "lexigraft_tokenizer" in fields)
+        counts = dict(zip(words, keyed.attributes["count"].tolist())) if knows_counts else {}
+        tokenizer = fields.get("lexigraft_tokenizer")
+        vectors.vocabulary = Vocabulary.counted(
+            vectors.words, counts, tokenizer and stored_tokenizer(tokenizer, collector.name)
+        )
+    vectors.summed = bool(fields.get("lexigraft_summed"))
+    vectors.own_ngrams = keyed.ngrams if keyed.ngrams and len(keyed.ngrams.buckets) else None
+    return vectors
+
+
+def _is_key(key: Any) -> bool:
+    return all(map(_is_key, key)) if isinstance(key, tuple) else isinstance(key, str | bytes | int | float | None)
