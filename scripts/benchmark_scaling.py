@@ -65,10 +65,8 @@ def measure_all(words: int, folder: Path) -> None:
     for made, command in commands.items():
         seconds, memory, silence = measured(*command)
         total += seconds
-        print(
-            f"  {command[0]:10}{seconds:6.0f} s {memory:6.2f} GB of memory {gigabytes(made):6.2f} GB of disk, silent for {silence:.0f} s",
-            flush=True,
-        )
+        sizes = f"{memory:6.2f} GB of memory {gigabytes(made):6.2f} GB of disk"
+        print(f"  {command[0]:10}{seconds:6.0f} s {sizes}, silent for {silence:.0f} s", flush=True)
     prepared, epoch = lexigraft.Corpus(corpus), json.loads((run / "metrics.json").read_text())["epochs"][0]
     print(f"  {prepared.summary()}. The two tables take {2 * len(prepared.words) * ROW_BYTES / 1e9:.2f} GB.")
     print(

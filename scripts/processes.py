@@ -1,6 +1,7 @@
 """Running a peer or lexigraft as a process of its own, for its time and memory."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import lexigraft
+
+ROOT = Path(__file__).parents[1]
 
 
 class Measured(NamedTuple):
@@ -17,8 +20,8 @@ class Measured(NamedTuple):
 
 
 def measured(*command: object, **variables: str) -> Measured:
-    # These two variables would hold gensim's BLAS to older instructions.
-    handicaps = "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"
+    # These would hold gensim's BLAS to older instructions, and make Python compile each module anew.
+    handicaps = "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE"
     environment = {name: value for name, value in os.environ.items() if name not in handicaps} | variables
     began = time.perf_counter()
     process = subprocess.Popen(list(map(str, command)), env=environment, stdout=subprocess.PIPE, text=True)
@@ -29,8 +32,15 @@ def measured(*command: object, **variables: str) -> Measured:
     return Measured(printed, time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e9)
 
 
-def python(code: str, *arguments: object) -> Measured:
-    return measured(sys.executable, "-c", code, *arguments)
+def python(code: str, *arguments: object, **variables: str) -> Measured:
+    return measured(sys.executable, "-c", code, *arguments, **variables)
+
+
+def checked_out(commit: str, scratch: Path) -> Path:
+    """A folder with that commit's files."""
+    subprocess.run(["git", "-C", ROOT, "archive", "-o", scratch / "earlier.tar", commit], check=True)
+    shutil.unpack_archive(scratch / "earlier.tar", scratch / "earlier")
+    return scratch / "earlier"
 
 
 def as_lines(corpus: lexigraft.Corpus, path: Path) -> Path:

@@ -21,7 +21,11 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
-collect_ignore = [] if find_spec("gensim") else ["compat/test_against_gensim.py", "compat/test_whole_scripts.py"]
+collect_ignore = (
+    []
+    if find_spec("gensim")
+    else [f"compat/test_{name}.py" for name in ("against_gensim", "gensims_files", "whole_scripts")]
+)
 
 
 @pytest.hookimpl(wrapper=True)

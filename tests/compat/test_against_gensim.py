@@ -1,6 +1,7 @@
 """The same calls on gensim and on its stand-in."""
 
 import io
+import warnings
 import zipfile
 
 import gensim.models
@@ -115,7 +116,7 @@ def test_errors(twins, call, error):
             eval(call, {"model": model, "wv": model.wv, "Word2Vec": type(model), "texts": common_texts})
 
 
-@pytest.mark.parametrize("argument", [{"hs": 1}, {"cbow_mean": 0}, {"hashfxn": len}, {"null_word": 1}])
+@pytest.mark.parametrize("argument", [{"cbow_mean": 0}, {"hashfxn": len}, {"null_word": 1}])
 def test_what_we_do_not_do_is_an_error(argument):
     with pytest.raises(NotImplementedError, match=next(iter(argument))):
         compat.Word2Vec(common_texts, min_count=1, **argument)
@@ -191,7 +192,38 @@ def test_word2vecs_files_and_keys_that_are_numbers(tmp_path, binary):
         assert (loaded["7"] == wv[7]).all() and loaded.get_vecattr("7", "count") == 18
 
 
-def test_gensims_pickle_is_refused_with_the_way_round(twins, tmp_path):
-    twins[1].save(str(tmp_path / "model"))
-    with pytest.raises(lexigraft.LexigraftError, match="save_word2vec_format"):
-        compat.Word2Vec.load(tmp_path / "model")
+@pytest.mark.parametrize("reader", ["LineSentence", "Text8Corpus", "PathLineSentences"])
+def test_the_readers_are_where_gensim_keeps_them(reader, write, tmp_path):
+    write("texts/b.txt", "f g\n\nh i j k l\n")
+    source = write("texts/a.txt", "a b c d\n e\n")
+    source = str(source.parent if reader == "PathLineSentences" else source)
+    ours, theirs = (list(getattr(each.word2vec, reader)(source, 3)) for each in (compat, gensim.models))
+    assert ours == theirs
+    assert getattr(compat, reader) is getattr(compat.word2vec, reader)
+
+
+def test_the_vocabularys_inner_steps():
+    ours, theirs = (library.Word2Vec(vector_size=8) for library in (compat, gensim.models))
+    assert ours.scan_vocab(NEWS) == theirs.scan_vocab(NEWS)
+    assert ours.raw_vocab == theirs.raw_vocab
+    assert ours.prepare_vocab().items() <= theirs.prepare_vocab().items()
+    for model in (ours, theirs):
+        model.prepare_weights()
+    assert (ours.wv.index_to_key, ours.syn1neg.shape) == (theirs.wv.index_to_key, theirs.syn1neg.shape)
+    assert ours.wv.vectors.all()
+
+
+def test_adding_a_key_that_exists_keeps_its_row(twins):
+    for wv in (compat.KeyedVectors(2), gensim.models.KeyedVectors(2)):
+        wv.add_vectors(["a"], np.array([[1.0, 2]]))
+        with warnings.catch_warnings(action="ignore"):
+            wv.add_vector("a", np.array([3.0, 4]))
+        assert wv["a"].tolist() == [1, 2]
+
+
+def test_to_gensim_gives_gensims_own_class(twins):
+    ours = twins[0].wv
+    theirs = ours.to_gensim()
+    assert type(theirs) is gensim.models.KeyedVectors
+    assert_alike(theirs.most_similar("fire"), ours.most_similar("fire"))
+    assert theirs.get_vecattr("fire", "count") == ours.get_vecattr("fire", "count")

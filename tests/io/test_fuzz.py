@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import pickle
 import random
 import struct
 import tracemalloc
@@ -12,6 +13,7 @@ from synthetic import conllu
 
 import lexigraft
 from lexigraft.baselines.liwc import read_liwc
+from lexigraft.compat import Word2Vec
 from lexigraft.corpus.readers.inputs import Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.evaluation.documents import read_documents
@@ -59,6 +61,13 @@ def fasttext_model():
     return stream.getvalue()
 
 
+def gensims_model():
+    wv = {"index_to_key": ["a", "b"], "vector_size": 2, "vectors": np.eye(2), "expandos": {"count": np.array([5, 6])}}
+    wv, settings = (pickle.dumps(each, 2)[2:-1] for each in (wv, {"window": 3}))
+    keyed = b"cgensim.models.keyedvectors\nKeyedVectors\n)\x81" + wv + b"b"
+    return b"\x80\x02cgensim.models.word2vec\nWord2Vec\n)\x81" + settings + b"Vwv\n" + keyed + b"sb."
+
+
 def dictionary(path):
     """A dictd file gets its other half beside it."""
     for name, content in DICTD.items():
@@ -81,6 +90,8 @@ SEEDS = {
     "binary.bin": (lexigraft.load_vectors, b"2 2\na " + struct.pack("2f", 1, 2) + b"\nb " + struct.pack("2f", 3, 4)),
     "arrays.npz": (lexigraft.load_vectors, npz()),
     "model.bin": (lexigraft.load_vectors, fasttext_model()),
+    "gensim.kv": (lexigraft.load_vectors, gensims_model()),
+    "gensim.model": (Word2Vec.load, gensims_model()),
     "headed.csv": (read_questions, b"id,word,answer,distractor1\n1,big,large,red\n2,car,auto,sea\n"),
     "tabbed.txt": (read_documents, b"x y\ta\nz w\ta\nv u\tb\nt s\tb\n"),
     "plus.conllup": (passages, b"# global.columns = FORM HEAD\na\t2\nb\t0\n"),

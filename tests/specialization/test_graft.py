@@ -90,7 +90,9 @@ def test_the_contrastive_gradient_is_autograds():
     )
     loss += contrast._REPULSION * torch.nn.functional.softplus(((units[13:15] * units[15:]).sum(1) + 0.1) / 0.2).sum()
     loss -= contrast._ANCHOR * (units * torch.tensor(starts)).sum()
-    np.testing.assert_allclose(contrast.gradient(rows, starts, 5, 2), torch.autograd.grad(loss, table)[0], atol=1e-5)
+    np.testing.assert_allclose(
+        contrast.gradient(rows, starts, np.arange(17), 5, 2), torch.autograd.grad(loss, table)[0], atol=1e-5
+    )
 
 
 def test_a_form_goes_where_its_lemma_and_its_ending_put_it():

@@ -16,10 +16,10 @@ class GrownCorpus(Corpus):
     def __init__(self, path: PathLike, earlier: Mapping[str, int], min_count: int) -> None:
         super().__init__(path)
         self._earlier, self._min_count = earlier, min_count
-        stored, counts = self._entries(None), dict(earlier)
+        stored, counts = list(zip(*self._entries(None))), dict(earlier)
         for word, count in stored:
-            if word in counts or int(count) >= min_count:
-                counts[word] = counts.get(word, 0) + int(count)
+            if word in counts or count >= min_count:
+                counts[word] = counts.get(word, 0) + count
         self.words = sorted(counts, key=counts.__getitem__, reverse=True)
         self.counts = np.array([counts[word] for word in self.words], np.int64)
         self.vocabulary = Vocabulary(self.words, self.counts, self.settings.make_tokenizer())

@@ -1,26 +1,30 @@
 """Exchanging what several ranks learned since they last agreed. It needs only all-reduce, on dense tensors."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import distributed
 
-from lexigraft.kernels.engine import Band, PairBatch
+from lexigraft.kernels.engine import Band, PairBatch, WindowBatch
 from lexigraft.kernels.merging import merged_by_agreement, merged_by_saturation, spread_of
 
 _ROWS_AT_ONCE = 8192
+# On a CPU, what is worked on at once should stay in the cache.
+_ROWS_IN_THE_CACHE = 512
 _SAMPLED_PARTNERS = 2048
 
 
-class _Parcel(NamedTuple):
-    """Some rows of a table, their values when they were sent, and their changes, which `transfer` is summing."""
+class _Changed(NamedTuple):
+    """Some rows of a table that a rank has changed, and the rule that merges the sum of the ranks' changes to them."""
 
+    table: torch.Tensor
+    agreed: torch.Tensor
     rows: torch.Tensor
-    sent: torch.Tensor
-    summed: torch.Tensor
-    transfer: Any
+    merged_from: Callable[[torch.Tensor], torch.Tensor]
 
 
 class RowExchange:
@@ -29,7 +33,7 @@ class RowExchange:
     With `noise`, the tables are skip-gram's two, and each step must be `count`ed.
     """
 
-    # The tables, what was last agreed, the two halves of the parcels, and DDP's buckets, which lie unused.
+    # On a GPU: the tables, what was last agreed, the rows in flight and their sums, and DDP's unused buckets.
     COPIES = 5
 
     def __init__(self, tables: list[torch.Tensor], noise: torch.Tensor | None = None) -> None:
@@ -38,8 +42,19 @@ class RowExchange:
         self._noise = None if noise is None else noise.to(self._tables[0])
         self._efforts = [table.new_zeros(len(table)) for table in self._tables]
 
-    def count(self, batch: PairBatch | Band, rate: float) -> None:
+    @property
+    def overlaps(self) -> bool:
+        """Whether `in_flight` saves time. On a CPU, the cores that train would also do the sending."""
+        return self._tables[0].device.type != "cpu"
+
+    def count(self, batch: PairBatch | Band | WindowBatch, rate: float) -> None:
         if self._noise is None:
+            return
+        if isinstance(batch, WindowBatch):  # A word is a context about as often as it is a focus.
+            uses = np.bincount(batch.windows.words, batch.windows.sizes, len(self._noise))
+            effort = torch.from_numpy(rate * uses).to(self._noise)
+            self._efforts[0] += effort
+            self._efforts[1] += (effort + self._noise * effort.sum()) / 2
             return
         focus, contexts = batch[0].flatten(), batch[1]
         pairs = batch.pairs if isinstance(batch, Band) else len(focus)
@@ -50,33 +65,48 @@ class RowExchange:
         self._efforts[1] += self._noise * (rate / 2 * pairs)
 
     def merge(self) -> None:
-        """Leaves equal tables on all ranks."""
-        with self.in_flight():
-            pass
+        """Leaves equal tables on all ranks. Rows travel a few at a time, so no further table is needed."""
+        for table, agreed, rows, merged_from in self._changed_rows():
+            start = agreed.index_select(0, rows)
+            summed = table.index_select(0, rows).sub_(start)
+            distributed.all_reduce(summed)
+            merged = merged_from(summed).add_(start)
+            agreed.index_copy_(0, rows, merged)
+            table.index_copy_(0, rows, merged)
 
     @contextmanager
     def in_flight(self) -> Iterator[None]:
         """The changes travel while the block trains on. What it learns is kept, and goes with the next exchange."""
-        ranks = distributed.get_world_size()
+        parcels = []
+        for changed in self._changed_rows():
+            sent = changed.table.index_select(0, changed.rows)
+            summed = sent - changed.agreed.index_select(0, changed.rows)
+            parcels.append((changed, sent, summed, distributed.all_reduce(summed, async_op=True)))
+        yield
+        for (table, agreed, rows, merged_from), sent, summed, transfer in parcels:
+            transfer.wait()
+            merged = merged_from(summed).add_(agreed.index_select(0, rows))
+            agreed.index_copy_(0, rows, merged)
+            table.index_copy_(0, rows, table.index_select(0, rows).sub_(sent).add_(merged))
+
+    def _changed_rows(self) -> list[_Changed]:
+        ranks, found = distributed.get_world_size(), []
         totals = [self._totals(number) for number in range(len(self._tables))]
         samples = [] if self._noise is None else [self._sample(n, totals[n][1]) / ranks for n in (1, 0)]
-        parcels = [self._send(number, squares) for number, (squares, _) in enumerate(totals)]
-        yield
         for number, (squares, effort) in enumerate(totals):
-            table, agreed = self._tables[number], self._agreed[number]
             partners = spread_of(samples[number]) if samples else None
-            for rows, sent, summed, transfer in parcels[number]:
-                transfer.wait()
+            for rows in (squares != 0).nonzero().squeeze(1).split(_ROWS_AT_ONCE):
                 if partners:
-                    merged = merged_by_saturation(summed, effort[rows] / ranks, partners, ranks)
+                    rule = partial(merged_by_saturation, effort=effort[rows] / ranks, partners=partners, ranks=ranks)
                 else:
-                    merged = merged_by_agreement(summed, squares[rows], ranks)
-                agreed.index_copy_(0, rows, merged.add_(agreed.index_select(0, rows)))
-                table.index_copy_(0, rows, table.index_select(0, rows).sub_(sent).add_(merged))
+                    rule = partial(merged_by_agreement, squares=squares[rows], ranks=ranks)
+                found.append(_Changed(self._tables[number], self._agreed[number], rows, rule))
+        return found
 
     def _totals(self, number: int) -> torch.Tensor:
         """Each row's squared change and its effort, summed over the ranks."""
-        chunks = zip(self._tables[number].split(_ROWS_AT_ONCE), self._agreed[number].split(_ROWS_AT_ONCE))
+        size = _ROWS_AT_ONCE if self.overlaps else _ROWS_IN_THE_CACHE
+        chunks = zip(self._tables[number].split(size), self._agreed[number].split(size))
         squares = torch.cat([(now - agreed).square_().sum(1) for now, agreed in chunks])
         totals = torch.stack([squares, self._efforts[number]])
         self._efforts[number].zero_()
@@ -90,11 +120,3 @@ class RowExchange:
         sample = self._tables[number][torch.searchsorted(bounds, points.double()).to(effort.device)]
         distributed.all_reduce(sample)
         return sample
-
-    def _send(self, number: int, squares: torch.Tensor) -> list[_Parcel]:
-        parcels = []
-        for rows in (squares != 0).nonzero().squeeze(1).split(_ROWS_AT_ONCE):
-            sent = self._tables[number].index_select(0, rows)
-            change = sent - self._agreed[number].index_select(0, rows)
-            parcels.append(_Parcel(rows, sent, change, distributed.all_reduce(change, async_op=True)))
-        return parcels

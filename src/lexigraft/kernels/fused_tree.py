@@ -4,6 +4,7 @@ In skip-gram, all the words of a window predict one path, which makes a small ma
 does, and each takes its whole gradient, as in word2vec.
 """
 
+import heapq
 from typing import NamedTuple
 
 import numpy as np
@@ -40,30 +41,34 @@ class Tree(NamedTuple):
     signs: np.ndarray
 
 
+class _Count(int):
+    """A subtree in the heap, which compares by its count alone."""
+
+    node: int
+
+
 def huffman_tree(counts: np.ndarray) -> Tree:
-    """Its nodes are numbered and its ties are broken as in gensim, whose models can therefore go on."""
-    counts = np.maximum(counts, 1).astype(np.int64)
-    return Tree(*_paths(counts, np.argsort(counts, kind="stable")))
+    """Ties are left to Python's heap, as in gensim, so that the nodes of its models fit this tree."""
+
+    def subtree(count: int, node: int) -> _Count:
+        made = _Count(count)
+        made.node = node
+        return made
+
+    size, children = len(counts), []
+    heap = list(map(subtree, np.maximum(counts, 1).astype(np.int64).tolist(), range(size)))
+    heapq.heapify(heap)
+    for node in range(size, 2 * size - 1):
+        left, right = heapq.heappop(heap), heapq.heappop(heap)
+        heapq.heappush(heap, subtree(left + right, node))
+        children += left.node, right.node
+    parents, turns = np.zeros(2 * size - 1, np.int64), np.zeros(2 * size - 1, np.int8)
+    parents[children], turns[children] = size + np.arange(len(children)) // 2, np.resize([1, -1], len(children))
+    return Tree(*_paths(parents, turns, size))
 
 
 @compiled()
-def _paths(counts: np.ndarray, rarest_first: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    size = len(counts)
-    totals, parents, turns = (
-        np.zeros(2 * size - 1, np.int64),
-        np.zeros(2 * size - 1, np.int64),
-        np.zeros(2 * size - 1, np.int8),
-    )
-    leaf, inner = 0, size
-    for node in range(size, 2 * size - 1):
-        for sign in (1, -1):
-            if leaf < size and (inner == node or counts[rarest_first[leaf]] <= totals[inner]):
-                child, leaf = rarest_first[leaf], leaf + 1
-                totals[node] += counts[child]
-            else:
-                child, inner = inner, inner + 1
-                totals[node] += totals[child]
-            parents[child], turns[child] = node, sign
+def _paths(parents: np.ndarray, turns: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     depths, offsets = np.zeros(2 * size - 1, np.int64), np.zeros(size + 1, np.int64)
     for node in range(2 * size - 3, -1, -1):
         depths[node] = depths[parents[node]] + 1

@@ -38,7 +38,7 @@ def merged_by_saturation(summed: torch.Tensor, effort: torch.Tensor, partners: S
     progress = (_CURVATURE * effort[:, None] * partners.squares).clamp_(min=1e-6)
     factors = torch.expm1(-ranks * progress) / (ranks * torch.expm1(-progress))
     along, elsewhere = factors[:, :-1], factors[:, -1:]
-    return torch.addmm(summed * elsewhere, (summed @ partners.axes) * (along - elsewhere), partners.axes.T)
+    return (summed * elsewhere).addmm_((summed @ partners.axes) * (along - elsewhere), partners.axes.T)
 
 
 def merged_by_agreement(summed: torch.Tensor, squares: torch.Tensor, ranks: int) -> torch.Tensor:

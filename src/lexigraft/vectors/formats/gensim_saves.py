@@ -24,11 +24,13 @@ _KINDS = {
     "gensim.models.fasttext.FastTextKeyedVectors",
     "gensim.models.keyedvectors.KeyedVectors",
 }
-# A model also holds its hash function and its random generator, which nothing here needs.
+# A model also holds two functions and its random generator, which nothing here needs.
 _IDLE = {
+    "builtins.frozenset",
     "builtins.hash",
     "builtins.int",
     "builtins.long",
+    "gensim.utils.call_on_class_only",
     "numpy.random._mt19937.MT19937",
     "numpy.random._pickle.__bit_generator_ctor",
     "numpy.random._pickle.__randomstate_ctor",
