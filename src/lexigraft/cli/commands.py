@@ -1,4 +1,4 @@
-"""The table of commands. Each is imported only when it is run, so that `--help` is quick."""
+"""The table of commands, by job. Each is imported only when it is run, so that `--help` is quick."""
 
 from typing import NamedTuple
 
@@ -10,24 +10,37 @@ class Command(NamedTuple):
     summary: str
 
 
-COMMANDS = {
-    "demo": Command("training:demo_shell", "Train on a small sample, and show what a lexicon adds."),
-    "prepare": Command("corpora:prepare_shell", "Tokenise text once, into a corpus that every model can use."),
-    "lexicon": Command("analysis:lexicon_shell", "Show what is read from a lexicon, and what a corpus holds of it."),
-    "train": Command("training:train_shell", "Train word vectors by a recipe."),
-    "evaluate": Command("scoring:evaluate_shell", "Score any word vectors, and compare them with the first."),
-    "specialize": Command("vector_files:specialize_shell", "Adjust existing vectors with a lexicon."),
-    "baseline": Command("vector_files:baseline_shell", "Make vectors to compare with, over a corpus's vocabulary."),
-    "export": Command("vector_files:export_shell", "Write vectors in another tool's format, or crop a large file."),
-    "neighbors": Command("queries:neighbors_shell", "List each word's nearest words, with their cosines."),
-    "search": Command("documents:search_shell", "Find the documents that match a query, with their best passages."),
-    "suggest": Command("analysis:suggest_shell", "Propose synonyms and abbreviations, in a sheet to review."),
-    "usage": Command("documents:usage_shell", "Test how words' use differs between groups of documents."),
-    "compare": Command("analysis:compare_shell", "List the words whose use differs most between two sets."),
-    "explore": Command("analysis:explore_shell", "Write a page with a search box, neighbours and a map."),
-    "contexts": Command("queries:contexts_shell", "List the contexts that each word activates most."),
-    "encode": Command("queries:encode_shell", "Turn sentences into vectors with a Struct2Seq model."),
-    "reconstruct": Command("queries:reconstruct_shell", "Rebuild sentences from their trees with a Struct2Seq model."),
-    "study": Command("training:study_shell", "Run a grid of recipes, seeds and baselines, and write tables."),
-    "download": Command("corpora:download_shell", "Fetch benchmarks and lexicons into the cache."),
+JOBS = {
+    "Try it": {
+        "demo": Command("training:demo_shell", "Train on a small sample, and show what a lexicon adds."),
+    },
+    "Make vectors": {
+        "train": Command("training:train_shell", "Train word vectors on your texts, with your glossary."),
+        "prepare": Command("corpora:prepare_shell", "Tokenise text once, into a corpus that every model can use."),
+        "lexicon": Command("analysis:lexicon_shell", "Show what is read from a glossary, and what a text holds of it."),
+        "specialize": Command("vector_files:specialize_shell", "Adjust existing vectors with a lexicon."),
+    },
+    "Ask a question": {
+        "neighbors": Command("queries:neighbors_shell", "List each word's nearest words, with their cosines."),
+        "suggest": Command("analysis:suggest_shell", "Propose synonyms and abbreviations, in a sheet to review."),
+        "search": Command("documents:search_shell", "Find the documents that match a query, with their best passages."),
+        "usage": Command("documents:usage_shell", "Test how words' use differs between groups of documents."),
+        "compare": Command("analysis:compare_shell", "List the words whose use differs most between two sets."),
+    },
+    "Share": {
+        "explore": Command("analysis:explore_shell", "Write a page with a search box, neighbours and a map."),
+        "export": Command("vector_files:export_shell", "Write vectors in another tool's format, or crop a large file."),
+    },
+    "Measure": {
+        "evaluate": Command("scoring:evaluate_shell", "Score any word vectors, and compare them with the first."),
+        "study": Command("training:study_shell", "Run a grid of recipes, seeds and baselines, and write tables."),
+        "baseline": Command("vector_files:baseline_shell", "Make vectors to compare with, over a corpus's vocabulary."),
+        "download": Command("corpora:download_shell", "Fetch benchmarks and lexicons into the cache."),
+    },
+    "Look into a model": {
+        "contexts": Command("queries:contexts_shell", "List the contexts that each word activates most."),
+        "encode": Command("queries:encode_shell", "Turn sentences into vectors with a Struct2Seq model."),
+        "reconstruct": Command("queries:reconstruct_shell", "Rebuild sentences from trees with a Struct2Seq model."),
+    },
 }
+COMMANDS = {name: command for commands in JOBS.values() for name, command in commands.items()}

@@ -3,7 +3,7 @@
 import argparse
 import inspect
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import fields
 from types import NoneType
 from typing import Any, Literal, NoReturn, get_args, get_origin, get_type_hints
@@ -76,6 +76,16 @@ class Parser(argparse.ArgumentParser):
                     help=" ".join([documented[field.name], *shown]),
                     **options,
                 )
+
+    def shorten_help(self, common: Sequence[str], arguments: list[str]) -> None:
+        """Make `--help` show only the `common` flags, in that order, and `--help-all` every one."""
+        self.add_argument("--help-all", action="help", help="Show every option.")
+        if {"-h", "--help"}.isdisjoint(arguments):
+            return
+        for group in self._action_groups:
+            group._group_actions = [each for each in group._group_actions if not each.option_strings]  # noqa: SLF001
+        self._optionals._group_actions = [self._option_string_actions[flag] for flag in common]  # noqa: SLF001
+        self.epilog = f"`{self.prog} --help-all` shows every option."
 
     def leave_out_of_help(self, prefix: str) -> None:
         self._action_groups.remove(self._groups[prefix])

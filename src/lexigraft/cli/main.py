@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pkgutil import resolve_name
 
 from lexigraft import __version__
-from lexigraft.cli.commands import COMMANDS
+from lexigraft.cli.commands import COMMANDS, JOBS
 from lexigraft.console import printable, printing_notes
 from lexigraft.errors import Interrupted, LexigraftError, UsageError, suggestion
 from lexigraft.io.guard import guarding_inputs
@@ -61,16 +61,13 @@ def _dispatch(arguments: list[str]) -> None:
 
 
 def _overview() -> str:
-    lines = [f"  {name:12} {command.summary}" for name, command in COMMANDS.items()]
-    return "\n".join(
-        [
-            "usage: lexigraft COMMAND [options]\n",
-            "Train word vectors from text and linguistic knowledge, and measure what the knowledge bought.\n",
-            "commands:",
-            *lines,
-            "\n`lexigraft COMMAND --help` lists a command's options.",
-        ]
-    )
+    lines = [
+        "usage: lexigraft COMMAND [options]\n",
+        "Train word vectors from text and linguistic knowledge, and measure what the knowledge bought.",
+    ]
+    for job, commands in JOBS.items():
+        lines += [f"\n{job}:", *(f"  {name:12} {command.summary}" for name, command in commands.items())]
+    return "\n".join([*lines, "\n`lexigraft COMMAND --help` lists a command's options."])
 
 
 def _fail(message: str, status: int) -> int:

@@ -24,6 +24,21 @@ _STEP_HELP = (
     "false leaves the graft out. --graft.NAME changes one of its settings, which `lexigraft specialize --help` lists. "
     "Other steps, such as --distill, are switched and set in the same way."
 )
+_COMMON_FLAGS = (
+    "--out",
+    "--data.lexicon",
+    "--data.dictionary",
+    "--corpus.language",
+    "--corpus.phrases",
+    "--corpus.min_count",
+    "--config",
+    "--model.dim",
+    "--trainer.max_epochs",
+    "--evaluation.similarity",
+    "--resume",
+    "--overwrite",
+)
+_STUDY_FLAGS = "--corpus", "--out", "--similarity", "--documents", "--data.lexicon", "--wandb.mode"
 
 
 def train_shell(arguments: list[str]) -> None:
@@ -32,6 +47,7 @@ def train_shell(arguments: list[str]) -> None:
     parser.add("--out", required=True, metavar="RUN")
     parser.add_keywords(config={"metavar": "RECIPE"}, continue_from={"metavar": "RUN"})
     _add_recipe_flags(parser, _recipe_named_in(arguments))
+    parser.shorten_help(_COMMON_FLAGS, arguments)
     given = _read_with_options(parser, arguments)
     if trial := sweep_trial():  # Every trial has the same command.
         given["out"] = Path(given["out"], trial)
@@ -52,6 +68,7 @@ def study_shell(arguments: list[str]) -> None:
     parser.add("--similarity", dest="evaluation.similarity", nargs="+", action="extend", help="Files of scored pairs.")
     parser.add("--documents", dest="evaluation.documents", help="Labelled documents.")
     _add_recipe_flags(parser, None)
+    parser.shorten_help(_STUDY_FLAGS, arguments)
     print(Path(study(**_read_with_options(parser, arguments)), "results.md").read_text("utf-8"))
 
 

@@ -107,7 +107,7 @@ def _found_terms(corpus: Corpus, settings: CorpusSettings) -> list[Words]:
         may_begin[:known] = may_end[:known] & [any(map(str.isalpha, word)) for word in corpus.words]
         sample = even_sample(corpus, MOST_WORDS_STUDIED)
         counted = sample.outside_repeats() if settings.phrase_filter else slice(None)
-        columns = {name: sample.columns[name][counted] for name in ("tokens", "tags") if name in sample.columns}
+        columns = {name: column[counted] for name, column in sample.columns.items() if name in ("tokens", "tags")}
         joinable = (sample.goes_on() & ~sample.paused())[counted]
         advance(1)
         limits = _fewest_found(settings), settings.phrase_threshold

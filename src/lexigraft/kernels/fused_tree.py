@@ -55,7 +55,8 @@ def huffman_tree(counts: np.ndarray) -> Tree:
         made.node = node
         return made
 
-    size, children = len(counts), []
+    size = len(counts)
+    children: list[int] = []
     heap = list(map(subtree, np.maximum(counts, 1).astype(np.int64).tolist(), range(size)))
     heapq.heapify(heap)
     for node in range(size, 2 * size - 1):

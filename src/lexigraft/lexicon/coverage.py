@@ -47,7 +47,8 @@ def link_counts(lexicon: Lexicon, kept: np.ndarray | None = None) -> dict[str, i
         links = links.where(kept[links.firsts] & kept[links.seconds])
     low, high = np.minimum(links.firsts, links.seconds), np.maximum(links.firsts, links.seconds)
     codes = low.astype(np.int64) * len(lexicon.keys) + high
-    counts = {relation: len(np.unique(codes[links.relations == at])) for at, relation in enumerate(RELATIONS)}
+    in_order = {relation: np.sort(codes[links.relations == at]) for at, relation in enumerate(RELATIONS)}
+    counts = {relation: int(np.count_nonzero(np.diff(own, prepend=-1))) for relation, own in in_order.items()}
     return {relation: count for relation, count in counts.items() if count}
 
 

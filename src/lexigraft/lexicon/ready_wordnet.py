@@ -49,7 +49,7 @@ def _read(file: Path) -> Lexicon:
     lexicon.general = True
     lexicon.add_links(LinkTable(*(arrays[f"links_{name}"] for name in LinkTable._fields)))
     for pos, form, lemma in (line.split("\t") for line in forms):
-        lexicon.lemmas[pos].setdefault(form, set()).add(lemma)  # type: ignore[index]
+        lexicon.lemmas[pos].setdefault(form, set()).add(lemma)
     lexicon.senses = senses = SenseTable(definitions=definitions, **{name: arrays[name] for name in _SENSE_ARRAYS})
     texts = map(definitions.__getitem__, senses.senses.tolist())
     lexicon.definitions = list(map(Definition._make, zip(senses.terms.tolist(), texts, senses.weights.tolist())))

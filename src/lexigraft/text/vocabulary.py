@@ -84,7 +84,9 @@ class Vocabulary:
     def subset(self, rows: Any, words: Iterable[str] | None = None) -> "Vocabulary":
         """Some rows, perhaps under other spellings."""
         counts = None if self.counts is None else self.counts[rows]
-        return Vocabulary([self.words[row] for row in rows] if words is None else words, counts, self.stored_tokenizer)
+        if words is None:
+            words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows]
+        return Vocabulary(words, counts, self.stored_tokenizer)
 
     def exact(self, word: str) -> int | None:
         index = self._index.get(word)

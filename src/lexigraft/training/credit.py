@@ -23,6 +23,7 @@ from lexigraft.lexicon.shelf import is_named
 from lexigraft.scores.differences import differences
 from lexigraft.scores.kinds import TASKS
 from lexigraft.scores.row import Row
+from lexigraft.specialization.grafting.step import Graft
 from lexigraft.specialization.steps import make_step
 from lexigraft.training.final_vectors import final_vectors
 from lexigraft.training.fit import Fitted
@@ -144,9 +145,10 @@ class Trial:
         with quiet():
             for settings, step in zip(self._recipe.specialize, self._fitted.steps):
                 with suppress(LexigraftError):  # A step that is left with no links has nothing to do.
-                    steps.append(
-                        make_step(settings, data.words, knowledge, lambda: data.corpus) if step.lexicons else step
-                    )
+                    again = make_step(settings, data.words, knowledge, lambda: data.corpus) if step.lexicons else step
+                    if isinstance(again, Graft) and isinstance(step, Graft):
+                        again.follow(step)
+                    steps.append(again)
             vectors = final_vectors(self._text, self._recipe, steps)
         self._advance()
         return vectors

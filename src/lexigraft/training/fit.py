@@ -3,7 +3,9 @@
 import logging
 import re
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -23,8 +25,10 @@ from lexigraft.models.methods import METHODS
 from lexigraft.models.module import VectorModule
 from lexigraft.models.word2vec.continuing import counts_of, take_over
 from lexigraft.models.word2vec.module import SkipGram
+from lexigraft.specialization.grafting.step import Graft
 from lexigraft.specialization.step import Step
 from lexigraft.training.knowledge import make_steps
+from lexigraft.training.launchers import several_processes
 from lexigraft.training.recipe import Recipe
 from lexigraft.training.trainer import make_trainer, tidy_lightning
 
@@ -62,7 +66,9 @@ def fit(
             when_ready(fitted)
         log.info("%s %s on %s.", "Resuming" if checkpoint else "Training", recipe.method, corpus.summary())
         try:
-            trainer.fit(model, datamodule=data, ckpt_path=checkpoint, weights_only=True)
+            # Ranks may be forked, and a process that has other threads must not fork.
+            with _getting_ready([] if several_processes(recipe.trainer) else fitted.steps):
+                trainer.fit(model, datamodule=data, ckpt_path=checkpoint, weights_only=True)
         except SIGTERMException:  # Lightning's own handler would exit with 0.
             raise Interrupted("Stopped. Continue with --resume.", signal.SIGTERM) from None
         except ProcessRaisedException as error:  # A forked rank's error comes back as text.
@@ -70,6 +76,17 @@ def fit(
                 raise LexigraftError(own[1]) from None
             raise
     return fitted
+
+
+@contextmanager
+def _getting_ready(steps: list[Step]) -> Iterator[None]:
+    """Build the grafts' graphs on another thread. One that fails here is built again when it is needed."""
+    pool = ThreadPoolExecutor(1)
+    for step in steps:
+        if isinstance(step, Graft):
+            pool.submit(step.get_ready)
+    yield
+    pool.shutdown()
 
 
 def _data_and_model(corpus: Corpus, recipe: Recipe, knowledge: Knowledge) -> tuple[CorpusDataModule, VectorModule]:

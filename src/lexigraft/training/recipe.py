@@ -48,7 +48,7 @@ class Origin(NamedTuple):
     steps: Mapping[str, dict[str, Any]] = {}
 
 
-TODAY = Origin()
+TODAY: Origin = Origin()
 
 
 def sections_of(method: str) -> dict[str, type]:

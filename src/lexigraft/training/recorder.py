@@ -1,6 +1,7 @@
 """What a run keeps of its training: the folder's files, the scores, the report and the W&B log."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from typing import Any
@@ -91,11 +92,13 @@ class Recorder(ExitStack):
         trained = (load_model(run.best) if recipe.checkpoint.select else fitted.model).vectors()
         fitted.model.release_weights()
         vectors = final_vectors(trained, recipe, fitted.steps)
-        if vectors is not trained:
-            self._keep_in_checkpoint(vectors, own_words=vectors.vocabulary is not trained.vocabulary)
-        save_vocabulary(run, vectors.vocabulary)
-        write_vectors(vectors, run.vectors, overwrite=True, companion=False)
-        self._report(recipe, fitted, trained, vectors)
+        with ThreadPoolExecutor(1) as pool:  # The checkpoint is written while the vectors are scored.
+            kept = pool.submit(self._keep_in_checkpoint, vectors, trained)
+            save_vocabulary(run, vectors.vocabulary)
+            write_vectors(vectors, run.vectors, overwrite=True, companion=False)
+            metrics = self._report(recipe, fitted, trained, vectors)
+            kept.result()
+        run.write_metrics(**metrics)
         if recipe.wandb.artifact:
             log_vectors(self.trainer, run)
         if run is not self._home:
@@ -103,7 +106,8 @@ class Recorder(ExitStack):
         log.info("Wrote %s and %s.", self._home.vectors, self._home.report)
         return vectors
 
-    def _report(self, recipe: Recipe, fitted: Fitted, trained: Vectors, vectors: Vectors) -> None:
+    def _report(self, recipe: Recipe, fitted: Fitted, trained: Vectors, vectors: Vectors) -> dict[str, Any]:
+        """Score the vectors, write the page, and return the content of metrics.json."""
         # After forked ranks, only the folder knows the epochs.
         run, epochs = self._run, self._history.epochs or self._run.metrics().get("epochs", [])
         name, name_before = self._home.path.resolve().name, name_before_steps(recipe)
@@ -151,7 +155,7 @@ class Recorder(ExitStack):
         write_run_report(
             run, recipe, fitted.data.corpus.summary(), metrics, before + bare + rows + changes, sets, words
         )
-        run.write_metrics(**metrics)
+        return metrics
 
     def _log_result(self, vectors: Vectors, stages: Stages, judged: list[str]) -> None:
         by_stage = {"before_steps": stages.text, "without_lexicons": stages.bare, "final": stages.final}
@@ -165,11 +169,13 @@ class Recorder(ExitStack):
         log_media(self.trainer, vectors, stages.final, step, "final/")
         log_summary(self.trainer, by_stage, judged)
 
-    def _keep_in_checkpoint(self, vectors: Vectors, own_words: bool) -> None:
+    def _keep_in_checkpoint(self, vectors: Vectors, trained: Vectors) -> None:
         """The checkpoint stands for the run's vectors too."""
+        if vectors is trained:
+            return
         checkpoint = read_checkpoint(self._run.result_checkpoint)
         specialized: dict[str, Any] = {"matrix": torch.from_numpy(vectors.matrix), "partition": vectors.partition}
-        if own_words:
+        if vectors.vocabulary is not trained.vocabulary:
             specialized |= {"words": "\n".join(vectors.words), "tokenizer": asdict(vectors.tokenizer)}
             specialized |= {"counts": torch.from_numpy(vectors.vocabulary.frequencies).long(), "summed": vectors.summed}
         checkpoint["lexigraft"]["specialized"] = specialized

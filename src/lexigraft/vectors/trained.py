@@ -14,6 +14,8 @@ from lexigraft.vectors.vectors import Vectors
 
 Table = Literal["input", "output", "sum"]
 
+_ROWS_IN_CACHE = 256
+
 
 def check_table(table: Table, words: list[str], contexts: list[str]) -> None:
     require(
@@ -33,17 +35,19 @@ def chosen_table(
 ) -> Vectors:
     """A copy of skip-gram's input table, its output table or their sum."""
     check_table(table, words, contexts)
-    if table == "output":
-        if contexts[: len(words)] != words:
-            words = contexts
-        matrix = outputs[: len(words)].copy()
-    elif table == "sum":
-        matrix = np.float32(output_share) * outputs[: len(words)]
-        matrix += inputs
-    else:
-        matrix = inputs.copy()
+    if table == "output" and contexts[: len(words)] != words:
+        words = contexts
+    matrix, total = np.empty((len(words), inputs.shape[1]), np.float32), np.zeros(inputs.shape[1])
+    for start in range(0, len(words), _ROWS_IN_CACHE):
+        part = slice(start, min(start + _ROWS_IN_CACHE, len(words)))
+        block = matrix[part]
+        block[:] = inputs[part] if table == "input" else outputs[part]
+        if table == "sum":
+            block *= np.float32(output_share)
+            block += inputs[part]
+        total += block.sum(axis=0)
     if center:
-        matrix -= matrix.mean(axis=0, dtype=np.float64).astype(np.float32)
+        matrix -= (total / len(words)).astype(np.float32)
     return Vectors(words, matrix)
 
 

@@ -65,7 +65,7 @@ def read_analogies(path: PathLike, encoding: str | None = None) -> Analogies:
 def analogies(vectors: Vectors, benchmark: Analogies, sample: int | None = None, seed: int = 0) -> list[Row]:
     """Accuracy by 3CosAdd and 3CosMul (Levy and Goldberg 2014) over the questions whose four words are known."""
     if len(vectors) > _CANDIDATES:
-        vectors = vectors.select(np.arange(_CANDIDATES))
+        vectors = vectors.select(slice(_CANDIDATES))
     asked = seeded_sample(len(benchmark.questions), sample, seed)
     questions = [benchmark.questions[number] for number in asked]
     right = [[each for each in answers(question) if vectors.find(each) is not None] for question in questions]

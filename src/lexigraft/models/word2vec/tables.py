@@ -18,6 +18,7 @@ from lexigraft.models.pretrained import pretrained_rows
 from lexigraft.models.word2vec.pairs import PairVocabulary
 from lexigraft.models.word2vec.settings import SkipGramSettings
 from lexigraft.text.ngrams import NgramIndex
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.trained import Table, check_table, chosen_table, labelled, stored_labels
 from lexigraft.vectors.vectors import Vectors, check_partition
 
@@ -53,6 +54,7 @@ class SkipGramTables(VectorModule):
         self.inputs, self.outputs = (torch.nn.Parameter(torch.from_numpy(table)) for table in (inputs, outputs))
         self._subwords: TorchSubwords | None = None
         self._stale = self._sparse = False
+        self._labels: Vocabulary | None = None
         if self.settings.subwords:
             self._add_subwords(inputs)
 
@@ -64,7 +66,9 @@ class SkipGramTables(VectorModule):
         vectors = chosen_table(
             table or settings.vectors, words, contexts, inputs, outputs, settings.center, settings.output_share
         )
-        vectors.vocabulary = labelled(vectors.words, words, self.vocabulary.counts, self.vocabulary.tokenizer)
+        if self._labels is None or self._labels.words != vectors.words:  # Its index of words is worth keeping.
+            self._labels = labelled(vectors.words, words, self.vocabulary.counts, self.vocabulary.tokenizer)
+        vectors.vocabulary = self._labels
         vectors.partition = self._partition
         return vectors
 

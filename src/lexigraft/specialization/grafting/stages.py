@@ -8,10 +8,9 @@ from collections import Counter
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from lexigraft.kernels.sparse_rows import CompiledRowSums, weighted_sums
+from lexigraft.kernels.sparse_rows import weighted_sums
 from lexigraft.specialization.grafting.graph import Links, averaging, scaled
 from lexigraft.specialization.spaces import normalize
-from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.spelling import FittedSpelling
 
 # A word that was seen this often takes half as much from its spelling as an unseen one.
@@ -22,15 +21,12 @@ _FEWEST_FORMS_OF_A_RULE = 10
 _BINDING_ROUNDS = 2
 
 
-def with_spelling(rows: np.ndarray, vocabulary: Vocabulary, weight: float) -> np.ndarray:
-    """Add what a word's spelling suggests: `x + weight / (1 + n / 100) * spelt`."""
-    if not weight:
-        return rows
-    spelt = FittedSpelling(vocabulary, CompiledRowSums).respelt(rows)
-    spelt *= (weight / (1 + vocabulary.frequencies[: len(spelt), None] / _SPELT_COUNT)).astype(np.float32)
+def with_spelling(rows: np.ndarray, spelling: FittedSpelling, counts: np.ndarray, weight: float) -> np.ndarray:
+    """Add what a word's spelling suggests: `x + weight / (1 + n / 100) * spelt`. Only the fitted words are returned."""
+    spelt = spelling.respelt(rows)
+    spelt *= (weight / (1 + counts[: len(spelt), None] / _SPELT_COUNT)).astype(np.float32)
     spelt += rows[: len(spelt)]
-    rows[: len(spelt)] = normalize(spelt)
-    return rows
+    return normalize(spelt)
 
 
 def with_forms(rows: np.ndarray, forms: csr_array, counts: np.ndarray, weight: float) -> np.ndarray:

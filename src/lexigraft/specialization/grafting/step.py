@@ -2,10 +2,13 @@
 
 import logging
 from collections.abc import Callable
+from functools import cached_property
+from weakref import ref
 
 import numpy as np
 
 from lexigraft.console import progress
+from lexigraft.kernels.sparse_rows import CompiledRowSums
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.specialization.grafting import stages
 from lexigraft.specialization.grafting.contrast import with_contrast
@@ -14,6 +17,7 @@ from lexigraft.specialization.grafting.judging import Judged, Text, judge
 from lexigraft.specialization.grafting.settings import GraftSettings
 from lexigraft.specialization.spaces import require_narrow, row_blocks, whitened, with_first_part
 from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.spelling import FittedSpelling
 from lexigraft.vectors.vectors import Vectors, require_finite, unit_length
 
 log = logging.getLogger(__name__)
@@ -23,13 +27,33 @@ _SHARE_OF_FIRST_WHITENING = 0.5
 
 
 class Graft:
-    """After `apply`, `set_aside` has the rows of the words that a general lexicon seemed not to describe."""
+    """Adds what some lexicons know to vectors of this vocabulary.
+
+    After `apply`, `set_aside` has the rows of the words that a general lexicon seemed not to describe, and `spelt` has
+    the given vectors with their rows after the stage of spelling.
+    """
 
     def __init__(self, settings: GraftSettings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:
-        self.settings, self._vocabulary = settings, vocabulary
+        self.settings, self._vocabulary, self._language = settings, vocabulary, knowledge.language
         self.lexicons = knowledge.beside_wordnet(settings.wordnet, vocabulary).lexicons
         self.set_aside = np.zeros(0, np.int64)
-        self._graph = lexicon_graph(self.lexicons, vocabulary, knowledge.language, settings.sense_power)
+        self.spelt: tuple[ref[Vectors], np.ndarray] | None = None
+
+    def get_ready(self) -> None:
+        """Do now the work that needs no vectors."""
+        _ = self._graph.links, self._spelling
+
+    def follow(self, earlier: "Graft") -> None:
+        """Take over what spelling gave a graft with the same settings, which no lexicon affects."""
+        self.spelt = earlier.spelt
+
+    @cached_property
+    def _graph(self) -> Graph:
+        return lexicon_graph(self.lexicons, self._vocabulary, self._language, self.settings.sense_power)
+
+    @cached_property
+    def _spelling(self) -> FittedSpelling | None:
+        return FittedSpelling(self._vocabulary, CompiledRowSums) if self.settings.spelling else None
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
         require_narrow(vectors.dim, "graft")
@@ -46,17 +70,27 @@ class Graft:
             judged = judge(self._graph, Text(rows, self._vocabulary.frequencies), self.settings)
             self.set_aside = judged.set_aside
             advance(0.3)
-            moved = self._through_stages(rows, judged, seed, advance)
+            moved = self._through_stages(self._with_spelling(rows, vectors), judged, seed, advance)
         if width:
             moved = with_first_part(original, moved)
         moved[~original.any(axis=1)] = 0
         return vectors.with_matrix(moved, partition=width)
 
+    def _with_spelling(self, rows: np.ndarray, source: Vectors) -> np.ndarray:
+        if self.spelt and self.spelt[0]() is source:
+            spelt = self.spelt[1]
+        elif self._spelling:
+            spelt = stages.with_spelling(rows, self._spelling, self._vocabulary.frequencies, self.settings.spelling)
+        else:
+            return rows
+        self.spelt = ref(source), spelt
+        rows[: len(spelt)] = spelt
+        return rows
+
     def _through_stages(
         self, rows: np.ndarray, judged: Judged, seed: int, advance: Callable[[float], None]
     ) -> np.ndarray:
         settings, vocabulary, links = self.settings, self._vocabulary, judged.links
-        rows = stages.with_spelling(rows, vocabulary, settings.spelling)
         rows = stages.with_forms(rows, judged.forms, vocabulary.frequencies, settings.forms)
         rows = stages.smoothed(rows, links, settings.definitions, settings.links)
         advance(0.45)

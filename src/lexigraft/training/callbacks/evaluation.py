@@ -23,7 +23,7 @@ from lexigraft.vectors.vectors import Vectors
 log = logging.getLogger(__name__)
 
 # The costly tasks' part of an epoch's training time. The rest of a quarter is left for the cheap ones.
-_SHARE_OF_TRAINING = 0.1
+_SHARE_OF_TRAINING = 0.05
 _SMALLEST_SAMPLE = 25
 _GROWTH = 4
 
@@ -43,6 +43,7 @@ class Evaluation(pl.Callback):
         self._failed: set[str] = set()
         self._clock = Stopwatch()
         self._scored_step: int | None = None
+        self._scored: Vectors | None = None
 
     def setup(self, trainer: pl.Trainer, pl_module: Any, stage: str) -> None:
         if trainer.is_global_zero and self.suite is None:
@@ -67,6 +68,9 @@ class Evaluation(pl.Callback):
         saves = any(getattr(each, "_save_on_train_epoch_end", None) for each in trainer.checkpoint_callbacks)
         if (validates or saves) and self._scored_step != trainer.global_step:
             self._log_scores(trainer, pl_module)
+
+    def teardown(self, trainer: pl.Trainer, pl_module: Any, stage: str) -> None:
+        self._scored = None
 
     def state_dict(self) -> dict[str, Any]:
         return {"samples": self._samples, "epoch_seconds": self._clock.lap()}
@@ -112,7 +116,9 @@ class Evaluation(pl.Callback):
         pl_module.synchronize()
         scores = {}
         if trainer.is_global_zero and self.suite and self.suite.tasks:
-            vectors = pl_module.vectors()
+            # The last copy is freed only now, so that the new one gets its memory. Fresh pages cost more than scoring.
+            self._scored = None
+            self._scored = vectors = pl_module.vectors()
             self.rows = self.score(vectors) if trainer.state.fn == "fit" else self.closing_scores(vectors)
             scores = logged_scores(self.rows)
             log_media(trainer, vectors, self.rows, max(0, trainer.global_step - 1))
