@@ -3,7 +3,7 @@ NEWEST_PYTHON ?= 3.14
 BIN := .venv/bin
 QUICK := -n 2 --dist loadfile -m 'not slow'
 
-.PHONY: demo test test-lowest test-newest-python lint gpu spacy-model
+.PHONY: demo docs package test test-lowest test-newest-python lint gpu spacy-model
 
 demo: .venv/.installed
 	$(BIN)/lexigraft demo
@@ -28,6 +28,16 @@ lint: .venv/.developing
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Builds the manual into build/site, and fails on a broken link.
+docs: .venv/.developing
+	$(BIN)/mkdocs build --quiet
+
+# Builds the wheel and the source archive into dist, and checks them.
+package: .venv/.developing
+	rm -rf dist
+	$(BIN)/hatchling build
+	$(BIN)/twine check --strict dist/*
 
 # Checks the engines on a GPU, and times them beside gensim: make gpu TEXT=corpus FIVE=benchmarks
 gpu: .venv/.developing

@@ -1,9 +1,9 @@
-"""Write the tables of docs/results.md and docs/thesis.md, and their figure, from the studies' output.
+"""Write the tables of docs/evidence/scores.md and thesis.md, and their figure, from the studies' output.
 
     python scripts/write_results.py [STUDY_FOLDER...]
 
-Each folder is named after its study, as in out/chapter4. Its results are kept in docs/results, so the other studies
-need not be run again. thesis.csv there holds the thesis's "Euclidean" tables, negated, and its WMD accuracies.
+Each folder is named after its study, as in out/chapter4. Its results are kept in docs/evidence/results, so the other
+studies need not be run again. thesis.csv there holds the thesis's "Euclidean" tables, negated, and its WMD accuracies.
 """
 
 import csv
@@ -16,9 +16,9 @@ from matplotlib.figure import Figure
 
 from lexigraft.studies.tables import markdown
 
-ROOT = Path(__file__).parents[1]
-KEPT = ROOT / "docs" / "results"
-PAGES = ROOT / "docs" / "results.md", ROOT / "docs" / "thesis.md"
+EVIDENCE = Path(__file__).parents[1] / "docs" / "evidence"
+KEPT = EVIDENCE / "results"
+PAGES = EVIDENCE / "scores.md", EVIDENCE / "thesis.md"
 COLUMNS = {
     ("wordsim_similarity_goldstandard", "spearman_cosine"): "WS-Sim",
     ("wordsim_relatedness_goldstandard", "spearman_cosine"): "WS-Rel",

@@ -33,7 +33,7 @@ def train_each(corpus, pairs, out, devices):
             LearningRateMonitor("step"),
             RankProbe(folder),
         ]
-        logger = WandbLogger(save_dir=folder, offline=True)
+        logger = WandbLogger(save_dir=folder, offline=True, mode="offline")
         options = {"accelerator": "cpu", "devices": int(devices), "max_epochs": 9, "log_every_n_steps": 2}
         pl.Trainer(callbacks=callbacks, logger=logger, **options).fit(*make(corpus))
         logger.experiment.finish()

@@ -27,6 +27,7 @@ from .models.word2vec.module import SkipGram as SkipGram
 from .models.word2vec.settings import PairSettings as PairSettings
 from .models.word2vec.settings import SkipGramSettings as SkipGramSettings
 from .resources.download import download as download
+from .resources.samples import write_samples as write_samples
 from .scores.row import Row as Row
 from .specialization.specialize import specialize as specialize
 from .studies.study import study as study

@@ -9,7 +9,12 @@ class LexigraftError(Exception):
 
 
 class Interrupted(BaseException):
-    """Training was stopped by Ctrl-C or SIGTERM. Like KeyboardInterrupt, it passes `except Exception`."""
+    """Training was stopped by Ctrl-C or SIGTERM. Like KeyboardInterrupt, it passes `except Exception`.
+
+    Args:
+        message: What to tell the user.
+        signal: The signal's number.
+    """
 
     def __init__(self, message: str, signal: int) -> None:
         super().__init__(message)

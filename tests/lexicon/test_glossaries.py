@@ -30,6 +30,10 @@ UNDERSTOOD = {
     "a target beside synonyms": ("name,synonym,target\naspirin,ASA,COX1\n", "asa~aspirin"),
     "a note beyond the headings": ("name,synonym\naspirin,ASA,ask Ann\n", "asa~aspirin"),
     "accept, edited": (SUGGESTED.format("accept (yes/no)", "yes", "no"), "neoplasm~tumour"),
+    "a suggestion in headings' words": (
+        "term,candidate,score,kind,accept\nhot,warm,0.9,synonym,\nperiodic table,element number,0.8,synonym,yes\n",
+        "element_number~periodic_table",
+    ),
     "keep": (SUGGESTED.format("keep", "x", ""), "neoplasm~tumour"),
     "German Excel": (SUGGESTED.format("accept", "WAHR", "FALSCH"), "neoplasm~tumour"),
     "French Excel": (SUGGESTED.format("accept", "VRAI", "FAUX"), "neoplasm~tumour"),

@@ -1,4 +1,4 @@
-"""Which words are used differently in two sets of vectors?"""
+"""The command `compare`, which ranks the words whose use differs between two sets of vectors."""
 
 import logging
 import os

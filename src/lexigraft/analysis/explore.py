@@ -1,4 +1,4 @@
-"""One page on which to look through some vectors."""
+"""The command `explore`, which writes one page on which to look through some vectors."""
 
 import logging
 import os

@@ -1,4 +1,4 @@
-"""Which documents match a query?"""
+"""The command `search`, which finds the documents that match a query."""
 
 import logging
 from collections.abc import Sequence

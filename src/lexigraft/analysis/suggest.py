@@ -1,4 +1,4 @@
-"""Which of a text's terms mean the same, and which synonyms is a glossary missing?"""
+"""The command `suggest`, which proposes synonyms for the terms of a text or of a glossary."""
 
 import logging
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Does a word's use differ between groups of documents?"""
+"""The command `usage`, which tests whether a word's use differs between groups of documents."""
 
 import logging
 import os

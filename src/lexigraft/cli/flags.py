@@ -29,7 +29,7 @@ class Parser(argparse.ArgumentParser):
             allow_abbrev=False,
             argument_default=argparse.SUPPRESS,
         )
-        self._function, self._help = function, _documented(function)
+        self._function, self._help = function, _help_for(function)
         self._groups: dict[str, Any] = {}
         self._settings: set[str] = set()
         self._unset: dict[str, Any] = {}
@@ -52,9 +52,9 @@ class Parser(argparse.ArgumentParser):
         self._groups[prefix] = group
         values = values or kind()
         hints = get_type_hints(kind)
-        documented: dict[str, str] = {}
+        described: dict[str, str] = {}
         for ancestor in reversed(kind.__mro__):
-            documented |= _documented(ancestor)
+            described |= _help_for(ancestor)
         for field in fields(kind):
             if field.name not in skip and prefix + field.name not in self._settings:
                 self._settings.add(prefix + field.name)
@@ -73,7 +73,7 @@ class Parser(argparse.ArgumentParser):
                     f"--{prefix}{field.name}",
                     dest=prefix + field.name,
                     metavar="true|false" if hint is bool else field.name.rpartition("_")[2].upper(),
-                    help=" ".join([documented[field.name], *shown]),
+                    help=" ".join([described[field.name], *shown]),
                     **options,
                 )
 
@@ -153,6 +153,11 @@ def _as_list(value: Any) -> Any:
     return value
 
 
-def _documented(subject: Any) -> dict[str, str]:
+def documented(subject: Any) -> dict[str, str]:
+    """Return the description of each argument in a docstring's `Args`."""
     entries = re.findall(r"^ {4}(\w+): (.*(?:\n {8}.*)*)", inspect.getdoc(subject) or "", re.MULTILINE)
-    return {name: " ".join(text.split()).replace("%", "%%").replace("`", "") for name, text in entries}
+    return {name: " ".join(text.split()) for name, text in entries}
+
+
+def _help_for(subject: Any) -> dict[str, str]:
+    return {name: text.replace("%", "%%").replace("`", "") for name, text in documented(subject).items()}

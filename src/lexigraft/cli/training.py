@@ -11,6 +11,7 @@ from lexigraft.console import printable
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.models.methods import METHODS
 from lexigraft.report.terminal import print_curves, print_scores, print_table
+from lexigraft.resources.samples import write_samples
 from lexigraft.scores.row import Row
 from lexigraft.specialization.steps import STEPS
 from lexigraft.studies.study import study
@@ -73,10 +74,20 @@ def study_shell(arguments: list[str]) -> None:
 
 
 def demo_shell(arguments: list[str]) -> None:
-    parser = Parser(demo, "[--out RUN]")
+    parser = Parser(demo, "[--out RUN | --samples DIR]")
     parser.add("--out", metavar="RUN")
+    parser.add("--samples", metavar="DIR", help="Do not train, but write the files that the manual's guides use.")
     parser.add_keywords()
     given = parser.read(arguments)
+    if "samples" not in given:
+        _run_demo(given)
+    elif len(given) > 1:
+        parser.error("--samples trains nothing, so it takes no other option.")
+    else:
+        print(write_samples(given["samples"]))
+
+
+def _run_demo(given: dict[str, Any]) -> None:
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         given.setdefault("out", Path(scratch, "with WordNet"))
         sets, metrics = demo(**given), RunFolder(given["out"]).metrics()

@@ -5,9 +5,11 @@ import logging
 from lexigraft.baselines.baseline import BASELINES, baseline
 from lexigraft.baselines.settings import BaselineSettings
 from lexigraft.cli.flags import Parser
+from lexigraft.console import counted
 from lexigraft.specialization.specialize import specialize
 from lexigraft.specialization.steps import STEPS
 from lexigraft.vectors.export import export
+from lexigraft.vectors.vectors import Vectors
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +22,7 @@ def specialize_shell(arguments: list[str]) -> None:
     for kind in STEPS.values():
         parser.add_settings(kind.settings, skip=["lexicon"])
     given = parser.read(arguments)
-    log.info("Wrote %r to %s.", specialize(**given), given["out"])
+    _note_written(specialize(**given), given["out"])
 
 
 def baseline_shell(arguments: list[str]) -> None:
@@ -31,7 +33,7 @@ def baseline_shell(arguments: list[str]) -> None:
     parser.add_keywords()
     parser.add_settings(BaselineSettings)
     given = parser.read(arguments)
-    log.info("Wrote %r to %s.", baseline(**given), given["out"])
+    _note_written(baseline(**given), given["out"])
 
 
 def export_shell(arguments: list[str]) -> None:
@@ -40,3 +42,7 @@ def export_shell(arguments: list[str]) -> None:
     parser.add("out", metavar="OUT")
     parser.add_keywords()
     log.info("Wrote %s.", export(**parser.read(arguments)))
+
+
+def _note_written(vectors: Vectors, out: str) -> None:
+    log.info("Wrote %s of %d dimensions to %s.", counted(len(vectors), "vector"), vectors.dim, out)

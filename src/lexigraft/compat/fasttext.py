@@ -98,12 +98,22 @@ class FastText(Word2Vec):
 
 
 def load_facebook_vectors(path: PathLike, encoding: str = "utf-8") -> FastTextKeyedVectors:
-    """Open the vectors and n-grams of fastText's own model. The n-grams stay in the file."""
+    """Open the vectors and n-grams of fastText's own model. The n-grams stay in the file.
+
+    Args:
+        path: The model's `.bin` file.
+        encoding: The encoding of its words.
+    """
     return _keyed_vectors(_read(path, encoding))
 
 
 def load_facebook_model(path: PathLike, encoding: str = "utf-8") -> FastText:
-    """Open fastText's own model with its settings and output vectors, so that it can be trained further."""
+    """Open fastText's own model with its settings and output vectors, so that it can be trained further.
+
+    Args:
+        path: The model's `.bin` file.
+        encoding: The encoding of its words.
+    """
     read = _read(path, encoding)
     given = read.arguments
     refuse_if(given.model == files.SUPERVISED, "training a classifier further. Use load_facebook_vectors")
@@ -121,7 +131,7 @@ def load_facebook_model(path: PathLike, encoding: str = "utf-8") -> FastText:
 
 
 def save_facebook_model(model: FastText, path: PathLike) -> None:
-    """Write a model in fastText's own format, with its settings and output vectors."""
+    """Write a `model` to `path` in fastText's own format, with its settings and output vectors."""
     vectors = model.wv.to_lexigraft()
     require(not any("\0" in word for word in vectors.words), f"{path} was not written: a key holds a NUL.")
     model.prepare_weights()

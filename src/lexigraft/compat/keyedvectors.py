@@ -12,10 +12,18 @@ from lexigraft.compat.sentences import LineSentence
 from lexigraft.io.atomic import write_text
 from lexigraft.io.sources import PathLike
 from lexigraft.vectors.formats.writers import Format
+from lexigraft.vectors.load import load_vectors
 
 
 class KeyedVectors(KeyedBenchmarks):
-    """Keys and their vectors, with gensim 4's methods."""
+    """Keys and their vectors, with gensim 4's methods.
+
+    Args:
+        vector_size: The number of dimensions.
+        count: How many keys to make room for.
+        dtype: The type of the values.
+        mapfile_path: Not supported.
+    """
 
     def vectors_for_all(
         self, keys: Iterable[Any], allow_inference: bool = True, copy_vecattrs: bool = False
@@ -65,8 +73,6 @@ class KeyedVectors(KeyedBenchmarks):
         no_header: bool = False,
     ) -> "KeyedVectors":
         """The file's content tells whether it is `binary` or has `no_header`."""
-        from lexigraft.vectors.load import load_vectors
-
         refuse_if(unicode_errors not in ("strict", "replace"), f"unicode_errors={unicode_errors!r}. Use 'replace'")
         loaded = load_vectors(fname, limit=limit, encoding=encoding, replace_errors=unicode_errors == "replace")
         keyed = KeyedVectors(loaded.dim, dtype=datatype)

@@ -49,14 +49,17 @@ class LineSentence:
 
 
 class PathLineSentences(LineSentence):
-    """The lines of a folder's files, in the order of their names. `limit` holds for each file."""
+    """The lines of the files in the folder `source`, in the order of their names, as `LineSentence` reads them.
+
+    `limit` and `max_sentence_length` hold for each file.
+    """
 
     def lines(self) -> Iterator[str]:
         return (line for lines in _lines_by_file(self.source) for line in islice(lines, self.limit))
 
 
 class Text8Corpus:
-    """A file's words as sentences of `max_sentence_length`, whatever its lines."""
+    """The words of the file `fname` as sentences of `max_sentence_length` words, whatever its lines."""
 
     def __init__(self, fname: PathLike, max_sentence_length: int = LONGEST_SENTENCE) -> None:
         self.fname, self.max_sentence_length = fname, max_sentence_length

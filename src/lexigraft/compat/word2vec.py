@@ -45,7 +45,10 @@ _SAVED = (
 class Word2Vec(ModelVocabulary):
     """Train word vectors with gensim 4's arguments and defaults. The result is in `wv`.
 
-    `lexicon` is the one addition: names or files of lexicons, which are grafted onto the vectors after each `train`.
+    Every argument but `lexicon` has the name and the meaning that it has in gensim.
+
+    Args:
+        lexicon: Names or files of lexicons, which are grafted onto the vectors after each `train`.
     """
 
     _VECTORS: type[KeyedVectors] = KeyedVectors

@@ -70,7 +70,13 @@ def is_corpus(path: Path) -> bool:
 
 
 class Corpus:
-    """A prepared corpus. `words` and `counts` are its vocabulary, most frequent first."""
+    """A prepared corpus. Looping over it gives each sentence's words.
+
+    `words` and `counts` are its vocabulary, most frequent first, and `word_count` is the length of its text.
+
+    Args:
+        path: The folder that `prepare` wrote.
+    """
 
     temporary = False
 
@@ -123,7 +129,7 @@ class Corpus:
 
     @cached_property
     def documents(self) -> Documents:
-        """Each with its id, its columns, its text as it was written, and the numbers of its sentences."""
+        """The documents. Each has an `id`, `columns`, its `text` as it was written, and its `sentences`' numbers."""
         if self.facts.documents is None:
             raise LexigraftError(
                 f"{self.path} keeps no documents, as it holds word pairs or was prepared before release 0.3. "
@@ -172,11 +178,11 @@ class Corpus:
 
     @property
     def annotation(self) -> str:
-        """`none`, `pos` or `parse`."""
+        """What the corpus has beside its words: `none`, `pos` for tags, or `parse` for tags and trees."""
         return "parse" if "heads" in self.columns else "pos" if "tags" in self.columns else "none"
 
     def to_datasets(self) -> "datasets.DatasetDict":
-        """The train, validation and test splits, as memory-mapped `datasets` tables of ids."""
+        """Return the train, validation and test splits, as memory-mapped `datasets` tables of ids."""
         import datasets
 
         self._batch  # noqa: B018 (It is checked.)

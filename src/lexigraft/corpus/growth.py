@@ -1,4 +1,4 @@
-"""A corpus seen through an earlier model's vocabulary, to which it adds its own words."""
+"""Numbering a corpus's words after those of an earlier model, so that the model can be trained further on it."""
 
 from collections.abc import Mapping
 from typing import Any

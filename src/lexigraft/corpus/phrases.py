@@ -1,4 +1,4 @@
-"""A corpus in which each term of several words is one token."""
+"""Writing a copy of a corpus in which each term of several words is one token."""
 
 import shutil
 from collections.abc import Container, Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""From inputs to a prepared corpus."""
+"""The command `prepare`, which makes a corpus from text, and the cache in which corpora are found again."""
 
 import logging
 import os

@@ -1,4 +1,4 @@
-"""A score for people with no benchmark: for how many terms the vectors find a synonym without being told any."""
+"""Scoring a lexicon with no benchmark, by hiding some terms' links and counting those that still find a synonym."""
 
 import numpy as np
 

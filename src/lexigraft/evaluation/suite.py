@@ -53,7 +53,7 @@ class Suite:
 
     def hint(self) -> str | None:
         """One line on how to get the data of the tasks that cannot run."""
-        missing = [name for name in GROUPS["benchmarks"] if not downloaded(name) and name != "simlex999"]
+        missing = any(not downloaded(name) for name in GROUPS["benchmarks"] if name != "simlex999")
         if self._settings.tasks is not None or not (missing and self.data.english):
             return None
-        return f"More tasks run once their data ({', '.join(missing)}) is present: lexigraft download benchmarks"
+        return "For more benchmarks than the packaged ones, run: lexigraft download benchmarks"

@@ -1,4 +1,4 @@
-"""Limits on input, set well above what real files need. `docs/formats.md` lists them."""
+"""Limits on input, set well above what real files need. `docs/reference/formats.md` lists them."""
 
 MAX_TOKEN_LENGTH = 10_000
 MAX_DIMENSIONS = 100_000

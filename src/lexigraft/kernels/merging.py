@@ -1,4 +1,4 @@
-"""How much of the ranks' summed changes one process would have made, had it seen all their text in turn."""
+"""Merging several ranks' changes to a table, into about what one process would have made of all their text."""
 
 from typing import NamedTuple
 

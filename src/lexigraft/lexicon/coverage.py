@@ -27,7 +27,7 @@ _LEAST_KNOWN_OF_ALL = 0.1
 
 _NOT_JOINED = {
     True: "A general lexicon's terms are joined only with --corpus.phrases true.",
-    False: "With data.join_terms, training joins those that reach min_count, but not among tokens that you supply.",
+    False: "`train` joins those that reach min_count, unless you supply the tokens or turn data.join_terms off.",
 }
 
 

@@ -62,6 +62,7 @@ class Lexicon:
 
     A `broader` link leads from a term to its broader one. All others run both ways. `similar` terms are nearly
     synonyms, and `opposed` ones nearly antonyms. A `general` lexicon describes a language and not the user's field.
+    `a | b` merges two lexicons, and each keeps its trust.
     """
 
     def __init__(self) -> None:
@@ -115,7 +116,15 @@ class Lexicon:
         pos: PartOfSpeech = "any",
         weight: float = 1.0,
     ) -> None:
-        """Link `word` with each of `neighbours`. A weight of 0 adds nothing."""
+        """Link a term with some others.
+
+        Args:
+            word: The term.
+            neighbours: The terms to link it with.
+            relation: What the others are to it, such as `synonyms`, `antonyms`, `broader` or `related`.
+            pos: The part of speech for which the links hold.
+            weight: How strong they are, on any scale. 0 adds nothing.
+        """
         if relation not in RELATIONS or pos not in PARTS_OF_SPEECH or not 0 <= weight < 1e30:
             require_choice("relation", relation, RELATIONS)
             require_choice("pos", pos, PARTS_OF_SPEECH)
@@ -137,11 +146,24 @@ class Lexicon:
         self._lookups = {}
 
     def add_forms(self, lemma: str, forms: Iterable[str], pos: PartOfSpeech = "any") -> None:
-        """Declare irregular inflected forms, which then find the lemma's links."""
+        """Declare a word's irregular inflected forms, which then find its links.
+
+        Args:
+            lemma: The word.
+            forms: Its forms.
+            pos: Its part of speech.
+        """
         for form in self._numbered([forms] if isinstance(forms, str) else forms):
             self.lemmas[pos].setdefault(self.keys[form], set()).add(self.keys[self.number(lemma)])
 
     def add_definition(self, word: str, text: str, weight: float = 1.0) -> None:
+        """Give a term a definition, toward whose words the graft moves it.
+
+        Args:
+            word: The term.
+            text: The definition.
+            weight: How much it counts beside the term's other definitions.
+        """
         if word.strip() and text.strip():
             self.definitions.append(Definition(self.number(word), " ".join(text.split()), weight))
 
@@ -208,19 +230,32 @@ class Lexicon:
         return self._numbers.get(key)
 
     def synonyms(self, word: str, pos: PartOfSpeech = "any", language: str | None = "en") -> list[str]:
-        """The synonyms of a word and of its lemma. With no `language`, inflection is not undone."""
+        """Return the synonyms of a word and of its lemma.
+
+        Args:
+            word: A word or term, in any case.
+            pos: Take only the links of this part of speech.
+            language: The language by whose rules the lemma is found. With None, inflection is not undone.
+        """
         return sorted(self.neighbours(term_identity(word), "synonyms", pos, language))
 
     def antonyms(self, word: str, pos: PartOfSpeech = "any", language: str | None = "en") -> list[str]:
-        """The antonyms of a word and of its lemma. With no `language`, inflection is not undone."""
+        """Return the antonyms of a word and of its lemma.
+
+        Args:
+            word: A word or term, in any case.
+            pos: Take only the links of this part of speech.
+            language: The language by whose rules the lemma is found. With None, inflection is not undone.
+        """
         return sorted(self.neighbours(term_identity(word), "antonyms", pos, language))
 
     def linked(self, word: str, relation: Relation) -> list[str]:
-        """The terms that a word is linked with by any one relation, such as its `broader` terms."""
+        """Return the terms that `word` is linked with by one `relation`, such as `broader`."""
         require_choice("relation", relation, RELATIONS)
         return sorted(self.neighbours(term_identity(word), relation, "any", None))
 
     def definitions_of(self, word: str) -> list[str]:
+        """Return the definitions of `word`."""
         number = self.number_of(term_identity(word))
         return [each.text for each in self.definitions if each.term == number]
 

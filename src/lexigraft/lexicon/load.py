@@ -39,7 +39,14 @@ def load_lexicon(
 def save_lexicon(
     lexicon: Lexicon, path: PathLike, *, overwrite: bool = False, format: Literal["lists", "solr"] = "lists"
 ) -> None:
-    """Write a lexicon in the plain format, or its synonyms in Solr's."""
+    """Write a lexicon to a file.
+
+    Args:
+        lexicon: The lexicon.
+        path: The file.
+        overwrite: Replace a file that is already there.
+        format: `lists` is lexigraft's plain format. `solr` holds only the synonyms, for a search engine.
+    """
     writers = {"lists": write_lists, "solr": write_solr}
     require_choice("format", format, writers)
     writers[format](lexicon, check_writable(path, overwrite))

@@ -53,9 +53,15 @@ class VectorModule(pl.LightningModule, PlainHyperparameters):
         weights_only: bool | None = None,
         **overrides: Any,
     ) -> Self:
-        """Load a checkpoint, or a run folder's last one. No object is ever unpickled, whatever `weights_only` says.
+        """Load a model from a checkpoint. No object is ever unpickled.
 
-        `overrides` are arguments of the constructor, or single settings such as `learning_rate`.
+        Args:
+            checkpoint_path: A checkpoint, or a run's folder for its last one.
+            map_location: The device to put the model on.
+            hparams_file: A YAML file of `overrides`.
+            strict: Whether the stored weights' names must be exactly the model's.
+            weights_only: Taken for Lightning's sake. Loading is always as if it were true.
+            overrides: Arguments of the constructor, or single settings such as `learning_rate`.
         """
         overrides = (read_yaml(hparams_file) if hparams_file else {}) | overrides
         module = cls.from_checkpoint(read_checkpoint(checkpoint_path), checkpoint_path, strict, overrides)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lexigraft.report import html
-from lexigraft.report.score_tables import MARKS, score_notes, score_tables
+from lexigraft.report.score_tables import explained_marks, score_notes, score_tables
 from lexigraft.scores.row import Row
 from lexigraft.vectors.neighbors import with_forms_apart
 from lexigraft.vectors.vectors import Vectors
@@ -23,7 +23,7 @@ def scores_section(rows: list[Row], notes: Sequence[str] = ()) -> str:
         ]
         for is_main in (True, False)
     )
-    remarks = html.paragraphs([MARKS, *notes, *score_notes(rows)] if rows else (), faint=True)
+    remarks = html.paragraphs([explained_marks(rows), *notes, *score_notes(rows)] if rows else (), faint=True)
     return html.section("Scores", *main, remarks, html.folded("All other scores", *others))
 
 

@@ -7,9 +7,10 @@ from lexigraft.scores.kinds import kind_of
 from lexigraft.scores.row import Row
 from lexigraft.scores.titles import flatters, main_rows, score_name, task_title
 
-MARKS = (
-    "Brackets hold 95% intervals. A signed figure is the paired difference from the first column, and is marked as "
-    "better or worse if it is beyond chance."
+_INTERVALS = "Brackets hold 95% intervals."
+_DIFFERENCES = (
+    "A signed figure is the paired difference from the first column, and is marked as better or worse if it is "
+    "beyond chance."
 )
 
 
@@ -73,3 +74,8 @@ def coverage_of(rows: list[Row]) -> str:
 
 def _label(rows: list[Row]) -> Cell:
     return Cell(score_name(rows[0].dataset, rows[0].metric), coverage_of(rows))
+
+
+def explained_marks(rows: list[Row]) -> str:
+    """Say what the brackets and the signs in these rows' tables mean."""
+    return f"{_INTERVALS} {_DIFFERENCES}" if any(row.task == "difference" for row in rows) else _INTERVALS

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from lexigraft.console import printable
 from lexigraft.report.html import Cell
-from lexigraft.report.score_tables import MARKS, score_notes, score_tables
+from lexigraft.report.score_tables import explained_marks, score_notes, score_tables
 from lexigraft.scores.kinds import kind_of
 from lexigraft.scores.row import Row
 from lexigraft.scores.titles import main_rows
@@ -52,7 +52,10 @@ def print_scores(rows: list[Row], others_in: str) -> None:
     for note in score_notes(main_rows(scores)):
         print(printable(note))
     if tables:
-        print(MARKS, *([f"The other scores are in {others_in}."] if score_tables(rows, main=False) else []))
+        print(
+            explained_marks(rows),
+            *([f"The other scores are in {others_in}."] if score_tables(rows, main=False) else []),
+        )
 
 
 def _plain(cell: Cell) -> list[str]:

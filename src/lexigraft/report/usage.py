@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lexigraft import __version__
+from lexigraft.console import counted
 from lexigraft.errors import require
 from lexigraft.io.atomic import replacing
 from lexigraft.report import html
@@ -52,7 +53,7 @@ def finding(records: list[Record]) -> str:
     tested = [record for record in records if record["p"] is not None]
     differing = sum(record["q"] < SIGNIFICANT for record in tested)
     untested = f" {len(records) - len(tested):,} more could not be tested." if len(tested) < len(records) else ""
-    return f"Use differs beyond chance for {differing:,} of the {len(tested):,} words tested.{untested}"
+    return f"Use differs beyond chance for {differing:,} of the {counted(len(tested), 'word')} tested.{untested}"
 
 
 def sheet_rows(records: list[Record]) -> list[Record]:

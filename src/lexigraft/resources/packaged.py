@@ -6,6 +6,11 @@ from pathlib import Path
 _DATA = Path(__file__).parent / "data"
 ANALOGIES = _DATA / "questions-words.txt.xz"
 DEMO_TEXT = _DATA / "wikipedia.txt.xz"
+DICTIONARY = _DATA / "dictionary.tsv.xz"
+GLOSSARY = _DATA / "glossary.csv"
+NOVELS = _DATA / "novels.txt.xz"
+SPEECHES = _DATA / "speeches.csv.xz"
+CREDITS = _DATA / "LICENSE.samples"
 ENGLISH_VECTORS = _DATA / "english-vectors.npz"
 
 

@@ -28,7 +28,21 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Row:
-    """One score with its 95% interval. Without a score, `value` is None and `note` gives the reason."""
+    """One score with its 95% interval.
+
+    Args:
+        task: The kind of task, such as `similarity`.
+        dataset: The benchmark.
+        metric: What was measured, such as `spearman_cosine`.
+        value: The score, or None if too few items were covered.
+        covered: The number of items whose words have vectors.
+        total: The number of all items.
+        low: The lower end of the interval.
+        high: Its upper end.
+        note: A remark, such as why there is no score.
+        vectors: The name of the vectors that were scored.
+        evidence: Each item's result, from which two sets' scores are compared.
+    """
 
     task: str
     dataset: str

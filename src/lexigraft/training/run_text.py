@@ -48,7 +48,11 @@ def text_record(
 
 
 def corpus_of(run: PathLike) -> Corpus:
-    """The corpus that a run was trained on, with its documents. If it is gone, it is prepared again from the text."""
+    """Return the corpus that a run was trained on. If it is gone, it is prepared again from the text.
+
+    Args:
+        run: The run's folder.
+    """
     folder = RunFolder.holding(run)
     require(folder.resumable, f"{run} is not a run, so its text is not known. Name the --corpus.")
     identity = folder.identity()

@@ -1,4 +1,4 @@
-"""A run: `fit`, with a folder, resuming, scores and a report."""
+"""The command `train`, which fits a model and keeps its folder, its scores and its report."""
 
 import logging
 import sys
@@ -52,16 +52,16 @@ def train(
     overwrite: bool = False,
     continue_from: PathLike | None = None,
 ) -> Vectors:
-    """Train word vectors by a recipe.
+    """Train word vectors on a text, add what the lexicons know, and measure what that bought.
 
     Args:
-        corpus: A prepared corpus, or anything that `prepare` takes.
+        corpus: Files or folders of text, or a prepared corpus. Anything that `prepare` takes serves.
         out: The run's folder.
         config: A recipe's name or a YAML file. Default: the run's own when resuming, and otherwise `default`.
         options: Changes to the recipe, such as `{"model.dim": 100}`.
         seed: The seed of the starting weights and of all sampling. Default: the recipe's, or that of
             Lightning's `seed_everything`, or 0.
-        resume: Continue the run in `out` from its last checkpoint, or start it if there is none.
+        resume: Continue the run from its last checkpoint, or start it if there is none.
         deterministic: Give the same bytes for the same seed and number of threads.
         overwrite: Replace a run that is already there, once the new one is whole.
         continue_from: A run whose recipe, tables and words this one starts from. That run is left as it is.

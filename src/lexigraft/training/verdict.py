@@ -1,4 +1,4 @@
-"""What a run says of its steps and its lexicons, in sentences."""
+"""Writing a run's verdict: sentences that say whether its steps and its lexicons helped."""
 
 from lexigraft.evaluation.listed_pairs import UNLISTED
 from lexigraft.lexicon.languages import to_be_had

@@ -1,4 +1,4 @@
-"""What a command on finished vectors knows before a lexicon is named."""
+"""The language and the lexicons' formats that a command takes over from finished vectors."""
 
 import os
 

@@ -27,11 +27,18 @@ _SHORTEST_MEASURED = 1e-15
 
 
 class Vectors:
-    """Words, most frequent first where that is known, and one row of `matrix` for each.
+    """Words and their vectors. Every method gives these, and every task, export and page takes them.
 
-    `matrix` is a float32 NumPy array. For feature vectors it is a SciPy CSR array, and `features` names
-    its columns. `partition` is the number of leading dimensions that a lexicon shaped, if it was confined.
-    `summed` vectors were fitted to documents: each row's length is its word's weight in a text.
+    `vectors[word]` is the row of a word as it is spelt in `words`, and `word in vectors` says whether there is one.
+
+    Args:
+        words: The keys, most frequent first where that is known.
+        matrix: A row for each word: a NumPy array or, for feature vectors, a SciPy CSR array. It is kept as float32.
+        features: The names of the columns, for feature vectors.
+        partition: The number of leading dimensions that a lexicon shaped, if it was confined to those.
+        tokenizer: What cut the text into these words. Default: one that matches them.
+        counts: Each word's count in the text.
+        summed: Whether they were fitted to documents, so that a row's length is its word's weight in a text.
     """
 
     def __init__(
@@ -77,6 +84,7 @@ class Vectors:
 
     @property
     def words(self) -> list[str]:
+        """The keys, in the order of the rows of `matrix`."""
         return self.vocabulary.words
 
     @property
@@ -86,16 +94,24 @@ class Vectors:
 
     @property
     def dim(self) -> int:
+        """The number of dimensions."""
         return int(self.matrix.shape[1])
 
     def find(self, word: str) -> int | None:
-        """The row of a word or term as it is written, else as the tokeniser reads it, else in any case."""
+        """Return the number of a word's row, or None.
+
+        Args:
+            word: A word or term. It is sought as it is written, then as the tokeniser reads it, then in any case.
+        """
         return self.vocabulary.find(word)
 
     def embed(self, words: str | Iterable[str]) -> np.ndarray:
-        """A row for each word or term, or one vector for a string.
+        """Return a vector for any word or term, seen or not.
 
-        An unseen word's row is guessed from its spelling, and is zero only if none of its n-grams is known.
+        An unseen word's is guessed from its spelling, and is zero only if none of its n-grams is known.
+
+        Args:
+            words: Several strings, for a row each, or one, for one vector.
         """
         if isinstance(words, str):
             return np.asarray(self.embed([words])[0])
@@ -103,9 +119,12 @@ class Vectors:
         return embed_words(list(words), self.vocabulary, self.matrix, self.spelling, as_typed)
 
     def encode(self, texts: str | Iterable[str]) -> np.ndarray:
-        """A row for each text, or one vector for a string: the mean of its words' directions, weighted by rarity.
+        """Return a vector for a text: the mean of its words' directions, weighted by rarity.
 
         Vectors that were fitted to documents give the sum of its words' rows.
+
+        Args:
+            texts: Several strings, for a row each, or one, for one vector.
         """
         if isinstance(texts, str):
             return np.asarray(self.encode([texts])[0])
@@ -136,23 +155,34 @@ class Vectors:
         negative: Query | None = None,
         limit: int | None = None,
     ) -> list[tuple[str, float]]:
-        """The nearest words by cosine, with their cosines.
+        """Return the words that are nearest to a query, with their cosines.
 
-        The query is the sum of the `positive` words or vectors less the `negative` ones, each of unit length.
-        A vector of zeros has no neighbours, and is none. Only the `limit` commonest words are candidates.
+        A vector of zeros has no neighbours, and is none.
+
+        Args:
+            positive: A word, a vector, or several of them. Each is scaled to unit length, and they are summed.
+            topn: How many words to return.
+            negative: Words or vectors to subtract.
+            limit: Look only among this many of the commonest words.
         """
         return self._answers([self._query(_terms(positive), _terms(negative))], topn, limit)[0]
 
     def most_similar_each(
         self, queries: Iterable[Query | Mapping[str, Query]], topn: int = 10, *, limit: int | None = None
     ) -> list[list[tuple[str, float]]]:
-        """Many queries at once, which is far faster. Each may also be a mapping with `positive` and `negative`."""
+        """Answer many queries as `most_similar` does, but far faster.
+
+        Args:
+            queries: Each is a word, a vector, several of them, or a mapping with `positive` and `negative`.
+            topn: How many words to return for each.
+            limit: Look only among this many of the commonest words.
+        """
         sides = (each if isinstance(each, Mapping) else {"positive": each} for each in queries)
         asked = [self._query(_terms(each.get("positive")), _terms(each.get("negative"))) for each in sides]
         return self._answers(asked, topn, limit)
 
     def to_gensim(self) -> Any:
-        """A copy as gensim's `KeyedVectors`."""
+        """Return a copy as gensim's `KeyedVectors`. It needs gensim."""
         keyed = gensim_module("gensim.models", "to_gensim()").KeyedVectors(self.dim)
         keyed.add_vectors(self.words, self.rows(slice(None)))
         if self.vocabulary.counts is not None:
@@ -189,23 +219,23 @@ class Vectors:
         ]
 
     def similarity(self, first: str, second: str) -> float:
-        """The cosine of two words."""
+        """Return the cosine of the words `first` and `second`."""
         a, b = self.unit_rows([self.row_of(first), self.row_of(second)])
         return float(a @ b)
 
     def features_of(self, word: str) -> list[str]:
-        """The names of a word's features, for feature vectors."""
+        """Return the names of the features that `word` has. Only feature vectors have any."""
         if self.features is None:
             raise LexigraftError("These vectors have no named features. `baseline features` makes such.")
         return [self.features[column] for column in np.flatnonzero(self.rows([self.row_of(word)])[0])]
 
     def rows(self, indices: Any) -> np.ndarray:
-        """The given rows as a dense array."""
+        """Return the rows with these `indices` as a dense array."""
         rows = self.matrix[indices]
         return rows if isinstance(rows, np.ndarray) else np.asarray(rows.toarray())
 
     def crop(self, words: Iterable[str]) -> "Vectors":
-        """The vectors of those `words` that `find` finds, under the given spelling and in the given order."""
+        """Return the vectors of those `words` that `find` finds, under the given spelling and in the given order."""
         found = {word: index for word in words if (index := self.find(word)) is not None}
         rows = np.fromiter(found.values(), np.int64, len(found))
         return self.select(rows, found)
@@ -229,7 +259,7 @@ class Vectors:
         return changed
 
     def part(self, start: int, stop: int) -> "Vectors":
-        """Dimensions `start` up to `stop` of every vector."""
+        """Return vectors that have only the dimensions from `start` up to `stop`."""
         require(0 <= start < stop <= self.dim, f"{start}:{stop} is not a part of {self.dim} dimensions.")
         return self.with_matrix(self.matrix[:, start:stop].copy(), summed=self.summed)
 

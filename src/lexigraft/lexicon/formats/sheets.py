@@ -43,10 +43,14 @@ def read_sheet(table: Table, roles: Roles, lexicon: Lexicon) -> None:
 
 
 def _without_further_headers(table: Table, rows: list[Record], roles: Roles) -> Iterator[Record]:
-    """A header may be repeated, or have a second row. One with other roles begins another table."""
+    """A header may be repeated, or have a second row. One with other roles begins another table.
+
+    A row that has a number under a heading is data, whatever its words.
+    """
     head = roles.index("word")
     for row in rows:
-        if judge_header(row.cells, []) == Header.SURE:
+        numbers = (cell != name and parse_number(cell) is not None for cell, name in zip(row.cells, table.header))
+        if judge_header(row.cells, []) == Header.SURE and not any(numbers):
             if list(map(role_of, row.cells)) != list(map(role_of, table.header)):
                 table.refuse(f"line {row.line} is the header of a second table")
         elif not (any(map(is_merged, row.cells[head : head + 1])) and row.cells[head] == table.header[head]):

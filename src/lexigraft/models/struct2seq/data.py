@@ -31,6 +31,11 @@ class TreeDataModule(CorpusDataModule):
     """Serves torch-geometric batches of a parsed corpus's trees, alike in length.
 
     `skipped` counts the sentences that are longer than `max_length`.
+
+    Args:
+        corpus: A corpus that was prepared with parses, or its folder.
+        settings: Which trees to serve.
+        seed: The seed of the order. Default: that of `seed_everything`, or 0.
     """
 
     def __init__(

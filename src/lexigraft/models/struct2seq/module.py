@@ -107,11 +107,11 @@ class Struct2Seq(VectorModule):
         self.settings.teacher_forcing = share
 
     def forward(self, batch: Batch) -> torch.Tensor:
-        """Each sentence's mean cross-entropy when it is rebuilt. In training, the softmax may be sampled."""
+        """Return each sentence's mean cross-entropy as the `batch` is rebuilt. Training may sample the softmax."""
         return self._network.sentence_losses(batch, self._sampling_here(), exact=not self.training)
 
     def loss(self, batch: Batch) -> torch.Tensor:
-        """The weighted sum of the losses that the settings ask for, each a mean over the sentences."""
+        """Return the weighted sum of the losses that the settings ask for, each a mean over the `batch`'s sentences."""
         settings, parts = self.settings, {}
         if settings.reconstruction_weight:
             parts["train_loss"] = settings.reconstruction_weight, self(batch).mean()
@@ -141,16 +141,13 @@ class Struct2Seq(VectorModule):
 
     @torch.no_grad()
     def encode(self, sentences: Sentences) -> np.ndarray:
-        """A row for each sentence: its root's hidden state or, with attention, the gated mean of its words.
-
-        Give texts, or a parsed `Corpus`.
-        """
+        """Return a row for each of the `sentences`: its root's state or, with attention, its words' gated mean."""
         batches = batches_of(sentences, self.vocabulary)
         return torch.cat([self._network.sentence_vectors(batch.to(self.device)) for batch, _ in batches]).cpu().numpy()
 
     @torch.no_grad()
     def reconstruct(self, sentences: Sentences, beam: int | None = None) -> list[str]:
-        """What the decoder makes of each sentence's tree. The default `beam` is 5 with attention, and otherwise 1."""
+        """Rebuild the `sentences` from their trees. The default `beam` is 5 with attention, and otherwise 1."""
         require_range("beam", 1 if beam is None else beam, 1, _WIDEST_BEAM + 1)
         batches = batches_of(sentences, self.vocabulary)
         return [text for batch, words in batches for text in self._network.texts(batch.to(self.device), words, beam)]

@@ -40,10 +40,15 @@ _BYTES_PER_SENTENCE = 64
 
 
 class SkipGramDataModule(CorpusDataModule):
-    """Serves `PairBatch`es, made on the fly from a prepared corpus. Validation pairs are natural only.
+    """Serves skip-gram's pairs of a word and a context, made on the fly from a prepared corpus.
 
-    A model on the Triton engine is served `Band`s, which are made on its GPU. A `lexicon` object takes the place
-    of the lexicons that `settings` names.
+    Validation pairs never have a synonym in a word's place. For the Triton engine, pairs are made on its GPU.
+
+    Args:
+        corpus: A prepared corpus, or its folder.
+        settings: Which pairs to make.
+        lexicon: A lexicon in memory, in the place of those that `settings` names.
+        seed: The seed of the order and the sampling. Default: that of `seed_everything`, or 0.
     """
 
     def __init__(

@@ -107,10 +107,7 @@ class SkipGram(SkipGramTables):
         self._frozen_values: dict[str, torch.Tensor] = {}
 
     def forward(self, batch: PairBatch | Sequence[torch.Tensor]) -> torch.Tensor:
-        """A row of scores for each pair, or for each of CBOW's bags: the true context's, and then the negatives'.
-
-        For an augmented pair, no gradient reaches the focus word's row past the partition.
-        """
+        """Score a `batch`. Each pair or CBOW bag gets a row: the true context's score, and then the negatives'."""
         focus, context, is_augmented = as_pairs(batch)
         word_rows, context_rows = self._lookups()
         predict = of_bags if self.settings.objective == "cbow" else of_pairs
@@ -121,7 +118,7 @@ class SkipGram(SkipGramTables):
         return scores_of(predictions, context_rows, self._negatives.draw(groups, self._generator), self._partition)
 
     def loss(self, batch: PairBatch) -> torch.Tensor:
-        """The negative-sampling loss, summed over the batch, so that a rate means for SGD what it does in word2vec."""
+        """Return the negative-sampling loss, summed over the `batch`, so that SGD's rate means what word2vec's does."""
         return negative_sampling_loss(self(batch))
 
     def configure_optimizers(self) -> Any:

@@ -24,9 +24,9 @@ class PairSettings:
         keep_unknown: Train rare words as `<unk>`, as the thesis does, and do not remove them.
         synonym_ratio: The share of all pairs whose focus word is replaced with a synonym.
         synonym_choice: Choose among synonyms evenly, or by their frequency.
-        lexicon: Names or files of lexicons. Where pairs or a graft need one and none is named, it is WordNet.
+        lexicon: Your glossaries and thesauri, as files or names. With none, English gets WordNet.
         lexicon_encoding: The encoding of lexicons that are not UTF-8, if it is not the corpus's.
-        dictionary: A bilingual dictionary, through which the step `translate` borrows from another language.
+        dictionary: A bilingual dictionary, through which the vectors borrow what another language's know.
         pivot: Vectors of that other language. Default: the packaged English ones.
         join_terms: Make one token of each term of several words that your own lexicons list.
         lexicon_contexts: Also predict one sampled lexicon neighbour of each word, or all (Kiela et al. 2015).

@@ -59,7 +59,7 @@ class SkipGramTables(VectorModule):
             self._add_subwords(inputs)
 
     def vectors(self, table: Table | None = None) -> Vectors:
-        """A copy of the word vectors: the table that the settings name, or another."""
+        """Return a copy of the word vectors. `table` is `input`, `output` or `sum`, and by default the settings'."""
         self._compose_all()
         settings, words, contexts = self.settings, self.vocabulary.words, self.vocabulary.contexts
         inputs, outputs = (each.detach()[:, : settings.dim].cpu().numpy() for each in (self.inputs, self.outputs))
@@ -73,7 +73,7 @@ class SkipGramTables(VectorModule):
         return vectors
 
     def word_rows(self, ids: torch.Tensor) -> torch.Tensor:
-        """The input vectors of these words, with gradients."""
+        """Return the input vectors of the words with these `ids`, with gradients."""
         if not self._subwords:
             return functional.embedding(ids, self.inputs, sparse=self._sparse)[..., : self.settings.dim]
         self._stale |= torch.is_grad_enabled()
@@ -82,7 +82,7 @@ class SkipGramTables(VectorModule):
         return functional.embedding(places, rows[:, : self.settings.dim])
 
     def context_rows(self, ids: torch.Tensor) -> torch.Tensor:
-        """The output vectors of these contexts, with gradients."""
+        """Return the output vectors of the contexts with these `ids`, with gradients."""
         return functional.embedding(ids, self.outputs, sparse=self._sparse)[..., : self.settings.dim]
 
     def activated_contexts(self, word: str, topn: int = 10) -> list[tuple[str, float]]:

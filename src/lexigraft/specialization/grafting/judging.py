@@ -1,4 +1,4 @@
-"""The text judges what the lexicons say, at three levels: each sense, each word and each link.
+"""Weighing each sense, word and link of a lexicon by how well the text's own vectors support it.
 
 Every judgement has one form. A cosine in the text goes through a sigmoid, and the result replaces the lexicon's own
 weight as far as the text has seen the word. A rare word therefore takes the lexicon on trust.

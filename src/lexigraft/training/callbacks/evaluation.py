@@ -33,6 +33,9 @@ class Evaluation(pl.Callback):
 
     In training, costly tasks use a seeded sample whose size is settled at the first scoring.
     A task that fails gives a warning, and training goes on. `rows` holds the latest results, on rank 0.
+
+    Args:
+        settings: The tasks and their data. Default: every task whose data is present.
     """
 
     def __init__(self, settings: EvaluationSettings | None = None) -> None:
