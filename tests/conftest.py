@@ -9,9 +9,10 @@ from synthetic import TOPICS, topic_sentences, write_conllu
 
 import lexigraft
 
-# Otherwise torch's idle threads spin, and starve the tests that run beside them.
+# Otherwise the idle threads of torch and OpenBLAS spin, and starve the tests that run beside them.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-# Without a GPU, Triton's kernels run in its interpreter. Asking torch would import it before the line above acts.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Without a GPU, Triton's kernels run in its interpreter. Asking torch would import it before the lines above act.
 if not shutil.which("nvidia-smi"):
     os.environ["TRITON_INTERPRET"] = "1"
 

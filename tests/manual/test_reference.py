@@ -185,7 +185,8 @@ def test_the_yaml_examples(write):
 
 def test_the_study_of_a_glossary_differs_from_its_control_by_that_glossary(write):
     plan = load_plan(write("s.yaml", blocks(REFERENCE / "evaluation.md", "yaml")[0]), {})
-    assert len(plan.variants) == 4
+    lexicons = [(each.entry, each.options.get("data.lexicon")) for each in plan.variants if each.recipe]
+    assert lexicons == [("plain", None), ("glossary", "glossary.txt"), ("glossary", "glossary.txt")]
 
 
 def test_generated_tables_agree_with_the_kept_results():

@@ -5,10 +5,14 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from lexigraft.console import tracked
 from lexigraft.io.sources import PathLike, files_under
+
+_BYTES_AT_ONCE = 1 << 20
 
 
 def digest(*values: Any) -> str:
@@ -21,8 +25,12 @@ def content_digest(paths: Iterable[PathLike]) -> str:
 
 
 def file_checksum(path: Path) -> str:
+    content = hashlib.sha256()
     with open(path, "rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+        pieces = iter(partial(stream.read, _BYTES_AT_ONCE), b"")
+        for piece in tracked(f"Checking {path.name}", pieces, path.stat().st_size // _BYTES_AT_ONCE + 1):
+            content.update(piece)
+    return content.hexdigest()
 
 
 def is_whole_zip(path: Path) -> bool:

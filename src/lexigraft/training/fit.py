@@ -15,6 +15,7 @@ import pytorch_lightning as pl
 from pytorch_lightning.utilities.exceptions import SIGTERMException
 from torch.multiprocessing import ProcessRaisedException
 
+from lexigraft.console import progress
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.growth import GrownCorpus
 from lexigraft.errors import Interrupted, LexigraftError, require
@@ -55,13 +56,11 @@ def fit(
     """Train, from `checkpoint` if there is one. `when_ready` is called once every input has been accepted."""
     with tidy_lightning():
         trainer = trainer or make_trainer(recipe, [])
-        data, model = _data_and_model(corpus, recipe, knowledge)
-        fitted = Fitted(
-            data,
-            model,
-            make_steps(recipe, data.words, knowledge, lambda: data.corpus) if trainer.is_global_zero else [],
-            knowledge,
-        )
+        with progress("Setting up", 3) as advance:
+            data, model = _data_and_model(corpus, recipe, knowledge)
+            advance(2)
+            steps = make_steps(recipe, data.words, knowledge, lambda: data.corpus) if trainer.is_global_zero else []
+        fitted = Fitted(data, model, steps, knowledge)
         if when_ready:
             when_ready(fitted)
         log.info("%s %s on %s.", "Resuming" if checkpoint else "Training", recipe.method, corpus.summary())

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from lexigraft.console import quiet
+from lexigraft.console import progress, quiet
 from lexigraft.corpus.corpus import write_terms
 from lexigraft.io.checkpoints import read_checkpoint, write_checkpoint
 from lexigraft.io.file_options import file_name
@@ -89,7 +89,8 @@ class Recorder(ExitStack):
         if not self.trainer.is_global_zero:
             return fitted.model.vectors()
         run = self._run
-        trained = (load_model(run.best) if recipe.checkpoint.select else fitted.model).vectors()
+        with progress("Taking the vectors", None):
+            trained = (load_model(run.best) if recipe.checkpoint.select else fitted.model).vectors()
         fitted.model.release_weights()
         vectors = final_vectors(trained, recipe, fitted.steps)
         with ThreadPoolExecutor(1) as pool:  # The checkpoint is written while the vectors are scored.

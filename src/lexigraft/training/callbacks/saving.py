@@ -10,6 +10,7 @@ import pytorch_lightning as pl
 import torch
 from pytorch_lightning.callbacks import Checkpoint
 
+from lexigraft.console import progress
 from lexigraft.errors import Interrupted, require, suggestion
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.scores.kinds import greater_is_better
@@ -96,7 +97,8 @@ class Saving(Checkpoint):
 
     def _save(self, trainer: pl.Trainer, path: Path) -> None:
         began = monotonic()
-        trainer.save_checkpoint(path, weights_only=False)
+        with progress("Saving", None, trainer.is_global_zero):
+            trainer.save_checkpoint(path, weights_only=False)
         self._saved_at = monotonic()
         self._save_seconds = self._saved_at - began
 
