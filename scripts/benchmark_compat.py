@@ -41,11 +41,12 @@ def compare(model: str, sides: dict[str, tuple[str, Path]], arguments: argparse.
         for side in sides:
             done = call(side) if model == "first" else call(side, arguments.text, out)
             seconds[side].append(round(done.seconds if model == "first" else float(done.printed), 2))
-            notes[side].append(done.gigabytes if model == "first" else fmean(five(out, arguments.folder)))
+            if model != "first":
+                notes[side].append(fmean(five(out, arguments.folder)))
     for side, own in seconds.items():
-        note = f"{median(notes[side]):.3f} {'GB' if model == 'first' else 'on the five'}"
+        note = f", an English mean of {median(notes[side]):.3f}" if notes[side] else ""
         ratio = median(seconds["gensim"]) / median(own)
-        print(f"{model:12}{side:10}{median(own):7.1f} s, {ratio:5.2f} times as fast, {note}   {own}", flush=True)
+        print(f"{model:12}{side:10}{median(own):7.1f} s, {ratio:5.2f} times as fast{note}   {own}", flush=True)
 
 
 def main() -> None:

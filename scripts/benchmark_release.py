@@ -33,7 +33,7 @@ def figures(tree: Path, recipe: str, text: Path, folder: Path, work: Path, *flag
         "training, seconds": training,
         "outside training, seconds": done.seconds - training,
         "peak gigabytes": done.gigabytes,
-        "mean of the five": score,
+        "English mean": score,
     }
 
 

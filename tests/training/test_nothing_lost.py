@@ -133,7 +133,7 @@ def test_sigterm_ends_a_preparation_cleanly(tmp_path):
 
 def test_a_cut_shard_is_made_again(text_file, corpus, tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("lexigraft.corpus.prepare.merge_shards", lambda *_: 1 / 0)
+        patch.setattr("lexigraft.corpus.shard_merge.write_store", lambda *_: 1 / 0)
         lexigraft.prepare(text_file, tmp_path / "c")
     (shard,) = (tmp_path / "c").rglob("*.npz")
     shard.write_bytes(shard.read_bytes()[:500])

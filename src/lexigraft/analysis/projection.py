@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lexigraft.console import progress
 from lexigraft.vectors.nearest import neighbour_table
 
 _LANDMARKS = 5000
@@ -15,7 +16,8 @@ def map_places(units: np.ndarray) -> np.ndarray:
     landmarks, generator = units[:_LANDMARKS], np.random.default_rng(0)
     perplexity = min(30.0, (len(landmarks) - 1) / 3)
     start = "pca" if min(landmarks.shape) > 2 and np.ptp(landmarks, axis=0).any() else "random"
-    places = TSNE(perplexity=perplexity, init=start, max_iter=600, random_state=0).fit_transform(landmarks)
+    with progress("Laying out the map", None):
+        places = TSNE(perplexity=perplexity, init=start, max_iter=600, random_state=0).fit_transform(landmarks)
     places = (places - places.min(axis=0)) / max(np.ptp(places, axis=0).max(), 1e-9)
     nearest, _ = neighbour_table(
         units, np.arange(len(landmarks), len(units)), _PLACED_BY, _LANDMARKS, "Placing the words"

@@ -1,6 +1,7 @@
 """Preparing raw text in another process, while this one is busy with imports."""
 
 import logging
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr
 from io import StringIO
@@ -21,6 +22,8 @@ from lexigraft.text.sentences import needs_spacy
 
 # Less is prepared sooner than a process starts. More takes so long that a true progress bar is worth more.
 _BYTES = range(4_000_000, 250_000_000)
+# A thread that decompresses needs the GIL every millisecond, and by default would wait five for it.
+_SECONDS_OF_A_TURN = 0.0003
 
 
 def gains_from_head_start(given: CorpusInput | Corpus, settings: CorpusSettings) -> bool:
@@ -61,6 +64,7 @@ def _prepared(
     log = logging.getLogger("lexigraft")
     log.addHandler(QueueHandler(notes))
     log.setLevel(logging.INFO)
+    sys.setswitchinterval(_SECONDS_OF_A_TURN)
     with redirect_stderr(StringIO()):  # The progress bar is the parent's to draw.
         path = open_corpus(given, settings, lexicons).path
     return path, [notes.get() for _ in range(notes.qsize())]

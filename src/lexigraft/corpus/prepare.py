@@ -8,11 +8,12 @@ import tempfile
 import uuid
 import weakref
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from lexigraft.console import progress
 from lexigraft.corpus.corpus import MANIFEST, STORE_FILES, Corpus, is_corpus
 from lexigraft.corpus.phrases import join_terms, lexicon_of_terms, listed_terms
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
@@ -247,14 +248,17 @@ def _build(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexicon]
         if source and source.terms and (settings.phrases or not source.settings.phrases):
             lexicons = [*lexicons, lexicon_of_terms(source.terms, ["lexicon"])]
         words = source if source and _differs_only_in_phrases(source, settings) else None
-        if words is None or not _joins(words.facts.given_tokens, settings, lexicons):
-            merge_shards(write_shards(inputs, settings, work), settings, work, inputs)
-            words = Corpus(work) if _joins(inputs.gave_tokens, settings, lexicons) else None
-        if words:
-            work = work.with_name("joined")
-            join_terms(words, lexicons, settings if settings.phrases else words.settings, work)
-        swap_in(work, folder, STORE_FILES[::-1])
-        shutil.rmtree(work.parent)
+        with progress("Building the corpus", 3) as advance:
+            if words is None or not _joins(words.facts.given_tokens, settings, lexicons):
+                with closing(write_shards(inputs, settings, work)) as shards:
+                    merge_shards(shards, settings, work, inputs)
+                words = Corpus(work) if _joins(inputs.gave_tokens, settings, lexicons) else None
+            advance(2)
+            if words:
+                work = work.with_name("joined")
+                join_terms(words, lexicons, settings if settings.phrases else words.settings, work)
+            swap_in(work, folder, STORE_FILES[::-1])
+            shutil.rmtree(work.parent)
     except OSError as error:
         raise LexigraftError(f"{folder} could not be prepared: {error}. Finished shards are kept.") from error
 

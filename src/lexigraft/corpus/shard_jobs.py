@@ -1,7 +1,8 @@
 """Tokenising and annotating a corpus in shards, on all cores. Finished shards survive an interruption."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain, islice
@@ -48,8 +49,10 @@ class _Job(NamedTuple):
         return self.needs_model or (needs_spacy(self.settings.make_tokenizer()) and _depth(self.passages[0]) < 0)
 
 
-def write_shards(inputs: Inputs, settings: CorpusSettings, folder: Path) -> list[Path]:
+def write_shards(inputs: Inputs, settings: CorpusSettings, folder: Path) -> Generator[Path, None, None]:
+    """Yields each shard's file, in order, as soon as it is whole."""
     paths: list[Path] = []
+    begun: deque[int] = deque()
 
     def unfinished() -> Iterator[_Job]:
         for number, written in enumerate(_batches(inputs.documents(), settings)):
@@ -57,6 +60,7 @@ def write_shards(inputs: Inputs, settings: CorpusSettings, folder: Path) -> list
             if not is_whole_zip(paths[-1]) or not (
                 settings.format == "pairs" or paths[-1].with_suffix(".arrow").is_file()
             ):
+                begun.append(number)
                 yield _Job(number, written, settings, paths[-1])
 
     if finished := len(list(folder.glob("*.npz"))):
@@ -68,15 +72,19 @@ def write_shards(inputs: Inputs, settings: CorpusSettings, folder: Path) -> list
         heavy = any(job.needs_spacy for job in first)
         executor, workers = _executor(processes=heavy and len(first) == 3, threads=not heavy)
         try:
+            given = 0
             for _ in map_ahead(executor, _process, chain(first, jobs), ahead=workers + 1):
                 advance(inputs.consumed)
+                whole = begun.popleft() + 1
+                yield from paths[given:whole]
+                given = whole
+            yield from paths[given:]
         except BaseException:
             if not isinstance(executor, ThreadPoolExecutor):
                 executor.shutdown(kill_workers=True)  # type: ignore[call-arg]
             raise
         finally:
             executor.shutdown()
-    return paths
 
 
 def _executor(processes: bool, threads: bool) -> tuple[Executor, int]:

@@ -1,8 +1,11 @@
 """Joining shards into one store, with memory that grows only with the vocabulary."""
 
 import logging
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from itertools import repeat
 from pathlib import Path
 
@@ -10,6 +13,7 @@ import numpy as np
 import regex
 
 from lexigraft.console import Tally, counted, tracked
+from lexigraft.cores import map_ahead
 from lexigraft.corpus.corpus import COLUMN_TYPES, DOCUMENTS, REPEATS, Facts
 from lexigraft.corpus.documents import DocumentWriter
 from lexigraft.corpus.readers.inputs import Inputs
@@ -24,6 +28,7 @@ from lexigraft.text.segmenters import SEGMENTED
 log = logging.getLogger(__name__)
 
 _UNSEEN = -2
+_SHARDS_WAITING = 4
 # A run of a script without spaces that is longer than nearly any of its words.
 _UNSPACED_CLAUSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー々]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{18}")
 _MOST_IN_CLAUSES = 0.2
@@ -85,10 +90,12 @@ class _Merge:
         self.relations: dict[str, int] = {}
         self.sizes = dict.fromkeys(COLUMN_TYPES, 0)
         self.documents: int | None = None
+        self.shards: list[Path] = []
         self._seen = self._kept = 0
         self._sum_of_hashes = np.zeros(1, np.uint64)
 
-    def run(self, shards: list[Path], with_documents: bool) -> "_Merge":
+    def run(self, shards: Iterable[Path], with_documents: bool) -> "_Merge":
+        """Each shard is merged on another thread, while this one waits for the next."""
         with ExitStack() as stack:
             names = [*COLUMN_TYPES, "offsets", "hashes", "sums"]
             self._files = {name: stack.enter_context(open(self._scratch / name, "wb")) for name in names}
@@ -96,12 +103,8 @@ class _Merge:
             writer = None
             if with_documents:
                 writer = stack.enter_context(closing(DocumentWriter(self._scratch / DOCUMENTS, self._unwanted[1])))
-            for path in tracked("Numbering the words", shards):
-                shard = self._add_words(Shard.load(path))
-                starts = writer.add(path.with_suffix(".arrow"), shard.passages, self._kept) if writer else _NONE
-                if self._settings.format != "pairs":  # There, repeats are the counts.
-                    self._add_hashes(shard, starts)
-                self._kept += len(shard.lengths)
+            thread = stack.enter_context(ThreadPoolExecutor(1))
+            self.shards = list(map_ahead(thread, partial(self._add, writer), shards, _SHARDS_WAITING))
             self._files["sums"].write(self._sum_of_hashes.data)
         self.documents = writer.count if writer else None
         return self
@@ -112,6 +115,14 @@ class _Merge:
             return np.zeros((2, 0), np.int64), np.zeros((2, 0), np.int64)
         hashes, sums = (np.memmap(self._scratch / name, np.uint64, "r") for name in ("hashes", "sums"))
         return find_repeats(hashes), find_repeats(np.diff(sums))
+
+    def _add(self, writer: DocumentWriter | None, path: Path) -> Path:
+        shard = self._add_words(Shard.load(path))
+        starts = writer.add(path.with_suffix(".arrow"), shard.passages, self._kept) if writer else _NONE
+        if self._settings.format != "pairs":  # There, repeats are the counts.
+            self._add_hashes(shard, starts)
+        self._kept += len(shard.lengths)
+        return path
 
     def _add_words(self, shard: Shard) -> Shard:
         shard = _cleaned(shard, self.counter, self._settings)
@@ -137,15 +148,24 @@ class _Merge:
         self._sum_of_hashes = sums[-1:]
 
 
-def merge_shards(shards: list[Path], settings: CorpusSettings, scratch: Path, inputs: Inputs) -> None:
+def merge_shards(shards: Iterable[Path], settings: CorpusSettings, scratch: Path, inputs: Inputs) -> None:
+    """Write a corpus's files into `scratch`, from shards that may still be in the making."""
     merge, name = _Merge(settings, scratch, (_NONE, _NONE)).run(shards, inputs.has_documents), inputs.name
+
+    def merged_again(unwanted: tuple[np.ndarray, np.ndarray]) -> _Merge:
+        (scratch / DOCUMENTS).unlink(missing_ok=True)
+        again = tracked("Numbering the words again", merge.shards)
+        return _Merge(settings, scratch, unwanted).run(again, inputs.has_documents)
+
+    if merge.documents is not None and not inputs.has_documents:  # One input turned out to have none.
+        merge = merged_again((_NONE, _NONE))
     sentences, documents = merge.repeats()
     if len(sentences[0]):
         fate = "They were removed" if settings.drop_repeats else "The option `drop_repeats` removes them"
         repeated = counted(len(documents[0]), "document"), counted(len(sentences[0]), "sentence")
         log.info("Repeated: %s and %s. %s.", *repeated, fate)
     if len(sentences[0]) and settings.drop_repeats:
-        merge = _Merge(settings, scratch, (sentences[0], documents[0])).run(shards, inputs.has_documents)
+        merge = merged_again((sentences[0], documents[0]))
         sentences, documents = sentences[:, :0], documents[:, :0]
     np.save(scratch / REPEATS, sentences)
     counter, sizes = merge.counter, merge.sizes

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from lexigraft.console import tracked
+from lexigraft.console import progress, tracked
 from lexigraft.io.sources import PathLike, files_under
 
 _BYTES_AT_ONCE = 1 << 20
@@ -36,7 +36,12 @@ def file_checksum(path: Path) -> str:
 def is_whole_zip(path: Path) -> bool:
     """By the checksum of each member, which torch and NumPy write but do not always read."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            return archive.testzip() is None
+        with zipfile.ZipFile(path) as archive, progress(f"Checking {path.name}", path.stat().st_size) as advance:
+            done = 0
+            for member in archive.infolist():
+                with archive.open(member) as stream:  # It raises at the end if the checksum differs.
+                    while piece := stream.read(_BYTES_AT_ONCE):
+                        advance(done := done + len(piece))
+        return True
     except (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError):
         return False
