@@ -1,4 +1,4 @@
-"""This checkout's speed beside an earlier commit's, for whole runs on raw text.
+"""This checkout's speed beside version 0.2's or another commit's, for whole runs on raw text.
 
     python scripts/benchmark_release.py TEXT FOLDER [--commit 4429a08] [--repeats 3] [--recipes default word2vec]
 

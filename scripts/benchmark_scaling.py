@@ -2,7 +2,7 @@
 
     python scripts/benchmark_scaling.py FOLDER 1e8 1e9
 
-FOLDER is scratch space, and needs about 35 bytes for each word. Memory is the peak of all the command's processes,
+FOLDER is scratch space, and needs about 55 bytes for each word. Memory is the peak of all the command's processes,
 mapped files aside. Each command runs on a terminal, and "silent" is its longest wait with no bar or line to see.
 It needs Linux.
 """
