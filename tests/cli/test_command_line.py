@@ -93,3 +93,10 @@ def test_words_are_looked_up_as_typed_and_printed_as_text(tmp_path, capsys):
     out, err = capsys.readouterr()
     assert "[MASK]" in out and " MASK" in out and "[bold]x" in out and "\x1b" not in out + err
     assert "qqqqqq" in out + err
+
+
+def test_advice_on_a_text_names_the_command_that_has_the_option(cli, write):
+    table, glossary = write("rows.csv", "id,body\n1,a hot day\n2,a warm day\n"), write("g.csv", "hot,warm\n")
+    status, _, message = cli("lexicon", glossary, "--corpus", table)
+    assert status == 1
+    assert "For --text_column, run `lexigraft prepare` first" in message

@@ -10,7 +10,7 @@ import numpy as np
 from lexigraft.console import quiet
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.phrases import listed_by_term
-from lexigraft.corpus.prepare import Witness, open_corpus, prepared_path
+from lexigraft.corpus.prepare import Witness, open_without_options, prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
@@ -63,7 +63,7 @@ def describe_lexicon(
     if solr is not None:
         save_lexicon(knowledge.as_one(), solr, overwrite=overwrite, format="solr")
         log.info("Wrote %s.", solr)
-    text = open_corpus(witness.given, witness.settings) if witness else None
+    text = open_without_options(witness.given, witness.settings) if witness else None
     descriptions = []
     for lexicon, dictionary in opened:
         found = _description(lexicon) | ({"corpus": _held(lexicon, text)} if text and lexicon.keys else {})

@@ -13,7 +13,7 @@ from lexigraft.analysis.synonyms.clues import Clues
 from lexigraft.analysis.synonyms.sheet import sheet_rows
 from lexigraft.analysis.synonyms.short_sheet import Pair, best_pairs
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.prepare import Witness, open_corpus
+from lexigraft.corpus.prepare import Witness, open_without_options
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require, require_range
@@ -157,7 +157,7 @@ def _read_like(text: Witness, vocabulary: Vocabulary) -> Corpus:
     for word in vocabulary.words:
         if "_" in word:
             terms.number(word)
-    return open_corpus(text.given, text.settings, [terms])
+    return open_without_options(text.given, text.settings, [terms])
 
 
 def _lemmas(vocabulary: Vocabulary, language: str, lexicon: Lexicon | None) -> np.ndarray:

@@ -7,7 +7,7 @@ from lexigraft.baselines.liwc import read_liwc
 from lexigraft.baselines.settings import BaselineKind, BaselineSettings
 from lexigraft.baselines.transformer import DEFAULT_MODEL, token_table
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.prepare import open_corpus
+from lexigraft.corpus.prepare import open_without_options
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require, require_choice
@@ -44,7 +44,7 @@ def baseline(
     settings = build(BaselineSettings, options)
     if out is not None:
         check_output(out, format, overwrite)
-    vectors = make_baseline(kind, open_corpus(corpus, CorpusSettings()), settings)
+    vectors = make_baseline(kind, open_without_options(corpus, CorpusSettings()), settings)
     if out is not None:
         write_vectors(vectors, out, format, overwrite)
     return vectors

@@ -149,9 +149,28 @@ def open_corpus(given: CorpusInput | Corpus, settings: CorpusSettings, lexicons:
     return with_terms(corpus, lexicons)
 
 
+def open_without_options(
+    given: CorpusInput | Corpus, settings: CorpusSettings, lexicons: Sequence[Lexicon] = ()
+) -> Corpus:
+    """`open_corpus` for a command that lacks the options of `prepare`, which a message may advise."""
+    try:
+        return open_corpus(given, settings, lexicons)
+    except LexigraftError as error:
+        if not (named := options_named_in(error)):
+            raise
+        flags = " or ".join(f"--{name}" for name in named)
+        raise LexigraftError(f"{error} For {flags}, run `lexigraft prepare` first, and give its corpus.") from None
+
+
+def options_named_in(error: LexigraftError) -> list[str]:
+    """The options of `prepare` that a message advises."""
+    return [name for name in dict.fromkeys(re.findall(r"--(\w+)", str(error))) if hasattr(CorpusSettings, name)]
+
+
 def open_documents(given: CorpusInput | Corpus, language: str, encoding: str | None = None) -> Corpus:
     """A corpus that is wanted for its documents, and so may be of any size."""
-    return open_corpus(given, CorpusSettings(language=language, encoding=encoding, min_count=1, min_sentence_length=1))
+    settings = CorpusSettings(language=language, encoding=encoding, min_count=1, min_sentence_length=1)
+    return open_without_options(given, settings)
 
 
 def with_terms(corpus: Corpus, lexicons: Sequence[Lexicon]) -> Corpus:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft import __version__
-from lexigraft.corpus.prepare import open_corpus
+from lexigraft.corpus.prepare import open_without_options
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require
 from lexigraft.evaluation.items import on_shared_vocabulary
@@ -121,7 +121,7 @@ def _compare(
         shared = dict(zip(sets, on_shared_vocabulary(list(sets.values()))))
         log.info("Comparing on the %s words that all sets share.", f"{len(next(iter(shared.values()))):,}")
     words = min(shared.values(), key=len).vocabulary
-    text = open_corpus(corpus, CorpusSettings(language=words.tokenizer.language)) if corpus else None
+    text = open_without_options(corpus, CorpusSettings(language=words.tokenizer.language)) if corpus else None
     knowledge = knowledge_beside(words, next(iter(sources.values()), None), None, text.side_by_side if text else None)
     suite = Suite(settings, words, text, standard_data=False, shelf=knowledge.shelf)
     if hint := suite.hint():

@@ -1,6 +1,5 @@
 """A run's inputs: checked before any long work, and fingerprinted so that a change is noticed."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,7 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.prepare import earlier_corpus, open_corpus, prepare_corpus, prepared_path, with_terms
+from lexigraft.corpus.prepare import (
+    earlier_corpus,
+    open_corpus,
+    options_named_in,
+    prepare_corpus,
+    prepared_path,
+    with_terms,
+)
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, TooLittleText, require
@@ -98,10 +104,10 @@ def naming_options_as_train_does() -> Iterator[None]:
     try:
         yield
     except LexigraftError as error:
-        named = [f"--corpus.{name}" for name in re.findall(r"--(\w+)", str(error)) if hasattr(CorpusSettings, name)]
+        named = [f"--corpus.{name}" for name in options_named_in(error)]
         if not named:
             raise
-        raise LexigraftError(f"{error} With train, write {' or '.join(dict.fromkeys(named))}.") from None
+        raise LexigraftError(f"{error} With train, write {' or '.join(named)}.") from None
 
 
 def corpus_begun_with(run: RunFolder, given: CorpusInput | Corpus, recipe: Recipe) -> Corpus | None:
