@@ -10,8 +10,9 @@ import numpy as np
 
 from lexigraft.console import tracked
 from lexigraft.corpus.corpus import COLUMN_TYPES, DOCUMENTS, REPEATS, Corpus, Term, words_in
+from lexigraft.corpus.counting import token_counts
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
-from lexigraft.corpus.pieces import Piece, token_counts
+from lexigraft.corpus.pieces import Piece
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
 from lexigraft.corpus.store_writer import write_store

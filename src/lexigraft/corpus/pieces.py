@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from lexigraft.console import tracked
 from lexigraft.corpus.corpus import Corpus
 
 _WORDS_IN_A_PIECE = 1 << 22
@@ -55,14 +54,6 @@ def even_sample(corpus: Corpus, most_words: int) -> Piece:
         np.concatenate([each.lengths for each in stretches]),
         np.concatenate([each.is_first for each in stretches]),
     )
-
-
-def token_counts(tokens: np.ndarray, size: int) -> np.ndarray:
-    """How often each id below `size` occurs. `np.bincount` would first copy all the tokens at twice their width."""
-    counts = np.zeros(size + 1, np.int64)
-    for start in tracked("Counting the words", range(0, len(tokens), _WORDS_IN_A_PIECE)):
-        np.add.at(counts, np.minimum(tokens[start : start + _WORDS_IN_A_PIECE], size), 1)
-    return counts[:size]
 
 
 def _bounds(corpus: Corpus, words: int) -> list[tuple[int, int]]:

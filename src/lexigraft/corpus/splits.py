@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.corpus.pieces import token_counts
+from lexigraft.corpus.counting import token_counts
 from lexigraft.randomness import permute
 
 _SENTENCES_AT_ONCE = 1 << 17
