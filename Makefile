@@ -8,8 +8,9 @@ QUICK := -n 2 --dist loadfile -m 'not slow'
 demo: .venv/.installed
 	$(BIN)/lexigraft demo
 
+# In the order of the files, so that the long tests of the guides do not come last.
 test: .venv/.developing spacy-model
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 # The quick tests with the lowest versions that pyproject.toml allows. It needs uv.
 test-lowest:

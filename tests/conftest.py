@@ -55,6 +55,13 @@ def private_environment(tmp_path_factory):
     )
 
 
+@pytest.fixture(autouse=True)
+def no_seed_left_behind():
+    """`seed_everything` keeps its seed in the environment, where the next test's runs would find it."""
+    yield
+    os.environ.pop("PL_GLOBAL_SEED", None)
+
+
 @pytest.fixture
 def warned():
     """The warnings that the test causes."""

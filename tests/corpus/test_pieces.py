@@ -5,7 +5,7 @@ import pytest
 from synthetic import topic_sentences, write_conllu
 
 import lexigraft
-from lexigraft.corpus import pieces, store_writer, term_places
+from lexigraft.corpus import counting, pieces, store_writer, term_places
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +42,6 @@ def test_a_phrase_that_a_sample_shows_is_joined_everywhere(sentences, monkeypatc
 
 
 def test_tokens_are_counted_as_numpy_counts_them(monkeypatch):
-    monkeypatch.setattr(pieces, "_WORDS_IN_A_PIECE", 7)
+    monkeypatch.setattr(counting, "_WORDS_AT_ONCE", 7)
     tokens = np.random.default_rng(0).integers(20, size=100, dtype=np.int32)
-    assert pieces.token_counts(tokens, 12).tolist() == np.bincount(tokens)[:12].tolist()
+    assert counting.token_counts(tokens, 12).tolist() == np.bincount(tokens)[:12].tolist()
