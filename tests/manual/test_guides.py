@@ -24,7 +24,8 @@ def follow(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
     def run(words):
-        words = [*words, "--model.dim=64"] if words[0] == "train" else words  # This halves the time.
+        if words[0] == "train":  # Narrower vectors save time.
+            words = [*words, "--model.dim=64", *(["--search.width=96"] if "search" in words else [])]
         if "--trainer.devices" in words:  # Lightning starts the other ranks with this process's own command.
             subprocess.run([sys.executable, "-m", "lexigraft", *words, "--trainer.accelerator=cpu"], check=True)
         else:
