@@ -30,9 +30,9 @@ lint: .venv/.developing
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Builds the manual into build/site, and fails on a broken link.
+# Builds the manual into build/site, and fails on a broken link. With --quiet it would not fail.
 docs: .venv/.developing
-	$(BIN)/mkdocs build --quiet
+	$(BIN)/mkdocs build
 
 # Builds the wheel and the source archive into dist, and checks them.
 package: .venv/.developing
