@@ -82,9 +82,9 @@ def progress(description: str, total: float | None, show: bool = True) -> Iterat
         yield lambda done, remark="": None
         return
 
-    outer = bool(_SHOWN)
+    outer = _SHOWN[:1]  # A copy, since another thread's stage may end meanwhile.
     bar = (
-        _SHOWN[0]
+        outer[0]
         if outer
         else Progress(console=Console(stderr=True), transient=True, redirect_stdout=False, speed_estimate_period=3600)
     )
