@@ -38,6 +38,8 @@ FORMS = {
     "decomposed": lambda text: unicodedata.normalize("NFD", text).encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
     "bzip2": lambda text: bz2.compress(text.encode()),
+    "bzip2 in two streams": lambda text: bz2.compress(text.encode()[:5]) + bz2.compress(text.encode()[5:]),
+    "bzip2 in a zip": lambda text: zipped(bz2.compress(text.encode())),
     "xz": lambda text: lzma.compress(text.encode()),
     "zip": lambda text: zipped(text.encode()),
 }
@@ -103,6 +105,21 @@ def test_a_cut_archive_is_an_error(write, form):
     data = FORMS[form]("".join(f"line {n}\n" for n in range(50_000)))
     with pytest.raises(LexigraftError, match="damaged or cut short"):
         lines_of(write("cut", data[: len(data) // 2]))
+
+
+def test_a_changed_byte_in_bzip2_is_an_error(write):
+    data = bytearray(FORMS["bzip2"]("".join(f"line {n}\n" for n in range(5000))))
+    data[len(data) // 2] ^= 1
+    with pytest.raises(LexigraftError, match="damaged or cut short"):
+        lines_of(write("changed", bytes(data)))
+
+
+def test_progress_through_bzip2_follows_the_file(write):
+    path = write("long", bz2.compress("".join(f"line {n}\n" for n in range(500_000)).encode(), 1))
+    with single_source(path) as source:
+        at_first = source.consumed()
+        source.stream.read()
+        assert 0 < at_first < source.consumed() == path.stat().st_size
 
 
 def test_expansion_and_nesting_are_limited(write, monkeypatch):

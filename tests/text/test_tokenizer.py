@@ -72,7 +72,7 @@ def test_many_passages_are_cut_as_each_is_alone(passages):
     assert cut.lengths.sum() == len(cut.ids)
 
 
-PIECES = st.sampled_from([*"xXaA7é-.,;:!?()[]\"'#+", "Dr", "etc", "12", "1984", "'s", "n't"])
+PIECES = st.sampled_from([*"xXaA7élЖ-.,;:!?()[]\"'’#+$%“”«»", "Dr", "etc", "12", "3.5", "'s", "n't"])
 CHUNKS = st.lists(PIECES, min_size=1, max_size=5).map("".join)
 
 
@@ -85,6 +85,14 @@ def test_words_in_a_frame_are_cut_as_the_rules_cut_them(chunks, language):
     assert cut.tokens.to_pylist() == [token for tokens in expected for token in tokens]
     assert cut.ends.tolist() == [end for tokens in expected for end in sentence_ends(tokens, language)]
     assert cut.sizes.tolist() == list(map(len, expected))
+
+
+@pytest.mark.parametrize("language", ["en", "ro", "tr"])
+def test_every_european_letter_in_a_frame_is_cut_as_the_rules_cut_it(language):
+    tokenizer = Tokenizer(language)
+    chunks = [form.format(chr(point)) for point in range(0xA1, 0x530) for form in ("({}.", "a{}b,")]
+    cut = cut_chunks(pa.array(chunks, pa.large_string()), tokenizer)
+    assert cut.tokens.to_pylist() == [token for chunk in chunks for token in tokenizer.cut(chunk)]
 
 
 @settings(max_examples=60)

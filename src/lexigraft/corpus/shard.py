@@ -64,8 +64,9 @@ class Shard:
         """Remove tokens. Their dependents move up to the nearest kept head, and each sentence keeps one root."""
         if self.heads is None and kept.all():
             return self
-        kept_before = np.concatenate([[0], np.cumsum(kept)])
-        lengths = kept_before[self.starts + self.lengths] - kept_before[self.starts]
+        kept_before = np.zeros(len(kept) + 1, np.int32)
+        np.cumsum(kept, out=kept_before[1:])
+        lengths = np.diff(kept_before[np.cumsum(self.lengths)], prepend=0)
         shard = replace(self, lengths=lengths, **self._columns(kept))
         if self.heads is not None:
             heads = np.where(self.heads == 0, -1, np.arange(len(kept)) + self.heads)

@@ -20,6 +20,8 @@ from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+import indexed_bzip2
+
 from lexigraft.cores import map_ahead, usable_cores
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
@@ -117,7 +119,7 @@ def _sources_among(root: Path, files: list[Path], packages: list[str], on_error:
         found = _sources_in(file, relative, packages)
         return chain(list(islice(found, 1)), found)
 
-    # Opening a file decompresses its first piece, and bzip2 is slower than all the rest of `prepare`.
+    # Opening a file decompresses its first piece, which other threads can do meanwhile.
     threads, finished = min(usable_cores(), _MOST_OPENED), 0
     with ThreadPoolExecutor(threads) as pool:
         for file, found in zip(files, map_ahead(pool, opened, files, threads) if root.is_dir() else map(opened, files)):
@@ -196,7 +198,7 @@ class _Guarded(io.RawIOBase):
     def _read(self, size: int) -> bytes:
         try:
             data: bytes = self._stream.read(size)
-        except (*_DAMAGE, OSError) as error:
+        except (*_DAMAGE, OSError, RuntimeError, ValueError) as error:
             raise LexigraftError(f"{self._name}: the file is damaged or cut short ({error}).") from None
         if not self._allowance(len(data)):
             raise LexigraftError(
@@ -213,6 +215,7 @@ class _Unwrapper:
         self._raw, self._packages = raw, packages
         self._expanded = [0] * (limits.MAX_CONTAINER_DEPTH + 1)
         self._members = 0
+        self._position: Callable[[], int] = raw.tell
         size = os.fstat(raw.fileno()).st_size
         self._budget = max(limits.FREE_EXPANSION, limits.MAX_EXPANSION_RATIO * size)
 
@@ -230,7 +233,9 @@ class _Unwrapper:
         head, stream = guarded.head, io.BufferedReader(guarded, 1 << 18)
         try:
             with ExitStack() as stack:
-                if decompress := _decompressor(head):
+                if _is_bzip2(head) and depth == 0 and inner.seekable():
+                    yield from self.unwrap(stack.enter_context(self._as_bzip2()), name, relative, depth + 1)
+                elif decompress := _decompressor(head):
                     yield from self.unwrap(stack.enter_context(decompress(stream)), name, relative, depth + 1)
                 elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
                     seekable = inner if depth == 0 and inner.seekable() else io.BytesIO(stream.read())
@@ -252,6 +257,13 @@ class _Unwrapper:
                     yield Source(name, relative, stream, head, self._consumed)
         except _DAMAGE as error:
             raise LexigraftError(f"{name}: the archive is damaged or cut short ({error}).") from None
+
+    def _as_bzip2(self) -> Any:
+        """This decoder is several times as fast as Python's, but reads only a file in which it can seek."""
+        self._raw.seek(0)
+        decoder = indexed_bzip2.open(self._raw, parallelization=1)
+        self._position = lambda: 0 if decoder.closed else decoder.tell_compressed() // 8
+        return decoder
 
     def _zip_members(
         self, archive: zipfile.ZipFile, name: str, relative: PurePosixPath, depth: int
@@ -284,13 +296,17 @@ class _Unwrapper:
         return depth == 0 or self._expanded[depth] <= self._budget
 
     def _consumed(self) -> int:
-        return self._raw.tell() if not self._raw.closed and self._raw.seekable() else 0
+        return self._position() if not self._raw.closed and self._raw.seekable() else 0
+
+
+def _is_bzip2(head: bytes) -> bool:
+    return head.startswith(b"BZh") and head[4:10] in (b"1AY&SY", b"\x17rE8P\x90")
 
 
 def _decompressor(head: bytes) -> Callable[[Any], Any] | None:
     if head.startswith(b"\x1f\x8b"):
         return lambda stream: gzip.GzipFile(fileobj=stream)
-    if head.startswith(b"BZh") and head[4:10] in (b"1AY&SY", b"\x17rE8P\x90"):
+    if _is_bzip2(head):
         return bz2.BZ2File
     if head.startswith(b"\x28\xb5\x2f\xfd"):
         import pyarrow

@@ -10,7 +10,11 @@ from lexigraft.text.token_rules import sentence_ends, takes_a_stop
 from lexigraft.text.tokenizer import Tokenizer
 
 # Most chunks are a plain word in a frame of marks, and the rules cut a frame alike whatever its word.
-_FRAMED = r"""^(?P<opening>[("\[]*)(?P<word>[A-Za-z0-9]+(?:-[A-Za-z0-9]+)*)(?P<closing>[,.;:!?)"\]]*)$"""
+# Plain are the Latin, Greek and Cyrillic letters that no language writes with another code point.
+_PLAIN = "[0-9A-Za-zÀ-ÖØ-öø-ıĴ-ľŁ-ŝŠšŤ-žΆΈ-ΊΌΎ-ΡΣ-ώЀ-џҐ-ӿ]+"
+_WORD = rf"{_PLAIN}(?:-{_PLAIN})*|[0-9]+(?:[.,:][0-9]+)+"
+_OPENING, _CLOSING = r"""[("\[$“«]*""", r"""[,.;:!?)"\]%”»]*"""
+_POSSESSIVES = {"en": "(?:['’]s?)?"}
 _ANY_WORD, _ANY_ABBREVIATION = "x", "X"
 
 
@@ -24,22 +28,24 @@ class CutChunks(NamedTuple):
 
 def cut_chunks(chunks: Any, tokenizer: Tokenizer) -> CutChunks:
     """`chunks` is an Arrow array. Each distinct frame is cut once, and Arrow puts the words back."""
-    opening, words, closing = pc.extract_regex(chunks, _FRAMED).flatten()
+    after = _POSSESSIVES.get(tokenizer.language, "") + _CLOSING
+    framed = f"^(?P<opening>{_OPENING})(?P<word>{_WORD})(?P<closing>{after})$"
+    opening, words, closing = pc.extract_regex(chunks, framed).flatten()
     stand_ins = _stand_ins(words, closing, tokenizer.language)
     frames = pc.binary_join_element_wise(opening, stand_ins, closing, pa.scalar("", chunks.type))
     distinct = pc.coalesce(frames, chunks).dictionary_encode()
-    cut, frame_ids = _cut_each(distinct.dictionary.to_pylist(), tokenizer), distinct.indices.to_numpy()
-    places, sizes = places_of_tokens(cut.sizes, frame_ids), cut.sizes[frame_ids]
+    cut = _cut_each(distinct.dictionary.to_pylist(), tokenizer)
+    places, offsets = runs_of(np.arange(len(cut.ends)), cut.sizes, distinct.indices)
+    sizes = np.diff(offsets)
     tokens, owners = cut.tokens.take(places), np.repeat(np.arange(len(chunks)), sizes)
     is_word = pc.is_in(tokens, pa.array([_ANY_WORD, _ANY_ABBREVIATION], chunks.type))
     return CutChunks(pc.if_else(is_word, pc.coalesce(words.take(owners), tokens), tokens), cut.ends[places], sizes)
 
 
-def places_of_tokens(sizes: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """Where the tokens of the `chosen` chunks lie among those of all, which have these `sizes`."""
-    chosen_sizes = sizes[chosen]
-    shifts = np.cumsum(sizes)[chosen] - np.cumsum(chosen_sizes)
-    return np.asarray(np.arange(chosen_sizes.sum()) + np.repeat(shifts, chosen_sizes))
+def runs_of(values: np.ndarray, sizes: np.ndarray, chosen: Any) -> tuple[np.ndarray, np.ndarray]:
+    """`values` lie in runs of these `sizes`. Returns the `chosen` runs in a row, and the offsets of their bounds."""
+    taken = pa.LargeListArray.from_arrays(np.append(0, np.cumsum(sizes)), values).take(chosen)
+    return taken.values.to_numpy(), taken.offsets.to_numpy()
 
 
 def _stand_ins(words: Any, closing: Any, language: str) -> Any:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.text.chunks import cut_chunks, places_of_tokens
+from lexigraft.text.chunks import cut_chunks, runs_of
 from lexigraft.text.segmenters import SEGMENTED
 from lexigraft.text.spaces import split_at_spaces
 from lexigraft.text.tokenizer import Tokenizer
@@ -44,16 +44,17 @@ def _split_on_whitespace(lines: Sequence[str]) -> Tokens:
 def _split_by_rules(passages: Sequence[str], tokenizer: Tokenizer) -> Tokens:
     """Each distinct chunk between spaces is cut once, and its tokens are copied to all its places."""
     chunks, chunk_counts = split_at_spaces(passages)
-    cut, chunk_ids = cut_chunks(chunks.dictionary, tokenizer), chunks.indices.to_numpy()
-    tokens, places = cut.tokens.dictionary_encode(), places_of_tokens(cut.sizes, chunk_ids)
-    passage_ends = np.append(0, np.cumsum(cut.sizes[chunk_ids]))[np.cumsum(chunk_counts)]
-    whole = np.repeat(
-        np.array([isinstance(each, OneSentence) for each in passages], bool), np.diff(passage_ends, prepend=0)
-    )
-    inner_ends = np.flatnonzero(cut.ends[places] & ~whole) + 1
-    bounds = np.union1d(inner_ends, np.append(passage_ends, 0))
-    numbers = np.searchsorted(passage_ends, bounds[1:])
-    return Tokens(tokens.dictionary.to_pylist(), tokens.indices.to_numpy()[places], np.diff(bounds), numbers)
+    cut = cut_chunks(chunks.dictionary, tokenizer)
+    tokens = cut.tokens.dictionary_encode()
+    # A code's last bit says whether a sentence ends there, so that one copy serves for both.
+    codes, offsets = runs_of(2 * tokens.indices.to_numpy() + cut.ends, cut.sizes, chunks.indices)
+    ends, passage_ends = (codes & 1).astype(bool), offsets[np.cumsum(chunk_counts)]
+    if any(whole := [isinstance(each, OneSentence) for each in passages]):
+        ends &= ~np.repeat(whole, np.diff(passage_ends, prepend=0))
+    ends[passage_ends[passage_ends > 0] - 1] = True
+    stops = np.flatnonzero(ends) + 1
+    numbers = np.searchsorted(passage_ends, stops)
+    return Tokens(tokens.dictionary.to_pylist(), codes >> 1, np.diff(stops, prepend=0), numbers)
 
 
 def _split_with_spacy(passages: Sequence[str], tokenizer: Tokenizer) -> Tokens:
