@@ -8,6 +8,10 @@ from scipy.sparse import csr_array
 
 from lexigraft.compiling import compiled
 from lexigraft.cores import usable_cores
+from lexigraft.kernels.lanes import BYTES, load, prefetch, store, zeros
+from lexigraft.kernels.tiles import LINE, address_of, padded_table
+
+_ROWS_AHEAD = np.uint64(24)
 
 
 def weighted_sums(weights: csr_array, table: np.ndarray) -> np.ndarray:
@@ -23,12 +27,29 @@ class CompiledRowSums:
     """`RowSums` on one thread, several times as fast for those who can wait for Numba to load."""
 
     def __init__(self, offsets: np.ndarray, ids: np.ndarray) -> None:
-        self._arrays = offsets.astype(np.int32), ids.astype(np.int32), np.ones(len(ids), np.float32)
+        self._offsets, self._ids = offsets.astype(np.int32), ids.astype(np.int32)
 
     def of(self, matrix: np.ndarray) -> np.ndarray:
-        sums = np.zeros((len(self._arrays[0]) - 1, matrix.shape[1]), np.float32)
-        _add_rows(*self._arrays, np.ascontiguousarray(matrix, np.float32), sums, 0, len(sums))
-        return sums
+        width, table = matrix.shape[1], matrix
+        if 4 * width % LINE or matrix.dtype != np.float32 or not matrix.flags.c_contiguous:
+            table = padded_table(*matrix.shape)
+            table[:, :width] = matrix
+        sums = padded_table(len(self._offsets) - 1, width)
+        _sum_rows(self._offsets, self._ids, table, sums)
+        return sums[:, :width]
+
+
+@compiled(nogil=True, _nrt=False)
+def _sum_rows(offsets: np.ndarray, ids: np.ndarray, table: np.ndarray, sums: np.ndarray) -> None:
+    """Rows are whole cache lines, and are summed in registers. A plain loop is slow for so few columns."""
+    row_bytes, rows, into = 4 * table.shape[1], address_of(table), address_of(sums)
+    for place in range(len(sums)):
+        for d in range(0, row_bytes, BYTES):
+            total = zeros()
+            for at in range(np.uint64(offsets[place]), np.uint64(offsets[place + 1])):
+                prefetch(rows + ids[min(at + _ROWS_AHEAD, np.uint64(len(ids) - 1))] * row_bytes + d)
+                total += load(rows + ids[at] * row_bytes + d)
+            store(into + place * row_bytes + d, total)
 
 
 @compiled(nogil=True, fastmath=True)

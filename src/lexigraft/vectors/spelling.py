@@ -19,6 +19,7 @@ _ROUNDS = 2
 _HALF_TRUSTED = 20
 _LEAST_EIGENVALUE = 0.2
 _COLUMNS_AT_ONCE = 32
+_COLUMNS_IN_A_LINE = 16
 _WORDS_AT_ONCE = 8192
 
 
@@ -95,8 +96,9 @@ class FittedSpelling:
 
     def respelt(self, matrix: np.ndarray) -> np.ndarray:
         """What spelling alone makes of each word that the fit is over."""
-        width = _COLUMNS_AT_ONCE // _threads()  # Narrow is slower, but takes little memory on any machine.
-        return self._by_columns(matrix, len(self.words), width, lambda table: self._shares * self._by_word.of(table))
+        return self._by_columns(
+            matrix, len(self.words), _COLUMNS_IN_A_LINE, lambda table: self._shares * self._by_word.of(table)
+        )
 
     def _by_columns(
         self, matrix: np.ndarray, rows: int, width: int, finish: Callable[[np.ndarray], np.ndarray]

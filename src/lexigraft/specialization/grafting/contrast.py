@@ -85,8 +85,9 @@ def _directions(table: np.ndarray, ids: np.ndarray) -> tuple[np.ndarray, np.ndar
         for column in range(len(row)):
             square += row[column] * row[column]
         lengths[place] = max(np.sqrt(square), 1e-12)
+        unit, scale = units[place], table.dtype.type(1 / lengths[place])
         for column in range(len(row)):
-            units[place, column] = row[column] / lengths[place]
+            unit[column] = row[column] * scale
     return units, lengths
 
 
@@ -100,9 +101,9 @@ def _anchor_and_project(
         for column in range(len(slope)):
             slope[column] -= np.float32(_ANCHOR) * anchor[column]
             along += slope[column] * unit[column]
-        length = lengths[place]
+        scale = slopes.dtype.type(1 / lengths[place])
         for column in range(len(slope)):
-            slope[column] = (slope[column] - along * unit[column]) / length
+            slope[column] = (slope[column] - along * unit[column]) * scale
 
 
 @compiled(fastmath=True)
