@@ -1,9 +1,11 @@
 """How many cores there are to use, and running work on them."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -11,9 +13,11 @@ from loky import cpu_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Chore = Callable[[], object]
 
 # SLURM numbers a batch script's and an interactive shell's step from here on.
 _FIRST_SPECIAL_STEP = 0xFFFFFFF0
+_SECONDS_OF_A_TURN = 0.0003
 
 
 @cache
@@ -55,3 +59,23 @@ def map_ahead(
     finally:
         for future in pending:
             future.cancel()
+
+
+def take_short_turns() -> None:
+    """Make threads hand the GIL on sooner. One that needs it between short kernels would wait 5 ms each time."""
+    sys.setswitchinterval(_SECONDS_OF_A_TURN)
+
+
+@contextmanager
+def meanwhile(chores: Iterable[Chore]) -> Iterator[None]:
+    """Do chores that only fill caches on another thread. One that fails here fails again where it is needed."""
+    usual_turn, pool = sys.getswitchinterval(), ThreadPoolExecutor(1)
+    try:
+        for chore in chores:
+            take_short_turns()
+            pool.submit(chore)
+        yield
+        pool.shutdown()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        sys.setswitchinterval(usual_turn)

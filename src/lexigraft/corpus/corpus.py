@@ -121,11 +121,11 @@ class Corpus:
     @cached_property
     def offsets(self) -> np.ndarray:
         """Where each sentence begins in the `columns`, and where the last one ends."""
-        return np.asarray(self._batch["tokens"].offsets.to_numpy())
+        return _mapped(self._batch["tokens"].offsets, np.int64)
 
     @cached_property
     def columns(self) -> dict[str, np.ndarray]:
-        return {name: self._batch[name].values.to_numpy() for name in self._batch.schema.names}
+        return {name: _mapped(self._batch[name].values, COLUMN_TYPES[name]) for name in self._batch.schema.names}
 
     @cached_property
     def documents(self) -> Documents:
@@ -269,6 +269,11 @@ class Corpus:
                 words.append(word)
                 counts.append(int(count))
         return words, counts
+
+
+def _mapped(values: pa.Array, dtype: type) -> np.ndarray:
+    """A view of Arrow's numbers. Its own `to_numpy` first imports pandas, which takes half a second."""
+    return np.frombuffer(values.buffers()[1], dtype, len(values))
 
 
 def words_in(token: str, parts: Mapping[str, list[str]]) -> list[str]:

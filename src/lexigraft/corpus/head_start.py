@@ -1,7 +1,6 @@
 """Preparing raw text in another process, while this one is busy with imports."""
 
 import logging
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr
 from io import StringIO
@@ -12,7 +11,7 @@ from queue import SimpleQueue
 from loky import ProcessPoolExecutor
 
 from lexigraft.console import progress
-from lexigraft.cores import usable_cores
+from lexigraft.cores import take_short_turns, usable_cores
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.prepare import open_corpus, prepared_path, to_join
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
@@ -22,8 +21,6 @@ from lexigraft.text.sentences import needs_spacy
 
 # Less is prepared sooner than a process starts. More takes so long that a true progress bar is worth more.
 _BYTES = range(4_000_000, 250_000_000)
-# A thread that decompresses needs the GIL every millisecond, and by default would wait five for it.
-_SECONDS_OF_A_TURN = 0.0003
 
 
 def gains_from_head_start(given: CorpusInput | Corpus, settings: CorpusSettings) -> bool:
@@ -64,7 +61,7 @@ def _prepared(
     log = logging.getLogger("lexigraft")
     log.addHandler(QueueHandler(notes))
     log.setLevel(logging.INFO)
-    sys.setswitchinterval(_SECONDS_OF_A_TURN)
+    take_short_turns()
     with redirect_stderr(StringIO()):  # The progress bar is the parent's to draw.
         path = open_corpus(given, settings, lexicons).path
     return path, [notes.get() for _ in range(notes.qsize())]

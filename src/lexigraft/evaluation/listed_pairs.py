@@ -33,6 +33,10 @@ class ListedPairs(NamedTuple):
         return cls(vocabulary, np.unique(pair_codes(np.vstack([np.zeros((0, 2), np.int64), *pairs]))))
 
     @classmethod
+    def among_any(cls, each: Iterable["ListedPairs"], vocabulary: Vocabulary) -> "ListedPairs":
+        return cls(vocabulary, np.unique(np.concatenate([np.zeros(0, np.int64), *(own.codes for own in each)])))
+
+    @classmethod
     def read(cls, file: Path, vocabulary: Vocabulary) -> "ListedPairs":
         with np.load(file) as arrays:
             return cls(vocabulary, np.cumsum(arrays["steps"]))

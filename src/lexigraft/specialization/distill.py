@@ -11,7 +11,7 @@ from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.options import LEXICONS, MODELS
 from lexigraft.specialization.spaces import joined, normalize, require_narrow, whitened
-from lexigraft.specialization.step import StepSettings
+from lexigraft.specialization.step import Step, StepSettings
 from lexigraft.specialization.teacher import Lesson, Teacher
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors, require_finite, unit_length
@@ -52,7 +52,7 @@ class DistillSettings(StepSettings):
         return False
 
 
-class Distill:
+class Distill(Step):
     def __init__(self, settings: DistillSettings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:
         self.settings = settings
         self.lexicons: list[Lexicon] = []

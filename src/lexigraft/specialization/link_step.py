@@ -11,7 +11,7 @@ from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Relation
 from lexigraft.lexicon.links import Links, link_rows
 from lexigraft.specialization.spaces import joined, with_first_part
-from lexigraft.specialization.step import StepSettings
+from lexigraft.specialization.step import Step, StepSettings
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors, check_partition, unit_length
 
@@ -51,7 +51,7 @@ class LinkSettings(StepSettings):
 Settings = TypeVar("Settings", bound=LinkSettings)
 
 
-class LinkStep(Generic[Settings]):
+class LinkStep(Step, Generic[Settings]):
     uses_antonyms = False
 
     def __init__(self, settings: Settings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:

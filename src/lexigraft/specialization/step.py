@@ -1,7 +1,8 @@
 """What every step of specialisation has: its common settings, and how it is called."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import Self
 
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
@@ -39,10 +40,17 @@ class StepSettings:
         return own.holding_out(self.exclude_pairs, self.exclude_words)
 
 
-class Step(Protocol):
+class Step(ABC):
     """Made before training, so that a lexicon that cannot be used is refused first."""
 
     lexicons: list[Lexicon]
 
+    @abstractmethod
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
         """New vectors, with the same keys in the same order. Only `translate` and `search` add keys, after those."""
+
+    def get_ready(self) -> None:  # noqa: B027
+        """Do now any work that needs no vectors. `apply` does what is left of it."""
+
+    def follow(self, earlier: Self) -> None:  # noqa: B027
+        """Share any work that no lexicon affects with a step that has the same settings."""

@@ -23,8 +23,9 @@ from lexigraft.lexicon.shelf import is_named
 from lexigraft.scores.differences import differences
 from lexigraft.scores.kinds import TASKS
 from lexigraft.scores.row import Row
-from lexigraft.specialization.grafting.step import Graft
+from lexigraft.specialization.step import Step
 from lexigraft.specialization.steps import make_step
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.training.final_vectors import final_vectors
 from lexigraft.training.fit import Fitted
 from lexigraft.training.recipe import Recipe
@@ -51,32 +52,49 @@ class Stages(NamedTuple):
 
 
 class Trial:
-    """Repeats a run's steps on the vectors from its `text`, without some of what they knew."""
+    """Repeats a run's steps on the vectors from its text, which have these `words`, without some of what they knew."""
 
     def __init__(
-        self, recipe: Recipe, fitted: Fitted, text: Vectors, benchmarks: list[WordPairs], score: Scorer
+        self, recipe: Recipe, fitted: Fitted, words: Vocabulary, benchmarks: list[WordPairs], score: Scorer
     ) -> None:
-        self._recipe, self._fitted, self._text, self._score = recipe, fitted, text, score
+        self._recipe, self._fitted, self._words = recipe, fitted, words
+        self._benchmarks, self._score = benchmarks, score
         self._in_steps = _by_name([lexicon for step in fitted.steps for lexicon in step.lexicons])
         self._in_training = _by_name(fitted.data.lexicons)
         names = list(self._in_steps | self._in_training)
         self._shown = dict(zip(names, distinct_tails(names)))
-        self._links = {
-            name: ListedPairs.of([*self._in_steps.get(name, ()), *self._in_training.get(name, ())], text.vocabulary)
-            for name in names
-        }
-        codes = [np.zeros(0, np.int64), *(each.codes for each in self._links.values())]
-        self.listed = ListedPairs(text.vocabulary, np.unique(np.concatenate(codes)))
-        self.listed_by_benchmark = listed_in(benchmarks, [self.listed] if names else [])
         self._judged = [name for name in self._in_steps if name not in self._in_training]
+        self._bare_steps = self._steps_without(*self._in_steps) if self._in_steps else []
 
-    def stages(self, vectors: Vectors) -> Stages:
-        """`vectors` are the run's result."""
+    def get_ready(self) -> None:
+        """Do now the work that needs no vectors."""
+        _ = self.listed_by_benchmark, self._held
+        for step in self._bare_steps:
+            step.get_ready()
+
+    @cached_property
+    def listed(self) -> ListedPairs:
+        """The pairs that any lexicon links."""
+        return ListedPairs.among_any(self._links.values(), self._words)
+
+    @cached_property
+    def listed_by_benchmark(self) -> dict[str, np.ndarray]:
+        return listed_in(self._benchmarks, [self.listed] if self._links else [])
+
+    @cached_property
+    def _links(self) -> dict[str, ListedPairs]:
+        return {
+            name: ListedPairs.of([*self._in_steps.get(name, ()), *self._in_training.get(name, ())], self._words)
+            for name in self._shown
+        }
+
+    def stages(self, text: Vectors, vectors: Vectors) -> Stages:
+        """`text` are the vectors before the steps, and `vectors` the run's result."""
         # The result and the text are scored, and each repeat of the steps is made and scored.
         repeats = bool(self._in_steps) + bool(self._held) + (len(self._judged) if len(self._in_steps) > 1 else 0)
         with progress("Scoring", 1 + bool(self._fitted.steps) + 2 * repeats) as advance:
             done = count(1)
-            self._advance = lambda: advance(next(done))
+            self._text, self._advance = text, lambda: advance(next(done))
             return self._stages(vectors)
 
     def _stages(self, vectors: Vectors) -> Stages:
@@ -104,7 +122,7 @@ class Trial:
         for name in self._judged:
             if is_named(name) and self.listed_by_benchmark:
                 continue
-            pairs = synonym_rows(merged(self._in_steps[name]), self._text.vocabulary)
+            pairs = synonym_rows(merged(self._in_steps[name]), self._words)
             for other in self._links.keys() - {name}:  # Its links would give the answer away.
                 pairs = pairs[~np.isin(pair_codes(pairs), self._links[other].codes)]
             if terms := choose_held_out(pairs, self._recipe.seed):
@@ -121,34 +139,36 @@ class Trial:
 
     def _bare_scores(self) -> list[Row]:
         """Of the steps with no lexicon at all, if those change anything."""
-        bare = self._without(*self._in_steps)
+        bare = self._applied(self._bare_steps)
         return [] if bare is self._text else self._scores(bare, TASKS) + self._held_out_scores(bare)
 
     def _fair_scores_without(self, name: str) -> list[Row]:
-        vectors = self._without(name)
+        vectors = self._applied(self._steps_without(name))
         return self._scores(vectors, _FAIR_TASKS) + self._held_out_scores(vectors)
 
-    def _without(self, *names: str) -> Vectors:
-        return self._repeated(replace(self._fitted.knowledge, left_out=frozenset(names)))
+    def _steps_without(self, *names: str) -> list[Step]:
+        return self._steps_with(replace(self._fitted.knowledge, left_out=frozenset(names)))
 
     def _blind(self) -> Vectors:
         """The result, if each lexicon had not known its held-out terms in any of their spellings."""
         spellings = {}
         for name, terms in self._held.items():
             lexicon = merged(self._in_steps[name])
-            is_held = np.isin(term_rows(lexicon, self._text.vocabulary), list(terms))
-            spellings[name] = [*compress(lexicon.keys, is_held), *(self._text.words[row] for row in terms)]
-        return self._repeated(replace(self._fitted.knowledge, held_terms=spellings))
+            is_held = np.isin(term_rows(lexicon, self._words), list(terms))
+            spellings[name] = [*compress(lexicon.keys, is_held), *(self._words.words[row] for row in terms)]
+        return self._applied(self._steps_with(replace(self._fitted.knowledge, held_terms=spellings)))
 
-    def _repeated(self, knowledge: Knowledge) -> Vectors:
+    def _steps_with(self, knowledge: Knowledge) -> list[Step]:
         steps, data = [], self._fitted.data
+        for settings, step in zip(self._recipe.specialize, self._fitted.steps):
+            with quiet(), suppress(LexigraftError):  # A step that is left with no links has nothing to do.
+                again = make_step(settings, data.words, knowledge, lambda: data.corpus) if step.lexicons else step
+                again.follow(step)
+                steps.append(again)
+        return steps
+
+    def _applied(self, steps: list[Step]) -> Vectors:
         with quiet():
-            for settings, step in zip(self._recipe.specialize, self._fitted.steps):
-                with suppress(LexigraftError):  # A step that is left with no links has nothing to do.
-                    again = make_step(settings, data.words, knowledge, lambda: data.corpus) if step.lexicons else step
-                    if isinstance(again, Graft) and isinstance(step, Graft):
-                        again.follow(step)
-                    steps.append(again)
             vectors = final_vectors(self._text, self._recipe, steps)
         self._advance()
         return vectors

@@ -1,5 +1,6 @@
 """What a run's steps did to its common words' neighbours."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from lexigraft.specialization.grafting.step import Graft
 from lexigraft.specialization.step import Step
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.inflection import families
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.nearest import neighbour_table
 from lexigraft.vectors.shifts import shared_share
 from lexigraft.vectors.vectors import Vectors, unit_length
@@ -35,25 +37,38 @@ class Effects(NamedTuple):
     set_aside: list[str]
 
 
-def effects_of(steps: list[Step], before: Vectors, after: Vectors) -> Effects:
-    words = before.words[:_CANDIDATES]
-    skipped = _GRAMMAR_WORDS if len(words) > _COMMON_WORDS else 0
-    common = range(skipped, min(len(words), skipped + _COMMON_WORDS))
-    stop = stop_words(before.tokenizer.language)
-    asked = np.array([row for row in common if _has_a_sense(words[row], stop)], np.int64)
-    text, final = (each.unit_rows(slice(len(words))) for each in (before, after))
-    text, forms = unit_length(text - text.mean(axis=0)), families(words, before.tokenizer.language)
-    old, new = (neighbour_table(units, asked, _COMPARED, families=forms)[0] for units in (text, final))
+class Comparison:
+    """Compares vectors of these `words` before and after the `steps`."""
 
-    def named(rows: np.ndarray) -> str:
-        return ", ".join(words[row] for row in rows[:_NEIGHBOURS_SHOWN])
+    def __init__(self, steps: list[Step], words: Vocabulary) -> None:
+        self._steps, self._words, self._language = steps, words.words[:_CANDIDATES], words.tokenizer.language
 
-    places = np.argsort(shared_share(old, new), kind="stable")[:_WORDS_SHOWN]
-    changed = [[words[asked[place]], named(old[place]), named(new[place])] for place in places]
-    support = np.einsum("id,ijd->ij", text[asked], text[new[:, :_NEIGHBOURS_SHOWN]])
-    doubted = sorted({row for step in steps if isinstance(step, Graft) for row in step.set_aside.tolist()})
-    set_aside = [words[row] for row in doubted if row < common.stop and _has_a_sense(words[row], stop)]
-    return Effects(changed, float((support < _LEAST_SUPPORT).mean()) if support.size else None, set_aside)
+    def get_ready(self) -> None:
+        """Do now the work that needs no vectors."""
+        _ = self._families
+
+    @cached_property
+    def _families(self) -> list[str]:
+        return families(self._words, self._language)
+
+    def effects(self, before: Vectors, after: Vectors) -> Effects:
+        words, stop = self._words, stop_words(self._language)
+        skipped = _GRAMMAR_WORDS if len(words) > _COMMON_WORDS else 0
+        common = range(skipped, min(len(words), skipped + _COMMON_WORDS))
+        asked = np.array([row for row in common if _has_a_sense(words[row], stop)], np.int64)
+        text, final = (each.unit_rows(slice(len(words))) for each in (before, after))
+        text = unit_length(text - text.mean(axis=0))
+        old, new = (neighbour_table(units, asked, _COMPARED, families=self._families)[0] for units in (text, final))
+
+        def named(rows: np.ndarray) -> str:
+            return ", ".join(words[row] for row in rows[:_NEIGHBOURS_SHOWN])
+
+        places = np.argsort(shared_share(old, new), kind="stable")[:_WORDS_SHOWN]
+        changed = [[words[asked[place]], named(old[place]), named(new[place])] for place in places]
+        support = np.einsum("id,ijd->ij", text[asked], text[new[:, :_NEIGHBOURS_SHOWN]])
+        doubted = sorted({row for step in self._steps if isinstance(step, Graft) for row in step.set_aside.tolist()})
+        set_aside = [words[row] for row in doubted if row < common.stop and _has_a_sense(words[row], stop)]
+        return Effects(changed, float((support < _LEAST_SUPPORT).mean()) if support.size else None, set_aside)
 
 
 def _has_a_sense(word: str, stop: frozenset[str]) -> bool:

@@ -3,9 +3,7 @@
 import logging
 import re
 import signal
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -16,6 +14,7 @@ from pytorch_lightning.utilities.exceptions import SIGTERMException
 from torch.multiprocessing import ProcessRaisedException
 
 from lexigraft.console import progress
+from lexigraft.cores import Chore, meanwhile
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.growth import GrownCorpus
 from lexigraft.errors import Interrupted, LexigraftError, require
@@ -26,7 +25,6 @@ from lexigraft.models.methods import METHODS
 from lexigraft.models.module import VectorModule
 from lexigraft.models.word2vec.continuing import counts_of, take_over
 from lexigraft.models.word2vec.module import SkipGram
-from lexigraft.specialization.grafting.step import Graft
 from lexigraft.specialization.step import Step
 from lexigraft.training.knowledge import make_steps
 from lexigraft.training.launchers import several_processes
@@ -51,9 +49,12 @@ def fit(
     knowledge: Knowledge,
     trainer: pl.Trainer | None = None,
     checkpoint: Path | None = None,
-    when_ready: Callable[[Fitted], None] | None = None,
+    when_ready: Callable[[Fitted], list[Chore]] | None = None,
 ) -> Fitted:
-    """Train, from `checkpoint` if there is one. `when_ready` is called once every input has been accepted."""
+    """Train, from `checkpoint` if there is one.
+
+    `when_ready` is called once every input has been accepted. It returns chores, which are done during training.
+    """
     with tidy_lightning():
         trainer = trainer or make_trainer(recipe, [])
         with progress("Setting up", 3) as advance:
@@ -61,12 +62,11 @@ def fit(
             advance(2)
             steps = make_steps(recipe, data.words, knowledge, lambda: data.corpus) if trainer.is_global_zero else []
         fitted = Fitted(data, model, steps, knowledge)
-        if when_ready:
-            when_ready(fitted)
+        chores = [*(step.get_ready for step in steps), *(when_ready(fitted) if when_ready else ())]
         log.info("%s %s on %s.", "Resuming" if checkpoint else "Training", recipe.method, corpus.summary())
         try:
             # Ranks may be forked, and a process that has other threads must not fork.
-            with _getting_ready([] if several_processes(recipe.trainer) else fitted.steps):
+            with meanwhile([] if several_processes(recipe.trainer) else chores):
                 trainer.fit(model, datamodule=data, ckpt_path=checkpoint, weights_only=True)
         except SIGTERMException:  # Lightning's own handler would exit with 0.
             raise Interrupted("Stopped. Continue with --resume.", signal.SIGTERM) from None
@@ -75,17 +75,6 @@ def fit(
                 raise LexigraftError(own[1]) from None
             raise
     return fitted
-
-
-@contextmanager
-def _getting_ready(steps: list[Step]) -> Iterator[None]:
-    """Build the grafts' graphs on another thread. One that fails here is built again when it is needed."""
-    pool = ThreadPoolExecutor(1)
-    for step in steps:
-        if isinstance(step, Graft):
-            pool.submit(step.get_ready)
-    yield
-    pool.shutdown()
 
 
 def _data_and_model(corpus: Corpus, recipe: Recipe, knowledge: Knowledge) -> tuple[CorpusDataModule, VectorModule]:

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from lexigraft.console import progress, quiet
+from lexigraft.cores import Chore
 from lexigraft.corpus.corpus import write_terms
 from lexigraft.io.checkpoints import read_checkpoint, write_checkpoint
 from lexigraft.io.file_options import file_name
@@ -24,7 +25,7 @@ from lexigraft.training.callbacks.saving import Saving, check_selectable
 from lexigraft.training.continuing import terms_so_far
 from lexigraft.training.credit import Stages, Trial
 from lexigraft.training.dashboard import log_media, log_summary, log_vectors, logging_to_wandb
-from lexigraft.training.effects import effects_of
+from lexigraft.training.effects import Comparison
 from lexigraft.training.final_vectors import final_vectors
 from lexigraft.training.fit import Fitted
 from lexigraft.training.knowledge import name_before_steps
@@ -63,10 +64,13 @@ class Recorder(ExitStack):
         if self._saving.stopped_together:
             torch.distributed.barrier()
 
-    def begin(self, recipe: Recipe, identity: dict[str, Any] | None, fitted: Fitted) -> None:
-        """`identity` is what `RunFolder.begin` keeps of a new run's inputs, or None for a run that is resumed."""
+    def begin(self, recipe: Recipe, identity: dict[str, Any] | None, fitted: Fitted) -> list[Chore]:
+        """Start the run's folder and its logs, and return what `finish` can have done during training.
+
+        `identity` is what `RunFolder.begin` keeps of a new run's inputs, or None for a run that is resumed.
+        """
         if not self.trainer.is_global_zero:
-            return
+            return []
         self._scoring.read_data(fitted.data.words, fitted.data.corpus, fitted.knowledge.shelf)
         select, model = recipe.checkpoint.select, fitted.model
         # The user's own callbacks may log anything.
@@ -84,6 +88,11 @@ class Recorder(ExitStack):
             self.enter_context(logging_to_wandb(self.trainer, recipe, self._home, run_id, logged))
         for logger in self.trainer.loggers:
             logger.log_hyperparams(recipe.flat() | fitted.data.text_facts() | {"lexicons": _lexicon_names(fitted)})
+        assert self._scoring.suite is not None
+        words, benchmarks = model.vectors().vocabulary, self._scoring.suite.data.benchmarks
+        self._trial = Trial(recipe, fitted, words, benchmarks, self._scoring.closing_scores)
+        self._comparison = Comparison(fitted.steps, words)
+        return [self._trial.get_ready, self._comparison.get_ready]
 
     def finish(self, recipe: Recipe, fitted: Fitted) -> Vectors:
         if not self.trainer.is_global_zero:
@@ -112,10 +121,9 @@ class Recorder(ExitStack):
         # After forked ranks, only the folder knows the epochs.
         run, epochs = self._run, self._history.epochs or self._run.metrics().get("epochs", [])
         name, name_before = self._home.path.resolve().name, name_before_steps(recipe)
-        assert self._scoring.suite is not None
-        trial = Trial(recipe, fitted, trained, self._scoring.suite.data.benchmarks, self._scoring.closing_scores)
-        stages = trial.stages(vectors)
-        effects = effects_of(fitted.steps, trained, vectors) if fitted.steps and not vectors.summed else None
+        trial = self._trial
+        stages = trial.stages(trained, vectors)
+        effects = self._comparison.effects(trained, vectors) if fitted.steps and not vectors.summed else None
         found = next((step.found for step in fitted.steps if isinstance(step, Translate)), None)
         changes = changes_between(stages.final, stages.text, recipe.seed)
         judged = verdicts(stages, changes, effects, recipe) + ([found.in_words()] if found else [])

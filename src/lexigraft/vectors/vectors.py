@@ -280,13 +280,6 @@ class Vectors:
     def unit_rows(self, indices: Any) -> np.ndarray:
         return unit_length(self.rows(indices))
 
-    def cosines(self, unit_queries: np.ndarray) -> np.ndarray:
-        """One row of cosines with every word for each query of unit length."""
-        norms = self.norms()
-        cosines = np.asarray(unit_queries @ self.matrix.T)
-        cosines /= np.where(norms > 0, norms, 1)
-        return cosines
-
     def blocks(self, shown_as: str = "") -> Iterator[tuple[list[str], np.ndarray]]:
         """Some words at a time, with their rows. With `shown_as`, a terminal shows the progress."""
         step = max(1, _BLOCK_VALUES // max(1, self.dim))

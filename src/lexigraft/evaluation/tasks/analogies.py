@@ -84,7 +84,8 @@ def analogies(vectors: Vectors, benchmark: Analogies, sample: int | None = None,
 
 def _answer(vectors: Vectors, questions: np.ndarray, right: list[set[str]]) -> dict[str, np.ndarray]:
     correct = {method: np.zeros(len(questions), bool) for method in ("3cosadd", "3cosmul")}
-    start = 0
+    norms, start = vectors.norms(), 0
+    scale = 1 / np.where(norms > 0, norms, 1)
     while start < len(questions):
         # Neighbouring questions reuse their words, so each word's cosines are computed once for many.
         places: dict[int, int] = {}
@@ -93,7 +94,8 @@ def _answer(vectors: Vectors, questions: np.ndarray, right: list[set[str]]) -> d
             for row in questions[stop, :3].tolist():
                 places.setdefault(row, len(places))
             stop += 1
-        shifted = vectors.cosines(vectors.unit_rows(list(places)))
+        shifted = np.asarray(vectors.unit_rows(list(places)) @ vectors.matrix.T)
+        shifted *= scale
         shifted += 1
         for number in range(start, stop):
             a, b, c = (shifted[places[row]] for row in questions[number, :3].tolist())

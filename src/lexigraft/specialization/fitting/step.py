@@ -16,6 +16,7 @@ from lexigraft.retrieval.synonyms import Variant, variants_in
 from lexigraft.specialization.fitting.cloze import fitted_rows, latent_rows
 from lexigraft.specialization.fitting.settings import SearchSettings
 from lexigraft.specialization.spaces import normalize, require_narrow, row_blocks
+from lexigraft.specialization.step import Step
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors, unit_length
 
@@ -29,7 +30,7 @@ _WEIGHT_OF_A_GUESS = 0.5
 _STEMS_FOR_THE_MAP = 20_000
 
 
-class FitToDocuments:
+class FitToDocuments(Step):
     def __init__(self, settings: SearchSettings, vocabulary: Vocabulary, knowledge: Knowledge, corpus: Corpus) -> None:
         self._settings, self._documents, self._tokenizer = settings, corpus.documents, corpus.vocabulary.tokenizer
         # A general lexicon's synonyms are of other senses too, and harm search.

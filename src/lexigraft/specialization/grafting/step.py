@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from functools import cached_property
+from typing import Self
 from weakref import ref
 
 import numpy as np
@@ -16,6 +17,7 @@ from lexigraft.specialization.grafting.graph import Graph, lexicon_graph
 from lexigraft.specialization.grafting.judging import Judged, Text, judge
 from lexigraft.specialization.grafting.settings import GraftSettings
 from lexigraft.specialization.spaces import require_narrow, row_blocks, whitened, with_first_part
+from lexigraft.specialization.step import Step
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.spelling import FittedSpelling
 from lexigraft.vectors.vectors import Vectors, require_finite, unit_length
@@ -26,34 +28,50 @@ log = logging.getLogger(__name__)
 _SHARE_OF_FIRST_WHITENING = 0.5
 
 
-class Graft:
+class _Respelling:
+    """The stage of spelling. It remembers its result for the last vectors, since a run grafts those several times."""
+
+    def __init__(self, vocabulary: Vocabulary, weight: float) -> None:
+        self._vocabulary, self._weight = vocabulary, weight
+        self._last: tuple[ref[Vectors], np.ndarray] | None = None
+
+    @cached_property
+    def fitted(self) -> FittedSpelling | None:
+        return FittedSpelling(self._vocabulary, CompiledRowSums) if self._weight else None
+
+    def added_to(self, rows: np.ndarray, source: Vectors) -> np.ndarray:
+        """`rows` were made from `source`, and are overwritten."""
+        if not self.fitted:
+            return rows
+        if not self._last or self._last[0]() is not source:
+            self._last = None  # Frees the earlier rows first.
+            spelt = stages.with_spelling(rows, self.fitted, self._vocabulary.frequencies, self._weight)
+            self._last = ref(source), spelt
+        rows[: len(self._last[1])] = self._last[1]
+        return rows
+
+
+class Graft(Step):
     """Adds what some lexicons know to vectors of this vocabulary.
 
-    After `apply`, `set_aside` has the rows of the words that a general lexicon seemed not to describe, and `spelt` has
-    the given vectors with their rows after the stage of spelling.
+    After `apply`, `set_aside` has the rows of the words that a general lexicon seemed not to describe.
     """
 
     def __init__(self, settings: GraftSettings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:
         self.settings, self._vocabulary, self._language = settings, vocabulary, knowledge.language
         self.lexicons = knowledge.beside_wordnet(settings.wordnet, vocabulary).lexicons
         self.set_aside = np.zeros(0, np.int64)
-        self.spelt: tuple[ref[Vectors], np.ndarray] | None = None
+        self._respelling = _Respelling(vocabulary, settings.spelling)
 
     def get_ready(self) -> None:
-        """Do now the work that needs no vectors."""
-        _ = self._graph.links, self._spelling
+        _ = self._graph.links, self._respelling.fitted
 
-    def follow(self, earlier: "Graft") -> None:
-        """Take over what spelling gave a graft with the same settings, which no lexicon affects."""
-        self.spelt = earlier.spelt
+    def follow(self, earlier: Self) -> None:
+        self._respelling = earlier._respelling
 
     @cached_property
     def _graph(self) -> Graph:
         return lexicon_graph(self.lexicons, self._vocabulary, self._language, self.settings.sense_power)
-
-    @cached_property
-    def _spelling(self) -> FittedSpelling | None:
-        return FittedSpelling(self._vocabulary, CompiledRowSums) if self.settings.spelling else None
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
         require_narrow(vectors.dim, "graft")
@@ -70,22 +88,11 @@ class Graft:
             judged = judge(self._graph, Text(rows, self._vocabulary.frequencies), self.settings)
             self.set_aside = judged.set_aside
             advance(0.3)
-            moved = self._through_stages(self._with_spelling(rows, vectors), judged, seed, advance)
+            moved = self._through_stages(self._respelling.added_to(rows, vectors), judged, seed, advance)
         if width:
             moved = with_first_part(original, moved)
         moved[~original.any(axis=1)] = 0
         return vectors.with_matrix(moved, partition=width)
-
-    def _with_spelling(self, rows: np.ndarray, source: Vectors) -> np.ndarray:
-        if self.spelt and self.spelt[0]() is source:
-            spelt = self.spelt[1]
-        elif self._spelling:
-            spelt = stages.with_spelling(rows, self._spelling, self._vocabulary.frequencies, self.settings.spelling)
-        else:
-            return rows
-        self.spelt = ref(source), spelt
-        rows[: len(spelt)] = spelt
-        return rows
 
     def _through_stages(
         self, rows: np.ndarray, judged: Judged, seed: int, advance: Callable[[float], None]

@@ -11,6 +11,7 @@ from lexigraft.lexicon.bilingual.sides import facing
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import term_identity
 from lexigraft.specialization.spaces import joined, normalize, require_narrow, whitened
+from lexigraft.specialization.step import Step
 from lexigraft.specialization.translation.held_out import Found, translations_found
 from lexigraft.specialization.translation.links import as_lexicon, links_of
 from lexigraft.specialization.translation.mapping import Fit, fitted
@@ -30,7 +31,7 @@ _COMMON_WORDS = 10_000
 _FULL_COVER = 0.7
 
 
-class Translate:
+class Translate(Step):
     """After `apply`, `found` says how many held-out entries the map translated rightly, if there were enough."""
 
     def __init__(self, settings: TranslateSettings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:

@@ -21,6 +21,8 @@ _STOP_SIGNALS = [signal.Signals[name] for name in ("SIGINT", "SIGTERM", "SIGUSR1
 # Every epoch is saved, unless saving is slow and would take more than this share of the time.
 _SHARE_OF_TIME = 0.02
 _QUICK_SECONDS = 0.1
+# What is assumed until a save has been timed.
+_USUAL_BYTES_A_SECOND = 5e8
 
 
 class Saving(Checkpoint):
@@ -39,6 +41,7 @@ class Saving(Checkpoint):
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
         self._saved_at = monotonic()
+        self._save_seconds = sum(each.nbytes for each in pl_module.parameters()) / _USUAL_BYTES_A_SECOND
         # These replace Lightning's handlers, which stop without saving, or requeue with checkpoints of their own.
         if threading.current_thread() is threading.main_thread():
             self._handlers = {number: signal.signal(number, self._note_signal) for number in _STOP_SIGNALS}
