@@ -193,7 +193,7 @@ def _write_comparison(
     parts = [
         html.paragraphs([" ".join(opening)]),
         scores_section(rows, notes),
-        neighbours_section("Nearest words", probe_words(next(iter(sets.values()))), sets),
+        neighbours_section("Nearest words", probe_words(next(iter(sets.values())).vocabulary), sets),
         figures_section({name: each.get("epochs", []) for name, each in metrics.items()}, rows),
         html.section("To repeat this", html.facts(facts), settings_list(asdict(with_files(named, file_name)))),
     ]

@@ -20,6 +20,7 @@ from lexigraft.models.loader import nothing_held_out
 from lexigraft.models.means import Means, Number
 from lexigraft.models.optimizing import follow_schedule, scheduled
 from lexigraft.options import chosen_seed
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
 
 
@@ -42,6 +43,10 @@ class VectorModule(pl.LightningModule, PlainHyperparameters):
     def vectors(self) -> Vectors:
         """A copy of the word vectors as they are now."""
         raise NotImplementedError
+
+    def labels(self) -> Vocabulary:
+        """The words of `vectors()`."""
+        return self.vectors().vocabulary
 
     @classmethod
     def load_from_checkpoint(  # type: ignore[override]

@@ -32,10 +32,19 @@ def _resampled(statistic: Callable[[np.ndarray], np.ndarray], count: int, seed: 
 
 def rank_correlation(values: np.ndarray, gold: np.ndarray) -> np.ndarray:
     """Spearman's correlation along the last axis, for many resamples at once."""
-    from scipy.stats import rankdata
-
-    a, b = (unit_length(rankdata(each, axis=-1) - (each.shape[-1] + 1) / 2) for each in (values, gold))
+    a, b = (unit_length(_centred_ranks(each)) for each in (values, gold))
     return np.asarray((a * b).sum(axis=-1))
+
+
+def _centred_ranks(values: np.ndarray) -> np.ndarray:
+    """Equal values share their mean rank. SciPy's `rankdata` sorts stably, which takes several times as long."""
+    count, order = values.shape[-1], np.argsort(values, axis=-1)
+    ordered, begins = np.take_along_axis(values, order, -1), np.ones(values.shape, bool)
+    begins[..., 1:] = ordered[..., 1:] != ordered[..., :-1]
+    starts = np.flatnonzero(begins)
+    sizes, ranks = np.diff(starts, append=values.size), np.empty(values.shape)
+    np.put_along_axis(ranks, order, np.repeat(starts % count + (sizes - count) / 2, sizes).reshape(values.shape), -1)
+    return ranks
 
 
 def precision_and_recall(cosines: np.ndarray, is_similar: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

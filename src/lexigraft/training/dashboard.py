@@ -118,7 +118,8 @@ def _media(vectors: Vectors, rows: list[Row]) -> dict[str, Any]:
 
     from lexigraft.report.plots import violins
 
-    table = [[word, other, cosine] for word in probe_words(vectors) for other, cosine in vectors.most_similar(word, 8)]
+    words = probe_words(vectors.vocabulary)
+    table = [[word, other, cosine] for word in words for other, cosine in vectors.most_similar(word, 8)]
     media: dict[str, Any] = {"neighbours": wandb.Table(columns=["word", "neighbour", "cosine"], data=table)}
     if drawn := violins(rows):
         media["distances/violins"] = wandb.Image(drawn[0][0])

@@ -4,6 +4,7 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import asdict, replace
+from functools import cache, partial
 from typing import Any
 
 import torch
@@ -15,6 +16,7 @@ from lexigraft.io.checkpoints import read_checkpoint, write_checkpoint
 from lexigraft.io.file_options import file_name
 from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.upgrades import RUN
+from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.models.methods import load_model
 from lexigraft.report.neighbours import probe_words
 from lexigraft.scores.row import Row
@@ -89,10 +91,11 @@ class Recorder(ExitStack):
         for logger in self.trainer.loggers:
             logger.log_hyperparams(recipe.flat() | fitted.data.text_facts() | {"lexicons": _lexicon_names(fitted)})
         assert self._scoring.suite is not None
-        words, benchmarks = model.vectors().vocabulary, self._scoring.suite.data.benchmarks
+        words, benchmarks = model.labels(), self._scoring.suite.data.benchmarks
         self._trial = Trial(recipe, fitted, words, benchmarks, self._scoring.closing_scores)
         self._comparison = Comparison(fitted.steps, words)
-        return [self._trial.get_ready, self._comparison.get_ready]
+        self._probe_words = cache(partial(probe_words, words, _lexicons(fitted)))
+        return [self._trial.get_ready, self._comparison.get_ready, self._probe_words]
 
     def finish(self, recipe: Recipe, fitted: Fitted) -> Vectors:
         if not self.trainer.is_global_zero:
@@ -158,12 +161,8 @@ class Recorder(ExitStack):
             "lexicon_pairs": held,
             "changes": [row.as_dict() for row in changes],
         }
-        words = probe_words(
-            trained, [*fitted.data.lexicons, *(each for step in fitted.steps for each in step.lexicons)]
-        )
-        write_run_report(
-            run, recipe, fitted.data.corpus.summary(), metrics, before + bare + rows + changes, sets, words
-        )
+        shown = before + bare + rows + changes
+        write_run_report(run, recipe, fitted.data.corpus.summary(), metrics, shown, sets, self._probe_words())
         return metrics
 
     def _log_result(self, vectors: Vectors, stages: Stages, judged: list[str]) -> None:
@@ -191,9 +190,12 @@ class Recorder(ExitStack):
         write_checkpoint(checkpoint, self._run.result_checkpoint)
 
 
+def _lexicons(fitted: Fitted) -> list[Lexicon]:
+    return [*fitted.data.lexicons, *(lexicon for step in fitted.steps for lexicon in step.lexicons)]
+
+
 def _lexicon_names(fitted: Fitted) -> list[str]:
-    used = [*fitted.data.lexicons, *(lexicon for step in fitted.steps for lexicon in step.lexicons)]
-    return list(dict.fromkeys(file_name(lexicon.reading.name) for lexicon in used))
+    return list(dict.fromkeys(file_name(lexicon.reading.name) for lexicon in _lexicons(fitted)))
 
 
 def _credit(stages: Stages) -> list[dict[str, Any]]:

@@ -24,6 +24,10 @@ def check_table(table: Table, words: list[str], contexts: list[str]) -> None:
     )
 
 
+def keys_of(table: Table, words: list[str], contexts: list[str]) -> list[str]:
+    return contexts if table == "output" and contexts[: len(words)] != words else words
+
+
 def chosen_table(
     table: Table,
     words: list[str],
@@ -35,8 +39,7 @@ def chosen_table(
 ) -> Vectors:
     """A copy of skip-gram's input table, its output table or their sum."""
     check_table(table, words, contexts)
-    if table == "output" and contexts[: len(words)] != words:
-        words = contexts
+    words = keys_of(table, words, contexts)
     matrix, total = np.empty((len(words), inputs.shape[1]), np.float32), np.zeros(inputs.shape[1])
     for start in range(0, len(words), _ROWS_IN_CACHE):
         part = slice(start, min(start + _ROWS_IN_CACHE, len(words)))

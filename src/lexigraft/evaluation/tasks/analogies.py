@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraft.errors import LexigraftError, require
+from lexigraft.evaluation.analogy_search import answered_rightly
 from lexigraft.evaluation.items import find_rows, seeded_sample, words_in
 from lexigraft.evaluation.task import Task, TaskData, sampled
 from lexigraft.io.file_options import table_file
@@ -19,7 +20,6 @@ from lexigraft.vectors.vectors import Vectors
 
 # As in gensim, answers are sought among this many first words.
 _CANDIDATES = 300_000
-_MOST_COSINES = 12_000_000
 
 
 class Analogies(NamedTuple):
@@ -72,7 +72,7 @@ def analogies(vectors: Vectors, benchmark: Analogies, sample: int | None = None,
     rows = find_rows(vectors, [[*question[:3], (own or question[3:])[0]] for question, own in zip(questions, right)])
     known = np.asarray((rows >= 0).all(axis=1))
     keys = [{vectors.words[vectors.row_of(each)].casefold() for each in own} for own in compress(right, known)]
-    correct = _answer(vectors, rows[known], keys)
+    correct = answered_rightly(vectors, rows[known, :3], keys)
     results = []
     for kind, wanted in (("semantic", False), ("syntactic", True)):
         of_kind = benchmark.syntactic[asked] == wanted
@@ -80,39 +80,6 @@ def analogies(vectors: Vectors, benchmark: Analogies, sample: int | None = None,
             names = ("analogies", benchmark.name, f"{kind}_{method}_accuracy")
             results.append(accuracy_row(*names, asked[known & of_kind], outcomes[of_kind[known]], int(of_kind.sum())))
     return results
-
-
-def _answer(vectors: Vectors, questions: np.ndarray, right: list[set[str]]) -> dict[str, np.ndarray]:
-    correct = {method: np.zeros(len(questions), bool) for method in ("3cosadd", "3cosmul")}
-    norms, start = vectors.norms(), 0
-    scale = 1 / np.where(norms > 0, norms, 1)
-    while start < len(questions):
-        # Neighbouring questions reuse their words, so each word's cosines are computed once for many.
-        places: dict[int, int] = {}
-        stop = start
-        while stop < len(questions) and len(places) * len(vectors) < _MOST_COSINES:
-            for row in questions[stop, :3].tolist():
-                places.setdefault(row, len(places))
-            stop += 1
-        shifted = np.asarray(vectors.unit_rows(list(places)) @ vectors.matrix.T)
-        shifted *= scale
-        shifted += 1
-        for number in range(start, stop):
-            a, b, c = (shifted[places[row]] for row in questions[number, :3].tolist())
-            for method, scores in (("3cosadd", b + c - a), ("3cosmul", b * c / (a + 2e-6))):
-                correct[method][number] = _best_is_answer(vectors.words, scores, questions[number], right[number])
-        start = stop
-    return correct
-
-
-def _best_is_answer(words: list[str], scores: np.ndarray, question: np.ndarray, right: set[str]) -> bool:
-    given = [words[row].casefold() for row in question[:3]]
-    scores[question[:3]] = -np.inf
-    while scores[best := int(scores.argmax())] > -np.inf:
-        if words[best].casefold() not in given:
-            return words[best].casefold() in right
-        scores[best] = -np.inf
-    return False
 
 
 def analogy_tasks(data: TaskData) -> Iterator[Task]:

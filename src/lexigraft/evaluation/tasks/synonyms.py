@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from lexigraft.vectors.vectors import Vectors
 
 GENERATED_QUESTIONS = 1000
 _WRONG_CHOICES = 3
+_CHOICES_AT_ONCE = 128
 
 
 def synonym_pairs(lexicon: Lexicon, words: list[str], count: int, seed: int) -> list[tuple[str, str]]:
@@ -47,15 +49,19 @@ def generate_questions(lexicon: Lexicon, name: str, words: list[str], seed: int)
 
 def synonym_questions(vectors: Vectors, benchmark: Questions) -> list[Row]:
     """Accuracy over the questions whose word, answer and some wrong choice are known. A tie is wrong."""
-    items, correct = [], []
-    for number, question in enumerate(benchmark.questions):
-        rows = find_rows(vectors, question)
-        if rows[:2].min() >= 0 and rows[2:].max() >= 0:
-            units = vectors.unit_rows(rows[rows >= 0])
-            cosines = units[1:] @ units[0]
-            items.append(number)
-            correct.append(cosines[0] > cosines[1:].max())
-    total = len(benchmark.questions)
+    total, sizes = len(benchmark.questions), np.array(list(map(len, benchmark.questions)), np.int64)
+    starts = np.cumsum(sizes) - sizes
+    rows = find_rows(vectors, list(chain.from_iterable(benchmark.questions)))
+    asked = np.repeat(rows[starts], sizes)
+    cosines, known = np.full(len(rows), -np.inf), np.flatnonzero((rows >= 0) & (asked >= 0))
+    for start in range(0, len(known), _CHOICES_AT_ONCE):
+        some = known[start : start + _CHOICES_AT_ONCE]
+        cosines[some] = np.einsum("ij,ij->i", vectors.unit_rows(asked[some]), vectors.unit_rows(rows[some]))
+    right = cosines[starts + 1]
+    cosines[starts] = cosines[starts + 1] = -np.inf
+    best_wrong = np.maximum.reduceat(cosines, starts)
+    items = np.flatnonzero((right != -np.inf) & (best_wrong != -np.inf))
+    correct = right[items] > best_wrong[items]
     return [accuracy_row("synonyms", benchmark.name, "synonym_accuracy", items, correct, total, note=benchmark.note)]
 
 

@@ -19,7 +19,7 @@ from lexigraft.models.word2vec.pairs import PairVocabulary
 from lexigraft.models.word2vec.settings import SkipGramSettings
 from lexigraft.text.ngrams import NgramIndex
 from lexigraft.text.vocabulary import Vocabulary
-from lexigraft.vectors.trained import Table, check_table, chosen_table, labelled, stored_labels
+from lexigraft.vectors.trained import Table, check_table, chosen_table, keys_of, labelled, stored_labels
 from lexigraft.vectors.vectors import Vectors, check_partition
 
 
@@ -66,11 +66,15 @@ class SkipGramTables(VectorModule):
         vectors = chosen_table(
             table or settings.vectors, words, contexts, inputs, outputs, settings.center, settings.output_share
         )
-        if self._labels is None or self._labels.words != vectors.words:  # Its index of words is worth keeping.
-            self._labels = labelled(vectors.words, words, self.vocabulary.counts, self.vocabulary.tokenizer)
-        vectors.vocabulary = self._labels
-        vectors.partition = self._partition
+        vectors.vocabulary, vectors.partition = self.labels(table), self._partition
         return vectors
+
+    def labels(self, table: Table | None = None) -> Vocabulary:
+        words = self.vocabulary.words
+        keys = keys_of(table or self.settings.vectors, words, self.vocabulary.contexts)
+        if self._labels is None or self._labels.words != keys:  # Its index of words is worth keeping.
+            self._labels = labelled(keys, words, self.vocabulary.counts, self.vocabulary.tokenizer)
+        return self._labels
 
     def word_rows(self, ids: torch.Tensor) -> torch.Tensor:
         """Return the input vectors of the words with these `ids`, with gradients."""
