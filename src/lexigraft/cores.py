@@ -17,6 +17,7 @@ Chore = Callable[[], object]
 
 # SLURM numbers a batch script's and an interactive shell's step from here on.
 _FIRST_SPECIAL_STEP = 0xFFFFFFF0
+# A thread that needs the GIL between short kernels would by default wait 5 ms for it each time.
 _SECONDS_OF_A_TURN = 0.0003
 
 
@@ -61,18 +62,13 @@ def map_ahead(
             future.cancel()
 
 
-def take_short_turns() -> None:
-    """Make threads hand the GIL on sooner. One that needs it between short kernels would wait 5 ms each time."""
-    sys.setswitchinterval(_SECONDS_OF_A_TURN)
-
-
 @contextmanager
 def meanwhile(chores: Iterable[Chore]) -> Iterator[None]:
     """Do chores that only fill caches on another thread. One that fails here fails again where it is needed."""
     usual_turn, pool = sys.getswitchinterval(), ThreadPoolExecutor(1)
     try:
         for chore in chores:
-            take_short_turns()
+            sys.setswitchinterval(_SECONDS_OF_A_TURN)
             pool.submit(chore)
         yield
         pool.shutdown()

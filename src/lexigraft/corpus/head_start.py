@@ -11,7 +11,7 @@ from queue import SimpleQueue
 from loky import ProcessPoolExecutor
 
 from lexigraft.console import progress
-from lexigraft.cores import take_short_turns, usable_cores
+from lexigraft.cores import usable_cores
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.prepare import open_corpus, prepared_path, to_join
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
@@ -61,7 +61,6 @@ def _prepared(
     log = logging.getLogger("lexigraft")
     log.addHandler(QueueHandler(notes))
     log.setLevel(logging.INFO)
-    take_short_turns()
     with redirect_stderr(StringIO()):  # The progress bar is the parent's to draw.
         path = open_corpus(given, settings, lexicons).path
     return path, [notes.get() for _ in range(notes.qsize())]
