@@ -102,3 +102,10 @@ def test_one_part_of_the_vector(rated):
     assert evaluate(vectors, part="2:5", similarity=rated[1]) == evaluate(
         Vectors(vectors.words, vectors.matrix[:, 2:5]), similarity=rated[1]
     )
+
+
+@given(st.integers(0, 1000))
+def test_each_resample_equals_scipy(seed):
+    values, gold = np.random.default_rng(seed).integers(4, size=(2, 5, 30))
+    expected = [stats.spearmanr(*each).statistic for each in zip(values, gold)]
+    assert rank_correlation(values, gold) == pytest.approx(expected)

@@ -33,9 +33,9 @@ def test_what_was_logged_is_read_back(out, model, benchmark_file):
     assert [len(curve(name)) for name in (SCORE, "train_loss", "val_loss")] == [3, 3, 3]
     assert curve(SCORE)[-1] > 0.3
     assert len(curve("train_loss_step")) == len(curve("words_per_second")) >= 6
-    # Struct2Seq has two optimisers, and W&B keeps no order among a step's names.
-    monitored = {name for point in logged["history"] for name in point if name.startswith("lr-")}
-    assert pytest.approx(curve("learning_rate")) in map(curve, monitored)
+    # The rate is the first optimiser's. W&B keeps no order among a step's names.
+    first = "lr-_InPlace" if model == "skipgram" else "lr-Adam"
+    assert curve("learning_rate") == pytest.approx(curve(first))
     assert {"model.dim", "data.validation", "text.fingerprint"} <= set(logged["config"])
     best = lexigraft.evaluate(out / model / "best.ckpt", similarity=benchmark_file)[0].value
     assert best == pytest.approx(max(curve(SCORE)), abs=1e-6)

@@ -62,13 +62,12 @@ def neighbors(
         found = nearest_across(vectors, loaded, words, across == "to-pivot", topn, dictionary, pivot)
         return {word: FormsApart([], each) if forms_apart else each for word, each in found.items()}
     queries, failures = _queries(loaded, list(dict.fromkeys([*words, *positive, *negative])))
-    ranked: dict[str, Any] = {
-        word: with_forms_apart(loaded, word, queries[word], topn)
+    asked = {word: queries[word] for word in words if word in queries}
+    ranked: dict[str, Any] = (
+        with_forms_apart(loaded, asked, topn)
         if forms_apart
-        else loaded.most_similar(queries[word], topn)
-        for word in words
-        if word in queries
-    }
+        else dict(zip(asked, loaded.most_similar_each(asked.values(), topn)))
+    )
     if (positive or negative) and all(word in queries for word in (*positive, *negative)):
         added, subtracted = ([queries[word] for word in side] for side in (positive, negative))
         name = " - ".join([" + ".join(positive), *negative]).strip()

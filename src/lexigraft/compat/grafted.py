@@ -10,6 +10,7 @@ from lexigraft.lexicon.spaced_lines import side_by_side
 from lexigraft.specialization.grafting.settings import GraftSettings
 from lexigraft.specialization.spaces import rotation_onto
 from lexigraft.specialization.steps import make_step
+from lexigraft.text.term_matching import going_on
 from lexigraft.vectors.vectors import Vectors, unit_length
 
 _OUTPUT_SHARE = 0.5
@@ -19,9 +20,7 @@ class ModelGraft:
     """Made before training, so that a lexicon that cannot be used is refused first. `lexicons` are those read."""
 
     def __init__(self, lexicon: LexiconInput, vectors: Vectors, tokens: np.ndarray, offsets: np.ndarray) -> None:
-        goes_on = np.ones(len(tokens), bool)
-        goes_on[offsets[1:] - 1] = False
-        shelf = Shelf(partial(side_by_side, vectors.vocabulary, tokens, goes_on))
+        shelf = Shelf(partial(side_by_side, vectors.vocabulary, tokens, going_on(np.diff(offsets))))
         knowledge = Knowledge(shelf=shelf).naming(lexicon)
         knowledge.require_more_than_terms()
         self.lexicons = knowledge.as_given()

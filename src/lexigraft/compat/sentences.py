@@ -118,6 +118,7 @@ def _is_large(sentences: LineSentence) -> bool:
 
 def _read_in_blocks(sentences: LineSentence) -> Sentences:
     """The same result as one sentence at a time gives, but Arrow splits and numbers the words, on all cores."""
+    from lexigraft.corpus.shard import cut_to
     from lexigraft.text.spaces import split_at_spaces
 
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
@@ -128,10 +129,7 @@ def _read_in_blocks(sentences: LineSentence) -> Sentences:
             own = np.fromiter(map(numbers.__getitem__, types), np.int32, len(types))
             tokens.frombytes(own[words.indices.to_numpy()].tobytes())
             lengths.append(counts)
-    whole, longest = np.concatenate(lengths), sentences.max_sentence_length
-    pieces = -(-whole // longest)
-    cut = np.full(pieces.sum(), longest)
-    cut[np.cumsum(pieces) - 1] = whole - (pieces - 1) * longest
+    cut, _ = cut_to(sentences.max_sentence_length, np.concatenate(lengths))
     return Sentences(list(numbers), np.frombuffer(tokens, np.int32), np.append(0, np.cumsum(cut)))
 
 

@@ -24,6 +24,7 @@ from lexigraft.io.guard import note_inputs
 from lexigraft.io.sources import PathLike, existing
 from lexigraft.io.upgrades import CORPUS
 from lexigraft.lexicon.spaced_lines import Verdicts, side_by_side
+from lexigraft.text.term_matching import going_on
 from lexigraft.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -146,10 +147,6 @@ class Corpus:
             self._require_whole(True, REPEATS)
             return np.asarray(np.load(self.path / REPEATS))
 
-    def outside_repeats(self) -> np.ndarray:
-        """For each token, whether its sentence is the first of its copies."""
-        return np.repeat(~np.isin(np.arange(len(self)), self.repeats[0]), np.diff(self.offsets))
-
     @property
     def size(self) -> dict[str, int]:
         return {"sentences": len(self), "words": self.word_count, "vocabulary": len(self.words)}
@@ -166,10 +163,7 @@ class Corpus:
         return read_terms(self.path / TERMS) if (self.path / TERMS).is_file() else []
 
     def goes_on(self) -> np.ndarray:
-        """For each token, whether its sentence has another after it."""
-        flags = np.ones(self.word_count, bool)
-        flags[self.offsets[1:] - 1] = False
-        return flags
+        return going_on(np.diff(self.offsets))
 
     def side_by_side(self, lines: list[str]) -> Verdicts:
         """Whether each line's words follow each other somewhere, with no punctuation between them."""

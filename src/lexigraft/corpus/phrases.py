@@ -2,14 +2,14 @@
 
 import shutil
 from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from lexigraft.console import tracked
-from lexigraft.corpus.corpus import COLUMN_TYPES, DOCUMENTS, REPEATS, Corpus, Term, words_in
+from lexigraft.corpus.column_files import ColumnFiles
+from lexigraft.corpus.corpus import DOCUMENTS, REPEATS, Corpus, Term, words_in
 from lexigraft.corpus.counting import token_counts
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
 from lexigraft.corpus.pieces import Piece
@@ -94,9 +94,12 @@ def join_terms(corpus: Corpus, lexicons: Sequence[Lexicon], settings: CorpusSett
                 as_terms[token_of(part)] += as_terms[token_of(term)]
     joined = _leaving_some_apart(places, counts) if "heads" in corpus.columns else iter(places)
     shards = (_joined(piece, matches, term_tokens, corpus.relation_names) for piece, matches in joined)
-    offsets, columns, relations = _written(
-        tracked("Joining the terms", shards, len(places)), list(corpus.columns), folder
-    )
+    relations: list[str] = []
+    with ColumnFiles(folder) as files:
+        for shard in tracked("Joining the terms", shards, len(places)):
+            files.add(shard)
+            relations = max(relations, shard.relation_names or [], key=len)  # Joining can add only `dep`.
+    offsets, columns = files.mapped()
 
     counts += as_terms
     sources = {token_of(term): "lexicon" if term in from_lexicons else "text" for term in parts}
@@ -109,25 +112,6 @@ def join_terms(corpus: Corpus, lexicons: Sequence[Lexicon], settings: CorpusSett
         if (corpus.path / name).is_file():
             shutil.copyfile(corpus.path / name, folder / name)
     write_store(folder, offsets, columns, words, counts, relations, settings, corpus.facts, table, read)
-
-
-def _written(
-    shards: Iterable[Shard], names: list[str], folder: Path
-) -> tuple[np.ndarray, dict[str, np.ndarray], list[str]]:
-    """The offsets and the columns of all the shards, mapped from files in `folder`, and the relations' names."""
-    relations: list[str] = []
-    with ExitStack() as stack:
-        files = {name: stack.enter_context(open(folder / name, "wb")) for name in ("offsets", *names)}
-        ends = np.zeros(1, np.int64)
-        files["offsets"].write(ends.data)
-        for shard in shards:
-            ends = ends[-1] + np.cumsum(shard.lengths, dtype=np.int64)
-            files["offsets"].write(ends.data)
-            for name in names:
-                files[name].write(np.ascontiguousarray(getattr(shard, name), COLUMN_TYPES[name]).data)
-            relations = max(relations, shard.relation_names or [], key=len)  # Joining can add only `dep`.
-    columns: dict[str, np.ndarray] = {name: np.memmap(folder / name, COLUMN_TYPES[name], "r+") for name in names}
-    return np.memmap(folder / "offsets", np.int64, "r"), columns, relations
 
 
 def _parts(

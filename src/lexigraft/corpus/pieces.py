@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
+from lexigraft.text.term_matching import going_on
 
 _WORDS_IN_A_PIECE = 1 << 22
 _WORDS_IN_A_STRETCH = 1 << 15
@@ -24,17 +25,19 @@ class Piece:
         return self.columns["tokens"]
 
     def goes_on(self) -> np.ndarray:
-        """For each token, whether its sentence has another after it."""
-        flags = np.ones(len(self.tokens), bool)
-        flags[np.cumsum(self.lengths) - 1] = False
-        return flags
+        return going_on(self.lengths)
 
     def paused(self) -> np.ndarray:
         """For each token, whether punctuation followed it."""
         return self.columns["pauses"].view(bool) if "pauses" in self.columns else np.zeros(len(self.tokens), bool)
 
     def outside_repeats(self) -> np.ndarray:
+        """For each token, whether its sentence is the first of its copies."""
         return np.repeat(self.is_first, self.lengths)
+
+
+def whole_of(corpus: Corpus) -> Piece:
+    return _piece(corpus, 0, len(corpus))
 
 
 def pieces_of(corpus: Corpus) -> list[Piece]:
@@ -45,7 +48,7 @@ def pieces_of(corpus: Corpus) -> list[Piece]:
 def even_sample(corpus: Corpus, most_words: int) -> Piece:
     """The whole corpus or, if it is larger, about `most_words` in short stretches from all over it."""
     if corpus.word_count <= most_words:
-        return _piece(corpus, 0, len(corpus))
+        return whole_of(corpus)
     bounds = _bounds(corpus, _WORDS_IN_A_STRETCH)
     chosen = np.linspace(0, len(bounds) - 1, max(1, len(bounds) * most_words // corpus.word_count)).astype(int)
     stretches = [_piece(corpus, *bounds[number]) for number in chosen]

@@ -7,8 +7,8 @@ import shutil
 import tempfile
 import uuid
 import weakref
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -153,18 +153,20 @@ def open_without_options(
     given: CorpusInput | Corpus, settings: CorpusSettings, lexicons: Sequence[Lexicon] = ()
 ) -> Corpus:
     """`open_corpus` for a command that lacks the options of `prepare`, which a message may advise."""
-    try:
+    with explaining_options("For {}, run `lexigraft prepare` first, and give its corpus."):
         return open_corpus(given, settings, lexicons)
+
+
+@contextmanager
+def explaining_options(advice: str, prefix: str = "--") -> Iterator[None]:
+    """Add `advice` to an error that names options of `prepare`. Those take the place of its `{}`."""
+    try:
+        yield
     except LexigraftError as error:
-        if not (named := options_named_in(error)):
+        named = [name for name in dict.fromkeys(re.findall(r"--(\w+)", str(error))) if hasattr(CorpusSettings, name)]
+        if not named:
             raise
-        flags = " or ".join(f"--{name}" for name in named)
-        raise LexigraftError(f"{error} For {flags}, run `lexigraft prepare` first, and give its corpus.") from None
-
-
-def options_named_in(error: LexigraftError) -> list[str]:
-    """The options of `prepare` that a message advises."""
-    return [name for name in dict.fromkeys(re.findall(r"--(\w+)", str(error))) if hasattr(CorpusSettings, name)]
+        raise LexigraftError(f"{error} {advice.format(' or '.join(prefix + name for name in named))}") from None
 
 
 def open_documents(given: CorpusInput | Corpus, language: str, encoding: str | None = None) -> Corpus:

@@ -77,12 +77,9 @@ class Shard:
         return shard
 
     def cut_long_sentences(self) -> "Shard":
-        longest = MAX_SENTENCE_LENGTH
-        if not self.lengths.size or self.lengths.max() <= longest:
+        if self.lengths.max(initial=0) <= MAX_SENTENCE_LENGTH:
             return self
-        pieces = np.maximum(1, -(-self.lengths // longest))
-        lengths = np.full(pieces.sum(), longest)
-        lengths[np.cumsum(pieces) - 1] = self.lengths - (pieces - 1) * longest
+        lengths, pieces = cut_to(MAX_SENTENCE_LENGTH, self.lengths)
         return replace(self, lengths=lengths, passages=np.repeat(self.passages, pieces))
 
     def save(self, path: Path) -> None:
@@ -117,3 +114,11 @@ class Shard:
             self.relation_names = list(dict.fromkeys([*self.relation_names, "dep"]))
             self.relations[further] = self.relation_names.index("dep")
         self.heads = (heads - np.arange(len(heads))).astype(np.int16)
+
+
+def cut_to(longest: int, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sentences' lengths once those over `longest` are cut, and the number of pieces that each became."""
+    pieces = np.maximum(1, -(-lengths // longest))
+    cut = np.full(pieces.sum(), longest)
+    cut[np.cumsum(pieces) - 1] = lengths - (pieces - 1) * longest
+    return cut, pieces

@@ -14,7 +14,8 @@ import regex
 
 from lexigraft.console import Tally, counted, tracked
 from lexigraft.cores import map_ahead
-from lexigraft.corpus.corpus import COLUMN_TYPES, DOCUMENTS, REPEATS, Facts
+from lexigraft.corpus.column_files import ColumnFiles
+from lexigraft.corpus.corpus import DOCUMENTS, REPEATS, Facts
 from lexigraft.corpus.documents import DocumentWriter
 from lexigraft.corpus.readers.inputs import Inputs
 from lexigraft.corpus.repeats import find_repeats, sentence_hashes
@@ -88,7 +89,6 @@ class _Merge:
         self._settings, self._scratch, self._unwanted = settings, scratch, unwanted
         self.counter = _Counter(settings)
         self.relations: dict[str, int] = {}
-        self.sizes = dict.fromkeys(COLUMN_TYPES, 0)
         self.documents: int | None = None
         self.shards: list[Path] = []
         self._seen = self._kept = 0
@@ -97,9 +97,8 @@ class _Merge:
     def run(self, shards: Iterable[Path], with_documents: bool) -> "_Merge":
         """Each shard is merged on another thread, while this one waits for the next."""
         with ExitStack() as stack:
-            names = [*COLUMN_TYPES, "offsets", "hashes", "sums"]
-            self._files = {name: stack.enter_context(open(self._scratch / name, "wb")) for name in names}
-            self._files["offsets"].write(np.zeros(1, np.int64).data)
+            self.columns = stack.enter_context(ColumnFiles(self._scratch))
+            self._files = {name: stack.enter_context(open(self._scratch / name, "wb")) for name in ("hashes", "sums")}
             writer = None
             if with_documents:
                 writer = stack.enter_context(closing(DocumentWriter(self._scratch / DOCUMENTS, self._unwanted[1])))
@@ -133,11 +132,7 @@ class _Merge:
         if shard.relations is not None:
             labels = [self.relations.setdefault(label, len(self.relations)) for label in shard.relation_names or ()]
             shard.relations = np.array(labels, np.uint16)[shard.relations]
-        self._files["offsets"].write((self.sizes["tokens"] + np.cumsum(shard.lengths, dtype=np.int64)).data)
-        for column, dtype in COLUMN_TYPES.items():
-            if (values := getattr(shard, column)) is not None:
-                self._files[column].write(np.ascontiguousarray(values, dtype).data)
-                self.sizes[column] += len(values)
+        self.columns.add(shard)
         return shard
 
     def _add_hashes(self, shard: Shard, document_starts: np.ndarray) -> None:
@@ -168,7 +163,7 @@ def merge_shards(shards: Iterable[Path], settings: CorpusSettings, scratch: Path
         merge = merged_again((sentences[0], documents[0]))
         sentences, documents = sentences[:, :0], documents[:, :0]
     np.save(scratch / REPEATS, sentences)
-    counter, sizes = merge.counter, merge.sizes
+    counter, sizes = merge.counter, merge.columns.sizes
     counter.overlong.warn(name)
     if settings.lowercase and (inputs.gave_lists or settings.tokenizer == "whitespace"):
         counter.merged_by_case().warn(name)
@@ -178,12 +173,7 @@ def merge_shards(shards: Iterable[Path], settings: CorpusSettings, scratch: Path
     if any(0 < size < sizes["tokens"] for size in sizes.values()):
         log.warning("%s: only some sentences have tags or parses, so these were dropped. See --annotate.", name)
 
-    columns: dict[str, np.ndarray] = {
-        column: np.memmap(scratch / column, dtype, "r+")
-        for column, dtype in COLUMN_TYPES.items()
-        if sizes[column] == sizes["tokens"]
-    }
-    offsets = np.memmap(scratch / "offsets", np.int64, "r")
+    offsets, columns = merge.columns.mapped()
     words, counts = list(counter.ids), counter.counts
     unjoined = replace(settings, phrases=False)
     facts = Facts(inputs.gave_tokens, inputs.sources, merge.documents, len(documents[0]), len(sentences[0]))

@@ -40,7 +40,9 @@ class WindowBatch:
     """A batch whose pairs the Numba engine needs no list of. For anything else, it serves as a `PairBatch`."""
 
     def __init__(self, windows: Windows) -> None:
-        self.windows = windows
+        self.windows, self.sizes = windows, windows.sizes
+        # Counted here, on the loader's thread, since the kernel's threads would wait for it.
+        self.pairs, self.bags = int(self.sizes.sum()), int(np.count_nonzero(self.sizes))
 
     @cached_property
     def _listed(self) -> PairBatch:
@@ -91,7 +93,7 @@ def count_predictions(batch: PairBatch | Band | WindowBatch, cbow: bool) -> torc
     if isinstance(batch, Band):
         return batch.pairs
     if isinstance(batch, WindowBatch):
-        return int(np.count_nonzero(batch.windows.sizes) if cbow else batch.windows.sizes.sum())
+        return batch.bags if cbow else batch.pairs
     return bag_beginnings(batch).sum() if cbow else len(batch.focus)
 
 

@@ -51,7 +51,7 @@ class RowExchange:
         if self._noise is None:
             return
         if isinstance(batch, WindowBatch):  # A word is a context about as often as it is a focus.
-            uses = np.bincount(batch.windows.words, batch.windows.sizes, len(self._noise))
+            uses = np.bincount(batch.windows.words, batch.sizes, len(self._noise))
             effort = torch.from_numpy(rate * uses).to(self._noise)
             self._efforts[0] += effort
             self._efforts[1] += (effort + self._noise * effort.sum()) / 2

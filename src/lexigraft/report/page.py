@@ -28,14 +28,13 @@ def scores_section(rows: list[Row], notes: Sequence[str] = ()) -> str:
 
 
 def neighbours_section(heading: str, words: Sequence[str], sets: Mapping[str, Vectors]) -> str:
-    def nearest(vectors: Vectors, word: str) -> html.Cell:
-        if (row := vectors.find(word)) is None:
-            return html.Cell("")
-        found = with_forms_apart(vectors, word, vectors.words[row], _NEIGHBOURS)
-        forms, others = (", ".join(map(html.spelt, dict(each))) for each in found)
-        return html.Cell(others, forms and f"Forms: {forms}")
+    def column(vectors: Vectors) -> list[html.Cell]:
+        keys = {word: vectors.words[row] for word in words if (row := vectors.find(word)) is not None}
+        found = with_forms_apart(vectors, keys, _NEIGHBOURS)
+        listed = ([", ".join(map(html.spelt, dict(each))) for each in found.get(word, ([], []))] for word in words)
+        return [html.Cell(others, forms and f"Forms: {forms}") for forms, others in listed]
 
-    lines = [[html.Cell(html.spelt(word)), *(nearest(vectors, word) for vectors in sets.values())] for word in words]
+    lines = list(map(list, zip([html.Cell(html.spelt(word)) for word in words], *map(column, sets.values()))))
     return html.section(heading, html.table(["word", *sets], lines))
 
 

@@ -28,9 +28,7 @@ class CutChunks(NamedTuple):
 
 def cut_chunks(chunks: Any, tokenizer: Tokenizer) -> CutChunks:
     """`chunks` is an Arrow array. Each distinct frame is cut once, and Arrow puts the words back."""
-    after = _POSSESSIVES.get(tokenizer.language, "") + _CLOSING
-    framed = f"^(?P<opening>{_OPENING})(?P<word>{_WORD})(?P<closing>{after})$"
-    opening, words, closing = pc.extract_regex(chunks, framed).flatten()
+    opening, words, closing = _frames_apart(chunks, tokenizer.language)
     stand_ins = _stand_ins(words, closing, tokenizer.language)
     frames = pc.binary_join_element_wise(opening, stand_ins, closing, pa.scalar("", chunks.type))
     distinct = pc.coalesce(frames, chunks).dictionary_encode()
@@ -44,8 +42,16 @@ def cut_chunks(chunks: Any, tokenizer: Tokenizer) -> CutChunks:
 
 def runs_of(values: np.ndarray, sizes: np.ndarray, chosen: Any) -> tuple[np.ndarray, np.ndarray]:
     """`values` lie in runs of these `sizes`. Returns the `chosen` runs in a row, and the offsets of their bounds."""
-    taken = pa.LargeListArray.from_arrays(np.append(0, np.cumsum(sizes)), values).take(chosen)
+    taken = pa.ListArray.from_arrays(np.append(0, np.cumsum(sizes)).astype(np.int32), values).take(chosen)
     return taken.values.to_numpy(), taken.offsets.to_numpy()
+
+
+def _frames_apart(chunks: Any, language: str) -> list[Any]:
+    """The opening marks, the word and the closing marks of each chunk, which are null where it has another form."""
+    framed = f"^(?P<opening>{_OPENING})(?P<word>{_WORD})(?P<closing>{_POSSESSIVES.get(language, '')}{_CLOSING})$"
+    is_bare, nothing = pc.ascii_is_alnum(chunks), pa.scalar("", chunks.type)  # The pattern is slow, and skips these.
+    parts = pc.extract_regex(pc.if_else(is_bare, None, chunks), framed).flatten()
+    return [pc.if_else(is_bare, bare, part) for bare, part in zip((nothing, chunks, nothing), parts)]
 
 
 def _stand_ins(words: Any, closing: Any, language: str) -> Any:

@@ -59,6 +59,13 @@ class TermFinder:
         return Matches(*map(np.concatenate, zip(*found)))
 
 
+def going_on(lengths: np.ndarray) -> np.ndarray:
+    """For each token of sentences of these `lengths`, whether its sentence has another after it."""
+    flags = np.ones(lengths.sum(), bool)
+    flags[np.cumsum(lengths[lengths > 0]) - 1] = False
+    return flags
+
+
 def all_matches(tokens: np.ndarray, goes_on: np.ndarray, terms: Sequence[tuple[int, ...]], types: int) -> Matches:
     """Every occurrence of every term in one text."""
     return TermFinder(terms, types).matches(tokens, goes_on)

@@ -1,7 +1,7 @@
 """A run's inputs: checked before any long work, and fingerprinted so that a change is noticed."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,15 +9,15 @@ from typing import Any
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.prepare import (
     earlier_corpus,
+    explaining_options,
     open_corpus,
-    options_named_in,
     prepare_corpus,
     prepared_path,
     with_terms,
 )
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.corpus.settings import CorpusSettings
-from lexigraft.errors import LexigraftError, TooLittleText, require
+from lexigraft.errors import TooLittleText, require
 from lexigraft.io.file_options import table_path
 from lexigraft.io.fingerprint import content_digest
 from lexigraft.io.run_folder import RunFolder
@@ -98,16 +98,8 @@ def _further_text(given: Any, settings: CorpusSettings, lexicons: list[Lexicon])
         return open_corpus(given, replace(settings, min_count=1), lexicons)
 
 
-@contextmanager
-def naming_options_as_train_does() -> Iterator[None]:
-    """A message about a corpus names its options as `prepare` spells them."""
-    try:
-        yield
-    except LexigraftError as error:
-        named = [f"--corpus.{name}" for name in options_named_in(error)]
-        if not named:
-            raise
-        raise LexigraftError(f"{error} With train, write {' or '.join(named)}.") from None
+def naming_options_as_train_does() -> AbstractContextManager[None]:
+    return explaining_options("With train, write {}.", "--corpus.")
 
 
 def corpus_begun_with(run: RunFolder, given: CorpusInput | Corpus, recipe: Recipe) -> Corpus | None:

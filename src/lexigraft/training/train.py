@@ -118,17 +118,20 @@ def run_recipe(
         stack.enter_context(as_private_as_text(given, run.path))
         # Lightning takes seconds to import, so it waits for the checks that need none of it, and text is cut meanwhile.
         to_import = "pytorch_lightning" not in sys.modules and not several_processes(recipe.trainer)
-        if to_import and not begun_with and gains_from_head_start(corpus, recipe.corpus):
+        if ahead := to_import and not begun_with and gains_from_head_start(corpus, recipe.corpus):
             await_corpus = stack.enter_context(head_start(corpus, recipe.corpus, lexicons))
         else:
             await_corpus = partial(corpus_for, corpus, recipe, asked, lexicons)
         from lexigraft.training.fit import fit
         from lexigraft.training.recorder import Recorder
+        from lexigraft.training.waiting import use_the_wait
 
         recorder = stack.enter_context(Recorder(run, recipe, resume, overwrite))
         resuming = resume and work.resumable
         if resuming:
             check_same(work, recipe)
+        if ahead:
+            use_the_wait(recipe, knowledge)
         with naming_options_as_train_does():
             prepared = begun_with or await_corpus()
         fewest = recipe.corpus.min_count if recipe.continue_from else prepared.settings.min_count

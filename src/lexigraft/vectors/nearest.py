@@ -1,45 +1,96 @@
 """The rows of a matrix that are nearest to some queries, in bounded memory."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lexigraft.console import progress
 
-_COSINES_AT_ONCE = 16_000_000
-_QUERIES_AT_ONCE = 2048
+_COSINES_AT_ONCE = 4_000_000
+_QUERIES_AT_ONCE = 1024
+
+
+class _Hits(NamedTuple):
+    """Each is a query's number, a row and their cosine."""
+
+    queries: np.ndarray
+    rows: np.ndarray
+    cosines: np.ndarray
+
+    def take(self, chosen: np.ndarray) -> "_Hits":
+        return _Hits(*(column[chosen] for column in self))
+
+    def ranked_with(self, later: "_Hits") -> tuple["_Hits", np.ndarray]:
+        """Both, by query and then best first, and each hit's rank for its query."""
+        both = _Hits(*(np.append(*columns) for columns in zip(self, later)))
+        both = both.take(np.lexsort((-both.cosines, both.queries)))
+        return both, np.arange(len(both.rows)) - np.searchsorted(both.queries, both.queries)
+
+
+_NO_HITS = _Hits(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.float32))
 
 
 def nearest_rows(
     matrix: Any, norms: np.ndarray, queries: np.ndarray, topn: int, excluded: Sequence[Any] | np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each query of unit length, the nearest rows and their cosines, leaving out its `excluded` rows."""
-    size = matrix.shape[0]
-    scale = 1 / np.where(norms > 0, norms, 1)
-    zeros = np.flatnonzero(norms == 0)
-    step = max(1, _COSINES_AT_ONCE // max(1, size))
+    step = max(1, min(_QUERIES_AT_ONCE, _COSINES_AT_ONCE // _sample_size(topn)))
     for start in range(0, len(queries), step):
-        cosines = np.asarray(queries[start : start + step] @ matrix.T)
-        cosines *= scale
-        cosines[:, zeros] = -np.inf
-        for scores, left_out in zip(cosines, excluded[start : start + step]):
-            left_out = np.atleast_1d(np.asarray(left_out, np.int64))
-            scores[left_out[left_out < size]] = -np.inf
-            rows = highest(scores, topn)
-            rows = rows[scores[rows] > -np.inf]
-            yield rows, scores[rows]
+        some = queries[start : start + step]
+        left_out = [np.atleast_1d(np.asarray(each, np.int64)) for each in excluded[start : start + step]]
+        found = _nearest_to_all(matrix, norms, some, topn, left_out) if topn > 0 else _NO_HITS
+        bounds = np.searchsorted(found.queries, np.arange(len(some) + 1)).tolist()
+        yield from ((found.rows[first:stop], found.cosines[first:stop]) for first, stop in pairwise(bounds))
+
+
+def _nearest_to_all(matrix: Any, norms: np.ndarray, queries: np.ndarray, topn: int, excluded: list[Any]) -> _Hits:
+    """The matrix is read once, a block at a time. Only a cosine that beats a query's best so far is kept."""
+    barred_for, barred = np.repeat(np.arange(len(queries)), list(map(len, excluded))), np.concatenate(excluded)
+    found, step = _NO_HITS, max(_COSINES_AT_ONCE // len(queries), _sample_size(topn))
+    for start in range(0, len(norms), step):
+        block = slice(start, start + step)
+        cosines = _cosines(queries, matrix[block], norms[block])
+        inside = (barred >= start) & (barred < start + cosines.shape[1])
+        cosines[barred_for[inside], barred[inside] - start] = -np.inf
+        if not start:
+            to_beat = np.nextafter(_floors(cosines, topn), -np.inf)
+        owners, places = np.divmod(np.flatnonzero(cosines > to_beat[:, None]), cosines.shape[1])
+        found, ranks = found.ranked_with(_Hits(owners, start + places, cosines[owners, places]))
+        last = found.take(ranks == topn - 1)
+        to_beat[last.queries] = last.cosines
+        found = found.take(ranks < topn)
+    return found
+
+
+def _cosines(queries: np.ndarray, rows: Any, norms: np.ndarray) -> np.ndarray:
+    """A row of zeros gets minus infinity, so that it is nobody's neighbour."""
+    cosines = np.asarray(queries @ rows.T, order="C")
+    if (norms != 1).any():
+        cosines *= 1 / np.where(norms > 0, norms, 1)
+        cosines[:, norms == 0] = -np.inf
+    return cosines
 
 
 def highest(scores: np.ndarray, count: int) -> np.ndarray:
     """The places of the highest scores, in order. Of equal ones, the first comes first."""
     if count <= 0:
         return np.zeros(0, np.int64)
-    # The best of a part bound the best of the whole from below, which rules out nearly all in one pass.
-    sample = scores[: max(2048, 16 * count)]
-    floor = np.partition(sample, -count)[-count] if count < len(sample) else -np.inf
-    places = np.flatnonzero(scores >= floor)
+    places = np.flatnonzero(scores >= _floors(scores, count))
     return places[np.argsort(-scores[places], kind="stable")[:count]]
+
+
+def _floors(scores: np.ndarray, count: int) -> np.ndarray:
+    """Along the last axis, a score that the `count` highest reach. It rules out nearly all others in one pass."""
+    sample = scores[..., : _sample_size(count)]
+    if count >= sample.shape[-1]:
+        return np.full(sample.shape[:-1], -np.inf, np.result_type(scores, np.float32))
+    return np.partition(sample, -count)[..., -count]
+
+
+def _sample_size(count: int) -> int:
+    return max(2048, 16 * count)
 
 
 def neighbour_table(
@@ -65,9 +116,8 @@ def neighbour_table(
     with progress(shown_as, len(asked), bool(shown_as)) as advance:
         for start in range(0, len(asked), _QUERIES_AT_ONCE):
             some = slice(start, start + _QUERIES_AT_ONCE)
-            for place, found in enumerate(
-                nearest_rows(candidates, norms, units[asked[some]], topn, excluded[some]), start
-            ):
-                rows[place], cosines[place] = found
+            found = nearest_rows(candidates, norms, units[asked[some]], topn, excluded[some])
+            for place, each in enumerate(found, start):
+                rows[place], cosines[place] = each
             advance(min(some.stop, len(asked)))
     return rows, cosines

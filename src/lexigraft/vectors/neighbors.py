@@ -1,6 +1,6 @@
 """A word's nearest words, with its own forms apart."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +22,16 @@ class FormsApart(NamedTuple):
     others: Scored
 
 
-def with_forms_apart(vectors: Vectors, word: str, query: str | np.ndarray, topn: int) -> FormsApart:
-    """`query` is the word's key or its guessed vector."""
-    nearest = vectors.most_similar(query, topn + ROOM_FOR_FORMS)
-    key = query if isinstance(query, str) else word
+def with_forms_apart(vectors: Vectors, queries: Mapping[str, str | np.ndarray], topn: int) -> dict[str, FormsApart]:
+    """`queries` has each word's key or its guessed vector."""
+    found = vectors.most_similar_each(queries.values(), topn + ROOM_FOR_FORMS)
+    return {
+        word: _apart(vectors, query if isinstance(query, str) else word, nearest, topn)
+        for (word, query), nearest in zip(queries.items(), found)
+    }
+
+
+def _apart(vectors: Vectors, key: str, nearest: Scored, topn: int) -> FormsApart:
     own, *theirs = families([key, *dict(nearest)], vectors.tokenizer.language, vectors)
     forms = [each for each, family in zip(nearest, theirs) if family == own]
     return FormsApart(forms, [each for each, family in zip(nearest, theirs) if family != own][:topn])

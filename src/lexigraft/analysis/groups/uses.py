@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.pieces import whole_of
 from lexigraft.kernels.contexts import add_contexts
 from lexigraft.specialization.spaces import whitened
 from lexigraft.text.vocabulary import Vocabulary
@@ -42,7 +43,7 @@ class Uses:
             [-1 if (row := vectors.find(word)) is None else row for word in corpus.types], np.int32
         )
         self._rows = self.row_of_type[self._tokens]
-        counted = np.flatnonzero(np.repeat(kept, self.lengths) & corpus.outside_repeats())
+        counted = np.flatnonzero(np.repeat(kept, self.lengths) & whole_of(corpus).outside_repeats())
         self.counts = np.bincount(self._tokens[counted], minlength=len(corpus.types))
         self._places = counted[np.argsort(self._tokens[counted], kind="stable")]
         self._firsts = np.append(0, np.cumsum(self.counts))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.pieces import whole_of
 from lexigraft.corpus.quotes import Quote, quote_at
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.term_matching import all_matches
@@ -55,7 +56,7 @@ class Lists:
         tokens, lengths = corpus.columns["tokens"], np.diff(corpus.offsets)
         rows = np.array([-1 if (row := vocabulary.exact(word)) is None else row for word in corpus.types], np.int32)
         is_content = np.array([word.lower() not in stop for word in corpus.types])
-        places = np.flatnonzero(is_content[tokens] & corpus.outside_repeats())
+        places = np.flatnonzero(is_content[tokens] & whole_of(corpus).outside_repeats())
         sentences, words = np.repeat(np.arange(len(corpus), dtype=np.int32), lengths)[places], rows[tokens[places]]
         near = (np.diff(places) <= _MOST_BETWEEN + 1) & (np.diff(sentences) == 0) & (words[:-1] >= 0) & (words[1:] >= 0)
         self.uses = np.bincount(words[words >= 0], minlength=self._size)

@@ -141,7 +141,11 @@ class Struct2Seq(VectorModule):
 
     @torch.no_grad()
     def encode(self, sentences: Sentences) -> np.ndarray:
-        """Return a row for each of the `sentences`: its root's state or, with attention, its words' gated mean."""
+        """Return a row for each of the `sentences`: its root's state or, with attention, its words' gated mean.
+
+        Args:
+            sentences: Texts, which spaCy parses, or a `Corpus` that has parses.
+        """
         batches = batches_of(sentences, self.vocabulary)
         return torch.cat([self._network.sentence_vectors(batch.to(self.device)) for batch, _ in batches]).cpu().numpy()
 

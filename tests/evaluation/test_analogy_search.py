@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+
+from lexigraft import Vectors
+from lexigraft.evaluation import analogy_search
+
+WORDS = [form for number in range(12) for form in (f"w{number}", f"W{number}")][:20] + list("abcdefghij")
+
+
+def best_answer(vectors, question, method):
+    units = vectors.unit_rows(slice(None))
+    a, b, c = units[question] @ units.T + 1
+    scores = b + c - a if method == "3cosadd" else b * c / (a + 2e-6)
+    given = {WORDS[row].lower() for row in question}
+    return next(word for row in np.argsort(-scores, kind="stable") if (word := WORDS[row].lower()) not in given)
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 1000))
+@pytest.mark.parametrize("kind", ["dense", "tied", "sparse"])
+def test_outcomes_are_those_of_scoring_every_word(monkeypatch, kind, seed):
+    monkeypatch.setattr(analogy_search, "_WORDS_AT_ONCE", 7)
+    monkeypatch.setattr(analogy_search, "_QUESTIONS_AT_ONCE", 3)
+    generator = np.random.default_rng(seed)
+    matrix = generator.normal(size=(30, 4)) if kind == "dense" else np.eye(5, 4)[generator.integers(5, size=30)]
+    vectors = Vectors(WORDS, csr_array(matrix) if kind == "sparse" else matrix)
+    questions = generator.integers(30, size=(8, 3))
+    best = {method: [best_answer(vectors, each, method) for each in questions] for method in analogy_search.METHODS}
+    right = [{word if generator.random() < 0.5 else generator.choice(WORDS).lower()} for word in best["3cosadd"]]
+    found = analogy_search.answered_rightly(vectors, questions, right)
+    for method, answers in best.items():
+        assert found[method].tolist() == [answer in own for answer, own in zip(answers, right)]
