@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 from statistics import fmean, median
 
-from processes import ROOT, checked_out, python
+from processes import ROOT, checked_out, comparison_parser, python
 from scoring import five
 
 MODELS = {"skipgram": {"sg": 1}, "cbow": {"sg": 0}, "hs": {"hs": 1}, "skipgram-hs": {"sg": 1, "hs": 1, "negative": 0}}
@@ -50,11 +50,7 @@ def compare(model: str, sides: dict[str, tuple[str, Path]], arguments: argparse.
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("text", type=Path)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--commit", default="4429a08")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser = comparison_parser(__doc__)
     parser.add_argument("--models", nargs="+", choices=[*MODELS, "first"], default=["skipgram", "cbow", "hs", "first"])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -1,32 +1,32 @@
-"""Several CPU ranks beside one process, with the recipe word2vec: time, memory, scores, and the exchange's part.
+"""Several CPU ranks beside one process, and beside version 0.2, with the recipe word2vec: time, memory and scores.
 
-    python scripts/benchmark_ranks.py CORPUS FOLDER [RANKS] [OPTION...]
+    python scripts/benchmark_ranks.py TEXT FOLDER [--ranks 8] [--commit 4429a08]
 
-CORPUS is a prepared corpus. FOLDER holds the five benchmarks under their published names. The options go to `train`.
-A barrier before each exchange tells the wait for other ranks from the merge. Both are the first rank's seconds.
+FOLDER holds the five benchmarks under their published names. In this checkout, a barrier before each exchange tells
+the wait for other ranks from the merge. Both are the first rank's seconds. Memory is the largest rank's peak.
 """
 
 import json
 import os
+import shutil
 import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import fmean
+from statistics import median
 
-from processes import measured
+from processes import ROOT, checked_out, comparison_parser, measured
 from scoring import five, with_mean
 
 
 def train_with_timers(arguments: list[str]) -> None:
     """Lightning starts the other ranks with this same command."""
-    import psutil
     from torch import distributed
 
     from lexigraft.cli.main import main
     from lexigraft.models.word2vec.module import SkipGram
 
-    spent, fused_step = {"waiting": 0.0, "merge": 0.0, "gigabytes": 0.0}, SkipGram._fused_step  # noqa: SLF001
+    spent, fused_step = {"waiting": 0.0, "merge": 0.0}, SkipGram._fused_step  # noqa: SLF001
     run_engine, ended = SkipGram._run_engine, [0.0]  # noqa: SLF001
 
     def timed_engine(self, batch, rate, seed):
@@ -37,8 +37,6 @@ def train_with_timers(arguments: list[str]) -> None:
             distributed.barrier()
         spent["waiting"] += time.perf_counter() - trained
         ended[0] = time.perf_counter() - began
-        memory = psutil.Process().memory_info()
-        spent["gigabytes"] = max(spent["gigabytes"], (memory.rss - memory.shared) / 1e9)
         return loss
 
     def timed_step(self, batch, seed):
@@ -54,26 +52,31 @@ def train_with_timers(arguments: list[str]) -> None:
         print(json.dumps(spent))
 
 
-def compare(corpus: str, folder: Path, ranks: str, options: list[str]) -> None:
-    means = []
-    for devices in ("1", ranks):
-        with tempfile.TemporaryDirectory() as run:
-            command = ["train", corpus, "--config=word2vec", "--out", run, "--trainer.accelerator=cpu", *options]
-            done = measured(sys.executable, __file__, *command, "--evaluation.tasks=[]", f"--trainer.devices={devices}")
-            scores, epochs = five(run, folder), json.loads(Path(run, "metrics.json").read_text())["epochs"]
-        spent = json.loads(done.printed.splitlines()[-1])
-        means.append(fmean(scores))
-        print(
-            f"{devices} of them: {fmean(epoch['seconds'] for epoch in epochs):.1f} s an epoch, of which the merge "
-            f"{spent['merge'] / len(epochs):.1f} s and waiting {spent['waiting'] / len(epochs):.1f} s; "
-            f"{spent['gigabytes']:.2f} GB of a rank's own; scores {with_mean(scores)}",
-            flush=True,
-        )
-    print(f"{ranks} ranks lose {means[0] - means[1]:.3f}")
+def compare() -> None:
+    parser = comparison_parser(__doc__)
+    parser.add_argument("--ranks", type=int, default=8)
+    parser.set_defaults(repeats=1)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        run, earlier = Path(scratch, "run"), checked_out(arguments.commit, Path(scratch))
+        options = "--config=word2vec", "--out", run, "--trainer.accelerator=cpu", "--evaluation.tasks=[]"
+        for tree, ranks in [(ROOT, 1), (ROOT, arguments.ranks), (earlier, arguments.ranks)] * arguments.repeats:
+            program = [__file__] if tree == ROOT else ["-m", "lexigraft"]
+            command = sys.executable, *program, "train", arguments.text, *options, f"--trainer.devices={ranks}"
+            done = measured(*command, PYTHONPATH=str(tree / "src"), LEXIGRAFT_CACHE=scratch)
+            epochs = [epoch["seconds"] for epoch in json.loads((run / "metrics.json").read_text())["epochs"]]
+            spent = json.loads(done.printed.splitlines()[-1]) if tree == ROOT else {}
+            parts = "".join(f", {name} {seconds / len(epochs):.1f} s" for name, seconds in spent.items())
+            print(
+                f"{'Now' if tree == ROOT else 'Then'}, {ranks} of them: {median(epochs):.1f} s an epoch{parts}; "
+                f"{done.gigabytes:.2f} GB; scores {with_mean(five(run, arguments.folder))}",
+                flush=True,
+            )
+            shutil.rmtree(run)
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "train":
+    if sys.argv[1:2] == ["train"]:
         train_with_timers(sys.argv[1:])
     else:
-        compare(sys.argv[1], Path(sys.argv[2]), "".join(sys.argv[3:4]) or "8", sys.argv[4:])
+        compare()

@@ -2,11 +2,10 @@
 
     python scripts/benchmark_release.py TEXT FOLDER [--commit 4429a08] [--repeats 3] [--recipes default word2vec]
 
-The two take turns, and each figure is a median. Every run prepares the text anew. FOLDER holds the five benchmarks
-under their published names.
+The two take turns, and each figure is a median. Every run prepares the text anew, and each turn has a seed of its own.
+FOLDER holds the five benchmarks under their published names.
 """
 
-import argparse
 import json
 import shutil
 import sys
@@ -15,7 +14,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean, median
 
-from processes import ROOT, checked_out, measured
+from processes import ROOT, checked_out, comparison_parser, measured
 from scoring import five
 
 from lexigraft.resources.packaged import DEMO_TEXT
@@ -24,7 +23,8 @@ from lexigraft.resources.packaged import DEMO_TEXT
 def figures(tree: Path, recipe: str, text: Path, folder: Path, work: Path, *flags: str) -> dict[str, float]:
     command = "-m", "lexigraft", "train", text, "--config", recipe, "--out", work / "run", *flags
     done = measured(sys.executable, *command, PYTHONPATH=str(tree / "src"), LEXIGRAFT_CACHE=str(work))
-    training = sum(epoch["seconds"] for epoch in json.loads((work / "run" / "metrics.json").read_text())["epochs"])
+    epochs = [epoch["seconds"] for epoch in json.loads((work / "run" / "metrics.json").read_text())["epochs"]]
+    training = sum(epochs)
     score = fmean(five(work / "run", folder))
     for made in ("run", "corpora"):
         shutil.rmtree(work / made)
@@ -32,17 +32,15 @@ def figures(tree: Path, recipe: str, text: Path, folder: Path, work: Path, *flag
         "whole process, seconds": done.seconds,
         "training, seconds": training,
         "outside training, seconds": done.seconds - training,
+        # Work that is done beside training slows its first epoch.
+        "the same with the first epoch's excess, seconds": done.seconds - training + epochs[0] - median(epochs),
         "peak gigabytes": done.gigabytes,
         "English mean": score,
     }
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("text", type=Path)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--commit", default="4429a08")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser = comparison_parser(__doc__)
     parser.add_argument("--recipes", nargs="+", default=["default", "word2vec"])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -52,10 +50,11 @@ def main() -> None:
             figures(tree, "default", DEMO_TEXT, arguments.folder, scratch / str(side), "--trainer.max_steps=1")
         for recipe in arguments.recipes:
             results: dict[str, list[list[float]]] = defaultdict(lambda: [[], []])
-            for _ in range(arguments.repeats):
+            for seed in range(arguments.repeats):
                 for side, tree in enumerate(trees):
+                    work = scratch / str(side)
                     for name, value in figures(
-                        tree, recipe, arguments.text, arguments.folder, scratch / str(side)
+                        tree, recipe, arguments.text, arguments.folder, work, f"--seed={seed}"
                     ).items():
                         results[name][side].append(round(value, 3))
             for name, (before, now) in results.items():

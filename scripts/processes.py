@@ -1,5 +1,6 @@
 """Running a peer or lexigraft as a process of its own, for its time and memory."""
 
+import argparse
 import os
 import shutil
 import subprocess
@@ -48,3 +49,13 @@ def as_lines(corpus: lexigraft.Corpus, path: Path) -> Path:
     with open(path, "w", encoding="utf-8") as file:
         file.writelines(" ".join(sentence) + "\n" for sentence in corpus)
     return path
+
+
+def comparison_parser(description: str) -> argparse.ArgumentParser:
+    """The arguments of a benchmark that runs this checkout beside an earlier commit."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("text", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--commit", default="4429a08")
+    parser.add_argument("--repeats", type=int, default=3)
+    return parser

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from lexigraft.kernels import merging
 from lexigraft.kernels.engine import Band, PairBatch
 from lexigraft.kernels.exchange import RowExchange
+from lexigraft.models.word2vec.exchanging import Exchanging
 
 
 def test_ranks_average_a_shared_lesson_and_keep_a_rare_words_whole_step():
@@ -47,6 +48,34 @@ def test_what_is_learned_during_an_exchange_is_kept(lone_rank, noise):
         tables[:, 1:3] += 10
     exchange.merge()
     assert tables[:, :, 0].tolist() == [[1, 11, 10, 0, 0, 0]] * 2
+
+
+def test_a_partial_exchange_sends_a_row_once_its_efforts_add_up(lone_rank):
+    tables = torch.zeros(2, 3, 4)
+    exchange, sent = RowExchange(list(tables), torch.zeros(3)), []
+    words = torch.tensor([0, 0, 0, 1, 1, 2])
+    for whole in (False, False, True):
+        tables += 1
+        exchange.count(PairBatch(words, words, words < 0), 0.4)
+        exchange.merge(whole)
+        sent.append(exchange._agreed[0][:, 0].tolist())
+    assert sent == [[1, 0, 0], [2, 2, 0], [3, 3, 3]]
+    assert tables.unique().tolist() == [3]
+
+
+@pytest.mark.parametrize(("noise", "saving_steps"), [(None, range(2, 35, 2)), (torch.zeros(3), [16, 32])])
+def test_ranks_may_save_only_after_a_whole_exchange(lone_rank, noise, saving_steps):
+    tables, words = torch.zeros(2, 3, 4), torch.tensor([0])
+    exchange, met = RowExchange(list(tables), noise), []
+    exchanging = Exchanging(exchange, every=2)
+    for step in range(1, 35):
+        with exchanging.around_step(PairBatch(words, words, words < 0), 0.001, last_of_epoch=False):
+            tables += 1
+        if exchanging.ranks_have_just_met:
+            met.append(step)
+    assert met == list(saving_steps)
+    exchanging.synchronize()
+    assert torch.equal(torch.stack(exchange._agreed), tables)
 
 
 def test_a_band_counts_as_its_pairs_do():

@@ -34,7 +34,7 @@ def test_what_was_logged_is_read_back(out, model, benchmark_file):
     assert curve(SCORE)[-1] > 0.3
     assert len(curve("train_loss_step")) == len(curve("words_per_second")) >= 6
     # The rate is the first optimiser's. W&B keeps no order among a step's names.
-    first = "lr-_InPlace" if model == "skipgram" else "lr-Adam"
+    first = {"skipgram": "lr-_InPlace", "autograd": "lr-SparseAdam", "struct2seq": "lr-Adam"}[model]
     assert curve("learning_rate") == pytest.approx(curve(first))
     assert {"model.dim", "data.validation", "text.fingerprint"} <= set(logged["config"])
     best = lexigraft.evaluate(out / model / "best.ckpt", similarity=benchmark_file)[0].value

@@ -16,6 +16,9 @@ _ROWS_AT_ONCE = 8192
 # On a CPU, what is worked on at once should stay in the cache.
 _ROWS_IN_THE_CACHE = 512
 _SAMPLED_PARTNERS = 2048
+# In a partial exchange, a row waits until the rates of its pairs on all ranks add up to this: about seven of a
+# word's windows at a rate of 0.025. More saves little time, and raises the loss on held-out text.
+_EFFORT_WORTH_SENDING = 1.0
 
 
 class _Changed(NamedTuple):
@@ -30,7 +33,8 @@ class _Changed(NamedTuple):
 class RowExchange:
     """Exchanges the rows that any rank has changed.
 
-    With `noise`, the tables are skip-gram's two, and each step must be `count`ed.
+    With `noise`, the tables are skip-gram's two, and each step must be `count`ed. An exchange that is not `whole` then
+    leaves out the rows that have hardly been trained since they were last sent. Those are most, and stay as they are.
     """
 
     # On a GPU: the tables, what was last agreed, the rows in flight and their sums, and DDP's unused buckets.
@@ -41,6 +45,11 @@ class RowExchange:
         self._agreed = [table.clone() for table in self._tables]
         self._noise = None if noise is None else noise.to(self._tables[0])
         self._efforts = [table.new_zeros(len(table)) for table in self._tables]
+        self._unsent_efforts = [table.new_zeros(len(table)) for table in self._tables]
+
+    @property
+    def has_partial_exchanges(self) -> bool:
+        return self._noise is not None
 
     @property
     def overlaps(self) -> bool:
@@ -64,9 +73,9 @@ class RowExchange:
             effort.index_add_(0, rows.clamp(min=0), used * (share * pairs / used.sum().clamp(min=1)))
         self._efforts[1] += self._noise * (rate / 2 * pairs)
 
-    def merge(self) -> None:
-        """Leaves equal tables on all ranks. Rows travel a few at a time, so no further table is needed."""
-        for table, agreed, rows, merged_from in self._changed_rows():
+    def merge(self, whole: bool = True) -> None:
+        """A `whole` one leaves equal tables on all ranks. Rows travel a few at a time, which needs no further table."""
+        for table, agreed, rows, merged_from in self._changed_rows(whole):
             start = agreed.index_select(0, rows)
             summed = table.index_select(0, rows).sub_(start)
             distributed.all_reduce(summed)
@@ -75,10 +84,10 @@ class RowExchange:
             table.index_copy_(0, rows, merged)
 
     @contextmanager
-    def in_flight(self) -> Iterator[None]:
+    def in_flight(self, whole: bool = True) -> Iterator[None]:
         """The changes travel while the block trains on. What it learns is kept, and goes with the next exchange."""
         parcels = []
-        for changed in self._changed_rows():
+        for changed in self._changed_rows(whole):
             sent = changed.table.index_select(0, changed.rows)
             summed = sent - changed.agreed.index_select(0, changed.rows)
             parcels.append((changed, sent, summed, distributed.all_reduce(summed, async_op=True)))
@@ -89,13 +98,16 @@ class RowExchange:
             agreed.index_copy_(0, rows, merged)
             table.index_copy_(0, rows, table.index_select(0, rows).sub_(sent).add_(merged))
 
-    def _changed_rows(self) -> list[_Changed]:
+    def _changed_rows(self, whole: bool) -> list[_Changed]:
         ranks, found = distributed.get_world_size(), []
         totals = [self._totals(number) for number in range(len(self._tables))]
         samples = [] if self._noise is None else [self._sample(n, totals[n][1]) / ranks for n in (1, 0)]
-        for number, (squares, effort) in enumerate(totals):
+        for number, (squares, latest) in enumerate(totals):
             partners = spread_of(samples[number]) if samples else None
-            for rows in (squares != 0).nonzero().squeeze(1).split(_ROWS_AT_ONCE):
+            effort = self._unsent_efforts[number] + latest
+            waits = effort < (_EFFORT_WORTH_SENDING if partners and not whole else 0)
+            self._unsent_efforts[number] = effort * waits
+            for rows in ((squares != 0) & ~waits).nonzero().squeeze(1).split(_ROWS_AT_ONCE):
                 if partners:
                     rule = partial(merged_by_saturation, effort=effort[rows] / ranks, partners=partners, ranks=ranks)
                 else:
