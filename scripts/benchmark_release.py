@@ -52,10 +52,8 @@ def main() -> None:
             results: dict[str, list[list[float]]] = defaultdict(lambda: [[], []])
             for seed in range(arguments.repeats):
                 for side, tree in enumerate(trees):
-                    work = scratch / str(side)
-                    for name, value in figures(
-                        tree, recipe, arguments.text, arguments.folder, work, f"--seed={seed}"
-                    ).items():
+                    inputs = arguments.text, arguments.folder, scratch / str(side)
+                    for name, value in figures(tree, recipe, *inputs, f"--seed={seed}").items():
                         results[name][side].append(round(value, 3))
             for name, (before, now) in results.items():
                 ratio = f", a ratio of {median(now) / median(before):.2f}" if "seconds" in name else ""
