@@ -20,8 +20,8 @@ _SCORES_IN_THE_CACHE = 1 << 16
 def answered_rightly(vectors: Vectors, questions: np.ndarray, right: list[set[str]]) -> dict[str, np.ndarray]:
     """For each method, whether it answers each question with one of its `right` words, which are in folded case.
 
-    A question is a row with the rows of three words. In no case of letters are those an answer. Of equal answers, the
-    first counts.
+    A question is a row with the rows of three words. Those are never an answer, in upper or lower case. Of equal
+    answers, the first counts.
     """
     search, correct = _Search(vectors), np.zeros((len(METHODS), len(questions)), bool)
     for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
@@ -33,6 +33,7 @@ def answered_rightly(vectors: Vectors, questions: np.ndarray, right: list[set[st
 class _Search:
     def __init__(self, vectors: Vectors) -> None:
         self._vectors, self._folded = vectors, list(map(str.casefold, vectors.words))
+        self._lengths = np.where((norms := vectors.norms()) > 0, norms, 1)
 
     def judge(self, questions: np.ndarray, right: list[set[str]]) -> np.ndarray:
         """A row of outcomes for each method."""
@@ -44,6 +45,8 @@ class _Search:
         correct &= leads > -np.inf
         for start in range(0, len(self._vectors), _WORDS_AT_ONCE):
             block, asked = slice(start, start + _WORDS_AT_ONCE), np.flatnonzero(correct.any(axis=0))
+            if not len(asked):
+                break
             judged = own[(own >= start) & (own < block.stop)] - start
             for part, scores in self._scores(questions[asked], block):
                 scores[:, :, judged] = -np.inf
@@ -69,12 +72,10 @@ class _Search:
 
     def _scores(self, questions: np.ndarray, rows: slice | np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
         """A few questions at a time, with a score for each method, question and row (Levy and Goldberg 2014)."""
-        vectors, (words, places) = self._vectors, np.unique(questions, return_inverse=True)
-        norms, places = vectors.norms(rows), places.reshape(questions.shape)
-        shifted = np.asarray(vectors.unit_rows(words) @ vectors.matrix[rows].T, order="C")
-        shifted *= 1 / np.where(norms > 0, norms, 1)
+        words, places = np.unique(questions, return_inverse=True)
+        shifted, places = self._cosines(words, rows), places.reshape(questions.shape)
         shifted += 1
-        step = max(1, _SCORES_IN_THE_CACHE // len(norms))
+        step = max(1, _SCORES_IN_THE_CACHE // shifted.shape[1])
         for start in range(0, len(questions), step):
             part = slice(start, start + step)
             a, b, c = shifted[places[part].T]
@@ -82,6 +83,14 @@ class _Search:
             np.subtract(b + c, a, out=scores[0])
             np.divide(b * c, a + 2e-6, out=scores[1])
             yield part, scores
+
+    def _cosines(self, words: np.ndarray, rows: slice | np.ndarray) -> np.ndarray:
+        """Feature vectors stay sparse, since they may have a column for each word."""
+        matrix = self._vectors.matrix
+        dots = (matrix[words] / self._lengths[words, None]) @ matrix[rows].T
+        cosines = dots if isinstance(dots, np.ndarray) else dots.toarray()
+        cosines /= self._lengths[rows]
+        return np.asarray(cosines)
 
 
 def _highest(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
