@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lexigraft.cores import map_ahead, usable_cores
+from lexigraft.corpus.shard import cut_to
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import PathLike, sources
 
@@ -118,7 +119,6 @@ def _is_large(sentences: LineSentence) -> bool:
 
 def _read_in_blocks(sentences: LineSentence) -> Sentences:
     """The same result as one sentence at a time gives, but Arrow splits and numbers the words, on all cores."""
-    from lexigraft.corpus.shard import cut_to
     from lexigraft.text.spaces import split_at_spaces
 
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
