@@ -119,7 +119,8 @@ def _media(vectors: Vectors, rows: list[Row]) -> dict[str, Any]:
     from lexigraft.report.plots import violins
 
     words = probe_words(vectors.vocabulary)
-    table = [[word, other, cosine] for word in words for other, cosine in vectors.most_similar(word, 8)]
+    nearest = zip(words, vectors.most_similar_each(words, 8))
+    table = [[word, other, cosine] for word, own in nearest for other, cosine in own]
     media: dict[str, Any] = {"neighbours": wandb.Table(columns=["word", "neighbour", "cosine"], data=table)}
     if drawn := violins(rows):
         media["distances/violins"] = wandb.Image(drawn[0][0])

@@ -45,7 +45,8 @@ class Comparison:
 
     def get_ready(self) -> None:
         """Do now the work that needs no vectors."""
-        _ = self._families
+        if self._steps:
+            _ = self._families
 
     @cached_property
     def _families(self) -> list[str]:
