@@ -72,7 +72,7 @@ def test_many_passages_are_cut_as_each_is_alone(passages):
     assert cut.lengths.sum() == len(cut.ids)
 
 
-PIECES = st.sampled_from([*"xXaA7élЖ-.,;:!?()[]\"'’#+$%“”«»", "Dr", "etc", "12", "3.5", "'s", "n't"])
+PIECES = st.sampled_from([*"xXaA7élЖ-.,;:!?()[]\"'’#+$%“”«»", "Dr", "etc", "12", "1984", "3.5", "'s", "n't"])
 CHUNKS = st.lists(PIECES, min_size=1, max_size=5).map("".join)
 
 
