@@ -14,15 +14,14 @@ from statistics import fmean
 from torchmetrics.functional.text import bleu_score
 
 import lexigraft
-from lexigraft.corpus.splits import sentences_of
-from lexigraft.models.methods import load_model
+from lexigraft.models.queries import load_model
 
 SENTENCES = 2000
 
 
 def held_out(corpus: lexigraft.Corpus, folder: Path) -> lexigraft.Corpus:
     settings = lexigraft.TreeSettings()
-    chosen = set(sentences_of(corpus.split("test", settings.validation, settings.test))[:SENTENCES].tolist())
+    chosen = set(corpus.split("test", settings.validation, settings.test).sentences()[:SENTENCES].tolist())
     with open(folder / "test.conllu", "w", encoding="utf-8") as file:
         for number, sentence in enumerate(corpus.annotated_sentences()):
             if number in chosen:

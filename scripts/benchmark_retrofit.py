@@ -3,7 +3,7 @@
 import numpy as np
 from timing import compare
 
-from lexigraft.lexicon.links import Links
+from lexigraft.sequences import Sequences
 from lexigraft.specialization.retrofit import retrofit
 
 WORDS, ITERATIONS = 100_000, 10
@@ -24,8 +24,8 @@ def main() -> None:
     generator = np.random.default_rng(0)
     matrix = generator.normal(0, 300**-0.5, (WORDS, 300)).astype(np.float32)
     offsets = np.concatenate([[0], generator.poisson(MEAN_NEIGHBOURS, WORDS).cumsum()])
-    links = Links(offsets, generator.integers(WORDS, size=offsets[-1], dtype=np.int32))
-    neighbours = np.split(links.targets, offsets[1:-1])
+    links = Sequences(offsets, generator.integers(WORDS, size=offsets[-1], dtype=np.int32))
+    neighbours = np.split(links.values, offsets[1:-1])
     np.testing.assert_allclose(retrofit(matrix, links, ITERATIONS, 1, 1), word_by_word(matrix, neighbours), atol=1e-3)
     compare(
         "A loop over words",

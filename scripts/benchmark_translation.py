@@ -14,9 +14,9 @@ import numpy as np
 from scipy.stats import spearmanr
 
 import lexigraft
-from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.word_pairs import read_benchmarks
 from lexigraft.lexicon.knowledge import Knowledge
+from lexigraft.runs.folder import RunFolder
 from lexigraft.specialization.translation.settings import TranslateSettings
 from lexigraft.specialization.translation.step import Translate
 from lexigraft.vectors.vectors import unit_length

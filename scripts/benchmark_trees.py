@@ -18,7 +18,7 @@ from timing import compare
 import lexigraft
 from lexigraft.console import quiet
 from lexigraft.models.struct2seq.encoder import TreeLSTM
-from lexigraft.training.recipe import load_recipe
+from lexigraft.runs.recipe import load_recipe
 
 RECIPE = load_recipe("struct2seq")
 

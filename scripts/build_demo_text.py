@@ -5,7 +5,7 @@ import sys
 from html import escape
 from urllib.parse import quote
 
-from lexigraft.corpus.readers.wikitext import prose
+from lexigraft.corpus.readers.markup import prose
 from lexigraft.io.sources import single_source
 from lexigraft.io.xml_streams import elements, local_name
 from lexigraft.resources.packaged import DEMO_TEXT

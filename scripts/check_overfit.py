@@ -12,7 +12,7 @@ from pathlib import Path
 
 import lexigraft
 from lexigraft.console import quiet
-from lexigraft.models.methods import load_model
+from lexigraft.models.queries import load_model
 
 SENTENCES = 450
 OPTIONS = {

@@ -15,10 +15,10 @@ import numpy as np
 from scipy.stats import spearmanr
 
 import lexigraft
-from lexigraft.analysis.groups.grouping import Grouping
-from lexigraft.analysis.groups.records import Comparison, Testing
-from lexigraft.analysis.groups.uses import Uses
-from lexigraft.io.run_folder import RunFolder
+from lexigraft.group_usage.grouping import Grouping
+from lexigraft.group_usage.records import Comparison, Testing
+from lexigraft.group_usage.uses import Uses
+from lexigraft.runs.folder import RunFolder
 
 TEXT_ALONE = {"graft": False, "evaluation.tasks": []}
 TESTING = Testing(1000, 5, "documents", 0)

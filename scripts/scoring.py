@@ -6,7 +6,7 @@ from statistics import fmean
 import numpy as np
 
 import lexigraft
-from lexigraft.vectors.load import VectorsInput
+from lexigraft.runs.run import VectorsInput
 from lexigraft.vectors.nearest import neighbour_table
 
 FIVE = (

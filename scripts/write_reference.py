@@ -14,8 +14,8 @@ from lexigraft import compat
 from lexigraft.cli.commands import COMMANDS, JOBS
 from lexigraft.cli.flags import Parser, documented
 from lexigraft.errors import UsageError
+from lexigraft.runs.recipe import load_recipe, sections_of
 from lexigraft.specialization.steps import STEPS
-from lexigraft.training.recipe import load_recipe, sections_of
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 MARK = "<!-- What follows is written by scripts/write_reference.py. -->\n"
@@ -32,6 +32,7 @@ SHARED_FLAGS = {
 MEMBERS = {
     "Corpus": "documents annotation to_datasets",
     "Lexicon": "add add_forms add_definition synonyms antonyms linked definitions_of",
+    "Run": "vectors text_vectors corpus recipe lexicons metrics",
     "SkipGram": "vectors forward loss word_rows context_rows load_from_checkpoint",
     "Struct2Seq": "vectors forward loss encode reconstruct teacher_forcing",
     "Vectors": "words dim find similarity most_similar most_similar_each embed encode rows crop part features_of "

@@ -10,8 +10,8 @@ from synthetic import random_vectors
 import lexigraft
 from lexigraft import LexigraftError
 from lexigraft.cli.main import main
+from lexigraft.runs.recipe import load_recipe
 from lexigraft.studies.plan import load_plan
-from lexigraft.training.recipe import load_recipe
 
 DEFAULT = load_recipe(None)
 

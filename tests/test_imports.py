@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from synthetic import random_vectors
+from synthetic import QUICK, random_vectors
 
 import lexigraft
 from lexigraft.compiling import compiled
@@ -17,9 +17,6 @@ HEAVY = {
     "datasets", "gensim", "huggingface_hub", "matplotlib", "nltk", "numba", "obonet", "openpyxl", "ot", "rdflib",
     "pooch", "pytorch_lightning", "scipy", "simplemma", "sklearn", "spacy", "thinc", "torch", "transformers", "wandb",
 }  # fmt: skip
-
-
-UPWARD = "lexigraft.training.final_vectors"
 
 
 def imported(node):
@@ -45,7 +42,7 @@ def test_late_imports_are_heavy():
         for function in ast.walk(ast.parse(file.read_text("utf-8")))
         if isinstance(function, ast.FunctionDef)
         for node in ast.walk(function)
-        if imported(node) and not any(map(is_heavy, imported(node))) and UPWARD not in imported(node)
+        if imported(node) and not any(map(is_heavy, imported(node)))
     ]
     assert light == []
 
@@ -78,3 +75,16 @@ def test_the_packaged_benchmarks_need_no_gensim(monkeypatch):
     assert {row.dataset for row in rows} == {"wordsim353", "questions-words"} and rows[0].value is not None
     with pytest.raises(lexigraft.LexigraftError, match="pip install gensim"):
         vectors.to_gensim()
+
+
+def test_a_question_imports_no_training_code(text_file, tmp_path):
+    lexigraft.train(text_file, tmp_path / "run", options=QUICK | {"graft": True})
+    code = f"""
+import sys, lexigraft
+run = lexigraft.Run({str(tmp_path / "run")!r})
+assert lexigraft.search(run, "zbak")[0] and lexigraft.neighbors(run, "zbak") and len(run.corpus) and run.text_vectors
+loaded = [name for name in sys.modules if name.startswith(("lexigraft.training", "lexigraft.models", "pytorch_l"))]
+assert not loaded, loaded
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

@@ -13,7 +13,7 @@ from synthetic import QUICK, QUICK_TREES
 
 import lexigraft
 from lexigraft import LexigraftError
-from lexigraft.training.settings import WandbSettings
+from lexigraft.runs.settings.trainer import WandbSettings
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="Modes are POSIX's.")
 

@@ -10,8 +10,8 @@ import pytest
 import lexigraft
 from lexigraft.compat import FastText, Word2Vec
 from lexigraft.corpus.passages import Sentence
-from lexigraft.io.run_folder import RunFolder
-from lexigraft.studies.stored_scores import load_scores
+from lexigraft.runs.folder import RunFolder
+from lexigraft.studies.study import load_scores
 from lexigraft.training.resume import recipe_for
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "v1"
@@ -216,3 +216,57 @@ def test_version_3_of_a_run_searches_resumes_and_continues(version_3):
 def test_version_3_of_a_study(version_3):
     table = Path("study/results.md").read_text()
     assert Path(lexigraft.study("study.yaml", "corpus", "study"), "results.md").read_text() == table
+
+
+@pytest.fixture(params=["with its cache", "with an empty cache"])
+def release_0_3(request, tmp_path, monkeypatch):
+    """What release 0.3 stored from `text.csv`, in a folder that has since been moved."""
+    monkeypatch.chdir(shutil.copytree(VERSION_1.with_name("v3") / "from-text", tmp_path / "stored"))
+    monkeypatch.setenv("LEXIGRAFT_CACHE", "cache" if request.param == "with its cache" else str(tmp_path / "cache"))
+    return json.loads(Path("expected.json").read_text())
+
+
+def first_rows(vectors):
+    return vectors.select(slice(40))
+
+
+class TestRelease03:
+    def test_a_run_opens_whole_and_keeps_its_index(self, release_0_3, warned):
+        run, index = lexigraft.Run("run"), Path("run/search-index/index.json").stat().st_mtime_ns
+        assert_same_vectors(first_rows(run.vectors), release_0_3["run"])
+        assert_same_vectors(first_rows(run.text_vectors), release_0_3["text alone"])
+        assert [each.synonyms("bistro") for each in run.lexicons] == [["café"]]
+        assert len(run.corpus.documents) == 40
+        (hits,), (expected,) = lexigraft.search(run, "zbak heart attack", topn=3), release_0_3["hits"]
+        assert [(hit["id"], hit["passage"]) for hit in hits] == [(hit["id"], hit["passage"]) for hit in expected]
+        assert Path("run/search-index/index.json").stat().st_mtime_ns == index
+        assert warned == []
+
+    def test_a_run_notices_that_its_text_has_changed(self, release_0_3, warned):
+        Path("text.csv").write_bytes(Path("text.csv").read_bytes() + b"new,1999,A giraffe walks.\n")
+        assert lexigraft.search("run", "giraffe", by="words")[0][0]["id"] == "new"
+        assert "text.csv has changed" in warned[0]
+
+    @pytest.mark.parametrize("name", ["killed", "killed-wordnet", "killed-dictionary"])
+    @pytest.mark.parametrize("config", [None, "default"])
+    def test_a_killed_run_ends_as_it_would_have_then(self, release_0_3, name, config):
+        options = QUICK | {"data.sample": 0, "model.threads": 1, "corpus.encoding": "cp1252"}
+        options |= {"data.lexicon": ["glossary.csv"]} if name == "killed" else {}
+        options |= {"corpus.language": "xx", "data.dictionary": "dictionary.tsv"} if "dictionary" in name else {}
+        given = {"config": config, "options": options, "deterministic": True} if config else {}
+        vectors = lexigraft.train("text.csv", name, resume=True, **given)
+        assert_same_vectors(first_rows(vectors), release_0_3["run" if name == "killed" else name])
+
+    def test_a_study_continues_without_training_again(self, release_0_3):
+        made = {path: path.read_bytes() for path in [*Path("study").rglob("*.bin"), Path("study/results.md")]}
+        lexigraft.study("study.yaml", "text.csv", "study")
+        assert {path: path.read_bytes() for path in made} == made
+
+    def test_struct2seq_and_saved_vectors(self, release_0_3):
+        encoded = lexigraft.encode("trees", lexigraft.prepare("trees.conllu", min_count=1))
+        np.testing.assert_allclose(encoded[:3], release_0_3["encoded"], atol=1e-5)
+        assert_same_vectors(first_rows(lexigraft.load_vectors("vectors.npz")), release_0_3["run"])
+        assert_same_vectors(
+            first_rows(lexigraft.load_vectors(Word2Vec.load("word2vec.model"))), release_0_3["word2vec"]
+        )
+        np.testing.assert_allclose(FastText.load("fasttext.model").wv["walking"], release_0_3["unseen"], rtol=1e-5)

@@ -3,23 +3,27 @@
 import logging
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from operator import length_hint
 from threading import Timer
+from types import MappingProxyType
 from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import Progress
 
-log = logging.getLogger(__name__)
-_PACKAGE_LOG = logging.getLogger("lexigraft")
+log = logging.getLogger("lexigraft")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # A stage that ends sooner needs no bar.
 _SECONDS_UNSHOWN = 0.5
 # A stage inside another adds a line to its bar.
 _SHOWN: list[Progress] = []
+
+# The lowest level that each package's log passes on, in this thread's current call.
+_lowest_levels: ContextVar[Mapping[str, int]] = ContextVar("lowest_levels", default=MappingProxyType({}))
 
 Item = TypeVar("Item")
 
@@ -33,28 +37,46 @@ class _StandardError(logging.Handler):
 
 @contextmanager
 def printing_notes() -> Iterator[None]:
-    """What the command line does with the log. In Python, that is left to the application."""
-    handler = _StandardError()
-    propagated = _PACKAGE_LOG.propagate
-    _PACKAGE_LOG.addHandler(handler)
-    _PACKAGE_LOG.propagate = False
-    try:
-        with quiet(logging.INFO):
-            yield
-    finally:
-        _PACKAGE_LOG.removeHandler(handler)
-        _PACKAGE_LOG.propagate = propagated
-
-
-@contextmanager
-def quiet(level: int = logging.ERROR) -> Iterator[None]:
-    """Drop the messages below `level`."""
-    before = _PACKAGE_LOG.level
-    _PACKAGE_LOG.setLevel(level)
+    """Print the log to standard error. Only the command line does this: in Python, the log is the application's."""
+    handler, level, propagated = _StandardError(), log.level, log.propagate
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
     try:
         yield
     finally:
-        _PACKAGE_LOG.setLevel(before)
+        log.removeHandler(handler)
+        log.setLevel(level)
+        log.propagate = propagated
+
+
+@contextmanager
+def quiet(*packages: str, level: int = logging.ERROR) -> Iterator[None]:
+    """Drop this thread's messages below `level`, from lexigraft or else from the named packages.
+
+    No logger's level is changed, so calls in other threads still log.
+    """
+    packages = packages or (log.name,)
+    for name in list(logging.root.manager.loggerDict):
+        if name.partition(".")[0] in packages:
+            logger = logging.getLogger(name)
+            for each in (logger, *logger.handlers):
+                each.addFilter(is_wanted)
+    token = _lowest_levels.set({**_lowest_levels.get(), **dict.fromkeys(packages, level)})
+    try:
+        yield
+    finally:
+        _lowest_levels.reset(token)
+
+
+def is_wanted(record: logging.LogRecord) -> bool:
+    """Filter a log by what `quiet` has set for this thread."""
+    return record.levelno >= _lowest_levels.get().get(record.name.partition(".")[0], 0)
+
+
+def shows_notes() -> bool:
+    """Return whether a note that is logged now would reach anyone."""
+    return log.isEnabledFor(logging.INFO) and _lowest_levels.get().get(log.name, 0) <= logging.INFO
 
 
 @dataclass
@@ -78,7 +100,7 @@ class Tally:
 @contextmanager
 def progress(description: str, total: float | None, show: bool = True) -> Iterator[Callable[..., None]]:
     """Show a bar on a terminal, and yield a function that sets how much is done, and a remark beside it."""
-    if not (show and sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
+    if not (show and sys.stderr.isatty() and shows_notes()):
         yield lambda done, remark="": None
         return
 

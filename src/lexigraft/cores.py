@@ -1,24 +1,25 @@
 """How many cores there are to use, and running work on them."""
 
 import os
-import sys
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Executor, Future
+from contextlib import suppress
 from functools import cache
+from threading import Thread
 from typing import TypeVar
 
-from loky import cpu_count
+import psutil
+from loky import ProcessPoolExecutor, cpu_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Chore = Callable[[], object]
 
 # SLURM numbers a batch script's and an interactive shell's step from here on.
 _FIRST_SPECIAL_STEP = 0xFFFFFFF0
-# A thread that needs the GIL between short kernels would by default wait 5 ms for it each time.
-_SECONDS_OF_A_TURN = 0.0003
+_IDLE_SECONDS = 10
+_SECONDS_BETWEEN_CHECKS = 0.2
 
 
 @cache
@@ -62,16 +63,22 @@ def map_ahead(
             future.cancel()
 
 
-@contextmanager
-def meanwhile(chores: Iterable[Chore]) -> Iterator[None]:
-    """Do chores that only fill caches on another thread. One that fails here fails again where it is needed."""
-    usual_turn, pool = sys.getswitchinterval(), ThreadPoolExecutor(1)
-    try:
-        for chore in chores:
-            sys.setswitchinterval(_SECONDS_OF_A_TURN)
-            pool.submit(chore)
-        yield
-        pool.shutdown()
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        sys.setswitchinterval(usual_turn)
+def worker_processes(count: int, env: dict[str, str] | None = None) -> ProcessPoolExecutor:
+    """Start processes that exit when this one does, even if it is killed.
+
+    Unlike multiprocessing, loky needs no `if __name__ == "__main__"` guard in the user's script.
+    """
+    return ProcessPoolExecutor(
+        count, timeout=_IDLE_SECONDS, initializer=_exit_with_parent, initargs=(os.getpid(),), env=env
+    )
+
+
+def _exit_with_parent(parent_id: int) -> None:
+    def watch() -> None:
+        with suppress(psutil.Error):
+            parent = psutil.Process(parent_id)
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(_SECONDS_BETWEEN_CHECKS)
+        os._exit(1)
+
+    Thread(target=watch, daemon=True).start()

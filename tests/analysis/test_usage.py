@@ -12,9 +12,9 @@ from synthetic import QUICK, TOPICS
 
 import lexigraft
 from lexigraft import LexigraftError
-from lexigraft.analysis.groups import distance
-from lexigraft.analysis.groups.distance import Distances, Observations, difference_between
 from lexigraft.cli.main import main
+from lexigraft.group_usage import distance
+from lexigraft.group_usage.distance import Distances, Observations, difference_between
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ import lexigraft
 from lexigraft import LexigraftError
 from lexigraft.corpus import corpus as corpus_module
 from lexigraft.corpus import documents as documents_module
-from lexigraft.corpus import repeats, shard_jobs
+from lexigraft.corpus import shard_jobs, shard_merge
 
 ROWS = [
     ["id", "country", "year", "text"],
@@ -149,9 +149,9 @@ def test_an_older_corpus_says_how_to_get_documents(version):
 
 @given(st.lists(st.integers(0, 6), max_size=30), st.sampled_from([4, 100]))
 def test_repeats_are_those_that_a_dictionary_finds(monkeypatch, values, at_once):
-    monkeypatch.setattr(repeats, "_HASHES_AT_ONCE", at_once)
+    monkeypatch.setattr(shard_merge, "_HASHES_AT_ONCE", at_once)
     expected = [[at, values.index(value)] for at, value in enumerate(values) if value and values.index(value) < at]
-    assert repeats.find_repeats(np.array(values, np.uint64)).T.tolist() == expected
+    assert shard_merge.find_repeats(np.array(values, np.uint64)).T.tolist() == expected
 
 
 def texts_with_a_term():

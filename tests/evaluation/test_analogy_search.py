@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from lexigraft import Vectors
-from lexigraft.evaluation import analogy_search
+from lexigraft.evaluation.tasks import analogies
 
 WORDS = [form for number in range(12) for form in (f"w{number}", f"W{number}")][:20] + list("abcdefghij")
 
@@ -22,14 +22,10 @@ def best_answer(vectors, question, method):
 @given(st.integers(0, 1000))
 @pytest.mark.parametrize("kind", ["dense", "tied", "sparse"])
 def test_outcomes_are_those_of_scoring_every_word(monkeypatch, kind, seed):
-    monkeypatch.setattr(analogy_search, "_WORDS_AT_ONCE", 7)
-    monkeypatch.setattr(analogy_search, "_QUESTIONS_AT_ONCE", 3)
+    monkeypatch.setattr(analogies, "_QUESTIONS_AT_ONCE", 3)
     generator = np.random.default_rng(seed)
     matrix = generator.normal(size=(30, 4)) if kind == "dense" else np.eye(5, 4)[generator.integers(5, size=30)]
     vectors = Vectors(WORDS, csr_array(matrix) if kind == "sparse" else matrix)
     questions = generator.integers(30, size=(8, 3))
-    best = {method: [best_answer(vectors, each, method) for each in questions] for method in analogy_search.METHODS}
-    right = [{word if generator.random() < 0.5 else generator.choice(WORDS).lower()} for word in best["3cosadd"]]
-    found = analogy_search.answered_rightly(vectors, questions, right)
-    for method, answers in best.items():
-        assert found[method].tolist() == [answer in own for answer, own in zip(answers, right)]
+    best = [[best_answer(vectors, each, method) for each in questions] for method in analogies.METHODS]
+    assert analogies.best_answers(vectors, questions) == best

@@ -22,8 +22,8 @@ from lexigraft.evaluation.tasks.analogies import read_analogies
 from lexigraft.io.sentence_pairs import read_sentence_pairs
 from lexigraft.io.word_pairs import read_word_pairs
 from lexigraft.lexicon.knowledge import Knowledge
+from lexigraft.runs.recipe import load_recipe
 from lexigraft.studies.plan import load_plan
-from lexigraft.training.recipe import load_recipe
 from lexigraft.vectors.formats.fasttext import write_fasttext
 from lexigraft.vectors.spelling import HashedSpelling
 

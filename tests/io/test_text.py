@@ -15,7 +15,7 @@ from lexigraft.io import limits
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import single_source, sources
 from lexigraft.io.word_pairs import read_word_pairs
-from lexigraft.training.recipe import load_recipe
+from lexigraft.runs.recipe import load_recipe
 
 
 def zipped(data, name="inner.txt"):

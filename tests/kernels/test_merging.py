@@ -3,7 +3,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexigraft.kernels import merging
+from lexigraft.kernels import exchange
 from lexigraft.kernels.engine import Band, PairBatch
 from lexigraft.kernels.exchange import RowExchange
 from lexigraft.models.word2vec.exchanging import Exchanging
@@ -11,7 +11,7 @@ from lexigraft.models.word2vec.exchanging import Exchanging
 
 def test_ranks_average_a_shared_lesson_and_keep_a_rare_words_whole_step():
     changes = torch.tensor([[[1.0, 0], [1, 0], [1, 0]], [[1, 0], [0, 0], [0, 1]]])
-    merged = merging.merged_by_agreement(changes.sum(0), changes.square().sum((0, 2)), 2)
+    merged = exchange.merged_by_agreement(changes.sum(0), changes.square().sum((0, 2)), 2)
     assert merged.tolist() == [[1, 0], [1, 0], [1, 1]]
 
 
@@ -20,13 +20,13 @@ def test_on_a_quadratic_loss_ranks_end_where_one_process_does(ranks, effort, see
     torch.manual_seed(seed)
     scales = torch.tensor([30, 10, 3] + [0.5] * 37)
     partners = torch.linalg.qr(torch.randn(40, 40)).Q.T * scales[:, None]
-    hessian, goal = merging._CURVATURE * partners.T @ partners / 40, torch.randn(1, 40)
+    hessian, goal = exchange._CURVATURE * partners.T @ partners / 40, torch.randn(1, 40)
 
     def descent(time):
         return goal - goal @ torch.linalg.matrix_exp(-time * hessian)
 
-    merged = merging.merged_by_saturation(
-        ranks * descent(effort), torch.tensor([effort]), merging.spread_of(partners), ranks
+    merged = exchange.merged_by_saturation(
+        ranks * descent(effort), torch.tensor([effort]), exchange.spread_of(partners), ranks
     )
     assert (merged - descent(ranks * effort)).norm() < 0.02 * merged.norm()
 

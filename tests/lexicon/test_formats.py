@@ -192,7 +192,7 @@ def test_everything_survives_saving(write, tmp_path):
 
 @pytest.mark.parametrize(
     ("encoding", "option", "given"),
-    [("cp1252", "::encoding=cp1252", None), ("utf-8", "", "cp1252"), ("cp1252", "", "cp1252")],
+    [("cp1252", "::encoding=cp1252", None), ("utf-8", "::encoding=utf-8", "cp1252"), ("cp1252", "", "cp1252")],
 )
 def test_each_lexicon_has_its_own_encoding(write, encoding, option, given):
     assert links(load_lexicon(f"{write('g.txt', 'café thé'.encode(encoding))}{option}", encoding=given)) == {"café~thé"}

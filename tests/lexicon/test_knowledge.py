@@ -63,10 +63,12 @@ def test_a_lexicon_that_a_recipe_cannot_use_is_refused(corpus, tmp_path):
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize("saved_as", ["cp1251", "utf-8"])
-def test_held_out_pairs_are_read_in_their_encoding(write, saved_as):
+def test_held_out_pairs_are_read_in_their_encoding(write):
     vectors = random_vectors(["кот", "кошка", "пёс", "собака"])
-    lexicon, pairs = write("l.txt", "кот,кошка\nпёс,собака\n"), write("p.txt", "кот кошка 9\n".encode(saved_as))
+    lexicon, pairs = (
+        write("l.txt", "кот,кошка\nпёс,собака\n".encode("cp1251")),
+        write("p.txt", "кот кошка 9\n".encode("cp1251")),
+    )
     moved = lexigraft.specialize(vectors, lexicon=lexicon, method="retrofit", exclude_pairs=pairs, encoding="cp1251")
     assert moved.similarity("кот", "кошка") == pytest.approx(vectors.similarity("кот", "кошка"))
     assert moved.similarity("пёс", "собака") > vectors.similarity("пёс", "собака")

@@ -22,8 +22,8 @@ from lexigraft.cli.flags import Parser, documented
 from lexigraft.cli.main import main
 from lexigraft.errors import UsageError
 from lexigraft.resources.recipes import shipped
+from lexigraft.runs.recipe import load_recipe
 from lexigraft.studies.plan import load_plan
-from lexigraft.training.recipe import load_recipe
 
 REFERENCE = DOCS / "reference"
 OTHER_PROGRAMS_FLAGS = {"--ntasks-per-node", "--signal", "--tuned"}

@@ -7,7 +7,7 @@ import pytest
 from synthetic import QUICK, TOPICS, random_vectors
 
 import lexigraft
-from lexigraft.training.recipe import load_recipe
+from lexigraft.runs.recipe import load_recipe
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 MARKUP = "</script><img_src=x_onerror=alert(1)>"

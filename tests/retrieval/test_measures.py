@@ -14,9 +14,9 @@ import lexigraft
 from lexigraft import LexigraftError
 from lexigraft.evaluation.tasks.retrieval import measures
 from lexigraft.kernels.sparse_rows import descend, weighted_sums
+from lexigraft.retrieval import cloze
 from lexigraft.retrieval.bm25 import Bm25
 from lexigraft.retrieval.collection import Collection, Passage, _pieces
-from lexigraft.specialization.fitting import cloze
 from lexigraft.text.tokenizer import Tokenizer
 
 SENTENCES = topic_sentences(80)

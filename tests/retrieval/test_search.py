@@ -79,7 +79,7 @@ def test_a_query_with_no_known_word_gets_a_note_and_the_others_are_answered(run,
 
 def test_the_index_is_kept_with_the_run_and_needs_no_corpus(run, tmp_path, monkeypatch):
     expected = lexigraft.search(run, "kinase")
-    monkeypatch.setattr("lexigraft.analysis.search_index.corpus_of", pytest.fail)
+    monkeypatch.setattr("lexigraft.runs.text.RunText.unchanged", pytest.fail)
     assert lexigraft.search(shutil.copytree(run, tmp_path / "moved"), "kinase") == expected
 
 

@@ -8,12 +8,13 @@ from synthetic import QUICK, random_vectors
 
 import lexigraft
 from lexigraft import Lexicon, LexigraftError, Vectors, specialize
+from lexigraft.runs.lexicons import knowledge_of
+from lexigraft.runs.recipe import load_recipe
+from lexigraft.runs.run import make_steps
 from lexigraft.specialization.grafting import contrast
 from lexigraft.specialization.grafting.judging import Gate, Text, gated
 from lexigraft.specialization.grafting.stages import with_endings
 from lexigraft.specialization.spaces import joined, whitened
-from lexigraft.training.knowledge import knowledge_of, make_steps
-from lexigraft.training.recipe import load_recipe
 from lexigraft.vectors.vectors import unit_length
 
 WORDS = [f"{topic}{n}" for topic in "pqrstuvw" for n in range(25)]
@@ -192,6 +193,6 @@ def test_a_teacher_that_cannot_serve_is_refused_before_training(corpus, teacher,
 def test_the_teacher_runs_on_the_runs_device(text, teacher, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     recipe = load_recipe(None, QUICK | {"distill": True, "distill.teacher": teacher})
-    (step,) = make_steps(recipe, text.vocabulary, knowledge_of(recipe))
+    (step,) = make_steps(recipe, text.vocabulary, knowledge_of(recipe), pytest.fail)
     step.apply(text, 0)
     assert step._teacher._model.device.type == "cpu"

@@ -120,7 +120,7 @@ def test_the_unlisted_score_is_scipys_on_the_other_pairs(faint, run_with, tmp_pa
 
 
 def test_on_noise_held_out_terms_come_back_at_chance(noise, run_with, tmp_path, caplog, monkeypatch):
-    monkeypatch.setattr("lexigraft.analysis.synonyms.clues._SHARED_LETTERS", 0)  # The invented sets are spelt alike.
+    monkeypatch.setattr("lexigraft.suggestions.clues._SHARED_LETTERS", 0)  # The invented sets are spelt alike.
     chance = 1 - (1 - 5 / len(WORDS)) ** 10
     row = final(run_with(noise, sets=WHOLE_SETS), "held_out_in_nearest_10")
     assert row["low"] < chance

@@ -1,8 +1,8 @@
 from synthetic import QUICK, topic_contrast
 
 from lexigraft.lexicon.knowledge import Knowledge
+from lexigraft.runs.recipe import load_recipe
 from lexigraft.training.fit import fit
-from lexigraft.training.recipe import load_recipe
 
 
 def test_fit_trains_in_memory_and_leaves_no_trace(corpus, tmp_path, monkeypatch, capfd):

@@ -122,5 +122,5 @@ def test_terms_are_joined_in_the_new_text_too(write, tmp_path):
 def test_what_cannot_change_is_named(earlier, later_text, tmp_path, options, message):
     with pytest.raises(LexigraftError, match=message):
         lexigraft.train(later_text, tmp_path / "run", continue_from=earlier, options=options)
-    with pytest.raises(LexigraftError, match="left as it is"):
+    with pytest.raises(LexigraftError, match="is the input, which is never changed"):
         lexigraft.train(later_text, earlier, continue_from=earlier, overwrite=True)

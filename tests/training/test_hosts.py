@@ -14,7 +14,7 @@ from synthetic import QUICK, flags, topic_contrast
 import lexigraft
 from lexigraft import Interrupted, LexigraftError, cores
 from lexigraft.cli.main import main
-from lexigraft.training.recipe import load_recipe
+from lexigraft.runs.recipe import load_recipe
 from lexigraft.training.trainer import make_trainer
 
 JOB = {"SLURM_JOB_ID": "7", "SLURM_JOB_NAME": "job", "SLURM_PROCID": "0", "SLURM_LOCALID": "0", "SLURM_NODEID": "0"}

@@ -2,8 +2,8 @@ import pytest
 
 from lexigraft import LexigraftError
 from lexigraft.resources.recipes import shipped
+from lexigraft.runs.recipe import load_recipe
 from lexigraft.studies.plan import load_plan
-from lexigraft.training.recipe import load_recipe
 
 
 @pytest.mark.parametrize("name", shipped())

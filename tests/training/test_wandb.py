@@ -10,8 +10,8 @@ from synthetic import QUICK, flags
 
 import lexigraft
 from lexigraft.cli.main import main
+from lexigraft.runs.recipe import load_recipe
 from lexigraft.training.callbacks.history import History
-from lexigraft.training.recipe import load_recipe
 from lexigraft.training.recorder import Recorder
 
 SCORE = "similarity/topics/spearman_cosine"

@@ -1,24 +1,20 @@
 """A word's nearest words in the other language of a dictionary."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
+from lexigraft.console import log
 from lexigraft.errors import require
+from lexigraft.runs.lexicons import knowledge_of
+from lexigraft.runs.run import Run, knowledge_beside, load_vectors
 from lexigraft.specialization.translation.settings import TranslateSettings
 from lexigraft.specialization.translation.step import Translate
-from lexigraft.training.knowledge import knowledge_of
-from lexigraft.training.resume import recipe_of
-from lexigraft.vectors.knowledge import knowledge_beside
-from lexigraft.vectors.load import VectorsInput
 from lexigraft.vectors.neighbors import Scored
 from lexigraft.vectors.vectors import Vectors
 
-log = logging.getLogger(__name__)
-
 
 def nearest_across(
-    source: VectorsInput,
+    run: Run | None,
     vectors: Vectors,
     words: Sequence[str],
     to_pivot: bool,
@@ -26,14 +22,13 @@ def nearest_across(
     dictionary: str | None,
     pivot: str | None,
 ) -> dict[str, Scored]:
-    """The map is fitted anew, so any vectors serve. `source` is where they came from."""
-    recipe, knowledge = recipe_of(source), knowledge_beside(vectors.vocabulary, source, None)
-    for step in recipe.specialize if recipe else ():
-        if recipe and isinstance(step, TranslateSettings):
-            knowledge = step.knowledge(knowledge_of(recipe))
+    """The map is fitted anew, so any vectors serve. `run` is where they came from."""
+    knowledge = knowledge_beside(vectors.vocabulary, run, None)
+    if run and (steps := [step for step in run.recipe.specialize if isinstance(step, TranslateSettings)]):
+        knowledge = steps[0].knowledge(knowledge_of(run.recipe))
     knowledge = replace(knowledge, dictionary=dictionary or knowledge.dictionary, pivot=pivot or knowledge.pivot)
     require(knowledge.dictionary, "These vectors are not from a run with a dictionary. Name one with --dictionary.")
-    translate = Translate(TranslateSettings(new_words=0), vectors.vocabulary, knowledge)
+    translate = Translate(TranslateSettings(new_words=0), vectors.vocabulary, knowledge, load_vectors)
     own = vectors.with_matrix(translate.in_pivot(vectors))
     other = Vectors(translate.pivot.vocabulary.words, translate.pivot.units)
     asked, searched, row_of = (own, other, own.find) if to_pivot else (other, own, translate.pivot.row_of)

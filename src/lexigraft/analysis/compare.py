@@ -1,6 +1,5 @@
 """The command `compare`, which ranks the words whose use differs between two sets of vectors."""
 
-import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,24 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from lexigraft.errors import require, require_range
-from lexigraft.io.atomic import check_writable
+from lexigraft.console import log
+from lexigraft.errors import LexigraftError, require, require_range
+from lexigraft.io.atomic import all_or_nothing, check_writable
 from lexigraft.io.file_options import distinct_tails
 from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
 from lexigraft.report import html
+from lexigraft.runs.run import Run, VectorsInput, load_vectors
 from lexigraft.specialization.spaces import normalize, require_narrow, rotation_onto, row_blocks
-from lexigraft.training.knowledge import augments
-from lexigraft.training.resume import recipe_of
-from lexigraft.training.text_alone import before_steps, lexicons_of
-from lexigraft.vectors.export import check_output, write_vectors
-from lexigraft.vectors.load import VectorsInput, load_vectors
-from lexigraft.vectors.nearest import neighbour_table
+from lexigraft.vectors.nearest import neighbour_table, shared_share
 from lexigraft.vectors.neighbors import listed
-from lexigraft.vectors.shifts import shared_share
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
+from lexigraft.vectors.writing import check_output, write_vectors
 
 FEWEST_SHARED = 20
 # Frequent words' vectors are the steady ones, so they are the anchors and the neighbours.
@@ -71,7 +65,7 @@ def compare(
         report: An HTML page to write.
         aligned: A file for the second set's vectors, turned into the space of the first.
         limit: Load only this many first rows of each.
-        encoding: The encoding of files that are not UTF-8.
+        encoding: The encoding of the files, if it is not UTF-8.
         overwrite: Replace those files if they exist.
     """
     require_range("topn", topn, 0)
@@ -111,23 +105,28 @@ def compare(
         for row in (_places(asked, sets[0], rows[0]) if asked else np.argsort(-shifts, kind="stable")[: topn or None])
     ]
     del units
-    if aligned is not None:
-        rotation = rotation_onto(sets[1].unit_rows(rows[1][:_ANCHORS]), sets[0].unit_rows(rows[0][:_ANCHORS]))
-        write_vectors(
-            sets[1].with_matrix(sets[1].matrix @ rotation, summed=sets[1].summed), aligned, overwrite=overwrite
-        )
-    if page:
-        headings, lines = shift_table(records, first, second)
-        # On a page, the counts stand below their word.
-        cells: list[list[Any]] = [
-            [html.Cell(html.spelt(line[0]), f"counts {line[4]}"), *line[1:4], *line[5:]] for line in lines
-        ]
-        table = html.table(headings[:4] + headings[5:], cells)
-        listing = html.section(
-            "The words" if asked else "The largest shifts", table, html.paragraphs([_MEANING], faint=True)
-        )
-        html.write_page(page, "What changed", [html.paragraphs([ONLY_A_RANKING, *sides]), listing])
+    with all_or_nothing():
+        if page:
+            _write_page(page, shift_table(records, first, second), sides, bool(asked))
+        if aligned is not None:
+            rotation = rotation_onto(sets[1].unit_rows(rows[1][:_ANCHORS]), sets[0].unit_rows(rows[0][:_ANCHORS]))
+            write_vectors(
+                sets[1].with_matrix(sets[1].matrix @ rotation, summed=sets[1].summed), aligned, overwrite=overwrite
+            )
     return records
+
+
+def _write_page(page: Path, table: tuple[list[str], list[list[str]]], sides: list[str], asked: bool) -> None:
+    headings, lines = table
+    # On a page, the counts stand below their word.
+    cells: list[list[Any]] = [
+        [html.Cell(html.spelt(line[0]), f"counts {line[4]}"), *line[1:4], *line[5:]] for line in lines
+    ]
+    shown = html.table(headings[:4] + headings[5:], cells)
+    listing = html.section(
+        "The words" if asked else "The largest shifts", shown, html.paragraphs([_MEANING], faint=True)
+    )
+    html.write_page(page, "What changed", [html.paragraphs([ONLY_A_RANKING, *sides]), listing])
 
 
 def shift_table(records: list[dict[str, Any]], *sources: VectorsInput) -> tuple[list[str], list[list[str]]]:
@@ -156,17 +155,17 @@ def _names(*sources: VectorsInput) -> list[str]:
 
 def _loaded(source: VectorsInput, text_alone: bool, limit: int | None, encoding: str | None) -> Vectors:
     if text_alone:
-        recipe = recipe_of(source)
-        require(recipe, f"{source} is not a finished run, so it has no vectors from the text alone.")
-        require(not (recipe and augments(recipe)), f"A lexicon took part in the training of {source} itself.")
-    return (before_steps(source, limit) if text_alone else None) or load_vectors(source, limit=limit, encoding=encoding)
+        if (run := Run.of(source)) is None:
+            raise LexigraftError(f"{source} is not a finished run, so it has no vectors from the text alone.")
+        require(not run.recipe.trains_with_lexicon, f"A lexicon took part in the training of {source} itself.")
+        source = run.text_vectors
+    return load_vectors(source, limit=limit, encoding=encoding)
 
 
 def _lexicons_in(source: VectorsInput, text_alone: bool) -> str:
-    lexicons = [] if text_alone else lexicons_of(source)
-    if lexicons is None:
+    if (run := Run.of(source)) is None:
         return "is not a run, so its lexicons are not known."
-    if not lexicons:
+    if not (lexicons := [] if text_alone else run.lexicon_names):
         return "is from its text alone."
     return f"had {' and '.join(lexicons)}, which may have given some of its neighbours; --text_alone leaves that out."
 

@@ -1,38 +1,25 @@
 """The command `explore`, which writes one page on which to look through some vectors."""
 
-import logging
 import os
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
-from lexigraft.analysis.projection import map_places
-from lexigraft.analysis.synonyms.occurrences import examples_of
-from lexigraft.console import quiet
+from lexigraft.console import log, progress
+from lexigraft.corpus.occurrences import examples_of
 from lexigraft.errors import LexigraftError, require, require_range
 from lexigraft.io.atomic import check_writable
 from lexigraft.io.guard import guarding_inputs
-from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.knowledge import LexiconInput
 from lexigraft.lexicon.lexicon import RELATIONS, Lexicon
 from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.report.explorer import Contents, Neighbours, write_explorer
-from lexigraft.specialization.grafting.settings import GraftSettings
+from lexigraft.runs.run import Run, VectorsInput, knowledge_beside, load_vectors
 from lexigraft.text.inflection import families
-from lexigraft.training.knowledge import augments, knowledge_of, open_lexicons
-from lexigraft.training.recipe import Recipe
-from lexigraft.training.resume import recipe_of
-from lexigraft.training.run_text import corpus_of
-from lexigraft.training.text_alone import before_steps
-from lexigraft.vectors.knowledge import knowledge_beside
-from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.nearest import neighbour_table
 from lexigraft.vectors.neighbors import ROOM_FOR_FORMS
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
 
 _NEIGHBOURS = 10
 _MOST_DETAILED = 65_535
@@ -40,6 +27,8 @@ _MOST_DETAILED = 65_535
 _MOST_WORDS = 300_000
 _LINK_NAMES = {"synonyms": "synonym", "antonyms": "antonym"}
 _KINDS = [*(_LINK_NAMES.get(relation, relation) for relation in RELATIONS), "narrower"]
+_LANDMARKS = 5000
+_PLACED_BY = 3
 
 
 @guarding_inputs()
@@ -61,54 +50,45 @@ def explore(
         lexicon: Names or files of lexicons whose links are marked. Default: a run's own.
         limit: This many words get their lists: the terms of your own lexicons, up to half, and the commonest.
         passages: Put a sentence of a run's corpus into the page for each of those.
-        encoding: The encoding of files that are not UTF-8.
+        encoding: The encoding of the files, if it is not UTF-8.
         overwrite: Replace `out` if it exists.
     """
     require_range("limit", limit, 3, _MOST_DETAILED + 1)
-    target, name = check_writable(out, overwrite), "Word vectors"
-    if isinstance(vectors, str | os.PathLike):
-        vectors = RunFolder.holding(vectors).path if os.path.exists(vectors) else vectors
-        name = Path(vectors).resolve().name
-    recipe = recipe_of(vectors)
-    require(recipe or not passages, "--passages needs a run, whose corpus has them.")
+    target, run = check_writable(out, overwrite), Run.of(vectors)
+    source = run or vectors
+    name = Path(source).resolve().name if isinstance(source, str | os.PathLike) else "Word vectors"
+    require(run or not passages, "--passages needs a run, whose corpus has them.")
     whole = load_vectors(vectors, limit=_MOST_WORDS, encoding=encoding)
     is_whole, whole = len(whole) < _MOST_WORDS, whole.without_zeros()
     require(len(whole) > 2, f"A page needs at least 3 words whose vectors are not zero, and these have {len(whole)}.")
-    named = knowledge_beside(whole.vocabulary, vectors, encoding).naming(lexicon).whole
-    lexicons = named or _lexicons_of(recipe, whole)
+    named = knowledge_beside(whole.vocabulary, run, encoding).naming(lexicon).whole
+    lexicons = named or _lexicons_of(run)
 
     detailed, links = _rows_detailed(whole, lexicons, limit), _links(whole, lexicons)
     family = np.unique(families(whole.words, whole.tokenizer.language, whole), return_inverse=True)[1]
     final, forms = _neighbours(whole, whole, detailed, family, links)
     columns = [Neighbours("Nearest", "By cosine.", *final)]
-    if recipe and (before := before_steps(vectors, _MOST_WORDS)):
-        steps = " and ".join(step.method for step in recipe.specialize)
-        earlier = "From training, with no step." if augments(recipe) else "From the text alone."
+    if run and run.recipe.specialize:
+        before = load_vectors(run.text_vectors, limit=_MOST_WORDS)
+        steps = " and ".join(step.method for step in run.recipe.specialize)
+        earlier = "From training, with no step." if run.recipe.trains_with_lexicon else "From the text alone."
         columns = [
             Neighbours("Before", earlier, *_neighbours(before, whole, detailed, family, links)[0]),
             Neighbours("After", f"The run's vectors, after {steps}.", *final),
         ]
     log.info("Laying out %s words.", f"{len(whole):,}")
     places = map_places(whole.unit_rows(slice(None)))
-    quotes = _passages(cast(PathLike, vectors), [whole.words[row] for row in detailed]) if passages else []
+    quotes = _passages(run, [whole.words[row] for row in detailed]) if run and passages else []
     write_explorer(target, name, Contents(whole, is_whole, detailed, places, columns, forms, _KINDS, quotes))
     return target
 
 
-def _lexicons_of(recipe: Recipe | None, vectors: Vectors) -> list[Lexicon]:
-    if recipe is None:
-        return []
+def _lexicons_of(run: Run | None) -> list[Lexicon]:
     try:
-        knowledge = knowledge_of(recipe)
-        lexicons = open_lexicons(recipe, knowledge)
-        for step in recipe.specialize:
-            if isinstance(step, GraftSettings):
-                with quiet():
-                    lexicons += step.knowledge(knowledge).beside_wordnet(step.wordnet, vectors.vocabulary).lexicons
+        return run.lexicons if run else []
     except LexigraftError as error:
         log.warning("No links are marked. Name the --lexicon: %s", error)
         return []
-    return list(dict.fromkeys(lexicons))
 
 
 def _rows_detailed(vectors: Vectors, lexicons: list[Lexicon], limit: int) -> np.ndarray:
@@ -152,6 +132,25 @@ def _neighbours(
     return (rows, cosines, kinds), [own[marked].tolist() for own, marked in zip(nearest, is_form)]
 
 
-def _passages(run: PathLike, words: list[str]) -> list[tuple[str, str] | None]:
-    examples = examples_of(words, corpus_of(run))
+def _passages(run: Run, words: list[str]) -> list[tuple[str, str] | None]:
+    examples = examples_of(words, run.corpus)
     return [examples[word].quote if word in examples else None for word in words]
+
+
+def map_places(units: np.ndarray) -> np.ndarray:
+    """From 0 to 1. The commonest words are laid out by t-SNE, and the others are put beside their nearest of those."""
+    from sklearn.manifold import TSNE
+
+    landmarks, generator = units[:_LANDMARKS], np.random.default_rng(0)
+    perplexity = min(30.0, (len(landmarks) - 1) / 3)
+    start = "pca" if min(landmarks.shape) > 2 and np.ptp(landmarks, axis=0).any() else "random"
+    with progress("Laying out the map", None):
+        places = TSNE(perplexity=perplexity, init=start, max_iter=600, random_state=0).fit_transform(landmarks)
+    places = (places - places.min(axis=0)) / max(np.ptp(places, axis=0).max(), 1e-9)
+    nearest, _ = neighbour_table(
+        units, np.arange(len(landmarks), len(units)), _PLACED_BY, _LANDMARKS, "Placing the words"
+    )
+    # The median stays in a cluster, where the mean would fall between two.
+    rest = (places[nearest[:, 0]] + np.median(places[nearest], axis=1)) / 2
+    rest += generator.normal(0, 0.3 / len(landmarks) ** 0.5, (len(nearest), 2))
+    return np.asarray(np.clip(np.vstack([places, rest]), 0, 1))

@@ -1,13 +1,12 @@
 """What was understood of a lexicon, and how much of it a corpus holds."""
 
-import logging
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from lexigraft.console import quiet
+from lexigraft.console import log, quiet
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.phrases import listed_by_term
 from lexigraft.corpus.prepare import Witness, open_without_options, prepared_path
@@ -25,7 +24,6 @@ from lexigraft.lexicon.load import save_lexicon
 from lexigraft.lexicon.shelf import IsDictionary, Shelf
 from lexigraft.text.term_matching import all_matches
 
-log = logging.getLogger(__name__)
 _LACKING_SHOWN = 12
 
 
@@ -48,7 +46,7 @@ def describe_lexicon(
         corpus: A prepared corpus, or anything that `prepare` takes.
         language: The language of names, and the one to read from a file that has several. Default: the
             corpus's, or English.
-        encoding: The encoding of lexicons that are not UTF-8.
+        encoding: The encoding of the lexicons, if it is not UTF-8.
         format: The files' format, where their content does not tell.
         columns: What a table's columns hold: `word,synonym,-,antonym`, or `Heading=word,Heading=synonym`.
         solr: Write their synonyms to this file, in Solr's format.

@@ -1,19 +1,17 @@
 """A word's nearest words."""
 
-import logging
 from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
 
+from lexigraft.console import log
 from lexigraft.errors import require, require_choice, require_range, suggestion
+from lexigraft.runs.run import Run, VectorsInput, load_vectors
 from lexigraft.text.tokenizer import lexicon_key
-from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.neighbors import FormsApart, listed, with_forms_apart
 from lexigraft.vectors.trained import Table
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
 
 
 def neighbors(
@@ -59,7 +57,7 @@ def neighbors(
         from lexigraft.analysis.across import nearest_across
 
         require(not (positive or negative), "--across takes words, and no analogy.")
-        found = nearest_across(vectors, loaded, words, across == "to-pivot", topn, dictionary, pivot)
+        found = nearest_across(Run.of(vectors), loaded, words, across == "to-pivot", topn, dictionary, pivot)
         return {word: FormsApart([], each) if forms_apart else each for word, each in found.items()}
     queries, failures = _queries(loaded, list(dict.fromkeys([*words, *positive, *negative])))
     asked = {word: queries[word] for word in words if word in queries}

@@ -14,10 +14,10 @@ from lexigraft.errors import require, require_choice
 from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
 from lexigraft.options import build
-from lexigraft.vectors.export import check_output, write_vectors
+from lexigraft.runs.run import load_vectors
 from lexigraft.vectors.formats.writers import Format
-from lexigraft.vectors.load import load_vectors
 from lexigraft.vectors.vectors import Vectors
+from lexigraft.vectors.writing import check_output, write_vectors
 
 
 @guarding_inputs()

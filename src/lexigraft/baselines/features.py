@@ -1,6 +1,5 @@
 """The thesis's engineered feature vectors (3.4.3): a word has each feature or lacks it."""
 
-import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
@@ -9,12 +8,11 @@ import numpy as np
 from lexigraft.baselines.liwc import Liwc
 from lexigraft.baselines.settings import FeatureSource
 from lexigraft.baselines.transformer import load_pretrained
+from lexigraft.console import log
 from lexigraft.errors import require
 from lexigraft.lexicon.framenet import frame_members
 from lexigraft.resources.nltk_data import wordnet_reader
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
 
 Features = Callable[[str], Iterable[str]]
 

@@ -1,19 +1,16 @@
 """The commands that explain a lexicon or some vectors."""
 
 import json
-import logging
 from collections.abc import Iterator
 from typing import Any
 
 from lexigraft.analysis.compare import ONLY_A_RANKING, compare, shift_table
 from lexigraft.analysis.explore import explore
 from lexigraft.analysis.lexicons import describe_lexicon
-from lexigraft.analysis.suggest import suggest
 from lexigraft.cli.flags import Parser
-from lexigraft.console import counted, printable
+from lexigraft.console import counted, log, printable
 from lexigraft.report.terminal import print_table
-
-log = logging.getLogger(__name__)
+from lexigraft.suggestions.suggest import suggest
 
 
 def suggest_shell(arguments: list[str]) -> None:

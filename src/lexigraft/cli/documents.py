@@ -7,12 +7,12 @@ import sys
 import textwrap
 from typing import Any
 
-from lexigraft.analysis.search import search
-from lexigraft.analysis.usage import usage
 from lexigraft.cli.flags import Parser
 from lexigraft.console import printable
+from lexigraft.group_usage.outputs import CAUTION, figures_of, finding, with_interval
+from lexigraft.group_usage.usage import usage
 from lexigraft.report.terminal import print_table
-from lexigraft.report.usage import CAUTION, figures_of, finding, with_interval
+from lexigraft.retrieval.search import search
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _CHARACTERS_SHOWN = 300

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from pkgutil import resolve_name
 
@@ -13,12 +14,25 @@ from lexigraft.console import printable, printing_notes
 from lexigraft.errors import Interrupted, LexigraftError, UsageError, suggestion
 from lexigraft.io.guard import guarding_inputs
 
+# Warnings of other libraries on which a user of the command line cannot act.
+_IDLE_WARNINGS = (
+    ".*LeafSpec",
+    "GPU available but not used",
+    "The `srun` command is available",
+    ".*resuming from a checkpoint that ended before",
+    "The number of training batches",
+    "numItermax reached",
+    "lbfgs failed to converge",
+)
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if arguments is None:
+    if arguments is None:  # The process is the command's own.
         # Importing torch and reading lexicons make millions of objects that live on, and scanning them is slow.
         gc.set_threshold(200_000, 20, 50)
         signal.signal(signal.SIGTERM, _stop)
+        warnings.filterwarnings("ignore", "|".join(_IDLE_WARNINGS))
+        warnings.filterwarnings("ignore", module="openpyxl")  # It warns of styles that it does not know.
         for stream in (sys.stdout, sys.stderr):
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

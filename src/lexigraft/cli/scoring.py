@@ -4,8 +4,8 @@ import json
 
 from lexigraft.cli.flags import Parser
 from lexigraft.evaluation.evaluate import evaluate
-from lexigraft.evaluation.settings import EvaluationSettings
 from lexigraft.report.terminal import print_scores
+from lexigraft.runs.settings.evaluation import EvaluationSettings
 
 
 def evaluate_shell(arguments: list[str]) -> None:

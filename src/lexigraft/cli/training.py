@@ -8,17 +8,17 @@ from typing import Any
 from lexigraft.analysis.neighbors import neighbors
 from lexigraft.cli.flags import Parser
 from lexigraft.console import printable
-from lexigraft.io.run_folder import RunFolder
-from lexigraft.models.methods import METHODS
 from lexigraft.report.terminal import print_curves, print_scores, print_table
 from lexigraft.resources.samples import write_samples
+from lexigraft.runs.folder import RunFolder
+from lexigraft.runs.recipe import METHODS, Recipe, option_suggestion, sections_of
+from lexigraft.runs.run import Run
 from lexigraft.scores.row import Row
 from lexigraft.specialization.steps import STEPS
 from lexigraft.studies.study import study
 from lexigraft.training.demo import demo
-from lexigraft.training.recipe import Recipe, option_suggestion, sections_of
+from lexigraft.training.launchers import sweep_trial
 from lexigraft.training.resume import recipe_for
-from lexigraft.training.sweeps import sweep_trial
 from lexigraft.training.train import train
 
 _STEP_HELP = (
@@ -54,7 +54,7 @@ def train_shell(arguments: list[str]) -> None:
         given["out"] = Path(given["out"], trial)
     train(**given)
     if _is_first_rank():
-        metrics = RunFolder(given["out"]).metrics()
+        metrics = Run(given["out"]).metrics
         print_curves(metrics["epochs"])
         print_scores(_stages(metrics), "the run's report.html")
         print_table(["changed most", "neighbours before the steps", "after"], metrics.get("most_changed", []))
@@ -90,7 +90,7 @@ def demo_shell(arguments: list[str]) -> None:
 def _run_demo(given: dict[str, Any]) -> None:
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         given.setdefault("out", Path(scratch, "with WordNet"))
-        sets, metrics = demo(**given), RunFolder(given["out"]).metrics()
+        sets, metrics = demo(**given), Run(given["out"]).metrics
     print_scores([row for row in _stages(metrics) if "cosine" in row.metric], "the report that --out keeps")
     words = ["large", "begin", "car", "war", "quickly"]
     nearest = [neighbors(vectors, words, topn=4, forms_apart=True) for vectors in sets.values()]

@@ -1,17 +1,13 @@
 """The commands that write a file of vectors."""
 
-import logging
-
 from lexigraft.baselines.baseline import BASELINES, baseline
 from lexigraft.baselines.settings import BaselineSettings
 from lexigraft.cli.flags import Parser
-from lexigraft.console import counted
-from lexigraft.specialization.specialize import specialize
+from lexigraft.console import counted, log
 from lexigraft.specialization.steps import STEPS
-from lexigraft.vectors.export import export
+from lexigraft.vector_files.export import export
+from lexigraft.vector_files.specialize import specialize
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
 
 
 def specialize_shell(arguments: list[str]) -> None:

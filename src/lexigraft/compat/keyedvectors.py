@@ -11,8 +11,9 @@ from lexigraft.compat.refusals import refuse_if
 from lexigraft.compat.sentences import LineSentence
 from lexigraft.io.atomic import write_text
 from lexigraft.io.sources import PathLike
+from lexigraft.runs.run import load_vectors
 from lexigraft.vectors.formats.writers import Format
-from lexigraft.vectors.load import load_vectors
+from lexigraft.vectors.writing import write_vectors
 
 
 class KeyedVectors(KeyedBenchmarks):
@@ -47,8 +48,6 @@ class KeyedVectors(KeyedBenchmarks):
         append: bool = False,
         sort_attr: str = "count",
     ) -> None:
-        from lexigraft.vectors.export import write_vectors
-
         refuse_if(append or total_vec not in (None, len(self)), "appending to a vector file")
         refuse_if(binary and not write_header, "a binary file without its header")
         vectors = self.to_lexigraft()

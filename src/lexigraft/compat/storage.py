@@ -17,6 +17,9 @@ from lexigraft.io.atomic import replacing
 from lexigraft.io.plain_pickles import is_pickle
 from lexigraft.io.sources import existing, single_source
 from lexigraft.io.upgrades import ARRAYS
+from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
+from lexigraft.lexicon.lexicon import Definition, Lexicon, LinkTable
+from lexigraft.lexicon.shelf import is_named
 from lexigraft.vectors.formats.detection import zip_names
 from lexigraft.vectors.formats.gensim_saves import Saved
 from lexigraft.vectors.formats.npz import read_arrays
@@ -107,3 +110,36 @@ def _read(file: Path | io.BytesIO, given: object) -> State:
         return {**arrays, **json.loads(arrays["values"].tobytes())}
     except (KeyError, ValueError, TypeError, OSError, EOFError, RuntimeError, zipfile.BadZipFile) as error:
         raise LexigraftError(f"{given} is damaged, or is not a saved model: {error!r}.") from None
+
+
+def stored_lexicons(given: LexiconInput | None) -> list[Any] | None:
+    if given is None:
+        return None
+    lexicons = Knowledge().naming(given).whole
+    return [each.reading.name if each.general and is_named(each.reading.name) else _values(each) for each in lexicons]
+
+
+def restored_lexicons(stored: list[Any] | None) -> list[Any] | None:
+    return stored and [each if isinstance(each, str) else _lexicon(**each) for each in stored]
+
+
+def _values(lexicon: Lexicon) -> dict[str, Any]:
+    forms = [[pos, form, lemma] for pos, own in lexicon.lemmas.items() for form in own for lemma in sorted(own[form])]
+    return {
+        "terms": lexicon.written,
+        "links": [column.tolist() for column in lexicon.links],
+        "definitions": lexicon.definitions,
+        "forms": forms,
+        "general": lexicon.general,
+    }
+
+
+def _lexicon(terms: list[str], links: list[Any], definitions: list[Any], forms: list[Any], general: bool) -> Lexicon:
+    lexicon = Lexicon()
+    for term in terms:
+        lexicon.number(term)
+    lexicon.add_links(LinkTable(*map(np.array, links)))
+    lexicon.definitions, lexicon.general = [Definition(*each) for each in definitions], general
+    for pos, form, lemma in forms:
+        lexicon.add_forms(lemma, form, pos)
+    return lexicon

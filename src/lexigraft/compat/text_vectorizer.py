@@ -12,11 +12,10 @@ from lexigraft.corpus.readers.records import is_missing
 from lexigraft.errors import require
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.knowledge import LexiconInput
-from lexigraft.training.final_vectors import final_vectors
+from lexigraft.runs.lexicons import knowledge_of, open_lexicons
+from lexigraft.runs.recipe import flatten, load_recipe
+from lexigraft.runs.run import VectorsInput, apply_steps, load_vectors
 from lexigraft.training.idle_options import check_lexicons_used
-from lexigraft.training.knowledge import knowledge_of, open_lexicons
-from lexigraft.training.recipe import flatten, load_recipe
-from lexigraft.vectors.load import VectorsInput, load_vectors
 
 
 class TextVectorizer(TransformerMixin, BaseEstimator):
@@ -91,7 +90,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         fitted = fit(
             open_corpus(text.given, text.settings, lexicons if recipe.data.join_terms else []), recipe, knowledge
         )
-        return final_vectors(fitted.model.vectors(), recipe, fitted.steps)
+        return apply_steps(fitted.model.vectors(), recipe, fitted.steps)
 
 
 def _texts(given: Iterable[Any]) -> list[str]:

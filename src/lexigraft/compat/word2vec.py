@@ -284,7 +284,7 @@ class Word2Vec(ModelVocabulary):
         return rows
 
     def state(self) -> State:
-        from lexigraft.compat.stored_lexicons import stored_lexicons
+        from lexigraft.compat.storage import stored_lexicons
 
         self.prepare_weights()
         tables = {"syn1neg": self.syn1neg, "syn1": self.syn1}
@@ -295,7 +295,7 @@ class Word2Vec(ModelVocabulary):
         return {**self.wv.state(), **tables, **own, "settings": {name: getattr(self, name) for name in _SAVED}}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        from lexigraft.compat.stored_lexicons import restored_lexicons
+        from lexigraft.compat.storage import restored_lexicons
 
         settings = {"total_train_time": 0.0, **state["settings"]}
         vars(self).update({name: settings[name] for name in _SAVED})

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -19,8 +19,11 @@ from lexigraft.corpus.passages import TAGS, Sentence
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import write_text
+from lexigraft.io.file_options import split_options
 from lexigraft.io.fingerprint import file_checksum
 from lexigraft.io.guard import note_inputs
+from lexigraft.io.locations import is_scratch
+from lexigraft.io.privacy import note_privacy
 from lexigraft.io.sources import PathLike, existing
 from lexigraft.io.upgrades import CORPUS
 from lexigraft.lexicon.spaced_lines import Verdicts, side_by_side
@@ -48,10 +51,15 @@ SplitName = Literal["train", "validation", "test"]
 
 
 class Facts(NamedTuple):
-    """What is known of the text. `sources` are its paths. `documents` is their number, or None if none are kept."""
+    """What is known of the text.
+
+    `sources` are its paths, and `source_digest` stands for what their files held, if that is known. `documents` is the
+    number of documents, or None if none are kept.
+    """
 
     given_tokens: bool
     sources: list[str]
+    source_digest: str | None
     documents: int | None
     repeated_documents: int
     repeated_sentences: int
@@ -118,6 +126,13 @@ class Corpus:
     def __reduce__(self) -> tuple[Any, ...]:
         # Another process maps the file again, and no copy of the text is sent to it.
         return Corpus, (self.path,)
+
+    def noted(self) -> Self:
+        """Tell the current command that it reads this corpus. One in the cache is as private as its text's folders."""
+        note_inputs(self.path / name for name in STORE_FILES)
+        if is_scratch(self.path):
+            note_privacy([path for each in self.facts.sources if (path := Path(split_options(each)[0])).exists()])
+        return self
 
     @cached_property
     def offsets(self) -> np.ndarray:

@@ -8,14 +8,13 @@ from logging.handlers import QueueHandler
 from pathlib import Path
 from queue import SimpleQueue
 
-from loky import ProcessPoolExecutor
-
-from lexigraft.console import progress
-from lexigraft.cores import usable_cores
+from lexigraft.console import log, progress
+from lexigraft.cores import usable_cores, worker_processes
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.prepare import open_corpus, prepared_path, to_join
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.io.guard import guarding_inputs
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.text.sentences import needs_spacy
 
@@ -36,15 +35,14 @@ def head_start(
     given: CorpusInput, settings: CorpusSettings, lexicons: Sequence[Lexicon]
 ) -> Iterator[Callable[[], Corpus]]:
     """Yields a function that waits for the corpus. Leaving without it ends the process."""
-    # The time-out ends a worker whose parent was killed.
-    executor = ProcessPoolExecutor(1, timeout=60)
+    executor = worker_processes(1)
 
     def wait() -> Corpus:
         with progress("Preparing", None):
             path, notes = future.result()
         executor.shutdown(wait=False)
         for note in notes:
-            logging.getLogger(note.name).log(note.levelno, "%s", note.getMessage())
+            log.log(note.levelno, "%s", note.getMessage())
         return Corpus(path)
 
     future = executor.submit(_prepared, given, settings, to_join(lexicons, settings))
@@ -58,9 +56,8 @@ def _prepared(
     given: CorpusInput, settings: CorpusSettings, lexicons: Sequence[Lexicon]
 ) -> tuple[Path, list[logging.LogRecord]]:
     notes: SimpleQueue[logging.LogRecord] = SimpleQueue()
-    log = logging.getLogger("lexigraft")
-    log.addHandler(QueueHandler(notes))
+    log.addHandler(QueueHandler(notes))  # This process is the worker's own, and ends with the call.
     log.setLevel(logging.INFO)
-    with redirect_stderr(StringIO()):  # The progress bar is the parent's to draw.
+    with guarding_inputs(), redirect_stderr(StringIO()):  # The progress bar is the parent's to draw.
         path = open_corpus(given, settings, lexicons).path
     return path, [notes.get() for _ in range(notes.qsize())]

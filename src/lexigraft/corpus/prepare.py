@@ -1,6 +1,5 @@
 """The command `prepare`, which makes a corpus from text, and the cache in which corpora are found again."""
 
-import logging
 import os
 import re
 import shutil
@@ -8,12 +7,12 @@ import tempfile
 import uuid
 import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
-from dataclasses import replace
+from contextlib import closing, contextmanager, suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from lexigraft.console import progress
+from lexigraft.console import log, progress
 from lexigraft.corpus.corpus import MANIFEST, STORE_FILES, Corpus, is_corpus
 from lexigraft.corpus.phrases import join_terms, lexicon_of_terms, listed_terms
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
@@ -23,8 +22,9 @@ from lexigraft.corpus.shard_merge import merge_shards
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing, sole_writer
 from lexigraft.io.fingerprint import content_digest, digest
-from lexigraft.io.guard import guarding_inputs, note_outputs
-from lexigraft.io.privacy import as_private_as
+from lexigraft.io.guard import guarding_inputs, note_inputs, note_outputs
+from lexigraft.io.locations import TEMPORARY_PREFIX, cache_slot, corpora_folder
+from lexigraft.io.privacy import closed_bits, tracking_privacy
 from lexigraft.io.sources import PathLike, plain_name
 from lexigraft.io.swaps import swap_in
 from lexigraft.io.upgrades import CORPUS
@@ -33,11 +33,11 @@ from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.lexicon.spaced_lines import Verdicts
 from lexigraft.options import build
-from lexigraft.resources.cache import corpora_folder, private_corpus_folder
-
-log = logging.getLogger(__name__)
+from lexigraft.text.tokenizer import Tokenizer
+from lexigraft.text.vocabulary import Vocabulary
 
 _WORK = ".unfinished"
+_PREPARE_FIRST = "For {}, run `lexigraft prepare` first, and give its corpus."
 
 
 @guarding_inputs()
@@ -96,14 +96,10 @@ def prepare_corpus(
     lexicons: Sequence[Lexicon] = (),
 ) -> Corpus:
     """Prepare into `out`. Without one, the corpus goes to the cache, where the same request finds it again."""
-    inputs = Inputs(given, settings)
-    with as_private_as_text(inputs, corpora_folder() / "corpus" if out is None else Path(out).expanduser()):
-        return _prepared(inputs, out, settings, overwrite, to_join(lexicons, settings))
-
-
-def as_private_as_text(inputs: Inputs, out: Path) -> AbstractContextManager[None]:
-    """A prepared corpus's files are as private as its text was. Its folder may be closed for being in the cache."""
-    return as_private_as(inputs.files, None if prepared_path(inputs.locations) else out)
+    lexicons = to_join(lexicons, settings)
+    with tracking_privacy():  # Other commands share a cached corpus, so only what it holds decides its mode.
+        note_inputs(Path(each.reading.name) for each in lexicons)
+        return _prepared(Inputs(given, settings), out, settings, overwrite, lexicons)
 
 
 def _prepared(
@@ -138,7 +134,7 @@ def _prepared(
 def open_corpus(given: CorpusInput | Corpus, settings: CorpusSettings, lexicons: Sequence[Lexicon] = ()) -> Corpus:
     """A prepared corpus, or raw input prepared with `settings`, with the terms of `lexicons` joined."""
     if path := prepared_path(given):
-        return with_terms(given if isinstance(given, Corpus) else Corpus(path), lexicons)
+        return with_terms((given if isinstance(given, Corpus) else Corpus(path)).noted(), lexicons)
     # Where it can be, the text is cut without the lexicons, so that an edited glossary costs no second parse.
     inputs, at_once = Inputs(given, settings), lexicons if settings.phrases else ()
     corpus = (
@@ -153,7 +149,7 @@ def open_without_options(
     given: CorpusInput | Corpus, settings: CorpusSettings, lexicons: Sequence[Lexicon] = ()
 ) -> Corpus:
     """`open_corpus` for a command that lacks the options of `prepare`, which a message may advise."""
-    with explaining_options("For {}, run `lexigraft prepare` first, and give its corpus."):
+    with explaining_options(_PREPARE_FIRST):
         return open_corpus(given, settings, lexicons)
 
 
@@ -169,10 +165,25 @@ def explaining_options(advice: str, prefix: str = "--") -> Iterator[None]:
         raise LexigraftError(f"{error} {advice.format(' or '.join(prefix + name for name in named))}") from None
 
 
-def open_documents(given: CorpusInput | Corpus, language: str, encoding: str | None = None) -> Corpus:
-    """A corpus that is wanted for its documents, and so may be of any size."""
-    settings = CorpusSettings(language=language, encoding=encoding, min_count=1, min_sentence_length=1)
-    return open_without_options(given, settings)
+def settings_like(vocabulary: Vocabulary, **others: Any) -> CorpusSettings:
+    """Return the settings that cut a text as the vocabulary's own was cut, and keep all its words."""
+    tokenizer = vocabulary.tokenizer
+    cutting = asdict(tokenizer if vocabulary.stored_tokenizer else Tokenizer(tokenizer.language))
+    cutting |= {"tokenizer": cutting.pop("splitter"), "mask_digits": tokenizer.mask_digits}
+    return CorpusSettings(**{**cutting, "min_count": 1, "min_sentence_length": 1, **others})
+
+
+def open_documents(given: CorpusInput | Corpus, settings: CorpusSettings, lexicons: Sequence[Lexicon] = ()) -> Corpus:
+    """Open a text that is wanted for its documents. The cache keeps only the latest state of each source."""
+    if prepared_path(given) or not (inputs := Inputs(given, settings)).source_digest:
+        return open_without_options(given, settings, lexicons)
+    lexicons = to_join(lexicons, settings)
+    terms = [each.terms_fingerprint for each in lexicons]
+    folder = _cache_folder(_stem(inputs), digest(inputs.absolute, vars(settings), terms))
+    with sole_writer(folder, wait=True), explaining_options(_PREPARE_FIRST):
+        if not is_corpus(folder) or CORPUS.read(folder / MANIFEST)["source_digest"] != inputs.source_digest:
+            _build(inputs, settings, lexicons, folder, folder / _WORK / inputs.source_digest)
+        return Corpus(folder)
 
 
 def with_terms(corpus: Corpus, lexicons: Sequence[Lexicon]) -> Corpus:
@@ -203,8 +214,8 @@ def earlier_corpus(given: CorpusInput | None, facts: dict[str, Any], settings: C
 
 
 def _cache_folder(stem: str, fingerprint: str) -> Path:
-    # Users who share a cache cannot read each other's corpora.
-    return private_corpus_folder(f"{stem}-v{CORPUS.version}-{digest(fingerprint, getattr(os, 'getuid', int)())}")
+    # A text whose mode has changed is prepared again, or its earlier copy would decide how private a run is.
+    return cache_slot(stem, CORPUS.version, digest(fingerprint, closed_bits(None)))
 
 
 def _stem(inputs: Inputs) -> str:
@@ -213,7 +224,7 @@ def _stem(inputs: Inputs) -> str:
 
 def _temporary(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexicon]) -> Corpus:
     """A corpus whose files last as long as the object."""
-    folder = Path(tempfile.mkdtemp(prefix="lexigraft-"))
+    folder = Path(tempfile.mkdtemp(prefix=TEMPORARY_PREFIX))
     try:
         _build(inputs, settings, lexicons, folder, folder / _WORK / "shards")
         corpus = Corpus(folder)
@@ -264,7 +275,8 @@ def _build(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexicon]
         for stale in work.parent.glob("*"):
             if stale != work:
                 shutil.rmtree(stale)
-        work.mkdir(parents=True, exist_ok=True)
+        work.parent.mkdir(0o700, parents=True, exist_ok=True)  # Other threads and processes write the shards.
+        work.mkdir(exist_ok=True)
         source = Corpus(path) if (path := prepared_path(inputs.locations)) else None
         if source and source.terms and (settings.phrases or not source.settings.phrases):
             lexicons = [*lexicons, lexicon_of_terms(source.terms, ["lexicon"])]

@@ -1,6 +1,5 @@
 """Tokenising and annotating a corpus in shards, on all cores. Finished shards survive an interruption."""
 
-import logging
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -10,10 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from loky import ProcessPoolExecutor
 
-from lexigraft.console import progress
-from lexigraft.cores import map_ahead, usable_cores
+from lexigraft.console import log, progress
+from lexigraft.cores import map_ahead, usable_cores, worker_processes
 from lexigraft.corpus.annotation import annotate
 from lexigraft.corpus.documents import Written
 from lexigraft.corpus.passages import Document, Passage, Sentence
@@ -22,8 +20,6 @@ from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
 from lexigraft.io.fingerprint import is_whole_zip
 from lexigraft.text.sentences import needs_spacy, split_sentences
-
-log = logging.getLogger(__name__)
 
 # A shard is a few seconds of work, and the cost of a character depends on what is done to it.
 SHARD_CHARACTERS = {"whitespace": 8_000_000, "terms": 16_000_000, "spacy": 2_000_000, "annotated": 500_000}
@@ -90,10 +86,7 @@ def write_shards(inputs: Inputs, settings: CorpusSettings, folder: Path) -> Gene
 def _executor(processes: bool, threads: bool) -> tuple[Executor, int]:
     cores = usable_cores()
     if processes and cores > 1:
-        # Unlike multiprocessing, loky needs no `if __name__ == "__main__"` guard in the user's script.
-
-        # The time-out ends workers whose parent was killed.
-        return ProcessPoolExecutor(cores, timeout=60, env={"OMP_NUM_THREADS": "1"}), cores
+        return worker_processes(cores, {"OMP_NUM_THREADS": "1"}), cores
     workers = min(cores, 8) if threads else 1
     return ThreadPoolExecutor(workers), workers
 

@@ -1,6 +1,5 @@
 """Joining shards into one store, with memory that grows only with the vocabulary."""
 
-import logging
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -10,15 +9,16 @@ from itertools import repeat
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 
-from lexigraft.console import Tally, counted, tracked
+from lexigraft.console import Tally, counted, log, tracked
 from lexigraft.cores import map_ahead
 from lexigraft.corpus.column_files import ColumnFiles
 from lexigraft.corpus.corpus import DOCUMENTS, REPEATS, Facts
 from lexigraft.corpus.documents import DocumentWriter
 from lexigraft.corpus.readers.inputs import Inputs
-from lexigraft.corpus.repeats import find_repeats, sentence_hashes
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
 from lexigraft.corpus.store_writer import write_store
@@ -26,14 +26,14 @@ from lexigraft.errors import LexigraftError, TooLittleText
 from lexigraft.io import limits
 from lexigraft.text.segmenters import SEGMENTED
 
-log = logging.getLogger(__name__)
-
 _UNSEEN = -2
 _SHARDS_WAITING = 4
 # A run of a script without spaces that is longer than nearly any of its words.
 _UNSPACED_CLAUSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー々]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{18}")
 _MOST_IN_CLAUSES = 0.2
 _NONE = np.zeros(0, np.int64)
+_BASE = np.uint64(0x9E3779B97F4A7C15)
+_HASHES_AT_ONCE = 1 << 22
 
 
 class _Counter:
@@ -176,7 +176,9 @@ def merge_shards(shards: Iterable[Path], settings: CorpusSettings, scratch: Path
     offsets, columns = merge.columns.mapped()
     words, counts = list(counter.ids), counter.counts
     unjoined = replace(settings, phrases=False)
-    facts = Facts(inputs.gave_tokens, inputs.sources, merge.documents, len(documents[0]), len(sentences[0]))
+    facts = Facts(
+        inputs.gave_tokens, inputs.sources, inputs.source_digest, merge.documents, len(documents[0]), len(sentences[0])
+    )
     write_store(scratch, offsets, columns, words, counts, list(merge.relations), unjoined, facts)
 
 
@@ -213,3 +215,42 @@ def _check_not_empty(counts: np.ndarray, settings: CorpusSettings, name: str) ->
             f"{name}: min_count {settings.min_count} empties the corpus: the most frequent of its {counts.sum():,} "
             f"words occurs {counts.max()} times. Lower min_count, or give more text."
         )
+
+
+def sentence_hashes(tokens: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """A 64-bit hash of each sentence's ids. No sentence may be empty."""
+    if not len(lengths):
+        return np.zeros(0, np.uint64)
+    starts = np.cumsum(lengths) - lengths
+    places = np.arange(len(tokens), dtype=np.int32) - np.repeat(starts.astype(np.int32), lengths)
+    values = _mixed(np.arange(1, tokens.max() + 2, dtype=np.uint64))[tokens]
+    values *= np.cumprod(np.full(lengths.max(), _BASE))[places]
+    return _mixed(np.add.reduceat(values, starts))
+
+
+def find_repeats(hashes: np.ndarray) -> np.ndarray:
+    """Two rows: the places of the later copies, in order, and of the first copy of each. A hash of 0 has no copies."""
+    passes, found = len(hashes) // _HASHES_AT_ONCE + 1, []
+    for remainder in range(passes):
+        starts = range(0, len(hashes), _HASHES_AT_ONCE)
+        own = [
+            start + np.flatnonzero(hashes[start : start + _HASHES_AT_ONCE] % np.uint64(passes) == remainder)
+            for start in starts
+        ]
+        places = np.concatenate([np.zeros(0, np.int64), *own])
+        values = hashes[places]
+        in_order = np.sort(values)
+        recurring = pa.array(in_order[1:][in_order[1:] == in_order[:-1]])
+        places = places[pc.is_in(pa.array(values), recurring).to_numpy(zero_copy_only=False) & (values != 0)]
+        _, firsts, groups = np.unique(hashes[places], return_index=True, return_inverse=True)
+        pairs = np.stack([places, places[firsts][groups]])
+        found.append(pairs[:, pairs[0] != pairs[1]])
+    repeats = np.hstack(found)
+    return repeats[:, np.argsort(repeats[0])]
+
+
+def _mixed(values: np.ndarray) -> np.ndarray:
+    """SplitMix64's last step (Steele et al. 2014), after which sums of different values do not agree."""
+    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.asarray(values ^ (values >> np.uint64(31)))

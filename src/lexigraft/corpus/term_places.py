@@ -1,13 +1,12 @@
 """Which terms a corpus has, and which of their occurrences become tokens. It is read a piece at a time."""
 
-import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
-from lexigraft.console import progress, tracked
+from lexigraft.console import log, progress, tracked
 from lexigraft.cores import map_ahead, usable_cores
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.pieces import Piece, even_sample, pieces_of
@@ -16,8 +15,6 @@ from lexigraft.corpus.term_filter import terms_among
 from lexigraft.text.collocations import find_collocations
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.term_matching import Matches, TermFinder, inner_places, longest_first
-
-log = logging.getLogger(__name__)
 
 Words = tuple[int, ...]
 

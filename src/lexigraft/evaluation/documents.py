@@ -1,6 +1,5 @@
 """Labelled documents, as word counts with a training and a test split."""
 
-import logging
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
@@ -9,19 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from lexigraft.console import log
 from lexigraft.errors import require
 from lexigraft.evaluation.items import find_rows
 from lexigraft.evaluation.labelled_texts import labelled_texts
-from lexigraft.evaluation.settings import NEWSGROUPS
 from lexigraft.io.file_options import table_path
 from lexigraft.io.sources import PathLike, plain_name
 from lexigraft.resources.catalogue import downloaded
+from lexigraft.runs.settings.evaluation import NEWSGROUPS
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
-
 
 _TEST_SHARE = 0.2
 

@@ -1,6 +1,5 @@
 """Scoring given vector sets side by side."""
 
-import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
@@ -9,32 +8,29 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft import __version__
-from lexigraft.corpus.prepare import open_without_options
+from lexigraft.console import log
+from lexigraft.corpus.prepare import open_without_options, settings_like
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require
 from lexigraft.evaluation.items import on_shared_vocabulary
 from lexigraft.evaluation.listed_pairs import ListedPairs, listed_in, with_unlisted
-from lexigraft.evaluation.settings import EvaluationSettings
 from lexigraft.evaluation.suite import Suite
 from lexigraft.evaluation.tasks.sentences import encoder_similarity
 from lexigraft.io.atomic import check_writable
 from lexigraft.io.file_options import distinct_tails, file_name
 from lexigraft.io.guard import guarding_inputs
-from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
 from lexigraft.models.queries import tree_model
 from lexigraft.options import build, with_files
 from lexigraft.report import html
 from lexigraft.report.neighbours import probe_words
 from lexigraft.report.page import figures_section, lexicon_notes, neighbours_section, scores_section, settings_list
+from lexigraft.runs.run import Run, VectorsInput, knowledge_beside, load_vectors
+from lexigraft.runs.settings.evaluation import EvaluationSettings
 from lexigraft.scores.differences import differences
 from lexigraft.scores.kinds import TASKS, kind_of
 from lexigraft.scores.row import Row
-from lexigraft.vectors.knowledge import knowledge_beside
-from lexigraft.vectors.load import VectorsInput, load_vectors
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
 
 _ON_A_LEXICON = ("synonyms", "distances")
 
@@ -121,8 +117,10 @@ def _compare(
         shared = dict(zip(sets, on_shared_vocabulary(list(sets.values()))))
         log.info("Comparing on the %s words that all sets share.", f"{len(next(iter(shared.values()))):,}")
     words = min(shared.values(), key=len).vocabulary
-    text = open_without_options(corpus, CorpusSettings(language=words.tokenizer.language)) if corpus else None
-    knowledge = knowledge_beside(words, next(iter(sources.values()), None), None, text.side_by_side if text else None)
+    text = open_without_options(corpus, settings_like(words, min_count=CorpusSettings.min_count)) if corpus else None
+    knowledge = knowledge_beside(
+        words, Run.of(next(iter(sources.values()), None)), None, text.side_by_side if text else None
+    )
     suite = Suite(settings, words, text, standard_data=False, shelf=knowledge.shelf)
     if hint := suite.hint():
         log.info("%s", hint)
@@ -137,8 +135,8 @@ def _compare(
 
 def _listed_by_runs(sets: dict[str, Vectors], sources: dict[str, VectorsInput]) -> Iterator[ListedPairs]:
     for name, source in sources.items():
-        if isinstance(source, str | os.PathLike) and (file := RunFolder.holding(source).listed).is_file():
-            yield ListedPairs.read(file, sets[name].vocabulary)
+        if (run := Run.of(source)) and run.folder.listed.is_file():
+            yield ListedPairs.read(run.folder.listed, sets[name].vocabulary)
 
 
 def _with_tasks(settings: EvaluationSettings) -> EvaluationSettings:
@@ -160,7 +158,7 @@ def _with_tasks(settings: EvaluationSettings) -> EvaluationSettings:
 def _encoder_rows(source: VectorsInput | None, suite: Suite) -> list[Row]:
     """The scores of the sentence vectors, if the source is a Struct2Seq run or checkpoint."""
     asked = any(task.name.startswith("sentences/") for task in suite.tasks)
-    model = tree_model(source) if asked and isinstance(source, str | os.PathLike) else None
+    model = tree_model(source) if asked else None
     return [encoder_similarity(model.encode, each) for each in suite.data.sentence_pairs] if model else []
 
 
@@ -177,8 +175,7 @@ def _write_comparison(
     names |= {f"{name} - {next(iter(sets))}": f"{own} - {next(iter(names.values()))}" for name, own in names.items()}
     rows = [replace(row, vectors=names[row.vectors]) for row in rows]
     sets, sources = {names[name]: sets[name] for name in sets}, {names[name]: sources[name] for name in sources}
-    runs = {name: RunFolder(source) for name, source in sources.items() if isinstance(source, str | os.PathLike)}
-    metrics = {name: run.metrics() for name, run in runs.items() if run.started}
+    metrics = {name: run.metrics for name, source in sources.items() if (run := Run.of(source))}
     opening = [f"{name} has {len(vectors):,} words of {vectors.dim:,} dimensions." for name, vectors in sets.items()]
     if shared is not None:
         opening.append(

@@ -1,12 +1,12 @@
 """Texts with their labels: in a folder for each class, a table, JSON Lines, or a line each."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, takewhile
 from typing import Any, NamedTuple
 
+from lexigraft.console import log
 from lexigraft.errors import EncodingError, LexigraftError, require
 from lexigraft.io.file_options import OPTION_MARK, TableFile, table_file
 from lexigraft.io.json_lines import json_records
@@ -16,8 +16,6 @@ from lexigraft.io.sources import PathLike, Source, sources
 from lexigraft.io.tables import Header, Rows, Table, TableKind, plain, read_table, recurs, table_in
 from lexigraft.io.workbooks import is_workbook
 from lexigraft.resources.catalogue import published_encoding
-
-log = logging.getLogger(__name__)
 
 _SPLIT = re.compile(r"(?:^|[^a-z])(train|test|dev|val)(?:ing|id|idation)?(?:$|[^a-z])")
 _DATE = re.compile(r"(1[6-9]|20)\d\d([-_./]\d\d?){0,2}")

@@ -1,17 +1,21 @@
 """The tasks that some settings ask for."""
 
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.errors import require
-from lexigraft.evaluation.guessing import guessing
-from lexigraft.evaluation.settings import EvaluationSettings
+from lexigraft.errors import LexigraftError, require
 from lexigraft.evaluation.task import Task, TaskData
-from lexigraft.evaluation.tasks.own import own_task
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.resources.catalogue import GROUPS, downloaded
+from lexigraft.runs.settings.evaluation import EvaluationSettings
 from lexigraft.scores.kinds import TASKS, kind_of
-from lexigraft.scores.row import Row
+from lexigraft.scores.row import FEWEST_ITEMS, Evidence, Row, no_score
+from lexigraft.scores.statistics import bootstrap_interval
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
 
@@ -57,3 +61,62 @@ class Suite:
         if self._settings.tasks is not None or not (missing and self.data.english):
             return None
         return "For more benchmarks than the packaged ones, run: lexigraft download benchmarks"
+
+
+def guessing(task: Task) -> Task:
+    """The task's scores on all items and, where its items are words, on the seen and the unseen ones apart."""
+
+    def run(vectors: Vectors, sample: int | None) -> list[Row]:
+        rows = task.run(with_guesses(vectors, task.words), sample)
+        seen = {name: _all_known(vectors, items) for name, items in task.items_of.items()}
+        return rows + [part for row in rows if row.dataset in seen for part in _apart(row, seen[row.dataset])]
+
+    return task._replace(run=run) if task.words else task
+
+
+def with_guesses(vectors: Vectors, words: Sequence[str]) -> Vectors:
+    unseen = [word for word in words if vectors.find(word) is None]
+    if not unseen or vectors.features is not None:
+        return vectors
+    matrix = np.vstack([vectors.rows(slice(None)), vectors.embed(unseen)])
+    return Vectors(vectors.words + unseen, matrix, tokenizer=vectors.tokenizer)
+
+
+def _all_known(vectors: Vectors, items: Sequence[Sequence[str]]) -> np.ndarray:
+    return np.array([all(vectors.find(word) is not None for word in item) for item in items], bool)
+
+
+def _apart(row: Row, seen: np.ndarray) -> Iterator[Row]:
+    """`seen` says of each of the data set's items whether all its words have vectors of their own."""
+    if row.evidence is None:
+        return
+    for name, wanted in (("seen", True), ("unseen", False)):
+        kept = seen[row.evidence.items] == wanted
+        evidence = row.evidence.where(kept)
+        yield _rescored(replace(row, metric=f"{row.metric}_{name}", covered=int(kept.sum()), note=""), evidence)
+
+
+def _rescored(row: Row, evidence: Evidence) -> Row:
+    if row.covered < FEWEST_ITEMS:
+        return no_score(row.task, row.dataset, row.metric, row.covered, row.total)
+    _, values, gold, statistic = evidence
+    low, high = bootstrap_interval(lambda picks: statistic(values[picks], gold[picks]), row.covered, 0)
+    return replace(row, value=float(statistic(values, gold)), low=low, high=high, evidence=evidence)
+
+
+def own_task(function: Callable[[Vectors], Any]) -> Task:
+    """A function that gives a number, which takes the function's name, or one or several `Row`s."""
+    named = getattr(function, "func", function)
+    name = getattr(named, "__name__", type(named).__name__)
+
+    def run(vectors: Vectors, sample: int | None) -> list[Row]:
+        result = function(vectors)
+        rows = list(result) if isinstance(result, Iterable) and not hasattr(result, "ndim") else [result]
+        if all(isinstance(row, Row) for row in rows):
+            return [replace(row, vectors="") for row in rows]
+        try:
+            return [Row("", name, "", float(result), len(vectors), len(vectors))]
+        except (TypeError, ValueError):
+            raise LexigraftError(f"The task {name} must give a number or Rows, not {result!r:.60}.") from None
+
+    return Task(name, run)

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from lexigraft.console import quiet
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.evaluation.settings import EvaluationSettings
 from lexigraft.io.file_options import file_name, table_path
 from lexigraft.io.sentence_pairs import SentencePairs, read_sentence_pairs
 from lexigraft.io.word_pairs import distinct_names, read_benchmarks
@@ -18,6 +17,7 @@ from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.resources import packaged
 from lexigraft.resources.catalogue import CATALOGUE, downloaded
+from lexigraft.runs.settings.evaluation import EvaluationSettings
 from lexigraft.scores.row import Row
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors

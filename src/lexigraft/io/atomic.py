@@ -3,9 +3,10 @@
 import glob
 import json
 import os
-import shutil
+import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,9 +15,12 @@ from filelock import FileLock, Timeout
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.guard import note_outputs
+from lexigraft.io.privacy import closed_bits
 from lexigraft.io.sources import PathLike
 
 _PARTIAL = ".lexigraft-partial"
+# Within `all_or_nothing`, the complete files that wait to take their targets' places.
+_waiting: ContextVar[list[tuple[Path, Path]] | None] = ContextVar("waiting", default=None)
 
 
 def check_writable(path: PathLike, overwrite: bool) -> Path:
@@ -32,27 +36,72 @@ def check_writable(path: PathLike, overwrite: bool) -> Path:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A stream whose content takes the place of `path` once it is complete and on disk. A link and a mode stay."""
+    """Open a stream whose content takes the place of `path` once it is complete and on disk.
+
+    A link stays a link. The file keeps its mode, less what the command's private inputs forbid.
+    """
     target = Path(os.path.realpath(path))
     require(target.is_file() or not target.exists(), f"{path} is not an ordinary file. Name a file to write.")
     # Beside the target, because a rename is atomic only within one file system.
-    partial = target.with_name(f".{target.name[:50]}.{os.getpid()}{_PARTIAL}")
+    partial = target.with_name(f".{target.name[:50]}.{uuid.uuid4().hex[:8]}.{os.getpid()}{_PARTIAL}")
+    allowed, waiting = ~closed_bits(target), _waiting.get()
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(target.parent)
         remove_leftovers_of(target)
-        with open(partial, "wb") as stream:
+        with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, 0o666 & allowed)) as stream:
             if target.exists():
-                shutil.copymode(target, partial)
+                partial.chmod(target.stat().st_mode & allowed)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        os.replace(partial, target)
-    except OSError as error:
+        if waiting is None:
+            os.replace(partial, target)
+        else:
+            waiting.append((partial, target))
+    except BaseException as error:
+        with suppress(OSError):
+            partial.unlink()
+        if not isinstance(error, OSError):
+            raise
         kept = " The earlier file is unchanged." if path.is_file() else ""
         raise LexigraftError(f"{path} could not be written: {error.strerror or error}.{kept}") from error
+
+
+@contextmanager
+def all_or_nothing() -> Iterator[None]:
+    """Put the files that are written meanwhile in their places only once all of them are complete."""
+    waiting: list[tuple[Path, Path]] = []
+    token = _waiting.set(waiting)
+    try:
+        yield
+        for partial, target in waiting:
+            os.replace(partial, target)
     finally:
-        if os.path.exists(partial):
-            partial.unlink()
+        _waiting.reset(token)
+        for partial, _ in waiting:
+            partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def without_waiting() -> Iterator[None]:
+    """Suspend `all_or_nothing`, for files that are staged in a folder of their own."""
+    token = _waiting.set(None)
+    try:
+        yield
+    finally:
+        _waiting.reset(token)
+
+
+def make_folder(folder: Path) -> None:
+    """Create a folder if it is missing, as private as the command's inputs."""
+    folder.mkdir(0o777 & ~closed_bits(folder), parents=True, exist_ok=True)
+
+
+def restrict(staged: Path, destination: Path) -> None:
+    """Give a staged file or folder, which a library may have written, the privacy that its `destination` needs."""
+    if closed := closed_bits(destination):
+        for path in (staged, *(staged.rglob("*") if staged.is_dir() else ())):
+            path.chmod(path.stat().st_mode & ~closed)
 
 
 def remove_leftovers_of(target: Path) -> None:
@@ -80,7 +129,7 @@ def write_json(path: Path, content: Any) -> None:
 def sole_writer(folder: Path, wait: bool = False) -> Iterator[None]:
     """Hold the folder's lock. The system frees it when the process dies, so it never goes stale."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        make_folder(folder)
         lock = FileLock(folder / ".lock")
         lock.acquire(blocking=wait)
     except Timeout:

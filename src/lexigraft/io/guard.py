@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lexigraft.errors import require
+from lexigraft.io.privacy import note_privacy, tracking_privacy
 
 _Identity = tuple[int, int, int]
 
@@ -26,19 +27,23 @@ _commands: ContextVar[tuple[_Files, ...]] = ContextVar("commands", default=())
 
 @contextmanager
 def guarding_inputs() -> Iterator[None]:
-    """Around one command, or as its function's decorator."""
+    """Keep one command from replacing its inputs, and from writing anything more openly than they are kept."""
     token = _commands.set((*_commands.get(), _Files(set(), {})))
     try:
-        yield
+        with tracking_privacy():
+            yield
     finally:
         _commands.reset(token)
 
 
 def note_inputs(files: Iterable[Path]) -> None:
+    """Record that the current command reads these files."""
     commands = _commands.get()
     if not commands:
         return
-    for identity, _ in _identified(files):
+    identified = list(_identified(files))
+    note_privacy([file for _, file in identified])
+    for identity, _ in identified:
         for command in commands:
             command.read.add(identity)
             _refuse_if_both(identity, command)

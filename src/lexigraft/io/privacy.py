@@ -1,36 +1,83 @@
-"""Keeping what is made from a text as private as the text."""
+"""Keeping every output as private as the most private file that its command has read.
+
+Readers note their files through `guard.note_inputs`, and writers ask for `closed_bits`. The record belongs to one
+call in one thread, so the process's umask is never touched.
+"""
 
 import os
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from lexigraft.io.locations import CONFIGS, PACKAGE, cache_folder, is_scratch
 
 _GROUP, _OTHERS = 0o070, 0o007
 
 
-@contextmanager
-def as_private_as(files: Iterable[Path], out: Path | None) -> Iterator[None]:
-    """Meanwhile, new files and folders are closed to whoever may not read one of `files`.
+@dataclass
+class _Read:
+    """The permission bits that a command's input files deny, and those that each folder above one denies."""
 
-    A closed folder above a file counts too, unless it is above `out` as well, or there is no `out`.
-    """
-    paths = {file.resolve() for file in files}
-    if out:
-        paths |= {folder for path in paths for folder in path.parents} - set(out.resolve().parents)
-    mask = before = os.umask(0o077)
+    closed: int = 0
+    folders: dict[Path, int] = field(default_factory=dict)
+
+
+_scopes: ContextVar[tuple[_Read, ...]] = ContextVar("privacy", default=())
+
+
+@contextmanager
+def tracking_privacy() -> Iterator[None]:
+    """Make what is written meanwhile as private as what is read meanwhile."""
+    token = _scopes.set((*_scopes.get(), _Read()))
     try:
-        for path in paths:
-            mask |= _closed_to(path)
-        os.umask(mask)
         yield
     finally:
-        os.umask(before)
+        _scopes.reset(token)
 
 
-def _closed_to(path: Path) -> int:
-    if not (path.is_dir() or path.is_file()):
+def note_privacy(files: list[Path]) -> None:
+    """Record who may not read these files. Installed and downloaded ones are public, wherever they lie."""
+    if not (scopes := _scopes.get()):
+        return
+    published = {Path(os.path.realpath(each)) for each in (sys.prefix, PACKAGE.parent, CONFIGS, cache_folder())}
+    by_folder: dict[str, int] = {}
+    for file in files:
+        folder = os.path.dirname(os.path.realpath(file) if os.path.islink(file) else file)
+        by_folder[folder] = by_folder.get(folder, 0) | _denied(file, 0o444)
+    for name, closed in by_folder.items():
+        above = [nearest := Path(os.path.realpath(name)), *nearest.parents]
+        if any(map(is_scratch, above)):
+            above = []
+        elif not published.isdisjoint(above):
+            continue
+        folders = {folder: _denied(folder, 0o111) for folder in above}
+        for scope in scopes:
+            scope.closed |= closed
+            scope.folders |= folders
+
+
+def closed_bits(output: Path | None) -> int:
+    """Return the permission bits that `output` must not have.
+
+    A closed folder above an input counts too, unless it is above the output as well. It does not count for the cache,
+    which is closed as a whole, or if there is no `output`.
+    """
+    if not (scopes := _scopes.get()):
         return 0
-    status, needed = path.stat(), 0o111 if path.is_dir() else 0o444
+    closed = scopes[-1].closed
+    if output is None or any(map(is_scratch, above := Path(os.path.realpath(output)).parents)):
+        return closed
+    for folder, bits in scopes[-1].folders.items():
+        if bits and folder not in above:
+            closed |= bits
+    return closed
+
+
+def _denied(path: Path, needed: int) -> int:
+    status = os.stat(path)
     if status.st_mode & needed & _OTHERS:
         return 0
     return _OTHERS if status.st_mode & needed & _GROUP and status.st_gid == os.getegid() else _GROUP | _OTHERS

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,7 @@ def _write_workbook(path: Path, records: Records) -> None:
 
     require(len(records) <= _MOST_WORKBOOK_ROWS, f"{len(records):,} rows do not fit a workbook. Name a .csv file.")
     book = Workbook(write_only=True)
+    book.properties.creator = "lexigraft"
     sheet = book.create_sheet()
     sheet.freeze_panes = "A2"
 
@@ -67,7 +69,13 @@ def _write_workbook(path: Path, records: Records) -> None:
         cell.data_type = "s"  # Never a formula.
         return cell
 
-    for values in (*map(list, records[:1]), *(record.values() for record in records)):
-        sheet.append(list(map(cell_of, values)))
     with replacing(path) as stream:
-        book.save(stream)
+        try:
+            for values in (*map(list, records[:1]), *(record.values() for record in records)):
+                sheet.append(list(map(cell_of, values)))
+            book.save(packed := io.BytesIO())
+        except Exception as error:  # openpyxl keeps the rows in a temporary file, whose errors are lxml's own.
+            with suppress(Exception):  # Left open, it would print tracebacks when it is collected.
+                sheet.close()
+            raise OSError(f"the disk may be full ({error})") from error
+        stream.write(packed.getbuffer())

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from lexigraft.errors import LexigraftError
-from lexigraft.io.atomic import remove_leftovers_of, sole_writer, write_json
+from lexigraft.io.atomic import make_folder, remove_leftovers_of, restrict, sole_writer, without_waiting, write_json
 
 _JOURNAL = "swapping.json"
 
@@ -19,6 +19,8 @@ def swap_in(new: Path, folder: Path, names: Sequence[str]) -> None:
     The last name goes first and returns last, so that a mixture of old and new never opens.
     """
     present = [name for name in names if (new / name).exists()]
+    for name in present:
+        restrict(new / name, folder / name)
     shutil.rmtree(new / "replaced", ignore_errors=True)
     write_json(new / _JOURNAL, present)
     try:
@@ -53,7 +55,9 @@ def replacing_together(path: Path, companions: Sequence[Path]) -> Iterator[Path]
     new = _staging(target)
     finish_replacing(path, companions)
     try:
-        with sole_writer(new):
+        make_folder(new.parent)
+        new.mkdir(0o700, exist_ok=True)  # Libraries write here too, with the usual modes.
+        with sole_writer(new), without_waiting():
             try:
                 _clear(new)
                 remove_leftovers_of(target)

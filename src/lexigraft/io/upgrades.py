@@ -3,11 +3,21 @@
 The values here are those of past releases, and must never follow a change of default.
 """
 
+import json
 import os
 import re
-from typing import Any
+import shlex
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from lexigraft.io.versions import Content, StoredFormat
+from lexigraft.errors import EncodingError, LexigraftError, require
+from lexigraft.io.atomic import write_json
+from lexigraft.io.lines import read_lines
+from lexigraft.io.sources import sources
 
 _CORPUS_OF_0_1 = {"word_rules": 1, "phrases": False, "phrase_threshold": 0.5, "phrase_min_count": 10}
 _CORPUS_OF_0_2 = {"documents": "auto", "skip_unreadable": False, "drop_repeats": False}
@@ -23,6 +33,45 @@ _METHODS_OF_OPTION = {
     "learning_rate": ("skipgram", "attract-repel"),
     "negatives": ("skipgram",),
 }
+Content = dict[str, Any]
+
+
+class StoredFormat(NamedTuple):
+    """`upgrade` takes content of an earlier version, with that version, and returns it in today's form."""
+
+    version: int
+    upgrade: Callable[[Content, int], Content] = lambda content, version: content
+
+    def check(self, found: object, where: object) -> int:
+        if not isinstance(found, int) or found < 1:
+            raise LexigraftError(f"{where} has no valid format version. It is damaged, or not lexigraft's.")
+        require(
+            found <= self.version,
+            f"{where} has format version {found}, and this lexigraft reads up to {self.version}. Upgrade lexigraft.",
+        )
+        return found
+
+    def opened(self, content: Content, where: object, unstated: int | None = None) -> Content:
+        """The content in today's form. `unstated` is the version of content that states none."""
+        content = dict(content)
+        found = self.check(content.pop("format_version", unstated), where)
+        try:
+            return self.upgrade(content, found) if found < self.version else content
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            raise LexigraftError(f"{where} is damaged: {error!r}.") from None
+
+    def read(self, path: Path) -> Content:
+        try:
+            content = dict(json.loads(path.read_bytes()))
+        except (OSError, TypeError, ValueError, RecursionError) as error:
+            raise LexigraftError(f"{path} cannot be read: {error}.") from None
+        return self.opened(content, path)
+
+    def stamped(self, content: Content) -> Content:
+        return {"format_version": self.version, **content}
+
+    def write(self, path: Path, content: Content) -> None:
+        write_json(path, self.stamped(content))
 
 
 def _unfiltered(corpus: Content) -> Content:
@@ -31,6 +80,9 @@ def _unfiltered(corpus: Content) -> Content:
 
 
 def _corpus(manifest: Content, version: int) -> Content:
+    manifest = {"source_digest": None, **manifest}
+    if version == 3:
+        return manifest
     settings = _CORPUS_OF_0_1 | _CORPUS_OF_0_2 | _unfiltered(manifest["settings"]) | manifest["settings"]
     # Relations that no model was asked for came with the tokens.
     treebank = settings["annotate"] == "none" and bool(manifest["relations"])
@@ -40,6 +92,16 @@ def _corpus(manifest: Content, version: int) -> Content:
 
 
 def _recipe(recipe: Content, version: int) -> Content:
+    recipe = _recipe_of_0_2(recipe) if version == 1 else recipe
+    return {"lexicon_rules": 3, **recipe} if is_a_runs_recipe(recipe) else recipe
+
+
+def is_a_runs_recipe(recipe: Content) -> bool:
+    """Return whether a run wrote this recipe. Only those list every option."""
+    return {"text_column", "spacy_model", "min_sentence_length"} <= set(recipe.get("corpus") or ())
+
+
+def _recipe_of_0_2(recipe: Content) -> Content:
     method = recipe.get("method", "skipgram")
     recipe = {"extends": "struct2seq" if method == "struct2seq" else "skipgram", **recipe}
     if steps := recipe.get("specialize"):
@@ -47,7 +109,7 @@ def _recipe(recipe: Content, version: int) -> Content:
     if recipe["extends"] is not None:
         return recipe
     used: dict[str, Any] = {**_SKIPGRAM_OF_0_2} if method == "skipgram" else {}
-    if "text_column" in (recipe.get("corpus") or {}):  # Only a run's own recipe lists every option.
+    if is_a_runs_recipe(recipe):
         used["corpus"] = _CORPUS_OF_0_1 | _unfiltered(recipe["corpus"])
         recipe["specialize"] = [
             _GRAFT_OF_0_2 | step if step["method"] == "graft" else step for step in recipe["specialize"]
@@ -77,7 +139,17 @@ def _step(step: Content) -> Content:
 
 
 def _run(identity: Content, version: int) -> Content:
-    """`origin` tells how to read the recipe that the run's command names again. See `training.recipe.Origin`."""
+    """`origin` tells how to read the recipe that the run's command names again. See `runs.recipe.Origin`."""
+    identity = _run_of_0_2(identity, version) if version < 3 else identity
+    origin = identity["origin"] | {"kept": [*identity["origin"].get("kept", ()), "lexicon_rules"]}
+    # Where the run was written is known only from its command.
+    outs = [after for word, after in pairwise(shlex.split(identity["text"].get("command", ""))) if word == "--out"]
+    path = os.path.normpath(os.path.join(identity["folder"], outs[0])) if outs else None
+    text = {"paths": [], "given": [], "corpus": None, "source_digest": None, **identity["text"]}
+    return identity | {"origin": origin, "path": path, "text": text}
+
+
+def _run_of_0_2(identity: Content, version: int) -> Content:
     kept = ["data.join_terms", "corpus.word_rules", "corpus.phrase_filter"]
     origin: Content = {"unstated_version": 1, "kept": kept, "steps": {"graft": _GRAFT_OF_0_2}}
     if version == 1:
@@ -115,9 +187,20 @@ def _scores(scores: Content, version: int) -> Content:
     return scores | {"key": None} if texts - {"20news-bydate"} else scores
 
 
-CORPUS = StoredFormat(3, _corpus)
-RECIPE = StoredFormat(2, _recipe)
-RUN = StoredFormat(3, _run)
+def encoding_under_rules(path: str, encoding: str | None, rules: int) -> str | None:
+    """Return the encoding in which a run reads a lexicon. Up to release 0.3, a file that was valid UTF-8 was that."""
+    if rules < 4 and encoding:
+        with suppress(EncodingError):
+            for source in sources(path, workbooks=True):
+                deque(read_lines(source), maxlen=0)
+            return None
+    return encoding
+
+
+LEXICON_RULES = 4
+CORPUS = StoredFormat(4, _corpus)
+RECIPE = StoredFormat(3, _recipe)
+RUN = StoredFormat(4, _run)
 METRICS = StoredFormat(2)
 RUN_VOCABULARY = StoredFormat(1)
 CHECKPOINT = StoredFormat(3, _checkpoint)

@@ -1,7 +1,6 @@
 """The rows of Excel's workbooks."""
 
 import re
-import warnings
 from datetime import date, time
 from typing import Any
 
@@ -41,10 +40,8 @@ def workbook_sheets(source: Source) -> dict[str, list[Record]]:
     import openpyxl
 
     try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="openpyxl")  # It warns of styles that it does not know.
-            book = openpyxl.load_workbook(source.stream, read_only=True, data_only=True)
-            sheets = {sheet.title: _rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+        book = openpyxl.load_workbook(source.stream, read_only=True, data_only=True)
+        sheets = {sheet.title: _rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
     except Exception as error:  # The library lets many kinds through, from zip, XML and its own checks.
         raise LexigraftError(f"{source.name} is not a readable Excel workbook ({error}). Save it as CSV.") from None
     return {title: rows for title, rows in sheets.items() if rows}

@@ -1,6 +1,5 @@
 """The table of engines, and the choice among them."""
 
-import logging
 import os
 import shutil
 from importlib.util import find_spec
@@ -8,11 +7,10 @@ from pkgutil import resolve_name
 
 import torch
 
+from lexigraft.console import log
 from lexigraft.errors import require
 from lexigraft.kernels.engine import Engine
 from lexigraft.kernels.settings import HIGHEST_LAST_RATE, EngineSettings
-
-log = logging.getLogger(__name__)
 
 # Named and not imported, since Triton is there only where torch was built for CUDA.
 ENGINES = {

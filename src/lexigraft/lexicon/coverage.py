@@ -10,13 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.console import counted
+from lexigraft.console import counted, log
 from lexigraft.errors import require
 from lexigraft.lexicon.lexicon import RELATIONS, Lexicon, Relation
 from lexigraft.lexicon.links import link_rows, term_rows
 from lexigraft.text.vocabulary import Vocabulary
-
-log = logging.getLogger(__name__)
 
 _ENOUGH_TO_TELL_A_LANGUAGE = 1000
 _SAME_LANGUAGE = 0.7
@@ -150,5 +148,5 @@ def _has_other_uses(lexicon: Lexicon, vocabulary: Vocabulary, rows: np.ndarray) 
         return True
     return (
         bool((rows >= 0).any())
-        and len(link_rows(lexicon, vocabulary, language=vocabulary.tokenizer.language).targets) > 0
+        and len(link_rows(lexicon, vocabulary, language=vocabulary.tokenizer.language).values) > 0
     )

@@ -1,15 +1,18 @@
 """What a command knows beside its text."""
 
-import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
-from lexigraft.console import quiet
-from lexigraft.errors import EncodingError, require
+from lexigraft.console import log, quiet
+from lexigraft.errors import require
+from lexigraft.io.file_options import split_options
+from lexigraft.io.guard import note_inputs
 from lexigraft.io.sources import PathLike
+from lexigraft.io.upgrades import encoding_under_rules
 from lexigraft.io.word_pairs import read_benchmarks
 from lexigraft.lexicon.bilingual.dictionary import Dictionary
 from lexigraft.lexicon.coverage import check_usable, fits, summary_lines
@@ -17,8 +20,6 @@ from lexigraft.lexicon.languages import to_be_had
 from lexigraft.lexicon.lexicon import Lexicon, merged
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.text.vocabulary import Vocabulary
-
-log = logging.getLogger(__name__)
 
 LexiconInput = PathLike | Lexicon | Sequence[PathLike | Lexicon]
 WhenWordNet = Literal["fallback", "always", "never"]
@@ -29,7 +30,7 @@ class Knowledge:
     """A command's language, its lexicons, each with its own trust, and the pairs and words that are held out of them.
 
     One is made for a command and passed down. A part that needs other lexicons derives its own with `naming`, and all
-    share one `shelf`, so no file is read twice or in two ways. `encoding` is that of files that are not UTF-8.
+    share one `shelf`, so no file is read twice or in two ways. `encoding` is that of files that state none.
     """
 
     language: str = "en"
@@ -122,15 +123,14 @@ class Knowledge:
     def _open(self, item: PathLike | Lexicon) -> Lexicon:
         if not isinstance(item, Lexicon):
             return self.shelf.open(item, self.language, self.encoding, self.one_way)
+        note_inputs([Path(item.reading.name)])
         require(item.keys, "The lexicon given is empty.")
         require(item.one_way or not self.one_way, "one_way needs files, and not a Lexicon.")
         return item
 
     def _pairs_in(self, file: PathLike) -> list[tuple[str, str]]:
-        try:
-            return read_benchmarks([file])[0].pairs
-        except EncodingError:
-            return read_benchmarks([file], self.encoding)[0].pairs
+        encoding = encoding_under_rules(split_options(file)[0], self.encoding, self.shelf.rules)
+        return read_benchmarks([file], encoding)[0].pairs
 
     def _without_held_out(self, lexicon: Lexicon) -> Lexicon:
         words = [*self.held_words, *self.held_terms.get(lexicon.reading.name, ())]

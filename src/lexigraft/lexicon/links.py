@@ -8,23 +8,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lexigraft.lexicon.lexicon import RELATIONS, Lexicon, Relation, term_identity
+from lexigraft.sequences import Sequences
 from lexigraft.text.function_words import FUNCTION_WORDS
 from lexigraft.text.vocabulary import Vocabulary
-
-
-class Links(NamedTuple):
-    """Entry `i` is linked with the rows `targets[offsets[i]:offsets[i + 1]]`."""
-
-    offsets: np.ndarray
-    targets: np.ndarray
-
-    @property
-    def degrees(self) -> np.ndarray:
-        return np.diff(self.offsets)
-
-    def pairs(self) -> np.ndarray:
-        """One row of (entry, target) for each link."""
-        return np.column_stack([np.repeat(np.arange(len(self.degrees)), self.degrees), self.targets])
 
 
 class Identities(NamedTuple):
@@ -87,7 +73,7 @@ def link_rows(
     classes: Sequence[str] = ("any",),
     language: str | None = None,
     skip_function_words: bool = False,
-) -> Links:
+) -> Sequences:
     """Entry `row * len(classes) + c` holds the links of that row's word as the part of speech `classes[c]`.
 
     With a `language`, an inflected word is linked with its lemma and with the lemma's neighbours.
@@ -110,4 +96,4 @@ def link_rows(
             )
             entries.append(sorted({rows[other] for other in linked if other in rows} - {row}))
     offsets = np.concatenate([[0], np.cumsum([len(entry) for entry in entries])]).astype(np.int64)
-    return Links(offsets, np.fromiter(chain.from_iterable(entries), np.int32, offsets[-1]))
+    return Sequences(offsets, np.fromiter(chain.from_iterable(entries), np.int32, offsets[-1]))

@@ -1,9 +1,11 @@
 """Loading and saving a lexicon."""
 
+from pathlib import Path
 from typing import Literal
 
 from lexigraft.errors import require, require_choice
 from lexigraft.io.atomic import check_writable
+from lexigraft.io.privacy import note_privacy, tracking_privacy
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.formats.solr import write_solr
 from lexigraft.lexicon.formats.stored import write_lists
@@ -27,7 +29,7 @@ def load_lexicon(
             ppdb, usf or mythes. A name may end in a language, as in `wordnet:fr`, and a file in options of its
             own, as in `terms.csv::encoding=cp1252`.
         language: The language of names that give none, and the one to read from a file that has several.
-        encoding: The encoding of files that are not UTF-8.
+        encoding: The encoding of the files, if it is not UTF-8.
         format: The files' format, where their content does not tell.
         columns: What a table's columns hold: `word,synonym,-,antonym`, or `Heading=word,Heading=synonym`.
     """
@@ -49,4 +51,6 @@ def save_lexicon(
     """
     writers = {"lists": write_lists, "solr": write_solr}
     require_choice("format", format, writers)
-    writers[format](lexicon, check_writable(path, overwrite))
+    with tracking_privacy():
+        note_privacy([file for part in lexicon.apart() if (file := Path(part.reading.name)).is_file()])
+        writers[format](lexicon, check_writable(path, overwrite))

@@ -9,10 +9,10 @@ import numpy as np
 from lexigraft import __version__
 from lexigraft.errors import LexigraftError
 from lexigraft.io.atomic import replacing
+from lexigraft.io.locations import cache_folder
 from lexigraft.lexicon.lexicon import Definition, Lexicon, LinkTable, SenseTable
 from lexigraft.lexicon.synsets import packaged_definitions, packaged_wordnet
 from lexigraft.lexicon.wordnet import whole_lexicon
-from lexigraft.resources.cache import cache_folder
 
 _SENSE_ARRAYS = ("terms", "senses", "weights", "near", "opposite")
 

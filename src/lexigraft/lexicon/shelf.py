@@ -1,19 +1,17 @@
 """Opening lexicons by name or from files, each once, and saying what was read."""
 
-import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from lexigraft.console import counted
-from lexigraft.errors import EncodingError, LexigraftError, require, suggestion
+from lexigraft.console import counted, log, shows_notes
+from lexigraft.errors import LexigraftError, require, suggestion
 from lexigraft.io.file_options import OPTION_MARK, split_options
 from lexigraft.io.fingerprint import digest
 from lexigraft.io.sources import PathLike, existing, sources
+from lexigraft.io.upgrades import LEXICON_RULES, encoding_under_rules
 from lexigraft.lexicon.bilingual.dictd import is_dictd
 from lexigraft.lexicon.bilingual.dictionary import Dictionary
 from lexigraft.lexicon.bilingual.reading import read_dictionary
@@ -33,10 +31,6 @@ from lexigraft.lexicon.wordnet import broad_lexicon, definition_lexicon, whole_l
 from lexigraft.options import build
 from lexigraft.resources.catalogue import downloaded, resource_folder
 
-log = logging.getLogger(__name__)
-
-Read = TypeVar("Read")
-
 _MYTHES_FOLDERS = ("/usr/share/mythes", "/usr/share/myspell", "/usr/local/share/mythes")
 # Nobody writes a plain list this long for one field.
 _LINKS_OF_A_GENERAL_LIST = 50_000
@@ -50,14 +44,18 @@ class Shelf:
     """The lexicons that one command has opened. They are shared, so they must not be changed.
 
     `formats` says how files with spaces between their words were read, as `terms` or `lists`, under a fingerprint
-    of those lines or under the file's name. It grows by what the `evidence` decides. `defaults` are options for
-    every file.
+    of those lines or under the file's name. It grows by what the `evidence` decides. `rules` are those by which
+    a stored run read its lexicons, and `defaults` are options for every file.
     """
 
     def __init__(
-        self, evidence: Evidence | None = None, formats: Mapping[str, str] | None = None, **defaults: str | None
+        self,
+        evidence: Evidence | None = None,
+        formats: Mapping[str, str] | None = None,
+        rules: int = LEXICON_RULES,
+        **defaults: str | None,
     ) -> None:
-        self.formats = dict(formats or {})
+        self.formats, self.rules = dict(formats or {}), rules
         self._evidence, self._defaults = evidence, defaults
         self._opened: dict[tuple[str, str, bool], Lexicon] = {}
         self._dictionaries: dict[tuple[str, str, str], Dictionary] = {}
@@ -68,11 +66,8 @@ class Shelf:
             require(not is_named(item), f"A dictionary is a file. For {item}, name the wordnet's .tab or .xml file.")
             path, own = split_options(item)
             existing(path)
-            stated = build(PathOptions, self._defaults | own, f"{path}{OPTION_MARK}")
-            options = FileOptions(**vars(stated), usual_language=language)
-            read = self._dictionaries[key] = _in_its_encoding(
-                lambda options: read_dictionary(os.fspath(path), options, pivot_language), options, encoding
-            )
+            options = FileOptions(**vars(self._stated(path, own, encoding)), usual_language=language)
+            read = self._dictionaries[key] = read_dictionary(path, options, pivot_language)
             log.info("Dictionary %s (%s): %s.", path, read.reading.format, counted(len(read.entries), "headword"))
             read.reading.warn()
         return self._dictionaries[key]
@@ -86,7 +81,7 @@ class Shelf:
             lexicon = _named(str(item), language)
         else:
             lexicon = self._file(item, language, encoding, one_way)
-        if log.isEnabledFor(logging.INFO):
+        if shows_notes():
             log.info("%s", summary_lines(lexicon))
         lexicon.reading.warn()
         return self._opened.setdefault(key, lexicon)
@@ -94,16 +89,21 @@ class Shelf:
     def _file(self, item: PathLike, language: str, encoding: str | None, one_way: bool) -> Lexicon:
         lexicon_files([item])
         path, own = split_options(item)
-        stated = build(PathOptions, self._defaults | own, f"{path}{OPTION_MARK}")
+        stated = self._stated(path, own, encoding)
         as_before = self.formats.get(Path(path).name) == "lists"
         judge = partial(self._are_terms, stated.language or language, as_before)
         options = FileOptions(**vars(stated), usual_language=language, are_terms=judge, as_before=as_before)
         if stated.format == "dictionary" or is_dictd(Path(path).expanduser()):
             raise IsDictionary(path)
-        lexicon = _in_its_encoding(lambda options: _read(path, options, one_way), options, encoding)
+        lexicon = _read(path, options, one_way)
         if not stated.format and not stated.columns and language != "en" and links_two_languages(lexicon):
             raise IsDictionary(path)
         return lexicon
+
+    def _stated(self, path: str, own: dict[str, str], encoding: str | None) -> PathOptions:
+        """Return a file's options: those written after its path, or else the command's."""
+        usual = {"encoding": encoding_under_rules(path, encoding, self.rules)}
+        return build(PathOptions, usual | self._defaults | own, f"{path}{OPTION_MARK}")
 
     def _are_terms(self, language: str, as_before: bool, lines: list[str], name: str) -> bool:
         key = digest(lines)
@@ -120,16 +120,6 @@ class IsDictionary(LexigraftError):
             f"{path} is a bilingual dictionary, and its translations are no synonyms. Give it to train as "
             "--data.dictionary, or to specialize as --method translate --dictionary."
         )
-
-
-def _in_its_encoding(read: Callable[[FileOptions], Read], options: FileOptions, encoding: str | None) -> Read:
-    """One encoding serves all files of a command, so it is not forced on one that is UTF-8."""
-    try:
-        return read(options)
-    except EncodingError:
-        if options.encoding or not encoding:
-            raise
-    return read(replace(options, encoding=encoding))
 
 
 def lexicon_files(names: Sequence[PathLike]) -> list[Path]:

@@ -1,14 +1,11 @@
 """Starting a model's word table from vectors that already exist."""
 
-import logging
-
 import numpy as np
 
+from lexigraft.console import log
 from lexigraft.errors import require
-from lexigraft.vectors.load import load_vectors
+from lexigraft.runs.run import load_vectors
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
 
 
 def pretrained_rows(start: Vectors | str, words: list[str], dim: int) -> tuple[list[int], np.ndarray]:

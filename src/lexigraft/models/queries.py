@@ -1,22 +1,25 @@
 """Asking a trained model about some words or sentences."""
 
+import os
 from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from lexigraft.errors import LexigraftError, require_range
-from lexigraft.io.run_folder import RunFolder
-from lexigraft.io.sources import PathLike
-from lexigraft.models.methods import load_model
+from lexigraft.errors import LexigraftError, require, require_range
+from lexigraft.runs.recipe import METHODS
+from lexigraft.runs.run import Run, RunInput
 from lexigraft.vectors.neighbors import Ranked, listed
+from lexigraft.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
+    from lexigraft.models.module import VectorModule
     from lexigraft.models.struct2seq.module import Struct2Seq
     from lexigraft.models.struct2seq.sentences import Sentences
 
 
-def contexts(run: PathLike, words: str | Sequence[str], *, topn: int = 10) -> Ranked:
+def contexts(run: RunInput, words: str | Sequence[str], *, topn: int = 10) -> Ranked:
     """List the contexts that each word activates most, with their dot products.
 
     Args:
@@ -33,7 +36,7 @@ def contexts(run: PathLike, words: str | Sequence[str], *, topn: int = 10) -> Ra
     return {word: model.activated_contexts(word, topn) for word in listed(words)}
 
 
-def encode(run: PathLike, sentences: "Sentences") -> np.ndarray:
+def encode(run: RunInput, sentences: "Sentences") -> np.ndarray:
     """Turn sentences into vectors with a Struct2Seq model.
 
     Args:
@@ -43,7 +46,7 @@ def encode(run: PathLike, sentences: "Sentences") -> np.ndarray:
     return _struct2seq(run).encode(sentences)
 
 
-def reconstruct(run: PathLike, sentences: "Sentences", *, beam: int | None = None) -> list[str]:
+def reconstruct(run: RunInput, sentences: "Sentences", *, beam: int | None = None) -> list[str]:
     """Rebuild sentences from their trees with a Struct2Seq model.
 
     Args:
@@ -54,16 +57,34 @@ def reconstruct(run: PathLike, sentences: "Sentences", *, beam: int | None = Non
     return _struct2seq(run).reconstruct(sentences, beam)
 
 
-def tree_model(source: PathLike) -> "Struct2Seq | None":
+def load_model(source: RunInput) -> "VectorModule":
+    """The model of a checkpoint, or the one that gave a run its vectors."""
+    from lexigraft.io.checkpoints import read_checkpoint
+
+    if (run := Run.of(source)) and run.folder.result_checkpoint.is_file():
+        source = run.folder.result_checkpoint
+    if isinstance(source, Vectors):
+        raise LexigraftError("These vectors are not from a run with a checkpoint, so they have no model.")
+    checkpoint = read_checkpoint(source)
+    method = checkpoint["lexigraft"].get("method")
+    require(method in METHODS, f"{source} holds a model of an unknown kind, {method!r}.")
+    # A subclass's checkpoint may have further weights, but none may be missing.
+    model: VectorModule = resolve_name(METHODS[method].model_class).from_checkpoint(checkpoint, source, strict=False)
+    missing = model.state_dict().keys() - checkpoint["state_dict"].keys()
+    require(not missing, f"{source} is damaged: it lacks {', '.join(sorted(missing))}.")
+    return model
+
+
+def tree_model(source: object) -> "Struct2Seq | None":
     """The Struct2Seq model that some vectors come from, if they do."""
-    run = RunFolder(source)
-    if not (run.result_checkpoint.is_file() or (run.path.is_file() and run.path.suffix == ".ckpt")):
+    path = run.folder.result_checkpoint if (run := Run.of(source)) else source
+    if not (isinstance(path, str | os.PathLike) and os.fspath(path).endswith(".ckpt") and os.path.isfile(path)):
         return None
-    model = load_model(source)
+    model = load_model(path)
     return cast("Struct2Seq", model) if model.method == "struct2seq" else None
 
 
-def _struct2seq(run: PathLike) -> "Struct2Seq":
+def _struct2seq(run: RunInput) -> "Struct2Seq":
     from lexigraft.models.struct2seq.module import Struct2Seq
 
     model = load_model(run)

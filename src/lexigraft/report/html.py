@@ -3,6 +3,8 @@
 import base64
 import hashlib
 import json
+import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
@@ -10,11 +12,12 @@ from string import Template
 from typing import Any, NamedTuple
 
 from lexigraft.io.atomic import write_text
-from lexigraft.report.folders import without_folders
 
 _TEMPLATES = Path(__file__).parent / "templates"
 # With more, a table's rows are laid out as blocks, so that none is cut on paper.
 _MOST_COLUMNS = 6
+_PATH_START = re.compile(r"(?<![\w/\\.:~])(?:~|\.\.|[A-Za-z]:)?[/\\]")
+_FOLDER = re.compile(r"[^/\\\n]{1,255}[/\\]")
 
 
 class Cell(NamedTuple):
@@ -108,3 +111,17 @@ def _content(cell: str | Cell) -> str:
     text, remark, mark = Cell(cell) if isinstance(cell, str) else cell
     main = f'<span class="{mark}">{escape(text)}</span>' if mark else escape(text)
     return f"<div>{main}<small>{escape(remark)}</small></div>" if remark else main
+
+
+def without_folders(text: str) -> str:
+    """Each path in the text, less the folders that exist above its file. A folder's name may hold spaces."""
+    kept, done = [], 0
+    while start := _PATH_START.search(text, done):
+        end = start.end()
+        while (folder := _FOLDER.match(text, end)) and os.path.isdir(
+            os.path.expanduser(text[start.start() : folder.end()])
+        ):
+            end = folder.end()
+        kept.append(text[done : start.start() if end > start.end() or start[0][0] == "~" else end])
+        done = end
+    return "".join([*kept, text[done:]])

@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 from collections.abc import Mapping, Sequence
 from textwrap import fill, shorten
 from typing import IO, Any
@@ -10,7 +9,9 @@ from typing import IO, Any
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from lexigraft.report.terminal import headline_keys
@@ -23,6 +24,7 @@ _STYLE: Any = {
     "text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "lexigraft", "font.size": 9,
     "axes.spines.top": False, "axes.spines.right": False, "axes.titlesize": 9,
 }  # fmt: skip
+_FONT_OF_ALL_GLYPHS = "Last Resort High-Efficiency"
 _GROUP_COLOURS = {"random": "#999999", "contextual": "#e69f00", "synonym": "#0072b2"}
 
 _COLOURS = ("#2a7fc1", "#e08a00", "#2a9d6f", "#d1604a", "#a672c4", "#8c8c8c")
@@ -99,11 +101,16 @@ def trends(by_word: Mapping[str, Trend], groups: list[str], measure: str, ordere
 
 @rc_context(_STYLE)
 def save(figure: Figure, stream: IO[bytes], format: str) -> None:
-    with warnings.catch_warnings():
-        if format == "svg":  # The viewer draws the text, with its own fonts.
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-        metadata = dict.fromkeys(("Date", "Creator", "Format", "Type")) if format == "svg" else None
-        figure.savefig(stream, format=format, dpi=200, metadata=metadata)
+    """Write the figure. A PDF names its creator, by which it is known again in a folder of texts."""
+    if format != "svg":
+        figure.savefig(stream, format=format, dpi=200, metadata={"Creator": "lexigraft"})
+        return
+    # The viewer draws an SVG's text with its own fonts, so one that has every glyph spares a needless warning.
+    if _FONT_OF_ALL_GLYPHS in get_font_names():
+        for text in figure.findobj(Text):
+            text.set_fontfamily([*text.get_fontfamily(), _FONT_OF_ALL_GLYPHS])
+    figure.savefig(drawn := io.BytesIO(), format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    stream.write(drawn.getvalue().replace(f", '{_FONT_OF_ALL_GLYPHS}'".encode(), b""))
 
 
 def to_svg(figure: Figure) -> str:

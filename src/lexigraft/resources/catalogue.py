@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lexigraft.resources.cache import cache_folder
+from lexigraft.io.locations import cache_folder
 
 
 @dataclass(frozen=True)

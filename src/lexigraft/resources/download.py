@@ -8,14 +8,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
-from lexigraft.console import progress
+from lexigraft.console import is_wanted, log, progress, quiet
 from lexigraft.errors import LexigraftError, require, suggestion
 from lexigraft.io.atomic import replacing
 from lexigraft.io.sources import sources
 from lexigraft.resources.catalogue import CATALOGUE, GROUPS, RemoteFile, resource_folder
 from lexigraft.resources.nltk_data import nltk_folder
-
-log = logging.getLogger(__name__)
 
 _TIMEOUT_SECONDS = 60
 _LARGEST_DOWNLOAD = 4_000_000_000
@@ -87,11 +85,11 @@ def _receive(url: str, target: Path, name: str) -> None:
     """Pooch checks no checksum here, since ours are those of an archive's members."""
     import pooch
 
-    pooch.get_logger().setLevel(logging.WARNING)
+    pooch.get_logger().addFilter(is_wanted)  # Its logger is not among those that `quiet` can find.
     remote = pooch.Pooch(target.parent, "", {target.name: None}, {target.name: url}, retry_if_failed=_RETRIES)
     options = {"chunk_size": 1 << 18, "timeout": _TIMEOUT_SECONDS, "headers": {"User-Agent": "lexigraft"}}
     try:
-        with ExitStack() as bars:
+        with ExitStack() as bars, quiet("pooch", level=logging.WARNING):
             remote.fetch(target.name, downloader=pooch.HTTPDownloader(_Meter(url, name, bars), **options))
     except (OSError, ValueError) as error:
         message = f"{url} could not be downloaded: {error}. Any copy of the file serves too: pass its path."

@@ -4,6 +4,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
+from lexigraft.console import quiet
 from lexigraft.errors import LexigraftError, require
 
 
@@ -26,16 +27,15 @@ def load_pretrained(kind: str, model: str, **options: Any) -> Any:
         import transformers
     except ImportError:
         raise LexigraftError(f"The model {model} needs transformers. Run: pip install transformers") from None
-    verbosity, bars = transformers.logging.get_verbosity(), transformers.logging.is_progress_bar_enabled()
-    transformers.logging.set_verbosity_error()
+    bars = transformers.logging.is_progress_bar_enabled()
     transformers.logging.disable_progress_bar()
     try:
-        return getattr(transformers, kind).from_pretrained(model, trust_remote_code=False, **options)
+        with quiet("transformers"):
+            return getattr(transformers, kind).from_pretrained(model, trust_remote_code=False, **options)
     except Exception as error:  # safetensors, the Hub and transformers each have errors of their own.
         raise LexigraftError(
             f"The model {model} could not be loaded: {next(iter(str(error).splitlines()), '')}"
         ) from None
     finally:
-        transformers.logging.set_verbosity(verbosity)
         if bars:
             transformers.logging.enable_progress_bar()

@@ -1,12 +1,11 @@
 """Finding and opening NLTK's WordNet, Open Multilingual Wordnet and FrameNet."""
 
-import warnings
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from lexigraft.errors import LexigraftError
-from lexigraft.resources.cache import cache_folder
+from lexigraft.io.locations import cache_folder
 
 
 def nltk_folder() -> Path:
@@ -46,13 +45,12 @@ def wordnet_reader(multilingual: bool = False) -> Any:
         def map_wn(self, version: str = "wordnet") -> None:
             """Open Multilingual Wordnet refers to 3.0, so there is nothing to map, which saves seconds."""
 
-    root, others = _required("wordnet", "corpora/wordnet"), None
+    root = _required("wordnet", "corpora/wordnet")
+    others = CorpusReader(root, [])  # With no reader of other languages, NLTK warns.
     if multilingual:
         found = _required("omw", "corpora/omw-2.0", "corpora/omw-1.4")
         others = CorpusReader(found, r".*/wn-data-.*\.tab", encoding="utf8")
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The multilingual functions")
-        reader = WordNet30(root, others)
+    reader = WordNet30(root, others)
     if multilingual:
         reader.add_omw()
     return reader

@@ -4,11 +4,8 @@ import os
 from pathlib import Path
 
 from lexigraft.errors import LexigraftError, suggestion
+from lexigraft.io.locations import CONFIGS
 from lexigraft.io.sources import PathLike
-
-_PACKAGE = Path(__file__).parents[1]
-# The wheel holds a copy of the checkout's top-level folder.
-CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parents[1] / "configs"
 
 
 def shipped(studies: bool = False) -> dict[str, Path]:

@@ -1,4 +1,4 @@
-"""Finding documents: their passages and stems, BM25, their vectors, and the index that keeps all of it."""
+"""The command `search`, with its passages, BM25, the fit of vectors to documents, and the index."""
 
 from typing import Literal
 

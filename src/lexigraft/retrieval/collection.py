@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csr_array
 
+from lexigraft.sequences import Sequences
 from lexigraft.text.stems import stems_for
 from lexigraft.text.tokenizer import Tokenizer
 
@@ -33,31 +33,6 @@ class Passage(NamedTuple):
     document: int
     title: str
     text: str
-
-
-class Sequences(NamedTuple):
-    """Sequence `i` is `values[offsets[i]:offsets[i + 1]]`."""
-
-    offsets: np.ndarray
-    values: np.ndarray
-
-    @property
-    def sizes(self) -> np.ndarray:
-        return np.diff(self.offsets)
-
-    def taken(self, numbers: np.ndarray) -> "Sequences":
-        starts, sizes = self.offsets[numbers], self.offsets[numbers + 1] - self.offsets[numbers]
-        offsets = np.append(0, np.cumsum(sizes))
-        return Sequences(offsets, self.values[np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)])
-
-    def counts(self, columns: int) -> csr_array:
-        """A row for each sequence, with the count of each value."""
-        offsets = self.offsets.astype(np.int32 if len(self.values) < 2**31 else np.int64)
-        counts = csr_array(
-            (np.ones(len(self.values), np.float32), self.values.copy(), offsets), (len(offsets) - 1, columns)
-        )
-        counts.sum_duplicates()
-        return counts
 
 
 def passages_of(documents: Iterable[Document]) -> Iterator[Passage]:

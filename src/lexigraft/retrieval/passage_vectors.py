@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraft.kernels.sparse_rows import weighted_sums
-from lexigraft.retrieval.collection import Passage, Sequences
+from lexigraft.retrieval.collection import Passage
+from lexigraft.sequences import Sequences
 from lexigraft.vectors.composition import rows_in_texts
 from lexigraft.vectors.nearest import highest
 from lexigraft.vectors.vectors import Vectors, unit_length

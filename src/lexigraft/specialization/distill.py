@@ -1,11 +1,11 @@
 """Distilling: a pretrained encoder's vectors of the words are blended with what the text taught."""
 
-import logging
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from lexigraft.console import log
 from lexigraft.errors import require, require_range
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
@@ -15,8 +15,6 @@ from lexigraft.specialization.step import Step, StepSettings
 from lexigraft.specialization.teacher import Lesson, Teacher
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors, require_finite, unit_length
-
-log = logging.getLogger(__name__)
 
 # On single words it is better than the English models of its family, even for English.
 DEFAULT_TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

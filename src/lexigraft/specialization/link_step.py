@@ -1,21 +1,20 @@
 """What the published methods share: they move vectors of unit length along a lexicon's links."""
 
-import logging
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 import numpy as np
 
+from lexigraft.console import log
 from lexigraft.errors import require, require_range
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Relation
-from lexigraft.lexicon.links import Links, link_rows
+from lexigraft.lexicon.links import link_rows
+from lexigraft.sequences import Sequences
 from lexigraft.specialization.spaces import joined, with_first_part
 from lexigraft.specialization.step import Step, StepSettings
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors, check_partition, unit_length
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +58,7 @@ class LinkStep(Step, Generic[Settings]):
         lexicon = knowledge.synonyms_and_antonyms(vocabulary)
         self.lexicons = [each.only("synonyms", "antonyms") for each in knowledge.lexicons]
 
-        def links(relation: Relation) -> Links:
+        def links(relation: Relation) -> Sequences:
             stemming = knowledge.language if settings.inflections else None
             return link_rows(lexicon, vocabulary, relation, language=stemming, skip_function_words=stemming == "en")
 
@@ -67,7 +66,7 @@ class LinkStep(Step, Generic[Settings]):
         self.antonyms = links("antonyms").pairs() if self.uses_antonyms else np.zeros((0, 2), np.int64)
         relations = "synonyms or antonyms" if self.uses_antonyms else "synonyms"
         require(
-            len(self.synonyms.targets) or len(self.antonyms),
+            len(self.synonyms.values) or len(self.antonyms),
             f"The lexicon links no two of the {len(words):,} words that have vectors ({', '.join(words[:5])}, ...) "
             f"as {relations}. Check its language and spelling.",
         )
@@ -75,7 +74,7 @@ class LinkStep(Step, Generic[Settings]):
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
         """New vectors, with the same keys in the same order."""
         settings, original = self.settings, vectors.rows(slice(None))
-        linked = len(np.union1d(np.flatnonzero(self.synonyms.degrees), self.antonyms))
+        linked = len(np.union1d(np.flatnonzero(self.synonyms.sizes), self.antonyms))
         log.info(
             "Specialising by %s: the lexicon links %s of %s words.",
             settings.method,

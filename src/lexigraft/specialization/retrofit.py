@@ -7,7 +7,7 @@ import numpy as np
 
 from lexigraft.cores import usable_cores
 from lexigraft.errors import require, require_range
-from lexigraft.lexicon.links import Links
+from lexigraft.sequences import Sequences
 from lexigraft.specialization.link_step import LinkSettings, LinkStep
 
 # Dimensions do not interact, so a few at a time go through all iterations while they are in the cache.
@@ -40,12 +40,12 @@ class Retrofit(LinkStep[RetrofitSettings]):
         return retrofit(start, self.synonyms, settings.iterations or 10, settings.alpha, settings.beta)
 
 
-def retrofit(matrix: np.ndarray, links: Links, iterations: int, alpha: float, beta: float) -> np.ndarray:
+def retrofit(matrix: np.ndarray, links: Sequences, iterations: int, alpha: float, beta: float) -> np.ndarray:
     from scipy import sparse
 
-    degrees, share = links.degrees, beta / (alpha + beta)
+    degrees, share = links.sizes, beta / (alpha + beta)
     weights = np.repeat(share / np.maximum(degrees, 1), degrees).astype(np.float32)
-    pull = sparse.csr_array((weights, links.targets, links.offsets.astype(np.int32)), (len(matrix), len(matrix)))
+    pull = sparse.csr_array((weights, links.values, links.offsets.astype(np.int32)), (len(matrix), len(matrix)))
     own_weights = np.where(degrees > 0, 1 - share, 1).astype(np.float32)[:, None]
     result = np.empty_like(matrix)
 

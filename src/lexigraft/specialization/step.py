@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
-from typing import Self
 
+from lexigraft.errors import require_range
+from lexigraft.io import limits
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.options import LEXICONS, TABLES
@@ -49,8 +50,24 @@ class Step(ABC):
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
         """New vectors, with the same keys in the same order. Only `translate` and `search` add keys, after those."""
 
-    def get_ready(self) -> None:  # noqa: B027
-        """Do now any work that needs no vectors. `apply` does what is left of it."""
 
-    def follow(self, earlier: Self) -> None:  # noqa: B027
-        """Share any work that no lexicon affects with a step that has the same settings."""
+@dataclass(frozen=True, kw_only=True)
+class SearchSettings(StepSettings):
+    """Fitting to documents.
+
+    Args:
+        width: search: the dimensions of the result.
+        prior: search: the weight of the given vectors at the start, beside 1 for the documents' own statistics.
+        rounds: search: passes over the documents, within 80 to 1,000 steps.
+    """
+
+    method: str = "search"
+    lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
+    width: int = 512
+    prior: float = 0.2
+    rounds: int = 25
+
+    def __post_init__(self) -> None:
+        require_range("width", self.width, 2, limits.MAX_ROTATED_DIMENSIONS + 1)
+        require_range("prior", self.prior, 0, 100)
+        require_range("rounds", self.rounds, 1)

@@ -9,13 +9,13 @@ from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.options import build, convert
 from lexigraft.specialization.attract_repel import AttractRepelSettings
 from lexigraft.specialization.distill import DistillSettings
-from lexigraft.specialization.fitting.settings import SearchSettings
 from lexigraft.specialization.grafting.settings import GraftSettings
 from lexigraft.specialization.retrofit import RetrofitSettings
 from lexigraft.specialization.second_stage import SecondStageSettings
-from lexigraft.specialization.step import Step, StepSettings
+from lexigraft.specialization.step import SearchSettings, Step, StepSettings
 from lexigraft.specialization.translation.settings import TranslateSettings
 from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
     from lexigraft.corpus.corpus import Corpus
@@ -30,13 +30,13 @@ class StepKind(NamedTuple):
 
 
 STEPS = {
-    "graft": StepKind(GraftSettings, "grafting.step:Graft"),
-    "distill": StepKind(DistillSettings, "distill:Distill"),
-    "search": StepKind(SearchSettings, "fitting.step:FitToDocuments", reads_documents=True),
-    "translate": StepKind(TranslateSettings, "translation.step:Translate"),
-    "retrofit": StepKind(RetrofitSettings, "retrofit:Retrofit"),
-    "skipgram": StepKind(SecondStageSettings, "second_stage:SecondStage"),
-    "attract-repel": StepKind(AttractRepelSettings, "attract_repel:AttractRepel"),
+    "graft": StepKind(GraftSettings, "specialization.grafting.step:Graft"),
+    "distill": StepKind(DistillSettings, "specialization.distill:Distill"),
+    "search": StepKind(SearchSettings, "retrieval.fitting:FitToDocuments", reads_documents=True),
+    "translate": StepKind(TranslateSettings, "specialization.translation.step:Translate"),
+    "retrofit": StepKind(RetrofitSettings, "specialization.retrofit:Retrofit"),
+    "skipgram": StepKind(SecondStageSettings, "specialization.second_stage:SecondStage"),
+    "attract-repel": StepKind(AttractRepelSettings, "specialization.attract_repel:AttractRepel"),
 }
 
 
@@ -87,11 +87,19 @@ def steps_of(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def make_step(
-    settings: StepSettings, vocabulary: Vocabulary, knowledge: Knowledge, corpus: "Callable[[], Corpus] | None" = None
+    settings: StepSettings,
+    vocabulary: Vocabulary,
+    knowledge: Knowledge,
+    corpus: "Callable[[], Corpus] | None" = None,
+    load_vectors: Callable[..., Vectors] | None = None,
 ) -> Step:
-    """`knowledge` is the command's. `corpus` is called only for a step that reads documents."""
+    """Build a step from its settings and the command's `knowledge`.
+
+    `corpus` is called only for a step that reads documents. `load_vectors` opens a pivot, which may be a run.
+    """
     kind = STEPS[settings.method]
-    step_class = resolve_name(f"lexigraft.specialization.{kind.step_class}")
+    step_class = resolve_name(f"lexigraft.{kind.step_class}")
     require(corpus or not kind.reads_documents, f"{settings.method} needs the documents to fit to. Give the --corpus.")
-    text = [corpus()] if corpus and kind.reads_documents else []
-    return cast(Step, step_class(settings, vocabulary, settings.knowledge(knowledge), *text))
+    inputs: list[object] = [corpus()] if corpus and kind.reads_documents else []
+    inputs += [load_vectors] if isinstance(settings, TranslateSettings) else []
+    return cast(Step, step_class(settings, vocabulary, settings.knowledge(knowledge), *inputs))

@@ -10,14 +10,14 @@ from typing import Any
 from lexigraft.baselines.settings import BaselineKind, BaselineSettings
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require, suggestion
-from lexigraft.evaluation.settings import EvaluationSettings
 from lexigraft.io.fingerprint import digest
 from lexigraft.io.sources import PathLike
 from lexigraft.io.upgrades import STUDY_FILE
 from lexigraft.io.yaml_files import read_yaml
 from lexigraft.options import build
 from lexigraft.resources.recipes import locate_config
-from lexigraft.training.recipe import Origin, flatten, load_recipe
+from lexigraft.runs.recipe import Origin, flatten, load_recipe
+from lexigraft.runs.settings.evaluation import EvaluationSettings
 
 _MOST_VARIANTS = 10_000
 

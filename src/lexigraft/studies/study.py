@@ -1,36 +1,35 @@
 """Carrying out a study: make the vectors, score them, and write the tables and the report."""
 
-import logging
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.prepare import as_private_as_text, earlier_corpus, open_corpus
-from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
+from lexigraft.corpus.prepare import earlier_corpus, open_corpus
+from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.errors import require
 from lexigraft.evaluation.items import find_rows
 from lexigraft.evaluation.suite import Suite
-from lexigraft.io.atomic import sole_writer
+from lexigraft.io.atomic import all_or_nothing, sole_writer
 from lexigraft.io.file_options import file_name, table_path
 from lexigraft.io.fingerprint import content_digest, digest
 from lexigraft.io.guard import guarding_inputs, note_outputs
 from lexigraft.io.sources import PathLike
-from lexigraft.io.upgrades import STUDY_FOLDER
+from lexigraft.io.upgrades import SCORES, STUDY_FOLDER
 from lexigraft.lexicon.shelf import lexicon_files
 from lexigraft.resources.packaged import DEMO_TEXT
-from lexigraft.scores.row import Row
+from lexigraft.runs.run import load_vectors
+from lexigraft.scores.kinds import kind_of
+from lexigraft.scores.row import Evidence, Row
 from lexigraft.studies.plan import Plan, load_plan
-from lexigraft.studies.stored_scores import load_scores, save_scores
 from lexigraft.studies.study_report import write_study_report
 from lexigraft.studies.summary import Result, summarize
 from lexigraft.studies.tables import write_tables
 from lexigraft.studies.vector_sets import Made, make_all, surviving
-from lexigraft.vectors.load import load_vectors
-
-log = logging.getLogger(__name__)
-
 
 # The rows of each seed, under the name of a variant or of a part of its vector.
 Scores = dict[str, list[list[Row]]]
@@ -63,11 +62,10 @@ def study(
         require(not taken, f"{out} is not a study, and already holds {', '.join(taken)}. Choose another --out.")
     note_outputs([*out.glob("results.*"), out / "report.html"])
     plan = load_plan(file, options or {}, stored)
-    private = as_private_as_text(Inputs(DEMO_TEXT if corpus is None else corpus, plan.corpus), out)
     corpus = _corpus_of(corpus, plan, stored, out)
     suite = Suite(plan.evaluation, corpus.vocabulary, corpus, standard_data=False)
     failures: list[str] = []
-    with private, sole_writer(out):
+    with sole_writer(out):
         STUDY_FOLDER.write(marker, stored | {"title": plan.title, "corpus": corpus.size})
         made = make_all(plan, corpus, suite, out, failures)
         words = _shared_words(made, corpus) if plan.shared_vocabulary else None
@@ -139,7 +137,28 @@ def _write(plan: Plan, made: list[Made], by_variant: dict[str, Scores], notes: l
         control = getattr(plan.control_of(variant), "name", "")
         for seeds in by_variant.get(variant.name, {}).values():
             results += summarize(seeds, by_variant.get(control, {}).get(control, []), control, plan.evaluation.seed)
-    write_tables(out, results)
     first_seeds = [row for scores in by_variant.values() for seeds in scores.values() for row in seeds[0]]
-    write_study_report(out / "report.html", plan, made, results, first_seeds, notes)
+    with all_or_nothing():
+        write_tables(out, results)
+        write_study_report(out / "report.html", plan, made, results, first_seeds, notes)
     log.info("Wrote the tables and the report in %s.", out)
+
+
+def save_scores(path: Path, key: str, rows: list[Row]) -> None:
+    """`key` stands for everything that the scores depend on."""
+    stored = [
+        {**row.as_dict(), "evidence": row.evidence and [each.tolist() for each in row.evidence[:3]]} for row in rows
+    ]
+    SCORES.write(path, {"key": key, "rows": stored})
+
+
+def load_scores(path: Path, key: str) -> list[Row] | None:
+    content = SCORES.read(path) if path.is_file() else {}
+    return [_row(**each) for each in content["rows"]] if content.get("key") == key else None
+
+
+def _row(evidence: list[list[float]] | None, **fields: Any) -> Row:
+    if evidence is None:
+        return Row(**fields)
+    items, values, gold = map(np.array, evidence)
+    return Row(**fields, evidence=Evidence(items, values, gold, kind_of(fields["task"]).statistic_of(fields["metric"])))

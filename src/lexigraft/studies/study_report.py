@@ -7,18 +7,17 @@ from typing import Any
 
 from lexigraft import __version__
 from lexigraft.io.file_options import file_name
-from lexigraft.io.run_folder import RunFolder
 from lexigraft.options import with_files
 from lexigraft.report import html
-from lexigraft.report.folders import without_folders
+from lexigraft.report.html import without_folders
 from lexigraft.report.page import figures_section, lexicon_notes, settings_list
 from lexigraft.report.score_tables import coverage_of, score_cell, score_notes
+from lexigraft.runs.run import Run
 from lexigraft.scores.row import Row
 from lexigraft.scores.titles import main_rows, score_name, task_title
 from lexigraft.studies.plan import Plan
 from lexigraft.studies.summary import Result
 from lexigraft.studies.vector_sets import Made
-from lexigraft.training.recipe import load_recipe
 
 _MARKS = (
     "Each score is a mean over the seeds, with a 95% interval that allows for the benchmark's size and for the seeds. "
@@ -34,9 +33,9 @@ def write_study_report(
         replace(each, score=replace(each.score, vectors=shown[each.score.vectors]), control=shown.get(each.control, ""))
         for each in results
     ]
-    firsts = {each.variant.name: RunFolder(each.path) for each in reversed(made) if not each.variant.baseline}
+    firsts = {each.variant.name: Run(each.path) for each in reversed(made) if not each.variant.baseline}
     runs = {shown.get(name, without_folders(name)): run for name, run in reversed(firsts.items())}
-    metrics = {name: run.metrics() for name, run in runs.items()}
+    metrics = {name: run.metrics for name, run in runs.items()}
     remarks = [f"{name}: {note}" for name, each in metrics.items() for note in lexicon_notes(each["lexicon_pairs"])]
     main = {row.key for row in main_rows([each.score for each in results])}
     tables = _tables([each for each in results if each.score.key in main])
@@ -121,11 +120,11 @@ def _cell(result: Result | None) -> html.Cell:
     return cell._replace(remark=f"{cell.remark}\n{coverage_of([result.score])}".strip())
 
 
-def _settings(runs: dict[str, RunFolder]) -> list[str]:
+def _settings(runs: dict[str, Run]) -> list[str]:
     """As the runs themselves recorded them, since the command line may have changed the file's."""
     own: dict[str, dict[str, Any]] = {}
     for name, run in runs.items():
-        flat = with_files(load_recipe(run.config), file_name).flat()
+        flat = with_files(run.recipe, file_name).flat()
         own[name] = {key: value for key, value in flat.items() if key != "seed" and not key.startswith("evaluation.")}
     first = next(iter(own.values()), {})
     shared = {key: value for key, value in first.items() if all(each.get(key) == value for each in own.values())}

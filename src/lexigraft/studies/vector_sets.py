@@ -1,6 +1,5 @@
 """Making a study's vector sets. What is already there is kept, and one failure does not stop the rest."""
 
-import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,21 +8,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lexigraft.baselines.baseline import make_baseline
+from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import LexigraftError
 from lexigraft.evaluation.suite import Suite
 from lexigraft.io.fingerprint import content_digest, digest
-from lexigraft.io.run_folder import RunFolder
 from lexigraft.options import MODELS, named_files
+from lexigraft.runs.folder import RunFolder, locate_vectors
+from lexigraft.runs.recipe import load_recipe
 from lexigraft.studies.plan import Plan, Variant
 from lexigraft.training.inputs import check_named_files
-from lexigraft.training.recipe import load_recipe
 from lexigraft.training.resume import ChangedKnowledge
 from lexigraft.training.train import run_recipe
-from lexigraft.vectors.export import write_vectors
-from lexigraft.vectors.pretrained import locate_vectors
-
-log = logging.getLogger(__name__)
+from lexigraft.vectors.writing import write_vectors
 
 
 class Made(NamedTuple):
@@ -34,7 +31,7 @@ class Made(NamedTuple):
 
     @property
     def vector_file(self) -> Path:
-        return self.path if self.variant.baseline else self.path / "vectors.bin"
+        return self.path if self.variant.baseline else RunFolder(self.path).vectors
 
     @property
     def score_file(self) -> Path:

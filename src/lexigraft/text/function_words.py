@@ -1,9 +1,9 @@
 """Words that carry grammar and little meaning."""
 
-import runpy
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+from functools import cache, partial
+from importlib import import_module
+
+from lexigraft.resources.word_lists import library_words
 
 # WordNet lists many of these as rare nouns: "in" for inch, "he" for helium, "who" for the organisation.
 FUNCTION_WORDS = frozenset(
@@ -24,7 +24,11 @@ def stop_words(language: str) -> frozenset[str]:
     """Words with which no term begins or ends. Other languages than English have spaCy's lists."""
     if language == "en":
         return FUNCTION_WORDS
-    # The list is a file of plain data. Importing spaCy for it would take seconds.
-    spec = find_spec("spacy")
-    file = Path(spec.origin).parent / "lang" / language / "stop_words.py" if spec and spec.origin else None
-    return frozenset(runpy.run_path(str(file))["STOP_WORDS"]) if file and file.is_file() else frozenset()
+    return library_words("spacy", language, partial(_spacy_stop_words, language)) if language.isalpha() else frozenset()
+
+
+def _spacy_stop_words(language: str) -> set[str]:
+    try:
+        return set(import_module(f"spacy.lang.{language}.stop_words").STOP_WORDS)
+    except ImportError:  # spaCy lacks the language.
+        return set()

@@ -1,14 +1,12 @@
 """The stems by which words are matched in search."""
 
 import re
-import runpy
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
 import regex
 import Stemmer
 
+from lexigraft.resources.word_lists import library_words
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.inflection import lemma_candidates
 from lexigraft.text.tokenizer import Tokenizer
@@ -54,8 +52,9 @@ def stems_for(tokenizer: Tokenizer) -> Stems:
 
 @cache
 def _english_stop_words() -> frozenset[str]:
-    """scikit-learn's list is a file of plain data. Importing the library for it would take a second."""
-    spec = find_spec("sklearn")
-    assert spec is not None and spec.origin is not None
-    listed = runpy.run_path(str(Path(spec.origin).parent / "feature_extraction" / "_stop_words.py"))
-    return frozenset(listed["ENGLISH_STOP_WORDS"]) | stop_words("en")
+    def load() -> frozenset[str]:
+        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+        return frozenset(ENGLISH_STOP_WORDS)
+
+    return library_words("scikit-learn", "en", load) | stop_words("en")

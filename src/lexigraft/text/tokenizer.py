@@ -1,15 +1,16 @@
 """The one place that says what a word is: in a corpus, a lexicon, a benchmark, a document or a query."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, ClassVar, Literal
 
 import regex
 
 from lexigraft.io import limits
 from lexigraft.io.lines import composed
-from lexigraft.text.marks import with_usual_marks
 from lexigraft.text.segmenters import SEGMENTED, segment, spacy_documents
 from lexigraft.text.token_rules import cut
 
@@ -24,6 +25,20 @@ _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]")
 _MASKED = re.compile(r"##|^#$|-#$")
 _DOTLESS_I = frozenset(("tr", "az"))
 _ZERO_WIDTH_SPACING = frozenset(("th", "km", "lo", "my"))
+# Ligatures, Arabic's presentation forms, full-width letters and digits, half-width kana, ĳ, ŀ and the micro sign.
+_COMPATIBLE = regex.compile(r"[ﬀ-ﬆ\ufb50-\ufdef\ufe80-\ufefc０-９Ａ-Ｚａ-ｚ\uff66-\uff9fĲĳĿŀµ]+")
+# At a word's edge, these are quotes, primes or letters.
+_APOSTROPHE = regex.compile(r"(?<=[\p{L}\p{M}])[ʼʻ‘`´′＇\u05f3](?=\p{L})")
+_HYPHEN = regex.compile(r"(?<=[\p{L}\p{N}])[\u2012\u2212\ufe63\uff0d](?=[\p{L}\p{N}])|(?<=\p{L})–(?=\d)")
+_GERSHAYIM = regex.compile(r'(?<=\p{Hebrew})["”](?=\p{Hebrew})')
+_TATWEEL = regex.compile(r"(?<=[\p{Arabic}\p{M}])\u0640+")
+_PERSIAN = ("يك٠١٢٣٤٥٦٧٨٩", "یک۰۱۲۳۴۵۶۷۸۹")
+_LETTERS = {
+    "ro": ("şţŞŢ", "șțȘȚ"),
+    **dict.fromkeys(("tr", "az"), ("șȘ", "şŞ")),
+    **dict.fromkeys(("fa", "ur"), _PERSIAN),
+    "ar": _PERSIAN[::-1],
+}
 
 
 @dataclass(frozen=True)
@@ -134,3 +149,18 @@ def lexicon_key(word: str) -> str:
 def _is_word_piece(key: str) -> bool:
     """BERT's ##ing is no masked number."""
     return key.startswith("##") and key[2:].isalpha() and key[2:] not in ("th", "s", "st", "nd", "rd")
+
+
+def with_usual_marks(text: str, language: str = "") -> str:
+    """The text with each mark in its usual code point. Which of two like letters is usual depends on the language."""
+    if text.isascii() and "`" not in text:
+        return text
+    text = _COMPATIBLE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text, concurrent=False)
+    for pattern, mark in ((_APOSTROPHE, "'"), (_HYPHEN, "-"), (_GERSHAYIM, "\u05f4"), (_TATWEEL, "")):
+        text = pattern.sub(mark, text, concurrent=False)
+    return text.translate(_letters(language)) if language in _LETTERS else text
+
+
+@cache
+def _letters(language: str) -> dict[int, int]:
+    return str.maketrans(*_LETTERS[language])

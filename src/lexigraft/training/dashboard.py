@@ -1,6 +1,5 @@
 """Weights & Biases: the logger, the plots and tables that go beside the curves, and the summary."""
 
-import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -9,16 +8,15 @@ from typing import Any
 import pytorch_lightning as pl
 from pytorch_lightning.loggers import WandbLogger
 
+from lexigraft.console import log
 from lexigraft.errors import LexigraftError
-from lexigraft.io.run_folder import RunFolder
+from lexigraft.io.atomic import make_folder
 from lexigraft.report.neighbours import probe_words
+from lexigraft.runs.folder import RunFolder
+from lexigraft.runs.recipe import Recipe
 from lexigraft.scores.row import Row
-from lexigraft.training.recipe import Recipe
-from lexigraft.training.sweeps import sweep_trial
+from lexigraft.training.launchers import sweep_trial
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
-
 
 _LONGEST_JOB_TYPE = 64
 
@@ -59,6 +57,7 @@ def _start_wandb(recipe: Recipe, run: RunFolder, run_id: str | None) -> _Resumed
     import wandb
 
     settings = recipe.wandb
+    make_folder(run.path / "wandb")  # W&B writes its files there with the usual modes.
     logger = _ResumedLogger(
         name=settings.name or run.path.resolve().name,
         save_dir=run.path,
@@ -69,6 +68,7 @@ def _start_wandb(recipe: Recipe, run: RunFolder, run_id: str | None) -> _Resumed
         job_type=settings.entry and settings.entry[:_LONGEST_JOB_TYPE],
         mode=settings.mode,
         resume="allow",
+        experiment=wandb.run,
     )
     try:
         _ = logger.experiment

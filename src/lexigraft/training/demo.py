@@ -1,19 +1,17 @@
 """A first run that needs no download."""
 
-import logging
 import tempfile
 from pathlib import Path
 
+from lexigraft.console import log
 from lexigraft.corpus.prepare import prepare
-from lexigraft.io.run_folder import RunFolder
+from lexigraft.io.locations import TEMPORARY_PREFIX
 from lexigraft.io.sources import PathLike
 from lexigraft.resources.packaged import DEMO_TEXT
+from lexigraft.runs.folder import RunFolder
+from lexigraft.runs.run import Run
 from lexigraft.training.train import train
-from lexigraft.vectors.load import load_vectors
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
-
 
 _OPTIONS = {"model.dim": 100, "evaluation.tasks": ["similarity"]}
 
@@ -28,9 +26,9 @@ def demo(out: PathLike | None = None, *, overwrite: bool = False) -> dict[str, V
 
     if out is not None:
         RunFolder(out).check_free(resume=False, overwrite=overwrite)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with tempfile.TemporaryDirectory(prefix=TEMPORARY_PREFIX, ignore_cleanup_errors=True) as scratch:
         log.info("Reading the sample of Wikipedia that comes with lexigraft.")
         corpus = prepare(DEMO_TEXT, Path(scratch, "corpus"))
         run = out or Path(scratch, "run")
         grafted = train(corpus, run, options=_OPTIONS, overwrite=overwrite)
-        return {"text alone": load_vectors(run, table="sum"), "with synonyms": grafted}
+        return {"text alone": Run(grafted).text_vectors, "with synonyms": grafted}

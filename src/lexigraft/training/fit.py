@@ -1,6 +1,5 @@
 """From a corpus and a recipe to a model in memory. Nothing is written or printed."""
 
-import logging
 import re
 import signal
 from collections.abc import Callable
@@ -13,25 +12,19 @@ import pytorch_lightning as pl
 from pytorch_lightning.utilities.exceptions import SIGTERMException
 from torch.multiprocessing import ProcessRaisedException
 
-from lexigraft.console import progress
-from lexigraft.cores import Chore, meanwhile
+from lexigraft.console import log, progress
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.growth import GrownCorpus
 from lexigraft.errors import Interrupted, LexigraftError, require
-from lexigraft.io.run_folder import RunFolder
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.models.datamodule import CorpusDataModule
-from lexigraft.models.methods import METHODS
 from lexigraft.models.module import VectorModule
-from lexigraft.models.word2vec.continuing import counts_of, take_over
+from lexigraft.models.word2vec.continuing import GrownCorpus, counts_of, take_over
 from lexigraft.models.word2vec.module import SkipGram
+from lexigraft.runs.folder import RunFolder
+from lexigraft.runs.recipe import METHODS, Recipe
+from lexigraft.runs.run import make_steps
 from lexigraft.specialization.step import Step
-from lexigraft.training.knowledge import make_steps
-from lexigraft.training.launchers import several_processes
-from lexigraft.training.recipe import Recipe
 from lexigraft.training.trainer import make_trainer, tidy_lightning
-
-log = logging.getLogger(__name__)
 
 
 class Fitted(NamedTuple):
@@ -49,11 +42,11 @@ def fit(
     knowledge: Knowledge,
     trainer: pl.Trainer | None = None,
     checkpoint: Path | None = None,
-    when_ready: Callable[[Fitted], list[Chore]] | None = None,
+    when_ready: Callable[[Fitted], None] | None = None,
 ) -> Fitted:
     """Train, from `checkpoint` if there is one.
 
-    `when_ready` is called once every input has been accepted. It returns chores, which are done during training.
+    `when_ready` is called once every input has been accepted.
     """
     with tidy_lightning():
         trainer = trainer or make_trainer(recipe, [])
@@ -62,12 +55,11 @@ def fit(
             advance(2)
             steps = make_steps(recipe, data.words, knowledge, lambda: data.corpus) if trainer.is_global_zero else []
         fitted = Fitted(data, model, steps, knowledge)
-        chores = [*(step.get_ready for step in steps), *(when_ready(fitted) if when_ready else ())]
+        if when_ready:
+            when_ready(fitted)
         log.info("%s %s on %s.", "Resuming" if checkpoint else "Training", recipe.method, corpus.summary())
         try:
-            # Ranks may be forked, and a process that has other threads must not fork.
-            with meanwhile([] if several_processes(recipe.trainer) else chores):
-                trainer.fit(model, datamodule=data, ckpt_path=checkpoint, weights_only=True)
+            trainer.fit(model, datamodule=data, ckpt_path=checkpoint, weights_only=True)
         except SIGTERMException:  # Lightning's own handler would exit with 0.
             raise Interrupted("Stopped. Continue with --resume.", signal.SIGTERM) from None
         except ProcessRaisedException as error:  # A forked rank's error comes back as text.

@@ -1,17 +1,15 @@
 """Options that the user set, but that others make void."""
 
-import logging
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
+from lexigraft.console import log
 from lexigraft.corpus.prepare import to_join
 from lexigraft.errors import require
 from lexigraft.lexicon.knowledge import Knowledge
-from lexigraft.training.knowledge import augments, of_steps
-from lexigraft.training.recipe import Recipe, flatten, sections_of
-
-log = logging.getLogger(__name__)
+from lexigraft.runs.lexicons import of_steps
+from lexigraft.runs.recipe import Recipe, flatten, sections_of
 
 _USES_OF_A_LEXICON = ("graft", "specialize", "data.synonym_ratio", "data.lexicon_contexts")
 
@@ -27,7 +25,7 @@ def warn_of_idle_options(recipe: Recipe, given: Iterable[str]) -> None:
 
 def check_lexicons_used(recipe: Recipe, knowledge: Knowledge, given: Container[str], strict: bool) -> None:
     """Refuse a lexicon that would have no effect, unless the user also chose its use, as a sweep does for a control."""
-    if augments(recipe) or any(step.takes_lexicon and not step.lexicon for step in recipe.specialize):
+    if recipe.trains_with_lexicon or any(step.takes_lexicon and not step.lexicon for step in recipe.specialize):
         return
     in_steps = {lexicon for each in of_steps(recipe, knowledge) for lexicon in each.whole}
     joined = to_join(knowledge.whole, recipe.corpus) if recipe.data.join_terms else []
@@ -56,7 +54,7 @@ def _conditions(values: dict[str, Any], recipe: Recipe) -> Iterator[tuple[str, o
         yield "model.softmax_samples", not values["model.attention"], "model.attention false"
         return
     contexts, ratio = values["data.contexts"], values["data.synonym_ratio"]
-    augmented = augments(recipe)
+    augmented = recipe.trains_with_lexicon
     trees = "data.context_min_count data.collapse_prepositions data.relation_weights"
     yield trees, contexts != "window" or recipe.corpus.format == "pairs", "data.contexts dependency"
     yield "data.window data.window_sampling", contexts != "dependency", "data.contexts window"

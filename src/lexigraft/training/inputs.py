@@ -1,38 +1,31 @@
 """A run's inputs: checked before any long work, and fingerprinted so that a change is noticed."""
 
-from collections.abc import Iterator, Mapping
+import json
+import os
+import shlex
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from lexigraft import __version__
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.prepare import (
     earlier_corpus,
     explaining_options,
-    open_corpus,
-    prepare_corpus,
     prepared_path,
-    with_terms,
 )
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
-from lexigraft.corpus.settings import CorpusSettings
-from lexigraft.errors import TooLittleText, require
-from lexigraft.io.file_options import table_path
 from lexigraft.io.fingerprint import content_digest
-from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
-from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.shelf import lexicon_files
-from lexigraft.options import LEXICONS, MODELS, TABLES, named_files
+from lexigraft.options import MODELS, named_files
+from lexigraft.runs.folder import RunFolder, locate_vectors
+from lexigraft.runs.lexicons import knowledge_files
+from lexigraft.runs.recipe import Origin, Recipe, stated_corpus_options
 from lexigraft.specialization.distill import DistillSettings
 from lexigraft.training.launchers import check_devices
-from lexigraft.training.recipe import Origin, Recipe, stated_corpus_options
-from lexigraft.vectors.pretrained import locate_vectors
-
-# Preparing has already used these up, or has discarded what they would keep.
-_SETTLED = ("tokenizer", "format", "text_column", "encoding", "word_rules", "documents", "skip_unreadable")
-_LOSSY = ("lowercase", "drop_punctuation", "mask_digits", "drop_repeats")
 
 
 def check_inputs(given: CorpusInput | Corpus, recipe: Recipe, run: RunFolder) -> None:
@@ -71,33 +64,6 @@ def fingerprints(recipe: Recipe, corpus: Corpus) -> dict[str, str]:
     }
 
 
-def corpus_for(given: CorpusInput | Corpus, recipe: Recipe, asked: dict[str, Any], lexicons: list[Lexicon]) -> Corpus:
-    """Raw input is prepared as the recipe says. A prepared corpus changes only by the options `asked` for."""
-    if not prepared_path(given):
-        return (_further_text if recipe.continue_from else open_corpus)(given, recipe.corpus, lexicons)
-    corpus = open_corpus(given, recipe.corpus)
-    changes = {name: value for name, value in asked.items() if vars(corpus.settings)[name] != value}
-    for name, value in changes.items():
-        require(
-            _can_change(name, value),
-            f"{corpus.path} was prepared with {name} {vars(corpus.settings)[name]}. "
-            "Prepare the text again to change that.",
-        )
-    if not changes:
-        return with_terms(corpus, lexicons)
-    settings = replace(corpus.settings, **{"subset": 1.0, **changes})
-    return prepare_corpus(corpus.path, None, settings, False, lexicons)
-
-
-def _further_text(given: Any, settings: CorpusSettings, lexicons: list[Lexicon]) -> Corpus:
-    """A continued run has its words already, so its text need not bring any."""
-    given = list(given) if isinstance(given, Iterator) else given
-    try:
-        return open_corpus(given, settings, lexicons)
-    except TooLittleText:
-        return open_corpus(given, replace(settings, min_count=1), lexicons)
-
-
 def naming_options_as_train_does() -> AbstractContextManager[None]:
     return explaining_options("With train, write {}.", "--corpus.")
 
@@ -124,12 +90,33 @@ def corpus_options(
     return {name: values[name] for name in names}
 
 
-def _can_change(name: str, value: Any) -> bool:
-    return name not in _SETTLED and (value or name not in _LOSSY)
+def text_record(
+    given: Inputs, corpus: Corpus, run: RunFolder, config: PathLike | None, changes: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Describe a run's text: its own `paths`, those that were `given`, its prepared `corpus` and the `command`."""
+    return {
+        "paths": given.sources,
+        "given": given.absolute,
+        "source_digest": corpus.facts.source_digest,
+        "corpus": None if corpus.temporary else os.path.abspath(corpus.path),
+        "command": (_command_line if given.given else _python_call)(given, run, config, changes),
+        "date": datetime.now(UTC).isoformat(timespec="seconds"),
+        "version": __version__,
+    }
 
 
-def knowledge_files(recipe: Recipe) -> list[PathLike]:
-    files: list[PathLike] = []
-    for settings in (recipe.data, *recipe.specialize):
-        files += [*lexicon_files(named_files(settings, LEXICONS)), *map(table_path, named_files(settings, TABLES))]
-    return files
+def _command_line(given: Inputs, run: RunFolder, config: PathLike | None, changes: Mapping[str, Any]) -> str:
+    words = ["lexigraft", "train", *given.given]
+    for name, value in {"out": run.path, **({"config": config} if config else {}), **changes}.items():
+        values = value if isinstance(value, list | tuple) and value else [value]
+        written = [
+            os.fspath(each) if isinstance(each, str | os.PathLike) else json.dumps(each, default=str) for each in values
+        ]
+        words += [f"--{name}", *written]
+    return shlex.join(words).replace("--deterministic true", "--deterministic")
+
+
+def _python_call(given: Inputs, run: RunFolder, config: PathLike | None, changes: Mapping[str, Any]) -> str:
+    """Write the call that repeats a run whose text was in memory, and so has no name."""
+    named = json.loads(json.dumps({"out": run.path, "config": config, "options": dict(changes)}, default=str))
+    return f"lexigraft.train(corpus, {', '.join(f'{name}={value!r}' for name, value in named.items() if value)})"

@@ -1,11 +1,12 @@
 """What started this process, and whether the trainer's settings agree with it."""
 
 import os
+import re
 
 from lexigraft.console import counted
 from lexigraft.cores import started_by_srun
 from lexigraft.errors import require
-from lexigraft.training.settings import TrainerSettings
+from lexigraft.runs.settings.trainer import TrainerSettings
 
 
 def several_processes(settings: TrainerSettings) -> bool:
@@ -44,13 +45,6 @@ def check_devices(settings: TrainerSettings) -> None:
     require(needed <= count, f"trainer.devices is {devices}, but this machine has {counted(count, 'GPU')}.")
 
 
-def device_of(settings: TrainerSettings) -> str | None:
-    """The first rank's device, or None where that is a GPU if there is one."""
-    if settings.accelerator in ("cpu", "mps"):
-        return settings.accelerator
-    return f"cuda:{settings.devices[0]}" if isinstance(settings.devices, list) else None
-
-
 def check_process_count(settings: TrainerSettings, ranks: int) -> None:
     """Otherwise each of a launcher's processes would take itself for the first."""
     if _under_torchrun():
@@ -78,3 +72,15 @@ def _interactive() -> bool:
 def _number(name: str, default: int) -> int:
     value = os.environ.get(name, "")
     return int(value) if value.isdecimal() else default
+
+
+def sweep_trial() -> str | None:
+    """The trial's id, if a sweep's agent started this process."""
+    trial = os.environ.get("WANDB_RUN_ID", "")
+    return trial if os.environ.get("WANDB_SWEEP_ID") and re.fullmatch(r"[\w-]+", trial) else None
+
+
+def sweep_options() -> dict[str, str]:
+    """A sweep learns its trials' scores from W&B, so that is on unless W&B's own variable says otherwise."""
+    mode = os.environ.get("WANDB_MODE", "online").lower().replace("dryrun", "offline")
+    return {"wandb.mode": mode} if sweep_trial() else {}

@@ -1,46 +1,40 @@
 """What a run keeps of its training: the folder's files, the scores, the report and the W&B log."""
 
-import logging
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from contextvars import copy_context
 from dataclasses import asdict, replace
-from functools import cache, partial
 from typing import Any
 
 import torch
 
-from lexigraft.console import progress, quiet
-from lexigraft.cores import Chore
+from lexigraft.console import log, progress, quiet
 from lexigraft.corpus.corpus import write_terms
 from lexigraft.io.checkpoints import read_checkpoint, write_checkpoint
 from lexigraft.io.file_options import file_name
-from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.upgrades import RUN
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.models.methods import load_model
+from lexigraft.models.queries import load_model
 from lexigraft.report.neighbours import probe_words
+from lexigraft.runs.folder import RunFolder
+from lexigraft.runs.lexicons import keep_copies
+from lexigraft.runs.recipe import Recipe
+from lexigraft.runs.run import Run, apply_steps
 from lexigraft.scores.row import Row
 from lexigraft.specialization.translation.step import Translate
 from lexigraft.training.callbacks.evaluation import Evaluation, logged_scores
 from lexigraft.training.callbacks.history import History
 from lexigraft.training.callbacks.saving import Saving, check_selectable
 from lexigraft.training.continuing import terms_so_far
-from lexigraft.training.credit import Stages, Trial
 from lexigraft.training.dashboard import log_media, log_summary, log_vectors, logging_to_wandb
-from lexigraft.training.effects import Comparison
-from lexigraft.training.final_vectors import final_vectors
 from lexigraft.training.fit import Fitted
-from lexigraft.training.knowledge import name_before_steps
-from lexigraft.training.recipe import Recipe
-from lexigraft.training.run_files import keep_copies
-from lexigraft.training.run_report import write_run_report
 from lexigraft.training.trainer import make_trainer, tidy_lightning
-from lexigraft.training.verdict import changes_between, verdicts
-from lexigraft.vectors.export import write_vectors
-from lexigraft.vectors.run_vocabulary import save_vocabulary
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
+from lexigraft.vectors.writing import write_vectors
+from lexigraft.verdict.ablation import LexiconAblation, Sources, Stages
+from lexigraft.verdict.effects import effects_of
+from lexigraft.verdict.report import write_run_report
+from lexigraft.verdict.verdict import changes_between, verdicts
 
 _BARE = "steps with no lexicon"
 
@@ -66,13 +60,13 @@ class Recorder(ExitStack):
         if self._saving.stopped_together:
             torch.distributed.barrier()
 
-    def begin(self, recipe: Recipe, identity: dict[str, Any] | None, fitted: Fitted) -> list[Chore]:
-        """Start the run's folder and its logs, and return what `finish` can have done during training.
+    def begin(self, recipe: Recipe, identity: dict[str, Any] | None, fitted: Fitted) -> None:
+        """Start the run's folder and its logs.
 
         `identity` is what `RunFolder.begin` keeps of a new run's inputs, or None for a run that is resumed.
         """
         if not self.trainer.is_global_zero:
-            return []
+            return
         self._scoring.read_data(fitted.data.words, fitted.data.corpus, fitted.knowledge.shelf)
         select, model = recipe.checkpoint.select, fitted.model
         # The user's own callbacks may log anything.
@@ -90,12 +84,6 @@ class Recorder(ExitStack):
             self.enter_context(logging_to_wandb(self.trainer, recipe, self._home, run_id, logged))
         for logger in self.trainer.loggers:
             logger.log_hyperparams(recipe.flat() | fitted.data.text_facts() | {"lexicons": _lexicon_names(fitted)})
-        assert self._scoring.suite is not None
-        words, benchmarks = model.labels(), self._scoring.suite.data.benchmarks
-        self._trial = Trial(recipe, fitted, words, benchmarks, self._scoring.closing_scores)
-        self._comparison = Comparison(fitted.steps, words)
-        self._probe_words = cache(partial(probe_words, words, _lexicons(fitted)))
-        return [self._trial.get_ready, self._comparison.get_ready, self._probe_words]
 
     def finish(self, recipe: Recipe, fitted: Fitted) -> Vectors:
         if not self.trainer.is_global_zero:
@@ -104,10 +92,10 @@ class Recorder(ExitStack):
         with progress("Taking the vectors", None):
             trained = (load_model(run.best) if recipe.checkpoint.select else fitted.model).vectors()
         fitted.model.release_weights()
-        vectors = final_vectors(trained, recipe, fitted.steps)
+        vectors = apply_steps(trained, recipe, fitted.steps)
         with ThreadPoolExecutor(1) as pool:  # The checkpoint is written while the vectors are scored.
-            kept = pool.submit(self._keep_in_checkpoint, vectors, trained)
-            save_vocabulary(run, vectors.vocabulary)
+            kept = pool.submit(copy_context().run, self._keep_in_checkpoint, vectors, trained)
+            run.write_vocabulary(vectors.vocabulary)
             write_vectors(vectors, run.vectors, overwrite=True, companion=False)
             metrics = self._report(recipe, fitted, trained, vectors)
             kept.result()
@@ -117,16 +105,20 @@ class Recorder(ExitStack):
         if run is not self._home:
             self._home.replace_with(run)
         log.info("Wrote %s and %s.", self._home.vectors, self._home.report)
-        return vectors
+        return Run(self._home.path).tagged(vectors)
 
     def _report(self, recipe: Recipe, fitted: Fitted, trained: Vectors, vectors: Vectors) -> dict[str, Any]:
         """Score the vectors, write the page, and return the content of metrics.json."""
         # After forked ranks, only the folder knows the epochs.
         run, epochs = self._run, self._history.epochs or self._run.metrics().get("epochs", [])
-        name, name_before = self._home.path.resolve().name, name_before_steps(recipe)
-        trial = self._trial
-        stages = trial.stages(trained, vectors)
-        effects = self._comparison.effects(trained, vectors) if fitted.steps and not vectors.summed else None
+        name, name_before = self._home.path.resolve().name, recipe.name_before_steps
+        assert self._scoring.suite is not None
+        sources = Sources(fitted.data.corpus, fitted.data.words, fitted.data.lexicons, fitted.steps, fitted.knowledge)
+        trial = LexiconAblation(
+            recipe, sources, trained, self._scoring.suite.data.benchmarks, self._scoring.closing_scores
+        )
+        stages = trial.stages(vectors)
+        effects = effects_of(fitted.steps, trained, vectors) if fitted.steps and not vectors.summed else None
         found = next((step.found for step in fitted.steps if isinstance(step, Translate)), None)
         changes = changes_between(stages.final, stages.text, recipe.seed)
         judged = verdicts(stages, changes, effects, recipe) + ([found.in_words()] if found else [])
@@ -162,7 +154,15 @@ class Recorder(ExitStack):
             "changes": [row.as_dict() for row in changes],
         }
         shown = before + bare + rows + changes
-        write_run_report(run, recipe, fitted.data.corpus.summary(), metrics, shown, sets, self._probe_words())
+        write_run_report(
+            run,
+            recipe,
+            fitted.data.corpus.summary(),
+            metrics,
+            shown,
+            sets,
+            probe_words(trained.vocabulary, _lexicons(fitted)),
+        )
         return metrics
 
     def _log_result(self, vectors: Vectors, stages: Stages, judged: list[str]) -> None:

@@ -1,18 +1,21 @@
 """Which recipe a run continues with, and what may differ from when it began."""
 
+import inspect
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Container, Mapping
 from typing import Any
 
-from lexigraft.errors import LexigraftError
+from lexigraft.errors import LexigraftError, require
 from lexigraft.io.file_options import split_options
-from lexigraft.io.run_folder import RunFolder
+from lexigraft.io.locations import CONFIGS
 from lexigraft.io.sources import PathLike
 from lexigraft.options import with_files
-from lexigraft.resources.recipes import CONFIGS, locate_config
+from lexigraft.resources.recipes import locate_config
+from lexigraft.runs.folder import RunFolder
+from lexigraft.runs.lexicons import with_own_files
+from lexigraft.runs.recipe import TODAY, Origin, Recipe, load_recipe
 from lexigraft.training.continuing import carried_options
-from lexigraft.training.recipe import TODAY, Origin, Recipe, load_recipe
-from lexigraft.training.run_files import own_recipe, with_own_files
 
 # These do not alter the weights.
 _FREE = (
@@ -26,6 +29,7 @@ _FREE = (
     "lexicon_formats",
     "model.log_sentences",
 )
+_OF_LIGHTNING = re.compile(r"(?:(?:pytorch_lightning|lightning\.pytorch)\.(?:callbacks|loggers)\.(?:[a-z_]+\.)?)?(\w+)")
 
 
 class ChangedKnowledge(LexigraftError):
@@ -61,14 +65,6 @@ def _has_the_same_shipped_steps(config: PathLike, stored: Recipe, origin: Origin
     return theirs == ours
 
 
-def recipe_of(source: object) -> Recipe | None:
-    """The recipe of a finished run, if `source` is one or is its file of vectors."""
-    if not isinstance(source, str | os.PathLike):
-        return None
-    run = RunFolder.holding(source)
-    return own_recipe(run) if run.resumable and run.finished else None
-
-
 def check_same(run: RunFolder, recipe: Recipe, inputs: dict[str, str] | None = None) -> None:
     """Refuse to resume with other settings or, once they are known, other inputs."""
     free = list(_FREE)
@@ -100,3 +96,31 @@ def check_same(run: RunFolder, recipe: Recipe, inputs: dict[str, str] | None = N
             f"{run.path} cannot be resumed: {'; '.join(changes[:6])}. Restore what changed, or keep what the run has "
             f"learned with `--continue_from {run.path}` and another --out, or with `lexigraft export`."
         )
+
+
+def refuse_stored_code(recipe: Recipe, named: Container[str], run: RunFolder) -> None:
+    """The `recipe` is the run's own. Only what the command has `named` again may be more than Lightning's classes."""
+    for option in ("callbacks", "logger"):
+        if f"trainer.{option}" not in named:
+            for entry in getattr(recipe.trainer, option):
+                require(
+                    _is_lightnings_own(entry),
+                    f"{run.config} names the class_path {entry.get('class_path')}, which would run code. If you trust "
+                    f"it, name it again: resume with the --config that the run began with, or --config {run.config}.",
+                )
+
+
+def _is_lightnings_own(entry: dict[str, Any]) -> bool:
+    """Whether it is a class of Lightning's, given no other class and no function to call."""
+    from pytorch_lightning import callbacks, loggers
+
+    found = _OF_LIGHTNING.fullmatch(str(entry.get("class_path")))
+    kind = found and (getattr(callbacks, found[1], None) or getattr(loggers, found[1], None))
+    arguments = entry.get("init_args") or {}
+    if not (isinstance(kind, type) and isinstance(arguments, dict)) or entry.keys() - {"class_path", "init_args"}:
+        return False
+    constructors = [inspect.signature(vars(each)["__init__"]) for each in kind.__mro__ if "__init__" in vars(each)]
+    hints = [
+        str(each.parameters[name].annotation) for each in constructors for name in arguments if name in each.parameters
+    ]
+    return "class_path" not in str(arguments) and not any(re.search(r"Callable|_FN|[Tt]ype\[", hint) for hint in hints)

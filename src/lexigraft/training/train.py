@@ -1,43 +1,37 @@
 """The command `train`, which fits a model and keeps its folder, its scores and its report."""
 
-import logging
-import sys
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.head_start import gains_from_head_start, head_start
-from lexigraft.corpus.prepare import Witness, as_private_as_text, prepared_path
+from lexigraft.corpus.prepare import Witness, prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.errors import require
 from lexigraft.io.guard import guarding_inputs, note_outputs
-from lexigraft.io.run_folder import RunFolder
 from lexigraft.io.sources import PathLike
-from lexigraft.training.continuing import check_continuable, earlier_terms
+from lexigraft.runs.folder import RunFolder
+from lexigraft.runs.lexicons import file_fingerprints, knowledge_of, open_lexicons
+from lexigraft.runs.recipe import TODAY, Origin, flatten
+from lexigraft.runs.run import Run, RunInput, load_vectors
+from lexigraft.runs.text import corpus_for, terms_of
+from lexigraft.training.continuing import check_continuable
 from lexigraft.training.idle_options import check_lexicons_used, warn_of_idle_options
 from lexigraft.training.inputs import (
     check_inputs,
     corpus_begun_with,
-    corpus_for,
     corpus_options,
     fingerprints,
     naming_options_as_train_does,
+    text_record,
 )
-from lexigraft.training.knowledge import knowledge_of, open_lexicons
-from lexigraft.training.launchers import several_processes
-from lexigraft.training.recipe import TODAY, Origin, flatten
-from lexigraft.training.resume import check_same, recipe_for
-from lexigraft.training.run_files import file_fingerprints
-from lexigraft.training.run_text import text_record
-from lexigraft.training.stored_code import refuse_stored_code
-from lexigraft.training.sweeps import sweep_options
-from lexigraft.vectors.load import load_vectors
+from lexigraft.training.launchers import several_processes, sweep_options
+from lexigraft.training.resume import check_same, recipe_for, refuse_stored_code
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
 
 
 def train(
@@ -50,7 +44,7 @@ def train(
     resume: bool = False,
     deterministic: bool = False,
     overwrite: bool = False,
-    continue_from: PathLike | None = None,
+    continue_from: RunInput | None = None,
 ) -> Vectors:
     """Train word vectors on a text, add what the lexicons know, and measure what that bought.
 
@@ -69,6 +63,7 @@ def train(
 
     require(not (resume and overwrite), "Give --resume or --overwrite, not both.")
     changes = sweep_options() | flatten(options or {})
+    continue_from = Run(continue_from) if isinstance(continue_from, Vectors) else continue_from
     named = {"seed": seed, "deterministic": deterministic or None, "continue_from": continue_from}
     changes |= {name: value for name, value in named.items() if value is not None}
     return run_recipe(corpus, RunFolder(out), config, changes, resume, overwrite)
@@ -111,27 +106,22 @@ def run_recipe(
     corpus, lexicons = text.given, in_use if recipe.data.join_terms else []
     if recipe.continue_from:
         check_continuable(recipe.continue_from, run, recipe.corpus)
-        lexicons += earlier_terms(recipe.continue_from)
+        lexicons += terms_of(RunFolder(recipe.continue_from))
 
     begun_with = corpus_begun_with(work, corpus, recipe) if resume and work.resumable else None
     with ExitStack() as stack:
-        stack.enter_context(as_private_as_text(given, run.path))
         # Lightning takes seconds to import, so it waits for the checks that need none of it, and text is cut meanwhile.
-        to_import = "pytorch_lightning" not in sys.modules and not several_processes(recipe.trainer)
-        if ahead := to_import and not begun_with and gains_from_head_start(corpus, recipe.corpus):
+        if not (begun_with or several_processes(recipe.trainer)) and gains_from_head_start(corpus, recipe.corpus):
             await_corpus = stack.enter_context(head_start(corpus, recipe.corpus, lexicons))
         else:
             await_corpus = partial(corpus_for, corpus, recipe, asked, lexicons)
         from lexigraft.training.fit import fit
         from lexigraft.training.recorder import Recorder
-        from lexigraft.training.waiting import use_the_wait
 
         recorder = stack.enter_context(Recorder(run, recipe, resume, overwrite))
         resuming = resume and work.resumable
         if resuming:
             check_same(work, recipe)
-        if ahead:
-            use_the_wait(recipe, knowledge)
         with naming_options_as_train_does():
             prepared = begun_with or await_corpus()
         fewest = recipe.corpus.min_count if recipe.continue_from else prepared.settings.min_count

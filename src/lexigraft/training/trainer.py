@@ -1,7 +1,6 @@
 """Building a recipe's Trainer."""
 
 import logging
-import warnings
 from argparse import ArgumentError
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,10 +19,11 @@ from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.plugins.io import CheckpointIO
 from pytorch_lightning.strategies import DDPStrategy
 
+from lexigraft.console import quiet
 from lexigraft.errors import LexigraftError
 from lexigraft.io.checkpoints import read_checkpoint, write_checkpoint
+from lexigraft.runs.recipe import Recipe
 from lexigraft.training.launchers import alone_in_slurm_job, check_process_count
-from lexigraft.training.recipe import Recipe
 
 # How a forked rank hands its bare weights back.
 _FORKED_WEIGHTS = ".temp.ckpt"
@@ -64,27 +64,12 @@ def make_trainer(recipe: Recipe, callbacks: list[pl.Callback]) -> pl.Trainer:
 
 @contextmanager
 def tidy_lightning() -> Iterator[None]:
-    """Hide Lightning's tips, and undo what a run sets for the whole process."""
-    loggers = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]
-    levels, threads = [each.level for each in loggers], torch.get_num_threads()
-    deterministic = torch.are_deterministic_algorithms_enabled()
+    """Hide Lightning's tips, and undo what a run sets in torch."""
+    threads, deterministic = torch.get_num_threads(), torch.are_deterministic_algorithms_enabled()
     try:
-        for each in loggers:
-            each.setLevel(logging.WARNING)
-        with warnings.catch_warnings():
-            for message in (
-                ".*LeafSpec",
-                "GPU available but not used",
-                "There is a wandb run already in progress",
-                "The `srun` command is available",
-                ".*resuming from a checkpoint that ended before",
-                "The number of training batches",
-            ):
-                warnings.filterwarnings("ignore", message)
+        with quiet("pytorch_lightning", "lightning_fabric", level=logging.WARNING):
             yield
     finally:
-        for each, level in zip(loggers, levels):
-            each.setLevel(level)
         torch.set_num_threads(threads)
         if torch.are_deterministic_algorithms_enabled() != deterministic:
             torch.use_deterministic_algorithms(deterministic)

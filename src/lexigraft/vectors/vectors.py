@@ -1,6 +1,5 @@
 """The result of every method: words and a matrix."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -8,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lexigraft.console import tracked
+from lexigraft.console import log, tracked
 from lexigraft.errors import LexigraftError, require, suggestion
 from lexigraft.resources.extras import gensim_module
 from lexigraft.text.tokenizer import Tokenizer
@@ -20,7 +19,6 @@ from lexigraft.vectors.spelling import FittedSpelling, HashedSpelling, Spelling
 
 Query = str | np.ndarray | Sequence[str | np.ndarray]
 
-log = logging.getLogger(__name__)
 
 _BLOCK_VALUES = 4_000_000
 _SHORTEST_MEASURED = 1e-15
@@ -58,6 +56,8 @@ class Vectors:
         self.features = None if features is None else list(features)
         self.partition, self.summed = partition, summed
         self.own_ngrams: HashedSpelling | None = None
+        self.run: tuple[str, str] | None = None
+        """The path and the id of the run whose result these are."""
         self._fitted: tuple[Vocabulary, FittedSpelling] | None = None
         require(
             self.matrix.ndim == 2 and self.matrix.shape[0] == len(self.words),

@@ -8,7 +8,7 @@ from torch_geometric.data import Batch
 
 from lexigraft import LexigraftError
 from lexigraft.models.struct2seq.encoder import TreeLSTM
-from lexigraft.models.struct2seq.neighbours import closeness
+from lexigraft.models.struct2seq.network import closeness
 from lexigraft.models.struct2seq.trees import tree_batch
 
 

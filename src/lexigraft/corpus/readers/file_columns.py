@@ -1,16 +1,14 @@
 """A table of file names, from which a folder's documents take their columns."""
 
-import logging
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from lexigraft.console import log
 from lexigraft.corpus.readers.records import column_named
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.sources import plain_name, single_source
 from lexigraft.io.tables import Header, Rows, Table, TableKind, read_table
-
-log = logging.getLogger(__name__)
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx")
 

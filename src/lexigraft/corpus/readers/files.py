@@ -1,6 +1,5 @@
 """Reading all the files of a corpus, and accounting for those that give nothing."""
 
-import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -8,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from lexigraft.console import counted
+from lexigraft.console import counted, log
 from lexigraft.corpus.passages import Document
 from lexigraft.corpus.readers.kinds import format_of, reader_of
 from lexigraft.corpus.readers.reading import NoText, Reading
@@ -16,8 +15,6 @@ from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import EncodingError, LexigraftError, require
 from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.io.sources import Source, document_sources, size_of
-
-log = logging.getLogger(__name__)
 
 # A file is left out whole if it fails within this many passages. More would have to be held in memory.
 _PASSAGES_HELD_BACK = 50_000

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,8 @@ from lexigraft.corpus.passages import Document, Sentence, in_pieces
 from lexigraft.corpus.readers.file_columns import FileColumns
 from lexigraft.corpus.readers.files import Files, Root
 from lexigraft.corpus.readers.hugging_face import HUB_PREFIX, hub_revision, is_saved_dataset, local_path, read_dataset
+from lexigraft.corpus.readers.own_outputs import without_own_outputs
 from lexigraft.corpus.readers.plain import given_pairs
-from lexigraft.corpus.readers.prepared import read_prepared
 from lexigraft.corpus.readers.reading import Reading
 from lexigraft.corpus.readers.records import read_records
 from lexigraft.corpus.settings import CorpusSettings
@@ -41,7 +42,7 @@ class Inputs:
         self._objects: Iterable[Any] | None = None
         self.given: list[str] = []
         if isinstance(given, Corpus):
-            self.given = [os.fspath(given.path)]
+            self.given = [os.fspath(given.noted().path)]
         elif isinstance(given, str | os.PathLike):
             self.given = [os.fspath(given)]
         elif _are_paths(given):
@@ -56,7 +57,7 @@ class Inputs:
         self.locations = [name for name, encoding in named if not (encoding and _lies_in(name, dict(named)))]
         self.paths = [existing(path) for path in map(local_path, self.locations) if path is not None]
         self._unlisted: list[LexigraftError] = []
-        self._files = {path: files_under(path, self._unlisted.append) for path in self.paths}
+        self._files = {path: without_own_outputs(path, files_under(path, self._unlisted.append)) for path in self.paths}
         self._reader: Files | None = None
         self.gave_lists = False
         self.gave_tokens = settings.tokenizer == "whitespace"
@@ -108,8 +109,20 @@ class Inputs:
         revisions = [hub_revision(item) for item in datasets if local_path(item) is None]
         if not (self.lasting and all(revisions)):
             return None
+        return digest(datasets, revisions, self._file_states, self._unlisted, vars(self._settings))
+
+    @property
+    def source_digest(self) -> str | None:
+        """Stands for the names and the content of the text's files, if it comes from files alone."""
+        if len(self.paths) == 1 and is_corpus(self.paths[0]):
+            return Corpus(self.paths[0]).facts.source_digest
+        only_files = self.lasting and len(self.paths) == len(self.locations) and not any(map(is_corpus, self.paths))
+        return digest(self._file_states) if only_files else None
+
+    @cached_property
+    def _file_states(self) -> list[tuple[str | None, ...]]:
         # A file's name decides its format, and is its id.
-        files = [
+        return [
             (
                 prefix,
                 os.path.relpath(file, path) if path.is_dir() else file.name,
@@ -119,7 +132,6 @@ class Inputs:
             for path, own, prefix in self._roots().values()
             for file in own
         ]
-        return digest(datasets, revisions, files, self._unlisted, vars(self._settings))
 
     def check_outside(self, folder: Path) -> None:
         """Output inside an input folder would be read as text the next time."""
@@ -209,3 +221,17 @@ def _records(given: Any, column: str) -> Iterable[Any]:
         return given
     names = [column] if len(given.columns) == 1 else list(given.columns)
     return (dict(zip(names, row)) for row in given.itertuples(index=False))
+
+
+def read_prepared(corpus: Corpus) -> Iterator[Document]:
+    """Its sentences with their terms apart, in their documents and with their text as it was written."""
+    sentences = corpus.annotated_sentences(terms_apart=True)
+    if corpus.facts.documents is None:
+        yield from in_pieces("", sentences)
+        return
+    lists: dict[str, Any] = {name: [] for name in ("tags", "heads", "relations", "pauses") if name in corpus.columns}
+    for passage in corpus.documents.passages():
+        own = list(islice(sentences, len(passage.sentences))) or [Sentence([], **lists)]
+        for place, sentence in enumerate(own):
+            sentence.written = "" if place else passage.text
+        yield Document(passage.id or "", own, passage.columns, goes_on=passage.id is None)

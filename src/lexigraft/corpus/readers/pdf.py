@@ -9,6 +9,7 @@ from statistics import quantiles
 
 from loky import ProcessPoolExecutor
 
+from lexigraft.cores import worker_processes
 from lexigraft.corpus.passages import Document
 from lexigraft.corpus.readers.pdf_pages import pages_of
 from lexigraft.corpus.readers.reading import NoText, Reading
@@ -39,7 +40,7 @@ def read_pdf(source: Source, reading: Reading) -> Iterator[Document]:
 
 @cache
 def _worker() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, timeout=5)
+    return worker_processes(1)
 
 
 def _pages_apart(source: Source) -> list[str]:

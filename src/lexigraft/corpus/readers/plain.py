@@ -1,19 +1,17 @@
 """Corpora as lines of text: plain, hard-wrapped, WikiExtractor's output and word2vecf's pairs."""
 
 import html
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 
+from lexigraft.console import log
 from lexigraft.corpus.passages import PASSAGES_IN_A_PIECE, Document, Passage, Sentence, in_pieces
 from lexigraft.corpus.readers.reading import Lines, Reading
 from lexigraft.corpus.readers.wrapping import unwrapped
 from lexigraft.errors import LexigraftError
 from lexigraft.io.lines import head_text
 from lexigraft.io.sources import Source
-
-log = logging.getLogger(__name__)
 
 _ATTRIBUTE = re.compile(r'(\w++)="(.*?)"(?= \w+="|>)')
 _TAG = re.compile(r"</?([a-z]{1,16})(?: [a-z]+=[^<>]{0,2000})? ?/?>")

@@ -1,6 +1,7 @@
 """Analogies: a is to b as c is to what?"""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import compress
 from typing import NamedTuple
@@ -8,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraft.errors import LexigraftError, require
-from lexigraft.evaluation.analogy_search import answered_rightly
 from lexigraft.evaluation.items import find_rows, seeded_sample, words_in
 from lexigraft.evaluation.task import Task, TaskData, sampled
 from lexigraft.io.file_options import table_file
@@ -20,6 +20,8 @@ from lexigraft.vectors.vectors import Vectors
 
 # As in gensim, answers are sought among this many first words.
 _CANDIDATES = 300_000
+_QUESTIONS_AT_ONCE = 256
+METHODS = ("3cosadd", "3cosmul")
 
 
 class Analogies(NamedTuple):
@@ -72,7 +74,8 @@ def analogies(vectors: Vectors, benchmark: Analogies, sample: int | None = None,
     rows = find_rows(vectors, [[*question[:3], (own or question[3:])[0]] for question, own in zip(questions, right)])
     known = np.asarray((rows >= 0).all(axis=1))
     keys = [{vectors.words[vectors.row_of(each)].casefold() for each in own} for own in compress(right, known)]
-    correct = answered_rightly(vectors, rows[known, :3], keys)
+    best = zip(METHODS, best_answers(vectors, rows[known, :3]))
+    correct = {method: np.array([word in own for word, own in zip(words, keys)], bool) for method, words in best}
     results = []
     for kind, wanted in (("semantic", False), ("syntactic", True)):
         of_kind = benchmark.syntactic[asked] == wanted
@@ -80,6 +83,31 @@ def analogies(vectors: Vectors, benchmark: Analogies, sample: int | None = None,
             names = ("analogies", benchmark.name, f"{kind}_{method}_accuracy")
             results.append(accuracy_row(*names, asked[known & of_kind], outcomes[of_kind[known]], int(of_kind.sum())))
     return results
+
+
+def best_answers(vectors: Vectors, questions: np.ndarray) -> list[list[str]]:
+    """Return each method's answer to each question, in folded case. A question has the rows of its three words.
+
+    Those words are never an answer, in upper or lower case. Of equal answers, the first counts.
+    """
+    folded, rows_of = list(map(str.casefold, vectors.words)), defaultdict(list)
+    for row, word in enumerate(folded):
+        rows_of[word].append(row)
+    lengths = np.where((norms := vectors.norms()) > 0, norms, 1)
+    found: list[list[str]] = [[] for _ in METHODS]
+    for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
+        some = questions[start : start + _QUESTIONS_AT_ONCE]
+        words, places = np.unique(some, return_inverse=True)
+        # Feature vectors stay sparse, since they may have a column for each word.
+        dots = (vectors.matrix[words] / lengths[words, None]) @ vectors.matrix.T
+        shifted = (dots if isinstance(dots, np.ndarray) else dots.toarray()) / lengths + 1
+        for question, (a, b, c) in zip(some, places.reshape(some.shape)):
+            given = [row for own in question for row in rows_of[folded[own]]]
+            by_method = shifted[b] + shifted[c] - shifted[a], shifted[b] * shifted[c] / (shifted[a] + 2e-6)
+            for scores, words_found in zip(by_method, found):
+                scores[given] = -np.inf
+                words_found.append("" if scores[best := scores.argmax()] == -np.inf else folded[best])
+    return found
 
 
 def analogy_tasks(data: TaskData) -> Iterator[Task]:

@@ -1,6 +1,5 @@
 """Document classification by a linear model on mean vectors."""
 
-import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -14,7 +13,6 @@ from lexigraft.vectors.vectors import Vectors
 
 def linear_classifier(vectors: Vectors, documents: Documents, sample: int | None = None, seed: int = 0) -> list[Row]:
     """Logistic regression on each document's mean vector. A `sample` limits the training documents."""
-    from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
@@ -28,11 +26,9 @@ def linear_classifier(vectors: Vectors, documents: Documents, sample: int | None
         return [no_score(*names, covered, len(tested), "the training documents are all of one class")]
     # Standardising makes the score independent of the vectors' scale.
     scaler = StandardScaler(with_mean=isinstance(vectors.matrix, np.ndarray))
-    model = make_pipeline(scaler, LogisticRegression(C=0.1, max_iter=1000))
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", ConvergenceWarning)
-        model.fit(weights[trained] @ vectors.matrix, labels[trained])
-    note = "the fit did not converge" if any(each.category is ConvergenceWarning for each in caught) else ""
+    classifier = LogisticRegression(C=0.1, max_iter=1000)
+    model = make_pipeline(scaler, classifier).fit(weights[trained] @ vectors.matrix, labels[trained])
+    note = "the fit did not converge" if classifier.n_iter_.max() >= classifier.max_iter else ""
     correct = model.predict(weights[tested] @ vectors.matrix) == labels[tested]
     return [accuracy_row(*names, tested, correct, len(tested), covered, note)]
 

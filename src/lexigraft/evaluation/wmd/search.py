@@ -1,20 +1,16 @@
 """Exact nearest documents under Word Mover's Distance, with most solves ruled out by lower bounds."""
 
 import bisect
-import logging
-import warnings
 from itertools import pairwise
 
 import numpy as np
 import ot
 from scipy import sparse
 
-from lexigraft.console import counted
+from lexigraft.console import counted, log
 from lexigraft.errors import LexigraftError
 from lexigraft.evaluation.wmd.bounds import NEVER, Query, bound_all, tighten, tighten_each, to_costs
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
 
 ITERATION_LIMITS = (1_000_000, 1_000_000_000)
 _OPTIMAL = 1
@@ -26,9 +22,6 @@ _GROUP = 64
 _MOST_COSTS = 16_000_000
 # An exact solve takes about 40 bytes for each pair of words.
 MOST_WORDS = 3000
-
-# The solver's result code is checked, which makes its warning redundant.
-warnings.filterwarnings("ignore", "numItermax reached", module=r"ot\.")
 
 
 def transport_cost(first: np.ndarray, second: np.ndarray, costs: np.ndarray) -> float:

@@ -1,8 +1,8 @@
 """Which side of a dictionary is in which language."""
 
-import logging
 from collections.abc import Iterable, Sequence
 
+from lexigraft.console import log
 from lexigraft.errors import require
 from lexigraft.lexicon.bilingual.dictionary import Dictionary
 from lexigraft.lexicon.coverage import spelt_differently
@@ -11,8 +11,6 @@ from lexigraft.lexicon.synsets import packaged_terms
 from lexigraft.text.function_words import FUNCTION_WORDS
 from lexigraft.text.inflection import lemma_candidates
 from lexigraft.text.vocabulary import Vocabulary
-
-log = logging.getLogger(__name__)
 
 _SAMPLE = 5000
 _FEWEST_TO_TELL = 10

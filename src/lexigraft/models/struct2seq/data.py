@@ -1,12 +1,12 @@
 """The LightningDataModule that serves batches of trees."""
 
-import logging
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 import numpy as np
 from torch_geometric.data import Batch
 
+from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus, SplitName
 from lexigraft.corpus.splits import places_of, words_only_in
 from lexigraft.errors import require
@@ -15,12 +15,10 @@ from lexigraft.models.datamodule import CorpusDataModule
 from lexigraft.models.hyperparameters import as_settings
 from lexigraft.models.loader import StepLoader, nothing_held_out
 from lexigraft.models.struct2seq.sentences import Trees, batches_of
-from lexigraft.models.struct2seq.settings import TreeSettings
 from lexigraft.models.struct2seq.trees import TreeVocabulary, tree_batch
 from lexigraft.randomness import derive_seed, permute
+from lexigraft.runs.settings.struct2seq import TreeSettings
 from lexigraft.text.vocabulary import Vocabulary
-
-log = logging.getLogger(__name__)
 
 # Sentences are sorted by length within pools of this many batches.
 _POOL = 32

@@ -1,16 +1,18 @@
 """The Struct2Seq LightningModule."""
 
-import logging
 import math
 from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
+import pytorch_lightning as pl
 import torch
 from pytorch_lightning.utilities.model_helpers import is_overridden
+from torch.optim.lr_scheduler import ReduceLROnPlateau
 from torch_geometric.data import Batch
 from torchmetrics.text import BLEUScore
 
+from lexigraft.console import log
 from lexigraft.cores import threads_per_process
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require, require_range
@@ -21,15 +23,12 @@ from lexigraft.models.pretrained import pretrained_rows
 from lexigraft.models.struct2seq.attention_network import AttentionNetwork
 from lexigraft.models.struct2seq.gradients import average_gradients
 from lexigraft.models.struct2seq.root_network import RootNetwork
-from lexigraft.models.struct2seq.schedulers import step_schedulers
 from lexigraft.models.struct2seq.sentences import Sentences, Trees, batches_of
-from lexigraft.models.struct2seq.settings import Struct2SeqSettings
 from lexigraft.models.struct2seq.trees import TreeVocabulary
 from lexigraft.randomness import derive_seed
+from lexigraft.runs.settings.struct2seq import Struct2SeqSettings
 from lexigraft.vectors.trained import labelled, only_table
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
 
 # A loss this many times that of an even guess means divergence.
 _DIVERGED = 20
@@ -318,3 +317,20 @@ class Struct2Seq(VectorModule):
     def _vocabulary_in(cls, entry: dict[str, Any]) -> TreeVocabulary:
         words, counts, corpus = entry["words"].split("\n"), entry["counts"].numpy(), CorpusSettings(**entry["corpus"])
         return TreeVocabulary(words, counts, corpus, tuple(entry["relations"]), tuple(entry["untrained"]))
+
+
+def step_schedulers(trainer: pl.Trainer, interval: str, completed: int) -> None:
+    """Step those of this `interval` that are due after so many steps or epochs, unless the user already has."""
+    for config in trainer.lr_scheduler_configs:
+        scheduler = config.scheduler
+        if config.interval != interval or scheduler.last_epoch >= completed // config.frequency:
+            continue
+        if not isinstance(scheduler, ReduceLROnPlateau):
+            trainer.lightning_module.lr_scheduler_step(scheduler, None)
+            continue
+        require(
+            scheduler.mode == "min" and "val_loss" in trainer.callback_metrics,
+            "Struct2Seq steps ReduceLROnPlateau by val_loss, so it needs the mode min and validation sentences. "
+            "For another score, step it in a callback.",
+        )
+        trainer.lightning_module.lr_scheduler_step(scheduler, trainer.callback_metrics["val_loss"])

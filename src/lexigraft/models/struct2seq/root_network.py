@@ -8,8 +8,8 @@ from torch_geometric.data import Batch
 from lexigraft.models.struct2seq.decoder import Decoder, State
 from lexigraft.models.struct2seq.encoder import TreeLSTM
 from lexigraft.models.struct2seq.network import Network
-from lexigraft.models.struct2seq.settings import Struct2SeqSettings
 from lexigraft.models.struct2seq.trees import TreeVocabulary
+from lexigraft.runs.settings.struct2seq import Struct2SeqSettings
 
 
 class RootNetwork(Network):

@@ -1,6 +1,5 @@
 """New sentences as trees, treated as the training corpus was."""
 
-import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from zlib import crc32
 import numpy as np
 from torch_geometric.data import Batch
 
+from lexigraft.console import log
 from lexigraft.corpus.annotation import annotate
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
@@ -17,8 +17,6 @@ from lexigraft.corpus.splits import places_of
 from lexigraft.errors import require
 from lexigraft.models.struct2seq.trees import TreeVocabulary, tree_batch
 from lexigraft.text.sentences import OneSentence, split_sentences
-
-log = logging.getLogger(__name__)
 
 Sentences = str | Iterable[str] | Corpus
 

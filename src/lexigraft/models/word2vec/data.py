@@ -1,12 +1,12 @@
 """The LightningDataModule that serves skip-gram's pairs."""
 
-import logging
 from functools import cached_property
 
 import numpy as np
 import torch
 from torch.utils.data import DataLoader
 
+from lexigraft.console import log
 from lexigraft.cores import threads_per_process
 from lexigraft.corpus.corpus import Corpus, SplitName
 from lexigraft.corpus.prepare import with_terms
@@ -23,12 +23,10 @@ from lexigraft.models.hyperparameters import as_settings
 from lexigraft.models.loader import StepLoader, nothing_held_out
 from lexigraft.models.word2vec.device_text import DeviceCorpus, DeviceSynonyms, DeviceText
 from lexigraft.models.word2vec.pairs import PairVocabulary
-from lexigraft.models.word2vec.settings import PairSettings
 from lexigraft.models.word2vec.sources import PairSources
 from lexigraft.randomness import derive_seed
+from lexigraft.runs.settings.skipgram import PairSettings
 from lexigraft.text.vocabulary import Vocabulary
-
-log = logging.getLogger(__name__)
 
 Pairs = PairBatch | Band | WindowBatch
 

@@ -1,18 +1,15 @@
 """Typed contexts from dependency trees (Levy and Goldberg 2014)."""
 
-import logging
-
 import numpy as np
 
 from lexigraft.compiling import compiled
+from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
 from lexigraft.kernels.windows import keep_probabilities
 from lexigraft.models.word2vec.pairs import CLASS_OF_TAG, NaturalPairs
-from lexigraft.models.word2vec.settings import PairSettings
 from lexigraft.randomness import fraction, random_bits
-
-log = logging.getLogger(__name__)
+from lexigraft.runs.settings.skipgram import PairSettings
 
 # spaCy's English labels hang the object on its preposition. Universal Dependencies do the reverse.
 _PLAIN, _PREPOSITION, _OBJECT, _CASE, _NOMINAL = range(5)

@@ -9,10 +9,10 @@ import numpy as np
 import torch
 
 from lexigraft.kernels.engine import Band
-from lexigraft.lexicon.links import Links
 from lexigraft.models.word2vec.pairs import CLASS_OF_TAG, NO_CLASS
-from lexigraft.models.word2vec.settings import PairSettings
 from lexigraft.models.word2vec.synonyms import MOST_COPIES, SynonymSampler
+from lexigraft.runs.settings.skipgram import PairSettings
+from lexigraft.sequences import Sequences
 
 # A part may need more synonyms than the sample that sets the number of layers.
 _SPARE_COPIES = 1.2
@@ -62,10 +62,10 @@ class DeviceSynonyms:
     """`SynonymSampler` for bands. `copies` is about how many each eligible word needs."""
 
     def __init__(self, sampler: SynonymSampler, copies: float, device: torch.device) -> None:
-        links: Links = sampler.links
+        links: Sequences = sampler.links
         self._ratio, self._classes = sampler.ratio, sampler.classes
         self.layers = int(min(MOST_COPIES, max(1, np.ceil(_SPARE_COPIES * copies))))
-        self._offsets, self._targets = _on(device, links.offsets).long(), _on(device, links.targets).int()
+        self._offsets, self._targets = _on(device, links.offsets).long(), _on(device, links.values).int()
         weighted = len(sampler.cumulative) > 1
         self._cumulative = _on(device, sampler.cumulative) if weighted else None
 

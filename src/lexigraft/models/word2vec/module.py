@@ -1,6 +1,5 @@
 """The skip-gram LightningModule: trained by a fused engine or, where a subclass changes it, by autograd."""
 
-import logging
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
@@ -12,6 +11,7 @@ import torch
 from pytorch_lightning.utilities import move_data_to_device, rank_zero_info
 from pytorch_lightning.utilities.model_helpers import is_overridden
 
+from lexigraft.console import log
 from lexigraft.cores import threads_per_process
 from lexigraft.errors import require
 from lexigraft.kernels.engine import (
@@ -36,12 +36,10 @@ from lexigraft.models.optimizing import clip_gradients, lay_out_gradients, param
 from lexigraft.models.word2vec.exchanging import Exchanging
 from lexigraft.models.word2vec.pairs import PairVocabulary
 from lexigraft.models.word2vec.scores import Lookup, damped, negative_sampling_loss, of_bags, of_pairs, scores_of
-from lexigraft.models.word2vec.settings import SkipGramSettings
 from lexigraft.models.word2vec.tables import SkipGramTables
 from lexigraft.randomness import derive_seed
+from lexigraft.runs.settings.skipgram import SkipGramSettings
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
 
 # A loss this many times that of an untrained model means divergence, long before the numbers overflow.
 _DIVERGED = 10

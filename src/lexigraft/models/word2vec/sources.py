@@ -1,30 +1,30 @@
 """All the pair sources of one run, joined into batches."""
 
-import logging
-
 import numpy as np
 import torch
 
+from lexigraft.compiling import compiled
+from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
 from lexigraft.kernels.engine import WIDEST_BAND
 from lexigraft.kernels.windows import Windows, draw_windows, keep_probabilities, keep_words, window_pairs
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, Lexicon
-from lexigraft.lexicon.links import Links, link_rows
+from lexigraft.lexicon.links import link_rows
 from lexigraft.models.word2vec.dependencies import DependencyContexts
 from lexigraft.models.word2vec.device_text import DeviceCorpus, DeviceSynonyms, Lookup
-from lexigraft.models.word2vec.given_pairs import GivenPairs
 from lexigraft.models.word2vec.pairs import CLASS_OF_TAG, NaturalPairs, PairVocabulary
-from lexigraft.models.word2vec.settings import PairSettings
 from lexigraft.models.word2vec.synonyms import MOST_COPIES, SynonymSampler, lexicon_context_pairs
-from lexigraft.models.word2vec.term_parts import keep_words_and_terms, parts_table
-from lexigraft.text.vocabulary import Vocabulary
-
-log = logging.getLogger(__name__)
+from lexigraft.randomness import below, fraction, random_bits
+from lexigraft.runs.settings.skipgram import PairSettings
+from lexigraft.sequences import Sequences
+from lexigraft.text.vocabulary import MOST_TERM_WORDS, Vocabulary
 
 UNKNOWN = "<unk>"
 KeptWords = tuple[np.ndarray, np.ndarray, np.ndarray]
+_CHUNK = 1 << 22
+_PERCENT_APART = 50
 
 
 class PairSources:
@@ -59,7 +59,7 @@ class PairSources:
 
         self.lexicons: list[Lexicon] = []
         self._synonyms: SynonymSampler | None = None
-        self._neighbours: Links | None = None
+        self._neighbours: Sequences | None = None
 
     def link(self, knowledge: Knowledge) -> None:
         """Add the pairs that the settings take from lexicons."""
@@ -147,15 +147,87 @@ class PairSources:
         arguments = corpus.columns["tokens"], corpus.offsets, sentences, self._keep, seed
         return keep_words(*arguments) if self._parts is None else keep_words_and_terms(*arguments, self._parts)
 
-    def _links(self, knowledge: Knowledge, classes: tuple[str, ...]) -> Links:
+    def _links(self, knowledge: Knowledge, classes: tuple[str, ...]) -> Sequences:
         lexicon, language = knowledge.synonyms_and_antonyms(self.words), knowledge.language
         self.lexicons += [each.only("synonyms", "antonyms") for each in knowledge.lexicons]
         words, names = self.vocabulary.words, ", ".join(each.reading.name for each in knowledge.as_given())
         links = link_rows(lexicon, self.words, classes=classes, language=language, skip_function_words=language == "en")
         require(
-            len(links.targets),
+            len(links.values),
             f"The lexicon {names} links no two of the "
             f"{len(words):,} words in the vocabulary ({', '.join(words[:5])}, ...). Check its language and "
             "spelling, or train without one: --data.synonym_ratio 0.",
         )
         return links
+
+
+class _Column:
+    """The vocabulary of the first or the second field."""
+
+    def __init__(self, corpus: Corpus, tokens: np.ndarray, min_count: int, sample: float, option: str) -> None:
+        types = corpus.types
+        counts = np.zeros(len(types), np.int64)
+        for start in range(0, len(tokens), _CHUNK):
+            counts += np.bincount(tokens[start : start + _CHUNK], minlength=len(types))
+        kept = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= min_count)]
+        require(len(kept), f"{option} {min_count} leaves nothing of the pairs in {corpus.path}. Lower it.")
+        self.tokens, self.names, self.counts = tokens, [types[token] for token in kept], counts[kept]
+        self.rows, self.keep = np.zeros(len(types), np.int32), np.zeros(len(types), np.float32)
+        self.rows[kept], self.keep[kept] = np.arange(len(kept)), keep_probabilities(self.counts, sample)
+
+
+class GivenPairs:
+    def __init__(self, corpus: Corpus, settings: PairSettings) -> None:
+        tokens, sample = corpus.columns["tokens"], settings.sample
+        self.words = _Column(corpus, tokens[0::2], corpus.settings.min_count, sample, "min_count")
+        self.contexts = _Column(corpus, tokens[1::2], settings.context_min_count, sample, "context_min_count")
+
+    def pairs(self, sentences: np.ndarray, seed: int) -> NaturalPairs:
+        words, contexts = self.words.tokens[sentences], self.contexts.tokens[sentences]
+        kept = np.random.default_rng(seed).random(len(words)) < self.words.keep[words] * self.contexts.keep[contexts]
+        classes = np.full(np.count_nonzero(kept), PARTS_OF_SPEECH.index("any"), np.uint8)
+        return NaturalPairs(self.words.rows[words[kept]], self.contexts.rows[contexts[kept]], classes)
+
+
+@compiled(nogil=True)
+def keep_words_and_terms(
+    tokens: np.ndarray, offsets: np.ndarray, sentences: np.ndarray, keep: np.ndarray, seed: int, parts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Like `keep_words`, but a term is often read as its parts, so that those are trained in its contexts too.
+
+    `parts` has a row for each entry of `keep`, filled up with -1.
+    """
+    size = 0
+    for sentence in sentences:
+        size += MOST_TERM_WORDS * (offsets[sentence + 1] - offsets[sentence])
+    words, places = np.empty(size + 1, np.int32), np.empty(size + 1, np.int64)
+    ends, waiting = np.empty(len(sentences), np.int64), np.empty(MOST_TERM_WORDS, np.int64)
+    kept = draws = 0
+    for number, sentence in enumerate(sentences):
+        for place in range(offsets[sentence], offsets[sentence + 1]):
+            waiting[0], depth = min(tokens[place], len(keep) - 1), 1
+            while depth:
+                depth -= 1
+                draws += 1
+                word, bits = waiting[depth], random_bits(seed, draws)
+                if parts[word, 0] >= 0 and below(bits, 100) < _PERCENT_APART:
+                    for column in range(MOST_TERM_WORDS - 1, -1, -1):
+                        if parts[word, column] >= 0 and depth < MOST_TERM_WORDS:
+                            waiting[depth] = parts[word, column]
+                            depth += 1
+                else:
+                    words[kept], places[kept] = word, place
+                    kept += fraction(bits) < keep[word]
+        ends[number] = kept
+    return words[:kept], places[:kept], ends
+
+
+def parts_table(corpus: Corpus) -> np.ndarray:
+    """The rows of each term's parts. The last row stands for every word outside the vocabulary."""
+    outside = len(corpus.words)
+    rows = {word: row for row, word in enumerate(corpus.words)}
+    table = np.full((outside + 1, MOST_TERM_WORDS), -1, np.int32)
+    for term in corpus.terms:
+        if term.key in rows:
+            table[rows[term.key], : len(term.parts)] = [rows.get(part, outside) for part in term.parts]
+    return table

@@ -4,9 +4,9 @@ import numpy as np
 from numba import njit
 
 from lexigraft.compiling import compiled
-from lexigraft.lexicon.links import Links
 from lexigraft.models.word2vec.pairs import NO_CLASS, NaturalPairs
 from lexigraft.randomness import below, fraction, random_bits
+from lexigraft.sequences import Sequences
 
 # A small glossary would otherwise drown its few words' own contexts to reach the ratio.
 MOST_COPIES = 4.0
@@ -15,10 +15,10 @@ MOST_COPIES = 4.0
 class SynonymSampler:
     """`links` has `classes` entries for each word: one, or one for each part of speech."""
 
-    def __init__(self, links: Links, classes: int, ratio: float, counts: np.ndarray | None) -> None:
+    def __init__(self, links: Sequences, classes: int, ratio: float, counts: np.ndarray | None) -> None:
         self.links, self.classes, self.ratio = links, classes, ratio
-        self._degrees = links.degrees.astype(np.int32)
-        weights = counts[links.targets] if counts is not None else np.zeros(0)
+        self._degrees = links.sizes.astype(np.int32)
+        weights = counts[links.values] if counts is not None else np.zeros(0)
         self.cumulative = np.concatenate([[0], np.cumsum(weights)]).astype(np.float64)
 
     def reachable_ratio(self, pairs: NaturalPairs) -> float:

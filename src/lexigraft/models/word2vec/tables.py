@@ -16,7 +16,7 @@ from lexigraft.models.hyperparameters import as_settings
 from lexigraft.models.module import VectorModule
 from lexigraft.models.pretrained import pretrained_rows
 from lexigraft.models.word2vec.pairs import PairVocabulary
-from lexigraft.models.word2vec.settings import SkipGramSettings
+from lexigraft.runs.settings.skipgram import SkipGramSettings
 from lexigraft.text.ngrams import NgramIndex
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.trained import Table, check_table, chosen_table, keys_of, labelled, stored_labels

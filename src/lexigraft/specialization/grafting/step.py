@@ -1,14 +1,11 @@
 """The graft, as a list of its stages."""
 
-import logging
 from collections.abc import Callable
 from functools import cached_property
-from typing import Self
-from weakref import ref
 
 import numpy as np
 
-from lexigraft.console import progress
+from lexigraft.console import log, progress
 from lexigraft.kernels.sparse_rows import CompiledRowSums
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.specialization.grafting import stages
@@ -22,33 +19,8 @@ from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.spelling import FittedSpelling
 from lexigraft.vectors.vectors import Vectors, require_finite, unit_length
 
-log = logging.getLogger(__name__)
-
 # The text is judged in a space that is whitened half as much as the result.
 _SHARE_OF_FIRST_WHITENING = 0.5
-
-
-class _Respelling:
-    """The stage of spelling. It remembers its result for the last vectors, since a run grafts those several times."""
-
-    def __init__(self, vocabulary: Vocabulary, weight: float) -> None:
-        self._vocabulary, self._weight = vocabulary, weight
-        self._last: tuple[ref[Vectors], np.ndarray] | None = None
-
-    @cached_property
-    def fitted(self) -> FittedSpelling | None:
-        return FittedSpelling(self._vocabulary, CompiledRowSums) if self._weight else None
-
-    def added_to(self, rows: np.ndarray, source: Vectors) -> np.ndarray:
-        """`rows` were made from `source`, and are overwritten."""
-        if not self.fitted:
-            return rows
-        if not self._last or self._last[0]() is not source:
-            self._last = None  # Frees the earlier rows first.
-            spelt = stages.with_spelling(rows, self.fitted, self._vocabulary.frequencies, self._weight)
-            self._last = ref(source), spelt
-        rows[: len(self._last[1])] = self._last[1]
-        return rows
 
 
 class Graft(Step):
@@ -61,13 +33,6 @@ class Graft(Step):
         self.settings, self._vocabulary, self._language = settings, vocabulary, knowledge.language
         self.lexicons = knowledge.beside_wordnet(settings.wordnet, vocabulary).lexicons
         self.set_aside = np.zeros(0, np.int64)
-        self._respelling = _Respelling(vocabulary, settings.spelling)
-
-    def get_ready(self) -> None:
-        _ = self._graph.links, self._respelling.fitted
-
-    def follow(self, earlier: Self) -> None:
-        self._respelling = earlier._respelling
 
     @cached_property
     def _graph(self) -> Graph:
@@ -88,7 +53,7 @@ class Graft(Step):
             judged = judge(self._graph, Text(rows, self._vocabulary.frequencies), self.settings)
             self.set_aside = judged.set_aside
             advance(0.3)
-            moved = self._through_stages(self._respelling.added_to(rows, vectors), judged, seed, advance)
+            moved = self._through_stages(rows, judged, seed, advance)
         if width:
             moved = with_first_part(original, moved)
         moved[~original.any(axis=1)] = 0
@@ -98,6 +63,10 @@ class Graft(Step):
         self, rows: np.ndarray, judged: Judged, seed: int, advance: Callable[[float], None]
     ) -> np.ndarray:
         settings, vocabulary, links = self.settings, self._vocabulary, judged.links
+        if settings.spelling:
+            spelling = FittedSpelling(vocabulary, CompiledRowSums)
+            spelt = stages.with_spelling(rows, spelling, vocabulary.frequencies, settings.spelling)
+            rows[: len(spelt)] = spelt
         rows = stages.with_forms(rows, judged.forms, vocabulary.frequencies, settings.forms)
         rows = stages.smoothed(rows, links, settings.definitions, settings.links)
         advance(0.45)

@@ -16,11 +16,8 @@ from lexigraft.text.function_words import stop_words
 from lexigraft.text.inflection import lemma_candidates
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.text.vocabulary import Vocabulary
-from lexigraft.vectors.load import load_vectors
 from lexigraft.vectors.vectors import Vectors
 
-# Dictionaries translate into common words, so more rows would only cost memory.
-_MOST_WORDS = 200_000
 LEVELS = 16
 STEP = 0.335  # Between levels, in standard deviations: the best for a normal variable (Max 1960).
 
@@ -34,8 +31,8 @@ _WEIGHT_OF_A_PHRASE = 0.3  # Of one that has no vector of its own, beside a word
 class Pivot:
     """`units` are its words' directions, less their mean."""
 
-    def __init__(self, name: str | None) -> None:
-        vectors = load_vectors(name, limit=_MOST_WORDS) if name else packaged_english()
+    def __init__(self, vectors: Vectors | None) -> None:
+        vectors = vectors or packaged_english()
         require_narrow(vectors.dim, "translate")
         self.vocabulary, self.language = vectors.vocabulary, vectors.tokenizer.language
         self.units = whitened(vectors.unit_rows(slice(None)), 0)

@@ -1,10 +1,11 @@
 """The step `translate`, as a list of its stages."""
 
-import logging
+from collections.abc import Callable
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
+from lexigraft.console import log
 from lexigraft.errors import require
 from lexigraft.kernels.sparse_rows import weighted_sums
 from lexigraft.lexicon.bilingual.sides import facing
@@ -20,9 +21,9 @@ from lexigraft.specialization.translation.settings import TranslateSettings
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors, require_finite
 
-log = logging.getLogger(__name__)
-
 _FEWEST_ENTRIES = 10
+# Dictionaries translate into common words, so more rows would only cost memory.
+_MOST_PIVOT_WORDS = 200_000
 # Tuned on the odd lines of the Russian and German benchmarks.
 _TRANSLATION = 0.95  # Its share of a listed word's place, beside the map's guess.
 _LEMMA = 1.0  # The weight of a lemma's translations for its form, beside the form's own.
@@ -34,8 +35,15 @@ _FULL_COVER = 0.7
 class Translate(Step):
     """After `apply`, `found` says how many held-out entries the map translated rightly, if there were enough."""
 
-    def __init__(self, settings: TranslateSettings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:
-        self._settings, self.pivot = settings, Pivot(knowledge.pivot)
+    def __init__(
+        self,
+        settings: TranslateSettings,
+        vocabulary: Vocabulary,
+        knowledge: Knowledge,
+        load_vectors: Callable[..., Vectors],
+    ) -> None:
+        self._settings = settings
+        self.pivot = Pivot(load_vectors(knowledge.pivot, limit=_MOST_PIVOT_WORDS) if knowledge.pivot else None)
         read = knowledge.open_dictionary(self.pivot.language)
         self.dictionary = facing(read, vocabulary, self.pivot.vocabulary, knowledge.language)
         name = read.reading.name

@@ -1,6 +1,5 @@
 """The callback that scores a model's vectors whenever Lightning validates or tests."""
 
-import logging
 from collections.abc import Container
 from dataclasses import replace
 from time import perf_counter
@@ -8,19 +7,18 @@ from typing import Any
 
 import pytorch_lightning as pl
 
+from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.evaluation.settings import EvaluationSettings
 from lexigraft.evaluation.suite import Suite
 from lexigraft.evaluation.task import Task
 from lexigraft.lexicon.shelf import Shelf
+from lexigraft.runs.settings.evaluation import EvaluationSettings
 from lexigraft.scores.kinds import kind_of
 from lexigraft.scores.row import Row
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.training.callbacks.stopwatch import Stopwatch
 from lexigraft.training.dashboard import log_media
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
 
 # The costly tasks' part of an epoch's training time. The rest of a quarter is left for the cheap ones.
 _SHARE_OF_TRAINING = 0.05

@@ -1,6 +1,5 @@
 """The callback that keeps each epoch's losses and scores, and shows progress on the terminal."""
 
-import logging
 import math
 from contextlib import ExitStack
 from typing import Any
@@ -9,12 +8,10 @@ import pytorch_lightning as pl
 import torch
 from pytorch_lightning.callbacks import Checkpoint
 
-from lexigraft.console import progress
-from lexigraft.io.run_folder import RunFolder
+from lexigraft.console import log, progress
 from lexigraft.report.terminal import epoch_line
+from lexigraft.runs.folder import RunFolder
 from lexigraft.training.callbacks.stopwatch import Stopwatch
-
-log = logging.getLogger(__name__)
 
 
 class History(Checkpoint):

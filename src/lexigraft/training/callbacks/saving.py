@@ -12,9 +12,9 @@ from pytorch_lightning.callbacks import Checkpoint
 
 from lexigraft.console import progress
 from lexigraft.errors import Interrupted, require, suggestion
-from lexigraft.io.run_folder import RunFolder
+from lexigraft.runs.folder import RunFolder
+from lexigraft.runs.settings.trainer import CheckpointSettings
 from lexigraft.scores.kinds import greater_is_better
-from lexigraft.training.settings import CheckpointSettings
 
 # SLURM can send SIGUSR1 shortly before a job's time is up.
 _STOP_SIGNALS = [signal.Signals[name] for name in ("SIGINT", "SIGTERM", "SIGUSR1") if hasattr(signal, name)]

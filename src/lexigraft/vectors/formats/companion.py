@@ -1,12 +1,12 @@
 """The small file beside a vector file whose format has no room for the tokeniser."""
 
 import hashlib
-import logging
 import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lexigraft.console import log
 from lexigraft.errors import LexigraftError
 from lexigraft.io.guard import note_inputs
 from lexigraft.io.sources import plain_name, single_source
@@ -15,8 +15,6 @@ from lexigraft.text.stored_tokenizers import stored_tokenizer
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
 
 
 class Companion(NamedTuple):

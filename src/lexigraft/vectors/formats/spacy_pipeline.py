@@ -11,7 +11,10 @@ from lexigraft.text.segmenters import blank_pipeline
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.vectors.vectors import Vectors
 
-PIPELINE_FILES = frozenset(("config.cfg", "meta.json", "tokenizer", "vocab"))
+_VOCAB_FILES = ("key2row", "lookups.bin", "strings.json", "vectors", "vectors.cfg")
+PIPELINE_FILES = frozenset(
+    ("config.cfg", "meta.json", "tokenizer", "vocab", *(f"vocab/{name}" for name in _VOCAB_FILES))
+)
 
 
 def write_pipeline(vectors: Vectors, folder: Path) -> None:

@@ -1,6 +1,5 @@
 """Vectors as text: word2vec's and fastText's with a header, GloVe's without, and bare rows with a word list."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,12 +8,11 @@ from typing import IO
 
 import numpy as np
 
+from lexigraft.console import log
 from lexigraft.errors import LexigraftError
 from lexigraft.io.rows import parse_number
 from lexigraft.vectors.formats.collector import Collector, check_dimensions
 from lexigraft.vectors.vectors import Vectors
-
-log = logging.getLogger(__name__)
 
 Lines = Iterator[tuple[int, str]]
 

@@ -1,1 +1,0 @@
-"""How a word's use differs between groups of documents."""

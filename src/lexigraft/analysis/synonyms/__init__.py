@@ -1,1 +1,0 @@
-"""The evidence behind `suggest`: vectors, spelling, and what the text itself says of two terms."""

@@ -1,0 +1,60 @@
+"""Recognising what lexigraft wrote into a folder of texts, so that it is not read back as text."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+_COMPANION = ".lexigraft.json"
+_FOLDER_MARKERS = ("run.json", "corpus.json", "study.json")
+_BYTES_INSPECTED = 2048
+_BEGINNINGS = re.compile(
+    rb"""<!doctype\ html>.{,200}content="default-src\ 'none';\ style-src\ 'unsafe-inline';\ script-src\ '  # A page
+    | (\xef\xbb\xbf)? term[,;\t]candidate[,;\t]score[,;\t]cosine[,;\t]  # The sheet of suggest
+    | (\xef\xbb\xbf)? word[,;\t][^\n]*distance[,;\t][^\n]*:\ per_million  # The sheet of usage
+    | \#\ (lexigraft-lexicon\ \d|Synonyms\ for\ Solr,\ Elasticsearch\ and\ OpenSearch)
+    | \d+\ \d+\n\S+(\ -?\d\.\d+(e-?\d+)?){2}  # Vectors as text
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def without_own_outputs(root: Path, files: list[Path]) -> list[Path]:
+    """Return the `files` of a folder without lexigraft's own. A file that the user names herself is always read."""
+    if not root.is_dir() or _is_marked(root):
+        return files
+    names = set(map(os.fspath, files))
+    stores = [file.parent for file in files if file.name in _FOLDER_MARKERS and _is_marked(file.parent)]
+
+    def is_own(file: Path) -> bool:
+        if file.name.endswith(_COMPANION) or f"{file}{_COMPANION}" in names:
+            return True
+        return any(map(file.is_relative_to, stores)) or _has_own_content(file)
+
+    return [file for file in files if not is_own(file)]
+
+
+def _is_marked(folder: Path) -> bool:
+    """Return whether the folder is a run, a prepared corpus or a study."""
+    markers = filter(Path.is_file, (folder / name for name in _FOLDER_MARKERS))
+    return any(re.match(rb'\{\s*"format_version": \d', _inspected(marker)) for marker in markers)
+
+
+def _has_own_content(file: Path) -> bool:
+    suffix = file.suffix.lower()
+    with suppress(OSError, KeyError, BadZipFile):  # Reading it as text names the cause.
+        if suffix == ".xlsx":
+            with ZipFile(file) as workbook, workbook.open("docProps/core.xml") as properties:
+                return b">lexigraft</dc:creator>" in properties.read(_BYTES_INSPECTED)
+        if suffix == ".pdf":
+            with open(file, "rb") as stream:
+                stream.seek(max(0, file.stat().st_size - 32 * _BYTES_INSPECTED))
+                return b"/Creator (lexigraft)" in stream.read()
+        return file.is_file() and bool(_BEGINNINGS.match(_inspected(file)))
+    return False
+
+
+def _inspected(file: Path) -> bytes:
+    with open(file, "rb") as stream:
+        return stream.read(_BYTES_INSPECTED)

@@ -1,0 +1,103 @@
+"""The lexicons that a recipe uses, and a run's copies of their files."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from lexigraft.console import log
+from lexigraft.io.atomic import replacing
+from lexigraft.io.file_options import split_options, table_path
+from lexigraft.io.fingerprint import content_digest
+from lexigraft.io.sources import PathLike, files_under
+from lexigraft.lexicon.bilingual.dictd import dictd_files, is_dictd
+from lexigraft.lexicon.knowledge import Knowledge
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.shelf import Shelf, is_named, lexicon_files
+from lexigraft.lexicon.spaced_lines import Evidence
+from lexigraft.options import LEXICONS, TABLES, named_files, with_files
+from lexigraft.runs.folder import RunFolder
+from lexigraft.runs.recipe import Recipe
+from lexigraft.runs.settings.skipgram import PairSettings
+
+# A larger one is a published resource, which can be had again.
+_MOST_BYTES_COPIED = 32_000_000
+
+
+def knowledge_of(recipe: Recipe, evidence: Evidence | None = None) -> Knowledge:
+    of_text = Knowledge(
+        recipe.corpus.language, recipe.corpus.encoding, Shelf(evidence, recipe.lexicon_formats, recipe.lexicon_rules)
+    )
+    return recipe.data.knowledge(of_text) if isinstance(recipe.data, PairSettings) else of_text
+
+
+def of_steps(recipe: Recipe, knowledge: Knowledge) -> list[Knowledge]:
+    return [step.knowledge(knowledge) for step in recipe.specialize if step.takes_lexicon]
+
+
+def open_lexicons(recipe: Recipe, knowledge: Knowledge) -> list[Lexicon]:
+    """Every lexicon that the run names, or takes pairs from."""
+    uses: list[Knowledge | None] = [*of_steps(recipe, knowledge), knowledge]
+    if isinstance(recipe.data, PairSettings):
+        uses += [recipe.data.for_contexts(knowledge), recipe.data.for_synonyms(knowledge)]
+    return list(dict.fromkeys(lexicon for use in uses if use for lexicon in use.whole))
+
+
+def knowledge_names(recipe: Recipe) -> list[str]:
+    """The paths, without options, of the lexicons and of the lists that are held out of them."""
+    sections = (recipe.data, *recipe.specialize)
+    given = [name for section in sections for kind in (LEXICONS, TABLES) for name in named_files(section, kind)]
+    return [split_options(name)[0] for name in given if not is_named(name)]
+
+
+def file_fingerprints(recipe: Recipe) -> dict[str, str]:
+    return {name: content_digest([name]) for name in knowledge_names(recipe)}
+
+
+def keep_copies(run: RunFolder, fingerprints: dict[str, str]) -> None:
+    """Copy each file or folder into the run, as private as it is."""
+    for name, fingerprint in fingerprints.items():
+        root, files, copy = Path(name).expanduser(), files_under(name), _copy_of(run, name, fingerprint)
+        if is_dictd(root):  # Its other file goes beside it.
+            files, root, copy = dictd_files(root), root.parent, copy.parent
+        if sum(file.stat().st_size for file in files) > _MOST_BYTES_COPIED:
+            continue
+        for file in files:
+            with open(file, "rb") as source, replacing(copy / file.relative_to(root)) as target:
+                shutil.copyfileobj(source, target)
+
+
+def with_own_files(recipe: Recipe, run: RunFolder, identity: dict[str, Any], take_changed: bool = False) -> Recipe:
+    """The recipe with each file where it now is: as seen from where the run began, or from here, or its copy.
+
+    With `take_changed`, a file that is still in its place is taken even if it has changed, so that this is noticed.
+    """
+
+    def found(given: str) -> str:
+        if is_named(given):
+            return given
+        name = given if given in identity["files"] else split_options(given)[0]
+        original = run.place_of(os.path.join(identity["folder"], os.path.expanduser(name)), identity)
+        fingerprint, options = identity["files"].get(name), given.removeprefix(name)
+        if fingerprint is None or (take_changed and os.path.exists(original)):
+            return original + options if os.path.exists(original) else given
+        copy = os.path.abspath(_copy_of(run, name, fingerprint))
+        for place in (original, os.path.expanduser(name), copy):
+            if os.path.exists(place) and content_digest([place]) == fingerprint:
+                if place == copy and os.path.exists(original):
+                    log.info("%s has changed since %s read it, so the run's own copy is used.", original, run.path)
+                return place + options
+        return original + options
+
+    return with_files(recipe, found)
+
+
+def _copy_of(run: RunFolder, name: str, fingerprint: str) -> Path:
+    return run.copies / os.path.basename(fingerprint) / Path(name).expanduser().absolute().name
+
+
+def knowledge_files(recipe: Recipe) -> list[PathLike]:
+    files: list[PathLike] = []
+    for settings in (recipe.data, *recipe.specialize):
+        files += [*lexicon_files(named_files(settings, LEXICONS)), *map(table_path, named_files(settings, TABLES))]
+    return files

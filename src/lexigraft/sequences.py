@@ -1,0 +1,39 @@
+"""Many sequences of numbers, kept in two flat arrays."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+class Sequences(NamedTuple):
+    """Sequence `i` is `values[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: np.ndarray
+    values: np.ndarray
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def pairs(self) -> np.ndarray:
+        """Return a row for each value, with its sequence's number and itself."""
+        return np.column_stack([np.repeat(np.arange(len(self.sizes)), self.sizes), self.values])
+
+    def taken(self, numbers: np.ndarray) -> "Sequences":
+        starts, sizes = self.offsets[numbers], self.offsets[numbers + 1] - self.offsets[numbers]
+        offsets = np.append(0, np.cumsum(sizes))
+        return Sequences(offsets, self.values[np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)])
+
+    def counts(self, columns: int) -> "csr_array":
+        """A row for each sequence, with the count of each value."""
+        from scipy.sparse import csr_array
+
+        offsets = self.offsets.astype(np.int32 if len(self.values) < 2**31 else np.int64)
+        counts = csr_array(
+            (np.ones(len(self.values), np.float32), self.values.copy(), offsets), (len(offsets) - 1, columns)
+        )
+        counts.sum_duplicates()
+        return counts

@@ -1,1 +1,0 @@
-"""The step `search`, which fits vectors to documents."""

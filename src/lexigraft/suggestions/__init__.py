@@ -1,0 +1,1 @@
+"""The command `suggest`, which proposes synonyms and abbreviations."""

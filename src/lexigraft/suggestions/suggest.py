@@ -1,0 +1,203 @@
+"""The command `suggest`, which proposes synonyms for the terms of a text or of a glossary."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lexigraft.console import log
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.occurrences import examples_of
+from lexigraft.corpus.prepare import Witness, settings_like
+from lexigraft.corpus.quotes import Quote
+from lexigraft.corpus.readers.inputs import CorpusInput
+from lexigraft.errors import LexigraftError, require, require_range
+from lexigraft.evaluation.held_out_links import NEAREST, both_ways, choose_held_out, synonym_rows
+from lexigraft.io.guard import guarding_inputs
+from lexigraft.io.sources import PathLike
+from lexigraft.io.spreadsheets import check_sheet, write_sheet
+from lexigraft.lexicon.forms import inflected_forms
+from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
+from lexigraft.lexicon.lexicon import RELATIONS, Lexicon, term_identity
+from lexigraft.lexicon.links import linked_pairs, term_rows
+from lexigraft.runs.run import Run, VectorsInput, knowledge_beside, load_vectors
+from lexigraft.runs.text import read_like
+from lexigraft.suggestions.candidates import Ranker, Ranking
+from lexigraft.suggestions.clues import Clues
+from lexigraft.suggestions.short_sheet import Pair, best_pairs
+from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.vectors import Vectors, unit_length
+
+_MOST_INFLECTIONS = 3
+_SIDES = ("term", "candidate")
+
+
+@guarding_inputs()
+def suggest(
+    vectors: VectorsInput,
+    out: PathLike | None = None,
+    *,
+    lexicon: LexiconInput | None = None,
+    corpus: CorpusInput | Corpus | None = None,
+    topn: int = 10,
+    short: bool = False,
+    language: str | None = None,
+    limit: int | None = None,
+    encoding: str | None = None,
+    overwrite: bool = False,
+) -> list[dict[str, Any]]:
+    """Propose synonyms and abbreviations for a text's own terms, or for those of a lexicon, in a sheet to review.
+
+    Write yes under `accept`, and the sheet loads as a lexicon of those rows.
+
+    Args:
+        vectors: A vector file, run, checkpoint or name.
+        out: The sheet to write: a .csv, .tsv or .xlsx file.
+        lexicon: Names or files of the lexicons whose terms get candidates. Without any, the sheet is short.
+        corpus: A prepared corpus or text, which gives evidence and a sentence for each term. Default: a run's own.
+        topn: Candidates for each term of the lexicon. Its inflected forms follow those.
+        short: List only the best few hundred pairs, and not candidates for each term.
+        language: The language of named lexicons and of inflection. Default: English, or a run's own.
+        limit: Load only this many first rows.
+        encoding: The encoding of the files, if it is not UTF-8.
+        overwrite: Replace `out` if it exists.
+    """
+    require_range("topn", topn, 1)
+    target = None if out is None else check_sheet(out, overwrite)
+    run, loaded = Run.of(vectors), load_vectors(vectors, limit=limit, encoding=encoding).without_zeros()
+    vocabulary, language = loaded.vocabulary, language or loaded.tokenizer.language
+    reading = {"language": language, "encoding": encoding} | (run.text.reading_options(corpus) if run else {})
+    witness = None if corpus is None else Witness(corpus, settings_like(vocabulary, **reading))
+    knowledge = replace(knowledge_beside(vocabulary, run, encoding, witness), language=language).naming(lexicon)
+    require(len(loaded) > 2, f"{len(loaded)} words are too few to suggest any.")
+    known = None if lexicon is None else _usable(knowledge, vocabulary)
+    text = read_like(witness.given, vocabulary, **reading) if witness else _own_corpus(run)
+    if text is None or text.facts.documents is None:
+        log.info("No text is at hand as it was written, so no abbreviations are found. Give one with --corpus.")
+    clues = Clues(vocabulary, language, _lemmas(vocabulary, language, known), text)
+
+    if known is None or short:
+        pairs = best_pairs(loaded, clues, partial(_new_to, known))
+        require(pairs, "Nothing was found that is worth suggesting. The text may be too small.")
+    else:
+        _report_recovery(run, loaded, synonym_rows(known, vocabulary), clues)
+        pairs = list(_for_each_term(loaded, known, clues, topn))
+        require(pairs, "The lexicon already links every word that is near its terms.")
+    records = sheet_rows(pairs, loaded, text)
+    if target:
+        write_sheet(target, records)
+    return records
+
+
+def _usable(knowledge: Knowledge, vocabulary: Vocabulary) -> Lexicon:
+    require(knowledge.named, "No lexicon was given.")
+    known = knowledge.as_one()
+    found, total = int((term_rows(known, vocabulary) >= 0).sum()), len(known.keys)
+    require(found, f"The vectors have 0 of the lexicon's {total:,} terms. Check its language and spelling.")
+    log.info("The vectors have %s of the lexicon's %s terms.", f"{found:,}", f"{total:,}")
+    return known
+
+
+def _new_to(known: Lexicon | None, pair: Pair) -> Pair | None:
+    """The pair with the lexicon's term first, if it has one of the two and does not link them."""
+    if known is None:
+        return pair
+    for term, other in (pair[:2], pair[1::-1]):
+        if known.number_of(term_identity(term)) is not None:
+            linked = {term_identity(each) for relation in RELATIONS for each in known.linked(term, relation)}
+            return None if term_identity(other) in linked else pair._replace(term=term, candidate=other)
+    return None
+
+
+def _for_each_term(vectors: Vectors, known: Lexicon, clues: Clues, topn: int) -> Iterator[Pair]:
+    rows = term_rows(known, vectors.vocabulary)
+    terms = np.unique(rows[rows >= 0])
+    synonyms, linked = both_ways(synonym_rows(known, vectors.vocabulary)), both_ways(linked_pairs(known, rows))
+    spelt = dict(zip(reversed(rows.tolist()), reversed(known.written)))
+    for ranking in Ranker(vectors.unit_rows(slice(None)), terms, clues, topn).rankings(
+        terms.tolist(), synonyms, linked
+    ):
+        for row, score, kind in _offered(ranking, clues, topn):
+            stated = clues.statement(ranking.term, row)
+            yield Pair(spelt[ranking.term], vectors.words[row], score, kind, stated.quote if stated else None)
+
+
+def _offered(ranking: Ranking, clues: Clues, topn: int) -> list[tuple[int, float, str]]:
+    """The best candidates with their scores and kinds, and after them the term's inflected forms."""
+    found = [
+        (row, score, clues.kind(ranking.term, row))
+        for row, score in zip(ranking.candidates.tolist(), ranking.scores.tolist())
+    ]
+    inflected = [each for each in found if each[2] == "inflection"]
+    return [each for each in found if each[2] != "inflection"][:topn] + inflected[:_MOST_INFLECTIONS]
+
+
+def _own_corpus(run: Run | None) -> Corpus | None:
+    try:
+        return run.corpus if run else None
+    except LexigraftError as error:
+        log.warning("The sheet has no sentences. %s", error)
+        return None
+
+
+def _lemmas(vocabulary: Vocabulary, language: str, lexicon: Lexicon | None) -> np.ndarray:
+    """The row of each word's lemma, which may be its own."""
+    pairs, lemmas = (
+        inflected_forms(vocabulary, language, [] if lexicon is None else [lexicon]).pairs,
+        np.arange(len(vocabulary)),
+    )
+    lemmas[pairs[::-1, 1]] = pairs[::-1, 0]
+    return lemmas
+
+
+def _report_recovery(run: Run | None, vectors: Vectors, pairs: np.ndarray, clues: Clues) -> None:
+    """Say how often a term that the lexicon did not link would be offered one of its synonyms."""
+    held = choose_held_out(pairs, 0)
+    if not held or (
+        run and run.recipe.trains_with_lexicon
+    ):  # Links that training has seen cannot be hidden afterwards.
+        return
+    basis = "If these vectors were made with this lexicon, that flatters them."
+    if run and run.recipe.specialize and run.recipe.method == "skipgram":
+        vectors = run.text_vectors.crop(vectors.words)
+        basis = "That is by the run's text alone, since its steps have seen the links."
+    rankings = Ranker(vectors.unit_rows(slice(None)), np.array(list(held)), clues, NEAREST).rankings(list(held), {}, {})
+    found = sum(
+        any(row in held[each.term] for row, _, _ in _offered(each, clues, NEAREST)[:NEAREST]) for each in rankings
+    )
+    log.info(
+        "Of %s terms whose links were all hidden, %.0f%% were offered a known synonym in the first %d. %s",
+        f"{len(held):,}", 100 * found / len(held), NEAREST, basis,
+    )  # fmt: skip
+
+
+def sheet_rows(pairs: list[Pair], vectors: Vectors, corpus: Corpus | None) -> list[dict[str, Any]]:
+    """A sentence that joins the two terms is the candidate's. A term with no vector has its words' mean."""
+    terms = list(dict.fromkeys(side for pair in pairs for side in pair[:2]))
+    examples = examples_of(terms, corpus) if corpus else {}
+    rows, counts = {term: vectors.find(term) for term in terms}, vectors.vocabulary.counts
+    units = {
+        term: unit_length(vectors.encode(term) if row is None else vectors.rows(row)) for term, row in rows.items()
+    }
+
+    def count(term: str) -> int | None:
+        if counts is not None and rows[term] is not None:
+            return int(counts[rows[term]])
+        return examples[term].uses if term in examples else None
+
+    records = []
+    for pair in pairs:
+        sides = dict(zip(_SIDES, pair[:2]))
+        record: dict[str, Any] = {side: term.replace("_", " ").strip() or term for side, term in sides.items()}
+        cosine = float(np.vdot(units[pair.term], units[pair.candidate]))
+        record |= {"score": round(pair.score, 3), "cosine": round(cosine, 3), "kind": pair.kind}
+        record |= {f"{side}_count": count(term) for side, term in sides.items()}
+        if corpus:
+            quotes = {side: examples[term].quote if term in examples else Quote("", "") for side, term in sides.items()}
+            quotes["candidate"] = pair.quote or quotes["candidate"]
+            record |= {f"{side}_sentence": quote.text for side, quote in quotes.items()}
+            record |= {f"{side}_document": quote.id for side, quote in quotes.items()}
+        records.append(record | {"accept": ""})
+    return records
