@@ -130,7 +130,7 @@ def sole_writer(folder: Path, wait: bool = False) -> Iterator[None]:
     """Hold the folder's lock. The system frees it when the process dies, so it never goes stale."""
     try:
         make_folder(folder)
-        lock = FileLock(folder / ".lock")
+        lock = FileLock(folder / ".lock", mode=0o644 & ~closed_bits(folder / ".lock"))
         lock.acquire(blocking=wait)
     except Timeout:
         raise LexigraftError(f"Another process is writing {folder}. Wait for it, or stop it.") from None
