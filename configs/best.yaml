@@ -3,7 +3,6 @@ extends: default
 model:
   output_share: 1.0
 graft:
-  wordnet: always
   whiten: 0.4
   forms: 0.7
   definitions: 1.3

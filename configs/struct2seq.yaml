@@ -1,5 +1,5 @@
 # Struct2Seq with a small start, tied tables, a sampled softmax and the tree-neighbour loss.
-format_version: 2
+format_version: 3
 extends: null
 method: struct2seq
 corpus:

@@ -16,6 +16,7 @@ SOURCE = Path(lexigraft.__file__).parent
 HEAVY = {
     "datasets", "gensim", "huggingface_hub", "matplotlib", "nltk", "numba", "obonet", "openpyxl", "ot", "rdflib",
     "pooch", "pytorch_lightning", "scipy", "simplemma", "sklearn", "spacy", "thinc", "torch", "transformers", "wandb",
+    "py3langid", "wordfreq",
 }  # fmt: skip
 
 
@@ -83,7 +84,7 @@ def test_a_question_imports_no_training_code(text_file, tmp_path):
 import sys, lexigraft
 run = lexigraft.Run({str(tmp_path / "run")!r})
 assert lexigraft.search(run, "zbak")[0] and lexigraft.neighbors(run, "zbak") and len(run.corpus) and run.text_vectors
-loaded = [name for name in sys.modules if name.startswith(("lexigraft.training", "lexigraft.models", "pytorch_l"))]
+loaded = [name for name in sys.modules if name.startswith(("lexigraft.training", "lexigraft.models", "torch"))]
 assert not loaded, loaded
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)

@@ -1,5 +1,5 @@
 # Chapter 5 as published: one tree at a time, a full softmax, and word vectors that start from N(0, 1).
-format_version: 2
+format_version: 3
 extends: null
 method: struct2seq
 corpus:

@@ -28,7 +28,7 @@ def nearest_across(
         knowledge = steps[0].knowledge(knowledge_of(run.recipe))
     knowledge = replace(knowledge, dictionary=dictionary or knowledge.dictionary, pivot=pivot or knowledge.pivot)
     require(knowledge.dictionary, "These vectors are not from a run with a dictionary. Name one with --dictionary.")
-    translate = Translate(TranslateSettings(new_words=0), vectors.vocabulary, knowledge, load_vectors)
+    translate = Translate(TranslateSettings(new_words=0, keyness=False), vectors.vocabulary, knowledge, load_vectors)
     own = vectors.with_matrix(translate.in_pivot(vectors))
     other = Vectors(translate.pivot.vocabulary.words, translate.pivot.units)
     asked, searched, row_of = (own, other, own.find) if to_pivot else (other, own, translate.pivot.row_of)

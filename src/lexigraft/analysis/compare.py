@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lexigraft.console import log
-from lexigraft.errors import LexigraftError, require, require_range
+from lexigraft.errors import require, require_range
 from lexigraft.io.atomic import all_or_nothing, check_writable
 from lexigraft.io.file_options import distinct_tails
 from lexigraft.io.guard import guarding_inputs
@@ -46,6 +46,7 @@ def compare(
     words: str | Sequence[str] = (),
     topn: int = 50,
     text_alone: bool = False,
+    with_steps: bool = False,
     report: PathLike | None = None,
     aligned: PathLike | None = None,
     limit: int | None = None,
@@ -60,7 +61,8 @@ def compare(
         first: A vector file, run, checkpoint or name.
         second: The one to compare it with.
         words: List these words, and not those with the largest shift.
-        text_alone: Compare two runs' vectors from before their steps, in which no lexicon has a part.
+        text_alone: Refuse any vectors that a lexicon may have shaped. A run gives its text's own vectors anyway.
+        with_steps: Use a run's final vectors, as for comparing two recipes.
         topn: How many words to list. 0 lists all that the two share.
         report: An HTML page to write.
         aligned: A file for the second set's vectors, turned into the space of the first.
@@ -69,13 +71,14 @@ def compare(
         overwrite: Replace those files if they exist.
     """
     require_range("topn", topn, 0)
+    require(not (text_alone and with_steps), "Give --text_alone or --with_steps, not both.")
     page = None if report is None else check_writable(report, overwrite)
     if aligned is not None:
         check_output(aligned, None, overwrite)
         require(page is None or page.resolve() != Path(aligned).resolve(), "report and aligned name the same file.")
-    sets = [_loaded(source, text_alone, limit, encoding) for source in (first, second)]
+    sets = [_loaded(source, text_alone, with_steps, limit, encoding) for source in (first, second)]
     sides = [
-        f"{name} {_lexicons_in(source, text_alone)}" for name, source in zip(_names(first, second), (first, second))
+        f"{name} {_lexicons_in(source, with_steps)}" for name, source in zip(_names(first, second), (first, second))
     ]
     log.info("%s", " ".join(sides))
     require_narrow(max(each.dim for each in sets), "compare")
@@ -153,21 +156,20 @@ def _names(*sources: VectorsInput) -> list[str]:
     return distinct_tails(names)
 
 
-def _loaded(source: VectorsInput, text_alone: bool, limit: int | None, encoding: str | None) -> Vectors:
-    if text_alone:
-        if (run := Run.of(source)) is None:
-            raise LexigraftError(f"{source} is not a finished run, so it has no vectors from the text alone.")
-        require(not run.recipe.trains_with_lexicon, f"A lexicon took part in the training of {source} itself.")
+def _loaded(
+    source: VectorsInput, text_alone: bool, with_steps: bool, limit: int | None, encoding: str | None
+) -> Vectors:
+    if not (text_alone or with_steps) and (run := Run.of(source)):
         source = run.text_vectors
-    return load_vectors(source, limit=limit, encoding=encoding)
+    return load_vectors(source, limit=limit, text_alone=text_alone, encoding=encoding)
 
 
-def _lexicons_in(source: VectorsInput, text_alone: bool) -> str:
+def _lexicons_in(source: VectorsInput, with_steps: bool) -> str:
     if (run := Run.of(source)) is None:
         return "is not a run, so its lexicons are not known."
-    if not (lexicons := [] if text_alone else run.lexicon_names):
+    if not (lexicons := run.lexicon_names if with_steps or run.recipe.trains_with_lexicon else []):
         return "is from its text alone."
-    return f"had {' and '.join(lexicons)}, which may have given some of its neighbours; --text_alone leaves that out."
+    return f"had {' and '.join(lexicons)}, which may have given some of its neighbours."
 
 
 def _count(vectors: Vectors, row: int) -> int | None:

@@ -1,7 +1,9 @@
 """A word's nearest words."""
 
+import os
 from collections.abc import Sequence
-from typing import Any, Literal
+from difflib import SequenceMatcher
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -13,6 +15,25 @@ from lexigraft.vectors.neighbors import FormsApart, listed, with_forms_apart
 from lexigraft.vectors.trained import Table
 from lexigraft.vectors.vectors import Vectors
 
+# The text supports a neighbour that is among this share of all words that lie nearest in the text's own vectors.
+_SHARE_SUPPORTED = 0.05
+_MOST_SUPPORTED = 2000
+_LETTERS_ALIKE = 5
+
+
+class Neighbor(tuple[str, float]):
+    """A word and its cosine. `lexicon_only` says whether only a lexicon supports it, and not the text."""
+
+    lexicon_only: bool
+
+    def __new__(cls, word: str, cosine: float, lexicon_only: bool = False) -> Self:
+        neighbor = super().__new__(cls, (word, cosine))
+        neighbor.lexicon_only = lexicon_only
+        return neighbor
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return tuple(self)
+
 
 def neighbors(
     vectors: VectorsInput,
@@ -21,6 +42,7 @@ def neighbors(
     positive: str | Sequence[str] = (),
     negative: str | Sequence[str] = (),
     topn: int = 10,
+    text_alone: bool = False,
     forms_apart: bool = False,
     across: Literal["to-pivot", "from-pivot"] | None = None,
     dictionary: str | None = None,
@@ -32,12 +54,15 @@ def neighbors(
 ) -> dict[str, Any]:
     """List each word's nearest words, with their cosines. An unseen word's vector is guessed from its spelling.
 
+    For a run, a neighbour that only a lexicon supports has `lexicon_only` set, and is printed with a star.
+
     Args:
         vectors: A vector file, run, checkpoint or name.
         words: The words or terms to look up.
         positive: The words that an analogy adds, as in `--positive king woman --negative man`.
         negative: The words that it subtracts.
         topn: How many to list.
+        text_alone: Use a run's vectors from before its steps, in which no lexicon has a part.
         forms_apart: Give each word's own inflected forms, and then `topn` other words. A terminal shows them so anyway.
         across: List each word's nearest in the dictionary's other language, or take words of that language.
         dictionary: For `across`. Default: the run's own.
@@ -50,14 +75,18 @@ def neighbors(
     require_range("topn", topn, 1)
     words, positive, negative = map(listed, (words, positive, negative))
     require(words or positive or negative, "Give words to look up, or --positive and --negative.")
-    loaded = load_vectors(vectors, table=table, limit=limit, encoding=encoding, replace_errors=replace_errors)
+    run = Run.of(vectors)
+    source = run if run and isinstance(vectors, str | os.PathLike) else vectors
+    loaded = load_vectors(
+        source, table=table, text_alone=text_alone, limit=limit, encoding=encoding, replace_errors=replace_errors
+    )
     require_choice("across", across, (None, "to-pivot", "from-pivot"))
     require(across or not (dictionary or pivot), "A dictionary and a pivot are for --across.")
     if across:
         from lexigraft.analysis.across import nearest_across
 
         require(not (positive or negative), "--across takes words, and no analogy.")
-        found = nearest_across(Run.of(vectors), loaded, words, across == "to-pivot", topn, dictionary, pivot)
+        found = nearest_across(run, loaded, words, across == "to-pivot", topn, dictionary, pivot)
         return {word: FormsApart([], each) if forms_apart else each for word, each in found.items()}
     queries, failures = _queries(loaded, list(dict.fromkeys([*words, *positive, *negative])))
     asked = {word: queries[word] for word in words if word in queries}
@@ -75,7 +104,48 @@ def neighbors(
     for failure in failures:
         log.warning("%s", failure)
     _name_unseen(loaded, ranked)
-    return ranked
+    if run:
+        _mark_lexicons(run, ranked, asked, final=not (table or text_alone))
+    return {word: _as_neighbours(each) for word, each in ranked.items()}
+
+
+def _mark_lexicons(run: Run, ranked: dict[str, Any], asked: dict[str, str | np.ndarray], final: bool) -> None:
+    """Say which lexicons shaped the vectors, and mark in `ranked` the neighbours that only they support."""
+    names = run.lexicon_names if final or run.recipe.trains_with_lexicon else []
+    if not names:
+        log.info("These vectors are from the text alone, with no lexicon.")
+        return
+    if run.recipe.trains_with_lexicon or not run.folder.last.is_file():
+        log.info("These vectors were shaped by %s.", " and ".join(names))
+        return
+    log.info(
+        "These vectors were shaped by %s. A star marks a neighbour that only a lexicon supports, and --text_alone "
+        "leaves the lexicons out.",
+        " and ".join(names),
+    )
+    for word, key in asked.items():
+        if isinstance(key, str):
+            others = ranked[word].others if isinstance(ranked[word], FormsApart) else ranked[word]
+            unsupported = _unsupported(run.text_vectors, key, [other for other, _ in others])
+            others[:] = [Neighbor(other, cosine, other in unsupported) for other, cosine in others]
+
+
+def _unsupported(text: Vectors, key: str, others: list[str]) -> set[str]:
+    """Return those of `others` that the text does not have near the word, and that its spelling does not explain."""
+    count = max(len(others), min(_MOST_SUPPORTED, int(_SHARE_SUPPORTED * len(text))))
+    supported = dict(text.most_similar(key, count)) if key in text and text[key].any() else {}
+
+    def is_spelt_alike(other: str) -> bool:
+        shared = SequenceMatcher(None, key, other).find_longest_match().size
+        return shared >= min(_LETTERS_ALIKE, max(3, min(len(key), len(other))))
+
+    return {other for other in others if other not in supported and not is_spelt_alike(other)}
+
+
+def _as_neighbours(listing: Any) -> Any:
+    if isinstance(listing, FormsApart):
+        return FormsApart(*map(_as_neighbours, listing))
+    return [each if isinstance(each, Neighbor) else Neighbor(*each) for each in listing]
 
 
 def _name_unseen(vectors: Vectors, ranked: dict[str, Any]) -> None:

@@ -48,8 +48,8 @@ def _print_ranked(query: Callable[..., dict[str, Any]], parser: Parser, argument
         print(printable(word))
         if forms:
             print(f"   forms  {printable(', '.join(dict(forms)))}")
-        for other, score in others:
-            print(f"  {score:6.3f}  {printable(other)}")
+        for each in others:
+            print(f"  {each[1]:6.3f}  {printable(each[0])}{' *' if getattr(each, 'lexicon_only', False) else ''}")
 
 
 def _run_and_sentences(parser: Parser, arguments: list[str]) -> dict[str, Any]:

@@ -6,14 +6,16 @@ import shutil
 import tempfile
 import uuid
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from lexigraft.console import log, progress
 from lexigraft.corpus.corpus import MANIFEST, STORE_FILES, Corpus, is_corpus
+from lexigraft.corpus.language import OtherLanguage, check_language
 from lexigraft.corpus.phrases import join_terms, lexicon_of_terms, listed_terms
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.corpus.settings import CorpusSettings
@@ -35,6 +37,8 @@ from lexigraft.lexicon.spaced_lines import Verdicts
 from lexigraft.options import build
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.text.vocabulary import Vocabulary
+
+Check = Callable[[Corpus], None]
 
 _WORK = ".unfinished"
 _PREPARE_FIRST = "For {}, run `lexigraft prepare` first, and give its corpus."
@@ -67,10 +71,23 @@ def prepare(
     lexicons = Knowledge(settings.language, settings.encoding, Shelf(text)).naming(lexicon).whole
     joined = to_join(lexicons, settings)
     require(joined == lexicons, "A general lexicon's terms are joined only with --phrases true.")
-    corpus = prepare_corpus(text.given, out, text.settings, overwrite, lexicons)
+    try:
+        check = partial(check_language, named=bool(source) or "language" in options)
+        corpus = prepare_corpus(text.given, out, text.settings, overwrite, lexicons, check)
+    except OtherLanguage as found:
+        if not can_be_read_again(inputs, settings):
+            raise
+        found.announce("--language")
+        return prepare(inputs, out, overwrite=overwrite, lexicon=lexicon, language=found.language, **options)
     if lexicons and not corpus.joined_lexicons:
         log.warning("The lexicon had no effect: tokens that you supply are joined only with --phrases true.")
     return corpus
+
+
+def can_be_read_again(given: CorpusInput, settings: CorpusSettings) -> bool:
+    """Return whether the text is still there once it has been read, unlike a pipe's or a generator's."""
+    inputs = Inputs(given, settings)
+    return inputs.lasting or not (inputs.paths or isinstance(given, Iterator))
 
 
 class Witness:
@@ -94,16 +111,28 @@ def prepare_corpus(
     settings: CorpusSettings,
     overwrite: bool,
     lexicons: Sequence[Lexicon] = (),
+    check: Check = lambda corpus: None,
 ) -> Corpus:
-    """Prepare into `out`. Without one, the corpus goes to the cache, where the same request finds it again."""
+    """Prepare into `out`. Without one, the corpus goes to the cache, where the same request finds it again.
+
+    `check` may refuse the corpus, before it takes the place of anything in `out`.
+    """
     lexicons = to_join(lexicons, settings)
     with tracking_privacy():  # Other commands share a cached corpus, so only what it holds decides its mode.
         note_inputs(Path(each.reading.name) for each in lexicons)
-        return _prepared(Inputs(given, settings), out, settings, overwrite, lexicons)
+        corpus = _prepared(Inputs(given, settings), out, settings, overwrite, lexicons, None if out is None else check)
+    if out is None:
+        check(corpus)
+    return corpus
 
 
 def _prepared(
-    inputs: Inputs, out: PathLike | None, settings: CorpusSettings, overwrite: bool, lexicons: Sequence[Lexicon]
+    inputs: Inputs,
+    out: PathLike | None,
+    settings: CorpusSettings,
+    overwrite: bool,
+    lexicons: Sequence[Lexicon],
+    check: Check | None,
 ) -> Corpus:
     known = inputs.fingerprint()
     if out is None and known is None:
@@ -121,7 +150,7 @@ def _prepared(
             log.info("Using the corpus already prepared in %s.", folder)
             return Corpus(folder)
         try:
-            _build(inputs, settings, lexicons, folder, folder / _WORK / fingerprint)
+            _build(inputs, settings, lexicons, folder, folder / _WORK / fingerprint, check)
         except LexigraftError:
             if created and out is not None and not any(folder.rglob("*.npz")):
                 shutil.rmtree(folder, ignore_errors=True)
@@ -158,6 +187,8 @@ def explaining_options(advice: str, prefix: str = "--") -> Iterator[None]:
     """Add `advice` to an error that names options of `prepare`. Those take the place of its `{}`."""
     try:
         yield
+    except OtherLanguage:
+        raise
     except LexigraftError as error:
         named = [name for name in dict.fromkeys(re.findall(r"--(\w+)", str(error))) if hasattr(CorpusSettings, name)]
         if not named:
@@ -269,8 +300,14 @@ def _check_target(folder: Path, inputs: Inputs, overwrite: bool) -> None:
         require(not others, f"{folder} is not empty, and is not a corpus. Choose another folder.")
 
 
-def _build(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexicon], folder: Path, work: Path) -> None:
-
+def _build(
+    inputs: Inputs,
+    settings: CorpusSettings,
+    lexicons: Sequence[Lexicon],
+    folder: Path,
+    work: Path,
+    check: Check | None = None,
+) -> None:
     try:
         for stale in work.parent.glob("*"):
             if stale != work:
@@ -290,6 +327,12 @@ def _build(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexicon]
             if words:
                 work = work.with_name("joined")
                 join_terms(words, lexicons, settings if settings.phrases else words.settings, work)
+            try:
+                if check:
+                    check(Corpus(work))
+            except LexigraftError:
+                shutil.rmtree(work.parent)
+                raise
             swap_in(work, folder, STORE_FILES[::-1])
             shutil.rmtree(work.parent)
     except OSError as error:

@@ -43,7 +43,7 @@ class CorpusSettings:
         annotate: Add part-of-speech tags, or tags and dependency parses, with a spaCy model.
         tokenizer: `terms` keeps IL-6, x-ray and C# whole. `spacy` has spaCy's rules, as the thesis does.
             `whitespace` takes each line as one sentence that is already tokenised.
-        language: The language's code, such as en or de.
+        language: The language's code, such as en or de. If none is named and the text is not English, it is detected.
         spacy_model: The name or folder of the model for tags and parses. Default: the language's small one.
         format: The input's format, where its suffix and content do not tell. `wrapped` is hard-wrapped text, and
             `pairs` is word2vecf's word and context on each line.

@@ -9,9 +9,9 @@ import torch
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing
+from lexigraft.io.checkpoint_arrays import upgraded_checkpoint
 from lexigraft.io.fingerprint import is_whole_zip
 from lexigraft.io.sources import PathLike, existing
-from lexigraft.io.upgrades import CHECKPOINT
 
 
 def read_checkpoint(path: PathLike) -> dict[str, Any]:
@@ -27,10 +27,7 @@ def read_checkpoint(path: PathLike) -> dict[str, Any]:
         raise LexigraftError(f"{file} holds pickled objects, which could run code, so it was not loaded.") from None
     except (RuntimeError, OSError, EOFError, ValueError, KeyError) as error:
         raise LexigraftError(f"{file} is damaged, or is not a checkpoint ({str(error)[:100]}).") from None
-    entry = checkpoint.get("lexigraft") if isinstance(checkpoint, dict) else None
-    if not isinstance(entry, dict):
-        raise LexigraftError(f"{file} is a torch file, but not one of lexigraft's checkpoints.")
-    return {**checkpoint, "lexigraft": CHECKPOINT.stamped(CHECKPOINT.opened(entry, file))}
+    return upgraded_checkpoint(checkpoint, file)
 
 
 def write_checkpoint(checkpoint: dict[str, Any], path: Path) -> None:

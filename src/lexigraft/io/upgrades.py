@@ -26,6 +26,11 @@ _SKIPGRAM_OF_0_2 = {
     "model": {"vectors": "input", "center": False, "output_share": 1.0},
 }
 _GRAFT_OF_0_2 = {"senses": False, "whiten": 0.2, "forms": 0.3, "definitions": 0.6, "links": 0.3, "passes": 2.0}
+_STEPS_OF_0_3: dict[str, dict[str, Any]] = {
+    "graft": {"wordnet": "fallback", "keyness": False},
+    "translate": {"follow": 0.0, "keyness": False},
+}
+_LINKS_OF_A_GENERAL_LIST_IN_0_3 = 50_000
 # Release 0.1 stored every method's options with each step.
 _METHODS_OF_OPTION = {
     **dict.fromkeys(("alpha", "beta"), ("retrofit",)),
@@ -93,7 +98,16 @@ def _corpus(manifest: Content, version: int) -> Content:
 
 def _recipe(recipe: Content, version: int) -> Content:
     recipe = _recipe_of_0_2(recipe) if version == 1 else recipe
-    return {"lexicon_rules": 3, **recipe} if is_a_runs_recipe(recipe) else recipe
+    if not is_a_runs_recipe(recipe):
+        return recipe
+    steps = [_STEPS_OF_0_3.get(step["method"], {}) | step for step in recipe.get("specialize") or ()]
+    return {"lexicon_rules": 3, **recipe, "specialize": steps}
+
+
+def _origin_of_0_3(origin: Content) -> Content:
+    """Add the defaults of release 0.3 to those of any earlier one that an `Origin` has."""
+    steps = {method: own | origin.get("steps", {}).get(method, {}) for method, own in _STEPS_OF_0_3.items()}
+    return origin | {"steps": steps, "defaults": {"lexicon_rules": 3, **origin.get("defaults", {})}}
 
 
 def is_a_runs_recipe(recipe: Content) -> bool:
@@ -141,7 +155,7 @@ def _step(step: Content) -> Content:
 def _run(identity: Content, version: int) -> Content:
     """`origin` tells how to read the recipe that the run's command names again. See `runs.recipe.Origin`."""
     identity = _run_of_0_2(identity, version) if version < 3 else identity
-    origin = identity["origin"] | {"kept": [*identity["origin"].get("kept", ()), "lexicon_rules"]}
+    origin = _origin_of_0_3(identity["origin"])
     # Where the run was written is known only from its command.
     outs = [after for word, after in pairwise(shlex.split(identity["text"].get("command", ""))) if word == "--out"]
     path = os.path.normpath(os.path.join(identity["folder"], outs[0])) if outs else None
@@ -162,7 +176,7 @@ def _checkpoint(entry: Content, version: int) -> Content:
     if entry["method"] == "struct2seq":
         return {"relations": [], "untrained": [], **entry, "corpus": _CORPUS_OF_0_1 | entry["corpus"]}
     # Where its contexts are its words, their counts are the words' too.
-    counts = entry["context_counts"].long() if entry["contexts"].startswith(entry["words"]) else None
+    counts = entry["context_counts"] if entry["contexts"].startswith(entry["words"]) else None
     return {"counts": counts, "tokenizer": None, **entry, "settings": {"output_share": 1.0, **entry["settings"]}}
 
 
@@ -172,7 +186,12 @@ def _study_file(study: Content, version: int) -> Content:
 
 
 def _study_folder(study: Content, version: int) -> Content:
-    """The study goes on reading its file, and cutting its text, as it began to."""
+    """Make the study go on reading its file, and cutting its text, as it began to."""
+    study = _study_folder_of_0_2(study, version) if version < 3 else study
+    return study | {"origin": _origin_of_0_3(study.get("origin", {}))}
+
+
+def _study_folder_of_0_2(study: Content, version: int) -> Content:
     cutting = {"tokenizer": "spacy", "mask_digits": True, "word_rules": 1} if version == 1 else {"word_rules": 2}
     origin = {"unstated_version": 1, "defaults": {"data.join_terms": False}, "steps": {"graft": _GRAFT_OF_0_2}}
     counts = [int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*", study["corpus"])]
@@ -197,6 +216,11 @@ def encoding_under_rules(path: str, encoding: str | None, rules: int) -> str | N
     return encoding
 
 
+def generality_under_rules(format: str, links: int, rules: int) -> bool | None:
+    """Return whether a run takes a plain list for a general lexicon, or None if what it covers decides, as today."""
+    return format == "lists" and links > _LINKS_OF_A_GENERAL_LIST_IN_0_3 if rules < 4 else None
+
+
 LEXICON_RULES = 4
 CORPUS = StoredFormat(4, _corpus)
 RECIPE = StoredFormat(3, _recipe)
@@ -205,7 +229,7 @@ METRICS = StoredFormat(2)
 RUN_VOCABULARY = StoredFormat(1)
 CHECKPOINT = StoredFormat(3, _checkpoint)
 STUDY_FILE = StoredFormat(2, _study_file)
-STUDY_FOLDER = StoredFormat(3, _study_folder)
+STUDY_FOLDER = StoredFormat(4, _study_folder)
 SCORES = StoredFormat(2, _scores)
 LEXICON = StoredFormat(3)
 SEARCH_INDEX = StoredFormat(1)

@@ -5,15 +5,18 @@ import math
 import os
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
 from lexigraft.console import counted, log
 from lexigraft.errors import require
-from lexigraft.lexicon.lexicon import RELATIONS, Lexicon, Relation
+from lexigraft.io.file_options import OPTION_MARK
+from lexigraft.lexicon.lexicon import RELATIONS, Lexicon, Relation, term_identity
 from lexigraft.lexicon.links import link_rows, term_rows
+from lexigraft.text.inflection import lemma_candidates
+from lexigraft.text.keyness import reference_frequencies
 from lexigraft.text.vocabulary import Vocabulary
 
 _ENOUGH_TO_TELL_A_LANGUAGE = 1000
@@ -21,6 +24,12 @@ _SAME_LANGUAGE = 0.7
 # WordNet lists about three quarters of the commonest words of an English text.
 _COMMONEST, _LEAST_KNOWN = 1000, 0.3
 _LEAST_KNOWN_OF_ALL = 0.1
+# By frequency. The very commonest words are grammar, which thesauri leave out.
+_EVERYDAY_RANKS = range(200, 2200)
+_MOST_COVERED_BY_A_GLOSSARY = 0.25
+_LEAST_COVERED_BY_A_THESAURUS = 0.45
+# A list with fewer single words cannot describe any language.
+_WORDS_OF_A_THESAURUS = 5000
 
 
 _NOT_JOINED = {
@@ -103,6 +112,42 @@ def check_usable(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
         lexicon.reading.notes.append(missed)
         log.log(logging.INFO if lexicon.general else logging.WARNING, "%s: %s", name, missed)
     return found.rows
+
+
+def describes_a_language(lexicon: Lexicon, language: str) -> bool:
+    """Return whether a plain list is a general lexicon, by how many of the language's everyday words it has.
+
+    A list that lies between the two kinds is refused.
+    """
+    words, name = [key for key in lexicon.keys if key.isalpha()], lexicon.reading.name
+    if lexicon.only_lists_terms or len(words) < _MOST_COVERED_BY_A_GLOSSARY * len(_EVERYDAY_RANKS):
+        return False
+    share = _everyday_share(lexicon, language)
+    if len(words) >= _WORDS_OF_A_THESAURUS and (share or 0) <= _MOST_COVERED_BY_A_GLOSSARY:
+        import py3langid  # The command may not know the list's language.
+
+        own = _everyday_share(lexicon, py3langid.classify(" ".join(words[:: len(words) // 2000]))[0])
+        share = own if (own or 0) >= _LEAST_COVERED_BY_A_THESAURUS else share
+    if share is None and len(words) < _WORDS_OF_A_THESAURUS:
+        return False
+    found = f"the everyday words of the language {language} are not known"
+    require(
+        share is not None and not _MOST_COVERED_BY_A_GLOSSARY < share < _LEAST_COVERED_BY_A_THESAURUS,
+        f"{name} could be your field's glossary or a thesaurus of the whole language: "
+        f"{found if share is None else f'it has {share:.0%} of the everyday words'}. Write "
+        f"{name}{OPTION_MARK}general=false to trust its links, or {name}{OPTION_MARK}general=true to let the text "
+        "choose among them.",
+    )
+    return (share or 0) >= _LEAST_COVERED_BY_A_THESAURUS
+
+
+def _everyday_share(lexicon: Lexicon, language: str) -> float | None:
+    """Return the share of a language's common words that the lexicon has, as they are or by their lemmas."""
+    commonest = list(islice(reference_frequencies(language, "small"), _EVERYDAY_RANKS.start, _EVERYDAY_RANKS.stop))
+    if not (everyday := [word for word in commonest if word.isalpha()]):
+        return None
+    forms = ([word, *lemma_candidates(word, "any", language)] for word in everyday)
+    return sum(any(lexicon.number_of(term_identity(each)) is not None for each in own) for own in forms) / len(everyday)
 
 
 def fits(lexicon: Lexicon, vocabulary: Vocabulary) -> bool:

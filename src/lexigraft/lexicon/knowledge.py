@@ -1,5 +1,6 @@
 """What a command knows beside its text."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -73,7 +74,10 @@ class Knowledge:
             if fits(wordnet, vocabulary):
                 log.info("%s", summary_lines(wordnet))
                 return self.naming([*self.whole, wordnet])
-            log.warning("The text does not look like English, so WordNet is left out. Give its --corpus.language.")
+            log.log(
+                logging.INFO if self.says_something else logging.WARNING,
+                "The text does not look like English, so WordNet is left out. Give its --corpus.language.",
+            )
         elif wanted and not (self.says_something or self.dictionary):
             log.info("No lexicon gives links, so only spelling and forms are added. %s", to_be_had(self.language))
         return self

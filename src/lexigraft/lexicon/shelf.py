@@ -11,13 +11,13 @@ from lexigraft.errors import LexigraftError, require, suggestion
 from lexigraft.io.file_options import OPTION_MARK, split_options
 from lexigraft.io.fingerprint import digest
 from lexigraft.io.sources import PathLike, existing, sources
-from lexigraft.io.upgrades import LEXICON_RULES, encoding_under_rules
+from lexigraft.io.upgrades import LEXICON_RULES, encoding_under_rules, generality_under_rules
 from lexigraft.lexicon.bilingual.dictd import is_dictd
 from lexigraft.lexicon.bilingual.dictionary import Dictionary
 from lexigraft.lexicon.bilingual.reading import read_dictionary
 from lexigraft.lexicon.bilingual.sheets import names_two_languages
 from lexigraft.lexicon.bilingual.sides import links_two_languages
-from lexigraft.lexicon.coverage import summary_lines
+from lexigraft.lexicon.coverage import describes_a_language, summary_lines
 from lexigraft.lexicon.formats.detection import format_of
 from lexigraft.lexicon.formats.lists import read_one_way
 from lexigraft.lexicon.framenet import framenet_lexicon
@@ -32,8 +32,7 @@ from lexigraft.options import build
 from lexigraft.resources.catalogue import downloaded, resource_folder
 
 _MYTHES_FOLDERS = ("/usr/share/mythes", "/usr/share/myspell", "/usr/local/share/mythes")
-# Nobody writes a plain list this long for one field.
-_LINKS_OF_A_GENERAL_LIST = 50_000
+_PLAIN_FORMATS = ("lists", "sheet", "xlsx")
 
 
 # A study's runs, and a Trainer's modules and callbacks, have a shelf each, and WordNet takes seconds to read.
@@ -95,7 +94,7 @@ class Shelf:
         options = FileOptions(**vars(stated), usual_language=language, are_terms=judge, as_before=as_before)
         if stated.format == "dictionary" or is_dictd(Path(path).expanduser()):
             raise IsDictionary(path)
-        lexicon = _read(path, options, one_way)
+        lexicon = _read(path, options, one_way, self.rules)
         if not stated.format and not stated.columns and language != "en" and links_two_languages(lexicon):
             raise IsDictionary(path)
         return lexicon
@@ -149,7 +148,7 @@ def _named(item: str, language: str) -> Lexicon:
     return lexicon
 
 
-def _read(path: PathLike, options: FileOptions, one_way: bool = False) -> Lexicon:
+def _read(path: PathLike, options: FileOptions, one_way: bool = False, rules: int = LEXICON_RULES) -> Lexicon:
     """A file, or those of a folder or an archive. Its general lexicons and the user's own stay apart."""
     reading = Reading(os.fspath(path))
     by_trust: dict[bool, Lexicon] = {}
@@ -169,8 +168,10 @@ def _read(path: PathLike, options: FileOptions, one_way: bool = False) -> Lexico
         read.reading = reading
         (read_one_way if one_way else format.read)(source, read, options)
         for part in read.apart():
-            long_list = part is read and reading.format == "lists" and len(part.links.firsts) > _LINKS_OF_A_GENERAL_LIST
-            general = (part.general or format.general or long_list) if options.general is None else options.general
+            general = (part.general or format.general) if options.general is None else options.general
+            if part is read and reading.format in _PLAIN_FORMATS and not general and options.general is None:
+                earlier = generality_under_rules(reading.format, len(part.links.firsts), rules)
+                general = describes_a_language(part, options.usual_language) if earlier is None else earlier
             part.general, part.reading = general, reading
             if by_trust.setdefault(general, part) is not part:
                 by_trust[general].extend(part)
@@ -188,7 +189,7 @@ def _wordnet(language: str) -> WordNet:
 
 def _from_download(name: str) -> Lexicon:
     require(downloaded(name), f"The lexicon {name} is not in the cache. Run: lexigraft download {name}")
-    return _read(resource_folder(name), FileOptions())
+    return _read(resource_folder(name), FileOptions(general=True))
 
 
 def _mythes(language: str) -> Lexicon:

@@ -7,7 +7,7 @@ import numpy as np
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.text.function_words import stop_words
-from lexigraft.text.special_words import specialness
+from lexigraft.text.keyness import specialness
 from lexigraft.text.vocabulary import Vocabulary
 
 _SHOWN = 8

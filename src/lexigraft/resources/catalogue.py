@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lexigraft.io.locations import cache_folder
+from lexigraft.io.sources import plain_name
 
 
 @dataclass(frozen=True)
@@ -110,3 +111,9 @@ def downloaded(name: str) -> list[Path]:
 def published_encoding(path: Path) -> str | None:
     """The encoding of a published set that is not UTF-8, under its own name, as an archive or unpacked."""
     return "latin-1" if path.name.startswith("20news-") else None
+
+
+def is_general_benchmark(name: str) -> bool:
+    """Return whether a data set's name is that of a standard English benchmark, which has only everyday words."""
+    published = (file.name for group in GROUPS["benchmarks"] for file in CATALOGUE[group].files)
+    return name in {*(plain_name(each).stem for each in published), "simlex999", "wordsim353", "questions-words"}

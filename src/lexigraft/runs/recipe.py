@@ -190,6 +190,11 @@ def stated_corpus_options(config: PathLike, origin: Origin) -> dict[str, bool]:
     return stated
 
 
+def names_language(config: PathLike, origin: Origin) -> bool:
+    """Return whether a recipe's files state the corpus's language."""
+    return any("corpus.language" in values for _, values in _layers(locate_config(config), origin))
+
+
 def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
     """Sections as dotted names. Both forms may be mixed."""
     flat = {}

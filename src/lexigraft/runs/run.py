@@ -12,6 +12,7 @@ import numpy as np
 
 from lexigraft.console import log, quiet
 from lexigraft.errors import LexigraftError, require
+from lexigraft.io.checkpoint_arrays import read_arrays
 from lexigraft.io.file_options import file_name, with_encoding
 from lexigraft.io.fingerprint import content_digest
 from lexigraft.io.guard import note_inputs
@@ -182,6 +183,7 @@ def load_vectors(
     limit: int | None = None,
     vocabulary: Iterable[str] | None = None,
     table: Table | None = None,
+    text_alone: bool = False,
     encoding: str | None = None,
     replace_errors: bool = False,
 ) -> Vectors:
@@ -194,10 +196,17 @@ def load_vectors(
         vocabulary: Keep only the keys that match these words, in any case.
         table: The input vectors of a skip-gram run or checkpoint, its output vectors, or their sum. Without one,
             the recipe's steps are applied to a checkpoint or an unfinished run.
+        text_alone: A run's vectors from before its steps, in which no lexicon has a part.
         encoding: The encoding of a file that is not UTF-8.
         replace_errors: Replace bytes that are not valid in a key.
     """
     run = Run.of(source)
+    if text_alone:
+        if run is None:
+            raise LexigraftError(f"{source} is not a run, so it has no vectors from the text alone.")
+        require(not run.recipe.trains_with_lexicon, f"A lexicon took part in the training of {run} itself.")
+        if not table:
+            return selected(run.text_vectors, str(run), limit, vocabulary)
     if run and table:
         return selected(run.read_checkpoint(table), str(run), limit, vocabulary)
     if not isinstance(source, str | os.PathLike):
@@ -281,9 +290,7 @@ def _folder_of(source: RunInput) -> RunFolder | None:
 
 
 def _checkpoint_vectors(path: Path, table: Table | None, with_steps: bool = True) -> Vectors:
-    from lexigraft.io.checkpoints import read_checkpoint
-
-    checkpoint, folder = read_checkpoint(path), RunFolder.around(path)
+    checkpoint, folder = read_arrays(path), RunFolder.around(path)
     if not with_steps:
         checkpoint["lexigraft"].pop("specialized", None)
     vectors = checkpoint_vectors(checkpoint, table, path)

@@ -2,12 +2,17 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
 
 from lexigraft.errors import require_range
 from lexigraft.io import limits
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.options import LEXICONS, TABLES
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
 
 
@@ -41,6 +46,13 @@ class StepSettings:
         return own.holding_out(self.exclude_pairs, self.exclude_words)
 
 
+class Entries(NamedTuple):
+    """For each word of the text, whether a lexicon has an entry for it, and whether the step used that entry."""
+
+    listed: np.ndarray
+    used: np.ndarray
+
+
 class Step(ABC):
     """Made before training, so that a lexicon that cannot be used is refused first."""
 
@@ -49,6 +61,11 @@ class Step(ABC):
     @abstractmethod
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
         """New vectors, with the same keys in the same order. Only `translate` and `search` add keys, after those."""
+
+    def entries(self, vocabulary: Vocabulary) -> list[Entries]:
+        """Say for each of `lexicons` which words it has entries for. Call this after `apply`."""
+        linked = (linked_pairs(lexicon, term_rows(lexicon, vocabulary)) for lexicon in self.lexicons)
+        return [Entries(own := np.isin(np.arange(len(vocabulary)), pairs), own) for pairs in linked]
 
 
 @dataclass(frozen=True, kw_only=True)

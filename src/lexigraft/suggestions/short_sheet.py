@@ -16,7 +16,7 @@ from lexigraft.suggestions.clues import Clues
 from lexigraft.suggestions.kinds import differing, pieces
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.inflection import lemma_candidates
-from lexigraft.text.special_words import specialness
+from lexigraft.text.keyness import specialness
 from lexigraft.vectors.nearest import neighbour_table
 from lexigraft.vectors.vectors import Vectors, unit_length
 

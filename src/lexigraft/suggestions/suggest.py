@@ -43,6 +43,7 @@ def suggest(
     corpus: CorpusInput | Corpus | None = None,
     topn: int = 10,
     short: bool = False,
+    with_steps: bool = False,
     language: str | None = None,
     limit: int | None = None,
     encoding: str | None = None,
@@ -59,6 +60,7 @@ def suggest(
         corpus: A prepared corpus or text, which gives evidence and a sentence for each term. Default: a run's own.
         topn: Candidates for each term of the lexicon. Its inflected forms follow those.
         short: List only the best few hundred pairs, and not candidates for each term.
+        with_steps: Use a run's final vectors, and not those from the text alone.
         language: The language of named lexicons and of inflection. Default: English, or a run's own.
         limit: Load only this many first rows.
         encoding: The encoding of the files, if it is not UTF-8.
@@ -66,7 +68,9 @@ def suggest(
     """
     require_range("topn", topn, 1)
     target = None if out is None else check_sheet(out, overwrite)
-    run, loaded = Run.of(vectors), load_vectors(vectors, limit=limit, encoding=encoding).without_zeros()
+    run = Run.of(vectors)
+    source = run.text_vectors if run and not with_steps else vectors
+    loaded = load_vectors(source, limit=limit, encoding=encoding).without_zeros()
     vocabulary, language = loaded.vocabulary, language or loaded.tokenizer.language
     reading = {"language": language, "encoding": encoding} | (run.text.reading_options(corpus) if run else {})
     witness = None if corpus is None else Witness(corpus, settings_like(vocabulary, **reading))

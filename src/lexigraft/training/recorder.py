@@ -31,8 +31,7 @@ from lexigraft.training.fit import Fitted
 from lexigraft.training.trainer import make_trainer, tidy_lightning
 from lexigraft.vectors.vectors import Vectors
 from lexigraft.vectors.writing import write_vectors
-from lexigraft.verdict.ablation import LexiconAblation, Sources, Stages
-from lexigraft.verdict.effects import effects_of
+from lexigraft.verdict.ablation import Findings, LexiconAblation, Sources, Stages
 from lexigraft.verdict.report import write_run_report
 from lexigraft.verdict.verdict import changes_between, verdicts
 
@@ -118,10 +117,15 @@ class Recorder(ExitStack):
             recipe, sources, trained, self._scoring.suite.data.benchmarks, self._scoring.closing_scores
         )
         stages = trial.stages(vectors)
-        effects = effects_of(fitted.steps, trained, vectors) if fitted.steps and not vectors.summed else None
+        effects = (
+            trial.neighbourhoods.effects(fitted.steps, trained, vectors)
+            if fitted.steps and not vectors.summed
+            else None
+        )
         found = next((step.found for step in fitted.steps if isinstance(step, Translate)), None)
         changes = changes_between(stages.final, stages.text, recipe.seed)
-        judged = verdicts(stages, changes, effects, recipe) + ([found.in_words()] if found else [])
+        has_field = bool(stages.lexicons and len(trial.neighbourhoods.field_words))
+        judged = verdicts(stages, changes, effects, recipe, has_field) + ([found.in_words()] if found else [])
         if len(trial.listed.codes):
             trial.listed.write(run.listed)
         self._log_result(vectors, stages, judged)
@@ -139,7 +143,8 @@ class Recorder(ExitStack):
             "final": [row.as_dict() for row in rows],
             "before_steps": [row.as_dict() for row in before],
             "without_lexicons": [row.as_dict() for row in bare],
-            "credit": _credit(stages),
+            "credit": [{"lexicon": each.name} | _gain(row) for each in stages.lexicons for row in each.gains],
+            "lexicon_effects": list(map(_effects, stages.lexicons)),
             "verdicts": judged,
             "translations": found._asdict() if found else None,
             "set_aside": effects.set_aside if effects else [],
@@ -198,13 +203,15 @@ def _lexicon_names(fitted: Fitted) -> list[str]:
     return list(dict.fromkeys(file_name(lexicon.reading.name) for lexicon in _lexicons(fitted)))
 
 
-def _credit(stages: Stages) -> list[dict[str, Any]]:
-    gains = ((lexicon, row) for lexicon, rows in stages.credit.items() for row in rows or ())
-    return [
-        {"lexicon": lexicon, "dataset": row.dataset, "metric": row.metric.removesuffix("_difference")}
-        | {"value": row.value, "low": row.low, "high": row.high, "items": row.covered}
-        for lexicon, row in gains
-    ]
+def _effects(found: Findings) -> dict[str, Any]:
+    by_kind = {kind: list(map(_gain, getattr(found, kind))) for kind in ("with_entry", "without_entry")}
+    counts = {name: getattr(found, name) for name in ("entries", "share", "moved", "examples", "kept")}
+    return {"lexicon": found.name, "joined": len(found.joined), **counts, **by_kind}
+
+
+def _gain(row: Row) -> dict[str, Any]:
+    names = {"dataset": row.dataset, "metric": row.metric.removesuffix("_difference")}
+    return names | {"value": row.value, "low": row.low, "high": row.high, "items": row.covered}
 
 
 def _named(rows: list[Row], name: str) -> list[Row]:

@@ -14,7 +14,7 @@ from lexigraft.options import with_files
 from lexigraft.resources.recipes import locate_config
 from lexigraft.runs.folder import RunFolder
 from lexigraft.runs.lexicons import with_own_files
-from lexigraft.runs.recipe import TODAY, Origin, Recipe, load_recipe
+from lexigraft.runs.recipe import TODAY, Origin, Recipe, load_recipe, names_language
 from lexigraft.training.continuing import carried_options
 
 # These do not alter the weights.
@@ -43,7 +43,9 @@ def recipe_for(
     if resume and run.resumable:
         stored, identity = load_recipe(run.config), run.identity()
         origin = origin._replace(**identity["origin"])
-        earlier = {name: stored.flat()[name] for name in (*origin.kept, "lexicon_formats")}
+        earlier = {name: stored.flat()[name] for name in (*origin.kept, "lexicon_formats", "lexicon_rules")}
+        if config and not names_language(config, origin):  # It may have been detected.
+            earlier["corpus.language"] = stored.corpus.language
         if config and origin.steps and _has_the_same_shipped_steps(config, stored, origin):
             earlier["specialize"] = stored.flat()["specialize"]  # Their settings have been tuned since.
         own = with_own_files(stored, run, identity, take_changed=True)

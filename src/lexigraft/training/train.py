@@ -9,14 +9,16 @@ from typing import Any
 from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.head_start import gains_from_head_start, head_start
-from lexigraft.corpus.prepare import Witness, prepared_path
+from lexigraft.corpus.language import OtherLanguage, check_language
+from lexigraft.corpus.prepare import Witness, can_be_read_again, prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
-from lexigraft.errors import require
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.errors import LexigraftError, require
 from lexigraft.io.guard import guarding_inputs, note_outputs
 from lexigraft.io.sources import PathLike
 from lexigraft.runs.folder import RunFolder
 from lexigraft.runs.lexicons import file_fingerprints, knowledge_of, open_lexicons
-from lexigraft.runs.recipe import TODAY, Origin, flatten
+from lexigraft.runs.recipe import TODAY, Origin, flatten, names_language
 from lexigraft.runs.run import Run, RunInput, load_vectors
 from lexigraft.runs.text import corpus_for, terms_of
 from lexigraft.training.continuing import check_continuable
@@ -66,6 +68,13 @@ def train(
     continue_from = Run(continue_from) if isinstance(continue_from, Vectors) else continue_from
     named = {"seed": seed, "deterministic": deterministic or None, "continue_from": continue_from}
     changes |= {name: value for name, value in named.items() if value is not None}
+    try:
+        return run_recipe(corpus, RunFolder(out), config, changes, resume, overwrite)
+    except OtherLanguage as found:
+        if not can_be_read_again(corpus, CorpusSettings()):
+            raise LexigraftError(f"{found} With train, write --corpus.language.") from None
+        found.announce("--corpus.language")
+        changes["corpus.language"] = found.language
     return run_recipe(corpus, RunFolder(out), config, changes, resume, overwrite)
 
 
@@ -96,6 +105,9 @@ def run_recipe(
         run.check_free(resume, overwrite)
     if path := prepared_path(corpus):  # Its language decides which lexicons are read.
         recipe = replace(recipe, corpus=replace(Corpus(path).settings, **asked))
+    has_language = "corpus.language" in changes or bool(
+        path or recipe.continue_from or (config and names_language(config, origin))
+    )
     warn_of_idle_options(recipe, changes)
     text = Witness(corpus, recipe.corpus)
     knowledge = knowledge_of(recipe, text)
@@ -124,6 +136,8 @@ def run_recipe(
             check_same(work, recipe)
         with naming_options_as_train_does():
             prepared = begun_with or await_corpus()
+            if not resuming:
+                check_language(prepared, named=has_language)
         fewest = recipe.corpus.min_count if recipe.continue_from else prepared.settings.min_count
         recipe = replace(
             recipe, corpus=replace(prepared.settings, min_count=fewest), lexicon_formats=knowledge.shelf.formats

@@ -69,7 +69,7 @@ def labelled(keys: list[str], words: list[str], counts: np.ndarray | None, token
 
 def stored_labels(description: dict[str, Any]) -> tuple[np.ndarray | None, Tokenizer | None]:
     """The counts and the tokeniser in a checkpoint's entry, where it has them."""
-    counts = None if description["counts"] is None else description["counts"].numpy()
+    counts = None if description["counts"] is None else np.asarray(description["counts"]).astype(np.int64)
     if "corpus" in description:
         return counts, CorpusSettings(**description["corpus"]).make_tokenizer()
     return counts, description["tokenizer"] and stored_tokenizer(description["tokenizer"], "The checkpoint")

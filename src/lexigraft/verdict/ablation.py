@@ -1,34 +1,37 @@
 """A run's scores in three stages, and what leaving out each of its lexicons would cost."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import compress, count
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from lexigraft.console import log, progress, quiet
 from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.prepare import to_join
 from lexigraft.errors import LexigraftError
 from lexigraft.evaluation.held_out_links import Synonyms, choose_held_out, synonym_rows, synonyms_found
 from lexigraft.evaluation.listed_pairs import ALL_PAIRS, UNLISTED, ListedPairs, listed_in, pair_codes, with_unlisted
-from lexigraft.io.file_options import distinct_tails
+from lexigraft.io.file_options import distinct_tails, file_name
 from lexigraft.io.word_pairs import WordPairs
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon, merged
 from lexigraft.lexicon.links import term_rows
 from lexigraft.lexicon.shelf import is_named
+from lexigraft.resources.catalogue import is_general_benchmark
 from lexigraft.runs.recipe import Recipe
 from lexigraft.runs.run import apply_steps, load_vectors
 from lexigraft.scores.differences import differences
 from lexigraft.scores.kinds import TASKS
 from lexigraft.scores.row import Row
-from lexigraft.specialization.step import Step
+from lexigraft.specialization.step import Entries, Step
 from lexigraft.specialization.steps import make_step
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
+from lexigraft.verdict.effects import Neighbourhoods
 
 Scorer = Callable[[Vectors, Container[str]], list[Row]]
 """Scores vectors on those of the run's tasks that have these names."""
@@ -36,16 +39,38 @@ Scorer = Callable[[Vectors, Container[str]], list[Row]]
 _FAIR_TASKS = [name for name, kind in TASKS.items() if kind.judges_a_lexicon]
 
 
-class Stages(NamedTuple):
-    """The scores of the text alone, of the steps with no lexicon, and of the result. A needless stage is empty.
+class Findings(NamedTuple):
+    """What one lexicon did to the text's words, and its gains beside the same run without it.
 
-    `credit` has each lexicon's gains under its name, or None for one that training has seen.
+    `joined` are its terms of several words that became one token. It has `entries` for so many words, which are that
+    `share` of the text, and it `moved` so many. Each of the `examples` is a word and its new nearest word. The field's
+    words `kept` so many of their neighbours.
+
+    `gains` has every fair score. `with_entry` and `without_entry` have those on the user's pairs whose words all have
+    an entry, and on the others. A lexicon that training has seen, or that only lists terms, has only `joined`.
     """
+
+    name: str
+    role: Literal["step", "training", "terms"]
+    general: bool
+    joined: list[str]
+    entries: int = 0
+    share: float = 0.0
+    moved: int = 0
+    examples: Sequence[tuple[str, str]] = ()
+    kept: float | None = None
+    gains: Sequence[Row] = ()
+    with_entry: Sequence[Row] = ()
+    without_entry: Sequence[Row] = ()
+
+
+class Stages(NamedTuple):
+    """The scores of the text alone, of the steps with no lexicon, and of the result. A needless stage is empty."""
 
     text: list[Row]
     bare: list[Row]
     final: list[Row]
-    credit: dict[str, list[Row] | None]
+    lexicons: list[Findings]
 
 
 class Sources(NamedTuple):
@@ -66,6 +91,7 @@ class LexiconAblation:
     ) -> None:
         self._recipe, self._sources, self._text, self._words = recipe, sources, text, text.vocabulary
         self._benchmarks, self._score = benchmarks, score
+        self.neighbourhoods = Neighbourhoods(self._words)
         self._in_steps = _by_name([lexicon for step in sources.steps for lexicon in step.lexicons])
         self._in_training = _by_name(sources.in_training)
         names = list(self._in_steps | self._in_training)
@@ -98,22 +124,71 @@ class LexiconAblation:
             return self._stages(vectors)
 
     def _stages(self, vectors: Vectors) -> Stages:
-        credit: dict[str, list[Row] | None] = {self._shown[name]: None for name in self._in_training}
         final = self._scores(vectors, TASKS)
+        found = [self._joining(name, own, "training") for name, own in self._in_training.items()]
+        lists = [each for each in self._sources.knowledge.whole if each.only_lists_terms]
+        found += [self._joining(each.reading.name, [each], "terms") for each in lists]
         if not self._sources.steps:
-            return Stages([], [], final, credit)
+            return Stages([], [], final, found)
         text = self._scores(self._text, TASKS) + self._held_out_scores(self._text)
         if not self._in_steps:
-            return Stages(text, [], final, credit)
+            return Stages(text, [], final, found)
         log.info("Repeating the steps without each lexicon, to see what it adds.")
-        bare = self._bare_scores()
-        without_any = bare or text
         final += self._held_out_scores(self._blind()) if self._held else []
+        control = self._applied(self._steps_without(*self._in_steps))
+        bare = [] if control is self._text else self._scores(control, TASKS) + self._held_out_scores(control)
+        scores = bare or text
         for name in self._judged:
-            control = without_any if len(self._in_steps) == 1 else self._fair_scores_without(name)
-            fair = _fair(final, self._shown[name])
-            credit[self._shown[name]] = differences(fair, _whole(control), self._recipe.seed, together=True)
-        return Stages(text, bare, final, credit)
+            if len(self._in_steps) > 1:
+                control = self._applied(self._steps_without(name))
+                scores = self._scores(control, _FAIR_TASKS) + self._held_out_scores(control)
+            found.append(self._findings(name, vectors, final, control, scores))
+        return Stages(text, bare, final, sorted(found, key=lambda each: each.general))
+
+    def _joining(self, name: str, lexicons: list[Lexicon], role: Literal["step", "training", "terms"]) -> Findings:
+        """Begin a lexicon's findings, with the terms that the text joined because of it."""
+        corpus = self._sources.corpus
+        rows = {row for each in to_join(lexicons, corpus.settings) for row in term_rows(each, self._words).tolist()}
+        joined = [each.key for each in corpus.terms if each.source == "lexicon" and self._words.exact(each.key) in rows]
+        return Findings(self._shown.get(name, file_name(name)), role, all(each.general for each in lexicons), joined)
+
+    def _findings(self, name: str, result: Vectors, rows: list[Row], control: Vectors, theirs: list[Row]) -> Findings:
+        """Compare the run's `result` and its scores with those of the `control`, which lacks this lexicon."""
+        listed, used = np.any([own for lexicon, own in self._entries if lexicon.reading.name == name], axis=0)
+        fair, counts = _fair(rows, self._shown[name]), self._words.frequencies
+
+        def gains(scores: list[Row]) -> list[Row]:
+            return differences(scores, _whole(theirs), self._recipe.seed, together=True)
+
+        with_entry, without_entry = self._by_entry(fair, listed)
+        return self._joining(name, self._in_steps[name], "step")._replace(
+            entries=int(listed.sum()),
+            share=float(counts[listed].sum() / counts.sum()),
+            moved=int(used.sum()),
+            examples=self.neighbourhoods.examples(control, result, np.flatnonzero(used), self._links[name]),
+            kept=self.neighbourhoods.kept(control, result),
+            gains=gains(fair),
+            with_entry=gains(with_entry),
+            without_entry=gains(without_entry),
+        )
+
+    @cached_property
+    def _entries(self) -> list[tuple[Lexicon, Entries]]:
+        return [each for step in self._sources.steps for each in zip(step.lexicons, step.entries(self._words))]
+
+    def _by_entry(self, rows: list[Row], listed: np.ndarray) -> tuple[list[Row], list[Row]]:
+        """Split each score on the user's own pairs into the pairs whose words both have an entry, and the others."""
+        pairs, both, others = {each.name: each.pairs for each in self._benchmarks}, [], []
+        for row in rows:
+            if row.task == "similarity" and row.evidence and not is_general_benchmark(row.dataset):
+                words = [pairs[row.dataset][item] for item in row.evidence.items]
+                have = np.array(
+                    [all((at := self._words.find(word)) is not None and listed[at] for word in pair) for pair in words],
+                    bool,
+                )
+                both.append(replace(row, evidence=row.evidence.where(have)))
+                others.append(replace(row, evidence=row.evidence.where(~have)))
+        return both, others
 
     @cached_property
     def _held(self) -> dict[str, Synonyms]:
@@ -136,15 +211,6 @@ class LexiconAblation:
 
     def _held_out_scores(self, vectors: Vectors) -> list[Row]:
         return [synonyms_found(vectors, terms, self._shown[name]) for name, terms in self._held.items()]
-
-    def _bare_scores(self) -> list[Row]:
-        """Of the steps with no lexicon at all, if those change anything."""
-        bare = self._applied(self._steps_without(*self._in_steps))
-        return [] if bare is self._text else self._scores(bare, TASKS) + self._held_out_scores(bare)
-
-    def _fair_scores_without(self, name: str) -> list[Row]:
-        vectors = self._applied(self._steps_without(name))
-        return self._scores(vectors, _FAIR_TASKS) + self._held_out_scores(vectors)
 
     def _steps_without(self, *names: str) -> list[Step]:
         return self._steps_with(replace(self._sources.knowledge, left_out=frozenset(names)))

@@ -36,6 +36,11 @@ class Links(NamedTuple):
     opposed: csr_array
     defined: csr_array
 
+    @property
+    def lists(self) -> np.ndarray:
+        """Whether each word has a link or a definition."""
+        return np.asarray(sum(matrix.sum(axis=1) for matrix in self) > 0)
+
 
 class Senses(NamedTuple):
     """Each matrix has a row for each sense: its words, those of its definition, and the senses near and opposite."""

@@ -14,6 +14,8 @@ from lexigraft.kernels.sparse_rows import paired_dots, weighted_sums
 from lexigraft.specialization.grafting.graph import Graph, Links, Part, Senses, averaging, summed
 from lexigraft.specialization.grafting.settings import GraftSettings
 from lexigraft.specialization.spaces import normalize, row_blocks
+from lexigraft.text.keyness import FIELD_WORD
+from lexigraft.vectors.nearest import neighbour_table
 
 
 class Gate(NamedTuple):
@@ -43,6 +45,13 @@ _FEWEST_COMMON_WORDS = 100
 # What describes a sense, beside its own words, which weigh 1.
 _WEIGHT_OF_DEFINITION = 2.0
 _WEIGHT_OF_NEIGHBOURING_SENSES = 0.5
+# These were tuned on the medical text and the UN debates, by the share of the field's words' neighbours that survive,
+# against the odd lines of the medical benchmarks and the development pairs on Wikipedia.
+_NEIGHBOURS_THAT_BEAR_OUT = 25
+_BORNE_OUT = 0.5
+_NEIGHBOURS_SHELTERED = 10
+_SHELTERED_PULL = 0.3
+_CANDIDATE_NEIGHBOURS = 20_000
 
 
 class Text(NamedTuple):
@@ -59,29 +68,74 @@ class Text(NamedTuple):
 
 
 class Judged(NamedTuple):
-    """`set_aside` has the rows of the words that kept under half of their weight in a general lexicon."""
+    """The lexicons' links, as the text has weighed them.
+
+    `borne_out` has the general links that the field's own words keep. They draw only that word, and only in smoothing.
+    `by_definitions` has each word's share of the usual pull to its defining words. `moved` says for each lexicon which
+    words kept a link or a definition. `set_aside` has the rows of the words that kept under half of their weight in a
+    general lexicon.
+    """
 
     links: Links
+    borne_out: csr_array
+    by_definitions: np.ndarray
     forms: csr_array
+    moved: list[np.ndarray]
     set_aside: np.ndarray
 
 
-def judge(graph: Graph, text: Text, settings: GraftSettings) -> Judged:
-    set_aside = np.zeros(len(text.rows), bool)
-    if not settings.gate:
-        return Judged(graph.links, graph.forms, np.flatnonzero(set_aside))
-    each = []
+def judge(graph: Graph, text: Text, membership: np.ndarray, settings: GraftSettings) -> Judged:
+    """Weigh every link. `membership` says how surely each word is one of the field's own."""
+    size = len(text.rows)
+    field, set_aside = FieldWords(text.rows, membership), np.zeros(size, bool)
+    each, moved, borne_out = [], [], csr_array((size, size), dtype=np.float32)
     for part in graph.parts:
-        links = part.links
-        if settings.senses and part.general:
+        links, own = part.links, csr_array(borne_out.shape, dtype=np.float32)
+        if part.general and settings.gate and settings.senses:
             links, kept = _as_the_text_means_it(part, text)
             set_aside |= kept < 0.5
+        if part.general and len(field.rows):
+            links, own = Links(*map(field.without, links)), field.borne_out(links.related)
+            set_aside[field.rows] |= part.links.lists[field.rows]
         each.append(links)
-    related, opposed, defined = summed(each, len(text.rows))
-    related = gated(related, text, _LINK_GATE, settings.senses)
-    defined = gated(defined, text, _DEFINITION_GATE, settings.senses)
-    forms = gated(graph.forms, text, _LINK_GATE, False).minimum(1)
-    return Judged(Links(related, opposed, defined), forms, np.flatnonzero(set_aside))
+        moved.append((links.lists | (own.sum(axis=1) > 0)) & ~(set_aside & part.general & (own.sum(axis=1) == 0)))
+        borne_out += own
+    links, forms = summed(each, size), graph.forms
+    if settings.gate:
+        related, borne_out = (gated(own, text, _LINK_GATE, settings.senses) for own in (links.related, borne_out))
+        links = Links(related, links.opposed, gated(links.defined, text, _DEFINITION_GATE, settings.senses))
+        forms = gated(forms, text, _LINK_GATE, False).minimum(1)
+    return Judged(links, borne_out, field.pull_by_definitions, forms, moved, np.flatnonzero(set_aside))
+
+
+class FieldWords:
+    """The field's own words, with their nearest words in the text, and what a general lexicon may do to them."""
+
+    def __init__(self, units: np.ndarray, membership: np.ndarray) -> None:
+        self._units, self.rows = units, np.flatnonzero(membership >= FIELD_WORD)
+        # A small weight would not do for the field's words, since the graft averages each word's links.
+        self._weights = diags_array(np.where(membership >= FIELD_WORD, 0, 1 - membership).astype(np.float32))
+        self._least_cosine = np.full(len(units), np.inf, np.float32)
+        self.pull_by_definitions = np.ones(len(units), np.float32)
+        if len(self.rows):
+            nearest, cosines = neighbour_table(units, self.rows, _NEIGHBOURS_THAT_BEAR_OUT, _CANDIDATE_NEIGHBOURS)
+            self._least_cosine[self.rows] = cosines[:, -1]
+            # The words next to the field's own are mostly used in its senses too, however rare they are.
+            self.pull_by_definitions[np.setdiff1d(nearest[:, :_NEIGHBOURS_SHELTERED], self.rows)] = _SHELTERED_PULL
+
+    def without(self, links: csr_array) -> csr_array:
+        """Return the links without those from or to the field's words."""
+        kept = csr_array(self._weights @ links @ self._weights)
+        kept.eliminate_zeros()
+        return kept
+
+    def borne_out(self, related: csr_array) -> csr_array:
+        """Return the links from each of the field's words to those that the text has near it too."""
+        links = related.tocoo()
+        is_near = paired_dots(self._units, links.row, self._units, links.col) >= self._least_cosine[links.row] - 1e-6
+        return csr_array(
+            (_BORNE_OUT * links.data[is_near], (links.row[is_near], links.col[is_near])), links.shape, np.float32
+        )
 
 
 def _as_the_text_means_it(part: Part, text: Text) -> tuple[Links, np.ndarray]:

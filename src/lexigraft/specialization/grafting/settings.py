@@ -13,8 +13,8 @@ class GraftSettings(StepSettings):
     """Grafting. A weight of 0 leaves its stage out.
 
     Args:
-        wordnet: graft: for English, add the packaged WordNet `always`, as a `fallback` if no lexicon gives links, or
-            `never`.
+        wordnet: graft: for English, add the packaged WordNet `always`, `never`, or as a `fallback` if no other
+            lexicon gives links.
         whiten: graft: how far the directions of the space are evened out, from 0 to 1.
         spelling: graft: how much a rare word takes from words that are spelt like it.
         forms: graft: how much a lemma takes from its inflected forms.
@@ -22,6 +22,8 @@ class GraftSettings(StepSettings):
         links: graft: how much it takes from its synonyms and its broader, narrower and related terms.
         gate: graft: let the text weigh each link.
         senses: graft: with `gate`, let the text choose among a general lexicon's senses, or set them all aside.
+        keyness: graft: a word that is far commoner in the text than in the language takes from a general lexicon only
+            the links that the text bears out.
         sense_power: graft: links' weights are raised to this power, so a lower one gives rare senses more say.
         contrast: graft: the share of each cosine that comes from a contrastive loss on links and antonyms.
         passes: graft: how often that loss goes over the links.
@@ -30,7 +32,7 @@ class GraftSettings(StepSettings):
     """
 
     lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)
-    wordnet: WhenWordNet = "fallback"
+    wordnet: WhenWordNet = "always"
     whiten: float = 0.3
     spelling: float = 0.5
     forms: float = 0.45
@@ -38,6 +40,7 @@ class GraftSettings(StepSettings):
     links: float = 0.25
     gate: bool = True
     senses: bool = True
+    keyness: bool = True
     sense_power: float = 1.0
     contrast: float = 0.35
     passes: float = 3.0

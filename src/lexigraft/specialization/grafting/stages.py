@@ -36,12 +36,12 @@ def with_forms(rows: np.ndarray, forms: csr_array, counts: np.ndarray, weight: f
     return _pulled(rows, scaled(weight / evidence, by_evidence))
 
 
-def smoothed(rows: np.ndarray, links: Links, by_definitions: float, by_links: float) -> np.ndarray:
+def smoothed(rows: np.ndarray, links: Links, by_definitions: np.ndarray, by_links: float) -> np.ndarray:
     """Draw a word to its neighbours: `x + by_definitions * (defining + defined) + by_links * related`.
 
     Each of the three is a weighted mean. It is done twice, which reaches the words that define the defining words.
     """
-    pull = by_definitions * (averaging(links.defined) + averaging(links.defined.T))
+    pull = scaled(by_definitions, averaging(links.defined) + averaging(links.defined.T))
     pull += by_links * averaging(links.related)
     return _pulled(rows, pull, rounds=2)
 

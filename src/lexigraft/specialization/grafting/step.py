@@ -14,7 +14,8 @@ from lexigraft.specialization.grafting.graph import Graph, lexicon_graph
 from lexigraft.specialization.grafting.judging import Judged, Text, judge
 from lexigraft.specialization.grafting.settings import GraftSettings
 from lexigraft.specialization.spaces import require_narrow, row_blocks, whitened, with_first_part
-from lexigraft.specialization.step import Step
+from lexigraft.specialization.step import Entries, Step
+from lexigraft.text.keyness import field_membership
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.spelling import FittedSpelling
 from lexigraft.vectors.vectors import Vectors, require_finite, unit_length
@@ -33,10 +34,16 @@ class Graft(Step):
         self.settings, self._vocabulary, self._language = settings, vocabulary, knowledge.language
         self.lexicons = knowledge.beside_wordnet(settings.wordnet, vocabulary).lexicons
         self.set_aside = np.zeros(0, np.int64)
+        self._moved: list[np.ndarray] = []
 
     @cached_property
     def _graph(self) -> Graph:
         return lexicon_graph(self.lexicons, self._vocabulary, self._language, self.settings.sense_power)
+
+    @cached_property
+    def _membership(self) -> np.ndarray:
+        is_needed = self.settings.keyness and any(each.general for each in self.lexicons)
+        return field_membership(self._vocabulary, self._language) if is_needed else np.zeros(len(self._vocabulary))
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
         require_narrow(vectors.dim, "graft")
@@ -50,14 +57,19 @@ class Graft(Step):
                 rows[part] = unit_length(original[part, :width])
             whitened(rows, _SHARE_OF_FIRST_WHITENING * self.settings.whiten, out=rows)
             advance(0.15)
-            judged = judge(self._graph, Text(rows, self._vocabulary.frequencies), self.settings)
-            self.set_aside = judged.set_aside
+            judged = judge(self._graph, Text(rows, self._vocabulary.frequencies), self._membership, self.settings)
+            self.set_aside, self._moved = judged.set_aside, judged.moved
             advance(0.3)
             moved = self._through_stages(rows, judged, seed, advance)
         if width:
             moved = with_first_part(original, moved)
         moved[~original.any(axis=1)] = 0
         return vectors.with_matrix(moved, partition=width)
+
+    def entries(self, vocabulary: Vocabulary) -> list[Entries]:
+        """An inflected form has its lemma's entry."""
+        listed = [part.links.lists for part in self._graph.parts]
+        return [Entries(own | (self._graph.forms.T @ own > 0), moved) for own, moved in zip(listed, self._moved)]
 
     def _through_stages(
         self, rows: np.ndarray, judged: Judged, seed: int, advance: Callable[[float], None]
@@ -68,7 +80,8 @@ class Graft(Step):
             spelt = stages.with_spelling(rows, spelling, vocabulary.frequencies, settings.spelling)
             rows[: len(spelt)] = spelt
         rows = stages.with_forms(rows, judged.forms, vocabulary.frequencies, settings.forms)
-        rows = stages.smoothed(rows, links, settings.definitions, settings.links)
+        drawing = links._replace(related=links.related + judged.borne_out) if judged.borne_out.nnz else links
+        rows = stages.smoothed(rows, drawing, settings.definitions * judged.by_definitions, settings.links)
         advance(0.45)
         rows = whitened(rows, settings.whiten, out=rows)
         advance(0.6)

@@ -17,6 +17,9 @@ class TranslateSettings(StepSettings):
         pivot: translate: vectors of the dictionary's other language. Default: the packaged English ones.
         borrow: translate: the share of each cosine that comes from the pivot, if the dictionary covers the text.
         new_words: translate: the most headwords that get a row though the text lacks them.
+        follow: translate: how far a word with no entry goes along with its nearest words that have one.
+        keyness: translate: a word that is far commoner in the text than in the language takes only a translation that
+            the text bears out.
     """
 
     method: str = "translate"
@@ -25,10 +28,13 @@ class TranslateSettings(StepSettings):
     pivot: str | None = field(default=None, metadata=MODELS)
     borrow: float = 0.75
     new_words: int = 50_000
+    follow: float = 0.7
+    keyness: bool = True
 
     def __post_init__(self) -> None:
         require(not self.lexicon, "translate takes no lexicon. Name its dictionary.")
         require_range("borrow", self.borrow, 0, 1)
+        require_range("follow", self.follow, 0, 1)
         require_range("new_words", self.new_words, 0)
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
+from scipy.special import softmax
 
 from lexigraft.console import log
 from lexigraft.errors import require
@@ -12,13 +13,15 @@ from lexigraft.lexicon.bilingual.sides import facing
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import term_identity
 from lexigraft.specialization.spaces import joined, normalize, require_narrow, whitened
-from lexigraft.specialization.step import Step
+from lexigraft.specialization.step import Entries, Step
 from lexigraft.specialization.translation.held_out import Found, translations_found
 from lexigraft.specialization.translation.links import as_lexicon, links_of
 from lexigraft.specialization.translation.mapping import Fit, fitted
 from lexigraft.specialization.translation.pivot import Pivot
 from lexigraft.specialization.translation.settings import TranslateSettings
+from lexigraft.text.keyness import field_words
 from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.nearest import neighbour_table
 from lexigraft.vectors.vectors import Vectors, require_finite
 
 _FEWEST_ENTRIES = 10
@@ -30,6 +33,11 @@ _LEMMA = 1.0  # The weight of a lemma's translations for its form, beside the fo
 # Words with and without an entry are hard to compare, so a dictionary that covers few common words lends less.
 _COMMON_WORDS = 10_000
 _FULL_COVER = 0.7
+_WORDS_THAT_SET_THE_FIT = 2000
+# Tuned on the held-out entries of the Russian and the Portuguese text.
+_LEADERS_FOLLOWED = 5
+_TEMPERATURE = 0.05
+_MOST_LEADERS = 30_000
 
 
 class Translate(Step):
@@ -59,6 +67,11 @@ class Translate(Step):
         )
         self.lexicons = [as_lexicon(self.links, self.dictionary)]
         self.found: Found | None = None
+        self._used = np.zeros(0, bool)
+        self._field_words = field_words(vocabulary, knowledge.language) if settings.keyness else np.zeros(0, np.int64)
+
+    def entries(self, vocabulary: Vocabulary) -> list[Entries]:
+        return [Entries(np.diff(self._weights.indptr)[: self._size] > 0, self._used)]
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
         vocabulary = self.links.vocabulary
@@ -101,11 +114,40 @@ class Translate(Step):
         return whitened(rows, 0) * rows.any(axis=1, keepdims=True), np.append(trust, np.zeros(len(new)))
 
     def _in_pivot(self, rows: np.ndarray, fit: Fit) -> np.ndarray:
-        """A word with no entry is only turned, since the closer map would blur what the text taught of it."""
-        guessed = normalize(rows @ fit.rotation)
-        guessed *= 1 - _TRANSLATION
-        guessed += _TRANSLATION * fit.translated
-        return normalize(guessed)
+        """Put each word where its translations stand. Any other word is only turned, and follows its neighbours."""
+        guessed, translated = normalize(rows @ fit.rotation), fit.translated
+        translated[self._not_borne_out(rows, fit)] = 0
+        self._used = np.asarray(translated[: self._size].any(axis=1))
+        placed = normalize((1 - _TRANSLATION) * guessed + _TRANSLATION * translated)
+        if self._settings.follow:
+            _follow_neighbours(rows[: self._size], guessed, placed, self._used, self._settings.follow)
+        return placed
+
+    def _not_borne_out(self, rows: np.ndarray, fit: Fit) -> np.ndarray:
+        """Return the field's words whose translations fit their use in the text worse than most common words' do."""
+        common = np.flatnonzero(fit.translated[: self._size].any(axis=1))[:_WORDS_THAT_SET_THE_FIT]
+        usual, own = (
+            np.einsum("ij,ij->i", normalize(rows[some] @ fit.mapping), fit.translated[some])
+            for some in (common, self._field_words)
+        )
+        return np.asarray(self._field_words[own < np.median(usual)])
+
+
+def _follow_neighbours(
+    rows: np.ndarray, guessed: np.ndarray, placed: np.ndarray, listed: np.ndarray, share: float
+) -> None:
+    """Move each word with no entry toward the places of its nearest words that have one, so that it keeps them."""
+    leaders, others = np.flatnonzero(listed)[:_MOST_LEADERS], np.flatnonzero(~listed & rows.any(axis=1))
+    if not len(others) or len(leaders) < _LEADERS_FOLLOWED:
+        return
+    units = np.vstack([rows[leaders], rows[others]])
+    nearest, cosines = neighbour_table(units, np.arange(len(leaders), len(units)), _LEADERS_FOLLOWED, len(leaders))
+    weights = softmax(cosines / _TEMPERATURE, axis=1).astype(np.float32)
+    offsets = np.arange(0, weights.size + 1, _LEADERS_FOLLOWED)
+    means = weighted_sums(
+        csr_array((weights.ravel(), nearest.ravel(), offsets), (len(others), len(leaders))), placed[leaders]
+    )
+    placed[others] = normalize((1 - share) * guessed[others] + share * means)
 
 
 def _with_lemmas(weights: csr_array, lemmas: np.ndarray) -> csr_array:

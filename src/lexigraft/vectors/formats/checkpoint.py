@@ -17,11 +17,11 @@ def checkpoint_vectors(checkpoint: dict[str, Any], table: Table | None, path: Pa
         specialized = None if table else entry.get("specialized")
         if specialized and "words" in specialized:  # A fit to documents brings words of its own.
             tokenizer = stored_tokenizer(specialized["tokenizer"], path)
-            words, counts = specialized["words"].split("\n"), specialized["counts"].numpy()
-            matrix = specialized["matrix"].numpy().copy()
+            words, counts = specialized["words"].split("\n"), specialized["counts"].copy()
+            matrix = specialized["matrix"].copy()
             return Vectors(words, matrix, tokenizer=tokenizer, counts=counts, summed=specialized["summed"])
         if specialized:
-            return trained.with_matrix(specialized["matrix"].numpy().copy(), specialized["partition"])
+            return trained.with_matrix(specialized["matrix"].copy(), specialized["partition"])
         return trained
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise LexigraftError(f"{path} is damaged: {error}") from None
@@ -32,8 +32,8 @@ def _trained(entry: dict[str, Any], weights: dict[str, Any], table: Table | None
     if "outputs" not in weights:
         require(table is None, f"{path}: only skip-gram has a choice of tables.")
         vocabulary = labelled(words, words, *stored_labels(entry))
-        return only_table(vocabulary, weights["_network.words"].numpy(), entry["untrained"], settings["center"])
-    inputs, outputs = (weights[name][:, : settings["dim"]].numpy() for name in ("inputs", "outputs"))
+        return only_table(vocabulary, weights["_network.words"], entry["untrained"], settings["center"])
+    inputs, outputs = (weights[name][:, : settings["dim"]] for name in ("inputs", "outputs"))
     contexts, share = entry["contexts"].split("\n"), settings["output_share"]
     vectors = chosen_table(table or settings["vectors"], words, contexts, inputs, outputs, settings["center"], share)
     vectors.vocabulary = labelled(vectors.words, words, *stored_labels(entry))

@@ -1,0 +1,93 @@
+"""Reading a checkpoint's tensors as NumPy arrays, so that a question need not wait for torch to be imported."""
+
+import pickle
+import struct
+from collections import OrderedDict
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_STORED, ZipFile
+
+import numpy as np
+
+from lexigraft.errors import LexigraftError, require
+from lexigraft.io.fingerprint import is_whole_zip
+from lexigraft.io.sources import existing
+from lexigraft.io.upgrades import CHECKPOINT
+
+_ELEMENT_TYPES = {
+    "FloatStorage": "<f4",
+    "DoubleStorage": "<f8",
+    "HalfStorage": "<f2",
+    "LongStorage": "<i8",
+    "IntStorage": "<i4",
+}
+_LOCAL_HEADER = struct.Struct("<26xHH")
+
+
+def read_arrays(path: Path) -> dict[str, Any]:
+    """Return a checkpoint's content, with a mapped array for each tensor of numbers. Nothing that it names is run."""
+    require(is_whole_zip(existing(path)), f"{path} is damaged, or is not a checkpoint: its checksums do not match.")
+    try:
+        with ZipFile(path) as archive:
+            checkpoint = _Unpickler(archive, path).load()
+    except LexigraftError:
+        raise
+    except Exception as error:  # A damaged pickle can raise nearly any kind.
+        raise LexigraftError(f"{path} is damaged, or is not a checkpoint ({str(error)[:100]}).") from None
+    return upgraded_checkpoint(checkpoint, path)
+
+
+def upgraded_checkpoint(checkpoint: Any, path: Path) -> dict[str, Any]:
+    """Return a checkpoint's content with lexigraft's entry in today's form."""
+    entry = checkpoint.get("lexigraft") if isinstance(checkpoint, dict) else None
+    if not isinstance(entry, dict):
+        raise LexigraftError(f"{path} is a torch file, but not one of lexigraft's checkpoints.")
+    return {**checkpoint, "lexigraft": CHECKPOINT.stamped(CHECKPOINT.opened(entry, path))}
+
+
+class _Unpickler(pickle.Unpickler):
+    """Builds containers and arrays. Any other object of torch's, such as an optimiser's state, becomes None."""
+
+    def __init__(self, archive: ZipFile, path: Path) -> None:
+        name = next(name for name in archive.namelist() if name.endswith("data.pkl"))
+        super().__init__(archive.open(name))
+        self._archive, self._path, self._folder = archive, path, name.removesuffix("data.pkl")
+        self._bytes = np.memmap(path, np.uint8, "r")
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module == "collections" and name in ("OrderedDict", "Counter"):
+            return OrderedDict
+        if module in ("builtins", "__builtin__") and name == "set":
+            return list
+        require(
+            module.partition(".")[0] == "torch",
+            f"{self._path} holds pickled objects, which could run code, so it was not loaded.",
+        )
+        if name.endswith("Storage"):
+            return _ELEMENT_TYPES.get(name)
+        # A new function each time, since a pickle may set attributes on what it is given.
+        return lambda *arguments: _array(*arguments[:4]) if name == "_rebuild_tensor_v2" else None
+
+    def persistent_load(self, reference: Any) -> np.ndarray | None:
+        _, kind, key, *_ = reference
+        member = self._archive.getinfo(f"{self._folder}data/{key}")
+        if kind not in _ELEMENT_TYPES.values():
+            return None
+        if member.compress_type != ZIP_STORED:
+            return np.frombuffer(self._archive.read(member), kind)
+        start = (
+            member.header_offset
+            + _LOCAL_HEADER.size
+            + sum(_LOCAL_HEADER.unpack_from(self._bytes.data, member.header_offset))
+        )
+        return np.asarray(self._bytes[start : start + member.file_size]).view(kind)
+
+
+def _array(
+    storage: np.ndarray | None, start: int, shape: tuple[int, ...], strides: tuple[int, ...]
+) -> np.ndarray | None:
+    if storage is None:
+        return None
+    size = storage.itemsize
+    # NumPy refuses a shape that reaches beyond the buffer.
+    return np.ndarray(shape, storage.dtype, storage.data, start * size, [step * size for step in strides])

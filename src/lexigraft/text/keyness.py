@@ -1,0 +1,93 @@
+"""Keyness: how much commoner a word is in a text than in its language at large, by wordfreq's frequencies."""
+
+import re
+from functools import cache, lru_cache
+
+import numpy as np
+from scipy.special import expit
+
+from lexigraft.text.inflection import families
+from lexigraft.text.vocabulary import Vocabulary
+
+# Tuned on the medical text, the UN debates and PostgreSQL's manual, against the benchmarks' development pairs.
+_KEYNESS_OF_A_FIELD_WORD = 0.8  # About six times as common as in the language.
+_KEYNESS_WIDTH = 0.12
+_COUNT_THAT_DESCRIBES = 25  # A word that is seen this often is half described by the text alone.
+FIELD_WORD = 0.65  # The least membership of one of the field's own words.
+# A word that is this many times as common as in the language is half special.
+_HALF_SPECIAL = 15
+_COMMONEST = 300
+# Rarer words are not pooled with their other forms, since finding a lemma is slow and they have few.
+_WORDS_WITH_FORMS = 20_000
+_WORDFREQ_CODES = {"no": "nb", "hr": "sh", "sr": "sh", "bs": "sh", "tl": "fil"}
+_SEPARATORS = re.compile(r"[-_/ ]+")
+
+
+@cache
+def reference_frequencies(language: str, size: str = "best") -> dict[str, float]:
+    """Return each word's share of ordinary text, commonest first, or nothing if the language has no such list.
+
+    The list of the size `small` has only the words that occur once in a million or more.
+    """
+    import wordfreq
+
+    code = _WORDFREQ_CODES.get(language, language)
+    return wordfreq.get_frequency_dict(code, size) if code in wordfreq.available_languages(size) else {}
+
+
+@lru_cache(1)  # A run asks for its one vocabulary several times.
+def keyness(vocabulary: Vocabulary, language: str) -> tuple[np.ndarray, np.ndarray] | None:
+    """Return each word's keyness, as a power of ten, and its count. A word is pooled with its inflected forms.
+
+    Without the text's counts or the language's frequencies, return None.
+    """
+    if vocabulary.counts is None or not (reference := reference_frequencies(language)):
+        return None
+    rarest = next(reversed(reference.values()))
+
+    def usual_share(word: str) -> float:
+        if share := reference.get(word):
+            return share
+        # A compound is not listed, and is rarer than each of its parts.
+        return 1 / sum(1 / reference.get(part, rarest) for part in _SEPARATORS.split(word))
+
+    words = vocabulary.words
+    lemmas = [*families(words[:_WORDS_WITH_FORMS], language), *words[_WORDS_WITH_FORMS:]]
+    numbers: dict[str, int] = {}
+    family = np.array([numbers.setdefault(lemma, len(numbers)) for lemma in lemmas])
+    # The list has folded case, so words that differ only in case are expected once.
+    folded = {word.casefold(): row for row, word in reversed(list(enumerate(words)))}
+    expected = np.bincount(family[list(folded.values())], list(map(usual_share, folded)), len(numbers))[family]
+    seen = np.bincount(family, vocabulary.frequencies)[family]
+    return np.log10(seen / vocabulary.frequencies.sum() / np.maximum(expected, rarest)), seen
+
+
+def field_membership(vocabulary: Vocabulary, language: str) -> np.ndarray:
+    """Return how surely each word is one of the field's own, from 0 to 1: it is key, and has uses enough to learn from.
+
+    It is 0 throughout where keyness is not known.
+    """
+    if (found := keyness(vocabulary, language)) is None:
+        return np.zeros(len(vocabulary))
+    key, seen = found
+    described = seen**2 / (seen**2 + _COUNT_THAT_DESCRIBES**2)
+    return np.asarray(described * expit((key - _KEYNESS_OF_A_FIELD_WORD) / _KEYNESS_WIDTH))
+
+
+def field_words(vocabulary: Vocabulary, language: str) -> np.ndarray:
+    """Return the rows of the field's own words, with the most central first: those that are both common and key."""
+    if (found := keyness(vocabulary, language)) is None:
+        return np.zeros(0, np.int64)
+    order = np.argsort(-vocabulary.frequencies * found[0], kind="stable")
+    return np.asarray(order[field_membership(vocabulary, language)[order] >= FIELD_WORD])
+
+
+def specialness(vocabulary: Vocabulary, language: str) -> np.ndarray:
+    """Return how special each word is to the text, from 0 to 1, for ranking.
+
+    Where keyness is not known, only the text's commonest words count as everyday.
+    """
+    if (found := keyness(vocabulary, language)) is None:
+        ranks = np.argsort(np.argsort(-vocabulary.frequencies, kind="stable"))
+        return np.asarray(ranks / (ranks + _COMMONEST))
+    return np.asarray(1 / (1 + _HALF_SPECIAL / 10 ** found[0]))
