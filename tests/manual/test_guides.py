@@ -62,12 +62,15 @@ def test_the_readme(follow):
 def test_the_demo_shows_what_synonyms_bought(capsys):
     assert any("make demo" in block for block in blocks(ROOT / "README.md", "sh"))
     assert main(["demo"]) == 0
-    gain = re.search(r"wordnet helped, beyond chance: \w+ (\S+) on the \d+ pairs that no", capsys.readouterr().out)
+    gain = re.search(
+        r"wordnet on everyday words.*: better, beyond chance: \w+ (\S+) on the \d+ pairs that no",
+        capsys.readouterr().out,
+    )
     assert float(gain[1]) > 0.03
 
 
 def test_from_papers_to_a_synonyms_file(follow):
-    assert "wordnet helped" in follow(DOCS / "guides" / "glossary.md")
+    assert "glossary.csv joined 16 terms" in follow(DOCS / "guides" / "glossary.md")
     assert nearest("vectors.txt", "asphalt")[0] == "bitumen"
     assert "bitumen" in Path("synonyms.txt").read_text("utf-8")
 

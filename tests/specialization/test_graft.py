@@ -41,7 +41,9 @@ def nearest(vectors, word, count=3):
 
 
 def test_the_text_chooses_between_a_thesauruss_senses(text):
-    grafted = specialize(text, method="graft", lexicon=lexicon_of(("p0", "p1"), ("p0", "q0"), general=True))
+    grafted = specialize(
+        text, method="graft", lexicon=lexicon_of(("p0", "p1"), ("p0", "q0"), general=True), keyness=False
+    )
     assert nearest(grafted, "p0", 1) == ["p1"] and "q0" not in nearest(grafted, "p0", 10)
     assert grafted.words == text.words
 

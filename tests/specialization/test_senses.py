@@ -34,13 +34,13 @@ def text():
 
 
 def test_a_common_word_keeps_a_sense_that_wordnet_lacks(text):
-    kept, lost = (specialize(text, lexicon="wordnet", senses=each) for each in (True, False))
+    kept, lost = (specialize(text, lexicon="wordnet", senses=each, keyness=False) for each in (True, False))
     assert set(dict(kept.most_similar("stem", 5))) <= set(TOPICS["cells"].split())
     assert kept.similarity("stem", "stalk") < lost.similarity("stem", "stalk") - 0.2
 
 
 def test_a_word_takes_the_links_of_its_own_sense_only(text):
-    chosen, mixed = (specialize(text, lexicon="wordnet", senses=each) for each in (True, False))
+    chosen, mixed = (specialize(text, lexicon="wordnet", senses=each, keyness=False) for each in (True, False))
     assert chosen.similarity("bank", "slope") < mixed.similarity("bank", "slope") - 0.2
     assert chosen.similarity("bank", "deposit") > text.similarity("bank", "deposit")
 

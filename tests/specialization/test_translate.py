@@ -113,3 +113,26 @@ def test_inflected_forms_follow_their_lemma(write):
     vectors = Vectors(words, np.random.default_rng(0).normal(size=(32, 24)))
     result = lexigraft.specialize(vectors, method="translate", dictionary=str(dictionary), language="de")
     assert [word for word, _ in result.most_similar("hunden", 2)] in (["hund", "katze"], ["hund", "katzen"])
+
+
+def test_a_word_with_no_entry_keeps_its_neighbours_when_those_move(write, tmp_path):
+    """Each of the last hundred words has a twin with an entry. The pivot knows nothing of the text's own space."""
+    generator = np.random.default_rng(0)
+    listed = generator.normal(size=(300, 32))
+    text = Vectors(OWN, np.vstack([listed, listed[:100] + generator.normal(size=(100, 32))]))
+    pivot = str(lexigraft.export(Vectors(OTHER, generator.normal(size=(SIZE, 32))), tmp_path / "pivot.bin"))
+    dictionary = write("a.tsv", lines(zip(OWN[:300], OTHER)))
+
+    def twins_found(vectors):
+        return np.mean([twin in dict(vectors.most_similar(word, 3)) for word, twin in zip(OWN[300:], OWN)])
+
+    assert twins_found(translated((text, pivot), dictionary, follow=0)) < twins_found(text) - 0.3
+    assert twins_found(translated((text, pivot), dictionary)) >= twins_found(text) - 0.02
+
+
+def test_a_fields_word_takes_no_translation_that_its_text_does_not_bear_out(languages, write):
+    counts = np.array([10**6, *[6] * (SIZE - 1)])
+    text = Vectors(OWN, languages[0].matrix, counts=counts), languages[1]
+    dictionary = write("a.tsv", lines(zip(OWN, [OTHER[1], *OTHER[1:]])))
+    assert translated(text, dictionary, language="de", keyness=False).most_similar(OWN[0], 1)[0][0] == OWN[1]
+    assert OWN[1] not in dict(translated(text, dictionary, language="de").most_similar(OWN[0], 10))

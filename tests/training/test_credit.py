@@ -78,7 +78,8 @@ def final(metrics, metric):
 def test_true_links_get_credit(faint, run_with):
     metrics = run_with(faint, true=TRUE_LINKS)
     assert credited(metrics) == {"true.csv"}
-    assert metrics["verdicts"][0].startswith("true.csv helped, beyond chance: pairs +")
+    assert metrics["verdicts"][0].startswith("true.csv moved 240 words. Now ")
+    assert metrics["verdicts"][1].startswith("true.csv helped, beyond chance: pairs +")
 
 
 def test_random_links_get_none(faint, run_with):
@@ -101,6 +102,9 @@ def test_random_links_get_none_beside_wordnet(write, tmp_path):
         corpus, tmp_path / "run", options=options | {"data.lexicon": [placebo, "wordnet"]}, deterministic=True
     )
     assert credited(json.loads((tmp_path / "run" / "metrics.json").read_text())) == {"wordnet"}
+    verdict = "\n".join(lexigraft.Run(tmp_path / "run").metrics["verdicts"])
+    assert "A check of wordnet on everyday words, and not on your field's: better, beyond chance" in verdict
+    assert "helped" not in verdict
 
 
 def test_listing_half_of_a_benchmark_gets_none(noise, run_with):
@@ -140,7 +144,8 @@ def test_every_score_has_three_stages(faint, run_with):
 def test_too_little_to_tell_is_said(faint, write, tmp_path):
     lexigraft.train(faint, tmp_path / "run", options=OPTIONS | {"data.lexicon": write("few.csv", lines(SETS[:1]))})
     metrics = json.loads((tmp_path / "run" / "metrics.json").read_text())
-    assert metrics["verdicts"][0].startswith("There is too little to tell whether few.csv helped")
+    assert metrics["verdicts"][0].startswith("few.csv moved 6 words.")
+    assert "cannot be judged without scored pairs" in metrics["verdicts"][1]
 
 
 def test_a_lexicon_that_training_has_seen_gets_no_figure(faint, write, tmp_path):
@@ -155,3 +160,27 @@ def test_a_run_with_no_lexicon_says_which_could_be_had(tmp_path, capsys):
     corpus = lexigraft.prepare(sentences(0.3), tmp_path / "corpus", language="fi")
     assert main(["train", str(corpus.path), "--out", str(tmp_path / "run"), "--model.dim=8"]) == 0
     assert "wordnet:fi" in capsys.readouterr().out
+
+
+def test_words_with_and_without_an_entry_are_judged_apart(faint, run_with):
+    listed = {word for own in SETS[:20] for word in own}
+    metrics = run_with(faint, half=lines((own[at], own[at + 1]) for own in SETS[:20] for at in range(5)))
+    (effects,) = metrics["lexicon_effects"]
+    (with_entry,), (without_entry,) = effects["with_entry"], effects["without_entry"]
+    assert effects["share"] == pytest.approx(np.mean([word in listed for sentence in faint for word in sentence]))
+    assert with_entry["items"] == sum({first, second} <= listed for first, second, _ in BENCHMARK)
+    assert with_entry["items"] + without_entry["items"] == len(BENCHMARK)
+    assert with_entry["low"] > 0
+    assert without_entry["low"] < 0 < without_entry["high"]
+    assert any(
+        re.match(r"The 120 words with an entry in half.csv \(\d+% of the text\): better", each)
+        for each in metrics["verdicts"]
+    )
+
+
+def test_hidden_entries_never_judge_the_whole_lexicon(faint, write, tmp_path):
+    lexigraft.train(faint, tmp_path / "run", options=OPTIONS | {"data.lexicon": write("sets.csv", WHOLE_SETS)})
+    verdicts = lexigraft.Run(tmp_path / "run").metrics["verdicts"]
+    assert "with an entry in sets.csv (100.0% of the text) cannot be judged without scored pairs" in verdicts[1]
+    assert verdicts[2].startswith("Words with no entry in sets.csv (0.0% of the text): ")
+    assert not re.search("helped|did harm", " ".join(verdicts))

@@ -27,7 +27,7 @@ _SKIPGRAM_OF_0_2 = {
 }
 _GRAFT_OF_0_2 = {"senses": False, "whiten": 0.2, "forms": 0.3, "definitions": 0.6, "links": 0.3, "passes": 2.0}
 _STEPS_OF_0_3: dict[str, dict[str, Any]] = {
-    "graft": {"wordnet": "fallback", "keyness": False},
+    "graft": {"wordnet": "fallback", "keyness": False, "definitions": 0.9, "links": 0.25, "passes": 3.0},
     "translate": {"follow": 0.0, "keyness": False},
 }
 _LINKS_OF_A_GENERAL_LIST_IN_0_3 = 50_000

@@ -4,7 +4,6 @@ import re
 from functools import cache, lru_cache
 
 import numpy as np
-from scipy.special import expit
 
 from lexigraft.text.inflection import families
 from lexigraft.text.vocabulary import Vocabulary
@@ -71,7 +70,7 @@ def field_membership(vocabulary: Vocabulary, language: str) -> np.ndarray:
         return np.zeros(len(vocabulary))
     key, seen = found
     described = seen**2 / (seen**2 + _COUNT_THAT_DESCRIBES**2)
-    return np.asarray(described * expit((key - _KEYNESS_OF_A_FIELD_WORD) / _KEYNESS_WIDTH))
+    return np.asarray(described * (1 / (1 + np.exp((_KEYNESS_OF_A_FIELD_WORD - key) / _KEYNESS_WIDTH))))
 
 
 def field_words(vocabulary: Vocabulary, language: str) -> np.ndarray:

@@ -36,14 +36,14 @@ class GraftSettings(StepSettings):
     whiten: float = 0.3
     spelling: float = 0.5
     forms: float = 0.45
-    definitions: float = 0.9
-    links: float = 0.25
+    definitions: float = 0.8
+    links: float = 0.2
     gate: bool = True
     senses: bool = True
     keyness: bool = True
     sense_power: float = 1.0
     contrast: float = 0.35
-    passes: float = 3.0
+    passes: float = 4.0
     endings: float = 0.7
     trust: float = 0.5
 
