@@ -146,3 +146,15 @@ def test_pages_name_files_without_their_folders(corpus, glossary, benchmark_file
         text = page.read_text("utf-8")
         assert name in text
         assert [word for word in ("Jane", "secret", tmp_path.name) if word in text] == []
+
+
+@posix_only
+def test_the_search_index_is_closed_once_its_text_is(text_file, cache, tmp_path):
+    text = shutil.copyfile(text_file, tmp_path / "notes.txt")
+    run = lexigraft.Run(lexigraft.train(text, tmp_path / "run", options=QUICK))
+    query = text.read_text().split()[0]
+    lexigraft.search(run, query)
+    assert open_to_others(run.folder.index)
+    text.chmod(0o600)
+    assert lexigraft.search(run, query)[0]
+    assert not open_to_others(run.folder.index)

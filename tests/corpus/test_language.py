@@ -65,3 +65,9 @@ def test_ids_and_english_without_function_words_pass(warned):
     assert lexigraft.prepare(map(" ".join, topic_sentences(300))).settings.language == "en"
     assert lexigraft.prepare(["dietary fiber intake lowers blood pressure risk"] * 30).settings.language == "en"
     assert warned == []
+
+
+def test_a_text_that_is_half_in_another_language_is_asked_about_but_quotations_are_not():
+    with pytest.raises(LexigraftError, match="of the text seems to be in the language de, and the rest in English"):
+        lexigraft.prepare([SENTENCES["en"]] * 200 + [SENTENCES["de"]] * 200)
+    assert lexigraft.prepare([SENTENCES["en"]] * 360 + [SENTENCES["de"]] * 40).settings.language == "en"

@@ -10,6 +10,7 @@ import numpy as np
 from lexigraft.console import log
 from lexigraft.errors import require, require_choice, require_range, suggestion
 from lexigraft.runs.run import Run, VectorsInput, load_vectors
+from lexigraft.text.inflection import families
 from lexigraft.text.tokenizer import lexicon_key
 from lexigraft.vectors.neighbors import FormsApart, listed, with_forms_apart
 from lexigraft.vectors.trained import Table
@@ -113,7 +114,7 @@ def _mark_lexicons(run: Run, ranked: dict[str, Any], asked: dict[str, str | np.n
     """Say which lexicons shaped the vectors, and mark in `ranked` the neighbours that only they support."""
     names = run.lexicon_names if final or run.recipe.trains_with_lexicon else []
     if not names:
-        log.info("These vectors are from the text alone, with no lexicon.")
+        log.info("No lexicon had a part in these vectors.")
         return
     if run.recipe.trains_with_lexicon or not run.folder.last.is_file():
         log.info("These vectors were shaped by %s.", " and ".join(names))
@@ -139,7 +140,12 @@ def _unsupported(text: Vectors, key: str, others: list[str]) -> set[str]:
         shared = SequenceMatcher(None, key, other).find_longest_match().size
         return shared >= min(_LETTERS_ALIKE, max(3, min(len(key), len(other))))
 
-    return {other for other in others if other not in supported and not is_spelt_alike(other)}
+    own, *lemmas = families([key, *others], text.tokenizer.language)
+    return {
+        other
+        for other, lemma in zip(others, lemmas)
+        if other not in supported and lemma != own and not is_spelt_alike(other)
+    }
 
 
 def _as_neighbours(listing: Any) -> Any:

@@ -123,7 +123,7 @@ def describes_a_language(lexicon: Lexicon, language: str) -> bool:
     if lexicon.only_lists_terms or len(words) < _MOST_COVERED_BY_A_GLOSSARY * len(_EVERYDAY_RANKS):
         return False
     share = _everyday_share(lexicon, language)
-    if len(words) >= _WORDS_OF_A_THESAURUS and (share or 0) <= _MOST_COVERED_BY_A_GLOSSARY:
+    if len(words) >= _WORDS_OF_A_THESAURUS and (share or 0) < _LEAST_COVERED_BY_A_THESAURUS:
         import py3langid  # The command may not know the list's language.
 
         own = _everyday_share(lexicon, py3langid.classify(" ".join(words[:: len(words) // 2000]))[0])

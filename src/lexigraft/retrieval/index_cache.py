@@ -12,7 +12,7 @@ from lexigraft.corpus.corpus import DOCUMENTS, Corpus
 from lexigraft.corpus.prepare import open_documents, settings_like
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.atomic import sole_writer
+from lexigraft.io.atomic import restrict, sole_writer
 from lexigraft.io.fingerprint import digest, file_checksum
 from lexigraft.io.locations import TEMPORARY_PREFIX, cache_slot
 from lexigraft.io.swaps import replacing_together
@@ -62,7 +62,10 @@ def _own_index(path: str, state: object) -> Index:
     folder = run.folder.index if in_run else _slot(path)
     if run.text.is_gone and _key_of(folder).startswith(key):  # The index is then the latest copy of the text.
         key = _key_of(folder)
-    return _opened(folder, key, run, run.vectors, lambda: corpus or run.text.unchanged())
+    index = _opened(folder, key, run, run.vectors, lambda: corpus or run.text.unchanged())
+    with suppress(PermissionError):  # The text may have been made private since. Another's run is theirs to close.
+        restrict(folder, folder)
+    return index
 
 
 def _slot(*sources: str) -> Path:

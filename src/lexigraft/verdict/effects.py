@@ -12,7 +12,7 @@ from lexigraft.specialization.grafting.step import Graft
 from lexigraft.specialization.step import Step
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.inflection import families
-from lexigraft.text.keyness import field_words
+from lexigraft.text.keyness import field_words, specialness
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.nearest import neighbour_table, shared_share
 from lexigraft.vectors.vectors import Vectors, unit_length
@@ -35,7 +35,7 @@ class Effects(NamedTuple):
     """What all steps did together. `most_changed` has rows of a word and its neighbours before and after.
 
     `unsupported` is the share of neighbours that the text finds unrelated, and `set_aside` has the words for which a
-    general lexicon's senses were set aside.
+    general lexicon's senses were set aside, the most special first.
     """
 
     most_changed: list[list[str]]
@@ -87,6 +87,8 @@ class Neighbourhoods:
         changed = [[words[asked[place]], named(old[place]), named(new[place])] for place in places]
         support = np.einsum("id,ijd->ij", text[asked], text[new[:, :_NEIGHBOURS_SHOWN]])
         doubted = sorted({row for step in steps if isinstance(step, Graft) for row in step.set_aside.tolist()})
+        special = specialness(self._vocabulary, self._language) ** 2 * np.log1p(self._vocabulary.frequencies)
+        doubted.sort(key=lambda row: -special[row] if row < len(special) else 0)
         set_aside = [words[row] for row in self._with_a_sense(doubted) if row < _GRAMMAR_WORDS + _COMMON_WORDS]
         return Effects(changed, float((support < _LEAST_SUPPORT).mean()) if support.size else None, set_aside)
 
