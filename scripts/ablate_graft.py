@@ -15,6 +15,7 @@ import lexigraft
 
 WITHOUT = {
     "the default": {},
+    "without keyness": {"keyness": False},
     "without the gate": {"gate": False},
     "without spelling": {"spelling": 0},
     "without forms and endings": {"forms": 0, "endings": 0},
