@@ -19,14 +19,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from lexigraft.corpus.passages import Passage
+from lexigraft.corpus.passages import NOWHERE, Passage, Place, PlacedText
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing
 
 # `id` and `columns`, which is JSON, are set in a document's first row. `sentence` is the number of the row's first.
+_PLACE_TYPES = {"page": pa.int32(), "section": pa.string(), "anchor": pa.string(), "time": pa.float64()}
 _SCHEMA = pa.schema(
     [("id", pa.string()), ("columns", pa.large_string()), ("text", pa.large_string())]
     + [(name, pa.int64()) for name in ("document", "sentence", "sentences")]
+    + [*_PLACE_TYPES.items(), ("is_code", pa.bool_())]
 )
 _BYTES_IN_A_GROUP = 1 << 20
 
@@ -41,13 +43,15 @@ class StoredDocument(NamedTuple):
 
 
 class StoredPassage(NamedTuple):
-    """Only a document's first passage has its `id` and `columns`."""
+    """One passage as it was written. Only a document's first passage has its `id` and `columns`."""
 
     id: str | None
     columns: dict[str, str]
     text: str
     document: int
     sentences: range
+    place: Place = NOWHERE
+    is_code: bool = False
 
 
 class Written(NamedTuple):
@@ -79,9 +83,18 @@ class Written(NamedTuple):
         begun = pa.array(places, mask=places < 0)
         cells = [each and json.dumps(each, ensure_ascii=False) for each in self.columns]
         ids, columns = _strings(self.ids, pa.string()).take(begun), _strings(cells, pa.large_string()).take(begun)
-        table = pa.table({"id": ids, "columns": columns, "text": pa.array(texts, pa.large_string())})
+        table = pa.table({"id": ids, "columns": columns, "text": pa.array(texts, pa.large_string())} | _places(texts))
         with replacing(path) as stream, pa.ipc.new_stream(stream, table.schema) as writer:
             writer.write_table(table)
+
+
+def _places(texts: Sequence[str]) -> dict[str, pa.Array]:
+    """Return the columns that say where each passage stands, and whether it is code."""
+    types = _PLACE_TYPES | {"is_code": pa.bool_()}
+    if PlacedText not in set(map(type, texts)):
+        return {name: pa.nulls(len(texts), kind) for name, kind in types.items()}
+    rows = [(*each.place, each.is_code) if isinstance(each, PlacedText) else (*NOWHERE, None) for each in texts]
+    return {name: pa.array(values, kind) for (name, kind), values in zip(types.items(), zip(*rows))}
 
 
 def _strings(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
@@ -122,7 +135,8 @@ class DocumentWriter:
         firsts = np.searchsorted(passage_of_sentence, np.arange(len(table) + 1))
         kept = ~np.isin(seen, self._unwanted)
         numbers = self.count - 1 + np.cumsum(begins & kept)
-        table = pa.table([*table.columns, numbers, sentences_before + firsts[:-1], np.diff(firsts)], schema=_SCHEMA)
+        numbered = {"document": numbers, "sentence": sentences_before + firsts[:-1], "sentences": np.diff(firsts)}
+        table = pa.table(dict(zip(table.column_names, table.columns)) | numbered, schema=_SCHEMA)
         self._seen, self.count = int(seen[-1]) + 1, int(numbers[-1]) + 1
         rows = max(1, len(table) * _BYTES_IN_A_GROUP // table.nbytes)
         self._writing.result()
@@ -225,8 +239,16 @@ class Documents(Sequence[StoredDocument]):
         with self._naming_damage():
             columns = self._file.read_row_group(group).to_pydict().values()
         return [
-            StoredPassage(id, json.loads(cells) if cells else {}, text, document, range(first, first + count))
-            for id, cells, text, document, first, count in zip(*columns)
+            StoredPassage(
+                id,
+                json.loads(cells) if cells else {},
+                text,
+                document,
+                range(first, first + count),
+                Place(*rest[:-1]),
+                any(rest[-1:]),
+            )
+            for id, cells, text, document, first, count, *rest in zip(*columns)
         ]
 
     @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 # The Universal Dependencies tags. Stored corpora hold positions in this list, so it may only grow.
 TAGS = (
@@ -14,6 +14,30 @@ TAGS = (
 TAG_IDS = {tag: index for index, tag in enumerate(TAGS)}
 
 MAX_SENTENCE_LENGTH = 1000
+
+
+class Place(NamedTuple):
+    """Where a passage stands in its document: a PDF's page from 1, a heading, an HTML anchor, or a time in seconds."""
+
+    page: int | None = None
+    section: str | None = None
+    anchor: str | None = None
+    time: float | None = None
+
+
+NOWHERE = Place()
+
+
+class PlacedText(str):
+    """A passage's text with its place. Code is kept for search, but is not cut into sentences or trained on."""
+
+    place: Place
+    is_code: bool
+
+    def __new__(cls, text: str, place: Place = NOWHERE, is_code: bool = False) -> Self:
+        placed = super().__new__(cls, text)
+        placed.place, placed.is_code = place, is_code
+        return placed
 
 
 @dataclass

@@ -14,7 +14,7 @@ from lexigraft.console import log, progress
 from lexigraft.cores import map_ahead, usable_cores, worker_processes
 from lexigraft.corpus.annotation import annotate
 from lexigraft.corpus.documents import Written
-from lexigraft.corpus.passages import Document, Passage, Sentence
+from lexigraft.corpus.passages import Document, Passage, PlacedText, Sentence
 from lexigraft.corpus.readers.inputs import Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
@@ -131,7 +131,8 @@ def _process(job: _Job) -> None:
     if _depth(job.passages[0]) >= 0:
         shard = Shard.from_sentences(job.passages)  # type: ignore[arg-type]
     else:
-        shard = Shard(*split_sentences(job.passages, settings.make_tokenizer()))  # type: ignore[arg-type]
+        prose = ["" if type(each) is PlacedText and each.is_code else each for each in job.passages]
+        shard = Shard(*split_sentences(prose, settings.make_tokenizer()))  # type: ignore[arg-type]
     shard = shard.cut_long_sentences()
     # The subset is drawn before annotation, which is the costly step.
     draws = np.random.default_rng([settings.seed, job.number]).random(len(shard.lengths))

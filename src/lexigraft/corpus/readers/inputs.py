@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft.corpus.corpus import Corpus, is_corpus
-from lexigraft.corpus.passages import Document, Sentence, in_pieces
+from lexigraft.corpus.passages import Document, PlacedText, Sentence, in_pieces
 from lexigraft.corpus.readers.file_columns import FileColumns
 from lexigraft.corpus.readers.files import Files, Root
 from lexigraft.corpus.readers.hugging_face import HUB_PREFIX, hub_revision, is_saved_dataset, local_path, read_dataset
@@ -233,5 +233,5 @@ def read_prepared(corpus: Corpus) -> Iterator[Document]:
     for passage in corpus.documents.passages():
         own = list(islice(sentences, len(passage.sentences))) or [Sentence([], **lists)]
         for place, sentence in enumerate(own):
-            sentence.written = "" if place else passage.text
+            sentence.written = "" if place else PlacedText(passage.text, passage.place, passage.is_code)
         yield Document(passage.id or "", own, passage.columns, goes_on=passage.id is None)
