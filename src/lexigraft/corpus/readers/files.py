@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,8 @@ from lexigraft.io.sources import Source, document_sources, size_of
 # A file is left out whole if it fails within this many passages. More would have to be held in memory.
 _PASSAGES_HELD_BACK = 50_000
 _FORMATS_WITH_COLUMNS = ("csv", "json", "jsonl", "parquet")
+_FILES_NAMED = 20
+_LOSSES_NAMED = 3
 
 
 class Root(NamedTuple):
@@ -38,12 +41,14 @@ class Files:
         self.consumed = 0
         self._formats: Counter[str] = Counter()
         self._without_text: Counter[str] = Counter()
+        self._losses: dict[str, list[str]] = {}
 
     def documents(self, root: Root, columns_of: Callable[[Path], dict[str, str]]) -> Iterator[Document]:
         before = self.consumed
         for source in document_sources(root.path, root.files, self.errors.append):
             alone = self._only_input and source.name == os.fspath(root.path)
-            reading = Reading(self._settings, f"{root.prefix}{source.relative}", alone, self._encodings[source.file])
+            name, on_loss = f"{root.prefix}{source.relative}", partial(self._note_loss, source.name)
+            reading = Reading(self._settings, name, alone, self._encodings[source.file], on_loss)
             folder = os.path.dirname(reading.name)
             columns = ({"folder": folder} if folder else {}) | columns_of(source.file)
             try:
@@ -70,6 +75,9 @@ class Files:
         if self._without_text:
             skipped = "; ".join(f"{kind}: {count:,}" for kind, count in self._without_text.most_common())
             log.warning("Skipped %s with no text (%s).", counted(self._without_text.total(), "file"), skipped)
+        if self._losses:
+            lines = [f"{name}: {'; '.join(_first(parts, _LOSSES_NAMED))}" for name, parts in self._losses.items()]
+            log.warning("Read only part of %s:%s", counted(len(lines), "file"), _listed(lines))
         column = self._settings.text_column
         has_columns = not self._formats or any(name in self._formats for name in _FORMATS_WITH_COLUMNS)
         require(has_columns or column == CorpusSettings.text_column, f"No table has the --text_column {column!r}.")
@@ -89,6 +97,9 @@ class Files:
         else:
             self.errors.append(error)
 
+    def _note_loss(self, name: str, what: str) -> None:
+        self._losses.setdefault(name, []).append(what)
+
     def _report_errors(self) -> None:
         if len(self.errors) == 1 and not (self._formats or self._without_text):
             raise self.errors[0]
@@ -100,6 +111,15 @@ class Files:
             return
         lines.append("Mend or remove them, or give --skip_unreadable true.")
         raise LexigraftError("\n".join([f"{counted(len(self.errors), 'input')} cannot be read:", *lines]))
+
+
+def _first(items: list[str], most: int) -> list[str]:
+    """Cut a list short for a message, and say how many items were left out."""
+    return items if len(items) <= most else [*items[:most], f"and {len(items) - most:,} more"]
+
+
+def _listed(lines: list[str]) -> str:
+    return "".join(f"\n  {line}" for line in _first(lines, _FILES_NAMED))
 
 
 def _advice_on_encodings(error: EncodingError) -> str:

@@ -1,8 +1,9 @@
 """What a reader is told about the file that it reads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from lexigraft.console import log
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError
 from lexigraft.io.lines import read_lines
@@ -31,6 +32,14 @@ class Reading(NamedTuple):
     name: str
     alone: bool = True
     own_encoding: str | None = None
+    on_loss: Callable[[str], None] | None = None
+
+    def lost(self, what: str) -> None:
+        """Report a part of the file that could not be read, such as "message 17: cannot be decoded"."""
+        if self.on_loss:
+            self.on_loss(what)
+        else:
+            log.warning("%s was read only in part (%s).", self.name, what)
 
     def encoding(self, stated_in_file: str | None = None) -> str | None:
         return self.own_encoding or stated_in_file or self.settings.encoding
