@@ -8,12 +8,13 @@ import gzip
 import io
 import lzma
 import os
+import re
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
@@ -36,7 +37,9 @@ _PIECE = 1 << 21
 _MOST_OPENED = 8
 _COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz", ".zip", ".tgz", ".tar", ".zst"}
 _LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__"}
-_WORKBOOK, _WORD = "xl/workbook.xml", "word/document.xml"
+WORKBOOK, WORD = "workbook", "word"
+_USUAL_MAIN_PARTS = {"word/document.xml": WORD, "xl/workbook.xml": WORKBOOK}
+_WORD_MAIN_TYPE = re.compile(rb"(wordprocessingml|ms-word)\.(document|template)(\.macroEnabled\w*)?\.main\+xml", re.I)
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError, tarfile.TarError)
 
 
@@ -52,6 +55,8 @@ class Source:
     """How many bytes of the whole input, as stored on disk, have been read."""
     file: Path = Path()
     """The file on disk that it is, or lies in."""
+    package: str | None = None
+    """`WORD` or `WORKBOOK`, if it is a zip file that holds one such document."""
 
     @property
     def suffix(self) -> str:
@@ -103,16 +108,16 @@ def sources(path: PathLike, workbooks: bool = False) -> Iterator[Source]:
 
     An Excel workbook is refused, or with `workbooks` is one source whose `head` is that of a zip file.
     """
-    return _sources_among(existing(path), files_under(path), [_WORKBOOK] if workbooks else [], _raise)
+    return _sources_among(existing(path), files_under(path), [WORKBOOK] if workbooks else [], _raise)
 
 
 def document_sources(root: Path, files: list[Path], on_error: OnError) -> Iterator[Source]:
     """Like `sources`, for some files under `root`, with Word's and Excel's files whole. It goes on after an error."""
-    return _sources_among(root, files, [_WORKBOOK, _WORD], on_error)
+    return _sources_among(root, files, [WORKBOOK, WORD], on_error)
 
 
 def _sources_among(root: Path, files: list[Path], packages: list[str], on_error: OnError) -> Iterator[Source]:
-    """A zip file that has one of the members `packages` is one source, and no archive."""
+    """Open each file in turn. A zip file that is one of the `packages` is one source, and no archive."""
 
     def opened(file: Path) -> Iterator[Source | LexigraftError]:
         relative = PurePosixPath(file.relative_to(root).as_posix() if root.is_dir() else file.name)
@@ -240,12 +245,12 @@ class _Unwrapper:
                 elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
                     seekable = inner if depth == 0 and inner.seekable() else io.BytesIO(stream.read())
                     archive = stack.enter_context(zipfile.ZipFile(seekable))
-                    if any(member in archive.NameToInfo for member in self._packages):
+                    if (package := _package_of(archive)) in self._packages:
                         size = sum(info.file_size for info in archive.infolist())
                         require(
                             size <= self._budget, f"{name}: expands to {size:,} bytes. Save it as CSV or plain text."
                         )
-                        yield Source(name, relative, seekable, head, self._consumed)
+                        yield Source(name, relative, seekable, head, self._consumed, package=package)
                     else:
                         yield from self._zip_members(archive, name, relative, depth)
                 elif head[257:262] == b"ustar":
@@ -297,6 +302,19 @@ class _Unwrapper:
 
     def _consumed(self) -> int:
         return self._position() if not self._raw.closed and self._raw.seekable() else 0
+
+
+def _package_of(archive: zipfile.ZipFile) -> str | None:
+    """Tell which kind of Office document a zip file is, if any. Word's main part may have any name."""
+    members = {info.filename.lower(): info for info in archive.infolist()}
+    if usual := next((kind for name, kind in _USUAL_MAIN_PARTS.items() if name in members), None):
+        return usual
+    if "[content_types].xml" not in members:
+        return None
+    with suppress(RuntimeError, OSError, ValueError), archive.open(members["[content_types].xml"]) as types:
+        # Without its NULs, UTF-16 spells the type as ASCII does.
+        return WORD if _WORD_MAIN_TYPE.search(types.read(_PIECE).replace(b"\0", b"")) else None
+    return None
 
 
 def _is_bzip2(head: bytes) -> bool:

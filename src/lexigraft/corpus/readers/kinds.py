@@ -14,7 +14,7 @@ from lexigraft.corpus.readers.wrapping import looks_wrapped
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.lines import head_text, marked_encoding
-from lexigraft.io.sources import Source
+from lexigraft.io.sources import WORD, Source
 from lexigraft.io.tables import table_in
 
 Reader = Callable[[Source, Reading], Iterator[Document]]
@@ -40,7 +40,7 @@ FORMATS = {
     "csv": Format("columns:read_csv", ".csv .tsv .tab .xlsx"),
     "parquet": Format("columns:read_parquet", ".parquet"),
     "pdf": Format("pdf:read_pdf", ".pdf"),
-    "docx": Format("word_processors:read_docx", ".docx"),
+    "docx": Format("word_processors:read_docx", ".docx .docm .dotx .dotm"),
     "rtf": Format("word_processors:read_rtf", ".rtf"),
     "html": Format("web:read_html", ".html .htm .xhtml"),
     "markdown": Format("web:read_markdown", ".md .markdown .mdown"),
@@ -82,6 +82,8 @@ def format_of(source: Source, reading: Reading) -> str:
     _refuse_what_is_no_text(source)
     if reading.settings.format != "auto":
         return reading.settings.format
+    if source.package:
+        return "docx" if source.package == WORD else "csv"
     if source.suffix in _BY_SUFFIX:
         return _BY_SUFFIX[source.suffix]
     return _binary_format(source, reading) or _text_format(
@@ -108,8 +110,6 @@ def _binary_format(source: Source, reading: Reading) -> str | None:
     head = source.head
     if re.match(rb"%PDF-\d\.\d *([\r\n%]|$)", head):
         return "pdf"
-    if head.startswith(b"PK\x03\x04"):  # Other zip files were opened as archives.
-        return "docx" if b"word/" in head else "csv"
     if head.startswith(b"PAR1") and _is_binary(head):
         return "parquet"
     require(
