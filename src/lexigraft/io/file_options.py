@@ -1,6 +1,7 @@
 """Options that are written after a file's path, as in `pairs.csv::columns=a,b,mean`."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -26,14 +27,13 @@ def file_name(given: str) -> str:
 
 
 def distinct_tails(paths: list[str]) -> list[str]:
-    """The end of each path: its name, with as many folders as it takes to tell it from the others."""
+    """Return the end of each path: its name, with as many folders as it takes to tell it from the others."""
     parts = [Path(path).parts for path in paths]
+    uses = Counter(own[start:] for own in set(parts) for start in range(len(own)))
 
     def tail(own: tuple[str, ...]) -> str:
-        sizes = (
-            size for size in range(1, len(own)) if all(each[-size:] != own[-size:] for each in parts if each != own)
-        )
-        return Path(*own[-next(sizes, len(own)) :]).as_posix()
+        unique = (own[-size:] for size in range(1, len(own)) if uses[own[-size:]] == 1)
+        return Path(*next(unique, own)).as_posix()
 
     return list(map(tail, parts))
 

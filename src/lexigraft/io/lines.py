@@ -2,10 +2,13 @@
 
 import codecs
 import io
+import re
 import unicodedata
 from collections.abc import Iterator
 
-from lexigraft.errors import EncodingError, LexigraftError
+import webencodings
+
+from lexigraft.errors import EncodingError, LexigraftError, require
 from lexigraft.io import limits
 from lexigraft.io.sources import Source
 
@@ -17,6 +20,11 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+# Browsers decode these with larger tables than Python's codecs of the same names have.
+_LARGER_CODECS = {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext"}
+_LABEL_OF_MAIL_ONLY = re.compile(r"utf-7|utf-32|iso-2022-kr|hz-gb-2312|(cp|ibm)\d+", re.IGNORECASE)
+_CHARACTERS_AT_ONCE = 1 << 15
+_LONGEST_BLANK_RUN = 1000
 
 
 def composed(text: str) -> str:
@@ -26,6 +34,16 @@ def composed(text: str) -> str:
 
 def marked_encoding(head: bytes) -> str | None:
     return next((name for mark, name in _MARKS if head.startswith(mark)), None)
+
+
+def codec_of_label(label: str | None) -> str | None:
+    """Return the codec that browsers and mail programs mean by a charset's label, or None if it names none."""
+    if not (label and label.isascii()):
+        return None
+    found = webencodings.lookup(label)
+    if found is None or found.name in ("replacement", "x-user-defined"):
+        return label if _LABEL_OF_MAIL_ONLY.fullmatch(label) else None
+    return _LARGER_CODECS.get(found.name) or str(found.codec_info.name)
 
 
 def check_encoding(encoding: str | None) -> None:
@@ -50,9 +68,10 @@ def read_lines(
     cut_at: int | None = None,
     replace_errors: bool = False,
 ) -> Iterator[tuple[int, str]]:
-    """Each line's number and its text without the line end.
+    """Yield each line's number and its text without the line end.
 
-    With `cut_at`, a longer line comes in pieces that end at a space, so that memory stays bounded.
+    With `cut_at`, a longer line comes in pieces that end at a space, so that memory stays bounded. Of a run of
+    thousands of blank lines, only some are yielded.
     """
     check_encoding(encoding)
     encoding = marked_encoding(source.head) or encoding or "utf-8"
@@ -60,29 +79,41 @@ def read_lines(
     errors = "replace" if replace_errors else "surrogateescape"
     stream = io.TextIOWrapper(source.stream, encoding, errors, newline=None)
     limit = cut_at or limits.MAX_LINE_LENGTH
-    number, carried = 1, ""
+
+    def checked(line: str, number: int) -> str:
+        if "\0" in line:
+            cause = f"line {number}: holds a NUL byte, so it is no plain text, or is UTF-16 with no byte-order mark"
+            raise EncodingError(source.name, cause, "utf-16-le")
+        if line.isascii():
+            return line
+        _check_decoded(line, source.name, number, encoding)
+        return composed(line.lstrip("\ufeff")) if compose else line  # Files joined with `cat` keep their marks.
+
+    first, rest = 1, ""
     try:
-        while line := carried + (piece := stream.readline(limit)):
-            ended = piece.endswith("\n") or len(piece) < limit
-            carried = ""
-            if not ended:
-                if not cut_at:
-                    raise LexigraftError(f"{source.name}, line {number}: over {limit:,} characters long.")
-                cut = max(line.rfind(" "), line.rfind("\t"), line.rfind("。"), line.rfind("\u3000")) + 1
-                if cut:
-                    line, carried = line[:cut], line[cut:]
-            line = line.removesuffix("\n")
-            if "\0" in line:
-                cause = f"line {number}: holds a NUL byte, so it is no plain text, or is UTF-16 with no byte-order mark"
-                raise EncodingError(source.name, cause, "utf-16-le")
-            if not line.isascii():
-                _check_decoded(line, source.name, number, encoding)
-                # Files joined with `cat` keep their marks.
-                line = composed(line.lstrip("\ufeff")) if compose else line
-            yield number, line
-            number += ended
+        # Reads double in size while a line goes on, so that it is copied only a few times.
+        while piece := stream.read(min(max(_CHARACTERS_AT_ONCE, len(rest)), limit - len(rest))):
+            text = rest + piece
+            if text.isspace() and (count := text.count("\n")) > _LONGEST_BLANK_RUN:
+                yield first, ""
+                first, rest = first + count, text.rpartition("\n")[2]
+                continue
+            *lines, rest = text.split("\n")
+            if text.isascii() and "\0" not in text:
+                yield from enumerate(lines, first)
+            else:
+                for number, line in enumerate(lines, first):
+                    yield number, line if line.isascii() and "\0" not in line else checked(line, number)
+            first += len(lines)
+            if len(rest) == limit:
+                require(cut_at, f"{source.name}, line {first}: over {limit:,} characters long.")
+                cut = max(map(rest.rfind, " \t。\u3000")) + 1 or limit
+                yield first, checked(rest[:cut], first)
+                rest = rest[cut:]
     except UnicodeError as error:
-        raise LexigraftError(f"{source.name}, near line {number}: not valid {encoding} ({error}).") from None
+        raise LexigraftError(f"{source.name}, near line {first}: not valid {encoding} ({error}).") from None
+    if rest:
+        yield first, checked(rest, first)
 
 
 def _check_decoded(line: str, name: str, number: int, encoding: str) -> None:

@@ -9,6 +9,7 @@ import io
 import lzma
 import os
 import re
+import sys
 import tarfile
 import zipfile
 import zlib
@@ -28,6 +29,11 @@ from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
 from lexigraft.io.guard import note_inputs
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 PathLike = str | os.PathLike[str]
 OnError = Callable[[LexigraftError], None]
 
@@ -40,7 +46,19 @@ _LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__"}
 WORKBOOK, WORD = "workbook", "word"
 _USUAL_MAIN_PARTS = {"word/document.xml": WORD, "xl/workbook.xml": WORKBOOK}
 _WORD_MAIN_TYPE = re.compile(rb"(wordprocessingml|ms-word)\.(document|template)(\.macroEnabled\w*)?\.main\+xml", re.I)
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError, tarfile.TarError)
+# What mail servers keep beside a Maildir's messages.
+_MAILDIR_LITTER = ("dovecot", "courier", "maildirfolder", "maildirsize", "subscriptions")
+# A frame, or the skippable one with which pzstd begins.
+_ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
+_DAMAGE = (
+    zstd.ZstdError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    NotImplementedError,
+    tarfile.TarError,
+)
 
 
 @dataclass
@@ -95,8 +113,15 @@ def files_under(path: PathLike, on_error: OnError = _raise) -> list[Path]:
 
     for folder, subfolders, names in os.walk(root, onerror=unlisted, followlinks=True):
         visited.add(os.path.realpath(folder))
+        is_maildir = "cur" in subfolders and "new" in subfolders
+        if is_maildir:
+            names = [name for name in names if not name.startswith(_MAILDIR_LITTER)]
         subfolders[:] = [
-            name for name in subfolders if not _is_litter(name) and os.path.realpath(Path(folder, name)) not in visited
+            name
+            for name in subfolders
+            # A Maildir's own folders have names such as `.Sent`.
+            if (not _is_litter(name) or (is_maildir and os.path.isdir(Path(folder, name, "cur"))))
+            and os.path.realpath(Path(folder, name)) not in visited
         ]
         files += [Path(folder, name) for name in names if not _is_litter(name)]
     note_inputs(files)
@@ -326,8 +351,7 @@ def _decompressor(head: bytes) -> Callable[[Any], Any] | None:
         return lambda stream: gzip.GzipFile(fileobj=stream)
     if _is_bzip2(head):
         return bz2.BZ2File
-    if head.startswith(b"\x28\xb5\x2f\xfd"):
-        import pyarrow
-
-        return lambda stream: pyarrow.CompressedInputStream(stream, "zstd")
+    if _ZSTD.match(head):  # By default, the library refuses the long windows of `zstd --long`.
+        longest = zstd.DecompressionParameter.window_log_max
+        return partial(zstd.ZstdFile, options={longest: longest.bounds()[1]})
     return lzma.LZMAFile if head.startswith(b"\xfd7zXZ\x00") else None

@@ -111,12 +111,12 @@ class Vectors:
         An unseen word's is guessed from its spelling, and is zero only if none of its n-grams is known.
 
         Args:
-            words: Several strings, for a row each, or one, for one vector.
+            words: Several strings, for a row each, or one, for one vector. A missing one gives zeros.
         """
         if isinstance(words, str):
             return np.asarray(self.embed([words])[0])
         as_typed = self.own_ngrams is not None and self.vocabulary.stored_tokenizer is None
-        return embed_words(list(words), self.vocabulary, self.matrix, self.spelling, as_typed)
+        return embed_words(list(_strings(words, "word")), self.vocabulary, self.matrix, self.spelling, as_typed)
 
     def encode(self, texts: str | Iterable[str]) -> np.ndarray:
         """Return a vector for a text: the mean of its words' directions, weighted by rarity.
@@ -124,10 +124,12 @@ class Vectors:
         Vectors that were fitted to documents give the sum of its words' rows.
 
         Args:
-            texts: Several strings, for a row each, or one, for one vector.
+            texts: Several strings, for a row each, or one, for one vector. A missing one gives zeros. Of a DataFrame,
+                the column `text` is taken, or its only column.
         """
         if isinstance(texts, str):
             return np.asarray(self.encode([texts])[0])
+        texts = _strings(texts, "text")
         if self.summed:
             return RowSums(*rows_in_texts(texts, self.vocabulary)).of(self.matrix)
         read = self.vocabulary.read_each(texts)
@@ -335,6 +337,25 @@ def check_partition(partition: float | None, dim: int) -> int | None:
     require(0 < partition <= 1, f"partition is a share of the vector, above 0 and at most 1, not {partition}.")
     require(round(partition * dim), f"partition {partition} of {dim} dimensions holds none.")
     return round(partition * dim) if round(partition * dim) < dim else None
+
+
+def _strings(given: Any, column: str) -> Iterator[str]:
+    """Yield each string, and an empty one for a missing value. A DataFrame gives a column, and not its headings."""
+    if hasattr(given, "columns"):
+        names = list(given.columns)
+        found = names if len(names) == 1 else [name for name in names if str(name).casefold() == column]
+        require(len(found) == 1, f"No single column {column!r} among: {str(names)[1:-1]:.200}. Pass just one column.")
+        given = given[found[0]]
+    for item in given:
+        yield item if isinstance(item, str) else _missing(item, column)
+
+
+def _missing(item: Any, expected: str) -> str:
+    """Return the empty string for a missing value, and refuse any other."""
+    from lexigraft.corpus.readers.records import is_missing  # It loads pyarrow.
+
+    require(is_missing(item), f"Expected a {expected}, not {item!r:.60}.")
+    return ""
 
 
 def _terms(query: Query | None) -> list[Any]:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-import ijson
 import pyarrow.parquet
 
 from lexigraft.corpus.passages import Document
@@ -15,8 +14,7 @@ from lexigraft.corpus.readers.plain import without_markup
 from lexigraft.corpus.readers.reading import NoText, Reading
 from lexigraft.corpus.readers.records import column_named, no_such_column, read_records
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io import limits
-from lexigraft.io.json_lines import json_records
+from lexigraft.io.json_lines import json_items, json_records
 from lexigraft.io.sources import Source
 from lexigraft.io.tables import Header, Rows, Table, TableKind, read_table, recurs
 
@@ -34,7 +32,7 @@ def read_jsonl(source: Source, reading: Reading) -> Iterator[Document]:
 
 def read_json(source: Source, reading: Reading) -> Iterator[Document]:
     """An array of texts or records, or one record. An array is streamed."""
-    return _unless_settings(_json_values(source, reading), source, reading)
+    return _unless_settings(json_items(source, reading.encoding()), source, reading)
 
 
 def _unless_settings(records: Iterator[Any], source: Source, reading: Reading) -> Iterator[Document]:
@@ -52,36 +50,6 @@ def _holds_prose(value: Any) -> bool:
     return isinstance(value, list | dict) and any(
         map(_holds_prose, value.values() if isinstance(value, dict) else value)
     )
-
-
-def _json_values(source: Source, reading: Reading) -> Iterator[Any]:
-
-    events, builder = ijson.sendable_list(), ijson.ObjectBuilder()
-    parser = ijson.basic_parse_coro(events, use_float=True)
-    line = depth = top = 0
-    try:
-        for number, text in reading.lines(source):
-            if piece := ("\n" if number != line else "") + text:  # A long line comes in pieces, with one number.
-                parser.send(piece.encode())
-            line = number
-            for event, value in events:
-                if depth == 0 and event == "start_array":
-                    depth = top = 1
-                    continue
-                depth += event.startswith("start_") - event.startswith("end_")
-                require(
-                    depth <= limits.MAX_MARKUP_DEPTH, f"{source.name}: JSON nested over {limits.MAX_MARKUP_DEPTH} deep."
-                )
-                if depth >= top:
-                    builder.event(event, value)
-                if depth == top:
-                    yield builder.value
-                    builder = ijson.ObjectBuilder()
-            events.clear()
-        parser.close()
-    except (ijson.JSONError, UnicodeError) as error:
-        cause = str(error).partition("\n")[0]
-        raise LexigraftError(f"{source.name}, line {line}: not valid JSON ({cause}).") from None
 
 
 def text_table(column: str) -> TableKind:

@@ -54,7 +54,10 @@ class Inputs:
         self._encodings = {existing(name).resolve(): encoding for name, encoding in named if encoding}
         for encoding in self._encodings.values():
             check_encoding(encoding)
-        self.locations = [name for name, encoding in named if not (encoding and _lies_in(name, dict(named)))]
+        folders = {Path(name).expanduser().resolve() for name, _ in named} if self._encodings else set()
+        self.locations = [
+            name for name, encoding in named if not encoding or folders.isdisjoint(existing(name).resolve().parents)
+        ]
         self.paths = [existing(path) for path in map(local_path, self.locations) if path is not None]
         self._unlisted: list[LexigraftError] = []
         self._files = {path: without_own_outputs(path, files_under(path, self._unlisted.append)) for path in self.paths}
@@ -194,11 +197,6 @@ def _checksum(file: Path) -> str | None:
     return None
 
 
-def _lies_in(name: str, others: Iterable[str]) -> bool:
-    parents = existing(name).resolve().parents
-    return any(Path(other).expanduser().resolve() in parents for other in others)
-
-
 def _are_paths(given: Any) -> bool:
     is_listed = isinstance(given, list | tuple) and all(isinstance(item, str | os.PathLike) for item in given)
     return is_listed and not _is_text(given)
@@ -216,10 +214,13 @@ def _is_text(items: Sequence[Any]) -> bool:
 
 
 def _records(given: Any, column: str) -> Iterable[Any]:
-    """A pandas DataFrame iterates over its headings, so its rows are taken. A lone column is the text."""
+    """Return a DataFrame's rows as records, and anything else as it is.
+
+    A lone column is the text, unless the user has named another.
+    """
     if not hasattr(given, "to_records"):
         return given
-    names = [column] if len(given.columns) == 1 else list(given.columns)
+    names = [column] if len(given.columns) == 1 and column == CorpusSettings.text_column else list(given.columns)
     return (dict(zip(names, row)) for row in given.itertuples(index=False))
 
 
