@@ -45,7 +45,7 @@ FORMATS = {
     "html": Format("web:read_html", ".html .htm .xhtml"),
     "markdown": Format("web:read_markdown", ".md .markdown .mdown"),
     "subtitles": Format("subtitles:read_subtitles", ".srt .vtt .ass .ssa"),
-    "mail": Format("mail:read_mail", ".eml"),
+    "mail": Format("mail:read_mail", ".eml .emlx"),
     "mbox": Format("mail:read_mbox", ".mbox"),
 }
 _BY_SUFFIX = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes.split()}
@@ -69,7 +69,7 @@ _HTML = re.compile(r"(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*+<(!doctype html|html|hea
 _HTML_BLOCK = re.compile(r"<(div|p|h[1-6]|ul|table|article|section)\b[^<>]*>.*</\1>", re.IGNORECASE | re.DOTALL)
 _JSON_LINE = re.compile(r'\{\s*"[^"\n]*"\s*:.*(\}\s*(\n\s*\{|$)|$)')
 _JSON = re.compile(r'(\[\s*)?\{\s*"[^"\n]*"\s*:')
-_CUE = re.compile(r"(WEBVTT\b|\d+ *\n\d\d:\d\d:\d\d[,.]\d+ --> )")
+_CUE = re.compile(r"WEBVTT\b|\[Script Info\]|(\d+ *\n)?\d\d?:\d\d:\d\d[,.]\d+ --> ")
 _MAIL_HEADERS = re.compile(r"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+){2,}+\n")
 
 

@@ -1,0 +1,196 @@
+"""Telling what a message's sender wrote from the earlier mail that it quotes.
+
+Mail programs word their marks in the sender's language, so the marks are known by their shape: a block of labelled
+fields with a date, or a line with a date or an address that leads into a quotation.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_LONGEST_SIGNATURE = 10
+_LONGEST_MARK = 500
+_MOST_LINES_OF_AN_ATTRIBUTION = 3
+_MOST_WORDS_OF_A_BARE_ATTRIBUTION = 6
+_MOST_LINES_OF_A_FIELD = 20
+_MOST_LINES_OF_A_HEADING = 100
+_WIDTH_OF_A_LINE = 80
+_FEWEST_FIELDS = 3
+_CLUES_NEEDED = 3
+
+_PREFIXES = re.compile(r"(?:\s*+(?:\[[^\[\]]*+\]|[^\W\d]{1,12}(?:\[\d+\])? ?[:：]))*+\s*")
+_REPLY_PREFIX = re.compile(r"(\[[^\[\]]*+\] ?)?[^\W\d]{1,4}(\[\d+\])? ?[:：]")
+# Finnish replies and Danish forwards both begin with `VS`, so it is not among these.
+_FORWARD_PREFIX = re.compile(
+    r"(\[[^\[\]:]*+\] ?)?\[?(fwd?|wg|tr|rv|enc|i|vb|vl|pd|doorst|[iİ]lt|πρθ|пересл|转发|轉寄|転送|전달) ?[:：]",
+    re.IGNORECASE,
+)
+# Gmail writes this in English, whatever its language.
+_FORWARD_MARK = re.compile(r"[> ]*+(-{2,} ?forwarded message ?-*|(begin )?forwarded message:)", re.IGNORECASE)
+_ORIGINAL_MARK = re.compile(r"\W*?--+ ?original message ?--\W*+$", re.IGNORECASE)
+_QUOTE_MARKS = re.compile(r"[ \t]*+(?:\|? ?|[A-Z]{2,3})>[> ]*+")
+_FIELD = re.compile(
+    r"\s*+\*?([^\W\d][^\d\s:：*<>/]{0,20}(?:[ \u3000]{1,2}[^\d\s:：*<>/]{1,20}){0,2})\*?\s?[:：](?!//)\*?"
+)
+_RULE = re.compile(r"[\s*]*+(_{10,}|-{2,}+(?:[^-]{1,60}-{2,}+)++|-{10,})[\s*]*+$")
+_ADDRESS = re.compile(r"[\w\])]@\w")
+_DATE = re.compile(r"(?<!\d)(\d\d?[:：]\d\d|(19|20|25)\d\d|\d\d?[/.]\d\d?[/.]\d\d)(?!\d)")
+_TIME = re.compile(r"\d[:：.]\d\d")
+_FULL_STOP = re.compile(r"([^\W\d][.!?]|[。！？])$")
+
+
+class Envelope(NamedTuple):
+    """What a message's own headers say: its subject, its recipients' addresses, and whether it refers to another."""
+
+    subject: str
+    recipients: frozenset[str]
+    refers: bool
+
+
+def own_lines(lines: list[str], envelope: Envelope) -> list[str]:
+    """Return the lines without quotations, their attributions and signatures. Answers between quotations stay.
+
+    What is forwarded is new to the recipient, so it stays too, without its headers and its marks of quotation.
+    """
+    earlier: list[str] = []
+    kept: list[str] = []
+    forwards, has_text, has_quoted = bool(_FORWARD_PREFIX.match(envelope.subject)), False, False
+    unquoted = [line[found.end() :] if (found := _QUOTE_MARKS.match(line)) else line for line in lines]
+    at = 0
+    while at < len(lines):
+        line, end = (unquoted if forwards else lines)[at], at + 1
+        if not line.strip():
+            kept.append("")
+        elif _FORWARD_MARK.fullmatch(line.rstrip()) and not (envelope.refers and line.startswith(">")):
+            forwards = True
+        elif _QUOTE_MARKS.match(line):
+            _drop_attribution(kept, is_first=not has_quoted)
+            has_quoted, end = True, _after_quotation(lines, at)
+            kept.append("")
+        elif after := _after_heading(unquoted if forwards else lines, at, envelope):
+            _drop_rule(kept)
+            if _QUOTE_MARKS.match(lines[at]) or (kept and _ADDRESS.search(kept[-1]) and kept[-1].endswith(":")):
+                _drop_attribution(kept, is_first=True)
+            following = next((each for each in _from(lines, after) if each.strip()), "")
+            # Where the earlier text has marks, answers may stand between them. Where it comes first, it is the message.
+            if has_text and not forwards and not _QUOTE_MARKS.match(following):
+                break
+            earlier += [*_without_signatures(kept), ""]
+            kept, end = [], after
+        else:
+            has_text = has_text or (any(map(str.isalpha, line)) and not _RULE.match(line))
+            kept.append(line)
+        at = end
+    return earlier + _without_signatures(kept)
+
+
+def _from(lines: list[str], start: int) -> Iterator[str]:
+    return map(lines.__getitem__, range(start, len(lines)))
+
+
+def _after_quotation(lines: list[str], at: int) -> int:
+    """Return the place of the first line from here that has text and no mark of quotation."""
+    while at < len(lines) and (_QUOTE_MARKS.match(lines[at]) or not lines[at].strip()):
+        at += 1
+    return at
+
+
+def _after_heading(lines: list[str], at: int, envelope: Envelope) -> int | None:
+    """Return where an earlier message's heading ends, if one begins here."""
+    line = lines[at].strip()
+    if _ORIGINAL_MARK.match(line):
+        return _fields(lines, at + 1)[1]
+    if len(line) <= _LONGEST_MARK and "<" in line and _ADDRESS.search(line) and _DATE.search(line):
+        is_wrapped = at > 0 and _leads_on(lines[at - 1])  # It is then dropped whole, with the quotation after it.
+        if line.startswith("---") or (line.endswith((":", "：")) and _TIME.search(line) and not is_wrapped):
+            return at + 1
+    # A block is looked at from its first lines only, so that a long list of fields is not read again and again.
+    if at >= _FEWEST_FIELDS and all(map(_FIELD.match, lines[at - _FEWEST_FIELDS : at])):
+        return None
+    fields, end = _fields(lines, at)
+    return end if _are_headers(fields, lines[max(0, at - 2) : at], envelope) else None
+
+
+def _fields(lines: list[str], at: int) -> tuple[list[tuple[str, str]], int]:
+    """Return the labels and values of the fields that begin here, and where they end."""
+    fields: list[tuple[str, str]] = []
+    end = at
+    for place in range(at, min(len(lines), at + _MOST_LINES_OF_A_HEADING)):
+        if found := _FIELD.match(lines[place]):
+            if fields and _ADDRESS.search(lines[end]) and end < place:
+                fields[-1] = (fields[-1][0], f"{fields[-1][1]} {lines[end].strip()}")
+            fields.append((found[1], lines[place][found.end() :].strip()))
+            end = place + 1
+        elif not (fields and lines[place].strip()) or place - end >= _MOST_LINES_OF_A_FIELD:
+            break
+        elif len(fields) >= _FEWEST_FIELDS and not _ADDRESS.search(lines[place]) and place > end:
+            break  # The body may follow with no blank line.
+    return fields, end
+
+
+def _are_headers(fields: list[tuple[str, str]], above: list[str], envelope: Envelope) -> bool:
+    """Tell the headers of an earlier message from other labelled fields, such as an invitation's time and place."""
+    if len(fields) < _FEWEST_FIELDS or not any(_DATE.search(value) for _, value in fields[1:]):
+        return False
+    values, topic = [value for _, value in fields], _topic(envelope.subject)
+    clues = (
+        envelope.refers or _REPLY_PREFIX.match(envelope.subject) or _FORWARD_PREFIX.match(envelope.subject),
+        len(fields) > _FEWEST_FIELDS,
+        any(map(_RULE.match, above)),
+        fields[0][0].lower() == "from",
+        _ADDRESS.search(values[0]),
+        any(map(_ADDRESS.search, values[1:])) and _ADDRESS.search(values[0]),
+        not envelope.recipients.isdisjoint(re.split(r"[\s<>\[\]:;,\"']", values[0].lower())),
+        topic and topic in map(_topic, values),
+    )
+    return sum(map(bool, clues)) >= _CLUES_NEEDED
+
+
+def _topic(subject: str) -> str:
+    """Return a subject without prefixes such as `Re:` and `[list]`."""
+    return " ".join(_PREFIXES.sub("", subject, count=1).casefold().split())
+
+
+def _drop_blank_end(lines: list[str]) -> None:
+    while lines and not lines[-1].strip():
+        lines.pop()
+
+
+def _drop_rule(lines: list[str]) -> None:
+    """Remove a last line such as `-----Original Message-----`."""
+    _drop_blank_end(lines)
+    if lines and _RULE.match(lines[-1]):
+        lines.pop()
+
+
+def _drop_attribution(lines: list[str], is_first: bool) -> None:
+    """Remove a last line such as `On 3 May 2021, Ann wrote:`, which may be wrapped. A sentence with a colon stays."""
+    _drop_blank_end(lines)
+    if not lines or len(lines[-1]) > _LONGEST_MARK:
+        return
+    count = 1
+    while count < min(len(lines), _MOST_LINES_OF_AN_ATTRIBUTION) and _leads_on(lines[-count - 1]):
+        count += 1
+    text = " ".join(lines[-count:]).rstrip()
+    has_address, has_date = _ADDRESS.search(text), _DATE.search(text)
+    is_bare = is_first and len(text.split()) <= _MOST_WORDS_OF_A_BARE_ATTRIBUTION
+    is_signed = has_address or (has_date and (is_first or _TIME.search(text)))
+    if (has_address and has_date) or (text.endswith((":", "：")) and (is_signed or is_bare)):
+        del lines[-count:]
+
+
+def _leads_on(line: str) -> bool:
+    """Tell whether a line may be an earlier part of a wrapped attribution."""
+    line = line.rstrip()
+    is_marked = len(line) <= _LONGEST_MARK and (_DATE.search(line) or _ADDRESS.search(line) or line.endswith("<"))
+    return bool(is_marked) and not _FULL_STOP.search(line)
+
+
+def _without_signatures(lines: list[str]) -> list[str]:
+    """Cut the lines at the last mark of a signature. Before a long text, two hyphens only part it from the rest."""
+    end, below = len(lines), 0
+    for at in reversed(range(len(lines))):
+        if lines[at].rstrip() == "--" and below <= _LONGEST_SIGNATURE:
+            end = at
+        below += bool(lines[at].strip()) * (1 + len(lines[at]) // _WIDTH_OF_A_LINE)
+    return lines[:end]
