@@ -1,6 +1,6 @@
 """Feeds damaged files to every parser for some minutes, under a cap on memory and on the time for one file.
 
-    python scripts/fuzz_parsers.py [--minutes 5] [--seed 0] [--keep FOLDER]
+    python scripts/fuzz_parsers.py [--minutes 5] [--seed 0] [--keep FOLDER] [--only NAME...]
 
 A file that gives a traceback or a hang is kept in FOLDER. One that is still read may be damaged further.
 It needs Linux.
@@ -41,9 +41,11 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=5)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, default=Path("fuzz-failures"))
+    parser.add_argument("--only", nargs="+", help="the names of the good files to damage, such as letter.eml")
     arguments = parser.parse_args()
     sys.path.insert(0, str(TESTS))
     cases = runpy.run_path(str(TESTS / "io" / "test_fuzz.py"))
+    cases["SEEDS"] = {name: cases["SEEDS"][name] for name in arguments.only or cases["SEEDS"]}
     logging.disable(logging.WARNING)
     signal.signal(signal.SIGALRM, hang)
     generator, failures, tried = random.Random(arguments.seed), {}, 0

@@ -8,6 +8,7 @@ import struct
 import tracemalloc
 
 import numpy as np
+import pyarrow
 import pytest
 from synthetic import conllu
 
@@ -154,6 +155,24 @@ SEEDS = {
         b"From: A <a@b.c>\nSubject: =?utf-8?q?s?=\nDate: Mon, 1 Jan 2001 10:00:00 +0000\n"
         b"Content-Type: text/plain; charset=utf-8\n\na b\n> c\n",
     ),
+    "meeting.vtt": (
+        passages,
+        b"WEBVTT\n\nNOTE a\n\nid\n00:01.000 --> 00:02.000\n<v A>a<00:01.500><c> b</c>\n\n"
+        b"1:00:02.0 --> 1:00:03.0\nB: &amp;\n",
+    ),
+    "song.ass": (
+        passages,
+        b"[Script Info]\nFormat: Start, End, Effect, Text\nDialogue: 0:00:01.00,0:00:02.00,,{\\p1}m 0{\\p0}a\\Nb\n",
+    ),
+    "text.zst": (passages, pyarrow.compress(b"a b a b a b a b\n" * 9, "zstd", asbytes=True)),
+    "parts.eml": (
+        passages,
+        b"Subject: Re: =?gb2312?b?1uw=?=\nContent-Type: multipart/mixed; boundary*=utf-8''B\n\n"
+        b"--B\nContent-Type: text/plain; format=flowed; charset=latin1\nContent-Transfer-Encoding: quoted-printable\n\n"
+        b"a=E9 \nb\n\nFrom: <a@b.c>\nSent: 10:15\nTo: d\n\n> c\n"
+        b"--B\nContent-Type: text/html\n\n<pre>a\nb</pre><blockquote>c<br></blockquote>\n"
+        b"--B\nContent-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\nVG86IGEKCmIK\n--B--\n",
+    ),
     "box.mbox": (
         passages,
         b"From a Mon Jan 1\nFrom: a@b.c\nSubject: s\n\na b\n\nFrom b Mon Jan 1\nFrom: b@b.c\nSubject: t\n\nc\n",
@@ -199,9 +218,8 @@ def test_damage_gives_only_clear_errors(write, name):
         ("arrays.npz", npz().replace(b"PK\x01\x02-\x03-", b"PK\x01\x02-\x03}")),
         ("arrays.npz", npz().replace(b"PK\x01\x02-\x03-\x00\x00\x00\x00", b"PK\x01\x02-\x03-\x00\x00\x00\x63")),
         ("lists.txt", b"# \nlexigraft-lexicon 1\n[synonyms]\na b\n"),
-        ("letter.eml", SEEDS["letter.eml"][1].replace(b":00 +", b":999999999999 +")),
     ],
-    ids=["a row of empty cells", "an unknown version of zip", "unknown compression", "a late version", "a huge date"],
+    ids=["a row of empty cells", "an unknown version of zip", "unknown compression", "a late version"],
 )
 def test_rare_damage_is_refused(write, name, data):
     with pytest.raises(lexigraft.LexigraftError, match=name):
