@@ -1,8 +1,10 @@
 """Reading all the files of a corpus, and accounting for those that give nothing."""
 
+import io
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -10,16 +12,22 @@ from typing import NamedTuple
 
 from lexigraft.console import counted, log
 from lexigraft.corpus.passages import Document
+from lexigraft.corpus.readers.gibberish import is_unprintable
 from lexigraft.corpus.readers.kinds import format_of, reader_of
-from lexigraft.corpus.readers.reading import NoText, Reading
+from lexigraft.corpus.readers.reading import NoText, NotLanguage, Reading
+from lexigraft.corpus.readers.unread_text import shortfall
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import EncodingError, LexigraftError, require
 from lexigraft.io.file_options import OPTION_MARK
+from lexigraft.io.lines import read_bytes
 from lexigraft.io.sources import Source, document_sources, size_of
 
 # A file is left out whole if it fails within this many passages. More would have to be held in memory.
 _PASSAGES_HELD_BACK = 50_000
 _FORMATS_WITH_COLUMNS = ("csv", "json", "jsonl", "parquet")
+# A file in one of these is one document, and is judged as a whole. The reader of PDF judges each page.
+_CHECKED_FORMATS = ("docx", "rtf", "html")
+_DOCUMENT_SUFFIXES = (".pdf", ".rtf", ".html", ".htm", ".xhtml")
 _FILES_NAMED = 20
 _LOSSES_NAMED = 3
 
@@ -41,6 +49,8 @@ class Files:
         self.consumed = 0
         self._formats: Counter[str] = Counter()
         self._without_text: Counter[str] = Counter()
+        self._not_language: list[str] = []
+        self._empty_documents: list[str] = []
         self._losses: dict[str, list[str]] = {}
 
     def documents(self, root: Root, columns_of: Callable[[Path], dict[str, str]]) -> Iterator[Document]:
@@ -61,7 +71,7 @@ class Files:
             except LexigraftError as error:
                 if alone:
                     raise
-                self._note(error)
+                self._note(error, source)
         self.consumed = before + sum(map(size_of, root.files))
 
     def finish(self) -> None:
@@ -74,7 +84,14 @@ class Files:
             log.info("The text looks hard-wrapped, so its lines are joined (--format text keeps them).")
         if self._without_text:
             skipped = "; ".join(f"{kind}: {count:,}" for kind, count in self._without_text.most_common())
-            log.warning("Skipped %s with no text (%s).", counted(self._without_text.total(), "file"), skipped)
+            files = counted(self._without_text.total(), "file")
+            log.warning("Skipped %s with no text (%s).%s", files, skipped, _listed(self._empty_documents))
+        if self._not_language:
+            log.warning(
+                "Skipped %s whose text is not language. A font may have no map to Unicode: try OCR.%s",
+                counted(len(self._not_language), "file"),
+                _listed(self._not_language),
+            )
         if self._losses:
             lines = [f"{name}: {'; '.join(_first(parts, _LOSSES_NAMED))}" for name, parts in self._losses.items()]
             log.warning("Read only part of %s:%s", counted(len(lines), "file"), _listed(lines))
@@ -84,16 +101,21 @@ class Files:
 
     def _read(self, source: Source, reading: Reading) -> Iterator[Document]:
         format = format_of(source, reading)
-        documents, held, passages = reader_of(format)(source, reading), [], 0
+        reader = partial(_read_and_check, format) if format in _CHECKED_FORMATS else reader_of(format)
+        documents, held, passages = reader(source, reading), [], 0
         while self._settings.skip_unreadable and passages < _PASSAGES_HELD_BACK and (each := next(documents, None)):
             held.append(each)
             passages += len(each.passages)
         self._formats[format] += 1
         return chain(held, documents)
 
-    def _note(self, error: LexigraftError) -> None:
-        if isinstance(error, NoText):
+    def _note(self, error: LexigraftError, source: Source) -> None:
+        if isinstance(error, NotLanguage):
+            self._not_language.append(error.name)
+        elif isinstance(error, NoText):
             self._without_text[error.kind] += 1
+            if source.package or source.suffix in _DOCUMENT_SUFFIXES:  # Nobody expects text of a picture.
+                self._empty_documents.append(error.name)
         else:
             self.errors.append(error)
 
@@ -101,7 +123,7 @@ class Files:
         self._losses.setdefault(name, []).append(what)
 
     def _report_errors(self) -> None:
-        if len(self.errors) == 1 and not (self._formats or self._without_text):
+        if len(self.errors) == 1 and not (self._formats or self._without_text or self._not_language):
             raise self.errors[0]
         lines = [f"  {each.problem if isinstance(each, EncodingError) else each}" for each in self.errors]
         if undecoded := [each for each in self.errors if isinstance(each, EncodingError)]:
@@ -111,6 +133,18 @@ class Files:
             return
         lines.append("Mend or remove them, or give --skip_unreadable true.")
         raise LexigraftError("\n".join([f"{counted(len(self.errors), 'input')} cannot be read:", *lines]))
+
+
+def _read_and_check(format: str, source: Source, reading: Reading) -> Iterator[Document]:
+    """Read a file, refuse it if its text is not language, and report a web page that gave little of its text."""
+    page = read_bytes(source) if format == "html" else b""
+    for document in reader_of(format)(replace(source, stream=io.BytesIO(page)) if page else source, reading):
+        text = " ".join(each for each in document.passages if isinstance(each, str))
+        if is_unprintable(text):
+            raise NotLanguage(source.name)
+        if page and (missing := shortfall(page, text)):
+            reading.lost(missing)
+        yield document
 
 
 def _first(items: list[str], most: int) -> list[str]:

@@ -1,108 +1,213 @@
-"""PDF, through PDFium."""
+"""PDF: its pages' lines become paragraphs, each with its page and its section."""
 
 import re
-from collections import Counter
+import time
+import unicodedata
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor
-from functools import cache
-from statistics import quantiles
+from itertools import groupby, pairwise
+from statistics import median, quantiles
+from typing import NamedTuple
 
-from loky import ProcessPoolExecutor
-
-from lexigraft.cores import worker_processes
-from lexigraft.corpus.passages import Document
-from lexigraft.corpus.readers.pdf_pages import pages_of
-from lexigraft.corpus.readers.reading import NoText, Reading
+from lexigraft.corpus.passages import Document, Place, PlacedText
+from lexigraft.corpus.readers.gibberish import has_no_words, is_symbol_soup, is_unprintable
+from lexigraft.corpus.readers.pdf_heads import Pages, without_running_lines
+from lexigraft.corpus.readers.pdf_lines import Line
+from lexigraft.corpus.readers.pdf_pages import Cover, Page, pages_of
+from lexigraft.corpus.readers.pdf_worker import WorkerFailed, run_apart
+from lexigraft.corpus.readers.reading import NoText, NotLanguage, Reading
 from lexigraft.corpus.readers.wrapping import SPLIT, as_one_line, with_whole_words
-from lexigraft.errors import LexigraftError
+from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
 from lexigraft.io.lines import composed, read_bytes
 from lexigraft.io.sources import Source
 
 _SECONDS = 30
 _SECONDS_PER_MEGABYTE = 10
-_LINES_AT_AN_EDGE = 2
-_LONGEST_HEAD = 120
-_PAGE_NUMBER = re.compile(r"[-–—\s]*((?i:page|seite|p\.) )?(\d+|[ivxl]+)( ?(/|of|von) ?\d+)?[-–—\s]*")
-# A line that is shorter than this share of a full one ends its paragraph.
+# A line that is shorter than this share of a full one ends its paragraph, and so does a step down of so many lines.
 _SHORT = 0.7
+_PARAGRAPH_STEP = 1.4
+# Covers and blank pages are seldom over this share of the pages, nor a formula's unmapped symbols of a page's text.
+_USUAL_EMPTY_PAGES = 1 / 3
+_USUAL_UNMAPPED = 0.1
+# A document with more of its text in a fixed-width font is a typescript, and that text is not code.
+_MOST_CODE = 0.6
+_SMALL_PRINT = 0.93  # Footnotes are at most this share of the height of the lines above them.
+_LONGEST_SENTENCE = 600  # A page with more characters and no full stop is a list or a table.
+_RANGES_NAMED = 8
 
-Pages = list[list[str]]
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_RADICALS = re.compile("[\u2e80-\u2fdf]")
+# Fonts draw these with the glyphs of ideographs too, but Unicode gives them no equivalents.
+_IDEOGRAPHS = {
+    pair[0]: pair[1]
+    for pair in """⺠民 ⻄西 ⻅见 ⻆角 ⻉贝 ⻋车 ⻑長 ⻒镸 ⻓长 ⻔门 ⻘青 ⻙韦 ⻚页 ⻛风 ⻜飞 ⻝食
+    ⻢马 ⻣骨 ⻤鬼 ⻥鱼 ⻦鸟 ⻧卤 ⻨麦 ⻩黄 ⻫斉 ⻬齐 ⻭歯 ⻮齿 ⻯竜 ⻰龙 ⻲亀""".split()  # noqa: SIM905
+}
+_SENTENCE_END = re.compile(r"[.!?](?<=[^\W\d_]{4}.)(?= [^\W\d_a-z])|[。！？](?=\w)")
+_FINAL_MARK = re.compile(r"[.!?:。！？؟।]['\"”’)\]」]?$")
+_PLACEHOLDER_TITLE = re.compile(
+    r"untitled.*|microsoft \w+ - .*|.*\.(docx?|dvi|pdf|html?|tex|indd|qxd|rtf|odt|xlsx?|pptx?)"
+)
+
+
+class _Row(NamedTuple):
+    line: Line
+    place: Place
+    is_code: bool
+    is_note: bool
 
 
 def read_pdf(source: Source, reading: Reading) -> Iterator[Document]:
-    pages = [list(filter(None, map(str.strip, composed(page).splitlines()))) for page in _pages_apart(source)]
-    lines = [line for page in _without_running_lines(pages) for line in page]
-    if not any(any(map(str.isalpha, line)) for line in lines):
-        raise NoText(source.name, "PDFs with no text layer, such as scans")
-    yield Document(reading.name, with_whole_words(list(_paragraphs(lines)), reading.settings.language))
+    """Read the text layer, and report the pages that are damaged, have no text or have text that is not language."""
+    cover, read = _read_apart(source)
+    damaged = [number for number, page in enumerate(read, 1) if page.is_damaged]
+    drawn = [page.lines for page in read]
+    sound = list(map(_without_gibberish, drawn))
+    garbled = [
+        number for number, (a, b) in enumerate(zip(drawn, sound), 1) if _size(b) < (1 - _USUAL_UNMAPPED) * _size(a)
+    ]
+    pages = [[own for line in lines if (own := _tidied(line)).text] for lines in sound]
+    if not any(character.isalpha() for lines in pages for line in lines for character in line.text):
+        require(not damaged, f"{source.name} is a damaged PDF: no page with text can be read.")
+        raise NotLanguage(source.name) if garbled else NoText(source.name, "PDFs with no text layer, such as scans")
+
+    body = without_running_lines(pages)
+    # Pages that are all alike, or scans with a stamp on each, are left with nothing.
+    body = body if any(body) else [next(filter(None, pages)) if at == 0 else [] for at in range(len(pages))]
+    empty = sorted({number for number, lines in enumerate(body, 1) if not lines}.difference(damaged, garbled))
+    if damaged:
+        reading.lost(f"{_named(damaged)} of {len(pages):,}: damaged")
+    if garbled:
+        reading.lost(f"{_named(garbled)} of {len(pages):,}: text that is not language, as a font has no map to Unicode")
+    if len(empty) > _USUAL_EMPTY_PAGES * len(pages):
+        reading.lost(f"{_named(empty)} of {len(pages):,}: no text layer")
+
+    # A paragraph goes on to the next page past the footnotes, which follow it.
+    rows = _rows(body)
+    paragraphs = [each for notes in (False, True) for each in _paragraphs([r for r in rows if r.is_note == notes])]
+    paragraphs.sort(key=lambda each: each.place.page or 0)
+    texts = with_whole_words(paragraphs, reading.settings.language)
+    passages = [PlacedText(text, each.place, each.is_code) for text, each in zip(texts, paragraphs)]
+    has_title = cover.title and not _PLACEHOLDER_TITLE.fullmatch(cover.title.lower())
+    yield Document(reading.name, passages, {"title": composed(cover.title)} if has_title else {})
 
 
-@cache
-def _worker() -> ProcessPoolExecutor:
-    return worker_processes(1)
-
-
-def _pages_apart(source: Source) -> list[str]:
-    """In another process, since a damaged file can crash or hang compiled code."""
+def _read_apart(source: Source) -> tuple[Cover, list[Page]]:
+    """Read the pages in another process. If a page crashes or hangs that process, a new one goes on after it."""
     data = read_bytes(source, limits.MAX_PDF_BYTES)
     seconds = _SECONDS + _SECONDS_PER_MEGABYTE * len(data) // 1_000_000
-    try:
-        pages: list[str] = _worker().submit(pages_of, data).result(seconds)
-        return pages
-    except ValueError as error:
-        raise LexigraftError(f"{source.name} is a PDF that is damaged or locked: {error}") from None
-    except (TimeoutError, BrokenExecutor):
-        _worker().shutdown(kill_workers=True)
-        _worker.cache_clear()
-        raise LexigraftError(f"{source.name} is a damaged PDF: its reader failed or took over {seconds} s.") from None
+    deadline, cover = time.monotonic() + seconds, None
+    pages: list[Page] = []
+    while cover is None or len(pages) < cover.pages:
+        try:
+            for item in run_apart(pages_of, data, len(pages), seconds=seconds / 2):
+                if isinstance(item, Cover):
+                    cover = item
+                else:
+                    pages.append(item)
+                require(time.monotonic() < deadline, f"{source.name} is a damaged PDF: it took over {seconds} s.")
+        except WorkerFailed:
+            if cover is None or time.monotonic() > deadline:
+                raise LexigraftError(f"{source.name} is a damaged PDF: its reader failed or took too long.") from None
+            pages.append(Page([], is_damaged=True))
+    require(not cover.problem, f"{source.name} is a PDF that is damaged or locked: {cover.problem}")
+    return cover, pages
 
 
-def _without_running_lines(pages: Pages) -> Pages:
-    """Without page numbers, and without the heads and feet that recur apart from their numbers."""
+def _without_gibberish(lines: list[Line]) -> list[Line]:
+    """Drop a page's lines in unmapped fonts, unless their codes spell words. Drop the rest too if it is no language."""
+    if has_no_words(" ".join(line.text for line in lines if line.is_unmapped)):
+        lines = [line for line in lines if not line.is_unmapped]
+    text = " ".join(line.text for line in lines)
+    return [] if is_unprintable(text) or is_symbol_soup(text) else lines
 
-    def pattern(line: str) -> str:
-        return re.sub(r"\d+", "#", line)
 
-    def edge(page: list[str], depth: int) -> set[str]:
-        return {*page[:depth], *page[-depth:]}
+def _tidied(line: Line) -> Line:
+    """Remove control characters, compose accents, and replace radicals by the ideographs that look the same."""
+    if line.text.isascii() and line.text.isprintable():
+        return line
+    text = _CONTROLS.sub(" ", line.text).strip()
+    text = _RADICALS.sub(lambda found: _IDEOGRAPHS.get(found[0]) or unicodedata.normalize("NFKC", found[0]), text)
+    return line._replace(text=composed(text))
 
-    recurring = Counter(each for page in pages for each in set(map(pattern, edge(page, _LINES_AT_AN_EDGE))))
-    # A head that names a short chapter does not recur, but it holds the page's number.
-    offsets = Counter(
-        number - at for at, page in enumerate(pages) for line in edge(page, 1) for number in _numbers(line)
-    )
-    offset = next((offset for offset, count in offsets.most_common(1) if count > max(2, len(pages) // 2)), None)
 
-    def is_running(line: str, at: int, outermost: bool) -> bool:
-        if _PAGE_NUMBER.fullmatch(line) or (outermost and offset is not None and at + offset in _numbers(line)):
+def _size(lines: list[Line]) -> int:
+    return sum(len(line.text) for line in lines)
+
+
+def _named(numbers: list[int]) -> str:
+    """Name pages in a message, as in "pages 2-5, 9"."""
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    ranges = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_RANGES_NAMED]]
+    return f"page{'s' * (len(numbers) > 1)} {', '.join(ranges)}{' and others' * (len(runs) > _RANGES_NAMED)}"
+
+
+def _rows(pages: Pages) -> list[_Row]:
+    """Give each line its place, and say whether it is code: a run of two or more lines in a fixed-width font."""
+    monospaced = sum(_size([line for line in lines if line.is_monospaced]) for lines in pages)
+    is_typescript = monospaced > _MOST_CODE * sum(map(_size, pages))
+    rows: list[_Row] = []
+    section, before = None, ""
+    for number, lines in enumerate(pages, 1):
+        first_note = len(rows) + _first_note(lines)
+        place = Place(number, section)
+        for may_be_code, group in groupby(lines, lambda line: line.is_monospaced is not False):
+            run = list(group)
+            # One such line may be an address or a name inside a sentence, unless a colon has led up to it.
+            is_block = may_be_code and not is_typescript and (len(run) > 1 or before.endswith(":"))
+            is_code = is_block and 2 * _size([line for line in run if line.is_monospaced]) > _size(run)
+            for line in run:
+                if line.section:
+                    place = Place(number, section := line.section)
+                rows.append(_Row(line, place, is_code, len(rows) >= first_note))
+            before = run[-1].text
+    return rows
+
+
+def _first_note(lines: list[Line]) -> int:
+    """Return the index at which the small print at the foot of a page begins, which is `len(lines)` if it has none."""
+    heights = [line.bottom - line.top for line in lines]
+    first, small = len(lines), _SMALL_PRINT * median(heights or [0])
+    while first and heights[first - 1] < small and lines[first - 1].top > 0.5 and not lines[first - 1].section:
+        first -= 1
+    return len(lines) if first < len(lines) and lines[first].is_monospaced else first
+
+
+def _paragraphs(rows: list[_Row]) -> Iterator[PlacedText]:
+    """Join lines into paragraphs. One that crosses pages is cut after the sentence that does, so its page is right."""
+    if not rows:
+        return
+    lengths = [len(row.line.text) for row in rows if not row.is_code]
+    full = quantiles(lengths, n=4)[-1] if len(lengths) > 1 else 0
+    usual_step = median([step for a, b in pairwise(rows) if (step := b.line.bottom - a.line.bottom) > 0] or [1])
+
+    def parts(row: _Row, following: _Row) -> bool:
+        if following.line.section or row.is_code != following.is_code:
             return True
-        return len(line) < _LONGEST_HEAD and recurring[pattern(line)] >= (
-            2 if outermost else min(3, max(2, len(pages)))
+        if row.is_code:
+            return row.place != following.place
+        if row.line.text[-1] == SPLIT or following.line.text[0].islower():
+            return False
+        if row.place != following.place and _FINAL_MARK.search(row.line.text):
+            return True
+        return (
+            len(row.line.text) < _SHORT * full or following.line.bottom - row.line.bottom > _PARAGRAPH_STEP * usual_step
         )
 
-    def trimmed(page: list[str], at: int) -> list[str]:
-        """From its start."""
-        depth = 0
-        while depth < min(_LINES_AT_AN_EDGE, len(page)) and is_running(page[depth], at, outermost=depth == 0):
-            depth += 1
-        return page[depth:]
-
-    kept = [trimmed(trimmed(page, at)[::-1], at)[::-1] for at, page in enumerate(pages)]
-    return kept if any(kept) else pages
-
-
-def _numbers(line: str) -> set[int]:
-    """Those at its start and its end."""
-    return {int(each) for each in re.findall(r"^\d{1,5}\b|\b\d{1,5}$", line)}
-
-
-def _paragraphs(lines: list[str]) -> Iterator[str]:
-    """A paragraph goes on across pages."""
-    full = quantiles(map(len, lines), n=4)[-1] if len(lines) > 1 else 0
-    start = 0
-    for stop, line in enumerate(lines, 1):
-        following = lines[stop] if stop < len(lines) else ""
-        if not following or (len(line) < _SHORT * full and not following[0].islower() and line[-1] != SPLIT):
-            yield as_one_line(lines[start:stop])
-            start = stop
+    edges = [0, *(at for at, pair in enumerate(pairwise(rows), 1) if parts(*pair)), len(rows)]
+    for start, stop in pairwise(edges):
+        place = rows[start].place
+        if rows[start].is_code:
+            yield PlacedText(" ".join(row.line.text for row in rows[start:stop]).replace(SPLIT, "-"), place, True)
+            continue
+        held: list[str] = []
+        for own_place, own in groupby(rows[start:stop], lambda row: row.place):
+            text = as_one_line([row.line.text for row in own])
+            if held and (end := _SENTENCE_END.search(text)):
+                yield PlacedText(as_one_line([*held, text[: end.end()]]), place)
+                held, place, text = [], own_place, text[end.end() :].lstrip()
+            elif held and len(text) > _LONGEST_SENTENCE and not held[-1].endswith((SPLIT, "-")):
+                yield PlacedText(as_one_line(held), place)
+                held, place = [], own_place
+            held.append(text)
+        yield PlacedText(as_one_line(held), place)

@@ -1,12 +1,166 @@
-"""The text of a PDF's pages. It is apart from the reader so that the process that runs it imports little."""
+"""Reading a PDF's pages and outline with PDFium. The worker process imports this module, and not the whole reader."""
 
+import ctypes
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from itertools import repeat
+from typing import Any, NamedTuple
+
+import numpy as np
 import pypdfium2
+import pypdfium2.raw as pdfium
+
+from lexigraft.corpus.readers.pdf_lines import Array, Characters, Line, lines_of
+
+_ANNOTATIONS_WITH_TEXT = (pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_WIDGET)
+_DEEPEST_OUTLINE = 64
+_LONGEST_HEADING_NUMBER = 12  # As in "Appendix B.2", which a page may print and the outline leave out.
+_NOT_LETTERS = re.compile(r"[\W_]+")
+
+# This is called for every character. Without declared types, and with pointers that are made once, it is twice as fast.
+_get_box = ctypes.PYFUNCTYPE(ctypes.c_int)(ctypes.cast(pdfium.FPDFText_GetLooseCharBox, ctypes.c_void_p).value or 0)
+_get_box.argtypes = None  # type: ignore[assignment]
+_BOXES = (pdfium.FS_RECTF * 4096)()
+_BOX_POINTERS = list(map(ctypes.byref, _BOXES))
 
 
-def pages_of(data: bytes) -> list[str]:
+class Cover(NamedTuple):
+    """What is known of a PDF before its pages are read. `problem` says why it cannot be opened."""
 
+    pages: int = 0
+    title: str = ""
+    problem: str = ""
+
+
+class Page(NamedTuple):
+    lines: list[Line]
+    is_damaged: bool = False
+
+
+class _Heading(NamedTuple):
+    """An entry of the outline. `y` is the height on the page that it points to."""
+
+    title: str
+    y: float | None
+
+
+def pages_of(data: bytes, first: int) -> Iterator[Cover | Page]:
+    """Yield the cover, and then each page from the index `first` on."""
     try:
-        with pypdfium2.PdfDocument(data) as pdf:
-            return [page.get_textpage().get_text_range() for page in pdf]
+        pdf = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
-        raise ValueError(str(error)) from None
+        yield Cover(problem=str(error))
+        return
+    with pdf:
+        yield Cover(len(pdf), _text_from(partial(pdfium.FPDF_GetMetaText, pdf, b"Title")))
+        pdf.init_forms()
+        outline = _outline(pdf)
+        for index in range(first, len(pdf)):
+            try:
+                yield Page(_page_lines(pdf, index, outline[index]))
+            except pypdfium2.PdfiumError:
+                yield Page([], is_damaged=True)
+
+
+def _text_from(getter: Any) -> str:
+    """Call one of PDFium's functions that fill a buffer with UTF-16. The library's own fail on a lone surrogate."""
+    buffer = ctypes.create_string_buffer(getter(None, 0))
+    getter(buffer, len(buffer))
+    return " ".join(buffer.raw.decode("utf-16-le", "ignore").replace("\0", "").split())
+
+
+def _outline(pdf: Any) -> dict[int, list[_Heading]]:
+    """Return the outline's entries by the index of their page."""
+    outline = defaultdict(list)
+    for entry in pdf.get_toc(max_depth=_DEEPEST_OUTLINE):
+        title, target = _text_from(partial(pdfium.FPDFBookmark_GetTitle, entry)), entry.get_dest()
+        if title and target:
+            mode, view = target.get_view()
+            at = {pdfium.PDFDEST_VIEW_XYZ: 1, pdfium.PDFDEST_VIEW_FITH: 0}.get(mode, len(view))
+            outline[target.get_index()].append(_Heading(title, view[at] or None if at < len(view) else None))
+    return outline
+
+
+def _page_lines(pdf: Any, index: int, headings: list[_Heading]) -> list[Line]:
+    with closing(_load_page(pdf, index)) as page, np.errstate(all="ignore"):
+        text = page.get_textpage()
+        count, frame, turns = text.count_chars(), page.get_bbox(), page.get_rotation() // 90
+
+        def baseline_of(at: int) -> float:
+            x, y = ctypes.c_double(), ctypes.c_double()
+            pdfium.FPDFText_GetCharOrigin(text.raw, at, x, y)
+            return (-y.value, x.value, y.value, -x.value)[turns]
+
+        def is_unmapped(at: int) -> bool:
+            return bool(pdfium.FPDFText_HasUnicodeMapError(text.raw, at) == 1)
+
+        boxes, size = _upright(_boxes(text, count), frame, turns), page.get_size()
+        lines = lines_of(Characters(_codes(text, count), boxes, size, baseline_of, is_unmapped))
+    if lines and headings:
+        _mark_sections(lines, headings, frame[3], size[1])
+    return lines
+
+
+def _load_page(pdf: Any, index: int) -> Any:
+    """Load a page, with what was typed on it or into its form made part of its text."""
+    page = pdf[index]
+    for number in range(pdfium.FPDFPage_GetAnnotCount(page)):
+        annotation = pdfium.FPDFPage_GetAnnot(page.raw, number)
+        kind = pdfium.FPDFAnnot_GetSubtype(annotation)
+        pdfium.FPDFPage_CloseAnnot(annotation)
+        if kind in _ANNOTATIONS_WITH_TEXT:
+            pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY)
+            page.close()
+            return pdf[index]
+    return page
+
+
+def _codes(text: Any, count: int) -> Array:
+    """Return one UTF-16 code for each character."""
+    codes = np.zeros(2 * count + 1, np.uint16)
+    written = pdfium.FPDFText_GetText(text, 0, count, codes.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort)))
+    if written == count + 1:
+        return codes[:count]
+    # PDFium has left some control characters out, so that the rest no longer match their boxes.
+    wide = np.fromiter(map(pdfium.FPDFText_GetUnicode, repeat(text.raw), range(count)), np.uint32, count)
+    for at in np.flatnonzero(wide == 2).tolist():
+        if pdfium.FPDFText_IsHyphen(text.raw, at):
+            wide[at] = 0xFFFE
+    return np.where(wide > 0xFFFF, 0xFFFD, wide).astype(np.uint16)
+
+
+def _boxes(text: Any, count: int) -> Array:
+    """Return four rows: the left, top, right and bottom of each character's advance and its font's height."""
+    boxes, handle = np.zeros((4, count), np.float32), ctypes.byref(text.raw.contents)
+    for start in range(0, count, len(_BOXES)):
+        size = len(list(map(_get_box, repeat(handle), range(start, count), _BOX_POINTERS)))
+        boxes[:, start : start + size] = np.frombuffer(_BOXES, np.float32).reshape(-1, 4)[:size].T
+    return boxes
+
+
+def _upright(boxes: Array, frame: tuple[float, ...], turns: int) -> Array:
+    """Measure boxes from the top left corner of the page as it is shown, after its quarter turns clockwise."""
+    width, height = frame[2] - frame[0], frame[3] - frame[1]
+    left, top, right, bottom = boxes[0] - frame[0], frame[3] - boxes[1], boxes[2] - frame[0], frame[3] - boxes[3]
+    for _ in range(turns):
+        left, top, right, bottom, width, height = height - bottom, left, height - top, right, height, width
+    return np.stack([left, top, right, bottom])
+
+
+def _mark_sections(lines: list[Line], headings: list[_Heading], page_top: float, height: float) -> None:
+    """Mark the line at which each section begins: the one that spells its heading, or else the first at its height."""
+    spelt = [_NOT_LETTERS.sub("", line.text.casefold()) for line in lines]
+    for title, y in headings:
+        wanted, top = _NOT_LETTERS.sub("", title.casefold()), 0 if y is None else (page_top - y) / height
+        matches = [
+            at
+            for at, own in enumerate(spelt)
+            if (own.endswith(wanted) and len(own) <= len(wanted) + _LONGEST_HEADING_NUMBER)
+            or (2 * len(own) > len(wanted) and own in wanted)
+        ]
+        if found := matches or [at for at, line in enumerate(lines) if line.bottom >= top]:
+            at = min((abs(lines[at].top - top), at) for at in found)[1]
+            lines[at] = lines[at]._replace(section=title)

@@ -25,6 +25,17 @@ class NoText(LexigraftError):
         return f"{self.name} holds no text. It is among the {self.kind}."
 
 
+class NotLanguage(LexigraftError):
+    """A file's text is codes that spell nothing, and must not be trained on."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.name = name
+
+    def __str__(self) -> str:
+        return f"The text of {self.name} is not language. Its font may have no map to Unicode: try OCR."
+
+
 class Reading(NamedTuple):
     """`name` is the file's among the inputs, where it may be `alone`. `own_encoding` was written after its path."""
 

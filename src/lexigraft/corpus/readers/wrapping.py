@@ -3,11 +3,12 @@
 import re
 import string
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import regex
 
 from lexigraft.corpus.readers.reading import LONGEST_PASSAGE, Lines, Reading
 from lexigraft.text.inflection import is_known
@@ -18,6 +19,9 @@ SPLIT = "\ufffe"
 _SENTENCE_END = re.compile(r"[.!?:。]['\"”’)\]]*$")
 _BREAK_INSIDE = re.compile(r"\w[.!?]['\"”’)]* +\w|[^\W\d]-$")
 _HYPHENATED_END = re.compile(r"\n(?<=[^\W_][-\u2010\xad]\n)(?=[^\W_])")
+# Chinese and Japanese have no spaces, and break a line anywhere. Korean has spaces.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー々\u3001-\u303f\uff01-\uff65]"
+_UNSPACED_END = regex.compile(rf"\n(?<={_UNSPACED}[“”‘’]?\n)(?=[“”‘’]?{_UNSPACED})")
 _LETTERS = re.compile(r"\w{0,60}")
 # After these, a hyphen stands for a shared ending, as in "pre- and post-war".
 _CONJUNCTIONS = frozenset(("and", "or", "und", "oder", "bzw", "och", "eller", "og", "ja", "или"))
@@ -59,11 +63,13 @@ def unwrapped(lines: Iterable[tuple[int, str]], language: str) -> Lines:
 
 
 def as_one_line(lines: list[str]) -> str:
-    *hyphenated, last = _HYPHENATED_END.split("\n".join(lines))
+    """Join lines with a space, with `SPLIT` in place of a final hyphen, or with nothing in Chinese and Japanese."""
+    text = "\n".join(lines)
+    *hyphenated, last = _HYPHENATED_END.split(text if text.isascii() else _UNSPACED_END.sub("", text))
     return SPLIT.join([*(each[:-1] for each in hyphenated), last]).replace(SPLIT + "\n", SPLIT).replace("\n", " ")
 
 
-def with_whole_words(paragraphs: list[str], language: str) -> list[str]:
+def with_whole_words(paragraphs: Sequence[str], language: str) -> list[str]:
     """Each `SPLIT` goes, as in `infor-mation`, or becomes a hyphen, as in `right-hand`.
 
     The way in which these paragraphs spell the word elsewhere decides, and after that a dictionary.
@@ -71,7 +77,7 @@ def with_whole_words(paragraphs: list[str], language: str) -> list[str]:
     pieces = [each.split(SPLIT) for each in paragraphs]
     halves = {_halves(*pair) for own in pieces for pair in pairwise(own)}
     if not halves:
-        return paragraphs
+        return list(paragraphs)
     spellings = {each.lower() for a, b in halves for each in (a, b, a + b, f"{a}-{b}")}
     seen = _counts(spellings, paragraphs)
 
@@ -100,7 +106,7 @@ def _halves(before: str, after: str) -> tuple[str, str]:
     return _LETTERS.findall(before[:-61:-1])[0][::-1], _LETTERS.findall(after[:60])[0]
 
 
-def _counts(wanted: set[str], paragraphs: list[str]) -> Counter[str]:
+def _counts(wanted: set[str], paragraphs: Sequence[str]) -> Counter[str]:
     """How often each of these words occurs, in lower case or capitalised."""
     words = pc.ascii_split_whitespace(pa.array(paragraphs, pa.large_string())).flatten()
     words = pc.ascii_trim(words, string.punctuation)

@@ -1,0 +1,115 @@
+"""Finding a PDF's running heads, running feet and page numbers."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lexigraft.corpus.readers.pdf_lines import Line
+
+Pages = list[list[Line]]
+
+_ROWS_AT_AN_EDGE = 3
+_LONGEST_HEAD = 200
+# These two are shares of the page's height.
+_MARGIN = 0.15
+_SAME_HEIGHT = 0.004
+_FEWEST_NUMBERED_PAGES = 3
+_PAGE_NUMBER = re.compile(r"[-–—\s]*((?i:page|seite|p\.) )?(\d{1,4}|[ivxl]{1,7})( ?(/|of|von) ?\d+)?[-–—\s]*")
+_NUMBER = re.compile(r"(?<![\d.,])\d{1,5}(?![.,]?\d)")
+
+
+class _Candidate(NamedTuple):
+    page: int
+    at: int
+    line: Line
+
+
+def without_running_lines(pages: Pages) -> Pages:
+    """Drop page numbers, and the lines that recur at one height at the top or the bottom of the pages.
+
+    A line that recurs on only some pages is kept once, since it may be a slide's title or a table's header.
+    """
+    dropped: set[tuple[int, int]] = set()
+    for from_top in (True, False):
+        rows = {page: _rows(lines, from_top) for page, lines in enumerate(pages) if lines}
+        for depth in range(_ROWS_AT_AN_EDGE):
+            candidates = [_Candidate(page, at, pages[page][at]) for page, own in rows.items() for at in own[depth]]
+            running, repeated = _running(candidates, len(pages), from_top, depth)
+            dropped |= running
+            # Only a page whose outer row is a running one can have another inside it.
+            found = {page for page, _ in running | repeated}
+            rows = {page: own for page, own in rows.items() if page in found and len(own) > depth + 1}
+    return [[line for at, line in enumerate(lines) if (page, at) not in dropped] for page, lines in enumerate(pages)]
+
+
+def _rows(lines: list[Line], from_top: bool) -> list[list[int]]:
+    """Group the indexes of the outermost lines by their height on the page, from the edge inwards."""
+    rows: list[list[int]] = []
+    for at in sorted(range(len(lines)), key=lambda at: lines[at].bottom, reverse=not from_top):
+        if rows and abs(lines[at].bottom - lines[rows[-1][0]].bottom) < _SAME_HEIGHT:
+            rows[-1].append(at)
+        elif len(rows) < _ROWS_AT_AN_EDGE:
+            rows.append([at])
+        else:
+            break
+    return rows
+
+
+def _running(
+    candidates: list[_Candidate], pages: int, from_top: bool, depth: int
+) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
+    """Return the places of the candidates that are to be dropped, and of those that recur but are kept once."""
+    running: list[_Candidate] = []
+    kept_once: list[_Candidate] = []
+    by_text, by_numbered_text, by_offset = defaultdict(list), defaultdict(list), defaultdict(list)
+    for each in candidates:
+        text = each.line.text
+        if len(text) > _LONGEST_HEAD:
+            continue
+        if depth == 0 and _PAGE_NUMBER.fullmatch(text) and (_in_margin(each.line) or not text.isalnum()):
+            running.append(each)
+        by_text[text].append(each)
+        for number in _NUMBER.finditer(text):
+            offset, before, after = int(number[0]) - each.page, text[: number.start()], text[number.end() :]
+            by_numbered_text[offset, before, after].append(each)
+            if depth == 0 and not (before and after):  # A head that names a short chapter does not recur.
+                by_offset[offset].append(each)
+    for (_, before, after), group in by_numbered_text.items():
+        if len(group) > 1 and (before or after):
+            running += [each for level in _at_one_height(group) if _is_numbering(level, pages) for each in level]
+        elif len(group) > 1:
+            running += group
+    for group in by_offset.values():
+        for level in _at_one_height(group):
+            if len(level) >= _FEWEST_NUMBERED_PAGES and _is_numbering(level, pages):
+                running += level
+    for group in by_text.values():
+        for first, *others in _at_one_height(group):
+            is_everywhere = 2 * (len(others) + 1) > pages and (_in_margin(first.line) or not from_top)
+            if is_everywhere or _in_margin(first.line):
+                running += others
+                (running if is_everywhere and not first.line.section else kept_once).append(first)
+    return {each[:2] for each in running if not each.line.section}, {each[:2] for each in kept_once}
+
+
+def _is_numbering(level: list[_Candidate], pages: int) -> bool:
+    """Say whether lines whose numbers keep step with the pages are enough to be no chance."""
+    return 2 * len(level) > pages or (len(level) >= _FEWEST_NUMBERED_PAGES and _in_margin(level[0].line))
+
+
+def _in_margin(line: Line) -> bool:
+    return line.top < _MARGIN or line.bottom > 1 - _MARGIN
+
+
+def _at_one_height(group: list[_Candidate]) -> Iterator[list[_Candidate]]:
+    """Yield the sets of candidates that stand at one height on several pages, each in the order of its pages."""
+    levels: list[list[_Candidate]] = []
+    for each in sorted(group, key=lambda each: each.line.bottom):
+        if levels and each.line.bottom - levels[-1][0].line.bottom < _SAME_HEIGHT:
+            levels[-1].append(each)
+        else:
+            levels.append([each])
+    for level in levels:
+        if len({each.page for each in level}) > 1:
+            yield sorted(level, key=lambda each: each.page)

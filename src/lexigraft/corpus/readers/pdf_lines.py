@@ -1,0 +1,238 @@
+"""Making a PDF page's lines from its characters and their boxes.
+
+PDFium guesses where words and lines end from the way in which the page was drawn. Its guesses are mended here by
+where the characters stand.
+"""
+
+import unicodedata
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexigraft.corpus.readers.pdf_directions import RIGHT_TO_LEFT, Glyph, in_reading_order
+from lexigraft.corpus.readers.superscripts import is_mark_after, is_mark_before
+
+Array = NDArray[Any]
+
+# Distances are shares of a character's height, and were tuned on papers and manuals against pdftotext.
+_WORD_GAP = 0.12
+_TOUCHING = 0.04
+_RAISED = 0.2
+_LONGEST_GAP_IN_A_LINE = 1.0
+_OVERPRINTED = 0.2  # This one is a share of its width.
+_ACCENT_REACH = 150  # PDFium may move an accent as far as the end of its line.
+_SAME_WIDTH = 0.02
+_MONOSPACED_SHARE = 0.9
+
+_NOTHING, _SPACE, _NEW_LINE = 0, ord(" "), ord("\n")
+_LINE_END_HYPHEN = 0xFFFE
+_FIRST_UNSPACED_CODE = 0x2E80
+_ACCENTS = {chr(code): chr(code) for code in range(0x300, 0x370)} | dict(
+    zip(
+        "`´^ˆ~˜¯ˉ˘˙¨˚˝ˇ¸˛",
+        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+    )
+)
+_DOTTED = {"ı": "i", "ȷ": "j"}
+
+
+def _table(characters: str) -> Array:
+    """Make a table that says of each UTF-16 code whether it is among these."""
+    table = np.zeros(1 << 16, bool)
+    table[list(map(ord, characters))] = True
+    return table
+
+
+_IS_BLANK = _table(" \t\r\n\xa0\u2002\u2003\u2009\u3000")
+_IS_ACCENT = _table("".join(_ACCENTS))
+_IS_MARK = _table("".join(each for each in map(chr, range(0x2000)) if unicodedata.category(each)[0] == "M"))
+_IS_NARROW = _table("fijlrtI.,:;()[]/-!")
+_IS_WIDE = _table("abcdeghkmnopqsuvwxyzABCDEFGHKLMNOPQRSTUVWXYZ0123456789")
+
+
+class Line(NamedTuple):
+    """`top` and `bottom` are shares of the page's height, from its top. `section` is set if one begins here."""
+
+    text: str
+    top: float
+    bottom: float
+    is_monospaced: bool | None = None
+    """None if its characters are equally wide in any font, as digits are."""
+    is_unmapped: bool = False
+    """Whether its font has no map to Unicode, so that the text is the font's own codes."""
+    section: str | None = None
+
+
+class Characters(NamedTuple):
+    """A page's UTF-16 codes, and their boxes in four rows: left, top, right and bottom."""
+
+    codes: Array
+    boxes: Array
+    size: tuple[float, float]
+    baseline_of: Callable[[int], float]
+    is_unmapped: Callable[[int], bool]
+
+
+def lines_of(page: Characters) -> list[Line]:
+    """Return the lines in the order in which they were drawn, without text that lies off the page."""
+    left, top, right, bottom = page.boxes
+    is_blank = _IS_BLANK.take(page.codes)
+    is_shown = ~is_blank & (right >= 0) & (left <= page.size[0]) & (bottom >= 0) & (top <= page.size[1])
+    is_shown &= ~_overprinted(page, is_blank)
+    accents = _take_accents(page, is_shown)
+    shown = np.flatnonzero(is_shown)
+    if not len(shown):
+        return []
+    codes, boxes = page.codes[shown], page.boxes.take(shown, axis=1)
+    joints = _joints(page, shown, is_blank)
+    starts = np.flatnonzero(np.append(_NEW_LINE, joints) == _NEW_LINE)
+
+    # Each character is followed by two places for accents, and by its joint.
+    cells = np.zeros((len(shown), 4), "<u2")
+    cells[:, 0], cells[:-1, 3] = codes, joints
+    for index, marks in accents.items():
+        letter = chr(page.codes[index])
+        spelt = _DOTTED.get(letter, letter) + marks[:2]
+        cells[np.searchsorted(shown, index), : len(spelt)] = list(map(ord, spelt))
+    texts = _decoded(cells).split("\n")
+
+    stops = np.append(starts[1:], len(shown))
+    if RIGHT_TO_LEFT.search("".join(texts)):
+        for number, (first, last) in enumerate(zip(shown[starts], shown[stops - 1])):
+            if RIGHT_TO_LEFT.search(texts[number]):
+                texts[number] = _reordered(page, slice(first, last + 1), is_shown) or texts[number]
+    tops, bottoms = (np.add.reduceat(boxes[1::2], starts, axis=1) / (stops - starts) / page.size[1]).tolist()
+    samples = shown[(starts[:, None] + (stops - starts)[:, None] * np.array([0.3, 0.7])).astype(int)].tolist()
+    unmapped = [page.is_unmapped(first) and page.is_unmapped(second) for first, second in samples]
+    return list(map(Line, texts, tops, bottoms, _monospaced(codes, boxes, starts, stops), unmapped))
+
+
+def _decoded(cells: Array) -> str:
+    return cells[cells != 0].tobytes().decode("utf-16-le", "ignore")
+
+
+def _overprinted(page: Characters, is_blank: Array) -> Array:
+    """Find the second copies of words that are drawn twice, to look bold or to cast a shadow."""
+    left, top, right, bottom = page.boxes
+    order = np.argsort((page.codes * 1e4 + np.floor(bottom / 4)) * 1e5 + left)
+    first, second = np.minimum(order[:-1], order[1:]), np.maximum(order[:-1], order[1:])
+    reach = _OVERPRINTED * (right - left)[first]
+    is_copy = (page.codes[first] == page.codes[second]) & (abs(left[first] - left[second]) < reach)
+    # The letters of a ligature, such as ff, share one box.
+    is_new = ~is_blank
+    is_new[second[is_copy & (abs(top[first] - top[second]) < reach) & (second - first > 2)]] = False
+    words = np.cumsum(is_blank)
+    return np.asarray(np.bincount(words, is_new)[words] == 0)
+
+
+def _take_accents(page: Characters, is_shown: Array) -> dict[int, str]:
+    """Find the accents that are drawn over or under a letter, as TeX draws them, and clear them in `is_shown`.
+
+    Return the combining marks for each such letter's index.
+    """
+    accents: dict[int, str] = {}
+    left, top, right, bottom = page.boxes
+    is_accent = _IS_ACCENT.take(page.codes)
+    is_base = is_shown & ~is_accent
+    for index in np.flatnonzero(is_accent & is_shown).tolist():
+        accent, height = chr(page.codes[index]), bottom[index] - top[index]
+        if _ACCENTS[accent] == accent and abs(left[index] - right[index - 1]) < _TOUCHING * height:
+            continue  # It is a combining mark that already follows its letter.
+        middle, near = (left[index] + right[index]) / 2, slice(max(0, index - _ACCENT_REACH), index + _ACCENT_REACH)
+        overlaps = np.minimum(bottom[near], bottom[index]) - np.maximum(top[near], top[index])
+        under = np.flatnonzero(is_base[near] & (left[near] < middle) & (middle < right[near]) & (overlaps > height / 2))
+        letters = [at for at in (under + near.start).tolist() if chr(page.codes[at]).isalpha()]
+        if letters:
+            letter = min(letters, key=lambda at: abs(left[at] + right[at] - 2 * middle))
+            earlier = accents.get(letter, "")  # Of two accents before their letter, the upper is drawn first.
+            accents[letter] = _ACCENTS[accent] + earlier if index < letter else earlier + _ACCENTS[accent]
+            is_shown[index] = False
+    return accents
+
+
+def _joints(page: Characters, shown: Array, is_blank: Array) -> Array:
+    """Decide what stands between each shown character and the next: nothing, a space or a line's end."""
+
+    def between(found: Array) -> Array:
+        return np.diff(np.cumsum(found, dtype=np.int32)[shown]) > 0
+
+    codes = page.codes[shown]
+    left, top, right, bottom = page.boxes.take(shown, axis=1)
+    heights = bottom - top
+    height = np.maximum(np.minimum(heights[:-1], heights[1:]), 1e-3)
+    is_mark = _IS_MARK.take(codes)
+    for _ in range(2):  # A vowel sign may end before the letter that it stands on.
+        right[1:] = np.where(is_mark[1:], np.maximum(right[1:], right[:-1]), right[1:])
+    advance = (left[1:] - right[:-1]) / height
+    gap = np.maximum(advance, (left[:-1] - right[1:]) / height)
+    on_one_row = np.minimum(bottom[:-1], bottom[1:]) - np.maximum(top[:-1], top[1:]) > height / 4
+    goes_on = on_one_row & (left[1:] > left[:-1]) & (advance > -0.5)
+
+    has_blank = between(is_blank)
+    joints = np.where(has_blank, _SPACE, _NOTHING)
+    ends_line = between(page.codes == _NEW_LINE) & ~(goes_on & (gap < _LONGEST_GAP_IN_A_LINE))
+    joints[ends_line | (codes[:-1] == _LINE_END_HYPHEN)] = _NEW_LINE
+
+    # A space that PDFium made up has no width. Between characters that touch, it splits a word.
+    is_made_up = has_blank & ~between(is_blank & (page.boxes[2] > page.boxes[0]))
+    beside_accent = between(_IS_ACCENT.take(page.codes)) | _IS_ACCENT[codes[1:]]
+    is_level = (abs(np.diff(top)) < _TOUCHING * height) & (abs(np.diff(bottom)) < _TOUCHING * height)
+    touches = is_made_up & goes_on & (gap < _TOUCHING) & (joints == _SPACE)
+    joints[touches & (is_level | beside_accent)] = _NOTHING
+    beside_mark = is_made_up & on_one_row & (joints == _SPACE) & (is_mark[:-1] | is_mark[1:])
+    joints[beside_mark & (advance < _WORD_GAP)] = _NOTHING
+
+    # A gap parts two words if it is wider than those beside it, as in spaced-out letters it is not.
+    inner = np.pad(np.where(joints == _NOTHING, np.maximum(gap, 0), np.inf), 1, constant_values=np.inf)
+    usual = np.minimum(np.minimum(inner[:-2], inner[2:]), _LONGEST_GAP_IN_A_LINE / 2)
+    is_spaced = np.minimum(codes[:-1], codes[1:]) < _FIRST_UNSPACED_CODE
+    least = np.where(is_spaced, _WORD_GAP, 1) * np.maximum(heights[:-1], heights[1:]) / height
+    joints[(joints == _NOTHING) & on_one_row & ~is_mark[1:] & (gap > usual + least)] = _SPACE
+
+    # A box may follow its glyph's shape, so the baselines say whether a character is raised.
+    changes = (abs(np.diff(heights)) > _WORD_GAP * height) | (np.diff(top) * np.diff(bottom) > 0)
+    shifts = ((joints == _NOTHING) | touches) & goes_on & changes & (abs(np.diff(bottom)) > _RAISED * height)
+    for at in np.flatnonzero(shifts).tolist():
+        before, after = _word_before(codes, joints, at), chr(codes[at + 1])
+        may_begin, may_end = is_mark_after(before, after), is_mark_before(before, after)
+        if may_begin or may_end:
+            rise = (page.baseline_of(int(shown[at])) - page.baseline_of(int(shown[at + 1]))) / height[at]
+            if (may_begin and rise > _RAISED) or (may_end and rise < -_RAISED):
+                joints[at] = _SPACE
+        elif heights[at + 1] < heights[at]:
+            joints[at] = _NOTHING
+    return joints
+
+
+def _word_before(codes: Array, joints: Array, last: int) -> str:
+    """Return the last few characters of the word that ends at `last`."""
+    first = last
+    while first > max(0, last - 5) and joints[first - 1] == _NOTHING:
+        first -= 1
+    return "".join(map(chr, codes[first : last + 1].tolist()))
+
+
+def _monospaced(codes: Array, boxes: Array, starts: Array, stops: Array) -> list[bool | None]:
+    """Say of each line whether its narrow letters, such as `i`, take as much room as its wide ones."""
+    widths, is_narrow, is_wide = boxes[2] - boxes[0], _IS_NARROW.take(codes), _IS_WIDE.take(codes)
+    middle = np.repeat(widths[(starts + stops) // 2], stops - starts)
+    is_same = (abs(widths - middle) < _SAME_WIDTH * middle) & (widths < boxes[3] - boxes[1]) & (codes < 128)
+    is_even = np.add.reduceat(is_same, starts, dtype=int) >= _MONOSPACED_SHARE * (stops - starts)
+    tells = np.logical_or.reduceat(is_narrow & is_same, starts) & np.logical_or.reduceat(is_wide & is_same, starts)
+    return [even and (told or None) for even, told in zip(is_even.tolist(), tells.tolist())]
+
+
+def _reordered(page: Characters, line: slice, is_shown: Array) -> str | None:
+    """Spell a line that has right-to-left text, or return None if it does not run across the page."""
+    codes, boxes = page.codes[line], page.boxes[:, line]
+    is_space = _IS_BLANK.take(codes) & (boxes[2] > boxes[0])
+    _, top, _, bottom = boxes[:, is_shown[line]]
+    height = (bottom - top).max()
+    if np.ptp(bottom) > height:
+        return None
+    drawn = is_space | is_shown[line]
+    letters = map(chr, np.where(is_space, _SPACE, codes)[drawn].tolist())
+    text = in_reading_order(list(map(Glyph, letters, *boxes[::2, drawn].tolist())), height)
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
