@@ -1,0 +1,37 @@
+"""What Word's files and RTF share: paragraphs that are runs of text, and styles that say what a paragraph is."""
+
+import re
+from enum import Enum
+from itertools import groupby
+from typing import NamedTuple
+
+from lexigraft.corpus.readers.superscripts import is_mark_after, is_mark_before
+from lexigraft.io.lines import composed
+
+
+class Style(Enum):
+    """A kind of paragraph, with the names of its styles. Word stores its own styles' names in English."""
+
+    HEADING = r"heading ?\d"
+    TITLE = "title"
+    CODE = r"(source|program|html)? ?(code|listing|preformatted)( ?(block|sample|listing|snippet))?|verbatim|macro"
+    BODY = "body"
+
+
+class Run(NamedTuple):
+    text: str
+    is_raised: bool = False
+
+
+def style_named(name: str) -> Style | None:
+    return next((style for style in Style if re.fullmatch(style.value, name, re.IGNORECASE)), None) if name else None
+
+
+def text_of(runs: list[Run]) -> str:
+    """Join a paragraph's runs into one line, with a space between a word and a raised mark, such as a citation's."""
+    pieces = [""]
+    for is_raised, own in groupby((run for run in runs if run.text), lambda run: run.is_raised):
+        text = "".join(run.text for run in own)
+        is_apart = is_mark_after(pieces[-1], text) if is_raised else is_mark_before(pieces[-1], text)
+        pieces.append(f" {text}" if is_apart else text)
+    return composed(" ".join("".join(pieces).split()))
