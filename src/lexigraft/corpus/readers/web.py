@@ -3,86 +3,99 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from html import escape
 
-from markdown_it import MarkdownIt
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
-from lexigraft.corpus.passages import Document
-from lexigraft.corpus.readers.reading import Reading
+from lexigraft.corpus.passages import Document, Place, PlacedText
+from lexigraft.corpus.readers.markdown_pages import markdown_page
+from lexigraft.corpus.readers.page_blocks import LONGEST_PLACE, Block, layout_of, one_line
+from lexigraft.corpus.readers.page_navigation import content_of, elements
+from lexigraft.corpus.readers.reading import NoText, Reading
 from lexigraft.errors import LexigraftError
 from lexigraft.io import limits
-from lexigraft.io.lines import composed, head_text, read_document
+from lexigraft.io.lines import codec_of_label, head_text, read_document
 from lexigraft.io.sources import Source
 
-NOT_PROSE = (
-    "script, style, noscript, template, svg, math, iframe, object, select, button, textarea, rt, nav, footer, "
-    "pre:has(code), [hidden], [role=navigation], [role=contentinfo], [role=banner], [role=search]"
+_NOT_TEXT = ", ".join((
+    "script, style, noscript, noembed, noframes, template, svg, math, iframe, object, audio, video, canvas",
+    "select, datalist, textarea, button:not(h2 > *, h3 > *, h4 > *, h5 > *, dt > *, [aria-expanded][class*=accordion])",
+    "[hidden]:not([hidden=until-found], [role=tabpanel]), .sr-only, .visually-hidden, .screen-reader-text, .skip-link",
+    # What is printed beside the words: their readings, links to headings and to notes, and the numbers of lines.
+    "rt, rp, rtc, .headerlink, span.permalink, .mw-editsection, .mw-jump-link, .mw-cite-backlink, .msocomanchor",
+    "[role=doc-noteref], [role=doc-backlink], a.footnote-reference, sup.reference, .linenos, .lineno, div.ttc",
+))  # fmt: skip
+_CODE_WITHOUT_PRE = "div.fragment:has(> div.line)"  # Doxygen's.
+
+_VOID = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr")
+_CLOSE_THEMSELVES = frozenset((*_VOID, "a", "p", "li", "dt", "dd", "tr", "td", "th", "option"))
+_TAG = re.compile(r"<(/?)([a-z][\w:-]*+)[^<>]*+>")
+# The slash of `<a href=docs/>` belongs to the address.
+_SELF_CLOSED = re.compile(r"""<([a-zA-Z][\w:-]*+)(?:/|\s[^<>]*+(?<=[\s"']/))>""")
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_LABEL = re.compile(
+    r"""<!--.*?(?:-->|\Z)|<(?:meta\b[^<>]{0,300}?charset|\?xml\b[^<>]{0,100}?encoding)\s*+=\s*+["']?\s*+([\w.:-]+)""",
+    re.IGNORECASE | re.DOTALL,
 )
-_BLOCKS = (
-    "p, div, li, dt, dd, td, th, caption, h1, h2, h3, h4, h5, h6, pre, blockquote, section, article, header, aside, "
-    "figcaption, summary, address, center, hr, ul, ol, dl, table"
-)
-_FEWEST_LINKS_OF_A_MENU = 3
-_TAG = re.compile(r"<(/?)([a-z][\w:-]*+)(?:[^<>/]++|/(?!>))*+(/?)>")
-_CLOSE_THEMSELVES = ("a", "p", "li", "dt", "dd", "tr", "td", "th", "option", "br", "hr", "img", "input", "meta", "link")
-_END_OF_BLOCK = "\u2029"
-_STATED_ENCODING = re.compile(
-    r"""<(?:meta\b[^<>]{0,300}?charset|\?xml\b[^<>]{0,100}?encoding) *= *["']?([\w-]+)""", re.IGNORECASE
-)
-# Browsers read pages that state these in Windows' larger encoding, and pages rely on that.
-_AS_BROWSERS_READ = {"iso-8859-1": "cp1252", "us-ascii": "cp1252"}
-_FRONT_MATTER = re.compile(r"\A(---|\+\+\+) *\n[\w-]+ *[:=].*?\n(\1|\.\.\.) *(\n|\Z)", re.DOTALL)
 
 
 def read_html(source: Source, reading: Reading) -> Iterator[Document]:
-    stated = found[1].lower() if (found := _STATED_ENCODING.search(head_text(source))) else ""
-    page = parsed(read_document(source, reading.encoding(_AS_BROWSERS_READ.get(stated, stated))), source.name)
-    title = " ".join(node.text().split()) if (node := page.css_first("head > title")) else ""
-    yield Document(reading.name, paragraphs_of(page), {"title": composed(title)} if title else {})
+    """Read a page as one document."""
+    html = read_document(source, reading.encoding(_stated_encoding(head_text(source))))
+    if source.suffix in (".xhtml", ".xml") or html.startswith("<?xml"):
+        html = _CDATA.sub(lambda section: escape(section[1]), html)
+    page = parsed(html, source.name)
+    if not (blocks := _content(page)):
+        raise NoText(source.name, "web pages that are empty or only navigation")
+    title = page.css_first("title:not(svg title)")
+    yield _document(reading.name, blocks, one_line(title.text()) if title else "")
 
 
 def read_markdown(source: Source, reading: Reading) -> Iterator[Document]:
-    text = _FRONT_MATTER.sub("", read_document(source, reading.encoding()).replace("\r\n", "\n"))
-    html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text)
-    yield Document(reading.name, paragraphs_of(parsed(html, source.name)))
+    """Read a Markdown file as one document."""
+    html, title = markdown_page(read_document(source, reading.encoding()), source.name)
+    yield _document(reading.name, _content(parsed(html, source.name)), title)
 
 
 def parsed(html: str, name: str) -> LexborHTMLParser:
-    """The parser's time for a tag grows with the number of open ones, so too many of those are refused first."""
+    """Parse HTML or XHTML. `<title/>` and its like are empty, though by HTML's rules they hold all that follows."""
+    html = _SELF_CLOSED.sub(lambda tag: tag[0] if tag[1].lower() in _VOID else f"{tag[0][:-2]}></{tag[1]}>", html)
+    if html.count("<") > limits.MAX_HTML_DEPTH:
+        _refuse_deep_nesting(html, name)
+    return LexborHTMLParser(html)
+
+
+def _content(page: LexborHTMLParser) -> list[Block]:
+    if page.body is None:
+        return []
+    return content_of(page, layout_of(page.body, elements(page, _NOT_TEXT), elements(page, _CODE_WITHOUT_PRE)))
+
+
+def _document(id: str, blocks: list[Block], title: str) -> Document:
+    """Give each block its place. Without a title of its own, the document takes its first main heading."""
+    passages, section = [], None
+    for block in blocks:
+        if block.is_heading and len(block.text) <= LONGEST_PLACE:
+            section = block.text
+            title = title or (section if block.tag == "h1" else "")
+        passages.append(PlacedText(block.text, Place(section=section, anchor=block.anchor), block.is_code))
+    return Document(id, passages, {"title": title} if title else {})
+
+
+def _stated_encoding(head: str) -> str | None:
+    """Return the codec for a page's charset label. One that could be read as ASCII is wrong to state UTF-16."""
+    codec = codec_of_label(next(filter(None, _LABEL.findall(head)), None))
+    return "utf-8" if codec and codec.lower().startswith("utf") else codec
+
+
+def _refuse_deep_nesting(html: str, name: str) -> None:
+    """Refuse a page with too many open tags, since the parser's time for each tag grows with their number."""
     unclosed, depth, deepest = Counter[str](), 0, limits.MAX_HTML_DEPTH
-    for closes, tag, is_empty in _TAG.findall(html.lower()):
-        if tag not in _CLOSE_THEMSELVES and (not is_empty or tag == "div") and (not closes or unclosed[tag]):
+    for closes, tag in _TAG.findall(html.lower()):
+        if closes and tag == "ruby":  # It ends the readings inside it.
+            depth -= sum(unclosed.pop(part, 0) for part in ("rb", "rp", "rt"))
+        if tag not in _CLOSE_THEMSELVES and (not closes or unclosed[tag]):
             unclosed[tag] += -1 if closes else 1
             depth += -1 if closes else 1
             if depth > deepest:
                 raise LexigraftError(f"{name}: HTML nested over {deepest:,} deep.")
-    return LexborHTMLParser(html)
-
-
-def paragraphs_of(page: LexborHTMLParser, unwanted: str = NOT_PROSE) -> list[str]:
-    """The prose of a page's `main` part or else its body, without menus, scripts, code and bare addresses."""
-    for node in reversed(page.css(unwanted)):
-        node.decompose()
-    for link in reversed(page.css("a[href]")):
-        if link.text().strip() == (link.attributes["href"] or "").removeprefix("mailto:"):
-            link.decompose()
-    for node in reversed(page.css("p, ul, ol, dl")):
-        if _is_menu(node):
-            node.decompose()
-    for node in page.css(_BLOCKS):
-        node.insert_before(_END_OF_BLOCK)
-        node.insert_after(_END_OF_BLOCK)
-    for node in page.css("br, img"):
-        node.insert_before(" ")
-    roots = page.css("main") or ([page.body] if page.body else [])
-    blocks = (block for root in roots for block in composed(root.text()).split(_END_OF_BLOCK))
-    return list(filter(None, (" ".join(block.split()) for block in blocks)))
-
-
-def _is_menu(node: LexborNode) -> bool:
-    """Whether it is mostly links and no sentence, as a table of contents or `Next, Previous, Up` is."""
-    links = node.css("a[href]")
-    if len(links) < _FEWEST_LINKS_OF_A_MENU:
-        return False
-    text = node.text(strip=True)
-    return 2 * sum(len(link.text(strip=True)) for link in links) > len(text) and not text.endswith((".", "!", "?"))

@@ -1,0 +1,237 @@
+"""Cutting a parsed web page into the blocks of text that a browser shows."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import regex
+from selectolax.lexbor import LexborNode
+
+from lexigraft.corpus.readers.superscripts import is_mark_after
+from lexigraft.io.lines import composed
+
+# Each passage repeats its heading and its anchor, so longer ones are not used.
+LONGEST_PLACE = 300
+
+_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+_DATA = frozenset(("dt", "dd", "td", "th"))
+_CODE = frozenset(("pre", "listing", "xmp"))
+_BLOCKS = _HEADINGS | _CODE | {
+    "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog", "dir", "div",
+    "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "legend", "li", "main",
+    "marquee", "menu", "nav", "ol", "p", "plaintext", "search", "section", "summary", "table", "td", "th", "title",
+    "tr", "ul",
+}  # fmt: skip
+# These may begin or end inside a word. Any other tag parts words, as a picture does, or an unknown tag of XML.
+_INSIDE_WORDS = frozenset((
+    "a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "dfn", "em", "font", "i", "ins", "kbd",
+    "mark", "nobr", "rb", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u",
+    "var", "wbr",
+))  # fmt: skip
+_UNSEEN_STYLE = re.compile(r"(?<![\w-])(display *: *none|visibility *: *hidden|mso-list *: *ignore)", re.IGNORECASE)
+_BOXED_STYLE = re.compile(r"(?<![\w-])display *: *(block|flex|grid|list-item|table)", re.IGNORECASE)
+_OTHER_SITE = re.compile(r"\s*([a-zA-Z][\w+.-]*:)?//|mailto:")
+_SCHEME = re.compile(r"^(https?://|mailto:)")
+_NOTE_MARK = re.compile(r"[\[(]?(\d{1,4}|[a-z]|[*†‡§]+)[\])]?")
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001-\u303fー・\uff01-\uff60]"
+_WRAP_IN_UNSPACED = regex.compile(rf"(?<={_UNSPACED})[ \t]*+\n\s*+(?={_UNSPACED})")
+
+
+@dataclass(slots=True)
+class Block:
+    """A paragraph, a heading, a cell or a piece of code.
+
+    `tag` is that of the innermost box around it, and `anchor` is the last one before its text. `unlinked` is the part
+    of its text outside its `links`, which are their addresses. It `is_data` inside a cell or a definition.
+    """
+
+    text: str
+    tag: str
+    anchor: str | None
+    unlinked: str
+    links: list[str]
+    is_heading: bool
+    is_code: bool
+    is_data: bool
+
+
+class Box(NamedTuple):
+    """An element that is laid out as a box, with the numbers of the blocks inside it."""
+
+    node: LexborNode
+    blocks: range
+
+
+@dataclass
+class Layout:
+    """A page's blocks in order, and the boxes that hold any, each after those inside it."""
+
+    blocks: list[Block] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)
+
+
+def layout_of(root: LexborNode, unwanted: Collection[int], code: Collection[int]) -> Layout:
+    """Cut the text under `root` into blocks. `unwanted` and `code` are elements, each known by its `mem_id`."""
+    return _Cutter(unwanted, code).cut(root)
+
+
+def leaves_the_site(address: str) -> bool:
+    return bool(_OTHER_SITE.match(address))
+
+
+class _Cutter:
+    """Walks a page once, without recursion, since pages may be nested deeper than Python's stack."""
+
+    def __init__(self, unwanted: Collection[int], code: Collection[int]) -> None:
+        self._unwanted, self._code_elements = unwanted, code
+        self._layout = Layout()
+        self._pieces: list[str] = []
+        self._unlinked: list[str] = []
+        self._links: list[str] = []
+        self._anchors_seen: set[str] = set()
+        self._anchor: str | None = None
+        self._link: str | None = None
+        self._tag = ""
+        self._in_heading = self._in_code = self._in_data = self._after_break = False
+
+    def cut(self, root: LexborNode) -> Layout:
+        open_elements = [self._box(root, "body")]
+        while open_elements:
+            node = next(open_elements[-1], None)
+            if node is None:
+                open_elements.pop()
+            elif (tag := node.tag) == "-text":
+                self._add(node.text_content or "")
+            elif node.is_element_node:
+                open_elements.append(self._element(node, tag or ""))
+        return self._layout
+
+    def _element(self, node: LexborNode, tag: str) -> Iterator[LexborNode]:
+        """Begin an element, and return the children to read. Once they are exhausted, the element has been ended."""
+        attributes = node.attributes
+        style = attributes.get("style")
+        if node.mem_id in self._unwanted or (style and _UNSEEN_STYLE.search(style)):
+            return self._leave_out(tag)
+        if tag in _BLOCKS or (style and _BOXED_STYLE.search(style)):
+            return self._box(node, tag)
+        self._note_anchor(attributes.get("id") or (attributes.get("name") if tag == "a" else None))
+        if tag == "a" and (address := attributes.get("href")) is not None:
+            return self._linked(node, address)
+        if tag == "sup" and not self._in_code:
+            self._part_raised_mark(node)
+        if tag == "br":
+            self._break_line()
+        elif tag not in _INSIDE_WORDS:
+            return self._apart(node)
+        return node.iter(include_text=True)
+
+    def _box(self, node: LexborNode, tag: str) -> Iterator[LexborNode]:
+        if self._in_code:  # Highlighters put each line in a box.
+            self._end_line()
+            yield from node.iter(include_text=True)
+            self._end_line()
+            return
+        self._end_block()
+        self._note_anchor(node.id)
+        start, outer = len(self._layout.blocks), (self._tag, self._in_heading, self._in_data, False)
+        self._tag, self._in_heading = tag, self._in_heading or tag in _HEADINGS
+        self._in_data = tag in _DATA or (self._in_data and tag in ("p", "div"))  # A list in a cell may be a menu.
+        self._in_code = tag in _CODE or node.mem_id in self._code_elements
+        yield from node.iter(include_text=True)
+        self._end_block()
+        self._tag, self._in_heading, self._in_data, self._in_code = outer
+        if blocks := range(start, len(self._layout.blocks)):
+            self._layout.boxes.append(Box(node, blocks))
+
+    def _linked(self, node: LexborNode, address: str) -> Iterator[LexborNode]:
+        if self._link is None and not self._in_code and _is_no_wording(node, address):
+            return
+        follows_a_link = self._links and self._pieces[-1:] != self._unlinked[-1:]
+        if follows_a_link and self._links[-1] != address and not self._in_code:
+            self._add(" ")
+        outer, self._link = self._link, address
+        yield from node.iter(include_text=True)
+        self._link = outer
+
+    def _apart(self, node: LexborNode) -> Iterator[LexborNode]:
+        gap = "" if self._in_code else " "
+        self._add(gap)
+        yield from node.iter(include_text=True)
+        self._add(gap)
+
+    def _leave_out(self, tag: str) -> Iterator[LexborNode]:
+        """Keep the words on either side of an unwanted element apart, if it stood between them."""
+        if tag in _BLOCKS and not self._in_code:
+            self._end_block()
+        elif tag in ("svg", "math", "button", "select", "textarea", "iframe", "object", "sup"):
+            self._add(" ")
+        return iter(())
+
+    def _part_raised_mark(self, node: LexborNode) -> None:
+        """Part a note's mark or a power from the word or number before it."""
+        raised = node.child.text_content if node.child else None
+        if raised and self._pieces and is_mark_after(self._pieces[-1], raised):
+            self._add(" ")
+
+    def _note_anchor(self, anchor: str | None) -> None:
+        """Keep an anchor that stands before a block's text or in a heading. A repeated one opens at its first use."""
+        if anchor and len(anchor) <= LONGEST_PLACE and anchor not in self._anchors_seen:
+            self._anchors_seen.add(anchor)
+            if not self._pieces or self._in_heading:
+                self._anchor = anchor
+
+    def _add(self, text: str) -> None:
+        if text and not text.isspace():
+            self._after_break = False
+            if self._link is not None and (not self._links or self._links[-1] is not self._link):
+                self._links.append(self._link)
+        elif not (self._pieces or self._in_code):
+            return
+        self._pieces.append(text)
+        if self._link is None:
+            self._unlinked.append(text)
+
+    def _break_line(self) -> None:
+        """End a line. Two line breaks in a row end a paragraph."""
+        if self._in_code:
+            self._add("\n")
+        elif self._after_break and not self._in_heading:
+            self._end_block()
+        else:
+            self._add("\v")  # It is white space, but is never taken for a wrapped line of the source.
+            self._after_break = True
+
+    def _end_line(self) -> None:
+        if self._pieces and not self._pieces[-1].endswith("\n"):
+            self._add("\n")
+
+    def _end_block(self) -> None:
+        if not self._pieces:
+            return
+        text = "".join(self._pieces)
+        if text := composed(text.strip("\n").rstrip()) if self._in_code else one_line(text):
+            unlinked = one_line("".join(self._unlinked)) if self._links else text
+            kinds = self._in_heading, self._in_code, self._in_data
+            self._layout.blocks.append(Block(text, self._tag, self._anchor, unlinked, self._links, *kinds))
+        self._pieces, self._unlinked, self._links = [], [], []
+
+
+def one_line(text: str) -> str:
+    """Collapse white space. Soft hyphens go, and so do the source's line ends inside Chinese and Japanese."""
+    if not text.isascii():
+        text = composed(_WRAP_IN_UNSPACED.sub("", text).replace("\xad", ""))
+    return " ".join(text.split())
+
+
+def _is_no_wording(link: LexborNode, address: str) -> bool:
+    """Tell whether a link shows only its own address, a note's raised mark, or a sign such as a heading's `¶`."""
+    if leaves_the_site(address):
+        return _SCHEME.sub("", link.text().strip()).rstrip("/") == _SCHEME.sub("", address).rstrip("/")
+    if "#" not in address:
+        return False
+    text = link.text().strip()
+    if text in ("¶", "#", "§", "🔗", "↩", "↩︎", "↑", "^"):
+        return True
+    is_raised = any(each is not None and each.tag == "sup" for each in (link.parent, link.child))
+    return is_raised and bool(_NOTE_MARK.fullmatch(text))

@@ -1,0 +1,190 @@
+"""Telling a web page's navigation from its content.
+
+The markup decides wherever it can. Being made of links is never enough, since glossaries and tables are too.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate, groupby
+
+from selectolax.lexbor import LexborHTMLParser
+
+from lexigraft.corpus.readers.page_blocks import Block, Box, Layout, leaves_the_site
+
+_MAIN = "main, [role=main]"
+_DECLARED = ", ".join((
+    # HTML's and ARIA's own landmarks.
+    "nav, search, footer, dialog, [role=navigation], [role=contentinfo], [role=banner], [role=search], [role=dialog]",
+    "[role=menu], [role=menubar], [role=doc-toc], aside:has(> label)",
+    # Names that mean the same on any site.
+    ".footer, div#footer:not(.section), .site-footer, .navbar, .breadcrumb, .breadcrumbs, .tagline",
+    ".toc, #toc:not(section, .section, h1, h2, h3, h4, h5, h6)",
+    ".navheader, .navfooter, .docnav, .list-of-tables, .list-of-figures, .list-of-examples",  # DocBook
+    ".toctree-wrapper, .contents.topic, .sphinxsidebar",  # Sphinx
+    ".nav-panel, table.menu, .section-toc, .mini-toc, .contents-heading, .contents-heading + div",  # Texinfo
+    "div#top:has(+ .header, + .contents, + #MSearchSelectWindow)",  # Doxygen
+    "#titlearea, .header > .summary, .navpath, .qindex",
+    ".topNav, .subNav, .bottomNav, .legalCopy",  # Javadoc
+    ".navbox, .printfooter, .catlinks, #siteSub, #jump-to-nav, #mw-navigation",  # MediaWiki
+    "div.navigation:not(.section), table.navigation, .ChildLinks",  # LaTeX2HTML and gtk-doc
+    "p[class^=MsoToc]",  # Word
+))  # fmt: skip
+# A footer may also hold a quotation's source or the notes.
+_CONTENT = "blockquote footer, figure footer, footer[class*=footnote], footer:has(> [class*=footnote])"
+_ARTICLE_BODY = ", ".join(
+    ["[itemprop~=articleBody]"]
+    + [f".{whole}{joint}{part}" for whole in ("article", "entry", "post", "story") for joint in ("-", "__")
+       for part in ("body", "content", "text")]
+)  # fmt: skip
+_TURNS_THE_PAGE = "a[accesskey], a[rel~=next], a[rel~=prev], a[rel~=previous], a[rel~=up], a[rel~=alternate]"
+_HINT = re.compile(
+    r"nav(?![a-z])|navi|navbar|menu|sidebar|footer|breadcrumb|pager|pagination|(?<![a-z])(toc|tags|path)(?![a-z])|"
+    r"banner|masthead|toolbar|dropdown|picker|share|sharing|social|related|widget|page-?header|site-?header"
+)
+_LETTER = re.compile(r"[^\W\d_]")
+_END_OF_SENTENCE = tuple(".!?。！？।؟")
+
+# These were chosen on the manuals of twenty Debian packages, and on sixty pages of news.
+_LEAST_LINKED_SHARE = 0.3
+_FEWEST_LINKS_OF_A_MENU = 3
+_SHORTEST_PROSE = 80
+_LONGEST_NAVIGATION = 1000
+
+
+def content_of(page: LexborHTMLParser, layout: Layout) -> list[Block]:
+    """Return the blocks of the page's main part, or else all of them, without the navigation."""
+    blocks, main = layout.blocks, _parts(layout, elements(page, _MAIN))
+    inside = _covered(main or [range(len(blocks))], len(blocks))
+    navigation = _covered(list(_navigation(page, layout)), len(blocks))
+    numbers = [number for number in range(len(blocks)) if inside[number] and not navigation[number]]
+    kept = _without_surroundings(blocks, numbers, _parts(layout, elements(page, _ARTICLE_BODY)))
+    return list(_without_menus(kept if main else _without_masthead(kept), trim_ends=not main))
+
+
+def elements(page: LexborHTMLParser, selector: str) -> set[int]:
+    """Return the `mem_id` of each element that a CSS selector finds."""
+    return {node.mem_id for node in page.css(selector)}
+
+
+def _parts(layout: Layout, wanted: set[int]) -> list[range]:
+    return [box.blocks for box in layout.boxes if box.node.mem_id in wanted]
+
+
+def _navigation(page: LexborHTMLParser, layout: Layout) -> Iterator[range]:
+    """Find the parts that are declared as navigation, or are named like it and have many links."""
+    blocks, sizes = layout.blocks, _Sizes(layout.blocks)
+    declared = elements(page, _DECLARED) - elements(page, _CONTENT)
+    bars = {link.parent.mem_id for link in page.css(_TURNS_THE_PAGE) if link.parent}
+    for box in layout.boxes:
+        is_marked = (
+            box.node.mem_id in declared
+            or (box.node.mem_id in bars and len(box.blocks) == 1 and _is_bar(blocks[box.blocks.start]))
+            or (sizes.linked_share(box.blocks) >= _LEAST_LINKED_SHARE and _hints(box, blocks))
+        )
+        # A tag that was never closed, or a name that means something else, must not cost the page its text.
+        if is_marked and not sizes.holds_the_prose(box.blocks):
+            yield box.blocks
+
+
+def _without_surroundings(blocks: list[Block], numbers: list[int], bodies: list[range]) -> list[Block]:
+    """Return the numbered blocks, without the bylines, teasers and forms around the declared body of an article.
+
+    Titles, code, tables and full paragraphs, such as readers' comments, are kept wherever they stand.
+    """
+    inside, titles = _covered(bodies, len(blocks)), {body.start - 1 for body in bodies}
+    paragraphs = {number: len(blocks[number].text) for number in numbers if _is_paragraph(blocks[number])}
+    if 2 * sum(size for number, size in paragraphs.items() if inside[number]) <= sum(paragraphs.values()):
+        return [blocks[number] for number in numbers]
+
+    def is_kept(number: int, block: Block) -> bool:
+        is_title = block.tag == "h1" or (block.is_heading and number in titles)
+        return bool(inside[number]) or number in paragraphs or is_title or block.is_code or block.is_data
+
+    return [blocks[number] for number in numbers if is_kept(number, blocks[number])]
+
+
+def _without_masthead(blocks: list[Block]) -> list[Block]:
+    """Drop what stands before the page's title, if it has many links and no prose."""
+    title = next((number for number, block in enumerate(blocks) if block.tag == "h1" or _is_prose(block)), 0)
+    if title and blocks[title].tag == "h1" and _Sizes(blocks[:title]).linked_share(range(title)) >= _LEAST_LINKED_SHARE:
+        return blocks[title:]
+    return blocks
+
+
+class _Sizes:
+    """Measures any range of blocks at once, however deeply the ranges are nested."""
+
+    def __init__(self, blocks: list[Block]) -> None:
+        self._all = [0, *accumulate(len(block.text) for block in blocks)]
+        self._unlinked = [0, *accumulate(len(block.unlinked) for block in blocks)]
+
+    def linked_share(self, part: range) -> float:
+        return 1 - self._unlinked_in(part) / (self._all[part.stop] - self._all[part.start])
+
+    def holds_the_prose(self, part: range) -> bool:
+        return self._unlinked_in(part) > max(_LONGEST_NAVIGATION, self._unlinked[-1] / 2)
+
+    def _unlinked_in(self, part: range) -> int:
+        return self._unlinked[part.stop] - self._unlinked[part.start]
+
+
+def _is_bar(block: Block) -> bool:
+    """Tell a line such as `Next: Arrays, Up: Top` from a sentence or a heading that links to the next page."""
+    return not (block.is_heading or block.text.endswith(_END_OF_SENTENCE) or len(block.unlinked) >= _SHORTEST_PROSE)
+
+
+def _hints(box: Box, blocks: list[Block]) -> bool:
+    """Tell whether an element's tag or name suggests navigation. A section's id is only made from its heading."""
+    node, begins_with_heading = box.node, blocks[box.blocks.start].is_heading
+    if node.tag == "aside" or (node.tag == "header" and not begins_with_heading):
+        return True
+    names = (node.attributes.get("class") or "").split() + ([] if begins_with_heading else [node.id or ""])
+    return node.tag not in ("body", "table", "td") and any(_HINT.search(name.lower()) for name in names)
+
+
+def _covered(parts: list[range], length: int) -> list[int]:
+    """Count, for each block, the parts that hold it."""
+    changes = [0] * (length + 1)
+    for part in parts:
+        changes[part.start] += 1
+        changes[part.stop] -= 1
+    return list(accumulate(changes))
+
+
+def _without_menus(blocks: list[Block], trim_ends: bool) -> Iterator[Block]:
+    """Drop the runs of bare links that no markup declares: a table of contents, or a menu at an end of the page."""
+    prose = [number for number, block in enumerate(blocks) if _is_prose(block)]
+    headings = {_letters(block) for block in blocks if block.is_heading}
+    size = sum(len(block.text) for block in blocks)
+    for is_bare, numbered in groupby(enumerate(blocks), lambda each: _is_bare_links(each[1])):
+        numbers, run = zip(*numbered)
+        links = [link for block in run for link in block.links]
+        if is_bare and prose and len(links) >= _FEWEST_LINKS_OF_A_MENU:
+            if all("#" in link for link in links) and 2 * sum(_letters(each) in headings for each in run) > len(run):
+                continue
+            before = blocks[numbers[0] - 1] if numbers[0] else None
+            is_introduced = before and (before.tag != "h1" if before.is_heading else before.text.endswith((":", "：")))
+            is_at_an_end = trim_ends and not prose[0] < numbers[0] < prose[-1]
+            is_minor = 2 * sum(len(block.text) for block in run) < size
+            is_local = before is None or not any(map(leaves_the_site, links))
+            if is_at_an_end and is_minor and is_local and not is_introduced:
+                continue
+        yield from run
+
+
+def _is_bare_links(block: Block) -> bool:
+    """Tell whether a block has no words but its links'. A definition or a cell with one link is data."""
+    is_data = block.is_data and len(block.links) < _FEWEST_LINKS_OF_A_MENU
+    return bool(block.links) and not (is_data or block.is_heading or block.is_code or _LETTER.search(block.unlinked))
+
+
+def _letters(block: Block) -> str:
+    return "".join(_LETTER.findall(block.text)).casefold()
+
+
+def _is_paragraph(block: Block) -> bool:
+    return len(block.unlinked) >= _SHORTEST_PROSE and block.text.rstrip("\"'”’»)").endswith(_END_OF_SENTENCE)
+
+
+def _is_prose(block: Block) -> bool:
+    return not _is_bare_links(block) and (block.text.endswith(_END_OF_SENTENCE) or len(block.text) >= _SHORTEST_PROSE)
