@@ -16,7 +16,8 @@ from rich.console import Console
 from rich.progress import Progress
 
 log = logging.getLogger("lexigraft")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# Controls, separators of lines, overrides of the direction of writing, and code points that are no characters.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # A stage that ends sooner needs no bar.
 _SECONDS_UNSHOWN = 0.5
 # A stage inside another adds a line to its bar.
@@ -140,5 +141,5 @@ def counted(count: int, noun: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Users' text with its control characters spelt out, so that a terminal does not obey them."""
+    """Spell out the control characters in a user's text, so that a terminal does not obey them."""
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

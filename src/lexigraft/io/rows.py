@@ -3,14 +3,16 @@
 import csv
 import math
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from lexigraft.errors import LexigraftError
 from lexigraft.io import limits
 
 _MOST_LINES_IN_A_TAB_CELL = 1000
+_LINES_THAT_SHOW_THE_WIDTH = 50
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 
 csv.field_size_limit(limits.MAX_LINE_LENGTH)
@@ -61,7 +63,9 @@ def trimmed(cells: list[str]) -> list[str]:
 
 def _quoted_rows(lines: Iterator[tuple[int, str]], separator: str, name: str) -> Iterator[Record]:
     opens = re.compile(rf'(?:^|{re.escape(separator)}) *"(?:[^"]|"")*+$')
-    put_back: deque[tuple[int, str]] = deque()
+    put_back = deque(islice(lines, _LINES_THAT_SHOW_THE_WIDTH) if separator == "\t" else ())
+    tabs = Counter(text.count("\t") for _, text in put_back if "\t" in text)
+    usual_tabs = max(tabs, key=tabs.__getitem__, default=0)
 
     def next_line() -> tuple[int, str] | None:
         return put_back.popleft() if put_back else next(lines, None)
@@ -76,14 +80,23 @@ def _quoted_rows(lines: Iterator[tuple[int, str]], separator: str, name: str) ->
             further.append(following)
             size += len(following[1])
             opened = following[1].count('"') % 2 == 0
-        whole = "\n".join([text, *(line for _, line in further)])
+        whole = "\n".join([text, *(line for _, line in further)]) if further else text
         if separator == "\t" and further and (opened or not _is_one_cell_apart(whole)):
             # Tab-separated text is often not quoted at all, and has stray quotation marks.
             put_back.extendleft(reversed(further))
             whole = text
         elif opened and separator != "\t":
             raise LexigraftError(f"{name}, line {number}: a quoted cell is never closed.")
-        yield Record(number, split_cells(whole, separator))
+        cells = split_cells(whole, separator)
+        if usual_tabs and '"' in text and whole is text and _has_swallowed_cells(text, cells, usual_tabs):
+            cells = trimmed(text.split("\t"))
+        yield Record(number, cells)
+
+
+def _has_swallowed_cells(line: str, cells: list[str], usual_tabs: int) -> bool:
+    """Return whether a quotation that opens in one cell and closes in a later one has made the row too narrow."""
+    tabs = line.count("\t")
+    return tabs - sum(cell.count("\t") for cell in cells) < usual_tabs <= tabs
 
 
 def _is_one_cell_apart(text: str) -> bool:

@@ -26,6 +26,7 @@ _NOT_PEOPLES = re.compile(
     r"|model\w*|pred\w*|cos|cosine|system|auto\w*|machine|\w*bert|glove|fasttext|vec|w 2 v|embeddings?)( .*)?"
 )
 _SAMPLE = 200
+_SERIAL_OR_YEAR = re.compile(r"0\d+|(19|20)\d\d(?!\d|[.,]\d).*")
 _DAMAGED_SCORE = re.compile(r"[+-]?\d.*|nan|inf|n/?a|#.*|[?-]+", re.IGNORECASE)
 
 
@@ -107,9 +108,15 @@ def _score_column(table: Table, columns: list[list[str]], items: list[int]) -> i
         allowed = [at for at in numeric or range(len(columns)) if at not in barred]
         found = table.matching(_PEOPLES, allowed) or table.matching(_SCORE, allowed)
     else:
-        found = [at for at in numeric if at > items[0] or not _counts_rows(columns[at])] or numeric
+        labels = [at for at in numeric if _are_labels(columns[at]) or (at < items[0] and _counts_rows(columns[at]))]
+        found = [at for at in numeric if at not in labels] or numeric
     graded = [at for at in found if not set(map(parse_number, columns[at])) <= {0, 1, None}]
     return table.one("the score", [at for at in graded if _is_mean(at, graded, columns)], graded, found)
+
+
+def _are_labels(cells: list[str]) -> bool:
+    """Return whether these are mostly years, or serial numbers with leading zeros, as in the STS benchmark."""
+    return 2 * sum(bool(_SERIAL_OR_YEAR.fullmatch(cell)) for cell in cells) > len(cells)
 
 
 def _counts_rows(cells: list[str]) -> bool:

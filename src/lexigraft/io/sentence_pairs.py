@@ -35,7 +35,7 @@ def read_sentence_pairs(given: PathLike, encoding: str | None = None) -> Sentenc
 
 def _sentence_columns(table: Table, columns: list[list[str]]) -> list[int]:
     if len(headed := table.matching(_SENTENCE)) > 1:
-        return headed
+        return sorted(headed, key=table.names.__getitem__)
     texts = [at for at, cells in enumerate(columns) if mostly(cells, numbers=False)]
     spaced = [at for at in texts if 2 * sum(" " in cell for cell in columns[at]) > len(columns[at])]
     return spaced if len(texts) > 2 and spaced else texts

@@ -16,6 +16,7 @@ from lexigraft.io.sources import PathLike
 Records = Sequence[Mapping[str, Any]]
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_DIRECTION = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
 _OTHER_FORMATS = (".xls", ".xlsm", ".ods", ".numbers", ".json", ".html", ".parquet", ".gz", ".bz2", ".xz", ".zip")
 _MOST_WORKBOOK_ROWS = 1_048_575
 
@@ -38,9 +39,14 @@ def write_sheet(path: Path, records: Records) -> None:
 def csv_text(records: Records, separator: str = ",") -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    writer.writerows([list(record) for record in records[:1]])
+    writer.writerows(map(_guarded, record) for record in records[:1])
     writer.writerows([_guarded(cell) for cell in record.values()] for record in records)
     return text.getvalue()
+
+
+def without_overrides(text: str) -> str:
+    """Remove overrides of the direction of writing. They are no part of a term, and would disguise a file's text."""
+    return _DIRECTION.sub("", text)
 
 
 def unguarded(cell: str) -> str:
@@ -48,8 +54,15 @@ def unguarded(cell: str) -> str:
 
 
 def _guarded(cell: Any) -> Any:
-    """A spreadsheet would run a cell that begins like a formula."""
-    return "'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    """Put an apostrophe before a cell that begins like a formula, which a spreadsheet would run."""
+    if not isinstance(cell, str):
+        return cell
+    text = _shown(cell)
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def _shown(text: str) -> str:
+    return printable(without_overrides(text).replace("\r\n", "\n"))
 
 
 def _write_workbook(path: Path, records: Records) -> None:
@@ -65,7 +78,7 @@ def _write_workbook(path: Path, records: Records) -> None:
     def cell_of(value: Any) -> Any:
         if not isinstance(value, str) or not value:
             return value if value != "" else None
-        cell = WriteOnlyCell(sheet, printable(value))
+        cell = WriteOnlyCell(sheet, _shown(value))
         cell.data_type = "s"  # Never a formula.
         return cell
 

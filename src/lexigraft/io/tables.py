@@ -26,6 +26,15 @@ _MOST_WIDE_TITLES = 3
 # Cells often hold spaces, so the space must fit far more rows than another separator does.
 _WEIGHT_OF_SPACE = 0.6
 
+_BINARY_TABLES = {
+    "an Office file of the old kind, such as .xls, or one with a password": re.compile(rb"\xd0\xcf\x11\xe0\xa1\xb1"),
+    "a Parquet file": re.compile(rb"PAR1\x15"),
+    "an Arrow file": re.compile(rb"ARROW1\0"),
+    "an SQLite database": re.compile(rb"SQLite format 3\0"),
+    "a pickle": re.compile(rb"\x80[\x04\x05]\x95"),
+    "a file of SPSS, Stata or R": re.compile(rb"\$FL[23]@|<stata_dta>|(RDX\d\n)?X\n\0\0\0"),
+}
+
 Rows = list[list[str]]
 
 
@@ -183,8 +192,15 @@ class Table:
         return asked.place
 
 
+def refuse_binary_table(source: Source) -> None:
+    """Refuse another program's own format by its name, since it would otherwise pass for text in a wrong encoding."""
+    for kind, signature in _BINARY_TABLES.items():
+        require(not signature.match(source.head), f"{source.name} is {kind}. Save it as .xlsx or CSV.")
+
+
 def read_tables(source: Source, kind: TableKind, columns: str | None, encoding: str | None) -> list[Table]:
     """A text's one table, or one for each sheet of a workbook."""
+    refuse_binary_table(source)
     if not is_workbook(source):
         return [table_in(read_lines(source, encoding), source.name, kind, columns)]
     sheets = workbook_sheets(source).items()

@@ -78,7 +78,7 @@ def distinct_names(files: list[Path]) -> list[str]:
 
 def _word_columns(table: Table, columns: list[list[str]]) -> list[int]:
     if len(headed := table.matching(_WORD)) > 1:
-        return headed
+        return sorted(headed, key=table.names.__getitem__)
     words = [at for at, cells in enumerate(columns) if mostly(cells, numbers=False)]
     last_number = max((at for at, cells in enumerate(columns) if mostly(cells, numbers=True)), default=0)
     for unlikely in (
