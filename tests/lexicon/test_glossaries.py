@@ -110,7 +110,8 @@ def test_a_heading_that_is_merged_across_holds_for_all_its_columns(tmp_path):
 def test_only_a_merged_headword_reaches_the_row_below(tmp_path, warned):
     rows = [["Term", "Synonym"], ["hot", "warm"], [None, "torrid"], [None, "orphan"]]
     assert links(load_lexicon(workbook(tmp_path / "g.xlsx", rows, "A2:A3"))) == {"hot~warm", "hot~torrid"}
-    assert "no headword: 1 (first: line 4)" in warned[0]
+    assert "no headword" in warned[0]
+    assert "1 (first: line 4)" in warned[0]
 
 
 def test_dates_errors_and_missing_values_are_no_terms(tmp_path, warned):

@@ -2,7 +2,7 @@
 
 import copy
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -71,6 +71,7 @@ class Lexicon:
         self.definitions: list[Definition] = []
         self.lemmas: dict[PartOfSpeech, dict[str, set[str]]] = {pos: {} for pos in PARTS_OF_SPEECH}
         self.senses: SenseTable | None = None
+        self.solr_rules: list[str] = []  # They keep what links cannot: a rule's direction, and each spelling.
         self.barred_pairs: set[tuple[str, str]] = set()
         self.barred_words: set[str] = set()
         self.general = self.one_way = False
@@ -172,9 +173,23 @@ class Lexicon:
         numbers, links = np.array([self.number(word) for word in other.written], np.int32), other.links
         self.add_links(links._replace(firsts=numbers[links.firsts], seconds=numbers[links.seconds]))
         self.definitions += [Definition(int(numbers[term]), text, weight) for term, text, weight in other.definitions]
+        self.solr_rules += other.solr_rules
         for pos, lemmas in other.lemmas.items():
             for form, own in lemmas.items():
                 self.lemmas[pos].setdefault(form, set()).update(own)
+
+    def respell(self, spelling: Callable[[str], str]) -> None:
+        """Change the spelling of every term of a lexicon that has just been read. Terms that become alike merge."""
+        old = copy.copy(self)
+        old.written = list(map(spelling, self.written))
+        self.keys, self.written, self.definitions, self.solr_rules = [], [], [], []
+        self._numbers, self._links, self.lemmas = {}, _no_links(), {pos: {} for pos in PARTS_OF_SPEECH}
+        lemmas, old.lemmas = old.lemmas, {}
+        self.extend(old)
+        for pos, forms in lemmas.items():
+            for form, own in forms.items():
+                for lemma in set(map(spelling, own)) - {spelling(form)}:
+                    self.add_forms(lemma, spelling(form), pos)
 
     def take_in(self, parts: Sequence["Lexicon"]) -> None:
         """Fill an empty lexicon with these, which `apart` gives back, each with its own trust. They must not change."""

@@ -16,6 +16,7 @@ class PathOptions:
     encoding: str | None = None
     language: str | None = None
     general: bool | None = None
+    fill_down: bool = False
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class FileOptions(PathOptions):
     """Those options, and what the command knows.
 
     `are_terms` judges lines of words with spaces between them, given the file's name. `as_before` is set for a file
-    that a stored run has read as a plain list.
+    that a stored run of an earlier release has read, which is not refused for its shape.
     """
 
     usual_language: str = "en"

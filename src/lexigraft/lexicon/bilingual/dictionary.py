@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from lexigraft.io.lines import composed
+from lexigraft.lexicon.formats.cells import without_stress
 from lexigraft.lexicon.languages import as_in_text
 from lexigraft.lexicon.reading import Reading
 from lexigraft.lexicon.synsets import Synset, packaged_wordnet
@@ -59,7 +60,7 @@ def words_in(text: str) -> list[str]:
     """The words and short phrases that a dictionary's line or cell lists, without its notes on grammar and use."""
     if text.isalpha():
         return [composed(text)]
-    text = _ASIDES.sub(" ", text)
+    text = _ASIDES.sub(" ", without_stress(text))
     listed = []
     for part in _SEPARATORS.split(composed(_ASIDES.sub(" ", text) if ")" in text or "]" in text else text)):
         words = part.split()

@@ -9,7 +9,7 @@ from lexigraft.io.lines import composed
 from lexigraft.io.sources import Source
 from lexigraft.io.xml_streams import elements
 from lexigraft.lexicon.bilingual.dictionary import Dictionary, words_in
-from lexigraft.lexicon.formats.dictionaries import NO_FORMS, omw_rows
+from lexigraft.lexicon.formats.dictionaries import forms_of, omw_rows, without_reading_aids
 from lexigraft.lexicon.languages import chosen_language, short_code
 from lexigraft.lexicon.reading import FileOptions
 from lexigraft.lexicon.synsets import packaged_ids
@@ -92,12 +92,11 @@ def read_wiktionary(source: Source, dictionary: Dictionary, options: FileOptions
 def _add_own_entry(entry: dict[str, Any], dictionary: Dictionary, pivot_language: str) -> None:
     """An edition that lists an entry's translations writes its glosses in the entry's own language."""
     word, senses = composed(entry["word"]), entry.get("senses", ())
-    for form in entry.get("forms", ()):
-        if NO_FORMS.isdisjoint(form.get("tags", ())):
-            dictionary.forms.setdefault(composed(form.get("form", "")), word)
+    for form in forms_of(entry):
+        dictionary.forms.setdefault(form, word)
     for sense in senses:
         for lemma in (*sense.get("form_of", ()), *sense.get("alt_of", ())):
-            dictionary.forms[word] = composed(lemma["word"])
+            dictionary.forms[word] = without_reading_aids(lemma["word"], entry.get("lang_code", ""))
     if any(each.get("translations") for each in (entry, *senses)):
         dictionary.add([word], _translations(entry, pivot_language))
     else:
@@ -110,4 +109,4 @@ def _add_own_entry(entry: dict[str, Any], dictionary: Dictionary, pivot_language
 def _translations(entry: dict[str, Any], language: str) -> list[str]:
     listed = [each for holder in (entry, *entry.get("senses", ())) for each in holder.get("translations", ())]
     wanted = [each for each in listed if short_code(each.get("lang_code") or each.get("code") or "") == language]
-    return words_in("\n".join(each.get("word", "") for each in wanted))
+    return words_in("\n".join(without_reading_aids(each.get("word", ""), language) for each in wanted))

@@ -6,6 +6,7 @@ from lexigraft.io.sources import Source, sources
 from lexigraft.io.tables import INDEX, Header, Rows, Table, TableKind, plain, read_tables
 from lexigraft.lexicon.bilingual.dictionary import Dictionary, words_in
 from lexigraft.lexicon.bilingual.sides import english_share
+from lexigraft.lexicon.formats.cells import printed_list
 from lexigraft.lexicon.languages import language_named
 from lexigraft.lexicon.reading import FileOptions
 
@@ -47,11 +48,17 @@ def read_sheet(source: Source, dictionary: Dictionary, options: FileOptions, piv
                 _language_in(table.header[column]) for column in (own, other)
             )
         for row in table:
-            headwords, translations = (words_in("".join(row.cells[column : column + 1])) for column in (own, other))
+            head, meaning = ("".join(row.cells[column : column + 1]) for column in (own, other))
+            # A line break parts translations, but only wraps a headword.
+            headwords, translations = _words_of(head.replace("\n", " ")), _words_of(meaning)
             dictionary.reading.counted["rows"] += 1
             dictionary.add(headwords, translations)
             if not (headwords and translations):
                 dictionary.reading.skip("rows with no word or short phrase on one side", f"line {row.line}")
+
+
+def _words_of(cell: str) -> list[str]:
+    return words_in("\n".join(printed_list(cell) or [cell]))
 
 
 def _columns(table: Table, options: FileOptions, pivot_language: str) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from lexigraft.text.vocabulary import Vocabulary
 
 _SAMPLE = 5000
 _FEWEST_TO_TELL = 10
-_SURELY_ENGLISH = 0.7
+SURELY_ENGLISH = 0.7
 
 
 def english_share(terms: Iterable[str]) -> float:
@@ -35,7 +35,7 @@ def links_two_languages(lexicon: Lexicon) -> bool:
     low, high = sorted(
         english_share(lexicon.keys[term] for term in side[::step]) for side in (links.firsts, links.seconds)
     )
-    return high > _SURELY_ENGLISH and low < high / 2
+    return high > SURELY_ENGLISH and low < high / 2
 
 
 def samples_of(dictionary: Dictionary) -> tuple[list[str], list[str]]:

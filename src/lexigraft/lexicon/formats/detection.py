@@ -7,13 +7,16 @@ from typing import NamedTuple
 from lexigraft.errors import LexigraftError, require_choice
 from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.io.lines import head_text
+from lexigraft.io.rows import parse_number
 from lexigraft.io.sources import Source, plain_name
+from lexigraft.io.tables import refuse_binary_table
 from lexigraft.io.workbooks import is_workbook
+from lexigraft.lexicon.formats.cells import without_stress
 from lexigraft.lexicon.formats.dictionaries import OMW_LINE, is_kaikki, read_kaikki, read_lmf, read_omw
 from lexigraft.lexicon.formats.lists import TABLE_SUFFIXES, read_glossary, read_workbook
 from lexigraft.lexicon.formats.mappings import JSON_HEAD, YAML_HEAD, YAML_LINE, read_json, read_yaml_mapping
 from lexigraft.lexicon.formats.ontologies import MRCONSO_HEAD, OBO_HEAD, RDF_HEAD, read_mrconso, read_obo, read_skos
-from lexigraft.lexicon.formats.solr import is_solr, read_solr
+from lexigraft.lexicon.formats.solr import NOTICE, is_solr, read_solr
 from lexigraft.lexicon.formats.stored import VERSION_LINE, read_stored
 from lexigraft.lexicon.formats.thesauri import (
     MYTHES_HEAD,
@@ -29,6 +32,14 @@ from lexigraft.lexicon.reading import FileOptions
 
 # Markup, JSON, PDF and a dictd dictionary.
 _NO_GLOSSARY = ("<", "{", "%PDF", "00-database", "00database")
+
+# No header or markup vouches for these formats.
+_LOOSE_FORMATS = ("solr", "lists", "terms")
+_SYNTAX = re.compile(r"""[={}\\`]|</?\w+[ >]|://|^[\[(]?['"].*['"][\])]?[;.]?$|^"[^"]*$|[;:]$|\w\(['"\d]{2}""")
+_BARE_SYNTAX = re.compile(r"[{}()\[\];=]+|=>|/[*/]+|\*+/")
+_SAMPLE = 2000
+# The share of links that may hold syntax. Real synonym files have almost none, and programs have a fifth or far more.
+_MOST_CODE = 0.2
 
 Reader = Callable[[Source, Lexicon, FileOptions], None]
 
@@ -91,18 +102,59 @@ FORMATS = {
 
 
 def format_of(source: Source, options: FileOptions) -> tuple[str, LexiconFormat]:
+    """Return the name of the file's format, and how to read it."""
+    refuse_binary_table(source)
     text = head_text(source, options.encoding)
     if VERSION_LINE.match(text):
         return "lists", FORMATS["lists"]._replace(read=read_stored)
     if options.format:
         require_choice("A lexicon's format", options.format, FORMATS)
         name = "xlsx" if options.format in ("sheet", "lists", "terms") and is_workbook(source) else options.format
-        return name, FORMATS[name]
+        return name, _tidied(FORMATS[name], is_guess=False)
+    if text.startswith(NOTICE):
+        return "solr", _tidied(FORMATS["solr"], is_guess=False)
     start = _Start(source, text, [line for line in text.split("\n") if line.strip()])
     for name in ("xlsx", "sheet") if options.columns else FORMATS:
         if FORMATS[name].fits(start):
-            return name, FORMATS[name]
-    raise LexigraftError(
-        f"{source.name} is in no lexicon format that lexigraft knows. Save it as a table with the columns word and "
-        f"synonym, or name its format, as in {source.name}{OPTION_MARK}format=lists: {', '.join(FORMATS)}."
+            return name, _tidied(FORMATS[name], is_guess=not options.as_before)
+    raise _unknown_format(source.name)
+
+
+def _tidied(format: LexiconFormat, is_guess: bool) -> LexiconFormat:
+    """Return the format with a reader that also checks a guess, and removes marks of stress."""
+
+    def read(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+        format.read(source, lexicon, options)
+        if is_guess and lexicon.reading.format in _LOOSE_FORMATS:
+            _check_words(lexicon, source.name)
+        if without_stress(terms := "\n".join(lexicon.written)) != terms:
+            lexicon.respell(without_stress)
+
+    return format._replace(read=read)
+
+
+def _check_words(lexicon: Lexicon, name: str) -> None:
+    """Refuse terms that are pieces of a program or of markup, since nearly any text can be cut at commas or spaces."""
+    links, written = lexicon.links, lexicon.written
+    links = links.where(slice(None, None, len(links.firsts) // _SAMPLE + 1))
+    pairs = [(written[first], written[second]) for first, second in zip(links.firsts, links.seconds)]
+    sample = pairs or [(term,) for term in written[:: len(written) // _SAMPLE + 1]]
+    code = [next(filter(_is_code, terms)) for terms in sample if any(map(_is_code, terms))]
+    numbers = [terms[0] for terms in sample if None not in map(parse_number, terms)]
+    # One odd term does not condemn a short list.
+    if len(code) > max(_MOST_CODE * len(sample), len(sample) > 1) or 2 * len(numbers) > len(sample):
+        shown = ", ".join(repr(term[:30]) for term in list(dict.fromkeys(code + numbers))[:3])
+        raise _unknown_format(name, f": it would give terms that are no words, such as {shown}")
+
+
+def _is_code(term: str) -> bool:
+    """Return whether a term is a piece of syntax. Other symbols, such as `->` or `:)`, may be terms."""
+    unbalanced = term.count("(") != term.count(")") or term.count("[") != term.count("]")
+    return bool(_BARE_SYNTAX.fullmatch(term) or (any(map(str.isalnum, term)) and (unbalanced or _SYNTAX.search(term))))
+
+
+def _unknown_format(name: str, reason: str = "") -> LexigraftError:
+    return LexigraftError(
+        f"{name} is in no lexicon format that lexigraft knows{reason}. Save it as a table with the columns word and "
+        f"synonym, or name its format, as in {name}{OPTION_MARK}format=lists: {', '.join(FORMATS)}."
     )

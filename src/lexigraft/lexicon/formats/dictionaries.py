@@ -1,6 +1,7 @@
 """Wordnets and Wiktionary: Open Multilingual Wordnet's tables, WN-LMF, and kaikki's JSON Lines."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -10,6 +11,7 @@ from lexigraft.io.json_lines import json_records
 from lexigraft.io.lines import composed, read_lines
 from lexigraft.io.sources import Source
 from lexigraft.io.xml_streams import elements
+from lexigraft.lexicon.formats.cells import without_stress
 from lexigraft.lexicon.formats.labels import POS_LABELS, add_related
 from lexigraft.lexicon.languages import as_in_text, chosen_language, short_code
 from lexigraft.lexicon.lexicon import MOST_LINKED_IN_A_SET, Lexicon, PartOfSpeech
@@ -26,7 +28,9 @@ _KAIKKI_RELATIONS = {
     "related": "related", "coordinate_terms": "related",
 }  # fmt: skip
 _MOST_LANGUAGES_KEPT = 3
-NO_FORMS = {"table-tags", "inflection-template", "class", "auxiliary", "romanization", "multiword-construction"}
+_LENGTH, _TONE = re.compile("[\u0304\u0306]"), re.compile("(?i)(?<=[aeiourаеиоур])[\u0300\u0301\u0304\u030f\u0311]")
+_READING_AIDS = {"la": _LENGTH, "grc": _LENGTH, "ang": _LENGTH, "sh": _TONE, "sl": _TONE}
+_NO_FORMS = {"table-tags", "inflection-template", "class", "auxiliary", "romanization", "multiword-construction"}
 
 
 def omw_rows(source: Source, reading: Reading, options: FileOptions) -> list[tuple[str, str, str, str]]:
@@ -133,18 +137,39 @@ def _may_be_chosen(language: str, kept: Collection[str], options: FileOptions) -
 
 def _add_entry(entry: dict[str, Any], lexicon: Lexicon) -> None:
     word, pos = entry["word"], POS_LABELS.get(entry.get("pos", ""), "any")
-    forms = [each.get("form", "") for each in entry.get("forms", ()) if NO_FORMS.isdisjoint(each.get("tags", ()))]
-    lexicon.add_forms(word, [form for form in forms if form not in ("-", word)], pos)
+
+    def named(holder: dict[str, Any], field: str) -> list[str]:
+        return [
+            without_reading_aids(each.get("word", ""), entry.get("lang_code", "")) for each in holder.get(field, ())
+        ]
+
+    lexicon.add_forms(word, forms_of(entry), pos)
     for rank, holder in enumerate([entry, *entry.get("senses", ())]):
         weight = 1 / max(1, rank)  # Later senses are rarer.
         for field, relation in _KAIKKI_RELATIONS.items():
-            add_related(lexicon, word, [each.get("word", "") for each in holder.get(field, ())], relation, pos, weight)
-        for lemma in holder.get("form_of", ()):
-            lexicon.add_forms(lemma["word"], [word], pos)
-        lexicon.add(word, [each["word"] for each in holder.get("alt_of", ())], "synonyms", pos, weight)
+            add_related(lexicon, word, named(holder, field), relation, pos, weight)
+        for lemma in filter(None, named(holder, "form_of")):
+            lexicon.add_forms(lemma, [word], pos)
+        lexicon.add(word, named(holder, "alt_of"), "synonyms", pos, weight)
         # "plural of mouse" defines nothing.
         if holder.get("glosses") and not (holder.get("form_of") or holder.get("alt_of")):
             lexicon.add_definition(word, holder["glosses"][-1], weight)
+
+
+def forms_of(entry: dict[str, Any]) -> list[str]:
+    """Return the inflected forms in one of Wiktionary's entries, as ordinary text spells them."""
+    forms = (each.get("form", "") for each in entry.get("forms", ()) if _NO_FORMS.isdisjoint(each.get("tags", ())))
+    plain = (without_reading_aids(form, entry.get("lang_code", "")) for form in forms)
+    return [form for form in plain if form not in ("-", entry["word"])]
+
+
+def without_reading_aids(word: str, language: str) -> str:
+    """Remove the marks of stress, length and vowels that Wiktionary adds everywhere but in an entry's own title."""
+    if word.isascii():
+        return word
+    if aids := _READING_AIDS.get(language):
+        word = aids.sub("", unicodedata.normalize("NFD", word))
+    return "".join(as_in_text(without_stress(composed(word)))[-1:])
 
 
 def _word_class(code: str) -> PartOfSpeech:

@@ -1,20 +1,26 @@
 """A table with no header: the roles of its columns, and what speaks against reading it as a plain list."""
 
 import re
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from pathlib import PurePath
 
+from lexigraft.errors import LexigraftError
+from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.io.rows import Record, parse_number
 from lexigraft.io.tables import Table
 from lexigraft.lexicon.formats.cells import terms_in
 from lexigraft.lexicon.formats.labels import POS_LABELS, heading_of, relation_of, relations_in
-from lexigraft.lexicon.formats.sheet_columns import Roles, judge_header
+from lexigraft.lexicon.formats.sections import only_cell
+from lexigraft.lexicon.formats.sheet_columns import Roles, judge_header, names_relations
+from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH
 from lexigraft.text.function_words import FUNCTION_WORDS
 
 _CODE = re.compile(
     r"[+#-]?[\d.,:/-]*\d[\d.,:/)-]*(e[-+]?\d+)?|[A-Za-z]+[:_-][A-Z]?\d{3,}|[A-Za-z]{1,4}\d{4,}|[A-Za-z]0\d+|https?://.*"
     r"|[\da-f-]{32,}|[\W_]"
 )
+_SUBHEADING = re.compile(r"[\W\d_]{0,40}+(\w[\w ]{1,30}?)[\W_]{0,40}")
 _WORDS_OF_A_SENTENCE = 7
 _WIDEST_PAIRS = 5
 _COLUMNS_CHECKED = 12
@@ -22,13 +28,21 @@ _ROWS_TO_A_HEADER, _SAMPLE = 5, 200
 _OTHER_WAY = ", or give ::format=lists for a headword and its synonyms on each line"
 
 
-def plain_roles(rows: list[Record]) -> Roles:
-    """A headword and its synonyms, or a pair with columns that hold only weights, relations or parts of speech."""
+def plain_roles(rows: list[Record], *, trust_few: bool = False) -> Roles:
+    """Return a headword and its synonyms, or a pair with columns that hold weights, relations or parts of speech.
+
+    A label that is also a word, such as `ant`, `V` or `12`, counts only on most rows, or with `trust_few`.
+    """
     width = max((len(cells) for _, cells in rows), default=1)
     plain: Roles = ["word", *["synonyms"] * (width - 1)]
     if not 2 < width <= _WIDEST_PAIRS:
         return plain
-    labels = [_label_of(_column(rows, at)) for at in range(1, width)]
+    pairs = sum(len(cells) > 1 for _, cells in rows)
+    columns = [_column(rows, at) for at in range(1, width)]
+    labels = [
+        _label_of(cells) if trust_few or 2 * len(cells) > pairs or any(map(_is_no_word, cells)) else None
+        for cells in columns
+    ]
     return ["word", *(label or "synonyms" for label in labels)] if labels.count(None) == 1 else plain
 
 
@@ -41,6 +55,11 @@ def _label_of(cells: list[str]) -> str | None:
     return next((role for role, test in tests.items() if 2 * sum(map(test, cells)) > len(cells)), None)
 
 
+def _is_no_word(label: str) -> bool:
+    is_fraction = parse_number(label) is not None and not label.isdigit()
+    return is_fraction or label.lower() in PARTS_OF_SPEECH or bool(relations_in(label))
+
+
 def _is_relation(cell: str) -> bool:
     """Only a relation's own name counts here, since `parent` or `same` may well be a word of the list."""
     return bool(relation_of(cell) and (relations_in(cell) or cell.lower() in ("syn", "ant", "related")))
@@ -50,15 +69,32 @@ def _column(rows: list[Record], place: int) -> list[str]:
     return [cells[place] for _, cells in rows if place < len(cells) and cells[place]]
 
 
+def check_titles(titles: Iterable[Record], table: Table) -> None:
+    """Refuse a table whose pairs would be synonyms, while its title or its name speaks of another relation."""
+    texts = [PurePath(table.name).name, *(" ".join(row.cells) for row in titles), *table.comments]
+    if others := {relation for text in texts for relation in relations_in(text)} - {"synonyms"}:
+        table.refuse(f"its name or its title speaks of {min(others)}, but no column is headed so", _OTHER_WAY)
+
+
+def check_subheadings(rows: Sequence[Record], relation: str, table: Table) -> None:
+    """Refuse a line such as `Antonyms:` above rows that would be read as another relation."""
+    last_pair = next((row.line for row in reversed(rows) if not only_cell(row)), 0)
+    for line, text in ((row.line, only_cell(row)) for row in rows if row.line < last_pair):
+        heading = heading_of(found[1]) if text and (found := _SUBHEADING.fullmatch(text)) else None
+        # In small letters and in the singular, `antonym` is a term of the glossary.
+        is_term = text.isalpha() and text.islower() and not text.endswith("s")
+        if heading and heading.sure and heading.role != relation and not is_term:
+            raise LexigraftError(
+                f"{table.name}, line {line}: {text!r} seems to begin a section. Write [{heading.role}] there. "
+                f"If it does not, give {OPTION_MARK}format=lists for a list, or {OPTION_MARK}columns= for a table."
+            )
+
+
 def check_first_row(rows: list[Record], roles: Roles, table: Table) -> None:
-    """Refuse a first row with a heading's word, and a title or a name that speaks of another relation."""
+    """Refuse a first row with a heading's word."""
     first = next((row for row in rows if len(row.cells) > 1), None)
     if first is None:
         return
-    titles = [" ".join(row.cells) for row in rows[: rows.index(first)]] + table.comments
-    named = {relation for text in (PurePath(table.name).name, *titles) for relation in relations_in(text)}
-    if (others := named - {"synonyms"}) and "relation" not in roles:
-        table.refuse(f"its name or its title speaks of {min(others)}, but no column is headed so", _OTHER_WAY)
     capitalised = takewhile(lambda row: row.cells[0][:1].isupper(), rows[:_ROWS_TO_A_HEADER])
     for place, (line, cells) in enumerate(capitalised):
         if table.separator != " " and judge_header(cells, [row.cells for row in rows[place + 1 : _SAMPLE]]):
@@ -66,7 +102,8 @@ def check_first_row(rows: list[Record], roles: Roles, table: Table) -> None:
     headings = {cell: heading_of(cell) for cell, role in zip(first.cells, roles) if role in ("word", "synonyms")}
     # A term may end like a heading, as `blood type` does, and a thesaurus may hold an everyday word such as `form`.
     found = [each for cell, each in headings.items() if each and (each.role or " " not in cell)]
-    if any(each.sure or table.separator != " " for each in found):
+    speaks = table.separator != " " and any(map(relations_in, headings))
+    if speaks or any(each.sure or table.separator != " " for each in found):
         table.refuse(f"line {first.line} holds a heading's word, but names no columns of words and links", _OTHER_WAY)
 
 
@@ -78,6 +115,12 @@ def check_prose(rows: list[Record], table: Table) -> None:
 def check_shape(rows: list[Record], roles: Roles, table: Table) -> None:
     """Refuse a column of ids, sentences or categories."""
     rows = [row for row in rows if len(row.cells) > 1]
+    for place, (role, label) in enumerate(zip(roles[:_WIDEST_PAIRS], plain_roles(rows, trust_few=True))):
+        if label == "synonyms" and place > 1 and names_relations(_column(rows, place)[:_SAMPLE]):
+            label = "relation"
+        if role != label and role == "synonyms":
+            line, cells = next(row for row in rows if any(row.cells[place : place + 1]))
+            table.refuse(f"{cells[place][:30]!r} on line {line} could be a synonym or the pair's {label}", _OTHER_WAY)
     words = [cell for _, cells in rows for cell in cells]
     if len(words) > 20 and 5 * sum(word in FUNCTION_WORDS for word in words) > len(words):
         table.refuse("it looks like running text", _OTHER_WAY)

@@ -82,7 +82,7 @@ def heading_of(cell: str) -> Heading | None:
         return None
     words = _ASIDES.sub(" ", name).split()
     languages = [word for word in (words[-1:] + words[:1]) * (len(words) > 1) if language_named(word)]
-    for language in (None, *languages):
+    for language in (*languages, None):
         if found := _role("".join(word for word in words if word != language)):
             return found._replace(language=language and language_named(language))
     if INDEX.fullmatch(name):

@@ -4,7 +4,8 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import takewhile
+from operator import itemgetter
 
 from lexigraft.errors import require
 from lexigraft.io.lines import read_lines
@@ -12,11 +13,18 @@ from lexigraft.io.rows import Record, rows_of, split_cells
 from lexigraft.io.sources import Source
 from lexigraft.io.tables import Header, Table, read_tables, table_in
 from lexigraft.lexicon.formats.cells import COMMAS, LIST_MARKS, marks_of, split_outside_terms, terms_in
-from lexigraft.lexicon.formats.headless import check_first_row, check_prose, check_shape, plain_roles
-from lexigraft.lexicon.formats.labels import add_related, heading_of
-from lexigraft.lexicon.formats.sheet_columns import SHEET, headed_roles, named_roles
-from lexigraft.lexicon.formats.sheets import Section, add_rows, read_sheet
-from lexigraft.lexicon.formats.stored import SECTION, section_of
+from lexigraft.lexicon.formats.headless import (
+    check_first_row,
+    check_prose,
+    check_shape,
+    check_subheadings,
+    check_titles,
+    plain_roles,
+)
+from lexigraft.lexicon.formats.labels import POS_LABELS, add_related, heading_of
+from lexigraft.lexicon.formats.sections import Section, begins_section, in_sections, only_cell
+from lexigraft.lexicon.formats.sheet_columns import SHEET, Roles, headed_roles, judge_header, named_roles
+from lexigraft.lexicon.formats.sheets import add_rows, fills_down, read_sheet
 from lexigraft.lexicon.languages import short_code
 from lexigraft.lexicon.lexicon import Lexicon, term_identity
 from lexigraft.lexicon.reading import FileOptions
@@ -24,6 +32,7 @@ from lexigraft.lexicon.reading import FileOptions
 _COMMENT = re.compile(r"(?:^\"?|\s)#(?:\s.*)?$|^\s*\"?#.*|^//.*")
 _AFTER_HEADWORD = re.compile(r"(?<=\S)(?::\s+|\s*(?:<?->|=>?|→|↔)\s*|\s+[-–—]\s+)(?=\S)")
 _MOST_TITLES = 20
+_HEADLESS = SHEET._replace(judge=lambda cells, below: Header.NO)
 TABLE_SUFFIXES = (".csv", ".tsv")
 
 
@@ -36,29 +45,38 @@ def read_workbook(source: Source, lexicon: Lexicon, options: FileOptions) -> Non
             lexicon.reading.skip("sheets left out, as they have no header", table.name.rpartition(", ")[2])
         elif not _read_by_columns(table, lexicon, options):
             rows = list(table)
-            _add_plain_rows(rows[_is_heading_of_terms(rows) :], Section(), table, lexicon, options)
+            sections = list(in_sections(rows[_is_heading_of_terms(rows) :], only_cell, table.name))
+            _add_sections(sections, table, lexicon, options)
 
 
 def read_glossary(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
     lines = list(read_lines(source, options.encoding))
-    sectioned = any(SECTION.fullmatch(text.strip().lower()) for _, text in lines)
-    is_plain = options.format in ("lists", "terms") or (sectioned and not options.columns)
-    kind = SHEET._replace(judge=lambda cells, below: Header.NO) if is_plain else SHEET
-    table = table_in(lines, source.name, kind, options.columns)
+    headings = [text for _, text in lines if begins_section(text)]
+    sectioned = bool(headings)
+    table = table_in(lines, source.name, _HEADLESS if options.format in ("lists", "terms") else SHEET, options.columns)
+    if sectioned and not options.columns and (options.as_before or not _heads_sections(table)):
+        table = table_in(lines, source.name, _HEADLESS, None)
     lexicon.reading.format = "sheet"
     if _read_by_columns(table, lexicon, options):
         return
     lexicon.reading.format = "lists"
     filled = list(_without_comments(lines[bool(lines and lines[0][1].strip('"').startswith("sep=")) :], lexicon))
     separator = table.separator if 2 * sum(len(cells) > 1 for cells in table.sample) > len(table.sample) else " "
-    if separator == " " and not is_plain and _are_terms(filled, source, table, options):
+    if separator == " " and not (sectioned or options.format) and _are_terms(filled, source, table, options):
         options = replace(options, format="terms")
     if options.format == "terms":
-        _add_terms(filled, source, lexicon)
+        _add_terms(filled, source, lexicon, fills_down(table, options))
         return
-    for section, own in groupby(_in_sections(filled, source.name), lambda each: each[0]):
-        rows = _rows([line for _, line in own], separator, section, source, lexicon)
-        _add_plain_rows(rows, section, table, lexicon, replace(options, format="lists") if sectioned else options)
+    if not (options.format or options.as_before or sectioned):
+        _check_comments(lines, filled, table)
+    sections = [
+        (section, _rows(own, separator, section, source, lexicon))
+        for section, own in in_sections(filled, itemgetter(1), source.name)
+    ]
+    # Whoever types a heading means a plain list. A spreadsheet pads it, and may have columns of other things.
+    if source.suffix not in TABLE_SUFFIXES and any(text.endswith("]") for text in headings):
+        options = replace(options, format="lists")
+    _add_sections(sections, table, lexicon, options)
 
 
 def read_one_way(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
@@ -69,14 +87,21 @@ def read_one_way(source: Source, lexicon: Lexicon, options: FileOptions) -> None
         lexicon.add(word, others)
 
 
+def _heads_sections(table: Table) -> bool:
+    """Return whether a header stands above all sections, or is a sure one right below the first heading."""
+    headings = [row for row in table.titles if begins_section(only_cell(row))]
+    is_sure = headings == table.titles[-1:] and judge_header(table.header, []) == Header.SURE
+    return bool(table.header) and table.separator not in (" ", ":") and (is_sure or not headings)
+
+
 def _read_by_columns(table: Table, lexicon: Lexicon, options: FileOptions) -> bool:
     """Read the table if the user or its header says what its columns hold."""
     # Between spaces or colons, a title or a line of words could pass for a header.
     headed = table.header and (table.separator not in (" ", ":") or all(map(heading_of, table.header)))
     if options.columns:
-        read_sheet(table, named_roles(table), lexicon)
+        read_sheet(table, named_roles(table), lexicon, options)
     elif headed:
-        read_sheet(table, headed_roles(table, short_code(options.language or options.usual_language)), lexicon)
+        read_sheet(table, headed_roles(table, short_code(options.language or options.usual_language)), lexicon, options)
     elif options.format == "sheet":
         table.refuse("no header names a word and its links")
     return bool(options.columns or headed)
@@ -93,13 +118,11 @@ def _without_comments(lines: list[tuple[int, str]], lexicon: Lexicon) -> Iterato
             yield line, text
 
 
-def _in_sections(lines: list[tuple[int, str]], name: str) -> Iterator[tuple[Section, tuple[int, str]]]:
-    section = Section()
-    for line, text in lines:
-        if text.lstrip().startswith("[") and (heading := SECTION.fullmatch(text.strip().lower())):
-            section = section_of(heading, f"{name}, line {line}")
-        else:
-            yield section, (line, text)
+def _check_comments(lines: list[tuple[int, str]], filled: list[tuple[int, str]], table: Table) -> None:
+    """Refuse a comment such as `# Antonyms` between the lines. Those above the first are judged as titles."""
+    if filled:
+        comments = [Record(line, [text]) for line, text in lines if line > filled[0][0] and text.startswith("#")]
+        check_subheadings([*comments, Record(filled[-1][0], [])], "synonyms", table)
 
 
 def _is_spaced(text: str) -> bool:
@@ -120,13 +143,13 @@ def _are_terms(lines: list[tuple[int, str]], source: Source, table: Table, optio
     spaced = [Record(line, text.split()) for line, text in lines if _is_spaced(text)]
     if not spaced:
         return all(len(_cells(text, " ")) == 1 for _, text in lines)
-    if plain_roles(spaced)[2:3] not in ([], ["synonyms"]):  # Weights or relations follow the words.
+    if plain_roles(spaced, trust_few=True)[2:3] not in ([], ["synonyms"]):  # Weights or relations follow the words.
         return False
     check_prose(spaced, table)
     return options.are_terms([" ".join(cells) for _, cells in spaced], source.name)
 
 
-def _add_terms(lines: list[tuple[int, str]], source: Source, lexicon: Lexicon) -> None:
+def _add_terms(lines: list[tuple[int, str]], source: Source, lexicon: Lexicon, fill_down: bool) -> None:
     """A tab still parts a term from its synonyms."""
     lexicon.reading.format = "terms"
     rows = [Record(line, split_cells(text.strip(" ,;"), "\t")) for line, text in lines]
@@ -134,7 +157,7 @@ def _add_terms(lines: list[tuple[int, str]], source: Source, lexicon: Lexicon) -
         if len(cells) == 1 and len(split_outside_terms(cells[0], ",;|")) > 1:
             lexicon.reading.skip("lines with a separator, each of which was read as one term", f"line {line}")
     rows = rows[_is_heading_of_terms(rows) :]
-    add_rows(rows, plain_roles(rows), lexicon, source.name, Section(), fills_down=True)
+    add_rows(rows, plain_roles(rows), lexicon, source.name, Section(), fill_down)
 
 
 def _rows(
@@ -192,16 +215,35 @@ def _cells(text: str, usual: str) -> list[str]:
     return split_outside_terms(text, separator, between_digits=separator == usual)
 
 
-def _add_plain_rows(rows: list[Record], section: Section, table: Table, lexicon: Lexicon, options: FileOptions) -> None:
-    """Unless the user or the file says that it is a plain list, what speaks against that is refused."""
-    margin = min((at for _, cells in rows for at, cell in enumerate(cells) if cell), default=0)
-    rows = [Record(line, cells[margin:]) for line, cells in rows if cells[margin:]]
-    roles = plain_roles(rows)
-    if section.relation == "definitions":
-        roles = ["word", *["definitions"] * len(roles)]
-    if options.format != "lists" and not options.as_before:
-        check_first_row(rows, roles, table)
-        check_shape(rows, roles, table)
+def _add_sections(
+    sections: list[tuple[Section, list[Record]]], table: Table, lexicon: Lexicon, options: FileOptions
+) -> None:
+    """Add a table with no header. Unless it is known to be a plain list, what speaks against that is refused."""
+    is_checked = not (options.format == "lists" or options.as_before)
+    for section, rows in sections:
+        margin = min((at for _, cells in rows for at, cell in enumerate(cells) if cell), default=0)
+        rows = [Record(line, cells[margin:]) for line, cells in rows if cells[margin:]]
+        roles = plain_roles(rows, trust_few=options.as_before)
+        if section.relation == "definitions":
+            roles = ["word", *["definitions"] * len(roles)]
+        elif is_checked and len(roles) > 1:
+            if "relation" not in roles and len(sections) == 1:
+                check_titles(takewhile(lambda row: len(row.cells) == 1, rows), table)
+            if "relation" not in roles:
+                check_subheadings(rows, section.relation, table)
+            check_first_row(rows, roles, table)
+            check_shape(rows, roles, table)
+        if rows:
+            _add_plain_rows(rows, roles, section, table, lexicon, options)
+
+
+def _add_plain_rows(
+    rows: list[Record], roles: Roles, section: Section, table: Table, lexicon: Lexicon, options: FileOptions
+) -> None:
+    if "pos" in roles:
+        for line, cells in rows:
+            if (cell := dict(zip(roles, cells)).get("pos")) and cell.lower().rstrip(".") not in POS_LABELS:
+                lexicon.reading.skip("words left out of a column of parts of speech", f"{cell[:30]!r}, line {line}")
     labels = [f"column {at + 1} as {role}" for at, role in enumerate(roles) if role in ("relation", "pos", "weight")]
     note = f"Columns: {', '.join(['the first as word', *labels])}, and the others as {section.relation}."
     lexicon.reading.notes += [note] * (note not in lexicon.reading.notes and len(roles) > 1)
@@ -213,4 +255,4 @@ def _add_plain_rows(rows: list[Record], section: Section, table: Table, lexicon:
             ]
             add_related(lexicon, word, others, *section)
     else:
-        add_rows(rows, roles, lexicon, table.name, section, fills_down=bool(table.separator))
+        add_rows(rows, roles, lexicon, table.name, section, fills_down(table, options))

@@ -12,8 +12,10 @@ from defusedxml.ElementTree import iterparse
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
+from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.io.lines import composed, head_text, read_lines
 from lexigraft.io.sources import Source
+from lexigraft.lexicon.bilingual.sides import SURELY_ENGLISH, english_share
 from lexigraft.lexicon.formats.labels import add_related
 from lexigraft.lexicon.languages import chosen_language, short_code
 from lexigraft.lexicon.lexicon import Lexicon
@@ -35,6 +37,7 @@ _CODERS_NOTE = re.compile(
 )
 # A bracket, or what may hold one: a string, an address, an escape or a comment.
 _TURTLE_BRACKET = re.compile(rb"""([][()])|("{3}|'{3}|"|')(?:\\.|.)*?(?:\2|\Z)|<[^<>\s]*>|\\.|#[^\n]*""", re.DOTALL)
+_UNTAGGED = "und"  # The standard code for an undetermined language.
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
 _SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 
@@ -151,18 +154,24 @@ def read_skos(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
         (concept, label) for concept, label in labels if isinstance(label, rdflib.Literal) and concept not in schemes
     ]
     require(labels, f"{source.name} is RDF, but has no SKOS labels. Export an OWL ontology as OBO.")
-    present = {short_code(label.language) for _, label in labels if label.language}
-    language = chosen_language(present, options, source.name)
-    lexicon.reading.language = language if present else None
+    language, untagged = _languages_of(labels, options, source.name)
+    lexicon.reading.language = None if language == _UNTAGGED else language
+
+    def is_wanted(text: Any) -> bool:
+        return short_code(text.language or untagged) == language
+
     retired = {concept for concept, flag in graph.subject_objects(rdflib.OWL.deprecated) if str(flag).lower() == "true"}
     names: dict[Any, list[str]] = {}
     for concept, label in labels:
         if concept in retired:
             lexicon.reading.skip("labels of deprecated concepts", str(label), expected=True)
-        elif short_code(label.language or language) == language:
+        elif is_wanted(label):
             names.setdefault(concept, []).append(composed(str(label)))
+        elif label.language:
+            lexicon.reading.skip("labels in other languages", str(label), expected=language != _UNTAGGED)
         else:
-            lexicon.reading.skip("labels in other languages", str(label), expected=True)
+            why = f"labels left out, as they name no language ({OPTION_MARK}language={_UNTAGGED} reads those alone)"
+            lexicon.reading.skip(why, str(label))
     typed = set(graph.subjects(rdflib.RDF.type, rdflib.SKOS.Concept))
     lexicon.reading.counted["concepts"] += len(typed or names)
     for own in names.values():
@@ -175,8 +184,30 @@ def read_skos(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
             if first in names and second in names:
                 add_related(lexicon, names[first][0], names[second][:1], relation)
     for concept, text in pairs("definition"):
-        if concept in names and isinstance(text, rdflib.Literal) and short_code(text.language or language) == language:
+        if concept in names and isinstance(text, rdflib.Literal) and is_wanted(text):
             lexicon.add_definition(names[concept][0], str(text))
+
+
+def _languages_of(labels: list[tuple[Any, Any]], options: FileOptions, name: str) -> tuple[str, str]:
+    """Return the language to read, and that of the labels with no tag, which is `und` unless the file shows it."""
+    wanted = short_code(options.language or options.usual_language)
+    tagged = {short_code(label.language) for _, label in labels if label.language}
+    bare = [str(label) for _, label in labels if not label.language]
+    if not tagged or wanted == _UNTAGGED:
+        return _UNTAGGED, _UNTAGGED
+    first_labels = dict(reversed(labels)).values()
+    mostly_bare = 2 * sum(not label.language for label in first_labels) > len(first_labels)
+    if bare and english_share(bare) > SURELY_ENGLISH and (mostly_bare or "en" in tagged):
+        untagged = "en"
+    elif len(tagged) == 1 and not mostly_bare:
+        untagged = min(tagged)
+    else:
+        untagged = _UNTAGGED
+    # A few tagged labels must not take the place of the whole vocabulary.
+    named_in_wanted = {concept for concept, label in labels if short_code(label.language or "") == wanted}
+    if mostly_bare and not options.language and 2 * len(named_in_wanted) <= len(first_labels):
+        return untagged, untagged
+    return chosen_language(tagged | {untagged} - {_UNTAGGED}, options, name), untagged
 
 
 def _check_nesting(data: bytes, is_xml: bool, name: str) -> None:

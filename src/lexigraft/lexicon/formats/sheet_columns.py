@@ -4,10 +4,11 @@ import re
 
 from lexigraft.io.rows import parse_number
 from lexigraft.io.tables import Header, Rows, Table, TableKind, recurs
-from lexigraft.lexicon.formats.labels import CONTENTS, LINKS, Heading, heading_of, relation_of, role_of
+from lexigraft.lexicon.formats.labels import CONTENTS, LINKS, Heading, heading_of, relation_of, relations_in, role_of
 
 Roles = list[str | None]
 _HEADING_LIKE = re.compile(r"[^\W\d_]+( [^\W\d_]+)*( \d\d?)?")
+_WORDED = ("word", "source", *CONTENTS)
 _ONLY_ONE = ("relation", "pos", "weight", "accept")
 
 
@@ -64,17 +65,21 @@ def named_roles(table: Table) -> Roles:
 
 def headed_roles(table: Table, language: str) -> Roles:
     """A column gives links only if its heading says so. Whatever could be meant in two ways is refused."""
+    if {"term", "candidate", "accept"} <= set(table.names):
+        return _reviewed_roles(table)
     headings = _in_one_language(table, language)
     roles: Roles = [each and each.role for each in headings]
     reviewed = "accept" in roles
     if not reviewed and ("candidate" in roles or "cosine" in table.names):
         table.refuse("it holds suggestions, but no column accept says which of them are accepted")
     head = _headword(table, headings)
-    for at, role in enumerate(roles):
-        if not role and at != head and not reviewed and names_relations(table.column(at)):
-            roles[at] = "relation"
-    paired = "relation" in roles or roles[head] == "source" or "other" in table.names
     linked = any(role in LINKS for at, role in enumerate(roles) if at != head)
+    unnamed = [at for at, role in enumerate(roles) if not (role or reviewed or at == head)]
+    possible = [at for at in unnamed if names_relations(table.column(at))]
+    likely = [at for at in possible if not _are_stray_notes(table.column(at))]
+    for at in likely if likely or linked or "relation" in roles else possible:
+        roles[at] = "relation"
+    paired = "relation" in roles or roles[head] == "source" or "other" in table.names
     for at, role in enumerate(roles):
         if role == "word" and at != head:
             roles[at] = "other"
@@ -95,19 +100,35 @@ def headed_roles(table: Table, language: str) -> Roles:
     return [role or None for role in roles]
 
 
+def _are_stray_notes(cells: list[str]) -> bool:
+    """Return whether a column has only everyday words, such as `same` or `child`, and only on a few rows."""
+    return 2 * sum(map(bool, cells)) <= len(cells) and not any(map(relations_in, cells))
+
+
+def _reviewed_roles(table: Table) -> Roles:
+    """Return the roles in the sheet that `suggest` wrote. Of a reviewer's own columns, only `relation` counts."""
+    roles: Roles = [None] * len(table.names)
+    for name in {"term", "candidate", "accept", "relation"}.intersection(table.names):
+        places = [at for at, each in enumerate(table.names) if each == name]
+        roles[table.one(f"the column {name}", places)] = role_of(name)
+    return roles
+
+
 def _is_number(cell: str) -> bool:
     return parse_number(cell) is not None
 
 
 def _in_one_language(table: Table, wanted: str) -> list[Heading | None]:
-    """Of headings that name their languages, those of one."""
+    """Keep the headings of one language. Beside `Synonyms`, `Synonyms (DE)` is in another one."""
     headings = list(map(heading_of, table.header))
     present = {each.language for each in headings if each and each.role and each.language}
     if len(present) > 1 and wanted not in present:
         table.refuse(f"its columns are in several languages, {' and '.join(sorted(present))}", ", or give ::language=")
-    return [
-        Heading("") if each and len(present) > 1 and each.language not in (None, wanted) else each for each in headings
-    ]
+    bare = {each.role for each in headings if each and each.role and not each.language}
+    doubled = {(each.role, each.language) for each in headings if each and each.language and each.role in bare}
+    left_out: set[str | None] = {*present} - {wanted} if len(present) > 1 else set()
+    left_out.update([None] if ("word", wanted) in doubled else [language for _, language in doubled])
+    return [Heading("") if each and each.role in _WORDED and each.language in left_out else each for each in headings]
 
 
 def _headword(table: Table, headings: list[Heading | None]) -> int:

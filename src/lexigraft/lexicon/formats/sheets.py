@@ -1,31 +1,31 @@
 """The rows of a glossary whose columns have their roles."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from lexigraft.errors import LexigraftError, require
+from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.io.rows import Record, parse_number
 from lexigraft.io.spreadsheets import unguarded
 from lexigraft.io.tables import Header, Table
 from lexigraft.io.workbooks import is_merged
 from lexigraft.lexicon.formats.cells import LIST_MARKS, as_term, is_blank, marks_of, terms_in
-from lexigraft.lexicon.formats.labels import CONTENTS, POS_LABELS, add_related, relation_of, role_of
+from lexigraft.lexicon.formats.headless import check_subheadings, check_titles
+from lexigraft.lexicon.formats.labels import CONTENTS, LINKS, POS_LABELS, add_related, relation_of, role_of
+from lexigraft.lexicon.formats.sections import Section, begins_section, in_sections, only_cell
 from lexigraft.lexicon.formats.sheet_columns import Roles, judge_header
-from lexigraft.lexicon.lexicon import Lexicon, PartOfSpeech
+from lexigraft.lexicon.formats.solr import keep_spellings
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.reading import FileOptions
 
 _YES = frozenset("y yes x true ok ja j oui si sí sim tak да wahr vrai verdadero vero waar истина ✓ ✔".split())  # noqa: SIM905
 _NO = frozenset(("", *"n no false nein non nee nie não нет falsch faux falso onwaar ложь - ✗".split()))  # noqa: SIM905
 
 
-class Section(NamedTuple):
-    """What holds for the rows that do not say otherwise."""
-
-    relation: str = "synonyms"
-    pos: PartOfSpeech = "any"
-    weight: float = 1.0
+_DITTO_MARKS = '"〃″'
+_NO_HEADWORD = f"rows left out, as they have no headword ({OPTION_MARK}fill_down=true takes the one above)"
 
 
-def read_sheet(table: Table, roles: Roles, lexicon: Lexicon) -> None:
+def read_sheet(table: Table, roles: Roles, lexicon: Lexicon, options: FileOptions) -> None:
     reading, rows = lexicon.reading, list(table)
     taken = [
         f"{table.listed([at])} as {'synonyms' if role in ('other', 'candidate') else role}"
@@ -35,11 +35,37 @@ def read_sheet(table: Table, roles: Roles, lexicon: Lexicon) -> None:
     reading.notes.append(f"Columns: {', '.join(taken)}.")
     ignored = [at for at, role in enumerate(roles) if not role and any(any(cells[at : at + 1]) for _, cells in rows)]
     for at in ignored:
-        expected = "accept" in roles or bool(table.named)
+        # The sheet of suggestions has many columns for the reviewer's eyes, but none that looks like links or answers.
+        expected = bool(table.named) or ("accept" in roles and role_of(table.header[at]) not in (*CONTENTS, "accept"))
         reading.skip(f"ignored columns ({table.listed(ignored)[:200]})", table.listed([at]), expected)
     if table.header and "relation" not in roles:
         rows = list(_without_further_headers(table, rows, roles))
-    add_rows(rows, roles, lexicon, table.name, Section(), fills_down=bool(table.separator))
+    headings = [row for row in table.titles if begins_section(only_cell(row))]
+    rows = [_as_heading(row, roles) or row for row in rows]
+    sections = list(in_sections(headings + rows, only_cell, table.name))
+    is_checked = not (table.named or options.as_before)
+    if is_checked and "other" in roles and {"relation", *LINKS}.isdisjoint(roles) and len(sections) == 1:
+        check_titles(table.titles, table)
+    for section, own in sections:
+        if is_checked and {"synonyms", "other"}.intersection(roles) and "relation" not in roles:
+            check_subheadings(own, section.relation, table)
+        add_rows(own, roles, lexicon, table.name, section, fills_down(table, options))
+
+
+def _as_heading(row: Record, roles: Roles) -> Record | None:
+    """Return a row that has a headword and no links without its ignored cells, such as a row number.
+
+    It may then be a section's heading.
+    """
+    head = roles.index("word")
+    if any(cell for cell, role in zip(row.cells, roles) if role and role != "word") or len(row.cells) > len(roles):
+        return None
+    return Record(row.line, [""] * head + [row.cells[head]]) if any(row.cells[head : head + 1]) else None
+
+
+def fills_down(table: Table, options: FileOptions) -> bool:
+    """Return whether an empty headword is the one above. It was so in the text files of earlier runs."""
+    return options.fill_down or (options.as_before and bool(table.separator))
 
 
 def _without_further_headers(table: Table, rows: list[Record], roles: Roles) -> Iterator[Record]:
@@ -73,12 +99,13 @@ def add_rows(rows: list[Record], roles: Roles, lexicon: Lexicon, name: str, sect
         facts = dict(zip(roles, cells))
         if len(cells) > len(roles):
             reading.skip("cells beyond the last column, which were ignored", f"{cells[-1][:30]!r}, {where}")
-        continued = not facts.get("word")
+        continued = is_blank(facts.get("word", "").strip(_DITTO_MARKS))
         if continued and not (fills_down and word):
-            reading.skip("rows left out, as they have no headword", where)
+            if not all(map(is_blank, cells)):  # A row of dashes is a ruler.
+                reading.skip(_NO_HEADWORD, where)
             continue
         if continued:
-            reading.skip("rows with no headword, which took the one above", where)
+            reading.skip("rows with no headword, which took the one above", where, expected=True)
         else:
             word = cells[head]
         # Below another relation, an empty cell may have been merged with it.
@@ -86,16 +113,21 @@ def add_rows(rows: list[Record], roles: Roles, lexicon: Lexicon, name: str, sect
         stated = facts.get("relation") or (above if continued else "" if unclear else section.relation)
         above = relation_of(stated) or above
         own = _row_section(facts, stated, section, reviewed, lexicon, f"{name}, {where}")
-        if own is None or is_blank(word) or not (term := _checked(word, where, lexicon)):
+        if own is None or not (term := _checked(word, where, lexicon)):
             continue
         lexicon.number(term)
         for at, cell in enumerate(cells[: len(roles)]):
-            if roles[at] == "definitions":
+            relation = own.relation if roles[at] in ("synonyms", "other", "candidate") else roles[at]
+            if relation == "definitions":
                 lexicon.add_definition(term, cell, own.weight)
+            elif at in marks and relation == "word":
+                for each in terms_in(cell, marks[at]):
+                    lexicon.number(each)
             elif at in marks:
                 others = [_checked(each, where, lexicon) for each in terms_in(cell, marks[at])]
-                relation = own.relation if roles[at] in ("synonyms", "other", "candidate") else roles[at]
                 add_related(lexicon, term, others, relation, own.pos, own.weight)
+                if relation == "synonyms":
+                    keep_spellings(lexicon, term, others)
 
 
 def _marks(role: str | None, reviewed: bool, cells: list[str]) -> str:

@@ -1,51 +1,62 @@
 """Synonyms as Solr, Elasticsearch and OpenSearch read them."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 
+from lexigraft.console import Tally, printable
 from lexigraft.errors import require
 from lexigraft.io.atomic import write_text
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import Source
-from lexigraft.lexicon.formats.cells import as_term
-from lexigraft.lexicon.formats.labels import heading_of
+from lexigraft.io.spreadsheets import without_overrides
+from lexigraft.lexicon.formats.cells import without_stress
 from lexigraft.lexicon.formats.sheet_columns import judge_header
-from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.lexicon.lexicon import MOST_LINKED_IN_A_SET, Lexicon, term_identity
 from lexigraft.lexicon.reading import FileOptions
 
+NOTICE = "# Synonyms for Solr, Elasticsearch and OpenSearch"
 _TOKEN = re.compile(r"=>|,|(?:\\.?|(?!=>)[^,\\])+")
 _ESCAPE = re.compile(r"\\[\\,=#|]")
 _BOOST = re.compile(r"(.*[^\\])\|(\d*\.?\d+)")
+_COMMENT = re.compile(r"^\s*+#.*|\s#\s.*")
+_SPACE_AROUND_MARK = re.compile(r"(?:(?<!\s)\s++)?(=>|,)\s*+")
+# The separators of tables. A quotation mark after a digit means inches, and a bar before one is a boost.
+_FOREIGN_MARK = re.compile(r'[\t;]|(?<!\d)"|(?<!\\)\|(?![\d.])')
 _ROWS_TO_A_HEADER = 8
-_PLAIN_TERM = re.compile(r"[^\W\d_]\w*([ '-]\w+){0,4}")
+_LEAST_SHARE_OF_RULES = 0.8
+
+Sides = list[dict[str, float]]
+"""The terms of a set, or those on each side of an arrow, with their boosts."""
 
 
 def is_solr(lines: list[str], name: str) -> bool:
-    """Nearly every line is a rule, and arrows, escapes, a notice or the name tell them from a plain list's lines."""
-    rules = [line for line in lines if not line.startswith("#")]
+    """Return whether nearly every line is a rule, and an arrow, an escape, a notice or the name rules out a list."""
+    rules = [_SPACE_AROUND_MARK.sub(r"\1", rule) for rule in map(_without_comment, lines) if rule]
     if any(
         line.startswith("#") and re.search("solr|elasticsearch|ASF licenses", line, re.IGNORECASE) for line in lines
     ):
-        return not any("\t" in rule for rule in rules)
-    fitting = sum(("," in rule or "=>" in rule) and not re.search(r'[\t;"]', rule) for rule in rules)
+        return sum("\t" not in rule for rule in rules) >= _LEAST_SHARE_OF_RULES * len(rules)
+    fitting = sum(("," in rule or "=>" in rule) and not _FOREIGN_MARK.search(rule) for rule in rules)
     marked = name == "synonyms.txt" or any("=>" in rule or _ESCAPE.search(rule) for rule in rules)
-    headed = any(judge_header(rule.split(","), []) for rule in rules[:_ROWS_TO_A_HEADER] if "=>" not in rule)
-    return marked and fitting > 0.8 * len(rules) and not headed
+    above_arrows = takewhile(lambda rule: "=>" not in rule, rules[:_ROWS_TO_A_HEADER])
+    headed = any(judge_header(rule.split(","), []) for rule in above_arrows)
+    return marked and fitting > _LEAST_SHARE_OF_RULES * len(rules) and not headed
 
 
 def read_solr(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
-    """The terms of a set are all synonyms. Across an arrow, each on the left is one of each on the right."""
+    """Link all the terms of a set, and across an arrow, each term on the left with each on the right."""
     for number, line in read_lines(source, options.encoding):
-        if rule := re.sub(r"(^\s*#|\s#\s).*", "", line).strip():
+        if rule := _without_comment(line):
             lexicon.reading.counted["rules"] += 1
-            sides: list[dict[str, float]] = [{}]
-            for token in map(str.strip, _TOKEN.findall(rule)):
-                if token == "=>":
-                    sides.append({})
-                elif token not in (",", ""):
-                    term, boost = boosted.groups() if (boosted := _BOOST.fullmatch(token)) else (token, 1)
-                    sides[-1][re.sub(r"\\(.)", r"\1", term)] = float(boost)
+            sides = _sides(rule)
             require(len(sides) < 3, f"{source.name}, line {number}: a rule has at most one =>.")
+            if not all(sides):
+                lexicon.reading.skip("rules left out, as one side has no term", f"line {number}")
+                continue
+            lexicon.solr_rules.append(rule)
             if len(sides) == 1:
                 lexicon.add_set(sides[0])
                 continue
@@ -54,18 +65,83 @@ def read_solr(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
                     lexicon.add(left, [right], weight=weight)
 
 
+def keep_spellings(lexicon: Lexicon, term: str, synonyms: list[str]) -> None:
+    """Keep a pair such as `pg_dump` and `pg dump` as a rule. It is one term here, and two in a search engine."""
+    for other in synonyms:
+        if other.count("_") != term.count("_") and term_identity(other) == term_identity(term):
+            lexicon.solr_rules.append(f"{_escaped(term)}, {_escaped(other)}")
+
+
 def write_solr(lexicon: Lexicon, path: Path) -> None:
-    """A rule for each pair, since two synonyms of one term need not be synonyms of each other."""
+    """Write the lexicon's synonyms. A rule with a control character is left out, since no query holds one."""
+    rules, unprintable = [], Tally("rules left out, as they hold control characters")
+    for rule in dict.fromkeys(rule for part in lexicon.apart() for rule in _rules(part)):
+        if printable(shown := without_overrides(rule)) == shown:
+            rules.append(shown)
+        else:
+            unprintable.add(printable(rule[:80]))
+    unprintable.warn(path)
+    require(rules, f"{path} was not written: the lexicon has no synonyms.")
+    write_text(path, "".join(f"{line}\n" for line in (NOTICE, *rules)))
+
+
+def _rules(lexicon: Lexicon) -> Iterator[str]:
+    """Yield the rules that were read, and then one for each other pair.
+
+    Pairs are not gathered into sets, since two synonyms of one term need not be synonyms of each other.
+    """
     links = lexicon.only("synonyms").links
-    pairs = dict.fromkeys((min(pair), max(pair)) for pair in zip(links.firsts.tolist(), links.seconds.tolist()))
-    require(pairs, f"{path} was not written: the lexicon has no synonyms.")
-    terms = [re.sub(r"[\\,=#|]", r"\\\g<0>", each.replace("_", " ")) for each in lexicon.written]
-    rules = [f"{terms[first]}, {terms[second]}\n" for first, second in pairs]
-    # Under another name, the file must read as the same terms. Plain words need no notice for that.
-    plain = all(
-        _PLAIN_TERM.fullmatch(terms[at]) and as_term(terms[at]) and not heading_of(terms[at])
-        for pair in pairs
-        for at in pair
-    )
-    notice = "" if plain or is_solr(rules[:100], "") else "# Synonyms for Solr, Elasticsearch and OpenSearch\n"
-    write_text(path, notice + "".join(rules))
+    pairs = list(zip(links.firsts.tolist(), links.seconds.tolist()))
+    unwritten = Counter(map(frozenset, pairs))
+    for rule in lexicon.solr_rules:
+        sides = _sides(rule)
+        own = {pair: frozenset(map(lexicon.number_of, map(_key, pair))) for pair in _pairs(sides)}
+        kept = [pair for pair, terms in own.items() if terms in unwritten or len(set(map(_key, pair))) == 1]
+        if len(kept) == len(own):
+            yield " ".join(rule.split())
+        else:  # Some of its links have been removed since.
+            yield from ((", " if len(sides) == 1 else " => ").join(map(_escaped, pair)) for pair in kept)
+        unwritten.subtract(own[pair] for pair in kept)
+    # In wordnets and published word lists, an underscore stands for a space.
+    is_spaced = lexicon.general and lexicon.reading.format not in ("sheet", "xlsx", "solr")
+    terms = [_escaped(term.replace("_", " ") if is_spaced else term) for term in lexicon.written]
+    for first, second in pairs:
+        if unwritten[frozenset((first, second))] <= 0:
+            continue
+        if lexicon.one_way:
+            yield f"{terms[first]} => {terms[first]}, {terms[second]}"
+        else:
+            yield f"{terms[min(first, second)]}, {terms[max(first, second)]}"
+
+
+def _pairs(sides: Sides) -> Iterator[tuple[str, str]]:
+    """Yield the pairs of terms that `read_solr` links for a rule."""
+    if len(sides) > 1:
+        yield from ((left, right) for left in sides[0] for right, boost in sides[1].items() if boost)
+        return
+    members = list({_key(term): term for term in sides[0]}.values())
+    for place, member in enumerate(members):
+        yield from ((other, member) for other in members[: min(place, MOST_LINKED_IN_A_SET)])
+
+
+def _sides(rule: str) -> Sides:
+    sides: Sides = [{}]
+    for token in map(str.strip, _TOKEN.findall(rule)):
+        if token == "=>":
+            sides.append({})
+        elif token not in (",", ""):
+            term, boost = boosted.groups() if "|" in token and (boosted := _BOOST.fullmatch(token)) else (token, 1)
+            sides[-1][re.sub(r"\\(.)", r"\1", term) if "\\" in term else term] = float(boost)
+    return sides
+
+
+def _key(term: str) -> str:
+    return term_identity(without_stress(term))
+
+
+def _without_comment(line: str) -> str:
+    return _COMMENT.sub("", line).strip()
+
+
+def _escaped(term: str) -> str:
+    return re.sub(r"[\\,=#|]", r"\\\g<0>", " ".join(term.split()))

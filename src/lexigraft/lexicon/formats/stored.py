@@ -4,29 +4,19 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from lexigraft.errors import LexigraftError, require
+from lexigraft.errors import require
 from lexigraft.io.atomic import write_text
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import Source
 from lexigraft.io.upgrades import LEXICON
 from lexigraft.lexicon.formats.cells import terms_in
-from lexigraft.lexicon.formats.labels import LINKS, POS_LABELS, add_related, role_of
-from lexigraft.lexicon.formats.sheets import Section
+from lexigraft.lexicon.formats.labels import add_related
+from lexigraft.lexicon.formats.sections import Section, section_of
 from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, RELATIONS, Lexicon
 from lexigraft.lexicon.reading import FileOptions
 
 VERSION_LINE = re.compile(r"#\s*lexigraft[- ]lexicon (\d{1,9})( general)?")
-SECTION = re.compile(r"\[\s*([a-z]+)(?:\s+([a-z]+))?(?:\s+(\d+(?:\.\d+)?(?:e[-+]\d\d?)?))?\s*\][\s,;]*")
-
-
-def section_of(heading: re.Match[str], where: str) -> Section:
-    relation, pos = role_of(heading[1]), POS_LABELS.get(heading[2] or "any")
-    if not (pos and relation and relation in (*LINKS, "forms", "definitions", "word")):
-        raise LexigraftError(
-            f"{where}: {heading[0]} is no section. Use [synonyms], [antonyms], [broader], [related], [definitions], "
-            "[forms] or [terms], with noun, verb, adjective or adverb after the name if you wish."
-        )
-    return Section(relation, pos, float(heading[3] or 1))
+_SOLR_RULE = "# Solr's rule: "
 
 
 def read_stored(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
@@ -37,8 +27,10 @@ def read_stored(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
             LEXICON.check(int(version[1]), source.name)
             parts.append(Lexicon())
             parts[-1].general, section = bool(version[2]), Section()
-        elif heading := SECTION.fullmatch(text.strip().lower()):
-            section = section_of(heading, f"{source.name}, line {line}")
+        elif text.startswith(_SOLR_RULE) and parts:
+            parts[-1].solr_rules.append(text.removeprefix(_SOLR_RULE))
+        elif begun := section_of(text, source.name, line):
+            section = begun
         elif cells := _cells(text, section):
             require(parts, f"{source.name}, line {line}: the line `# lexigraft-lexicon` must come first.")
             word, *others = (cell.removeprefix("\\") for cell in cells)
@@ -86,6 +78,7 @@ def _lines(lexicon: Lexicon) -> Iterator[str]:
     if alone := [term for term in written if term not in used]:
         sections["terms"] = {term: [] for term in alone}
     yield f"# lexigraft-lexicon {LEXICON.version}{' general' if lexicon.general else ''}"
+    yield from (_SOLR_RULE + rule for rule in lexicon.solr_rules)
     for heading, rows in sections.items():
         yield from ["", f"[{heading}]", *("\t".join(map(_escaped, [word, *others])) for word, others in rows.items())]
 
