@@ -2,23 +2,28 @@
 
 import re
 import string
+import unicodedata
 
 import regex
 
 # Less text than this many characters is never judged.
 _FEWEST_CHARACTERS = 60
 _SAMPLE = 2000
-# Prose has next to none of the first kind. Formulas and source code reach about a third of the second.
+# Prose has next to none of the first kind. Formulas and code have many symbols, but few in long runs.
 _MOST_UNPRINTABLE = 0.3
-_MOST_SYMBOLS = 0.55
+_MOST_SYMBOLS = 0.5
+_MANY_SYMBOLS = 10
 _FEWEST_WORDS = 0.5
+# Languages in Latin letters have over 30% vowels. The numbers of a TrueType font's glyphs spell about 15%.
+_FEWEST_VOWELS = 0.24
+_MOST_SCRIPTS = 7  # As Unicode's names tell them apart, Japanese with some English has six.
 
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Co}\ufffd]")
 _SYMBOLS = string.punctuation.encode()
+_WITHOUT_LETTERS = re.compile(r"[!-@\[-`{-~]{4,}")
 _REPEATS = re.compile(r"(.)\1{2,}")
 _NUMBER = re.compile(r"[-+–(\[<>$£€#]{0,3}[\d.,:/-]+[%)\]*,;]{0,4}")
-_WORD = regex.compile(r"\W{0,2}(\p{Lu}?\p{Ll}+|[A-Z]*[AEIOUY][A-Z]*|\p{Lo}[\p{Lo}\p{M}]*)([-'’/]\p{L}+)*\W{0,3}")
-_LONGEST_WORD = 40
+_WORD = regex.compile(r"\W{0,2}(\p{Lu}?\p{Ll}++|\p{Lu}++)([-'’/]\p{L}++)*+\W{0,3}|\P{Lo}*+\p{Lo}.*")
 
 
 def is_unprintable(text: str) -> bool:
@@ -32,15 +37,16 @@ def is_unprintable(text: str) -> bool:
 def is_symbol_soup(text: str) -> bool:
     """Say whether a text is mostly punctuation, as it is when a font numbers its letters from `!` on.
 
-    Numbers, rules and rows of dots are not counted against it.
+    Only long runs of varied symbols count, so that numbers, code and rows of dots do not.
     """
     sample = _sample(text).encode(errors="replace")
     if len(sample.translate(None, _SYMBOLS)) > (1 - _MOST_SYMBOLS / 2) * len(sample):
         return False  # Most pages end here, which saves looking at each word.
     tokens = [token for token in _tokens(text) if len(set(token)) > 1]
     size = sum(map(len, tokens))
-    symbols = sum(each in string.punctuation for token in tokens if not _NUMBER.fullmatch(token) for each in token)
-    return size >= _FEWEST_CHARACTERS and symbols > _MOST_SYMBOLS * size
+    runs = "".join(run for token in tokens if not _NUMBER.fullmatch(token) for run in _WITHOUT_LETTERS.findall(token))
+    symbols = runs.encode().translate(None, string.digits.encode())
+    return size >= _FEWEST_CHARACTERS and len(symbols) > _MOST_SYMBOLS * size and len(set(symbols)) >= _MANY_SYMBOLS
 
 
 def has_no_words(text: str) -> bool:
@@ -49,7 +55,13 @@ def has_no_words(text: str) -> bool:
     This is a strict test, for text that is already suspect because its font has no map to Unicode.
     """
     tokens = _tokens(text)
-    sound = [each for each in tokens if len(each) <= _LONGEST_WORD and not _UNPRINTABLE.search(each)]
+    letters = [each for each in "".join(tokens).lower() if each.isalpha()]
+    latin = [each for each in letters if each.isascii()]
+    if len(latin) >= _FEWEST_CHARACTERS and sum(map(latin.count, "aeiouy")) < _FEWEST_VOWELS * len(latin):
+        return True
+    if len({unicodedata.name(each, "").partition(" ")[0] for each in set(letters)}) > _MOST_SCRIPTS:
+        return True
+    sound = [each for each in tokens if not _UNPRINTABLE.search(each)]
     words = sum(len(each) for each in sound if _WORD.fullmatch(each) or _NUMBER.fullmatch(each) or len(each) == 1)
     return words < _FEWEST_WORDS * sum(map(len, tokens))
 

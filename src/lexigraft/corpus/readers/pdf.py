@@ -36,6 +36,8 @@ _LONGEST_SENTENCE = 600  # A page with more characters and no full stop is a lis
 _RANGES_NAMED = 8
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+# The codes of TeX's two text encodings, which its bitmap fonts give in place of letters.
+_TEX_LIGATURES = dict(zip(b"\x0b\x0c\x0d\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "fl", "ffi", "ffl"] * 2))
 _RADICALS = re.compile("[\u2e80-\u2fdf]")
 # Fonts draw these with the glyphs of ideographs too, but Unicode gives them no equivalents.
 _IDEOGRAPHS = {
@@ -44,6 +46,7 @@ _IDEOGRAPHS = {
     ⻢马 ⻣骨 ⻤鬼 ⻥鱼 ⻦鸟 ⻧卤 ⻨麦 ⻩黄 ⻫斉 ⻬齐 ⻭歯 ⻮齿 ⻯竜 ⻰龙 ⻲亀""".split()  # noqa: SIM905
 }
 _SENTENCE_END = re.compile(r"[.!?](?<=[^\W\d_]{4}.)(?= [^\W\d_a-z])|[。！？](?=\w)")
+_LETTER = re.compile(r"[^\W\d_]")
 _FINAL_MARK = re.compile(r"[.!?:。！？؟।]['\"”’)\]」]?$")
 _PLACEHOLDER_TITLE = re.compile(
     r"untitled.*|microsoft \w+ - .*|.*\.(docx?|dvi|pdf|html?|tex|indd|qxd|rtf|odt|xlsx?|pptx?)"
@@ -67,13 +70,14 @@ def read_pdf(source: Source, reading: Reading) -> Iterator[Document]:
         number for number, (a, b) in enumerate(zip(drawn, sound), 1) if _size(b) < (1 - _USUAL_UNMAPPED) * _size(a)
     ]
     pages = [[own for line in lines if (own := _tidied(line)).text] for lines in sound]
-    if not any(character.isalpha() for lines in pages for line in lines for character in line.text):
+    body = without_running_lines(pages)
+    if not any(body):  # The pages are all alike, or are scans with a stamp on each. One copy is kept.
+        first = next((at for at, lines in enumerate(pages) if any(_LETTER.search(line.text) for line in lines)), None)
+        body = [lines if at == first else [] for at, lines in enumerate(pages)]
+    if not any(character.isalnum() for lines in body for line in lines for character in line.text):
         require(not damaged, f"{source.name} is a damaged PDF: no page with text can be read.")
         raise NotLanguage(source.name) if garbled else NoText(source.name, "PDFs with no text layer, such as scans")
 
-    body = without_running_lines(pages)
-    # Pages that are all alike, or scans with a stamp on each, are left with nothing.
-    body = body if any(body) else [next(filter(None, pages)) if at == 0 else [] for at in range(len(pages))]
     empty = sorted({number for number, lines in enumerate(body, 1) if not lines}.difference(damaged, garbled))
     if damaged:
         reading.lost(f"{_named(damaged)} of {len(pages):,}: damaged")
@@ -116,8 +120,11 @@ def _read_apart(source: Source) -> tuple[Cover, list[Page]]:
 
 def _without_gibberish(lines: list[Line]) -> list[Line]:
     """Drop a page's lines in unmapped fonts, unless their codes spell words. Drop the rest too if it is no language."""
-    if has_no_words(" ".join(line.text for line in lines if line.is_unmapped)):
-        lines = [line for line in lines if not line.is_unmapped]
+    unmapped = [line for line in lines if line.unmapped == 1]
+    if has_no_words(" ".join(line.text.translate(_TEX_LIGATURES) for line in unmapped)):
+        # A few such lines are formulas. Where there are many, the lines that are partly in such a font go too.
+        most = 0 if _size(unmapped) > _USUAL_UNMAPPED * _size(lines) else 0.5
+        lines = [line for line in lines if line.unmapped <= most]
     text = " ".join(line.text for line in lines)
     return [] if is_unprintable(text) or is_symbol_soup(text) else lines
 
@@ -126,7 +133,7 @@ def _tidied(line: Line) -> Line:
     """Remove control characters, compose accents, and replace radicals by the ideographs that look the same."""
     if line.text.isascii() and line.text.isprintable():
         return line
-    text = _CONTROLS.sub(" ", line.text).strip()
+    text = _CONTROLS.sub(" ", line.text.translate(_TEX_LIGATURES) if line.unmapped else line.text).strip()
     text = _RADICALS.sub(lambda found: _IDEOGRAPHS.get(found[0]) or unicodedata.normalize("NFKC", found[0]), text)
     return line._replace(text=composed(text))
 

@@ -1,7 +1,7 @@
 """Finding a PDF's running heads, running feet and page numbers."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,6 +10,8 @@ from lexigraft.corpus.readers.pdf_lines import Line
 Pages = list[list[Line]]
 
 _ROWS_AT_AN_EDGE = 3
+_MOST_PARTS = 3  # A head has a left, a middle and a right. A row with more parts belongs to a table.
+_COPIED_SHARE = 0.8
 _LONGEST_HEAD = 200
 # These two are shares of the page's height.
 _MARGIN = 0.15
@@ -17,6 +19,7 @@ _SAME_HEIGHT = 0.004
 _FEWEST_NUMBERED_PAGES = 3
 _PAGE_NUMBER = re.compile(r"[-–—\s]*((?i:page|seite|p\.) )?(\d{1,4}|[ivxl]{1,7})( ?(/|of|von) ?\d+)?[-–—\s]*")
 _NUMBER = re.compile(r"(?<![\d.,])\d{1,5}(?![.,]?\d)")
+_DATE = re.compile(r"\d[-/]\d\d?[-/]\d")
 
 
 class _Candidate(NamedTuple):
@@ -31,16 +34,25 @@ def without_running_lines(pages: Pages) -> Pages:
     A line that recurs on only some pages is kept once, since it may be a slide's title or a table's header.
     """
     dropped: set[tuple[int, int]] = set()
+    counts = Counter(text for lines in pages for text in {line.text for line in lines})
+    copies = {page for page, lines in enumerate(pages) if _is_copy(lines, counts)}
     for from_top in (True, False):
         rows = {page: _rows(lines, from_top) for page, lines in enumerate(pages) if lines}
         for depth in range(_ROWS_AT_AN_EDGE):
+            rows = {page: own for page, own in rows.items() if len(own[depth]) <= _MOST_PARTS}
             candidates = [_Candidate(page, at, pages[page][at]) for page, own in rows.items() for at in own[depth]]
-            running, repeated = _running(candidates, len(pages), from_top, depth)
+            running, repeated = _running(candidates, len(pages), copies, from_top, depth)
             dropped |= running
             # Only a page whose outer row is a running one can have another inside it.
             found = {page for page, _ in running | repeated}
             rows = {page: own for page, own in rows.items() if page in found and len(own) > depth + 1}
     return [[line for at, line in enumerate(lines) if (page, at) not in dropped] for page, lines in enumerate(pages)]
+
+
+def _is_copy(lines: list[Line], counts: Counter[str]) -> bool:
+    """Say whether a page repeats another, as a slide that is shown in steps does. Its outer lines are no heads."""
+    repeated = sum(counts[line.text] > 1 for line in lines)
+    return repeated > _ROWS_AT_AN_EDGE and repeated > _COPIED_SHARE * len(lines)
 
 
 def _rows(lines: list[Line], from_top: bool) -> list[list[int]]:
@@ -57,7 +69,7 @@ def _rows(lines: list[Line], from_top: bool) -> list[list[int]]:
 
 
 def _running(
-    candidates: list[_Candidate], pages: int, from_top: bool, depth: int
+    candidates: list[_Candidate], pages: int, copies: set[int], from_top: bool, depth: int
 ) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
     """Return the places of the candidates that are to be dropped, and of those that recur but are kept once."""
     running: list[_Candidate] = []
@@ -69,8 +81,11 @@ def _running(
             continue
         if depth == 0 and _PAGE_NUMBER.fullmatch(text) and (_in_margin(each.line) or not text.isalnum()):
             running.append(each)
-        by_text[text].append(each)
+        if each.page not in copies:
+            by_text[text].append(each)
         for number in _NUMBER.finditer(text):
+            if _DATE.search(text, max(0, number.start() - 6), number.end() + 6):
+                continue
             offset, before, after = int(number[0]) - each.page, text[: number.start()], text[number.end() :]
             by_numbered_text[offset, before, after].append(each)
             if depth == 0 and not (before and after):  # A head that names a short chapter does not recur.
@@ -84,11 +99,17 @@ def _running(
         for level in _at_one_height(group):
             if len(level) >= _FEWEST_NUMBERED_PAGES and _is_numbering(level, pages):
                 running += level
+    numbered = set(running)
+    with_new_text = {
+        each.page for each in candidates if len(by_text.get(each.line.text, ())) < 2 and each not in numbered
+    }
     for group in by_text.values():
         for first, *others in _at_one_height(group):
-            is_everywhere = 2 * (len(others) + 1) > pages and (_in_margin(first.line) or not from_top)
+            is_everywhere = 2 * (len(others) + 1) > pages and (
+                _in_margin(first.line) or (not from_top and len(others) > 1)
+            )
             if is_everywhere or _in_margin(first.line):
-                running += others
+                running += [each for each in others if is_everywhere or each.page not in with_new_text]
                 (running if is_everywhere and not first.line.section else kept_once).append(first)
     return {each[:2] for each in running if not each.line.section}, {each[:2] for each in kept_once}
 

@@ -60,8 +60,8 @@ class Line(NamedTuple):
     bottom: float
     is_monospaced: bool | None = None
     """None if its characters are equally wide in any font, as digits are."""
-    is_unmapped: bool = False
-    """Whether its font has no map to Unicode, so that the text is the font's own codes."""
+    unmapped: float = 0
+    """The share of a few of its characters whose font has no map to Unicode, so that they are the font's own codes."""
     section: str | None = None
 
 
@@ -79,6 +79,7 @@ def lines_of(page: Characters) -> list[Line]:
     """Return the lines in the order in which they were drawn, without text that lies off the page."""
     left, top, right, bottom = page.boxes
     is_blank = _IS_BLANK.take(page.codes)
+    is_blank &= (page.codes != ord("\r")) | (right <= left)  # In TeX's fonts, that code draws a ligature.
     is_shown = ~is_blank & (right >= 0) & (left <= page.size[0]) & (bottom >= 0) & (top <= page.size[1])
     is_shown &= ~_overprinted(page, is_blank)
     accents = _take_accents(page, is_shown)
@@ -105,7 +106,7 @@ def lines_of(page: Characters) -> list[Line]:
                 texts[number] = _reordered(page, slice(first, last + 1), is_shown) or texts[number]
     tops, bottoms = (np.add.reduceat(boxes[1::2], starts, axis=1) / (stops - starts) / page.size[1]).tolist()
     samples = shown[(starts[:, None] + (stops - starts)[:, None] * np.array([0.3, 0.7])).astype(int)].tolist()
-    unmapped = [page.is_unmapped(first) and page.is_unmapped(second) for first, second in samples]
+    unmapped = [(page.is_unmapped(first) + page.is_unmapped(second)) / 2 for first, second in samples]
     return list(map(Line, texts, tops, bottoms, _monospaced(codes, boxes, starts, stops), unmapped))
 
 
@@ -189,7 +190,7 @@ def _joints(page: Characters, shown: Array, is_blank: Array) -> Array:
     usual = np.minimum(np.minimum(inner[:-2], inner[2:]), _LONGEST_GAP_IN_A_LINE / 2)
     is_spaced = np.minimum(codes[:-1], codes[1:]) < _FIRST_UNSPACED_CODE
     least = np.where(is_spaced, _WORD_GAP, 1) * np.maximum(heights[:-1], heights[1:]) / height
-    joints[(joints == _NOTHING) & on_one_row & ~is_mark[1:] & (gap > usual + least)] = _SPACE
+    joints[(joints == _NOTHING) & (on_one_row | (gap > 1)) & ~is_mark[1:] & (gap > usual + least)] = _SPACE
 
     # A box may follow its glyph's shape, so the baselines say whether a character is raised.
     changes = (abs(np.diff(heights)) > _WORD_GAP * height) | (np.diff(top) * np.diff(bottom) > 0)

@@ -56,7 +56,8 @@ def pages_of(data: bytes, first: int) -> Iterator[Cover | Page]:
         return
     with pdf:
         yield Cover(len(pdf), _text_from(partial(pdfium.FPDF_GetMetaText, pdf, b"Title")))
-        pdf.init_forms()
+        if pdf.get_formtype() == pdfium.FORMTYPE_ACRO_FORM:
+            pdf.init_forms()
         outline = _outline(pdf)
         for index in range(first, len(pdf)):
             try:

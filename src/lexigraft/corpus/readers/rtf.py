@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from lexigraft.console import counted
 from lexigraft.corpus.passages import NOWHERE, Place, PlacedText
 from lexigraft.corpus.readers.reading import Reading
-from lexigraft.corpus.readers.styled_text import Run, Style, style_named, text_of
+from lexigraft.corpus.readers.styled_text import LONGEST_HEADING, Run, Style, style_named, text_of
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
 from lexigraft.io.lines import read_bytes
@@ -27,7 +27,7 @@ _CHARACTERS = dict.fromkeys(("line", "tab", "page", "column", "emspace", "enspac
 _SKIPPED = frozenset(
     """colortbl pict objdata header headerl headerr headerf footer footerl footerr footerf listtext pntext
     pntxta pntxtb xe tc sp shprslt nonshppict nonesttables annotation ftnsep ftnsepc aftnsep aftnsepc listtable
-    listoverridetable revtbl filetbl mmath""".split()  # noqa: SIM905
+    listoverridetable list listname leveltext revtbl filetbl mmath""".split()  # noqa: SIM905
 )
 _ASIDES = frozenset(("footnote", "shptxt", "dptxbxtext", "title"))
 _CONTAINERS = frozenset(("shpinst", "do", "ud"))
@@ -70,7 +70,7 @@ class _Parser:
         self._styles: dict[int, Style | None] = {}
         self._bytes = bytearray()  # The two bytes of one character may be in different tokens.
         self._to_skip = 0
-        self._is_starred = False
+        self._begins_group = self._is_starred = False
 
     def parse(self, data: bytes) -> None:
         position = 0
@@ -98,6 +98,7 @@ class _Parser:
                 position += max(0, int(number or 0))
             else:
                 self._obey((word or symbol).decode("latin-1"), int(number) if number else None)
+            self._begins_group = brace == b"{"
         self._decode()
         if len(self._groups) > 1:
             self._reading.lost("its end is missing")
@@ -108,7 +109,10 @@ class _Parser:
         self._end_paragraph(self._groups[0])
 
     def _obey(self, word: str, number: int | None) -> None:
-        group, is_starred, self._is_starred = self._groups[-1], self._is_starred, word == "*"
+        group, is_starred, self._is_starred = self._groups[-1], self._is_starred, False
+        if word == "*":
+            self._is_starred = self._begins_group
+            return
         if word in _ASIDES and (group.destination == "info") == (word == "title") and group.destination != "skipped":
             group.destination, group.runs, group.is_raised = word, [], False
         elif word == "ud" and len(self._groups) > 2 and self._groups[-2].destination == "upr":
@@ -192,7 +196,7 @@ class _Parser:
     def _end_paragraph(self, group: _Group) -> None:
         if group.destination in ("body", "footnote", "shptxt", "dptxbxtext") and (text := _text(group)):
             style = Style.HEADING if group.is_heading else self._styles.get(group.style_number)
-            if style is Style.HEADING and group.destination == "body":
+            if style is Style.HEADING and len(text) <= LONGEST_HEADING and group.destination == "body":
                 self._place = Place(section=text)
             passages = self.notes if group.destination == "footnote" else self.passages
             passages.append(PlacedText(text, self._place, style is Style.CODE))

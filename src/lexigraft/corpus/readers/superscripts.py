@@ -12,7 +12,7 @@ def is_mark_after(before: str, raised: str) -> bool:
     before = before[-6:]
     if raised[:1].isdigit():
         return bool(_WORD_END.search(before) or _NUMBER_END.search(before))
-    return raised[:1].isalpha() and bool(_WORD_END.search(before)) and not before[-3:].isupper()
+    return raised[:1].islower() and bool(_WORD_END.search(before)) and not before[-3:].isupper()
 
 
 def is_mark_before(raised: str, after: str) -> bool:

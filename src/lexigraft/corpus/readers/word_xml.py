@@ -15,7 +15,7 @@ from xml.etree.ElementTree import Element
 from lexigraft.corpus.passages import NOWHERE, Place, PlacedText
 from lexigraft.corpus.readers.kinds import format_of, reader_of
 from lexigraft.corpus.readers.reading import Reading
-from lexigraft.corpus.readers.styled_text import Run, Style, style_named, text_of
+from lexigraft.corpus.readers.styled_text import LONGEST_HEADING, Run, Style, style_named, text_of
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.lines import read_bytes
 from lexigraft.io.sources import HEAD_SIZE, Source
@@ -137,7 +137,8 @@ class _Body:
                 if before == (len(runs), len(self.passages)):
                     self._walk(child, runs, is_raised)
         elif name == "altChunk":
-            self._read_chunk(self._related.get(_attribute(element, "id"), _Relationship("", "")).part)
+            if related := self._related.pop(_attribute(element, "id"), None):
+                self._read_chunk(related.part)
         elif name in _NOTE_MARKS:
             self._note_places[_NOTE_MARKS[name], _attribute(element, "id")] = self._place
         elif name not in _SKIPPED and not (name in _NOTES and _attribute(element, "type") not in ("", "normal")):
@@ -165,7 +166,7 @@ class _Body:
 
     def _add(self, runs: list[Run], style: Style) -> None:
         if text := text_of(runs):
-            if style is Style.HEADING:
+            if style is Style.HEADING and len(text) <= LONGEST_HEADING:
                 self._place = Place(section=text)
             elif style is Style.TITLE:
                 self.title = self.title or text
