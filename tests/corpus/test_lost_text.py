@@ -17,7 +17,7 @@ def in_unmapped_font(code_of):
 GIBBERISH = {
     "glyph numbers.pdf": in_unmapped_font(lambda letter: ord(letter) - 29),
     "order of first use.pdf": in_unmapped_font(lambda letter: 1 + list(dict.fromkeys(PROSE)).index(letter)),
-    "wrong map.pdf": pdf([[PROSE[:88].lower().translate(str.maketrans("theacsdownrg", "!\"#$%&'()*+,"))]]),
+    "wrong map.pdf": pdf([["".join(chr(33 + list(dict.fromkeys(PROSE)).index(letter)) for letter in PROSE[:88])]]),
     "private codes.docx": docx(f"<w:p>{run(''.join(chr(0xF000 + ord(letter)) for letter in PROSE))}</w:p>"),
 }
 
@@ -67,7 +67,7 @@ def test_no_language_or_table_is_taken_for_gibberish(text):
 
 def test_plain_text_is_never_judged(write):
     text = "\ue001\ue002\ue003 " * 50 + "\ue004"
-    assert document_in(write("a.txt", text)).passages == [text]
+    assert list(document_in(write("a.txt", text)).passages) == [text]
 
 
 def test_a_page_that_gives_little_of_its_text_is_named(write, warned):
