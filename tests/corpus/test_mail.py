@@ -54,6 +54,8 @@ def read(write):
             + base64.b64encode(message(text("Two.")).encode()).decode(),
         ),
         text(base64.b64encode(b"One.\n\nTwo.").decode(), more="\nContent-Transfer-Encoding: BASE64 "),
+        'Content-Type: multipart/mixed; boundary="a\n b"\n\n--a b\n\nOne.\n--a b\n\nTwo.\n--a b--\n',
+        "Content-Type: multipart/report\n\nOne.\n\nTwo.",
         text("One.<https://example.org/a>\n\n[cid:image001.png@01D7]\n\nTwo."),
         text("One.\n\nTwo.\n-----BEGIN PGP SIGNATURE-----\n\niQIcBAEB\n-----END PGP SIGNATURE-----\n"),
         text("<style>p {}</style><div style='display:none'>Preview</div><div>One.<br><br>Two.</div>", "html"),

@@ -7,6 +7,7 @@ from contextlib import suppress
 from email.errors import HeaderParseError, InvalidBase64LengthDefect
 from email.header import decode_header
 from email.message import Message
+from email.policy import Compat32
 from email.utils import parsedate_to_datetime
 from functools import partial
 from typing import cast
@@ -34,7 +35,7 @@ _LONGEST_SEPARATOR = 1200
 # Not every program escapes a body's lines that begin with `From `, so a header must follow.
 _SEPARATOR = re.compile(rb"\nFrom (?=[^\n]{0,1000}\n>?[!-9;-~]{1,100}:)(?=[^\n]*\d|\S+\s*\n)")
 _ESCAPED_FROM = re.compile(rb"\n>(>*From )")
-_ENCODED_WORDS = re.compile(r"(?:=\?[!->@-~]++\?[bq]\?[ ->@-~]*+\?=(?:\s++(?==\?))?)++", re.IGNORECASE)
+_ENCODED_WORDS = re.compile(r"(?:=\?[!->@-~]++\?[bq]\?[ ->@-~]*+\?=(?:\s++(?==\?))?){1,1000}+", re.IGNORECASE)
 # What programs write into a plain part in the place of pictures and links, and blocks of encoded data.
 _NO_TEXT = re.compile(
     r"\[(cid|image):[^\[\]\n]*+\]|<(https?://|mailto:|tel:)[^<>\s]*+>"
@@ -133,14 +134,15 @@ class _MessageReader:
             require(kind not in _ENCRYPTED_TYPES, f"{self._name}: it is encrypted, or signed in a closed form.")
             if kind in ("message/rfc822", "message/global"):
                 attached.append(_inner_message(part))
-            elif part.get_content_maintype() == "multipart":
-                payload = part.get_payload()
-                is_whole = part.is_multipart() or not str(payload).strip()
-                require(is_whole, f"{self._name}: its parts lack the boundary that its header states.")
-                parts = cast(list[Message], payload) if part.is_multipart() else []
+            elif kind.startswith("multipart/") and part.is_multipart():
+                parts = cast(list[Message], part.get_payload())
                 if kind == "multipart/alternative":
                     return self._fullest(parts, attached)
                 return [line for each in parts for line in self._lines(each, attached)]
+            elif kind.startswith("multipart/"):  # With no parts at all, its body is text.
+                has_parts = re.search("^--.+\r?\ncontent-", str(part.get_payload()), re.MULTILINE | re.IGNORECASE)
+                require(not has_parts, f"{self._name}: its parts lack the boundary that its header states.")
+                return [*self._text_lines(part), ""]
             elif kind in _TEXT_TYPES and part.get_content_disposition() != "attachment":
                 return [*self._text_lines(part), ""]
         except LexigraftError as error:
@@ -190,15 +192,24 @@ class _MessageReader:
                 )
             return found[0]
 
-        text = next((value for key, value in message.raw_items() if key.lower() == name), "")
+        text = message.get(name, "")
         with suppress(LookupError, TypeError, ValueError):
             encoding = self._encoding(message.get_content_charset())
             text = text if text.isascii() else text.encode("ascii", "surrogateescape").decode(encoding, "replace")
-        return composed(_encodable(" ".join(_ENCODED_WORDS.sub(words, text[: limits.MAX_TOKEN_LENGTH]).split())))
+        return composed(_encodable(" ".join(_ENCODED_WORDS.sub(words, text).split())))
+
+
+class _Unfolding(Compat32):
+    """Joins a header's lines, which may part a boundary. The library's newer policy fails on many real headers."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        # Parsing parameters takes time by the square of their length.
+        value = value[: limits.MAX_TOKEN_LENGTH] if name.lower().startswith("content-") else value
+        return value.replace("\r", "").replace("\n", "")
 
 
 def _parsed_message(data: bytes) -> Message:
-    return email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+    return email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_Unfolding())
 
 
 def _inner_message(part: Message) -> Message:
