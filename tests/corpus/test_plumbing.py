@@ -101,6 +101,13 @@ def test_many_brackets_are_no_deep_nesting(write):
     assert texts(write("a.jsonl", json.dumps({"text": "rye", "x": [["["]] * 500}))) == ["rye"]
 
 
+def test_an_empty_table_does_not_stop_a_folder(write, tmp_path, warned):
+    write("texts/a.csv", "")
+    write("texts/b.txt", "rye")
+    assert texts(tmp_path / "texts") == ["rye"]
+    assert "empty files: 1" in warned[0]
+
+
 def test_a_frame_that_lacks_the_named_column_is_refused():
     with pytest.raises(LexigraftError, match="no column 'body'"):
         texts(pd.DataFrame({"title": ["rye"]}), text_column="body")

@@ -13,11 +13,11 @@ import sys
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -76,7 +76,7 @@ class Source:
     package: str | None = None
     """`WORD` or `WORKBOOK`, if it is a zip file that holds one such document."""
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return plain_name(self.relative).suffix.lower()
 
@@ -90,9 +90,16 @@ def plain_name(path: PathLike) -> Path:
 
 
 def existing(path: PathLike) -> Path:
-    found = Path(path).expanduser()
-    require(os.fspath(path) and os.path.exists(found), f"{path}: no such file or folder.")
-    note_inputs([found])
+    return all_existing([path])[0]
+
+
+def all_existing(paths: Iterable[PathLike]) -> list[Path]:
+    """Check that each path exists, and note them as inputs, which costs far less for many at once."""
+    found = []
+    for path in paths:
+        found.append(Path(path).expanduser())
+        require(os.fspath(path) and os.path.exists(found[-1]), f"{path}: no such file or folder.")
+    note_inputs(found)
     return found
 
 

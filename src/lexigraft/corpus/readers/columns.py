@@ -64,6 +64,8 @@ def text_table(column: str) -> TableKind:
 
 def read_csv(source: Source, reading: Reading) -> Iterator[Document]:
     """A table or a workbook. The text's column is given by its heading, or by its number from 1."""
+    if not source.head:
+        raise NoText(source.name, "empty files")
     column = reading.settings.text_column
     table = read_table(source, text_table(column), None, reading.encoding())
     number = int(column[:9]) if column.isdecimal() else 0

@@ -23,7 +23,7 @@ from lexigraft.errors import LexigraftError, require
 from lexigraft.io.file_options import distinct_tails, split_options, with_encoding
 from lexigraft.io.fingerprint import digest, file_checksum
 from lexigraft.io.lines import check_encoding
-from lexigraft.io.sources import PathLike, existing, files_under, size_of
+from lexigraft.io.sources import PathLike, all_existing, existing, files_under, size_of
 from lexigraft.resources.catalogue import published_encoding
 
 CorpusInput = PathLike | Iterable[Any]
@@ -58,9 +58,12 @@ class Inputs:
         self.locations = [
             name for name, encoding in named if not encoding or folders.isdisjoint(existing(name).resolve().parents)
         ]
-        self.paths = [existing(path) for path in map(local_path, self.locations) if path is not None]
+        self.paths = all_existing(path for path in map(local_path, self.locations) if path is not None)
         self._unlisted: list[LexigraftError] = []
-        self._files = {path: without_own_outputs(path, files_under(path, self._unlisted.append)) for path in self.paths}
+        self._files = {
+            path: without_own_outputs(path, files_under(path, self._unlisted.append)) if path.is_dir() else [path]
+            for path in self.paths
+        }
         self._reader: Files | None = None
         self.gave_lists = False
         self.gave_tokens = settings.tokenizer == "whitespace"
@@ -132,21 +135,22 @@ class Inputs:
                 self._encoding_of(file),
                 _checksum(file),
             )
-            for path, own, prefix in self._roots().values()
+            for path, own, prefix in self._roots.values()
             for file in own
         ]
 
     def check_outside(self, folder: Path) -> None:
         """Output inside an input folder would be read as text the next time."""
+        above = {os.fspath(each) for each in (folder.resolve(), *folder.resolve().parents)}
         for path in self.paths:
-            inside = folder.resolve().is_relative_to(path.resolve())
+            inside = os.path.realpath(path) in above
             require(not inside, f"{folder} lies inside the input {path}. Choose a folder outside it.")
 
     def documents(self) -> Iterator[Document]:
         if self._objects is not None:
             yield from self._from_objects(self._objects)
             return
-        roots, encodings = self._roots(), {file: self._encoding_of(file) for file in self.files}
+        roots, encodings = self._roots, {file: self._encoding_of(file) for file in self.files}
         stated = {file: encoding or self._settings.encoding for file, encoding in encodings.items()}
         columns = FileColumns(stated, self._settings.text_column)
         self._reader = reader = Files(self._settings, encodings, only_input=len(self.locations) == 1)
@@ -178,6 +182,7 @@ class Inputs:
                 self.gave_lists = self.gave_tokens = True
             yield document
 
+    @cached_property
     def _roots(self) -> dict[Path, Root]:
         """Among several inputs, as much of each path goes into the ids as it takes to tell them apart."""
         tails = distinct_tails([os.path.abspath(path) for path in self.paths])
