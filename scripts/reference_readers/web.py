@@ -42,10 +42,14 @@ GENERATORS = {
     "Sphinx": Generator("div.bodywrapper", "div.body", ".headerlink, .contents.topic", ".toctree-wrapper"),
     "Read the Docs": Generator(".rst-content", ".rst-content [role=main]", ".headerlink", ".toctree-wrapper"),
     "MkDocs": Generator("#mkdocs_search_modal", "[role=main]", ".headerlink, .toc"),
+    "MkDocs, another theme": Generator("#main-content.span9", "#main-content"),
     "Material": Generator(".md-content", ".md-content", ".headerlink, .md-content__button"),
     "gtk-doc": Generator("table.navigation#top", "body", "table.navigation, div.footer, .toc", ".index"),
     "DocBook": Generator(
-        ".navheader, .navfooter", "body", ".navheader, .navfooter, .toc, .list-of-tables, .list-of-figures", ".index"
+        ".navheader, .navfooter, meta[name=generator][content^=DocBook]",
+        "body",
+        ".navheader, .navfooter, .toc, .list-of-tables, .list-of-figures",
+        ".index",
     ),
     "Publican": Generator("ul.docnav", "body", "ul.docnav, #banner, #title, .toc", ".index"),
     "AsciiDoc": Generator("meta[name=generator][content^=Asciidoc i]", "#header, #content", "#toc"),
@@ -75,7 +79,9 @@ GENERATORS = {
         ".sharedaddy",
         "#comments, .commentlist, .comment-list, .entry-meta",
     ),
-    "Word": Generator("meta[name=Generator i][content^='Microsoft Word']", "body", "", "[class^=MsoToc]"),
+    "Word": Generator(
+        "meta[name=Generator i][content^='Microsoft Word']", "body", "", "[class^=MsoToc], [style*='mso-list:Ignore']"
+    ),
     "other": Generator("body", "body", "nav, footer, [role=navigation], [role=banner], [role=contentinfo]"),
 }
 # Formulas, drawings, controls and marks of notes are printed, but are no prose.

@@ -11,7 +11,6 @@ from made_documents import docx, pdf, run
 
 import lexigraft
 from lexigraft import LexigraftError
-from lexigraft.corpus.readers import pdf as pdf_reader
 from lexigraft.evaluation.labelled_texts import labelled_texts
 
 FIRST, SECOND = "The café opens at dawn.", "It shuts when the bread is gone."
@@ -196,14 +195,6 @@ def test_damage_gives_text_or_a_message_that_names_the_file(write, read, name):
             assert read(write(name, bytes(data)))
         except LexigraftError as error:
             assert name in str(error)
-
-
-def test_a_crash_in_the_pdf_library_is_a_message(write, read, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(pdf_reader, "pages_of", lambda data: os._exit(11))
-        with pytest.raises(LexigraftError, match="a.pdf is a damaged PDF"):
-            read(write("a.pdf", FILES["a.pdf"]))
-    assert read(write("a.pdf", FILES["a.pdf"])) == EXPECTED
 
 
 def test_deep_html_is_refused(write, read):

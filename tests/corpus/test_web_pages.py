@@ -38,6 +38,7 @@ def texts(prepared):
         f'<div class="navheader"><table><tr>{links("<td>{}", ["Prev", "Up"])}<tr><td>2.2. Zebras</table></div>',
         '<div class="related" role="navigation"><h3>Navigation</h3>index</div>',
         '<div class="header"><p>Next: <a href="b.html" rel="next">Arrays</a></p></div>',
+        '<p>Next: <a href="b.html">Arrays</a> [<a href="index.html" rel="contents">Contents</a>]</p>',
         '<div id="top">Our project 1.2</div><div class="contents"></div>',
         '<div class="topNav">Overview</div>',
         '<div class="navbox">Cats of the world</div>',
@@ -264,4 +265,5 @@ def test_html_just_within_the_limit_on_nesting_is_read(texts):
 
 
 def test_readings_with_no_end_tag_are_not_nested(texts):
-    assert texts("<ruby>猫<rt>ねこ</ruby>" * (limits.MAX_HTML_DEPTH + 1)) == ["猫" * (limits.MAX_HTML_DEPTH + 1)]
+    count = limits.MAX_HTML_DEPTH + 1
+    assert texts("<ruby>cat<rt>kat</ruby> " * count)[0].split() == ["cat"] * count

@@ -36,7 +36,8 @@ _ARTICLE_BODY = ", ".join(
     + [f".{whole}{joint}{part}" for whole in ("article", "entry", "post", "story") for joint in ("-", "__")
        for part in ("body", "content", "text")]
 )  # fmt: skip
-_TURNS_THE_PAGE = "a[accesskey], a[rel~=next], a[rel~=prev], a[rel~=previous], a[rel~=up], a[rel~=alternate]"
+_RELATIONS = ("next", "prev", "previous", "up", "contents", "index", "alternate")
+_TURNS_THE_PAGE = ", ".join(["a[accesskey]", *(f"a[rel~={relation}]" for relation in _RELATIONS)])
 _HINT = re.compile(
     r"nav(?![a-z])|navi|navbar|menu|sidebar|footer|breadcrumb|pager|pagination|(?<![a-z])(toc|tags|path)(?![a-z])|"
     r"banner|masthead|toolbar|dropdown|picker|share|sharing|social|related|widget|page-?header|site-?header"
