@@ -17,7 +17,7 @@ def pdf(pages, *, outline=(), title="", letters="", extra_page_keys=""):
     """Each page is a list of lines, or a string of drawing commands. An empty one has no text layer.
 
     `outline` has pairs of a title and a page's index. In the font /U, the codes from 33 on stand for `letters`.
-    The font /B draws boxes, and has no map to Unicode.
+    The font /B draws boxes, and has no map to Unicode. The font /J is Japanese, takes UTF-16 and is not embedded.
     """
 
     def stream(content):
@@ -32,11 +32,16 @@ def pdf(pages, *, outline=(), title="", letters="", extra_page_keys=""):
         f"/LastChar 255 /Widths [{'500 ' * 256}] /Encoding << /Differences [0{'/xx' * 256}] >> "
         "/CharProcs << /xx 7 0 R >> >>"
     )
+    japanese = (
+        "<< /Type /Font /Subtype /Type0 /BaseFont /Absent /Encoding /UniJIS-UCS2-H /DescendantFonts [<< /Type /Font "
+        "/Subtype /CIDFontType0 /BaseFont /Absent /FontDescriptor << /FontName /Absent /Flags 6 >> "
+        "/CIDSystemInfo << /Registry (Adobe) /Ordering (Japan1) /Supplement 2 >> >>] >>"
+    )
     objects = [
         "<< /Type /Catalog /Pages 2 0 R /Outlines 4 0 R >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
         f"<< /Font << /F {font.format('Helvetica', '')} /C {font.format('Courier', '')} "
-        f"/U {font.format('Courier', '/ToUnicode 6 0 R')} /B {boxes} >> >>",
+        f"/U {font.format('Courier', '/ToUnicode 6 0 R')} /B {boxes} /J {japanese} >> >>",
         f"<< /First {first_entry} 0 R >>" if outline else "<< >>",
         f"<< /Title ({title}) >>",
         stream(

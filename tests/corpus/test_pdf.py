@@ -72,6 +72,10 @@ def test_other_scripts_are_read_as_they_are_written(passages, lines, expected):
     assert passages(f"/U 10 Tf {commands}", letters=letters) == [expected]
 
 
+def test_japanese_is_read_without_its_font(passages):
+    assert passages(f"/J 10 Tf <{'図書館'.encode('utf-16-be').hex()}> Tj") == ["図書館"]
+
+
 def test_each_passage_has_its_page_and_section(passages):
     pages = [SENTENCES[0], "1 Bread", SENTENCES[1]], [SENTENCES[2]], ["2 Evening", SENTENCES[3]]
     found = passages(*pages, outline=[("Bread", 0), ("Evening", 2)])

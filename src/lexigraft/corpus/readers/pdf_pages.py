@@ -16,6 +16,8 @@ import pypdfium2.raw as pdfium
 from lexigraft.corpus.readers.pdf_lines import Array, Characters, Line, lines_of
 
 _ANNOTATIONS_WITH_TEXT = (pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_WIDGET)
+_KANA_BLOCK = 0x30  # It also has the punctuation of Chinese.
+_NO_WIDTH = 0.01
 _DEEPEST_OUTLINE = 64
 _LONGEST_HEADING_NUMBER = 12  # As in "Appendix B.2", which a page may print and the outline leave out.
 _NOT_LETTERS = re.compile(r"[\W_]+")
@@ -88,7 +90,12 @@ def _outline(pdf: Any) -> dict[int, list[_Heading]]:
 def _page_lines(pdf: Any, index: int, headings: list[_Heading]) -> list[Line]:
     with closing(_load_page(pdf, index)) as page, np.errstate(all="ignore"):
         text = page.get_textpage()
-        count, frame, turns = text.count_chars(), page.get_bbox(), page.get_rotation() // 90
+        codes = _codes(text, text.count_chars())
+        may_lack_glyphs = len(codes) < pdfium.FPDFPage_CountObjects(page) or (codes >> 8 == _KANA_BLOCK).any()
+        if may_lack_glyphs and _reveal_missing_glyphs(page):
+            text = page.get_textpage()
+            codes = _codes(text, text.count_chars())
+        count, frame, turns = len(codes), page.get_bbox(), page.get_rotation() // 90
 
         def baseline_of(at: int) -> float:
             x, y = ctypes.c_double(), ctypes.c_double()
@@ -99,7 +106,7 @@ def _page_lines(pdf: Any, index: int, headings: list[_Heading]) -> list[Line]:
             return bool(pdfium.FPDFText_HasUnicodeMapError(text.raw, at) == 1)
 
         boxes, size = _upright(_boxes(text, count), frame, turns), page.get_size()
-        lines = lines_of(Characters(_codes(text, count), boxes, size, baseline_of, is_unmapped))
+        lines = lines_of(Characters(codes, boxes, size, baseline_of, is_unmapped))
     if lines and headings:
         _mark_sections(lines, headings, frame[3], size[1])
     return lines
@@ -117,6 +124,23 @@ def _load_page(pdf: Any, index: int) -> Any:
             page.close()
             return pdf[index]
     return page
+
+
+def _reveal_missing_glyphs(page: Any) -> bool:
+    """Give an outline to the text that has no width, and say whether there was any.
+
+    PDFium skips such text. It is common in Chinese and Japanese, where neither the file nor this machine has the font.
+    """
+    found, bounds = False, [ctypes.c_float() for _ in range(4)]
+    for index in range(pdfium.FPDFPage_CountObjects(page)):
+        drawn = pdfium.FPDFPage_GetObject(page.raw, index)
+        is_text = pdfium.FPDFPageObj_GetType(drawn) == pdfium.FPDF_PAGEOBJ_TEXT
+        if is_text and pdfium.FPDFPageObj_GetBounds(drawn, *bounds) and bounds[2].value - bounds[0].value < _NO_WIDTH:
+            pdfium.FPDFTextObj_SetTextRenderMode(drawn, pdfium.FPDF_TEXTRENDERMODE_STROKE)
+            pdfium.FPDFPageObj_SetStrokeWidth(drawn, 1)
+            pdfium.FPDFPageObj_Transform(drawn, 1, 0, 0, 1, 0, 0)  # This makes PDFium measure it again.
+            found = True
+    return found
 
 
 def _codes(text: Any, count: int) -> Array:

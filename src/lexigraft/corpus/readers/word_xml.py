@@ -86,11 +86,10 @@ class _Body:
         self.passages: list[PlacedText] = []
         self.title = ""
         self._place = NOWHERE
-        self._styles: dict[str, Style] = {}
+        self._styles: dict[str, Style] | None = None
         self._note_places: dict[tuple[str, str], Place] = {}
         self._carried: list[Run] = []
         self._fields: list[bool] = []  # For each open field, whether its instruction is still going on.
-        self._read_each(("styles",), self._read_styles)
         self._read_part(main)
         self._read_each(("footnotes", "endnotes", "diagramData"), self._read_part)
 
@@ -99,12 +98,20 @@ class _Body:
             with _costing_only(part, self._reading):
                 read(part)
 
+    def _style(self, id: str) -> Style:
+        """Return the kind of a style. The styles are often the largest part, and are read only if one is used."""
+        if id and self._styles is None:
+            self._styles = {}
+            self._read_each(("styles",), self._read_styles)
+        return (self._styles or {}).get(id) or style_named(id) or Style.BODY
+
     def _read_styles(self, part: str) -> None:
         own, parents = {}, {}
         for style in self._package.elements(part, "style"):
             id = _attribute(style, "styleId")
             own[id] = _outline_style(_child(style, "pPr")) or style_named(_value(style, "name"))
             parents[id] = _value(style, "basedOn")
+        self._styles = {}
         for id in own:
             ancestor = id
             for _ in range(_LONGEST_CHAIN_OF_STYLES):
@@ -161,8 +168,7 @@ class _Body:
             runs += self._carried
             self._carried = runs  # The next paragraph goes on from it.
         else:
-            id = _value(properties, "pStyle")
-            self._add(runs, _outline_style(properties) or self._styles.get(id) or style_named(id) or Style.BODY)
+            self._add(runs, _outline_style(properties) or self._style(_value(properties, "pStyle")))
 
     def _add(self, runs: list[Run], style: Style) -> None:
         if text := text_of(runs):
