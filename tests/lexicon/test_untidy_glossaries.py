@@ -73,6 +73,10 @@ UNDERSTOOD = {
         "big|large / car|auto / hot|cold|antonym / up|down|antonym / ill|sick",
         "big~large auto~car cold!hot down!up ill~sick",
     ),
+    "a synonym that is a relation's name": (
+        "Term|Synonym 1|Synonym 2 / pismire|emmet|ant / big|large / car|auto",
+        "emmet~pismire ant~pismire big~large auto~car",
+    ),
     "a note that names a relation": (
         "term|synonym|Remarks by Ann / big|large|opposite / car|auto / tiny|small",
         "big~large auto~car small~tiny",
@@ -106,6 +110,11 @@ def test_text_and_workbooks_with_two_readings_are_refused(saved, rows, message):
 def test_a_comment_does_not_pass_for_a_section(write):
     with pytest.raises(LexigraftError, match=r"line 2.*Write \[antonyms\]"):
         load_lexicon(write("list.txt", "big,large\n# Antonyms\nhot,cold\n"))
+
+
+@pytest.mark.parametrize("arrow", ["<-", "-->", "<=", "←"])
+def test_an_arrow_is_no_term(write, arrow):
+    assert links(load_lexicon(write("list.txt", f"rrna {arrow} ribosomal rna\n"))) == {"ribosomal_rna~rrna"}
 
 
 def test_a_plain_list_by_name_has_a_third_word(saved):

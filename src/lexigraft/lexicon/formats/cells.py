@@ -33,7 +33,7 @@ _PRINTED_LIST = re.compile(
 
 def split_outside_terms(text: str, marks: str, between_digits: bool = False) -> list[str]:
     """The parts between `marks`, except where those stand inside brackets, a chemical name or a number."""
-    if not any(mark in text for mark in marks):
+    if not any(map(text.__contains__, marks)):
         return [text.strip()]
     pieces = list(_PIECES.finditer(text))
     balanced = sum(_DEPTH.get(piece[0], 0) for piece in pieces) == 0

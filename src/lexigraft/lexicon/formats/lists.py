@@ -30,8 +30,9 @@ from lexigraft.lexicon.lexicon import Lexicon, term_identity
 from lexigraft.lexicon.reading import FileOptions
 
 _COMMENT = re.compile(r"(?:^\"?|\s)#(?:\s.*)?$|^\s*\"?#.*|^//.*")
-_AFTER_HEADWORD = re.compile(r"(?<=\S)(?::\s+|\s*(?:<?->|=>?|→|↔)\s*|\s+[-–—]\s+)(?=\S)")
+_AFTER_HEADWORD = re.compile(r"(?<=\S)(?::\s+|\s*(?:<?--?>|<--?|<?=>|<=|=|[→←↔⇒⇔])\s*|\s+[-–—]\s+)(?=\S)")
 _MOST_TITLES = 20
+_MOST_WORDS_BEFORE_A_MARK = 10
 _HEADLESS = SHEET._replace(judge=lambda cells, below: Header.NO)
 TABLE_SUFFIXES = (".csv", ".tsv")
 
@@ -196,7 +197,8 @@ def _marked(text: str) -> list[str]:
     """A headword and the rest, if a mark such as `:` or `=` comes before any separator."""
     parts = _AFTER_HEADWORD.split(text.strip(), 1)
     fits = len(parts) > 1 and not re.search(r'["\t]', text) and len(split_outside_terms(parts[0], ",;|")) == 1
-    return parts if fits and parts[0].count("(") == parts[0].count(")") else []
+    is_term = parts[0].count("(") == parts[0].count(")") and parts[0].count(" ") < _MOST_WORDS_BEFORE_A_MARK
+    return parts if fits and is_term else []
 
 
 def _cells(text: str, usual: str) -> list[str]:
@@ -206,6 +208,8 @@ def _cells(text: str, usual: str) -> list[str]:
         return marked
     others = (each for each in ";|," if len(split_outside_terms(text, each)) > 1)
     separator = usual if usual != " " and usual in text else next(others, " ")
+    if "(" in text and '"' not in text and len(split_outside_terms(text, separator, between_digits=True)) == 1:
+        separator = next(others, separator)  # The usual one stands only inside brackets.
     if separator == " " and (text.count('"') < 2):
         return text.split()
     if separator == " ":

@@ -16,13 +16,18 @@ def judge_header(cells: list[str], below: Rows) -> Header:
     """A header has a heading that is no everyday word, or mostly headings."""
     filled = [at for at, cell in enumerate(cells) if cell]
     found = [each for at in filled if (each := heading_of(cells[at])) and not _is_value(cells, at, below)]
-    if len(filled) < 2 or any(relation_of(cells[at]) and names_relations(_column(below, at)) for at in filled):
+    if len(filled) < 2 or any(relation_of(cells[at]) and _holds_relations(below, at) for at in filled):
         return Header.NO
     if any(each.sure for each in found):
         return Header.SURE if len(found) > 1 or (below and cells[filled[0]][0].isupper()) else Header.LIKELY
     roles = {each.role for each in found}
     headed = len(found) > 1 and (2 * len(found) > len(filled) or ("word" in roles and not roles.isdisjoint(CONTENTS)))
     return Header.LIKELY if headed or (below and _stands_out(cells, below)) else Header.NO
+
+
+def _holds_relations(rows: Rows, place: int) -> bool:
+    cells = ["".join(row[place : place + 1]) for row in rows]
+    return names_relations(cells) and not _are_stray_notes(cells)
 
 
 def _is_value(cells: list[str], place: int, below: Rows) -> bool:
