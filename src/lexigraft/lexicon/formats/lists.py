@@ -30,7 +30,9 @@ from lexigraft.lexicon.lexicon import Lexicon, term_identity
 from lexigraft.lexicon.reading import FileOptions
 
 _COMMENT = re.compile(r"(?:^\"?|\s)#(?:\s.*)?$|^\s*\"?#.*|^//.*")
-_AFTER_HEADWORD = re.compile(r"(?<=\S)(?::\s+|\s*(?:<?--?>|<--?|<?=>|<=|=|[→←↔⇒⇔])\s*|\s+[-–—]\s+)(?=\S)")
+_AFTER_HEADWORD = re.compile(
+    r"(?=[\s:<=→←↔⇒⇔-])(?<=\S)(?::\s+|\s*(?:<?--?>|<--?|<?=>|<=|=|[→←↔⇒⇔])\s*|\s+[-–—]\s+)(?=\S)"
+)
 _MOST_TITLES = 20
 _MOST_WORDS_BEFORE_A_MARK = 10
 _HEADLESS = SHEET._replace(judge=lambda cells, below: Header.NO)
@@ -196,7 +198,9 @@ def _definition(line: int, text: str, name: str) -> Record:
 def _marked(text: str) -> list[str]:
     """A headword and the rest, if a mark such as `:` or `=` comes before any separator."""
     parts = _AFTER_HEADWORD.split(text.strip(), 1)
-    fits = len(parts) > 1 and not re.search(r'["\t]', text) and len(split_outside_terms(parts[0], ",;|")) == 1
+    if len(parts) == 1:
+        return []
+    fits = not re.search(r'["\t]', text) and len(split_outside_terms(parts[0], ",;|")) == 1
     is_term = parts[0].count("(") == parts[0].count(")") and parts[0].count(" ") < _MOST_WORDS_BEFORE_A_MARK
     return parts if fits and is_term else []
 

@@ -131,7 +131,7 @@ def _in_one_language(table: Table, wanted: str) -> list[Heading | None]:
         table.refuse(f"its columns are in several languages, {' and '.join(sorted(present))}", ", or give ::language=")
     bare = {each.role for each in headings if each and each.role and not each.language}
     doubled = {(each.role, each.language) for each in headings if each and each.language and each.role in bare}
-    left_out: set[str | None] = {*present} - {wanted} if len(present) > 1 else set()
+    left_out: set[str | None] = {each for each in present if each != wanted and len(present) > 1}
     left_out.update([None] if ("word", wanted) in doubled else [language for _, language in doubled])
     return [Heading("") if each and each.role in _WORDED and each.language in left_out else each for each in headings]
 

@@ -23,7 +23,7 @@ _ESCAPE = re.compile(r"\\[\\,=#|]")
 _BOOST = re.compile(r"(.*[^\\])\|(\d*\.?\d+)")
 _COMMENT = re.compile(r"^\s*+#.*|\s#\s.*")
 _SPACE_AROUND_MARK = re.compile(r"(?:(?<!\s)\s++)?(=>|,)\s*+")
-# The separators and empty cells of tables. A quotation mark after a digit means inches, and a bar before one is a boost.
+# The separators and empty cells of tables. A quote after a digit means inches, and a bar before one is a boost.
 _FOREIGN_MARK = re.compile(r'[\t;]|,,|(?<!\d)"|(?<!\\)\|(?![\d.])')
 _ROWS_TO_A_HEADER = 8
 _LEAST_SHARE_OF_RULES = 0.8
