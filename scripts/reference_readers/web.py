@@ -56,13 +56,14 @@ GENERATORS = {
     "Texinfo": Generator(
         "meta[name=Generator i][content=makeinfo], meta[name=Generator i][content^=texi2]",
         "body",
-        ".header, .nav-panel, .menu, .section-toc, .mini-toc, .contents, .shortcontents, .contents-heading",
+        ".header, .nav-panel, .nav_table, .menu, .section-toc, .mini-toc, .contents, .shortcontents, .contents-heading,"
+        "#tocframe, #footer",
         "table[class^=index-], table:has(.summary-letter), body > p:last-of-type > font, body > font",
     ),
     "Doxygen": Generator(
         "meta[name=generator][content^=Doxygen]",
         ".headertitle, .contents",
-        ".toc, .lineno, .permalink, .qindex",
+        "#top, .toc, .lineno, .permalink, .qindex",
         ".inherit",
     ),
     "Javadoc": Generator("meta[name=dc\\.created], .topNav, .top-nav", "main", "nav"),

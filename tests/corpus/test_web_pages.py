@@ -96,6 +96,12 @@ def test_a_menu_that_is_never_closed_does_not_take_the_page(texts):
     assert texts("<nav>" + f"<p>{LONG}</p>" * 20) == [LONG] * 20
 
 
+@pytest.mark.parametrize("form", ['<div role="main">{}</div>', "{}"])
+def test_a_wrapper_that_is_named_like_a_menu_does_not_take_the_page(texts, form):
+    menu = f"<nav>{links('{} ', TERMS)}</nav>"
+    assert texts(f'<div class="grid-for-nav">{menu}{form.format(CAT)}</div>') == [CAT]
+
+
 def test_links_to_the_pages_own_headings_are_its_table_of_contents(texts):
     contents = "".join(f'<li>1. <a href="#{number}">{term}</a>' for number, term in enumerate(TERMS))
     sections = "".join(f"<h2>{term}</h2>" for term in TERMS)

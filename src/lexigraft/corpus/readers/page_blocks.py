@@ -3,9 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-import regex
 from selectolax.lexbor import LexborNode
 
 from lexigraft.corpus.readers.superscripts import is_mark_after
@@ -23,6 +21,8 @@ _BLOCKS = _HEADINGS | _CODE | {
     "marquee", "menu", "nav", "ol", "p", "plaintext", "search", "section", "summary", "table", "td", "th", "title",
     "tr", "ul",
 }  # fmt: skip
+# Without attributes, these say nothing of what they hold, so no `Box` is made for them.
+_PLAIN_BOXES = frozenset(("p", "li", "dt", "dd", "tr", "td", "th"))
 # These may begin or end inside a word. Any other tag parts words, as a picture does, or an unknown tag of XML.
 _INSIDE_WORDS = frozenset((
     "a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "dfn", "em", "font", "i", "ins", "kbd",
@@ -34,8 +34,9 @@ _BOXED_STYLE = re.compile(r"(?<![\w-])display *: *(block|flex|grid|list-item|tab
 _OTHER_SITE = re.compile(r"\s*([a-zA-Z][\w+.-]*:)?//|mailto:")
 _SCHEME = re.compile(r"^(https?://|mailto:)")
 _NOTE_MARK = re.compile(r"[\[(]?(\d{1,4}|[a-z]|[*†‡§]+)[\])]?")
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001-\u303fー・\uff01-\uff60]"
-_WRAP_IN_UNSPACED = regex.compile(rf"(?<={_UNSPACED})[ \t]*+\n\s*+(?={_UNSPACED})")
+_UNSPACED = r"[\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U0003ffff]"  # Chinese and Japanese.
+_WRAP_IN_UNSPACED = re.compile(rf"\n(?<={_UNSPACED}\n)[ \t\n]*+(?={_UNSPACED})")
+_TURNS_THE_PAGE = frozenset(("next", "prev", "previous", "up", "contents", "index", "alternate"))
 
 
 @dataclass(slots=True)
@@ -44,6 +45,7 @@ class Block:
 
     `tag` is that of the innermost box around it, and `anchor` is the last one before its text. `unlinked` is the part
     of its text outside its `links`, which are their addresses. It `is_data` inside a cell or a definition.
+    It `turns_the_page` if a link says that it leads to the next page, the index or the like.
     """
 
     text: str
@@ -54,9 +56,11 @@ class Block:
     is_heading: bool
     is_code: bool
     is_data: bool
+    turns_the_page: bool
 
 
-class Box(NamedTuple):
+@dataclass(slots=True)
+class Box:
     """An element that is laid out as a box, with the numbers of the blocks inside it."""
 
     node: LexborNode
@@ -71,9 +75,9 @@ class Layout:
     boxes: list[Box] = field(default_factory=list)
 
 
-def layout_of(root: LexborNode, unwanted: Collection[int], code: Collection[int]) -> Layout:
-    """Cut the text under `root` into blocks. `unwanted` and `code` are elements, each known by its `mem_id`."""
-    return _Cutter(unwanted, code).cut(root)
+def layout_of(root: LexborNode, unwanted: Collection[int]) -> Layout:
+    """Cut the text under `root` into blocks. `unwanted` has the `mem_id` of each element to leave out."""
+    return _Cutter(unwanted).cut(root)
 
 
 def leaves_the_site(address: str) -> bool:
@@ -83,8 +87,8 @@ def leaves_the_site(address: str) -> bool:
 class _Cutter:
     """Walks a page once, without recursion, since pages may be nested deeper than Python's stack."""
 
-    def __init__(self, unwanted: Collection[int], code: Collection[int]) -> None:
-        self._unwanted, self._code_elements = unwanted, code
+    def __init__(self, unwanted: Collection[int]) -> None:
+        self._unwanted = unwanted
         self._layout = Layout()
         self._pieces: list[str] = []
         self._unlinked: list[str] = []
@@ -93,18 +97,19 @@ class _Cutter:
         self._anchor: str | None = None
         self._link: str | None = None
         self._tag = ""
-        self._in_heading = self._in_code = self._in_data = self._after_break = False
+        self._in_heading = self._in_code = self._in_data = self._after_break = self._turns = False
 
     def cut(self, root: LexborNode) -> Layout:
-        open_elements = [self._box(root, "body")]
+        open_elements = [self._box(root, "body", root.attributes)]
         while open_elements:
-            node = next(open_elements[-1], None)
-            if node is None:
+            for node in open_elements[-1]:
+                if (tag := node.tag) == "-text":
+                    self._add(node.text_content or "")
+                elif tag and node.is_element_node:
+                    open_elements.append(self._element(node, tag))
+                    break
+            else:
                 open_elements.pop()
-            elif (tag := node.tag) == "-text":
-                self._add(node.text_content or "")
-            elif node.is_element_node:
-                open_elements.append(self._element(node, tag or ""))
         return self._layout
 
     def _element(self, node: LexborNode, tag: str) -> Iterator[LexborNode]:
@@ -114,9 +119,12 @@ class _Cutter:
         if node.mem_id in self._unwanted or (style and _UNSEEN_STYLE.search(style)):
             return self._leave_out(tag)
         if tag in _BLOCKS or (style and _BOXED_STYLE.search(style)):
-            return self._box(node, tag)
-        self._note_anchor(attributes.get("id") or (attributes.get("name") if tag == "a" else None))
+            return self._box(node, tag, attributes)
+        if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
+            self._note_anchor(anchor)
         if tag == "a" and (address := attributes.get("href")) is not None:
+            relations = (attributes.get("rel") or "").lower().split()
+            self._turns |= "accesskey" in attributes or not _TURNS_THE_PAGE.isdisjoint(relations)
             return self._linked(node, address)
         if tag == "sup" and not self._in_code:
             self._part_raised_mark(node)
@@ -126,23 +134,26 @@ class _Cutter:
             return self._apart(node)
         return node.iter(include_text=True)
 
-    def _box(self, node: LexborNode, tag: str) -> Iterator[LexborNode]:
+    def _box(self, node: LexborNode, tag: str, attributes: dict[str, str | None]) -> Iterator[LexborNode]:
         if self._in_code:  # Highlighters put each line in a box.
             self._end_line()
             yield from node.iter(include_text=True)
             self._end_line()
             return
-        self._end_block()
-        self._note_anchor(node.id)
+        if self._pieces:
+            self._end_block()
+        if anchor := attributes.get("id"):
+            self._note_anchor(anchor)
         start, outer = len(self._layout.blocks), (self._tag, self._in_heading, self._in_data, False)
         self._tag, self._in_heading = tag, self._in_heading or tag in _HEADINGS
         self._in_data = tag in _DATA or (self._in_data and tag in ("p", "div"))  # A list in a cell may be a menu.
-        self._in_code = tag in _CODE or node.mem_id in self._code_elements
+        self._in_code = tag in _CODE or (attributes.get("class") == "fragment" and _has_lines(node))
         yield from node.iter(include_text=True)
-        self._end_block()
+        if self._pieces:
+            self._end_block()
         self._tag, self._in_heading, self._in_data, self._in_code = outer
-        if blocks := range(start, len(self._layout.blocks)):
-            self._layout.boxes.append(Box(node, blocks))
+        if (attributes or tag not in _PLAIN_BOXES) and (stop := len(self._layout.blocks)) > start:
+            self._layout.boxes.append(Box(node, range(start, stop)))
 
     def _linked(self, node: LexborNode, address: str) -> Iterator[LexborNode]:
         if self._link is None and not self._in_code and _is_no_wording(node, address):
@@ -174,9 +185,9 @@ class _Cutter:
         if raised and self._pieces and is_mark_after(self._pieces[-1], raised):
             self._add(" ")
 
-    def _note_anchor(self, anchor: str | None) -> None:
+    def _note_anchor(self, anchor: str) -> None:
         """Keep an anchor that stands before a block's text or in a heading. A repeated one opens at its first use."""
-        if anchor and len(anchor) <= LONGEST_PLACE and anchor not in self._anchors_seen:
+        if len(anchor) <= LONGEST_PLACE and anchor not in self._anchors_seen:
             self._anchors_seen.add(anchor)
             if not self._pieces or self._in_heading:
                 self._anchor = anchor
@@ -207,14 +218,12 @@ class _Cutter:
             self._add("\n")
 
     def _end_block(self) -> None:
-        if not self._pieces:
-            return
         text = "".join(self._pieces)
         if text := composed(text.strip("\n").rstrip()) if self._in_code else one_line(text):
             unlinked = one_line("".join(self._unlinked)) if self._links else text
-            kinds = self._in_heading, self._in_code, self._in_data
+            kinds = self._in_heading, self._in_code, self._in_data, self._turns and bool(self._links)
             self._layout.blocks.append(Block(text, self._tag, self._anchor, unlinked, self._links, *kinds))
-        self._pieces, self._unlinked, self._links = [], [], []
+        self._pieces, self._unlinked, self._links, self._turns = [], [], [], False
 
 
 def one_line(text: str) -> str:
@@ -222,6 +231,12 @@ def one_line(text: str) -> str:
     if not text.isascii():
         text = composed(_WRAP_IN_UNSPACED.sub("", text).replace("\xad", ""))
     return " ".join(text.split())
+
+
+def _has_lines(node: LexborNode) -> bool:
+    """Tell whether an element is Doxygen's block of code, which has no `pre`."""
+    first = next(node.iter(), None)
+    return first is not None and first.attributes.get("class") == "line"
 
 
 def _is_no_wording(link: LexborNode, address: str) -> bool:

@@ -36,8 +36,6 @@ _ARTICLE_BODY = ", ".join(
     + [f".{whole}{joint}{part}" for whole in ("article", "entry", "post", "story") for joint in ("-", "__")
        for part in ("body", "content", "text")]
 )  # fmt: skip
-_RELATIONS = ("next", "prev", "previous", "up", "contents", "index", "alternate")
-_TURNS_THE_PAGE = ", ".join(["a[accesskey]", *(f"a[rel~={relation}]" for relation in _RELATIONS)])
 _HINT = re.compile(
     r"nav(?![a-z])|navi|navbar|menu|sidebar|footer|breadcrumb|pager|pagination|(?<![a-z])(toc|tags|path)(?![a-z])|"
     r"banner|masthead|toolbar|dropdown|picker|share|sharing|social|related|widget|page-?header|site-?header"
@@ -56,9 +54,11 @@ def content_of(page: LexborHTMLParser, layout: Layout) -> list[Block]:
     """Return the blocks of the page's main part, or else all of them, without the navigation."""
     blocks, main = layout.blocks, _parts(layout, elements(page, _MAIN))
     inside = _covered(main or [range(len(blocks))], len(blocks))
-    navigation = _covered(list(_navigation(page, layout)), len(blocks))
+    navigation = _covered(list(_navigation(page, layout, main)), len(blocks))
     numbers = [number for number in range(len(blocks)) if inside[number] and not navigation[number]]
-    kept = _without_surroundings(blocks, numbers, _parts(layout, elements(page, _ARTICLE_BODY)))
+    if bodies := _parts(layout, elements(page, _ARTICLE_BODY)):
+        numbers = _without_surroundings(blocks, numbers, bodies)
+    kept = [blocks[number] for number in numbers if not _is_bar(blocks[number])]
     return list(_without_menus(kept if main else _without_masthead(kept), trim_ends=not main))
 
 
@@ -68,46 +68,53 @@ def elements(page: LexborHTMLParser, selector: str) -> set[int]:
 
 
 def _parts(layout: Layout, wanted: set[int]) -> list[range]:
-    return [box.blocks for box in layout.boxes if box.node.mem_id in wanted]
+    return [box.blocks for box in layout.boxes if box.node.mem_id in wanted] if wanted else []
 
 
-def _navigation(page: LexborHTMLParser, layout: Layout) -> Iterator[range]:
-    """Find the parts that are declared as navigation, or are named like it and have many links."""
+def _navigation(page: LexborHTMLParser, layout: Layout, main: list[range]) -> Iterator[range]:
+    """Find the parts that are declared as navigation, or are named like it and have many links.
+
+    A tag that was never closed, or a name that means something else, must not cost the page its text. So a part stays
+    if it holds the main part, or most of the text outside links.
+    """
     blocks, sizes = layout.blocks, _Sizes(layout.blocks)
-    declared = elements(page, _DECLARED) - elements(page, _CONTENT)
-    bars = {link.parent.mem_id for link in page.css(_TURNS_THE_PAGE) if link.parent}
+    declared = elements(page, _DECLARED)
+    if any(box.node.tag == "footer" for box in layout.boxes if box.node.mem_id in declared):
+        declared -= elements(page, _CONTENT)
+    largest, half = max(main, key=len, default=None), sizes.unlinked(range(len(blocks))) / 2
     for box in layout.boxes:
-        is_marked = (
-            box.node.mem_id in declared
-            or (box.node.mem_id in bars and len(box.blocks) == 1 and _is_bar(blocks[box.blocks.start]))
-            or (sizes.linked_share(box.blocks) >= _LEAST_LINKED_SHARE and _hints(box, blocks))
-        )
-        # A tag that was never closed, or a name that means something else, must not cost the page its text.
-        if is_marked and not sizes.holds_the_prose(box.blocks):
-            yield box.blocks
+        part = box.blocks
+        if largest and part.start <= largest.start and largest.stop <= part.stop:
+            continue
+        if box.node.mem_id in declared:
+            is_navigation = sizes.unlinked(part) <= max(_LONGEST_NAVIGATION, half)
+        else:
+            is_navigation = sizes.is_linked(part) and sizes.unlinked(part) <= half and _hints(box, blocks)
+        if is_navigation:
+            yield part
 
 
-def _without_surroundings(blocks: list[Block], numbers: list[int], bodies: list[range]) -> list[Block]:
-    """Return the numbered blocks, without the bylines, teasers and forms around the declared body of an article.
+def _without_surroundings(blocks: list[Block], numbers: list[int], bodies: list[range]) -> list[int]:
+    """Return the numbers of blocks, without the bylines, teasers and forms around the declared body of an article.
 
     Titles, code, tables and full paragraphs, such as readers' comments, are kept wherever they stand.
     """
     inside, titles = _covered(bodies, len(blocks)), {body.start - 1 for body in bodies}
     paragraphs = {number: len(blocks[number].text) for number in numbers if _is_paragraph(blocks[number])}
     if 2 * sum(size for number, size in paragraphs.items() if inside[number]) <= sum(paragraphs.values()):
-        return [blocks[number] for number in numbers]
+        return numbers
 
     def is_kept(number: int, block: Block) -> bool:
         is_title = block.tag == "h1" or (block.is_heading and number in titles)
         return bool(inside[number]) or number in paragraphs or is_title or block.is_code or block.is_data
 
-    return [blocks[number] for number in numbers if is_kept(number, blocks[number])]
+    return [number for number in numbers if is_kept(number, blocks[number])]
 
 
 def _without_masthead(blocks: list[Block]) -> list[Block]:
     """Drop what stands before the page's title, if it has many links and no prose."""
     title = next((number for number, block in enumerate(blocks) if block.tag == "h1" or _is_prose(block)), 0)
-    if title and blocks[title].tag == "h1" and _Sizes(blocks[:title]).linked_share(range(title)) >= _LEAST_LINKED_SHARE:
+    if title and blocks[title].tag == "h1" and _Sizes(blocks[:title]).is_linked(range(title)):
         return blocks[title:]
     return blocks
 
@@ -119,19 +126,23 @@ class _Sizes:
         self._all = [0, *accumulate(len(block.text) for block in blocks)]
         self._unlinked = [0, *accumulate(len(block.unlinked) for block in blocks)]
 
-    def linked_share(self, part: range) -> float:
-        return 1 - self._unlinked_in(part) / (self._all[part.stop] - self._all[part.start])
+    def is_linked(self, part: range) -> bool:
+        return self.unlinked(part) <= (1 - _LEAST_LINKED_SHARE) * (self._all[part.stop] - self._all[part.start])
 
-    def holds_the_prose(self, part: range) -> bool:
-        return self._unlinked_in(part) > max(_LONGEST_NAVIGATION, self._unlinked[-1] / 2)
-
-    def _unlinked_in(self, part: range) -> int:
+    def unlinked(self, part: range) -> int:
         return self._unlinked[part.stop] - self._unlinked[part.start]
 
 
 def _is_bar(block: Block) -> bool:
     """Tell a line such as `Next: Arrays, Up: Top` from a sentence or a heading that links to the next page."""
-    return not (block.is_heading or block.text.endswith(_END_OF_SENTENCE) or len(block.unlinked) >= _SHORTEST_PROSE)
+    if not block.turns_the_page:
+        return False
+    return not (
+        block.is_heading
+        or block.is_code
+        or block.text.endswith(_END_OF_SENTENCE)
+        or len(block.unlinked) >= _SHORTEST_PROSE
+    )
 
 
 def _hints(box: Box, blocks: list[Block]) -> bool:
@@ -154,6 +165,9 @@ def _covered(parts: list[range], length: int) -> list[int]:
 
 def _without_menus(blocks: list[Block], trim_ends: bool) -> Iterator[Block]:
     """Drop the runs of bare links that no markup declares: a table of contents, or a menu at an end of the page."""
+    if not any(map(_is_bare_links, blocks)):
+        yield from blocks
+        return
     prose = [number for number, block in enumerate(blocks) if _is_prose(block)]
     headings = {_letters(block) for block in blocks if block.is_heading}
     size = sum(len(block.text) for block in blocks)
@@ -175,8 +189,10 @@ def _without_menus(blocks: list[Block], trim_ends: bool) -> Iterator[Block]:
 
 def _is_bare_links(block: Block) -> bool:
     """Tell whether a block has no words but its links'. A definition or a cell with one link is data."""
+    if not block.links:
+        return False
     is_data = block.is_data and len(block.links) < _FEWEST_LINKS_OF_A_MENU
-    return bool(block.links) and not (is_data or block.is_heading or block.is_code or _LETTER.search(block.unlinked))
+    return not (is_data or block.is_heading or block.is_code or _LETTER.search(block.unlinked))
 
 
 def _letters(block: Block) -> str:

@@ -7,7 +7,7 @@ from html import escape
 
 from selectolax.lexbor import LexborHTMLParser
 
-from lexigraft.corpus.passages import Document, Place, PlacedText
+from lexigraft.corpus.passages import NOWHERE, Document, Place, PlacedText
 from lexigraft.corpus.readers.markdown_pages import markdown_page
 from lexigraft.corpus.readers.page_blocks import LONGEST_PLACE, Block, layout_of, one_line
 from lexigraft.corpus.readers.page_navigation import content_of, elements
@@ -25,7 +25,6 @@ _NOT_TEXT = ", ".join((
     "rt, rp, rtc, .headerlink, span.permalink, .mw-editsection, .mw-jump-link, .mw-cite-backlink, .msocomanchor",
     "[role=doc-noteref], [role=doc-backlink], a.footnote-reference, sup.reference, .linenos, .lineno, div.ttc",
 ))  # fmt: skip
-_CODE_WITHOUT_PRE = "div.fragment:has(> div.line)"  # Doxygen's.
 
 _VOID = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr")
 _CLOSE_THEMSELVES = frozenset((*_VOID, "a", "p", "li", "dt", "dd", "tr", "td", "th", "option"))
@@ -60,7 +59,7 @@ def read_markdown(source: Source, reading: Reading) -> Iterator[Document]:
 def parsed(html: str, name: str) -> LexborHTMLParser:
     """Parse HTML or XHTML. `<title/>` and its like are empty, though by HTML's rules they hold all that follows."""
     html = _SELF_CLOSED.sub(lambda tag: tag[0] if tag[1].lower() in _VOID else f"{tag[0][:-2]}></{tag[1]}>", html)
-    if html.count("<") > limits.MAX_HTML_DEPTH:
+    if html.count("<") - html.count("</") > limits.MAX_HTML_DEPTH:
         _refuse_deep_nesting(html, name)
     return LexborHTMLParser(html)
 
@@ -68,17 +67,19 @@ def parsed(html: str, name: str) -> LexborHTMLParser:
 def _content(page: LexborHTMLParser) -> list[Block]:
     if page.body is None:
         return []
-    return content_of(page, layout_of(page.body, elements(page, _NOT_TEXT), elements(page, _CODE_WITHOUT_PRE)))
+    return content_of(page, layout_of(page.body, elements(page, _NOT_TEXT)))
 
 
 def _document(id: str, blocks: list[Block], title: str) -> Document:
     """Give each block its place. Without a title of its own, the document takes its first main heading."""
-    passages, section = [], None
+    passages, section, place = [], None, NOWHERE
     for block in blocks:
         if block.is_heading and len(block.text) <= LONGEST_PLACE:
             section = block.text
             title = title or (section if block.tag == "h1" else "")
-        passages.append(PlacedText(block.text, Place(section=section, anchor=block.anchor), block.is_code))
+        if section is not place.section or block.anchor is not place.anchor:  # Passages share one place, for speed.
+            place = Place(section=section, anchor=block.anchor)
+        passages.append(PlacedText(block.text, place, block.is_code))
     return Document(id, passages, {"title": title} if title else {})
 
 
