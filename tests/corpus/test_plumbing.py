@@ -128,3 +128,11 @@ def test_what_is_no_text_is_not_encoded(given):
 
 def test_paths_keep_as_many_folders_as_tell_them_apart():
     assert distinct_tails(["/a/x/f", "/b/x/f", "/b/y/f", "/b/g", "/b/g"]) == ["a/x/f", "b/x/f", "y/f", "g", "g"]
+
+
+def test_a_zip_with_a_damaged_name_is_refused_as_damaged(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        archive.writestr("blé.txt", "rye and oats")
+    path.write_bytes(path.read_bytes().replace("é".encode(), b"\xff\xff"))
+    with pytest.raises(LexigraftError, match="archive is damaged"):
+        texts(path)

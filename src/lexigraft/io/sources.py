@@ -58,6 +58,7 @@ _DAMAGE = (
     zipfile.BadZipFile,
     NotImplementedError,
     tarfile.TarError,
+    UnicodeDecodeError,  # The name of a zip's member
 )
 
 
