@@ -55,6 +55,7 @@ def read(write):
         ),
         text(base64.b64encode(b"One.\n\nTwo.").decode(), more="\nContent-Transfer-Encoding: BASE64 "),
         'Content-Type: multipart/mixed; boundary="a\n b"\n\n--a b\n\nOne.\n--a b\n\nTwo.\n--a b--\n',
+        parts("mixed", text("One.\n\nTwo.")).replace("\n\n", "\nA preamble with no blank line.\n", 1),
         "Content-Type: multipart/report\n\nOne.\n\nTwo.",
         text("One.<https://example.org/a>\n\n[cid:image001.png@01D7]\n\nTwo."),
         text("One.\n\nTwo.\n-----BEGIN PGP SIGNATURE-----\n\niQIcBAEB\n-----END PGP SIGNATURE-----\n"),
@@ -167,9 +168,56 @@ def test_a_forwarded_message_stays_without_its_headers(read, subject, body):
 
 
 def test_a_part_that_cannot_be_decoded_costs_only_itself(write, warned):
-    data = message(parts("mixed", text("One."), text("BAD"))).encode().replace(b"BAD", b"\xc3(")
+    data = message(parts("mixed", text("One."), text("BAD"))).encode().replace(b"BAD", "мука".encode("cp1251"))
     assert documents(write("a.eml", data))[0].passages == ["One."]
-    assert "0xC3 is not valid" in warned[0]
+    assert "not valid utf-8" in warned[0]
+
+
+def test_a_few_wrong_bytes_cost_only_themselves(write, warned):
+    data = message(text("The rye came from BAD today.")).encode().replace(b"BAD", b"Malm\xf6")
+    assert documents(write("a.eml", data))[0].passages == ["The rye came from Malm\ufffd today."]
+    assert "1 of 25 characters" in warned[0]
+
+
+def test_a_mark_of_replacement_that_was_sent_is_no_loss(read, warned):
+    assert read(text("Malm\ufffd")) == ["Malm\ufffd"]
+    assert not warned
+
+
+def test_markup_does_not_hide_that_a_message_is_undecodable(write):
+    data = message(text("<div class=wide>" * 50, "html")).encode() + "рожь и овёс".encode("cp1251")
+    with pytest.raises(LexigraftError, match="not valid utf-8"):
+        documents(write("a.eml", data))
+
+
+def test_a_broken_header_does_not_end_the_headers(read):
+    assert read("X-Note: cut\nin two\n" + text("T25lLg==", more="\nContent-Transfer-Encoding: base64")) == ["One."]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "On 3 May 2021, Kim wrote:\n| Rye?\n| | Older\n\nYes.\n\n| Oats?\nNo.",
+        "    Kim> Rye?\nYes.\n\n    Kim> Oats?\nNo.",
+        '>>>>> "Ben" == Ben Miller <ben@example.org> writes:\n\n  Ben> Rye?\nYes.\n  Ben> Oats?\nNo.',
+        "Ben van Dam Miller wrote:\nBDM> Rye?\nYes.\nBDM>> Oats?\nNo.",
+    ],
+)
+def test_bars_and_names_mark_quotations(write, body):
+    assert documents(write("a.eml", message(text(body))))[0].passages == ["Yes.", "No."]
+
+
+@pytest.mark.parametrize("line", ["| rye | oats |", "SQL> select rye", "mysql> select rye"])
+def test_tables_and_prompts_are_no_quotations(read, line):
+    assert read(text(f"Try this.\n\n{line}")) == ["Try this.", line]
+
+
+@pytest.mark.parametrize("tag", ["[Ann]", "[AB]", "*[Berg, Ann]*", "<ann>", "Ann:", "AB>"])
+def test_tagged_answers_inside_an_unmarked_quotation_stay(write, tag):
+    heading = "From: Kim\nSent: 3 May 2021\nTo: Ann\nSubject: Flour"
+    body = f"See below.\n\n{heading}\n\nRye?\n{tag} Yes.\n\n[Kim] Oats?\n{tag} No.\n\nBye\n\n{heading}\n\n{tag} Old."
+    data = message(text(body)).replace("ann@example.org", "Ann Berg <a@example.org>")
+    assert documents(write("a.eml", data))[0].passages == ["See below.", "Yes.", "No."]
 
 
 def test_an_encrypted_message_is_named(read):
@@ -177,7 +225,9 @@ def test_an_encrypted_message_is_named(read):
         read(parts("encrypted", PICTURE))
 
 
-@pytest.mark.parametrize("bad", [b"cut short \xc3", b"long " * 1000], ids=["undecodable", "over the limit"])
+@pytest.mark.parametrize(
+    "bad", ["рожь и овёс".encode("cp1251"), b"long " * 1000], ids=["undecodable", "over the limit"]
+)
 def test_a_bad_message_costs_only_itself(write, warned, monkeypatch, bad):
     monkeypatch.setattr(limits, "MAX_LINE_LENGTH", 2000)
     monkeypatch.setattr(mail, "_BYTES_AT_ONCE", 500)

@@ -20,7 +20,7 @@ from lexigraft.corpus.readers.wrapping import unwrapped
 from lexigraft.errors import EncodingError, LexigraftError, require
 from lexigraft.io import limits
 from lexigraft.io.file_options import OPTION_MARK
-from lexigraft.io.lines import check_encoding, codec_of_label, composed, decoded, read_bytes
+from lexigraft.io.lines import check_encoding, codec_of_label, composed, marked_encoding, read_bytes
 from lexigraft.io.sources import Source
 
 _COLUMNS = {"title": "subject", "from": "from", "to": "to", "date": "date"}
@@ -29,11 +29,16 @@ _ENCRYPTED_TYPES = ("multipart/encrypted", "application/pkcs7-mime", "applicatio
 _WIDEST_WRAPPED_LINE = 80
 # A plain part of fewer words may only say that the message is in HTML.
 _LONGEST_STUB = 50
+# With more of its characters undecodable, a part is in another encoding, and the rest of it is wrong too.
+_MOST_UNDECODABLE = 0.25
 _BYTES_AT_ONCE = 1 << 20
 _LONGEST_SEPARATOR = 1200
 
 # Not every program escapes a body's lines that begin with `From `, so a header must follow.
 _SEPARATOR = re.compile(rb"\nFrom (?=[^\n]{0,1000}\n>?[!-9;-~]{1,100}:)(?=[^\n]*\d|\S+\s*\n)")
+# Up to the last of the headers that are read, since a body may follow with no blank line.
+_HEAD = re.compile(rb"(?:(?!--)[^\r\n]++\r?\n){1,1000}(?=(?:content-t[a-z-]++|subject|from|date):)", re.IGNORECASE)
+_BROKEN_HEADER = re.compile(rb"\n(?![ \t]|[!-9;-~]++:|\Z)")
 _ESCAPED_FROM = re.compile(rb"\n>(>*From )")
 _ENCODED_WORDS = re.compile(r"(?:=\?[!->@-~]++\?[bq]\?[ ->@-~]*+\?=(?:\s++(?==\?))?){1,1000}+", re.IGNORECASE)
 # What programs write into a plain part in the place of pictures and links, and blocks of encoded data.
@@ -119,9 +124,10 @@ class _MessageReader:
 
     def _paragraphs(self, message: Message) -> list[str]:
         """Return what a message's sender wrote, and after it the messages that are attached."""
-        recipients = re.split(r"[\s<>,;\"]+", f"{self._header(message, 'to')} {self._header(message, 'cc')}".lower())
+        recipients = re.split(r"[\s<>,;\"]+", f"{self._header(message, 'to')} {self._header(message, 'cc')}")
         refers = "in-reply-to" in message or "references" in message
-        envelope = Envelope(self._header(message, "subject"), frozenset(filter(None, recipients)), refers)
+        subject, sender = self._header(message, "subject"), self._header(message, "from")
+        envelope = Envelope(subject, sender, frozenset(each.lower() for each in recipients if each), refers)
         attached: list[Message] = []
         lines = own_lines(self._lines(message, attached), envelope)
         own = _as_paragraphs(lines, self._reading)
@@ -169,14 +175,23 @@ class _MessageReader:
         data = cast(bytes, part.get_payload(decode=True) or b"")
         is_cut = any(isinstance(defect, InvalidBase64LengthDefect) for defect in part.defects)
         require(not is_cut, f"{self._name}: its base64 is cut short.")
-        text = _encodable(decoded(data, self._name, self._encoding(part.get_content_charset())))
-        text = re.sub(r"\r\n?", "\n", text).replace("\0", "")
-        if part.get_content_subtype() == "html":
-            return _html_lines(text, self._name)
-        lines = _NO_TEXT.sub("", text).split("\n")
-        if str(part.get_param("format")).lower() == "flowed":
-            return _unflowed(lines, deletes_space=str(part.get_param("delsp")).lower() == "yes")
+        encoding = marked_encoding(data) or self._encoding(part.get_content_charset())
+        check_encoding(encoding)
+        text = _encodable(composed(data.decode(encoding, "replace")))
+        lines = _shown_lines(re.sub(r"\r\n?", "\n", text).replace("\0", ""), part, self._name)
+        if text.count("\ufffd") > data.count("\ufffd".encode()):  # The sender may have written the mark itself.
+            self._report_undecodable(lines, encoding)
         return lines
+
+    def _report_undecodable(self, lines: list[str], encoding: str) -> None:
+        """Report the characters that were replaced, or refuse a part that has too many. Markup does not count."""
+        shown = "".join("".join(lines).split())
+        wrong = shown.count("\ufffd")
+        cause = f"bytes that are not valid {encoding} stand for {wrong:,} of {len(shown):,} characters"
+        if wrong > _MOST_UNDECODABLE * len(shown):
+            raise EncodingError(self._name, cause)
+        if wrong:
+            self._errors.append(EncodingError(self._name, cause))
 
     def _encoding(self, label: str | None) -> str:
         return self._reading.encoding(codec_of_label(label)) or "utf-8"
@@ -209,7 +224,11 @@ class _Unfolding(Compat32):
 
 
 def _parsed_message(data: bytes) -> Message:
-    return email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_Unfolding())
+    """Parse a message. The library ends the headers at a broken line, so such a line is folded into the one above."""
+    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if head := _HEAD.match(data):
+        data = _BROKEN_HEADER.sub(b"\n ", head[0]) + data[head.end() :]
+    return email.message_from_bytes(data, policy=_Unfolding())
 
 
 def _inner_message(part: Message) -> Message:
@@ -224,6 +243,15 @@ def _inner_message(part: Message) -> Message:
 def _encodable(text: str) -> str:
     """Replace the half characters that UTF-7 can spell, which no encoder accepts."""
     return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _shown_lines(text: str, part: Message, name: str) -> list[str]:
+    if part.get_content_subtype() == "html":
+        return _html_lines(text, name)
+    lines = _NO_TEXT.sub("", text).split("\n")
+    if str(part.get_param("format")).lower() == "flowed":
+        return _unflowed(lines, deletes_space=str(part.get_param("delsp")).lower() == "yes")
+    return lines
 
 
 def _unflowed(lines: list[str], deletes_space: bool) -> list[str]:

@@ -28,10 +28,17 @@ _FORWARD_PREFIX = re.compile(
 # Gmail writes this in English, whatever its language.
 _FORWARD_MARK = re.compile(r"[> ]*+(-{2,} ?forwarded message ?-*|(begin )?forwarded message:)", re.IGNORECASE)
 _ORIGINAL_MARK = re.compile(r"\W*?--+ ?original message ?--\W*+$", re.IGNORECASE)
-_QUOTE_MARKS = re.compile(r"[ \t]*+(?:\|? ?|[A-Z]{2,3})>[> ]*+")
+_QUOTE_MARKS = re.compile(r"[ \t]*+\|? ?>[> ]*+")
+# A row of a table has more bars than those at its start.
+_BAR_MARK = re.compile(r" ?\|[| ]*+(?=[^|]*+$|.*\|\|)")
+_NAME_MARK = re.compile(r"[ \t]*+([^\W\d_][\w-]{1,20})>(?=[>\s]|$)")
+_NAME = re.compile(r"[^\W\d_][\w-]*+")
+# `[Ann]` and `<Ann>` may follow the question on its line. `Ann:` and `Ann>` begin a line.
+_ANSWER_TAG = re.compile(r"[\[<]([^\[\]<>@]{2,40})[\]>][*:>]*+|^[\s*]*+([^\W\d_][\w ]{1,30})[:>][>*]*+(?=\s)")
 _FIELD = re.compile(
     r"\s*+\*?([^\W\d][^\d\s:：*<>/]{0,20}(?:[ \u3000]{1,2}[^\d\s:：*<>/]{1,20}){0,2})\*?\s?[:：](?!//)\*?"
 )
+_LIST_ITEM = re.compile(r"\s*+(\d{1,2}[.)]|[-*•>])\s")
 _RULE = re.compile(r"[\s*]*+(_{10,}|-{2,}+(?:[^-]{1,60}-{2,}+)++|-{10,})[\s*]*+$")
 _ADDRESS = re.compile(r"[\w\])]@\w")
 _DATE = re.compile(r"(?<!\d)(\d\d?[:：]\d\d|(19|20|25)\d\d|\d\d?[/.]\d\d?[/.]\d\d)(?!\d)")
@@ -40,11 +47,16 @@ _FULL_STOP = re.compile(r"([^\W\d][.!?]|[。！？])$")
 
 
 class Envelope(NamedTuple):
-    """What a message's own headers say: its subject, its recipients' addresses, and whether it refers to another."""
+    """What a message's own headers say: its subject, sender and recipients, and whether it refers to another."""
 
     subject: str
+    sender: str
     recipients: frozenset[str]
     refers: bool
+
+    @property
+    def is_reply(self) -> bool:
+        return self.refers or bool(_REPLY_PREFIX.match(self.subject))
 
 
 def own_lines(lines: list[str], envelope: Envelope) -> list[str]:
@@ -52,6 +64,8 @@ def own_lines(lines: list[str], envelope: Envelope) -> list[str]:
 
     What is forwarded is new to the recipient, so it stays too, without its headers and its marks of quotation.
     """
+    tags = _tags_of(envelope.sender)
+    lines = _with_usual_marks(lines, envelope, tags) if envelope.is_reply else lines
     earlier: list[str] = []
     kept: list[str] = []
     forwards, has_text, has_quoted = bool(_FORWARD_PREFIX.match(envelope.subject)), False, False
@@ -74,7 +88,7 @@ def own_lines(lines: list[str], envelope: Envelope) -> list[str]:
             following = next((each for each in _from(lines, after) if each.strip()), "")
             # Where the earlier text has marks, answers may stand between them. Where it comes first, it is the message.
             if has_text and not forwards and not _QUOTE_MARKS.match(following):
-                break
+                return earlier + _without_signatures(kept) + _tagged_answers(lines, after, envelope, tags)
             earlier += [*_without_signatures(kept), ""]
             kept, end = [], after
         else:
@@ -82,6 +96,70 @@ def own_lines(lines: list[str], envelope: Envelope) -> list[str]:
             kept.append(line)
         at = end
     return earlier + _without_signatures(kept)
+
+
+def _with_usual_marks(lines: list[str], envelope: Envelope, own_tags: set[str]) -> list[str]:
+    """Turn the marks `|` and `Kim>` of a reply into `>`.
+
+    Bars count only if the message's first quotation has them. A name must be a recipient's or stand in an attribution,
+    or be a pair of initials, so that a prompt such as `SQL>` stays. The sender's own tag marks an answer.
+    """
+    marked = (line for line in lines if _QUOTE_MARKS.match(line) or _BAR_MARK.match(line))
+    has_bars = bool(_BAR_MARK.match(next(marked, "")))
+    names, usual = set(envelope.recipients), []
+    for line in lines:
+        found = _BAR_MARK.match(line) if has_bars else None
+        if (named := _NAME_MARK.match(line)) and named[1][0].isupper():
+            is_known = named[1].lower() in names or (len(named[1]) == 2 and named[1].isupper())
+            found = named if is_known and named[1].lower() not in own_tags else None
+        elif len(line) <= _LONGEST_MARK and _is_attribution(line.strip()):
+            words = [word.lower() for word in _NAME.findall(line) if word[0].isupper()]
+            names.update(words, (_initials(words[at : at + 3]) for at in range(len(words))))
+        usual.append(f">{line[found.end() :]}" if found else line)
+    return usual
+
+
+def _is_attribution(line: str) -> bool:
+    """Tell whether a line may name who is quoted. Emacs begins such lines with five marks."""
+    is_signed = _ADDRESS.search(line) or _DATE.search(line) or len(line.split()) <= _MOST_WORDS_OF_A_BARE_ATTRIBUTION
+    return line.startswith(">>>>> ") or (line.endswith(":") and bool(is_signed))
+
+
+def _initials(names: list[str]) -> str:
+    return "".join(name[0] for name in names)
+
+
+def _spelling(name: str) -> str:
+    return " ".join(_NAME.findall(name.lower()))
+
+
+def _tags_of(sender: str) -> set[str]:
+    """Return the names and initials with which a sender may mark answers. The family name may come first."""
+    names = _spelling(sender.partition("@")[0].rsplit("<", 1)[0]).split()
+    tags = {*names}
+    for order in (names, names[1:] + names[:1], names[-1:] + names[:-1]):
+        tags |= {" ".join(order), _initials(order), _initials(order[:1] + order[-1:])}
+    return {tag for tag in tags if len(tag) > 1}
+
+
+def _tagged_answers(lines: list[str], start: int, envelope: Envelope, tags: set[str]) -> list[str]:
+    """Return the answers that the sender typed into an earlier message with no marks, as Outlook's users do.
+
+    Each runs from the sender's name or initials, as in `[Ann]`, to the end of its paragraph.
+    """
+    answers: list[str] = []
+    is_answer = False
+    for at in range(start, len(lines)):
+        line = lines[at]
+        if _after_heading(lines, at, envelope):  # Answers in still older messages are not new.
+            break
+        tag = next((each for each in _ANSWER_TAG.finditer(line) if _spelling(each[1] or each[2]) in tags), None)
+        if tag:
+            answers.append("")
+            line = line[tag.end() :].lstrip()
+        if is_answer := bool(tag or (is_answer and line.strip() and not _LIST_ITEM.match(line))):
+            answers.append(line)
+    return answers
 
 
 def _from(lines: list[str], start: int) -> Iterator[str]:
@@ -134,7 +212,7 @@ def _are_headers(fields: list[tuple[str, str]], above: list[str], envelope: Enve
         return False
     values, topic = [value for _, value in fields], _topic(envelope.subject)
     clues = (
-        envelope.refers or _REPLY_PREFIX.match(envelope.subject) or _FORWARD_PREFIX.match(envelope.subject),
+        envelope.is_reply or _FORWARD_PREFIX.match(envelope.subject),
         len(fields) > _FEWEST_FIELDS,
         any(map(_RULE.match, above)),
         fields[0][0].lower() == "from",
