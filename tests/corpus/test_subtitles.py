@@ -42,6 +42,7 @@ def read(write):
         EVENTS + "Dialogue: 0:00:01.00,0:00:02.00,,we grind rye & oats\n" * 2,
         EVENTS + "Comment: 0:00:01.00,0:00:02.00,karaoke,we grind rye & oats\nDialogue: 0:00:01.00,0:00:02.00,fx,gr\n",
         webvtt("<u>we</u> grind rye & oats", "we <u>grind</u> rye & oats"),
+        webvtt("<loud size=2>we grind</loud>", "rye & oats"),
         webvtt("we", "we grind", "we grind rye", "& oats"),
     ],
 )

@@ -32,6 +32,7 @@ _LINE_BREAK = re.compile(r"<br ?/?>|\\N", re.IGNORECASE)
 _MARKUP = re.compile(
     r"<(r[tp])\b[^<>]*+>[^<]*+(</\1>)?"  # A phonetic guide
     r"|</?(?:[bciusvp]|em|strong|font|span|div|lang|ruby|r[btp])(?:[.\s][^<>]*+)?>|<\d[\d:.,]*+>"
+    r"|</[a-z]\w*+>|<(?P<tag>[a-z]\w*+)(?:\s[^<>]*+)?>(?=[^<]*+</(?P=tag)>)"  # Any other tag that is closed
     r"|\{(?:\\|[a-z]:)[^{}]*+\}",
     re.IGNORECASE,
 )
