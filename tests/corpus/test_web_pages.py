@@ -46,6 +46,7 @@ def texts(prepared):
         '<div class="toc"><p>Contents</p></div>',
         '<div id="footer">Last updated today</div>',
         f'<div class="mainMenu">Go to {links("{} ")}</div>',
+        f'<table class="nav_table"><tr>{links("<td>[{}]")}</table>',
         f"<aside><h2>More</h2>{links('<p>{}</p>')}</aside>",
         f"<ul>{links('<li>{}')}</ul>",
         f"<p>{links('{} | ')}</p>",
@@ -62,6 +63,7 @@ def test_navigation_is_dropped(texts, navigation, form):
         f"<dl>{links('<dt>ABC<dd><p>{}</p>', TERMS)}</dl>",
         f"<table>{links('<tr><td>{}', TERMS)}</table>",
         f"<table>{links('<tr><td><p>{}</p>', TERMS)}</table>",
+        f'<table class="related">{links("<tr><td>{}", TERMS)}</table>',
         f"<h2>See also</h2><ul>{links('<li>{}', TERMS)}</ul>",
         f"<p>We use these:</p><ul>{links('<li>{}', TERMS)}</ul>",
         f"<ul>{links('<li>{}', TERMS)}</ul><p>{CAT}</p>",
@@ -273,3 +275,12 @@ def test_html_just_within_the_limit_on_nesting_is_read(texts):
 def test_readings_with_no_end_tag_are_not_nested(texts):
     count = limits.MAX_HTML_DEPTH + 1
     assert texts("<ruby>cat<rt>kat</ruby> " * count)[0].split() == ["cat"] * count
+
+
+def test_formatting_that_would_be_copied_into_every_paragraph_is_refused(texts):
+    with pytest.raises(LexigraftError, match="1,000 formatting tags open"):
+        texts("<p>" + "".join(f"<b class=c{number}>" for number in range(1000)) + "<p>Text" * 2000)
+
+
+def test_the_same_font_may_be_left_open_in_many_paragraphs(texts):
+    assert texts(f"<p><font size=2>{CAT}" * 1900) == [CAT] * 1900

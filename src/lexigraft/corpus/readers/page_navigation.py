@@ -18,7 +18,7 @@ _DECLARED = ", ".join((
     "[role=menu], [role=menubar], [role=doc-toc], aside:has(> label)",
     # Names that mean the same on any site.
     ".footer, div#footer:not(.section), .site-footer, .navbar, .breadcrumb, .breadcrumbs, .tagline",
-    ".toc, #toc:not(section, .section, h1, h2, h3, h4, h5, h6)",
+    "div.copyright, .toc, #toc:not(section, .section, h1, h2, h3, h4, h5, h6)",
     ".navheader, .navfooter, .docnav, .list-of-tables, .list-of-figures, .list-of-examples",  # DocBook
     ".toctree-wrapper, .contents.topic, .sphinxsidebar",  # Sphinx
     ".nav-panel, table.menu, .section-toc, .mini-toc, .contents-heading, .contents-heading + div",  # Texinfo
@@ -40,6 +40,7 @@ _HINT = re.compile(
     r"nav(?![a-z])|navi|navbar|menu|sidebar|footer|breadcrumb|pager|pagination|(?<![a-z])(toc|tags|path)(?![a-z])|"
     r"banner|masthead|toolbar|dropdown|picker|share|sharing|social|related|widget|page-?header|site-?header"
 )
+_HINT_IN_A_TABLE = re.compile(r"nav(?![a-z])|navi|navbar|footer")  # A table of related things is data.
 _LETTER = re.compile(r"[^\W\d_]")
 _END_OF_SENTENCE = tuple(".!?。！？।؟")
 
@@ -151,7 +152,8 @@ def _hints(box: Box, blocks: list[Block]) -> bool:
     if node.tag == "aside" or (node.tag == "header" and not begins_with_heading):
         return True
     names = (node.attributes.get("class") or "").split() + ([] if begins_with_heading else [node.id or ""])
-    return node.tag not in ("body", "table", "td") and any(_HINT.search(name.lower()) for name in names)
+    hint = _HINT_IN_A_TABLE if node.tag in ("table", "tr", "td") else _HINT
+    return node.tag != "body" and any(hint.search(name.lower()) for name in names)
 
 
 def _covered(parts: list[range], length: int) -> list[int]:

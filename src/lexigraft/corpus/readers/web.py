@@ -28,7 +28,9 @@ _NOT_TEXT = ", ".join((
 
 _VOID = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr")
 _CLOSE_THEMSELVES = frozenset((*_VOID, "a", "p", "li", "dt", "dd", "tr", "td", "th", "option"))
-_TAG = re.compile(r"<(/?)([a-z][\w:-]*+)[^<>]*+>")
+_FORMATTING = frozenset(("b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"))
+_FREE_COPIES = 1_000_000
+_TAG = re.compile(r"<(/?)([a-z][\w:-]*+)([^<>]*+)>")
 # The slash of `<a href=docs/>` belongs to the address.
 _SELF_CLOSED = re.compile(r"""<([a-zA-Z][\w:-]*+)(?:/|\s[^<>]*+(?<=[\s"']/))>""")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
@@ -90,13 +92,24 @@ def _stated_encoding(head: str) -> str | None:
 
 
 def _refuse_deep_nesting(html: str, name: str) -> None:
-    """Refuse a page with too many open tags, since the parser's time for each tag grows with their number."""
+    """Refuse a page with too many open tags, since the parser's work for each tag grows with their number.
+
+    It also copies the open formatting tags into each new paragraph, up to three of those that are written alike.
+    """
     unclosed, depth, deepest = Counter[str](), 0, limits.MAX_HTML_DEPTH
-    for closes, tag in _TAG.findall(html.lower()):
+    formats, open_formats, copies_left = set[str](), 0, _FREE_COPIES + len(html)
+    for closes, tag, attributes in _TAG.findall(html.lower()):
         if closes and tag == "ruby":  # It ends the readings inside it.
             depth -= sum(unclosed.pop(part, 0) for part in ("rb", "rp", "rt"))
         if tag not in _CLOSE_THEMSELVES and (not closes or unclosed[tag]):
-            unclosed[tag] += -1 if closes else 1
-            depth += -1 if closes else 1
+            step = -1 if closes else 1
+            unclosed[tag] += step
+            depth += step
             if depth > deepest:
                 raise LexigraftError(f"{name}: HTML nested over {deepest:,} deep.")
+            if tag in _FORMATTING:
+                formats.add(tag + attributes)
+                open_formats += step
+                continue
+        if open_formats and (copies_left := copies_left - min(open_formats, 3 * len(formats))) < 0:
+            raise LexigraftError(f"{name}: HTML that leaves {open_formats:,} formatting tags open over a long text.")
