@@ -18,6 +18,7 @@ def pdf(pages, *, outline=(), title="", letters="", extra_page_keys=""):
 
     `outline` has pairs of a title and a page's index. In the font /U, the codes from 33 on stand for `letters`.
     The font /B draws boxes, and has no map to Unicode. The font /J is Japanese, takes UTF-16 and is not embedded.
+    The font /V is the same, but runs down the page.
     """
 
     def stream(content):
@@ -41,7 +42,8 @@ def pdf(pages, *, outline=(), title="", letters="", extra_page_keys=""):
         "<< /Type /Catalog /Pages 2 0 R /Outlines 4 0 R >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
         f"<< /Font << /F {font.format('Helvetica', '')} /C {font.format('Courier', '')} "
-        f"/U {font.format('Courier', '/ToUnicode 6 0 R')} /B {boxes} /J {japanese} >> >>",
+        f"/U {font.format('Courier', '/ToUnicode 6 0 R')} /B {boxes} /J {japanese} "
+        f"/V {japanese.replace('UCS2-H', 'UCS2-V')} >> >>",
         f"<< /First {first_entry} 0 R >>" if outline else "<< >>",
         f"<< /Title ({title}) >>",
         stream(

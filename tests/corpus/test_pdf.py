@@ -151,6 +151,46 @@ def test_a_turned_page_is_read_upright(passages):
     assert passages("0 1 -1 0 100 50 Tm [(tight) -160 (words)] TJ", extra_page_keys="/Rotate 90") == ["tight words"]
 
 
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+@pytest.mark.parametrize("matrix", ["1 0 0 1", "0 1 -1 0", "-1 0 0 -1", "0 -1 1 0"])
+def test_lines_keep_their_order_whichever_way_they_run(passages, matrix, turn):
+    halves = [f"{shown(each[:9])} {shown(each[9:])}" for each in SENTENCES]
+    found = passages(f"{matrix} 300 400 Tm {' T* '.join(halves)}", extra_page_keys=f"/Rotate {turn}")
+    assert " ".join(found) == " ".join(SENTENCES)
+
+
+COLUMNS = ["今日は新しい本を図書", "館で借りてから家に帰", "って夜まで読みました"]
+
+
+def in_columns(columns):
+    return " ".join(
+        f"/V 10 Tf 1 0 0 1 {400 - 15 * at} 700 Tm <{each.encode('utf-16-be').hex()}> Tj"
+        for at, each in enumerate(columns)
+    )
+
+
+def test_japanese_columns_are_read_from_the_right(passages):
+    assert passages(in_columns(COLUMNS)) == ["".join(COLUMNS)]
+
+
+def test_a_head_across_the_top_of_columns_is_dropped(passages):
+    pages = [f"(Book {at}) Tj {in_columns([each * 2])}" for at, each in enumerate(COLUMNS, 1)]
+    assert "Book" not in "".join(passages(*pages))
+
+
+def test_a_vowel_sign_that_is_drawn_late_goes_to_its_letter(passages):
+    assert passages("/U 10 Tf [<2122> 1200 <23>] TJ", letters="वबे") == ["वेब"]
+
+
+def test_a_subscript_stays_in_its_word(passages):
+    assert passages("(at y) Tj /F 6 Tf 16.2 -3 Td (2) Tj") == ["at y2"]
+
+
+def test_sideways_labels_are_not_glued(passages):
+    labels = "0 1 -1 0 100 500 Tm (be) Tj 0 -12 Td (good) Tj"
+    assert "be good" in " ".join(passages(f"{shown(SENTENCES[0])} {labels}"))
+
+
 def test_a_table_of_numbers_is_text(passages):
     assert passages(["12 1.50 (3.2%)"]) == ["12 1.50 (3.2%)"]
 

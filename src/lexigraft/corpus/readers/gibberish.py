@@ -28,7 +28,7 @@ _WORD = regex.compile(r"\W{0,2}(\p{Lu}?\p{Ll}++|\p{Lu}++)([-'’/]\p{L}++)*+\W{0
 
 def is_unprintable(text: str) -> bool:
     """Say whether much of a text is control characters, private codes or marks for undecoded bytes."""
-    if _sample(text).isprintable():
+    if _sample(text).replace("\ufffe", "").isprintable():  # That code is PDFium's for a hyphen at a line's end.
         return False
     sample = "".join(_tokens(text))
     return len(sample) >= _FEWEST_CHARACTERS and len(_UNPRINTABLE.findall(sample)) > _MOST_UNPRINTABLE * len(sample)

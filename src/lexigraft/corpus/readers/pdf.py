@@ -139,7 +139,7 @@ def _tidied(line: Line) -> Line:
 
 
 def _size(lines: list[Line]) -> int:
-    return sum(len(line.text) for line in lines)
+    return sum([len(line.text) for line in lines])
 
 
 def _named(numbers: list[int]) -> str:

@@ -5,7 +5,7 @@ where the characters stand.
 """
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ Array = NDArray[Any]
 _WORD_GAP = 0.12
 _TOUCHING = 0.04
 _RAISED = 0.2
+_WIDEST_LETTER_GAP = 0.2
 _LONGEST_GAP_IN_A_LINE = 1.0
 _OVERPRINTED = 0.2  # This one is a share of its width.
 _ACCENT_REACH = 150  # PDFium may move an accent as far as the end of its line.
@@ -28,7 +29,7 @@ _MONOSPACED_SHARE = 0.9
 
 _NOTHING, _SPACE, _NEW_LINE = 0, ord(" "), ord("\n")
 _LINE_END_HYPHEN = 0xFFFE
-_FIRST_UNSPACED_CODE = 0x2E80
+FIRST_UNSPACED_CODE = 0x2E80
 _ACCENTS = {chr(code): chr(code) for code in range(0x300, 0x370)} | dict(
     zip(
         "`´^ˆ~˜¯ˉ˘˙¨˚˝ˇ¸˛",
@@ -38,7 +39,7 @@ _ACCENTS = {chr(code): chr(code) for code in range(0x300, 0x370)} | dict(
 _DOTTED = {"ı": "i", "ȷ": "j"}
 
 
-def _table(characters: str) -> Array:
+def _table(characters: Iterable[str]) -> Array:
     """Make a table that says of each UTF-16 code whether it is among these."""
     table = np.zeros(1 << 16, bool)
     table[list(map(ord, characters))] = True
@@ -46,8 +47,10 @@ def _table(characters: str) -> Array:
 
 
 _IS_BLANK = _table(" \t\r\n\xa0\u2002\u2003\u2009\u3000")
-_IS_ACCENT = _table("".join(_ACCENTS))
-_IS_MARK = _table("".join(each for each in map(chr, range(0x2000)) if unicodedata.category(each)[0] == "M"))
+_IS_ACCENT = _table(_ACCENTS)
+_IS_MARK = _table(each for each in map(chr, range(0x2000)) if unicodedata.category(each)[0] == "M")
+_IS_VOWEL_SIGN = _table(each for each in map(chr, range(0x900, 0x1000)) if unicodedata.category(each) == "Mn")
+_MAY_RUN_LEFT = _table(map(chr, [*range(0x590, 0x900), *range(0xFB1D, 0xFF00)]))
 _IS_NARROW = _table("fijlrtI.,:;()[]/-!")
 _IS_WIDE = _table("abcdeghkmnopqsuvwxyzABCDEFGHKLMNOPQRSTUVWXYZ0123456789")
 
@@ -71,8 +74,10 @@ class Characters(NamedTuple):
     codes: Array
     boxes: Array
     size: tuple[float, float]
+    extra_turns: int
+    """The quarter turns clockwise from the page as it is shown to the page as it is measured here."""
     baseline_of: Callable[[int], float]
-    is_unmapped: Callable[[int], bool]
+    is_unmapped: Callable[[int], int]
 
 
 def lines_of(page: Characters) -> list[Line]:
@@ -86,7 +91,7 @@ def lines_of(page: Characters) -> list[Line]:
     shown = np.flatnonzero(is_shown)
     if not len(shown):
         return []
-    codes, boxes = page.codes[shown], page.boxes.take(shown, axis=1)
+    codes, boxes = page.codes.take(shown), page.boxes.take(shown, axis=1)
     joints = _joints(page, shown, is_blank)
     starts = np.flatnonzero(np.append(_NEW_LINE, joints) == _NEW_LINE)
 
@@ -97,21 +102,28 @@ def lines_of(page: Characters) -> list[Line]:
         letter = chr(page.codes[index])
         spelt = _DOTTED.get(letter, letter) + marks[:2]
         cells[np.searchsorted(shown, index), : len(spelt)] = list(map(ord, spelt))
-    texts = _decoded(cells).split("\n")
+    text = cells.ravel().compress(cells.ravel() != 0).tobytes().decode("utf-16-le", "ignore")
+    texts = text.split("\n")
 
     stops = np.append(starts[1:], len(shown))
-    if RIGHT_TO_LEFT.search("".join(texts)):
+    if _MAY_RUN_LEFT.take(codes).any():
         for number, (first, last) in enumerate(zip(shown[starts], shown[stops - 1])):
             if RIGHT_TO_LEFT.search(texts[number]):
                 texts[number] = _reordered(page, slice(first, last + 1), is_shown) or texts[number]
-    tops, bottoms = (np.add.reduceat(boxes[1::2], starts, axis=1) / (stops - starts) / page.size[1]).tolist()
-    samples = shown[(starts[:, None] + (stops - starts)[:, None] * np.array([0.3, 0.7])).astype(int)].tolist()
-    unmapped = [(page.is_unmapped(first) + page.is_unmapped(second)) / 2 for first, second in samples]
+    samples = shown[(starts + (stops - starts) * np.array([[0.3], [0.7]])).astype(int)].tolist()
+    unmapped = [((page.is_unmapped(a) == 1) + (page.is_unmapped(b) == 1)) / 2 for a, b in zip(*samples)]
+    tops, bottoms = _heights(page, boxes, starts, stops).tolist()
     return list(map(Line, texts, tops, bottoms, _monospaced(codes, boxes, starts, stops), unmapped))
 
 
-def _decoded(cells: Array) -> str:
-    return cells[cells != 0].tobytes().decode("utf-16-le", "ignore")
+def _heights(page: Characters, boxes: Array, starts: Array, stops: Array) -> Array:
+    """Return the top and the bottom of each line. A running head that was not turned with the text keeps its own."""
+    heights: Array = np.add.reduceat(boxes[1::2], starts, axis=1) / (stops - starts) / page.size[1]
+    if page.extra_turns % 2:
+        across, down = abs(boxes[:2, stops - 1] - boxes[:2, starts])
+        sides = boxes[::2, starts] / page.size[0]
+        return np.where(down > across, sides if page.extra_turns == 3 else 1 - sides[::-1], heights)
+    return heights
 
 
 def _overprinted(page: Characters, is_blank: Array) -> Array:
@@ -129,7 +141,7 @@ def _overprinted(page: Characters, is_blank: Array) -> Array:
 
 
 def _take_accents(page: Characters, is_shown: Array) -> dict[int, str]:
-    """Find the accents that are drawn over or under a letter, as TeX draws them, and clear them in `is_shown`.
+    """Find the accents and vowel signs that are drawn apart from their letter, and clear them in `is_shown`.
 
     Return the combining marks for each such letter's index.
     """
@@ -137,9 +149,13 @@ def _take_accents(page: Characters, is_shown: Array) -> dict[int, str]:
     left, top, right, bottom = page.boxes
     is_accent = _IS_ACCENT.take(page.codes)
     is_base = is_shown & ~is_accent
+    if (is_sign := _IS_VOWEL_SIGN.take(page.codes)).any():  # Some programs draw these after the next few letters.
+        is_base &= ~is_sign
+        is_accent |= is_sign & (left + right < 2 * left[np.maximum.accumulate(is_base * np.arange(len(left)))])
     for index in np.flatnonzero(is_accent & is_shown).tolist():
-        accent, height = chr(page.codes[index]), bottom[index] - top[index]
-        if _ACCENTS[accent] == accent and abs(left[index] - right[index - 1]) < _TOUCHING * height:
+        drawn, height = chr(page.codes[index]), bottom[index] - top[index]
+        accent = _ACCENTS.get(drawn, drawn)
+        if accent == drawn and abs(left[index] - right[index - 1]) < _TOUCHING * height:
             continue  # It is a combining mark that already follows its letter.
         middle, near = (left[index] + right[index]) / 2, slice(max(0, index - _ACCENT_REACH), index + _ACCENT_REACH)
         overlaps = np.minimum(bottom[near], bottom[index]) - np.maximum(top[near], top[index])
@@ -148,7 +164,7 @@ def _take_accents(page: Characters, is_shown: Array) -> dict[int, str]:
         if letters:
             letter = min(letters, key=lambda at: abs(left[at] + right[at] - 2 * middle))
             earlier = accents.get(letter, "")  # Of two accents before their letter, the upper is drawn first.
-            accents[letter] = _ACCENTS[accent] + earlier if index < letter else earlier + _ACCENTS[accent]
+            accents[letter] = accent + earlier if index < letter else earlier + accent
             is_shown[index] = False
     return accents
 
@@ -157,44 +173,46 @@ def _joints(page: Characters, shown: Array, is_blank: Array) -> Array:
     """Decide what stands between each shown character and the next: nothing, a space or a line's end."""
 
     def between(found: Array) -> Array:
-        return np.diff(np.cumsum(found, dtype=np.int32)[shown]) > 0
+        so_far = found.cumsum(dtype=np.int32).take(shown)
+        return so_far[1:] > so_far[:-1]
 
-    codes = page.codes[shown]
+    codes = page.codes.take(shown)
     left, top, right, bottom = page.boxes.take(shown, axis=1)
     heights = bottom - top
     height = np.maximum(np.minimum(heights[:-1], heights[1:]), 1e-3)
     is_mark = _IS_MARK.take(codes)
-    for _ in range(2):  # A vowel sign may end before the letter that it stands on.
+    for _ in range(2 * is_mark.any()):  # A vowel sign may end before the letter that it stands on.
         right[1:] = np.where(is_mark[1:], np.maximum(right[1:], right[:-1]), right[1:])
     advance = (left[1:] - right[:-1]) / height
     gap = np.maximum(advance, (left[:-1] - right[1:]) / height)
     on_one_row = np.minimum(bottom[:-1], bottom[1:]) - np.maximum(top[:-1], top[1:]) > height / 4
     goes_on = on_one_row & (left[1:] > left[:-1]) & (advance > -0.5)
 
-    has_blank = between(is_blank)
-    joints = np.where(has_blank, _SPACE, _NOTHING)
+    joints = between(is_blank) * np.uint8(_SPACE)
     ends_line = between(page.codes == _NEW_LINE) & ~(goes_on & (gap < _LONGEST_GAP_IN_A_LINE))
+    if page.extra_turns:  # Between columns of Japanese, PDFium may put nothing.
+        ends_line |= (top[1:] > top[:-1] + height / 2) & (left[1:] < left[:-1] - height)
     joints[ends_line | (codes[:-1] == _LINE_END_HYPHEN)] = _NEW_LINE
 
-    # A space that PDFium made up has no width. Between characters that touch, it splits a word.
-    is_made_up = has_blank & ~between(is_blank & (page.boxes[2] > page.boxes[0]))
-    beside_accent = between(_IS_ACCENT.take(page.codes)) | _IS_ACCENT[codes[1:]]
-    is_level = (abs(np.diff(top)) < _TOUCHING * height) & (abs(np.diff(bottom)) < _TOUCHING * height)
-    touches = is_made_up & goes_on & (gap < _TOUCHING) & (joints == _SPACE)
-    joints[touches & (is_level | beside_accent)] = _NOTHING
-    beside_mark = is_made_up & on_one_row & (joints == _SPACE) & (is_mark[:-1] | is_mark[1:])
-    joints[beside_mark & (advance < _WORD_GAP)] = _NOTHING
+    # In spaced-out letters, a gap counts only for as much as it is wider than those beside it.
+    inner = np.concatenate([[np.inf], np.where(joints == _NOTHING, np.maximum(gap, 0), np.inf), [np.inf]])
+    usual = np.minimum(inner[:-2], inner[2:])
 
-    # A gap parts two words if it is wider than those beside it, as in spaced-out letters it is not.
-    inner = np.pad(np.where(joints == _NOTHING, np.maximum(gap, 0), np.inf), 1, constant_values=np.inf)
-    usual = np.minimum(np.minimum(inner[:-2], inner[2:]), _LONGEST_GAP_IN_A_LINE / 2)
-    is_spaced = np.minimum(codes[:-1], codes[1:]) < _FIRST_UNSPACED_CODE
+    # A space that PDFium made up has no width. Between characters that touch, it splits a word.
+    is_made_up = (joints == _SPACE) & ~between(is_blank & (page.boxes[2] > page.boxes[0]))
+    touches = is_made_up & goes_on & (gap < _TOUCHING + np.where(usual < _WIDEST_LETTER_GAP, usual, 0))
+    joints[touches] = _NOTHING
+    joints[is_made_up & on_one_row & (is_mark[:-1] | is_mark[1:]) & (advance < _WORD_GAP)] = _NOTHING
+
+    is_spaced = np.minimum(codes[:-1], codes[1:]) < FIRST_UNSPACED_CODE
     least = np.where(is_spaced, _WORD_GAP, 1) * np.maximum(heights[:-1], heights[1:]) / height
-    joints[(joints == _NOTHING) & (on_one_row | (gap > 1)) & ~is_mark[1:] & (gap > usual + least)] = _SPACE
+    least += np.minimum(usual, _LONGEST_GAP_IN_A_LINE / 2)
+    is_apart = gap > np.where(on_one_row | ~is_spaced, least, -_TOUCHING)  # Sideways words share no row and no column.
+    joints[(joints == _NOTHING) & ~touches & ~is_mark[1:] & is_apart] = _SPACE
 
     # A box may follow its glyph's shape, so the baselines say whether a character is raised.
     changes = (abs(np.diff(heights)) > _WORD_GAP * height) | (np.diff(top) * np.diff(bottom) > 0)
-    shifts = ((joints == _NOTHING) | touches) & goes_on & changes & (abs(np.diff(bottom)) > _RAISED * height)
+    shifts = (joints == _NOTHING) & goes_on & changes & (abs(np.diff(bottom)) > _RAISED * height)
     for at in np.flatnonzero(shifts).tolist():
         before, after = _word_before(codes, joints, at), chr(codes[at + 1])
         may_begin, may_end = is_mark_after(before, after), is_mark_before(before, after)
@@ -202,8 +220,6 @@ def _joints(page: Characters, shown: Array, is_blank: Array) -> Array:
             rise = (page.baseline_of(int(shown[at])) - page.baseline_of(int(shown[at + 1]))) / height[at]
             if (may_begin and rise > _RAISED) or (may_end and rise < -_RAISED):
                 joints[at] = _SPACE
-        elif heights[at + 1] < heights[at]:
-            joints[at] = _NOTHING
     return joints
 
 

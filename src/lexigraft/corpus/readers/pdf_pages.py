@@ -1,6 +1,7 @@
 """Reading a PDF's pages and outline with PDFium. The worker process imports this module, and not the whole reader."""
 
 import ctypes
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,18 +14,26 @@ import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from lexigraft.corpus.readers.pdf_lines import Array, Characters, Line, lines_of
+from lexigraft.corpus.readers.pdf_lines import FIRST_UNSPACED_CODE, Array, Characters, Line, lines_of
 
 _ANNOTATIONS_WITH_TEXT = (pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_WIDGET)
 _KANA_BLOCK = 0x30  # It also has the punctuation of Chinese.
 _NO_WIDTH = 0.01
+_DIRECTION_SAMPLES = 9
 _DEEPEST_OUTLINE = 64
 _LONGEST_HEADING_NUMBER = 12  # As in "Appendix B.2", which a page may print and the outline leave out.
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
-# This is called for every character. Without declared types, and with pointers that are made once, it is twice as fast.
-_get_box = ctypes.PYFUNCTYPE(ctypes.c_int)(ctypes.cast(pdfium.FPDFText_GetLooseCharBox, ctypes.c_void_p).value or 0)
-_get_box.argtypes = None  # type: ignore[assignment]
+
+def _untyped(function: Any) -> Any:
+    """Make a function of PDFium twice as quick to call, by leaving out the check of its arguments' types."""
+    untyped: Any = ctypes.PYFUNCTYPE(ctypes.c_int)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+    untyped.argtypes = None
+    return untyped
+
+
+_get_box = _untyped(pdfium.FPDFText_GetLooseCharBox)
+_has_map_error = _untyped(pdfium.FPDFText_HasUnicodeMapError)
 _BOXES = (pdfium.FS_RECTF * 4096)()
 _BOX_POINTERS = list(map(ctypes.byref, _BOXES))
 
@@ -89,27 +98,54 @@ def _outline(pdf: Any) -> dict[int, list[_Heading]]:
 
 def _page_lines(pdf: Any, index: int, headings: list[_Heading]) -> list[Line]:
     with closing(_load_page(pdf, index)) as page, np.errstate(all="ignore"):
-        text = page.get_textpage()
-        codes = _codes(text, text.count_chars())
+        text, codes, boxes = _characters(page)
         may_lack_glyphs = len(codes) < pdfium.FPDFPage_CountObjects(page) or (codes >> 8 == _KANA_BLOCK).any()
         if may_lack_glyphs and _reveal_missing_glyphs(page):
-            text = page.get_textpage()
-            codes = _codes(text, text.count_chars())
-        count, frame, turns = len(codes), page.get_bbox(), page.get_rotation() // 90
+            text, codes, boxes = _characters(page)
+        # PDFium sorts what stands side by side from left to right, which shuffles lines that do not run across.
+        turns = _turns_to_read(text, codes, boxes)
+        extra_turns = (turns - page.get_rotation() // 90) % 4
+        if extra_turns:
+            page.set_rotation(90 * turns)
+            text, codes, boxes = _characters(page)
 
         def baseline_of(at: int) -> float:
             x, y = ctypes.c_double(), ctypes.c_double()
             pdfium.FPDFText_GetCharOrigin(text.raw, at, x, y)
             return (-y.value, x.value, y.value, -x.value)[turns]
 
-        def is_unmapped(at: int) -> bool:
-            return bool(pdfium.FPDFText_HasUnicodeMapError(text.raw, at) == 1)
-
-        boxes, size = _upright(_boxes(text, count), frame, turns), page.get_size()
-        lines = lines_of(Characters(codes, boxes, size, baseline_of, is_unmapped))
+        frame, size = page.get_bbox(), page.get_size()
+        is_unmapped = partial(_has_map_error, ctypes.byref(text.raw.contents))
+        lines = lines_of(Characters(codes, _upright(boxes, frame, turns), size, extra_turns, baseline_of, is_unmapped))
     if lines and headings:
         _mark_sections(lines, headings, frame[3], size[1])
     return lines
+
+
+def _characters(page: Any) -> tuple[Any, Array, Array]:
+    """Return PDFium's handle on a page's text, and the code and the box of each character."""
+    text = page.get_textpage()
+    count = text.count_chars()
+    return text, _codes(text, count), _boxes(text, count)
+
+
+def _turns_to_read(text: Any, codes: Array, boxes: Array) -> int:
+    """Return the quarter turns clockwise after which most of the text runs across the page.
+
+    Upright characters that follow each other down the page are Chinese or Japanese in columns, read from the right.
+    """
+    left, top, right, _ = boxes
+    drawn = np.flatnonzero(right > left)
+    if not len(drawn):
+        return 0
+    samples = drawn[:: len(drawn) // _DIRECTION_SAMPLES + 1].tolist()
+    angles = [round(-2 * pdfium.FPDFText_GetCharAngle(text.raw, at) / math.pi) % 4 for at in samples]
+    turns = max(range(4), key=angles.count)
+    unspaced = drawn[codes[drawn] >= FIRST_UNSPACED_CODE]
+    if turns or 2 * len(unspaced) < len(drawn):
+        return turns
+    goes_down = -np.diff(top[unspaced]) > abs(np.diff(left[unspaced]))
+    return 3 if 2 * goes_down.sum() > len(unspaced) else 0
 
 
 def _load_page(pdf: Any, index: int) -> Any:

@@ -9,6 +9,7 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -42,6 +43,7 @@ class _Worker:
         self._timer = Timer(seconds, action)
         self._timer.daemon = True
         self._timer.start()
+        self.alarm_set_at = time.monotonic()
 
     def stop(self) -> None:
         if self._timer:
@@ -61,7 +63,7 @@ _idle: dict[int, list[_Worker]] = defaultdict(list)
 
 
 def run_apart(function: Callable[..., Iterator[Item]], *arguments: Any, seconds: float) -> Iterator[Item]:
-    """Yield what `function` yields in another process, which has `seconds` for each item. Each thread gets its own."""
+    """Yield what `function` yields in another process, which has about `seconds` for each item."""
     try:
         worker = _idle[os.getpid()].pop()
     except IndexError:
@@ -70,7 +72,8 @@ def run_apart(function: Callable[..., Iterator[Item]], *arguments: Any, seconds:
         worker.set_alarm(seconds, worker.process.kill)
         _send((function, arguments), worker.requests)
         while (item := pickle.load(worker.replies)) is not None:
-            worker.set_alarm(seconds, worker.process.kill)
+            if time.monotonic() > worker.alarm_set_at + seconds / 10:  # Each alarm costs a thread.
+                worker.set_alarm(seconds, worker.process.kill)
             yield item
     except BaseException as error:
         worker.stop()

@@ -65,6 +65,8 @@ def unwrapped(lines: Iterable[tuple[int, str]], language: str) -> Lines:
 def as_one_line(lines: list[str]) -> str:
     """Join lines with a space, with `SPLIT` in place of a final hyphen, or with nothing in Chinese and Japanese."""
     text = "\n".join(lines)
+    if "\n" not in text:
+        return text
     *hyphenated, last = _HYPHENATED_END.split(text if text.isascii() else _UNSPACED_END.sub("", text))
     return SPLIT.join([*(each[:-1] for each in hyphenated), last]).replace(SPLIT + "\n", SPLIT).replace("\n", " ")
 
