@@ -212,6 +212,10 @@ def test_tables_and_prompts_are_no_quotations(read, line):
     assert read(text(f"Try this.\n\n{line}")) == ["Try this.", line]
 
 
+def test_a_wrapped_line_that_begins_with_a_bar_stays(read):
+    assert read(text("Ann Berg\n| Miller")) == ["Ann Berg | Miller"]
+
+
 @pytest.mark.parametrize("tag", ["[Ann]", "[AB]", "*[Berg, Ann]*", "<ann>", "Ann:", "AB>"])
 def test_tagged_answers_inside_an_unmarked_quotation_stay(write, tag):
     heading = "From: Kim\nSent: 3 May 2021\nTo: Ann\nSubject: Flour"

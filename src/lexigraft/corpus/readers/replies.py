@@ -104,8 +104,9 @@ def _with_usual_marks(lines: list[str], envelope: Envelope, own_tags: set[str]) 
     Bars count only if the message's first quotation has them. A name must be a recipient's or stand in an attribution,
     or be a pair of initials, so that a prompt such as `SQL>` stays. The sender's own tag marks an answer.
     """
-    marked = (line for line in lines if _QUOTE_MARKS.match(line) or _BAR_MARK.match(line))
-    has_bars = bool(_BAR_MARK.match(next(marked, "")))
+    marked = (pair for pair in zip(["", *lines], lines) if _QUOTE_MARKS.match(pair[1]) or _BAR_MARK.match(pair[1]))
+    above, first = next(marked, ("", ""))
+    has_bars = _BAR_MARK.match(first) and above.rstrip()[-1:] in ("", ":", "：")  # A wrapped line may begin with one.
     names, usual = set(envelope.recipients), []
     for line in lines:
         found = _BAR_MARK.match(line) if has_bars else None
