@@ -43,6 +43,7 @@ def read(write):
         EVENTS + "Comment: 0:00:01.00,0:00:02.00,karaoke,we grind rye & oats\nDialogue: 0:00:01.00,0:00:02.00,fx,gr\n",
         webvtt("<u>we</u> grind rye & oats", "we <u>grind</u> rye & oats"),
         webvtt("<loud size=2>we grind</loud>", "rye & oats"),
+        "1 00:00:01,000 --> 00:00:02,000 we grind\n2 00:00:02,000 --> 00:00:03,000 rye & oats\n",
         webvtt("we", "we grind", "we grind rye", "& oats"),
     ],
 )
@@ -85,3 +86,8 @@ def test_a_damaged_event_costs_only_itself(read, warned):
 def test_a_file_with_no_cues_is_refused(read):
     with pytest.raises(LexigraftError, match="holds no subtitles"):
         read("Just some words.")
+
+
+@pytest.mark.parametrize("start", ["00:05:13:120", "00:00:05:13.120"])
+def test_a_time_of_four_fields_is_understood(read, start):
+    assert read(f"{start} --> 00:05:16.000\nrye\n")[0].place.time == 313.12

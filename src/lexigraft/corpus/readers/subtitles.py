@@ -24,6 +24,7 @@ _LEAST_SHARE_ROLLED = 0.2
 
 _TIME = r"-?(?:\d{1,6}: ?){1,3}\d{1,3}(?:[,.]\d{1,9})?"
 _TIMING = re.compile(rf"[ \t]*+({_TIME})[ \t]*+-{{1,3}} ?>[ \t]*+({_TIME})")
+_CUE_ON_ONE_LINE = re.compile(rf"^(\d++) ({_TIME} --> {_TIME}) ", re.MULTILINE)
 _NO_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?\s([^<>]*+)>")
 _SPEAKER = re.compile(r"([^\W_][^:：!?]{0,60})(?:: |：)")
@@ -66,7 +67,7 @@ def read_subtitles(source: Source, reading: Reading) -> Iterator[Document]:
 
 def _timed_cues(text: str) -> Iterator[Cue]:
     """Yield the cues of SubRip or WebVTT, each of which runs from a line of times to the next cue's id."""
-    lines, is_webvtt = text.split("\n"), text.startswith("WEBVTT")
+    lines, is_webvtt = _CUE_ON_ONE_LINE.sub(r"\1\n\2\n", text).split("\n"), text.startswith("WEBVTT")
     timings = {at: found for at, line in enumerate(lines) if ">" in line and (found := _TIMING.match(line))}
     for at, following in pairwise([*timings, len(lines)]):
         body = lines[at + 1 : following]
@@ -129,8 +130,10 @@ def _without_overrides(text: str) -> str:
 
 def _seconds(time: str) -> float:
     fields = time.replace(",", ".").split(":")
-    if len(fields) == 4:  # Some programs write a colon before the milliseconds too.
-        fields[2:] = [f"{fields[2]}.{fields[3].strip().partition('.')[0]}"]
+    if len(fields) == 4 and "." in fields[3]:  # The hours are written twice.
+        del fields[0]
+    elif len(fields) == 4:  # Some programs write a colon before the milliseconds too.
+        fields[2:] = [f"{fields[2]}.{fields[3].strip()}"]
     seconds = sum(float(field) * 60**place for place, field in enumerate(reversed(fields)))
     return 0.0 if time.startswith("-") else round(seconds, 3)
 
