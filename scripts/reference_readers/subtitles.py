@@ -28,9 +28,8 @@ const { WebVTTParser } = require("webvtt-parser");
 const parser = new WebVTTParser(require("webvtt-parser/html-entities.json"));
 const text = (node) =>
   node.type === "text" ? node.value : node.name === "rt" ? "" : (node.children ?? []).map(text).join("");
-const { cues, errors } = parser.parse(require("fs").readFileSync(0, "utf8"));
-const skips = errors.some((each) => /(two|three) digits|^Cue identifier/.test(each.message));
-console.log(JSON.stringify(skips ? [] : cues.map((cue) => text(cue.tree))));
+const { cues } = parser.parse(require("fs").readFileSync(0, "utf8"));
+console.log(JSON.stringify(cues.map((cue) => text(cue.tree))));
 """
 _SUBSTATION = """
 const { events } = require("ass-compiler").parse(require("fs").readFileSync(0, "utf8"));
@@ -58,7 +57,8 @@ def _cues(path: Path) -> list[str]:
     )
     text = re.sub(r"\r\n?", "\n", text)
     if path.suffix.lower() == ".vtt":
-        return _node_cues(_WEBVTT, text) or _ffmpeg_cues(path) or _srt_cues(text)
+        cues = max(_node_cues(_WEBVTT, text), _ffmpeg_cues(path), key=len)
+        return cues if any(cues) else _srt_cues(text)
     if path.suffix.lower() == ".srt":
         return _ffmpeg_cues(path) or _srt_cues(text)
     try:
@@ -70,7 +70,7 @@ def _cues(path: Path) -> list[str]:
 
 
 def _srt_cues(text: str) -> list[str]:
-    return [re.sub("<[^<>]*>", "", cue.content) for cue in srt.parse(text.removeprefix("WEBVTT"))]
+    return [html.unescape(re.sub("<[^<>]*>", "", cue.content)) for cue in srt.parse(text.removeprefix("WEBVTT"))]
 
 
 def _node_cues(program: str, text: str) -> list[str]:
