@@ -64,6 +64,8 @@ class Box:
     """An element that is laid out as a box, with the numbers of the blocks inside it."""
 
     node: LexborNode
+    tag: str
+    attributes: dict[str, str | None]
     blocks: range
 
 
@@ -105,19 +107,20 @@ class _Cutter:
             for node in open_elements[-1]:
                 if (tag := node.tag) == "-text":
                     self._add(node.text_content or "")
-                elif tag and node.is_element_node:
-                    open_elements.append(self._element(node, tag))
+                elif tag and node.is_element_node and (children := self._element(node, tag)):
+                    open_elements.append(children)
                     break
             else:
                 open_elements.pop()
         return self._layout
 
-    def _element(self, node: LexborNode, tag: str) -> Iterator[LexborNode]:
-        """Begin an element, and return the children to read. Once they are exhausted, the element has been ended."""
+    def _element(self, node: LexborNode, tag: str) -> Iterator[LexborNode] | None:
+        """Begin an element, and return any children still to read. Once they are exhausted, it has been ended."""
         attributes = node.attributes
         style = attributes.get("style")
         if node.mem_id in self._unwanted or (style and _UNSEEN_STYLE.search(style)):
-            return self._leave_out(tag)
+            self._leave_out(tag)
+            return None
         if tag in _BLOCKS or (style and _BOXED_STYLE.search(style)):
             return self._box(node, tag, attributes)
         if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
@@ -132,6 +135,11 @@ class _Cutter:
             self._break_line()
         elif tag not in _INSIDE_WORDS:
             return self._apart(node)
+        child = node.child
+        if child is None or (child.is_text_node and child.next is None):  # Most hold only text, so this saves time.
+            if child is not None:
+                self._add(child.text_content or "")
+            return None
         return node.iter(include_text=True)
 
     def _box(self, node: LexborNode, tag: str, attributes: dict[str, str | None]) -> Iterator[LexborNode]:
@@ -153,7 +161,7 @@ class _Cutter:
             self._end_block()
         self._tag, self._in_heading, self._in_data, self._in_code = outer
         if (attributes or tag not in _PLAIN_BOXES) and (stop := len(self._layout.blocks)) > start:
-            self._layout.boxes.append(Box(node, range(start, stop)))
+            self._layout.boxes.append(Box(node, tag, attributes, range(start, stop)))
 
     def _linked(self, node: LexborNode, address: str) -> Iterator[LexborNode]:
         if self._link is None and not self._in_code and _is_no_wording(node, address):
@@ -171,13 +179,12 @@ class _Cutter:
         yield from node.iter(include_text=True)
         self._add(gap)
 
-    def _leave_out(self, tag: str) -> Iterator[LexborNode]:
+    def _leave_out(self, tag: str) -> None:
         """Keep the words on either side of an unwanted element apart, if it stood between them."""
         if tag in _BLOCKS and not self._in_code:
             self._end_block()
         elif tag in ("svg", "math", "button", "select", "textarea", "iframe", "object", "sup"):
             self._add(" ")
-        return iter(())
 
     def _part_raised_mark(self, node: LexborNode) -> None:
         """Part a note's mark or a power from the word or number before it."""

@@ -11,7 +11,6 @@ from selectolax.lexbor import LexborHTMLParser
 
 from lexigraft.corpus.readers.page_blocks import Block, Box, Layout, leaves_the_site
 
-_MAIN = "main, [role=main]"
 _DECLARED = ", ".join((
     # HTML's and ARIA's own landmarks.
     "nav, search, footer, dialog, [role=navigation], [role=contentinfo], [role=banner], [role=search], [role=dialog]",
@@ -31,11 +30,7 @@ _DECLARED = ", ".join((
 ))  # fmt: skip
 # A footer may also hold a quotation's source or the notes.
 _CONTENT = "blockquote footer, figure footer, footer[class*=footnote], footer:has(> [class*=footnote])"
-_ARTICLE_BODY = ", ".join(
-    ["[itemprop~=articleBody]"]
-    + [f".{whole}{joint}{part}" for whole in ("article", "entry", "post", "story") for joint in ("-", "__")
-       for part in ("body", "content", "text")]
-)  # fmt: skip
+_ARTICLE_BODY = re.compile(r"(?<!\S)(article|entry|post|story)(-|__)(body|content|text)(?!\S)")
 _HINT = re.compile(
     r"nav(?![a-z])|navi|navbar|menu|sidebar|footer|breadcrumb|pager|pagination|(?<![a-z])(toc|tags|path)(?![a-z])|"
     r"banner|masthead|toolbar|dropdown|picker|share|sharing|social|related|widget|page-?header|site-?header"
@@ -53,11 +48,12 @@ _LONGEST_NAVIGATION = 1000
 
 def content_of(page: LexborHTMLParser, layout: Layout) -> list[Block]:
     """Return the blocks of the page's main part, or else all of them, without the navigation."""
-    blocks, main = layout.blocks, _parts(layout, elements(page, _MAIN))
+    blocks = layout.blocks
+    main = [box.blocks for box in layout.boxes if box.tag == "main" or box.attributes.get("role") == "main"]
     inside = _covered(main or [range(len(blocks))], len(blocks))
     navigation = _covered(list(_navigation(page, layout, main)), len(blocks))
     numbers = [number for number in range(len(blocks)) if inside[number] and not navigation[number]]
-    if bodies := _parts(layout, elements(page, _ARTICLE_BODY)):
+    if bodies := [box.blocks for box in layout.boxes if _is_article_body(box)]:
         numbers = _without_surroundings(blocks, numbers, bodies)
     kept = [blocks[number] for number in numbers if not _is_bar(blocks[number])]
     return list(_without_menus(kept if main else _without_masthead(kept), trim_ends=not main))
@@ -68,8 +64,9 @@ def elements(page: LexborHTMLParser, selector: str) -> set[int]:
     return {node.mem_id for node in page.css(selector)}
 
 
-def _parts(layout: Layout, wanted: set[int]) -> list[range]:
-    return [box.blocks for box in layout.boxes if box.node.mem_id in wanted] if wanted else []
+def _is_article_body(box: Box) -> bool:
+    names = box.attributes.get("class") or ""
+    return box.attributes.get("itemprop") == "articleBody" or bool(_ARTICLE_BODY.search(names))
 
 
 def _navigation(page: LexborHTMLParser, layout: Layout, main: list[range]) -> Iterator[range]:
@@ -80,7 +77,7 @@ def _navigation(page: LexborHTMLParser, layout: Layout, main: list[range]) -> It
     """
     blocks, sizes = layout.blocks, _Sizes(layout.blocks)
     declared = elements(page, _DECLARED)
-    if any(box.node.tag == "footer" for box in layout.boxes if box.node.mem_id in declared):
+    if any(box.tag == "footer" for box in layout.boxes):
         declared -= elements(page, _CONTENT)
     largest, half = max(main, key=len, default=None), sizes.unlinked(range(len(blocks))) / 2
     for box in layout.boxes:
@@ -148,12 +145,14 @@ def _is_bar(block: Block) -> bool:
 
 def _hints(box: Box, blocks: list[Block]) -> bool:
     """Tell whether an element's tag or name suggests navigation. A section's id is only made from its heading."""
-    node, begins_with_heading = box.node, blocks[box.blocks.start].is_heading
-    if node.tag == "aside" or (node.tag == "header" and not begins_with_heading):
+    begins_with_heading = blocks[box.blocks.start].is_heading
+    if box.tag == "aside" or (box.tag == "header" and not begins_with_heading):
         return True
-    names = (node.attributes.get("class") or "").split() + ([] if begins_with_heading else [node.id or ""])
-    hint = _HINT_IN_A_TABLE if node.tag in ("table", "tr", "td") else _HINT
-    return node.tag != "body" and any(hint.search(name.lower()) for name in names)
+    names = (box.attributes.get("class") or "").split() + (
+        [] if begins_with_heading else [box.attributes.get("id") or ""]
+    )
+    hint = _HINT_IN_A_TABLE if box.tag in ("table", "tr", "td") else _HINT
+    return box.tag != "body" and any(hint.search(name.lower()) for name in names)
 
 
 def _covered(parts: list[range], length: int) -> list[int]:
