@@ -105,6 +105,11 @@ def test_a_block_in_a_fixed_width_font_is_code(passages):
     assert [each for each in found if each.is_code] == ["for (i in list) print(i)"]
 
 
+def test_code_in_a_bitmap_font_is_not_taken_for_gibberish(passages):
+    code = "prices<-table(loaves$weight,oven[hour])"
+    assert code in passages(f"{shown(SENTENCES[0])} T* /B 10 Tf {shown(code)}")[-1]
+
+
 def test_a_typescript_is_not_code(passages):
     assert not any(each.is_code for each in passages("/C 10 Tf " + " T* ".join(map(shown, SENTENCES))))
 

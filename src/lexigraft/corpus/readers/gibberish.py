@@ -23,6 +23,7 @@ _SYMBOLS = string.punctuation.encode()
 _WITHOUT_LETTERS = re.compile(r"[!-@\[-`{-~]{4,}")
 _REPEATS = re.compile(r"(.)\1{2,}")
 _NUMBER = re.compile(r"[-+–(\[<>$£€#]{0,3}[\d.,:/-]+[%)\]*,;]{0,4}")
+_NAME = re.compile("[a-z]{3,}")
 _WORD = regex.compile(r"\W{0,2}(\p{Lu}?\p{Ll}++|\p{Lu}++)([-'’/]\p{L}++)*+\W{0,3}|\P{Lo}*+\p{Lo}.*")
 
 
@@ -62,8 +63,14 @@ def has_no_words(text: str) -> bool:
     if len({unicodedata.name(each, "").partition(" ")[0] for each in set(letters)}) > _MOST_SCRIPTS:
         return True
     sound = [each for each in tokens if not _UNPRINTABLE.search(each)]
-    words = sum(len(each) for each in sound if _WORD.fullmatch(each) or _NUMBER.fullmatch(each) or len(each) == 1)
-    return words < _FEWEST_WORDS * sum(map(len, tokens))
+    return sum(map(_size_in_words, sound)) < _FEWEST_WORDS * sum(map(len, tokens))
+
+
+def _size_in_words(token: str) -> int:
+    """Count the characters of a word or a number, or else of the names inside a piece of code."""
+    if _WORD.fullmatch(token) or _NUMBER.fullmatch(token) or len(token) == 1:
+        return len(token)
+    return sum(map(len, _NAME.findall(token)))
 
 
 def _sample(text: str) -> str:
