@@ -8,14 +8,16 @@ import gzip
 import io
 import lzma
 import os
+import re
+import sys
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -27,6 +29,11 @@ from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
 from lexigraft.io.guard import note_inputs
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 PathLike = str | os.PathLike[str]
 OnError = Callable[[LexigraftError], None]
 
@@ -36,8 +43,23 @@ _PIECE = 1 << 21
 _MOST_OPENED = 8
 _COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz", ".zip", ".tgz", ".tar", ".zst"}
 _LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__"}
-_WORKBOOK, _WORD = "xl/workbook.xml", "word/document.xml"
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError, tarfile.TarError)
+WORKBOOK, WORD = "workbook", "word"
+_USUAL_MAIN_PARTS = {"word/document.xml": WORD, "xl/workbook.xml": WORKBOOK}
+_WORD_MAIN_TYPE = re.compile(rb"(wordprocessingml|ms-word)\.(document|template)(\.macroEnabled\w*)?\.main\+xml", re.I)
+# What mail servers keep beside a Maildir's messages.
+_MAILDIR_LITTER = ("dovecot", "courier", "maildirfolder", "maildirsize", "subscriptions")
+# A frame, or the skippable one with which pzstd begins.
+_ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
+_DAMAGE = (
+    zstd.ZstdError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    NotImplementedError,
+    tarfile.TarError,
+    UnicodeDecodeError,  # The name of a zip's member
+)
 
 
 @dataclass
@@ -52,8 +74,10 @@ class Source:
     """How many bytes of the whole input, as stored on disk, have been read."""
     file: Path = Path()
     """The file on disk that it is, or lies in."""
+    package: str | None = None
+    """`WORD` or `WORKBOOK`, if it is a zip file that holds one such document."""
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return plain_name(self.relative).suffix.lower()
 
@@ -67,9 +91,16 @@ def plain_name(path: PathLike) -> Path:
 
 
 def existing(path: PathLike) -> Path:
-    found = Path(path).expanduser()
-    require(os.fspath(path) and os.path.exists(found), f"{path}: no such file or folder.")
-    note_inputs([found])
+    return all_existing([path])[0]
+
+
+def all_existing(paths: Iterable[PathLike]) -> list[Path]:
+    """Check that each path exists, and note them as inputs, which costs far less for many at once."""
+    found = []
+    for path in paths:
+        found.append(Path(path).expanduser())
+        require(os.fspath(path) and os.path.exists(found[-1]), f"{path}: no such file or folder.")
+    note_inputs(found)
     return found
 
 
@@ -90,8 +121,15 @@ def files_under(path: PathLike, on_error: OnError = _raise) -> list[Path]:
 
     for folder, subfolders, names in os.walk(root, onerror=unlisted, followlinks=True):
         visited.add(os.path.realpath(folder))
+        is_maildir = "cur" in subfolders and "new" in subfolders
+        if is_maildir:
+            names = [name for name in names if not name.startswith(_MAILDIR_LITTER)]
         subfolders[:] = [
-            name for name in subfolders if not _is_litter(name) and os.path.realpath(Path(folder, name)) not in visited
+            name
+            for name in subfolders
+            # A Maildir's own folders have names such as `.Sent`.
+            if (not _is_litter(name) or (is_maildir and os.path.isdir(Path(folder, name, "cur"))))
+            and os.path.realpath(Path(folder, name)) not in visited
         ]
         files += [Path(folder, name) for name in names if not _is_litter(name)]
     note_inputs(files)
@@ -103,16 +141,16 @@ def sources(path: PathLike, workbooks: bool = False) -> Iterator[Source]:
 
     An Excel workbook is refused, or with `workbooks` is one source whose `head` is that of a zip file.
     """
-    return _sources_among(existing(path), files_under(path), [_WORKBOOK] if workbooks else [], _raise)
+    return _sources_among(existing(path), files_under(path), [WORKBOOK] if workbooks else [], _raise)
 
 
 def document_sources(root: Path, files: list[Path], on_error: OnError) -> Iterator[Source]:
     """Like `sources`, for some files under `root`, with Word's and Excel's files whole. It goes on after an error."""
-    return _sources_among(root, files, [_WORKBOOK, _WORD], on_error)
+    return _sources_among(root, files, [WORKBOOK, WORD], on_error)
 
 
 def _sources_among(root: Path, files: list[Path], packages: list[str], on_error: OnError) -> Iterator[Source]:
-    """A zip file that has one of the members `packages` is one source, and no archive."""
+    """Open each file in turn. A zip file that is one of the `packages` is one source, and no archive."""
 
     def opened(file: Path) -> Iterator[Source | LexigraftError]:
         relative = PurePosixPath(file.relative_to(root).as_posix() if root.is_dir() else file.name)
@@ -240,12 +278,12 @@ class _Unwrapper:
                 elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
                     seekable = inner if depth == 0 and inner.seekable() else io.BytesIO(stream.read())
                     archive = stack.enter_context(zipfile.ZipFile(seekable))
-                    if any(member in archive.NameToInfo for member in self._packages):
+                    if (package := _package_of(archive)) in self._packages:
                         size = sum(info.file_size for info in archive.infolist())
                         require(
                             size <= self._budget, f"{name}: expands to {size:,} bytes. Save it as CSV or plain text."
                         )
-                        yield Source(name, relative, seekable, head, self._consumed)
+                        yield Source(name, relative, seekable, head, self._consumed, package=package)
                     else:
                         yield from self._zip_members(archive, name, relative, depth)
                 elif head[257:262] == b"ustar":
@@ -299,6 +337,19 @@ class _Unwrapper:
         return self._position() if not self._raw.closed and self._raw.seekable() else 0
 
 
+def _package_of(archive: zipfile.ZipFile) -> str | None:
+    """Tell which kind of Office document a zip file is, if any. Word's main part may have any name."""
+    members = {info.filename.lower(): info for info in archive.infolist()}
+    if usual := next((kind for name, kind in _USUAL_MAIN_PARTS.items() if name in members), None):
+        return usual
+    if "[content_types].xml" not in members:
+        return None
+    with suppress(RuntimeError, OSError, ValueError), archive.open(members["[content_types].xml"]) as types:
+        # Without its NULs, UTF-16 spells the type as ASCII does.
+        return WORD if _WORD_MAIN_TYPE.search(types.read(_PIECE).replace(b"\0", b"")) else None
+    return None
+
+
 def _is_bzip2(head: bytes) -> bool:
     return head.startswith(b"BZh") and head[4:10] in (b"1AY&SY", b"\x17rE8P\x90")
 
@@ -308,8 +359,7 @@ def _decompressor(head: bytes) -> Callable[[Any], Any] | None:
         return lambda stream: gzip.GzipFile(fileobj=stream)
     if _is_bzip2(head):
         return bz2.BZ2File
-    if head.startswith(b"\x28\xb5\x2f\xfd"):
-        import pyarrow
-
-        return lambda stream: pyarrow.CompressedInputStream(stream, "zstd")
+    if _ZSTD.match(head):  # By default, the library refuses the long windows of `zstd --long`.
+        longest = zstd.DecompressionParameter.window_log_max
+        return partial(zstd.ZstdFile, options={longest: longest.bounds()[1]})
     return lzma.LZMAFile if head.startswith(b"\xfd7zXZ\x00") else None

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft.corpus.corpus import Corpus, is_corpus
-from lexigraft.corpus.passages import Document, Sentence, in_pieces
+from lexigraft.corpus.passages import Document, PlacedText, Sentence, in_pieces
 from lexigraft.corpus.readers.file_columns import FileColumns
 from lexigraft.corpus.readers.files import Files, Root
 from lexigraft.corpus.readers.hugging_face import HUB_PREFIX, hub_revision, is_saved_dataset, local_path, read_dataset
@@ -23,7 +23,7 @@ from lexigraft.errors import LexigraftError, require
 from lexigraft.io.file_options import distinct_tails, split_options, with_encoding
 from lexigraft.io.fingerprint import digest, file_checksum
 from lexigraft.io.lines import check_encoding
-from lexigraft.io.sources import PathLike, existing, files_under, size_of
+from lexigraft.io.sources import PathLike, all_existing, existing, files_under, size_of
 from lexigraft.resources.catalogue import published_encoding
 
 CorpusInput = PathLike | Iterable[Any]
@@ -54,10 +54,16 @@ class Inputs:
         self._encodings = {existing(name).resolve(): encoding for name, encoding in named if encoding}
         for encoding in self._encodings.values():
             check_encoding(encoding)
-        self.locations = [name for name, encoding in named if not (encoding and _lies_in(name, dict(named)))]
-        self.paths = [existing(path) for path in map(local_path, self.locations) if path is not None]
+        folders = {Path(name).expanduser().resolve() for name, _ in named} if self._encodings else set()
+        self.locations = [
+            name for name, encoding in named if not encoding or folders.isdisjoint(existing(name).resolve().parents)
+        ]
+        self.paths = all_existing(path for path in map(local_path, self.locations) if path is not None)
         self._unlisted: list[LexigraftError] = []
-        self._files = {path: without_own_outputs(path, files_under(path, self._unlisted.append)) for path in self.paths}
+        self._files = {
+            path: without_own_outputs(path, files_under(path, self._unlisted.append)) if path.is_dir() else [path]
+            for path in self.paths
+        }
         self._reader: Files | None = None
         self.gave_lists = False
         self.gave_tokens = settings.tokenizer == "whitespace"
@@ -129,21 +135,22 @@ class Inputs:
                 self._encoding_of(file),
                 _checksum(file),
             )
-            for path, own, prefix in self._roots().values()
+            for path, own, prefix in self._roots.values()
             for file in own
         ]
 
     def check_outside(self, folder: Path) -> None:
         """Output inside an input folder would be read as text the next time."""
+        above = {os.fspath(each) for each in (folder.resolve(), *folder.resolve().parents)}
         for path in self.paths:
-            inside = folder.resolve().is_relative_to(path.resolve())
+            inside = os.path.realpath(path) in above
             require(not inside, f"{folder} lies inside the input {path}. Choose a folder outside it.")
 
     def documents(self) -> Iterator[Document]:
         if self._objects is not None:
             yield from self._from_objects(self._objects)
             return
-        roots, encodings = self._roots(), {file: self._encoding_of(file) for file in self.files}
+        roots, encodings = self._roots, {file: self._encoding_of(file) for file in self.files}
         stated = {file: encoding or self._settings.encoding for file, encoding in encodings.items()}
         columns = FileColumns(stated, self._settings.text_column)
         self._reader = reader = Files(self._settings, encodings, only_input=len(self.locations) == 1)
@@ -175,6 +182,7 @@ class Inputs:
                 self.gave_lists = self.gave_tokens = True
             yield document
 
+    @cached_property
     def _roots(self) -> dict[Path, Root]:
         """Among several inputs, as much of each path goes into the ids as it takes to tell them apart."""
         tails = distinct_tails([os.path.abspath(path) for path in self.paths])
@@ -194,11 +202,6 @@ def _checksum(file: Path) -> str | None:
     return None
 
 
-def _lies_in(name: str, others: Iterable[str]) -> bool:
-    parents = existing(name).resolve().parents
-    return any(Path(other).expanduser().resolve() in parents for other in others)
-
-
 def _are_paths(given: Any) -> bool:
     is_listed = isinstance(given, list | tuple) and all(isinstance(item, str | os.PathLike) for item in given)
     return is_listed and not _is_text(given)
@@ -216,10 +219,13 @@ def _is_text(items: Sequence[Any]) -> bool:
 
 
 def _records(given: Any, column: str) -> Iterable[Any]:
-    """A pandas DataFrame iterates over its headings, so its rows are taken. A lone column is the text."""
+    """Return a DataFrame's rows as records, and anything else as it is.
+
+    A lone column is the text, unless the user has named another.
+    """
     if not hasattr(given, "to_records"):
         return given
-    names = [column] if len(given.columns) == 1 else list(given.columns)
+    names = [column] if len(given.columns) == 1 and column == CorpusSettings.text_column else list(given.columns)
     return (dict(zip(names, row)) for row in given.itertuples(index=False))
 
 
@@ -233,5 +239,5 @@ def read_prepared(corpus: Corpus) -> Iterator[Document]:
     for passage in corpus.documents.passages():
         own = list(islice(sentences, len(passage.sentences))) or [Sentence([], **lists)]
         for place, sentence in enumerate(own):
-            sentence.written = "" if place else passage.text
+            sentence.written = "" if place else PlacedText(passage.text, passage.place, passage.is_code)
         yield Document(passage.id or "", own, passage.columns, goes_on=passage.id is None)

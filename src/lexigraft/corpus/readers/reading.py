@@ -1,8 +1,9 @@
 """What a reader is told about the file that it reads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from lexigraft.console import log
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError
 from lexigraft.io.lines import read_lines
@@ -24,6 +25,17 @@ class NoText(LexigraftError):
         return f"{self.name} holds no text. It is among the {self.kind}."
 
 
+class NotLanguage(LexigraftError):
+    """A file's text is codes that spell nothing, and must not be trained on."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.name = name
+
+    def __str__(self) -> str:
+        return f"The text of {self.name} is not language. Its font may have no map to Unicode: try OCR."
+
+
 class Reading(NamedTuple):
     """`name` is the file's among the inputs, where it may be `alone`. `own_encoding` was written after its path."""
 
@@ -31,6 +43,14 @@ class Reading(NamedTuple):
     name: str
     alone: bool = True
     own_encoding: str | None = None
+    on_loss: Callable[[str], None] | None = None
+
+    def lost(self, what: str) -> None:
+        """Report a part of the file that could not be read, such as "message 17: cannot be decoded"."""
+        if self.on_loss:
+            self.on_loss(what)
+        else:
+            log.warning("%s was read only in part (%s).", self.name, what)
 
     def encoding(self, stated_in_file: str | None = None) -> str | None:
         return self.own_encoding or stated_in_file or self.settings.encoding
