@@ -69,11 +69,11 @@ def worker_processes(count: int, env: dict[str, str] | None = None) -> ProcessPo
     Unlike multiprocessing, loky needs no `if __name__ == "__main__"` guard in the user's script.
     """
     return ProcessPoolExecutor(
-        count, timeout=_IDLE_SECONDS, initializer=_exit_with_parent, initargs=(os.getpid(),), env=env
+        count, timeout=_IDLE_SECONDS, initializer=exit_with_parent, initargs=(os.getpid(),), env=env
     )
 
 
-def _exit_with_parent(parent_id: int) -> None:
+def exit_with_parent(parent_id: int) -> None:
     def watch() -> None:
         with suppress(psutil.Error):
             parent = psutil.Process(parent_id)

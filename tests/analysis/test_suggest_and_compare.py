@@ -37,7 +37,7 @@ def test_from_a_glossary_to_a_reviewed_synonyms_file(medical, write, tmp_path):
     with open(sheet, "w", newline="") as file:
         csv.writer(file, delimiter=";").writerows([rows[0], *(row.values() for row in rows)])
     assert main(["lexicon", str(sheet), "--solr", str(tmp_path / "solr.txt")]) == 0
-    assert sorted((tmp_path / "solr.txt").read_text().splitlines()) == ["Tumour, \\=cmd()\\,1", "Tumour, growth"]
+    assert sorted((tmp_path / "solr.txt").read_text().splitlines()[1:]) == ["Tumour, \\=cmd()\\,1", "Tumour, growth"]
     assert lexigraft.load_lexicon(tmp_path / "solr.txt", format="solr").synonyms("tumour") == ["=cmd(),1", "growth"]
 
 
@@ -109,3 +109,10 @@ def test_a_sheet_named_xlsx_is_a_workbook_that_loads_once_it_is_reviewed(tmp_pat
     book.active.cell(2, [cell.value for cell in book.active[1]].index("accept") + 1, "yes")
     book.save(file)
     assert lexigraft.load_lexicon(file).synonyms("a") == ["=1+1"]
+
+
+def test_the_sheet_keeps_an_underscore_that_the_text_writes(write):
+    vectors = lexigraft.Vectors(["limit", "max_conn", "top_speed"], np.array([[1, 0], [1, 0.1], [1, 0.2]], np.float32))
+    text = write("t.txt", "Set max_conn to the limit. Its top speed is the limit.\n")
+    rows = lexigraft.suggest(vectors, lexicon=write("g.txt", "limit\tbound\n"), corpus=text)
+    assert {row["candidate"] for row in rows if row["term"] == "limit"} == {"max_conn", "top speed"}

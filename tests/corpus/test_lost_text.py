@@ -85,3 +85,13 @@ def test_documents_with_no_text_are_named_and_pictures_are_counted(write, tmp_pa
         write(f"papers/{name}", content)
     lexigraft.prepare(tmp_path / "papers", tmp_path / "out", min_count=1)
     assert [name in warned[0] for name in ("scan.pdf", "blank.docx", "logo.png")] == [True, True, False]
+
+
+def test_a_glossary_among_the_texts_is_skipped_but_a_table_of_texts_is_not(tmp_path, warned):
+    (tmp_path / "a.txt").write_text("The lake is not far from the town.\n" * 10)
+    (tmp_path / "terms.csv").write_text("Term,Synonyms\nlake,pond\n")
+    assert lexigraft.prepare(tmp_path).documents.ids == ["a.txt"]
+    assert "glossaries: 1" in warned[0]
+    (tmp_path / "posts.csv").write_text("name,body\nAnn,We went to the lake.\n")
+    with pytest.raises(lexigraft.LexigraftError, match="posts.csv: no header has a column 'text'"):
+        lexigraft.prepare(tmp_path)

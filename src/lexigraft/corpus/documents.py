@@ -34,7 +34,7 @@ _BYTES_IN_A_GROUP = 1 << 20
 
 
 class StoredDocument(NamedTuple):
-    """`text` has a line for each passage, and `sentences` are numbers in the corpus."""
+    """In `text`, each passage begins a line, and `sentences` are numbers in the corpus."""
 
     id: str
     text: str

@@ -31,6 +31,7 @@ NOWHERE = Place()
 class PlacedText(str):
     """A passage's text with its place. Code is kept for search, but is not cut into sentences or trained on."""
 
+    __slots__ = ("is_code", "place")
     place: Place
     is_code: bool
 

@@ -221,6 +221,11 @@ def generality_under_rules(format: str, links: int, rules: int) -> bool | None:
     return format == "lists" and links > _LINKS_OF_A_GENERAL_LIST_IN_0_3 if rules < 4 else None
 
 
+def shapes_pass_under_rules(rules: int) -> bool:
+    """Return whether a run goes on reading a lexicon that today's rules would refuse for its shape."""
+    return rules < 4
+
+
 LEXICON_RULES = 4
 CORPUS = StoredFormat(4, _corpus)
 RECIPE = StoredFormat(3, _recipe)

@@ -11,7 +11,7 @@ from lexigraft.errors import LexigraftError, require, suggestion
 from lexigraft.io.file_options import OPTION_MARK, split_options
 from lexigraft.io.fingerprint import digest
 from lexigraft.io.sources import PathLike, existing, sources
-from lexigraft.io.upgrades import LEXICON_RULES, encoding_under_rules, generality_under_rules
+from lexigraft.io.upgrades import LEXICON_RULES, encoding_under_rules, generality_under_rules, shapes_pass_under_rules
 from lexigraft.lexicon.bilingual.dictd import is_dictd
 from lexigraft.lexicon.bilingual.dictionary import Dictionary
 from lexigraft.lexicon.bilingual.reading import read_dictionary
@@ -89,8 +89,9 @@ class Shelf:
         lexicon_files([item])
         path, own = split_options(item)
         stated = self._stated(path, own, encoding)
-        as_before = self.formats.get(Path(path).name) == "lists"
-        judge = partial(self._are_terms, stated.language or language, as_before)
+        was_lists = self.formats.get(Path(path).name) == "lists"
+        judge = partial(self._are_terms, stated.language or language, was_lists)
+        as_before = was_lists or shapes_pass_under_rules(self.rules)
         options = FileOptions(**vars(stated), usual_language=language, are_terms=judge, as_before=as_before)
         if stated.format == "dictionary" or is_dictd(Path(path).expanduser()):
             raise IsDictionary(path)
@@ -104,9 +105,9 @@ class Shelf:
         usual = {"encoding": encoding_under_rules(path, encoding, self.rules)}
         return build(PathOptions, usual | self._defaults | own, f"{path}{OPTION_MARK}")
 
-    def _are_terms(self, language: str, as_before: bool, lines: list[str], name: str) -> bool:
+    def _are_terms(self, language: str, was_lists: bool, lines: list[str], name: str) -> bool:
         key = digest(lines)
-        if not as_before and key not in self.formats:
+        if not was_lists and key not in self.formats:
             self.formats[key] = "terms" if are_terms(lines, name, language, self._evidence) else "lists"
         return self.formats.get(key) == "terms"
 

@@ -71,9 +71,11 @@ class RunText:
             differences = "" if same else "its files differ"
         if not differences:
             return "", None
+        # An earlier release kept no digest, and its readers differ from today's.
+        cause = "has changed" if self._record["source_digest"] else "has changed, or is read in a newer way,"
         log.warning(
-            "%s has changed since %s was trained: %s. The text is read as it is now, and the vectors are unchanged.",
-            self._names, self._folder.path, differences,
+            "%s %s since %s was trained: %s. The text is read as it is now, and the vectors are unchanged.",
+            self._names, cause, self._folder.path, differences,
         )  # fmt: skip
         return digest, now
 

@@ -191,10 +191,15 @@ def sheet_rows(pairs: list[Pair], vectors: Vectors, corpus: Corpus | None) -> li
             return int(counts[rows[term]])
         return examples[term].uses if term in examples else None
 
+    def spelling(term: str) -> str:
+        """Return the term with spaces between its words, unless the text itself writes it with underscores."""
+        is_literal = term in examples and term.casefold() in examples[term].quote.text.casefold()
+        return term if is_literal else term.replace("_", " ").strip() or term
+
     records = []
     for pair in pairs:
         sides = dict(zip(_SIDES, pair[:2]))
-        record: dict[str, Any] = {side: term.replace("_", " ").strip() or term for side, term in sides.items()}
+        record: dict[str, Any] = {side: spelling(term) for side, term in sides.items()}
         cosine = float(np.vdot(units[pair.term], units[pair.candidate]))
         record |= {"score": round(pair.score, 3), "cosine": round(cosine, 3), "kind": pair.kind}
         record |= {f"{side}_count": count(term) for side, term in sides.items()}

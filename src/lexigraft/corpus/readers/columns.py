@@ -17,8 +17,10 @@ from lexigraft.errors import LexigraftError, require
 from lexigraft.io.json_lines import json_items, json_records
 from lexigraft.io.sources import Source
 from lexigraft.io.tables import Header, Rows, Table, TableKind, read_table, recurs
+from lexigraft.lexicon.formats.labels import heading_of
 
 _WIKIEXTRACTOR_FIELDS = {"id", "url", "title"}
+_ROWS_ABOVE_A_HEADER = 5
 
 
 def read_jsonl(source: Source, reading: Reading) -> Iterator[Document]:
@@ -70,11 +72,18 @@ def read_csv(source: Source, reading: Reading) -> Iterator[Document]:
     table = read_table(source, text_table(column), None, reading.encoding())
     number = int(column[:9]) if column.isdecimal() else 0
     places = _headed(table.header, column) or ([number - 1] if number else [])
+    if not (places or reading.alone) and any(map(_heads_a_glossary, table.sample[:_ROWS_ABOVE_A_HEADER])):
+        raise NoText(source.name, "glossaries")
     if len(places) != 1:
         problem = f"{len(places)} columns are named {column!r}" if places else f"no header has a column {column!r}"
         first = ", ".join(table.header or next(iter(table.sample), []))[:200]
         raise LexigraftError(f"{source.name}: {problem}, in: {first}. Name its heading or number with --text_column.")
     return read_records(_rows(table, places[0], column), reading, source.name)
+
+
+def _heads_a_glossary(cells: list[str]) -> bool:
+    """Return whether the row names a headword and its synonyms. People keep a glossary beside their texts."""
+    return {"word", "synonyms"} <= {heading.role for heading in map(heading_of, cells) if heading}
 
 
 def _headed(cells: list[str], heading: str) -> list[int]:

@@ -16,7 +16,7 @@ from contextlib import suppress
 from threading import Timer
 from typing import IO, Any, TypeVar, cast
 
-from lexigraft.cores import _exit_with_parent
+from lexigraft.cores import exit_with_parent
 
 Item = TypeVar("Item")
 
@@ -86,7 +86,7 @@ def run_apart(function: Callable[..., Iterator[Item]], *arguments: Any, seconds:
 
 def serve(parent_id: int) -> None:
     """Answer requests until the parent ends."""
-    _exit_with_parent(parent_id)
+    exit_with_parent(parent_id)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not get among the replies.
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
