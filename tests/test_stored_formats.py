@@ -270,3 +270,16 @@ class TestRelease03:
             first_rows(lexigraft.load_vectors(Word2Vec.load("word2vec.model"))), release_0_3["word2vec"]
         )
         np.testing.assert_allclose(FastText.load("fasttext.model").wv["walking"], release_0_3["unseen"], rtol=1e-5)
+
+
+def test_version_4_of_a_corpus_and_a_run(tmp_path, monkeypatch, warned):
+    monkeypatch.chdir(shutil.copytree(VERSION_1.with_name("v4"), tmp_path / "v4"))
+    code = [each for each in lexigraft.Corpus("corpus").documents.passages() if each.is_code]
+    assert [(each.text, each.place.section, each.place.anchor) for each in code] == [
+        ("make all", "Set up", "set-up")
+    ] * 3
+    run = lexigraft.Run("run")
+    assert_same_vectors(run.vectors.select(slice(5)), json.loads(Path("expected.json").read_text()))
+    assert [each.synonyms("zbal") for each in run.lexicons] == [["zdun"]]
+    assert run.corpus.documents.column("title") == ["Page 0", "Page 1", "Page 2"]
+    assert warned == []
