@@ -6,7 +6,8 @@ import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.lexicon.bilingual.dictionary import Dictionary
-from lexigraft.lexicon.bilingual.sides import english_share, facing, samples_of
+from lexigraft.lexicon.bilingual.sides import facing, samples_of
+from lexigraft.lexicon.coverage import english_share
 from lexigraft.specialization.translation.links import links_of
 from lexigraft.specialization.translation.pivot import Pivot
 

@@ -4,7 +4,7 @@ import logging
 import math
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ from lexigraft.errors import require
 from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.lexicon.lexicon import RELATIONS, Lexicon, Relation, term_identity
 from lexigraft.lexicon.links import link_rows, term_rows
+from lexigraft.lexicon.synsets import packaged_terms
+from lexigraft.text.function_words import FUNCTION_WORDS
 from lexigraft.text.inflection import lemma_candidates
 from lexigraft.text.keyness import reference_frequencies
 from lexigraft.text.vocabulary import Vocabulary
@@ -25,6 +27,7 @@ _SAME_LANGUAGE = 0.7
 _COMMONEST, _LEAST_KNOWN = 1000, 0.3
 _LEAST_KNOWN_OF_ALL = 0.1
 # By frequency. The very commonest words are grammar, which thesauri leave out.
+SURELY_ENGLISH = 0.7
 _EVERYDAY_RANKS = range(200, 2200)
 _MOST_COVERED_BY_A_GLOSSARY = 0.25
 _LEAST_COVERED_BY_A_THESAURUS = 0.45
@@ -112,6 +115,15 @@ def check_usable(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
         lexicon.reading.notes.append(missed)
         log.log(logging.INFO if lexicon.general else logging.WARNING, "%s: %s", name, missed)
     return found.rows
+
+
+def english_share(terms: Iterable[str]) -> float:
+    """Return the share of the terms' words that WordNet has, in some form."""
+    words, known = [word for term in terms for word in term.lower().replace("_", " ").split()], packaged_terms()
+    english = [
+        word in FUNCTION_WORDS or not known.isdisjoint([word, *lemma_candidates(word, "any", "en")]) for word in words
+    ]
+    return sum(english) / max(1, len(english))
 
 
 def describes_a_language(lexicon: Lexicon, language: str) -> bool:

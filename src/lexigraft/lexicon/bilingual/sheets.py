@@ -5,7 +5,7 @@ import re
 from lexigraft.io.sources import Source, sources
 from lexigraft.io.tables import INDEX, Header, Rows, Table, TableKind, plain, read_tables
 from lexigraft.lexicon.bilingual.dictionary import Dictionary, words_in
-from lexigraft.lexicon.bilingual.sides import english_share
+from lexigraft.lexicon.coverage import english_share
 from lexigraft.lexicon.formats.cells import printed_list
 from lexigraft.lexicon.languages import language_named
 from lexigraft.lexicon.reading import FileOptions

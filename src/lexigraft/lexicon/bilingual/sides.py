@@ -1,29 +1,16 @@
 """Which side of a dictionary is in which language."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from lexigraft.console import log
 from lexigraft.errors import require
 from lexigraft.lexicon.bilingual.dictionary import Dictionary
-from lexigraft.lexicon.coverage import spelt_differently
+from lexigraft.lexicon.coverage import SURELY_ENGLISH, english_share, spelt_differently
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.synsets import packaged_terms
-from lexigraft.text.function_words import FUNCTION_WORDS
-from lexigraft.text.inflection import lemma_candidates
 from lexigraft.text.vocabulary import Vocabulary
 
 _SAMPLE = 5000
 _FEWEST_TO_TELL = 10
-SURELY_ENGLISH = 0.7
-
-
-def english_share(terms: Iterable[str]) -> float:
-    """The share of their words that WordNet has, in some form."""
-    words, known = [word for term in terms for word in term.lower().replace("_", " ").split()], packaged_terms()
-    english = [
-        word in FUNCTION_WORDS or not known.isdisjoint([word, *lemma_candidates(word, "any", "en")]) for word in words
-    ]
-    return sum(english) / max(1, len(english))
 
 
 def links_two_languages(lexicon: Lexicon) -> bool:

@@ -15,7 +15,7 @@ from lexigraft.io import limits
 from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.io.lines import composed, head_text, read_lines
 from lexigraft.io.sources import Source
-from lexigraft.lexicon.bilingual.sides import SURELY_ENGLISH, english_share
+from lexigraft.lexicon.coverage import SURELY_ENGLISH, english_share
 from lexigraft.lexicon.formats.labels import add_related
 from lexigraft.lexicon.languages import chosen_language, short_code
 from lexigraft.lexicon.lexicon import Lexicon
