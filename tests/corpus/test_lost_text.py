@@ -95,3 +95,15 @@ def test_a_glossary_among_the_texts_is_skipped_but_a_table_of_texts_is_not(tmp_p
     (tmp_path / "posts.csv").write_text("name,body\nAnn,We went to the lake.\n")
     with pytest.raises(lexigraft.LexigraftError, match="posts.csv: no header has a column 'text'"):
         lexigraft.prepare(tmp_path)
+
+
+def test_a_report_goes_on_after_the_headers_that_it_cites(write):
+    cited = "  From: Ann <ann@example.org>\n  Date: 3 May 2021 10:00\n  To: bo@example.org\n  Subject: Lunch\n"
+    report = write("r.eml", f"From: a@example.org\nSubject: Failure\n\nYou sent this.\n\n{cited}\nThe disk is full.\n")
+    assert lexigraft.prepare(report, min_count=1).documents[0].text == "You sent this.\nThe disk is full."
+
+
+def test_subviewer_gives_its_words_and_times(write):
+    talk = write("t.sbv", "0:00:01.000,0:00:02.000\nGood morning.\n\n0:01:00.500,0:01:02.000\nWe begin now.\n")
+    passages = lexigraft.prepare(talk, min_count=1).documents.passages()
+    assert [(each.text, each.place.time) for each in passages] == [("Good morning.", 1), ("We begin now.", 60.5)]

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from synthetic import links
 
+import lexigraft
 from lexigraft import LexigraftError, load_lexicon
 from lexigraft.io.sources import single_source
 from lexigraft.lexicon.bilingual.reading import read_dictionary
@@ -265,3 +266,36 @@ def test_symbols_and_numbers_may_be_terms(write):
 def test_another_programs_file_is_refused_by_its_name(write, start, named):
     with pytest.raises(LexigraftError, match=rf"{named}.*Save it as \.xlsx or CSV\.$"):
         load_lexicon(write("glossary.dat", start + bytes(600)))
+
+
+def test_a_header_is_no_link_when_the_columns_are_named_by_place(write):
+    path = write("short.csv", "Abbreviation/Shorthand,Meaning\nBA,blood alcohol\nBP,blood pressure\n")
+    assert lexigraft.load_lexicon(f"{path}::columns=word,synonym").keys == [
+        "ba",
+        "blood_alcohol",
+        "bp",
+        "blood_pressure",
+    ]
+
+
+def test_a_cover_sheet_does_not_replace_a_plain_list(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Our glossary"])
+    sheet = book.create_sheet("Data")
+    for row in (["car", "automobile"], ["big", "large"]):
+        sheet.append(row)
+    book.save(tmp_path / "g.xlsx")
+    assert lexigraft.load_lexicon(tmp_path / "g.xlsx").synonyms("car") == ["automobile"]
+
+
+@pytest.mark.parametrize(
+    ("content", "option"),
+    [
+        ("Hund,n,dog\nKatze,n,cat\n", "::columns=word,-,translation"),
+        (",German,English\n,Hund,dog\n,Katze,cat\n", ""),
+        ("My words;\nUpdated;May\n;\nGerman;English\nHund;dog\nKatze;cat\n", ""),
+    ],
+)
+def test_an_untidy_dictionary_is_described_as_one(write, content, option):
+    (found,) = lexigraft.describe_lexicon(f"{write('d.csv', content)}{option}", language="de")
+    assert found["dictionary"]["headwords"] == 2

@@ -93,7 +93,8 @@ class Shelf:
         judge = partial(self._are_terms, stated.language or language, was_lists)
         as_before = was_lists or shapes_pass_under_rules(self.rules)
         options = FileOptions(**vars(stated), usual_language=language, are_terms=judge, as_before=as_before)
-        if stated.format == "dictionary" or is_dictd(Path(path).expanduser()):
+        names_translations = "translation" in (each.rpartition("=")[2] for each in (stated.columns or "").split(","))
+        if stated.format == "dictionary" or names_translations or is_dictd(Path(path).expanduser()):
             raise IsDictionary(path)
         lexicon = _read(path, options, one_way, self.rules)
         if not stated.format and not stated.columns and language != "en" and links_two_languages(lexicon):

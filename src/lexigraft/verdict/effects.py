@@ -113,4 +113,4 @@ class Neighbourhoods:
 
 
 def _has_a_sense(word: str, stop: Container[str]) -> bool:
-    return word not in stop and (len(word) > 2 or not word.isascii())
+    return word not in stop and not (word.isdecimal() or word.endswith(".")) and (len(word) > 2 or not word.isascii())

@@ -44,7 +44,7 @@ FORMATS = {
     "rtf": Format("word_processors:read_rtf", ".rtf"),
     "html": Format("web:read_html", ".html .htm .xhtml"),
     "markdown": Format("web:read_markdown", ".md .markdown .mdown"),
-    "subtitles": Format("subtitles:read_subtitles", ".srt .vtt .ass .ssa"),
+    "subtitles": Format("subtitles:read_subtitles", ".srt .vtt .sbv .ass .ssa"),
     "mail": Format("mail:read_mail", ".eml .emlx"),
     "mbox": Format("mail:read_mbox", ".mbox"),
 }
@@ -154,7 +154,9 @@ def _text_format(source: Source, head: str, reading: Reading) -> str:
 
 def _is_mail(head: str) -> bool:
     headers = found[0].lower() if (found := _MAIL_HEADERS.match(head)) else ""
-    return all(re.search(f"^({names}):", headers, re.MULTILINE) for names in ("from", "subject|date|message-id"))
+    return all(
+        re.search(f"^({names}):", headers, re.MULTILINE) for names in ("from", "subject|date|message-id|mime-version")
+    )
 
 
 def _is_table(head: str, reading: Reading) -> bool:

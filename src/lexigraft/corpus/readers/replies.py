@@ -87,7 +87,9 @@ def own_lines(lines: list[str], envelope: Envelope) -> list[str]:
                 _drop_attribution(kept, is_first=True)
             following = next((each for each in _from(lines, after) if each.strip()), "")
             # Where the earlier text has marks, answers may stand between them. Where it comes first, it is the message.
-            if has_text and not forwards and not _QUOTE_MARKS.match(following):
+            # A report, such as a bounce, indents the headers that it speaks of, and then goes on.
+            goes_on = not envelope.is_reply and _indent(following) < _indent(line)
+            if has_text and not (forwards or goes_on or _QUOTE_MARKS.match(following)):
                 return earlier + _without_signatures(kept) + _tagged_answers(lines, after, envelope, tags)
             earlier += [*_without_signatures(kept), ""]
             kept, end = [], after
@@ -161,6 +163,10 @@ def _tagged_answers(lines: list[str], start: int, envelope: Envelope, tags: set[
         if is_answer := bool(tag or (is_answer and line.strip() and not _LIST_ITEM.match(line))):
             answers.append(line)
     return answers
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _from(lines: list[str], start: int) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Subtitles and meetings' transcripts: SubRip, WebVTT and SubStation Alpha."""
+"""Subtitles and meetings' transcripts: SubRip, WebVTT, YouTube's SubViewer and SubStation Alpha."""
 
 import html
 import re
@@ -25,6 +25,7 @@ _LEAST_SHARE_ROLLED = 0.2
 _TIME = r"-?(?:\d{1,6}: ?){1,3}\d{1,3}(?:[,.]\d{1,9})?"
 _TIMING = re.compile(rf"[ \t]*+({_TIME})[ \t]*+-{{1,3}} ?>[ \t]*+({_TIME})")
 _CUE_ON_ONE_LINE = re.compile(rf"^(\d++) ({_TIME} --> {_TIME}) ", re.MULTILINE)
+_SUBVIEWER_TIMING = re.compile(r"^(\d\d?:\d\d:\d\d\.\d++),(?=\d\d?:\d\d:\d\d\.\d++ *+$)", re.MULTILINE)
 _NO_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?\s([^<>]*+)>")
 _SPEAKER = re.compile(r"([^\W_][^:：!?]{0,60})(?:: |：)")
@@ -66,7 +67,8 @@ def read_subtitles(source: Source, reading: Reading) -> Iterator[Document]:
 
 
 def _timed_cues(text: str) -> Iterator[Cue]:
-    """Yield the cues of SubRip or WebVTT, each of which runs from a line of times to the next cue's id."""
+    """Yield the cues of SubRip, WebVTT or SubViewer, each of which runs from a line of times to the next cue's id."""
+    text = _SUBVIEWER_TIMING.sub(r"\1 --> ", text)
     lines, is_webvtt = _CUE_ON_ONE_LINE.sub(r"\1\n\2\n", text).split("\n"), text.startswith("WEBVTT")
     timings = {at: found for at, line in enumerate(lines) if ">" in line and (found := _TIMING.match(line))}
     for at, following in pairwise([*timings, len(lines)]):

@@ -21,11 +21,19 @@ def _language_in(heading: str) -> str | None:
     return next(filter(None, map(language_named, words)), None) if len(words) < 3 else None
 
 
+def _names_a_language(cells: list[str]) -> bool:
+    return any(len(cell) > 3 and _language_in(cell) for cell in cells)
+
+
 def _judged(cells: list[str], below: Rows) -> Header:
     """A short code alone, such as `de`, is also a word."""
     named = [cell for cell in cells if _language_in(cell) or _HEADWORDS.fullmatch(plain(cell))]
     named += [cell for cell in cells if _TRANSLATIONS.fullmatch(plain(cell))]
-    sure = len(named) > 1 or any(len(cell) > 3 and _language_in(cell) for cell in named)
+    if len({_language_in(cell) for cell in named if len(cell) > 3} - {None}) > 1 and not any(
+        map(_names_a_language, below)
+    ):
+        return Header.SURE
+    sure = len(named) > 1 or _names_a_language(named)
     return Header.LIKELY if sure and len(cells) > 1 else Header.NO
 
 
@@ -36,7 +44,7 @@ def names_two_languages(source: Source, encoding: str | None) -> bool:
     """Whether a table's headings are bare names of languages, or one of them is `translation`."""
     again = sources(source.file, workbooks=True)  # A source's stream can be read only once.
     same = next(each for each in again if each.name == source.name)
-    names = [name for table in read_tables(same, _KIND, None, encoding) for name in table.names]
+    names = [name for table in read_tables(same, _KIND, None, encoding) for name in table.names if name]
     return len(set(filter(None, map(language_named, names)))) == len(names) > 1 or names[1:] == ["translation"]
 
 

@@ -11,7 +11,7 @@ from lexigraft.errors import require
 from lexigraft.io.lines import read_lines
 from lexigraft.io.rows import Record, rows_of, split_cells
 from lexigraft.io.sources import Source
-from lexigraft.io.tables import Header, Table, read_tables, table_in
+from lexigraft.io.tables import Header, Table, TableKind, read_tables, table_in
 from lexigraft.lexicon.formats.cells import COMMAS, LIST_MARKS, marks_of, split_outside_terms, terms_in
 from lexigraft.lexicon.formats.headless import (
     check_first_row,
@@ -23,7 +23,14 @@ from lexigraft.lexicon.formats.headless import (
 )
 from lexigraft.lexicon.formats.labels import POS_LABELS, add_related, heading_of
 from lexigraft.lexicon.formats.sections import Section, begins_section, in_sections, only_cell
-from lexigraft.lexicon.formats.sheet_columns import SHEET, Roles, headed_roles, judge_header, named_roles
+from lexigraft.lexicon.formats.sheet_columns import (
+    SHEET,
+    SHEET_WITH_NAMED_COLUMNS,
+    Roles,
+    headed_roles,
+    judge_header,
+    named_roles,
+)
 from lexigraft.lexicon.formats.sheets import add_rows, fills_down, read_sheet
 from lexigraft.lexicon.languages import short_code
 from lexigraft.lexicon.lexicon import Lexicon, term_identity
@@ -40,9 +47,10 @@ TABLE_SUFFIXES = (".csv", ".tsv")
 
 
 def read_workbook(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
-    """Every sheet that has a header, or else the first as a plain list."""
-    tables = read_tables(source, SHEET, options.columns, None)
-    chosen = [table for table in tables if table.header] or tables[:1]
+    """Read every sheet that has a header, or else the first that is no cover, as a plain list."""
+    tables = read_tables(source, _kind(options), options.columns, None)
+    lists = [table for table in tables if options.as_before or not _is_cover(table, tables)]
+    chosen = [table for table in tables if table.header] or lists[:1]
     for table in tables:
         if table not in chosen:
             lexicon.reading.skip("sheets left out, as they have no header", table.name.rpartition(", ")[2])
@@ -56,7 +64,9 @@ def read_glossary(source: Source, lexicon: Lexicon, options: FileOptions) -> Non
     lines = list(read_lines(source, options.encoding))
     headings = [text for _, text in lines if begins_section(text)]
     sectioned = bool(headings)
-    table = table_in(lines, source.name, _HEADLESS if options.format in ("lists", "terms") else SHEET, options.columns)
+    table = table_in(
+        lines, source.name, _HEADLESS if options.format in ("lists", "terms") else _kind(options), options.columns
+    )
     if sectioned and not options.columns and (options.as_before or not _heads_sections(table)):
         table = table_in(lines, source.name, _HEADLESS, None)
     lexicon.reading.format = "sheet"
@@ -88,6 +98,18 @@ def read_one_way(source: Source, lexicon: Lexicon, options: FileOptions) -> None
     lexicon.one_way = True
     for word, others in {term_identity(words[0]): words[1:] for words in rows if words}.items():
         lexicon.add(word, others)
+
+
+def _kind(options: FileOptions) -> TableKind:
+    return SHEET_WITH_NAMED_COLUMNS if options.columns and not options.as_before else SHEET
+
+
+def _is_cover(sheet: Table, sheets: list[Table]) -> bool:
+    """Return whether a sheet has only a few lines of one cell each, while another has more cells."""
+    is_brief = len(sheet.sample) <= _MOST_TITLES and all(sum(map(bool, cells)) == 1 for cells in sheet.sample)
+    return is_brief and any(
+        sum(bool(cell) for row in each.sample for cell in row) > len(sheet.sample) for each in sheets
+    )
 
 
 def _heads_sections(table: Table) -> bool:

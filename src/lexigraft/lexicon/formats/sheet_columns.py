@@ -25,6 +25,13 @@ def judge_header(cells: list[str], below: Rows) -> Header:
     return Header.LIKELY if headed or (below and _stands_out(cells, below)) else Header.NO
 
 
+def _judge_header_of_named_columns(cells: list[str], below: Rows) -> Header:
+    """Take one heading among capitalised cells for a header too, since its roles need not be known."""
+    has_heading = any(heading_of(cell) and not _is_value(cells, at, below) for at, cell in enumerate(cells))
+    is_capitalised = sum(map(bool, cells)) > 1 and all(cell[0].isupper() for cell in cells if cell)
+    return judge_header(cells, below) or (Header.LIKELY if has_heading and is_capitalised else Header.NO)
+
+
 def _holds_relations(rows: Rows, place: int) -> bool:
     cells = ["".join(row[place : place + 1]) for row in rows]
     return names_relations(cells) and not _are_stray_notes(cells)
@@ -57,6 +64,7 @@ def names_relations(cells: list[str]) -> bool:
 
 
 SHEET = TableKind("word,synonym or Heading=word,Heading=synonym", ("word", "synonyms"), judge_header, role_of=role_of)
+SHEET_WITH_NAMED_COLUMNS = SHEET._replace(judge=_judge_header_of_named_columns)
 
 
 def named_roles(table: Table) -> Roles:
