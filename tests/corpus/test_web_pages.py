@@ -50,6 +50,8 @@ def texts(prepared):
         f"<aside><h2>More</h2>{links('<p>{}</p>')}</aside>",
         f"<ul>{links('<li>{}')}</ul>",
         f"<p>{links('{} | ')}</p>",
+        '<aside><div>Index</div><div><input type="search"></div></aside>',
+        '<a class="previous_page" href="a.html">Back</a><a class="next_page" href="b.html">On</a>',
     ],
 )
 @pytest.mark.parametrize("form", ["{0}<p>{1}</p>", "<p>{1}</p>{0}"])
@@ -117,6 +119,94 @@ def test_only_the_main_part_is_read_and_only_once(texts):
 def test_a_post_keeps_its_title_and_comments_but_not_its_trimmings(texts):
     post = f'<h2>Cats</h2><div class="entry-content"><p>{LONG}<p>{LONG}<p>So there</div>'
     assert texts(f"<p>Advertisement</p>{post}<p>Reply</p><p>{LONG}</p>") == ["Cats", LONG, LONG, "So there", LONG]
+
+
+@pytest.mark.parametrize("line", ["Copyright (c) 2000-2009 A. Cat", "© 2019 Cats Ltd. All rights reserved."])
+def test_a_line_of_copyright_at_the_end_is_dropped(texts, line):
+    assert texts(f"<p>{LONG}</p><hr>{line}") == [LONG]
+
+
+@pytest.mark.parametrize("form", ["<h2>Licence</h2>{}", "<p>Write this:</p>{}", "<pre>{}</pre>", "{}<p>More</p>"])
+def test_a_line_of_copyright_in_the_text_is_kept(texts, form):
+    assert "Copyright 2020 A. Cat" in texts(f"<p>{LONG}</p>" + form.format("Copyright 2020 A. Cat"))
+
+
+ARTICLE = '<meta property="og:type" content="article">'
+STORY = f"<p>{LONG}</p>" * 12
+OTHER = "A dog in another town has learnt to ride a bicycle, and its owner has told us all about how it did."
+TEASER = f'<div><h3><a href="dog.html">A dog that rides a bicycle</a></h3><p>{OTHER}</p></div>'
+
+
+@pytest.mark.parametrize(
+    ("head", "body"),
+    [
+        (ARTICLE, "<div>"),
+        ('<script type="application/ld+json">{"@graph": [{"@type": "NewsArticle"}]}</script>', "<div>"),
+        ("", '<div itemprop="articleBody">'),
+    ],
+)
+def test_an_article_is_read_without_what_surrounds_it(texts, head, body):
+    page = f"{head}<p>Tuesday</p><h1>Cats</h1><p>3 minutes</p>{body}{STORY}So there</div>{TEASER * 3}<p>Log in"
+    assert texts(page) == ["Cats", *[LONG] * 12, "So there"]
+
+
+def test_a_page_that_declares_no_article_stays_whole(texts):
+    assert OTHER in texts(f"<h1>Cats</h1><div>{STORY}</div>{TEASER}")
+
+
+@pytest.mark.parametrize(
+    "trimming",
+    [
+        '<div class="ShareBar">Tell a friend</div>',
+        f'<div class="story__newsletter"><p>{OTHER}</p></div>',
+        "<p>Advertisement</p>",
+        '<p>Read more: <a href="dog.html">A dog that rides a bicycle</a></p>',
+    ],
+)
+def test_trimmings_inside_an_article_are_dropped(texts, trimming):
+    assert texts(f"{ARTICLE}<div>{STORY}{trimming}{STORY}<h3>Comments</h3></div>") == [LONG] * 24
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<h1>Cats</h1><p>{other}</p><div>{story}</div>",
+        "<title>{other} | News</title><h2>{other}</h2><p>Today</p><div>{story}</div>",
+        "<article><div>{story}</div>{teaser}</article>",
+        '<div>{story}</div><div class="comment comment-author-ann"><p>{other}</p></div>',
+        '<div class="entry-content">{story}</div><div class="post tag-ads"><p>{other}</p></div>',
+        '<div>{story}<p class="ad-free">{other}<p class="ad-free">{other}</div>',
+    ],
+)
+def test_prose_beside_an_articles_body_is_kept(texts, form):
+    assert OTHER in texts(ARTICLE + form.format(story=STORY, other=OTHER, teaser=TEASER))
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        '<div class="message">{}</div><div class="message">Thanks</div>',
+        '<div class="post-body">{}</div><div class="post-body">Thanks</div>',
+        '<div>{}</div><ol id="comments"><li><p>Thanks</p></ol>',
+        "<h1>Cats</h1><section><h2>Mats</h2><div>{}</div></section><section><h2>Notes</h2>Thanks</section>",
+    ],
+)
+def test_short_posts_and_sections_are_kept_beside_a_long_one(texts, form):
+    assert "Thanks" in texts(ARTICLE + form.format(STORY))
+
+
+def test_an_article_without_full_stops_is_not_given_up_for_a_notice(texts):
+    page = f"{ARTICLE}<div>{'<p>A line of verse</p>' * 20}</div><div><p>{OTHER}</p></div>"
+    assert texts(page).count("A line of verse") == 20
+
+
+def test_a_page_of_teasers_stays_whole(texts):
+    assert texts(f"{ARTICLE}<div><p>{LONG}</p></div>{TEASER * 8}").count(OTHER) == 8
+
+
+def test_a_short_article_among_many_links_is_not_reported(texts, warned):
+    texts(f'{ARTICLE}<div class="menu">{links("<p>{}</p>", TERMS * 50)}</div><p>{LONG}</p>')
+    assert not [warning for warning in warned if "of its text was kept" in warning]
 
 
 def test_a_page_with_nothing_to_read_is_counted(write, tmp_path, warned):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
 
@@ -11,7 +12,14 @@ from lexigraft.io.lines import composed
 
 # Each passage repeats its heading and its anchor, so longer ones are not used.
 LONGEST_PLACE = 300
+SHORTEST_PROSE = 80
+END_OF_SENTENCE = tuple(".!?。！？।؟")
 
+# A set is quicker to search than a selector. `rt`, `rp` and `rtc` hold the readings that are printed above words.
+_NO_TEXT = frozenset((
+    "audio", "canvas", "datalist", "iframe", "math", "noembed", "noframes", "noscript", "object", "rp", "rt", "rtc",
+    "script", "select", "style", "svg", "template", "textarea", "video",
+))  # fmt: skip
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _DATA = frozenset(("dt", "dd", "td", "th"))
 _CODE = frozenset(("pre", "listing", "xmp"))
@@ -37,6 +45,7 @@ _NOTE_MARK = re.compile(r"[\[(]?(\d{1,4}|[a-z]|[*†‡§]+)[\])]?")
 _UNSPACED = r"[\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U0003ffff]"  # Chinese and Japanese.
 _WRAP_IN_UNSPACED = re.compile(rf"\n(?<={_UNSPACED}\n)[ \t\n]*+(?={_UNSPACED})")
 _TURNS_THE_PAGE = frozenset(("next", "prev", "previous", "up", "contents", "index", "alternate"))
+_CLASSES_THAT_TURN = frozenset(f"{way}{end}" for way in ("next", "prev", "previous") for end in ("", "_page", "-page"))
 
 
 @dataclass(slots=True)
@@ -58,6 +67,10 @@ class Block:
     is_data: bool
     turns_the_page: bool
 
+    @property
+    def is_paragraph(self) -> bool:
+        return len(self.unlinked) >= SHORTEST_PROSE and self.text.rstrip("\"'”’»)").endswith(END_OF_SENTENCE)
+
 
 @dataclass(slots=True)
 class Box:
@@ -78,12 +91,21 @@ class Layout:
 
 
 def layout_of(root: LexborNode, unwanted: Collection[int]) -> Layout:
-    """Cut the text under `root` into blocks. `unwanted` has the `mem_id` of each element to leave out."""
+    """Cut the text under `root` into blocks. `unwanted` has the `mem_id` of more elements to leave out."""
     return _Cutter(unwanted).cut(root)
 
 
 def leaves_the_site(address: str) -> bool:
     return bool(_OTHER_SITE.match(address))
+
+
+def covered(parts: list[range], length: int) -> list[int]:
+    """Count, for each block, the parts that hold it."""
+    changes = [0] * (length + 1)
+    for part in parts:
+        changes[part.start] += 1
+        changes[part.stop] -= 1
+    return list(accumulate(changes))
 
 
 class _Cutter:
@@ -118,7 +140,7 @@ class _Cutter:
         """Begin an element, and return any children still to read. Once they are exhausted, it has been ended."""
         attributes = node.attributes
         style = attributes.get("style")
-        if node.mem_id in self._unwanted or (style and _UNSEEN_STYLE.search(style)):
+        if tag in _NO_TEXT or node.mem_id in self._unwanted or (style and _UNSEEN_STYLE.search(style)):
             self._leave_out(tag)
             return None
         if tag in _BLOCKS or (style and _BOXED_STYLE.search(style)):
@@ -127,6 +149,7 @@ class _Cutter:
             self._note_anchor(anchor)
         if tag == "a" and (address := attributes.get("href")) is not None:
             relations = (attributes.get("rel") or "").lower().split()
+            self._turns |= attributes.get("class") in _CLASSES_THAT_TURN
             self._turns |= "accesskey" in attributes or not _TURNS_THE_PAGE.isdisjoint(relations)
             return self._linked(node, address)
         if tag == "sup" and not self._in_code:

@@ -9,12 +9,21 @@ from itertools import accumulate, groupby
 
 from selectolax.lexbor import LexborHTMLParser
 
-from lexigraft.corpus.readers.page_blocks import Block, Box, Layout, leaves_the_site
+from lexigraft.corpus.readers.page_articles import article_of
+from lexigraft.corpus.readers.page_blocks import (
+    END_OF_SENTENCE,
+    SHORTEST_PROSE,
+    Block,
+    Box,
+    Layout,
+    covered,
+    leaves_the_site,
+)
 
 _DECLARED = ", ".join((
     # HTML's and ARIA's own landmarks.
     "nav, search, footer, dialog, [role=navigation], [role=contentinfo], [role=banner], [role=search], [role=dialog]",
-    "[role=menu], [role=menubar], [role=doc-toc], aside:has(> label)",
+    "[role=menu], [role=menubar], [role=doc-toc], aside:has(> label), aside:has(input[type=search])",
     # Names that mean the same on any site.
     ".footer, div#footer:not(.section), .site-footer, .navbar, .breadcrumb, .breadcrumbs, .tagline",
     "div.copyright, .toc, #toc:not(section, .section, h1, h2, h3, h4, h5, h6)",
@@ -26,47 +35,40 @@ _DECLARED = ", ".join((
     ".topNav, .subNav, .bottomNav, .legalCopy",  # Javadoc
     ".navbox, .printfooter, .catlinks, #siteSub, #jump-to-nav, #mw-navigation",  # MediaWiki
     "div.navigation:not(.section), table.navigation, .ChildLinks",  # LaTeX2HTML and gtk-doc
+    "#page-content > #quickview",  # Apache
     "p[class^=MsoToc]",  # Word
 ))  # fmt: skip
 # A footer may also hold a quotation's source or the notes.
 _CONTENT = "blockquote footer, figure footer, footer[class*=footnote], footer:has(> [class*=footnote])"
-_ARTICLE_BODY = re.compile(r"(?<!\S)(article|entry|post|story)(-|__)(body|content|text)(?!\S)")
 _HINT = re.compile(
     r"nav(?![a-z])|navi|navbar|menu|sidebar|footer|breadcrumb|pager|pagination|(?<![a-z])(toc|tags|path)(?![a-z])|"
     r"banner|masthead|toolbar|dropdown|picker|share|sharing|social|related|widget|page-?header|site-?header"
 )
 _HINT_IN_A_TABLE = re.compile(r"nav(?![a-z])|navi|navbar|footer")  # A table of related things is data.
+_COPYRIGHT = re.compile(r"(copyright |© ?|\(c\) ?){1,2}(19|20)\d\d", re.IGNORECASE)
 _LETTER = re.compile(r"[^\W\d_]")
-_END_OF_SENTENCE = tuple(".!?。！？।؟")
 
 # These were chosen on the manuals of twenty Debian packages, and on sixty pages of news.
 _LEAST_LINKED_SHARE = 0.3
 _FEWEST_LINKS_OF_A_MENU = 3
-_SHORTEST_PROSE = 80
 _LONGEST_NAVIGATION = 1000
+_LONGEST_COPYRIGHT = 150
 
 
 def content_of(page: LexborHTMLParser, layout: Layout) -> list[Block]:
     """Return the blocks of the page's main part, or else all of them, without the navigation."""
     blocks = layout.blocks
     main = [box.blocks for box in layout.boxes if box.tag == "main" or box.attributes.get("role") == "main"]
-    inside = _covered(main or [range(len(blocks))], len(blocks))
-    navigation = _covered(list(_navigation(page, layout, main)), len(blocks))
+    inside = covered(main or [range(len(blocks))], len(blocks))
+    navigation = covered(list(_navigation(page, layout, main)), len(blocks))
     numbers = [number for number in range(len(blocks)) if inside[number] and not navigation[number]]
-    if bodies := [box.blocks for box in layout.boxes if _is_article_body(box)]:
-        numbers = _without_surroundings(blocks, numbers, bodies)
-    kept = [blocks[number] for number in numbers if not _is_bar(blocks[number])]
-    return list(_without_menus(kept if main else _without_masthead(kept), trim_ends=not main))
+    kept = [blocks[number] for number in article_of(page, layout, numbers) if not _is_bar(blocks[number])]
+    return list(_without_menus(kept if main else _without_copyright(_without_masthead(kept)), trim_ends=not main))
 
 
 def elements(page: LexborHTMLParser, selector: str) -> set[int]:
     """Return the `mem_id` of each element that a CSS selector finds."""
     return {node.mem_id for node in page.css(selector)}
-
-
-def _is_article_body(box: Box) -> bool:
-    names = box.attributes.get("class") or ""
-    return box.attributes.get("itemprop") == "articleBody" or bool(_ARTICLE_BODY.search(names))
 
 
 def _navigation(page: LexborHTMLParser, layout: Layout, main: list[range]) -> Iterator[range]:
@@ -92,29 +94,19 @@ def _navigation(page: LexborHTMLParser, layout: Layout, main: list[range]) -> It
             yield part
 
 
-def _without_surroundings(blocks: list[Block], numbers: list[int], bodies: list[range]) -> list[int]:
-    """Return the numbers of blocks, without the bylines, teasers and forms around the declared body of an article.
-
-    Titles, code, tables and full paragraphs, such as readers' comments, are kept wherever they stand.
-    """
-    inside, titles = _covered(bodies, len(blocks)), {body.start - 1 for body in bodies}
-    paragraphs = {number: len(blocks[number].text) for number in numbers if _is_paragraph(blocks[number])}
-    if 2 * sum(size for number, size in paragraphs.items() if inside[number]) <= sum(paragraphs.values()):
-        return numbers
-
-    def is_kept(number: int, block: Block) -> bool:
-        is_title = block.tag == "h1" or (block.is_heading and number in titles)
-        return bool(inside[number]) or number in paragraphs or is_title or block.is_code or block.is_data
-
-    return [number for number in numbers if is_kept(number, blocks[number])]
-
-
 def _without_masthead(blocks: list[Block]) -> list[Block]:
     """Drop what stands before the page's title, if it has many links and no prose."""
     title = next((number for number, block in enumerate(blocks) if block.tag == "h1" or _is_prose(block)), 0)
     if title and blocks[title].tag == "h1" and _Sizes(blocks[:title]).is_linked(range(title)):
         return blocks[title:]
     return blocks
+
+
+def _without_copyright(blocks: list[Block]) -> list[Block]:
+    """Drop a line of copyright at the end of a page, unless a heading or a colon introduces it."""
+    if len(blocks) < 2 or blocks[-2].is_heading or blocks[-2].text.endswith(":") or blocks[-1].is_code:
+        return blocks
+    return blocks[:-1] if len(blocks[-1].text) <= _LONGEST_COPYRIGHT and _COPYRIGHT.match(blocks[-1].text) else blocks
 
 
 class _Sizes:
@@ -138,8 +130,8 @@ def _is_bar(block: Block) -> bool:
     return not (
         block.is_heading
         or block.is_code
-        or block.text.endswith(_END_OF_SENTENCE)
-        or len(block.unlinked) >= _SHORTEST_PROSE
+        or block.text.endswith(END_OF_SENTENCE)
+        or len(block.unlinked) >= SHORTEST_PROSE
     )
 
 
@@ -153,15 +145,6 @@ def _hints(box: Box, blocks: list[Block]) -> bool:
     )
     hint = _HINT_IN_A_TABLE if box.tag in ("table", "tr", "td") else _HINT
     return box.tag != "body" and any(hint.search(name.lower()) for name in names)
-
-
-def _covered(parts: list[range], length: int) -> list[int]:
-    """Count, for each block, the parts that hold it."""
-    changes = [0] * (length + 1)
-    for part in parts:
-        changes[part.start] += 1
-        changes[part.stop] -= 1
-    return list(accumulate(changes))
 
 
 def _without_menus(blocks: list[Block], trim_ends: bool) -> Iterator[Block]:
@@ -200,9 +183,5 @@ def _letters(block: Block) -> str:
     return "".join(_LETTER.findall(block.text)).casefold()
 
 
-def _is_paragraph(block: Block) -> bool:
-    return len(block.unlinked) >= _SHORTEST_PROSE and block.text.rstrip("\"'”’»)").endswith(_END_OF_SENTENCE)
-
-
 def _is_prose(block: Block) -> bool:
-    return not _is_bare_links(block) and (block.text.endswith(_END_OF_SENTENCE) or len(block.text) >= _SHORTEST_PROSE)
+    return not _is_bare_links(block) and (block.text.endswith(END_OF_SENTENCE) or len(block.text) >= SHORTEST_PROSE)

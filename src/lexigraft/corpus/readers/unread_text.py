@@ -11,6 +11,8 @@ _MARKUP = re.compile(
     rb"<!--.*?(?:-->|\Z)|<(script|style|svg|template|select|nav|footer)\b[^<>]*+(?<!/)>.*?(?:</\1|\Z)|<[^<>]*+>|&#?\w++;",
     re.IGNORECASE | re.DOTALL,
 )
+_ARTICLE = re.compile(rb"""content=["']?article\b|articleBody|"(?:(?:News)?Article|BlogPosting)\b""", re.IGNORECASE)
+_LINK = re.compile(rb"<a\s[^<>]*?href(?:[^<]++|<(?!/?a\b))*+", re.IGNORECASE)
 
 
 def shortfall(page: bytes, text: str) -> str | None:
@@ -18,7 +20,13 @@ def shortfall(page: bytes, text: str) -> str | None:
     read = len("".join(text[: 2 * _ENOUGH].split()).encode(errors="replace"))
     if read >= _ENOUGH or b"\0" in page:  # UTF-16 cannot be searched as bytes.
         return None
-    shown = len(b"".join(_MARKUP.sub(b"", page).split()))
+    shown = _shown(page)
+    if 0 < read < _LEAST_SHARE * shown and _ARTICLE.search(page):  # A short article may stand among many links.
+        shown = _shown(_LINK.sub(b"", page))
     if shown < _LITTLE or read >= _LEAST_SHARE * shown:
         return None
     return f"only {read / shown:.0%} of its text was kept, and the rest looks like navigation or is hidden"
+
+
+def _shown(page: bytes) -> int:
+    return len(b"".join(_MARKUP.sub(b"", page).split()))

@@ -18,11 +18,10 @@ from lexigraft.io.lines import codec_of_label, head_text, read_document
 from lexigraft.io.sources import Source
 
 _NOT_TEXT = ", ".join((
-    "script, style, noscript, noembed, noframes, template, svg, math, iframe, object, audio, video, canvas",
-    "select, datalist, textarea, button:not(h2 > *, h3 > *, h4 > *, h5 > *, dt > *, [aria-expanded][class*=accordion])",
+    "button:not(h2 > *, h3 > *, h4 > *, h5 > *, dt > *, [aria-expanded][class*=accordion])",
     "[hidden]:not([hidden=until-found], [role=tabpanel]), .sr-only, .visually-hidden, .screen-reader-text, .skip-link",
-    # What is printed beside the words: their readings, links to headings and to notes, and the numbers of lines.
-    "rt, rp, rtc, .headerlink, span.permalink, .mw-editsection, .mw-jump-link, .mw-cite-backlink, .msocomanchor",
+    # What is printed beside the words: links to headings and to notes, and the numbers of lines.
+    ".headerlink, span.permalink, .mw-editsection, .mw-jump-link, .mw-cite-backlink, .msocomanchor",
     "[role=doc-noteref], [role=doc-backlink], a.footnote-reference, sup.reference, .linenos, .lineno, div.ttc",
 ))  # fmt: skip
 
