@@ -209,6 +209,11 @@ def test_a_short_article_among_many_links_is_not_reported(texts, warned):
     assert not [warning for warning in warned if "of its text was kept" in warning]
 
 
+def test_markup_in_an_attribute_is_not_reported_as_unread_text(texts, warned):
+    texts(f'<div data-slides="{STORY * 5}"><p>{LONG}</p></div>')
+    assert not [warning for warning in warned if "of its text was kept" in warning]
+
+
 def test_a_page_with_nothing_to_read_is_counted(write, tmp_path, warned):
     write("site/frames.html", '<frameset><frame src="a.html"></frameset>')
     write("site/a.html", CAT)

@@ -8,7 +8,8 @@ _LITTLE = 1000
 _LEAST_SHARE = 0.1
 
 _MARKUP = re.compile(
-    rb"<!--.*?(?:-->|\Z)|<(script|style|svg|template|select|nav|footer)\b[^<>]*+(?<!/)>.*?(?:</\1|\Z)|<[^<>]*+>|&#?\w++;",
+    rb"<!--.*?(?:-->|\Z)|<(script|style|svg|template|select|nav|footer)\b[^<>]*+(?<!/)>.*?(?:</\1|\Z)|&#?\w++;|"
+    rb"""<[a-z/!?](?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?)*+>?""",  # An attribute's value may hold `>`.
     re.IGNORECASE | re.DOTALL,
 )
 _ARTICLE = re.compile(rb"""content=["']?article\b|articleBody|"(?:(?:News)?Article|BlogPosting)\b""", re.IGNORECASE)
