@@ -47,7 +47,7 @@ def main() -> None:
     knowledge = Knowledge(vectors.tokenizer.language, dictionary=given.dictionary, pivot=given.pivot)
 
     def translated(knowledge: Knowledge) -> lexigraft.Vectors:
-        return Translate(TranslateSettings(), vectors.vocabulary, knowledge).apply(vectors, 0)
+        return Translate(TranslateSettings(), vectors.vocabulary, knowledge, lexigraft.load_vectors).apply(vectors, 0)
 
     began = perf_counter()
     whole = translated(knowledge)

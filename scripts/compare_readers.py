@@ -80,7 +80,12 @@ def lexigraft_texts(paths: list[Path]) -> dict[Path, str]:
             shutil.copyfile(path, folder / path.name)
         try:
             corpus = lexigraft.prepare(
-                Path(work, "files"), Path(work, "corpus"), skip_unreadable=True, min_count=1, min_sentence_length=1
+                Path(work, "files"),
+                Path(work, "corpus"),
+                language="en",
+                skip_unreadable=True,
+                min_count=1,
+                min_sentence_length=1,
             )
         except LexigraftError as error:
             print(f"lexigraft refused all the files: {error}")
