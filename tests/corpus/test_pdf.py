@@ -1,7 +1,6 @@
 """A PDF gives whole words in their places, and loses nothing in silence."""
 
 import multiprocessing
-import os
 import random
 import subprocess
 import sys
@@ -12,11 +11,11 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from crashing_readers import crash_at_once, crash_on_the_second_page
 from made_documents import document_in, pdf, shown
 
 from lexigraft import LexigraftError
 from lexigraft.corpus.readers import pdf as pdf_reader
-from lexigraft.corpus.readers.pdf_pages import pages_of
 from lexigraft.corpus.readers.pdf_worker import WorkerFailed, run_apart
 
 SENTENCES = ["The baker opens at dawn.", "Her bread is soon gone.", "Then she sweeps the floor.", "Nobody comes later."]
@@ -208,17 +207,6 @@ def test_pages_with_no_text_layer_are_named(passages, warned):
 def test_a_blank_page_is_no_news(passages, warned):
     passages([], *([each] for each in SENTENCES))
     assert not warned
-
-
-def crash_on_the_second_page(data, first):
-    for number, item in enumerate(pages_of(data, first), first):
-        if number == 2 and first < 2:
-            os._exit(11)
-        yield item
-
-
-def crash_at_once(data, first):
-    os._exit(11)
 
 
 def test_a_page_that_crashes_the_reader_costs_only_itself(passages, warned, monkeypatch):

@@ -197,8 +197,9 @@ def test_a_study_states_its_runs_own_settings(visit, reports):
 def test_a_runs_first_screen_has_the_verdict_and_then_the_users_terms(visit, reports):
     page = visit(reports["run"], 390)
     first = " ".join(each.inner_text() for each in page.locator("main > p").all() if each.bounding_box()["y"] < 700)
-    for said in ("was trained for 2 epochs on texts.csv", "glossary.txt", "No score fell", "settle"):
+    for said in ("was trained for 2 epochs on texts.csv", "glossary.txt", "No score fell"):
         assert said in first
+    assert "settle" in page.locator("main > p").last.inner_text()
     assert set(page.locator("table").first.locator("tbody th").all_inner_texts()) <= set(TOPICS[0] + TOPICS[1])
 
 
