@@ -199,7 +199,7 @@ def test_a_runs_first_screen_has_the_verdict_and_then_the_users_terms(visit, rep
     first = " ".join(each.inner_text() for each in page.locator("main > p").all() if each.bounding_box()["y"] < 700)
     for said in ("was trained for 2 epochs on texts.csv", "glossary.txt", "No score fell"):
         assert said in first
-    assert "settle" in page.locator("main > p").last.inner_text()
+    assert "settle" in page.locator("main").inner_text().partition("Your terms")[0]
     assert set(page.locator("table").first.locator("tbody th").all_inner_texts()) <= set(TOPICS[0] + TOPICS[1])
 
 
