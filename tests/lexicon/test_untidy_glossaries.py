@@ -18,6 +18,7 @@ from lexigraft.lexicon.formats.cells import printed_list
 from lexigraft.lexicon.formats.detection import format_of
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.reading import FileOptions
+from lexigraft.lexicon.shelf import Shelf
 
 SKOS = "@prefix s: <http://www.w3.org/2004/02/skos/core#> .\n"
 SHEET_OF_SUGGESTIONS = [
@@ -299,3 +300,14 @@ def test_a_cover_sheet_does_not_replace_a_plain_list(tmp_path):
 def test_an_untidy_dictionary_is_described_as_one(write, content, option):
     (found,) = lexigraft.describe_lexicon(f"{write('d.csv', content)}{option}", language="de")
     assert found["dictionary"]["headwords"] == 2
+
+
+@pytest.mark.parametrize("header", [[], [["Term", "Synonyms"]]])
+def test_a_run_of_0_3_still_opens_a_workbook_with_an_unknown_heading(tmp_path, header):
+    book = openpyxl.Workbook()
+    for row in [*header, ["car", "automobile"], ["[sizes]"], ["big", "large"]]:
+        book.active.append(row)
+    book.save(path := tmp_path / "g.xlsx")
+    with pytest.raises(lexigraft.LexigraftError, match="is no section"):
+        lexigraft.load_lexicon(path)
+    assert Shelf(rules=3).open(path, "en", None).synonyms("big") == ["large"]

@@ -56,7 +56,8 @@ def read_workbook(source: Source, lexicon: Lexicon, options: FileOptions) -> Non
             lexicon.reading.skip("sheets left out, as they have no header", table.name.rpartition(", ")[2])
         elif not _read_by_columns(table, lexicon, options):
             rows = list(table)
-            sections = list(in_sections(rows[_is_heading_of_terms(rows) :], only_cell, table.name))
+            rows = rows[_is_heading_of_terms(rows) :]
+            sections = [(Section(), rows)] if options.as_before else list(in_sections(rows, only_cell, table.name))
             _add_sections(sections, table, lexicon, options)
 
 

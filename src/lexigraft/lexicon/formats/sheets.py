@@ -41,8 +41,8 @@ def read_sheet(table: Table, roles: Roles, lexicon: Lexicon, options: FileOption
     if table.header and "relation" not in roles:
         rows = list(_without_further_headers(table, rows, roles))
     headings = [row for row in table.titles if begins_section(only_cell(row))]
-    rows = [_as_heading(row, roles) or row for row in rows]
-    sections = list(in_sections(headings + rows, only_cell, table.name))
+    marked = headings + [_as_heading(row, roles) or row for row in rows]
+    sections = [(Section(), rows)] if options.as_before else list(in_sections(marked, only_cell, table.name))
     is_checked = not (table.named or options.as_before)
     if is_checked and "other" in roles and {"relation", *LINKS}.isdisjoint(roles) and len(sections) == 1:
         check_titles(table.titles, table)
