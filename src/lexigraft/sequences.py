@@ -28,7 +28,7 @@ class Sequences(NamedTuple):
         return Sequences(offsets, self.values[np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)])
 
     def counts(self, columns: int) -> "csr_array":
-        """A row for each sequence, with the count of each value."""
+        """Return a row for each sequence, with the count of each value."""
         from scipy.sparse import csr_array
 
         offsets = self.offsets.astype(np.int32 if len(self.values) < 2**31 else np.int64)

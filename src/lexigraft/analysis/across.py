@@ -22,7 +22,10 @@ def nearest_across(
     dictionary: str | None,
     pivot: str | None,
 ) -> dict[str, Scored]:
-    """The map is fitted anew, so any vectors serve. `run` is where they came from."""
+    """Return each word's nearest words in the other language, by a map that is fitted anew, so any vectors serve.
+
+    `run` is where they came from.
+    """
     knowledge = knowledge_beside(vectors.vocabulary, run, None)
     if run and (steps := [step for step in run.recipe.specialize if isinstance(step, TranslateSettings)]):
         knowledge = steps[0].knowledge(knowledge_of(run.recipe))

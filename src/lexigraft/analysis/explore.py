@@ -138,7 +138,10 @@ def _passages(run: Run, words: list[str]) -> list[tuple[str, str] | None]:
 
 
 def map_places(units: np.ndarray) -> np.ndarray:
-    """From 0 to 1. The commonest words are laid out by t-SNE, and the others are put beside their nearest of those."""
+    """Return each word's place on the map, from 0 to 1.
+
+    The commonest words are laid out by t-SNE, and the others are put beside their nearest of those.
+    """
     from sklearn.manifold import TSNE
 
     landmarks, generator = units[:_LANDMARKS], np.random.default_rng(0)

@@ -218,7 +218,7 @@ def _check_not_empty(counts: np.ndarray, settings: CorpusSettings, name: str) ->
 
 
 def sentence_hashes(tokens: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """A 64-bit hash of each sentence's ids. No sentence may be empty."""
+    """Return a 64-bit hash of each sentence's ids. No sentence may be empty."""
     if not len(lengths):
         return np.zeros(0, np.uint64)
     starts = np.cumsum(lengths) - lengths
@@ -229,7 +229,10 @@ def sentence_hashes(tokens: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 
 def find_repeats(hashes: np.ndarray) -> np.ndarray:
-    """Two rows: the places of the later copies, in order, and of the first copy of each. A hash of 0 has no copies."""
+    """Return two rows: the places of the later copies, in order, and of the first copy of each.
+
+    A hash of 0 has no copies.
+    """
     passes, found = len(hashes) // _HASHES_AT_ONCE + 1, []
     for remainder in range(passes):
         starts = range(0, len(hashes), _HASHES_AT_ONCE)
@@ -250,7 +253,7 @@ def find_repeats(hashes: np.ndarray) -> np.ndarray:
 
 
 def _mixed(values: np.ndarray) -> np.ndarray:
-    """SplitMix64's last step (Steele et al. 2014), after which sums of different values do not agree."""
+    """Mix the bits by SplitMix64's last step (Steele et al. 2014), so that sums of different values do not agree."""
     values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return np.asarray(values ^ (values >> np.uint64(31)))

@@ -112,7 +112,10 @@ def _shares(counts: np.ndarray) -> np.ndarray:
 
 @lru_cache(1 << 16)
 def english_classes(word: str) -> frozenset[str]:
-    """WordNet's parts of speech for any of the word's lemmas, and `participle`. An unlisted word goes by its ending."""
+    """Return WordNet's parts of speech for any of the word's lemmas, and `participle`.
+
+    An unlisted word goes by its ending.
+    """
     listed, irregular = _listed()
     classes = set(listed.get(word, ())) | set(irregular.get(word, ()))
     for pos in ("noun", "verb", "adjective"):
@@ -134,7 +137,7 @@ def _by_ending(word: str) -> frozenset[str]:
 
 @cache
 def _listed() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
-    """The parts of speech of each lemma, and of each irregular form."""
+    """Return the parts of speech of each lemma, and of each irregular form."""
     wordnet = packaged_wordnet()
     lemmas: dict[str, set[str]] = {}
     forms: dict[str, set[str]] = {}

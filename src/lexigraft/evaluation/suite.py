@@ -64,7 +64,7 @@ class Suite:
 
 
 def guessing(task: Task) -> Task:
-    """The task's scores on all items and, where its items are words, on the seen and the unseen ones apart."""
+    """Return a task that guesses vectors for unseen words, and also scores the seen and the unseen items apart."""
 
     def run(vectors: Vectors, sample: int | None) -> list[Row]:
         rows = task.run(with_guesses(vectors, task.words), sample)
@@ -87,7 +87,7 @@ def _all_known(vectors: Vectors, items: Sequence[Sequence[str]]) -> np.ndarray:
 
 
 def _apart(row: Row, seen: np.ndarray) -> Iterator[Row]:
-    """`seen` says of each of the data set's items whether all its words have vectors of their own."""
+    """Yield a score for the seen items and one for the unseen. An item is `seen` if all its words have vectors."""
     if row.evidence is None:
         return
     for name, wanted in (("seen", True), ("unseen", False)):
@@ -105,7 +105,7 @@ def _rescored(row: Row, evidence: Evidence) -> Row:
 
 
 def own_task(function: Callable[[Vectors], Any]) -> Task:
-    """A function that gives a number, which takes the function's name, or one or several `Row`s."""
+    """Make a task of a function that gives `Row`s, or a number, which then takes the function's name."""
     named = getattr(function, "func", function)
     name = getattr(named, "__name__", type(named).__name__)
 

@@ -142,14 +142,14 @@ def _interval(observed: float, variance: float, skew: float, growth: float) -> t
 
 @njit(inline="always")
 def _below(state: np.uint64, bound: int) -> tuple[np.uint64, int]:
-    """The next state of a linear congruential generator (Knuth's), and a number below `bound` from its high bits."""
+    """Step Knuth's linear congruential generator, and return its state and a random number below `bound`."""
     state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return state, np.int64(((state >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))  # type: ignore[return-value]
 
 
 @compiled(nogil=True)
 def deal_labels(labels: np.ndarray, units: np.ndarray, seed: int, labellings: np.ndarray) -> None:
-    """In each labelling, the `units`, which are rows of places, swap their labels, and each shuffles its own."""
+    """Fill each labelling at random: the `units`, which are rows of places, swap labels, and each shuffles its own."""
     state, (count, size) = np.uint64(seed), units.shape
     order = np.arange(count)
     for labelling in labellings:
@@ -169,7 +169,7 @@ def distances_of(
     labellings: np.ndarray, rows: np.ndarray, squares: np.ndarray, sizes: np.ndarray, pairs: np.ndarray,
     products: np.ndarray,
 ) -> np.ndarray:  # fmt: skip
-    """Twice the mean product of rows within a group, less twice that between groups.
+    """Return for each labelling twice the mean product of rows within a group, less twice that between groups.
 
     Left out are each row's product with itself, in `squares`, and the `products` of the `pairs` within one unit.
     """

@@ -21,7 +21,7 @@ def cache_folder() -> Path:
 
 
 def in_checkout() -> bool:
-    """Whether the working folder is lexigraft's own source tree."""
+    """Return whether the working folder is lexigraft's own source tree."""
     return Path("src/lexigraft").is_dir() and Path("data").is_dir()
 
 

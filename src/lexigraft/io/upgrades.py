@@ -57,7 +57,7 @@ class StoredFormat(NamedTuple):
         return found
 
     def opened(self, content: Content, where: object, unstated: int | None = None) -> Content:
-        """The content in today's form. `unstated` is the version of content that states none."""
+        """Return the content in today's form. `unstated` is the version of content that states none."""
         content = dict(content)
         found = self.check(content.pop("format_version", unstated), where)
         try:
@@ -153,7 +153,10 @@ def _step(step: Content) -> Content:
 
 
 def _run(identity: Content, version: int) -> Content:
-    """`origin` tells how to read the recipe that the run's command names again. See `runs.recipe.Origin`."""
+    """Upgrade a run's identity. Its `origin` tells how to read the recipe that its command names again.
+
+    See `runs.recipe.Origin`.
+    """
     identity = _run_of_0_2(identity, version) if version < 3 else identity
     origin = _origin_of_0_3(identity["origin"])
     # Where the run was written is known only from its command.

@@ -32,7 +32,7 @@ class Spread(NamedTuple):
 
 
 def spread_of(rows: torch.Tensor) -> Spread:
-    """The main axes of some rows, by subspace iteration."""
+    """Return the main axes of some rows, by subspace iteration."""
     count, dim = rows.shape
     axes = torch.eye(dim, min(_AXES, dim - 1), device=rows.device)
     for _ in range(_ITERATIONS):
@@ -43,7 +43,9 @@ def spread_of(rows: torch.Tensor) -> Spread:
 
 
 def merged_by_saturation(summed: torch.Tensor, effort: torch.Tensor, partners: Spread, ranks: int) -> torch.Tensor:
-    """`effort` is the sum of the rates of each row's pairs, on one rank. `partners` are the rows it was paired with.
+    """Merge the ranks' changes to each row, by how near each rank has come to that row's goal.
+
+    `effort` is the sum of the rates of each row's pairs, on one rank. `partners` are the rows it was paired with.
 
     In a direction of curvature h, one rank goes 1 - exp(-effort * h) of the way to the goal, and one process
     with all the text 1 - exp(-ranks * effort * h). So the changes are averaged along the few directions that
@@ -56,7 +58,9 @@ def merged_by_saturation(summed: torch.Tensor, effort: torch.Tensor, partners: S
 
 
 def merged_by_agreement(summed: torch.Tensor, squares: torch.Tensor, ranks: int) -> torch.Tensor:
-    """For rows whose effort is not known. `squares` is the sum of the squared lengths of the ranks' changes.
+    """Merge the ranks' changes to rows whose effort is not known, by how far they agree.
+
+    `squares` is the sum of the squared lengths of the ranks' changes.
 
     Changes that agree in direction are one lesson learned several times, and are averaged. Unrelated changes
     are added, so a rare word that only one rank saw keeps its whole step.

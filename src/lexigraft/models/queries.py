@@ -58,7 +58,7 @@ def reconstruct(run: RunInput, sentences: "Sentences", *, beam: int | None = Non
 
 
 def load_model(source: RunInput) -> "VectorModule":
-    """The model of a checkpoint, or the one that gave a run its vectors."""
+    """Load the model of a checkpoint, or the one that gave a run its vectors."""
     from lexigraft.io.checkpoints import read_checkpoint
 
     if (run := Run.of(source)) and run.folder.result_checkpoint.is_file():

@@ -114,7 +114,7 @@ def _content(cell: str | Cell) -> str:
 
 
 def without_folders(text: str) -> str:
-    """Each path in the text, less the folders that exist above its file. A folder's name may hold spaces."""
+    """Remove from each path in the text the folders that exist above its file. A folder's name may hold spaces."""
     kept, done = [], 0
     while start := _PATH_START.search(text, done):
         end = start.end()

@@ -36,7 +36,7 @@ def of_steps(recipe: Recipe, knowledge: Knowledge) -> list[Knowledge]:
 
 
 def open_lexicons(recipe: Recipe, knowledge: Knowledge) -> list[Lexicon]:
-    """Every lexicon that the run names, or takes pairs from."""
+    """Open every lexicon that the run names, or takes pairs from."""
     uses: list[Knowledge | None] = [*of_steps(recipe, knowledge), knowledge]
     if isinstance(recipe.data, PairSettings):
         uses += [recipe.data.for_contexts(knowledge), recipe.data.for_synonyms(knowledge)]

@@ -134,7 +134,7 @@ class Recipe:
 
     @property
     def trains_with_lexicon(self) -> bool:
-        """Whether a lexicon takes part in the training itself, and not only in the steps."""
+        """Return whether a lexicon takes part in the training itself, and not only in the steps."""
         data = self.data
         return isinstance(data, PairSettings) and (data.synonym_ratio > 0 or data.lexicon_contexts != "none")
 

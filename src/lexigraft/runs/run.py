@@ -84,27 +84,33 @@ class Run:
 
     @cached_property
     def vectors(self) -> Vectors:
-        """The final vectors. An unfinished run gives those of its checkpoint, after the recipe's steps."""
+        """Return the final vectors. An unfinished run gives those of its checkpoint, after the recipe's steps."""
         return self.tagged(self.read_vectors())
 
     @cached_property
     def text_vectors(self) -> Vectors:
-        """The vectors that training itself gave, before any step added a lexicon to them."""
+        """Return the vectors that training itself gave, before any step added a lexicon to them."""
         return self.read_checkpoint(None, with_steps=False) if self.recipe.specialize else self.read_vectors()
 
     @property
     def corpus(self) -> "Corpus":
-        """The run's text as it is now. A warning says if that has changed, or if it is gone and a copy is used."""
+        """Return the run's text as it is now.
+
+        A warning says if that has changed, or if it is gone and a copy is used.
+        """
         return self.text.current()
 
     @cached_property
     def recipe(self) -> Recipe:
-        """Every setting, as in `recipe.model.dim`. It names the very files that the run read, where those now are."""
+        """Return every setting, as in `recipe.model.dim`.
+
+        It names the very files that the run read, where those now are.
+        """
         return with_own_files(self._stored_recipe, self.folder, self.identity)
 
     @cached_property
     def lexicons(self) -> list[Lexicon]:
-        """The lexicons that the run used, with WordNet if that was grafted on."""
+        """Return the lexicons that the run used, with WordNet if that was grafted on."""
         knowledge = knowledge_of(self.recipe)
         with quiet():
             lexicons = open_lexicons(self.recipe, knowledge)
@@ -115,12 +121,12 @@ class Run:
 
     @cached_property
     def metrics(self) -> dict[str, Any]:
-        """The content of `metrics.json`: the epochs, the scores and the verdict."""
+        """Return the content of `metrics.json`: the epochs, the scores and the verdict."""
         return self.folder.metrics()
 
     @property
     def lexicon_names(self) -> list[str]:
-        """The names of the lexicons and dictionaries that shaped the final vectors."""
+        """Return the names of the lexicons and dictionaries that shaped the final vectors."""
         if (recorded := self.metrics.get("lexicons")) is not None:
             return list(recorded)
         return list(dict.fromkeys(file_name(each.reading.name) for each in self.lexicons))

@@ -81,7 +81,7 @@ class RunText:
 
     @property
     def is_gone(self) -> bool:
-        """Whether the run names files of text, and none of them is left."""
+        """Return whether the run names files of text, and none of them is left."""
         return not self.file_states() and any(not each.startswith(HUB_PREFIX) for each in self._record["paths"])
 
     def file_states(self) -> tuple[tuple[object, ...], ...]:
@@ -178,7 +178,7 @@ def terms_of(run: RunFolder) -> list[Lexicon]:
 
 
 def corpus_for(given: CorpusInput | Corpus, recipe: Recipe, asked: dict[str, Any], lexicons: list[Lexicon]) -> Corpus:
-    """Raw input is prepared as the recipe says. A prepared corpus changes only by the options `asked` for."""
+    """Prepare raw input as the recipe says. A prepared corpus changes only by the options `asked` for."""
     if not prepared_path(given):
         return (_further_text if recipe.continue_from else open_corpus)(given, recipe.corpus, lexicons)
     corpus = open_corpus(given, recipe.corpus)
@@ -196,7 +196,7 @@ def corpus_for(given: CorpusInput | Corpus, recipe: Recipe, asked: dict[str, Any
 
 
 def _further_text(given: Any, settings: CorpusSettings, lexicons: list[Lexicon]) -> Corpus:
-    """A continued run has its words already, so its text need not bring any."""
+    """Prepare a continued run's text, which need not have common words, since the run has its words already."""
     given = list(given) if isinstance(given, Iterator) else given
     try:
         return open_corpus(given, settings, lexicons)

@@ -145,7 +145,7 @@ def _write(plan: Plan, made: list[Made], by_variant: dict[str, Scores], notes: l
 
 
 def save_scores(path: Path, key: str, rows: list[Row]) -> None:
-    """`key` stands for everything that the scores depend on."""
+    """Store the scores under a `key` that stands for everything that they depend on."""
     stored = [
         {**row.as_dict(), "evidence": row.evidence and [each.tolist() for each in row.evidence[:3]]} for row in rows
     ]

@@ -162,7 +162,7 @@ class Thesaurus:
                 self._senses.setdefault(lemma, {})[number] = int(rank)
 
     def agreement(self, first: str, second: str) -> float:
-        """1 if they share their first sense, and less for rarer ones. -1 if it has both, and they share none."""
+        """Return 1 if two words share their first sense, less for rarer ones, and -1 if their senses all differ."""
         own, theirs = self._senses_of(first), self._senses_of(second)
         if not (own and theirs):
             return 0

@@ -178,7 +178,10 @@ def _report_recovery(run: Run | None, vectors: Vectors, pairs: np.ndarray, clues
 
 
 def sheet_rows(pairs: list[Pair], vectors: Vectors, corpus: Corpus | None) -> list[dict[str, Any]]:
-    """A sentence that joins the two terms is the candidate's. A term with no vector has its words' mean."""
+    """Return the sheet's row for each pair.
+
+    A sentence that joins the two terms is the candidate's. A term with no vector has its words' mean.
+    """
     terms = list(dict.fromkeys(side for pair in pairs for side in pair[:2]))
     examples = examples_of(terms, corpus) if corpus else {}
     rows, counts = {term: vectors.find(term) for term in terms}, vectors.vocabulary.counts

@@ -152,7 +152,7 @@ def _is_word_piece(key: str) -> bool:
 
 
 def with_usual_marks(text: str, language: str = "") -> str:
-    """The text with each mark in its usual code point. Which of two like letters is usual depends on the language."""
+    """Give each mark its usual code point. Which of two like letters is usual depends on the language."""
     if text.isascii() and "`" not in text:
         return text
     text = _COMPATIBLE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text, concurrent=False)

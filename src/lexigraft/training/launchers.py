@@ -75,12 +75,12 @@ def _number(name: str, default: int) -> int:
 
 
 def sweep_trial() -> str | None:
-    """The trial's id, if a sweep's agent started this process."""
+    """Return the trial's id, if a sweep's agent started this process."""
     trial = os.environ.get("WANDB_RUN_ID", "")
     return trial if os.environ.get("WANDB_SWEEP_ID") and re.fullmatch(r"[\w-]+", trial) else None
 
 
 def sweep_options() -> dict[str, str]:
-    """A sweep learns its trials' scores from W&B, so that is on unless W&B's own variable says otherwise."""
+    """Return the options that turn W&B on in a sweep, which learns its scores there. W&B's own variable wins."""
     mode = os.environ.get("WANDB_MODE", "online").lower().replace("dryrun", "offline")
     return {"wandb.mode": mode} if sweep_trial() else {}

@@ -101,7 +101,7 @@ def check_same(run: RunFolder, recipe: Recipe, inputs: dict[str, str] | None = N
 
 
 def refuse_stored_code(recipe: Recipe, named: Container[str], run: RunFolder) -> None:
-    """The `recipe` is the run's own. Only what the command has `named` again may be more than Lightning's classes."""
+    """Refuse classes other than Lightning's in the run's own `recipe`, unless the command has `named` them again."""
     for option in ("callbacks", "logger"):
         if f"trainer.{option}" not in named:
             for entry in getattr(recipe.trainer, option):
@@ -113,7 +113,7 @@ def refuse_stored_code(recipe: Recipe, named: Container[str], run: RunFolder) ->
 
 
 def _is_lightnings_own(entry: dict[str, Any]) -> bool:
-    """Whether it is a class of Lightning's, given no other class and no function to call."""
+    """Return whether an entry is a class of Lightning's, given no other class and no function to call."""
     from pytorch_lightning import callbacks, loggers
 
     found = _OF_LIGHTNING.fullmatch(str(entry.get("class_path")))

@@ -59,7 +59,7 @@ def export(
 
 
 def _words_of(given: PathLike | Iterable[str] | Corpus, encoding: str | None) -> list[str]:
-    """A prepared corpus's words, or a file's: one on each line, perhaps followed by its count."""
+    """Return a prepared corpus's words, or a file's: one on each line, perhaps followed by its count."""
     if isinstance(given, Corpus):
         return given.words
     if not isinstance(given, str | os.PathLike):

@@ -41,7 +41,7 @@ def _google_news_sample() -> Path:
 
 
 def _from_gensim(name: str) -> Path:
-    """gensim's downloader checks the checksum and keeps the file. Only its path is asked for, so no loader runs."""
+    """Download vectors through gensim, which checks and keeps the file, and return its path without loading it."""
     downloader = gensim_module("gensim.downloader", f"Downloading {name}")
 
     kept = Path(downloader.BASE_DIR, name, f"{name}.gz")
@@ -62,7 +62,7 @@ class HasKeyedVectors(Protocol):
 
 
 def as_vectors(source: Any) -> Vectors:
-    """Vectors in memory: ours, `KeyedVectors`, or a model that has those as its `wv`."""
+    """Return as `Vectors` any that are in memory: ours, `KeyedVectors`, or a model that has those as its `wv`."""
     keyed = getattr(source, "wv", source)
     if isinstance(keyed, Vectors):
         return keyed

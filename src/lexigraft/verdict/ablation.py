@@ -100,7 +100,7 @@ class LexiconAblation:
 
     @cached_property
     def listed(self) -> ListedPairs:
-        """The pairs that any lexicon links."""
+        """Return the pairs that any lexicon links."""
         return ListedPairs.among_any(self._links.values(), self._words)
 
     @cached_property
@@ -192,7 +192,7 @@ class LexiconAblation:
 
     @cached_property
     def _held(self) -> dict[str, Synonyms]:
-        """Each lexicon's held-out terms. One that comes by name is judged by the benchmarks, if there are any."""
+        """Choose each lexicon's held-out terms. One that comes by name gets none if benchmarks can judge it."""
         held = {}
         for name in self._judged:
             if is_named(name) and self.listed_by_benchmark:
@@ -216,7 +216,7 @@ class LexiconAblation:
         return self._steps_with(replace(self._sources.knowledge, left_out=frozenset(names)))
 
     def _blind(self) -> Vectors:
-        """The result, if each lexicon had not known its held-out terms in any of their spellings."""
+        """Repeat the steps as if each lexicon had not known its held-out terms in any of their spellings."""
         spellings = {}
         for name, terms in self._held.items():
             lexicon = merged(self._in_steps[name])
@@ -240,7 +240,7 @@ class LexiconAblation:
 
 
 def _by_name(lexicons: list[Lexicon]) -> dict[str, list[Lexicon]]:
-    """Without lists of terms, which move no vector."""
+    """Group the lexicons by name, without lists of terms, which move no vector."""
     named: dict[str, list[Lexicon]] = {}
     for lexicon in lexicons:
         if not lexicon.only_lists_terms:
@@ -249,12 +249,12 @@ def _by_name(lexicons: list[Lexicon]) -> dict[str, list[Lexicon]]:
 
 
 def _whole(rows: list[Row]) -> list[Row]:
-    """Without the scores of a vector's parts."""
+    """Return the scores of whole vectors, without those of their parts."""
     return [row for row in rows if not row.vectors]
 
 
 def _fair(rows: list[Row], lexicon: str) -> list[Row]:
-    """The scores that this lexicon cannot get by listing the answers."""
+    """Return the scores that this lexicon cannot get by listing the answers."""
     partly_listed = {row.dataset for row in rows if row.metric == UNLISTED}
 
     def is_fair(row: Row) -> bool:

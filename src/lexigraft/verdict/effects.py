@@ -52,7 +52,7 @@ class Neighbourhoods:
 
     @cached_property
     def field_words(self) -> np.ndarray:
-        """The rows of the field's most central words, if keyness is known."""
+        """Return the rows of the field's most central words, if keyness is known."""
         rows = field_words(self._vocabulary, self._language)
         return self._with_a_sense(rows.tolist(), _FIELD_WORDS)
 

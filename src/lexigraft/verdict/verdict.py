@@ -108,7 +108,7 @@ def _percent(share: float) -> str:
 
 
 def changes_between(rows: list[Row], control: list[Row], seed: int) -> list[Row]:
-    """Euclidean scores are left out, since steps change them just by scaling the vectors."""
+    """Return how each score differs from the control's, except Euclidean ones, which mere scaling changes."""
     whole = [row for row in rows if not row.vectors and "euclidean" not in row.metric]
     return differences(whole, [row for row in control if not row.vectors], seed, together=True)
 

@@ -119,7 +119,7 @@ class Inputs:
 
     @property
     def source_digest(self) -> str | None:
-        """Stands for the names and the content of the text's files, if it comes from files alone."""
+        """Return a digest of the names and the content of the text's files, if it comes from files alone."""
         if len(self.paths) == 1 and is_corpus(self.paths[0]):
             return Corpus(self.paths[0]).facts.source_digest
         only_files = self.lasting and len(self.paths) == len(self.locations) and not any(map(is_corpus, self.paths))
@@ -230,7 +230,7 @@ def _records(given: Any, column: str) -> Iterable[Any]:
 
 
 def read_prepared(corpus: Corpus) -> Iterator[Document]:
-    """Its sentences with their terms apart, in their documents and with their text as it was written."""
+    """Yield a prepared corpus's documents, with their text as it was written and their terms split into words."""
     sentences = corpus.annotated_sentences(terms_apart=True)
     if corpus.facts.documents is None:
         yield from in_pieces("", sentences)

@@ -54,7 +54,7 @@ def _bnc_sentences(source: Source) -> Iterator[str]:
 
 
 def prose(source: str, namespaces: Collection[str]) -> str:
-    """Without templates, tables, references, and links into `namespaces`, such as those of files and categories."""
+    """Return wikitext without templates, tables, references, and links into `namespaces`, such as that of files."""
     source = _COMMENT.sub("", source)
     kinds, parts, done = [""], [[""]], 0
     for mark in _MARK.finditer(source):

@@ -36,7 +36,7 @@ class NodeEncoder(nn.Module):
         self.norm = nn.LayerNorm(hidden)
 
     def forward(self, words: torch.Tensor, batch: Batch, generator: torch.Generator | None = None) -> torch.Tensor:
-        """A `generator` is given in training."""
+        """Return each node's state. A `generator` is given in training, to hide some relations."""
         nodes, heads = self.from_word(words), None
         if self.relations and self.upwards:
             relations, heads = batch.relation, heads_of(batch)

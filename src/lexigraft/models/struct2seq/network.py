@@ -18,7 +18,7 @@ _NEGATIVES_PER_PAIR = 5
 
 
 def closeness(batch: Batch, steps: int) -> torch.Tensor:
-    """For each tree, the weight of each pair of nodes: 1 across one edge, falling evenly to 0 past `steps`."""
+    """Weigh each pair of nodes in each tree: 1 across one edge, falling evenly to 0 past `steps`."""
     edges = to_dense_adj(batch.edge_index, batch.batch, batch_size=batch.num_graphs)
     itself = torch.eye(edges.shape[1], device=edges.device)
     reached = one_step = edges + edges.mT + itself
@@ -37,7 +37,7 @@ def neighbour_loss(
     keep: torch.Tensor,
     steps: int,
 ) -> torch.Tensor:
-    """Skip-gram's loss, summed over all pairs. `words`, `contexts` and `keep` have a row for each node.
+    """Return skip-gram's loss, summed over all pairs. `words`, `contexts` and `keep` have a row for each node.
 
     Pairs are weighted by their chance of being drawn, and all share the `negatives`, so the loss is two matrix
     products.

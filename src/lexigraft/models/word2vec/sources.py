@@ -193,7 +193,7 @@ class GivenPairs:
 def keep_words_and_terms(
     tokens: np.ndarray, offsets: np.ndarray, sentences: np.ndarray, keep: np.ndarray, seed: int, parts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Like `keep_words`, but a term is often read as its parts, so that those are trained in its contexts too.
+    """Subsample as `keep_words` does, but often read a term as its parts, so that they get its contexts too.
 
     `parts` has a row for each entry of `keep`, filled up with -1.
     """
@@ -223,7 +223,7 @@ def keep_words_and_terms(
 
 
 def parts_table(corpus: Corpus) -> np.ndarray:
-    """The rows of each term's parts. The last row stands for every word outside the vocabulary."""
+    """Return the rows of each term's parts. The last row stands for every word outside the vocabulary."""
     outside = len(corpus.words)
     rows = {word: row for row, word in enumerate(corpus.words)}
     table = np.full((outside + 1, MOST_TERM_WORDS), -1, np.int32)

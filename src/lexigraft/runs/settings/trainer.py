@@ -96,7 +96,7 @@ class WandbSettings:
 
 
 def device_of(settings: TrainerSettings) -> str | None:
-    """The first rank's device, or None where that is a GPU if there is one."""
+    """Return the first rank's device, or None where that is a GPU if there is one."""
     if settings.accelerator in ("cpu", "mps"):
         return settings.accelerator
     return f"cuda:{settings.devices[0]}" if isinstance(settings.devices, list) else None

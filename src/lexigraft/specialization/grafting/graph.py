@@ -38,7 +38,7 @@ class Links(NamedTuple):
 
     @property
     def lists(self) -> np.ndarray:
-        """Whether each word has a link or a definition."""
+        """Return whether each word has a link or a definition."""
         return np.asarray(sum(matrix.sum(axis=1) for matrix in self) > 0)
 
 

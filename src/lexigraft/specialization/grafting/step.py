@@ -67,7 +67,7 @@ class Graft(Step):
         return vectors.with_matrix(moved, partition=width)
 
     def entries(self, vocabulary: Vocabulary) -> list[Entries]:
-        """An inflected form has its lemma's entry."""
+        """Say for each lexicon which words it has entries for. An inflected form has its lemma's entry."""
         listed = [part.links.lists for part in self._graph.parts]
         return [Entries(own | (self._graph.forms.T @ own > 0), moved) for own, moved in zip(listed, self._moved)]
 
