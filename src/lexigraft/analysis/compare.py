@@ -167,7 +167,7 @@ def _loaded(
 def _lexicons_in(source: VectorsInput, with_steps: bool) -> str:
     if (run := Run.of(source)) is None:
         return "is not a run, so its lexicons are not known."
-    if not (lexicons := run.lexicon_names if with_steps or run.recipe.trains_with_lexicon else []):
+    if not (lexicons := run.names_of_lexicons(with_steps)):
         return "is from its text alone."
     return f"had {' and '.join(lexicons)}, which may have given some of its neighbours."
 

@@ -112,7 +112,7 @@ def neighbors(
 
 def _mark_lexicons(run: Run, ranked: dict[str, Any], asked: dict[str, str | np.ndarray], final: bool) -> None:
     """Say which lexicons shaped the vectors, and mark in `ranked` the neighbours that only they support."""
-    names = run.lexicon_names if final or run.recipe.trains_with_lexicon else []
+    names = run.names_of_lexicons(with_steps=final)
     if not names:
         log.info("No lexicon had a part in these vectors.")
         return

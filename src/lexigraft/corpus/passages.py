@@ -14,6 +14,8 @@ TAGS = (
 TAG_IDS = {tag: index for index, tag in enumerate(TAGS)}
 
 MAX_SENTENCE_LENGTH = 1000
+# Each passage repeats its heading and its anchor. A longer heading is a paragraph in the wrong style.
+LONGEST_PLACE = 300
 
 
 class Place(NamedTuple):

@@ -26,8 +26,8 @@ _SAME_LANGUAGE = 0.7
 # WordNet lists about three quarters of the commonest words of an English text.
 _COMMONEST, _LEAST_KNOWN = 1000, 0.3
 _LEAST_KNOWN_OF_ALL = 0.1
-# By frequency. The very commonest words are grammar, which thesauri leave out.
 SURELY_ENGLISH = 0.7
+# By frequency. The very commonest words are grammar, which thesauri leave out.
 _EVERYDAY_RANKS = range(200, 2200)
 _MOST_COVERED_BY_A_GLOSSARY = 0.25
 _LEAST_COVERED_BY_A_THESAURUS = 0.45

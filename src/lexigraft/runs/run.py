@@ -131,6 +131,10 @@ class Run:
             return list(recorded)
         return list(dict.fromkeys(file_name(each.reading.name) for each in self.lexicons))
 
+    def names_of_lexicons(self, with_steps: bool) -> list[str]:
+        """Return the names of the lexicons that shaped the final vectors, or else those from before the steps."""
+        return self.lexicon_names if with_steps or self.recipe.trains_with_lexicon else []
+
     @cached_property
     def text(self) -> "RunText":
         from lexigraft.runs.text import RunText

@@ -127,10 +127,7 @@ class RunText:
     def _read_again(self) -> Corpus:
         """Cut the source as the run's text was cut, but without parsing it again."""
         settings, terms = replace(self._recipe().corpus, annotate="none"), terms_of(self._folder)
-        try:
-            return open_documents(self._paths("paths"), settings, terms)
-        except TooLittleText:
-            return open_documents(self._paths("paths"), replace(settings, min_count=1), terms)
+        return _however_small(open_documents, self._paths("paths"), settings, terms)
 
     def _matching(self, candidates: Iterator[Corpus]) -> Iterator[Corpus]:
         return (each for each in candidates if each.fingerprint == self._identity["inputs"]["corpus"])
@@ -198,10 +195,17 @@ def corpus_for(given: CorpusInput | Corpus, recipe: Recipe, asked: dict[str, Any
 def _further_text(given: Any, settings: CorpusSettings, lexicons: list[Lexicon]) -> Corpus:
     """Prepare a continued run's text, which need not have common words, since the run has its words already."""
     given = list(given) if isinstance(given, Iterator) else given
+    return _however_small(open_corpus, given, settings, lexicons)
+
+
+def _however_small(
+    opener: Callable[..., Corpus], given: CorpusInput, settings: CorpusSettings, lexicons: list[Lexicon]
+) -> Corpus:
+    """Open a text, and keep all its words if too few of them are common."""
     try:
-        return open_corpus(given, settings, lexicons)
+        return opener(given, settings, lexicons)
     except TooLittleText:
-        return open_corpus(given, replace(settings, min_count=1), lexicons)
+        return opener(given, replace(settings, min_count=1), lexicons)
 
 
 def _can_change(name: str, value: Any) -> bool:

@@ -159,9 +159,8 @@ def _lemmas(vocabulary: Vocabulary, language: str, lexicon: Lexicon | None) -> n
 def _report_recovery(run: Run | None, vectors: Vectors, pairs: np.ndarray, clues: Clues) -> None:
     """Say how often a term that the lexicon did not link would be offered one of its synonyms."""
     held = choose_held_out(pairs, 0)
-    if not held or (
-        run and run.recipe.trains_with_lexicon
-    ):  # Links that training has seen cannot be hidden afterwards.
+    # Links that training has seen cannot be hidden afterwards.
+    if not held or (run and run.recipe.trains_with_lexicon):
         return
     basis = "If these vectors were made with this lexicon, that flatters them."
     if run and run.recipe.specialize and run.recipe.method == "skipgram":

@@ -158,7 +158,7 @@ class LexiconAblation:
         fair, counts = _fair(rows, self._shown[name]), self._words.frequencies
 
         def gains(scores: list[Row]) -> list[Row]:
-            return differences(scores, _whole(theirs), self._recipe.seed, together=True)
+            return differences(scores, of_whole_vectors(theirs), self._recipe.seed, together=True)
 
         with_entry, without_entry = self._by_entry(fair, listed)
         return self._joining(name, self._in_steps[name], "step")._replace(
@@ -248,7 +248,7 @@ def _by_name(lexicons: list[Lexicon]) -> dict[str, list[Lexicon]]:
     return named
 
 
-def _whole(rows: list[Row]) -> list[Row]:
+def of_whole_vectors(rows: list[Row]) -> list[Row]:
     """Return the scores of whole vectors, without those of their parts."""
     return [row for row in rows if not row.vectors]
 
@@ -264,4 +264,4 @@ def _fair(rows: list[Row], lexicon: str) -> list[Row]:
             return row.metric == (UNLISTED if row.dataset in partly_listed else ALL_PAIRS)
         return row.task in _FAIR_TASKS
 
-    return list(filter(is_fair, _whole(rows)))
+    return list(filter(is_fair, of_whole_vectors(rows)))

@@ -11,7 +11,7 @@ from lexigraft.runs.recipe import Recipe
 from lexigraft.scores.differences import differences
 from lexigraft.scores.row import Row
 from lexigraft.scores.titles import score_name
-from lexigraft.verdict.ablation import Findings, Stages
+from lexigraft.verdict.ablation import Findings, Stages, of_whole_vectors
 from lexigraft.verdict.effects import NEIGHBOURS_KEPT, Effects
 
 _WORDS_NAMED = 12
@@ -109,8 +109,8 @@ def _percent(share: float) -> str:
 
 def changes_between(rows: list[Row], control: list[Row], seed: int) -> list[Row]:
     """Return how each score differs from the control's, except Euclidean ones, which mere scaling changes."""
-    whole = [row for row in rows if not row.vectors and "euclidean" not in row.metric]
-    return differences(whole, [row for row in control if not row.vectors], seed, together=True)
+    whole = [row for row in of_whole_vectors(rows) if "euclidean" not in row.metric]
+    return differences(whole, of_whole_vectors(control), seed, together=True)
 
 
 def _listed(changes: Sequence[Row], rose: bool) -> str:

@@ -21,8 +21,8 @@ _BEGINNINGS = re.compile(
 
 
 def without_own_outputs(root: Path, files: list[Path]) -> list[Path]:
-    """Return the `files` of a folder without lexigraft's own. A file that the user names herself is always read."""
-    if not root.is_dir() or _is_marked(root):
+    """Return the `files` of a folder without lexigraft's own."""
+    if _is_marked(root):
         return files
     names = set(map(os.fspath, files))
     stores = [file.parent for file in files if file.name in _FOLDER_MARKERS and _is_marked(file.parent)]

@@ -5,13 +5,21 @@ Manuals and forums say so too, so each rule gives way where it would cost much o
 
 import re
 from collections.abc import Callable, Iterable
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from selectolax.lexbor import LexborHTMLParser
 
-from lexigraft.corpus.readers.page_blocks import SHORTEST_PROSE, Block, Box, Layout, covered, one_line
-
-Measure = Callable[[range], int]
+from lexigraft.corpus.readers.page_blocks import (
+    SHORTEST_PROSE,
+    Block,
+    Box,
+    Layout,
+    Measure,
+    covered,
+    holds,
+    one_line,
+    range_sums,
+)
 
 _ARTICLE_TYPE = re.compile(r'"@type"\s*+:\s*+\[?\s*+"\w{0,30}(Article|BlogPosting)"')
 _BODY = re.compile(r"(?<!\S)(article|entry|post|story)(-|__)(body|content|text)(?!\S)")
@@ -66,7 +74,7 @@ def article_of(page: LexborHTMLParser, layout: Layout, numbers: list[int]) -> li
         return numbers
     strays = _measure(blocks, (number for number in numbers if trimming[number] and blocks[number].is_paragraph))
     is_misnamed = strays(body) > (1 - _LEAST_SHARE_OF_PARAGRAPHS) * prose(body)
-    article = next((box.blocks for box in boxes if box.tag == "article" and _holds(box.blocks, body)), body)
+    article = next((box.blocks for box in boxes if box.tag == "article" and holds(box.blocks, body)), body)
     title = one_line(found.text()) if (found := page.css_first("title")) else ""
 
     def is_kept(number: int, block: Block) -> bool:
@@ -152,13 +160,8 @@ def _measure(
 ) -> Measure:
     """Return a function that sums at once the sizes of the numbered blocks in any range."""
     chosen = set(numbers)
-    sums = [0, *accumulate(size(block) if number in chosen else 0 for number, block in enumerate(blocks))]
-    return lambda part: sums[part.stop] - sums[part.start]
+    return range_sums(size(block) if number in chosen else 0 for number, block in enumerate(blocks))
 
 
 def _span(boxes: list[Box]) -> range:
     return range(min(box.blocks.start for box in boxes), max(box.blocks.stop for box in boxes))
-
-
-def _holds(outer: range, inner: range) -> bool:
-    return outer.start <= inner.start and inner.stop <= outer.stop

@@ -1,17 +1,18 @@
 """Cutting a parsed web page into the blocks of text that a browser shows."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
 
+from lexigraft.corpus.passages import LONGEST_PLACE
 from lexigraft.corpus.readers.superscripts import is_mark_after
 from lexigraft.io.lines import composed
 
-# Each passage repeats its heading and its anchor, so longer ones are not used.
-LONGEST_PLACE = 300
+Measure = Callable[[range], int]
+
 SHORTEST_PROSE = 80
 END_OF_SENTENCE = tuple(".!?。！？।؟")
 
@@ -106,6 +107,16 @@ def covered(parts: list[range], length: int) -> list[int]:
         changes[part.start] += 1
         changes[part.stop] -= 1
     return list(accumulate(changes))
+
+
+def range_sums(sizes: Iterable[int]) -> Measure:
+    """Return a function that sums the sizes in any range of blocks at once, however deeply the ranges are nested."""
+    sums = [0, *accumulate(sizes)]
+    return lambda part: sums[part.stop] - sums[part.start]
+
+
+def holds(outer: range, inner: range) -> bool:
+    return outer.start <= inner.start and inner.stop <= outer.stop
 
 
 class _Cutter:

@@ -5,7 +5,7 @@ The markup decides wherever it can. Being made of links is never enough, since g
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, groupby
+from itertools import groupby
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -17,7 +17,9 @@ from lexigraft.corpus.readers.page_blocks import (
     Box,
     Layout,
     covered,
+    holds,
     leaves_the_site,
+    range_sums,
 )
 
 _DECLARED = ", ".join((
@@ -84,7 +86,7 @@ def _navigation(page: LexborHTMLParser, layout: Layout, main: list[range]) -> It
     largest, half = max(main, key=len, default=None), sizes.unlinked(range(len(blocks))) / 2
     for box in layout.boxes:
         part = box.blocks
-        if largest and part.start <= largest.start and largest.stop <= part.stop:
+        if largest and holds(part, largest):
             continue
         if box.node.mem_id in declared:
             is_navigation = sizes.unlinked(part) <= max(_LONGEST_NAVIGATION, half)
@@ -110,17 +112,14 @@ def _without_copyright(blocks: list[Block]) -> list[Block]:
 
 
 class _Sizes:
-    """Measures any range of blocks at once, however deeply the ranges are nested."""
+    """Measures the text of any range of blocks, and the part of it that lies outside links."""
 
     def __init__(self, blocks: list[Block]) -> None:
-        self._all = [0, *accumulate(len(block.text) for block in blocks)]
-        self._unlinked = [0, *accumulate(len(block.unlinked) for block in blocks)]
+        self._all = range_sums(len(block.text) for block in blocks)
+        self.unlinked = range_sums(len(block.unlinked) for block in blocks)
 
     def is_linked(self, part: range) -> bool:
-        return self.unlinked(part) <= (1 - _LEAST_LINKED_SHARE) * (self._all[part.stop] - self._all[part.start])
-
-    def unlinked(self, part: range) -> int:
-        return self._unlinked[part.stop] - self._unlinked[part.start]
+        return self.unlinked(part) <= (1 - _LEAST_LINKED_SHARE) * self._all(part)
 
 
 def _is_bar(block: Block) -> bool:

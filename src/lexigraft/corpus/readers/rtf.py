@@ -5,9 +5,9 @@ from copy import copy
 from dataclasses import dataclass, field
 
 from lexigraft.console import counted
-from lexigraft.corpus.passages import NOWHERE, Place, PlacedText
+from lexigraft.corpus.passages import LONGEST_PLACE, NOWHERE, Place, PlacedText
 from lexigraft.corpus.readers.reading import Reading
-from lexigraft.corpus.readers.styled_text import LONGEST_HEADING, Run, Style, style_named, text_of
+from lexigraft.corpus.readers.styled_text import Run, Style, style_named, text_of
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
 from lexigraft.io.lines import read_bytes
@@ -196,7 +196,7 @@ class _Parser:
     def _end_paragraph(self, group: _Group) -> None:
         if group.destination in ("body", "footnote", "shptxt", "dptxbxtext") and (text := _text(group)):
             style = Style.HEADING if group.is_heading else self._styles.get(group.style_number)
-            if style is Style.HEADING and len(text) <= LONGEST_HEADING and group.destination == "body":
+            if style is Style.HEADING and len(text) <= LONGEST_PLACE and group.destination == "body":
                 self._place = Place(section=text)
             passages = self.notes if group.destination == "footnote" else self.passages
             passages.append(PlacedText(text, self._place, style is Style.CODE))

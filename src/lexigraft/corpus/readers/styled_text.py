@@ -8,8 +8,6 @@ from typing import NamedTuple
 from lexigraft.corpus.readers.superscripts import is_mark_after, is_mark_before
 from lexigraft.io.lines import composed
 
-LONGEST_HEADING = 300  # A longer one is a paragraph in the wrong style.
-
 
 class Style(Enum):
     """A kind of paragraph, with the names of its styles. Word stores its own styles' names in English."""

@@ -7,9 +7,9 @@ from html import escape
 
 from selectolax.lexbor import LexborHTMLParser
 
-from lexigraft.corpus.passages import NOWHERE, Document, Place, PlacedText
+from lexigraft.corpus.passages import LONGEST_PLACE, NOWHERE, Document, Place, PlacedText
 from lexigraft.corpus.readers.markdown_pages import markdown_page
-from lexigraft.corpus.readers.page_blocks import LONGEST_PLACE, Block, layout_of, one_line
+from lexigraft.corpus.readers.page_blocks import Block, layout_of, one_line
 from lexigraft.corpus.readers.page_navigation import content_of, elements
 from lexigraft.corpus.readers.reading import NoText, Reading
 from lexigraft.errors import LexigraftError

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
-from lexigraft.corpus.passages import NOWHERE, Place, PlacedText
+from lexigraft.corpus.passages import LONGEST_PLACE, NOWHERE, Place, PlacedText
 from lexigraft.corpus.readers.kinds import format_of, reader_of
 from lexigraft.corpus.readers.reading import Reading
-from lexigraft.corpus.readers.styled_text import LONGEST_HEADING, Run, Style, style_named, text_of
+from lexigraft.corpus.readers.styled_text import Run, Style, style_named, text_of
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.lines import read_bytes
 from lexigraft.io.sources import HEAD_SIZE, Source
@@ -172,7 +172,7 @@ class _Body:
 
     def _add(self, runs: list[Run], style: Style) -> None:
         if text := text_of(runs):
-            if style is Style.HEADING and len(text) <= LONGEST_HEADING:
+            if style is Style.HEADING and len(text) <= LONGEST_PLACE:
                 self._place = Place(section=text)
             elif style is Style.TITLE:
                 self.title = self.title or text

@@ -21,19 +21,17 @@ def _language_in(heading: str) -> str | None:
     return next(filter(None, map(language_named, words)), None) if len(words) < 3 else None
 
 
-def _names_a_language(cells: list[str]) -> bool:
-    return any(len(cell) > 3 and _language_in(cell) for cell in cells)
+def _languages_in(cells: list[str]) -> set[str]:
+    return {language for cell in cells if len(cell) > 3 and (language := _language_in(cell))}
 
 
 def _judged(cells: list[str], below: Rows) -> Header:
     """A short code alone, such as `de`, is also a word."""
     named = [cell for cell in cells if _language_in(cell) or _HEADWORDS.fullmatch(plain(cell))]
     named += [cell for cell in cells if _TRANSLATIONS.fullmatch(plain(cell))]
-    if len({_language_in(cell) for cell in named if len(cell) > 3} - {None}) > 1 and not any(
-        map(_names_a_language, below)
-    ):
+    if len(_languages_in(named)) > 1 and not any(map(_languages_in, below)):
         return Header.SURE
-    sure = len(named) > 1 or _names_a_language(named)
+    sure = len(named) > 1 or _languages_in(named)
     return Header.LIKELY if sure and len(cells) > 1 else Header.NO
 
 

@@ -26,12 +26,16 @@ class Section(NamedTuple):
 
 
 def begins_section(text: str) -> bool:
-    return "[" in text and bool(_HEADING.fullmatch(text.lower()))
+    return bool(_heading_in(text))
+
+
+def _heading_in(text: str) -> re.Match[str] | None:
+    return _HEADING.fullmatch(text.lower()) if "[" in text else None
 
 
 def section_of(text: str, name: str, line: int) -> Section | None:
     """Return the section that this line of the file `name` begins, if it is a heading."""
-    if not ("[" in text and (found := _HEADING.fullmatch(text.lower()))):
+    if not (found := _heading_in(text)):
         return None
     heading, first, second, weight = found.groups()
     pos = POS_LABELS.get(second or "any")
