@@ -15,9 +15,9 @@ import numpy as np
 from scipy.stats import spearmanr
 
 import lexigraft
-from lexigraft.group_usage.grouping import Grouping
 from lexigraft.group_usage.records import Comparison, Testing
 from lexigraft.group_usage.uses import Uses
+from lexigraft.groups.grouping import Grouping
 from lexigraft.runs.folder import RunFolder
 
 TEXT_ALONE = {"graft": False, "evaluation.tasks": []}

@@ -1,8 +1,10 @@
+from .analysis.axis import axis as axis
 from .analysis.compare import compare as compare
 from .analysis.explore import explore as explore
 from .analysis.lexicons import describe_lexicon as describe_lexicon
 from .analysis.neighbors import neighbors as neighbors
 from .baselines.baseline import baseline as baseline
+from .concepts.score import score as score
 from .corpus.corpus import Corpus as Corpus
 from .corpus.prepare import prepare as prepare
 from .errors import Interrupted as Interrupted
@@ -33,6 +35,7 @@ from .runs.settings.struct2seq import TreeSettings as TreeSettings
 from .scores.row import Row as Row
 from .studies.study import study as study
 from .suggestions.suggest import suggest as suggest
+from .terminology.terms import terms as terms
 from .training.callbacks.evaluation import Evaluation as Evaluation
 from .training.demo import demo as demo
 from .training.train import train as train

@@ -4,38 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from lexigraft.analysis.compare import ONLY_A_RANKING, compare, shift_table
 from lexigraft.analysis.explore import explore
 from lexigraft.analysis.lexicons import describe_lexicon
 from lexigraft.cli.flags import Parser
-from lexigraft.console import counted, log, printable
-from lexigraft.report.terminal import print_table
-from lexigraft.suggestions.suggest import suggest
-
-
-def suggest_shell(arguments: list[str]) -> None:
-    parser = Parser(suggest, "VECTORS --out FILE.csv [--lexicon NAME|FILE...] [--corpus CORPUS]")
-    parser.add("vectors", metavar="VECTORS")
-    parser.add("--out", required=True, metavar="FILE.csv")
-    parser.add_keywords(lexicon={"nargs": "+", "action": "extend"}, corpus={"nargs": "+"})
-    given = parser.read(arguments)
-    log.info("Wrote %s to %s.", counted(len(suggest(**given)), "candidate"), given["out"])
-
-
-def compare_shell(arguments: list[str]) -> None:
-    parser = Parser(compare, "VECTORS VECTORS [--json] [--report FILE.html] [--aligned FILE]")
-    parser.add("first", metavar="VECTORS")
-    parser.add("second", metavar="VECTORS")
-    parser.add("--json", action="store_true", help="Print one JSON list, with an object for each word.")
-    parser.add_keywords(words={"nargs": "+", "action": "extend"})
-    given = parser.read(arguments)
-    as_json = given.pop("json", False)
-    records = compare(**given)
-    if as_json:
-        print(json.dumps(records, indent=1))
-    else:
-        print_table(*shift_table(records, given["first"], given["second"]))
-        print(ONLY_A_RANKING)
+from lexigraft.console import log, printable
 
 
 def explore_shell(arguments: list[str]) -> None:

@@ -22,10 +22,13 @@ JOBS = {
     },
     "Ask a question": {
         "neighbors": Command("queries:neighbors_shell", "List each word's nearest words, with their cosines."),
-        "suggest": Command("analysis:suggest_shell", "Propose synonyms and abbreviations, in a sheet to review."),
-        "search": Command("documents:search_shell", "Find the documents that match a query, with their best passages."),
-        "usage": Command("documents:usage_shell", "Test how words' use differs between groups of documents."),
-        "compare": Command("analysis:compare_shell", "List the words whose use differs most between two sets."),
+        "terms": Command("terms:terms_shell", "List the terms of a field, best first, with a passage for each."),
+        "suggest": Command("terms:suggest_shell", "Propose synonyms and abbreviations, in a sheet to review."),
+        "search": Command("search:search_shell", "Find the documents that match a query, with their best passages."),
+        "score": Command("concepts:score_shell", "Score each document on your concepts, from a few seed words."),
+        "usage": Command("usage:usage_shell", "Test how words' use differs between groups of documents."),
+        "axis": Command("queries:axis_shell", "Place words between two poles, with intervals."),
+        "compare": Command("usage:compare_shell", "List the words whose use differs most between two sets."),
     },
     "Share": {
         "explore": Command("analysis:explore_shell", "Write a page with a search box, neighbours and a map."),

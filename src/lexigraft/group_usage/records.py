@@ -12,8 +12,8 @@ from lexigraft.console import progress
 from lexigraft.cores import map_ahead, usable_cores
 from lexigraft.group_usage.distance import Difference, Observations, adjusted, difference_between
 from lexigraft.group_usage.evidence import axis_between, evidence_for, places_on
-from lexigraft.group_usage.grouping import Grouping
 from lexigraft.group_usage.uses import Occurrences, Uses
+from lexigraft.groups.grouping import Grouping
 from lexigraft.text.function_words import stop_words
 
 Record = dict[str, Any]

@@ -70,9 +70,9 @@ def usage(
         figure: A figure of the first words to write: a .svg, .pdf or .png file.
         overwrite: Replace those files if they exist.
     """
-    from lexigraft.group_usage.grouping import grouping_of
     from lexigraft.group_usage.records import Comparison, Testing
     from lexigraft.group_usage.uses import Uses
+    from lexigraft.groups.grouping import grouping_of
 
     least = {"topn": 1, "limit": 1, "min_documents": 2, "window": 1, "permutations": 99, "seed": 0}
     for (name, low), value in zip(least.items(), (topn, limit, min_documents, window, permutations, seed)):

@@ -1,6 +1,8 @@
 """Tables and curves as text."""
 
+import shutil
 import sys
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -79,3 +81,9 @@ def print_table(headings: Sequence[str], lines: Sequence[Sequence[str | list[str
 
 def _short(key: str) -> str:
     return key.split("/")[1] if "/" in key else key
+
+
+def indented(text: str, depth: int = 5) -> str:
+    """Indent a text, escape its control characters, and wrap it to the width of the terminal if there is one."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    return textwrap.fill(printable(text), width, initial_indent=" " * depth, subsequent_indent=" " * depth)

@@ -10,7 +10,7 @@ import numpy as np
 from lexigraft.console import counted, log
 from lexigraft.corpus.documents import Documents
 from lexigraft.errors import LexigraftError, require, require_range
-from lexigraft.group_usage.scales import scale_of
+from lexigraft.groups.scales import scale_of
 from lexigraft.io.rows import parse_number
 
 MOST_GROUPS = 24
@@ -31,10 +31,7 @@ def grouping_of(
     documents: Documents, by: str, periods: int | None, cuts: Sequence[str], where: Sequence[str], unit: str | None
 ) -> Grouping:
     require(not (periods is not None and cuts), "Give --periods or --cuts, not both.")
-    kept = np.ones(len(documents), bool)
-    for condition in where:
-        kept &= _meets(documents, condition)
-    require(kept.any(), f"No document meets {' and '.join(where)}.")
+    kept = documents_meeting(documents, where)
     values = _present(documents, by, kept)
     units = np.arange(len(documents))
     if unit:
@@ -51,6 +48,15 @@ def grouping_of(
             f"Leave it out with --where, or choose wider groups.",
         )
     return Grouping(names, groups, units, bool(periods or cuts) or None not in map(parse_number, names))
+
+
+def documents_meeting(documents: Documents, where: Sequence[str]) -> np.ndarray:
+    """Return for each document whether it meets all the conditions, such as `country=FRA,DEU` and `year>=1990`."""
+    kept = np.ones(len(documents), bool)
+    for condition in where:
+        kept &= _meets(documents, condition)
+    require(kept.any(), f"No document meets {' and '.join(where)}.")
+    return kept
 
 
 def _key(value: str) -> str:

@@ -1,0 +1,1 @@
+"""Choosing documents by their columns, and sorting them into groups and units."""

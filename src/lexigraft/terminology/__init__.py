@@ -1,0 +1,1 @@
+"""The command `terms`, which lists the terms of a field."""
