@@ -150,6 +150,7 @@ class Recorder(ExitStack):
             "set_aside": effects.set_aside if effects else [],
             "unsupported": effects.unsupported if effects else None,
             "most_changed": changed,
+            "text": fitted.data.corpus.size | {"documents": fitted.data.corpus.facts.documents},
             "words_per_epoch": fitted.data.training_words,
             "starting_val_loss": fitted.model.starting_loss,
             "partition": vectors.partition,
