@@ -1,5 +1,6 @@
 """Trains two ranks with each option that changes their exchange: rank_options.py CORPUS GLOSSARY OUT STRATEGY."""
 
+import atexit
 import sys
 from pathlib import Path
 
@@ -39,6 +40,7 @@ CASES = {f"skipgram {name}": ("default", QUICK | options) for name, options in S
 
 if __name__ == "__main__":
     corpus, glossary, out, strategy = sys.argv[1:]
+    atexit.register(lambda: print("still in a process group:", torch.distributed.is_initialized()))  # It runs last.
     torch.set_num_threads(1)  # A process that has used several threads cannot be forked.
     for name, (config, options) in CASES.items():
         (folder := Path(out, name)).mkdir(exist_ok=True)

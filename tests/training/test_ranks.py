@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -78,6 +79,7 @@ def test_every_option_that_changes_the_exchange_trains(parsed_corpus, glossary, 
     command = [sys.executable, *launcher(), rank_options.__file__, parsed_corpus.path, glossary, tmp_path, strategy]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stdout + done.stderr
+    assert set(re.findall("still in a process group: (True|False)", done.stdout)) == {"False"}
     for name in rank_options.CASES:
         first, second = (json.loads((tmp_path / name / f"rank{rank}.json").read_text()) for rank in (0, 1))
         assert first["weights"] == second["weights"], name

@@ -1,5 +1,6 @@
 """From a corpus and a recipe to a model in memory. Nothing is written or printed."""
 
+import atexit
 import re
 import signal
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 import pytorch_lightning as pl
 from pytorch_lightning.utilities.exceptions import SIGTERMException
+from torch import distributed
 from torch.multiprocessing import ProcessRaisedException
 
 from lexigraft.console import log, progress
@@ -66,7 +68,20 @@ def fit(
             if own := re.search(r"lexigraft\.errors\.\w+: (.*)", str(error)):
                 raise LexigraftError(own[1]) from None
             raise
+        finally:
+            if distributed.is_available() and distributed.is_initialized():
+                atexit.register(_leave_process_group)
     return fitted
+
+
+def _leave_process_group() -> None:
+    """End the threads through which the ranks talk, before Python shuts down.
+
+    Lightning does this only for NCCL. A thread of gloo that frees a tensor during the shutdown aborts its process,
+    and the launcher then kills the first rank while that is still writing the run.
+    """
+    if distributed.is_initialized():
+        distributed.destroy_process_group()
 
 
 def _data_and_model(corpus: Corpus, recipe: Recipe, knowledge: Knowledge) -> tuple[CorpusDataModule, VectorModule]:
