@@ -14,8 +14,12 @@ from typing import Any, NamedTuple
 from lexigraft.io.atomic import write_text
 
 _TEMPLATES = Path(__file__).parent / "templates"
-# With more, a table's rows are laid out as blocks, so that none is cut on paper.
+# A table with more columns, or whose longest words side by side have more letters, would not fit on A4 paper.
 _MOST_COLUMNS = 6
+_MOST_LETTERS = 80
+# A longer run of characters, such as an address, fits in no phone's column. Only such a run may be broken.
+_LONGEST_WORD = 30
+_INTERVAL_OR_LONG = re.compile(rf"(\[[-+−\d.%]{{1,9}}, [-+−\d.%]{{1,9}}\]|\S{{{_LONGEST_WORD + 1},}})")
 _PATH_START = re.compile(r"(?<![\w/\\.:~])(?:~|\.\.|[A-Za-z]:)?[/\\]")
 _FOLDER = re.compile(r"[^/\\\n]{1,255}[/\\]")
 
@@ -95,6 +99,8 @@ def figures(drawn: Iterable[tuple[str, str]]) -> str:
 
 
 def table(headings: Sequence[str], lines: Sequence[Sequence[str | Cell]]) -> str:
+    """Make a table in which no word or number is broken. If its columns cannot fit, each row becomes a block."""
+
     def row(cells: Sequence[str | Cell]) -> str:
         others = (
             f'<td data-heading="{escape(heading)}">{_content(cell)}</td>'
@@ -102,15 +108,31 @@ def table(headings: Sequence[str], lines: Sequence[Sequence[str | Cell]]) -> str
         )
         return f'<tr><th scope="row">{_content(cells[0])}</th>{"".join(others)}</tr>\n'
 
-    head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
-    opening = '<table class="wide">' if len(headings) > _MOST_COLUMNS else "<table>"
+    head = "".join(f"<th>{_unbroken(heading)}</th>" for heading in headings)
+    letters = sum(max(map(_longest_word, column)) for column in zip(headings, *lines))
+    opening = '<table class="wide">' if len(headings) > _MOST_COLUMNS or letters > _MOST_LETTERS else "<table>"
     return f"{opening}<thead><tr>{head}</tr></thead><tbody>{''.join(map(row, lines))}</tbody></table>" if lines else ""
 
 
 def _content(cell: str | Cell) -> str:
     text, remark, mark = Cell(cell) if isinstance(cell, str) else cell
-    main = f'<span class="{mark}">{escape(text)}</span>' if mark else escape(text)
-    return f"<div>{main}<small>{escape(remark)}</small></div>" if remark else main
+    main = f'<span class="{mark}">{_unbroken(text)}</span>' if mark else _unbroken(text)
+    small = f"<small>{_unbroken(remark)}</small>" if remark else ""
+    return f"<div>{main}{small}</div>" if text or remark else ""
+
+
+def _unbroken(text: str) -> str:
+    """Escape the text, keep each interval on one line, and let only an overlong word be broken."""
+    return "".join(
+        f'<span class="{"whole" if " " in part else "long"}">{escape(part)}</span>' if place % 2 else escape(part)
+        for place, part in enumerate(_INTERVAL_OR_LONG.split(text))
+    )
+
+
+def _longest_word(cell: str | Cell) -> int:
+    """Count the letters of the longest part of a cell that stays on one line."""
+    text = cell if isinstance(cell, str) else f"{cell.text} {cell.remark}"
+    return min(_LONGEST_WORD, max(map(len, [*text.split(), *_INTERVAL_OR_LONG.findall(text)]), default=0))
 
 
 def without_folders(text: str) -> str:
