@@ -16,7 +16,7 @@ SOURCE = Path(lexigraft.__file__).parent
 HEAVY = {
     "datasets", "gensim", "huggingface_hub", "matplotlib", "nltk", "numba", "obonet", "openpyxl", "ot", "rdflib",
     "pooch", "pytorch_lightning", "scipy", "simplemma", "sklearn", "spacy", "thinc", "torch", "transformers", "wandb",
-    "py3langid", "wordfreq",
+    "pandas", "py3langid", "wordfreq",
 }  # fmt: skip
 
 
@@ -31,6 +31,8 @@ def is_heavy(module):
     package, *rest = module.split(".")
     if package != "lexigraft":
         return package in HEAVY or package == "pyarrow"  # Only a query to vectors can do without it.
+    if module == "lexigraft.corpus.prepare":  # It loads dozens of our own modules.
+        return True
     file = SOURCE.joinpath(*rest).with_suffix(".py")
     statements = ast.parse(file.read_text("utf-8")).body if file.is_file() else []
     return any(is_heavy(name) for node in statements for name in imported(node))

@@ -4,8 +4,23 @@
 wait for torch.
 """
 
+from typing import Any
+
 import lazy_loader
+
+from lexigraft.libraries import CORE_NAMES, IS_CORE, require_whole
 
 __version__ = "0.4.0"
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_import_name, _, _PUBLIC = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [name for name in _PUBLIC if name in CORE_NAMES or not IS_CORE]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _PUBLIC and name not in CORE_NAMES:
+        require_whole(f"lexigraft.{name}")
+    return _import_name(name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

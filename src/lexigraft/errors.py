@@ -61,5 +61,9 @@ class EncodingError(LexigraftError):
         return f"{self.problem} Name its encoding, as in {self.name}::encoding={self.likely}, {for_all}."
 
 
+class MissingLibrary(LexigraftError, ImportError):
+    """A feature needs a library that is not installed. The message says what to install."""
+
+
 class TooLittleText(LexigraftError):
     """No word of a text reaches `min_count`."""

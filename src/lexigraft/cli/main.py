@@ -13,6 +13,7 @@ from lexigraft.cli.commands import COMMANDS, JOBS
 from lexigraft.console import printable, printing_notes
 from lexigraft.errors import Interrupted, LexigraftError, UsageError, suggestion
 from lexigraft.io.guard import guarding_inputs
+from lexigraft.libraries import CORE_COMMANDS, IS_CORE, require_whole
 
 # Warnings of other libraries on which a user of the command line cannot act.
 _IDLE_WARNINGS = (
@@ -67,9 +68,10 @@ def _dispatch(arguments: list[str]) -> None:
     elif name == "--version":
         print(f"lexigraft {__version__}")
     elif name in COMMANDS:
-        shell = resolve_name(f"lexigraft.cli.{COMMANDS[name].shell}")
+        if name not in CORE_COMMANDS:
+            require_whole(f"The command {name}")
         with printing_notes(), guarding_inputs():
-            shell(arguments[1:])
+            resolve_name(f"lexigraft.cli.{COMMANDS[name].shell}")(arguments[1:])
     else:
         raise UsageError(f"there is no command {name}.{suggestion(name, COMMANDS)} See: lexigraft --help")
 
@@ -81,6 +83,8 @@ def _overview() -> str:
     ]
     for job, commands in JOBS.items():
         lines += [f"\n{job}:", *(f"  {name:12} {command.summary}" for name, command in commands.items())]
+    if IS_CORE:
+        lines.append(f"\nThis is lexigraft-core, which has {', '.join(CORE_COMMANDS)} --samples.")
     return "\n".join([*lines, "\n`lexigraft COMMAND --help` lists a command's options."])
 
 

@@ -20,7 +20,7 @@ from lexigraft.compat.sentences import (
     Text8Corpus,
     read_sentences,
 )
-from lexigraft.compat.storage import State
+from lexigraft.compat.storage import State, restored_lexicons, stored_lexicons
 from lexigraft.compat.vocabulary_rules import TrimRule
 from lexigraft.cores import usable_cores
 from lexigraft.io.sources import PathLike
@@ -284,8 +284,6 @@ class Word2Vec(ModelVocabulary):
         return rows
 
     def state(self) -> State:
-        from lexigraft.compat.storage import stored_lexicons
-
         self.prepare_weights()
         tables = {"syn1neg": self.syn1neg, "syn1": self.syn1}
         own = {
@@ -295,8 +293,6 @@ class Word2Vec(ModelVocabulary):
         return {**self.wv.state(), **tables, **own, "settings": {name: getattr(self, name) for name in _SAVED}}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        from lexigraft.compat.storage import restored_lexicons
-
         settings = {"total_train_time": 0.0, **state["settings"]}
         vars(self).update({name: settings[name] for name in _SAVED})
         self.syn1neg, self.syn1, self.raw_vocab = state["syn1neg"], state.get("syn1", state["syn1neg"][:0]), {}

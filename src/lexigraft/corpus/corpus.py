@@ -11,10 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
-import pyarrow as pa
 
 from lexigraft.console import counted
-from lexigraft.corpus.documents import Documents
 from lexigraft.corpus.passages import TAGS, Sentence
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
@@ -32,7 +30,9 @@ from lexigraft.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     import datasets
+    import pyarrow as pa
 
+    from lexigraft.corpus.documents import Documents
     from lexigraft.corpus.splits import Split
 
 MANIFEST = "corpus.json"
@@ -144,8 +144,10 @@ class Corpus:
         return {name: _mapped(self._batch[name].values, COLUMN_TYPES[name]) for name in self._batch.schema.names}
 
     @cached_property
-    def documents(self) -> Documents:
+    def documents(self) -> "Documents":
         """The documents. Each has an `id`, `columns`, its `text` as it was written, and its `sentences`' numbers."""
+        from lexigraft.corpus.documents import Documents
+
         if self.facts.documents is None:
             raise LexigraftError(
                 f"{self.path} keeps no documents, as it holds word pairs or was prepared before release 0.3. "
@@ -247,8 +249,10 @@ class Corpus:
         return self.words + self._entries(None, len(self.words))[0]
 
     @cached_property
-    def _batch(self) -> pa.RecordBatch:
-        """The words' ids, which are checked when they are first used, since a passage can be read without them."""
+    def _batch(self) -> "pa.RecordBatch":
+        """Map the words' ids. They are checked when they are first used, since a passage can be read without them."""
+        import pyarrow as pa
+
         with self._naming_damage():
             batch = pa.ipc.open_stream(pa.memory_map(str(self.path / DATA))).read_next_batch()
             self._require_whole((len(batch), len(batch["tokens"].values)) == (len(self), self.word_count), DATA)
@@ -263,6 +267,8 @@ class Corpus:
 
     @contextmanager
     def _naming_damage(self) -> Iterator[None]:
+        import pyarrow as pa
+
         try:
             yield
         except LexigraftError:
@@ -280,7 +286,7 @@ class Corpus:
         return words, counts
 
 
-def _mapped(values: pa.Array, dtype: type) -> np.ndarray:
+def _mapped(values: "pa.Array", dtype: type) -> np.ndarray:
     """A view of Arrow's numbers. Its own `to_numpy` first imports pandas, which takes half a second."""
     return np.frombuffer(values.buffers()[1], dtype, len(values))
 

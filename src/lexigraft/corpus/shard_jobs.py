@@ -6,20 +6,22 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from lexigraft.console import log, progress
 from lexigraft.cores import map_ahead, usable_cores, worker_processes
 from lexigraft.corpus.annotation import annotate
-from lexigraft.corpus.documents import Written
 from lexigraft.corpus.passages import Document, Passage, PlacedText, Sentence
 from lexigraft.corpus.readers.inputs import Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
 from lexigraft.io.fingerprint import is_whole_zip
 from lexigraft.text.sentences import needs_spacy, split_sentences
+
+if TYPE_CHECKING:
+    from lexigraft.corpus.documents import Written
 
 # A shard is a few seconds of work, and the cost of a character depends on what is done to it.
 SHARD_CHARACTERS = {"whitespace": 8_000_000, "terms": 16_000_000, "spacy": 2_000_000, "annotated": 500_000}
@@ -28,7 +30,7 @@ _ANNOTATION_DEPTH = {"none": 0, "pos": 1, "parse": 2}
 
 class _Job(NamedTuple):
     number: int
-    written: Written
+    written: "Written"
     settings: CorpusSettings
     path: Path
 
@@ -96,8 +98,10 @@ def _depth(passage: Passage) -> int:
     return (passage.tags is not None) + (passage.heads is not None) if isinstance(passage, Sentence) else -1
 
 
-def _batches(documents: Iterable[Document], settings: CorpusSettings) -> Iterator[Written]:
-    """Runs of passages that are equally far along. A document may go on in the next run."""
+def _batches(documents: Iterable[Document], settings: CorpusSettings) -> Iterator["Written"]:
+    """Yield runs of passages that are equally far along. A document may go on in the next run."""
+    from lexigraft.corpus.documents import Written
+
     limit = SHARD_CHARACTERS["annotated" if settings.annotate != "none" else settings.tokenizer]
     batch, size, depth = Written([], [], [], []), 0, -1
     for document in documents:

@@ -7,17 +7,15 @@ from dataclasses import replace
 from functools import partial
 from itertools import repeat
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 import regex
 
 from lexigraft.console import Tally, counted, log, tracked
 from lexigraft.cores import map_ahead
 from lexigraft.corpus.column_files import ColumnFiles
 from lexigraft.corpus.corpus import DOCUMENTS, REPEATS, Facts
-from lexigraft.corpus.documents import DocumentWriter
 from lexigraft.corpus.readers.inputs import Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
@@ -25,6 +23,9 @@ from lexigraft.corpus.store_writer import write_store
 from lexigraft.errors import LexigraftError, TooLittleText
 from lexigraft.io import limits
 from lexigraft.text.segmenters import SEGMENTED
+
+if TYPE_CHECKING:
+    from lexigraft.corpus.documents import DocumentWriter
 
 _UNSEEN = -2
 _SHARDS_WAITING = 4
@@ -95,7 +96,9 @@ class _Merge:
         self._sum_of_hashes = np.zeros(1, np.uint64)
 
     def run(self, shards: Iterable[Path], with_documents: bool) -> "_Merge":
-        """Each shard is merged on another thread, while this one waits for the next."""
+        """Merge each shard on another thread, while this one waits for the next."""
+        from lexigraft.corpus.documents import DocumentWriter
+
         with ExitStack() as stack:
             self.columns = stack.enter_context(ColumnFiles(self._scratch))
             self._files = {name: stack.enter_context(open(self._scratch / name, "wb")) for name in ("hashes", "sums")}
@@ -115,7 +118,7 @@ class _Merge:
         hashes, sums = (np.memmap(self._scratch / name, np.uint64, "r") for name in ("hashes", "sums"))
         return find_repeats(hashes), find_repeats(np.diff(sums))
 
-    def _add(self, writer: DocumentWriter | None, path: Path) -> Path:
+    def _add(self, writer: "DocumentWriter | None", path: Path) -> Path:
         shard = self._add_words(Shard.load(path))
         starts = writer.add(path.with_suffix(".arrow"), shard.passages, self._kept) if writer else _NONE
         if self._settings.format != "pairs":  # There, repeats are the counts.
@@ -233,6 +236,9 @@ def find_repeats(hashes: np.ndarray) -> np.ndarray:
 
     A hash of 0 has no copies.
     """
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     passes, found = len(hashes) // _HASHES_AT_ONCE + 1, []
     for remainder in range(passes):
         starts = range(0, len(hashes), _HASHES_AT_ONCE)

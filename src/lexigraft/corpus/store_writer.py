@@ -4,11 +4,9 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from lexigraft.console import progress
 from lexigraft.corpus.corpus import DATA, DOCUMENTS, MANIFEST, REPEATS, TERMS, VOCABULARY, Facts, Term, write_terms
@@ -17,6 +15,9 @@ from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.io.atomic import replacing, write_json
 from lexigraft.io.fingerprint import file_checksum
 from lexigraft.io.upgrades import CORPUS
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _CHUNK = 1 << 22
 _WORDS_AT_ONCE = 1 << 17
@@ -75,7 +76,7 @@ def write_store(
 def _fingerprint(
     offsets: np.ndarray,
     columns: dict[str, np.ndarray],
-    vocabulary: pa.Table,
+    vocabulary: "pa.Table",
     relations: list[str],
     settings: CorpusSettings,
 ) -> str:
@@ -89,7 +90,9 @@ def _fingerprint(
     return content.hexdigest()[:16]
 
 
-def _write_tables(folder: Path, offsets: np.ndarray, columns: dict[str, np.ndarray], vocabulary: pa.Table) -> None:
+def _write_tables(folder: Path, offsets: np.ndarray, columns: dict[str, np.ndarray], vocabulary: "pa.Table") -> None:
+    import pyarrow as pa
+
     lists = {
         name: pa.LargeListArray.from_arrays(np.asarray(offsets), np.asarray(values)) for name, values in columns.items()
     }
@@ -102,7 +105,10 @@ def _write_tables(folder: Path, offsets: np.ndarray, columns: dict[str, np.ndarr
             stream.write("".join([f"{word}\t{count}\n" for word, count in entries]).encode())
 
 
-def _by_frequency(tokens: np.ndarray, words: list[str], counts: np.ndarray) -> pa.Table:
+def _by_frequency(tokens: np.ndarray, words: list[str], counts: np.ndarray) -> "pa.Table":
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     table = pa.table({"word": pa.array(words, pa.large_string()), "count": np.array(counts, np.int64)})
     # Equal counts are ordered by spelling, so that the ids do not depend on how the text was sharded.
     order = pc.sort_indices(table, [("count", "descending"), ("word", "ascending")])[: np.count_nonzero(counts)]

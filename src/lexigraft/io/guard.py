@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from lexigraft.errors import require
 from lexigraft.io.privacy import note_privacy, tracking_privacy
+from lexigraft.libraries import naming_missing_libraries
 
 _Identity = tuple[int, int, int]
 
@@ -27,10 +28,13 @@ _commands: ContextVar[tuple[_Files, ...]] = ContextVar("commands", default=())
 
 @contextmanager
 def guarding_inputs() -> Iterator[None]:
-    """Keep one command from replacing its inputs, and from writing anything more openly than they are kept."""
+    """Keep one command from replacing its inputs, and from writing anything more openly than they are kept.
+
+    Every command runs inside this, so it is also where a missing library gets its message.
+    """
     token = _commands.set((*_commands.get(), _Files(set(), {})))
     try:
-        with tracking_privacy():
+        with tracking_privacy(), naming_missing_libraries():
             yield
     finally:
         _commands.reset(token)

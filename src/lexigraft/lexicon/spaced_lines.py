@@ -11,7 +11,6 @@ from lexigraft.errors import require
 from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.lexicon.lexicon import term_identity
 from lexigraft.lexicon.synsets import packaged_terms
-from lexigraft.text.term_matching import all_matches
 from lexigraft.text.vocabulary import Vocabulary
 
 Verdicts = list[bool | None]
@@ -52,11 +51,18 @@ def side_by_side(vocabulary: Vocabulary, tokens: np.ndarray, goes_on: np.ndarray
     wanted = [pairs_of(line.split()) for line in lines]
     judged = [all(None not in pair for pair in pairs) for pairs in wanted]
     sought = list(set().union(*compress(wanted, judged)))
-    matches = all_matches(tokens, goes_on, sought, max(len(vocabulary), tokens.max(initial=0) + 1))
-    found = {sought[number] for number in np.unique(matches.terms)}
+    found = set(compress(sought, _occur(sought, tokens, goes_on, len(vocabulary))))
     found.update(*(pairs_of(word.split("_")) for word in vocabulary.words if "_" in word))
     verdicts = (pairs <= found if known else None for pairs, known in zip(wanted, judged))
     return [vocabulary.find(line) is not None or verdict for line, verdict in zip(lines, verdicts)]
+
+
+def _occur(pairs: list[tuple[Any, ...]], tokens: np.ndarray, goes_on: np.ndarray, rows: int) -> np.ndarray:
+    """Return whether each pair of rows stands side by side in the text. Tokens from `rows` on are rare words."""
+    firsts, seconds = np.array(pairs, np.int64).reshape(-1, 2).T
+    places = np.flatnonzero(np.isin(tokens, firsts) & goes_on)
+    places = places[np.isin(tokens[places + 1], seconds)]
+    return np.isin(firsts * rows + seconds, tokens[places].astype(np.int64) * rows + tokens[places + 1])
 
 
 def joined_in(vocabulary: Vocabulary) -> Evidence | None:

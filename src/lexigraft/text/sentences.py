@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.text.chunks import cut_chunks, runs_of
 from lexigraft.text.segmenters import SEGMENTED
-from lexigraft.text.spaces import split_at_spaces
 from lexigraft.text.tokenizer import Tokenizer
 
 
@@ -37,12 +35,17 @@ def needs_spacy(tokenizer: Tokenizer) -> bool:
 
 
 def _split_on_whitespace(lines: Sequence[str]) -> Tokens:
+    from lexigraft.text.spaces import split_at_spaces
+
     chunks, lengths = split_at_spaces(lines)
     return Tokens(chunks.dictionary.to_pylist(), chunks.indices.to_numpy(), lengths, np.arange(len(lengths)))
 
 
 def _split_by_rules(passages: Sequence[str], tokenizer: Tokenizer) -> Tokens:
-    """Each distinct chunk between spaces is cut once, and its tokens are copied to all its places."""
+    """Cut each distinct chunk between spaces once, and copy its tokens to all its places."""
+    from lexigraft.text.chunks import cut_chunks, runs_of
+    from lexigraft.text.spaces import split_at_spaces
+
     chunks, chunk_counts = split_at_spaces(passages)
     cut = cut_chunks(chunks.dictionary, tokenizer)
     tokens = cut.tokens.dictionary_encode()

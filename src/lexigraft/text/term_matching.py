@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 
 class Matches(NamedTuple):
@@ -20,7 +18,10 @@ class Matches(NamedTuple):
 
 
 def positions_in(keys: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Each key's position in `known`, or -1. Arrow's hash table is several times as fast as a binary search."""
+    """Return each key's position in `known`, or -1. Arrow's hash table is several times as fast as a binary search."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     return np.asarray(pc.index_in(pa.array(keys), pa.array(known)).fill_null(-1).to_numpy())
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lexigraft.console import log, tracked
+from lexigraft.corpus.readers.records import is_missing
 from lexigraft.errors import LexigraftError, require, suggestion
 from lexigraft.resources.extras import gensim_module
 from lexigraft.text.tokenizer import Tokenizer
@@ -352,8 +353,6 @@ def _strings(given: Any, column: str) -> Iterator[str]:
 
 def _missing(item: Any, expected: str) -> str:
     """Return the empty string for a missing value, and refuse any other."""
-    from lexigraft.corpus.readers.records import is_missing  # It loads pyarrow.
-
     require(is_missing(item), f"Expected a {expected}, not {item!r:.60}.")
     return ""
 

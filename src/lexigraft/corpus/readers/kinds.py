@@ -7,7 +7,6 @@ from pkgutil import resolve_name
 from typing import NamedTuple, cast
 
 from lexigraft.corpus.passages import Document
-from lexigraft.corpus.readers.columns import text_table
 from lexigraft.corpus.readers.conllu import PLUS_COLUMNS
 from lexigraft.corpus.readers.reading import NoText, Reading
 from lexigraft.corpus.readers.wrapping import looks_wrapped
@@ -168,5 +167,7 @@ def _is_table(head: str, reading: Reading) -> bool:
     heading = re.compile(rf'(^|[\t;,|])"?{re.escape(column)}"?($|[\t;,|])', re.IGNORECASE)
     if not any(heading.search(line) for line in lines):
         return False
+    from lexigraft.corpus.readers.columns import text_table
+
     table = table_in(enumerate(line.replace('"', "") for line in lines), "", text_table(column), None)
     return len(table.header) > 1 and all(len(heading.split()) < 4 for heading in table.header)

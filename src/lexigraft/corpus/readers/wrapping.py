@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-import pyarrow as pa
-import pyarrow.compute as pc
 import regex
 
 from lexigraft.corpus.readers.reading import LONGEST_PASSAGE, Lines, Reading
@@ -109,7 +107,10 @@ def _halves(before: str, after: str) -> tuple[str, str]:
 
 
 def _counts(wanted: set[str], paragraphs: Sequence[str]) -> Counter[str]:
-    """How often each of these words occurs, in lower case or capitalised."""
+    """Count how often each of these words occurs, in lower case or capitalised."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     words = pc.ascii_split_whitespace(pa.array(paragraphs, pa.large_string())).flatten()
     words = pc.ascii_trim(words, string.punctuation)
     wanted = wanted | {word.capitalize() for word in wanted}
