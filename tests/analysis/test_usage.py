@@ -86,7 +86,7 @@ def test_an_axis_places_each_group(run):
     [
         ({"by": "country"}, "no column 'country'. They have: .*year"),
         ({"by": "all"}, "needs two groups"),
-        ({"by": "year"}, "40 values.*--periods"),
+        ({"by": "id"}, "120 values.*--periods"),
         ({"by": "party", "unit": "all"}, "only one all"),
         ({"by": "party", "periods": 2}, "party"),
         ({"by": "party", "where": "year>2050"}, "No document meets"),

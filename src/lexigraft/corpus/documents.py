@@ -33,6 +33,19 @@ _SCHEMA = pa.schema(
 _BYTES_IN_A_GROUP = 1 << 20
 
 
+class Category(str):
+    """A value of a column whose categories have an order, as in pandas. `rank` is its place in that order."""
+
+    __slots__ = ("rank",)
+    rank: int
+
+    @classmethod
+    def ranked(cls, text: str, rank: int) -> "Category":
+        category = cls(text)
+        category.rank = rank
+        return category
+
+
 class StoredDocument(NamedTuple):
     """In `text`, each passage begins a line, and `sentences` are numbers in the corpus."""
 
@@ -81,11 +94,22 @@ class Written(NamedTuple):
         places = np.full(len(texts), -1)
         places[self.starts] = np.arange(len(self.starts))
         begun = pa.array(places, mask=places < 0)
-        cells = [each and json.dumps(each, ensure_ascii=False) for each in self.columns]
+        cells = [each and _packed(each) for each in self.columns]
         ids, columns = _strings(self.ids, pa.string()).take(begun), _strings(cells, pa.large_string()).take(begun)
         table = pa.table({"id": ids, "columns": columns, "text": pa.array(texts, pa.large_string())} | _places(texts))
         with replacing(path) as stream, pa.ipc.new_stream(stream, table.schema) as writer:
             writer.write_table(table)
+
+
+def _packed(columns: Mapping[str, str]) -> str:
+    """Write a document's columns as JSON, in which a Category is a list of its text and its rank."""
+    cells = {name: [cell, cell.rank] if isinstance(cell, Category) else cell for name, cell in columns.items()}
+    return json.dumps(cells, ensure_ascii=False)
+
+
+def _unpacked(packed: str | None) -> dict[str, str]:
+    cells = json.loads(packed) if packed else {}
+    return {name: Category.ranked(*cell) if isinstance(cell, list) else cell for name, cell in cells.items()}
 
 
 def _places(texts: Sequence[str]) -> dict[str, pa.Array]:
@@ -194,9 +218,14 @@ class Documents(Sequence[StoredDocument]):
         with self._naming_damage():
             return list(self._file.read(["id"])["id"].drop_null().to_pylist())
 
+    @cached_property
+    def column_names(self) -> list[str]:
+        """Return the names of the columns that any document has."""
+        return list(dict.fromkeys(key for record in self._records for key in record))
+
     def column(self, name: str) -> list[str | None]:
-        """Each document's value, without reading any text. The name may be in another case."""
-        names = dict.fromkeys(key for record in self._records for key in record)
+        """Return each document's value, without reading any text. The name may be in another case."""
+        names = self.column_names
         own = name if name in names else next((key for key in names if key.casefold() == name.casefold()), None)
         require(own, f"The documents have no column {name!r}. They have: {', '.join(names)[:200] or 'none'}.")
         return [record.get(own or "") for record in self._records]
@@ -229,7 +258,7 @@ class Documents(Sequence[StoredDocument]):
     def _records(self) -> list[dict[str, str]]:
         with self._naming_damage():
             table = self._file.read(["id", "columns"])
-            return [json.loads(each or "{}") for each in table.filter(table["id"].is_valid())["columns"].to_pylist()]
+            return [_unpacked(each) for each in table.filter(table["id"].is_valid())["columns"].to_pylist()]
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -241,7 +270,7 @@ class Documents(Sequence[StoredDocument]):
         return [
             StoredPassage(
                 id,
-                json.loads(cells) if cells else {},
+                _unpacked(cells),
                 text,
                 document,
                 range(first, first + count),

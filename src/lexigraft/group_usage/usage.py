@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from lexigraft.console import counted, log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.errors import require, require_range
@@ -89,9 +88,6 @@ def usage(
         text = read_like(corpus, vectors.vocabulary, **(own.text.reading_options(corpus) if own else {}))
     grouping = grouping_of(text.documents, by, periods, list(map(str, cuts)), where, unit)
     sizes = {name: int((grouping.groups == group).sum()) for group, name in enumerate(grouping.names)}
-    log.info(
-        "Groups by %s: %s.", by, ", ".join(f"{name} ({counted(size, 'document')})" for name, size in sizes.items())
-    )
 
     testing = Testing(permutations, min_documents, f"values of {unit}" if unit else "documents", seed)
     comparison = Comparison(Uses(text, vectors, grouping.groups >= 0, window), grouping, testing, poles)

@@ -1,1 +1,1 @@
-"""Choosing documents by their columns, and sorting them into groups and units."""
+"""Choosing documents by their columns, sorting them into groups and units, and testing whether the groups differ."""

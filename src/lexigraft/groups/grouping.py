@@ -1,133 +1,330 @@
-"""Which group each document is in, and which unit it is resampled with."""
+"""The design of a comparison: each document's group, its unit, and the columns that are held fixed."""
 
-import operator
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from lexigraft.console import counted, log
-from lexigraft.corpus.documents import Documents
 from lexigraft.errors import LexigraftError, require, require_range
-from lexigraft.groups.scales import scale_of
-from lexigraft.io.rows import parse_number
+from lexigraft.groups.columns import HasColumns, as_texts, codes_of, documents_meeting, key_of, values_of
+from lexigraft.groups.scales import Scale, scale_if_any, scale_of
+from lexigraft.groups.units import Units, combined, is_unbalanced, nested_columns, units_of
+
+__all__ = ["Control", "Grouping", "documents_meeting", "grouping_of", "units_of"]
 
 MOST_GROUPS = 24
-_CONDITION = re.compile(r"\s*(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.+?)\s*")
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+MOST_CONTROL_VALUES = 500
+# With fewer units than this in a group, only a large difference can show.
+FEW_UNITS = 10
+_PERIODS_OF_A_TREND = 4
+
+
+class HasNamedColumns(HasColumns, Protocol):
+    """Documents that can also list their columns, as `Corpus.documents` does."""
+
+    @property
+    def column_names(self) -> Sequence[str]: ...
+
+
+class Control(NamedTuple):
+    """A column that is held fixed. `values` has each document's number, or else the code of its category."""
+
+    name: str
+    values: np.ndarray
+    is_number: bool
 
 
 class Grouping(NamedTuple):
-    """For each document, its place in `names` or -1, and the number of its unit. `ordered` groups are periods."""
+    """The design of a comparison. Each array has an entry for every document of the corpus.
+
+    Attributes:
+        names: The groups' names, in their order.
+        groups: Each document's place in `names`, or -1 if it is left out.
+        units: The number of each document's unit.
+        ordered: Whether the groups are periods or ordered categories.
+        by: The name of the column that made the groups.
+        unit: The name of the column that gave the units, or None if they are the documents.
+        controls: The columns that are held fixed.
+        trend: For a trend, each document's number, scaled from 0 to 1. The groups then serve only for display.
+        notes: Sentences for the reader, on how the columns were read and what limits the design.
+    """
 
     names: list[str]
     groups: np.ndarray
     units: np.ndarray
     ordered: bool
+    by: str = "group"
+    unit: str | None = None
+    controls: Sequence[Control] = ()
+    trend: np.ndarray | None = None
+    notes: Sequence[str] = ()
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """Return the number of documents in each group."""
+        return dict(zip(self.names, np.bincount(self.groups[self.groups >= 0]).tolist()))
+
+    def unit_counts(self) -> list[int]:
+        """Return the number of units in each group."""
+        return [len(np.unique(self.units[self.groups == group])) for group in range(len(self.names))]
+
+    def summary(self) -> str:
+        """Name the groups and their sizes, in one sentence."""
+        groups = ", ".join(f"{name} ({counted(size, 'document')})" for name, size in self.sizes.items())
+        opening = f"Groups by {self.by}" if self.trend is None else f"A trend along {self.by}, shown in periods"
+        return f"{opening}: {groups}."
+
+    def description(self) -> str:
+        """Describe the design, in a sentence for a methods paragraph."""
+        kept = self.groups >= 0
+        if self.trend is None:
+            compared = f"in {len(self.names)} groups by {self.by} ({', '.join(self.names)})"
+        else:
+            compared = f"along {self.by}, as a linear trend"
+        held = " and ".join(each.name + (" (as a linear spline)" if each.is_number else "") for each in self.controls)
+        clusters = f"{self.unit} ({len(np.unique(self.units[kept])):,} clusters)" if self.unit else "document"
+        return (
+            f"We compared {counted(int(kept.sum()), 'document')} {compared}{held and f', controlling for {held}'}, "
+            f"with errors clustered by {clusters}."
+        )
 
 
 def grouping_of(
-    documents: Documents, by: str, periods: int | None, cuts: Sequence[str], where: Sequence[str], unit: str | None
+    documents: HasNamedColumns,
+    by: str | Sequence[str],
+    periods: int | None = None,
+    cuts: Any = (),
+    where: str | Sequence[str] = (),
+    unit: str | Sequence[str] | None = None,
+    control: str | Sequence[str] = (),
+    trend: bool = False,
 ) -> Grouping:
-    require(not (periods is not None and cuts), "Give --periods or --cuts, not both.")
-    kept = documents_meeting(documents, where)
-    values = _present(documents, by, kept)
-    units = np.arange(len(documents))
-    if unit:
-        units = np.unique(list(map(_key, _present(documents, unit, kept))), return_inverse=True)[1]
-    chosen = [values[number] for number in np.flatnonzero(kept)]
-    names, found = _by_periods(chosen, by, periods, cuts) if periods is not None or cuts else _by_values(chosen, by)
-    groups = np.full(len(documents), -1)
-    groups[kept] = found
-    require(len(names) > 1, f"All the documents have {by} {names[0]}, and a comparison needs two groups.")
-    for group, name in enumerate(names):
-        require(
-            len(set(units[groups == group].tolist())) > 1,
-            f"The group {name} has only one {unit or 'document'}, so nothing shows how use varies within it. "
-            f"Leave it out with --where, or choose wider groups.",
-        )
-    return Grouping(names, groups, units, bool(periods or cuts) or None not in map(parse_number, names))
+    """Sort the documents into groups and units, and log what was understood.
+
+    Args:
+        documents: A corpus's documents.
+        by: The column whose values are the groups, or several whose combinations are. Numbers or dates with too
+            many values to be groups give a trend.
+        periods: Cut the column into this many periods of equal length.
+        cuts: Or begin a new period at each of these numbers or dates.
+        where: Conditions for `documents_meeting`.
+        unit: The column of the independent units, or "none" for the documents. By default it is the column whose
+            repeated values each lie within one group, if there is one.
+        control: Columns of categories, numbers or dates to hold fixed.
+        trend: Test a trend along the column's numbers, however few they are.
+    """
+    columns, cuts, held = as_texts(by), as_texts(cuts), list(dict.fromkeys(as_texts(control)))
+    require(columns, "Name the column that makes the groups, with --by.")
+    require((periods is not None) + bool(cuts) < 2, "Give --periods or --cuts, not both.")
+    used = [name.casefold() for name in (*columns, *held)]
+    require(len(set(used)) == len(used), "A column is named twice in --by and --control. Name it once.")
+    kept, notes = documents_meeting(documents, where), _Notes()
+    values = {name: values_of(documents, name) for name in (*columns, *held)}
+    for name, own in values.items():
+        _leave_out_missing(own, name, kept, notes)
+
+    if len(columns) == 1:
+        grouping = _by_one(values[columns[0]], columns[0], kept, periods, cuts, trend, notes)
+    else:
+        require(periods is None and not cuts and not trend, "Periods and trends need one column in --by.")
+        grouping = _by_several({name: values[name] for name in columns}, kept)
+    require(
+        len(grouping.names) > 1,
+        f"All the documents have {grouping.by} {grouping.names[0]}, and a comparison needs two groups.",
+    )
+    log.info("%s", grouping.summary())
+
+    # A column that only restates the grouping one, as a session does its year, says nothing about the design.
+    original = combined([codes_of(values[name]) for name in columns])[kept]
+    others = {name: values_of(documents, name) for name in documents.column_names if name.casefold() not in used}
+    others = {name: [own[at] for at in np.flatnonzero(kept)] for name, own in others.items()}
+    codes = {name: codes_of(own) for name, own in others.items()}
+    codes = {name: own for name, own in codes.items() if not _same_partition(own, original)}
+    nested = nested_columns(codes, grouping.groups[kept] if grouping.trend is None else original, grouping.ordered)
+    units = units_of(documents, unit) if as_texts(unit) else _default_units(documents, nested, grouping, notes)
+    controls = [_control(name, values[name], kept, notes) for name in held]
+    grouping = grouping._replace(units=units.numbers, unit=units.column, controls=controls)
+    _check_units(grouping, notes)
+    free = {
+        name: others[name]
+        for name in codes
+        if name not in nested and name.casefold() != (units.column or "").casefold()
+    }
+    _note_imbalance(free, grouping, notes)
+    return grouping._replace(notes=notes)
 
 
-def documents_meeting(documents: Documents, where: Sequence[str]) -> np.ndarray:
-    """Return for each document whether it meets all the conditions, such as `country=FRA,DEU` and `year>=1990`."""
-    kept = np.ones(len(documents), bool)
-    for condition in where:
-        kept &= _meets(documents, condition)
-    require(kept.any(), f"No document meets {' and '.join(where)}.")
-    return kept
+class _Notes(list[str]):
+    """Sentences that are logged now, and kept for a page."""
+
+    def tell(self, sentence: str) -> None:
+        if sentence:
+            log.info("%s", sentence)
+            self.append(sentence)
+
+    def warn(self, sentence: str) -> None:
+        log.warning("%s", sentence)
+        self.append(sentence)
 
 
-def _key(value: str) -> str:
-    """The same for values that differ only in case, in spacing, or as 1990 and 1990.0 do."""
-    number = parse_number(value) if re.fullmatch(r"-?\d{1,14}([.,]0+)?", value) else None
-    return " ".join(value.casefold().split()) if number is None else f"{number:.0f}"
-
-
-def _values(documents: Documents, column: str) -> list[str]:
-    return [(value or "").strip() for value in documents.column(column)]
-
-
-def _present(documents: Documents, column: str, kept: np.ndarray) -> list[str]:
-    """A column's values. Documents that have none are taken out of `kept`."""
-    values = _values(documents, column)
+def _leave_out_missing(values: list[str], column: str, kept: np.ndarray, notes: _Notes) -> None:
     empty = kept & np.array([not value for value in values])
     kept &= ~empty
     require(kept.any(), f"No document has a value for {column}.")
     if empty.any():
-        log.warning("Left out, for having no %s: %s.", column, counted(int(empty.sum()), "document"))
-    return values
+        notes.warn(f"Left out, for having no {column}: {counted(int(empty.sum()), 'document')}.")
 
 
-def _meets(documents: Documents, condition: str) -> np.ndarray:
-    found = _CONDITION.fullmatch(condition)
-    if found is None:
-        raise LexigraftError(f"{condition!r} is no condition. Write one such as country=FRA,DEU or year>=1990.")
-    column, relation, wanted = found.groups()
-    values = _values(documents, column)
-    if relation in _ORDERS:
-        present = np.flatnonzero(list(map(bool, values)))
-        scale = scale_of([*(values[number] for number in present), wanted], column)
-        known, bound = scale.values[:-1], scale.values[-1]
-        met = np.zeros(len(values), bool)
-        met[present] = _ORDERS[relation](np.floor(known) if scale.dated and wanted.isdecimal() else known, bound)
-        return met
-    keys = list(map(_key, values))
-    asked = {_key(wanted)} if _key(wanted) in keys else {_key(each.strip()) for each in wanted.split(",")}
-    absent = ", ".join(sorted(asked - set(keys)))
-    require(
-        not absent, f"No document has the {column} {absent}. Some have: {', '.join(list(dict.fromkeys(values))[:8])}."
-    )
-    return np.array([key in asked for key in keys]) != (relation == "!=")
+def _scale_within(values: list[str], column: str, kept: np.ndarray) -> Scale:
+    """Read the whole column, since any of its dates may settle their order, or failing that the documents kept."""
+    return scale_if_any(values, column) or scale_of([each if keep else "" for each, keep in zip(values, kept)], column)
 
 
-def _by_values(values: list[str], column: str) -> tuple[list[str], np.ndarray]:
-    keys = list(map(_key, values))
-    written = dict(zip(reversed(keys), reversed(values)))
-    require(
-        len(written) <= MOST_GROUPS,
-        f"{column} has {len(written):,} values, and at most {MOST_GROUPS} groups are compared. Cut numbers or dates "
-        f"with --periods or --cuts, or choose values with --where {column}=A,B.",
-    )
-    numeric = None not in map(parse_number, written)
-    order = sorted(written, key=lambda key: (parse_number(key) or 0 if numeric else 0, key))
-    return [key if numeric else written[key] for key in order], np.array(list(map(order.index, keys)))
-
-
-def _by_periods(values: list[str], column: str, count: int | None, cuts: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    """`count` periods of equal length, or periods that each begin at one of the `cuts`."""
-    require_range("The number of periods", len(cuts) + 1 if count is None else count, 2, MOST_GROUPS + 1)
-    scale = scale_of([*values, *cuts], column)
-    places = scale.values[: len(values)]
-    if count is None:
-        starts = np.unique(scale.values[len(values) :])
+def _by_one(
+    values: list[str], column: str, kept: np.ndarray, periods: int | None, cuts: list[str], trend: bool, notes: _Notes
+) -> Grouping:
+    scale = None
+    if periods is not None or cuts or trend:
+        scale = _scale_within(values, column, kept)
     else:
-        step = 1 if (places == places.round()).all() else 0  # 1946 to 2022 are 77 years.
-        starts = np.linspace(places.min(), places.max() + step, count + 1)[1:-1].round(9)
-    groups = np.searchsorted(starts, places, "right")
+        with suppress(LexigraftError):
+            scale = _scale_within(values, column, kept)
+    if scale is None:
+        return _by_several({column: values}, kept)
+    notes.tell(scale.reading)
+    places = scale.values[kept]
+    distinct, sizes = np.unique(places, return_counts=True)
+    if periods is not None or cuts:
+        starts = _starts_of_periods(scale, places, periods, cuts)
+    else:
+        trend = trend or len(distinct) > MOST_GROUPS or (sizes.min() == 1 and len(distinct) > _PERIODS_OF_A_TREND)
+        starts = distinct[1:]
+        if trend and len(distinct) > _PERIODS_OF_A_TREND:
+            shares = np.arange(1, _PERIODS_OF_A_TREND) / _PERIODS_OF_A_TREND
+            starts = np.setdiff1d(np.quantile(places, shares, method="higher"), distinct[0])
+            starts = starts if len(starts) else distinct[1:2]
+    groups = np.where(kept, np.searchsorted(starts, scale.values, "right"), -1)
     require(
-        len(set(groups.tolist())) > len(starts),
+        len(np.unique(groups[kept])) > len(starts),
         f"A period would have no document, as {column} runs over {scale.name(places)}. Choose other --cuts.",
     )
-    return [scale.name(places[groups == group]) for group in range(len(starts) + 1)], groups
+    names = [scale.name(scale.values[groups == group]) for group in range(len(starts) + 1)]
+    along = (scale.values - distinct[0]) / (distinct[-1] - distinct[0]) if trend and len(distinct) > 1 else None
+    return Grouping(names, groups, np.arange(len(kept)), True, column, trend=along)
+
+
+def _starts_of_periods(scale: Scale, places: np.ndarray, count: int | None, cuts: list[str]) -> np.ndarray:
+    """Return where each period but the first begins: at equal steps, or at the cuts."""
+    if count is None:
+        starts = np.unique([scale.span(each)[0] for cut in cuts for each in _listed_cuts(cut, scale)])
+        require_range("The number of periods", len(starts) + 1, 2, MOST_GROUPS + 1)
+        return starts
+    require(isinstance(count, int | np.integer), f"periods is their number, not {count!r}. For dates, give --cuts.")
+    require_range("The number of periods", count, 2, MOST_GROUPS + 1)
+    step = 1 if (places == places.round()).all() else 0  # 1946 to 2022 are 77 years.
+    return np.asarray(np.linspace(places.min(), places.max() + step, count + 1)[1:-1].round(9))
+
+
+def _listed_cuts(cut: str, scale: Scale) -> list[str]:
+    """Split `2019,2020` into two cuts. `March 5, 2019` is one, and so is `0,5` where the column runs from 0 to 1."""
+    parts = [part.strip() for part in cut.split(",") if part.strip()]
+    low, high = np.nanmin(scale.values), np.nanmax(scale.values)
+    with suppress(LexigraftError):
+        inside = [low < scale.span(part)[0] <= high for part in parts]
+        if all(inside) or not (re.fullmatch(r"-?\d+,\d+", cut) and low < scale.span(cut)[0] <= high and low < 1000):
+            return parts
+    return [cut]
+
+
+def _by_several(columns: dict[str, list[str]], kept: np.ndarray) -> Grouping:
+    """Make a group of each value, or of each combination of several columns' values."""
+    by = " and ".join(columns)
+    groups = combined([np.where(kept, _places_in_order(values, name), -1) for name, values in columns.items()])
+    require(
+        groups.max() < MOST_GROUPS,
+        f"{by} has {groups.max() + 1:,} values, and at most {MOST_GROUPS} groups are compared. Cut numbers or dates "
+        f"with --periods or --cuts, or choose values with --where {next(iter(columns))}=A,B.",
+    )
+    firsts = [int(np.argmax(groups == group)) for group in range(groups.max() + 1)]
+    names = [", ".join(values[first] for values in columns.values()) for first in firsts]
+    return Grouping(names, groups, np.arange(len(kept)), False, by)
+
+
+def _places_in_order(values: list[str], column: str) -> np.ndarray:
+    """Number the values by their scale, or else by the alphabet, in which `wave 2` comes before `wave 10`."""
+    if scale := scale_if_any(values, column):
+        return np.asarray(np.unique(scale.values, return_inverse=True)[1])
+    keys = {value: key_of(value) for value in set(values)}
+    order = sorted(set(keys.values()), key=lambda key: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), key), key))
+    places = {key: place for place, key in enumerate(order)}
+    return np.array([places[keys[value]] for value in values])
+
+
+def _same_partition(first: np.ndarray, second: np.ndarray) -> bool:
+    return len(np.unique(first)) == len(np.unique(second)) == combined([first + 1, second + 1]).max() + 1
+
+
+def _default_units(documents: HasColumns, nested: list[str], grouping: Grouping, notes: _Notes) -> Units:
+    """Take the widest of the `nested` columns of which each group has several values."""
+    for column in nested:
+        units = units_of(documents, column)
+        counts = grouping._replace(units=units.numbers).unit_counts()
+        if min(counts) > 1 or grouping.trend is not None:
+            notes.tell(
+                f"The unit is {column}: documents with the same {column} lie in the same group, so they are not "
+                "independent evidence. --unit none counts each document."
+            )
+            return units
+        if max(counts) > 1:
+            notes.warn(
+                f"The group {grouping.names[counts.index(1)]} has only one {column}, so a difference may belong to "
+                f"that {column} and not to the group."
+            )
+    return units_of(documents)
+
+
+def _control(column: str, values: list[str], kept: np.ndarray, notes: _Notes) -> Control:
+    own = [value if keep else "" for value, keep in zip(values, kept)]
+    scale, codes = scale_if_any(values, column) or scale_if_any(own, column), codes_of(own)
+    require(codes.max() > 0, f"All the documents have the same {column}, so there is nothing to control for.")
+    if scale and scale.kind != "categories":
+        notes.tell(scale.reading)
+        notes.tell(f"{column} is held fixed, as a number.")
+        return Control(column, scale.values, True)
+    require(
+        codes.max() < MOST_CONTROL_VALUES,
+        f"{column} has {codes.max() + 1:,} categories, and a control may have {MOST_CONTROL_VALUES}. "
+        f"If its documents are not independent, give --unit {column}.",
+    )
+    notes.tell(f"{column} is held fixed, as {codes.max() + 1:,} categories.")
+    return Control(column, codes, False)
+
+
+def _check_units(grouping: Grouping, notes: _Notes) -> None:
+    """Refuse a design in which nothing shows the noise, and warn of one in which little does."""
+    unit, counts = grouping.unit or "document", grouping.unit_counts()
+    fewest, where = min(counts), f"The group {grouping.names[int(np.argmin(counts))]}"
+    if grouping.trend is not None:
+        fewest, where = len(np.unique(grouping.units[grouping.groups >= 0])), "The trend"
+    require(
+        fewest > 1,
+        f"{where} has only one {unit}, so nothing shows how much it varies. "
+        "Leave it out with --where, or choose wider groups.",
+    )
+    if fewest < FEW_UNITS * (1 if grouping.trend is None else 2):
+        notes.warn(
+            f"{where} has only {fewest} {f'values of {unit}' if grouping.unit else 'documents'}, so the test has "
+            "little power. A large p does not show that there is no difference."
+        )
+
+
+def _note_imbalance(columns: dict[str, list[str]], grouping: Grouping, notes: _Notes) -> None:
+    groups = grouping.groups[grouping.groups >= 0]
+    if names := [name for name, values in columns.items() if is_unbalanced(values, name, groups)]:
+        notes.warn(
+            f"The groups also differ in {' and '.join(names)}, which may explain a difference between them. "
+            f"To hold that fixed, add --control {' '.join(names)}."
+        )

@@ -1,75 +1,255 @@
-"""A column's numbers or dates, in any spelling, as one scale that can be cut into periods."""
+"""One reading of a whole column as numbers, dates or ordered categories, so that it can be compared and cut."""
 
 import calendar
 import re
-from collections.abc import Sequence
-from datetime import date, datetime
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
 
 import numpy as np
 from dateutil import parser
+from dateutil.relativedelta import relativedelta
 
+from lexigraft.corpus.documents import Category
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.rows import parse_number
 
-_DAY_AND_MONTH = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4})\b.*")
-_YEAR = re.compile(r"\d{4}")
+Precision = Literal["year", "quarter", "month", "week", "day", "minute", "second"]
+
+_LENGTHS: dict[Precision, relativedelta] = {
+    "year": relativedelta(years=1),
+    "quarter": relativedelta(months=3),
+    "month": relativedelta(months=1),
+    "week": relativedelta(weeks=1),
+    "day": relativedelta(days=1),
+    "minute": relativedelta(minutes=1),
+    "second": relativedelta(seconds=1),
+}
+_YEAR, _MONTH, _DAY = r"(?P<year>1[5-9]\d\d|2[01]\d\d)", r"(?P<month>0[1-9]|1[0-2])", r"(?P<day>0[1-9]|[12]\d|3[01])"
+# These look like numbers, and are dates only if the whole column has one such form.
+_DATES_IN_DIGITS = tuple(
+    map(
+        re.compile,
+        (
+            rf"{_YEAR}{_MONTH}{_DAY}(\d{{4}}|\d{{6}})?(\.0)?",
+            rf"{_YEAR}{_MONTH}(\.0)?",
+            rf"{_YEAR}\.{_MONTH}",
+            rf"(?P<month>0?[1-9]|1[0-2])\.{_YEAR}",
+        ),
+    )
+)
+_PARTIAL_DATES = tuple(
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(?P<year>\d{4})(\.0)?",
+        r"(?P<year>\d{4})[-/ ]?Q(?P<quarter>[1-4])",
+        r"Q(?P<quarter>[1-4])[-/ ]*(?P<year>\d{4})",
+        r"(?P<year>\d{4})[-/ ]?W(?P<week>\d\d?)",
+        r"(?P<year>\d{4})[-/M](?P<month>\d\d?)",
+        r"(?P<month>\d\d?)(?:[-/]|\. )(?P<year>\d{4})",
+    )
+)
+_DAY_AND_MONTH = re.compile(r"(?<![\d:])(\d\d?) ?([./ -]) ?(\d\d?) ?\2 ?(\d{4})(?!\d)")
+_YEAR_FIRST = re.compile(r"^(\d{4}) ?[.年년] ?(\d\d?) ?[.月월] ?(\d\d?)[.日일]?")
+_TIME = re.compile(r"\d:\d\d(:\d\d)?")
+_NAMES_A_DATE = re.compile(r"dat(e|um)|time|created|published|posted|utc", re.IGNORECASE)
+# Under such a name, numbers in these ranges count from an epoch: the range, the epoch, and one step.
+_EPOCHS = (
+    (1e8, 5e9, datetime(1970, 1, 1), timedelta(seconds=1)),
+    (1e11, 5e12, datetime(1970, 1, 1), timedelta(milliseconds=1)),
+    (1e4, 8e4, datetime(1899, 12, 30), timedelta(days=1)),  # Excel's.
+)
+_DAYS_NAMED_BY_THE_MINUTE = 30
 
 
-class Scale(NamedTuple):
-    """A date is its year with the share of it that has passed, so that a year can be a cut among dates."""
+class Date(NamedTuple):
+    """The stretch of time that a text names, such as all of June for `2019-06`."""
+
+    start: datetime
+    precision: Precision
+
+    def span(self) -> tuple[float, float]:
+        """Return its first and its last moment, in years."""
+        return _in_years(self.start), _in_years(self.start + _LENGTHS[self.precision] - timedelta(milliseconds=1))
+
+    def __str__(self) -> str:
+        start = self.start
+        if self.precision == "quarter":
+            return f"{start.year}Q{(start.month + 2) // 3}"
+        return start.isoformat(" ")[: {"year": 4, "month": 7, "minute": 16, "second": 19}.get(self.precision, 10)]
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A column's values as numbers. A date is its year plus the share of that year which has passed.
+
+    Attributes:
+        values: A number for each text, or NaN for an empty one.
+        kind: What the column holds.
+        labels: How each of those numbers is written in a period's name.
+        span: Gives the lowest and the highest number that a cut or a bound stands for.
+        reading: A sentence that shows how dates were read. It is empty for other columns.
+    """
 
     values: np.ndarray
-    dated: bool
+    kind: Literal["numbers", "dates", "categories"]
+    labels: dict[float, str]
+    span: Callable[[str], tuple[float, float]]
+    reading: str = ""
 
     def name(self, values: np.ndarray) -> str:
-        """For the period that holds these values, by its first and its last."""
-        return "\N{EN DASH}".join(dict.fromkeys(map(self._written, (values.min(), values.max()))))
-
-    def _written(self, value: float) -> str:
-        if not self.dated:
-            return f"{value:.10g}"
-        year = int(value)
-        return date.fromordinal(date(year, 1, 1).toordinal() + round((value - year) * _days_in(year))).isoformat()
+        """Name the period that holds these values, by its first and its last."""
+        ends = list(dict.fromkeys(self.labels[each] for each in (values.min(), values.max())))
+        return (" to " if "-" in "".join(ends) else "\N{EN DASH}").join(ends)
 
 
-def scale_of(texts: Sequence[str], what: str) -> Scale:
-    """`what` names them in a message. Which of day and month comes first is decided for all of them together."""
-    numbers = {text: parse_number(text) for text in set(texts)}
-    dates = [text for text, number in numbers.items() if number is None]
-    day_first = _day_comes_first(dates, what)
-    numbers |= {text: _as_year(_date_of(text, day_first, what)) for text in dates}
-    return Scale(np.array([numbers[text] for text in texts], float), bool(dates))
+def scale_of(texts: Sequence[str], column: str) -> Scale:
+    """Read all of a column's texts in one way, or refuse the column. Empty texts are missing values."""
+    distinct = [text for text in dict.fromkeys(texts) if text]
+    require(distinct, f"No document has a value for {column}.")
+    ranks: dict[str, float] = {text: float(text.rank) for text in distinct if isinstance(text, Category)}
+    if len(ranks) == len(distinct):
+        return _ordered_categories(texts, ranks, column)
+    numbers = {text: number for text in distinct if (number := parse_number(text)) is not None}
+    if len(numbers) < len(distinct):
+        day_first = _day_comes_first(distinct, column)
+        return _dates(texts, {text: _date_of(text, day_first, column) for text in distinct}, day_first, column)
+    if dates := _dates_in_digits(numbers, column):
+        return _dates(texts, dates, None, column)
+    return _numbers(texts, numbers, column)
 
 
-def _day_comes_first(texts: list[str], what: str) -> bool:
-    found = [each for text in texts if (each := _DAY_AND_MONTH.fullmatch(text)) and int(each[1]) != int(each[3])]
-    firsts, seconds = (any(int(each[side]) > 12 for each in found) for side in (1, 3))
-    if firsts != seconds or not found:
-        return firsts
+def scale_if_any(texts: Sequence[str], column: str) -> Scale | None:
+    """Return the column's scale, or None if it holds categories with no order."""
+    with suppress(LexigraftError):
+        return scale_of(texts, column)
+    return None
+
+
+def _values(texts: Sequence[str], numbers: dict[str, float]) -> np.ndarray:
+    return np.array([numbers.get(text, np.nan) for text in texts], float)
+
+
+def _ordered_categories(texts: Sequence[str], ranks: dict[str, float], column: str) -> Scale:
+    def span(bound: str) -> tuple[float, float]:
+        found = [rank for text, rank in ranks.items() if text.casefold() == bound.casefold()]
+        require(found, f"No document has the {column} {bound}. They have: {', '.join(sorted(ranks, key=ranks.get))}.")  # type: ignore[arg-type]
+        return found[0], found[0]
+
+    return Scale(_values(texts, ranks), "categories", {rank: str(text) for text, rank in ranks.items()}, span)
+
+
+def _numbers(texts: Sequence[str], numbers: dict[str, float], column: str) -> Scale:
+    def span(bound: str) -> tuple[float, float]:
+        if (number := parse_number(bound)) is not None:
+            return number, number
+        are_years = all(1000 <= each < 3000 for each in numbers.values())
+        require(are_years, f"{column} holds numbers such as {next(iter(numbers))}, and {bound!r} is not a number.")
+        return _date_of(bound, _day_comes_first([bound], column), column).span()
+
+    return Scale(_values(texts, numbers), "numbers", {each: f"{each:.10g}" for each in numbers.values()}, span)
+
+
+def _dates(texts: Sequence[str], dates: dict[str, Date], day_first: bool | None, column: str) -> Scale:
+    def span(bound: str) -> tuple[float, float]:
+        if bound in dates:
+            return dates[bound].span()
+        return _date_of(bound, _day_comes_first([bound], column) if day_first is None else day_first, column).span()
+
+    years = {text: _in_years(date.start) for text, date in dates.items()}
+    first, last = (pick(date.start for date in dates.values()) for pick in (min, max))
+    by_day = (last - first).days > _DAYS_NAMED_BY_THE_MINUTE or all(each.start.hour == 0 for each in dates.values())
+    labels = {years[text]: str(date)[: 10 if by_day else 16] for text, date in dates.items()}
+    # The example that tells most is one whose day could have been a month.
+    example = next((text for text, (start, _) in dates.items() if start.month != start.day <= 12), next(iter(dates)))
+    start, precision = dates[example]
+    meaning = f"{start.day} {start:%B} {start.year}"
+    meaning = {
+        "year": f"the year {start.year}",
+        "quarter": f"the quarter from {meaning}",
+        "month": meaning.partition(" ")[2],
+        "week": f"the week from {meaning}",
+    }.get(precision, meaning)
+    reading = f"{column} is read as dates: {example} is {meaning}."
+    return Scale(_values(texts, years), "dates", labels, span, reading)
+
+
+def _dates_in_digits(numbers: dict[str, float], column: str) -> dict[str, Date]:
+    """Return the dates of a column such as 20200315 or 03.2020, or nothing if it holds ordinary numbers."""
+    for form in _DATES_IN_DIGITS:
+        if all(map(form.fullmatch, numbers)):
+            return {text: _date_of(text, None, column) for text in numbers}
+    low, high = min(numbers.values()), max(numbers.values())
+    for least, most, epoch, step in _EPOCHS:
+        if _NAMES_A_DATE.search(column) and least <= low and high < most:
+            precision: Precision = "day" if step.days else "second"
+            return {text: Date(epoch + number * step, precision) for text, number in numbers.items()}
+    return {}
+
+
+def _day_comes_first(texts: Sequence[str], column: str) -> bool | None:
+    """Decide the order of day and month for all the texts together. Return None if no text depends on it."""
+    found = [each for text in texts if (each := _DAY_AND_MONTH.search(text)) and int(each[1]) != int(each[3])]
+    if not found:
+        return None
+    days_first, months_first = ([each[0] for each in found if int(each[side]) > 12] for side in (1, 3))
+    if days_first and months_first:
+        raise LexigraftError(
+            f"In {column}, {days_first[0]} begins with its day and {months_first[0]} with its month. "
+            "Write dates as year-month-day."
+        )
     require(
-        not firsts and all(each[2] == "." for each in found),
-        f"In {what}, {found[0][0]} could begin with its day or its month. Write dates as year-month-day.",
+        days_first or months_first or all(each[2] == "." for each in found),
+        f"In {column}, {found[0][0]} could begin with its day or its month. Write dates as year-month-day.",
     )
-    return True
+    return not months_first
 
 
-def _date_of(text: str, day_first: bool, what: str) -> date:
-
-    try:
-        if found := _DAY_AND_MONTH.fullmatch(text):
-            day, month = (found[1], found[3]) if day_first else (found[3], found[1])
-            return date(int(found[4]), int(month), int(day))
-        if _YEAR.search(text):
-            return parser.parse(text, default=datetime(1, 1, 1), ignoretz=True).date()
-    except (ValueError, OverflowError):
-        pass
-    raise LexigraftError(f"In {what}, {text[:40]!r} is neither a number nor a date with a year of four digits.")
-
-
-def _as_year(day: date) -> float:
-    return day.year + (day.timetuple().tm_yday - 1) / _days_in(day.year)
+def _date_of(text: str, day_first: bool | None, column: str) -> Date:
+    with suppress(ValueError, OverflowError):
+        for form in (*_PARTIAL_DATES, *_DATES_IN_DIGITS):
+            if found := form.fullmatch(text):
+                return _from_parts(**{name: int(value) for name, value in found.groupdict().items()})
+        if re.search(r"\d{4}", text) and parse_number(text) is None:
+            return _spelled_out(text, day_first)
+    raise LexigraftError(
+        f"In {column}, {text[:40]!r} is neither a number nor a date with a year of four digits. "
+        "Write dates as year-month-day, and leave the cell empty where there is none."
+    )
 
 
-def _days_in(year: int) -> int:
-    return 365 + calendar.isleap(year)
+def _from_parts(
+    year: int, quarter: int = 0, month: int | None = None, week: int | None = None, day: int | None = None
+) -> Date:
+    if quarter:
+        return Date(datetime(year, 3 * quarter - 2, 1), "quarter")
+    if week is not None:
+        return Date(datetime.fromisocalendar(year, week, 1), "week")
+    if month is None:
+        return Date(datetime(year, 1, 1), "year")
+    return Date(datetime(year, month, day or 1), "day" if day else "month")
+
+
+def _spelled_out(text: str, day_first: bool | None) -> Date:
+    """Read a date with a day, or with a month's name. Times are taken as written, whatever their zone."""
+    time = _TIME.search(text)
+    precision: Precision = "day" if not time else "second" if time[1] else "minute"
+    with suppress(ValueError):
+        return Date(datetime.fromisoformat(text).replace(tzinfo=None), precision)
+    if found := _DAY_AND_MONTH.search(text):
+        day, month = (found[1], found[3]) if day_first else (found[3], found[1])
+        clock = re.search(r"\d\d?:\d\d(:\d\d)?( ?[AP]M)?", text, re.IGNORECASE)
+        midnight = datetime(int(found[4]), int(month), int(day))
+        return Date(parser.parse(clock[0], default=midnight) if clock else midnight, precision)
+    # What the text does not give differs between two defaults.
+    text = _YEAR_FIRST.sub(r"\1-\2-\3", text)
+    one, other = (parser.parse(text, default=datetime(n, n, n), ignoretz=True) for n in (1, 3))
+    if (one.year, one.month) != (other.year, other.month):
+        raise ValueError(text)
+    return Date(one, precision if one.day == other.day else "month")
+
+
+def _in_years(moment: datetime) -> float:
+    return moment.year + (moment - datetime(moment.year, 1, 1)) / timedelta(365 + calendar.isleap(moment.year))

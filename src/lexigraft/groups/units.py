@@ -1,0 +1,95 @@
+"""The units that are independent of each other, such as speakers, and the columns that could explain a difference."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lexigraft.errors import require
+from lexigraft.groups.columns import HasColumns, as_texts, codes_of, values_of
+from lexigraft.groups.scales import scale_if_any
+
+# A column is no unit if fewer of the documents repeat a value, since so few may share a group by chance.
+_LEAST_REPEATED = 0.1
+# A speaker is still the unit if a few have changed party: this share of the crossings that chance would give.
+_MOST_CROSSING = 0.1
+# Cramér's V from which a column is called unbalanced, if its p is also below the other. Cohen calls 0.1 small.
+_LEAST_IMBALANCE = 0.15
+_IMBALANCE_P = 0.01
+_BANDS_OF_A_NUMBER = 5
+_FEWEST_PER_VALUE = 4
+
+
+class Units(NamedTuple):
+    """Each document's unit, numbered from 0, and the column that gave it. With no column, each document is a unit."""
+
+    numbers: np.ndarray
+    column: str | None
+
+
+def units_of(documents: HasColumns, unit: str | Sequence[str] | None = None) -> Units:
+    """Return the units that a column gives, or several columns together. None and "none" give the documents.
+
+    A document that has no value is a unit by itself.
+    """
+    columns = [] if is_none(unit) else as_texts(unit)
+    if not columns:
+        return Units(np.arange(len(documents)), None)
+    codes, name = combined([codes_of(values_of(documents, column)) for column in columns]), " and ".join(columns)
+    require(codes.max() >= 0, f"No document has a value for {name}.")
+    return Units(with_own_units(codes), name)
+
+
+def is_none(unit: str | Sequence[str] | None) -> bool:
+    """Return whether the user has asked for no unit."""
+    return [each.casefold() for each in as_texts(unit)] == ["none"]
+
+
+def combined(columns: Sequence[np.ndarray]) -> np.ndarray:
+    """Number the combinations of several columns' codes in their order, with -1 where any is missing."""
+    codes, present = np.full(len(columns[0]), -1), np.min(columns, axis=0) >= 0
+    codes[present] = 0
+    for column in columns:
+        codes[present] = np.unique((codes * (column.max() + 1) + column)[present], return_inverse=True)[1]
+    return codes
+
+
+def with_own_units(codes: np.ndarray) -> np.ndarray:
+    """Give each document whose code is missing a number of its own."""
+    return np.where(codes >= 0, codes, codes.max() + np.cumsum(codes < 0))
+
+
+def nested_columns(columns: Mapping[str, np.ndarray], groups: np.ndarray, strictly: bool) -> list[str]:
+    """Return the columns whose repeated values each lie within one group, the one with the fewest values first."""
+    sizes = {}
+    for name, codes in columns.items():
+        units = np.unique(with_own_units(codes), return_inverse=True)[1]
+        count = units.max() + 1
+        pairs, together = np.unique(units * (groups.max() + 1) + groups, return_counts=True)
+        in_main_group = np.zeros(count, np.int64)
+        np.maximum.at(in_main_group, pairs // (groups.max() + 1), together)
+        repeats, crossing = len(units) - count, len(units) - in_main_group.sum()
+        allowed = 0 if strictly else _MOST_CROSSING * repeats * (1 - np.bincount(groups).max() / len(groups))
+        if repeats >= _LEAST_REPEATED * len(units) and crossing <= allowed:
+            sizes[name] = count
+    return sorted(sizes, key=sizes.__getitem__)
+
+
+def is_unbalanced(values: Sequence[str], column: str, groups: np.ndarray) -> bool:
+    """Return whether the groups clearly differ in this column. Numbers and dates are first cut into bands."""
+    from scipy.special import chdtrc
+
+    codes = codes_of(values)
+    present = codes >= 0
+    if len(np.unique(codes[present])) > _BANDS_OF_A_NUMBER and (scale := scale_if_any(values, column)):
+        cuts = np.quantile(scale.values[present], np.linspace(0, 1, _BANDS_OF_A_NUMBER + 1)[1:-1])
+        codes = np.searchsorted(cuts, scale.values)
+    rows, columns = (np.unique(each[present], return_inverse=True)[1] for each in (codes, groups))
+    count, shape = len(rows), (rows.max(initial=0) + 1, columns.max(initial=0) + 1)
+    if min(shape) < 2 or count < _FEWEST_PER_VALUE * shape[0]:
+        return False
+    table = np.bincount(rows * shape[1] + columns, minlength=shape[0] * shape[1]).reshape(shape)
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / count
+    chi_square, freedom = ((table - expected) ** 2 / expected).sum(), (shape[0] - 1) * (shape[1] - 1)
+    squared_v = (chi_square - freedom) / count / (min(shape) - 1)
+    return bool(squared_v >= _LEAST_IMBALANCE**2 and chdtrc(freedom, chi_square) < _IMBALANCE_P)
