@@ -82,7 +82,7 @@ def write_figure(path: Path, records: list[Record], setting: Setting) -> None:
     require(_explained(records), "No word could be tested, so there is no figure to draw.")
     with replacing(path) as stream:
         plots.save(
-            plots.trends(
+            plots.trend_panels(
                 _trends(_explained(records), setting), list(setting.sizes), _measure(setting), setting.ordered
             ),
             stream,
@@ -95,7 +95,7 @@ def write_usage_page(path: Path, records: list[Record], setting: Setting, passag
 
     groups = ", ".join(f"{name} ({size:,} documents)" for name, size in setting.sizes.items())
     drawn = [
-        (plots.to_svg(plots.trends({"": trend}, list(setting.sizes), _measure(setting), setting.ordered)), word)
+        (plots.to_svg(plots.trend_panels({"": trend}, list(setting.sizes), _measure(setting), setting.ordered)), word)
         for word, trend in _trends(_explained(records), setting).items()
     ]
     listed = records[:_MOST_LISTED] if setting.ranked else records
@@ -134,12 +134,14 @@ def _explained(records: list[Record]) -> list[Record]:
     return [record for record in records if "apart" in record["groups"][0]][:_MOST_DRAWN]
 
 
-def _trends(records: list[Record], setting: Setting) -> dict[str, list[tuple[float, float, float, list[str]]]]:
+def _trends(records: list[Record], setting: Setting) -> dict[str, Any]:
     """For each word and group: the value, the ends of its interval, and the words that set it apart."""
+    from lexigraft.report.plots import Point
+
     name, origin = "axis" if setting.poles else "from_first", dict.fromkeys(("value", "low", "high"), 0.0)
     return {
         record["word"].replace("_", " "): [
-            (*group.get(name, origin).values(), group["apart"]) for group in record["groups"]
+            Point(**group.get(name, origin), words=group["apart"]) for group in record["groups"]
         ]
         for record in records
     }

@@ -1,19 +1,24 @@
-"""Figures. They are made without pyplot, so they need no display and leave no state behind."""
+"""Figures. Those for files and pages are made without pyplot, so they need no display and leave no state behind."""
 
 import io
 import re
-from collections.abc import Mapping, Sequence
-from textwrap import fill, shorten
-from typing import IO, Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from textwrap import fill
+from threading import RLock
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from matplotlib.font_manager import get_font_names
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font, get_font_names
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
+from lexigraft.console import log, printable
+from lexigraft.io.atomic import replacing
 from lexigraft.report.terminal import headline_keys
 from lexigraft.scores.row import Row
 from lexigraft.scores.statistics import precision_and_recall
@@ -22,19 +27,48 @@ from lexigraft.scores.titles import score_name
 # Names come from users, so a $ must not begin mathematics.
 _STYLE: Any = {
     "text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "lexigraft", "font.size": 9,
-    "axes.spines.top": False, "axes.spines.right": False, "axes.titlesize": 9,
+    "axes.spines.top": False, "axes.spines.right": False, "axes.titlesize": 9, "pdf.fonttype": 42,
 }  # fmt: skip
 _FONT_OF_ALL_GLYPHS = "Last Resort High-Efficiency"
 _GROUP_COLOURS = {"random": "#999999", "contextual": "#e69f00", "synonym": "#0072b2"}
 
 _COLOURS = ("#2a7fc1", "#e08a00", "#2a9d6f", "#d1604a", "#a672c4", "#8c8c8c")
-Trend = Sequence[tuple[float, float, float, list[str]]]
+_MARKERS = "osD^v"
+# With more groups, their names are slanted, and no words fit under them.
+_MOST_LEVEL_NAMES = 6
+_WORDS_UNDER_A_GROUP = 3
 _LOSSES = {"train_loss": "The loss in training", "val_loss": "The loss on held-out text"}
 Captioned = tuple[Figure, str]
 Histories = Mapping[str, list[dict[str, Any]]]
+Limits = tuple[float, float]
+_DRAWING = RLock()
 
 
-@rc_context(_STYLE)
+class Point(NamedTuple):
+    """A group's value with its interval, and some words to write under the group's name."""
+
+    value: float
+    low: float
+    high: float
+    words: Sequence[str] = ()
+
+
+Trend = Sequence[Point | None]
+"""A point for each group, or None where a group has no value."""
+
+
+@contextmanager
+def _style() -> Iterator[None]:
+    # matplotlib keeps its settings for the whole process, so two threads must not set and restore them at once.
+    with _DRAWING, rc_context(_STYLE):
+        yield
+
+
+styled = _style()
+"""Decorates a function that draws or saves a figure, so that it has the style of all the others."""
+
+
+@styled
 def curves(histories: Histories) -> list[Captioned]:
     """A figure for each loss and main score, with a line for each run. With several runs, a key comes first."""
     keys = dict.fromkeys(key for epochs in histories.values() for record in epochs for key in headline_keys(record))
@@ -50,7 +84,7 @@ def curves(histories: Histories) -> list[Captioned]:
     return drawn
 
 
-@rc_context(_STYLE)
+@styled
 def violins(rows: list[Row]) -> list[Captioned]:
     """The cosine distances of random, contextual and synonym pairs: a figure for each set of vectors."""
     sets: dict[str, dict[str, np.ndarray]] = {}
@@ -70,7 +104,7 @@ def violins(rows: list[Row]) -> list[Captioned]:
     return drawn
 
 
-@rc_context(_STYLE)
+@styled
 def precision_against_recall(rows: list[Row]) -> list[Captioned]:
     ranked = [(row.vectors, row.evidence) for row in rows if row.metric == "average_precision" and row.evidence]
     if not ranked:
@@ -83,38 +117,109 @@ def precision_against_recall(rows: list[Row]) -> list[Captioned]:
     return [(figure, "Ranking similar pairs above related pairs"), (_key([name for name, _ in ranked]), "Its lines")]
 
 
-@rc_context(_STYLE)
-def trends(by_word: Mapping[str, Trend], groups: list[str], measure: str, ordered: bool) -> Figure:
-    """A panel for each word, with each group's value and interval. The words that set a group apart stand beside it."""
-    figure, panels = _grid(len(by_word), 3, 0.9 + 0.55 * len(groups))
-    for (word, trend), panel in zip(by_word.items(), panels):
-        values, lows, highs = (np.array([each[place] for each in trend]) for place in range(3))
-        style = {"marker": "o", "linestyle": "-" if ordered else "", "capsize": 3, "color": _COLOURS[0]}
-        panel.errorbar(values, range(len(groups)), xerr=[values - lows, highs - values], **style)
-        panel.axvline(0, color="black", linewidth=0.5)
-        apart = (shorten(", ".join(each[3]).replace("_", " "), 22, placeholder="").rstrip(",") for each in trend)
-        panel.set_yticks(range(len(groups)), [f"{name[:24]}\n{words}".strip() for name, words in zip(groups, apart)])
-        panel.set(title=word[:40], xlabel=fill(measure, 26), ylim=(len(groups) - 0.5, -0.5))
-        panel.xaxis.set_major_locator(MaxNLocator(3))
+@styled
+def trend_panels(
+    series: Mapping[str, Trend], groups: Sequence[str], measure: str, ordered: bool, limits: Limits | None = None
+) -> Figure:
+    """Draw a panel for each series, with the groups from left to right and all panels on one scale.
+
+    Args:
+        series: For each title, a point for each group.
+        groups: The groups' names.
+        measure: What the values are.
+        ordered: Join the points, as the groups are periods.
+        limits: The scale, for a figure that must share it with others. See `limits_of`.
+    """
+    lines = max(
+        (len(point.words[:_WORDS_UNDER_A_GROUP]) for trend in series.values() for point in trend if point), default=0
+    )
+    has_room = len(groups) <= _MOST_LEVEL_NAMES
+    width = max(3.6, 0.7 + (0.85 if has_room and lines else 0.3) * len(groups))
+    figure, panels = _grid(len(series), max(1, int(11 // width)), 2.3 + (0.14 * lines if has_room else 0.4), width)
+    for (title, trend), panel in zip(series.items(), panels):
+        _draw_points(panel, trend, ordered, 0.0, color=_COLOURS[0])
+        under = [point.words[:_WORDS_UNDER_A_GROUP] if point and has_room else () for point in trend]
+        _label_trend(panel, groups, measure, under)
+        panel.set_title(_short(title, 40))
+        panel.set_ylim(limits or limits_of(series.values()))
     return figure
 
 
-@rc_context(_STYLE)
+@styled
+def trend_lines(series: Mapping[str, Trend], groups: Sequence[str], measure: str, ordered: bool, ax: Any = None) -> Any:
+    """Draw all the series on one Axes, with a key, and return it. This is what a result's `plot(ax)` calls."""
+    ax = axes_or_new(ax)
+    drawn = []
+    for place, trend in enumerate(series.values()):
+        shift = (place - (len(series) - 1) / 2) * min(0.06, 0.5 / len(series))
+        style = {"color": _COLOURS[place % len(_COLOURS)], "marker": _MARKERS[place // len(_COLOURS) % len(_MARKERS)]}
+        drawn.append(_draw_points(ax, trend, ordered, shift, **style))
+    _label_trend(ax, groups, measure, [()] * len(groups))
+    ax.legend(drawn, [_short(title, 40) for title in series], frameon=False, ncols=1 + len(series) // 8)
+    use_fonts_for_all_characters(ax)
+    return ax
+
+
+def axes_or_new(ax: Any) -> Any:
+    """Return `ax`, or else the Axes of a new pyplot figure, which a notebook shows and `plt.show()` opens."""
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.subplots(figsize=(6, 3.6), layout="constrained")[1]
+
+
+def limits_of(trends: Iterable[Trend]) -> Limits:
+    """Return one scale that holds all these points with their intervals."""
+    ends = np.array([point[:3] for trend in trends for point in trend if point] or [(0, 0, 0)], float)
+    low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
+    margin = 0.06 * (high - low) or 1.0
+    return low - margin, high + margin
+
+
+def write_figure(path: Path, figure: Figure) -> None:
+    """Write the figure, all or nothing, in the format that the name ends in: .svg, .pdf or .png."""
+    with replacing(path) as stream:
+        save(figure, stream, path.suffix[1:].lower())
+
+
+@styled
 def save(figure: Figure, stream: IO[bytes], format: str) -> None:
-    """Write the figure. A PDF names its creator, by which it is known again in a folder of texts."""
+    """Write the figure. A PDF embeds TrueType fonts, and names its creator, by which a folder of texts knows it."""
     if format != "svg":
+        use_fonts_for_all_characters(figure)
         figure.savefig(stream, format=format, dpi=200, metadata={"Creator": "lexigraft"})
         return
     # The viewer draws an SVG's text with its own fonts, so one that has every glyph spares a needless warning.
     if _FONT_OF_ALL_GLYPHS in get_font_names():
-        for text in figure.findobj(Text):
-            text.set_fontfamily([*text.get_fontfamily(), _FONT_OF_ALL_GLYPHS])
+        _add_fonts(figure, [_FONT_OF_ALL_GLYPHS])
     figure.savefig(drawn := io.BytesIO(), format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     stream.write(drawn.getvalue().replace(f", '{_FONT_OF_ALL_GLYPHS}'".encode(), b""))
 
 
+def use_fonts_for_all_characters(drawing: Any) -> None:
+    """Give a Figure's or Axes' texts the installed fonts that their characters need, or warn that there is none."""
+    texts = drawing.findobj(Text)
+    characters = {each for text in texts for each in text.get_text() if each.isprintable()}
+    lacking, added = _lacking(findfont(FontProperties()), characters), []
+    # TrueType files come first, since only they are embedded well in a PDF.
+    for font in sorted(fontManager.ttflist, key=lambda font: (not font.fname.endswith(".ttf"), font.name)):
+        if lacking and font.name != _FONT_OF_ALL_GLYPHS and font.style == "normal" and 300 < int(font.weight) < 600:
+            with suppress(OSError, RuntimeError):  # A font may have been removed since matplotlib listed it.
+                left = _lacking(font.fname, lacking)
+                added += [font.name] * (left != lacking)
+                lacking = left
+    if lacking:
+        log.warning(
+            "No installed font has %s, so the figure shows boxes. Save it as .svg, or install a font for them.",
+            " ".join(sorted(lacking)[:5]),
+        )
+        added += [_FONT_OF_ALL_GLYPHS] * (_FONT_OF_ALL_GLYPHS in get_font_names())
+    _add_fonts(drawing, added)
+
+
 def to_svg(figure: Figure) -> str:
-    """For a page, whose colours it takes: black becomes that of the text, and white is left out."""
+    """Return the figure as markup that takes a page's colours: black becomes the text's, and white is left out."""
     figure.set_facecolor("none")
     for panel in figure.axes:
         panel.set_facecolor("none")
@@ -124,10 +229,54 @@ def to_svg(figure: Figure) -> str:
     return text.replace("<svg", '<svg fill="currentColor"', 1)
 
 
-def _grid(count: int, most_columns: int, height: float) -> tuple[Figure, list[Any]]:
+def _lacking(font: str, characters: set[str]) -> set[str]:
+    glyphs = get_font(font)
+    return {each for each in characters if not glyphs.get_char_index(ord(each))}
+
+
+def _add_fonts(drawing: Any, names: list[str]) -> None:
+    for text in drawing.findobj(Text) if names else ():
+        text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *names])))
+
+
+def _draw_points(panel: Any, trend: Trend, ordered: bool, shift: float, **style: Any) -> Any:
+    values, lows, highs = np.array([point[:3] if point else (np.nan,) * 3 for point in trend], float).T
+    style = {"marker": "o", "markersize": 4.5, "linestyle": "-" if ordered else "", "capsize": 3} | style
+    errors = np.maximum(0, [values - lows, highs - values])
+    return panel.errorbar(np.arange(len(trend)) + shift, values, yerr=errors, **style)
+
+
+def _label_trend(panel: Any, groups: Sequence[str], measure: str, under: Sequence[Sequence[str]]) -> None:
+    """Name the groups below the panel, each above its words, and draw the line of zero if the scale holds it."""
+    if len(groups) <= _MOST_LEVEL_NAMES:
+        width = max(11, 40 // len(groups))
+        names = [fill(_short(name, 3 * width), width) for name in groups]
+        panel.set_xticks(range(len(groups)), names, fontsize=8, parse_math=False)
+        depth = 19 + 10 * max(name.count("\n") for name in names)
+        for place, words in enumerate(under):
+            if words:
+                where = {"xycoords": ("data", "axes fraction"), "xytext": (0, -depth), "textcoords": "offset points"}
+                text = "\n".join(_short(word, width + 3) for word in words)
+                panel.annotate(text, (place, 0), **where, ha="center", va="top", fontsize=7, style="italic")
+    else:
+        names = [_short(name, 24) for name in groups]
+        slanted = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+        panel.set_xticks(range(len(groups)), names, fontsize=8, parse_math=False, **slanted)
+    limits = panel.get_ylim()
+    panel.axhline(0, color="black", linewidth=0.5)
+    panel.set(ylabel=fill(_short(measure, 80), 28), xlim=(-0.5, len(groups) - 0.5), ylim=limits)
+    panel.yaxis.set_major_locator(MaxNLocator(4))
+
+
+def _short(text: str, length: int) -> str:
+    text = printable(text)
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def _grid(count: int, most_columns: int, height: float, width: float = 3.6) -> tuple[Figure, list[Any]]:
     columns = min(count, most_columns)
     rows = -(-count // columns)
-    figure = Figure(figsize=(3.6 * columns, height * rows), layout="constrained")
+    figure = Figure(figsize=(width * columns, height * rows), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 

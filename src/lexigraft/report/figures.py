@@ -1,0 +1,26 @@
+"""A page's figures, with buttons that save each as SVG or PNG.
+
+Put `savable(...)` among a page's parts, and `SCRIPT` among its scripts:
+
+    html.write_page(path, title, [figures.savable([(figure, "climate")])], [figures.SCRIPT])
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from lexigraft.report import html, plots
+
+SCRIPT = "figures.js"
+
+
+def savable(drawn: Iterable[plots.Captioned]) -> str:
+    """Return the markup of matplotlib figures with their captions. The script adds each one's buttons."""
+    markup = html.figures((plots.to_svg(figure), caption) for figure, caption in drawn)
+    return markup and f'<div class="savable">{markup}</div>'
+
+
+def savable_trends(series: Mapping[str, plots.Trend], groups: Sequence[str], measure: str, ordered: bool) -> str:
+    """Return a figure for each series, all on one scale. The arguments are those of `plots.trend_panels`."""
+    limits = plots.limits_of(series.values())
+    return savable(
+        (plots.trend_panels({"": trend}, groups, measure, ordered, limits), title) for title, trend in series.items()
+    )
