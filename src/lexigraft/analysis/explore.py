@@ -1,11 +1,14 @@
 """The command `explore`, which writes one page on which to look through some vectors."""
 
 import os
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from lexigraft.console import log, progress
+from lexigraft.analysis.neighbour_graph import neighbour_graph
+from lexigraft.analysis.word_map import map_places
+from lexigraft.console import log
 from lexigraft.corpus.occurrences import examples_of
 from lexigraft.errors import LexigraftError, require, require_range
 from lexigraft.io.atomic import check_writable
@@ -17,18 +20,17 @@ from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.report.explorer import Contents, Neighbours, write_explorer
 from lexigraft.runs.run import Run, VectorsInput, knowledge_beside, load_vectors
 from lexigraft.text.inflection import families
-from lexigraft.vectors.nearest import neighbour_table
-from lexigraft.vectors.neighbors import ROOM_FOR_FORMS
 from lexigraft.vectors.vectors import Vectors
 
 _NEIGHBOURS = 10
 _MOST_DETAILED = 65_535
+# By default, all words of a vocabulary up to the first size are detailed, and so many of a larger one.
+# Either way, the page stays under about 25 MB, so that it can be mailed.
+_DETAILED_WHOLE, _DETAILED_OF_MORE = 50_000, 30_000
 # The neighbours of every detailed word are sought among this many.
 _MOST_WORDS = 300_000
 _LINK_NAMES = {"synonyms": "synonym", "antonyms": "antonym"}
 _KINDS = [*(_LINK_NAMES.get(relation, relation) for relation in RELATIONS), "narrower"]
-_LANDMARKS = 5000
-_PLACED_BY = 3
 
 
 @guarding_inputs()
@@ -37,7 +39,7 @@ def explore(
     out: PathLike,
     *,
     lexicon: LexiconInput | None = None,
-    limit: int = 30_000,
+    limit: int | None = None,
     passages: bool = False,
     encoding: str | None = None,
     overwrite: bool = False,
@@ -48,12 +50,13 @@ def explore(
         vectors: A vector file, run, checkpoint or name. A run also shows the neighbours from before its steps.
         out: The HTML file to write.
         lexicon: Names or files of lexicons whose links are marked. Default: a run's own.
-        limit: This many words get their lists: the terms of your own lexicons, up to half, and the commonest.
-        passages: Put a sentence of a run's corpus into the page for each of those.
+        limit: This many words get full lists and serve in analogies: the terms of your own lexicons, up to half, and
+            the commonest. The others get a short list. Default: all of up to 50,000 words, and 30,000 of more.
+        passages: Put a sentence of a run's corpus into the page for each word with a full list.
         encoding: The encoding of the files, if it is not UTF-8.
         overwrite: Replace `out` if it exists.
     """
-    require_range("limit", limit, 3, _MOST_DETAILED + 1)
+    require_range("limit", 3 if limit is None else limit, 3, _MOST_DETAILED + 1)
     target, run = check_writable(out, overwrite), Run.of(vectors)
     source = run or vectors
     name = Path(source).resolve().name if isinstance(source, str | os.PathLike) else "Word vectors"
@@ -64,22 +67,21 @@ def explore(
     named = knowledge_beside(whole.vocabulary, run, encoding).naming(lexicon).whole
     lexicons = named or _lexicons_of(run)
 
-    detailed, links = _rows_detailed(whole, lexicons, limit), _links(whole, lexicons)
+    limit = limit or (len(whole) if len(whole) <= _DETAILED_WHOLE else _DETAILED_OF_MORE)
+    is_detailed, links = _choose_detailed(whole, lexicons, limit), _links(whole, lexicons)
     family = np.unique(families(whole.words, whole.tokenizer.language, whole), return_inverse=True)[1]
-    final, forms = _neighbours(whole, whole, detailed, family, links)
-    columns = [Neighbours("Nearest", "By cosine.", *final)]
+    final = _neighbours(whole, whole, is_detailed, family, links)
+    before, explanation = None, ""
     if run and run.recipe.specialize:
-        before = load_vectors(run.text_vectors, limit=_MOST_WORDS)
-        steps = " and ".join(step.method for step in run.recipe.specialize)
-        earlier = "From training, with no step." if run.recipe.trains_with_lexicon else "From the text alone."
-        columns = [
-            Neighbours("Before", earlier, *_neighbours(before, whole, detailed, family, links)[0]),
-            Neighbours("After", f"The run's vectors, after {steps}.", *final),
-        ]
-    log.info("Laying out %s words.", f"{len(whole):,}")
-    places = map_places(whole.unit_rows(slice(None)))
-    quotes = _passages(run, [whole.words[row] for row in detailed]) if run and passages else []
-    write_explorer(target, name, Contents(whole, is_whole, detailed, places, columns, forms, _KINDS, quotes))
+        before = _neighbours(load_vectors(run.text_vectors, limit=_MOST_WORDS), whole, is_detailed, family, links)
+        explanation = (
+            f"Before is from {'training' if run.recipe.trains_with_lexicon else 'the text'} alone, and After from the "
+            "finished vectors."
+        )
+    places = map_places(whole.unit_rows(slice(None)), final.rows)
+    quotes = _passages(run, list(compress(whole.words, is_detailed))) if run and passages else []
+    contents = Contents(whole, is_whole, is_detailed, places, before, final, explanation, family, _KINDS, quotes)
+    write_explorer(target, name, contents)
     return target
 
 
@@ -91,16 +93,20 @@ def _lexicons_of(run: Run | None) -> list[Lexicon]:
         return []
 
 
-def _rows_detailed(vectors: Vectors, lexicons: list[Lexicon], limit: int) -> np.ndarray:
-    own = np.zeros(len(vectors) + 1, bool)
+def _choose_detailed(vectors: Vectors, lexicons: list[Lexicon], limit: int) -> np.ndarray:
+    """Mark the words that get full lists: the commonest and, for up to half of them, the user's own terms."""
+    is_first = np.zeros(len(vectors) + 1, bool)
     for lexicon in lexicons:
-        own[term_rows(lexicon, vectors.vocabulary)] |= not lexicon.general
-    own[: limit // 2] = True
-    return np.sort(np.argsort(~own[:-1], kind="stable")[:limit])
+        if not lexicon.general:
+            is_first[term_rows(lexicon, vectors.vocabulary)] = True
+    is_first[: limit // 2] = True
+    is_detailed = np.zeros(len(vectors), bool)
+    is_detailed[np.argsort(~is_first[:-1], kind="stable")[:limit]] = True
+    return is_detailed
 
 
 def _links(vectors: Vectors, lexicons: list[Lexicon]) -> list[np.ndarray]:
-    """For each of `_KINDS`, a code for each word and its other."""
+    """Return the pairs of rows that the lexicons link, each as one number, in a sorted array for each of `_KINDS`."""
     codes = {kind: [np.zeros(0, np.int64)] for kind in _KINDS}
     for lexicon in lexicons:
         rows = term_rows(lexicon, vectors.vocabulary)
@@ -108,52 +114,30 @@ def _links(vectors: Vectors, lexicons: list[Lexicon]) -> list[np.ndarray]:
             pairs = linked_pairs(lexicon, rows, relation)
             codes[kind].append(pairs @ [len(vectors), 1])
             codes["narrower" if relation == "broader" else kind].append(pairs @ [1, len(vectors)])
-    return [np.concatenate(each) for each in codes.values()]
+    return [np.sort(np.concatenate(each)) for each in codes.values()]
 
 
 def _neighbours(
-    searched: Vectors, whole: Vectors, detailed: np.ndarray, family: np.ndarray, links: list[np.ndarray]
-) -> tuple[tuple[np.ndarray, np.ndarray, np.ndarray], list[list[int]]]:
-    """The rows in `whole`, the cosines and the links of the others, and the forms, as `with_forms_apart` finds them."""
+    searched: Vectors, whole: Vectors, is_detailed: np.ndarray, family: np.ndarray, links: list[np.ndarray]
+) -> Neighbours:
+    """List the nearest words in `searched` for each word of `whole`, without its own forms, and name their links."""
     searched = searched.crop(whole.words) if searched.words != whole.words[: len(searched)] else searched
     in_whole = np.array([whole.vocabulary.exact(word) for word in searched.words], np.int64)
-    slots = np.flatnonzero(np.isin(detailed, in_whole))
-    asked = np.searchsorted(in_whole, detailed[slots])
-    units = searched.unit_rows(slice(None))
-    nearest, scores = neighbour_table(units, asked, _NEIGHBOURS + ROOM_FOR_FORMS, shown_as="Finding neighbours")
-    nearest = in_whole[nearest]
-    is_form = family[nearest] == family[detailed[slots], None]
-    firsts = np.argsort(is_form, axis=1, kind="stable")[:, :_NEIGHBOURS]
-    rows, cosines = np.full((len(detailed), firsts.shape[1]), -1), np.zeros((len(detailed), firsts.shape[1]))
-    rows[slots] = np.take_along_axis(np.where(is_form, -1, nearest), firsts, axis=1)
-    cosines[slots] = np.take_along_axis(scores, firsts, axis=1)
-    pairs = detailed[:, None] * len(whole) + rows
-    kinds = np.select([np.isin(pairs, codes) for codes in links], range(1, len(links) + 1))
-    return (rows, cosines, kinds), [own[marked].tolist() for own, marked in zip(nearest, is_form)]
+    detailed_first = np.argsort(~is_detailed[in_whole], kind="stable")
+    in_whole = in_whole[detailed_first]
+    complete = int(is_detailed[in_whole].sum())
+    nearest, scores = neighbour_graph(searched.unit_rows(detailed_first), complete, family[in_whole], _NEIGHBOURS)
+    rows, cosines = np.full((len(whole), _NEIGHBOURS), -1), np.zeros((len(whole), _NEIGHBOURS), np.float32)
+    rows[in_whole], cosines[in_whole] = np.where(nearest < 0, -1, in_whole[nearest]), scores.clip(-1)
+    pairs = np.arange(len(whole))[:, None] * len(whole) + rows
+    return Neighbours(rows, cosines, np.select([_is_among(pairs, codes) for codes in links], range(1, len(links) + 1)))
+
+
+def _is_among(pairs: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Test each pair against the sorted `codes`. `np.isin` would sort the pairs again for each kind of link."""
+    return np.asarray(np.searchsorted(codes, pairs, "right") > np.searchsorted(codes, pairs))
 
 
 def _passages(run: Run, words: list[str]) -> list[tuple[str, str] | None]:
     examples = examples_of(words, run.corpus)
     return [examples[word].quote if word in examples else None for word in words]
-
-
-def map_places(units: np.ndarray) -> np.ndarray:
-    """Return each word's place on the map, from 0 to 1.
-
-    The commonest words are laid out by t-SNE, and the others are put beside their nearest of those.
-    """
-    from sklearn.manifold import TSNE
-
-    landmarks, generator = units[:_LANDMARKS], np.random.default_rng(0)
-    perplexity = min(30.0, (len(landmarks) - 1) / 3)
-    start = "pca" if min(landmarks.shape) > 2 and np.ptp(landmarks, axis=0).any() else "random"
-    with progress("Laying out the map", None):
-        places = TSNE(perplexity=perplexity, init=start, max_iter=600, random_state=0).fit_transform(landmarks)
-    places = (places - places.min(axis=0)) / max(np.ptp(places, axis=0).max(), 1e-9)
-    nearest, _ = neighbour_table(
-        units, np.arange(len(landmarks), len(units)), _PLACED_BY, _LANDMARKS, "Placing the words"
-    )
-    # The median stays in a cluster, where the mean would fall between two.
-    rest = (places[nearest[:, 0]] + np.median(places[nearest], axis=1)) / 2
-    rest += generator.normal(0, 0.3 / len(landmarks) ** 0.5, (len(nearest), 2))
-    return np.asarray(np.clip(np.vstack([places, rest]), 0, 1))

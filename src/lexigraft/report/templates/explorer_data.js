@@ -2,27 +2,28 @@
 
 const words = data.words;
 
-function unpacked(text, Kind) {
+function unpacked([kind, text]) {
   const characters = atob(text);
   const bytes = new Uint8Array(characters.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = characters.charCodeAt(at);
-  return new Kind(bytes.buffer);
+  return new { int8: Int8Array, uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array }[kind](bytes.buffer);
 }
 
-const counts = data.counts && unpacked(data.counts, Uint32Array);
-const places = unpacked(data.places, Uint16Array);
-// Only these rows have lists and vectors, each in its slot.
-const detailed = unpacked(data.detailed, Int32Array);
-const slots = new Map(Array.from(detailed, (row, slot) => [row, slot]));
-const vectors = unpacked(data.vectors, Int8Array);
+function unpackedColumn(column) {
+  return { ...column, rows: unpacked(column.rows), cosines: unpacked(column.cosines), links: unpacked(column.links) };
+}
+
+const counts = data.counts && unpacked(data.counts);
+const [places, family, isGrammar] = [data.places, data.family, data.isGrammar].map(unpacked);
+// A detailed word has full lists and a vector, and any other a short list. Its slot is its place among its own kind.
+const isDetailed = unpacked(data.isDetailed);
+const [rarer, detailed] = [[], []];
+const slots = Array.from(isDetailed, (is, row) => (is ? detailed : rarer).push(row) - 1);
+const vectors = unpacked(data.vectors);
 const axes = vectors.length / detailed.length;
-const lengths = Array.from(detailed, (_, slot) => Math.sqrt(dot(slot, vectors.subarray(slot * axes))) || 1);
-const columns = data.columns.map((column) => ({
-  ...column,
-  rows: unpacked(column.rows, Int32Array),
-  cosines: unpacked(column.cosines, Int8Array),
-  links: unpacked(column.links, Uint8Array),
-}));
+const lengths = detailed.map((_, slot) => Math.sqrt(dot(slot, vectors.subarray(slot * axes))) || 1);
+const columns = data.columns.map(unpackedColumn);
+const shortLists = unpackedColumn(data.shortLists);
 
 const label = (row) => spelt(words[row]);
 
@@ -32,20 +33,33 @@ function dot(slot, query) {
   return sum;
 }
 
-function neighbours(column, slot) {
-  const count = column.rows.length / detailed.length;
-  return Array.from({ length: count }, (_, place) => slot * count + place)
-    .filter((at) => column.rows[at] >= 0)
-    .map((at) => ({ row: column.rows[at], score: column.cosines[at] / 100, link: data.kinds[column.links[at] - 1] }));
+/** Return a word's lists of neighbours, each with its title. The last is from the finished vectors. */
+function listsOf(row) {
+  return (isDetailed[row] ? columns : [shortLists]).map(({ title, length, rows, cosines, links }) => ({
+    title,
+    entries: Array.from({ length }, (_, place) => slots[row] * length + place)
+      .filter((at) => rows[at])
+      .map((at) => ({ row: rows[at] - 1, score: cosines[at] / 100, link: data.kinds[links[at] - 1] })),
+  }));
 }
 
-/** The detailed words nearest to b - a + c, which are slots. */
+/** Return a word's other inflected forms, the commonest first. */
+function formsOf(row, count) {
+  const forms = [];
+  for (let other = 0; other < words.length && forms.length < count; other++) {
+    if (family[other] === family[row] && other !== row) forms.push(other);
+  }
+  return forms;
+}
+
+/** Return the detailed words nearest to b - a + c, which are detailed words too. */
 function analogy(a, b, c, count) {
-  const value = (slot, axis) => vectors[slot * axes + axis] / lengths[slot];
+  const value = (row, axis) => vectors[slots[row] * axes + axis] / lengths[slots[row]];
   const query = Float32Array.from({ length: axes }, (_, axis) => value(b, axis) - value(a, axis) + value(c, axis));
   const length = Math.hypot(...query) || 1;
-  return Array.from(detailed, (row, slot) => ({ row, slot, score: dot(slot, query) / lengths[slot] / length }))
-    .filter(({ slot }) => slot !== a && slot !== b && slot !== c)
+  return detailed
+    .map((row, slot) => ({ row, score: dot(slot, query) / lengths[slot] / length }))
+    .filter(({ row }) => row !== a && row !== b && row !== c)
     .sort((first, second) => second.score - first.score)
     .slice(0, count);
 }

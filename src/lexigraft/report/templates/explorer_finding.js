@@ -5,7 +5,7 @@ function folded(text) {
   return ["tr", "az"].includes(data.language) ? plain.toLocaleLowerCase(data.language) : plain.toLowerCase();
 }
 
-/** Without accents, possessives and punctuation, so that Sjögren's syndrome meets sjogren_syndrome. */
+/** Remove accents, possessives and punctuation, so that Sjögren's syndrome meets sjogren_syndrome. */
 function loosened(key) {
   return key.normalize("NFD").replace(/'s(?![\p{L}])|[\u0300-\u036f]|[^\p{L}\p{N}\p{M}\p{S}]/gu, "") || key;
 }
@@ -13,18 +13,38 @@ function loosened(key) {
 const keys = words.map(folded);
 const looseKeys = keys.map(loosened);
 
-/** A word's row, or -1. */
-function find(text) {
-  const key = folded(text);
-  const tries = [[words, text.trim()], [keys, key], [keys, key.replace(/^[("'“]+|[.,;:!?)"'”]+$/g, "")], [looseKeys, loosened(key)]];
-  for (const [list, wanted] of tries) {
-    const row = wanted ? list.indexOf(wanted) : -1;
-    if (row >= 0) return row;
-  }
-  return -1;
+/** Return the terms that begin with all the text's words, the commonest first. Hyphens count as spaces. */
+function termsBeginning(text) {
+  const wanted = folded(text).split(/[-_]/).map(loosened);
+  const start = wanted.join("");
+  return words.map((_, row) => row).filter((row) => {
+    if (!looseKeys[row].startsWith(start) || !keys[row].includes("_")) return false;
+    const own = keys[row].split(/[-_]/).map(loosened);
+    return own.length > wanted.length && wanted.every((word, place) => word === own[place]);
+  });
 }
 
-/** The commonest words that begin with the text, and then those that hold it. */
+/**
+ * Find the word that was typed. Return its `row`, or -1, and a `note` if it is spelt otherwise than the text.
+ * `isGuess` says that more than letter case was changed, so that the reader may have meant another word.
+ */
+function find(text) {
+  const [typed, key] = [text.trim(), folded(text)];
+  const rowIn = (list, wanted) => (wanted ? list.indexOf(wanted) : -1);
+  const first = (...rows) => rows.find((row) => row >= 0) ?? -1;
+  let row = first(rowIn(words, typed), rowIn(words, typed.replace(/\s+/g, "_")));
+  if (row >= 0 || !key) return { row };
+  if ((row = rowIn(keys, key)) >= 0) return { row, note: `“${typed}” was read as “${label(row)}”.` };
+  const guessed = (reason) => ({ row, isGuess: true, note: `“${typed}” is not among the words, so ${reason}.` });
+  row = first(rowIn(keys, key.replace(/^[("'“]+|[.,;:!?)"'”]+$/g, "")), rowIn(looseKeys, loosened(key)));
+  if (row >= 0) return guessed(`it was read as “${label(row)}”`);
+  const terms = termsBeginning(typed);
+  if (terms.length !== 1) return { row };
+  [row] = terms;
+  return guessed(`it was read as “${label(row)}”, the one term that begins so`);
+}
+
+/** Return the commonest words that begin with the text, and then those that hold it. */
 function matches(text, count) {
   const key = folded(text);
   const beginning = [];
@@ -36,7 +56,7 @@ function matches(text, count) {
   return beginning.concat(holding).slice(0, count);
 }
 
-/** Levenshtein's distance, or Infinity as soon as it must be above `most`. */
+/** Return Levenshtein's distance, or Infinity as soon as it must be above `most`. */
 function edits(first, second, most) {
   if (Math.abs(first.length - second.length) > most) return Infinity;
   const costs = [];
@@ -55,7 +75,7 @@ function edits(first, second, most) {
   return costs[second.length];
 }
 
-/** What may have been meant: the nearest spellings, and then a term's own words. */
+/** Return what may have been meant: terms that begin so, near spellings, longer words, and last the text's own words. */
 function offers(text, count) {
   const key = loosened(folded(text)).slice(0, 60);
   const most = key.length > 5 ? 2 : 1;
@@ -65,6 +85,7 @@ function offers(text, count) {
     if (distance <= most) near.push({ row, distance });
   });
   near.sort((first, second) => first.distance - second.distance);
-  const parts = text.trim().split(/\s+/).slice(0, 8).map(find).filter((row) => row >= 0);
-  return [...new Set([...near.slice(0, count).map(({ row }) => row), ...parts, ...matches(text, count)])].slice(0, count);
+  const parts = text.trim().split(/\s+/).slice(0, 8).map((part) => keys.indexOf(folded(part))).filter((row) => row >= 0);
+  const nearest = near.slice(0, count / 2).map(({ row }) => row);
+  return [...new Set([...termsBeginning(text), ...nearest, ...matches(text, count / 2), ...parts])].slice(0, count);
 }
