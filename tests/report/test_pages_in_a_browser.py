@@ -7,6 +7,7 @@ import pytest
 from synthetic import QUICK, TOPICS, random_vectors
 
 import lexigraft
+from lexigraft.report import html
 from lexigraft.runs.recipe import load_recipe
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -20,8 +21,11 @@ def visit():
 
     faults = []
 
-    def visit(path, width=1200):
-        page = browser.new_page(viewport={"width": width, "height": 700}, offline=True)
+    def visit(path, width=1200, touch=False):
+        for context in browser.contexts:
+            context.close()
+        size = {"width": width, "height": 700}
+        page = browser.new_page(viewport=size, offline=True, has_touch=touch, is_mobile=touch)
         for event in ("pageerror", "dialog", "requestfailed", "console"):
             page.on(event, lambda fault: faults.append(fault))
         page.goto(path.as_uri())
@@ -55,14 +59,13 @@ def test_searching_following_analogies_and_markup(visit, tmp_path):
     page.get_by_role("heading", name="heart attack").wait_for()
 
     search(page, MARKUP)
-    assert page.text_content("#word") == MARKUP.replace("_", " ") and not page.locator("img").count()
+    assert page.text_content("#word") == MARKUP.replace("_", " ")
+    assert not page.locator("img").count()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     search(page, "<b>absent</b>")
     assert "<b>absent</b>” is not among" in page.text_content("#status")
 
-    for box, word in zip("abc", ("w1", "w2", "w3")):
-        page.fill(f"#{box}", word)
-    page.keyboard.press("Enter")
+    ask_analogy(page, "w1", "w2", "w3")
     assert listed(page, "#answers")[0] == vectors.most_similar(positive=["w2", "w3"], negative=["w1"])[0][0]
 
 
@@ -78,10 +81,12 @@ def test_a_run_shows_both_sides_and_the_map_moves_by_keyboard(visit, corpus, glo
     for key in ("ArrowRight", "+"):
         page.press("#map", key)
     after = page.evaluate("[wordMap.x, wordMap.zoom]")
-    assert after[0] > before[0] and after[1] > before[1]
+    assert after[0] > before[0]
+    assert after[1] > before[1]
 
 
-WORDS = ["diabetes", "graves'_disease", "sjogren's_syndrome", "__init__", "糖尿病", *(f"w{n}" for n in range(300))]
+WORDS = ["diabetes", "graves'_disease", "sjogren's_syndrome", "__init__", "糖尿病", "proteins", "1999", "type"]
+WORDS += ["type_2_diabetes_mellitus", "type_1_diabetes", "hydroxychloroquine", *(f"w{n}" for n in range(300))]
 
 
 @pytest.fixture(scope="module")
@@ -107,21 +112,130 @@ def test_lists_are_those_of_neighbors_beyond_the_limit_and_the_map_labels_them(v
         ("Graves’ disease", "graves' disease"),
         ("Sjögren's syndrome", "sjogren's syndrome"),
         ("__init__", "__init__"),
-        ("w299", "w299"),
+        ("protein S", "proteins"),
+        ("19.99", "1999"),
+        ("Type 2 Diabetes", "type 2 diabetes mellitus"),
     ],
 )
-def test_a_word_is_found_as_people_type_it(visit, cropped, typed, shown):
+def test_a_word_is_found_as_people_type_it_and_the_page_says_how(visit, cropped, typed, shown):
     search(page := visit(cropped[1]), typed)
     assert page.text_content("#word") == shown
-    assert ("--limit" in page.text_content("#status")) == (typed == "w299")
+    assert (f"read as “{shown}”" in page.text_content("#status")) == (typed != shown)
+    ask_analogy(page, "w1", typed, "w2")
+    assert (f"read as “{shown}”" in page.text_content("#answers")) == (typed != shown)
+
+
+def ask_analogy(page, *words):
+    for box, word in zip("abc", words):
+        page.fill(f"#{box}", word)
+    page.keyboard.press("Enter")
+
+
+def test_a_word_beyond_the_limit_has_a_short_list(visit, cropped):
+    vectors, page = cropped[0], visit(cropped[1])
+    search(page, "w299")
+    expected = sorted(WORDS[:20], key=lambda word: -vectors.similarity("w299", word))[:5]
+    assert [each.replace(" ", "_") for each in listed(page, "#columns")] == expected
+
+
+def test_a_typo_in_an_analogy_gets_offers_and_no_box_is_emptied(visit, cropped):
+    ask_analogy(page := visit(cropped[1]), "w1", "diabetis", "w2")
+    assert "“diabetis” is not among" in page.text_content("#answers")
+    page.locator("#answers .word").first.click()
+    assert "w1 is to diabetes as w2 is to" in page.text_content("#answers")
+    page.fill("#a", "half typ")
+    search(page, "proteins")
+    assert [page.input_value(f"#{box}") for box in "abc"] == ["half typ", "diabetes", "w2"]
+
+
+def test_zooming_keeps_the_word_on_the_map(visit, cropped):
+    page = visit(cropped[1])
+    for word in WORDS[:4]:
+        search(page, word)
+        page.evaluate("for (let step = 0; step < 6; step++) byId('in').click()")
+        assert page.evaluate("(wordMap.draw(), words[wordMap.labels[0].row])") == word
+
+
+LABEL = """(place) => {
+    wordMap.canvas.scrollIntoView();
+    wordMap.draw();
+    const { row, left, top, width } = wordMap.labels[place], canvas = wordMap.canvas.getBoundingClientRect();
+    return [label(row), canvas.left + left + width / 2, canvas.top + top + LINE / 2];
+}"""
+
+
+def test_a_tap_on_a_phone_chooses_that_word_and_adds_one_step_to_the_history(visit, cropped):
+    search(page := visit(cropped[1], width=390, touch=True), "diabetes")
+    start, tapped = page.evaluate("history.length"), ["diabetes"]
+    for place in range(1, 13):
+        word, x, y = page.evaluate(LABEL, place)
+        page.touchscreen.tap(x, y)
+        tapped.append(word)
+        page.wait_for_function(f"() => history.length >= {start + place}")
+        assert page.text_content("#word") == word
+        assert page.evaluate("history.length") == start + place
+    for word in tapped[-2:-5:-1]:
+        page.go_back()
+        page.get_by_role("heading", name=word, exact=True).wait_for()
+
+
+def swipe(page, fingers, down):
+    """Drag fingers over the middle of the map, and return how far the page and the map moved."""
+    state, device = "[scrollY, wordMap.y]", page.context.new_cdp_session(page)
+    page.evaluate("wordMap.canvas.scrollIntoView()")
+    before = page.evaluate(state)
+    for step in range(9):
+        points = [{"x": 150 + 80 * finger, "y": 350 + down * step / 8, "id": finger} for finger in range(fingers)]
+        device.send("Input.dispatchTouchEvent", {"type": "touchMove" if step else "touchStart", "touchPoints": points})
+    device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    return [abs(now - then) for now, then in zip(page.evaluate(state), before)]
+
+
+@pytest.mark.parametrize(("fingers", "moved"), [(1, [True, False]), (2, [False, True])])
+def test_one_finger_scrolls_the_page_and_two_move_the_map(visit, cropped, fingers, moved):
+    search(page := visit(cropped[1], width=390, touch=True), "diabetes")
+    scrolled, panned = swipe(page, fingers, 200)
+    assert [scrolled > 50, panned > 0.1] == moved
+    assert page.text_content("#word") == "diabetes"
+
+
+BROKEN = """() => {
+    const broken = [], texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+        for (const { 0: word, index } of texts.currentNode.data.matchAll(/(?<!\\S)[<+-]?[\\w.,]{2,30}(?!\\S)/g)) {
+            const range = new Range();
+            range.setStart(texts.currentNode, index);
+            range.setEnd(texts.currentNode, index + word.length);
+            if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) broken.push(word);
+        }
+    }
+    return broken;
+}"""
+
+
+def test_on_a_phone_words_are_whole_in_the_lists_and_the_boxes(visit, cropped):
+    vectors, page = cropped[0], visit(cropped[1], width=390, touch=True)
+    search(page, vectors.most_similar("hydroxychloroquine")[0][0])
+    ask_analogy(page, "w1", "hydroxychloroquine", "w2")
+    assert page.evaluate(BROKEN) == []
+    assert page.evaluate("byId('b').scrollWidth <= byId('b').clientWidth")
+
+
+@pytest.mark.parametrize(("media", "width"), [("screen", 390), ("screen", 730), ("print", 680)])
+@pytest.mark.parametrize("columns", [3, 6, 9])
+def test_no_table_breaks_a_word_or_a_number(visit, tmp_path, media, width, columns):
+    cells = ["electroencephalography " * 9, "<0.001", html.Cell("1,234,567", "[-0.123, +0.456]"), "x" * 90] * 3
+    html.write_page(tmp_path / "t.html", "t", [html.table(["neighbours"] * columns, [cells[:columns]])])
+    page = visit(tmp_path / "t.html", width)
+    page.emulate_media(media=media)
+    assert page.evaluate(BROKEN) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 def test_a_slip_gets_offers_and_the_address_keeps_what_is_shown(visit, cropped):
     search(page := visit(cropped[1]), "diabetis")
-    assert listed(page, "#forms") == ["diabetes"]
-    for box, word in zip("abc", ("w1", "w2", "w3")):
-        page.fill(f"#{box}", word)
-    page.keyboard.press("Enter")
+    assert listed(page, "#status") == ["diabetes"]
+    ask_analogy(page, "w1", "w2", "w3")
     shown = page.inner_text("main")
     assert "approximate" in shown
     page.reload()
@@ -180,6 +294,7 @@ def test_nothing_is_cut_and_no_name_is_markup(visit, reports, name, media, width
     page = visit(reports[name], width)
     page.emulate_media(media=media)
     assert page.evaluate(CUT) == []
+    assert page.evaluate(BROKEN) == []
     assert "<img" in page.inner_text("main")
     assert page.locator("img").count() == 0
 
@@ -194,13 +309,11 @@ def test_a_study_states_its_runs_own_settings(visit, reports):
     assert "covers 40 of 40" in page.inner_text("main")
 
 
-def test_a_runs_first_screen_has_the_verdict_and_then_the_users_terms(visit, reports):
-    page = visit(reports["run"], 390)
-    first = " ".join(each.inner_text() for each in page.locator("main > p").all() if each.bounding_box()["y"] < 700)
-    for said in ("was trained for 2 epochs on texts.csv", "glossary.txt", "No score fell"):
-        assert said in first
-    assert "settle" in page.locator("main").inner_text().partition("Your terms")[0]
-    assert set(page.locator("table").first.locator("tbody th").all_inner_texts()) <= set(TOPICS[0] + TOPICS[1])
+def test_a_runs_first_screen_has_the_verdict_in_plain_words(visit, reports):
+    verdict = visit(reports["run"], 390).locator("h1 + .verdict")
+    assert verdict.locator("strong").last.bounding_box()["y"] < 700
+    assert verdict.locator("strong").first.inner_text().startswith("glossary.txt moved 20 words")
+    assert [word for word in ("steps", "graft", "3CosMul", "[") if word in verdict.inner_text()] == []
 
 
 def test_an_evaluation_says_that_it_was_cropped(visit, reports):

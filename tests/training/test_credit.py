@@ -79,13 +79,14 @@ def test_true_links_get_credit(faint, run_with):
     metrics = run_with(faint, true=TRUE_LINKS)
     assert credited(metrics) == {"true.csv"}
     assert metrics["verdicts"][0].startswith("true.csv moved 240 words. Now ")
-    assert metrics["verdicts"][1].startswith("true.csv helped, beyond chance: pairs +")
+    assert metrics["verdicts"][1].startswith("true.csv helped, beyond chance: pairs 0.")
+    assert metrics["summary"][0].startswith("true.csv moved 240 words, and that helped.")
 
 
 def test_random_links_get_none(faint, run_with):
     metrics = run_with(faint, random=lines(random_pairs(WORDS, 150)))
     assert (len(metrics["credit"]), credited(metrics)) == (2, set())
-    assert "helped" not in " ".join(metrics["verdicts"])
+    assert "helped" not in " ".join(metrics["summary"] + metrics["verdicts"])
 
 
 def test_random_links_do_not_collect_another_lexicons_gain(faint, run_with):
@@ -103,7 +104,7 @@ def test_random_links_get_none_beside_wordnet(write, tmp_path):
     )
     assert credited(json.loads((tmp_path / "run" / "metrics.json").read_text())) == {"wordnet"}
     verdict = "\n".join(lexigraft.Run(tmp_path / "run").metrics["verdicts"])
-    assert "A check of wordnet on everyday words, and not on your field's: better, beyond chance" in verdict
+    assert "A check of WordNet on everyday words, and not on your field's: better, beyond chance" in verdict
     assert "helped" not in verdict
 
 
@@ -121,6 +122,13 @@ def test_the_unlisted_score_is_scipys_on_the_other_pairs(faint, run_with, tmp_pa
     assert final(metrics, "spearman_cosine_unlisted")["value"] == pytest.approx(expected[0], abs=1e-4)
     again = {row.metric: row.value for row in lexigraft.evaluate(tmp_path / "run", similarity=tmp_path / "pairs.csv")}
     assert again["spearman_cosine_unlisted"] == pytest.approx(expected[0], abs=1e-4)
+
+
+def test_a_lexicon_is_compared_with_a_run_that_really_lacks_it(faint, run_with, tmp_path):
+    (credit,) = (row for row in run_with(faint, true=TRUE_LINKS)["credit"] if row["dataset"] == "pairs")
+    vectors = lexigraft.train(faint, tmp_path / "bare", options=OPTIONS, deterministic=True)
+    expected = spearmanr([vectors.similarity(a, b) for a, b, _ in BENCHMARK], [each[2] for each in BENCHMARK])
+    assert credit["without"] == pytest.approx(expected[0], abs=1e-4)
 
 
 def test_on_noise_held_out_terms_come_back_at_chance(noise, run_with, tmp_path, caplog, monkeypatch):

@@ -36,7 +36,7 @@ TextTable = tuple[Sequence[str], Sequence[Sequence[str | Cell]]]
 
 
 def write_page(path: Path, title: str, parts: Iterable[str], scripts: Sequence[str] = (), data: Any = None) -> None:
-    """One file that loads nothing else. `scripts` are templates' names, and read `data`."""
+    """Write one file that loads nothing else. `scripts` are templates' names, and read `data`."""
     body = "\n".join(filter(None, parts))
     write_whole_page(path, title, f"<main>\n<h1>{escape(title)}</h1>\n{body}\n</main>", scripts, data)
 
@@ -63,7 +63,7 @@ def template(name: str) -> str:
 
 
 def section(heading: str, *parts: str) -> str:
-    """Nothing, if it has no content."""
+    """Put the parts under a heading. If they are all empty, return nothing."""
     return f"<h2>{escape(heading)}</h2>\n" + "\n".join(filter(None, parts)) if any(parts) else ""
 
 
@@ -72,7 +72,7 @@ def subsection(heading: str, *parts: str) -> str:
 
 
 def spelt(key: str) -> str:
-    """A key as people write it: `heart_attack` has a space, and `__init__` stays as it is."""
+    """Write a key as people do: `heart_attack` has a space, and `__init__` stays as it is."""
     return key.replace("_", " ") if all(key.split("_")) else key
 
 
@@ -85,6 +85,21 @@ def paragraphs(texts: Iterable[str], faint: bool = False) -> str:
     return "".join(f"{opening}{escape(without_folders(text))}</p>\n" for text in texts if text)
 
 
+def verdict(findings: Iterable[tuple[str, str, str]], remarks: Iterable[str] = ()) -> str:
+    """Make the box that opens a page. Each finding is a headline, the sentences after it, and a mark as a cell's."""
+    items = "".join(
+        f'<p><strong class="{mark}">{escape(without_folders(headline))}</strong> {escape(without_folders(rest))}</p>\n'
+        for headline, rest, mark in findings
+    )
+    box = f'<section class="verdict"><h2>Verdict</h2>\n{items}{paragraphs(remarks, faint=True)}</section>'
+    return box if items else ""
+
+
+def command(text: str) -> str:
+    """Show a command that one click selects."""
+    return f"<pre>{escape(without_folders(text))}</pre>" if text else ""
+
+
 def facts(values: Mapping[str, str]) -> str:
     items = (
         f"<dt>{escape(name)}</dt><dd>{escape(without_folders(value))}</dd>\n" for name, value in values.items() if value
@@ -93,7 +108,7 @@ def facts(values: Mapping[str, str]) -> str:
 
 
 def figures(drawn: Iterable[tuple[str, str]]) -> str:
-    """Each figure is an SVG with its caption."""
+    """Lay out figures, each given as an SVG and its caption."""
     items = "".join(f"<figure><figcaption>{escape(caption)}</figcaption>{svg}</figure>\n" for svg, caption in drawn)
     return f'<div class="figures">{items}</div>' if items else ""
 

@@ -1,26 +1,39 @@
 """The words whose neighbours are shown."""
 
 from collections.abc import Sequence
+from unicodedata import east_asian_width
 
 import numpy as np
 
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.text.function_words import stop_words
-from lexigraft.text.keyness import specialness
+from lexigraft.text.inflection import families
+from lexigraft.text.keyness import field_words, specialness
 from lexigraft.text.vocabulary import Vocabulary
 
 _SHOWN = 8
-_CANDIDATES = 5000
+_CANDIDATES = 30 * _SHOWN
 
 
 def probe_words(vocabulary: Vocabulary, lexicons: Sequence[Lexicon] = ()) -> list[str]:
-    """The commonest terms that the user's own lexicons link, and then words that are special to the text."""
+    """Choose a few words to show: the commonest terms that the user's lexicons link, and then the field's own words.
+
+    Symbols, abbreviations with full stops and a word's other forms are passed over, since they show little.
+    """
     stop = stop_words(language := vocabulary.tokenizer.language)
     linked = [linked_pairs(each, term_rows(each, vocabulary), "synonyms") for each in lexicons if not each.general]
     own = np.unique(np.concatenate([np.zeros((0, 2), np.int64), *linked]))
-    common = vocabulary.subset(np.arange(min(len(vocabulary), _CANDIDATES)))
-    special = np.argsort(-specialness(common, language) * np.log1p(common.frequencies), kind="stable")
-    words = (vocabulary.words[row] for row in (*own[: 10 * _SHOWN], *special[: 10 * _SHOWN]))
-    telling = [word for word in words if word.lower() not in stop and (len(word) > 2 or not word.isascii())]
-    return list(dict.fromkeys(telling or vocabulary.words[:_SHOWN]))[:_SHOWN]
+    special = np.argsort(-specialness(vocabulary, language) * np.log1p(vocabulary.frequencies), kind="stable")
+    rows = np.concatenate([each[:_CANDIDATES] for each in (own, field_words(vocabulary, language), special)])
+    words = [word for row in rows if (word := vocabulary.words[row]).lower() not in stop and _is_telling(word)]
+    firsts: dict[str, str] = {}
+    for family, word in zip(families(words, language), words):
+        firsts.setdefault(family, word)
+    return list(firsts.values())[:_SHOWN] or vocabulary.words[:_SHOWN]
+
+
+def _is_telling(word: str) -> bool:
+    """Return whether a key reads as a word. In Chinese, Japanese and Korean, one or two characters are enough."""
+    is_long = len(word) > 2 or east_asian_width(word[0] if word else " ") == "W"
+    return is_long and word[0].isalpha() and "." not in word and "'" not in word[-2:]

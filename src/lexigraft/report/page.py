@@ -12,8 +12,8 @@ from lexigraft.vectors.vectors import Vectors
 _NEIGHBOURS = 8
 
 
-def scores_section(rows: list[Row], notes: Sequence[str] = ()) -> str:
-    """The main scores, with the others folded away."""
+def scores_section(rows: list[Row], notes: Sequence[str] = (), opening: str = "") -> str:
+    """Show the main scores after an `opening` paragraph, with the notes and the other scores folded away."""
     main, others = (
         [
             html.subsection(
@@ -23,11 +23,14 @@ def scores_section(rows: list[Row], notes: Sequence[str] = ()) -> str:
         ]
         for is_main in (True, False)
     )
-    remarks = html.paragraphs([explained_marks(rows), *notes, *score_notes(rows)] if rows else (), faint=True)
-    return html.section("Scores", *main, remarks, html.folded("All other scores", *others))
+    remarks = html.folded("Notes on the scores", html.paragraphs([*notes, *score_notes(rows)], faint=True))
+    key = html.paragraphs([f"{opening} {explained_marks(rows)}".strip()])
+    return html.section("Scores", key, *main, remarks, html.folded("All other scores", *others)) if rows else ""
 
 
-def neighbours_section(heading: str, words: Sequence[str], sets: Mapping[str, Vectors]) -> str:
+def neighbours_section(heading: str, words: Sequence[str], sets: Mapping[str, Vectors], opening: str = "") -> str:
+    """Show each word's nearest words in each set of vectors, with its own forms apart."""
+
     def column(vectors: Vectors) -> list[html.Cell]:
         keys = {word: vectors.words[row] for word in words if (row := vectors.find(word)) is not None}
         found = with_forms_apart(vectors, keys, _NEIGHBOURS)
@@ -35,7 +38,7 @@ def neighbours_section(heading: str, words: Sequence[str], sets: Mapping[str, Ve
         return [html.Cell(others, forms and f"Forms: {forms}") for forms, others in listed]
 
     lines = list(map(list, zip([html.Cell(html.spelt(word)) for word in words], *map(column, sets.values()))))
-    return html.section(heading, html.table(["word", *sets], lines))
+    return html.section(heading, html.paragraphs([opening]), html.table(["word", *sets], lines))
 
 
 def figures_section(histories: Mapping[str, list[dict[str, Any]]], rows: list[Row], notes: Sequence[str] = ()) -> str:
@@ -46,8 +49,8 @@ def figures_section(histories: Mapping[str, list[dict[str, Any]]], rows: list[Ro
 
     curves = drawn(plots.curves(histories))
     caution = (
-        "These curves are from training, before any step such as the graft, and on all of a benchmark's pairs. So they "
-        "need not end at the scores above. A costly task's curve is from a sample."
+        "These curves follow training alone, and use all of a benchmark's pairs or a sample of a large one. So they "
+        "need not end at the scores above. A lower loss is better."
     )
     more = drawn([*plots.violins(rows), *plots.precision_against_recall(rows)])
     return html.section(
@@ -59,7 +62,7 @@ def figures_section(histories: Mapping[str, list[dict[str, Any]]], rows: list[Ro
 
 
 def settings_list(settings: Mapping[str, Any]) -> str:
-    """Each setting that has a value, under its flag's name. A step's are under its method."""
+    """List each setting that has a value, under its flag's name. A step's are under its method."""
     flat = {name: value for name, value in settings.items() if name != "specialize"}
     for step in settings.get("specialize", ()):
         flat |= {f"{step['method']}.{name}": value for name, value in step.items() if name != "method"}

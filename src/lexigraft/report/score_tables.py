@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from lexigraft.report.html import Cell
+from lexigraft.scores.differences import mark_of
 from lexigraft.scores.kinds import kind_of
 from lexigraft.scores.row import Row
-from lexigraft.scores.titles import flatters, main_rows, score_name, task_title
+from lexigraft.scores.titles import benchmark_name, flatters, main_rows, score_name, task_title
 
 _INTERVALS = "Brackets hold 95% intervals."
 _DIFFERENCES = (
-    "A signed figure is the paired difference from the first column, and is marked as better or worse if it is "
-    "beyond chance."
+    "A signed figure is a difference on the same items. It is marked as better or worse only if it is beyond chance."
 )
 
 
@@ -24,19 +24,20 @@ class ScoreTable(NamedTuple):
 
 
 def score_tables(rows: list[Row], main: bool) -> list[ScoreTable]:
-    """The main scores, or all the others. Rows of differences give the marks."""
+    """Make a table for each task's main scores, or for all the others. A score that fell counts as a main one."""
     scores = [row for row in rows if row.task != "difference"]
     changes = {(row.dataset, row.metric, row.vectors): row for row in rows if row.task == "difference"}
     keys, first = {row.key for row in main_rows(scores)}, scores[0].vectors if scores else ""
+
+    def cell(row: Row | None) -> Cell:
+        change = row and changes.get((row.dataset, f"{row.metric}_difference", f"{row.vectors} - {first}"))
+        return score_cell(row, change, first) if row else Cell("")
+
+    keys |= {row.key for row in scores if cell(row).mark == "worse"}
     by_task: dict[str, dict[str, dict[str, Row]]] = {}
     for row in scores:
         if (row.key in keys) == main:
             by_task.setdefault(row.task, {}).setdefault(row.key, {})[row.vectors] = row
-
-    def cell(row: Row | None) -> Cell:
-        change = row and changes.get((row.dataset, f"{row.metric}_difference", f"{row.vectors} - {first}"))
-        return score_cell(row, change) if row else Cell("")
-
     tables = []
     for task, by_key in by_task.items():
         names = list(dict.fromkeys(name for found in by_key.values() for name in found))
@@ -47,22 +48,25 @@ def score_tables(rows: list[Row], main: bool) -> list[ScoreTable]:
     return tables
 
 
-def score_cell(row: Row, change: Row | None) -> Cell:
+def score_cell(row: Row, change: Row | None, control: str) -> Cell:
+    """Show a score with its interval, and its `change` from the vectors named `control`."""
     if row.value is None:
         return Cell("no score")
     interval = "" if row.low is None else f"[{row.low:.3f}, {row.high:.3f}]"
-    if not change or change.low is None or change.high is None or flatters(row):
+    mark = mark_of(change, kind_of(row.task).greater_is_better) if change else ""
+    # Knowing the answers cannot lower a score, so such a fall is real.
+    if not change or change.low is None or (flatters(row) and (mark != "worse" or "euclidean" in row.metric)):
         return Cell(f"{row.value:.3f}", interval)
-    rose, fell = change.low > 0, change.high < 0
-    mark = "" if not (rose or fell) else "better" if rose == kind_of(row.task).greater_is_better else "worse"
-    difference = f"{change.value:+.3f} [{change.low:+.3f}, {change.high:+.3f}]"
+    difference = f"{change.value:+.3f} [{change.low:+.3f}, {change.high:+.3f}] against {control}"
     return Cell(f"{row.value:.3f} {mark}".strip(), f"{interval}\n{difference}", mark)
 
 
 def score_notes(rows: list[Row]) -> list[str]:
-    """Of a distance's note, only what comes before its statistics."""
+    """Return the scores' remarks as sentences. A distance's statistics are left out."""
     notes = (
-        (row.dataset, row.note.partition("median")[0].rstrip("; ") if row.task == "distances" else row.note)
+        (f"distances, {row.dataset}", row.note.partition("median")[0].rstrip("; "))
+        if row.task == "distances"
+        else (benchmark_name(row.dataset, row.metric), row.note)
         for row in rows
     )
     return list(dict.fromkeys(f"{dataset}: {note}." for dataset, note in notes if note))

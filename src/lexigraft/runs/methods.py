@@ -1,11 +1,16 @@
 """How a run's vectors were made, in sentences that a paper's methods section could use."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from babel import Locale
 
 from lexigraft.console import counted
+from lexigraft.corpus.settings import CorpusSettings
+from lexigraft.errors import LexigraftError
 from lexigraft.io.file_options import file_name
+from lexigraft.runs.lexicons import knowledge_names
 from lexigraft.runs.recipe import Recipe
 from lexigraft.runs.run import Run
 from lexigraft.runs.settings.skipgram import PairSettings, SkipGramSettings
@@ -15,7 +20,7 @@ from lexigraft.specialization.step import StepSettings
 _THESIS = "Ramírez Echavarría (2022)"
 # What each step did to the vectors, and the paper that it follows.
 _STEPS = {
-    "graft": ("refined by lexigraft's graft, which draws related words together where the text supports that", ""),
+    "graft": ("refined by lexigraft's graft, which draws together words related by spelling, form or a lexicon", ""),
     "distill": ("blended with those of a pretrained encoder", "Reimers and Gurevych (2019)"),
     "search": ("fitted to the documents for search", ""),
     "translate": ("enriched from another language's vectors through a bilingual dictionary", ""),
@@ -45,11 +50,21 @@ def describe_run(run: Run, text_alone: bool = False) -> Methods:
         run: The run.
         text_alone: Describe the vectors from before the steps, for an analysis that used only those.
     """
-    recipe = run.recipe
-    model, model_papers = _model(recipe, run.metrics.get("epochs", []))
-    steps = [] if text_alone else recipe.specialize
-    lexicons = run.names_of_lexicons(with_steps=not text_alone)
-    sentences = [_text(run), *model]
+    if not (size := run.metrics.get("text")):  # The run is unfinished, or its release did not record this.
+        counts = run.vocabulary().counts
+        size = {"least_words": 0 if counts is None else int(counts.sum())}
+    try:
+        lexicons = run.names_of_lexicons(with_steps=not text_alone)
+    except LexigraftError:  # Such a run's lexicons have to be opened, and one is gone. That must stop no analysis.
+        lexicons = [Path(name).name for name in knowledge_names(run.recipe)]
+    return describe_recipe(run.recipe, run.metrics | {"text": size, "lexicons": lexicons}, text_alone)
+
+
+def describe_recipe(recipe: Recipe, metrics: Mapping[str, Any], text_alone: bool = False) -> Methods:
+    """Describe a run from its recipe and the `text`, `epochs` and `lexicons` of its metrics, stored or not."""
+    model, model_papers = _model(recipe, metrics.get("epochs", []))
+    steps, lexicons = [] if text_alone else recipe.specialize, metrics["lexicons"]
+    sentences = [_text(recipe.corpus, metrics["text"]), *model]
     if steps:
         sentences.append(f"The vectors were then {', and then '.join(map(_step, steps))}.")
     if lexicons:
@@ -80,15 +95,13 @@ def _published(name: str) -> tuple[str, str]:
     return title if name == base else f"{title} ({name})", paper
 
 
-def _text(run: Run) -> str:
-    settings = run.recipe.corpus
+def _text(settings: CorpusSettings, size: Mapping[str, int]) -> str:
     language = Locale("en").languages.get(settings.language)
-    if size := run.metrics.get("text"):
+    if "words" in size:
         words = counted(size["words"], "word")
         words += f" in {counted(size['documents'], 'document')}" if size["documents"] else ""
-    else:  # The run is unfinished, or from a release that did not record this.
-        counts = run.vocabulary().counts
-        words = "" if counts is None else f"at least {counted(int(counts.sum()), 'word')}"
+    else:
+        words = f"at least {counted(size['least_words'], 'word')}" if size["least_words"] else ""
     text = f"{'an' if language[0] in 'AEIO' else 'a'} {language} text" if language else "a text"
     rare = f" Words that occur fewer than {settings.min_count} times were left out." if settings.min_count > 1 else ""
     return f"Word vectors were trained on {text}{words and f' of {words}'}.{rare}"

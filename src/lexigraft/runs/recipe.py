@@ -140,7 +140,7 @@ class Recipe:
 
     @property
     def name_before_steps(self) -> str:
-        return "before the steps" if self.trains_with_lexicon else "text alone"
+        return "training alone" if self.trains_with_lexicon else "text alone"
 
     def flat(self) -> dict[str, Any]:
         return flatten(asdict(self))

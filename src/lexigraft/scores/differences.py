@@ -9,7 +9,7 @@ from lexigraft.scores.statistics import bootstrap_error, bootstrap_interval
 
 
 def differences(rows: list[Row], control: list[Row], seed: int = 0, together: bool = False) -> list[Row]:
-    """Each score minus the control's, over the items that both cover, resampled together.
+    """Return each score minus the control's, over the items that both cover, resampled together.
 
     With `together`, the intervals are widened so that all hold at once with 95% (Bonferroni). A verdict that names
     whichever score moved needs that, or one in twenty would by chance.
@@ -18,6 +18,24 @@ def differences(rows: list[Row], control: list[Row], seed: int = 0, together: bo
     paired = [row for row in rows if row.key in baselines and row.evidence and row.task != "distances"]
     found = (_difference(row, baselines[row.key], seed, len(paired) if together else None) for row in paired)
     return [row for row in found if row]
+
+
+def change_key(row: Row) -> tuple[str, str]:
+    """Return the benchmark and the metric that a score and its differences share."""
+    return row.dataset, row.metric.removesuffix("_difference")
+
+
+def mark_of(change: Row, greater_is_better: bool = True) -> str:
+    """Return `better` or `worse` for a difference whose interval excludes zero, and otherwise an empty string."""
+    rose, fell = (change.low or 0) > 0, (change.high or 0) < 0
+    return "" if not (rose or fell) else "better" if rose == greater_is_better else "worse"
+
+
+def paired_score(row: Row, other: Row) -> float:
+    """Return a score over only the items that the other covers too."""
+    assert row.evidence and other.evidence
+    shared = row.evidence.where(np.isin(row.evidence.items, other.evidence.items))
+    return float(shared.statistic(shared.values, shared.gold))
 
 
 def _difference(row: Row, control: Row, seed: int, among: int | None) -> Row | None:

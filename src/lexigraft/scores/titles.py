@@ -11,7 +11,7 @@ _PARTS = {
     "spearman_euclidean": "by Euclidean distance",
     "^semantic": "on meaning",
     "^syntactic": "on grammar",
-    "3cosmul": "by 3CosMul",
+    "3cosmul": "by the multiplicative formula",
     "mean_cosine": "cosine distance",
     "mean_euclidean": "Euclidean distance",
     "average_precision": "average precision",
@@ -35,33 +35,42 @@ _PARTS = {
     "spearman_tree": "by the tree encoder",
 }
 _OF_HELD_OUT_TERMS = (
-    "Held-out synonyms",
-    "The share of terms that have a synonym among their ten nearest words, though the lexicon was not told any.",
+    "Synonyms of hidden terms",
+    "For this score, some terms were removed from a lexicon. It is the share of them that still have a synonym among "
+    "their ten nearest words.",
 )
 
 
 def task_title(task: str) -> tuple[str, str]:
-    """Its title, and a line on what its score means. A user's own task has only its name."""
+    """Return a task's title, and a line on what its score means. A user's own task has only its name."""
     return _OF_HELD_OUT_TERMS if task == "lexicon" else (kind_of(task).title or task, kind_of(task).meaning)
 
 
 def score_name(dataset: str, metric: str) -> str:
-    """As in `simlex999, pairs that no lexicon lists`."""
+    """Name a score in words, as in `simlex999, pairs that no lexicon lists`."""
     parts = [words for pattern, words in _PARTS.items() if re.search(pattern, metric)]
     is_usual = re.fullmatch(r"spearman_cosine|(synonym|linear)_accuracy|held_out_in_nearest_\d+", metric)
-    dataset = "questions made from the lexicon" if dataset == "generated" else dataset
-    return ", ".join(filter(None, [dataset, *(parts or ([] if is_usual else [metric]))]))
+    return ", ".join(filter(None, [benchmark_name(dataset, metric), *(parts or ([] if is_usual else [metric]))]))
+
+
+def benchmark_name(dataset: str, metric: str) -> str:
+    """Return a benchmark's name, or describe one that was made from a lexicon."""
+    if metric.startswith("held_out"):
+        return f"terms hidden from {dataset}"
+    return "the lexicon's own synonyms" if dataset == "generated" else dataset
 
 
 def main_rows(rows: list[Row]) -> list[Row]:
-    """Those to judge by. A score over all pairs gives way to one over the pairs that no lexicon lists."""
+    """Return the scores to judge by. A score over all pairs gives way to one over the pairs that no lexicon lists."""
     fairer = {
         row.key.removesuffix("_unlisted") for row in rows if row.metric.endswith("_unlisted") and row.value is not None
     }
     main = [row for row in rows if is_headline(row.task, row.metric) and row.key not in fairer]
-    return [row for row in main if not flatters(row)] or main or rows
+    fair = [row for row in main if not flatters(row)]
+    # Hidden terms judge one lexicon, against a run without it. Beside the text alone, the score would mislead.
+    return [row for row in fair if row.task != "lexicon"] or fair or main or rows
 
 
 def flatters(row: Row) -> bool:
-    """Whether a step can raise it with no gain: by scaling the vectors, or by knowing who set the questions."""
+    """Return whether a step can raise the score with no real gain, by scaling vectors or by knowing the answers."""
     return "euclidean" in row.metric or row.dataset == "generated"

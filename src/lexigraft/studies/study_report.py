@@ -21,8 +21,9 @@ from lexigraft.studies.vector_sets import Made
 
 _MARKS = (
     "Each score is a mean over the seeds, with a 95% interval that allows for the benchmark's size and for the seeds. "
-    "Below it is the paired difference from its control. Better and worse mark one that is beyond chance."
+    "A signed figure is the difference from its control, on the same items."
 )
+_BEYOND_CHANCE = "Better and worse mean a difference beyond chance."
 
 
 def write_study_report(
@@ -43,11 +44,16 @@ def write_study_report(
     facts = {"Seeds": ", ".join(map(str, plan.seeds)), "Date": str(date.today()), "Version of lexigraft": __version__}
     scoring = {f"evaluation.{name}": value for name, value in asdict(with_files(plan.evaluation, file_name)).items()}
     parts = [
-        html.paragraphs([*notes, *_findings([each for each in results if each.score.key in main])]),
+        html.verdict(_findings([each for each in results if each.score.key in main]), [_BEYOND_CHANCE]),
+        html.paragraphs(notes),
         html.section(
             "Scores",
+            html.paragraphs([_MARKS]),
             *tables,
-            html.paragraphs([_MARKS, *remarks, *score_notes([each.score for each in results])], faint=True),
+            html.folded(
+                "Notes on the scores",
+                html.paragraphs([*remarks, *score_notes([each.score for each in results])], faint=True),
+            ),
             html.folded("All other scores", *others),
         ),
         figures_section(
@@ -66,62 +72,57 @@ def write_study_report(
 
 
 def _shown_names(names: list[str]) -> dict[str, str]:
-    """A grid of files names its rows by their paths, which the page leaves out."""
+    """Remove the folders from the rows' names, since a grid of files names its rows by their paths."""
     shown = {name: without_folders(name) for name in names}
     if len(set(shown.values())) < len(shown):
         return {name: f"{own} ({number})" for number, (name, own) in enumerate(shown.items(), 1)}
     return shown
 
 
-def _findings(results: list[Result]) -> list[str]:
-    """A sentence for each set that has a control."""
+def _findings(results: list[Result]) -> list[tuple[str, str, str]]:
+    """Say of each set that has a control whether it is better or worse, and on which scores."""
     marked: dict[tuple[str, str], dict[str, list[str]]] = {}
     for each in results:
         if each.difference:
             found = marked.setdefault((each.score.vectors, each.control), {})
-            if mark := score_cell(each.score, each.difference).mark:
+            if mark := score_cell(each.score, each.difference, each.control).mark:
                 name = score_name(each.score.dataset, each.score.metric)
                 found.setdefault(mark, []).append(f"{name} ({each.difference.value:+.3f})")
-    return [
-        f"Beside {control}, {name} is "
-        + (
-            ", and ".join(f"{mark} on {'; '.join(scores)}" for mark, scores in found.items())
-            or "no different beyond chance"
+    findings = []
+    for (name, control), found in marked.items():
+        mark = next(iter(found)) if len(found) == 1 else ""
+        outcome = (
+            f"{mark} than" if mark else "partly better and partly worse than" if found else "not clearly different from"
         )
-        + "."
-        for (name, control), found in marked.items()
-    ]
+        scores = " ".join(f"It is {each} on {'; '.join(names)}." for each, names in found.items())
+        findings.append((f"{name} is {outcome} {control}.", scores, mark))
+    return findings
 
 
 def _tables(results: list[Result]) -> list[str]:
-    """One for each task, with a row for each set of vectors."""
+    """Make a table for each task, with a row for each set of vectors."""
     by_task: dict[str, dict[str, dict[str, Result]]] = {}
     for each in results:
         by_task.setdefault(each.score.task, {}).setdefault(each.score.vectors, {})[each.score.key] = each
     tables = []
     for task, sets in by_task.items():
         columns = {key: each.score for found in sets.values() for key, each in found.items()}
-        lines = [[_label(name, found), *(_cell(found.get(key)) for key in columns)] for name, found in sets.items()]
+        lines = [[html.Cell(name), *(_cell(found.get(key)) for key in columns)] for name, found in sets.items()]
         headings = ["vectors", *(score_name(row.dataset, row.metric) for row in columns.values())]
         title, meaning = task_title(task)
         tables.append(html.subsection(title, html.paragraphs([meaning], faint=True), html.table(headings, lines)))
     return tables
 
 
-def _label(name: str, found: dict[str, Result]) -> html.Cell:
-    control = next(iter(found.values())).control
-    return html.Cell(name, control and f"control: {control}")
-
-
 def _cell(result: Result | None) -> html.Cell:
     if result is None:
         return html.Cell("")
-    cell = score_cell(result.score, result.difference)
+    cell = score_cell(result.score, result.difference, result.control)
     return cell._replace(remark=f"{cell.remark}\n{coverage_of([result.score])}".strip())
 
 
 def _settings(runs: dict[str, Run]) -> list[str]:
-    """As the runs themselves recorded them, since the command line may have changed the file's."""
+    """List the settings as the runs recorded them, since the command line may have changed the file's."""
     own: dict[str, dict[str, Any]] = {}
     for name, run in runs.items():
         flat = with_files(run.recipe, file_name).flat()

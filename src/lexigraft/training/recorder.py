@@ -31,11 +31,11 @@ from lexigraft.training.fit import Fitted
 from lexigraft.training.trainer import make_trainer, tidy_lightning
 from lexigraft.vectors.vectors import Vectors
 from lexigraft.vectors.writing import write_vectors
-from lexigraft.verdict.ablation import Findings, LexiconAblation, Sources, Stages
+from lexigraft.verdict.ablation import Findings, Gain, LexiconAblation, Sources, Stages
 from lexigraft.verdict.report import write_run_report
-from lexigraft.verdict.verdict import changes_between, verdicts
+from lexigraft.verdict.verdict import changes_between, judge
 
-_BARE = "steps with no lexicon"
+_BARE = "vectors with no lexicon"
 
 
 class Recorder(ExitStack):
@@ -125,10 +125,10 @@ class Recorder(ExitStack):
         found = next((step.found for step in fitted.steps if isinstance(step, Translate)), None)
         changes = changes_between(stages.final, stages.text, recipe.seed)
         has_field = bool(stages.lexicons and len(trial.neighbourhoods.field_words))
-        judged = verdicts(stages, changes, effects, recipe, has_field) + ([found.in_words()] if found else [])
+        verdict = judge(stages, changes, effects, recipe, has_field, found)
         if len(trial.listed.codes):
             trial.listed.write(run.listed)
-        self._log_result(vectors, stages, judged)
+        self._log_result(vectors, stages, verdict.lines)
         before, bare, rows = _named(stages.text, name_before), _named(stages.bare, _BARE), _named(stages.final, name)
         sets = {name_before: trained, name: vectors} if fitted.steps else {name: vectors}
         changed = effects.most_changed if effects else []
@@ -143,9 +143,10 @@ class Recorder(ExitStack):
             "final": [row.as_dict() for row in rows],
             "before_steps": [row.as_dict() for row in before],
             "without_lexicons": [row.as_dict() for row in bare],
-            "credit": [{"lexicon": each.name} | _gain(row) for each in stages.lexicons for row in each.gains],
+            "credit": [{"lexicon": each.name} | _gain(gain) for each in stages.lexicons for gain in each.gains],
             "lexicon_effects": list(map(_effects, stages.lexicons)),
-            "verdicts": judged,
+            "summary": [f"{each.headline} {each.rest}".strip() for each in verdict.summary],
+            "verdicts": verdict.lines,
             "translations": found._asdict() if found else None,
             "set_aside": effects.set_aside if effects else [],
             "unsupported": effects.unsupported if effects else None,
@@ -159,16 +160,8 @@ class Recorder(ExitStack):
             "lexicon_pairs": held,
             "changes": [row.as_dict() for row in changes],
         }
-        shown = before + bare + rows + changes
-        write_run_report(
-            run,
-            recipe,
-            fitted.data.corpus.summary(),
-            metrics,
-            shown,
-            sets,
-            probe_words(trained.vocabulary, _lexicons(fitted)),
-        )
+        words = probe_words(trained.vocabulary, _lexicons(fitted))
+        write_run_report(run, recipe, metrics, verdict, before + bare + rows + changes, sets, words)
         return metrics
 
     def _log_result(self, vectors: Vectors, stages: Stages, judged: list[str]) -> None:
@@ -210,9 +203,10 @@ def _effects(found: Findings) -> dict[str, Any]:
     return {"lexicon": found.name, "joined": len(found.joined), **counts, **by_kind}
 
 
-def _gain(row: Row) -> dict[str, Any]:
+def _gain(gain: Gain) -> dict[str, Any]:
+    row = gain.change
     names = {"dataset": row.dataset, "metric": row.metric.removesuffix("_difference")}
-    return names | {"value": row.value, "low": row.low, "high": row.high, "items": row.covered}
+    return names | {"value": row.value, "low": row.low, "high": row.high, "items": row.covered, "without": gain.without}
 
 
 def _named(rows: list[Row], name: str) -> list[Row]:

@@ -24,7 +24,7 @@ from lexigraft.lexicon.shelf import is_named
 from lexigraft.resources.catalogue import is_general_benchmark
 from lexigraft.runs.recipe import Recipe
 from lexigraft.runs.run import apply_steps, load_vectors
-from lexigraft.scores.differences import differences
+from lexigraft.scores.differences import change_key, differences, paired_score
 from lexigraft.scores.kinds import TASKS
 from lexigraft.scores.row import Row
 from lexigraft.specialization.step import Entries, Step
@@ -37,6 +37,13 @@ Scorer = Callable[[Vectors, Container[str]], list[Row]]
 """Scores vectors on those of the run's tasks that have these names."""
 
 _FAIR_TASKS = [name for name, kind in TASKS.items() if kind.judges_a_lexicon]
+
+
+class Gain(NamedTuple):
+    """A lexicon's `change` to one score, and that score `without` the lexicon, on the same items."""
+
+    change: Row
+    without: float
 
 
 class Findings(NamedTuple):
@@ -59,9 +66,9 @@ class Findings(NamedTuple):
     moved: int = 0
     examples: Sequence[tuple[str, str]] = ()
     kept: float | None = None
-    gains: Sequence[Row] = ()
-    with_entry: Sequence[Row] = ()
-    without_entry: Sequence[Row] = ()
+    gains: Sequence[Gain] = ()
+    with_entry: Sequence[Gain] = ()
+    without_entry: Sequence[Gain] = ()
 
 
 class Stages(NamedTuple):
@@ -157,8 +164,11 @@ class LexiconAblation:
         listed, used = np.any([own for lexicon, own in self._entries if lexicon.reading.name == name], axis=0)
         fair, counts = _fair(rows, self._shown[name]), self._words.frequencies
 
-        def gains(scores: list[Row]) -> list[Row]:
-            return differences(scores, of_whole_vectors(theirs), self._recipe.seed, together=True)
+        def gains(scores: list[Row]) -> list[Gain]:
+            controls = of_whole_vectors(theirs)
+            after, before = ({change_key(row): row for row in each} for each in (scores, controls))
+            changes = differences(scores, controls, self._recipe.seed, together=True)
+            return [Gain(row, paired_score(before[change_key(row)], after[change_key(row)])) for row in changes]
 
         with_entry, without_entry = self._by_entry(fair, listed)
         return self._joining(name, self._in_steps[name], "step")._replace(

@@ -1,110 +1,96 @@
 """Writing a run's verdict: what its lexicons did to the text's words, and what that gained."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from lexigraft.console import counted
 from lexigraft.evaluation.listed_pairs import UNLISTED
 from lexigraft.lexicon.languages import to_be_had
 from lexigraft.report.html import spelt
 from lexigraft.resources.catalogue import is_general_benchmark
+from lexigraft.runs.methods import in_words, lexicon_title
 from lexigraft.runs.recipe import Recipe
-from lexigraft.scores.differences import differences
+from lexigraft.scores.differences import change_key, differences, mark_of
 from lexigraft.scores.row import Row
-from lexigraft.scores.titles import score_name
-from lexigraft.verdict.ablation import Findings, Stages, of_whole_vectors
+from lexigraft.scores.titles import main_rows, score_name, task_title
+from lexigraft.specialization.translation.held_out import Found
+from lexigraft.verdict.ablation import Findings, Gain, Stages, of_whole_vectors
 from lexigraft.verdict.effects import NEIGHBOURS_KEPT, Effects
 
 _WORDS_NAMED = 12
 _TERMS_NAMED = 3
-_OUTCOMES = ("better, beyond chance", "worse, beyond chance", "no clear difference")
+_USUALLY_KEPT = 7  # WordNet leaves the field's words so many of ten neighbours in the sample and the medical text.
+# What a check of a lexicon can be about.
+_OWN_DATA = "your own test data"
+LISTED = "the words that it lists"
+_NOT_LISTED = "the words that it does not list"
+_EVERYDAY = "everyday words"
+_OUTCOMES = {"better": "better, beyond chance", "worse": "worse, beyond chance", "": "no clear difference"}
+_ON_OWN_DATA = {"better": "helped, beyond chance", "worse": "did harm, beyond chance", "": "made no clear difference"}
 _UNJUDGED = "cannot be judged without scored pairs of them (--evaluation.similarity)."
 
 
-def verdicts(stages: Stages, changes: list[Row], effects: Effects | None, recipe: Recipe, has_field: bool) -> list[str]:
-    """Write the verdict's lines, beginning with what each lexicon did to this text.
+class Finding(NamedTuple):
+    """One point of the summary: a `headline`, the `rest` of it, and a `mark` that is `better`, `worse` or empty."""
 
-    `changes` are those that the steps made to the scores. `has_field` says whether the field's own words are known.
+    headline: str
+    rest: str = ""
+    mark: str = ""
+
+
+class LexiconVerdict(NamedTuple):
+    """What one lexicon did to the text, and its `checks`: its gains, under the words or data that they are about.
+
+    It `is_compared` with a run without it, unless it only lists terms or took part in the training itself.
     """
-    lines = [_what_it_did(each, has_field) for each in stages.lexicons]
+
+    title: str
+    effect: str
+    checks: dict[str, Sequence[Gain]]
+    is_compared: bool
+
+
+class Verdict(NamedTuple):
+    """A run's verdict.
+
+    Attributes:
+        summary: The main points, in words that need no manual.
+        lexicons: Each lexicon's effect and gains.
+        notes: Further sentences on the finished vectors.
+        lines: All the effects, gains and notes as sentences, for a terminal or a log.
+    """
+
+    summary: list[Finding]
+    lexicons: list[LexiconVerdict]
+    notes: list[str]
+    lines: list[str]
+
+
+def judge(
+    stages: Stages, changes: list[Row], effects: Effects | None, recipe: Recipe, has_field: bool, found: Found | None
+) -> Verdict:
+    """Write the verdict, beginning with what each lexicon did to this text.
+
+    Args:
+        stages: The scores, and the findings on each lexicon.
+        changes: The differences between the final scores and those from before the steps.
+        effects: What the steps did to the neighbours, if that was measured.
+        recipe: The run's recipe.
+        has_field: Whether the field's own words are known.
+        found: How well a dictionary's held-out translations were found, if the run had one.
+    """
+    lexicons = [
+        LexiconVerdict(lexicon_title(each.name), _what_it_did(each, has_field), _checks(each), each.role == "step")
+        for each in stages.lexicons
+    ]
+    notes = [*_notes(stages, effects, recipe), *([found.in_words()] if found else [])]
+    lines = [each.effect for each in lexicons]
     lines += [line for each in stages.lexicons if each.role == "step" for line in _what_it_gained(each)]
-    if any(step.method == "search" for step in recipe.specialize) and not recipe.evaluation.retrieval:
-        lines.append(
-            "These vectors are fitted for search, of which scores on word pairs say little. To measure it, give "
-            "judged queries to `lexigraft evaluate --retrieval`."
-        )
-    if effects is None:
-        return lines
-    before, has_links = recipe.name_before_steps, any(each.role != "terms" for each in stages.lexicons)
-    if words := effects.set_aside:
-        lines.append(
-            f"A general lexicon's senses were set aside for {counted(len(words), 'common word')} that your text "
-            f"uses in its own way: {', '.join(words[:_WORDS_NAMED])}{', ...' if words[_WORDS_NAMED:] else '.'}"
-        )
-    if not has_links and recipe.corpus.language != "en":
-        lines.append(f"This run had no lexicon. {to_be_had(recipe.corpus.language)}")
-    if bare := stages.bare or ([] if has_links else stages.final):
-        gains = _listed(changes_between(bare, stages.text, recipe.seed), rose=True)
-        lines += [f"With no lexicon, the steps are better than {before}, beyond chance: {gains}."] if gains else []
-    # Listing the answers cannot lower a score, so harm is judged on all of them.
-    if losses := _listed(changes, rose=False):
-        lines.append(f"Worse than {before}, beyond chance: {losses}.")
-    if effects.unsupported is not None:
-        lines.append(
-            f"{1 - effects.unsupported:.1%} of common words' five nearest neighbours are also related in your text."
-        )
-    return lines
-
-
-def _what_it_did(found: Findings, has_field: bool) -> str:
-    joined = f"joined {counted(len(found.joined), 'term')} of several words"
-    joined += f" ({', '.join(map(spelt, found.joined[:_TERMS_NAMED]))})" if found.joined else ""
-    if found.role == "terms":
-        return f"{found.name} {joined}. It has no links, so it moved no word."
-    opening = f"{found.name} {joined} and" if found.joined else found.name
-    if found.role == "training":
-        return f"{opening} took part in the training, so only a run without it can tell what it added."
-    sentences = [f"{opening} moved {counted(found.moved, 'word')}."]
-    if found.examples:
-        (word, other), *more = ((spelt(word), spelt(other)) for word, other in found.examples)
-        sentences.append(f"Now {word} is nearest to {other}{''.join(f', {a} to {b}' for a, b in more)}.")
-    if found.kept is not None:
-        whose = "The field's own words" if has_field else "Common words"
-        sentences.append(
-            f"{whose} kept {found.kept:.1f} of the {NEIGHBOURS_KEPT} neighbours that they have without it."
-        )
-    return " ".join(sentences)
-
-
-def _what_it_gained(found: Findings) -> Iterator[str]:
-    """Yield the findings on one lexicon. Each says which words it is about, and no part judges the whole."""
-    everyday = [row for row in found.gains if is_general_benchmark(row.dataset)]
-    hidden = [row for row in found.gains if row.metric.startswith("held_out")]
-    own = [row for row in found.gains if row not in everyday and row not in hidden]
-    if own:
-        outcomes = _outcomes(own, ("helped, beyond chance", "did harm, beyond chance", "made no clear difference"))
-        yield " ".join(f"{found.name} {each}." for each in outcomes)
-    name, listed, unlisted = found.name, _percent(found.share), _percent(1 - found.share)
-    kinds = {
-        f"The {counted(found.entries, 'word')} with an entry in {name} ({listed} of the text)": found.with_entry,
-        f"Words with no entry in {name} ({unlisted} of the text)": [*found.without_entry, *hidden],
-    }
-    if any(kinds.values()):
-        for kind, rows in kinds.items():
-            yield f"{kind}: {'; '.join(_outcomes(rows))}." if rows else f"{kind} {_UNJUDGED}"
-    else:
-        yield f"Words with an entry in {name} ({listed} of the text), and those with none ({unlisted}), {_UNJUDGED}"
-    if everyday:
-        yield f"A check of {name} on everyday words, and not on your field's: {'; '.join(_outcomes(everyday))}."
-
-
-def _outcomes(rows: Sequence[Row], verbs: Sequence[str] = _OUTCOMES) -> list[str]:
-    unclear = ", ".join(_figure(row, with_interval=True) for row in rows if (row.low or 0) <= 0 <= (row.high or 0))
-    figures = _listed(rows, rose=True), _listed(rows, rose=False), unclear
-    return [f"{verb}: {listed}" for verb, listed in zip(verbs, figures) if listed]
-
-
-def _percent(share: float) -> str:
-    return f"{share:.0%}" if 0.01 <= share <= 0.99 else f"{share:.1%}"
+    summary = list(map(_in_short, stages.lexicons)) or [Finding("No lexicon was used.")]
+    if changes:
+        summary.append(overall := _overall(changes, stages.final, recipe))
+        lines += [f"{overall.headline} {overall.rest}"] if overall.mark == "worse" else []
+    return Verdict(summary, lexicons, notes, lines + notes)
 
 
 def changes_between(rows: list[Row], control: list[Row], seed: int) -> list[Row]:
@@ -113,15 +99,161 @@ def changes_between(rows: list[Row], control: list[Row], seed: int) -> list[Row]
     return differences(whole, of_whole_vectors(control), seed, together=True)
 
 
-def _listed(changes: Sequence[Row], rose: bool) -> str:
-    return ", ".join(_figure(row) for row in changes if ((row.low or 0) > 0 if rose else (row.high or 0) < 0))
+def _in_short(found: Findings) -> Finding:
+    """Say what a lexicon did, and which kinds of words got better or worse by it."""
+    if found.role != "step":
+        headline, _, rest = _what_it_did(found, False).rpartition(". ")
+        return Finding(f"{headline}.", rest)
+    outcomes: dict[str, list[str]] = {"worse": [], "better": [], "mixed": [], "": []}
+    for subject, gains in _checks(found).items():
+        marks = {mark_of(each.change) for each in gains} - {""}
+        outcomes["mixed" if len(marks) > 1 else "".join(marks)].append(subject)
+    verbs = {
+        "worse": "worse",
+        "better": "better",
+        "mixed": "partly better and partly worse",
+        "": "not clearly different",
+    }
+    said = [f"{verbs[outcome]} on {in_words(subjects)}" for outcome, subjects in outcomes.items() if subjects]
+    rest = (
+        f"Compared with the same run without it, the vectors are {', and '.join(said)}."
+        if said
+        else "No score could tell whether that is a gain."
+    )
+    # Only the user's own data can judge a lexicon as a whole.
+    mark = next((each for each in ("worse", "better") if _OWN_DATA in outcomes[each]), "")
+    joined = f"joined {counted(len(found.joined), 'term')} and " if found.joined else ""
+    ending = {"better": ", and that helped", "worse": ", and that did harm", "": ""}[mark]
+    return Finding(f"{lexicon_title(found.name)} {joined}moved {counted(found.moved, 'word')}{ending}.", rest, mark)
 
 
-def _figure(row: Row, with_interval: bool = False) -> str:
-    change = f"{row.value:+.3f}" + (f" [{row.low:+.3f}, {row.high:+.3f}]" if with_interval else "")
-    metric = row.metric.removesuffix("_difference")
+def _overall(changes: list[Row], scores: list[Row], recipe: Recipe) -> Finding:
+    """Compare the finished vectors with those that training gave. A score that fell comes first."""
+    control = f"those from {source_before_steps(recipe)}"
+    # Listing the answers cannot lower a score, so harm is judged on all of them.
+    if losses := _named_changes(changes, scores, "worse"):
+        return Finding(
+            f"The finished vectors are worse than {control} on some scores.", f"These fell: {losses}.", "worse"
+        )
+    gains = _named_changes(changes, main_rows(scores), "better", with_figures=False)
+    rest = f"The finished vectors are better than {control} on {gains}." if gains else ""
+    return Finding(
+        "No score clearly fell.", rest or f"The finished vectors do not clearly differ in score from {control}."
+    )
+
+
+def source_before_steps(recipe: Recipe) -> str:
+    """Name what the vectors from before the steps came from, for use within a sentence."""
+    return "training alone" if recipe.trains_with_lexicon else "the text alone"
+
+
+def _named_changes(changes: list[Row], scores: list[Row], mark: str, with_figures: bool = True) -> str:
+    """List the `scores` whose change has this mark. A variant is left out beside its benchmark's main score."""
+    marked = {change_key(row): row for row in changes if mark_of(row) == mark}
+    rows = [row for row in of_whole_vectors(scores) if change_key(row) in marked]
+    if not with_figures:
+        return in_words(list(dict.fromkeys(task_title(row.task)[0].lower() for row in rows)))
+    main = [row for row in main_rows(scores) if row in rows]
+    return "; ".join(
+        f"{task_title(row.task)[0].lower()} ({score_name(row.dataset, row.metric)}) "
+        f"by {abs(marked[change_key(row)].value or 0):.3f}"
+        for row in rows
+        if row in main or all(row.dataset != each.dataset for each in main)
+    )
+
+
+def _notes(stages: Stages, effects: Effects | None, recipe: Recipe) -> Iterator[str]:
+    if any(step.method == "search" for step in recipe.specialize) and not recipe.evaluation.retrieval:
+        yield (
+            "These vectors are fitted for search, of which scores on word pairs say little. To measure it, give "
+            "judged queries to `lexigraft evaluate --retrieval`."
+        )
+    if effects is None:
+        return
+    has_links = any(each.role != "terms" for each in stages.lexicons)
+    if words := effects.set_aside:
+        yield (
+            f"A general lexicon's senses were set aside for {counted(len(words), 'common word')} that your text "
+            f"uses in its own way: {', '.join(map(spelt, words[:_WORDS_NAMED]))}"
+            f"{', ...' if words[_WORDS_NAMED:] else '.'}"
+        )
+    if not has_links and recipe.corpus.language != "en":
+        yield f"This run had no lexicon. {to_be_had(recipe.corpus.language)}"
+    bare = stages.bare or ([] if has_links else stages.final)
+    if gains := _named_changes(changes_between(bare, stages.text, recipe.seed), main_rows(bare), "better"):
+        yield f"Even with no lexicon, these scores rise above those of {source_before_steps(recipe)}: {gains}."
+    if effects.unsupported is not None:
+        yield f"{1 - effects.unsupported:.1%} of common words' five nearest neighbours are also related in your text."
+
+
+def _what_it_did(found: Findings, has_field: bool) -> str:
+    name, joined = lexicon_title(found.name), f"joined {counted(len(found.joined), 'term')} of several words"
+    joined += f" ({', '.join(map(spelt, found.joined[:_TERMS_NAMED]))})" if found.joined else ""
+    if found.role == "terms":
+        return f"{name} {joined}. It has no links, so it moved no word."
+    opening = f"{name} {joined} and" if found.joined else name
+    if found.role == "training":
+        return f"{opening} took part in the training. So only a run without it can tell what it added."
+    sentences = [f"{opening} moved {counted(found.moved, 'word')}."]
+    if found.examples:
+        (word, other), *more = ((f"“{spelt(word)}”", f"“{spelt(other)}”") for word, other in found.examples)
+        sentences.append(f"Now {word} is nearest to {other}{''.join(f', {a} to {b}' for a, b in more)}.")
+    if found.kept is not None:
+        whose = "The field's own words" if has_field else "Common words"
+        usual = f" ({_USUALLY_KEPT} or more is usual)" if found.general and has_field else ""
+        sentences.append(
+            f"{whose} kept {found.kept:.1f} of the {NEIGHBOURS_KEPT} neighbours that they have without it{usual}."
+        )
+    return " ".join(sentences)
+
+
+def _checks(found: Findings) -> dict[str, Sequence[Gain]]:
+    """Sort a lexicon's gains by what each is about, and leave out the kinds that nothing measured."""
+    everyday = [each for each in found.gains if is_general_benchmark(each.change.dataset)]
+    hidden = [each for each in found.gains if each.change.metric.startswith("held_out")]
+    checks = {
+        _OWN_DATA: [each for each in found.gains if each not in everyday and each not in hidden],
+        LISTED: found.with_entry,
+        _NOT_LISTED: [*found.without_entry, *hidden],
+        _EVERYDAY: everyday,
+    }
+    return {subject: gains for subject, gains in checks.items() if gains}
+
+
+def _what_it_gained(found: Findings) -> Iterator[str]:
+    """Yield the findings on one lexicon. Each says which words it is about, and no part judges the whole."""
+    checks, name = _checks(found), lexicon_title(found.name)
+    if own := checks.get(_OWN_DATA):
+        yield " ".join(f"{name} {each}." for each in _outcomes(own, _ON_OWN_DATA))
+    listed, unlisted = _percent(found.share), _percent(1 - found.share)
+    kinds = {
+        f"The {counted(found.entries, 'word')} with an entry in {name} ({listed} of the text)": checks.get(LISTED),
+        f"Words with no entry in {name} ({unlisted} of the text)": checks.get(_NOT_LISTED),
+    }
+    if any(kinds.values()):
+        for kind, gains in kinds.items():
+            yield f"{kind}: {'; '.join(_outcomes(gains))}." if gains else f"{kind} {_UNJUDGED}"
+    else:
+        yield f"Words with an entry in {name} ({listed} of the text), and those with none ({unlisted}), {_UNJUDGED}"
+    if everyday := checks.get(_EVERYDAY):
+        yield f"A check of {name} on everyday words, and not on your field's: {'; '.join(_outcomes(everyday))}."
+
+
+def _outcomes(gains: Sequence[Gain], verbs: dict[str, str] = _OUTCOMES) -> list[str]:
+    figures = {mark: [_figure(each) for each in gains if mark_of(each.change) == mark] for mark in verbs}
+    return [f"{verbs[mark]}: {'; '.join(listed)}" for mark, listed in figures.items() if listed]
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if 0.01 <= share <= 0.99 else f"{share:.1%}"
+
+
+def _figure(gain: Gain) -> str:
+    """Give a score with and without the lexicon, so that it cannot be taken for a change from anything else."""
+    row, (dataset, metric) = gain.change, change_key(gain.change)
+    scores = f"{gain.without + (row.value or 0):.3f} with it and {gain.without:.3f} without"
     if metric == UNLISTED:
-        return f"{row.dataset} {change} on the {row.covered:,} pairs that no lexicon lists"
+        return f"{dataset} {scores}, on the {row.covered:,} pairs that no lexicon lists"
     if metric.startswith("held_out"):
-        return f"{change} in finding a synonym for {row.covered:,} terms whose entries were hidden"
-    return f"{score_name(row.dataset, metric).replace(', ', ' ')} {change}"
+        return f"{scores}, in finding a synonym for {row.covered:,} terms whose entries were hidden"
+    return f"{score_name(dataset, metric).replace(', ', ' ')} {scores}"
