@@ -25,7 +25,7 @@ settings.load_profile("quick")
 collect_ignore = (
     []
     if find_spec("gensim")
-    else [f"compat/test_{name}.py" for name in ("against_gensim", "gensims_files", "whole_scripts")]
+    else [f"compat/test_{name}.py" for name in ("against_gensim", "gensims_files", "phrases", "whole_scripts")]
 )
 
 

@@ -79,6 +79,6 @@ def test_a_large_file_is_read_as_a_small_one_is(write, monkeypatch):
         write("t.txt", "a b\u00a0c  d e\n \n\u2003\nb\tä a\r\nz\x1cy\n" * 9), max_sentence_length=2
     )
     one_by_one = sentences.read_sentences(list(lines), None)
-    monkeypatch.setattr(sentences, "_SMALLEST_FOR_ARROW", 0)
+    monkeypatch.setattr(sentences, "_SMALLEST_FOR_NUMBA", 0)
     monkeypatch.setattr(sentences, "_CHARACTERS_AT_ONCE", 30)
     assert list(map(list, sentences.read_sentences(lines, None))) == list(map(list, one_by_one))

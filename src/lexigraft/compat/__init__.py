@@ -1,35 +1,74 @@
-"""Stand-ins for gensim's Word2Vec and FastText, and a transformer for scikit-learn."""
+"""Stand-ins for gensim's word vectors and phrases, and a transformer for scikit-learn.
 
+This package stands for both `gensim` and `gensim.models`, so a script may replace either name with `lexigraft.compat`.
+"""
+
+import sys
+from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
+from lexigraft.compat import callbacks, fasttext, keyedvectors, matutils, phrases, utils, word2vec
 from lexigraft.compat.callbacks import CallbackAny2Vec
 from lexigraft.compat.fasttext import FastText, load_facebook_model, load_facebook_vectors, save_facebook_model
 from lexigraft.compat.keyedvectors import KeyedVectors
+from lexigraft.compat.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
+from lexigraft.compat.refusals import refuse_name, refusing_modules
 from lexigraft.compat.sentences import LineSentence, PathLineSentences, Text8Corpus
+from lexigraft.compat.utils import simple_preprocess
 from lexigraft.compat.word2vec import Word2Vec
+from lexigraft.libraries import IS_CORE, naming_missing_libraries
 
 if TYPE_CHECKING:
     from lexigraft.compat.text_vectorizer import TextVectorizer
 
 __all__ = [
+    "ENGLISH_CONNECTOR_WORDS",
     "CallbackAny2Vec",
     "FastText",
+    "FrozenPhrases",
     "KeyedVectors",
     "LineSentence",
     "PathLineSentences",
+    "Phraser",
+    "Phrases",
     "Text8Corpus",
-    "TextVectorizer",
     "Word2Vec",
     "load_facebook_model",
     "load_facebook_vectors",
+    "matutils",
     "save_facebook_model",
+    "simple_preprocess",
+    "utils",
 ]
+if not IS_CORE:  # There, `import *` would fail for want of scikit-learn.
+    __all__ += ["TextVectorizer"]
+__version__ = "4.4.0"
+"""The release of gensim that these follow, since scripts choose between gensim's interfaces by this number."""
+
+models = sys.modules[__name__]
+
+
+def version(distribution_name: str) -> str:
+    """Stand in for `importlib.metadata.version`, in a package that asks it for gensim's version."""
+    return __version__ if distribution_name == "gensim" else metadata.version(distribution_name)
 
 
 def __getattr__(name: str) -> Any:
-    """scikit-learn takes a second to import, which gensim's users should not wait for."""
+    """Import `TextVectorizer` on first use, since scikit-learn takes a second that gensim's users need not wait."""
     if name != "TextVectorizer":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from lexigraft.compat.text_vectorizer import TextVectorizer
+        refuse_name(__name__, name)
+    with naming_missing_libraries(name):
+        from lexigraft.compat.text_vectorizer import TextVectorizer
 
     return TextVectorizer
+
+
+def _add_gensims_module_names() -> None:
+    """Make `from lexigraft.compat.models.phrases import ...` and the like work, as Python does for `os.path`."""
+    own = {each.__name__.rpartition(".")[2]: each for each in (callbacks, fasttext, keyedvectors, phrases, word2vec)}
+    sys.modules[f"{__name__}.models"] = models
+    for name, module in (own | refusing_modules()).items():
+        sys.modules[f"{__name__}.{name}"] = sys.modules[f"{__name__}.models.{name}"] = module
+
+
+_add_gensims_module_names()

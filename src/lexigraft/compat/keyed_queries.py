@@ -125,16 +125,17 @@ class KeyedQueries(KeyedRows):
         return self.rank_by_centrality(words)[-1][1]
 
     def wmdistance(self, document1: Iterable[Any], document2: Iterable[Any], norm: bool = True) -> float:
-        """Word Mover's Distance over the known words. It is infinite if a document has none."""
-        import ot
+        """Compute Word Mover's Distance over the known words. It is infinite if a document has none."""
         from scipy.spatial.distance import cdist
+
+        from lexigraft.compat.transport import transport_cost
 
         bags = [Counter(word for word in document if word in self) for document in (document1, document2)]
         if not all(bags):
             return math.inf
         rows = [np.vstack([self.get_vector(word, norm) for word in bag]) for bag in bags]
-        shares = [np.array(list(bag.values())) / bag.total() for bag in bags]
-        return float(ot.emd2(*shares, cdist(*rows)))
+        first, second = (np.array(list(bag.values()), np.int64) for bag in bags)
+        return transport_cost(first, second, cdist(*rows))
 
     @staticmethod
     def cosine_similarities(vector_1: Any, vectors_all: Any) -> np.ndarray:

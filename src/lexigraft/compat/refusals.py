@@ -1,12 +1,56 @@
 """What gensim does and we do not."""
 
+from functools import partial
+from types import ModuleType
+from typing import NoReturn
+
 from lexigraft.errors import LexigraftError
+
+# gensim's modules for documents and topics, with the names that scripts import from each.
+_DOCUMENT_MODELS = {
+    "atmodel": "AuthorTopicModel",
+    "coherencemodel": "CoherenceModel",
+    "corpora": "Dictionary MmCorpus",
+    "doc2vec": "Doc2Vec TaggedDocument TaggedLineDocument",
+    "ensemblelda": "EnsembleLda",
+    "hdpmodel": "HdpModel",
+    "ldamodel": "LdaModel",
+    "ldamulticore": "LdaMulticore",
+    "ldaseqmodel": "LdaSeqModel",
+    "lsimodel": "LsiModel",
+    "nmf": "Nmf",
+    "rpmodel": "RpModel",
+    "tfidfmodel": "TfidfModel",
+}
 
 
 class NotSupported(LexigraftError, NotImplementedError, ValueError):
     """An argument or a call of gensim's that has no counterpart here."""
 
 
+class NotBuilt(NotSupported, ImportError):
+    """One of gensim's classes for documents or topics was imported."""
+
+
 def refuse_if(asked: object, what: str) -> None:
     if asked:
         raise NotSupported(f"lexigraft does not support {what}.")
+
+
+def refuse_name(module: str, name: str) -> NoReturn:
+    """Raise the error for a name that a module lacks. For one of gensim's models, it says what to use instead."""
+    if name in _DOCUMENT_MODELS or any(name in names.split() for names in _DOCUMENT_MODELS.values()):
+        raise NotBuilt(
+            f"lexigraft has no {name}: it builds neither Doc2Vec nor topic models. For documents' vectors, train with "
+            "the recipe search, as in `lexigraft train TEXTS --config search --out run`, and call "
+            "`lexigraft.load_vectors('run').encode(texts)`."
+        )
+    raise AttributeError(f"module {module!r} has no attribute {name!r}")
+
+
+def refusing_modules() -> dict[str, ModuleType]:
+    """Return a stand-in for each of gensim's modules for documents and topics, from which nothing can be imported."""
+    modules = {name: ModuleType(name) for name in _DOCUMENT_MODELS}
+    for name, module in modules.items():
+        vars(module)["__getattr__"] = partial(refuse_name, name)
+    return modules

@@ -1,5 +1,6 @@
 """Sentences as gensim takes them, read once into arrays of numbers."""
 
+import math
 import os
 from array import array
 from collections import defaultdict
@@ -17,8 +18,12 @@ from lexigraft.io.sources import PathLike, sources
 
 LONGEST_SENTENCE = 10_000
 _CHARACTERS_AT_ONCE = 1 << 22
-# A smaller file is read before Arrow could be imported.
-_SMALLEST_FOR_ARROW = 4_000_000
+# A smaller file is read before Numba could be imported.
+_SMALLEST_FOR_NUMBA = 4_000_000
+_WORDS_AT_ONCE = 4096
+
+_Piece = tuple[np.ndarray, np.ndarray]
+"""The tokens of some sentences, and each one's length."""
 
 
 class LineSentence:
@@ -92,17 +97,49 @@ def read_sentences(iterable: Iterable[Any] | None, file: PathLike | None) -> Sen
         raise TypeError("Give either sentences or a corpus_file, and not both.")
     if file is not None and not os.path.isfile(file):
         raise TypeError(f"corpus_file must be the path of a file, not {file!r}.")
-    sentences = LineSentence(file) if iterable is None else iterable
-    if isinstance(sentences, LineSentence) and _is_large(sentences):
-        return _read_in_blocks(sentences)
+    return next(sentence_blocks(LineSentence(file) if iterable is None else iterable, math.inf))
+
+
+def sentence_blocks(sentences: Iterable[Any], most_words: float) -> Iterator[Sentences]:
+    """Read whole sentences in blocks of about `most_words`. The last block may be empty.
+
+    A word has the same number in every block.
+    """
     numbers: defaultdict[Any, int] = defaultdict(count().__next__)
-    tokens, offsets = array("i"), array("q", [0])
+    if isinstance(sentences, LineSentence) and _is_large(sentences):
+        pieces = _pieces_of_file(sentences, numbers)
+    else:
+        pieces = _pieces_of_iterable(sentences, numbers)
+    tokens, lengths = array("i"), [np.zeros(1, np.int64)]
+
+    def block() -> Sentences:
+        return Sentences(list(numbers), np.frombuffer(tokens, np.int32), np.cumsum(np.concatenate(lengths)))
+
+    for own_tokens, own_lengths in pieces:
+        tokens.frombytes(own_tokens.tobytes())
+        lengths.append(own_lengths)
+        if len(tokens) >= most_words:
+            yield block()
+            tokens, lengths = array("i"), lengths[:1]
+    yield block()
+
+
+def _pieces_of_iterable(sentences: Iterable[Any], numbers: Mapping[Any, int]) -> Iterator[_Piece]:
+    words: list[Any] = []
+    stops = [0]
     for place, sentence in enumerate(sentences, 1):
-        if isinstance(sentence, str) or not isinstance(sentence, Iterable):
+        if type(sentence) is not list and (isinstance(sentence, str) or not isinstance(sentence, Iterable)):
             raise TypeError(f"Sentence {place} is {sentence!r:.40}, and not a list of tokens.")
-        tokens.extend(map(numbers.__getitem__, sentence))
-        offsets.append(len(tokens))
-    return Sentences(list(numbers), np.frombuffer(tokens, np.int32), np.array(offsets, np.int64))
+        words.extend(sentence)
+        stops.append(len(words))
+        if len(words) >= _WORDS_AT_ONCE:
+            yield _numbered(words, numbers), np.diff(stops)
+            words, stops = [], [0]
+    yield _numbered(words, numbers), np.diff(stops)
+
+
+def _numbered(words: list[Any], numbers: Mapping[Any, int]) -> np.ndarray:
+    return np.fromiter(map(numbers.__getitem__, words), np.int32, len(words))
 
 
 def _lines_by_file(path: PathLike) -> Iterator[Iterator[str]]:
@@ -114,27 +151,21 @@ def _is_large(sentences: LineSentence) -> bool:
     """A subclass's own way of splitting is kept, whatever the size."""
     if type(sentences).__iter__ is not LineSentence.__iter__ or not isinstance(sentences.source, str | os.PathLike):
         return False
-    return not os.path.isfile(sentences.source) or os.path.getsize(sentences.source) >= _SMALLEST_FOR_ARROW
+    return not os.path.isfile(sentences.source) or os.path.getsize(sentences.source) >= _SMALLEST_FOR_NUMBA
 
 
-def _read_in_blocks(sentences: LineSentence) -> Sentences:
-    """The same result as one sentence at a time gives, but Arrow splits and numbers the words, on all cores."""
-    from lexigraft.text.spaces import split_at_spaces
+def _pieces_of_file(sentences: LineSentence, numbers: Mapping[Any, int]) -> Iterator[_Piece]:
+    """Give the same result as one sentence at a time would, but split and number the words on all cores."""
+    from lexigraft.compat.numbering import number_words
 
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    tokens, lengths, threads = array("i"), [np.zeros(0, np.int64)], usable_cores()
+    threads = usable_cores()
     with ThreadPoolExecutor(threads) as pool:
-        for words, counts in map_ahead(pool, split_at_spaces, _blocks(sentences.lines()), threads):
-            types = words.dictionary.to_pylist()
-            own = np.fromiter(map(numbers.__getitem__, types), np.int32, len(types))
-            tokens.frombytes(own[words.indices.to_numpy()].tobytes())
-            lengths.append(counts)
-    cut, _ = cut_to(sentences.max_sentence_length, np.concatenate(lengths))
-    return Sentences(list(numbers), np.frombuffer(tokens, np.int32), np.append(0, np.cumsum(cut)))
+        for types, tokens, lengths in map_ahead(pool, number_words, _blocks(sentences.lines()), threads):
+            yield _numbered(types, numbers)[tokens], cut_to(sentences.max_sentence_length, lengths)[0]
 
 
 def _blocks(lines: Iterable[str]) -> Iterator[list[str]]:
-    """Lines that have words, with only ASCII's white space between those."""
+    """Yield blocks of the lines that have words, with only spaces between those."""
     block, size = [], 0
     for line in lines:
         if not line.isprintable():  # Any other white space is unprintable.

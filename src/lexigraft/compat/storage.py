@@ -31,6 +31,8 @@ _KINDS: dict[str, type["Stored"]] = {}
 class Stored:
     """`state` gives arrays and values that JSON can hold, and `restore` takes them back. `adopt` takes gensim's."""
 
+    _GENSIMS: type[Saved] = Saved
+
     def __init_subclass__(cls) -> None:
         _KINDS.setdefault(cls.__name__, cls)
 
@@ -50,7 +52,7 @@ class Stored:
     def load(cls, fname: Any, mmap: str | None = None) -> Self:
         """Open what `save` wrote, here or in gensim 4. Nothing in the file is run. `mmap` maps gensim's arrays."""
         file = io.BytesIO(fname.read()) if hasattr(fname, "read") else existing(os.fspath(fname))
-        if theirs := _saved_by_gensim(file, str(fname), mmap):
+        if theirs := _saved_by_gensim(cls._GENSIMS, file, str(fname), mmap):
             loaded = cls._empty(theirs.kind, fname)
             with theirs.naming_damage():
                 loaded.adopt(theirs)
@@ -89,13 +91,13 @@ def _plain(value: Any) -> Any:
     return value.item()
 
 
-def _saved_by_gensim(file: Path | io.BytesIO, name: str, mmap: str | None) -> Saved | None:
+def _saved_by_gensim(kind: type[Saved], file: Path | io.BytesIO, name: str, mmap: str | None) -> Saved | None:
     if isinstance(file, io.BytesIO):
-        return Saved.read(file.getvalue(), None, name) if is_pickle(file.getvalue()[:2]) else None
+        return kind.read(file.getvalue(), None, name) if is_pickle(file.getvalue()[:2]) else None
     if zip_names(file):
         return None
     with single_source(file) as source:
-        return Saved.read(source.stream.read(), file, name, mmap) if is_pickle(source.head) else None
+        return kind.read(source.stream.read(), file, name, mmap) if is_pickle(source.head) else None
 
 
 def _read(file: Path | io.BytesIO, given: object) -> State:

@@ -12,6 +12,7 @@ from lexigraft.corpus.readers.records import is_missing
 from lexigraft.errors import require
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.knowledge import LexiconInput
+from lexigraft.libraries import require_whole
 from lexigraft.runs.lexicons import knowledge_of, open_lexicons
 from lexigraft.runs.recipe import flatten, load_recipe
 from lexigraft.runs.run import VectorsInput, apply_steps, load_vectors
@@ -72,6 +73,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         return tags
 
     def _trained(self, texts: list[str]) -> Any:
+        require_whole("Training in TextVectorizer")
         from lexigraft.training.fit import fit
 
         named = {

@@ -10,8 +10,9 @@ import numpy as np
 from lexigraft.compat.sentences import Sentences
 
 TrimRule = Callable[[Any, int, int], int] | None
-# The values of gensim.utils.RULE_DISCARD and RULE_KEEP. Any other leaves it to the count.
-_VERDICTS = {1: False, 2: True}
+# What a rule returns. Any but the last two leaves it to the count.
+RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = range(3)
+_VERDICTS = {RULE_DISCARD: False, RULE_KEEP: True}
 
 
 def is_kept(word: Any, count: int, min_count: int, rule: TrimRule) -> bool:

@@ -1,0 +1,79 @@
+"""Stand-ins for the tokenisers of `gensim.utils`."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from lexigraft.compat.vocabulary_rules import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
+
+__all__ = ["RULE_DEFAULT", "RULE_DISCARD", "RULE_KEEP", "deaccent", "simple_preprocess", "to_unicode", "tokenize"]
+
+_TOKEN = re.compile(r"[^\W\d]+")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_ASCII_MARKS_AS_SPACES = bytes(code if code > 127 or _TOKEN.match(chr(code)) else 32 for code in range(256))
+
+
+def simple_preprocess(doc: str | bytes, deacc: bool = False, min_len: int = 2, max_len: int = 15) -> list[str]:
+    """Return a text's tokens in lower case, without those that begin with an underscore.
+
+    Args:
+        doc: The text. Bytes that are not UTF-8 are dropped.
+        deacc: Remove accents.
+        min_len: Drop tokens with fewer letters.
+        max_len: Drop tokens with more letters.
+    """
+    text = to_unicode(doc, errors="ignore").lower()
+    tokens = _tokens(deaccent(text) if deacc else text)
+    if "_" in text:
+        tokens = [token for token in tokens if token[0] != "_"]
+    return [token for token in tokens if min_len <= len(token) <= max_len]
+
+
+def tokenize(
+    text: str | bytes,
+    lowercase: bool = False,
+    deacc: bool = False,
+    encoding: str = "utf8",
+    errors: str = "strict",
+    to_lower: bool = False,
+    lower: bool = False,
+) -> Iterator[str]:
+    """Yield each run of letters and underscores. `to_lower` and `lower` are other names of `lowercase`."""
+    text = to_unicode(text, encoding, errors)
+    if lowercase or to_lower or lower:
+        text = text.lower()
+    return iter(_tokens(deaccent(text) if deacc else text))
+
+
+def deaccent(text: str | bytes) -> str:
+    """Remove the accents from a text's letters."""
+    text = to_unicode(text)
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _NOT_ASCII.sub(_without_marks, unicodedata.normalize("NFD", text)))
+
+
+def to_unicode(text: str | bytes, encoding: str = "utf8", errors: str = "strict") -> str:
+    """Decode bytes, and return a string as it is."""
+    if not isinstance(text, str | bytes | bytearray | memoryview):
+        raise TypeError(f"Expected a text, not {text!r:.40}.")
+    return text if isinstance(text, str) else str(text, encoding, errors)
+
+
+def _tokens(text: str) -> list[str]:
+    """Split at ASCII's marks and digits, which is quick, and use the pattern only where another mark is left."""
+    spaced = text.encode(errors="replace").translate(_ASCII_MARKS_AS_SPACES).decode()
+    chunks = spaced.split()
+    if spaced.isascii() or "".join(chunks).isalpha():
+        return chunks
+    tokens = []
+    for chunk in chunks:
+        if chunk.isalpha():
+            tokens.append(chunk)
+        else:
+            tokens += _TOKEN.findall(chunk)
+    return tokens
+
+
+def _without_marks(letters: re.Match[str]) -> str:
+    return "".join([letter for letter in letters[0] if unicodedata.category(letter) != "Mn"])
