@@ -1,9 +1,10 @@
 PYTHON ?= python3
 NEWEST_PYTHON ?= 3.14
+CORE_PYTHON ?= $(PYTHON)
 BIN := .venv/bin
 QUICK := -n 2 --dist loadfile -m 'not slow'
 
-.PHONY: demo docs package test test-lowest test-newest-python lint gpu spacy-model
+.PHONY: demo docs package test test-core test-lowest test-newest-python lint gpu spacy-model
 
 demo: .venv/.installed
 	$(BIN)/lexigraft demo
@@ -11,6 +12,10 @@ demo: .venv/.installed
 # In the order of the files, so that the long tests of the guides do not come last.
 test: .venv/.developing spacy-model
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+
+# Installs lexigraft-core into a new environment, and tries it there. For another Python: CORE_PYTHON=python3.14
+test-core: .venv/.developing
+	$(BIN)/python scripts/check_core.py --python $(CORE_PYTHON)
 
 # The quick tests with the lowest versions that pyproject.toml allows. It needs uv.
 test-lowest:
@@ -34,10 +39,11 @@ lint: .venv/.developing
 docs: .venv/.developing
 	$(BIN)/mkdocs build
 
-# Builds the wheel and the source archive into dist, and checks them.
+# Builds the wheels and the source archives of both distributions into dist, and checks them.
 package: .venv/.developing
 	rm -rf dist
 	$(BIN)/hatchling build
+	cd core && ../$(BIN)/hatchling build --directory ../dist
 	$(BIN)/twine check --strict dist/*
 
 # Checks the engines on a GPU, and times them beside gensim: make gpu TEXT=corpus FIVE=benchmarks

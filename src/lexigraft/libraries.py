@@ -23,6 +23,7 @@ LEFT_OUT_OF_CORE = {
     "matplotlib": "matplotlib",
     "mdit_py_plugins": "mdit-py-plugins",
     "nltk": "nltk",
+    "obonet": "obonet",
     "ot": "pot",
     "pooch": "pooch",
     "pyarrow": "pyarrow",
