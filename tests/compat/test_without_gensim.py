@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from lexigraft import compat
 from lexigraft.compat.numbering import number_words
-from lexigraft.compat.transport import transport_cost
+from lexigraft.kernels.transport import transport_cost
 
 
 @pytest.mark.parametrize(
@@ -69,3 +69,8 @@ def test_numbered_words_are_those_of_split(lines):
     assert types == list(dict.fromkeys(words))
     assert [types[token] for token in tokens] == words
     assert lengths.tolist() == [len(line.split()) for line in lines]
+
+
+def test_moving_words_onto_themselves_costs_nothing():
+    counts = np.arange(1, 8)
+    assert transport_cost(counts, counts, 1 - np.eye(7)) == 0

@@ -128,7 +128,7 @@ class KeyedQueries(KeyedRows):
         """Compute Word Mover's Distance over the known words. It is infinite if a document has none."""
         from scipy.spatial.distance import cdist
 
-        from lexigraft.compat.transport import transport_cost
+        from lexigraft.kernels.transport import transport_cost
 
         bags = [Counter(word for word in document if word in self) for document in (document1, document2)]
         if not all(bags):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lexigraft.compat.grafted import ModelGraft
 from lexigraft.compat.keyedvectors import KeyedVectors
 from lexigraft.compat.model_vocabulary import ModelVocabulary
 from lexigraft.compat.refusals import refuse_if
@@ -197,8 +198,6 @@ class Word2Vec(ModelVocabulary):
             raise ValueError(f"epochs must be at least 1, not {epochs}.")
         began, tokens, graft = time.perf_counter(), read.renumbered(self.wv.key_to_index), None
         if self.lexicon is not None:
-            from lexigraft.compat.grafted import ModelGraft
-
             graft = ModelGraft(self.lexicon, self.wv.to_lexigraft(), tokens, read.offsets)
             self.lexicon = graft.lexicons
         # With corpus_file, each of gensim's workers counts only its own words. Its higher rate gives other vectors.

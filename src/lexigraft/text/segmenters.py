@@ -34,6 +34,8 @@ def blank_pipeline(language: str, whole_words: bool) -> Any:
 
 @cache
 def _pipeline(language: str, whole_words: bool) -> Any:
+    import spacy  # noqa: F401 (Without it, the advice below would be wrong.)
+
     try:
         nlp = blank_pipeline(language, whole_words)
     except ImportError as error:

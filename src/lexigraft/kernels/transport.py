@@ -1,13 +1,16 @@
 """The exact cost of moving one bag of words onto another, by the network simplex method.
 
-POT solves the same problem, but takes 175 MB. The nodes are the first bag's words, the sources, and then the second's.
-A plan is a spanning tree of them, in which `flows[node]` moves between a node and its parent.
+POT solves the same problem, faster for long documents, but its 175 MB do not fit into lexigraft-core.
+
+The nodes are the first bag's words, the sources, and then the second's. A plan is a spanning tree of them, in which
+`flows[node]` moves between a node and its parent.
 """
 
 import numpy as np
 
 from lexigraft.compiling import compiled
 
+_TOTAL_MASS = 1 << 60
 # A saving below this share of the largest cost is rounding error.
 _TOLERANCE = 1e-11
 # Tuned on random bags of 50 to 1,000 words.
@@ -15,14 +18,24 @@ _SOURCES_IN_A_STEP = 4
 
 
 def transport_cost(first: np.ndarray, second: np.ndarray, costs: np.ndarray) -> float:
-    """Return the least mean cost of moving the counts `first` onto the counts `second`, as shares of their sums."""
+    """Return the least mean cost of moving the weights `first` onto `second`, each as shares of its sum."""
     # Whole numbers keep the flows exact. A slight surplus at each source leaves no flow at zero, so that each step
     # lowers the cost and the method cannot go round in circles.
-    scale, total = 2 * len(first) + 1, int(first.sum()) * int(second.sum())
-    masses = np.concatenate([first * second.sum() * scale + 1, second * first.sum() * scale]).astype(np.int64)
+    scale = len(first) + 1
+    masses = np.concatenate([_whole_shares(first, scale) + 1, _whole_shares(second, scale)])
     masses[-1] += len(first)
-    flows, prices = _cheapest_tree(masses, np.ascontiguousarray(costs, np.float64), _TOLERANCE * float(costs.max()))
-    return float(np.rint(flows / scale) @ prices / total)
+    costs = np.ascontiguousarray(costs, np.float64)
+    flows, prices = _cheapest_tree(masses, costs, _TOLERANCE * float(np.abs(costs).max()))
+    return float((flows // scale) @ prices * scale / _TOTAL_MASS)
+
+
+def _whole_shares(weights: np.ndarray, scale: int) -> np.ndarray:
+    """Share the total mass out by the weights, in positive multiples of `scale`."""
+    total = _TOTAL_MASS // scale
+    weights = np.asarray(weights, np.float64)
+    shares = (weights * (total / weights.sum())).astype(np.int64) + 1
+    shares[shares.argmax()] += total - shares.sum()
+    return np.asarray(shares * scale)
 
 
 @compiled(nogil=True)
