@@ -1,109 +1,131 @@
-"""Checks `usage`'s test on speeches whose truth is known: random groups, planted changes and a second seed.
+"""Check the tests of `usage` and `compare` on speeches whose truth is known: random groups, and planted changes.
 
-    python scripts/check_usage.py SPEECHES.csv
+    python scripts/check_usage.py SPEECHES.csv [--run RUN] [--compare]
 
-The table has the columns `text`, `year` and `country`, as the UN General Debates do.
+The table has the columns `text`, `year` and `country`, as the UN General Debates do. `--run` is a run on it, which
+saves training one. `--compare` also trains two random halves apart.
 """
 
 import argparse
+import logging
 import tempfile
-import tracemalloc
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 
 import numpy as np
-from scipy.stats import spearmanr
+import pandas as pd
 
 import lexigraft
 from lexigraft.group_usage.records import Comparison, Testing
-from lexigraft.group_usage.uses import Uses
+from lexigraft.group_usage.uses import Uses, text_of
 from lexigraft.groups.grouping import Grouping
-from lexigraft.runs.folder import RunFolder
+from lexigraft.text.function_words import stop_words
 
 TEXT_ALONE = {"graft": False, "evaluation.tasks": []}
-TESTING = Testing(1000, 5, "documents", 0)
+WORDS, REPEATS, PAIRS = 1000, 5, 40
 
 
-def tested(corpus: lexigraft.Corpus, vectors: lexigraft.Vectors, halves: np.ndarray, units: np.ndarray) -> dict:
-    """The records of the 1,300 commonest words that are no stop words."""
-    uses = Uses(corpus, vectors, np.ones(len(halves), bool), 6)
-    records = Comparison(uses, Grouping(["a", "b"], halves, units, False), TESTING, []).of_vocabulary(1300, 0)
-    return {record["word"]: record for record in records if record["p"] is not None}
-
-
-def report_null(name: str, records: dict) -> None:
-    p, q, low, high = (np.array([each[field] for each in records.values()]) for field in ("p", "q", "low", "high"))
-    covered = np.mean((low <= 0) & (high >= 0))
+def report(name: str, results: list, low: str = "low", high: str = "high") -> None:
+    """Print the share of words with a low p, over several draws of one design."""
+    frames = [pd.DataFrame(each).dropna(subset="p") for each in results]
+    shares, frame = [(each.p < 0.05).mean() for each in frames], pd.concat(frames)
+    covered = ((frame[low] <= 0) & (frame[high] >= 0)).mean()
     print(
-        f"{name}: of {len(p):,} words, {np.mean(p < 0.05):.1%} have p < 0.05 and {np.sum(q < 0.05)} q < 0.05. ", end=""
+        f"{name}: {np.mean(shares):.1%} have p < 0.05 ({min(shares):.1%} to {max(shares):.1%} in {len(shares)} draws), "
+        f"and {(frame.q < 0.05).sum():,} of {len(frame):,} have q < 0.05. {covered:.1%} of the intervals cover zero.",
+        flush=True,
     )
-    print(f"{covered:.1%} of the intervals cover zero.")
 
 
-def swapped(path: Path, halves: np.ndarray, pairs: np.ndarray, share: float, generator) -> lexigraft.Corpus:
-    """In the second half, that share of each first word's uses change places with as many of the second's."""
-    corpus = lexigraft.Corpus(path)
-    tokens = corpus.columns["tokens"] = corpus.columns["tokens"].copy()
-    starts = np.append(corpus.offsets[corpus.documents.first_sentences()], len(tokens))
-    in_second = np.repeat(halves == 1, np.diff(starts))
-    for word, other in pairs:
-        own, theirs = (generator.permutation(np.flatnonzero(in_second & (tokens == each))) for each in (word, other))
-        count = min(round(share * len(own)), len(theirs))
-        tokens[own[:count]], tokens[theirs[:count]] = other, word
-    return corpus
+def check_random_groups(table: pd.DataFrame, run: lexigraft.Run, folder: Path, generator: np.random.Generator) -> None:
+    countries, period = pd.factorize(table.country)[0], pd.cut(table.year, 4, labels=False).to_numpy()
+    labelled = table.assign(period=[f"period {each}" for each in period])
+    for draw in range(REPEATS):
+        labelled[f"half{draw}"] = generator.permutation(len(table)) % 2
+        labelled[f"side{draw}"] = generator.permutation(countries.max() + 1)[countries] % 2
+        labelled[f"label{draw}"] = generator.random(len(table)) < np.array([0.15, 0.2, 0.8, 0.85])[period]
+    corpus = lexigraft.prepare(labelled, folder / "labelled")
+
+    def check(name: str, by: str, draws: int = REPEATS, **options: object) -> None:
+        asked = {"corpus": corpus, "limit": WORDS, "topn": 1, **options}
+        report(name, [lexigraft.usage(run, by=f"{by}{draw}", **asked) for draw in range(draws)])
+
+    check("Random halves", "half")
+    check("Random groups of countries, with no option", "side")
+    check("The same with --unit none", "side", 1, unit="none")
+    check("A label that depends on the period, with no control", "label", 1)
+    check("The same with --control period", "label", control="period")
+    check("The same with --control year", "label", 3, control="year")
+
+
+def check_short_documents(run: lexigraft.Run, folder: Path, generator: np.random.Generator) -> None:
+    sentences, results = [" ".join(each) for each in run.corpus], []
+    spans = [document.sentences for document in run.corpus.documents]
+    for draw in range(3):
+        is_short = generator.permutation(len(spans)) % 5 == 0
+        rows = (
+            {"short": short, "text": "\n\n".join(sentences[at] for at in span if not short or generator.random() < 0.1)}
+            for span, short in zip(spans, is_short)
+        )
+        corpus = lexigraft.prepare(rows, folder / f"thinned{draw}")
+        results.append(lexigraft.usage(run, by="short", corpus=corpus, limit=WORDS, topn=1))
+    report("A random fifth, thinned to a tenth of its sentences", results)
+
+
+def check_swaps(run: lexigraft.Run, share: float, generator: np.random.Generator) -> None:
+    """In one half, swap that share of a word's uses with as many of another word's. Their ranks are 300 to 1,300."""
+    corpus, count, stop, found = run.corpus, len(run.corpus.documents), stop_words("en"), []
+    text = text_of(corpus, run.text_vectors, np.ones(count, bool))
+    eligible = [row for row in range(300, 1300) if corpus.words[row] not in stop and corpus.words[row].isalpha()]
+    for _ in range(2 * REPEATS):
+        halves, tokens = generator.permutation(count) % 2, text.tokens.copy()
+        places = np.flatnonzero(np.repeat(halves == 1, np.diff(text.documents)) & np.isin(tokens, eligible))
+        pairs = generator.permutation(eligible)[: 2 * PAIRS].reshape(PAIRS, 2)
+        for word, other in pairs:
+            own, theirs = (generator.permutation(places[tokens[places] == each]) for each in (word, other))
+            swapped = min(round(share * len(own)), len(theirs))
+            tokens[own[:swapped]], tokens[theirs[:swapped]] = other, word
+        uses = Uses(text._replace(tokens=tokens), run.text_vectors, 6)
+        comparison = Comparison(uses, Grouping(["a", "b"], halves, np.arange(count), False), Testing())
+        found.append(comparison.tested({corpus.words[word]: uses.of_token(word) for word in pairs[:, 0]}))
+    report(f"{share:.0%} of a word's uses swapped", found)
+
+
+def check_compare(table: pd.DataFrame, folder: Path, generator: np.random.Generator) -> None:
+    halves = generator.permutation(len(table)) % 2
+    for half in (0, 1):
+        table[halves == half].to_csv(folder / f"half{half}.csv", index=False)
+        lexigraft.train(folder / f"half{half}.csv", folder / f"half{half}", options=TEXT_ALONE, seed=half)
+    records = lexigraft.compare(folder / "half0", folder / "half1", topn=0)
+    report("compare, for two random halves that were trained apart", [records], "use_low", "use_high")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("speeches", type=Path)
-    generator = np.random.default_rng(0)
-    with tempfile.TemporaryDirectory() as folder:
-        corpus, runs = lexigraft.prepare(parser.parse_args().speeches, Path(folder, "corpus")), []
-        for seed in (0, 1):
-            started = perf_counter()
-            vectors = lexigraft.train(corpus, run := Path(folder, str(seed)), options=TEXT_ALONE, seed=seed)
-            began = perf_counter()
-            runs.append({each["word"]: each["distance"] for each in lexigraft.usage(run, by="year", cuts=[1990])})
-            ranking = perf_counter() - began
-        epochs = sum(epoch["seconds"] for epoch in RunFolder(run).metrics()["epochs"])
-        print(f"Ranking {len(runs[1]):,} words takes {ranking:.1f} s. ", end="")
-        print(f"Training with no steps or scores takes {began - started:.1f} s, of which the epochs {epochs:.1f} s.")
-        both = [[each[word] for word in runs[0] if runs[0][word] is not None] for each in runs]
-        print(f"Two seeds' distances have a rank correlation of {spearmanr(*both)[0]:.3f}.")
-
-        count = len(corpus.documents)
-        countries = np.unique(corpus.documents.column("country"), return_inverse=True)[1]
-        for split in range(5):
-            halves = generator.permutation(count) % 2
-            report_null(f"Random halves {split + 1}", tested(corpus, vectors, halves, np.arange(count)))
-        groups = generator.permutation(countries.max() + 1)[countries] % 2
-        report_null("Random groups of countries, by country", tested(corpus, vectors, groups, countries))
-        report_null("The same groups, by speech", tested(corpus, vectors, groups, np.arange(count)))
-        report_null("Random halves, by country", tested(corpus, vectors, halves, countries))
-
-        untouched = tested(corpus, vectors, halves, np.arange(count))
-        eligible = [row for row in range(300, 1300) if corpus.words[row] in untouched]
-        pairs = generator.permutation(eligible)[:80].reshape(40, 2)
-        for share, some in ((0.2, pairs), (0.1, pairs), (0.5, pairs[:1])):
-            records = tested(swapped(corpus.path, halves, some, share, generator), vectors, halves, np.arange(count))
-            found = [records[corpus.words[word]] for word in some[:, 0]]
-            p, low, q = (np.array([each[field] for each in found]) for field in ("p", "low", "q"))
-            print(f"{share:.0%} swapped, for {len(found)} words: {np.mean(p < 0.05):.0%} have p < 0.05, ", end="")
-            print(f"{np.mean(low > 0):.0%} an interval above zero, and {np.mean(q < 0.05):.0%} q < 0.05.")
-
-        # Where no permutation reaches a word's distance, and its tail is not beyond doubt, all of them are made.
-        doubtful = [word for word, each in records.items() if each["p"] < 0.01][:5]
-        comparison = (
-            Uses(corpus, vectors, np.ones(count, bool), 6),
-            Grouping(["a", "b"], halves, np.arange(count), False),
-        )
-        for permutations in (200, 200, 200_000):
-            tracemalloc.start()
-            Comparison(*comparison, TESTING._replace(permutations=permutations), []).of_words(doubtful)
-            print(
-                f"At most {permutations:,} permutations: a peak of {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB."
-            )
-            tracemalloc.stop()
+    parser.add_argument("--run", type=Path)
+    parser.add_argument("--compare", action="store_true")
+    parser.add_argument("--time", action="store_true", help="Only time the ranking of 5,000 words.")
+    given, generator = parser.parse_args(), np.random.default_rng(0)
+    logging.getLogger("lexigraft").setLevel(logging.ERROR)
+    table = pd.read_csv(given.speeches, keep_default_na=False)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        run = lexigraft.Run(given.run or lexigraft.train(given.speeches, folder / "run", options=TEXT_ALONE))
+        lexigraft.usage(run, by="year", periods=2, limit=10)  # This compiles the kernels.
+        for periods in (2, 4):
+            wall, cpu = perf_counter(), process_time()
+            count = len(lexigraft.usage(run.path, by="year", periods=periods))
+            wall, cpu = perf_counter() - wall, process_time() - cpu
+            print(f"Ranking {count:,} words in {periods} periods takes {wall:.1f} s, and {cpu:.1f} s of CPU time.")
+        if given.time:
+            return
+        check_random_groups(table, run, folder, generator)
+        check_short_documents(run, folder, generator)
+        for share in (0.2, 0.1):
+            check_swaps(run, share, generator)
+        if given.compare:
+            check_compare(table, folder, generator)
 
 
 if __name__ == "__main__":

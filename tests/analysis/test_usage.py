@@ -1,20 +1,18 @@
 import csv
 import json
-from itertools import combinations
-from unittest.mock import patch
+import logging
+import re
 
 import numpy as np
+import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy.stats import permutation_test
-from synthetic import QUICK, TOPICS
+from matplotlib.figure import Figure
+from synthetic import QUICK, TOPICS, random_vectors
 
 import lexigraft
 from lexigraft import LexigraftError
 from lexigraft.cli.main import main
-from lexigraft.group_usage import distance
-from lexigraft.group_usage.distance import Distances, Observations, difference_between
+from lexigraft.corpus.readers.records import frame_records
 
 
 @pytest.fixture(scope="module")
@@ -107,43 +105,215 @@ def test_the_command_writes_json_a_sheet_a_figure_and_a_page_without_passages(ru
     assert record["groups"][0]["passages"][0]["text"] not in (tmp_path / "u.html").read_text("utf-8")
 
 
-@given(st.integers(0, 1000), st.integers(2, 4), st.booleans())
-def test_the_distance_equals_its_definition(seed, count, shared_units):
-    generator = np.random.default_rng(seed)
-    groups = np.tile(np.arange(count), 5)
-    units = np.arange(len(groups)) // (2 if shared_units else 1)
-    rows = generator.normal(size=(len(groups), 6)).astype(np.float32)
-    centred = rows - rows.mean(axis=0)
-
-    def product(first, second):
-        pairs = (groups[:, None] == first) & (groups == second) & (units[:, None] != units)
-        return (centred @ centred.T)[pairs].mean()
-
-    expected = np.mean([product(a, a) + product(b, b) - 2 * product(a, b) for a, b in combinations(range(count), 2)])
-    found = Distances(Observations(rows, groups, units)).of(groups[None].astype(np.int8))
-    assert found[0] == pytest.approx(expected, abs=1e-4)
+def test_a_number_with_many_values_gives_a_trend(run):
+    found = by_word(lexigraft.usage(run, by="year", words=["mouse", "table"], axis=[TOPICS[0][:3], TOPICS[1][:3]]))
+    assert found["mouse"]["q"] < 0.001
+    assert found["mouse"]["axis_change"]["high"] < 0
+    assert found["table"]["q"] > 0.05
 
 
-def test_p_agrees_with_scipys_permutation_test():
-    generator, groups = np.random.default_rng(1), np.repeat([0, 1], 12)
-    values = (generator.normal(size=24) + 0.9 * groups).astype(np.float32)
-    samples, statistic = (values[:12], values[12:]), lambda a, b, axis: (a.mean(axis) - b.mean(axis)) ** 2
-    expected = permutation_test(samples, statistic, alternative="greater", n_resamples=100_000, random_state=0).pvalue
-    observations = Observations(values[:, None], groups, np.arange(24))
-    with patch.object(distance, "_ENOUGH_REACHED", 1000):
-        assert difference_between(observations, 100_000, generator).p == pytest.approx(expected, rel=0.12)
+def test_a_trend_is_drawn_from_the_first_period_that_has_the_word():
+    rows = [{"year": 1900 + n, "text": said(n // 60, "mouse" if n >= 30 else "table", n)} for n in range(120)]
+    results = ask(rows, by="year")
+    assert [point and point[0] == 0 for point in results.points(results[0])] == [None, True, False, False]
 
 
-def test_a_labelling_keeps_each_units_labels_together():
-    groups, units = np.array([0, 1, 0, 1, 0, 0, 1]), np.array([0, 0, 1, 1, 2, 3, 4])
-    distances = Distances(Observations(np.eye(7, dtype=np.float32), groups, units))
-    labellings = distances.permuted(300, np.random.default_rng(0))
-    assert set(labellings[:, :2].sum(axis=1)) == {1}
-    assert len(np.unique(labellings, axis=0)) == 2 * 2 * 3
+def test_an_axis_has_its_own_p(run):
+    moved, across = (
+        lexigraft.usage(run, by="year", periods=2, words="mouse", axis=axis)[0]
+        for axis in ([TOPICS[0][:3], TOPICS[1][:3]], [TOPICS[0][:3] + TOPICS[1][:3], TOPICS[0][3:6] + TOPICS[1][3:6]])
+    )
+    assert moved["axis_p"] < 0.001
+    assert moved["p"] == across["p"]
+    assert across["axis_p"] > moved["axis_p"]
 
 
-def test_compare_takes_chosen_words_and_says_that_it_is_no_test(run, capsys):
+VECTORS = random_vectors([word for topic in TOPICS for word in topic], 24)
+
+
+def said(topic, word, seed, lines=4):
+    """Return sentences in which the word stands among those of a topic."""
+    words = np.random.default_rng(seed).choice(TOPICS[topic], (lines, 10)).tolist()
+    return "\n".join(" ".join([*line[:5], word, *line[5:]]) for line in words)
+
+
+def ask(rows, words="mouse", **options):
+    return lexigraft.usage(VECTORS, corpus=rows, words=words, **options)
+
+
+def test_short_documents_do_not_differ_from_long_ones():
+    generator, words = np.random.default_rng(0), np.array(VECTORS.words)
+    rows = [
+        {"kind": kind, "text": "\n".join(map(" ".join, generator.choice(words, (lines, 10))))}
+        for kind, lines in [("post", 4)] * 40 + [("speech", 60)] * 100
+    ]
+    assert np.mean([record["p"] < 0.05 for record in ask(rows, (), by="kind", topn=1) if record["p"]]) < 0.1
+
+
+def test_a_speakers_documents_count_as_one_unless_the_unit_is_turned_off():
+    rows = [{"party": n // 10 % 2, "speaker": f"s{n // 10}", "text": said(n // 10 % 4, "mouse", n)} for n in range(40)]
+    assert ask(rows, by="party")[0]["p"] >= 1 / 3
+    assert "clustered by speaker (4 clusters)" in ask(rows, by="party").methods
+    assert ask(rows, by="party", unit="none")[0]["p"] < 0.001
+
+
+@pytest.mark.parametrize("eras", [(1980, 2000), ("early", "late"), ("1 May 1980", "1 May 2000")])
+def test_a_control_removes_what_only_it_explains(eras, caplog):
+    cells = [("left", 0)] * 32 + [("left", 1)] * 8 + [("right", 0)] * 8 + [("right", 1)] * 32
+    rows = [{"party": party, "era": eras[era], "text": said(era, "mouse", n)} for n, (party, era) in enumerate(cells)]
+    assert ask(rows, by="party")[0]["p"] < 0.001
+    assert "--control era" in caplog.text
+    assert ask(rows, by="party", control="era")[0]["p"] > 0.05
+
+
+def test_ten_countries_in_both_periods_give_no_p_below_one_in_512():
+    rows = [{"country": f"c{n // 2}", "period": n % 2, "text": said(n % 2, "mouse", n)} for n in range(20)]
+    assert ask(rows, by="period", unit="country")[0]["p"] == pytest.approx(2 / 2**10)
+
+
+def test_the_vectors_that_train_returned_give_the_same_answer_as_the_path(glossary, tmp_path):
+    rows = [{"side": n % 2, "text": said(n % 2, "mouse", n, 10)} for n in range(40)]
+    vectors = lexigraft.train(rows, tmp_path / "run", options=QUICK | {"graft": True, "data.lexicon": glossary})
+    asked = {"by": "side", "words": "mouse", "corpus": rows}
+    assert lexigraft.usage(vectors, **asked) == lexigraft.usage(tmp_path / "run", **asked)
+    assert lexigraft.usage(vectors, **asked) != lexigraft.usage(vectors, **asked, with_steps=True)
+
+
+def test_a_pattern_counts_all_its_forms_and_names_them():
+    rows = [
+        {"side": n % 2, "text": said(0, "sovereign", n, 1) + "\n" + said(0, "sovereignty", n + 99, 3)}
+        for n in range(20)
+    ]
+    (record,) = ask(rows, "sovereign*", by="side")
+    assert (record["uses"], record["matched"]) == (80, {"sovereignty": 60, "sovereign": 20})
+
+
+@pytest.mark.parametrize("cuts", [1990, "1990", np.int64(1990), pd.Timestamp("1990-01-01")])
+def test_one_cut_needs_no_list(run, cuts):
+    assert lexigraft.usage(run, by="date", cuts=cuts, words="mouse").grouping.sizes.popitem()[1] == 60
+
+
+def test_a_groups_name_is_no_formula_in_the_sheet(tmp_path):
+    ask(
+        [{"side": ["=1+1", "@anna"][n % 2], "text": said(0, "mouse", n)} for n in range(20)],
+        by="side",
+        out=tmp_path / "u.csv",
+    )
+    headings = next(csv.reader((tmp_path / "u.csv").read_text("utf-8-sig").splitlines()))
+    assert {"'=1+1: uses", "'@anna: uses"} <= set(headings)
+
+
+def test_a_group_lists_only_words_that_it_uses():
+    rows = [
+        {"late": n % 2, "text": said(0, "mouse", n) + f"\n{said(0, 'glasgow', n + 99)}" * (n % 2)} for n in range(40)
+    ]
+    nearest = ask(rows, by="late")[0]["groups"][0]["nearest"][0]
+    twin = lexigraft.Vectors([*VECTORS.words, "glasgow"], np.vstack([VECTORS.matrix, VECTORS[nearest]]))
+    early, late = lexigraft.usage(twin, corpus=rows, by="late", words="mouse")[0]["groups"]
+    assert "glasgow" in late["nearest"]
+    assert "glasgow" not in early["nearest"]
+
+
+@pytest.fixture
+def frame():
+    levels = pd.Categorical(["high", "low", "médium"] * 10, ["low", "médium", "high"], ordered=True)
+    texts = [said(n % 3, "mouse", n) for n in range(30)]
+    return pd.DataFrame({"level": levels, "text": texts}, index=[f"doc{n}" for n in range(30)])
+
+
+@pytest.mark.parametrize("way", ["records", "parquet"])
+def test_a_dataframe_keeps_its_index_and_its_ordered_categories(frame, way, tmp_path):
+    frame.to_parquet(tmp_path / "texts.parquet")
+    results = ask(frame_records(frame, "text") if way == "records" else tmp_path / "texts.parquet", by="level")
+    assert [group["group"] for group in results[0]["groups"]] == ["low", "médium", "high"]
+    assert results[0]["groups"][0]["passages"][0]["id"] in frame.index[frame.level == "low"]
+    assert results.to_frame().group.cat.ordered
+
+
+def test_a_named_index_is_a_column_too_and_an_id_column_comes_first(frame):
+    frame = frame.rename_axis("name").set_index("level", append=True)
+    assert next(frame_records(frame, "text")) | {"text": ""} == {
+        "text": "",
+        "name": "doc0",
+        "level": "high",
+        "id": "doc0/high",
+    }
+    assert next(frame_records(frame.assign(id=7), "text"))["id"] == 7
+    assert next(frame_records(pd.Series(["a text"], index=[5]), "text")) == {"text": "a text", "id": 5}
+
+
+def test_results_become_a_long_frame_and_a_plot(run):
+    results = lexigraft.usage(run, by="year", periods=4, words=["mouse", "table", "fax"])
+    frame, ax = results.to_frame(), Figure().add_subplot()
+    assert frame.groupby("word", sort=False).uses.sum().to_dict() == {"mouse": 120, "table": 120, "fax": 8}
+    assert results.plot(ax) is ax
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["mouse", "table"]
+    assert ax.containers[0].lines[0].get_ydata() == pytest.approx(frame.from_first[:4].fillna(0))
+
+
+def test_the_methods_name_the_model_the_design_the_seed_and_the_papers(run):
+    methods = lexigraft.usage(
+        run, by="party", words=["mouse", "table"], control="year", where="year>1971", seed=7
+    ).methods
+    for said in (
+        "skip-gram",
+        "year>1971",
+        "114 documents",
+        "controlling for year",
+        "seed 7",
+        "Benjamini",
+        lexigraft.__version__,
+    ):
+        assert said in methods
+
+
+def test_a_figure_has_every_named_word_in_embedded_truetype(run, tmp_path):
+    for name in ("u.svg", "u.pdf"):
+        lexigraft.usage(run, by="year", periods=2, words=TOPICS[3][:14], figure=tmp_path / name)
+    assert set(re.findall(r">(\w+)</text>", (tmp_path / "u.svg").read_text())) >= set(TOPICS[3][:14])
+    assert b"/FontFile2" in (tmp_path / "u.pdf").read_bytes()
+    assert b"/Type3" not in (tmp_path / "u.pdf").read_bytes()
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_character_that_no_font_has_gives_one_line(tmp_path, caplog):
+    rows = [{"side": f"{n % 2} \U00013000\U00016fe4\U0001b170", "text": said(0, "mouse", n)} for n in range(40)]
+    with caplog.at_level(logging.WARNING, "lexigraft"):
+        ask(rows, by="side", figure=tmp_path / "u.png")
+    assert len([message for message in caplog.messages if "No installed font" in message]) == 1
+
+
+@pytest.fixture(scope="module")
+def apart(run):
+    """Two runs, on the speeches before 1990 and on those since."""
+    table = pd.read_csv(run.parent / "speeches.csv")[["id", "year", "text"]]
+    for name, part in (("early", table[table.year < 1990]), ("late", table[table.year >= 1990])):
+        part.drop(columns="year").to_csv(run.parent / f"{name}.csv", index=False)
+        lexigraft.train(run.parent / f"{name}.csv", run.parent / name, options=QUICK | {"trainer.max_epochs": 5})
+    return run.parent / "early", run.parent / "late"
+
+
+def test_compare_ranks_two_runs_by_the_test(apart):
+    results = lexigraft.compare(*apart, topn=0)
+    assert results[0]["word"] == "mouse"
+    assert results[0]["q"] < 0.001
+    assert by_word(results)["table"]["q"] > 0.05
+    assert "wild cluster bootstrap" in results.methods
+    assert list(results.to_frame().word) == [record["word"] for record in results]
+    assert results.plot(Figure().add_subplot()).get_yticklabels()[0].get_text() == "mouse"
+
+
+def test_compare_finds_nothing_between_runs_on_one_text(run, capsys):
+    assert lexigraft.compare(run, run, words="mouse")[0]["q"] == 1
     assert main(["compare", str(run), str(run), "--words", "mouse"]) == 0
-    out = capsys.readouterr().out
-    assert "120 / 120" in out
-    assert "ranking and no test" in out
+    assert "120 / 120" in (out := capsys.readouterr().out)
+    assert "same text" in out
+
+
+def test_compare_tests_bare_vectors_only_with_their_texts(apart):
+    sets = [lexigraft.Run(each).text_vectors for each in apart]
+    texts = [pd.read_csv(f"{each}.csv") for each in apart]
+    assert lexigraft.compare(*sets, corpus=texts)[0] == lexigraft.compare(*apart)[0]
+    results = lexigraft.compare(*sets)
+    assert "ranking and no test" in results.finding
+    assert "p" not in results[0]

@@ -3,52 +3,64 @@
 import json
 from typing import Any
 
-from lexigraft.analysis.compare import ONLY_A_RANKING, compare, shift_table
+from lexigraft.analysis.compare import compare
 from lexigraft.cli.flags import Parser
 from lexigraft.console import printable
-from lexigraft.group_usage.outputs import CAUTION, figures_of, finding, with_interval
+from lexigraft.group_usage.results import CAUTION, matched_forms, with_interval
 from lexigraft.group_usage.usage import usage
+from lexigraft.report.html import spelt
 from lexigraft.report.terminal import indented, print_table
 
 _WORDS_EXPLAINED = 2
+_WORDS_SHOWN = 6
+_SEVERAL = {"nargs": "+", "action": "extend"}
+_COLUMNS = _SEVERAL | {"metavar": "COLUMN"}
 
 
 def usage_shell(arguments: list[str]) -> None:
-    parser = Parser(usage, "RUN --by COLUMN [--words WORD...] [--json] [--report FILE.html]")
+    parser = Parser(usage, "RUN --by COLUMN [--words WORD...] [--control COLUMN...] [--json] [--report FILE.html]")
     parser.add("run", metavar="RUN")
     parser.add("--json", action="store_true", help="Print one JSON list, with an object for each word.")
-    several = {"nargs": "+", "action": "extend"}
     parser.add_keywords(
-        by={"required": True, "metavar": "COLUMN"},
+        by={"required": True, "action": "append", "metavar": "COLUMN"},
+        unit={"action": "append", "metavar": "COLUMN|none"},
+        control=_COLUMNS,
         axis={"nargs": 2, "metavar": "WORD,WORD"},
-        **dict.fromkeys(("words", "cuts", "where", "corpus"), several),
+        **dict.fromkeys(("words", "cuts", "where", "corpus"), _SEVERAL),
     )
     given = parser.read(arguments)
     as_json = given.pop("json", False)
-    records = usage(**given)
+    results = usage(**given)
     if as_json:
-        print(json.dumps(records, indent=1))
+        print(json.dumps(results, indent=1))
         return
-    shown = records if "words" in given else [each for each in records if "apart" in each["groups"][0]] or records[:20]
-    lines = [[each["word"].replace("_", " "), *figures_of(each), f"{each['uses']:,}"] for each in shown]
-    print_table(["word", "distance", "p", "q", "uses"], lines)
-    for record in shown if "words" in given else shown[:_WORDS_EXPLAINED]:
+    print_table(*results.table(results.shown))
+    for record in results.shown if "words" in given else results[:_WORDS_EXPLAINED]:
         _print_groups(record)
-    print(indented(f"{finding(records)} {CAUTION}", 0))
+    _print_paragraphs(f"{results.finding()} {CAUTION}", f"Methods: {results.methods}")
 
 
 def _print_groups(record: dict[str, Any]) -> None:
     if record["p"] is None:
         return
-    print(printable(record["word"].replace("_", " ")))
+    print(printable(spelt(record["word"])))
+    if "matched" in record:
+        print(indented(f"It matches {matched_forms(record)}.", 2))
+    if "axis_change" in record:
+        print(indented(f"From first to last, it moves {with_interval(**record['axis_change'])} along the axis.", 2))
     for group in record["groups"]:
-        place = f", at {with_interval(group['axis'])} on the axis" if "axis" in group else ""
+        place = f", at {with_interval(**group['axis'])} on the axis" if "axis" in group else ""
         print(indented(f"{group['group']}: {group['uses']:,} uses in {group['documents']:,} documents{place}", 2))
         for name, label in (("nearest", "nearest"), ("apart", "set apart by")):
-            print(indented(f"{label}: {', '.join(group[name][:6]).replace('_', ' ')}"))
+            if group[name]:
+                print(indented(f"{label}: {', '.join(map(spelt, group[name][:_WORDS_SHOWN]))}"))
         for passage in group["passages"][:1]:
             print(indented(f"{passage['id']}: {passage['text']}"))
     print()
+
+
+def _print_paragraphs(*paragraphs: str) -> None:
+    print("\n\n".join(indented(each, 0) for each in paragraphs))
 
 
 def compare_shell(arguments: list[str]) -> None:
@@ -56,12 +68,14 @@ def compare_shell(arguments: list[str]) -> None:
     parser.add("first", metavar="VECTORS")
     parser.add("second", metavar="VECTORS")
     parser.add("--json", action="store_true", help="Print one JSON list, with an object for each word.")
-    parser.add_keywords(words={"nargs": "+", "action": "extend"})
+    parser.add_keywords(
+        words=_SEVERAL, corpus={"nargs": 2, "metavar": "TEXT"}, control=_COLUMNS, unit={"metavar": "COLUMN|none"}
+    )
     given = parser.read(arguments)
     as_json = given.pop("json", False)
-    records = compare(**given)
+    results = compare(**given)
     if as_json:
-        print(json.dumps(records, indent=1))
+        print(json.dumps(results, indent=1))
     else:
-        print_table(*shift_table(records, given["first"], given["second"]))
-        print(ONLY_A_RANKING)
+        print_table(*results.table())
+        _print_paragraphs(results.finding, f"Methods: {results.methods}")

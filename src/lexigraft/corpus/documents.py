@@ -107,8 +107,8 @@ def _packed(columns: Mapping[str, str]) -> str:
     return json.dumps(cells, ensure_ascii=False)
 
 
-def _unpacked(packed: str | None) -> dict[str, str]:
-    cells = json.loads(packed) if packed else {}
+def _unpacked(packed: str) -> dict[str, str]:
+    cells = json.loads(packed)
     return {name: Category.ranked(*cell) if isinstance(cell, list) else cell for name, cell in cells.items()}
 
 
@@ -258,7 +258,7 @@ class Documents(Sequence[StoredDocument]):
     def _records(self) -> list[dict[str, str]]:
         with self._naming_damage():
             table = self._file.read(["id", "columns"])
-            return [_unpacked(each) for each in table.filter(table["id"].is_valid())["columns"].to_pylist()]
+            return [_unpacked(each or "{}") for each in table.filter(table["id"].is_valid())["columns"].to_pylist()]
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -270,7 +270,7 @@ class Documents(Sequence[StoredDocument]):
         return [
             StoredPassage(
                 id,
-                _unpacked(cells),
+                _unpacked(cells) if cells else {},
                 text,
                 document,
                 range(first, first + count),

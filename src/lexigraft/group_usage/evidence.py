@@ -1,14 +1,15 @@
 """What stands behind a distance: each group's nearest words, the words that set it apart, and its passages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.quotes import quote_at
-from lexigraft.errors import require
-from lexigraft.group_usage.distance import Observations
+from lexigraft.group_usage.records import Observations
 from lexigraft.group_usage.uses import Occurrences, Uses
+from lexigraft.groups.grouping import Grouping
 from lexigraft.text.function_words import stop_words
 from lexigraft.vectors.nearest import highest
 from lexigraft.vectors.vectors import unit_length
@@ -19,75 +20,56 @@ _CANDIDATES = 10_000
 _USES_JUDGED = 5000
 
 
-def evidence_for(
-    word: str, found: Occurrences, groups: np.ndarray, observations: Observations, uses: Uses
-) -> list[dict[str, Any]]:
-    """For each group. `groups` has that of each use."""
-    vectors, means = uses.vectors, unit_length(observations.means())
-    stop = stop_words(vectors.tokenizer.language)
-    allowed = np.array([each.lower() not in stop for each in vectors.words])
-    allowed[[row for part in (word, *word.split()) if (row := vectors.find(part)) is not None]] = False
-    cosines, shares = means @ uses.units.T, _shares_of_documents(found, groups, uses, len(means))
-    evidence = []
-    for group, mean in enumerate(means):
-        others = np.arange(len(means)) != group
-        own, theirs = shares[group], shares[others].mean(axis=0)
-        # Such a word stands beside this one more often in this group, and points the way that the use moved.
-        apart = np.maximum(np.sqrt(own) - np.sqrt(theirs), 0) * np.maximum(
-            cosines[group] - cosines[others].mean(axis=0), 0
-        )
-        nearest = np.where(allowed, cosines[group], -np.inf)[:_CANDIDATES]
-        direction = 2 * mean - means[others].mean(axis=0)
-        evidence.append(
-            {
-                "nearest": [vectors.words[row] for row in highest(nearest, _WORDS_SHOWN) if allowed[row]],
-                "apart": [
-                    vectors.words[row] for row in highest(apart * allowed, _WORDS_SHOWN) if apart[row] * allowed[row]
-                ],
-                "passages": _typical(found, np.flatnonzero(groups == group), direction, uses),
+class Evidence:
+    """Describes a word's uses in each group as they are, whatever the controls explain."""
+
+    def __init__(self, corpus: Corpus, uses: Uses, grouping: Grouping) -> None:
+        self._corpus, self._uses, self._grouping = corpus, uses, grouping
+        stop = stop_words(uses.vectors.tokenizer.language)
+        self._is_content = np.array([word.lower() not in stop for word in uses.vectors.words])
+        # The last row is for the documents that are left out, and the last column for tokens with no vector.
+        self._is_used = np.zeros((len(grouping.names) + 1, len(uses.directions) + 1), bool)
+        self._is_used[np.repeat(grouping.groups.astype(np.int8), np.diff(uses.text.documents)), uses.rows] = True
+
+    def of(self, found: Occurrences, spellings: Iterable[str]) -> list[dict[str, Any]]:
+        """Return each group's `nearest` words, those that set it `apart`, and its `passages`.
+
+        The word's own `spellings` are never listed, nor is a word that the group does not use.
+        """
+        vectors, observations = self._uses.vectors, Observations.of(found)
+        groups = self._grouping.groups[found.documents]
+        present = np.unique(groups)
+        members = self._grouping.groups[observations.documents] == present[:, None]
+        means = unit_length(members.astype(np.float32) @ observations.means(found, self._uses.sums))
+        allowed = self._is_content.copy()
+        parts = (part for each in spellings for part in (each, *each.replace("_", " ").split()))
+        allowed[[row for part in parts if (row := vectors.find(part)) is not None]] = False
+        cosines = means @ self._uses.directions.T
+        shares = np.array([self._shares_of_documents(found.only(groups == group)) for group in present])
+        evidence: list[dict[str, Any]] = [{"nearest": [], "apart": [], "passages": []} for _ in self._grouping.names]
+        for place, group in enumerate(present.tolist()):
+            others = (present != group) | (len(present) == 1)
+            # Such a word stands beside this one more often in this group, and points the way that the use moved.
+            commoner = np.maximum(np.sqrt(shares[place]) - np.sqrt(shares[others].mean(axis=0)), 0)
+            apart = allowed * commoner * np.maximum(cosines[place] - cosines[others].mean(axis=0), 0)
+            nearest = np.where(allowed & self._is_used[group, :-1], cosines[place], -np.inf)[:_CANDIDATES]
+            evidence[group] = {
+                "nearest": [vectors.words[row] for row in highest(nearest, _WORDS_SHOWN) if nearest[row] > -np.inf],
+                "apart": [vectors.words[row] for row in highest(apart, _WORDS_SHOWN) if apart[row]],
+                "passages": self._typical(found.only(groups == group), 2 * means[place] - means[others].mean(axis=0)),
             }
-        )
-    return evidence
+        return evidence
 
+    def _shares_of_documents(self, found: Occurrences) -> np.ndarray:
+        """Return for each word the share of the documents in which it stands beside a use. One document is no share."""
+        (rows, of_use), size = self._uses.around(found), len(self._uses.directions)
+        holders = np.bincount(np.unique(found.documents[of_use] * size + rows) % size, minlength=size)
+        return np.asarray(holders * (holders > 1) / len(np.unique(found.documents)))
 
-def axis_between(poles: Sequence[Sequence[str]], uses: Uses) -> np.ndarray:
-    """The direction from the second pole's words to the first's."""
-    first, second = (uses.units[list(map(uses.vectors.row_of, pole))].mean(axis=0) for pole in poles)
-    require((first - second).any(), "The two ends of the axis are the same.")
-    return unit_length(first - second)
-
-
-def places_on(axis: np.ndarray, observations: Observations) -> list[dict[str, float]]:
-    """Each group's mean cosine with the axis, and its interval over the units."""
-    from scipy.special import stdtrit
-
-    places = []
-    for group in range(observations.groups.max() + 1):
-        values = observations.rows[observations.groups == group] @ axis
-        mean, half = (
-            float(values.mean()),
-            float(stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / len(values) ** 0.5),
-        )
-        places.append({"value": mean, "low": mean - half, "high": mean + half})
-    return places
-
-
-def _shares_of_documents(found: Occurrences, groups: np.ndarray, uses: Uses, count: int) -> np.ndarray:
-    """For each group and word, the share of the documents in which it stands beside a use. One document is no share."""
-    rows, of_use = uses.around(found)
-    shares = np.zeros((count, len(uses.units)))
-    for group in range(count):
-        own = groups[of_use] == group
-        pairs = np.unique(found.documents[of_use[own]] * len(uses.units) + rows[own])
-        holders = np.bincount(pairs % len(uses.units), minlength=len(uses.units))
-        shares[group] = holders * (holders > 1) / len(set(found.documents[groups == group].tolist()))
-    return shares
-
-
-def _typical(found: Occurrences, own: np.ndarray, direction: np.ndarray, uses: Uses) -> list[dict[str, str]]:
-    """The uses that lie furthest in this direction, from different documents."""
-    own = own[:: len(own) // _USES_JUDGED + 1]
-    some = Occurrences(found.places[own], found.length, found.documents[own])
-    order = np.argsort(-(uses.sums(some, np.arange(len(own)), len(own)) @ direction), kind="stable")
-    best = order[np.sort(np.unique(some.documents[order], return_index=True)[1])[:_PASSAGES_SHOWN]]
-    return [quote_at(uses.corpus, place)._asdict() for place in some.places[best].tolist()]
+    def _typical(self, found: Occurrences, direction: np.ndarray) -> list[dict[str, str]]:
+        """Return the uses that lie furthest in this direction, from different documents."""
+        some = found.only(np.arange(0, len(found.places), len(found.places) // _USES_JUDGED + 1))
+        count = len(some.places)
+        order = np.argsort(-(self._uses.sums(some, np.arange(count), count) @ direction), kind="stable")
+        best = order[np.sort(np.unique(some.documents[order], return_index=True)[1])[:_PASSAGES_SHOWN]]
+        return [quote_at(self._corpus, place)._asdict() for place in some.places[best].tolist()]

@@ -1,119 +1,180 @@
-"""A record for each word: its counts in each group, its distance and test, and the evidence."""
+"""Testing each word's uses, which gives a record with its counts, its distance and its p."""
 
-import zlib
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from lexigraft.console import progress
-from lexigraft.cores import map_ahead, usable_cores
-from lexigraft.group_usage.distance import Difference, Observations, adjusted, difference_between
-from lexigraft.group_usage.evidence import axis_between, evidence_for, places_on
-from lexigraft.group_usage.uses import Occurrences, Uses
+from lexigraft.console import tracked
+from lexigraft.group_usage.results import Record
+from lexigraft.group_usage.uses import AXES_TESTED, Occurrences, Uses
 from lexigraft.groups.grouping import Grouping
-from lexigraft.text.function_words import stop_words
+from lexigraft.groups.regression import PAPERS, Confounded, Regression, adjusted
+from lexigraft.runs.methods import Methods
 
-Record = dict[str, Any]
+# How alike two uses in one document or unit are taken to be. It sets the weights, and the test holds whatever it is.
+# On the UN debates, power is highest between 0.3 and 1.
+_USES_ALIKE = 0.5
 
 
 class Testing(NamedTuple):
-    """`unit` names what is resampled, of which a word needs the `fewest` in each group."""
+    """The most `draws` for one test, the `fewest` documents that a word needs in each group, and the seed."""
 
-    permutations: int
-    fewest: int
-    unit: str
-    seed: int
+    draws: int = 1000
+    fewest: int = 5
+    seed: int = 0
+
+
+class Observations(NamedTuple):
+    """The `documents` that use a word, the number of `uses` in each, and each use's place among them."""
+
+    documents: np.ndarray
+    uses: np.ndarray
+    owners: np.ndarray
+
+    @classmethod
+    def of(cls, found: Occurrences) -> "Observations":
+        documents, owners, uses = np.unique(found.documents, return_inverse=True, return_counts=True)
+        return cls(documents, uses, owners)
+
+    def means(self, found: Occurrences, sums: Callable[..., np.ndarray]) -> np.ndarray:
+        """Return the mean use in each document, by one of the `sums` of `Uses`."""
+        return np.asarray(sums(found, self.owners, len(self.documents)) / self.uses[:, None].astype(np.float32))
+
+    def regression(self, grouping: Grouping) -> Regression:
+        """Return the regression on these documents. More uses give more weight, but at most twice that of one."""
+        weights = _effective(self.uses)
+        if grouping.unit:
+            cells = grouping.units[self.documents] * len(grouping.names) + grouping.groups[self.documents]
+            cells = np.unique(cells, return_inverse=True)[1]
+            weights *= (_effective(np.bincount(cells, self.uses)) / np.bincount(cells, weights))[cells]
+        return Regression(grouping, self.documents, weights)
 
 
 class Comparison:
-    def __init__(self, uses: Uses, grouping: Grouping, testing: Testing, poles: Sequence[Sequence[str]]) -> None:
-        self._uses, self._grouping, self._testing = uses, grouping, testing
-        self._axis = axis_between(poles, uses) if poles else None
+    """Tests words in one design.
+
+    Args:
+        uses: The text.
+        grouping: The design.
+        testing: The settings of each test.
+        axis: A direction in the words' space, along which each group is also placed.
+    """
+
+    def __init__(self, uses: Uses, grouping: Grouping, testing: Testing, axis: np.ndarray | None = None) -> None:
+        self._uses, self._grouping, self._testing, self._axis = uses, grouping, testing, axis
         kept = grouping.groups >= 0
-        self._words_in = np.bincount(grouping.groups[kept], uses.lengths[kept])
+        self._words_in = np.bincount(grouping.groups[kept], np.diff(uses.text.documents)[kept])
+        Regression(grouping, np.flatnonzero(kept))  # This refuses controls that leave nothing to test.
 
-    def of_words(self, words: Sequence[str]) -> list[Record]:
-        """In their order, each with its evidence."""
-        found = {word: self._uses.of_term(word) for word in words}
-        return [self._with_evidence(record, found[record["word"]]) for record in self._tested(found)]
-
-    def of_vocabulary(self, limit: int, explained: int) -> list[Record]:
-        """The commonest words, by the lower end of their interval. The first so many get their evidence."""
-        uses, stop = self._uses, stop_words(self._uses.vectors.tokenizer.language)
-        types = np.argsort(-uses.counts, kind="stable")[: np.count_nonzero(uses.counts)]
-        found: dict[str, Occurrences] = {}
-        for token in types.tolist():
-            word = uses.types.words[token]
-            if len(found) < limit and word.lower() not in stop and any(map(str.isalpha, word)):
-                found[word] = uses.of_type(token)
-        records = sorted(self._tested(found), key=lambda record: (record["low"] is None, -(record["low"] or 0)))
-        return [self._with_evidence(each, found[each["word"]]) for each in records[:explained]] + records[explained:]
-
-    def _tested(self, found: dict[str, Occurrences]) -> list[Record]:
-        _ = self._uses.table_to_test  # Once, and not in each thread.
-        records, cores = [], usable_cores()
-        with threadpool_limits(1), ThreadPoolExecutor(cores) as pool, progress("Testing", len(found)) as advance:
-            for record in map_ahead(pool, lambda item: self._record(*item), found.items(), 8 * cores):
-                records.append(record)
-                advance(len(records))
-        tested = [record for record in records if record["p"] is not None]
-        for record, q in zip(tested, adjusted(np.array([record["p"] for record in tested])).tolist()):
-            record["q"] = q
+    def tested(self, found: Mapping[str, Occurrences], from_first: bool = False) -> list[Record]:
+        """Return a record for each word, with q corrected for all of them. `from_first` is as for `record`."""
+        _ = self._uses.table_to_test  # All cores may work on this. The matrices of one word are too small to share.
+        with threadpool_limits(1):
+            records = [self.record(word, own, from_first) for word, own in tracked("Testing", found.items())]
+        for prefix in ("", "axis_"):
+            tested = [record for record in records if record.get(f"{prefix}p") is not None]
+            for record, q in zip(tested, adjusted(np.array([record[f"{prefix}p"] for record in tested])).tolist()):
+                record[f"{prefix}q"] = q
         return records
 
-    def _record(self, word: str, found: Occurrences) -> Record:
-        names, testing, observations = (
-            self._grouping.names,
-            self._testing,
-            self._observations(found, self._uses.sums_to_test),
-        )
-        groups = self._grouping.groups
-        counts = (groups[found.documents], groups[np.unique(found.documents)], observations.groups)
-        uses, documents, units = (np.bincount(each, minlength=len(names)).tolist() for each in counts)
-        record: Record = {"word": word, **dict.fromkeys((*Difference._fields, "q")), "note": ""}
-        record |= {"uses": sum(uses), "documents": sum(documents)}
-        rates = (1e6 * np.array(uses) / np.maximum(self._words_in, 1)).round(1).tolist()
+    def record(self, word: str, found: Occurrences, from_first: bool) -> Record:
+        """Test one word. With `from_first`, also give each group its distance from the first, which takes longer."""
+        grouping, observations = self._grouping, Observations.of(found)
+        groups, count = grouping.groups[observations.documents], len(grouping.names)
+        uses, documents = np.bincount(groups, observations.uses, count).astype(int), np.bincount(groups, None, count)
+        units = documents
+        if grouping.unit:
+            units = np.bincount(np.unique(grouping.units[observations.documents] * count + groups) % count, None, count)
+        rates = (1e6 * uses / np.maximum(self._words_in, 1)).round(1)
+        record: Record = {"word": word, **dict.fromkeys(("distance", "low", "high", "p", "q"))}
+        record |= dict.fromkeys(() if self._axis is None else ("axis_p", "axis_q"))
+        record |= {"note": self._lack(observations, documents, units), "uses": len(found.places)}
+        record["documents"] = len(groups)
         record["groups"] = [
             dict(zip(("group", "uses", "documents", "per_million"), each))
-            for each in zip(names, uses, documents, rates)
+            for each in zip(grouping.names, uses.tolist(), documents.tolist(), rates.tolist())
         ]
-        if few := [f"{name} has {count}" for name, count in zip(names, units) if count < testing.fewest]:
-            too_few = f"too few {testing.unit}: {', '.join(few)}, and each group needs {testing.fewest}"
-            return record | {"note": too_few if sum(uses) else "it is not in these documents"}
-        if self._axis is not None:
-            for group, place in zip(
-                record["groups"], places_on(self._axis, self._observations(found, self._uses.sums))
-            ):
-                group["axis"] = place
-        return record | difference_between(observations, testing.permutations, self._generator(word))._asdict()
-
-    def _with_evidence(self, record: Record, found: Occurrences) -> Record:
-        if record["p"] is None:
+        if record["note"]:
             return record
-        among_words, observations = (
-            self._observations(found, sums) for sums in (self._uses.sums, self._uses.sums_to_test)
-        )
-        groups = self._grouping.groups[found.documents]
-        for place, more in enumerate(evidence_for(record["word"], found, groups, among_words, self._uses)):
-            record["groups"][place] |= more
-            if place:
-                pair = difference_between(
-                    observations.of_groups(0, place), self._testing.permutations, self._generator(record["word"])
-                )
-                record["groups"][place]["from_first"] = {"value": pair.distance, "low": pair.low, "high": pair.high}
+        try:
+            regression = observations.regression(grouping)
+        except Confounded:
+            return record | {"note": f"in its documents, {grouping.by} cannot be told apart from the controls"}
+        rows = observations.means(found, self._uses.sums_to_test)
+        record["distance"], record["low"], record["high"] = regression.distance(rows)
+        record["p"] = regression.p(rows, self._testing.draws, self._testing.seed)
+        places = None if self._axis is None else observations.means(found, self._uses.sums) @ self._axis
+        if places is not None:
+            record["axis_p"] = regression.p(places[:, None], self._testing.draws, self._testing.seed)
+            if count == 2 or grouping.trend is not None:
+                record["axis_change"] = regression.slope(places)._asdict()
+        if from_first or places is not None:
+            self._place_groups(record["groups"], observations, units > 1, rows if from_first else None, places)
         return record
 
-    def _observations(self, found: Occurrences, sums: Callable[..., np.ndarray]) -> Observations:
-        count = len(self._grouping.names)
-        cells = self._grouping.units[found.documents] * count + self._grouping.groups[found.documents]
-        cells, owners, sizes = np.unique(cells, return_inverse=True, return_counts=True)
-        rows = sums(found, owners, len(cells))
-        rows /= sizes[:, None]
-        return Observations(rows, cells % count, cells // count)
+    def _place_groups(
+        self,
+        groups: list[Record],
+        observations: Observations,
+        shown: np.ndarray,
+        rows: np.ndarray | None,
+        places: np.ndarray | None,
+    ) -> None:
+        """Give the `shown` groups their distance from the first of them, and their place on the axis.
 
-    def _generator(self, word: str) -> np.random.Generator:
-        """A word's own, so that its p does not depend on which other words are tested."""
-        return np.random.default_rng([self._testing.seed, zlib.crc32(word.encode(errors="replace"))])
+        Only in a trend can a group lack the word, and then it is not shown.
+        """
+        kept, groups = shown[self._grouping.groups[observations.documents]], list(compress(groups, shown))
+        own = observations._replace(documents=observations.documents[kept], uses=observations.uses[kept])
+        if not groups:
+            return
+        with suppress(Confounded):
+            regression = own.regression(self._grouping._replace(trend=None))
+            for group, distance in zip(groups[1:], () if rows is None else regression.distances_from_first(rows[kept])):
+                group["from_first"] = distance._asdict()
+            for group, place in zip(groups, () if places is None else regression.means(places[kept])):
+                group["axis"] = place._asdict()
+
+    def _lack(self, observations: Observations, documents: np.ndarray, units: np.ndarray) -> str:
+        """Say why a word with so many documents and units in each group cannot be tested, or nothing if it can."""
+        grouping, fewest = self._grouping, self._testing.fewest
+        if not documents.any():
+            return "it is not in these documents"
+        if grouping.trend is not None:
+            if documents.sum() < 2 * fewest:
+                return f"too few documents: it is in {documents.sum()}, and a trend needs {2 * fewest}"
+            spread = (len(np.unique(each[observations.documents])) for each in (grouping.trend, grouping.units))
+            names = (grouping.by, grouping.unit)
+            return next((f"too few values of {name}: a trend needs 3" for name, n in zip(names, spread) if n < 3), "")
+        for what, counts, needed in (("documents", documents, fewest), (f"values of {grouping.unit}", units, 2)):
+            if few := [f"{name} has {count}" for name, count in zip(grouping.names, counts) if count < needed]:
+                return f"too few {what}: {', '.join(few)}, and each group needs {needed}"
+        return ""
+
+
+def describe_test(grouping: Grouping, testing: Testing, window: int, dim: int, tested: int) -> Methods:
+    """Describe how words were tested, for a methods paragraph."""
+    sentences = [
+        f"Each use of a word was represented by the weighted sum of the vectors of up to {window} words on each side "
+        f"in its sentence, on {min(dim, AXES_TESTED)} principal axes and at unit length, and uses were averaged "
+        "within documents.",
+        grouping.description(),
+        "For each word, we regressed these means on the predictors by weighted least squares, and report the squared "
+        "distance between the fitted means, corrected for sampling bias, with a 95% interval.",
+        f"p-values come from a wild cluster bootstrap with up to {testing.draws:,} sign flips, and a tail fitted to "
+        "them where they were too few.",
+    ]
+    papers = ["Khodak et al. (2018)", "Rodriguez, Spirling and Stewart (2023)", *PAPERS]
+    if tested > 1:
+        sentences.append(f"q-values control the false discovery rate over the {tested:,} words tested.")
+        papers.append("Benjamini and Hochberg (1995)")
+    return Methods(sentences, papers)
+
+
+def _effective(uses: np.ndarray) -> np.ndarray:
+    """Return how many independent uses so many alike ones are worth."""
+    return np.asarray(uses / (1 + _USES_ALIKE * (uses - 1)))

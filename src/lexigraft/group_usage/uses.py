@@ -1,5 +1,6 @@
-"""Each use of a word as a vector: its context's rows, taken to the words' space (Khodak et al. 2018)."""
+"""Each use of a word as a vector, made from the words around it (Khodak et al. 2018)."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,133 +10,185 @@ from lexigraft.compiling import compiled
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.pieces import whole_of
 from lexigraft.specialization.spaces import whitened
-from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
 
-_WORDS_FOR_THE_MAP = 10_000
-_USES_FOR_THE_MAP = 100
-_USES_FOR_THE_AXES = 50_000
-_AXES_TESTED = 96
-_HALF_WEIGHT = 1e-3  # A word with this share of the text counts half in a context.
+AXES_TESTED = 96
+_WORDS_SAMPLED = 10_000
+_USES_SAMPLED = 100
 _RIDGE = 1e-3  # As a share of the contexts' mean variance.
+# The next two were tuned on the UN debates, to find both planted swaps and the real change between two periods.
+_HALF_WEIGHT = 5e-3  # A word with this share of the text counts half in a context.
+_DECAY = 0.75  # A word `d` places away counts `d ** -_DECAY`.
+
+
+class Text(NamedTuple):
+    """The arrays of a text that its uses are read from.
+
+    Attributes:
+        tokens: The id of each token.
+        row_of_token: For each id, its row of the vectors, or -1.
+        sentences: Where each sentence begins, and where the last one ends.
+        documents: The same for the documents.
+        counted: Whether each token counts as a use.
+    """
+
+    tokens: np.ndarray
+    row_of_token: np.ndarray
+    sentences: np.ndarray
+    documents: np.ndarray
+    counted: np.ndarray
 
 
 class Occurrences(NamedTuple):
-    """The places of a word, or of the first of `length` words, and the document of each."""
+    """For each use of a word or phrase, the place of its first token, its number of tokens, and its document."""
 
     places: np.ndarray
-    length: int
+    lengths: np.ndarray
     documents: np.ndarray
+
+    def only(self, kept: np.ndarray) -> "Occurrences":
+        return Occurrences(self.places[kept], self.lengths[kept], self.documents[kept])
+
+
+def text_of(corpus: Corpus, vectors: Vectors, kept: np.ndarray) -> Text:
+    """Return a corpus's arrays. Only the documents that are `kept` count, and of a repeated sentence the first copy."""
+    documents = np.append(corpus.offsets[corpus.documents.first_sentences()], corpus.word_count)
+    rows = np.array([-1 if (row := vectors.find(word)) is None else row for word in corpus.types], np.int32)
+    counted = np.repeat(kept, np.diff(documents)) & whole_of(corpus).outside_repeats()
+    return Text(corpus.columns["tokens"], rows, corpus.offsets, documents, counted)
+
+
+def joined(texts: Sequence[Text], rows: int) -> Text:
+    """Put texts end to end. A token's id is then its row, or `rows` if it has none."""
+    shifts = np.cumsum([0, *(len(text.tokens) for text in texts)])
+    tokens = np.concatenate([(text.row_of_token % (rows + 1))[text.tokens] for text in texts])
+    sentences, documents = (
+        np.concatenate([*(starts[:-1] + shift for starts, shift in zip(each, shifts)), shifts[-1:]])
+        for each in ([text.sentences for text in texts], [text.documents for text in texts])
+    )
+    counted = np.concatenate([text.counted for text in texts])
+    return Text(tokens, np.append(np.arange(rows), -1).astype(np.int32), sentences, documents, counted)
 
 
 class Uses:
-    """Only the documents that are `kept` count, and of a repeated sentence only the first copy.
+    """Finds a text's uses of words, and turns their contexts into vectors.
 
-    `units` are the words' directions, less their mean.
+    A context stays within its sentence, so that excerpts and short documents have the same contexts as long ones.
+
+    Attributes:
+        counts: The number of uses of each id.
+        directions: The words' unit vectors, less their mean.
     """
 
-    def __init__(self, corpus: Corpus, vectors: Vectors, kept: np.ndarray, window: int) -> None:
-        self.corpus, self.vectors, self._window = corpus, vectors, window
-        self._tokens, self.types = corpus.columns["tokens"], Vocabulary(corpus.types, None, corpus.vocabulary.tokenizer)
-        self._starts = np.append(corpus.offsets[corpus.documents.first_sentences()], corpus.word_count)
-        self.lengths = np.diff(self._starts)
-        self.row_of_type = np.array(
-            [-1 if (row := vectors.find(word)) is None else row for word in corpus.types], np.int32
-        )
-        self._rows = self.row_of_type[self._tokens]
-        counted = np.flatnonzero(np.repeat(kept, self.lengths) & whole_of(corpus).outside_repeats())
-        self.counts = np.bincount(self._tokens[counted], minlength=len(corpus.types))
-        self._places = counted[np.argsort(self._tokens[counted], kind="stable")]
+    def __init__(self, text: Text, vectors: Vectors, window: int) -> None:
+        self.text, self.vectors = text, vectors
+        self._nearness = np.arange(1, min(window, np.diff(text.sentences).max()) + 1, dtype=np.float32) ** -_DECAY
+        self.rows = text.row_of_token[text.tokens]
+        self._sentence_of = np.repeat(np.arange(len(text.sentences) - 1, dtype=np.int32), np.diff(text.sentences))
+        self._document_of_sentence = np.searchsorted(text.documents, text.sentences[:-1], "right") - 1
+        self.counts = np.bincount(text.tokens[text.counted], minlength=len(text.row_of_token))
         self._firsts = np.append(0, np.cumsum(self.counts))
-        self.units = whitened(vectors.unit_rows(slice(None)), 0)
+        self._places = places_by_token(text.tokens, text.counted, self._firsts)
+        self.directions = whitened(vectors.unit_rows(slice(None)), 0)
 
-    def of_type(self, token: int) -> Occurrences:
-        return self._at(self._places[self._firsts[token] : self._firsts[token + 1]], 1)
+    def of_token(self, token: int) -> Occurrences:
+        """Return the uses of one id."""
+        places = self._places[self._firsts[token] : self._firsts[token + 1]]
+        return self.at(places, np.ones(len(places), np.int64))
 
-    def of_term(self, term: str) -> Occurrences:
-        """A word, or a term whether or not the corpus has joined its words."""
-        whole = self.types.find(term)
-        tokens = [whole] if whole is not None else list(map(self.types.find, self.types.read(term.replace("_", " "))))
-        if not tokens or tokens[0] is None or None in tokens:
-            return self._at(np.zeros(0, np.int64), 1)
-        places = self.of_type(tokens[0]).places
-        ends = self.corpus.offsets[np.searchsorted(self.corpus.offsets, places, "right")]
-        places = places[places + len(tokens) <= ends]
-        return self._at(
-            places[(self._tokens[places[:, None] + np.arange(len(tokens))] == tokens).all(axis=1)], len(tokens)
-        )
+    def at(self, places: np.ndarray, lengths: np.ndarray) -> Occurrences:
+        """Return the uses at these places, without those that do not count."""
+        found = Occurrences(places, lengths, self._document_of_sentence[self._sentence_of[places]])
+        return found.only(self.text.counted[places])
 
     def sums(self, found: Occurrences, owners: np.ndarray, count: int) -> np.ndarray:
-        """For each of `count` owners, the sum of its uses. Each has unit length, so frequency biases no mean."""
+        """Sum the uses of each of `count` owners, in the words' own space. Each use has unit length."""
         return self._sums(found, self.table, True, owners, count)
 
     def sums_to_test(self, found: Occurrences, owners: np.ndarray, count: int) -> np.ndarray:
-        """The same in the space of `table_to_test`."""
+        """Sum the uses of each owner in the space of `table_to_test`."""
         return self._sums(found, self.table_to_test, True, owners, count)
 
     def around(self, found: Occurrences) -> tuple[np.ndarray, np.ndarray]:
-        """The row of each word in these uses' contexts, and the number of its use."""
-        steps = np.r_[-self._window : 0, found.length : found.length + self._window]
-        places, bounds = found.places[:, None] + steps, self._bounds(found)
+        """Return the row of each word in these uses' contexts, and the number of its use."""
+        steps, bounds = np.arange(len(self._nearness)), self._bounds(found)
+        places = np.hstack([found.places[:, None] - 1 - steps, (found.places + found.lengths)[:, None] + steps])
         uses, columns = np.nonzero((places >= bounds[:, :1]) & (places < bounds[:, 1:]))
-        rows = self._rows[places[uses, columns]]
+        rows = self.rows[places[uses, columns]]
         return rows[rows >= 0], uses[rows >= 0]
 
     @cached_property
     def table(self) -> np.ndarray:
-        """Rows whose sum over a context estimates the direction of the word in its middle, by ridge regression."""
-        shares = np.bincount(self._rows[self._rows >= 0], minlength=len(self.units)) / len(self._rows)
-        weighted = self.units * (_HALF_WEIGHT / (_HALF_WEIGHT + shares))[:, None].astype(np.float32)
-        types = np.flatnonzero((self.row_of_type >= 0) & (self.counts > 0))[:_WORDS_FOR_THE_MAP]
-        sizes = np.minimum(self.counts[types], _USES_FOR_THE_MAP)
-        owners = np.repeat(np.arange(len(types)), sizes)
-        within = (np.arange(len(owners)) - np.repeat(np.cumsum(sizes) - sizes, sizes)) * self.counts[types][owners]
-        sampled = self._at(self._places[self._firsts[types][owners] + within // sizes[owners]], 1)
-        # A mean of few uses is mostly noise, and counts for less.
-        trust = np.sqrt(sizes / _USES_FOR_THE_MAP)[:, None]
-        means = trust * self._sums(sampled, weighted, False, owners, len(types)) / sizes[:, None]
-        products = means.T @ means
+        """Return rows whose sum over a context estimates the direction of the word in it, by ridge regression."""
+        contexts, targets = self._sample
+        products = contexts.T @ contexts
         products += (_RIDGE * np.trace(products) / len(products) + 1e-12) * np.eye(len(products))
-        mapping = np.linalg.solve(products, means.T @ (trust * self.units[self.row_of_type[types]]))
-        return np.asarray(weighted @ mapping.astype(np.float32))
+        return np.asarray(self._weighted @ np.linalg.solve(products, contexts.T @ targets).astype(np.float32))
 
     @cached_property
     def table_to_test(self) -> np.ndarray:
-        """`table` on the main axes of all uses, which is as telling and far quicker to permute."""
-        sample = self._at(self._places[:: len(self._places) // _USES_FOR_THE_AXES + 1], 1)
-        rows = self.sums(sample, np.arange(len(sample.places)), len(sample.places))
-        return np.asarray(self.table @ np.linalg.eigh(rows.T @ rows)[1][:, -_AXES_TESTED:])
+        """Return the contexts' rows on the axes along which words' contexts differ most. The rest is mostly noise."""
+        contexts = self._sample[0]
+        return np.asarray(self._weighted @ np.linalg.eigh(contexts.T @ contexts)[1][:, -AXES_TESTED:], np.float32)
 
-    def _at(self, places: np.ndarray, length: int) -> Occurrences:
-        return Occurrences(places, length, np.searchsorted(self._starts, places, "right") - 1)
+    @cached_property
+    def _weighted(self) -> np.ndarray:
+        """Return each word's row in a context: less the text's mean, and shorter the commoner the word is."""
+        shares = np.bincount(self.rows + 1, minlength=len(self.directions) + 1)[1:] / len(self.rows)
+        weights = _HALF_WEIGHT / (_HALF_WEIGHT + shares)
+        mean = (weights * shares / max(float(weights @ shares), 1e-12)).astype(np.float32) @ self.directions
+        return np.asarray((self.directions - mean) * weights[:, None].astype(np.float32))
+
+    @cached_property
+    def _sample(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the mean context of each common word, and its direction. A word with few uses counts for less."""
+        tokens = np.flatnonzero((self.text.row_of_token >= 0) & (self.counts > 0))[:_WORDS_SAMPLED]
+        sizes = np.minimum(self.counts[tokens], _USES_SAMPLED)
+        owners = np.repeat(np.arange(len(tokens)), sizes)
+        within = (np.arange(len(owners)) - np.repeat(np.cumsum(sizes) - sizes, sizes)) * self.counts[tokens][owners]
+        sampled = self.at(self._places[self._firsts[tokens][owners] + within // sizes[owners]], np.ones_like(owners))
+        trust = np.sqrt(sizes / _USES_SAMPLED)[:, None]
+        means = self._sums(sampled, self._weighted, False, owners, len(tokens)) / sizes[:, None]
+        return trust * means, trust * self.directions[self.text.row_of_token[tokens]]
 
     def _bounds(self, found: Occurrences) -> np.ndarray:
-        return np.column_stack([self._starts[found.documents], self._starts[found.documents + 1]])
+        return np.asarray(self.text.sentences[self._sentence_of[found.places, None] + np.arange(2)])
 
     def _sums(
         self, found: Occurrences, table: np.ndarray, as_directions: bool, owners: np.ndarray, count: int
     ) -> np.ndarray:
         sums = np.zeros((count, table.shape[1]), np.float32)
-        around = found.places, found.length, self._bounds(found), self._window
-        add_contexts(self._rows, *around, table, as_directions, owners, sums)
+        around = found.places, found.lengths, self._bounds(found), self._nearness
+        add_contexts(self.rows, *around, table, as_directions, owners, sums)
         return sums
+
+
+@compiled(nogil=True)
+def places_by_token(tokens: np.ndarray, counted: np.ndarray, firsts: np.ndarray) -> np.ndarray:
+    """Sort the places that count by their token, in one pass. `firsts` says where each token's begin."""
+    places, free = np.empty(firsts[-1], np.int64), firsts.copy()
+    for place, token in enumerate(tokens):
+        if counted[place]:
+            places[free[token]] = place
+            free[token] += 1
+    return places
 
 
 @compiled(nogil=True, fastmath=True)
 def add_contexts(
-    rows: np.ndarray, places: np.ndarray, length: int, bounds: np.ndarray, window: int, table: np.ndarray,
-    as_directions: bool, owners: np.ndarray, sums: np.ndarray,
+    rows: np.ndarray, places: np.ndarray, lengths: np.ndarray, bounds: np.ndarray, nearness: np.ndarray,
+    table: np.ndarray, as_directions: bool, owners: np.ndarray, sums: np.ndarray,
 ) -> None:  # fmt: skip
-    """Add the context of each `rows[place : place + length]` to its owner's sum. A word `d` places away weighs `1 / d`.
+    """Add the context of each use to its owner's sum. A word `d` places away weighs `nearness[d - 1]`.
 
-    `rows` has each token's row, or -1. `bounds[i]` has the first and the stopping place of use `i`'s document.
+    `rows` has each token's row, or -1. `bounds[i]` has the first and the stopping place of use `i`'s sentence.
     """
-    context = np.empty(table.shape[1], np.float32)
+    context, window = np.empty(table.shape[1], np.float32), len(nearness)
     for use, place in enumerate(places):
-        context[:] = 0
-        for at in range(max(bounds[use, 0], place - window), min(bounds[use, 1], place + length + window)):
-            if rows[at] >= 0 and not place <= at < place + length:
-                row, weight = table[rows[at]], np.float32(1 / max(place - at, at - place - length + 1))
+        context[:], stop = 0, place + lengths[use]
+        for at in range(max(bounds[use, 0], place - window), min(bounds[use, 1], stop + window)):
+            if rows[at] >= 0 and not place <= at < stop:
+                row, weight = table[rows[at]], nearness[max(place - at - 1, at - stop)]
                 for column in range(len(context)):
                     context[column] += weight * row[column]
         square = np.float32(0)

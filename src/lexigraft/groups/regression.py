@@ -109,8 +109,7 @@ class Regression:
         self._roots = np.sqrt(weights / weights.sum())
         self._groups = np.unique(grouping.groups[rows], return_inverse=True)[1]
         _, firsts, self._units = np.unique(grouping.units[rows], return_index=True, return_inverse=True)
-        # Dealing the units in the order of their groups spreads a small group over many clusters.
-        self._clusters = np.argsort(np.argsort(self._groups[firsts], kind="stable"))[self._units] % _MOST_CLUSTERS
+        self._clusters = _dealt(self._groups[firsts])[self._units]
         self._count, self._is_trend = min(len(firsts), _MOST_CLUSTERS), grouping.trend is not None
 
         self._controls = self._roots[:, None]
@@ -120,7 +119,8 @@ class Regression:
         if grouping.trend is None:
             predictors = self._groups[:, None] == np.arange(1, self._groups.max() + 1)
         else:
-            predictors = grouping.trend[rows, None]
+            # The slope is then the change over the range that these documents cover, and none is extrapolated.
+            predictors = grouping.trend[rows, None] / (np.ptp(grouping.trend[rows]) or 1)
         weighted = self._roots[:, None] * predictors
         self._averages = self._roots @ weighted
         self._predictors, transform = _orthonormal(weighted - self._controls @ (self._controls.T @ weighted))
@@ -159,10 +159,6 @@ class Regression:
     def means(self, values: np.ndarray) -> list[Estimate]:
         """Return each group's mean of one number for each document, at the averages of the controls."""
         return [self._estimate(values, weights) for weights in self._mean_weights().T]
-
-    def mean_rows(self, values: np.ndarray) -> np.ndarray:
-        """Return each group's mean row, at the averages of the controls."""
-        return np.asarray((self._roots[:, None] * self._mean_weights()).T.astype(values.dtype) @ values)
 
     def slope(self, values: np.ndarray) -> Estimate:
         """Return how one number changes over the whole trend, or from the first group to the last."""
@@ -231,6 +227,19 @@ class Regression:
         products = np.hstack([parts, half, fitted]) @ np.hstack([parts, fitted, half]).T
         np.fill_diagonal(products, 0)
         return _Parts(sums.reshape(count, -1).sum(axis=0), variance, parts, products)
+
+
+def _dealt(groups: np.ndarray) -> np.ndarray:
+    """Give a cluster to each unit of these groups.
+
+    Dealing one group after another spreads a small group over many clusters. Within a group the order is random, since
+    clusters that each held every year of a sorted table would hide the noise that the years bring.
+    """
+    if len(groups) <= _MOST_CLUSTERS:
+        return np.arange(len(groups))
+    clusters = np.empty(len(groups), np.int64)
+    clusters[np.argsort(groups + np.random.default_rng(0).random(len(groups)))] = np.arange(len(groups))
+    return clusters % _MOST_CLUSTERS
 
 
 def _columns(control: Control, rows: np.ndarray) -> np.ndarray:

@@ -160,6 +160,22 @@ def trend_lines(series: Mapping[str, Trend], groups: Sequence[str], measure: str
     return ax
 
 
+@styled
+def ranking(points: Mapping[str, Point], measure: str, ax: Any = None) -> Any:
+    """Draw a row for each name, with its value and interval, on `ax` or in a figure for a page. Return the Axes."""
+    panel = _grid(1, 1, 0.7 + 0.19 * len(points))[1][0] if ax is None else ax
+    values, lows, highs = np.array([point[:3] for point in points.values()], float).T
+    errors = np.maximum(0, [values - lows, highs - values])
+    panel.errorbar(values, range(len(points)), xerr=errors, fmt="o", markersize=4, color=_COLOURS[0])
+    panel.axvline(0, color="black", linewidth=0.5)
+    panel.set_yticks(range(len(points)), [_short(name, 22) for name in points], parse_math=False)
+    panel.set(xlabel=measure, ylim=(len(points) - 0.5, -0.5))
+    panel.xaxis.set_major_locator(MaxNLocator(4))
+    if ax is not None:
+        use_fonts_for_all_characters(ax)
+    return panel
+
+
 def axes_or_new(ax: Any) -> Any:
     """Return `ax`, or else the Axes of a new pyplot figure, which a notebook shows and `plt.show()` opens."""
     if ax is not None:

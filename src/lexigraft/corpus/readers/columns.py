@@ -12,7 +12,7 @@ import pyarrow.parquet
 from lexigraft.corpus.passages import Document
 from lexigraft.corpus.readers.plain import without_markup
 from lexigraft.corpus.readers.reading import NoText, Reading
-from lexigraft.corpus.readers.records import column_named, no_such_column, read_records
+from lexigraft.corpus.readers.records import column_named, in_their_order, no_such_column, read_records
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.json_lines import json_items, json_records
 from lexigraft.io.sources import Source
@@ -115,7 +115,19 @@ def read_parquet(source: Source, reading: Reading) -> Iterator[Document]:
             raise no_such_column(wanted, schema.names, source.name)
         # Lists and binary values, such as embeddings and images, can be far larger than the text.
         small = [each.name for each in schema if each.name == text or not re.search("list|binary", str(each.type))]
-        records = (record for batch in file.iter_batches(1024, columns=small) for record in batch.to_pylist())
+        records = (record for batch in file.iter_batches(1024, columns=small) for record in _parquet_rows(batch))
         yield from read_records(records, reading, source.name)
     except (pyarrow.ArrowException, OSError) as error:
         raise LexigraftError(f"{source.name}: not a readable Parquet file ({error}).") from None
+
+
+def _parquet_rows(batch: pyarrow.RecordBatch) -> Iterator[dict[str, Any]]:
+    """Return the rows as records, in which ordered categories keep their order."""
+    columns = (
+        in_their_order(each.dictionary.to_pylist(), each.indices.to_pylist())
+        if getattr(each.type, "ordered", False)
+        else each.to_pylist()
+        for each in batch.columns
+    )
+    names = batch.schema.names
+    return (dict(zip(names, row)) for row in zip(*columns))

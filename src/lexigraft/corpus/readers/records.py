@@ -6,20 +6,24 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from lexigraft.console import Tally
+from lexigraft.corpus.documents import Category
 from lexigraft.corpus.passages import NO_COLUMNS, Document, Passage, Sentence
 from lexigraft.corpus.readers.reading import Reading
 from lexigraft.corpus.readers.wrapping import paragraphs_in
+from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError
 from lexigraft.io.lines import composed
 from lexigraft.io.tables import plain
 from lexigraft.text.vocabulary import MOST_TERM_WORDS
 
-_ID_HEADINGS = ("id", "doc id", "docid", "document id")
+# The last is what pandas calls an index in a Parquet file.
+_ID_HEADINGS = ("id", "doc id", "docid", "document id", plain("__index_level_0__"))
 _QUOTED = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
 _PRINTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED.pattern}),?\s*+)++\]")
 
@@ -39,6 +43,33 @@ def read_records(records: Iterable[Any], reading: Reading, name: str, first: int
             missing.add(where.rpartition(", ")[2])
         yield Document(id or reading.id_of(number), _passages(record, reading, where), columns)
     missing.warn(name)
+
+
+def frame_records(frame: Any, text_column: str) -> Iterator[dict[Any, Any]]:
+    """Yield the rows of a pandas DataFrame, or the texts of a Series, as records.
+
+    The index gives the ids, unless a column does, and its named levels are columns too. Ordered categories keep their
+    order. A lone column is the text, unless the user has named another.
+    """
+    frame = frame.to_frame(text_column) if frame.ndim == 1 else frame
+    is_lone = len(frame.columns) == 1 and text_column == CorpusSettings.text_column
+    columns = {text_column if is_lone else name: column.array for name, column in frame.items()}
+    for name in frame.index.names:
+        if name is not None and name not in columns:
+            columns[name] = frame.index.get_level_values(name).array
+    for name, values in columns.items():
+        if getattr(values, "ordered", False):
+            columns[name] = in_their_order(list(values.categories), values.codes.tolist())
+    if _special_columns(tuple(columns), text_column)[1] is None:
+        columns["id"] = ("/".join(map(_cell, each)) if isinstance(each, tuple) else each for each in frame.index)
+    return (dict(zip(columns, row)) for row in zip(*columns.values()))
+
+
+def in_their_order(categories: list[Any], codes: Iterable[int | None]) -> list[Any]:
+    """Return the category of each code, marked with its rank. Rising numbers need no mark, and stay numbers."""
+    if not all(isinstance(each, Real) for each in categories) or categories != sorted(categories):
+        categories = [Category.ranked(_cell(each).strip(), rank) for rank, each in enumerate(categories)]
+    return [None if code is None or code < 0 else categories[code] for code in codes]
 
 
 def column_named(wanted: str, names: Iterable[Any]) -> Any:
@@ -83,6 +114,8 @@ def _columns(record: Mapping[Any, Any], *skipped: Any) -> dict[str, str]:
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, Category):
+        return value
     if is_missing(value) or isinstance(value, bytes | np.ndarray):
         return ""
     if isinstance(value, list | dict):

@@ -59,6 +59,10 @@ function painted(svg) {
   return canvas;
 }
 
+function fileNameOf(title) {
+  return title.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-").replace(/^-|-$/g, "").slice(0, 60) || "figure";
+}
+
 function download(blob, name) {
   const link = Object.assign(element("a", ""), { href: URL.createObjectURL(blob), download: name });
   link.click();
@@ -68,7 +72,7 @@ function download(blob, name) {
 /** Add the two buttons below a figure, and return it. They stand in a form, since forms are not printed. */
 function withSaveButtons(figure) {
   const title = figure.querySelector("figcaption").textContent;
-  const name = title.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-").replace(/^-|-$/g, "").slice(0, 60) || "figure";
+  const name = fileNameOf(title);
   const copy = () => forAFile(figure.querySelector("svg"), title);
   const savers = {
     SVG: () => download(new Blob([new XMLSerializer().serializeToString(copy())], { type: "image/svg+xml" }), `${name}.svg`),

@@ -1,0 +1,124 @@
+"""The page and the figure of `usage`."""
+
+import os
+import shlex
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from lexigraft import __version__
+from lexigraft.console import log
+from lexigraft.errors import require
+from lexigraft.group_usage.results import CAUTION, TEST_MEANING, Record, UsageResults, chance, figures_of, matched_forms
+from lexigraft.report import figures, html, plots
+
+_DISTANCE_MEANING = (
+    "Distance is the squared distance between {}, with its 95% interval. It is 0 on average where nothing differs, so "
+    "it can fall below 0."
+)
+_MOST_DRAWN = 120
+_FEWEST_LISTED = 50
+
+
+def write_figure(path: Path, results: UsageResults) -> None:
+    """Write a panel for each word that was named, or for the first ones of a ranking."""
+    series = _drawn(results)
+    require(series, "No word could be tested, so there is no figure to draw.")
+    if len(series) < len(results.shown):
+        log.warning("%s", _not_drawn(results, series))
+    grouping = results.grouping
+    plots.write_figure(path, plots.trend_panels(series, grouping.names, results.measure, grouping.ordered))
+
+
+def write_usage_page(path: Path, results: UsageResults, request: Mapping[str, Any], passages: bool) -> None:
+    """Write the page. `request` has the arguments that repeat this analysis for another word."""
+    grouping, series = results.grouping, _drawn(results)
+    listed = results[: max(_FEWEST_LISTED, len(results.shown))]
+    is_cut = len(listed) < len(results)
+    between = "the groups' mean uses" if grouping.trend is None else "the uses at the two ends of the fitted trend"
+    about_figures = (
+        "All the figures have one scale. The bars are 95% intervals, and the words under a group set it apart."
+    )
+    parts = [
+        html.paragraphs([results.finding()]),
+        html.template("lookup.html"),
+        html.paragraphs([grouping.summary(), *grouping.notes, CAUTION]),
+        html.section(
+            "The trends" if grouping.ordered else "The groups",
+            html.paragraphs([about_figures * bool(series), _not_drawn(results, series)], faint=True),
+            figures.savable_trends(series, grouping.names, results.measure, grouping.ordered),
+        ),
+        html.section(
+            f"The {len(listed):,} largest differences of {len(results):,}" if is_cut else "The words",
+            html.paragraphs([_DISTANCE_MEANING.format(between), TEST_MEANING], faint=True),
+            html.paragraphs(["The words are ranked by the lower end of that interval." * is_cut], faint=True),
+            html.table(*results.table(listed)),
+        ),
+        html.section(
+            "How this was made",
+            html.paragraphs([results.methods]),
+            html.paragraphs([f"Made on {date.today()}, by lexigraft {__version__}."], faint=True),
+        ),
+    ]
+    data = {
+        "records": [_for_the_page(results, record, passages) for record in results],
+        "groups": grouping.names,
+        "ordered": grouping.ordered,
+        "measure": results.measure,
+        "limits": plots.limits_of(series.values()),
+        "call": _call(request),
+    }
+    html.write_page(path, f"Use by {grouping.by}", parts, [figures.SCRIPT, "lookup.js", "usage.js"], data)
+
+
+def _drawn(results: UsageResults) -> dict[str, plots.Trend]:
+    return dict(list(results.trends(results.shown).items())[:_MOST_DRAWN])
+
+
+def _not_drawn(results: UsageResults, series: Mapping[str, plots.Trend]) -> str:
+    if len(series) == _MOST_DRAWN < len(results.shown):
+        return f"Only the first {_MOST_DRAWN} of the {len(results.shown):,} words are drawn."
+    absent = [word for record in results.shown if (word := html.spelt(record["word"])) not in series]
+    return f"Not drawn, for having too few uses: {', '.join(absent)}." if absent else ""
+
+
+def _for_the_page(results: UsageResults, record: Record, passages: bool) -> Record:
+    """Return what the page's script shows of a word. A ranking has thousands, so its groups are short lists."""
+    groups = [
+        [group["uses"], group["documents"], group["per_million"], point and [round(each, 4) for each in point]]
+        for group, point in zip(record["groups"], results.points(record))
+    ]
+    shown = {"word": record["word"], "figures": figures_of(record), "groups": groups}
+    if "apart" in record["groups"][0]:
+        kept = ("nearest", "apart", *["passages"] * passages)
+        shown["evidence"] = [{name: group[name] for name in kept} for group in record["groups"]]
+    if record.get("axis_p") is not None:
+        shown["axis"] = f"p {chance(record['axis_p'])}, q {chance(record['axis_q'])}"
+    return shown | ({"matched": matched_forms(record)} if "matched" in record else {})
+
+
+def _call(request: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the start of the command that repeats the request, or of the Python call if it had objects for input."""
+    given = dict(request)
+    run, corpus = given.pop("run"), given.pop("corpus", ())
+    paths = [run, *(corpus if isinstance(corpus, list | tuple) else [corpus])]
+    if not all(isinstance(each, os.PathLike) or (isinstance(each, str) and os.path.exists(each)) for each in paths):
+        arguments = ["run", *(f"{name}={value!r}" for name, value in given.items())]
+        return {
+            "python": True,
+            "start": f"lexigraft.usage({', '.join(arguments + ['corpus=corpus'] * len(paths[1:2]))}",
+        }
+    names = list(map(_shared_name, paths))
+    words = ["lexigraft", "usage", names[0], *["--corpus"] * len(names[1:2]), *names[1:]]
+    for name, value in given.items():
+        values = [] if value is True else value if isinstance(value, list) else [value]
+        words += [f"--{name}", *(",".join(each) if isinstance(each, list) else str(each) for each in values)]
+    is_here = all(map(os.path.exists, names))
+    return {"start": shlex.join(words), "folder": "" if is_here else " and ".join(names)}
+
+
+def _shared_name(path: Any) -> str:
+    """Return a path from the working folder, or else only its name, since a page that is shared names no home."""
+    whole = Path(os.path.abspath(path))
+    return whole.relative_to(Path.cwd()).as_posix() if whole.is_relative_to(Path.cwd()) else whole.name

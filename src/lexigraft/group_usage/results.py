@@ -1,0 +1,188 @@
+"""What `usage` found: as a list, a DataFrame, a sheet, a figure and sentences."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from lexigraft.console import counted
+from lexigraft.errors import require
+from lexigraft.groups.columns import as_texts
+from lexigraft.groups.grouping import Grouping
+from lexigraft.report.html import spelt
+from lexigraft.results import Results
+from lexigraft.text.tokenizer import lexicon_key
+
+if TYPE_CHECKING:
+    from lexigraft.report.plots import Trend
+
+Record = dict[str, Any]
+
+SIGNIFICANT = 0.05
+CAUTION = "The test shows that contexts differ. A change of topic can cause that, as well as a change of meaning."
+TEST_MEANING = (
+    "p says how often chance alone gives so clear a difference. q corrects it for the number of words tested: of the "
+    "words with q below 0.05, about one in twenty is there by chance."
+)
+_MOST_LINES = 6
+_FORMS_SHOWN = 8
+
+
+class UsageResults(Results):
+    """A record for each word. `to_frame()` has a row for each word and group.
+
+    Attributes:
+        grouping: The design, with the unit that was found and the `notes` on it.
+        poles: The two ends of the axis, if there is one.
+        shown: The first records, which have their groups' neighbours and passages.
+    """
+
+    def __init__(
+        self, records: Iterable[Record], methods: str, grouping: Grouping, poles: list[list[str]], shown: int
+    ) -> None:
+        super().__init__(records, methods)
+        self.grouping, self.poles, self.shown = grouping, poles, self[:shown]
+
+    def long_rows(self) -> list[Record]:
+        rows = [
+            {"word": record["word"], **_flat(group), **_flat(record, skip=("uses", "documents"))}
+            for record in self
+            for group in record["groups"]
+        ]
+        return _with_all_columns(rows)
+
+    def to_frame(self) -> Any:
+        """Return a DataFrame with a row for each word and group. The column `group` keeps the groups' order."""
+        frame = super().to_frame()
+        if len(frame):
+            groups = frame["group"].astype("category")
+            frame["group"] = groups.cat.set_categories(self.grouping.names, ordered=self.grouping.ordered)
+        return frame
+
+    def sheet_rows(self) -> list[Record]:
+        """Return one row for each word, with columns for each group."""
+        rows = []
+        for record in self:
+            cells = ((group["group"], _flat(group, skip=("group",))) for group in record["groups"])
+            rows.append(_flat(record) | {f"{group}: {name}": own[name] for group, own in cells for name in own})
+        return _with_all_columns(rows)
+
+    def plot(self, ax: Any = None, words: str | Sequence[str] = ()) -> Any:
+        """Draw a line for each word, with its intervals, and return the matplotlib Axes.
+
+        Args:
+            ax: The Axes to draw on. Default: those of a new figure.
+            words: The words to draw. Default: those that were named, or the first six of a ranking.
+        """
+        from lexigraft.report import plots
+
+        records = self.shown if len(self.shown) == len(self) else self.shown[:_MOST_LINES]
+        if asked := as_texts(words):
+            known = {lexicon_key(record["word"]): record for record in reversed(self) if any(self.points(record))}
+            absent = [word for word in asked if lexicon_key(word) not in known]
+            require(not absent, f"These results have no figure for {', '.join(absent)}. Name it in usage(words=...).")
+            records = [known[lexicon_key(word)] for word in asked]
+        series = self.trends(records)
+        require(series, "No word could be tested, so there is no figure to draw.")
+        return plots.trend_lines(series, self.grouping.names, self.measure, self.grouping.ordered, ax)
+
+    def trends(self, records: Iterable[Record]) -> "dict[str, Trend]":
+        """Return the points of the figure of each of these words that was tested."""
+        from lexigraft.report.plots import Point
+
+        return {
+            spelt(record["word"]): [
+                Point(point[0], point[1], point[2], list(map(spelt, group.get("apart", ())))) if point else None
+                for group, point in zip(record["groups"], self.points(record))
+            ]
+            for record in records
+            if any(self.points(record))
+        }
+
+    def points(self, record: Record) -> list[tuple[float, ...] | None]:
+        """Return each group's value in the figure with its interval, or None where it has none."""
+        found = [group.get("axis" if self.poles else "from_first") for group in record["groups"]]
+        points = [each and tuple(each.values()) for each in found]
+        if any(points) and not self.poles:
+            # The distances are from the first group, or in a trend from the first that has the word often enough.
+            before = range(next(place for place, point in enumerate(points) if point))
+            points[max(before, key=lambda place: record["groups"][place]["documents"])] = (0.0, 0.0, 0.0)
+        return points
+
+    @property
+    def measure(self) -> str:
+        """Name what the figure shows."""
+        if self.poles:
+            return f"{self.poles[1][0]} (−) to {self.poles[0][0]} (+)"
+        return f"distance from {self.grouping.names[0] if self.grouping.trend is None else 'its first period'}"
+
+    def finding(self) -> str:
+        """Say for how many words the use differs."""
+        verb = "differs" if self.grouping.trend is None else f"changes with {self.grouping.by}"
+        along = sum((record.get("axis_q") or 1) < SIGNIFICANT for record in self)
+        return finding_of(self, verb) + (f" Along the axis it does for {along:,}." if self.poles else "")
+
+    def table(self, records: Iterable[Record]) -> tuple[list[str], list[list[str]]]:
+        """Return the headings and the lines of a table of these records."""
+        axis = ("axis_p", "axis_q") if self.poles else ()
+        lines = [
+            [spelt(each["word"]), *figures_of(each), *(chance(each[name]) for name in axis), f"{each['uses']:,}"]
+            for each in records
+        ]
+        return ["word", "distance", "p", "q", *(name.replace("_", " ") for name in axis), "uses"], lines
+
+
+def by_lower_end(low: float | None) -> tuple[bool, float]:
+    """Sort words by the lower end of their interval, the highest first and those with none last."""
+    return low is None, -(low or 0)
+
+
+def finding_of(records: Sequence[Record], verb: str = "differs") -> str:
+    """Say for how many of these records q is below 0.05, and how many have none."""
+    tested = [record for record in records if record["p"] is not None]
+    differing = sum(record["q"] < SIGNIFICANT for record in tested)
+    untested = f" {len(records) - len(tested):,} more could not be tested." if len(tested) < len(records) else ""
+    return f"Use {verb} beyond chance for {differing:,} of the {counted(len(tested), 'word')} tested.{untested}"
+
+
+def figures_of(record: Record) -> list[str]:
+    """Return the distance with its interval, p and q, or else the reason why there are none."""
+    if record["p"] is None:
+        return [record["note"], "", ""]
+    return [with_interval(record["distance"], record["low"], record["high"]), chance(record["p"]), chance(record["q"])]
+
+
+def with_interval(value: float, low: float, high: float) -> str:
+    return f"{value:z.3f} [{low:z.3f}, {high:z.3f}]"
+
+
+def chance(value: float | None) -> str:
+    """Write a p or q, with enough digits to show on which side of 0.05 it lies."""
+    if value is None:
+        return ""
+    return "<0.0001" if value < 0.0001 else f"{value:.{4 if value < 0.01 else 3 if value < 0.1 else 2}f}"
+
+
+def matched_forms(record: Record) -> str:
+    """List the commonest words that a pattern matched, with their uses."""
+    forms = [f"{form} ({count:,})" for form, count in record.get("matched", {}).items()]
+    more = f", and {len(forms) - _FORMS_SHOWN:,} more" if len(forms) > _FORMS_SHOWN else ""
+    return ", ".join(forms[:_FORMS_SHOWN]) + more
+
+
+def _flat(record: Record, skip: Sequence[str] = ()) -> Record:
+    """Return a word's or a group's own fields as cells: three for an estimate, and one for a list of words."""
+    cells = {}
+    for name, value in record.items():
+        if name in (*skip, "groups", "passages"):
+            continue
+        if name in ("nearest", "apart", "matched"):
+            cells[name] = ", ".join(value)
+        elif isinstance(value, dict):
+            cells |= {name: value["value"], f"{name}_low": value["low"], f"{name}_high": value["high"]}
+        else:
+            cells[name] = value
+    return cells
+
+
+def _with_all_columns(rows: list[Record]) -> list[Record]:
+    columns = dict.fromkeys(name for row in sorted(rows, key=len, reverse=True) for name in row)
+    return [columns | row for row in rows]

@@ -1,0 +1,53 @@
+// The box that looks up any word of `data.records`. The words in the page's table lead to it too.
+
+const MOST_OFFERED = 6;
+const spaced = (text) => text.normalize("NFC").replace(/[\s_]+/g, " ").trim();
+const folded = (text) => spaced(text).toLowerCase();
+
+/** A list of names and values, without those that are empty. */
+function factList(facts) {
+  const filled = facts.filter(([, value]) => value);
+  return element("dl", "", ...filled.flatMap(([name, value]) => [element("dt", "", name), element("dd", "", value)]));
+}
+
+/** Make the box work. `describe(record)` and `lacking(text)` give the elements for a word that is there, or is not. */
+function startLookUp(describe, lacking) {
+  const byKey = (key) => new Map(data.records.map((record) => [key(record.word), record]).reverse());
+  const [exact, anyCase] = [byKey(spaced), byKey(folded)];
+
+  function lookUp(word) {
+    remember({ word });
+    show();
+    byId("search").scrollIntoView({ block: "start" });
+  }
+
+  function link(word) {
+    return Object.assign(element("button", "word", word), { type: "button", onclick: () => lookUp(word) });
+  }
+
+  function offers(text) {
+    const start = folded(text).slice(0, Math.max(3, text.length - 3));
+    const alike = data.records.filter((record) => folded(record.word).startsWith(start)).slice(0, MOST_OFFERED);
+    const links = alike.flatMap((record) => [link(spelt(record.word)), " · "]).slice(0, -1);
+    return links.length ? [element("p", "", "Words that begin alike: ", ...links)] : [];
+  }
+
+  function show() {
+    const text = (addressed().get("word") ?? "").trim();
+    const record = exact.get(spaced(text)) ?? anyCase.get(folded(text));
+    byId("query").value = record ? spelt(record.word) : text;
+    byId("found").replaceChildren(...(record ? describe(record) : text ? [...lacking(text), ...offers(text)] : []));
+  }
+
+  byId("words").append(...data.records.map((record) => new Option(spelt(record.word))));
+  for (const cell of document.querySelectorAll("tbody th")) {
+    const text = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT).nextNode();
+    if (text && exact.has(spaced(text.data))) text.replaceWith(link(text.data));
+  }
+  byId("search").addEventListener("submit", (event) => {
+    event.preventDefault();
+    lookUp(byId("query").value);
+  });
+  addEventListener("popstate", show);
+  show();
+}
