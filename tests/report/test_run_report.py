@@ -50,6 +50,7 @@ def test_a_score_that_really_fell_is_in_the_verdict(harmed, benchmark_file):
         page, "strong.worse"
     )
     assert f"word similarity (topics) by {before - after:.3f}" in verdict
+    assert "wrong.txt moved 120 words, and that did harm." in texts(page, "strong.worse")
     assert "No score clearly fell" not in verdict
     assert f"{after:.3f} worse" in texts(page, "main > table .worse")
 
@@ -80,7 +81,7 @@ def test_the_printed_command_repeats_the_run(is_from_memory, write, glossary, tm
         sentences if is_from_memory else text, tmp_path / "run", options=options, deterministic=True
     )
     monkeypatch.delenv("PL_GLOBAL_SEED")
-    (printed,) = texts(page_of(tmp_path / "run"), "pre")
+    printed = page_of(tmp_path / "run").css_first("pre").text()
     assert "private" not in printed
 
     for each in (text, tmp_path / "private/a/terms.txt", tmp_path / "private/a", tmp_path / "private/b"):

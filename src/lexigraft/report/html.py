@@ -20,6 +20,7 @@ _MOST_LETTERS = 80
 # A longer run of characters, such as an address, fits in no phone's column. Only such a run may be broken.
 _LONGEST_WORD = 30
 _INTERVAL_OR_LONG = re.compile(rf"(\[[-+−\d.%]{{1,9}}, [-+−\d.%]{{1,9}}\]|\S{{{_LONGEST_WORD + 1},}})")
+_FLAG = re.compile(r"(?<![\w-])--[a-z][\w.]{1,29}")
 _PATH_START = re.compile(r"(?<![\w/\\.:~])(?:~|\.\.|[A-Za-z]:)?[/\\]")
 _FOLDER = re.compile(r"[^/\\\n]{1,255}[/\\]")
 
@@ -82,13 +83,13 @@ def folded(summary: str, *parts: str) -> str:
 
 def paragraphs(texts: Iterable[str], faint: bool = False) -> str:
     opening = '<p class="faint">' if faint else "<p>"
-    return "".join(f"{opening}{escape(without_folders(text))}</p>\n" for text in texts if text)
+    return "".join(f"{opening}{_prose(text)}</p>\n" for text in texts if text)
 
 
 def verdict(findings: Iterable[tuple[str, str, str]], remarks: Iterable[str] = ()) -> str:
     """Make the box that opens a page. Each finding is a headline, the sentences after it, and a mark as a cell's."""
     items = "".join(
-        f'<p><strong class="{mark}">{escape(without_folders(headline))}</strong> {escape(without_folders(rest))}</p>\n'
+        f'<p><strong class="{mark}">{_prose(headline)}</strong> {_prose(rest)}</p>\n'
         for headline, rest, mark in findings
     )
     box = f'<section class="verdict"><h2>Verdict</h2>\n{items}{paragraphs(remarks, faint=True)}</section>'
@@ -97,7 +98,7 @@ def verdict(findings: Iterable[tuple[str, str, str]], remarks: Iterable[str] = (
 
 def command(text: str) -> str:
     """Show a command that one click selects."""
-    return f"<pre>{escape(without_folders(text))}</pre>" if text else ""
+    return f"<pre>{_prose(text)}</pre>" if text else ""
 
 
 def facts(values: Mapping[str, str]) -> str:
@@ -134,6 +135,11 @@ def _content(cell: str | Cell) -> str:
     main = f'<span class="{mark}">{_unbroken(text)}</span>' if mark else _unbroken(text)
     small = f"<small>{_unbroken(remark)}</small>" if remark else ""
     return f"<div>{main}{small}</div>" if text or remark else ""
+
+
+def _prose(text: str) -> str:
+    """Escape running text, remove its folders, and keep each option on one line with its dashes."""
+    return _FLAG.sub(r'<span class="whole">\g<0></span>', escape(without_folders(text)))
 
 
 def _unbroken(text: str) -> str:

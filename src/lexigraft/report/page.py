@@ -6,7 +6,7 @@ from typing import Any
 from lexigraft.report import html
 from lexigraft.report.score_tables import explained_marks, score_notes, score_tables
 from lexigraft.scores.row import Row
-from lexigraft.vectors.neighbors import with_forms_apart
+from lexigraft.vectors.neighbors import FormsApart, with_forms_apart
 from lexigraft.vectors.vectors import Vectors
 
 _NEIGHBOURS = 8
@@ -34,8 +34,7 @@ def neighbours_section(heading: str, words: Sequence[str], sets: Mapping[str, Ve
     def column(vectors: Vectors) -> list[html.Cell]:
         keys = {word: vectors.words[row] for word in words if (row := vectors.find(word)) is not None}
         found = with_forms_apart(vectors, keys, _NEIGHBOURS)
-        listed = ([", ".join(map(html.spelt, dict(each))) for each in found.get(word, ([], []))] for word in words)
-        return [html.Cell(others, forms and f"Forms: {forms}") for forms, others in listed]
+        return [_neighbours_cell(found.get(word)) for word in words]
 
     lines = list(map(list, zip([html.Cell(html.spelt(word)) for word in words], *map(column, sets.values()))))
     return html.section(heading, html.paragraphs([opening]), html.table(["word", *sets], lines))
@@ -72,6 +71,13 @@ def settings_list(settings: Mapping[str, Any]) -> str:
 def lexicon_notes(overlap: Mapping[str, Mapping[str, int]]) -> list[str]:
     counts = ", ".join(f"{each['held']:,} of {each['total']:,} in {dataset}" for dataset, each in overlap.items())
     return [f"Benchmark pairs that have vectors and that the run's lexicons list: {counts}."] if overlap else []
+
+
+def _neighbours_cell(found: FormsApart | None) -> html.Cell:
+    if found is None:
+        return html.Cell("", "These vectors lack the word.")
+    forms, others = (", ".join(map(html.spelt, dict(each))) for each in found)
+    return html.Cell(others, forms and f"Forms: {forms}")
 
 
 def _written(value: Any) -> str:

@@ -24,7 +24,7 @@ from lexigraft.lexicon.shelf import is_named
 from lexigraft.resources.catalogue import is_general_benchmark
 from lexigraft.runs.recipe import Recipe
 from lexigraft.runs.run import apply_steps, load_vectors
-from lexigraft.scores.differences import change_key, differences, paired_score
+from lexigraft.scores.differences import change_key, differences, mark_of, paired_score
 from lexigraft.scores.kinds import TASKS
 from lexigraft.scores.row import Row
 from lexigraft.specialization.step import Entries, Step
@@ -170,6 +170,11 @@ class LexiconAblation:
             changes = differences(scores, controls, self._recipe.seed, together=True)
             return [Gain(row, paired_score(before[change_key(row)], after[change_key(row)])) for row in changes]
 
+        # Listing a pair can raise a score unfairly, but never lower it. So a fall on all pairs counts too.
+        whole = [row for row in of_whole_vectors(rows) if row.task == "similarity" and row.metric == ALL_PAIRS]
+        unfair = [row for row in whole if row not in fair]
+        fallen = {change_key(each.change) for each in gains(unfair) if mark_of(each.change) == "worse"}
+        fair += [row for row in unfair if change_key(row) in fallen]
         with_entry, without_entry = self._by_entry(fair, listed)
         return self._joining(name, self._in_steps[name], "step")._replace(
             entries=int(listed.sum()),
