@@ -31,6 +31,7 @@ class RunFolder:
         self.terms = self.path / "terms.tsv"
         self.listed = self.path / "listed.npz"
         self.index = self.path / "search-index"
+        self.replicates = self.path / "replicate-vectors"
         self.copies = self.path / "lexicon-copies"
         self.report = self.path / "report.html"
         self._metrics = self.path / "metrics.json"
@@ -166,7 +167,7 @@ class RunFolder:
     def files(self) -> list[Path]:
         """All that a run writes, with the one that marks it as a run last."""
         results = [self.last, self.best, self.vectors, self.vocabulary, self.terms, self.listed, self.report]
-        return [*results, self.index, self.copies, self._metrics, self.config, self._identity]
+        return [*results, self.index, self.replicates, self.copies, self._metrics, self.config, self._identity]
 
 
 def locate_vectors(given: PathLike) -> Path:
