@@ -23,7 +23,7 @@ class FormsApart(NamedTuple):
 
 
 def with_forms_apart(vectors: Vectors, queries: Mapping[str, str | np.ndarray], topn: int) -> dict[str, FormsApart]:
-    """`queries` has each word's key or its guessed vector."""
+    """List each word's own forms, and `topn` other words. `queries` has each word's key or its guessed vector."""
     found = vectors.most_similar_each(queries.values(), topn + ROOM_FOR_FORMS)
     return {
         word: _apart(vectors, query if isinstance(query, str) else word, nearest, topn)
