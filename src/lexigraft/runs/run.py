@@ -23,7 +23,7 @@ from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.lexicon.spaced_lines import Evidence, joined_in
 from lexigraft.runs.folder import RunFolder, locate_vectors
-from lexigraft.runs.lexicons import knowledge_files, knowledge_of, open_lexicons, with_own_files
+from lexigraft.runs.lexicons import knowledge_files, knowledge_names, knowledge_of, open_lexicons, with_own_files
 from lexigraft.runs.recipe import Recipe, load_recipe, stored_recipe
 from lexigraft.runs.settings.trainer import device_of
 from lexigraft.specialization.distill import DistillSettings
@@ -129,7 +129,10 @@ class Run:
         """Return the names of the lexicons and dictionaries that shaped the final vectors."""
         if (recorded := self.metrics.get("lexicons")) is not None:
             return list(recorded)
-        return list(dict.fromkeys(file_name(each.reading.name) for each in self.lexicons))
+        try:
+            return list(dict.fromkeys(file_name(each.reading.name) for each in self.lexicons))
+        except LexigraftError:  # An early release recorded no names, and a lexicon's file is gone.
+            return [Path(name).name for name in knowledge_names(self.recipe)]
 
     def names_of_lexicons(self, with_steps: bool) -> list[str]:
         """Return the names of the lexicons that shaped the final vectors, or else those from before the steps."""
