@@ -5,9 +5,11 @@ import json
 import os
 import pickle
 import shutil
+from pathlib import Path
 from threading import Event
 
 import numpy as np
+import pandas
 import pytest
 import yaml
 from matplotlib.figure import Figure
@@ -375,3 +377,22 @@ def test_a_note_names_the_columns_that_could_be_units(run, caplog):
     with caplog.at_level("INFO", "lexigraft"):
         place(run)
     assert "that share a value of speaker are not independent" in caplog.text
+
+
+def test_a_run_on_a_dataframe_takes_its_text_again_once(project, write, tmp_path):
+    frame = pandas.read_csv(project / "speeches.csv")
+    terms = write("terms.csv", "term,synonym\n" + "".join(f"{word} quirk,{A[9]}\n" for word in B))
+    run = lexigraft.train(frame, tmp_path / "run", options=QUICK | {"data.lexicon": terms})
+    with pytest.raises(LexigraftError, match="passed from memory.*corpus="):
+        place(run)
+    with pytest.raises(LexigraftError, match="not the text"):
+        place(run, corpus=frame[:30])
+    term = next(word for word in run.words if "_" in word)
+    found = place(run, term, corpus=frame, unit="speaker")
+    assert "edited" not in found.methods
+    assert place(run, term, unit="speaker") == found
+
+
+def test_an_early_run_whose_lexicon_is_gone_still_lists_neighbours(tmp_path):
+    run = lexigraft.Run(shutil.copytree(Path(__file__).parents[1] / "fixtures" / "v1" / "run", tmp_path / "run"))
+    assert "lexicon.txt" in lexigraft.neighbors(run, run.vectors.words[0]).methods

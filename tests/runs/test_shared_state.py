@@ -42,6 +42,7 @@ WRITES = {
         ("v.txt out/m --format model2vec", "v.txt"),
     ],
     "neighbors": [],
+    "axis": [],
     "search": [("run zbak", "text.csv glossary.csv run")],
     "usage": [
         (

@@ -15,6 +15,7 @@ from lexigraft.console import counted, log
 from lexigraft.corpus.patterns import is_pattern
 from lexigraft.errors import require, suggestion
 from lexigraft.io.guard import guarding_inputs
+from lexigraft.io.sources import PathLike
 from lexigraft.results import Results
 from lexigraft.runs.run import Run, VectorsInput, load_vectors
 from lexigraft.text.tokenizer import lexicon_key
@@ -89,6 +90,7 @@ def axis(
     against: str | Sequence[str] = (),
     replicates: int | None = None,
     unit: str | None = None,
+    corpus: PathLike | Iterable[Any] | None = None,
 ) -> Positions:
     """Place words between two poles, with 95% intervals from vectors that are trained again on resampled documents.
 
@@ -104,11 +106,12 @@ def axis(
             with an effect size, its interval and its p.
         replicates: How many resamples to train on. They are kept with the run. 0 gives no intervals. Default: 20.
         unit: A column whose values are resampled whole, as its documents are not independent.
+        corpus: For replicates, the run's text, if that has moved or was passed from memory, as a DataFrame is.
     """
     ends, own, resampled = parse_poles(poles, "--poles"), Run.of(run), None
     require(ends, "Give the two ends of the axis, as in --poles peace,calm war,conflict.")
-    if wants_replicates(replicates, unit) or (own and replicates is None):
-        resampled = Replicates.of(run, replicates, unit, _WITHOUT_INTERVALS)
+    if wants_replicates(replicates, unit, corpus) or (own and replicates is None):
+        resampled = Replicates.of(run, replicates, unit, _WITHOUT_INTERVALS, corpus)
     vectors = resampled.vectors if resampled else _without_replicates(run, own)
     pole_rows = [_rows(vectors, pole, f"the {side} pole") for pole, side in zip(ends, ("first", "second"))]
     lists = {"words": _rows(vectors, words, "--words")}

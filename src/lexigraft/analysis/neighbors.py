@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple, Self
 
@@ -13,6 +13,7 @@ from lexigraft.analysis.replicates.replicates import Replicates, mean_of, wants_
 from lexigraft.console import log
 from lexigraft.errors import require, require_choice, require_range, suggestion
 from lexigraft.io.guard import guarding_inputs
+from lexigraft.io.sources import PathLike
 from lexigraft.libraries import naming_missing_libraries
 from lexigraft.results import Results
 from lexigraft.runs.run import Run, VectorsInput, load_vectors
@@ -126,6 +127,7 @@ def neighbors(
     text_alone: bool = False,
     replicates: int | None = None,
     unit: str | None = None,
+    corpus: PathLike | Iterable[Any] | None = None,
     forms_apart: bool = False,
     across: Literal["to-pivot", "from-pivot"] | None = None,
     dictionary: str | None = None,
@@ -150,6 +152,7 @@ def neighbors(
         replicates: Train the text's own vectors this many times on resampled documents, to see how stable the list
             is. 20 is usual. They are kept with the run.
         unit: For replicates, a column whose values are resampled whole, as its documents are not independent.
+        corpus: For replicates, the run's text, if that has moved or was passed from memory, as a DataFrame is.
         forms_apart: Give each word's own inflected forms, and then `topn` other words. A terminal shows them so anyway.
         across: List each word's nearest in the dictionary's other language, or take words of that language.
         dictionary: For `across`. Default: the run's own.
@@ -165,10 +168,10 @@ def neighbors(
     require_choice("across", across, (None, "to-pivot", "from-pivot"))
     require(across or not (dictionary or pivot), "A dictionary and a pivot are for --across.")
     run, resampled = Run.of(vectors), None
-    if wants_replicates(replicates, unit):
+    if wants_replicates(replicates, unit, corpus):
         require(not (across or table or limit), "Replicates cannot go with --across, --table or --limit.")
-        resampled, text_alone = Replicates.of(vectors, replicates, unit, "Leave out --replicates and --unit."), True
-        loaded = resampled.vectors
+        resampled = Replicates.of(vectors, replicates, unit, "The neighbours alone need no replicates.", corpus)
+        loaded, text_alone = resampled.vectors, True
     else:
         source = run if run and isinstance(vectors, str | os.PathLike) else vectors
         loaded = load_vectors(

@@ -17,6 +17,11 @@ from lexigraft.models.queries import contexts, encode, reconstruct
 from lexigraft.report.terminal import indented, print_table
 from lexigraft.vectors.neighbors import FormsApart
 
+_OF_REPLICATES: dict[str, dict[str, Any]] = {
+    "unit": {"metavar": "COLUMN"},
+    "corpus": {"nargs": "+", "action": "extend"},
+}
+
 
 def neighbors_shell(arguments: list[str]) -> None:
     parser = Parser(neighbors, "VECTORS WORD... [--positive WORD... --negative WORD...]")
@@ -33,7 +38,7 @@ def axis_shell(arguments: list[str]) -> None:
         poles={"nargs": "+", "action": "extend", "required": True, "metavar": "WORD,WORD"},
         words=several | {"required": True},
         against=several,
-        unit={"metavar": "COLUMN"},
+        **_OF_REPLICATES,
     )
     given = parser.read(arguments)
     as_json = given.pop("json", False)
@@ -63,7 +68,7 @@ def reconstruct_shell(arguments: list[str]) -> None:
 def _print_ranked(query: Callable[..., dict[str, Any]], parser: Parser, arguments: list[str]) -> None:
     several = {"nargs": "+", "action": "extend", "metavar": "WORD"}
     parser.add("words", nargs="*" if query is neighbors else "+", metavar="WORD")
-    parser.add_keywords(positive=several, negative=several, unit={"metavar": "COLUMN"})
+    parser.add_keywords(positive=several, negative=several, **_OF_REPLICATES)
     given = parser.read(arguments)
     if query is neighbors and sys.stdout.isatty():
         given["forms_apart"] = True
@@ -78,7 +83,7 @@ def _print_ranked(query: Callable[..., dict[str, Any]], parser: Parser, argument
             continue
         for each in others:
             print(f"  {each[1]:6.3f}  {printable(each[0])}{' *' if getattr(each, 'lexicon_only', False) else ''}")
-    if isinstance(found, NeighborLists) and (given.get("replicates") or given.get("unit")):
+    if isinstance(found, NeighborLists) and any(map(given.get, ("replicates", *_OF_REPLICATES))):
         log.info("Methods: %s", found.methods)
 
 

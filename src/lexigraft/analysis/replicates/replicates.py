@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import cached_property
 from threading import Event
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import psutil
@@ -43,9 +43,10 @@ class Replicates:
         count: How many replicates to use. A stored one is never trained again.
         unit: A column whose values are resampled whole. None or `none` resamples documents.
         instead: What a refusal offers to do instead.
+        text: The run's text, if the run cannot find it, as when it was trained on a DataFrame.
     """
 
-    def __init__(self, run: Run, count: int, unit: str | None, instead: str) -> None:
+    def __init__(self, run: Run, count: int, unit: str | None, instead: str, text: Any = None) -> None:
         from lexigraft.analysis.replicates.resampling import resampling_of
         from lexigraft.groups.units import is_none
 
@@ -56,7 +57,7 @@ class Replicates:
         self._unit = unit = None if is_none(unit) or not unit else str(unit)
         self._run, self._count, self._storage, self._instead = run, int(count), Storage(run, unit), instead
         self._source: tuple[Corpus, Resampling] | None = None
-        if corpus := _text_now(run):
+        if corpus := _text_now(run) if text is None else _given_text(run, text):
             self._source = corpus, resampling_of(corpus, run.recipe, unit)
         manifest = _manifest_for(run, *self._source) if self._source else self._storage.manifest()
         if manifest is None:
@@ -65,13 +66,13 @@ class Replicates:
         self._storage.keep_private()
 
     @classmethod
-    def of(cls, source: object, count: int | None, unit: str | None, instead: str) -> "Replicates":
+    def of(cls, source: object, count: int | None, unit: str | None, instead: str, text: Any) -> "Replicates":
         """Return the replicates of the run that `source` stands for. With no `count`, the usual number is taken."""
         require_whole("Resampling")
         if (run := Run.of(source)) is None:
             name = source if isinstance(source, str | os.PathLike) else "This set of vectors"
             raise LexigraftError(f"{name} is not a run, so there is no text to resample for replicates. {instead}")
-        return cls(run, USUAL_COUNT if count is None else count, unit, instead)
+        return cls(run, USUAL_COUNT if count is None else count, unit, instead, text)
 
     def __len__(self) -> int:
         return self._count
@@ -173,15 +174,16 @@ class Replicates:
 
     def _text_is_gone(self) -> LexigraftError:
         return LexigraftError(
-            f"{self._run} does not hold these replicates, and its text is gone, so they cannot be trained. Put the "
-            f"text back where it was. {self._instead}"
+            f"{self._run} does not hold these replicates, and they cannot be trained, since its text is gone or was "
+            f"passed from memory. Name the text with --corpus, or in Python with corpus=. {self._instead}"
         )
 
 
-def wants_replicates(count: int | None, unit: str | None) -> bool:
-    """Return whether the user has asked for replicates, by their number or by a unit."""
-    require(count != 0 or not unit, "--unit says what replicates resample, so it cannot go with --replicates 0.")
-    return bool(count or unit)
+def wants_replicates(count: int | None, unit: str | None, text: object) -> bool:
+    """Return whether the user has asked for replicates, by their number or by an option that only they use."""
+    implied = bool(unit) or text is not None
+    require(count != 0 or not implied, "--unit and --corpus are for replicates, and cannot go with --replicates 0.")
+    return bool(count) or implied
 
 
 def mean_of(values: np.ndarray) -> np.ndarray:
@@ -222,12 +224,35 @@ def _text_now(run: Run) -> "Corpus | None":
         return None
 
 
+def _given_text(run: Run, given: Any) -> "Corpus":
+    """Cut a text as the run's was cut, and refuse it if it is another."""
+    from lexigraft.runs.text import corpus_for, terms_of
+
+    with quiet():
+        corpus = corpus_for(given, run.recipe, run.identity["derived"], terms_of(run.folder))
+    require(
+        _is_trained_on(run, corpus),
+        f"That is not the text that {run} was trained on, since its words' counts differ. Give the whole text, or "
+        "train a run on this one.",
+    )
+    return corpus
+
+
+def _is_trained_on(run: Run, corpus: "Corpus") -> bool:
+    """Return whether this is the run's text. One whose terms were joined anew is known only by its words' counts."""
+    if corpus.fingerprint == run.identity["inputs"]["corpus"]:
+        return True
+    own = run.text_vectors.vocabulary
+    counts = [] if own.counts is None else own.counts.tolist()
+    return own.words[: len(corpus.words)] == corpus.words and counts[: len(corpus.words)] == corpus.counts.tolist()
+
+
 def _manifest_for(run: Run, corpus: "Corpus", units: "Resampling") -> Manifest:
     text = digest(run.identity["id"], corpus.fingerprint)
     return Manifest(
         text=text,
         key=digest(text, units.fingerprint),
-        changed=corpus.fingerprint != run.identity["inputs"]["corpus"],
+        changed=not _is_trained_on(run, corpus),
         units=units.description,
         effective_units=units.effective_units,
         words=corpus.words,
