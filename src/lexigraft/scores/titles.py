@@ -35,7 +35,7 @@ _PARTS = {
     "spearman_tree": "by the tree encoder",
 }
 _OF_HELD_OUT_TERMS = (
-    "Synonyms of hidden terms",
+    "Finding synonyms",
     "For this score, some terms were removed from a lexicon. It is the share of them that still have a synonym among "
     "their ten nearest words.",
 )

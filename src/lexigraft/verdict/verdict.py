@@ -200,7 +200,7 @@ def _what_it_did(found: Findings, has_field: bool) -> str:
         sentences.append(f"Now {word} is nearest to {other}{''.join(f', {a} to {b}' for a, b in more)}.")
     if found.kept is not None:
         whose = "The field's own words" if has_field else "Common words"
-        usual = f" ({_USUALLY_KEPT} or more is usual)" if found.general and has_field else ""
+        usual = f" ({_USUALLY_KEPT} or more is usual)" if found.name == "wordnet" and has_field else ""
         sentences.append(
             f"{whose} kept {found.kept:.1f} of the {NEIGHBOURS_KEPT} neighbours that they have without it{usual}."
         )
