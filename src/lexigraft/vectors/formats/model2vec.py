@@ -1,31 +1,48 @@
-"""A folder that model2vec and sentence-transformers both load. Their embedding of a text is `encode`'s direction."""
+"""A folder that model2vec and sentence-transformers both load. Their embedding of a text is `encode`'s direction.
+
+The tokenizer's normalizer does the cutting, as `Vocabulary.read` does: it rewrites a text as its words, each with a
+space on both sides. Terms are added tokens, of which the longest that fits is taken.
+"""
 
 import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import regex
 from safetensors.numpy import save
 
 from lexigraft.io.atomic import write_json
 from lexigraft.text.segmenters import SEGMENTED
 from lexigraft.text.token_rules import token_pattern
-from lexigraft.text.tokenizer import Tokenizer
+from lexigraft.text.tokenizer import _APOSTROPHE, _GERSHAYIM, _HYPHEN, _INVISIBLE, _TATWEEL, Tokenizer
+from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
 
 MODEL_FILES = frozenset(("model.safetensors", "tokenizer.json", "config.json", "modules.json"))
 _UNKNOWN = "[UNK]"
 _TERM = re.compile(r"[^_\s]+([_ ][^_\s]+)+")
+_JOINTS = r"\-_.'&"
+_PUNCTUATION = r"(?<!\S)(?!\S*\u20e3)[\p{P}\p{Cc}\p{Cf}\p{Co}\p{M}`´|]+(?!\S)"
+# NFKC spells out ligatures and wide letters, as the tokeniser does, but must not make `m²` the same as `m2`.
+_BEFORE_A_RAISED_FORM = r"(?=[\p{No}\p{Nl}\p{Lm}\p{So}ªº])(?![\uff70\uff9e\uff9f\u30fc\u3005\u02bb\u02bc])"
+_MARK, _COMPOUND = "\ue000", "\ue001"
+# The letters of which a language may have two forms, and the capitals whose lower case depends on the language.
+_VARIABLE_LETTERS = "şţŞŢșțȘȚيكیک٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹Iİ"
 
 
 def write_model2vec(vectors: Vectors, folder: Path) -> None:
-
     vectors = vectors.select([row for row, word in enumerate(vectors.words) if word != _UNKNOWN])
-    rows = np.vstack([np.zeros((1, vectors.dim), np.float32), vectors.rows_in_a_text(vectors.words)])
+    words, added = _tokens(vectors.vocabulary)
+    tokens = words | added
+    rows = np.vstack([np.zeros((1, vectors.dim), np.float32), vectors.rows_in_a_text(list(tokens.values()))])
     modules = [("", "StaticEmbedding"), ("1_Normalize", "Normalize")]
     folder.mkdir()
     (folder / "model.safetensors").write_bytes(save({"embeddings": rows}))
-    write_json(folder / "tokenizer.json", _tokenizer(vectors))
+    write_json(folder / "tokenizer.json", _tokenizer(vectors.tokenizer, [_UNKNOWN, *tokens], added))
     config = {"model_type": "model2vec", "architectures": ["StaticModel"], "hidden_dim": vectors.dim}
     write_json(folder / "config.json", config | {"normalize": True, "max_length": None})
     write_json(
@@ -37,38 +54,68 @@ def write_model2vec(vectors: Vectors, folder: Path) -> None:
     )
 
 
-def _tokenizer(vectors: Vectors) -> dict[str, Any]:
-    """Terms are added tokens, which are found before the text is cut. Without spaces, so is every word."""
-    tokenizer, keys = vectors.tokenizer, set(vectors.words)
-    unspaced = tokenizer.language in SEGMENTED
-    spelt = [word.replace("_", " ") if _TERM.fullmatch(word) else word for word in vectors.words]
-    tokens = [_UNKNOWN, *(word if own != word and own in keys else own for word, own in zip(vectors.words, spelt))]
-    added = [
+def _tokens(vocabulary: Vocabulary) -> tuple[dict[str, str], dict[str, str]]:
+    """Return the single words as they are normalised, and the added tokens as they are typed, each with its word.
+
+    Where words have no spaces between them, no segmenter can be exported, so each word is an added token.
+    """
+    tokenizer, words, added = vocabulary.tokenizer, dict[str, str](), dict[str, str]()
+    for word in vocabulary.words:
+        words.setdefault(unicodedata.normalize("NFKC", regex.sub(_BEFORE_A_RAISED_FORM, _MARK, word)), word)
+        if tokenizer.language in SEGMENTED and word.isalpha() and not word.isascii():
+            added[word] = word
+        elif _TERM.fullmatch(word):
+            typed = (word.replace("#", "0") if tokenizer.mask_digits else word).replace("_", " ")
+            if len(read := vocabulary.read(typed)) == 1 and vocabulary.find(read[0]) == vocabulary.exact(word):
+                added[typed] = word
+    return words, added
+
+
+def _tokenizer(tokenizer: Tokenizer, tokens: list[str], added: dict[str, str]) -> dict[str, Any]:
+    listed = [
         {"id": number, "content": token, "lstrip": False, "rstrip": False, "special": not number}
-        | {"single_word": not unspaced or token.isascii(), "normalized": bool(number)}
+        | {"single_word": tokenizer.language in SEGMENTED and token.isascii(), "normalized": bool(number)}
         for number, token in enumerate(tokens)
-        if not number or " " in token or (unspaced and not token.isascii())
+        if not number or token in added
     ]
-    words = {
-        "type": "Split",
-        "pattern": {"Regex": token_pattern(tokenizer.language)},
-        "behavior": "Removed",
-        "invert": True,
-    }
     return {
         "version": "1.0",
-        "added_tokens": added,
-        "normalizer": {"type": "Sequence", "normalizers": _normalizers(tokenizer)},
-        "pre_tokenizer": {"type": "Sequence", "pretokenizers": [{"type": "WhitespaceSplit"}, words]},
+        "added_tokens": listed,
+        "normalizer": {"type": "Sequence", "normalizers": _normalizers(tokenizer, tokens)},
+        "pre_tokenizer": {"type": "WhitespaceSplit"},
         "model": {"type": "WordLevel", "unk_token": _UNKNOWN, "vocab": {token: at for at, token in enumerate(tokens)}},
     }
 
 
-def _normalizers(tokenizer: Tokenizer) -> list[dict[str, Any]]:
-    replacements = {r"\s+": " ", "’": "'", "[\u2010\u2011]": "-", "µ": tokenizer.normalize("µ")}
+def _normalizers(tokenizer: Tokenizer, tokens: list[str]) -> list[dict[str, Any]]:
+    def replacing(*pairs: tuple[str, str]) -> list[dict[str, Any]]:
+        return [{"type": "Replace", "pattern": {"Regex": old}, "content": new} for old, new in pairs]
+
+    marks = [(_APOSTROPHE.pattern, "'"), (_HYPHEN.pattern, "-"), (_GERSHAYIM.pattern, "\u05f4"), (_TATWEEL.pattern, "")]
+    steps: list[dict[str, Any]] = [{"type": "Prepend", "prepend": " "}]  # Nothing can be inserted at the very start.
+    steps += [*replacing((r"[\s\x1c-\x1f]+", " "), (_INVISIBLE.pattern, "")), {"type": "NFC"}, *replacing(*marks)]
+    # Where a word ends depends on capitals, so the text is cut before it loses them.
+    steps += replacing((rf"(?! )(?:{token_pattern(tokenizer.language)})\K", " "), (_PUNCTUATION, ""))
+    steps += replacing((r"\d", "#")) if tokenizer.mask_digits else []
+    steps += [*replacing(("’", "'"), ("[\u2010\u2011]", "-"), (_BEFORE_A_RAISED_FORM, _MARK)), {"type": "NFKC"}]
+    usual = {letter: tokenizer.normalize(letter) or letter for letter in _VARIABLE_LETTERS}
+    steps += replacing(*((letter, own) for letter, own in usual.items() if own not in (letter, "#")))
     if tokenizer.lowercase:
-        replacements |= {capital: tokenizer.lower(capital) for capital in "Iİ"} | {r"(?<=\p{L})Σ\b": "ς"}
-    if tokenizer.mask_digits:
-        replacements[r"\d"] = "#"
-    replacing = [{"type": "Replace", "pattern": {"Regex": old}, "content": new} for old, new in replacements.items()]
-    return [{"type": "NFC"}, *replacing, *([{"type": "Lowercase"}] if tokenizer.lowercase else [])]
+        steps += [*replacing((r"(?<=\p{L})Σ\b", "ς")), {"type": "Lowercase"}]
+    # A compound that is no word of the vocabulary is marked, and then split at each of its joints.
+    known = _any_of(token for token in tokens if re.search(f"[{_JOINTS}]", token) and " " not in token)
+    steps += replacing(
+        (rf" (?=[^ {_JOINTS}]*+[{_JOINTS}])(?!(?:{known})(?!\S))", f" {_COMPOUND}"),
+        (rf"(?:{_COMPOUND}|\G(?!\A))[^ {_JOINTS}]*+\K[{_JOINTS}]", " "),
+        (_COMPOUND, ""),
+    )
+    steps.append({"type": "Strip", "strip_left": True, "strip_right": True})
+    if tokenizer.language in SEGMENTED:
+        return [*steps, *replacing((" +", " "))]
+    return [*steps, *replacing((" +", "  "), (r"(?<=\S)\z", " ")), {"type": "Prepend", "prepend": " "}]
+
+
+def _any_of(words: Iterable[str]) -> str:
+    """Return a pattern for these words. They are grouped by their beginnings, so that few are tried."""
+    groups = groupby(sorted(words), lambda word: word[:2])
+    return "|".join(f"{re.escape(start)}(?:{'|'.join(re.escape(word[2:]) for word in own)})" for start, own in groups)
