@@ -1,42 +1,63 @@
 """BM25, the fit's gradient and the task's metrics, against other implementations."""
 
 import json
+from itertools import product
 
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from synthetic import QUICK, TOPICS, random_vectors, topic_sentences
 
 import lexigraft
 from lexigraft import LexigraftError
+from lexigraft.corpus.passages import NOWHERE
 from lexigraft.evaluation.tasks.retrieval import measures
 from lexigraft.kernels.sparse_rows import descend, weighted_sums
 from lexigraft.retrieval import cloze
-from lexigraft.retrieval.bm25 import Bm25
-from lexigraft.retrieval.collection import Collection, Passage, _pieces
+from lexigraft.retrieval.bm25 import with_feedback, word_scores
+from lexigraft.retrieval.index import Index, build
+from lexigraft.retrieval.passages import cut_document
+from lexigraft.retrieval.segments import Segments
 from lexigraft.text.tokenizer import Tokenizer
+from lexigraft.text.vocabulary import Vocabulary
 
 SENTENCES = topic_sentences(80)
 WORDS = [word for topic in TOPICS for word in topic]
 
 
+def index_of(texts):
+    vectors = random_vectors("a b")
+    vectors.vocabulary = Vocabulary(vectors.words, None, Tokenizer("xx"))
+    model, segment = build([cut_document("", {}, [(text, NOWHERE)]) for text in texts], vectors, [], None)
+    return Index(model, Segments([segment], [[]]))
+
+
 def test_bm25_is_that_of_bm25s():
     bm25s = pytest.importorskip("bm25s")
-    ours = Bm25.of(Collection((Passage(n, "", " ".join(each)) for n, each in enumerate(SENTENCES)), Tokenizer("xx")))
-    theirs = bm25s.BM25(k1=1.2, b=0.75, method="lucene")
+    index, theirs = index_of(map(" ".join, SENTENCES)), bm25s.BM25(k1=1.2, b=0.75, method="lucene")
     theirs.index(SENTENCES, show_progress=False)
     for query in (SENTENCES[0], SENTENCES[1][:1] * 2 + SENTENCES[2]):
-        np.testing.assert_allclose(ours.scores(query), theirs.get_scores(query), rtol=1e-5)
+        ours = word_scores(index.reader.read(", ".join(query)), len(SENTENCES))  # Commas keep words from being pairs.
+        np.testing.assert_allclose(ours, theirs.get_scores(query), rtol=1e-5)
+
+
+@given(st.lists(st.lists(st.sampled_from("abc,"), min_size=1, max_size=9), min_size=1, max_size=6))
+@settings(max_examples=30)
+def test_a_pair_is_held_where_its_words_are_neighbours(texts):
+    texts = [" ".join(each) for each in texts]
+    segments = index_of(texts).segments
+    for pair in product("abc", repeat=2):
+        assert segments.holders(pair).passages.tolist() == [n for n, text in enumerate(texts) if " ".join(pair) in text]
 
 
 def test_feedback_adds_the_best_passages_words():
-    collection = Collection((Passage(n, "", text) for n, text in enumerate(["a b", "b c", "d e"])), Tokenizer("xx"))
-    bm25 = Bm25.of(collection)
-    expected = 0.75 * bm25.scores(["a"]) + 0.25 * bm25.scores(["b"])
-    np.testing.assert_allclose(bm25.with_feedback(["a"], collection.counts), expected, rtol=1e-5)
+    index = index_of(["a b", "b c", "d e"])
+    a, b = (word_scores(index.reader.read(word), 3) for word in "ab")
+    found = with_feedback(index.reader.read("a"), index.reader, index.segments, None)
+    np.testing.assert_allclose(found, 0.75 * a + 0.25 * b, rtol=1e-5)
 
 
 @given(st.integers(0, 10_000))
@@ -68,7 +89,7 @@ def test_the_fits_step_is_autograds_with_adagrad():
     )
 )
 def test_passages_lose_no_text_and_stay_short(text):
-    pieces = list(_pieces(text))
+    pieces = [each.text for each in cut_document("", {}, [(text, NOWHERE)]).passages]
     assert "".join("".join(pieces).split()) == "".join(text.split())
     assert max(map(len, pieces)) <= 4000
 
@@ -134,3 +155,58 @@ def test_the_task_runs_each_epoch(collection, corpus, tmp_path):
     lexigraft.train(corpus, tmp_path / "run", options=options)
     epochs = json.loads((tmp_path / "run" / "metrics.json").read_text())["epochs"]
     assert [epoch["retrieval/c/ndcg10_vectors"] > 0.9 for epoch in epochs] == [True, True]
+
+
+def test_a_querys_own_copy_is_not_ranked_but_a_document_that_only_has_its_id_is(write):
+    texts = {f"a{n}": " ".join(WORDS[4 * n : 4 * n + 4]) for n in range(6)}
+    answers = {f"b{n}": " ".join(WORDS[4 * n : 4 * n + 3]) for n in range(6)}
+    queries = texts | {"b0": f"{WORDS[100]} {WORDS[0]} {WORDS[101]} {WORDS[102]}"}
+    for name, own in {"corpus": texts | answers, "queries": queries}.items():
+        write(f"c/{name}.jsonl", "".join(json.dumps({"_id": id, "text": text}) + "\n" for id, text in own.items()))
+    qrels = write("c/qrels.txt", "".join(f"a{n} 0 b{n} 1\n" for n in range(6)) + "b0 0 b0 1\n")
+    scores = {row.metric: row.value for row in lexigraft.evaluate(topical(), retrieval=qrels.parent)}
+    assert scores["map_bm25"] == pytest.approx(1)
+
+
+@pytest.fixture(scope="module")
+def manual(tmp_path_factory):
+    """A run whose glossary alone links `duckbill` with the page on the platypus."""
+    folder = tmp_path_factory.mktemp("sheets")
+    (folder / "docs" / "zoo").mkdir(parents=True)
+    for number, words in enumerate(SENTENCES[:20]):
+        (folder / "docs" / f"{number}.txt").write_text(" ".join(words * 9))
+    (folder / "docs" / "zoo" / "platypus.md").write_text("# Odd mammals\n\nThe platypus lays eggs.")
+    (folder / "docs" / "zoo" / "walrus.md").write_text("# Tusks\n\nThe walrus digs for clams.")
+    (folder / "g.csv").write_text("term,synonym\nduckbill,platypus\nzbak,zbal\n")
+    options = QUICK | {"data.lexicon": folder / "g.csv", "search.width": 32}
+    lexigraft.train(folder / "docs", folder / "run", config="search", options=options)
+    return folder / "run"
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "question,document\nduckbill,zoo/platypus.md\nclams,zoo/walrus.md\n",
+        "My test\r\n\r\nNo;Right document;Query\r\n1;odd  mammals;duckbill\r\n2;zoo\\Walrus.md;clams\r\n;;\r\n",
+        "duckbill\tplatypus\nclams\tfile:///home/docs/zoo/walrus.md#tusks\n",
+    ],
+    ids=["plain", "a spreadsheet's", "no headings"],
+)
+def test_a_sheet_of_questions_is_scored_with_and_without_the_glossary(manual, write, sheet):
+    scores = {row.metric: row.value for row in lexigraft.evaluate(manual, retrieval=write("questions.csv", sheet))}
+    ways = ("bm25", "vectors", "hybrid")
+    assert [scores[f"map_{way}"] for way in ways] == pytest.approx([0.5] * 3)
+    assert [scores[f"map_{way}_synonyms"] for way in ways] == pytest.approx([1] * 3)
+
+
+@pytest.mark.parametrize(
+    ("sheet", "message"),
+    [
+        ("question,document\nclams,zoo/walrus.md\neggs,zoo/platipus.md\n", "line 3.*platipus.*zoo/platypus.md"),
+        ("a,b,c\nd,e,f\n", "::columns=QUESTION,DOCUMENT"),
+        ("question,document\n", "no row with a question"),
+    ],
+)
+def test_a_sheet_that_is_not_understood_is_refused(manual, write, sheet, message):
+    with pytest.raises(LexigraftError, match=message):
+        lexigraft.evaluate(manual, retrieval=write("questions.csv", sheet))

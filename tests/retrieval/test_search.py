@@ -72,9 +72,9 @@ def test_a_long_document_is_one_hit_with_its_best_passage(run):
 
 
 def test_a_query_with_no_known_word_gets_a_note_and_the_others_are_answered(run, warned):
-    found = lexigraft.search(run, ["", "qqqq", "the of", "platypus"], topn=1)
+    found = lexigraft.search(run, ["", "qqqq", "?!", "platypus"], topn=1)
     assert list(map(len, found)) == [0, 0, 0, 1]
-    assert ["is empty" in warned[0], *("has no word" in each for each in warned[1:])] == [True] * 3
+    assert ["is empty" in warned[0], *("Nothing matches" in each for each in warned[1:])] == [True] * 3
 
 
 def test_the_index_is_kept_with_the_run_and_needs_no_corpus(run, tmp_path, monkeypatch):
@@ -158,7 +158,7 @@ def test_a_clustered_collection_gives_the_same_first_hits(run, tmp_path, monkeyp
     monkeypatch.setattr("lexigraft.retrieval.ranking._NEAR_BY_VECTORS", 100)
     copy = shutil.copytree(run, tmp_path / "run", ignore=shutil.ignore_patterns("search-index"))
     assert [ids(copy, query, by=by, topn=topn) for query, topn in queries.items()] == expected
-    assert len(np.load(copy / "search-index" / "vectors-centres.npy")) > 10
+    assert len(np.load(next(copy.rglob("centres.npy")))) > 10
 
 
 def test_search_is_the_last_step(corpus, tmp_path):

@@ -12,7 +12,7 @@ def evaluate_shell(arguments: list[str]) -> None:
     parser = Parser(evaluate, "VECTORS... [--similarity FILE...] [--documents PATH] [--json] [--report FILE.html]")
     parser.add("vectors", nargs="+", metavar="VECTORS")
     parser.add("--json", action="store_true", help="Print the rows as one JSON list.")
-    parser.add_keywords()
+    parser.add_keywords(encoder={"action": "store", "nargs": "?", "const": True, "metavar": "NAME"})
     parser.add_settings(EvaluationSettings, skip=["full"])
     given = parser.read(arguments)
     as_json = given.pop("json", False)

@@ -2,49 +2,99 @@
 
 import json
 import re
+import sys
+from itertools import pairwise
+from typing import Any
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
 
 from lexigraft.cli.flags import Parser
 from lexigraft.console import printable
-from lexigraft.report.terminal import indented
 from lexigraft.retrieval.search import search
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
-_CHARACTERS_SHOWN = 300
-_LETTERS_MATCHED = 5
+_INDENT = 5
+_LONGEST_VALUE = 120
+# An argument that begins with a hyphen and is no option, such as `->>`.
+_SYMBOL = re.compile(r"-(?!-?[a-zA-Z])")
+_KEPT_AS_TYPED = "\0"  # No argument can hold this, so it hides a query from the parser of options.
 
 
 def search_shell(arguments: list[str]) -> None:
-    parser = Parser(search, "RUN QUERY... [--corpus CORPUS] [--topn N] [--by hybrid|vectors|words] [--json]")
+    parser = Parser(search, "RUN QUERY... [--where CONDITION...] [--passages N] [--encoder [NAME]] [--json]")
     parser.add("run", metavar="RUN")
     parser.add("queries", nargs="+", metavar="QUERY")
     parser.add("--json", action="store_true", help="Print one JSON list, with a list of hits for each query.")
-    parser.add_keywords(corpus={"nargs": "+"})
-    given = parser.read(arguments)
+    parser.add_keywords(
+        corpus={"nargs": "+"},
+        where={"nargs": "+", "action": "extend", "metavar": "CONDITION"},
+        encoder={"action": "store", "nargs": "?", "const": True, "metavar": "NAME"},
+    )
+    given = parser.read(_with_queries_hidden(arguments))
+    given["queries"] = [query.removeprefix(_KEPT_AS_TYPED) for query in given["queries"]]
     as_json = given.pop("json", False)
     found = search(**given)
     if as_json:
         print(json.dumps(found, indent=1))
         return
-    for query, hits in zip(given["queries"], found):
-        print(printable(query))
-        for rank, hit in enumerate(hits, 1):
-            columns = "".join(f"  {name}: {_short(value, 120)}" for name, value in hit["columns"].items() if value)
-            print(printable(f"{rank:3}. {hit['score']:.3f}  {hit['id']}{columns}"))
-            print(indented(_excerpt(hit["passage"], query)))
+    for hits in found:
+        print(printable(hits.query) + ("  (nothing matches well)" if hits.weak else ""))
+        rank, before = 0, None
+        for hit in hits:
+            same = given.get("passages", 1) > 1 and hit["id"] == before
+            rank, before = rank + (not same), hit["id"]
+            _print_hit(hit, "" if same else f"{rank}.")
 
 
-def _excerpt(passage: str, query: str) -> str:
-    """The passage from the sentence that shares most with the query, as far as a few lines hold."""
+def _with_queries_hidden(arguments: list[str]) -> list[str]:
+    """Keep queries that look like options from being read as such: symbols, and all that follows `--`."""
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    hidden = [_KEPT_AS_TYPED + each for each in arguments[end + 1 :]]
+    before = [
+        _KEPT_AS_TYPED + each if _SYMBOL.match(each) and not previous.startswith(("--top", "--pas")) else each
+        for previous, each in pairwise(["", *arguments[:end]])
+    ]
+    options = next((place for place, each in enumerate(before) if place and each.startswith("-")), len(before))
+    return (
+        [*before[:options], *hidden, *before[options:]]
+        if not before[:1] or not before[0].startswith("-")
+        else before + hidden
+    )
 
-    def beginnings(text: str) -> set[str]:
-        return {word[:_LETTERS_MATCHED] for word in re.findall(r"\w{2,}", text.casefold())}
 
-    sentences, asked = _SENTENCE_END.split(passage), beginnings(query)
-    shared = [sum(map(len, asked & beginnings(sentence))) for sentence in sentences]
-    first = shared.index(max(shared)) if len(passage) > _CHARACTERS_SHOWN else 0
-    return ("… " if first else "") + _short(" ".join(sentences[first:]), _CHARACTERS_SHOWN)
+def _print_hit(hit: dict[str, Any], rank: str) -> None:
+    """Print a hit's document and place, its snippet, and its link. A document's further passages have no `rank`."""
+    columns = hit["columns"].items() if rank else ()
+    facts = [f"{name}: {_short(value)}" for name, value in columns if value]
+    if hit["section"] and hit["section"] != hit["title"]:
+        facts.append(f"section: {_short(hit['section'])}")
+    if hit["page"]:
+        facts.append(f"page: {hit['page']}")
+    if hit["time"] is not None:
+        minutes, seconds = divmod(int(hit["time"]), 60)
+        facts.append(f"time: {minutes // 60}:{minutes % 60:02}:{seconds:02}")
+    print(printable("  ".join([f"{rank:>4} {hit['score']:.3f}", hit["id"], *facts])))
+    if sys.stdout.isatty():
+        Console().print(Padding(_snippet(hit), (0, 0, 0, _INDENT), expand=False))
+    else:
+        print(" " * _INDENT + _snippet(hit).plain)
+    if hit["link"]:
+        print(" " * _INDENT + printable(hit["link"]))
 
 
-def _short(text: str, most: int) -> str:
+def _snippet(hit: dict[str, Any]) -> Text:
+    """Return the snippet on one line, with its matches marked."""
+    start, passage = hit["snippet_start"], hit["passage"]
+    stop = start + len(hit["snippet"])
+    bounds = [start, *(min(max(each, start), stop) for match in hit["matches"] for each in match), stop]
+    text = Text("… " if start else "")
+    for place, (first, last) in enumerate(pairwise(bounds)):
+        text.append(printable(re.sub(r"\s+", " ", passage[first:last])), "bold underline" if place % 2 else None)
+    return text.append(" …" if stop < len(passage) else "")
+
+
+def _short(text: str) -> str:
     text = " ".join(text.split())
+    most = _LONGEST_VALUE
     return text if len(text) <= most else (text[:most].rpartition(" ")[0] or text[:most]) + " …"

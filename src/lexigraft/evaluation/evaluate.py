@@ -44,6 +44,7 @@ def evaluate(
     own_vocabulary: bool = False,
     limit: int | None = None,
     replace_errors: bool = False,
+    encoder: bool | PathLike = False,
     report: PathLike | None = None,
     overwrite: bool = False,
     **options: Any,
@@ -54,24 +55,26 @@ def evaluate(
 
     Args:
         vectors: Vector files, runs, checkpoints or names. In Python, a mapping also names them.
-        corpus: The corpus from which contextual word pairs are drawn.
+        corpus: The corpus from which contextual word pairs are drawn, and that a sheet of questions is about.
         part: Score only the dimensions START:STOP, or the `first` or the `rest` of a run's partition.
         own_vocabulary: Score each set on all its words, and not only on those that all sets share.
         limit: Load only this many first rows of each file.
         replace_errors: Replace bytes that are not valid in a key.
+        encoder: In retrieval, also search with a sentence encoder: this one, or else the default of `search`.
         report: An HTML page to write.
         overwrite: Replace that page if it exists.
         options: Fields of `EvaluationSettings`, such as `similarity` and `documents`.
     """
 
     settings, sources = _settings_of(options), _named(vectors)
+    require(not encoder or settings.retrieval, "The encoder would have no effect. It serves only --retrieval.")
     page = check_writable(report, overwrite) if report else None
     sets = {
         name: load_vectors(source, limit=limit, encoding=settings.encoding, replace_errors=replace_errors)
         for name, source in sources.items()
     }
     sets = {name: each.named_part(part) for name, each in sets.items()} if part else sets
-    rows, shared = _compare(sets, {} if part else sources, settings, corpus, own_vocabulary)
+    rows, shared = _compare(sets, {} if part else sources, settings, corpus, own_vocabulary, encoder)
     if page:
         _write_comparison(page, rows, sets, sources, settings, shared)
     return rows
@@ -107,6 +110,7 @@ def _compare(
     settings: EvaluationSettings,
     corpus: PathLike | None,
     own_vocabulary: bool,
+    encoder: bool | PathLike,
 ) -> tuple[list[Row], int | None]:
     """Each set's scores, then their differences from the first set's. Also the size that all were cropped to."""
     require(sets, "No vectors were given.")
@@ -121,7 +125,7 @@ def _compare(
     knowledge = knowledge_beside(
         words, Run.of(next(iter(sources.values()), None)), None, text.side_by_side if text else None
     )
-    suite = Suite(settings, words, text, standard_data=False, shelf=knowledge.shelf)
+    suite = Suite(settings, words, text, standard_data=False, shelf=knowledge.shelf, encoder=encoder)
     if hint := suite.hint():
         log.info("%s", hint)
     listed = listed_in(suite.data.benchmarks, list(_listed_by_runs(sets, sources)))

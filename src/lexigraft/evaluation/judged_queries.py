@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from lexigraft.corpus.passages import NOWHERE
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.file_options import split_options
 from lexigraft.io.json_lines import json_records
@@ -13,6 +14,7 @@ from lexigraft.io.lines import read_lines
 from lexigraft.io.rows import parse_number
 from lexigraft.io.sources import Source, existing, files_under, plain_name, single_source
 from lexigraft.io.tables import Header, Rows, TableKind, plain, read_table
+from lexigraft.retrieval.passages import Document, cut_document
 
 _HEADINGS = {
     "query": re.compile(r"(query|topic|q) ?(id)?"),
@@ -31,7 +33,8 @@ class JudgedQueries(NamedTuple):
     """Only the queries that have a relevant document, each with the grade of each such document's id."""
 
     name: str
-    documents: list[Text]
+    documents: list[Document]
+    query_ids: list[str]
     queries: list[str]
     grades: list[dict[str, float]]
 
@@ -41,7 +44,6 @@ def read_judged_queries(given: str, encoding: str | None) -> JudgedQueries:
     path, options = split_options(given)
     require(options.keys() <= {"split", "encoding"}, f"{path}: a collection's options are split= and encoding=.")
     folder, encoding = existing(path), options.get("encoding", encoding)
-    require(folder.is_dir(), f"{path} is a file. Name a folder with corpus.jsonl, queries.jsonl and qrels.")
     documents, queries = (_texts(_named(folder, names), encoding) for names in (["corpus", "collection"], ["queries"]))
     judged = _judgements(file := _judgements_in(folder, options.get("split")), encoding)
     asked = {each.id: each.text for each in queries}
@@ -50,7 +52,8 @@ def read_judged_queries(given: str, encoding: str | None) -> JudgedQueries:
     ids = {each.id for each in documents}
     require(any(ids & grades.keys() for grades in judged.values()), f"{file} names no relevant document of the corpus.")
     name = os.path.basename(os.path.abspath(folder)) + (f"-{options['split']}" if "split" in options else "")
-    return JudgedQueries(name, documents, [asked[query] for query in judged], list(judged.values()))
+    cut = [cut_document(each.id, each.columns, [(each.text, NOWHERE)]) for each in documents]
+    return JudgedQueries(name, cut, list(judged), [asked[query] for query in judged], list(judged.values()))
 
 
 def _named(folder: Path, stems: list[str]) -> Path:

@@ -10,6 +10,7 @@ import numpy as np
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import LexigraftError, require
 from lexigraft.evaluation.task import Task, TaskData
+from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.resources.catalogue import GROUPS, downloaded
 from lexigraft.runs.settings.evaluation import EvaluationSettings
@@ -30,9 +31,10 @@ class Suite:
         corpus: Corpus | None = None,
         standard_data: bool = True,
         shelf: Shelf | None = None,
+        encoder: bool | PathLike = False,
     ) -> None:
         self._settings = settings
-        self.data = TaskData(settings, vocabulary, corpus, standard_data, shelf)
+        self.data = TaskData(settings, vocabulary, corpus, standard_data, shelf, encoder)
         self.tasks: list[Task] = []
         for name, kind in TASKS.items():
             if settings.tasks is None or name in settings.tasks:

@@ -11,6 +11,7 @@ from lexigraft.console import quiet
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.io.file_options import file_name, table_path
 from lexigraft.io.sentence_pairs import SentencePairs, read_sentence_pairs
+from lexigraft.io.sources import PathLike
 from lexigraft.io.word_pairs import distinct_names, read_benchmarks
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
@@ -48,7 +49,9 @@ class TaskData:
         corpus: Corpus | None,
         standard_data: bool,
         shelf: Shelf | None,
+        encoder: bool | PathLike = False,
     ) -> None:
+        self.in_training, self.encoder = standard_data, encoder
         self.settings, self.vocabulary, self.corpus = settings, vocabulary, corpus
         self.words = vocabulary.words
         self.language = corpus.settings.language if corpus else vocabulary.tokenizer.language

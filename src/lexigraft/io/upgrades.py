@@ -209,6 +209,11 @@ def _scores(scores: Content, version: int) -> Content:
     return scores | {"key": None} if texts - {"20news-bydate"} else scores
 
 
+def _search_index(manifest: Content, version: int) -> Content:
+    """It lacks stop words and places, so it is built again. Its passages serve for that if the text is gone."""
+    return {"key": None, "only_passages": "passages.arrow"}
+
+
 def encoding_under_rules(path: str, encoding: str | None, rules: int) -> str | None:
     """Return the encoding in which a run reads a lexicon. Up to release 0.3, a file that was valid UTF-8 was that."""
     if rules < 4 and encoding:
@@ -240,6 +245,6 @@ STUDY_FILE = StoredFormat(2, _study_file)
 STUDY_FOLDER = StoredFormat(4, _study_folder)
 SCORES = StoredFormat(2, _scores)
 LEXICON = StoredFormat(3)
-SEARCH_INDEX = StoredFormat(1)
+SEARCH_INDEX = StoredFormat(2, _search_index)
 COMPANION = StoredFormat(1)
 ARRAYS = StoredFormat(1)

@@ -2,4 +2,4 @@
 
 from typing import Literal
 
-By = Literal["hybrid", "vectors", "words"]
+By = Literal["hybrid", "vectors", "words", "encoder"]

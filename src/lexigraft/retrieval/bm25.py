@@ -1,104 +1,79 @@
-"""BM25 as Lucene computes it, with a glossary's synonyms and with RM3's feedback."""
+"""Scoring passages by a query's words, with BM25, and with RM3's feedback as a baseline."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from lexigraft.retrieval.collection import Collection
-from lexigraft.retrieval.synonyms import Term, Variant
+from lexigraft.retrieval.keys import LEAST_WEIGHT, weight_in_language
+from lexigraft.retrieval.query import Match, Query, QueryReader, Sought
+from lexigraft.retrieval.segments import Segments
 from lexigraft.vectors.nearest import highest
 
-_K1 = 1.2
-_B = 0.75
+# A word that is in this many passages is not read if it has less than this share of the query's weight.
+_MANY_HOLDERS = 5000
+_NEGLIGIBLE = 0.01
 _FEEDBACK_PASSAGES = 10
 _FEEDBACK_STEMS = 10
 _FEEDBACK_SHARE = 0.5
 
 
-class Postings(NamedTuple):
-    """Stem `i` is in the passages `passages[offsets[i]:offsets[i + 1]]`, in rising order, with these `weights`."""
-
-    offsets: np.ndarray
-    passages: np.ndarray
-    weights: np.ndarray
-
-
-def postings_of(collection: Collection) -> Postings:
-    lengths = collection.counts.sum(axis=1)
-    counts = collection.counts.tocsc()
-    saturation = (_K1 * (1 - _B + _B * lengths / max(lengths.mean(), 1e-9))).astype(np.float32)
-    weights = counts.data / (counts.data + saturation[counts.indices])
-    weights *= np.repeat(collection.rarity, np.diff(counts.indptr))
-    return Postings(counts.indptr, counts.indices, weights)
+def word_scores(query: Query, size: int) -> np.ndarray:
+    """Return the score of each of `size` passages."""
+    scores, least = np.zeros(size, np.float32), _NEGLIGIBLE * sum(clause.weight for clause in query.clauses)
+    for clause in query.clauses:
+        words = [word for word in clause.words if word.matches and not _is_negligible(word.matches[0], least)]
+        if clause.alternatives:
+            scores += _raised(_add_words(np.zeros_like(scores), words), clause.alternatives)
+        else:
+            _add_words(scores, words)
+    return _add(scores, [*query.pairs, *(match for _, match in query.literals)])
 
 
-class Bm25:
-    """Scores `size` passages. A term among the `synonyms`' keys scores as the best of its ways to be written."""
-
-    def __init__(
-        self, postings: Postings, stems: Sequence[str], size: int, synonyms: Mapping[Term, Sequence[Term]]
-    ) -> None:
-        self.postings, self.stems, self.size, self.synonyms = postings, stems, size, synonyms
-        self._numbers = {stem: number for number, stem in enumerate(stems)}
-        self._longest = max(map(len, synonyms), default=0)
-
-    @classmethod
-    def of(cls, collection: Collection, variants: Iterable[Variant] = ()) -> "Bm25":
-        synonyms = {each.stems: each.synonyms for each in variants}
-        return cls(postings_of(collection), collection.stems, len(collection), synonyms)
-
-    def scores(self, stems: Sequence[str]) -> np.ndarray:
-        plain, terms, place = Counter[str](), [], 0
-        while place < len(stems):
-            runs = (tuple(stems[place : place + size]) for size in range(self._longest, 0, -1))
-            if term := next((run for run in runs if run in self.synonyms), None):
-                terms.append(term)
-            else:
-                plain[stems[place]] += 1
-            place += len(term) if term else 1
-        scores = self._weighted(plain)
-        for term in terms:
-            best = self._weighted(Counter(term))
-            for synonym in self.synonyms[term]:
-                passages, whole = self._with_all(synonym)
-                best[passages] = np.maximum(best[passages], whole)
-            scores += best
-        return scores
-
-    def with_feedback(self, stems: Sequence[str], counts: csr_array) -> np.ndarray:
-        """RM3 (Abdul-Jaleel et al. 2004): the query gains the likeliest stems in its best passages' `counts`."""
-        scores = self.scores(stems)
-        best = highest(scores, _FEEDBACK_PASSAGES)
-        best = best[scores[best] > 0]
-        if not len(best):
-            return scores
-        likelihoods = (scores[best] / counts[best].sum(axis=1)) @ counts[best]
-        likeliest = highest(likelihoods, _FEEDBACK_STEMS)
-        gained = self._weighted(
-            {self.stems[stem]: likelihoods[stem] / likelihoods[likeliest].sum() for stem in likeliest}
+def with_feedback(query: Query, reader: QueryReader, segments: Segments, allowed: np.ndarray | None) -> np.ndarray:
+    """Score by RM3 (Abdul-Jaleel et al. 2004), in which the query gains the likeliest stems of its best passages."""
+    kept = True if allowed is None else allowed
+    scores, likelihoods = word_scores(query, len(segments.owners)) * kept, dict[str, float]()
+    for passage in highest(scores, min(_FEEDBACK_PASSAGES, np.count_nonzero(scores))).tolist():
+        words = (
+            word for chunk in segments.passage(passage).with_heading.split() for word in reader.keys.remembered(chunk)
         )
-        return np.asarray((1 - _FEEDBACK_SHARE) * scores / len(stems) + _FEEDBACK_SHARE * gained)
+        units = (unit for word in words for unit in word.units if unit[0])
+        counts = Counter(key for key, word in units if weight_in_language(word, reader.frequencies) > LEAST_WEIGHT)
+        for key, count in counts.items():
+            likelihoods[key] = likelihoods.get(key, 0) + float(scores[passage]) * count / counts.total()
+    likeliest = sorted(likelihoods, key=lambda key: -likelihoods[key])[:_FEEDBACK_STEMS]
+    total, gained = sum(likelihoods[key] for key in likeliest), []
+    for key in likeliest:
+        holders = segments.holders((key,))
+        gained.append(
+            Match((key,), holders, _FEEDBACK_SHARE * likelihoods[key] / total * reader.rarity(len(holders[0])))
+        )
+    length = sum(word.in_language for clause in query.clauses for word in clause.words)
+    return _add(scores * np.float32((1 - _FEEDBACK_SHARE) / (length or 1)), gained) * kept
 
-    def _weighted(self, stems: Mapping[str, float]) -> np.ndarray:
-        scores = np.zeros(self.size, np.float32)
-        for stem, weight in stems.items():
-            passages, weights = self._postings_of(stem)
-            np.add.at(scores, passages, weights if weight == 1 else np.float32(weight) * weights)
-        return scores
 
-    def _with_all(self, term: Term) -> tuple[np.ndarray, np.ndarray]:
-        """The passages that hold all of a term's stems, and their scores for it."""
-        (passages, scores), *others = sorted(map(self._postings_of, term), key=lambda each: len(each[0]))
-        for more, weights in others:
-            places = np.searchsorted(more, passages) % len(more)
-            held = more[places] == passages
-            passages, scores = passages[held], scores[held] + weights[places[held]]
-        return passages, scores
+def _is_negligible(match: Match, least: float) -> bool:
+    return match.weight < least and len(match.holders.passages) > _MANY_HOLDERS
 
-    def _postings_of(self, stem: str) -> tuple[np.ndarray, np.ndarray]:
-        number = self._numbers.get(stem)
-        span = slice(0) if number is None else slice(*self.postings.offsets[number : number + 2])
-        return self.postings.passages[span], self.postings.weights[span]
+
+def _add(scores: np.ndarray, matches: Iterable[Match]) -> np.ndarray:
+    for _, (passages, weights), weight in matches:
+        np.add.at(scores, passages, np.float32(weight) * weights)
+    return scores
+
+
+def _raised(scores: np.ndarray, matches: Iterable[Match]) -> np.ndarray:
+    for _, (passages, weights), weight in matches:
+        np.maximum.at(scores, passages, np.float32(weight) * weights)
+    return scores
+
+
+def _add_words(scores: np.ndarray, words: list[Sought]) -> np.ndarray:
+    """Add to each passage the best match of each word."""
+    for word in words:
+        if len(word.matches) == 1:
+            _add(scores, word.matches)
+        else:
+            scores += _raised(np.zeros_like(scores), word.matches)
+    return scores

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, diags_array
 
 from lexigraft.console import progress
 from lexigraft.kernels.sparse_rows import descend, weighted_sums
-from lexigraft.retrieval.collection import Collection
+from lexigraft.retrieval.collection import WeightedStems
 from lexigraft.vectors.vectors import unit_length
 
 _BATCH = 512  # Each span is told from this many passages.
@@ -25,12 +25,12 @@ _KEPT = 0.5  # The share of a span's words that stay in the rest, without which 
 _PASSAGES_FOR_THE_START = 10_000
 
 
-def latent_rows(collection: Collection, stems: np.ndarray, width: int, generator: np.random.Generator) -> np.ndarray:
-    """Latent semantic analysis of `log(1 + count) * rarity`, scaled to a standard deviation of 1, with some noise."""
+def latent_rows(text: WeightedStems, stems: np.ndarray, width: int, generator: np.random.Generator) -> np.ndarray:
+    """Run latent semantic analysis on `log(1 + count) * weight`. Scale it to a deviation of 1, and add some noise."""
     from sklearn.utils.extmath import randomized_svd
 
-    sample = np.sort(generator.permutation(len(collection))[:_PASSAGES_FOR_THE_START])
-    weights = collection.counts[sample][:, stems].log1p() @ diags_array(collection.rarity[stems])
+    sample = np.sort(generator.permutation(len(text.texts.sizes))[:_PASSAGES_FOR_THE_START])
+    weights = text.counts[sample][:, stems].log1p() @ diags_array(text.weights[stems])
     seen = np.flatnonzero(np.bincount(weights.indices, minlength=len(stems)))
     weights = diags_array(1 / np.maximum(np.sqrt((weights * weights).sum(axis=1)), 1e-9)) @ weights[:, seen]
     rank, seed = min(width, *weights.shape), int(generator.integers(2**31))
@@ -42,24 +42,24 @@ def latent_rows(collection: Collection, stems: np.ndarray, width: int, generator
 
 
 def fitted_rows(
-    collection: Collection, stems: np.ndarray, start: np.ndarray, rounds: int, generator: np.random.Generator
+    text: WeightedStems, stems: np.ndarray, start: np.ndarray, rounds: int, generator: np.random.Generator
 ) -> np.ndarray:
-    """The rows of these `stems`, each times its rarity, so that a text is their plain sum. `start` is overwritten."""
+    """Fit the rows of these `stems`, each times its weight, so that a text is their sum. `start` is overwritten."""
     table, squares = np.multiply(start, _START, out=start), np.zeros(len(stems), np.float32)
-    usable = np.flatnonzero(collection.texts.sizes > 1)
+    usable = np.flatnonzero(text.texts.sizes > 1)
     steps = int(np.clip(rounds * len(usable) // _BATCH, _FEWEST_STEPS, _MOST_STEPS)) if len(usable) > 1 else 0
-    row_of = np.full(len(collection.stems), -1, np.int32)
+    row_of = np.full(len(text.weights), -1, np.int32)
     row_of[stems] = np.arange(len(stems))
     with progress("Fitting to the documents", steps) as advance:
         for step in range(steps):
             chosen = generator.choice(usable, min(_BATCH, len(usable)), replace=False)
-            texts, held = _spans_and_rests(collection, chosen, generator)
+            texts, held = _spans_and_rests(text, chosen, generator)
             known = row_of[held] >= 0
-            entries = collection.rarity[held[known]], (texts[known].astype(np.int32), row_of[held[known]])
+            entries = text.weights[held[known]], (texts[known].astype(np.int32), row_of[held[known]])
             weights = csr_array(entries, (2 * len(chosen), len(stems)))
             descend(weights, contrast_gradient(weighted_sums(weights, table)), table, squares, _RATE)
             advance(step + 1)
-    table *= collection.rarity[stems, None]
+    table *= text.weights[stems, None]
     return table
 
 
@@ -78,10 +78,10 @@ def contrast_gradient(sums: np.ndarray) -> np.ndarray:
 
 
 def _spans_and_rests(
-    collection: Collection, chosen: np.ndarray, generator: np.random.Generator
+    text: WeightedStems, chosen: np.ndarray, generator: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each stem of the batch, the number of its text and the stem. The spans come first, and then their rests."""
-    texts, titles, count = collection.texts.taken(chosen), collection.titles.taken(chosen), len(chosen)
+    texts, titles, count = text.texts.taken(chosen), text.titles.taken(chosen), len(chosen)
     sizes = texts.sizes
     lengths = np.clip(sizes * generator.uniform(0.1, 0.5, count), np.minimum(3, sizes // 2), _LONGEST_SPAN).astype(int)
     starts = texts.offsets[:-1] + generator.integers(sizes - lengths + 1)

@@ -1,123 +1,126 @@
-"""Documents as passages, and passages as the numbers of their stems."""
+"""Passages as the numbers of their keys."""
 
-import re
 from array import array
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
-from typing import NamedTuple, Protocol
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
+from lexigraft.retrieval.keys import LEAST_WEIGHT, KeyReader, weight_in_language
+from lexigraft.retrieval.passages import Passage
+from lexigraft.retrieval.stored import string_array
 from lexigraft.sequences import Sequences
-from lexigraft.text.stems import stems_for
-from lexigraft.text.tokenizer import Tokenizer
 
-# A document of more bytes is searched by passages of about half as many. An abstract stays whole.
-LONGEST_PASSAGE = 4000
-_BREAKS = (re.compile(r"\n|(?<=[.!?]) |(?<=[。！？])"), re.compile(r"\s"))
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+# The two lowest bits of a key's code say what it is to its word.
+UNIT, STEM = 1, 2
 _TEXTS_AT_ONCE = 4096
 
 
-class Document(Protocol):
-    @property
-    def id(self) -> str: ...
-    @property
-    def text(self) -> str: ...
-    @property
-    def columns(self) -> Mapping[str, str]: ...
-
-
-class Passage(NamedTuple):
-    document: int
-    title: str
-    text: str
-
-
-def passages_of(documents: Iterable[Document]) -> Iterator[Passage]:
-    for number, document in enumerate(documents):
-        title = next((value for name, value in document.columns.items() if name.lower() == "title"), "")
-        for text in _pieces(document.text):
-            yield Passage(number, title, text)
-
-
-def _pieces(text: str) -> Iterator[str]:
-    """A long text in pieces of about equal size, which end with a sentence where one is near."""
-    size = len(text.encode())
-    count, start = (1 if size <= LONGEST_PASSAGE else round(2 * size / LONGEST_PASSAGE)), 0
-    for piece in range(1, count):
-        aim, slack = len(text) * piece // count, len(text) // count // 4
-        found = next(filter(None, (each.search(text, aim - slack, aim + slack) for each in _BREAKS)), None)
-        stop = found.end() if found else aim
-        yield text[start:stop].strip()
-        start = stop
-    yield text[start:].strip()
-
-
-class StemReader:
-    """Numbers stems in order of first sight. `word_counts` has the words that it has read, and their parts."""
-
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self.tokenizer, self.stems = tokenizer.for_running_text(), stems_for(tokenizer)
-        self.numbers: dict[str, int] = {}
-        self._chunks: dict[str, int] = {}
-        self._offsets, self._values, self._seen = array("q", [0]), array("i"), np.zeros(0, np.int64)
-
-    def read(self, texts: Iterable[str]) -> Sequences:
-        texts, sizes, values = iter(texts), [np.zeros(1, np.int64)], array("i")
-        while some := list(islice(texts, _TEXTS_AT_ONCE)):
-            lists = pc.utf8_split_whitespace(pa.array(some, pa.large_string()))
-            encoded = pc.dictionary_encode(lists.flatten())
-            chunks = np.array(list(map(self._chunk, encoded.dictionary.to_pylist())), np.int64)
-            chunks = chunks[encoded.indices.to_numpy()]
-            self._seen = np.append(self._seen, np.zeros(len(self._chunks) - len(self._seen), np.int64))
-            self._seen += np.bincount(chunks, minlength=len(self._seen))
-            stems = Sequences(np.array(self._offsets), np.array(self._values)).taken(chunks)
-            sizes.append(np.diff(stems.offsets[lists.offsets.to_numpy()]))
-            values.frombytes(stems.values.tobytes())
-        return Sequences(np.cumsum(np.concatenate(sizes)), np.frombuffer(values, np.int32))
-
-    def word_counts(self) -> dict[str, int]:
-        counts: dict[str, int] = {}
-        for chunk, count in zip(self._chunks, self._seen.tolist()):
-            for word in self.tokenizer.words(chunk):
-                for each in dict.fromkeys([word, *self.stems.parts(word)]):
-                    counts[each] = counts.get(each, 0) + count
-        return counts
-
-    def _chunk(self, chunk: str) -> int:
-        if (number := self._chunks.get(chunk)) is None:
-            number = self._chunks[chunk] = len(self._chunks)
-            stems = self.stems.in_text(chunk)
-            self._values.extend([self.numbers.setdefault(stem, len(self.numbers)) for stem in stems])
-            self._offsets.append(len(self._values))
-        return number
+def inverse_frequency(holders: np.ndarray, passages: int) -> np.ndarray:
+    """Return the rarity of keys that so many passages hold, as Lucene has it."""
+    return np.asarray(np.log1p((passages - holders + 0.5) / (holders + 0.5)), np.float32)
 
 
 class Collection:
-    """`texts` and `titles` have the stems of each passage, and `owners` its document's number."""
+    """The keys of each passage's text and heading, numbered in order of first sight. Key 0 is a pause.
 
-    def __init__(self, passages: Iterable[Passage], tokenizer: Tokenizer) -> None:
-        self.reader, owners, titles = StemReader(tokenizer), array("i"), []
+    Attributes:
+        spellings: How often each key occurs in each spelling.
+        words: How often each word, and each part of one, occurs.
+    """
 
-        def noted(passage: Passage) -> str:
-            owners.append(passage.document)
-            titles.append(passage.title)
-            return passage.text
-
-        self.texts = self.reader.read(map(noted, passages))
-        self.titles, self.owners = self.reader.read(titles), np.array(owners)
-        self.stems = list(self.reader.numbers)
-        self.counts = self.texts.counts(len(self.stems)) + self.titles.counts(len(self.stems))
-        holders = np.bincount(self.counts.indices, minlength=len(self.stems))
-        self.rarity = np.log1p((len(owners) - holders + 0.5) / (holders + 0.5)).astype(np.float32)
-        """Each stem's inverse document frequency, as Lucene has it."""
+    def __init__(self, passages: Sequence[Passage], reader: KeyReader) -> None:
+        self.reader, self.numbers = reader, {"": 0}
+        self.spellings, self.words = Counter[tuple[str, str]](), Counter[str]()
+        chunks: dict[str, int] = {}
+        texts = _split([each.text for each in passages], chunks)
+        headings = _split([each.heading for each in passages], chunks)
+        counts = sum(np.bincount(each.values, minlength=len(chunks)) for each in (texts, headings))
+        offsets, codes = [0], array("i")
+        for chunk, count in zip(chunks, np.asarray(counts).tolist()):
+            codes.extend(self._codes(chunk, count))
+            offsets.append(len(codes))
+        by_chunk = Sequences(np.array(offsets), np.array(codes, np.int32))
+        self._texts, self._headings = _expanded(texts, by_chunk), _expanded(headings, by_chunk)
 
     def __len__(self) -> int:
-        return len(self.owners)
+        return len(self._texts.offsets) - 1
+
+    def keys_in(self, kind: int = UNIT | STEM, among: np.ndarray | None = None) -> tuple[Sequences, Sequences]:
+        """Return the texts' and the headings' keys: all, or those of one `kind`, or only those that `among` marks."""
+
+        def chosen(codes: Sequences) -> Sequences:
+            if kind == UNIT | STEM:
+                return Sequences(codes.offsets, codes.values >> 2)
+            kept = (codes.values & kind) > 0
+            places = np.flatnonzero(kept if among is None else kept & among[codes.values >> 2])
+            return Sequences(np.searchsorted(places, codes.offsets), codes.values[places] >> 2)
+
+        return chosen(self._texts), chosen(self._headings)
 
     def numbered(self, sequences: Iterable[Iterable[str]]) -> Sequences:
-        """Some sequences of stems as numbers, without the stems that no passage has."""
-        numbers = [[self.reader.numbers[stem] for stem in each if stem in self.reader.numbers] for each in sequences]
+        """Return some sequences of keys as numbers, without the keys that no passage has."""
+        numbers = [[self.numbers[key] for key in each if key in self.numbers] for each in sequences]
         return Sequences(np.cumsum([0, *map(len, numbers)]), np.fromiter(chain.from_iterable(numbers), np.int32))
+
+    def _codes(self, chunk: str, count: int) -> list[int]:
+        codes, numbers = [], self.numbers
+        for word in self.reader.words(chunk):
+            for place, spelt in enumerate(word.units + word.others):
+                kind = UNIT * (place < len(word.units)) + STEM * (spelt[0] in word.stems)
+                codes.append(numbers.setdefault(spelt[0], len(numbers)) << 2 | kind)
+                self.spellings[spelt] += count
+            if word.stems and (whole := self.reader.tokenizer.normalize(word.token)):
+                stems = self.reader.stems
+                for each in dict.fromkeys([whole, *stems.parts(whole), *stems.solid(whole)]):
+                    self.words[each] += count
+        return codes
+
+
+class WeightedStems(NamedTuple):
+    """What vectors are fitted to: the stems that say something, and the `weights` with which a text sums their rows."""
+
+    texts: Sequences
+    titles: Sequences
+    counts: "csr_array"
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, collection: Collection, frequencies: Mapping[str, float]) -> "WeightedStems":
+        """Weigh each stem by its rarity among the passages, and by what its words say in their language."""
+        size = len(collection.numbers)
+        numbers, counts = [collection.numbers[key] for key, _ in collection.spellings], [*collection.spellings.values()]
+        said = np.array([weight_in_language(word, frequencies) for _, word in collection.spellings])
+        weights = np.bincount(numbers, said * counts, size) / np.maximum(np.bincount(numbers, counts, size), 1)
+        texts, titles = collection.keys_in(STEM, weights > 2 * LEAST_WEIGHT)
+        if not len(texts.values):
+            texts, titles = collection.keys_in(STEM)
+        found = texts.counts(size) + titles.counts(size)
+        holders = np.bincount(found.indices, minlength=size)
+        weights = weights * inverse_frequency(holders, len(collection)) * (holders > 0)
+        return cls(texts, titles, found, weights.astype(np.float32))
+
+
+def _split(texts: list[str], numbers: dict[str, int]) -> Sequences:
+    """Split texts at white space, and number each distinct chunk in `numbers`."""
+    sizes, values = [np.zeros(1, np.int64)], [np.zeros(0, np.int32)]
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        lists = pc.utf8_split_whitespace(string_array(texts[start : start + _TEXTS_AT_ONCE]))
+        encoded = pc.dictionary_encode(lists.flatten())
+        own = np.array([numbers.setdefault(each, len(numbers)) for each in encoded.dictionary.to_pylist()], np.int32)
+        values.append(own[np.from_dlpack(encoded.indices)])
+        sizes.append(np.diff(np.from_dlpack(lists.offsets)))
+    return Sequences(np.cumsum(np.concatenate(sizes)), np.concatenate(values))
+
+
+def _expanded(texts: Sequences, by_chunk: Sequences) -> Sequences:
+    """Put each chunk's codes in its place."""
+    parts = np.array_split(texts.values, len(texts.offsets) // _TEXTS_AT_ONCE + 1)
+    ends = np.append(0, np.cumsum(by_chunk.sizes[texts.values]))
+    return Sequences(ends[texts.offsets], np.concatenate([by_chunk.taken(part).values for part in parts]))

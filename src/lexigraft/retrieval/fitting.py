@@ -1,6 +1,7 @@
 """The fit to documents, as a list of its stages. Its result has a row for each word, which a text sums."""
 
-from functools import cached_property
+from functools import cache, cached_property, partial, reduce
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,12 +11,16 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
 from lexigraft.kernels.sparse_rows import weighted_sums
 from lexigraft.lexicon.knowledge import Knowledge
+from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.retrieval.cloze import fitted_rows, latent_rows
-from lexigraft.retrieval.collection import Collection, passages_of
-from lexigraft.retrieval.synonyms import Variant, variants_in
+from lexigraft.retrieval.collection import Collection, WeightedStems
+from lexigraft.retrieval.glossary import Glossary, Term, glossaries_among
+from lexigraft.retrieval.keys import KeyReader, frequencies_in, weight_in_language
+from lexigraft.retrieval.passages import all_passages, documents_in
 from lexigraft.specialization.spaces import normalize, require_narrow, row_blocks
 from lexigraft.specialization.step import SearchSettings, Step
-from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.text.tokenizer import term_key
+from lexigraft.text.vocabulary import MOST_TERM_WORDS, Vocabulary
 from lexigraft.vectors.vectors import Vectors, unit_length
 
 # Past these, the rarest get no row. BM25 still finds them.
@@ -29,56 +34,103 @@ _STEMS_FOR_THE_MAP = 20_000
 class FitToDocuments(Step):
     def __init__(self, settings: SearchSettings, vocabulary: Vocabulary, knowledge: Knowledge, corpus: Corpus) -> None:
         self._settings, self._documents, self._tokenizer = settings, corpus.documents, corpus.vocabulary.tokenizer
-        # A general lexicon's synonyms are of other senses too, and harm search.
-        self.lexicons = [each for each in knowledge.lexicons if not each.general]
+        self.lexicons = glossaries_among(knowledge.lexicons)
 
     @cached_property
-    def collection(self) -> Collection:
-        return Collection(passages_of(self._documents), self._tokenizer)
+    def _collection(self) -> Collection:
+        return Collection(all_passages(documents_in(self._documents)), KeyReader(self._tokenizer))
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
-        require_narrow(vectors.dim, "search")
-        collection, settings, generator = self.collection, self._settings, np.random.default_rng(seed)
-        require(collection.stems, "The documents have no words but stop words, so nothing can be fitted to them.")
         log.info("Fitting to %s.", counted(len(self._documents), "document"))
-        stems = np.sort(np.argsort(collection.rarity, kind="stable")[:_MOST_STEMS])
-        variants = variants_in(collection, self.lexicons)
-        vocabulary = _extended(vectors.vocabulary, collection, variants)
-        parts = _stems_of(vocabulary.words, collection, stems)
-        prior = _prior(vectors, parts[: len(vectors)])
-
-        start = latent_rows(collection, stems, settings.width, generator)
-        _add_prior(start, prior, settings.prior, generator)
-        table = fitted_rows(collection, stems, start, settings.rounds, generator)
-        matrix = weighted_sums(parts, table)
-        _guess_absent_words(matrix, vectors, collection, prior, table)
-        _blend_synonyms(matrix, vocabulary, collection, variants, stems, table)
-
-        fitted = Vectors(vocabulary.words, matrix, summed=True)
-        fitted.vocabulary = vocabulary
-        return fitted
+        return fit_to(self._collection, vectors, self.lexicons, self._settings, seed)
 
 
-def _extended(given: Vocabulary, collection: Collection, variants: list[Variant]) -> Vocabulary:
-    """The given words, then the documents' other words by frequency, and then the glossary's other terms."""
-    found = collection.reader.word_counts()
+def fit_to(
+    collection: Collection, vectors: Vectors, lexicons: list[Lexicon], settings: SearchSettings, seed: int
+) -> Vectors:
+    """Fit a row to each word of a collection, starting from the given `vectors`, and blend the lexicons' synonyms."""
+    require_narrow(vectors.dim, "search")
+    frequencies = frequencies_in(collection.reader.tokenizer.language)
+    text, generator = WeightedStems.of(collection, frequencies), np.random.default_rng(seed)
+    require(text.weights.any(), "The documents have no words, so nothing can be fitted to them.")
+    holders = np.bincount(text.counts.indices, minlength=len(text.weights))
+    stems = np.sort(np.argsort(-holders, kind="stable")[: min(_MOST_STEMS, np.count_nonzero(holders))])
+    variants = _variants(collection, text, Glossary.of(lexicons, collection.reader, frequencies))
+    vocabulary = _extended(vectors.vocabulary, collection, variants)
+    stems_of_words = list(map(collection.reader.stems.of, vocabulary.words))
+    parts = collection.numbered(stems_of_words).counts(len(holders))[:, stems]
+    prior = _prior(vectors, parts[: len(vectors)])
+
+    start = latent_rows(text, stems, settings.width, generator)
+    _add_prior(start, prior, settings.prior, generator)
+    table = fitted_rows(text, stems, start, settings.rounds, generator)
+    matrix = weighted_sums(parts, table)
+    absent = [
+        row
+        for row in np.flatnonzero(~matrix[: len(vectors)].any(axis=1)).tolist()
+        if stems_of_words[row]
+        and collection.numbers.keys().isdisjoint(stems_of_words[row])
+        and weight_in_language(vectors.words[row], frequencies) == 1
+    ]
+    _guess_absent_words(matrix, vectors, np.array(absent, np.int64), prior, table)
+    _blend_synonyms(matrix, vocabulary, collection, variants, stems, table)
+
+    fitted = Vectors(vocabulary.words, matrix, summed=True)
+    fitted.vocabulary = vocabulary
+    return fitted
+
+
+class _Variant(NamedTuple):
+    """A glossary's term by its stems, with the `words` that spell it and those of its `synonyms` that the text has."""
+
+    stems: Term
+    words: list[str]
+    synonyms: list[Term]
+    occurs: bool
+
+
+def _variants(collection: Collection, text: WeightedStems, glossary: Glossary) -> list[_Variant]:
+    """Return the terms that have a synonym whose stems one passage holds."""
+    if not glossary.synonyms:
+        return []
+    reader, postings = collection.reader, text.counts.tocsc()
+    words = {term: list(map(reader.tokenizer.words, written)) for term, written in glossary.written.items()}
+    stems = {term: tuple(stem for word in own[0] for stem in reader.stems.of(word)) for term, own in words.items()}
+
+    @cache
+    def occurs(term: Term) -> bool:
+        if not all(stem in collection.numbers for stem in term):
+            return False
+        spans = (slice(*postings.indptr[collection.numbers[stem] :][:2]) for stem in set(term))
+        holders = sorted(filter(len, (postings.indices[span] for span in spans)), key=len)
+        return bool(holders and len(reduce(partial(np.intersect1d, assume_unique=True), holders)))
+
+    variants = (
+        _Variant(
+            stems[term],
+            sorted({term_key(each) for each in words[term] if 0 < len(each) <= MOST_TERM_WORDS}),
+            [stems[other] for other in others if occurs(stems[other])],
+            occurs(stems[term]),
+        )
+        for term, others in glossary.synonyms.items()
+        if not term[0].isupper()  # A row cannot tell WHO from who.
+    )
+    return [variant for variant in variants if variant.synonyms]
+
+
+def _extended(given: Vocabulary, collection: Collection, variants: list[_Variant]) -> Vocabulary:
+    """List the given words, then the documents' other words by frequency, and then the glossary's other terms."""
+    found = collection.words
     new = sorted(found.keys() - set(given.words), key=lambda word: (-found[word], word))[:_MOST_NEW_WORDS]
-    words = list(dict.fromkeys([*given.words, *new, *(key for each in variants for key in each.keys)]))
-    counts = np.array([found.get(word, 0) for word in words], np.int64)
+    words = list(dict.fromkeys([*given.words, *new, *(word for each in variants for word in each.words)]))
+    counts = np.array([found[word] for word in words], np.int64)
     if given.counts is not None:
         counts[: len(given)] = given.counts
     return Vocabulary(words, counts, collection.reader.tokenizer)
 
 
-def _stems_of(words: list[str], collection: Collection, stems: np.ndarray) -> csr_array:
-    """A row for each word, which counts its stems among `stems`."""
-    return collection.numbered([collection.reader.stems.of(word) for word in words]).counts(len(collection.stems))[
-        :, stems
-    ]
-
-
 def _prior(vectors: Vectors, parts: csr_array) -> np.ndarray:
-    """For each stem, the mean direction of its words by their frequency, centred. Zero if it has no word."""
+    """Return for each stem the centred mean direction of its words, or zero if it has none."""
     plain = parts.multiply((vectors.vocabulary.frequencies * (parts.sum(axis=1) == 1))[:, None]).astype(np.float32)
     used = np.flatnonzero(plain.sum(axis=1))
     prior = normalize(weighted_sums(plain.tocsr()[used].T.tocsr(), np.ascontiguousarray(vectors.unit_rows(used))))
@@ -98,11 +150,9 @@ def _add_prior(start: np.ndarray, prior: np.ndarray, weight: float, generator: n
 
 
 def _guess_absent_words(
-    matrix: np.ndarray, given: Vectors, collection: Collection, prior: np.ndarray, table: np.ndarray
+    matrix: np.ndarray, given: Vectors, absent: np.ndarray, prior: np.ndarray, table: np.ndarray
 ) -> None:
-    """A given word that no document holds gets a row by ridge regression, so that a query may use it."""
-    empty = np.flatnonzero(~matrix[: len(given)].any(axis=1)).tolist()
-    absent = np.array([row for row in empty if collection.reader.stems.of(given.words[row])], np.int64)
+    """Give the words that no document holds a row by ridge regression, so that a query may use them."""
     known = np.flatnonzero(prior.any(axis=1))[:_STEMS_FOR_THE_MAP]
     if not (len(absent) and len(known)):
         return
@@ -121,16 +171,15 @@ def _blend_synonyms(
     matrix: np.ndarray,
     vocabulary: Vocabulary,
     collection: Collection,
-    variants: list[Variant],
+    variants: list[_Variant],
     stems: np.ndarray,
     table: np.ndarray,
 ) -> None:
-    """A term points halfway between its own words and its synonyms' mean, and weighs as the heavier of the two."""
-
+    """Turn each term halfway to its synonyms' mean, and give it the weight of the heavier of the two."""
     if not variants:
         return
     terms = list(dict.fromkeys(term for each in variants for term in (each.stems, *each.synonyms)))
-    rows = dict(zip(terms, weighted_sums(collection.numbered(terms).counts(len(collection.stems))[:, stems], table)))
+    rows = dict(zip(terms, weighted_sums(collection.numbered(terms).counts(len(collection.numbers))[:, stems], table)))
     blended = {}
     for variant in variants:
         own, theirs = rows[variant.stems], np.array([rows[term] for term in variant.synonyms])

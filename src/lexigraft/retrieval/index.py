@@ -1,96 +1,118 @@
-"""A search index on disk. Its arrays and passages are mapped, so opening it reads little."""
+"""An open index, which answers queries."""
 
-import json
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
-from lexigraft.errors import LexigraftError
-from lexigraft.io.upgrades import SEARCH_INDEX
+from lexigraft.groups.grouping import documents_meeting
+from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.retrieval import By
-from lexigraft.retrieval.bm25 import Bm25, Postings
-from lexigraft.retrieval.collection import Collection, Document, passages_of
-from lexigraft.retrieval.passage_vectors import PassageVectors
-from lexigraft.retrieval.ranking import by_both, by_vectors
-from lexigraft.retrieval.synonyms import Variant
-from lexigraft.text.stems import stems_for
-from lexigraft.vectors.vectors import Vectors, unit_length
+from lexigraft.retrieval.collection import Collection
+from lexigraft.retrieval.confidence import GOOD_MATCH, confidence
+from lexigraft.retrieval.encoder import Encoder
+from lexigraft.retrieval.hits import Hits, HitWriter
+from lexigraft.retrieval.keys import KeyReader
+from lexigraft.retrieval.passage_vectors import StemVectors
+from lexigraft.retrieval.passages import Document, all_passages
+from lexigraft.retrieval.query import Query, QueryReader
+from lexigraft.retrieval.ranking import Encoded, Scored, ranked
+from lexigraft.retrieval.segments import Model, Segment, Segments
+from lexigraft.specialization.step import SearchSettings
+from lexigraft.vectors.nearest import highest
+from lexigraft.vectors.vectors import Vectors
 
-MANIFEST = "index.json"
-_PASSAGES = "passages.arrow"
-_SCHEMA = pa.schema([(name, pa.large_string()) for name in ("id", "columns", "text")])
-_PASSAGES_IN_A_BATCH = 4096
+_PASSAGES_JUDGED = 10
+# A document's further passages are listed only if they have this share of the score of its best.
+_SHARE_OF_THE_BEST = 0.3
 
 
-def write_index(
-    folder: Path,
-    key: str,
-    documents: Iterable[Document],
-    collection: Collection,
-    variants: list[Variant],
-    vectors: Vectors,
-) -> None:
-    """`key` stands for all that the index is made of. `documents` are read several times."""
-    folder.mkdir(exist_ok=True)
-    bm25 = Bm25.of(collection, variants)
-    np.save(folder / "owners.npy", collection.owners)
-    _save(folder, "postings", bm25.postings)
-    manifest = {"key": key, "stems": bm25.stems, "synonyms": list(bm25.synonyms.items())}
-    del bm25
-    _save(folder, "vectors", PassageVectors.of(vectors, passages_of(documents), len(collection)))
-    rows = (
-        (document.id, json.dumps(document.columns), passage.text)
-        for document in documents
-        for passage in passages_of([document])
-    )
-    with pa.OSFile(str(folder / _PASSAGES), "wb") as file, pa.ipc.new_file(file, _SCHEMA) as writer:
-        while some := list(islice(rows, _PASSAGES_IN_A_BATCH)):
-            writer.write_batch(pa.record_batch(list(map(list, zip(*some))), schema=_SCHEMA))
-    SEARCH_INDEX.write(folder / MANIFEST, manifest)
+def build(
+    documents: Sequence[Document], vectors: Vectors, lexicons: list[Lexicon], fit: SearchSettings | None
+) -> tuple[Model, Segment]:
+    """Index some documents. The vectors are first fitted to them if there are settings for a `fit`."""
+    reader = KeyReader(vectors.tokenizer)
+    collection = Collection(all_passages(documents), reader)
+    if fit:
+        from lexigraft.retrieval.fitting import fit_to
+
+        vectors = fit_to(collection, vectors, lexicons, fit, 0)
+    model = Model.of(reader, StemVectors.of(vectors, reader.stems), lexicons)
+    return model, Segment.of(documents, collection, model.vectors)
 
 
 class Index:
-    """`vectors` are those that it was written with."""
+    """Segments with their model.
 
-    def __init__(self, folder: Path, vectors: Vectors) -> None:
-        manifest = SEARCH_INDEX.read(folder / MANIFEST)
-        try:
-            self._owners = np.load(folder / "owners.npy")
-            self._rows = PassageVectors(*_load(folder, "vectors", PassageVectors._fields))
-            synonyms = {tuple(term): list(map(tuple, others)) for term, others in manifest["synonyms"]}
-            postings = Postings(*_load(folder, "postings", Postings._fields))
-            self._bm25 = Bm25(postings, manifest["stems"], len(self._owners), synonyms)
-            self._batches = pa.ipc.open_file(pa.memory_map(str(folder / _PASSAGES))).read_all().to_batches()
-        except (OSError, KeyError, ValueError, TypeError, EOFError) as error:
-            raise LexigraftError(f"{folder} is damaged ({error}). Delete it, and it is built again.") from None
-        self._vectors, self._stems = vectors, stems_for(vectors.tokenizer)
+    Args:
+        paths: The file of each name that documents were read from.
+        encodings: Gives the folder in which an encoder's rows are kept, if they are.
+    """
 
-    def search(self, queries: Sequence[str], topn: int, by: By) -> list[list[dict[str, Any]]]:
-        rows = unit_length(self._vectors.encode(queries)) if by != "words" else np.zeros((len(queries), 0))
-        return [self._hits(query, row, topn, by) for query, row in zip(queries, rows)]
+    def __init__(
+        self,
+        model: Model,
+        segments: Segments,
+        paths: Mapping[str, str] | None = None,
+        encodings: Callable[[], Path | None] = lambda: None,
+    ) -> None:
+        self.model, self.segments, self.reader = model, segments, QueryReader(model, segments)
+        self._paths, self.encodings = paths or {}, encodings
+        self._meeting, self._rows_by = lru_cache(8)(self._passages_meeting), lru_cache(1)(self._encode_passages)
 
-    def _hits(self, query: str, row: np.ndarray, topn: int, by: By) -> list[dict[str, Any]]:
-        if by == "vectors":
-            scored = by_vectors(row, self._rows, topn)
-        else:
-            scored = by_both(self._bm25.scores(self._stems.in_text(query)), row, self._rows, topn)
-        best = scored.best_of_each_document(self._owners, topn)
-        return list(map(self._hit, best.passages.tolist(), best.scores.tolist()))
+    def search(
+        self, queries: Sequence[str], topn: int, by: By, where: Sequence[str], passages: int, encoder: Encoder | None
+    ) -> list[Hits]:
+        allowed = self._meeting(tuple(where)) if where else self.segments.alive
+        read, found = list(map(self.reader.read, queries)), []
+        for typed, query, encoded in zip(queries, read, self.encoded(read, encoder)):
+            scored = ranked(query, self.segments, by, topn * passages, allowed, encoded)
+            found.append(self._hits(typed, query, scored, topn, passages, encoded))
+        return found
 
-    def _hit(self, passage: int, score: float) -> dict[str, Any]:
-        batch, place = divmod(passage, _PASSAGES_IN_A_BATCH)
-        id, columns, text = (column[place].as_py() for column in self._batches[batch].columns)
-        return {"id": id, "score": round(score, 4), "passage": text, "columns": json.loads(columns)}
+    def encoded(self, queries: Sequence[Query], encoder: Encoder | None) -> Iterator[Encoded | None]:
+        """Yield what the encoder gives for each query, or None if there is no encoder or the query is empty."""
+        if encoder is None or not queries:
+            yield from (None for _ in queries)
+            return
+        rows, mean = self._rows_by(encoder)
+        for query, row in zip(queries, encoder.queries([each.text for each in queries])):
+            yield Encoded(rows, mean, row, encoder.unrelated) if query.clauses else None
 
+    def _hits(
+        self, typed: str, query: Query, scored: Scored, topn: int, passages: int, encoded: Encoded | None
+    ) -> Hits:
+        """List the best documents' best passages. The first has the score of how well the query is matched at all."""
+        owners, best = self.segments.owners, scored.best_of_each_document(self.segments.owners, topn)
+        if not len(best.passages):
+            return Hits([], typed, True, query.notes)
+        leaders = scored.passages[highest(scored.scores, _PASSAGES_JUDGED)]
+        quality = confidence(query, leaders, encoded)
+        listed = list(zip(best.passages.tolist(), best.scores.tolist()))
+        if passages > 1:
+            listed, documents = [], owners[scored.passages]
+            for passage, score in zip(*best):
+                own = scored.where(
+                    (documents == owners[passage]) & (scored.scores >= min(score, _SHARE_OF_THE_BEST * score))
+                )
+                listed += zip(*(each.tolist() for each in own.where(highest(own.scores, passages))))
+        writer = HitWriter(query, self.segments, self._paths, self.reader.keys.tokenizer.lower)
+        scale, weak = quality / max(listed[0][1], 1e-9), quality < GOOD_MATCH
+        return Hits(
+            [writer.hit(each, max(score, 0.0) * scale, weak) for each, score in listed], typed, weak, query.notes
+        )
 
-def _save(folder: Path, name: str, arrays: Postings | PassageVectors) -> None:
-    for field, values in arrays._asdict().items():
-        np.save(folder / f"{name}-{field}.npy", values)
+    def _passages_meeting(self, where: tuple[str, ...]) -> np.ndarray:
+        met = np.zeros(len(self.segments.present), bool)
+        met[self.segments.present] = documents_meeting(self.segments.documents, where)
+        return np.asarray(met[self.segments.owners])
 
-
-def _load(folder: Path, name: str, fields: Sequence[str]) -> list[np.ndarray]:
-    return [np.asarray(np.load(folder / f"{name}-{field}.npy", mmap_mode="r")) for field in fields]
+    def _encode_passages(self, encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:
+        """Return the encoder's row for each passage, and their mean. Those of removed documents are zero."""
+        present = self.segments.present[self.segments.owners]
+        texts = [self.segments.passage(number).with_heading for number in np.flatnonzero(present).tolist()]
+        found = encoder.passages(texts, self.encodings())
+        rows = np.zeros((len(present), found.shape[1]), np.float32)
+        rows[present] = found
+        return rows, found.mean(axis=0)

@@ -1,18 +1,18 @@
-"""A row of unit length for each passage. In a large collection they lie in clusters, of which a query reads a few."""
+"""A row for each stem, and their sum for each passage. In a large collection, a query reads only a few clusters."""
 
 from collections.abc import Iterable
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.kernels.sparse_rows import weighted_sums
-from lexigraft.retrieval.collection import Passage
+from lexigraft.retrieval.collection import STEM, Collection
+from lexigraft.retrieval.stored import position_in
 from lexigraft.sequences import Sequences
-from lexigraft.vectors.composition import rows_in_texts
+from lexigraft.text.stems import Stems
 from lexigraft.vectors.nearest import highest
 from lexigraft.vectors.vectors import Vectors, unit_length
 
+_POWER = 0.75  # A passage sums each stem's row by this power of its count. Tuned on the same queries as the fit.
 # Up to here, every passage is compared with a query.
 MOST_READ_WHOLE = 20_000
 _PASSAGES_IN_A_CLUSTER = 200
@@ -20,40 +20,70 @@ _PASSAGES_AT_ONCE = 10_000
 _SAMPLED_FOR_CLUSTERS = 40_000
 
 
+class StemVectors(NamedTuple):
+    """The row that each of the sorted `stems` adds to a text."""
+
+    stems: list[str]
+    rows: np.ndarray
+
+    @classmethod
+    def of(cls, vectors: Vectors, stems: Stems, words: Iterable[str] = ()) -> "StemVectors":
+        """Give each stem the row of its first word. Vectors that were not fitted to documents are asked for `words`."""
+        if vectors.summed:
+            words = [word for word, has_row in zip(vectors.words, vectors.matrix.any(axis=1).tolist()) if has_row]
+        firsts: dict[str, str] = {}
+        for word in words:
+            if len(own := stems.of(word)) == 1:
+                firsts.setdefault(own[0], word)
+        ordered = sorted(firsts)
+        rows = np.empty((len(ordered), vectors.dim), np.float16)
+        for start in range(0, len(ordered), _PASSAGES_AT_ONCE):
+            some = [firsts[stem] for stem in ordered[start : start + _PASSAGES_AT_ONCE]]
+            rows[start : start + len(some)] = vectors.rows_in_a_text(some)
+        return cls(ordered, rows)
+
+    def row_of(self, stem: str) -> np.ndarray | None:
+        place = position_in(self.stems, stem)
+        return None if place is None else self.rows[place].astype(np.float32)
+
+
 class PassageVectors(NamedTuple):
-    """Cluster `i` has the passages `members[offsets[i]:offsets[i + 1]]`, and `mean` is that of all `rows`."""
+    """`rows` have unit length, and `mean` is theirs. `clusters` has the passages around each of the `centres`."""
 
     rows: np.ndarray
     mean: np.ndarray
     centres: np.ndarray
-    offsets: np.ndarray
-    members: np.ndarray
+    clusters: Sequences
 
     @classmethod
-    def of(cls, vectors: Vectors, passages: Iterable[Passage], count: int, clustered: bool = True) -> "PassageVectors":
-        rows, passages = np.empty((count, vectors.dim), np.float32), iter(passages)
-        for start in range(0, count, _PASSAGES_AT_ONCE):
-            texts = [f"{each.title} {each.text}" for each in islice(passages, _PASSAGES_AT_ONCE)]
-            rows[start : start + len(texts)] = unit_length(_encoded(vectors, texts))
-        centres = _centres(rows) if clustered and count > MOST_READ_WHOLE else rows[:0]
-        blocks = np.array_split(rows, count // _PASSAGES_AT_ONCE + 1) if len(centres) else []
-        clusters = np.concatenate([np.zeros(0, np.int64), *((block @ centres.T).argmax(axis=1) for block in blocks)])
-        offsets = np.append(0, np.cumsum(np.bincount(clusters, minlength=len(centres))))
-        return cls(rows, rows.mean(axis=0), centres, offsets, np.argsort(clusters, kind="stable"))
+    def of(cls, table: StemVectors, collection: Collection, clustered: bool) -> "PassageVectors":
+        places = [position_in(table.stems, key) for key in collection.numbers]
+        known = [number for number, place in enumerate(places) if place is not None]
+        texts, headings = (each.counts(len(places))[:, known] for each in collection.keys_in(STEM))
+        counts, stem_rows = (
+            (texts + headings).power(_POWER),
+            table.rows[[places[each] for each in known]].astype(np.float32),
+        )
+        rows = np.empty((len(collection), table.rows.shape[1]), np.float32)
+        blocks = [slice(start, start + _PASSAGES_AT_ONCE) for start in range(0, len(rows), _PASSAGES_AT_ONCE)]
+        for block in blocks:
+            rows[block] = unit_length(counts[block] @ stem_rows)
+        if not (clustered and len(rows) > MOST_READ_WHOLE):
+            order = np.arange(len(rows), dtype=np.int32)
+            return cls(rows, rows.mean(axis=0), rows[:0], Sequences(np.array([0, len(rows)]), order))
+        centres = _centres(rows)
+        nearest = np.concatenate([(rows[block] @ centres.T).argmax(axis=1) for block in blocks])
+        offsets = np.append(0, np.cumsum(np.bincount(nearest, minlength=len(centres))))
+        order = np.argsort(nearest, kind="stable").astype(np.int32)
+        return cls(rows, rows.mean(axis=0), centres, Sequences(offsets, order))
 
     def near(self, query: np.ndarray, count: int) -> np.ndarray:
-        """About so many passages, from the clusters nearest to the query."""
+        """Return about so many passages that are nearest to the query, or all if there are no clusters."""
+        if not len(self.centres):
+            return self.clusters.values
         nearest = highest(self.centres @ query, max(1, 4 * count // _PASSAGES_IN_A_CLUSTER))
-        enough = np.searchsorted(np.cumsum(self.offsets[nearest + 1] - self.offsets[nearest]), count) + 1
-        return Sequences(self.offsets, self.members).taken(nearest[:enough]).values
-
-
-def _encoded(vectors: Vectors, texts: list[str]) -> np.ndarray:
-    """As `encode` gives them, but on several threads where that is a plain sum."""
-    if not vectors.summed:
-        return vectors.encode(texts)
-    counts = Sequences(*rows_in_texts(texts, vectors.vocabulary)).counts(len(vectors))
-    return weighted_sums(counts, np.ascontiguousarray(vectors.matrix))
+        enough = np.searchsorted(np.cumsum(self.clusters.sizes[nearest]), count) + 1
+        return self.clusters.taken(nearest[:enough]).values
 
 
 def _centres(rows: np.ndarray) -> np.ndarray:

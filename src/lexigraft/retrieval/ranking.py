@@ -1,19 +1,32 @@
-"""Ranking documents for a query: by its words, by its vector, or by both."""
+"""Ranking passages for a query: by its words, by its vector, by a sentence encoder, or by all of them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.retrieval.passage_vectors import PassageVectors
+from lexigraft.retrieval import By
+from lexigraft.retrieval.bm25 import word_scores
+from lexigraft.retrieval.postings import SECTION, TITLE
+from lexigraft.retrieval.query import Query
+from lexigraft.retrieval.segments import Segments
 from lexigraft.vectors.nearest import highest
 
-# Tuned on the same queries as the fit.
-_WEIGHT_OF_VECTORS = 1.5  # Beside 1 for BM25, once both are scaled.
+# Tuned on the same queries as the fit. Weights stand beside 1 for the words, once all scores are scaled.
+_WEIGHT_OF_VECTORS = 1.5
+_WEIGHT_OF_VECTORS_BESIDE_AN_ENCODER = 1.0
+# The encoder's weight rises from the first to the second as a query's keyness falls from the first to the second, since
+# its words are then the asker's own. That was tuned on questions about Python's manual too.
+_WEIGHTS_OF_ENCODER = (1.5, 8.0)
+_KEYNESS_OF_THOSE = (0.5, 0.1)
 _FEEDBACK_PASSAGES = 10
 _FEEDBACK_TEMPERATURE = 0.2  # Of the softmax that weighs those, so that a clear winner counts almost alone.
+_FEEDBACK = 1.0
+_ENCODER_FEEDBACK = 0.5
+# What a passage gains if the query is its whole title or heading, beside 1 for the best score.
+_GAIN_OF_A_NAME = {TITLE: 1.0, SECTION: 0.15}
 # In a collection that has clusters, the passages that are scored.
-_BEST_BY_WORDS = 500
-_NEAR_IN_A_HYBRID = 1000
+_BEST_BY_EACH_SCORE = 300
+_NEAR_IN_A_HYBRID = 400
 _NEAR_BY_VECTORS = 10_000
 
 
@@ -21,53 +34,139 @@ class Scored(NamedTuple):
     passages: np.ndarray
     scores: np.ndarray
 
+    def where(self, kept: np.ndarray) -> "Scored":
+        return Scored(self.passages[kept], self.scores[kept])
+
     def best_of_each_document(self, owners: np.ndarray, topn: int) -> "Scored":
-        """The best passage of each of the best documents, in order."""
+        """Return the best passage of each of the best documents, in order."""
         wanted = topn
         while True:
             places = highest(self.scores, wanted)
             firsts = places[np.sort(np.unique(owners[self.passages[places]], return_index=True)[1])][:topn]
             if len(firsts) == topn or wanted >= len(self.scores):
-                return Scored(self.passages[firsts], self.scores[firsts])
+                return self.where(firsts)
             wanted *= 4
 
 
-def by_words(bm25: np.ndarray) -> Scored:
-    matching = np.flatnonzero(bm25)
-    return Scored(matching, bm25[matching])
+class Encoded(NamedTuple):
+    """A sentence encoder's `rows` for all passages, their `mean`, and its row for one `query`.
 
-
-def by_vectors(query: np.ndarray, passages: PassageVectors, topn: int) -> Scored:
-    """`query` has unit length, or is zero and then finds nothing."""
-    if not query.any():
-        return by_words(np.zeros(0))
-    if not len(passages.centres):
-        return Scored(np.arange(len(passages.rows)), passages.rows @ query)
-    candidates = passages.near(query, max(_NEAR_BY_VECTORS, 4 * topn))
-    return Scored(candidates, passages.rows[candidates] @ query)
-
-
-def by_both(bm25: np.ndarray, query: np.ndarray, passages: PassageVectors, topn: int) -> Scored:
-    """The weighted mean of both scores, each scaled so that the mean passage has 0 and the best 1.
-
-    The query's vector first moves toward the passages that are best by that same measure.
+    `unrelated` is the cosine that it gives to texts that have nothing in common.
     """
-    if not query.any():
-        return by_words(bm25)
-    candidates, rows = np.arange(len(bm25)), passages.rows
-    if len(passages.centres):
-        matching = by_words(bm25 * (bm25 > 0.25 * bm25.max()))
-        best = matching.passages[highest(matching.scores, max(_BEST_BY_WORDS, 2 * topn))]
-        candidates = np.union1d(best, passages.near(query, max(_NEAR_IN_A_HYBRID, 4 * topn)))
-        rows = rows[candidates]
-    words = _scaled(bm25[candidates], bm25.mean())
-    both = words + _scaled(rows @ query, passages.mean @ query)
-    first = highest(both, _FEEDBACK_PASSAGES)
-    shares = np.exp((both[first] - both[first[0]]) / _FEEDBACK_TEMPERATURE)
-    moved = query + shares / shares.sum() @ rows[first]
-    scores = words + _WEIGHT_OF_VECTORS * _scaled(rows @ moved, passages.mean @ moved)
-    return Scored(candidates, scores / (1 + _WEIGHT_OF_VECTORS))
+
+    rows: np.ndarray
+    mean: np.ndarray
+    query: np.ndarray
+    unrelated: float
+
+
+def ranked(
+    query: Query, segments: Segments, by: By, topn: int, allowed: np.ndarray | None, encoded: Encoded | None = None
+) -> Scored:
+    """Score the passages that may be among the `topn` documents. `allowed` marks those that may be hits, if not all."""
+    for literal, match in query.literals:
+        if literal.required:
+            holds = np.zeros(len(segments.owners), bool)
+            holds[match.holders.passages] = True
+            allowed = holds if allowed is None else allowed & holds
+    if by == "encoder":
+        cosines = encoded.rows @ encoded.query if encoded else np.zeros(0)
+        return _among(Scored(np.arange(len(cosines)), cosines), allowed)
+    has_vector = bool(query.seen and query.vector.any())
+    if by == "vectors":
+        candidates = (
+            _near(query, segments, max(_NEAR_BY_VECTORS, 4 * topn), allowed) if has_vector else np.zeros(0, int)
+        )
+        return _among(Scored(np.sort(candidates), segments.rows(np.sort(candidates)) @ query.vector), allowed)
+    words = word_scores(query, len(segments.owners))
+    if by == "words" or not (has_vector or encoded):
+        scored = _among(with_any_score(words), allowed)
+    else:
+        scored = _joined(query, segments, words, topn, allowed, encoded)
+    for mark, named in query.names.items():
+        if len(named) and len(scored.scores):
+            scored.scores[np.isin(scored.passages, named)] += _GAIN_OF_A_NAME[mark] * scored.scores.max()
+    return scored
+
+
+def with_any_score(scores: np.ndarray) -> Scored:
+    matching = np.flatnonzero(scores > 0)
+    return Scored(matching, scores[matching])
+
+
+def _among(scored: Scored, allowed: np.ndarray | None) -> Scored:
+    return scored if allowed is None else scored.where(allowed[scored.passages])
+
+
+def _near(query: Query, segments: Segments, count: int, allowed: np.ndarray | None) -> np.ndarray:
+    """Return enough of the nearest passages that about `count` of them are allowed."""
+    if allowed is None:
+        return segments.near(query.vector, count)
+    if (kept := np.count_nonzero(allowed)) <= _NEAR_BY_VECTORS:
+        return np.flatnonzero(allowed)
+    return segments.near(query.vector, count * len(allowed) // kept)
+
+
+def _joined(
+    query: Query, segments: Segments, words: np.ndarray, topn: int, allowed: np.ndarray | None, encoded: Encoded | None
+) -> Scored:
+    """Return the weighted mean of the scores, each scaled so that the mean passage has 0 and the best 1.
+
+    The query's vectors first move toward the passages that are best by that same measure. They count less for a
+    query whose weight lies in what they cannot see: a symbol, a new word, or a common word that completes a term.
+    """
+    cosines = encoded.rows @ encoded.query if encoded else None
+    candidates = np.arange(len(words))
+    if len(segments.parts[0].vectors.centres):
+        count = max(_BEST_BY_EACH_SCORE, 2 * topn)
+        best = [
+            _best(each if allowed is None else each * allowed, count) for each in (words, cosines) if each is not None
+        ]
+        near = _near(query, segments, max(_NEAR_IN_A_HYBRID, 4 * topn), allowed)
+        candidates = np.unique(np.concatenate([*best, near, *query.names.values()]))
+    candidates = candidates if allowed is None else candidates[allowed[candidates]]
+    if not len(candidates):
+        return Scored(candidates, words[:0])
+    weight = (_WEIGHT_OF_VECTORS_BESIDE_AN_ENCODER if encoded else _WEIGHT_OF_VECTORS) * query.seen**2
+    spaces = [_Space(segments.rows(candidates), segments.mean_vector, query.vector, weight, _FEEDBACK)]
+    if encoded:
+        rows = encoded.rows if len(candidates) == len(words) else encoded.rows[candidates]
+        weight = _weight_of_encoder(query)
+        spaces.append(_Space(rows, encoded.mean, encoded.query, weight, _ENCODER_FEEDBACK))
+    by_words = _scaled(words[candidates], words.mean())
+    first = by_words + sum(space.scores(space.query) for space in spaces)
+    total = 1 + sum(space.weight for space in spaces)
+    leaders = highest(first, _FEEDBACK_PASSAGES)
+    shares = np.exp((first[leaders] - first[leaders[0]]) * 2 / total / _FEEDBACK_TEMPERATURE)
+    shares /= shares.sum()
+    moved = (space.scores(space.query + space.feedback * shares @ space.rows[leaders]) for space in spaces)
+    return Scored(candidates, (by_words + sum(moved)) / total)
+
+
+def _weight_of_encoder(query: Query) -> float:
+    own_words = 0.3 if query.keyness is None else float(np.interp(query.keyness, _KEYNESS_OF_THOSE[::-1], (1, 0)))
+    least, most = _WEIGHTS_OF_ENCODER
+    return float(least * (most / least) ** own_words * (1 - query.literal_share) ** 2)
+
+
+class _Space(NamedTuple):
+    """The candidates' `rows` in one space of vectors, with the `mean` of all passages', and the query's own."""
+
+    rows: np.ndarray
+    mean: np.ndarray
+    query: np.ndarray
+    weight: float
+    feedback: float
+
+    def scores(self, query: np.ndarray) -> np.ndarray:
+        return self.weight * _scaled(self.rows @ query, self.mean @ query)
+
+
+def _best(scores: np.ndarray, count: int) -> np.ndarray:
+    leading = np.flatnonzero(scores > 0.25 * scores.max())
+    return np.asarray(leading[np.argpartition(scores[leading], -count)[-count:]] if len(leading) > count else leading)
 
 
 def _scaled(scores: np.ndarray, mean: float) -> np.ndarray:
-    return np.asarray((scores - mean) / max(scores.max() - mean, 1e-6))
+    spread = scores.max() - mean
+    return np.asarray((scores - mean) / spread if spread > 1e-6 else scores / max(scores.max(), 1e-6))

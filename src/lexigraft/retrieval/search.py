@@ -1,44 +1,88 @@
 """The command `search`, which finds the documents that match a query."""
 
-from collections.abc import Sequence
-from typing import Any, get_args
+from collections.abc import Iterable
+from typing import get_args
 
 from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.errors import require, require_choice, require_range
 from lexigraft.io.guard import guarding_inputs
+from lexigraft.io.sources import PathLike
+from lexigraft.results import methods_paragraph
 from lexigraft.retrieval import By
+from lexigraft.retrieval.encoder import encoder_name, open_encoder
+from lexigraft.retrieval.hits import Hits, SearchResults
+from lexigraft.retrieval.opening import index_for
 from lexigraft.runs.run import VectorsInput
+
+_LONGEST_QUERY = 20_000
 
 
 @guarding_inputs()
 def search(
     run: VectorsInput,
-    queries: str | Sequence[str],
+    queries: str | Iterable[str],
     *,
     corpus: CorpusInput | Corpus | None = None,
     topn: int = 10,
     by: By = "hybrid",
-) -> list[list[dict[str, Any]]]:
-    """Find the documents that match each query best, with the best passage of each.
+    where: str | Iterable[str] = (),
+    passages: int = 1,
+    encoder: bool | PathLike = False,
+) -> SearchResults:
+    """Find the documents that match each query best, and say where in them the match is.
 
     Args:
         run: A run, or any vectors with a `corpus`.
-        queries: What to look for, in plain words.
+        queries: What to look for, in plain words. A phrase in quotes must be there as it is written.
         corpus: The documents to search: a prepared corpus, or anything that `prepare` takes. Default: the run's own.
         topn: How many documents to list.
-        by: Rank by the `words` themselves (BM25), by the `vectors`, or by both.
+        by: Rank by the `words` themselves (BM25), by the `vectors`, by the `encoder`, or by all that there are.
+        where: Search only the documents that meet these conditions, such as `year>=1990` or `path=guides/*`.
+        passages: List up to this many passages of each document.
+        encoder: Add a pretrained sentence encoder, for questions in other words than the documents'. Name a model of
+            sentence-transformers or its folder, or leave the name out for the default of the text's language.
     """
     require_range("topn", topn, 1)
+    require_range("passages", passages, 1)
     require_choice("by", by, get_args(By))
+    require(
+        not encoder or by in ("hybrid", "encoder"), f"--by {by} uses no encoder. Leave out one of --by and --encoder."
+    )
     queries = [queries] if isinstance(queries, str) else list(queries)
-    require(all(isinstance(query, str) for query in queries), "Each query must be a string.")
-    from lexigraft.retrieval.index_cache import index_for
+    where = [where] if isinstance(where, str) else list(where or ())
+    for number, query in enumerate(queries, 1):
+        require(isinstance(query, str), f"Query {number} is {query!r:.40}. Each query must be a string.")
+        require(len(query) <= _LONGEST_QUERY, f"Query {number} has over {_LONGEST_QUERY:,} characters. Shorten it.")
+    index = index_for(run, corpus)
+    name = encoder_name(encoder or True, index.model.tokenizer["language"]) if encoder or by == "encoder" else None
+    found = index.search(queries, topn, by, where, passages, open_encoder(name) if name else None)
+    for number, hits in enumerate(found, 1):
+        _report(hits, f"Query {number}: " if len(found) > 1 else "")
+    return SearchResults(found, _methods(by, name))
 
-    found = index_for(run, corpus).search(queries, topn, by)
-    for number, (query, hits) in enumerate(zip(queries, found), 1):
-        if not hits:
-            cause = f"({query[:60]!r}) has no word that the documents have, other than stop words"
-            log.warning("Query %d %s.", number, cause if query.strip() else "is empty")
-    return found
+
+def _report(hits: Hits, prefix: str) -> None:
+    """Say how a query was read, and whether anything matches it well."""
+    notes = list(hits.notes)
+    if not hits.query.strip():
+        notes.append("The query is empty.")
+    elif hits.weak:
+        notes.append(f"Nothing matches {hits.query[:80]!r}{' well. The hits are only the nearest' if hits else ''}.")
+    if notes:
+        log.warning("%s%s", prefix, " ".join(notes))
+
+
+def _methods(by: By, encoder: str | None) -> str:
+    scores = {
+        "words": ("BM25 on stems and pairs of stems", "Robertson and Zaragoza (2009)"),
+        "vectors": ("the cosine of word vectors that were fitted to the documents", "Lee et al. (2019)"),
+    } | (
+        {"encoder": (f"the cosine under the sentence encoder {encoder}", "Reimers and Gurevych (2019)")}
+        if encoder
+        else {}
+    )
+    used = [each for name, each in scores.items() if by in (name, "hybrid")]
+    ranking = f"Passages were ranked by {' and by '.join(how for how, _ in used)}, and documents by their best passage."
+    return methods_paragraph([ranking], None, [paper for _, paper in used])

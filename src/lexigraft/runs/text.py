@@ -1,9 +1,9 @@
 """A run's text: preparing it, finding it again, and noticing that it has changed."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +25,11 @@ from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, TooLittleText, require
 from lexigraft.io.file_options import split_options
 from lexigraft.io.guard import note_inputs
-from lexigraft.io.sources import files_under
+from lexigraft.io.sources import PathLike, files_under
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.runs.folder import RunFolder
 from lexigraft.runs.lexicons import knowledge_of, open_lexicons
-from lexigraft.runs.recipe import Recipe
+from lexigraft.runs.recipe import Recipe, load_recipe
 from lexigraft.text.vocabulary import Vocabulary
 
 # Preparing has already used these up, or has discarded what they would keep.
@@ -58,7 +58,7 @@ class RunText:
         paths = self._paths("paths")
         if not (paths and self.file_states()):
             if self.is_gone:
-                log.warning("%s is gone, so the copy that was stored for %s is used.", self._names, self._folder.path)
+                log.warning("%s is gone, so the copy that was stored for %s is used.", self.names, self._folder.path)
             return "", None
         digest = Inputs(paths, self._recipe().corpus).source_digest
         if digest is None or digest == self._record["source_digest"]:
@@ -75,7 +75,7 @@ class RunText:
         cause = "has changed" if self._record["source_digest"] else "has changed, or is read in a newer way,"
         log.warning(
             "%s %s since %s was trained: %s. The text is read as it is now, and the vectors are unchanged.",
-            self._names, cause, self._folder.path, differences,
+            self.names, cause, self._folder.path, differences,
         )  # fmt: skip
         return digest, now
 
@@ -86,16 +86,47 @@ class RunText:
 
     def file_states(self) -> tuple[tuple[object, ...], ...]:
         """Return each source file's path, size and times, which are far quicker to get than its content."""
-        names = (split_options(path)[0] for path in self._paths("paths") if not path.startswith(HUB_PREFIX))
-        files = [file for name in names for file in files_under(name, lambda error: None) if os.path.exists(file)]
-        return tuple((file, (status := file.stat()).st_size, status.st_mtime_ns, status.st_ctime_ns) for file in files)
+        return file_states(self.paths)
+
+    @property
+    def paths(self) -> list[str]:
+        """Return the paths of the source that are still there, each where it now is."""
+        return self._paths("paths")
+
+    @property
+    def settings(self) -> CorpusSettings:
+        return self._recipe().corpus
+
+    def with_earlier(self) -> list["RunText"]:
+        """Return the texts of the runs that this one was continued from, oldest first, and then its own."""
+        if (records := self._record.get("earlier")) is None:  # Its recipe still names the run before it.
+            records = earlier_texts(self._recipe().continue_from)
+
+        def text_of(record: dict[str, Any]) -> RunText:
+            identity = self._identity | {"text": record, "inputs": {"corpus": record["fingerprint"]}, "derived": {}}
+            settings = CorpusSettings(**record["settings"])
+            return RunText(self._folder, identity, lambda: replace(self._recipe(), corpus=settings))
+
+        return [*map(text_of, records), self]
+
+    def portable_record(self) -> dict[str, Any]:
+        """Describe this text so that another run finds it, even once this run is gone."""
+        corpus = self._record["corpus"]
+        return {
+            "paths": self.paths or self._record["paths"],
+            "given": [],
+            "source_digest": self._record["source_digest"],
+            "corpus": corpus and self._folder.place_of(corpus, self._identity),
+            "fingerprint": self._identity["inputs"]["corpus"],
+            "settings": asdict(self.settings),
+        }
 
     def trained(self) -> Corpus:
         """Return the very corpus that the run was trained on, prepared again if need be."""
         for candidates in (self._stored, self._prepared_again):
             if corpus := next(self._matching(candidates()), None):
                 return corpus
-        cause = f"its text, {self._names}, is gone or has changed" if self._names else "it records no paths of its text"
+        cause = f"its text, {self.names}, is gone or has changed" if self.names else "it records no paths of its text"
         raise LexigraftError(f"The corpus of {self._folder.path} is not at hand, and {cause}. Name the --corpus.")
 
     def reading_options(self, given: object) -> dict[str, Any]:
@@ -104,7 +135,7 @@ class RunText:
         return {"text_column": self._recipe().corpus.text_column} if in_memory else {}
 
     @property
-    def _names(self) -> str:
+    def names(self) -> str:
         return ", ".join((self._paths("paths") or self._record["paths"])[:3])
 
     def _paths(self, kind: str) -> list[str]:
@@ -154,6 +185,21 @@ class RunText:
                 file = self._folder.terms
                 terms = [lexicon_of_terms(read_terms(file), ["lexicon"])] if file.is_file() else []
                 yield open_corpus(paths, recipe.corpus, terms)
+
+
+def file_states(paths: Iterable[str]) -> tuple[tuple[object, ...], ...]:
+    """Return the path, the size and the times of each file under these paths."""
+    names = (split_options(path)[0] for path in paths if not path.startswith(HUB_PREFIX))
+    files = [file for name in names for file in files_under(name, lambda error: None) if os.path.exists(file)]
+    return tuple((file, (status := file.stat()).st_size, status.st_mtime_ns, status.st_ctime_ns) for file in files)
+
+
+def earlier_texts(continued: PathLike | None) -> list[dict[str, Any]]:
+    """Describe the texts that a run takes over from the one that it continues, if that is there."""
+    if continued is None or not (folder := RunFolder(continued)).resumable:
+        return []
+    texts = RunText(folder, folder.identity(), lambda: load_recipe(folder.config)).with_earlier()
+    return [each.portable_record() for each in texts]
 
 
 def read_like(given: CorpusInput | Corpus, vocabulary: Vocabulary, **options: Any) -> Corpus:
@@ -213,8 +259,12 @@ def _can_change(name: str, value: Any) -> bool:
 
 
 def _differences(before: Corpus, now: Corpus) -> str:
-    """Say how many documents were added, removed and edited, or nothing if none was."""
     old, new = ({each.id: (hash(each.text), each.columns) for each in corpus.documents} for corpus in (before, now))
+    return described_changes(old, new)
+
+
+def described_changes(old: Mapping[str, tuple[object, object]], new: Mapping[str, tuple[object, object]]) -> str:
+    """Say how many documents were added, removed and edited. Each id has what stands for its words and its columns."""
     both = [id for id in new if id in old]
     changes = {
         "added": [id for id in new if id not in old],

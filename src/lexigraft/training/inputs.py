@@ -24,6 +24,7 @@ from lexigraft.options import MODELS, named_files
 from lexigraft.runs.folder import RunFolder, locate_vectors
 from lexigraft.runs.lexicons import knowledge_files
 from lexigraft.runs.recipe import Origin, Recipe, stated_corpus_options
+from lexigraft.runs.text import earlier_texts
 from lexigraft.specialization.distill import DistillSettings
 from lexigraft.training.launchers import check_devices
 
@@ -93,12 +94,16 @@ def corpus_options(
 def text_record(
     given: Inputs, corpus: Corpus, run: RunFolder, config: PathLike | None, changes: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Describe a run's text: its own `paths`, those that were `given`, its prepared `corpus` and the `command`."""
+    """Describe a run's text: its own `paths`, those that were `given`, its prepared `corpus` and the `command`.
+
+    `earlier` has the texts of the runs that it continues, or None if only its recipe can tell.
+    """
     return {
         "paths": given.sources,
         "given": given.absolute,
         "source_digest": corpus.facts.source_digest,
         "corpus": None if corpus.temporary else os.path.abspath(corpus.path),
+        "earlier": earlier_texts(changes["continue_from"]) if changes.get("continue_from") else None if config else [],
         "command": (_command_line if given.given else _python_call)(given, run, config, changes),
         "date": datetime.now(UTC).isoformat(timespec="seconds"),
         "version": __version__,

@@ -1,0 +1,118 @@
+"""A user's own test of search: a sheet with a question and its right document on each row."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from lexigraft.console import Tally
+from lexigraft.errors import LexigraftError, require, suggestion
+from lexigraft.io.file_options import split_options
+from lexigraft.io.sources import existing, plain_name, single_source
+from lexigraft.io.tables import Header, Rows, TableKind, plain, read_table
+
+_QUESTION = re.compile(r"(search |the )?(questions?|quer(y|ies)|search|q)( text)?")
+_DOCUMENT = re.compile(
+    r"((right|correct|expected|relevant|best|gold|target|answer) )?"
+    r"(documents?|docs?|files?|pages?)( ?(id|name|title|path))?( \d+)?"
+)
+_OTHER_DOCUMENT = re.compile(
+    r"((right|correct|expected) )?(answer|result)s?|expected|relevant|target|path|title|url|link|source"
+)
+_SEVERAL = re.compile(r"[|;\n]")
+
+
+class Question(NamedTuple):
+    line: int
+    text: str
+    documents: list[str]
+
+
+class QuestionSheet(NamedTuple):
+    name: str
+    file: str
+    questions: list[Question]
+
+    def judged(self, ids: Sequence[str], titles: Sequence[str]) -> dict[str, dict[str, float]]:
+        """Return the ids of each question's documents. One is named by its id, the end of its path, or its title."""
+        names = _Names(ids, titles)
+        judged: dict[str, dict[str, float]] = {}
+        for line, text, cells in self.questions:
+            for cell in cells:
+                for name in [cell] if names.find(cell) else filter(None, map(str.strip, _SEVERAL.split(cell))):
+                    found = names.find(name)
+                    if not found:
+                        raise LexigraftError(
+                            f"{self.file}, line {line}: no document is named {name!r}.{suggestion(name, ids)} "
+                            f"Write the id that `lexigraft search` prints, such as {ids[0]!r}, or the title."
+                        )
+                    require(
+                        len(found) == 1,
+                        f"{self.file}, line {line}: {name!r} could be {' or '.join(found[:3])}. Write the whole id.",
+                    )
+                    judged.setdefault(text, {})[found[0]] = 1.0
+        return judged
+
+
+def read_question_sheet(given: str, encoding: str | None) -> QuestionSheet:
+    """Read the columns `question` and `document`, or the two columns of a sheet with no headings."""
+    path, options = split_options(given)
+    require(options.keys() <= {"columns", "encoding"}, f"{path}: a sheet's options are columns= and encoding=.")
+
+    def judge(cells: list[str], below: Rows) -> Header:
+        return Header.SURE if len(cells) > 1 and any(_QUESTION.fullmatch(plain(cell)) for cell in cells) else Header.NO
+
+    kind = TableKind("QUESTION,DOCUMENT", ("question", "document"), judge, separators="\t;,", comments=False)
+    questions, incomplete = [], Tally("rows with no question or no document, which were left out")
+    with single_source(existing(path), workbooks=True) as source:
+        table = read_table(source, kind, options.get("columns"), options.get("encoding", encoding))
+        if not (columns := table.named_in_order(2, 100)):
+            if not table.header and max(map(len, table.sample), default=0) != 2:
+                table.refuse("no row has the headings question and document")
+            asked = table.one("the question", table.matching(_QUESTION)) if table.header else 0
+            others = [column for column in range(len(table.header) or 2) if column != asked]
+            answers = table.matching(_DOCUMENT)
+            if len({re.sub(r" \d+$", "", table.names[column]) for column in answers}) > 1:  # A file, and a page in it.
+                answers = [column for column in answers if "page" not in table.names[column]]
+            columns = [asked, *(answers or [table.one("the document", table.matching(_OTHER_DOCUMENT), others)])]
+        for line, cells in table:
+            text, *named = (cells[column].strip() if column < len(cells) else "" for column in columns)
+            if text and any(named):
+                questions.append(Question(line, text, list(filter(None, named))))
+            else:
+                incomplete.add(f"line {line}")
+    incomplete.warn(path)
+    require(questions, f"{path} has no row with a question and its document.")
+    return QuestionSheet(plain_name(existing(path)).stem, path, questions)
+
+
+class _Names:
+    """Finds documents by the ways in which people name them."""
+
+    def __init__(self, ids: Sequence[str], titles: Sequence[str]) -> None:
+        self._ids, self._whole, self._loose = set(ids), dict[str, dict[str, None]](), dict[str, dict[str, None]]()
+        for id, title in zip(ids, titles):
+            parts = _folded(id).split("/")
+            self._whole.setdefault(_folded(id), {})[id] = None
+            ends = ["/".join(parts[start:]) for start in range(len(parts))]
+            for name in filter(
+                None, [*ends, *(end.removesuffix(PurePosixPath(end).suffix) for end in ends), _folded(title)]
+            ):
+                self._loose.setdefault(name, {})[id] = None
+
+    def find(self, name: str) -> list[str]:
+        """Return the ids that a name may stand for. It may also be a longer path, or the link of a hit."""
+        if name in self._ids:
+            return [name]
+        if found := self._whole.get(_folded(name)) or self._loose.get(_folded(name)):
+            return list(found)
+        if _SEVERAL.search(name):
+            return []
+        parts = _folded(unquote(name.partition("#")[0])).removesuffix(".0").split("/")
+        ends = ("/".join(parts[start:]) for start in range(len(parts)))
+        return list(next(filter(None, map(self._whole.get, ends)), ()))
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.replace("\\", "/").casefold().split())

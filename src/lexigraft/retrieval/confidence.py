@@ -1,0 +1,63 @@
+"""How well a query's best passages match it, so that search can say when nothing does."""
+
+import math
+
+import numpy as np
+
+from lexigraft.retrieval.query import Match, Query
+from lexigraft.retrieval.ranking import Encoded
+
+GOOD_MATCH = 0.5
+_MOST = 0.99
+# Each piece of evidence counts by its distance from where it says nothing, times its slope. These are logistic
+# regressions, rounded, on questions about Python's manual and the fit's queries, against questions on other subjects.
+_KEYNESS = (-0.3, 2.2)
+_COVERAGE = (0.35, 1.0)
+_COVERAGE_ALONE = (0.35, 4.0)  # In a language with no list of frequencies.
+_CLOSENESS = (0.3, 10.0)
+_SHARE_BESIDE_AN_ENCODER = 0.5
+# A passage that has nearly all of the query matches it, whatever the subject.
+_FULL_COVERAGE = (0.85, 10.0)
+
+
+def confidence(query: Query, best: np.ndarray, encoded: Encoded | None) -> float:
+    """Return how well the `best` passages match a query, from 0 to 1.
+
+    The evidence is how much of the query one passage holds, whether the query's words are at home in the documents,
+    and the encoder's cosine.
+    """
+
+    def evidence(value: float, line: tuple[float, float]) -> float:
+        return (value - line[0]) * line[1]
+
+    coverage = _coverage(query, best)
+    if query.keyness is None:
+        total = evidence(coverage, _COVERAGE_ALONE)
+    else:
+        total = evidence(coverage, _COVERAGE) + evidence(query.keyness, _KEYNESS)
+    if encoded:
+        cosine = float((encoded.rows[best] @ encoded.query).max())
+        closeness = (cosine - encoded.unrelated) / max(1 - encoded.unrelated, 1e-6)
+        total = _SHARE_BESIDE_AN_ENCODER * total + evidence(closeness, _CLOSENESS)
+    return min(_MOST, 1 / (1 + math.exp(-max(total, evidence(coverage, _FULL_COVERAGE)))))
+
+
+def _coverage(query: Query, best: np.ndarray) -> float:
+    """Return the greatest share of the query's weight that one of these passages holds."""
+    best = best.astype(np.int32)
+
+    def held(matches: list[Match]) -> np.ndarray:
+        found = np.zeros(len(best), bool)
+        for _, (passages, _), _ in matches:
+            found |= passages.take(passages.searchsorted(best), mode="clip") == best
+        return found
+
+    total, covered = 0.0, np.zeros(len(best))
+    for clause in query.clauses:
+        own = sum(word.weight * held(word.matches) for word in clause.words)
+        total += (weight := clause.weight)
+        covered += np.maximum(own, weight * held(clause.alternatives)) if clause.alternatives else own
+    for _, match in query.literals:
+        if match.weight:
+            total, covered = total + match.weight, covered + match.weight * held([match])
+    return float(covered.max() / total) if total else 0.0

@@ -1,0 +1,104 @@
+"""Which of the documents' words a typed word stands for: across accents, inside compounds, and despite a slip."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+from lexigraft.retrieval.keys import KeyReader
+from lexigraft.retrieval.segments import Segments
+from lexigraft.retrieval.spellings import Spelling
+from lexigraft.text.stems import without_accents
+
+# What a match counts for, beside 1 for the word as it was typed.
+_SHARE_OF_OTHER_ACCENTS = 0.8
+_SHARE_OF_A_COMPOUND = 0.6
+# These write compounds as one word as a rule. In other languages, both parts must be words.
+_COMPOUNDING = frozenset(("af", "da", "de", "et", "fi", "fo", "fy", "hu", "is", "lb", "nb", "nl", "nn", "no", "sv"))
+_SHORTEST_PART = 4
+_SHORTEST_REST = 3
+_MOST_COMPOUNDS = 50
+_SHORTEST_CORRECTED = 4
+_SHORTEST_WITH_TWO_EDITS = 7
+# A word of the language, such as `seperate`, is taken for a slip only if it is this long and the other is far commoner.
+_SHORTEST_COMMON_SLIP = 6
+_TIMES_COMMONER = 20
+
+
+class Meanings:
+    def __init__(self, segments: Segments, reader: KeyReader, frequencies: Mapping[str, float]) -> None:
+        self._segments, self._stem, self._frequencies = segments, reader.stems.stem, frequencies
+        self._compounding = reader.tokenizer.language in _COMPOUNDING
+
+    def other_keys(self, key: str, word: str) -> dict[str, float]:
+        """Return the keys that a word finds beside its own, each with the share that a match counts for."""
+        plain = without_accents(word)
+        accented = [self._stem(plain)] if plain != word else []
+        for part in self._segments.parts:
+            for form in {plain, without_accents(key)}:
+                found = part.spellings.typed_as(form, part.postings.keys)
+                accented += [each.key for each in found if each.word != form or plain != word]
+        shares = {each: _SHARE_OF_OTHER_ACCENTS for each in accented if each != key and self._segments.has(each)}
+        compounds = (each for own in (key, *shares) for each in self._compounds(own))
+        return dict.fromkeys(islice(compounds, _MOST_COMPOUNDS), _SHARE_OF_A_COMPOUND) | shares
+
+    def instead_of(self, word: str) -> list[tuple[str, str]]:
+        """Return the key and the spelling of what a word that the documents lack was meant to be, or of its parts."""
+        if not word.isalpha() or len(word) < _SHORTEST_CORRECTED:
+            return []
+        share = self._frequencies.get(word.casefold(), 0)
+        if share and len(word) < _SHORTEST_COMMON_SLIP:
+            return []
+        nearest = [
+            (distance, each)
+            for distance, each in self._nearest(word, 1 if share or len(word) < _SHORTEST_WITH_TWO_EDITS else 2)
+            if self._frequencies.get(each.word, 0) >= _TIMES_COMMONER * share
+        ]
+        corrected = [(each.key, each.word) for _, each in nearest[:1]]
+        if nearest and nearest[0][0] < 2:
+            return corrected
+        return (self._parts(word) if self._compounding or not share else []) or corrected
+
+    def _nearest(self, word: str, edits: int) -> list[tuple[int, Spelling]]:
+        """List the words within so many edits: the nearest first, then those that begin alike, then the commonest."""
+        plain = without_accents(word)
+        found = (
+            each for part in self._segments.parts for each in part.spellings.near(plain, edits, part.postings.keys)
+        )
+        present = [(distance, each) for distance, each in found if each.word.isalpha() and self._segments.has(each.key)]
+        return sorted(present, key=lambda each: (each[0], each[1].word[0] != word[0], -each[1].uses))
+
+    def _compounds(self, key: str) -> Iterator[str]:
+        """Yield the keys of compounds that hold this one. In a compounding language, it may stand in the middle."""
+        if len(key) < _SHORTEST_PART or not key.isalpha():
+            return
+        for part in self._segments.parts:
+            keys = part.postings.keys
+            for longer, rest in part.spellings.around(key, keys):
+                if len(rest) >= _SHORTEST_REST and rest.isalpha() and self._is_compound(longer, rest):
+                    yield longer
+            if self._compounding and not self._segments.has(key):
+                inner = slice(_SHORTEST_REST, -_SHORTEST_REST)
+                yield from (each for each in keys if key in each and key in each[inner] and each.isalpha())
+
+    def _is_compound(self, key: str, rest: str) -> bool:
+        """Tell `autovacuum`, which has `vacuum`, from `portable`, which is a word of its own and has no `table`."""
+        if self._compounding:
+            return True
+        if not ((len(rest) >= _SHORTEST_PART and rest in self._frequencies) or self._segments.has(rest)):
+            return False
+        return not any(each.word in self._frequencies for each in self._segments.spellings_of(key))
+
+    def _parts(self, word: str) -> list[tuple[str, str]]:
+        """Split a compound into two words of the documents. In a compounding language, one of the two will do."""
+        best: list[tuple[str, str]] = []
+        for cut in range(_SHORTEST_REST, len(word) - _SHORTEST_REST + 1):
+            first, last = word[:cut], word[cut:]
+            known = [(self._stem(part), part) for part in (first, last) if self._segments.has(self._stem(part))]
+            if len(known) == 2:
+                return known
+            if (
+                self._compounding
+                and known
+                and len(known[0][1]) > max(_SHORTEST_PART, *(len(each) for _, each in best), 0)
+            ):
+                best = known
+        return best

@@ -1,0 +1,304 @@
+"""Reading a query: what it looks for, how much each part counts, and what was read otherwise than it was typed."""
+
+import math
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache, reduce
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from lexigraft.retrieval.glossary import Term
+from lexigraft.retrieval.keys import LEAST_WEIGHT, PAUSE, UNSPACED, KeyReader, name_key, weight_in_language
+from lexigraft.retrieval.literals import Literal, literals_in
+from lexigraft.retrieval.meanings import Meanings
+from lexigraft.retrieval.postings import NOBODY, SECTION, TITLE, Holders
+from lexigraft.retrieval.segments import Model, Segments
+from lexigraft.text.stored_tokenizers import stored_tokenizer
+from lexigraft.vectors.vectors import unit_length
+
+# What two words side by side count for, beside 1 for a word that is as rare. The first is tuned on the same queries as
+# the fit. The second is for a query that is one term, and the third for a word that completes one, as in `hepatitis A`.
+_PAIR = 0.2
+_PAIR_IN_A_TERM = 0.4
+_COMPLETED_PAIR = 1.0
+_MOST_WORDS_IN_A_TERM = 3
+_COMMON = 0.3  # A word that weighs less in its language is a common one.
+_CHARACTER = 0.4  # What one character counts for, in a script without spaces.
+_MOST_KEYNESS = 1.5
+_RAREST = 3e-7  # The share of ordinary text that a word is taken to have if its language's list lacks it.
+_WORDS_REMEMBERED = 4096
+
+
+class Match(NamedTuple):
+    """Keys that follow each other, the passages that hold them, and what they count for."""
+
+    keys: Term
+    holders: Holders
+    weight: float
+
+
+class Sought(NamedTuple):
+    """One word of a query. Of its `matches`, the best counts. If it has none, `weight` is what it would have had."""
+
+    word: str
+    matches: list[Match]
+    weight: float
+    in_language: float
+    keyness: float
+    row: np.ndarray | None
+
+
+class Clause(NamedTuple):
+    """Some words of a query, whose scores add up, or else one of their `alternatives`, such as a synonym."""
+
+    words: list[Sought]
+    alternatives: list[Match]
+
+    @property
+    def weight(self) -> float:
+        own = sum(word.weight for word in self.words if word.matches or not self.alternatives)
+        return max([own, *(each.weight for each in self.alternatives)])
+
+
+@dataclass
+class Query:
+    """A query as it was understood.
+
+    Attributes:
+        text: What an encoder is given, with the spelling corrected.
+        pairs: Its neighbouring words, which count more where they are neighbours too.
+        literals: Its quoted phrases and symbols, each with where it is found.
+        names: The documents and the sections that it names, by the marks `TITLE` and `SECTION`.
+        vector: Of unit length, or zero.
+        seen: The share of its weight that the vector stands for.
+        literal_share: The share that lies in symbols and in words that complete a term, which only BM25 sees.
+        keyness: How much commoner its words are in the documents than in their language, as a power of ten.
+        notes: What the user should know of how it was read.
+    """
+
+    text: str
+    clauses: list[Clause] = field(default_factory=list)
+    pairs: list[Match] = field(default_factory=list)
+    literals: list[tuple[Literal, Match]] = field(default_factory=list)
+    names: dict[str, np.ndarray] = field(default_factory=dict)
+    vector: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    seen: float = 0.0
+    literal_share: float = 0.0
+    keyness: float | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+class _Unit(NamedTuple):
+    """A key of a query as it is `written`, in its `token`, which is the `number`th. Some follow a `pause`."""
+
+    key: str
+    written: str
+    token: str
+    number: int
+    pause: bool
+
+
+class QueryReader:
+    """Reads queries to some segments. Without `glossary`, no term is expanded."""
+
+    def __init__(self, model: Model, segments: Segments, glossary: bool = True) -> None:
+        self._vectors, self._segments, self._synonyms = model.vectors, segments, model.synonyms if glossary else {}
+        self.keys = KeyReader(stored_tokenizer(model.tokenizer, "The search index"))
+        self.frequencies = dict(zip(model.common_words, model.shares.tolist()))
+        self._meanings = Meanings(segments, self.keys, self.frequencies)
+        self._longest_term = max((term.count(" ") + 1 for term in self._synonyms), default=0)
+        self._in_glossary = {key for term in self._synonyms for key in term.split()}
+        self._sought = lru_cache(_WORDS_REMEMBERED)(self._look_up)
+
+    def read(self, text: str) -> Query:
+        query = Query(unicodedata.normalize("NFC", text.encode(errors="replace").decode()))
+        literals = literals_in(query.text)
+        units, others = self._units(query, {key for each in literals for key in self.keys.units(each.text)})
+        words = [self._sought(unit.key, unit.written) for unit in units]
+        rows = []
+        for start, stop, synonyms in self._spans(units, others):
+            own, spelt = words[start:stop], others.get((start, stop), ())
+            alternatives = [self._whole(term) for term in synonyms] + [self._match((key,), 1) for key in spelt]
+            clause = Clause(own, [each for each in alternatives if len(each.holders.passages)])
+            query.clauses.append(clause)
+            rows.append(self._row_of(clause))
+        completed = self._add_pairs(query, units, words)
+        query.literals = [(each, self._exactly(each)) for each in literals]
+        for mark in (TITLE, SECTION):
+            if key := name_key(mark, (unit.key for unit in units)):
+                query.names[mark] = self._segments.holders((key,)).passages
+        symbols = sum(match.weight for literal, match in query.literals if not literal.quoted)
+        whole = sum(clause.weight for clause in query.clauses if self._is_findable(clause)) + completed + symbols
+        query.vector = unit_length(sum((row for row, _ in rows), np.zeros(self._vectors.rows.shape[1], np.float32)))
+        query.seen = min(1.0, sum(seen for _, seen in rows) / whole) if whole else 0.0
+        query.literal_share = (completed + symbols) / whole if whole else 0.0
+        if self.frequencies and words:
+            query.keyness = sum(each.in_language * each.keyness for each in words) / sum(
+                each.in_language for each in words
+            )
+        self._note_what_is_lacking(query)
+        return query
+
+    def rarity(self, holders: int) -> float:
+        """Return the inverse frequency of what so many passages hold, as Lucene has it."""
+        return math.log1p((self._segments.passage_count - holders + 0.5) / (holders + 0.5))
+
+    def _units(self, query: Query, exact: set[str]) -> tuple[list[_Unit], dict[tuple[int, int], list[str]]]:
+        """Cut a query into its keys, and correct them. Also return the other keys of each token, by its span."""
+        units: list[_Unit] = []
+        others, pause = {}, False
+        is_shouted = query.text.isupper() and len(query.text.split()) > _MOST_WORDS_IN_A_TERM
+        for number, word in enumerate(each for chunk in query.text.split() for each in self.keys.remembered(chunk)):
+            if word is PAUSE:
+                pause = True
+                continue
+            start = len(units)
+            # Its solid form, its capitals, and in a script without spaces the whole word.
+            own = [key for key, written in word.others if key in word.stems or not (written or is_shouted)]
+            for key, written in word.units:
+                meant = [] if key in exact or any(map(self._segments.has, own)) else self._instead(key, written)
+                if meant:
+                    instead = " ".join(spelling for _, spelling in meant)
+                    query.notes.append(f"The documents lack {written!r}, so it was read as {instead!r}.")
+                    query.text = query.text.replace(word.token, word.token.lower().replace(written, instead))
+                for each in meant or [(key, written)]:
+                    units.append(_Unit(*each, word.token, number, pause))
+                    pause = False
+            if own and len(units) > start:
+                others[start, len(units)] = own
+        return units, others
+
+    def _instead(self, key: str, written: str) -> list[tuple[str, str]]:
+        sought = self._sought(key, written)
+        is_known = sought.matches or sought.row is not None or key in self._in_glossary or UNSPACED.match(key)
+        return [] if is_known else self._meanings.instead_of(written)
+
+    def _look_up(self, key: str, word: str) -> Sought:
+        in_language = weight_in_language(word, self.frequencies) * (_CHARACTER if UNSPACED.match(key) else 1)
+        shares = {key: 1.0} | (self._meanings.other_keys(key, word) if in_language > LEAST_WEIGHT else {})
+        found = {each: holders for each in shares if len((holders := self._segments.holders((each,))).passages)}
+        # The word as it was typed has its own rarity. The others have that of all together, so that none outranks it.
+        together = self.rarity(min(self._segments.passage_count, sum(len(each.passages) for each in found.values())))
+        own = self.rarity(len(found[key].passages)) if key in found else together
+        best = max((shares[each] for each in found), default=1.0)
+        matches = [
+            Match((each,), holders, in_language * (own if each == key else together * shares[each] / best))
+            for each, holders in found.items()
+        ]
+        matches.sort(key=lambda match: (-match.weight, -len(match.holders.passages)))
+        rows = (self._vectors.row_of(each) for each in [*(match.keys[0] for match in matches[:1]), key])
+        return Sought(
+            word,
+            matches,
+            in_language * own,
+            in_language,
+            self._keyness(matches),
+            next((row for row in rows if row is not None), None),
+        )
+
+    def _keyness(self, matches: list[Match]) -> float:
+        if not matches:
+            return -_MOST_KEYNESS
+        spellings = self._segments.spellings_of(matches[0].keys[0])
+        share = sum(self.frequencies.get(each.word, 0) for each in spellings) or _RAREST
+        ratio = (sum(each.uses for each in spellings) + 0.5) / (share * self._segments.word_count + 0.5)
+        return max(-_MOST_KEYNESS, min(_MOST_KEYNESS, math.log10(ratio)))
+
+    def _spans(
+        self, units: list[_Unit], others: dict[tuple[int, int], list[str]]
+    ) -> Iterator[tuple[int, int, list[Term]]]:
+        """Yield where each clause starts and stops, with its synonyms. Only a whole term of the glossary has any."""
+        start, stops = 0, dict(list(others))
+        while start < len(units):
+            stop, synonyms = stops.get(start, start + 1), None
+            for end in range(min(len(units), start + max(self._longest_term, stop - start)), start, -1):
+                if self._synonyms and not any(unit.pause for unit in units[start + 1 : end]):
+                    spellings = [" ".join(unit.key for unit in units[start:end]), *others.get((start, end), ())]
+                    if synonyms := next(filter(None, map(self._synonyms.get, spellings)), None):
+                        stop = end
+                        break
+            yield start, stop, [tuple(term.split()) for term in synonyms or ()]
+            start = stop
+
+    def _match(self, keys: Term, share: float) -> Match:
+        holders = self._segments.holders(keys)
+        return Match(keys, holders, share * self.rarity(len(holders.passages)))
+
+    def _whole(self, term: Term) -> Match:
+        """Look up a synonym, which counts as its words would, or as its own rarity if that is more."""
+        match = self._match(term, 1)
+        if len(term) == 1 or not len(match.holders.passages):
+            return match
+        words = (self._sought(key, self._segments.spellings_of(key)[0].word) for key in term)
+        return match._replace(weight=max(match.weight, sum(word.weight for word in words)))
+
+    def _row_of(self, clause: Clause) -> tuple[np.ndarray | float, float]:
+        """Return what a clause adds to the query's vector, and how much of its weight that stands for.
+
+        A term points halfway between its own words and their alternatives.
+        """
+        known = [word for word in clause.words if word.row is not None]
+        own = [sum(word.row for word in known if word.row is not None)] if known else []
+        found = (
+            [row for key in each.keys if (row := self._vectors.row_of(key)) is not None] for each in clause.alternatives
+        )
+        if not (theirs := [sum(rows) for rows in found if rows]):
+            return sum(own), sum(word.weight for word in known)
+        direction = (
+            unit_length(unit_length(np.array(theirs)).mean(axis=0)) + unit_length(np.array(own or [0 * theirs[0]]))[0]
+        )
+        return unit_length(direction) * np.linalg.norm(own + theirs, axis=1).max(), clause.weight
+
+    def _add_pairs(self, query: Query, units: list[_Unit], words: list[Sought]) -> float:
+        """Add the query's neighbouring words. Return the weight of those in which a common word completes a term."""
+        completed, is_term = 0.0, len(units) <= _MOST_WORDS_IN_A_TERM
+        only_common = all(word.in_language < _COMMON for word in words)
+        for place, ((before, first), (after, second)) in enumerate(pairwise(zip(units, words)), 2):
+            if after.pause or not (first.matches and second.matches):
+                continue
+            lighter, heavier = sorted((first.in_language, second.in_language))
+            stands_out = after.token.isupper() or len(after.token) == 1 or (is_term and place == len(units))
+            completes = (
+                second.in_language < _COMMON <= first.in_language and stands_out and (is_term or after.token != "a")
+            )
+            if UNSPACED.match(before.key) and UNSPACED.match(after.key):
+                share = heavier / _CHARACTER
+            elif completes or only_common:
+                share = _COMPLETED_PAIR * heavier
+            elif is_term or before.number == after.number:
+                share = _PAIR_IN_A_TERM * heavier
+            elif lighter >= _COMMON:
+                share = _PAIR * lighter
+            else:
+                continue
+            match = self._match((first.matches[0].keys[0], second.matches[0].keys[0]), share)
+            if len(match.holders.passages):
+                query.pairs.append(match)
+                completed += match.weight * (lighter < _COMMON and (completes or is_term))
+        return completed
+
+    def _exactly(self, literal: Literal) -> Match:
+        holders = [self._segments.holders((key,)).passages for key in set(self.keys.units(literal.text))]
+        among = reduce(np.intersect1d, sorted(holders, key=len)[:3]) if holders else None
+        passages = self._segments.matching(literal.pattern, among)
+        if not len(passages):
+            return Match((), NOBODY, 0.0)
+        return Match((), Holders(passages, np.ones(len(passages), np.float32)), self.rarity(len(passages)))
+
+    @staticmethod
+    def _is_findable(clause: Clause) -> bool:
+        return bool(clause.alternatives) or any(word.matches or word.row is not None for word in clause.words)
+
+    def _note_what_is_lacking(self, query: Query) -> None:
+        lacking = [
+            word.word
+            for clause in query.clauses
+            for word in clause.words
+            if not (word.matches or clause.alternatives) and word.in_language >= _COMMON
+        ]
+        lacking += [literal.text for literal, match in query.literals if not match.weight]
+        if lacking:
+            query.notes.append(f"No document has {' or '.join(map(repr, list(dict.fromkeys(lacking))[:8]))}.")

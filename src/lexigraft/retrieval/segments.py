@@ -1,0 +1,213 @@
+"""What an index is made of: a model of the language, and segments of documents that never change."""
+
+import hashlib
+import json
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from functools import cached_property, lru_cache, reduce
+from itertools import compress, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lexigraft.corpus.documents import Documents
+from lexigraft.lexicon.lexicon import Lexicon
+from lexigraft.retrieval.collection import Collection
+from lexigraft.retrieval.glossary import Glossary, Term
+from lexigraft.retrieval.keys import KeyReader, frequencies_in
+from lexigraft.retrieval.passage_vectors import PassageVectors, StemVectors
+from lexigraft.retrieval.passages import Document, Passage, all_passages
+from lexigraft.retrieval.postings import Holders, Postings
+from lexigraft.retrieval.spellings import Spelling, Spellings
+from lexigraft.retrieval.stored import number_array, position_in, string_table
+
+_KEYS_REMEMBERED = 4096
+
+
+class Model(NamedTuple):
+    """All that reading a query needs beside the documents.
+
+    The language's `common_words` and their `shares` of ordinary text are kept here, so that a search loads no list of
+    its own. In `synonyms`, a term's keys are joined by spaces.
+    """
+
+    tokenizer: dict[str, Any]
+    vectors: StemVectors
+    common_words: list[str]
+    shares: np.ndarray
+    synonyms: dict[str, list[str]]
+
+    @classmethod
+    def of(cls, reader: KeyReader, vectors: StemVectors, lexicons: list[Lexicon]) -> "Model":
+        frequencies = frequencies_in(reader.tokenizer.language)
+        linked = Glossary.of(lexicons, reader, frequencies).synonyms
+        synonyms = {" ".join(term): list(map(" ".join, others)) for term, others in linked.items()}
+        shares = np.array(list(frequencies.values()), np.float32)
+        return cls(asdict(reader.tokenizer), vectors, list(frequencies), shares, synonyms)
+
+
+class Segment(NamedTuple):
+    """Some documents, with their passages. `owners` has the number of each passage's document."""
+
+    documents: pa.RecordBatch
+    passages: pa.RecordBatch
+    owners: np.ndarray
+    postings: Postings
+    spellings: Spellings
+    vectors: PassageVectors
+
+    @classmethod
+    def of(
+        cls,
+        documents: Sequence[Document],
+        collection: Collection,
+        table: StemVectors,
+        mean_length: float | None = None,
+        clustered: bool = True,
+    ) -> "Segment":
+        """Index the documents whose passages are in `collection`. `mean_length` is that of an earlier segment."""
+        postings = Postings.of(collection, documents, mean_length)
+        return cls(
+            string_table(Record._fields, list(map(Record.of, documents))),
+            string_table(Passage._fields, all_passages(documents)),
+            np.repeat(np.arange(len(documents), dtype=np.int32), [len(each.passages) for each in documents]),
+            postings,
+            Spellings.of(collection, postings.keys),
+            PassageVectors.of(table, collection, clustered),
+        )
+
+    def records(self) -> list["Record"]:
+        return list(map(Record, *self.documents.to_pydict().values()))
+
+    def read(self, without: Sequence[int] = ()) -> Iterator[Document]:
+        """Yield the documents again, apart from those with the numbers `without`."""
+        passages, removed = list(map(Passage, *self.passages.to_pydict().values())), set(without)
+        starts = np.searchsorted(self.owners, np.arange(len(self.documents) + 1)).tolist()
+        for number, (record, (start, stop)) in enumerate(zip(self.records(), pairwise(starts))):
+            if number not in removed:
+                yield Document(record.id, json.loads(record.columns), passages[start:stop], record.file)
+
+
+class Record(NamedTuple):
+    """A document without its passages, for which a `digest` stands. `columns` is JSON."""
+
+    id: str
+    file: str
+    columns: str
+    digest: str
+
+    @classmethod
+    def of(cls, document: Document) -> "Record":
+        content = "\0".join(part for passage in document.passages for part in passage[1:])
+        digest = hashlib.blake2b(content.encode(), digest_size=8).hexdigest()
+        return cls(document.id, document.file, json.dumps(dict(document.columns), ensure_ascii=False), digest)
+
+
+class Segments:
+    """Several segments read as one, with their passages and documents numbered through.
+
+    Args:
+        parts: The segments. Only the first may have clusters.
+        removed: For each, the numbers of its documents that the text no longer has.
+    """
+
+    def __init__(self, parts: Sequence[Segment], removed: Sequence[Sequence[int]]) -> None:
+        self.parts = parts
+        self.starts = np.cumsum([0, *(len(each.owners) for each in parts)]).tolist()
+        self._first_documents = np.cumsum([0, *(len(each.documents) for each in parts)]).tolist()
+        self.owners = np.concatenate([each.owners + first for each, first in zip(parts, self._first_documents)])
+        self.present = np.ones(self._first_documents[-1], bool)
+        for numbers, first in zip(removed, self._first_documents):
+            self.present[np.array(numbers, np.int64) + first] = False
+        self.alive = None if self.present.all() else self.present[self.owners]
+        self.passage_count = len(self.owners) if self.alive is None else int(self.alive.sum())
+        self.word_count = self.passage_count * parts[0].postings.mean_length
+        self.mean_vector = sum(each.vectors.mean * (len(each.owners) / len(self.owners)) for each in parts)
+        self.spellings_of = lru_cache(_KEYS_REMEMBERED)(self._spellings_of)
+
+    def holders(self, term: Term) -> Holders:
+        """Return the passages that hold a key, or several keys one after another."""
+        found = []
+        for part, start in zip(self.parts, self.starts):
+            if len(term) == 1:
+                own = part.postings.of_key(term[0])
+            else:
+                own = reduce(Holders.common_with, (part.postings.of_pair(*pair) for pair in pairwise(term)))
+            found.append(Holders(own.passages + start, own.weights) if start else own)
+        whole = found[0] if len(found) == 1 else Holders(*map(np.concatenate, zip(*found)))
+        if self.alive is None:
+            return whole
+        kept = self.alive[whole.passages]
+        return Holders(whole.passages[kept], whole.weights[kept])
+
+    def has(self, key: str) -> bool:
+        return len(self.holders((key,)).passages) > 0
+
+    def matching(self, pattern: str, among: np.ndarray | None) -> np.ndarray:
+        """Return the passages, `among` these or all, in whose text or heading RE2 finds `pattern`."""
+        among = np.flatnonzero(self.present[self.owners]) if among is None else among
+        found = []
+        for part, numbers in self._by_part(among):
+            whole = len(numbers) == len(part.passages)
+            rows = part.passages if whole else part.passages.take(number_array(numbers))
+            matches = (pc.match_substring_regex(rows[name], pattern) for name in ("title", "section", "text"))
+            found.append(np.from_dlpack(reduce(pc.or_, matches).cast(pa.uint8())) > 0)
+        return among[np.concatenate(found)]
+
+    def rows(self, passages: np.ndarray) -> np.ndarray:
+        """Return the vectors of some passages, which are in rising order."""
+        found = [
+            part.vectors.rows if len(numbers) == len(part.owners) else part.vectors.rows.take(numbers, axis=0)
+            for part, numbers in self._by_part(passages)
+        ]
+        return np.asarray(found[0] if len(found) == 1 else np.concatenate(found))
+
+    def near(self, query: np.ndarray, count: int) -> np.ndarray:
+        """Return about so many passages that are nearest to the query, and all that lie in no cluster."""
+        return np.concatenate([part.vectors.near(query, count) + start for part, start in zip(self.parts, self.starts)])
+
+    def passage(self, number: int) -> Passage:
+        part = bisect_right(self.starts, number) - 1
+        return Passage(*(column[number - self.starts[part]].as_py() for column in self._columns[part][0]))
+
+    def record(self, document: int) -> Record:
+        part = bisect_right(self._first_documents, document) - 1
+        return Record(*(column[document - self._first_documents[part]].as_py() for column in self._columns[part][1]))
+
+    def read(self) -> list[Document]:
+        """Return the documents that are present."""
+        return list(compress((each for part in self.parts for each in part.read()), self.present))
+
+    def values(self, field: str) -> list[str]:
+        """Return one field of every `Record`, also those of removed documents."""
+        return [value for part in self.parts for value in part.documents[field].to_pylist()]
+
+    @cached_property
+    def documents(self) -> Documents:
+        """Return the ids and the columns of the documents that are present."""
+        return _Columns(*(list(compress(self.values(field), self.present)) for field in ("id", "columns")))
+
+    @cached_property
+    def _columns(self) -> list[tuple[list[pa.Array], list[pa.Array]]]:
+        return [(part.passages.columns, part.documents.columns) for part in self.parts]
+
+    def _spellings_of(self, key: str) -> list[Spelling]:
+        """Return the words that have this key, the commonest first."""
+        numbers = ((part, position_in(part.postings.keys, key)) for part in self.parts)
+        found = (part.spellings.of_key(at, part.postings.keys) for part, at in numbers if at is not None)
+        return sorted((each for own in found for each in own if each.uses), key=lambda each: -each.uses)
+
+    def _by_part(self, passages: np.ndarray) -> Iterator[tuple[Segment, np.ndarray]]:
+        bounds = np.searchsorted(passages, self.starts).tolist()
+        for part, start, (first, last) in zip(self.parts, self.starts, pairwise(bounds)):
+            yield part, passages[first:last] - start
+
+
+class _Columns(Documents):
+    """Documents that have only their ids and columns, which is all that a condition asks for."""
+
+    def __init__(self, ids: list[str], columns: list[str]) -> None:
+        self.ids, self._records, self._count = ids, list(map(json.loads, columns)), len(ids)

@@ -1,0 +1,80 @@
+"""How the documents spell each key, for queries that spell it otherwise."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lexigraft.retrieval.collection import Collection
+from lexigraft.sequences import Sequences
+from lexigraft.text.stems import without_accents
+
+
+class Spelling(NamedTuple):
+    word: str
+    key: str
+    uses: int
+
+
+class Spellings(NamedTuple):
+    """Words, sorted by their `plain` form without accents, with the number of each one's key and its count.
+
+    A key with accents is listed as a word too, with no count. `by_key` has the words of each key, and `by_ending`
+    sorts the keys from their last letters. The methods take the sorted `keys` that these numbers refer to.
+    """
+
+    plain: list[str]
+    words: list[str]
+    key_numbers: np.ndarray
+    counts: np.ndarray
+    by_key: Sequences
+    by_ending: np.ndarray
+
+    @classmethod
+    def of(cls, collection: Collection, keys: list[str]) -> "Spellings":
+        numbers = {key: number for number, key in enumerate(keys)}
+        counts = {(key, key): 0 for key, word in collection.spellings if word and without_accents(key) != key}
+        counts |= collection.spellings
+        rows = sorted(
+            (without_accents(word), word, numbers[key], count) for (key, word), count in counts.items() if word
+        )
+        plain, words, own, uses = (list(column) for column in zip(*rows)) if rows else ([], [], [], [])
+        key_numbers = np.array(own, np.int32)
+        offsets = np.append(0, np.cumsum(np.bincount(key_numbers, minlength=len(keys))))
+        by_key = Sequences(offsets, np.argsort(key_numbers, kind="stable").astype(np.int32))
+        by_ending = np.array(sorted(range(len(keys)), key=lambda number: keys[number][::-1]), np.int32)
+        return cls(plain, words, key_numbers, np.array(uses, np.int64), by_key, by_ending)
+
+    def at(self, place: int, keys: list[str]) -> Spelling:
+        return Spelling(self.words[place], keys[self.key_numbers[place]], int(self.counts[place]))
+
+    def of_key(self, number: int, keys: list[str]) -> list[Spelling]:
+        start, stop = self.by_key.offsets[number : number + 2].tolist()
+        return [self.at(place, keys) for place in self.by_key.values[start:stop].tolist()]
+
+    def typed_as(self, plain: str, keys: list[str]) -> list[Spelling]:
+        """Return the words that are `plain` without their accents."""
+        places = range(bisect_left(self.plain, plain), bisect_right(self.plain, plain))
+        return [self.at(place, keys) for place in places]
+
+    def near(self, plain: str, edits: int, keys: list[str]) -> Iterator[tuple[int, Spelling]]:
+        """Yield the words within so many edits, each with its distance. Swapping two neighbours is one edit."""
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        for _, distance, place in process.extract(
+            plain, self.plain, scorer=OSA.distance, score_cutoff=edits, limit=None
+        ):
+            if self.counts[place]:
+                yield distance, self.at(place, keys)
+
+    def around(self, key: str, keys: list[str]) -> Iterator[tuple[str, str]]:
+        """Yield the keys that begin or end with `key`, each with the rest of it."""
+        for longer in keys[bisect_right(keys, key) : bisect_left(keys, key + "\U0010ffff")]:
+            yield longer, longer[len(key) :]
+        ending = key[::-1]
+        for place in range(bisect_right(self.by_ending, ending, key=lambda number: keys[number][::-1]), len(keys)):
+            if not (longer := keys[self.by_ending[place]]).endswith(key):
+                break
+            yield longer, longer[: -len(key)]
