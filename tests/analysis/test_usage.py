@@ -204,14 +204,11 @@ def test_a_groups_name_is_no_formula_in_the_sheet(tmp_path):
 
 
 def test_a_group_lists_only_words_that_it_uses():
-    rows = [
-        {"late": n % 2, "text": said(0, "mouse", n) + f"\n{said(0, 'glasgow', n + 99)}" * (n % 2)} for n in range(40)
-    ]
-    nearest = ask(rows, by="late")[0]["groups"][0]["nearest"][0]
-    twin = lexigraft.Vectors([*VECTORS.words, "glasgow"], np.vstack([VECTORS.matrix, VECTORS[nearest]]))
-    early, late = lexigraft.usage(twin, corpus=rows, by="late", words="mouse")[0]["groups"]
-    assert "glasgow" in late["nearest"]
-    assert "glasgow" not in early["nearest"]
+    few = [" ".join(np.random.default_rng(n).choice(TOPICS[0][:4], 12)) + " mouse" for n in range(10)]
+    rows = [{"late": 0, "text": text} for text in few] + [{"late": 1, "text": said(0, "mouse", n)} for n in range(10)]
+    early, late = ask(rows, by="late")[0]["groups"]
+    assert set(early["nearest"]) == set(TOPICS[0][:4])
+    assert len(late["nearest"]) == 8
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from lexigraft import LexigraftError
-from lexigraft.corpus.documents import Category
+from lexigraft.corpus.categories import Category
 from lexigraft.groups.grouping import documents_meeting, grouping_of, units_of
 
 DAYS = [datetime.date(2018, 1, 1) + datetime.timedelta(9 * n) for n in range(160)]

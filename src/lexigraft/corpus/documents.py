@@ -4,7 +4,6 @@ They are one Parquet file with a row for each passage. Its row groups are small 
 passage can be read without the rest.
 """
 
-import json
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,6 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
+from lexigraft.corpus.categories import pack_columns, unpack_columns
 from lexigraft.corpus.passages import NOWHERE, Passage, Place, PlacedText
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing
@@ -31,19 +31,6 @@ _SCHEMA = pa.schema(
     + [*_PLACE_TYPES.items(), ("is_code", pa.bool_())]
 )
 _BYTES_IN_A_GROUP = 1 << 20
-
-
-class Category(str):
-    """A value of a column whose categories have an order, as in pandas. `rank` is its place in that order."""
-
-    __slots__ = ("rank",)
-    rank: int
-
-    @classmethod
-    def ranked(cls, text: str, rank: int) -> "Category":
-        category = cls(text)
-        category.rank = rank
-        return category
 
 
 class StoredDocument(NamedTuple):
@@ -94,22 +81,11 @@ class Written(NamedTuple):
         places = np.full(len(texts), -1)
         places[self.starts] = np.arange(len(self.starts))
         begun = pa.array(places, mask=places < 0)
-        cells = [each and _packed(each) for each in self.columns]
+        cells = [each and pack_columns(each) for each in self.columns]
         ids, columns = _strings(self.ids, pa.string()).take(begun), _strings(cells, pa.large_string()).take(begun)
         table = pa.table({"id": ids, "columns": columns, "text": pa.array(texts, pa.large_string())} | _places(texts))
         with replacing(path) as stream, pa.ipc.new_stream(stream, table.schema) as writer:
             writer.write_table(table)
-
-
-def _packed(columns: Mapping[str, str]) -> str:
-    """Write a document's columns as JSON, in which a Category is a list of its text and its rank."""
-    cells = {name: [cell, cell.rank] if isinstance(cell, Category) else cell for name, cell in columns.items()}
-    return json.dumps(cells, ensure_ascii=False)
-
-
-def _unpacked(packed: str) -> dict[str, str]:
-    cells = json.loads(packed)
-    return {name: Category.ranked(*cell) if isinstance(cell, list) else cell for name, cell in cells.items()}
 
 
 def _places(texts: Sequence[str]) -> dict[str, pa.Array]:
@@ -258,7 +234,9 @@ class Documents(Sequence[StoredDocument]):
     def _records(self) -> list[dict[str, str]]:
         with self._naming_damage():
             table = self._file.read(["id", "columns"])
-            return [_unpacked(each or "{}") for each in table.filter(table["id"].is_valid())["columns"].to_pylist()]
+            return [
+                unpack_columns(each or "{}") for each in table.filter(table["id"].is_valid())["columns"].to_pylist()
+            ]
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -270,7 +248,7 @@ class Documents(Sequence[StoredDocument]):
         return [
             StoredPassage(
                 id,
-                _unpacked(cells) if cells else {},
+                unpack_columns(cells) if cells else {},
                 text,
                 document,
                 range(first, first + count),

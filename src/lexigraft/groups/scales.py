@@ -12,7 +12,7 @@ import numpy as np
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
-from lexigraft.corpus.documents import Category
+from lexigraft.corpus.categories import Category
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.rows import parse_number
 

@@ -9,10 +9,11 @@ from typing import Any
 
 import pyarrow.parquet
 
+from lexigraft.corpus.categories import in_their_order
 from lexigraft.corpus.passages import Document
 from lexigraft.corpus.readers.plain import without_markup
 from lexigraft.corpus.readers.reading import NoText, Reading
-from lexigraft.corpus.readers.records import column_named, in_their_order, no_such_column, read_records
+from lexigraft.corpus.readers.records import column_named, no_such_column, read_records
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.json_lines import json_items, json_records
 from lexigraft.io.sources import Source

@@ -6,13 +6,12 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from lexigraft.console import Tally
-from lexigraft.corpus.documents import Category
+from lexigraft.corpus.categories import Category, in_their_order
 from lexigraft.corpus.passages import NO_COLUMNS, Document, Passage, Sentence
 from lexigraft.corpus.readers.reading import Reading
 from lexigraft.corpus.readers.wrapping import paragraphs_in
@@ -63,13 +62,6 @@ def frame_records(frame: Any, text_column: str) -> Iterator[dict[Any, Any]]:
     if _special_columns(tuple(columns), text_column)[1] is None:
         columns["id"] = ("/".join(map(_cell, each)) if isinstance(each, tuple) else each for each in frame.index)
     return (dict(zip(columns, row)) for row in zip(*columns.values()))
-
-
-def in_their_order(categories: list[Any], codes: Iterable[int | None]) -> list[Any]:
-    """Return the category of each code, marked with its rank. Rising numbers need no mark, and stay numbers."""
-    if not all(isinstance(each, Real) for each in categories) or categories != sorted(categories):
-        categories = [Category.ranked(_cell(each).strip(), rank) for rank, each in enumerate(categories)]
-    return [None if code is None or code < 0 else categories[code] for code in codes]
 
 
 def column_named(wanted: str, names: Iterable[Any]) -> Any:
