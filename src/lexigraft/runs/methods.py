@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from babel import Locale
-
 from lexigraft.console import counted
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError
 from lexigraft.io.file_options import file_name
+from lexigraft.resources.language_names import LANGUAGE_NAMES
 from lexigraft.runs.lexicons import knowledge_names
 from lexigraft.runs.recipe import Recipe
 from lexigraft.runs.run import Run
@@ -96,7 +95,7 @@ def _published(name: str) -> tuple[str, str]:
 
 
 def _text(settings: CorpusSettings, size: Mapping[str, int]) -> str:
-    language = Locale("en").languages.get(settings.language)
+    language = LANGUAGE_NAMES.get(settings.language)
     if "words" in size:
         words = counted(size["words"], "word")
         words += f" in {counted(size['documents'], 'document')}" if size["documents"] else ""
