@@ -6,8 +6,8 @@ from synthetic import QUICK, TOPICS
 
 import lexigraft
 from lexigraft.cli.main import main
-from lexigraft.suggestions.abbreviations import definitions_in
-from lexigraft.suggestions.kinds import are_of_a_series, is_fragment, pieces, plain_spelling
+from lexigraft.terminology.abbreviations import definitions_in
+from lexigraft.terminology.spellings import are_of_a_series, is_fragment, pieces, plain_spelling
 from lexigraft.text.function_words import FUNCTION_WORDS
 
 DEFINING = "A high body mass index (BMI) is common."

@@ -8,7 +8,7 @@ from synthetic import QUICK, TOPICS, conllu, topic_sentences
 
 import lexigraft
 from lexigraft import Lexicon
-from lexigraft.text.collocations import find_collocations
+from lexigraft.text.collocations import recurring_runs
 from lexigraft.text.term_matching import all_matches, longest_first
 
 
@@ -58,15 +58,20 @@ def test_statistics_find_terms_and_nothing_else(texts):
     ]
 
 
-@given(st.lists(st.integers(0, 3), min_size=30, max_size=200), st.floats(0, 0.4))
-def test_collocations_are_above_the_threshold_by_counting(tokens, threshold):
+@given(st.lists(st.integers(0, 3), min_size=30, max_size=200))
+def test_a_runs_places_and_bond_are_those_that_counting_gives(tokens):
+    def places(run):
+        return [at for at in range(len(tokens)) if tuple(tokens[at : at + len(run)]) == run]
+
     def share(run):
-        return sum(tuple(tokens[at : at + len(run)]) == run for at in range(len(tokens))) / len(tokens)
+        return len(places(run)) / len(tokens)
 
     allowed = np.ones(4, bool)
-    for run in find_collocations(np.array(tokens), np.ones(len(tokens), bool), allowed, allowed, 3, threshold):
+    runs = recurring_runs(np.array(tokens), np.ones(len(tokens), bool), allowed, allowed, 3, shortest=2)
+    for number, run in enumerate(runs.as_tuples()):
         bonds = [math.log(share(run) / share(run[:cut]) / share(run[cut:])) for cut in range(1, len(run))]
-        assert min(bonds) / -math.log(share(run)) >= threshold - 1e-9
+        assert runs.bonds[number] == pytest.approx(min(bonds) / -math.log(share(run)))
+        assert runs.matches.starts[runs.matches.terms == number].tolist() == places(run)
 
 
 @given(

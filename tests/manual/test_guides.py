@@ -30,7 +30,7 @@ def follow(tmp_path, monkeypatch, capsys):
             subprocess.run([sys.executable, "-m", "lexigraft", *words, "--trainer.accelerator=cpu"], check=True)
         else:
             assert main(words) == 0, words
-        if words[0] == "suggest":
+        if words[0] in ("suggest", "terms") and "--out" in words:
             review(Path(words[words.index("--out") + 1]))
 
     def follow(page):
@@ -73,6 +73,11 @@ def test_from_papers_to_a_synonyms_file(follow):
     assert "glossary.csv joined 16 terms" in follow(DOCS / "guides" / "glossary.md")
     assert nearest("vectors.txt", "asphalt")[0] == "bitumen"
     assert "bitumen" in Path("synonyms.txt").read_text("utf-8")
+
+
+def test_a_fields_terms(follow):
+    assert "hydrochloric acid (HCl)" in follow(DOCS / "guides" / "terms.md")
+    assert {"alkali_metal", "alkali_metals"} <= set(lexigraft.load_vectors("run").words)
 
 
 def test_search(follow):

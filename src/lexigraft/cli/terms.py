@@ -1,8 +1,41 @@
 """The commands `terms` and `suggest` in a terminal."""
 
+from datetime import timedelta
+from typing import Any
+
 from lexigraft.cli.flags import Parser
-from lexigraft.console import counted, log
+from lexigraft.console import counted, log, printable
+from lexigraft.report.terminal import indented
 from lexigraft.suggestions.suggest import suggest
+from lexigraft.terminology.terms import terms
+
+
+def terms_shell(arguments: list[str]) -> None:
+    parser = Parser(terms, "TEXTS_OR_RUN... [--language L] [--topn N] [--out terms.csv] [--lexicon NAME|FILE...]")
+    parser.add("texts", nargs="+", metavar="TEXTS_OR_RUN")
+    parser.add("--out", metavar="FILE.csv")
+    parser.add_keywords(lexicon={"nargs": "+", "action": "extend"})
+    given = parser.read(arguments)
+    rows = terms(**given)
+    if "out" in given:
+        log.info("Wrote %s to %s.", counted(len(rows), "term"), given["out"])
+        return
+    for rank, row in enumerate(rows, 1):
+        print(printable(f"{rank:3}. {row['score']:.3f}  {_described(row)}"))
+        print(indented(f"{row['passage']} [{_place(row)}]" if row["document"] else row["passage"]))
+
+
+def _described(row: dict[str, Any]) -> str:
+    """Return a term with its abbreviation, its counts and its variants, on one line."""
+    name = f"{row['term']} ({row['abbreviation']})" if row["abbreviation"] else row["term"]
+    uses = counted(row["count"], "use") + (f" in {counted(row['documents'], 'document')}" if row["documents"] else "")
+    variants = f"also {', '.join(row['variants'])}" if row["variants"] else ""
+    return "  ".join(filter(None, [name, uses, variants, "in the glossary" if row.get("in_glossary") else ""]))
+
+
+def _place(row: dict[str, Any]) -> str:
+    time = None if row["time"] is None else str(timedelta(seconds=int(row["time"])))
+    return ", ".join(filter(None, [row["document"], row["page"] and f"page {row['page']}", row["section"], time]))
 
 
 def suggest_shell(arguments: list[str]) -> None:

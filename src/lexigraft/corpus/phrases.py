@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
 from lexigraft.corpus.store_writer import write_store
 from lexigraft.corpus.term_places import TermPlaces
+from lexigraft.io.fingerprint import digest
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.segmenters import SEGMENTED
@@ -35,12 +37,30 @@ class ListedTerm(NamedTuple):
     has_punctuation: bool = False
 
 
-def lexicon_of_terms(terms: Sequence[Term], sources: Container[str]) -> Lexicon:
-    """A lexicon that lists those of a corpus's terms that came from these sources."""
-    lexicon, parts = Lexicon(), {term.key: term.parts for term in terms}
+class StoredTerms(Lexicon):
+    """The terms of a stored corpus or run. Its `found` phrases are joined in the place of those that would be sought.
+
+    So a run gets its very corpus back, even from a release that finds other phrases.
+    """
+
+    found: list[list[str]] | None = None
+
+    @property
+    def terms_fingerprint(self) -> str:
+        return super().terms_fingerprint if self.found is None else digest(super().terms_fingerprint, self.found)
+
+
+def lexicon_of_terms(terms: Sequence[Term], sources: Container[str], keep_found: bool = True) -> Lexicon:
+    """Return a lexicon that lists those of a corpus's terms that came from these sources.
+
+    With `keep_found`, the terms that came from the text, if they are not listed, stand for what the statistics find.
+    """
+    lexicon, parts = StoredTerms(), {term.key: term.parts for term in terms}
     for term in terms:
         if term.source in sources:
             lexicon.number(" ".join(words_in(term.key, parts)))
+    if keep_found and "text" not in sources:
+        lexicon.found = [words_in(term.key, parts) for term in terms if term.source == "text"]
     return lexicon
 
 
@@ -74,9 +94,10 @@ def join_terms(corpus: Corpus, lexicons: Sequence[Lexicon], settings: CorpusSett
         tuple(ids[word] for word in term.words): term.has_punctuation for term in listed_terms(lexicons, corpus)
     }
     trained = listed_terms([each for each in lexicons if each.has_vectors], corpus)
-    places = TermPlaces(
-        corpus, from_lexicons, {tuple(ids[word] for word in each.words) for each in trained}, settings, folder
-    )
+    stored = [each.found for each in lexicons if isinstance(each, StoredTerms) and each.found is not None]
+    found = [tuple(ids[word] for word in term) for term in chain(*stored) if all(word in ids for word in term)]
+    trained_ids = {tuple(ids[word] for word in each.words) for each in trained}
+    places = TermPlaces(corpus, from_lexicons, trained_ids, settings, folder, found if stored else None)
     terms = places.terms
     parts = _parts(terms, np.flatnonzero(places.uses).tolist(), from_lexicons)
 

@@ -13,9 +13,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from lexigraft.console import log, progress
+from lexigraft.console import log, progress, quiet
 from lexigraft.corpus.corpus import MANIFEST, STORE_FILES, Corpus, is_corpus
 from lexigraft.corpus.language import OtherLanguage, check_language
+from lexigraft.corpus.passages import Document, PlacedText
 from lexigraft.corpus.phrases import join_terms, lexicon_of_terms, listed_terms
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.corpus.settings import CorpusSettings
@@ -35,6 +36,7 @@ from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.lexicon.spaced_lines import Verdicts
 from lexigraft.options import build
+from lexigraft.text.segmenters import SEGMENTED
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.text.vocabulary import Vocabulary
 
@@ -217,6 +219,35 @@ def open_documents(given: CorpusInput | Corpus, settings: CorpusSettings, lexico
         return Corpus(folder)
 
 
+def settings_as_written(**others: Any) -> CorpusSettings:
+    """Return the settings that keep every word of a text, in its own case."""
+    return CorpusSettings(lowercase=False, min_count=1, min_sentence_length=1, **others)
+
+
+def as_written(corpus: Corpus) -> Corpus:
+    """Return the corpus with every word in its own case and no terms joined. It is cut again if need be."""
+    own = corpus.settings
+    if corpus.facts.documents is None or not (own.lowercase or own.mask_digits or corpus.terms):
+        return corpus
+    was_segmented = corpus.facts.given_tokens and own.language in SEGMENTED
+    settings = settings_as_written(language=own.language, tokenizer="whitespace" if was_segmented else "terms")
+    with quiet():
+        return _temporary(_StoredText(corpus, settings), settings, ())
+
+
+class _StoredText(Inputs):
+    """The text that a prepared corpus keeps, as raw input."""
+
+    def __init__(self, corpus: Corpus, settings: CorpusSettings) -> None:
+        super().__init__(iter(()), settings)
+        self._corpus = corpus
+
+    def documents(self) -> Iterator[Document]:
+        for passage in self._corpus.documents.passages():
+            text = PlacedText(passage.text, passage.place, passage.is_code)
+            yield Document(passage.id or "", [text], goes_on=passage.id is None)
+
+
 def with_terms(corpus: Corpus, lexicons: Sequence[Lexicon]) -> Corpus:
     """The corpus itself or, if the lexicons list terms that it has not joined, one that has."""
     settings, lexicons = replace(corpus.settings, subset=1.0), to_join(lexicons, corpus.settings)
@@ -316,7 +347,7 @@ def _build(
         work.mkdir(exist_ok=True)
         source = Corpus(path) if (path := prepared_path(inputs.locations)) else None
         if source and source.terms and (settings.phrases or not source.settings.phrases):
-            lexicons = [*lexicons, lexicon_of_terms(source.terms, ["lexicon"])]
+            lexicons = [*lexicons, lexicon_of_terms(source.terms, ["lexicon"], keep_found=False)]
         words = source if source and _differs_only_in_phrases(source, settings) else None
         with progress("Building the corpus", 3) as advance:
             if words is None or not _joins(words.facts.given_tokens, settings, lexicons):

@@ -1,48 +1,75 @@
 """The words around a place in a corpus, as they were written."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.passages import NOWHERE, Place
 
 _CHARACTERS_AROUND = 220
+_LETTERS = re.compile(r"[^\W_]+")
 _SENTENCE_END = re.compile(r"""[.!?]["”’')\]]*\s+(?=[^a-z\d(])|[。！？]""")
 
 
 class Quote(NamedTuple):
-    """`id` is the document's, and is empty where the corpus keeps none."""
+    """A sentence as it was written. `id` is its document's, and is empty where the corpus keeps none."""
 
     id: str
     text: str
 
 
+class Citation(NamedTuple):
+    """A use of some words: its sentence, its place in its document, and the words as that sentence writes them.
+
+    `written` is empty if they could not be told in the sentence.
+    """
+
+    quote: Quote
+    place: Place
+    written: str
+
+
 def quote_at(corpus: Corpus, place: int) -> Quote:
-    """The sentence that holds the token at this place, shortened if it is long."""
+    """Return the sentence that holds the token at this place, shortened if it is long."""
+    return cite(corpus, place).quote
+
+
+def cite(corpus: Corpus, place: int, size: int = 1) -> Citation:
+    """Find, in the text as it was written, the `size` tokens that begin at this place."""
     offsets, tokens = corpus.offsets, corpus.columns["tokens"]
     sentence = int(np.searchsorted(offsets, place, "right")) - 1
     if corpus.facts.documents is None:
-        id, sentences = "", range(sentence, sentence + 1)
-        text = " ".join(corpus.types[token] for token in tokens[slice(*offsets[sentence : sentence + 2])]).replace(
-            "_", " "
-        )
+        id, sentences, where = "", range(sentence, sentence + 1), NOWHERE
+        words = (corpus.types[token] for token in tokens[offsets[sentence] : offsets[sentence + 1]])
+        text = " ".join(words).replace("_", " ")
     else:
         id, passage = corpus.documents.passage_with(sentence)
-        text, sentences = passage.text, passage.sentences
+        text, sentences, where = passage.text, passage.sentences, passage.place
     first, stop = offsets[sentences.start], offsets[sentences.stop]
-    pattern = r"[\W_]*".join(
-        map(re.escape, re.findall(r"[^\W_]+", corpus.types[tokens[place]]) or [corpus.types[tokens[place]]])
-    )
-    found = [each.span() for each in re.finditer(rf"(?<![a-z]){pattern}(?![a-z])", text, re.IGNORECASE)]
-    # Of several occurrences, the one that is as far into the text as the token is into its words.
+    pattern = _pattern_of(" ".join(corpus.types[token] for token in tokens[place : place + size]))
+    found = [each.span() for each in pattern.finditer(text)]
+    # Of several occurrences, take the one that is as far into the text as the token is into its words.
     expected = len(text) * (place - first) // (stop - first)
     start, end = min(found, key=lambda span: abs(span[0] - expected), default=(expected, expected))
-    return Quote(id, sentence_around(text, start, end))
+    return Citation(Quote(id, sentence_around(text, start, end)), where, " ".join(text[start:end].split()))
+
+
+@lru_cache(1 << 12)
+def _pattern_of(term: str) -> re.Pattern[str]:
+    """Return what matches a term in any case and with any marks between its words."""
+    if not (parts := list(_LETTERS.finditer(term))):
+        return re.compile(re.escape(term))
+    before, after = term[: parts[0].start()], term[parts[-1].end() :]
+    inner = (r"[\W_]+" if term.isascii() else r"[\W_]*").join(part[0] for part in parts)
+    pattern = f"(?<![a-z])(?:{re.escape(before)})?{inner}(?:{re.escape(after)})?(?![a-z])"
+    return re.compile(pattern, re.IGNORECASE)
 
 
 def sentence_around(text: str, start: int, end: int) -> str:
-    """The sentence that holds `text[start:end]`, cut at a space where it runs on for long."""
+    """Return the sentence that holds `text[start:end]`, cut at a space where it runs on for long."""
     left, right = max(0, start - _CHARACTERS_AROUND), end + _CHARACTERS_AROUND
     ends_before, end_after = list(_SENTENCE_END.finditer(text, left, start + 1)), _SENTENCE_END.search(text, end, right)
     before = text[ends_before[-1].end() if ends_before else left : start]

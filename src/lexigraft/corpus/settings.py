@@ -60,7 +60,8 @@ class CorpusSettings:
         phrases: Also make one token of each term that the text's statistics find or a general lexicon lists.
         phrase_threshold: The least NPMI of a term that the statistics find, up to 1. Above 1, they find none.
         phrase_min_count: The statistics find no term that occurs less often.
-        phrase_filter: Of what they find, keep only noun phrases that stand in many surroundings.
+        phrase_filter: Keep only the noun phrases that `terms` finds, if they stand in many surroundings. One that is
+            made of the field's key words then needs only 0.8 of the threshold.
         min_sentence_length: Remove sentences with fewer words.
         subset: Keep this seeded share of the sentences.
         min_count: Words that occur less often get no vector.

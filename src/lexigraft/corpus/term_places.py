@@ -11,8 +11,9 @@ from lexigraft.cores import map_ahead, usable_cores
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.pieces import Piece, even_sample, pieces_of
 from lexigraft.corpus.settings import CorpusSettings
-from lexigraft.corpus.term_filter import terms_among
-from lexigraft.text.collocations import find_collocations
+from lexigraft.corpus.term_finder import Candidates, sure_phrases
+from lexigraft.corpus.word_classes import fold_case, tagged_words
+from lexigraft.text.collocations import recurring_runs
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.term_matching import Matches, TermFinder, inner_places, longest_first
 
@@ -27,13 +28,19 @@ class TermPlaces:
     """`terms` are all the candidates, the `listed` ones first, and `uses` counts each one's occurrences as a token.
 
     `listed` says of each lexicon's term whether it may cross punctuation. A `trained` one is joined however rare it
-    is. Each piece's matches wait in a file in `scratch`.
+    is. Each piece's matches wait in a file in `scratch`. If a stored run's `found` terms are given, none are sought.
     """
 
     def __init__(
-        self, corpus: Corpus, listed: dict[Words, bool], trained: set[Words], settings: CorpusSettings, scratch: Path
+        self,
+        corpus: Corpus,
+        listed: dict[Words, bool],
+        trained: set[Words],
+        settings: CorpusSettings,
+        scratch: Path,
+        found: list[Words] | None,
     ) -> None:
-        self.terms = list(dict.fromkeys([*listed, *_found_terms(corpus, settings)]))
+        self.terms = list(dict.fromkeys([*listed, *(_found_terms(corpus, settings) if found is None else found)]))
         self._pieces, self._scratch = pieces_of(corpus), scratch
         finder = TermFinder(self.terms, len(corpus.types))
         may_cross = np.array([listed.get(term, False) for term in self.terms], bool)
@@ -61,7 +68,8 @@ class TermPlaces:
 
         frequent = self._counted("Finding the terms", find) >= fewest
         # A found term must stand alone often enough, and not only inside longer ones.
-        wanted = is_listed | (self._counted("Counting the terms", settle) >= _fewest_found(settings))
+        alone = self._counted("Counting the terms", settle)
+        wanted = is_listed | (alone >= _fewest_found(settings)) | (found is not None)
         self.uses = self._counted("Choosing among the terms", choose)
 
     def __len__(self) -> int:
@@ -91,24 +99,38 @@ def _fewest_found(settings: CorpusSettings) -> int:
 
 
 def _found_terms(corpus: Corpus, settings: CorpusSettings) -> list[Words]:
-    """With the filter, a sentence that is repeated counts once."""
+    """Return the phrases that the text's statistics find, as the corpus's own word ids."""
     if not settings.phrases or settings.phrase_threshold > 1:
         return []
     if corpus.word_count > MOST_WORDS_STUDIED:
         log.info("Phrases are sought in an even sample of %s words, and joined in all.", f"{MOST_WORDS_STUDIED:,}")
-    with progress("Seeking phrases", 4) as advance:
-        stop, known = stop_words(settings.language), len(corpus.words)
-        may_begin, may_end, is_word = np.zeros((3, len(corpus.types)), bool)
-        is_word[:known] = [any(map(str.isalnum, word)) for word in corpus.words]
-        may_end[:known] = is_word[:known] & [word.lower() not in stop for word in corpus.words]
-        may_begin[:known] = may_end[:known] & [any(map(str.isalpha, word)) for word in corpus.words]
-        sample = even_sample(corpus, MOST_WORDS_STUDIED)
-        counted = sample.outside_repeats() if settings.phrase_filter else slice(None)
-        columns = {name: column[counted] for name, column in sample.columns.items() if name in ("tokens", "tags")}
-        joinable = (sample.goes_on() & ~sample.paused())[counted]
-        advance(1)
-        limits = _fewest_found(settings), settings.phrase_threshold
-        found = find_collocations(columns["tokens"], joinable, may_begin, may_end, *limits)
-        found = [term for term in found if is_word[list(term)].all()]
-        advance(3)
-        return terms_among(found, corpus, columns, joinable) if found and settings.phrase_filter else found
+    with progress("Seeking phrases", None):
+        seek = _noun_phrases if settings.phrase_filter else _collocations
+        return seek(corpus, even_sample(corpus, MOST_WORDS_STUDIED), settings)
+
+
+def _noun_phrases(corpus: Corpus, sample: Piece, settings: CorpusSettings) -> list[Words]:
+    """Return the sure ones of the phrases that `terms` ranks. A sentence that is repeated counts once."""
+    counted, (words, folded) = sample.outside_repeats(), fold_case(corpus)
+    tokens, joinable = sample.tokens[counted], (sample.goes_on() & ~sample.paused())[counted]
+    candidates = Candidates(
+        words, folded[tokens], joinable, settings.language, tagged_words(corpus), _fewest_found(settings), shortest=2
+    )
+    phrases = sure_phrases(candidates, settings.phrase_threshold)
+    if corpus.settings.lowercase:
+        return phrases.as_tuples()
+    return list(dict.fromkeys(tuple(tokens[start:stop].tolist()) for start, stop, _ in zip(*phrases.matches)))
+
+
+def _collocations(corpus: Corpus, sample: Piece, settings: CorpusSettings) -> list[Words]:
+    """Return every closely bound run of words that neither begins nor ends with a function word."""
+    stop, known = stop_words(settings.language), len(corpus.words)
+    may_begin, may_end, is_word = np.zeros((3, len(corpus.types)), bool)
+    is_word[:known] = [any(map(str.isalnum, word)) for word in corpus.words]
+    may_end[:known] = is_word[:known] & [word.lower() not in stop for word in corpus.words]
+    may_begin[:known] = may_end[:known] & [any(map(str.isalpha, word)) for word in corpus.words]
+    runs = recurring_runs(
+        sample.tokens, sample.goes_on() & ~sample.paused(), may_begin, may_end, _fewest_found(settings), shortest=2
+    )
+    found = runs.where(runs.bonds >= settings.phrase_threshold).as_tuples()
+    return [term for term in found if is_word[list(term)].all()]

@@ -1,20 +1,22 @@
 """What spelling and the text itself say for or against two words' being synonyms."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.occurrences import Lists
-from lexigraft.suggestions.abbreviations import is_abbreviation
-from lexigraft.suggestions.kinds import are_of_a_series, differing, is_fragment, pieces, plain_spelling
 from lexigraft.suggestions.statements import Statement, Statements
+from lexigraft.terminology.abbreviations import is_abbreviation
+from lexigraft.terminology.spellings import are_of_a_series, differing, is_fragment, pieces, plain_spelling
 from lexigraft.text.inflection import lemma_candidates
 from lexigraft.text.vocabulary import Vocabulary
 
 # What each adds to a cosine. Tuned on terms held out of the Disease Ontology, with other seeds than the manual's.
 _STATED = 0.4
+_SURE = 0.4  # A sentence that gives another name less surely than this is no statement.
 _BRACKETED = 0.15
 _SPELT_ALIKE = 0.4
 _INITIALS = 0.15
@@ -28,15 +30,21 @@ _FEWEST_FOR_A_LIST = 3
 
 
 class Clues:
-    """Words are rows of the `vocabulary`. `lemmas` has the row of each word's lemma."""
+    """The evidence on pairs of words, which are rows of the `vocabulary`. `lemmas` has the row of each word's lemma.
 
-    def __init__(self, vocabulary: Vocabulary, language: str, lemmas: np.ndarray, corpus: Corpus | None) -> None:
+    Only a sheet that is made `for_each_term` of a lexicon weighs the words that the text puts in brackets.
+    """
+
+    def __init__(
+        self, vocabulary: Vocabulary, language: str, lemmas: np.ndarray, corpus: Corpus | None, for_each_term: bool
+    ) -> None:
         self.vocabulary, self.language, self.lemmas = vocabulary, language, lemmas
-        self.statements = Statements(corpus, vocabulary)
+        self.statements = Statements(corpus, vocabulary, language, with_brackets=for_each_term)
         self._lists = Lists(corpus, vocabulary) if corpus else None
-        self._abbreviations = self._by_rows(self.statements.abbreviations)
-        self._other_names = self._by_rows(self.statements.other_names)
-        self._bracketed = self._by_rows(self.statements.bracketed)
+        sure = [each for each in self.statements.other_names.values() if max(each.sentences.values()) >= _SURE]
+        self._abbreviations = self._by_rows(self.statements.abbreviations.values() if for_each_term else ())
+        self._other_names = self._by_rows(sure)
+        self._bracketed = self._by_rows(self.statements.bracketed.values())
 
     def leads(self, term: int) -> set[int]:
         """The words that are worth weighing for a term, however far their vectors are."""
@@ -126,9 +134,9 @@ class Clues:
             rows[self._plain_singular(word)].append(row)
         return rows
 
-    def _by_rows(self, statements: dict[tuple[str, str], Statement]) -> dict[int, dict[int, Statement]]:
+    def _by_rows(self, statements: Iterable[Statement]) -> dict[int, dict[int, Statement]]:
         found: dict[int, dict[int, Statement]] = defaultdict(dict)
-        for each in statements.values():
+        for each in statements:
             first, second = self.vocabulary.find(each.first), self.vocabulary.find(each.second)
             if first is not None and second is not None and first != second:
                 found[first].setdefault(second, each)

@@ -1,85 +1,115 @@
 """A few hundred distinct pairs from a whole text, best first. A score is a ranking from 0 to 1, and no probability."""
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from difflib import SequenceMatcher
-from functools import cache
 from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.corpus.quotes import Quote
-from lexigraft.lexicon.synsets import packaged_wordnet
 from lexigraft.suggestions.clues import Clues
-from lexigraft.suggestions.kinds import differing, pieces
+from lexigraft.suggestions.neighbours import used_alike
+from lexigraft.suggestions.statements import Statement
+from lexigraft.terminology.abbreviations import is_abbreviation
+from lexigraft.terminology.spellings import differing, pieces
 from lexigraft.text.function_words import stop_words
-from lexigraft.text.inflection import lemma_candidates
-from lexigraft.text.keyness import specialness
-from lexigraft.vectors.nearest import neighbour_table
 from lexigraft.vectors.vectors import Vectors, unit_length
 
 _MOST_OF_A_KIND = {"abbreviation": 200, "synonym": 150, "spelling": 50}
-_NAME = re.compile(r"(?=.*[^\W\d].*[^\W\d])[^()]*\w")
-_WORDS_SEARCHED = 20_000
-_NEIGHBOURS = 5
+# All were set by reading the suggestions for PostgreSQL's manual and for a medical text.
+_LEAST_SCORE = 0.05
+_BY_COSINE, _USUAL_COSINE = 0.3, 0.3
+_SAID_ONCE, _SAID_AGAIN = 0.9, 0.5  # The weights of the surest sentence that gives a name, and of each further one.
+_MOST_REPEATS = 3
+_ONE_ABBREVIATION = 0.4
 _FEWEST_USES = 8
 _LISTED = 0.12  # Above this, two words are taken for siblings.
 _A_SLIP = 0.75  # Long forms whose other words are more alike than this differ by a misprint or an ending.
 
 
 class Pair(NamedTuple):
-    """`quote` is the sentence that joins the two, if there is one."""
+    """Two terms that may be synonyms. `statement` is where the text joins the two, if it does."""
 
     term: str
     candidate: str
     score: float
     kind: str
-    quote: Quote | None = None
+    statement: Statement | None = None
 
 
 def best_pairs(vectors: Vectors, clues: Clues, wanted: Callable[[Pair], Pair | None]) -> list[Pair]:
-    """`wanted` drops a pair, or gives it the right way round."""
-    found = [
-        *_abbreviations(clues),
-        *_other_names(clues),
-        *_sharing_an_abbreviation(vectors, clues),
-        *_spellings(vectors, clues),
-        *_neighbours(vectors, clues),
+    """Return the distinct pairs of each kind, best first. `wanted` drops a pair, or gives it the right way round.
+
+    A synonym that has evidence of several sorts scores as if each had its own chance of being right.
+    """
+    rows = _content_rows(vectors, clues)
+    sources = [
+        _abbreviations(clues),
+        _other_names(vectors, clues),
+        _sharing_an_abbreviation(vectors, clues),
+        _spellings(vectors, clues, rows),
+        _neighbours(vectors, clues, rows),
     ]
-    seen, taken, sheet = set(), Counter[str](), []
-    for pair in sorted(filter(None, map(wanted, found)), key=lambda pair: -pair.score):
-        key = frozenset("".join(clues.singular_pieces(side)) for side in pair[:2])
-        if key not in seen and taken[pair.kind] < _MOST_OF_A_KIND.get(pair.kind, 0):
-            seen.add(key)
+    evidence: dict[frozenset[str], dict[int, Pair]] = defaultdict(dict)
+    for number, source in enumerate(sources):
+        for pair in sorted(filter(None, map(wanted, source)), key=lambda pair: -pair.score):
+            evidence[frozenset("".join(clues.singular_pieces(side)) for side in pair[:2])].setdefault(number, pair)
+    taken, sheet = Counter[str](), []
+    for pair in sorted((_combined(list(each.values())) for each in evidence.values()), key=lambda pair: -pair.score):
+        if taken[pair.kind] < _MOST_OF_A_KIND.get(pair.kind, 0) and pair.score >= _LEAST_SCORE:
             taken[pair.kind] += 1
             sheet.append(pair)
     return sheet
 
 
+def _combined(pairs: list[Pair]) -> Pair:
+    """Return the first of several findings of one pair, with the chance that any of those of its kind is right."""
+    return pairs[0]._replace(score=_any_of(each.score for each in pairs if each.kind == pairs[0].kind))
+
+
+def _any_of(chances: Iterable[float]) -> float:
+    return 1 - math.prod(1 - max(chance, 0) for chance in chances)
+
+
 def _abbreviations(clues: Clues) -> Iterator[Pair]:
-    """Those that more passages define come first. One with several meanings would join them all, so it comes later."""
+    """Score abbreviations by how often they are defined. One with several meanings would join them, so it is later."""
     for definitions in clues.statements.long_forms().values():
         meanings: dict[str, list] = {}
         for each in definitions:
             meanings.setdefault("".join(clues.singular_pieces(each.first)), []).append(each)
-        total = sum(len(each.passages) for each in definitions)
+        total = sum(len(each.sentences) for each in definitions)
         for first, *others in meanings.values():
-            count = sum(len(each.passages) for each in (first, *others))
+            count = sum(len(each.sentences) for each in (first, *others))
             score = (1 - 0.4 / count**0.5) * (count / total) ** 0.25
-            yield Pair(first.first, first.second, score, "abbreviation", first.quote)
+            yield Pair(first.first, first.second, score, "abbreviation", first)
 
 
-def _other_names(clues: Clues) -> Iterator[Pair]:
+def _other_names(vectors: Vectors, clues: Clues) -> Iterator[Pair]:
+    """Score the names that the text gives by how surely and how often it does, and by how alike it uses the two."""
     for each in clues.statements.other_names.values():
-        if all(map(_NAME.fullmatch, each[:2])) and not clues.rule_out(each.first, each.second):
-            kind = clues.kind_by_spelling(each.first, each.second)
-            yield Pair(each.first, each.second, 0.9 - 0.15 / len(each.passages), kind, each.quote)
+        if each.first.casefold() == each.second.casefold() or clues.rule_out(each.first, each.second):
+            continue
+        surest, *others = sorted(each.sentences.values(), reverse=True)
+        cosine = float(direction_of(each.first, vectors) @ direction_of(each.second, vectors))
+        alike = _BY_COSINE * (cosine - _USUAL_COSINE)
+        score = _any_of([_SAID_ONCE * (surest + alike), *(_SAID_AGAIN * own for own in others[:_MOST_REPEATS])])
+        short, long = sorted(each[:2], key=len)
+        kind = "abbreviation" if is_abbreviation(short, long) else clues.kind_by_spelling(each.first, each.second)
+        yield Pair(each.first, each.second, score, kind, each)
+
+
+def direction_of(term: str, vectors: Vectors) -> np.ndarray:
+    """Return a term's own vector, or else the sum of its known words' vectors, at unit length or as zeros."""
+    found = [vectors.find(term)]
+    if found == [None]:
+        found = list(map(vectors.find, vectors.vocabulary.read(term)))
+    return unit_length(vectors.unit_rows(np.array([row for row in found if row is not None], np.int64)).sum(axis=0))
 
 
 def _sharing_an_abbreviation(vectors: Vectors, clues: Clues) -> Iterator[Pair]:
-    """`mesenchymal stem cell` and `mesenchymal stromal cell`, where the words that differ are alike too."""
+    """Pair the long forms of one abbreviation, as `mesenchymal stem cell` and `mesenchymal stromal cell`."""
     for definitions in clues.statements.long_forms().values():
         main, *others = (each.first for each in definitions[:10])
         for other in others:
@@ -96,8 +126,8 @@ def _sharing_an_abbreviation(vectors: Vectors, clues: Clues) -> Iterator[Pair]:
                 and 2 * len(own) <= len(pieces(main))
                 and not clues.differ_by_siblings(main, other) > _LISTED
             ):
-                first, second = (unit_length(vectors.embed(side).sum(axis=0)) for side in (own, theirs))
-                yield Pair(main, other, min(0.85, 0.4 + float(first @ second) / 2), kind)
+                first, second = (direction_of(" ".join(side), vectors) for side in (own, theirs))
+                yield Pair(main, other, _ONE_ABBREVIATION + _BY_COSINE * float(first @ second), kind)
 
 
 def _without_plurals(own: list[str], theirs: list[str]) -> tuple[list[str], list[str]]:
@@ -106,71 +136,35 @@ def _without_plurals(own: list[str], theirs: list[str]) -> tuple[list[str], list
     return first, second
 
 
-def _spellings(vectors: Vectors, clues: Clues) -> Iterator[Pair]:
+def _spellings(vectors: Vectors, clues: Clues, rows: list[int]) -> Iterator[Pair]:
+    """Pair the words that are spelt alike and used alike, with the commonest first."""
     words, frequencies = vectors.words, vectors.vocabulary.frequencies
     alike: dict[str, list[int]] = {}
-    for row in _content_rows(vectors, clues):
-        alike.setdefault(clues.plain(words[row]), []).append(row)
-    pairs = [pair for rows in alike.values() for pair in combinations(rows[:3], 2)]
-    special = specialness(vectors.vocabulary, clues.language)
-    for place, (first, second) in enumerate(sorted(pairs, key=lambda pair: -frequencies[pair[1]] * special[pair[0]])):
-        if (cosine := vectors.similarity(words[first], words[second])) > 0.3:
+    for row in rows:
+        if words[row][0].isalnum():
+            alike.setdefault(clues.plain(words[row]), []).append(row)
+    pairs = [pair for own in alike.values() for pair in combinations(own[:3], 2)]
+    for place, (first, second) in enumerate(sorted(pairs, key=lambda pair: -frequencies[pair[1]])):
+        if (cosine := vectors.similarity(words[first], words[second])) > _USUAL_COSINE:
             yield Pair(words[first], words[second], 0.65 + 0.2 * cosine * 50 / (50 + place), "spelling")
 
 
-def _neighbours(vectors: Vectors, clues: Clues) -> Iterator[Pair]:
-    """Words that are among each other's nearest, and that the text does not list together."""
-    rows = np.array(_content_rows(vectors, clues)[:_WORDS_SEARCHED], np.int64)
-    if len(rows) < 3:
-        return
-    words, special = vectors.words, specialness(vectors.vocabulary, clues.language)
-    families = list(map(str, clues.lemmas[rows].tolist()))
-    nearest, cosines = neighbour_table(
-        vectors.unit_rows(rows), np.arange(len(rows)), _NEIGHBOURS, shown_as="Finding neighbours", families=families
-    )
-    everyday = everyday_english() if clues.language == "en" else None
-    for place, term in enumerate(rows.tolist()):
-        for other, cosine in zip(nearest[place].tolist(), cosines[place].tolist()):
-            row = int(rows[other])
-            if other < place or place not in nearest[other] or clues.kind(term, row) != "synonym":
-                continue
-            if clues.rule_out(words[term], words[row]) or clues.differ_by_siblings(words[term], words[row]) > _LISTED:
-                continue
-            score = 0.5 * cosine * (1 - min(1, float(clues.listed(term, np.array([row]))[0]) / (2 * _LISTED)))
-            if everyday:
-                score += 0.3 * everyday.agreement(words[term], words[row])
-            yield Pair(words[term], words[row], score * (0.5 + 0.5 * max(special[term], special[row])), "synonym")
+def _neighbours(vectors: Vectors, clues: Clues, rows: list[int]) -> Iterator[Pair]:
+    """Pair the words that the text uses alike, unless they are forms of one word, or siblings."""
+    words = vectors.words
+    for term, other, score in used_alike(vectors, clues, rows):
+        pair = words[term], words[other]
+        if clues.kind(term, other) == "synonym" and not (
+            clues.rule_out(*pair) or clues.differ_by_siblings(*pair) > _LISTED
+        ):
+            yield Pair(*pair, score, "synonym")
 
 
 def _content_rows(vectors: Vectors, clues: Clues) -> list[int]:
-    """Commonest first. Rare words' vectors are noise, unless the whole text is so small that all are rare."""
+    """Return the content words, commonest first. Rare words' vectors are noise, so only a small text keeps those."""
     stop, counts, words = stop_words(clues.language), vectors.vocabulary.counts, vectors.words
     rows = np.argsort(-vectors.vocabulary.frequencies, kind="stable").tolist()
     rows = [row for row in rows if words[row].lower() not in stop and sum(map(str.isalpha, words[row])) > 1]
     return (
         rows if counts is None else [*islice(rows, 1000), *(row for row in rows[1000:] if counts[row] >= _FEWEST_USES)]
     )
-
-
-class Thesaurus:
-    """WordNet's view of two words."""
-
-    def __init__(self) -> None:
-        self._senses: dict[str, dict[int, int]] = {}
-        for number, synset in enumerate(packaged_wordnet().synsets):
-            for lemma, rank in zip(synset.lemmas.split(), synset.ranks.split()):
-                self._senses.setdefault(lemma, {})[number] = int(rank)
-
-    def agreement(self, first: str, second: str) -> float:
-        """Return 1 if two words share their first sense, less for rarer ones, and -1 if their senses all differ."""
-        own, theirs = self._senses_of(first), self._senses_of(second)
-        if not (own and theirs):
-            return 0
-        return max((1 / (1 + (own[sense] + theirs[sense]) / 2) for sense in own.keys() & theirs.keys()), default=-1)
-
-    def _senses_of(self, word: str) -> dict[int, int]:
-        forms = [word.lower(), *lemma_candidates(word.lower(), "any", "en")]
-        return next((self._senses[form] for form in forms if form in self._senses), {})
-
-
-everyday_english = cache(Thesaurus)

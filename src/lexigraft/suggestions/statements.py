@@ -3,111 +3,98 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.quotes import Quote, sentence_around
-from lexigraft.suggestions.abbreviations import definitions_in
+from lexigraft.suggestions.other_names import NameReader, find_cues
+from lexigraft.terminology.abbreviations import definitions_in, has_brackets
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.vocabulary import MOST_TERM_WORDS, Vocabulary
 
-_ALSO_CALLED = re.compile(
-    r"\b(?:also|formerly|previously|otherwise|sometimes|originally|alternatively|now|commonly|better|often)"
-    r" (?:known as|called|termed|named|referred to as|designated(?: as)?) (?:(?:an?|the) )?"
-)
-_OPENING = re.compile(
-    r"(?:\s*\((?P<short>[^\s()]+)\))?\s*(?P<mark>[(,\[;]) ?(?:which (?:is|are) |and )?$| (?:is|are) $"
-)
-_OTHER_NAMES = re.compile(r"[^.;:()\[\]]{2,120}")
 _WORDS_IN_BRACKETS = re.compile(r" \((?:or |i\.e\.,? )?([^\W\d][^().,;=]{2,50})\)")
 _CHARACTERS_BEFORE = 100
+_PASSAGES_AT_ONCE = 10_000
 
 
 class Statement(NamedTuple):
-    """Two terms as they were written where the text first joins them, and the passages in which it does."""
+    """Two terms as they were written where the text first joins them, and the distinct sentences in which it does.
+
+    `sentences` has how surely each one says that they are the same, from 0 to 1.
+    """
 
     first: str
     second: str
-    quote: Quote
-    passages: set[int]
+    document: str
+    passage: str
+    span: tuple[int, int]
+    sentences: dict[str, float]
+
+    @property
+    def quote(self) -> Quote:
+        return Quote(self.document, sentence_around(self.passage, *self.span))
+
+
+Stated = dict[tuple[str, str], Statement]
 
 
 class Statements:
-    """Each kind is kept under the two terms in lower case. A long form comes before its abbreviation.
+    """A text's statements. Each kind is kept under the two terms in lower case, a long form before its abbreviation.
 
     `bracketed` are terms of the vocabulary of which one stands in brackets after the other, which may mean anything.
+    They are sought only `with_brackets`.
     """
 
-    def __init__(self, corpus: Corpus | None, vocabulary: Vocabulary) -> None:
-        self.abbreviations: dict[tuple[str, str], Statement] = {}
-        self.other_names: dict[tuple[str, str], Statement] = {}
-        self.bracketed: dict[tuple[str, str], Statement] = {}
-        self._vocabulary, self._stop = vocabulary, stop_words(vocabulary.tokenizer.language)
+    def __init__(self, corpus: Corpus | None, vocabulary: Vocabulary, language: str, with_brackets: bool) -> None:
+        self.abbreviations: Stated = {}
+        self.other_names: Stated = {}
+        self.bracketed: Stated = {}
+        self._vocabulary, self._stop, self._reader = vocabulary, stop_words(language), NameReader(language)
+        self._with_brackets = with_brackets
         if corpus is None or corpus.facts.documents is None:
             return
-        id = ""
-        for passage in corpus.documents.passages():
-            id = passage.id or id
-            for kind, first, second, start, end in self._in(passage.text):
-                key = first.casefold(), second.casefold()
-                if key not in kind:
-                    kind[key] = Statement(first, second, Quote(id, sentence_around(passage.text, start, end)), set())
-                kind[key].passages.add(passage.sentences.start)
+        id, heading, passages = "", "", corpus.documents.passages()
+        while some := list(islice(passages, _PASSAGES_AT_ONCE)):
+            cues = find_cues([each.text for each in some])
+            for number, passage in enumerate(some):
+                id = passage.id or id
+                if not passage.is_code and (number in cues or has_brackets(passage.text)):
+                    self._read(passage.text, id, heading, cues.get(number, []))
+                heading = passage.text
 
     def long_forms(self) -> dict[str, list[Statement]]:
-        """Under each abbreviation, in the singular, the definitions that it has, commonest first."""
+        """Return, under each abbreviation in the singular, the definitions that it has, commonest first."""
         found = defaultdict(list)
-        for each in sorted(self.abbreviations.values(), key=lambda each: -len(each.passages)):
+        for each in sorted(self.abbreviations.values(), key=lambda each: -len(each.sentences)):
             found[each.second.removesuffix("s").replace("-", "").casefold()].append(each)
         return found
 
-    def _in(self, text: str) -> Iterator[tuple[dict[tuple[str, str], Statement], str, str, int, int]]:
-        defined = list(definitions_in(text, self._stop))
-        for each in defined:
-            yield self.abbreviations, *each
-        long_forms = {each.short: each.long for each in defined}
-        for found in _ALSO_CALLED.finditer(text):
-            before = text[max(0, found.start() - _CHARACTERS_BEFORE) : found.start()]
-            opening, names = _OPENING.search(before), _OTHER_NAMES.match(text, found.end())
-            if opening and names and (first := self._term_ending(before[: opening.start()], opening, long_forms)):
-                for name in self._names(names[0], in_brackets=opening["mark"] in ("(", "[", ";")):
-                    yield self.other_names, first, name, found.start(), found.end()
+    def _read(self, text: str, id: str, heading: str, cues: list[int]) -> None:
+        def note(kind: Stated, first: str, second: str, sureness: float, start: int, end: int) -> None:
+            key = first.casefold(), second.casefold()
+            if (known := kind.get(key)) is None:
+                known = kind[key] = Statement(first, second, id, text, (start, end), {})
+            known.sentences[text[max(0, start - _CHARACTERS_BEFORE) : end]] = sureness
+
+        long_forms = {}
+        for long, short, start, end in definitions_in(text, self._stop):
+            note(self.abbreviations, long, short, 1, start, end)
+            long_forms[short] = long
+        if cues:
+            for each in self._reader.names_in(text, cues, heading):
+                note(self.other_names, long_forms.get(each.first, each.first), *each[1:])
+        if self._with_brackets:
+            for first, second, start, end in self._in_brackets(text):
+                if second not in long_forms:
+                    note(self.bracketed, first, second, 0, start, end)
+
+    def _in_brackets(self, text: str) -> Iterator[tuple[str, str, int, int]]:
         for found in _WORDS_IN_BRACKETS.finditer(text):
-            if found[1] in long_forms or self._vocabulary.find(found[1]) is None:
+            if self._vocabulary.find(found[1]) is None:
                 continue
-            if first := self._known_ending(text[max(0, found.start() - _CHARACTERS_BEFORE) : found.start()]):
-                yield self.bracketed, first, found[1], *found.span()
-
-    def _term_ending(self, text: str, opening: re.Match[str], long_forms: dict[str, str]) -> str | None:
-        """The term with which `text` ends: a symbol, a defined long form, or all the words since a function word."""
-        if opening["short"]:
-            return long_forms.get(opening["short"], opening["short"])
-        clause = re.split(r"[.,;:(\[]\s|[(\[]", text)[-1].split()
-        if clause and _is_symbol(clause[-1]) and clause[-1][0].isalpha():
-            return clause[-1]
-        breaks = [place for place, word in enumerate(clause) if word.lower() in self._stop]
-        words = clause[breaks[-1] + 1 if breaks else 0 :]
-        return " ".join(words) if 0 < len(words) < MOST_TERM_WORDS and text[-1].isalnum() else None
-
-    def _names(self, text: str, in_brackets: bool) -> list[str]:
-        """Outside brackets a comma ends the aside. A name that runs on into a clause is dropped."""
-        names = [
-            name.strip(" \"“”'") for name in re.split(r",? or |,? and |, ", text if in_brackets else text.split(",")[0])
-        ]
-        return [
-            name
-            for name in names
-            if len(name) > 1 and len(name.split()) < MOST_TERM_WORDS and self._stop.isdisjoint(name.lower().split())
-        ]
-
-    def _known_ending(self, text: str) -> str | None:
-        words = text.split()[-MOST_TERM_WORDS:]
-        endings = (" ".join(words[start:]) for start in range(len(words)))
-        return next(
-            (each for each in endings if self._vocabulary.exact("_".join(each.lower().split())) is not None), None
-        )
-
-
-def _is_symbol(word: str) -> bool:
-    """As genes and compounds are named: `p53`, `NLRP3`."""
-    return len(word) > 2 and any(letter.isdigit() or letter.isupper() for letter in word[1:])
+            words = text[max(0, found.start() - _CHARACTERS_BEFORE) : found.start()].split()[-MOST_TERM_WORDS:]
+            for start in range(len(words)):
+                if self._vocabulary.exact("_".join(words[start:]).lower()) is not None:
+                    yield " ".join(words[start:]), found[1], *found.span()
+                    break

@@ -1,6 +1,6 @@
 """The command `suggest`, which proposes synonyms for the terms of a text or of a glossary."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -22,16 +22,26 @@ from lexigraft.lexicon.forms import inflected_forms
 from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
 from lexigraft.lexicon.lexicon import RELATIONS, Lexicon, term_identity
 from lexigraft.lexicon.links import linked_pairs, term_rows
+from lexigraft.results import Results, methods_paragraph
 from lexigraft.runs.run import Run, VectorsInput, knowledge_beside, load_vectors
 from lexigraft.runs.text import read_like
 from lexigraft.suggestions.candidates import Ranker, Ranking
 from lexigraft.suggestions.clues import Clues
-from lexigraft.suggestions.short_sheet import Pair, best_pairs
+from lexigraft.suggestions.short_sheet import Pair, best_pairs, direction_of
 from lexigraft.text.vocabulary import Vocabulary
-from lexigraft.vectors.vectors import Vectors, unit_length
+from lexigraft.vectors.vectors import Vectors
 
 _MOST_INFLECTIONS = 3
+_USES_FOR_A_SPELLING, _MOST_TERMS_SAMPLED = 3, 5000
 _SIDES = ("term", "candidate")
+_METHODS = methods_paragraph(
+    [
+        "Candidate synonyms were ranked by the text's own statements (abbreviations in brackets, and phrases such as "
+        "'also known as'), by their spelling, and by the cosine of their word vectors."
+    ],
+    None,
+    ["Schwartz and Hearst (2003)"],
+)
 
 
 @guarding_inputs()
@@ -48,7 +58,7 @@ def suggest(
     limit: int | None = None,
     encoding: str | None = None,
     overwrite: bool = False,
-) -> list[dict[str, Any]]:
+) -> Results:
     """Propose synonyms and abbreviations for a text's own terms, or for those of a lexicon, in a sheet to review.
 
     Write yes under `accept`, and the sheet loads as a lexicon of those rows.
@@ -80,7 +90,10 @@ def suggest(
     text = read_like(witness.given, vocabulary, **reading) if witness else _own_corpus(run)
     if text is None or text.facts.documents is None:
         log.info("No text is at hand as it was written, so no abbreviations are found. Give one with --corpus.")
-    clues = Clues(vocabulary, language, _lemmas(vocabulary, language, known), text)
+    if text is not None and not witness:
+        loaded = _as_far_as_written(loaded, text, known)
+        vocabulary = loaded.vocabulary
+    clues = Clues(vocabulary, language, _lemmas(vocabulary, language, known), text, known is not None and not short)
 
     if known is None or short:
         pairs = best_pairs(loaded, clues, partial(_new_to, known))
@@ -89,10 +102,21 @@ def suggest(
         _report_recovery(run, loaded, synonym_rows(known, vocabulary), clues)
         pairs = list(_for_each_term(loaded, known, clues, topn))
         require(pairs, "The lexicon already links every word that is near its terms.")
-    records = sheet_rows(pairs, loaded, text)
+    records = sheet_rows(
+        pairs, loaded, text, {term for term in known.written if "_" not in term} if known is not None else ()
+    )
     if target:
         write_sheet(target, records)
-    return records
+    return Results(records, _METHODS)
+
+
+def _as_far_as_written(vectors: Vectors, text: Corpus, known: Lexicon | None) -> Vectors:
+    """Drop the words that neither the text nor the lexicon has. A run's steps add some, such as `writeahead`."""
+    written = set(text.words).union(known.keys if known is not None else ())
+    if all(word in written for word in vectors.words):
+        return vectors
+    written.update(text.types)
+    return vectors.select(np.array([row for row, word in enumerate(vectors.words) if word in written], np.int64))
 
 
 def _usable(knowledge: Knowledge, vocabulary: Vocabulary) -> Lexicon:
@@ -124,8 +148,7 @@ def _for_each_term(vectors: Vectors, known: Lexicon, clues: Clues, topn: int) ->
         terms.tolist(), synonyms, linked
     ):
         for row, score, kind in _offered(ranking, clues, topn):
-            stated = clues.statement(ranking.term, row)
-            yield Pair(spelt[ranking.term], vectors.words[row], score, kind, stated.quote if stated else None)
+            yield Pair(spelt[ranking.term], vectors.words[row], score, kind, clues.statement(ranking.term, row))
 
 
 def _offered(ranking: Ranking, clues: Clues, topn: int) -> list[tuple[int, float, str]]:
@@ -176,27 +199,34 @@ def _report_recovery(run: Run | None, vectors: Vectors, pairs: np.ndarray, clues
     )  # fmt: skip
 
 
-def sheet_rows(pairs: list[Pair], vectors: Vectors, corpus: Corpus | None) -> list[dict[str, Any]]:
+def sheet_rows(
+    pairs: list[Pair], vectors: Vectors, corpus: Corpus | None, own_spellings: Container[str] = ()
+) -> list[dict[str, Any]]:
     """Return the sheet's row for each pair.
 
-    A sentence that joins the two terms is the candidate's. A term with no vector has its words' mean.
+    A sentence that joins the two terms is the candidate's. A term with no vector has its words' sum.
+    The terms in `own_spellings` are written as they are given, and the others as the text writes them.
     """
     terms = list(dict.fromkeys(side for pair in pairs for side in pair[:2]))
-    examples = examples_of(terms, corpus) if corpus else {}
+    examples = (
+        examples_of(terms, corpus, _USES_FOR_A_SPELLING if len(terms) <= _MOST_TERMS_SAMPLED else 1) if corpus else {}
+    )
     rows, counts = {term: vectors.find(term) for term in terms}, vectors.vocabulary.counts
-    units = {
-        term: unit_length(vectors.encode(term) if row is None else vectors.rows(row)) for term, row in rows.items()
-    }
+    units = {term: direction_of(term, vectors) for term in terms}
 
     def count(term: str) -> int | None:
-        if counts is not None and rows[term] is not None:
+        if counts is not None and rows[term] is not None and not (" " in term and term in examples):
             return int(counts[rows[term]])
         return examples[term].uses if term in examples else None
 
     def spelling(term: str) -> str:
-        """Return the term with spaces between its words, unless the text itself writes it with underscores."""
-        is_literal = term in examples and term.casefold() in examples[term].quote.text.casefold()
-        return term if is_literal else term.replace("_", " ").strip() or term
+        """Return a term as the text usually writes it. Of one that a sentence gave, only a first capital may go."""
+        usual = examples[term].spelling if term in examples else ""
+        if term in own_spellings:
+            return term
+        if vectors.vocabulary.exact(term) is None:
+            return usual if usual[1:] == term[1:] else term
+        return usual or term.replace("_", " ").strip() or term
 
     records = []
     for pair in pairs:
@@ -207,7 +237,7 @@ def sheet_rows(pairs: list[Pair], vectors: Vectors, corpus: Corpus | None) -> li
         record |= {f"{side}_count": count(term) for side, term in sides.items()}
         if corpus:
             quotes = {side: examples[term].quote if term in examples else Quote("", "") for side, term in sides.items()}
-            quotes["candidate"] = pair.quote or quotes["candidate"]
+            quotes["candidate"] = pair.statement.quote if pair.statement else quotes["candidate"]
             record |= {f"{side}_sentence": quote.text for side, quote in quotes.items()}
             record |= {f"{side}_document": quote.id for side, quote in quotes.items()}
         records.append(record | {"accept": ""})

@@ -9,6 +9,7 @@ from lexigraft.lexicon.formats.labels import CONTENTS, LINKS, Heading, heading_o
 Roles = list[str | None]
 _HEADING_LIKE = re.compile(r"[^\W\d_]+( [^\W\d_]+)*( \d\d?)?")
 _WORDED = ("word", "source", *CONTENTS)
+_FIGURES_OF_TERMS = frozenset(("score", "count", "documents", "passage", "document"))
 _ONLY_ONE = ("relation", "pos", "weight", "accept")
 
 
@@ -80,6 +81,8 @@ def headed_roles(table: Table, language: str) -> Roles:
     """A column gives links only if its heading says so. Whatever could be meant in two ways is refused."""
     if {"term", "candidate", "accept"} <= set(table.names):
         return _reviewed_roles(table)
+    if {"term", "accept"} <= set(table.names) and len(_FIGURES_OF_TERMS.intersection(table.names)) > 1:
+        return _roles_in_sheet_of_terms(table)
     headings = _in_one_language(table, language)
     roles: Roles = [each and each.role for each in headings]
     reviewed = "accept" in roles
@@ -108,7 +111,7 @@ def headed_roles(table: Table, language: str) -> Roles:
     roles[head] = "word"
     for role in _ONLY_ONE:
         table.one(f"the {role}", [at for at, each in enumerate(roles) if each == role] or [0])
-    if not any(role in CONTENTS for role in roles):
+    if not (reviewed or any(role in CONTENTS for role in roles)):
         table.refuse("no heading names a column of synonyms or other links", ", or for a plain list, ::format=lists")
     return [role or None for role in roles]
 
@@ -118,12 +121,26 @@ def _are_stray_notes(cells: list[str]) -> bool:
     return 2 * sum(map(bool, cells)) <= len(cells) and not any(map(relations_in, cells))
 
 
-def _reviewed_roles(table: Table) -> Roles:
+def _reviewed_roles(table: Table, names: tuple[str, ...] = ("term", "candidate", "accept", "relation")) -> Roles:
     """Return the roles in the sheet that `suggest` wrote. Of a reviewer's own columns, only `relation` counts."""
     roles: Roles = [None] * len(table.names)
-    for name in {"term", "candidate", "accept", "relation"}.intersection(table.names):
+    for name in set(names).intersection(table.names):
         places = [at for at, each in enumerate(table.names) if each == name]
         roles[table.one(f"the column {name}", places)] = role_of(name)
+    return roles
+
+
+def _roles_in_sheet_of_terms(table: Table) -> Roles:
+    """Return the roles in the sheet that `terms` wrote, which lists terms and links none.
+
+    A column that a reviewer adds counts if its heading is as plain as `synonyms` or `definition`.
+    """
+    roles = _reviewed_roles(table, ("term", "accept"))
+    for at, heading in enumerate(map(heading_of, table.header)):
+        if table.names[at] in ("variants", "abbreviation"):
+            roles[at] = "terms"
+        elif heading and ((heading.sure and heading.role in LINKS) or heading.role == "definitions"):
+            roles[at] = heading.role
     return roles
 
 

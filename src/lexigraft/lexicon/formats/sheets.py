@@ -87,7 +87,7 @@ def add_rows(rows: list[Record], roles: Roles, lexicon: Lexicon, name: str, sect
     """With `fills_down`, an empty headword is the one above, as in text that was saved from merged cells."""
     reading, head = lexicon.reading, roles.index("word")
     reviewed, paired = "accept" in roles, "other" in roles
-    columns: dict[int, list[str]] = {at: [] for at, role in enumerate(roles) if role in CONTENTS}
+    columns: dict[int, list[str]] = {at: [] for at, role in enumerate(roles) if role in (*CONTENTS, "terms")}
     for _, cells in rows:
         for at in columns.keys() & range(len(cells)):
             columns[at].append(cells[at])
@@ -120,7 +120,7 @@ def add_rows(rows: list[Record], roles: Roles, lexicon: Lexicon, name: str, sect
             relation = own.relation if roles[at] in ("synonyms", "other", "candidate") else roles[at]
             if relation == "definitions":
                 lexicon.add_definition(term, cell, own.weight)
-            elif at in marks and relation == "word":
+            elif at in marks and relation in ("word", "terms"):
                 for each in terms_in(cell, marks[at]):
                     lexicon.number(each)
             elif at in marks:

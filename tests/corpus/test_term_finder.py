@@ -3,6 +3,10 @@ import pytest
 from synthetic import TOPICS, conllu
 
 import lexigraft
+from lexigraft.corpus.corpus import Term
+from lexigraft.corpus.phrases import lexicon_of_terms
+from lexigraft.corpus.prepare import open_corpus
+from lexigraft.corpus.settings import CorpusSettings
 
 FILLERS = [word for topic in TOPICS for word in topic]
 
@@ -52,3 +56,21 @@ def test_the_text_itself_shows_what_opens_and_closes_a_term(tmp_path):
     text += [said(opening, phrase) for phrase in verbs * 4 + rare * 3 for opening in ("on", "il", "je")]
     found = terms_of(text, tmp_path / "c", language="xx")
     assert {phrase for phrase in nouns + verbs if any(phrase.replace(" ", "_") in term for term in found)} == set(nouns)
+
+
+def test_a_term_that_mostly_modifies_other_nouns_is_kept(tmp_path):
+    """As `amino acid` does in a medical text, where most other terms close their noun phrases."""
+    generator = np.random.default_rng(0)
+    syllables = [first + second for first in "bdfgkmnprstvz" for second in "aeiou"]
+    words = iter(generator.permutation([f"{first}{second}x" for first in syllables for second in syllables]))
+    terms, heads = [f"{next(words)} {next(words)}" for _ in range(220)], [next(words) for _ in range(300)]
+    closed = [f"{generator.choice(heads)} the {term} is {generator.choice(heads)}" for term in terms * 12]
+    modifying = [f"{generator.choice(heads)} the amino acid {generator.choice(heads)} is" for _ in range(60)]
+    assert "amino_acid" in terms_of(closed + modifying, tmp_path / "c")
+
+
+def test_a_stored_runs_own_phrases_are_joined_in_the_place_of_those_found_now(write):
+    text = write("t.txt", "\n".join(" ".join(words) for words in among_fillers(["heart murmur", "talk with"])))
+    stored = lexicon_of_terms([Term("talk_with", 30, "text", ["talk", "with"])], ["lexicon"])
+    corpus = open_corpus(text, CorpusSettings(phrases=True), [stored])
+    assert corpus.terms == [Term("talk_with", 30, "text", ["talk", "with"])]

@@ -1,0 +1,135 @@
+"""Words that a text uses alike, and what else speaks for their being synonyms: a thesaurus, or a shortening."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from lexigraft.corpus.word_classes import english_lemmas, parsed_wordnet
+from lexigraft.specialization.translation.pivot import packaged_english
+from lexigraft.suggestions.clues import Clues
+from lexigraft.text.inflection import lemma_candidates
+from lexigraft.vectors.nearest import neighbour_table
+from lexigraft.vectors.vectors import Vectors
+
+# All were set by reading the suggestions for PostgreSQL's manual and for a medical text.
+_WORDS_SEARCHED = 6000
+_FEWEST_USES = 5
+_NEIGHBOURS = 50
+_MUTUAL = 5  # With no other evidence, each word must be among this many nearest of the other.
+_BY_THESAURUS = 0.7
+_BY_EVERYDAY_COSINE, _USUAL_COSINE = 0.6, 0.75
+_BY_SHORTENING = 0.65
+_BY_VECTORS_ALONE = 0.25
+_FOR_EACH_DOUBLING_OF_RANK = 0.03
+_FOR_EACH_DOUBLING_OF_SENSE = 0.08
+_LISTED = 0.5  # Words that are listed together this surely are siblings, as `hour` and `minute` are.
+_SHORTEST_SHORTENING, _LETTERS_DROPPED = 3, 3
+_LETTERS_OF_A_STEM = 4
+_ENDINGS = ("ing", "ed", "s", "ship", "ly", "ness", "ment", "able", "er")
+
+
+def used_alike(vectors: Vectors, clues: Clues, rows: list[int]) -> Iterator[tuple[int, int, float]]:
+    """Yield pairs of the `rows`, which are commonest first, that are near each other, with a score for each.
+
+    Nearness alone says little, since siblings and the names in one example are as near as synonyms.
+    """
+    frequencies = vectors.vocabulary.frequencies
+    rows = [row for row in rows[:_WORDS_SEARCHED] if frequencies[row] >= _FEWEST_USES]
+    if len(rows) < 3:
+        return
+    words, uses = [vectors.words[row].lower() for row in rows], frequencies[rows]
+    families = list(map(str, clues.lemmas[rows].tolist()))
+    nearest, cosines = neighbour_table(
+        vectors.unit_rows(np.array(rows)), np.arange(len(rows)), _NEIGHBOURS, None, "Finding neighbours", families
+    )
+
+    def rank(place: int, other: int) -> int:
+        found = np.flatnonzero(nearest[place] == other)
+        return int(found[0]) + 1 if len(found) else 4 * _NEIGHBOURS
+
+    scores: dict[tuple[int, int], float] = {}
+    thesaurus = Thesaurus() if clues.language == "en" else None
+    for place, near in enumerate(nearest[:, :_MUTUAL].tolist()):
+        for other, cosine in zip(near, cosines[place].tolist()):
+            if other > place and place in nearest[other, :_MUTUAL] and _are_plain(words[place], words[other]):
+                known = thesaurus and thesaurus.has(words[place]) and thesaurus.has(words[other])
+                scores[place, other] = _BY_VECTORS_ALONE * cosine * (0.5 if known else 1)
+    supported = _supported_pairs(words, thesaurus) if thesaurus else {}
+    for (place, other), score in supported.items():
+        ranks = rank(place, other), rank(other, place)
+        if min(ranks) <= _NEIGHBOURS:
+            scores[place, other] = score - _FOR_EACH_DOUBLING_OF_RANK * np.log2(ranks[0] * ranks[1])
+    for (place, other), score in scores.items():
+        listed = float(clues.listed(rows[place], np.array([rows[other]]))[0])
+        if listed < _LISTED and score > 0:
+            yield rows[place], rows[other], float(score * (1 - listed / _LISTED) * uses[other] / (uses[other] + 1))
+
+
+def _supported_pairs(words: list[str], thesaurus: "Thesaurus") -> dict[tuple[int, int], float]:
+    """Score the pairs of English words that are a word and its shortening, or that WordNet lists as synonyms.
+
+    WordNet has many rare senses, so a pair scores less if the words are far apart in everyday English.
+    """
+    scores, everyday = dict.fromkeys(_shortenings(words, thesaurus), _BY_SHORTENING), packaged_english()
+    for pair, sense in thesaurus.synonyms_among(words).items():
+        first, second = (words[place] for place in pair)
+        if not _share_a_stem(first, second):
+            cosine = everyday.similarity(first, second) if first in everyday and second in everyday else _USUAL_COSINE
+            rarity = _FOR_EACH_DOUBLING_OF_SENSE * np.log2(1 + sense)
+            scores[pair] = _BY_THESAURUS - rarity + _BY_EVERYDAY_COSINE * (cosine - _USUAL_COSINE)
+    return scores
+
+
+def _are_plain(*words: str) -> bool:
+    """Return whether all are words or terms, and not names with digits or stops in them."""
+    return all(word.replace("_", "").replace("-", "").replace("'", "").isalpha() for word in words)
+
+
+def _share_a_stem(first: str, second: str) -> bool:
+    """Return whether two words differ only by their endings, as `compare` and `comparison` do."""
+    return first.startswith(second[:_LETTERS_OF_A_STEM]) or second.startswith(first[:_LETTERS_OF_A_STEM])
+
+
+def _shortenings(words: list[str], thesaurus: "Thesaurus") -> Iterator[tuple[int, int]]:
+    """Yield the places of each English word and its first letters, as `dict` and `dictionary`, in order."""
+    places = {word: place for place, word in enumerate(words)}
+    for place, word in enumerate(words):
+        if not (word.isalpha() and thesaurus.lists(word)) or word.endswith(_ENDINGS):
+            continue
+        for size in range(_SHORTEST_SHORTENING, len(word) - _LETTERS_DROPPED + 1):
+            if (other := places.get(word[:size])) is not None and not thesaurus.has(word[:size]):
+                yield min(place, other), max(place, other)
+
+
+class Thesaurus:
+    """WordNet's senses of each word, commonest first."""
+
+    def __init__(self) -> None:
+        self._synsets = parsed_wordnet().synsets
+        self._lemmas = frozenset().union(*english_lemmas().values())
+
+    def lists(self, word: str) -> bool:
+        """Return whether the word is a headword."""
+        return word in self._lemmas
+
+    def has(self, word: str) -> bool:
+        """Return whether the word is a headword, or a form of one."""
+        return not self._lemmas.isdisjoint([word, *lemma_candidates(word, "any", "en")])
+
+    def _is_headword(self, word: str) -> bool:
+        """Return whether the word is listed, and no plural. `days` has a sense of its own that a text seldom means."""
+        return _are_plain(word) and self.lists(word) and not any(map(self.lists, lemma_candidates(word, "noun", "en")))
+
+    def synonyms_among(self, words: list[str]) -> dict[tuple[int, int], int]:
+        """Return the places of each two words that share a sense, with the sum of that sense's ranks from 0."""
+        places = {word: place for place, word in reversed(list(enumerate(words))) if self._is_headword(word)}
+        found: dict[tuple[int, int], list[int]] = defaultdict(list)
+        for synset in self._synsets:
+            if " " in synset.lemmas and synset.pos != "adverb" and len(places.keys() & synset.lemmas.split()) > 1:
+                senses = zip(synset.lemmas.split(), synset.ranks.split())
+                members = sorted((places[lemma], int(rank)) for lemma, rank in senses if lemma in places)
+                for (first, own), (second, theirs) in combinations(members, 2):
+                    found[first, second].append(own + theirs)
+        return {pair: min(ranks) for pair, ranks in found.items()}

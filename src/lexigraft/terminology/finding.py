@@ -1,0 +1,95 @@
+"""Finding a corpus's terms and putting them in order, each with its other spellings and its abbreviation."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.pieces import even_sample
+from lexigraft.corpus.term_finder import Candidates
+from lexigraft.corpus.word_classes import Tagged
+from lexigraft.terminology.abbreviations import definitions_in
+from lexigraft.terminology.ranking import Written, term_scores, term_signals
+from lexigraft.terminology.words import Words
+from lexigraft.text.function_words import stop_words
+
+# Ranking takes about 100 bytes for each word that it reads, and a larger sample changes little.
+MOST_WORDS_RANKED = 4_000_000
+_FEWEST_USES = 2
+_WORDS_FOR_EACH_FURTHER_USE = 1_000_000
+
+Run = tuple[int, ...]
+
+
+class FoundTerm(NamedTuple):
+    """A term of the text. `runs` are its spellings, as runs of `Words.lemmas`. An acronym may have a `long_form`."""
+
+    runs: list[Run]
+    score: float
+    abbreviation: str
+    long_form: str
+
+
+class Abbreviations:
+    """The abbreviations that a corpus defines in brackets. Of several for one term, the commonest counts."""
+
+    def __init__(self, corpus: Corpus, words: Words, language: str) -> None:
+        stop, defined = stop_words(language), Counter[tuple[str, str]]()
+        if corpus.facts.documents is not None:
+            for passage in corpus.documents.passages():
+                if not passage.is_code:
+                    defined.update((each.long, each.short) for each in definitions_in(passage.text, stop))
+        self.short_forms: dict[Run, str] = {}
+        self.long_forms: dict[Run, str] = {}
+        self.short_runs: dict[Run, Run] = {}
+        """Under each long form that is its abbreviation's commonest meaning, that abbreviation."""
+        for (long, short), _ in defined.most_common():
+            short = short.removesuffix("s") if len(short) > 2 and short[:-1].isupper() else short
+            is_aside = short.lower() in stop and " " not in long  # As in `the operator (OR)`.
+            if (
+                not is_aside
+                and (long_run := words.read(long))
+                and (short_run := words.read(short) or words.read(f"{short}s"))
+            ):
+                self.short_forms.setdefault(long_run, short)
+                if short_run not in self.long_forms:
+                    self.long_forms[short_run], self.short_runs[long_run] = long, short_run
+
+
+def find_candidates(corpus: Corpus, words: Words, language: str, tagged: Tagged | None) -> tuple[Candidates, Written]:
+    """Return the corpus's recurring noun phrases, and their text in its own case. A repeated sentence counts once."""
+    sample = even_sample(corpus, MOST_WORDS_RANKED)
+    counted, goes_on = sample.outside_repeats(), sample.goes_on()
+    written = Written(corpus.types, sample.tokens[counted], np.roll(~goes_on, 1)[counted])
+    fewest = _FEWEST_USES + len(written.tokens) // _WORDS_FOR_EACH_FURTHER_USE
+    tokens, joinable = words.folded[written.tokens], (goes_on & ~sample.paused())[counted]
+    return Candidates(words.words, tokens, joinable, language, tagged, fewest, 1, words.lemmas), written
+
+
+def find_terms(corpus: Corpus, words: Words, language: str, tagged: Tagged | None, topn: int) -> list[FoundTerm]:
+    """Return the corpus's first `topn` terms, or all for 0. The best has the score 1."""
+    candidates, written = find_candidates(corpus, words, language, tagged)
+    if not (runs := candidates.runs.as_tuples()):
+        return []
+    abbreviations = Abbreviations(corpus, words, language)
+    counts = dict(zip(runs, candidates.runs.counts.tolist()))
+    short_uses = np.array([counts.get(abbreviations.short_runs.get(run, ()), 0) for run in runs])
+    is_abbreviated = np.array([run in abbreviations.short_forms or run in abbreviations.long_forms for run in runs])
+    signals = term_signals(candidates, written, is_abbreviated)
+    scores = term_scores(candidates, signals, short_uses)
+
+    spellings: dict[str, list[int]] = defaultdict(list)
+    for number in np.argsort(-scores, kind="stable").tolist():
+        spellings[words.variant_key(runs[number])].append(number)
+
+    def term_of(numbers: list[int]) -> FoundTerm:
+        own = [runs[number] for number in numbers]
+        short, long = (
+            next((forms[run] for run in own if run in forms), "")
+            for forms in (abbreviations.short_forms, abbreviations.long_forms)
+        )
+        return FoundTerm(own, float(scores[numbers[0]] / best), short, long)
+
+    best = scores.max()
+    return list(map(term_of, list(spellings.values())[: topn or None]))

@@ -1,0 +1,230 @@
+"""How likely each of a text's noun phrases is to be a term of its field."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lexigraft.corpus.term_finder import Candidates
+from lexigraft.corpus.word_classes import burstiness
+from lexigraft.terminology.meanings import meanings_of
+from lexigraft.text.keyness import reference_frequencies
+
+# What one unit of each signal adds to the log odds of being a term. The round numbers here were chosen on ACTER's three
+# texts on corruption (Rigouts Terryn et al. 2020), and by reading the lists for PostgreSQL's manual and a medical text.
+WEIGHTS = {
+    # It belongs to the field.
+    "keyness": 0.75,
+    "shared letters": 0.75,
+    "nearness": 0.5,
+    "generality": -1.0,
+    # It is one unit.
+    "bond": 2.0,
+    "over two words": -1.0,
+    "link": -1.0,
+    "nested": -0.5,
+    "stock sentence": -1.0,
+    # It stands where a noun phrase does.
+    "ends a clause": 0.5,
+    "in a list": 1.0,
+    "after a link": 1.0,
+    "opens like a term": 0.25,
+    "outside prose": -2.0,
+    "verb": -2.0,
+    "no noun": -0.5,
+    # It is written as a term is.
+    "abbreviated": 1.0,
+    "acronym": 0.75,
+    "capitals": 0.75,
+    "code": -1.5,
+    "short": -1.0,
+    "unknown name": -1.0,
+    "person": -3.0,
+}
+_LOG_ODDS_OF_NO_SIGNAL = -2.5
+_PHRASE_USES = 3  # A phrase's use counts as this many of a word's, since phrases are rarer.
+_USES_ADDED = 3
+# The power of a term's uses in its score, for a text of each size. A larger text has more rare phrases to hold back.
+_POWER_BY_SIZE = {50_000: 0.2, 1_000_000: 0.5}
+_WORDS_IN_A_STRETCH = 500
+
+_KEYNESS_RANGE = (-0.5, 3)
+_KEYNESS_OF_A_COMPOUND = 1.0  # The reference lists only the parts of `write-ahead`, which are far commoner than it.
+_USUAL_KEYNESS = 1.0
+_KEYNESS_OF_A_CENTRAL_WORD = 0.8
+_LETTERS_SHARED = 5
+_LIKELY_TERMS = 200
+_USUAL_BOND = 0.5
+_SELDOM = 0.05  # Shares of a phrase's uses that are below this are all alike.
+_SMOOTHING = 2  # Uses at the usual rate that are added to a phrase's own.
+_LONGEST_SHORT_WORD, _LONGEST_ACRONYM = 3, 7
+_WORDS_OF_PROSE = 3  # On either side. Tables, formulas and other languages have no function word so near.
+_NOUNS_HAVE_CAPITALS = ("de", "lb")
+_MOST_IN_LOWER_CASE = 0.02  # Of the uses of a proper name.
+_CODE = re.compile(r"[_.]|[a-z]{2}[A-Z]|[A-Z]{2}[a-z]{3}|[a-z]{3}\d|\d{3}")
+
+Signals = dict[str, np.ndarray]
+
+
+class Written(NamedTuple):
+    """The candidates' text in its own case. `tokens` are positions in `words`, and `opens` marks a sentence's first."""
+
+    words: Sequence[str]
+    tokens: np.ndarray
+    opens: np.ndarray
+
+
+def term_scores(candidates: Candidates, signals: Signals, abbreviation_uses: np.ndarray) -> np.ndarray:
+    """Score each candidate: the chance that its signals give it of being a term, times a power of how much it is used.
+
+    Its use is the geometric mean of its count and the number of stretches of the text that hold it, so that a word
+    of one page counts for less than a word of the whole field. Its abbreviation's uses are added.
+    """
+    runs = candidates.runs
+    pairs = np.sort(runs.matches.terms.astype(np.int64) << 32 | runs.matches.starts // _WORDS_IN_A_STRETCH)
+    stretches = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32, minlength=len(runs.counts))
+    uses = np.sqrt(runs.counts * stretches) * np.where(runs.sizes > 1, _PHRASE_USES, 1) + abbreviation_uses
+    power = np.interp(np.log(len(candidates.tokens)), np.log(list(_POWER_BY_SIZE)), list(_POWER_BY_SIZE.values()))
+    return np.asarray((_USES_ADDED + uses) ** power / (1 + np.exp(-_log_odds(signals))))
+
+
+def term_signals(candidates: Candidates, written: Written, is_abbreviated: np.ndarray) -> Signals:
+    """Measure the signals that `WEIGHTS` names, for each candidate. One that the language lacks is left out."""
+    signals = _of_the_field(candidates) | _as_a_unit(candidates) | _as_a_noun(candidates)
+    signals |= _by_spelling(candidates, written, is_abbreviated)
+    odds = _log_odds(signals)
+    signals["opens like a term"] = candidates.fits(odds >= np.sort(odds)[-_LIKELY_TERMS:][0])[0]
+    return signals
+
+
+def _log_odds(signals: Signals) -> np.ndarray:
+    return np.asarray(_LOG_ODDS_OF_NO_SIGNAL + sum(WEIGHTS[name] * values for name, values in signals.items()))
+
+
+def _of_the_field(candidates: Candidates) -> Signals:
+    """Measure how special each candidate's words are to the text, and how like its other special words."""
+    keyness = _word_keyness(candidates)
+    centrality = np.log1p(candidates.classes.counts) * (keyness - _KEYNESS_OF_A_CENTRAL_WORD)
+    meanings = meanings_of(candidates.words, np.flatnonzero(candidates.classes.is_content), centrality)
+    return {
+        "keyness": candidates.of_content_words(keyness).min(axis=1).data,
+        "shared letters": candidates.of_content_words(_keyness_of_relatives(candidates, keyness)).mean(axis=1).data,
+        "nearness": candidates.of_content_words(meanings.nearness).mean(axis=1).data,
+        "generality": candidates.of_content_words(meanings.generality).mean(axis=1).data,
+    }
+
+
+def _word_keyness(candidates: Candidates) -> np.ndarray:
+    """Return each word's keyness. With no reference, a word that is long, or clusters in places, is taken for key."""
+    words, tokens = candidates.words, candidates.tokens
+    if (keyness := candidates.word_keyness) is None:
+        lengths = np.log(list(map(len, words)))
+        places = np.flatnonzero(candidates.classes.is_content[tokens])
+        keyness = lengths + burstiness(tokens[places], places, len(words), len(tokens), _WORDS_IN_A_STRETCH)
+        keyness = _USUAL_KEYNESS + (keyness - keyness[tokens[places]].mean()) / 2
+    else:
+        keyness = keyness + _KEYNESS_OF_A_COMPOUND * np.array(["-" in word for word in words])
+    return np.asarray(np.clip(keyness, *_KEYNESS_RANGE))
+
+
+def _keyness_of_relatives(candidates: Candidates, keyness: np.ndarray) -> np.ndarray:
+    """Return how key the other words are that share a run of letters with each word, as `bribe` does with `bribery`."""
+    numbers: dict[str, int] = {}
+    pairs = [
+        (row, numbers.setdefault(letters, len(numbers)))
+        for row in np.flatnonzero(candidates.classes.is_content).tolist()
+        for word in [candidates.words[row]]
+        for letters in dict.fromkeys(word[at : at + _LETTERS_SHARED] for at in range(len(word) - _LETTERS_SHARED + 1))
+    ]
+    rows, runs = np.array(pairs, np.int64).reshape(-1, 2).T
+    weights = np.log1p(candidates.classes.counts)[rows]
+    excess = (keyness[rows] - _USUAL_KEYNESS) * weights
+    of_others = (np.bincount(runs, excess)[runs] - excess) / (np.bincount(runs, weights)[runs] - weights + _SMOOTHING)
+    return np.asarray(np.bincount(rows, of_others, len(keyness)) / np.bincount(rows, minlength=len(keyness)).clip(1))
+
+
+def _as_a_unit(candidates: Candidates) -> Signals:
+    """Measure how well each candidate's words hold together, and how well it stands apart from its surroundings."""
+    runs = candidates.runs
+    content_words = candidates.of_content_words(candidates.classes.counts).count(axis=1)
+    return {
+        "bond": np.where(runs.sizes > 1, runs.bonds - _USUAL_BOND, 0),
+        "over two words": content_words > 2,
+        "link": runs.sizes > content_words,
+        "nested": (runs.nested / runs.counts) ** 2,
+        "stock sentence": (candidates.surroundings()[1] - 1) / runs.counts,
+    }
+
+
+def _as_a_noun(candidates: Candidates) -> Signals:
+    """Measure how often each candidate stands where a whole noun phrase does, and how often where a verb does."""
+    runs, classes, tokens = candidates.runs, candidates.classes, candidates.tokens
+    firsts, lasts = runs.matches.starts, runs.matches.stops - 1
+
+    def of_words(is_so: np.ndarray, usual: float) -> np.ndarray:
+        return np.asarray(
+            (np.bincount(tokens, is_so, len(classes.counts)) + _SMOOTHING * usual) / (classes.counts + _SMOOTHING)
+        )
+
+    def of_runs(is_so: np.ndarray) -> np.ndarray:
+        return candidates.share_of_uses(is_so, is_so.mean(), _SMOOTHING) - is_so.mean()
+
+    is_grammar = np.pad((classes.is_function & ~classes.is_label)[tokens], _WORDS_OF_PROSE)
+    in_prose = np.any([is_grammar[at : at + len(tokens)] for at in range(2 * _WORDS_OF_PROSE + 1)], axis=0)
+    ends = ~candidates.joinable
+    usual = ends[lasts].mean()
+    ending = candidates.share_of_uses(ends[lasts], of_words(ends, usual)[runs.last_words], _SMOOTHING)
+    signals = {
+        "ends a clause": np.log((ending + _SELDOM) / (usual + _SELDOM)),
+        "outside prose": of_runs(~in_prose[firsts] & ~in_prose[lasts]),
+        "no noun": (runs.sizes == 1) * (1 - classes.noun[runs.last_words]),
+    }
+    if grammar := classes.grammar:
+        conjunctions = classes.among(grammar.conjunctions)
+        as_verb = of_words(candidates.follows(classes.among(grammar.before_verbs)), 0)
+        signals |= {
+            "in a list": of_runs(candidates.follows(conjunctions)[firsts] | candidates.precedes(conjunctions)[lasts]),
+            "after a link": of_runs(candidates.follows(classes.is_link)[firsts]),
+            "verb": candidates.of_content_words(as_verb).max(axis=1).data,
+        }
+    return signals
+
+
+def _by_spelling(candidates: Candidates, written: Written, is_abbreviated: np.ndarray) -> Signals:
+    """Measure what each candidate's capitals and marks show: a title, an acronym, a name in a program, or a person."""
+    runs, counts = candidates.runs, candidates.classes.counts
+    firsts, lasts, is_word = runs.matches.starts, runs.matches.stops - 1, runs.sizes == 1
+    used = np.flatnonzero(np.bincount(written.tokens))
+    kinds = np.zeros((3, len(written.words)), bool)
+    kinds[:, used] = np.array([_spelling_of(written.words[row]) for row in used.tolist()]).T
+    capital, acronym, code = kinds[:, written.tokens]
+
+    def of_words(is_so: np.ndarray) -> np.ma.MaskedArray:
+        return candidates.of_content_words(np.bincount(candidates.tokens, is_so, len(counts)) / counts.clip(1))
+
+    as_acronym = of_words(acronym).max(axis=1).data
+    is_name = of_words(~capital).max(axis=1).data <= _MOST_IN_LOWER_CASE
+    shortest = candidates.of_content_words(np.array(list(map(len, candidates.words)))).min(axis=1).data
+    is_unknown = np.zeros(len(counts), bool)
+    if (reference := reference_frequencies(candidates.language)) and candidates.language not in _NOUNS_HAVE_CAPITALS:
+        rows = np.flatnonzero(candidates.classes.is_content).tolist()
+        is_unknown[rows] = [candidates.words[row] not in reference and "-" not in candidates.words[row] for row in rows]
+    return {
+        "short": is_word * (shortest <= _LONGEST_SHORT_WORD) * (1 - as_acronym),
+        "unknown name": is_name * candidates.of_content_words(is_unknown).any(axis=1).data * ~is_abbreviated,
+        "abbreviated": is_abbreviated,
+        "capitals": candidates.share_of_uses(capital[firsts] & capital[lasts] & ~written.opens[lasts], 0, 0.5),
+        "acronym": is_word * as_acronym,
+        "code": of_words(code).max(axis=1).data,
+        "person": ~is_word * is_name * (as_acronym < 0.5),
+    }
+
+
+def _spelling_of(word: str) -> tuple[bool, bool, bool]:
+    """Return whether the word begins with a capital, is an acronym, and is a name in a program."""
+    if word.isalpha() and word.islower():
+        return False, False, False
+    is_code = bool(_CODE.search(word))
+    is_acronym = not is_code and len(word) <= _LONGEST_ACRONYM and 2 * sum(map(str.isupper, word)) > max(len(word), 2)
+    return word[0].isupper(), is_acronym, is_code

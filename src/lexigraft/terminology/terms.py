@@ -1,0 +1,173 @@
+"""The command `terms`, which lists the terms of a field, best first."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from lexigraft.console import counted, log, progress
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.language import OtherLanguage, check_language
+from lexigraft.corpus.prepare import as_written, can_be_read_again, open_documents, prepared_path, settings_as_written
+from lexigraft.corpus.readers.inputs import CorpusInput
+from lexigraft.corpus.word_classes import tagged_words
+from lexigraft.errors import require, require_range
+from lexigraft.io.guard import guarding_inputs
+from lexigraft.io.sources import PathLike
+from lexigraft.io.spreadsheets import check_sheet, write_sheet
+from lexigraft.lexicon.knowledge import LexiconInput
+from lexigraft.lexicon.lexicon import Lexicon, term_identity
+from lexigraft.results import Results, methods_paragraph
+from lexigraft.runs.run import Run, RunInput, knowledge_beside
+from lexigraft.terminology.evidence import Evidence, gather_evidence
+from lexigraft.terminology.finding import MOST_WORDS_RANKED, FoundTerm, find_terms
+from lexigraft.terminology.words import Words
+from lexigraft.text.function_words import stop_words
+from lexigraft.text.inflection import lemma_candidates
+from lexigraft.text.keyness import reference_frequencies
+
+_FEWEST_WORDS = 20_000
+_PAPERS = ("Justeson and Katz (1995)", "Bouma (2009)", "Schwartz and Hearst (2003)")
+
+
+@guarding_inputs()
+def terms(
+    texts: CorpusInput | Corpus | RunInput,
+    out: PathLike | None = None,
+    *,
+    language: str | None = None,
+    topn: int = 500,
+    lexicon: LexiconInput | None = None,
+    encoding: str | None = None,
+    overwrite: bool = False,
+) -> Results:
+    """List the words and phrases that are the terms of a text's field, best first. It needs no training.
+
+    Each row has the term as the text usually writes it, its variants and abbreviation, its count and documents, and a
+    passage with its place. Write yes under `accept`, and the sheet loads as a list of those terms, which `train` joins.
+
+    Args:
+        texts: Files, folders, a prepared corpus or a run. In Python, also texts in memory or a DataFrame.
+        out: The sheet to write: a .csv, .tsv or .xlsx file.
+        language: The language's code, or xx for any that is written with spaces. Default: a run's own, or detected.
+        topn: How many terms to list, or 0 for all.
+        lexicon: Names or files of glossaries. The column `in_glossary` marks the terms that they have.
+        encoding: The encoding of the files, if it is not UTF-8.
+        overwrite: Replace `out` if it exists.
+    """
+    require_range("topn", topn, 0)
+    settings_as_written(language=language or "en", encoding=encoding)  # It checks them before any text is read.
+    target = None if out is None else check_sheet(out, overwrite)
+    run = Run.of(texts[0] if isinstance(texts, list | tuple) and len(texts) == 1 else texts)
+    source = run.corpus if run else _open_text(texts, language, encoding)
+    language = language or source.settings.language
+    glossary = None
+    if lexicon is not None:
+        knowledge = knowledge_beside(source.vocabulary, run, encoding, source.side_by_side).naming(lexicon)
+        require(knowledge.named, "No lexicon was given.")
+        glossary = knowledge.as_one()
+
+    with progress("Finding terms", None):
+        corpus = as_written(source)
+        words = Words(corpus, language)
+        found = find_terms(corpus, words, language, tagged_words(source), topn)
+        require(found, f"No term recurs in these {counted(corpus.word_count, 'word')}. Give more text.")
+        evidence = gather_evidence(found, corpus, words, language)
+    _report_limits(corpus, language)
+    rows = list(map(_row, found, evidence))
+    if glossary is not None:
+        _mark_known(rows, glossary, language)
+    rows = [row | {"accept": ""} for row in rows]
+    if target:
+        write_sheet(target, list(map(_as_cells, rows)))
+    return Results(rows, _methods(corpus, language))
+
+
+def _open_text(given: CorpusInput | Corpus, language: str | None, encoding: str | None) -> Corpus:
+    """Open a text or a prepared corpus. If no language is named and the text is not English, detect it."""
+    given = [*given] if isinstance(given, Iterator) else given
+    settings = settings_as_written(language=language or "en", encoding=encoding)
+    corpus = open_documents(given, settings)
+    if prepared_path(given):
+        return corpus
+    try:
+        check_language(corpus, named=language is not None)
+    except OtherLanguage as found:
+        if not can_be_read_again(given, settings):
+            raise
+        found.announce("--language")
+        return _open_text(given, found.language, encoding)
+    return corpus
+
+
+def _report_limits(corpus: Corpus, language: str) -> None:
+    """Say what the ranking lacked."""
+    if not reference_frequencies(language):
+        guessed = "" if stop_words(language) else " Its function words were guessed from the text too."
+        log.warning(
+            "The language %s has no reference frequencies, so terms are ranked by the text alone, and more everyday "
+            "words are among them.%s", language, guessed,
+        )  # fmt: skip
+    if corpus.word_count < _FEWEST_WORDS:
+        log.warning(
+            "The text has only %s. Below %s, few terms recur, and their order is rough.",
+            counted(corpus.word_count, "word"), f"{_FEWEST_WORDS:,}",
+        )  # fmt: skip
+    if corpus.word_count > MOST_WORDS_RANKED:
+        log.info("Terms were ranked in an even sample of %s words, and counted in all.", f"{MOST_WORDS_RANKED:,}")
+
+
+def _row(term: FoundTerm, evidence: Evidence) -> dict[str, Any]:
+    usual, *variants = evidence.spellings
+    quote, place, _ = evidence.citation
+    return {
+        "term": usual,
+        "score": round(term.score, 3),
+        "count": evidence.uses,
+        "documents": evidence.documents,
+        "variants": [*variants, *filter(None, [term.long_form])],
+        "abbreviation": term.abbreviation,
+        "passage": quote.text,
+        "document": quote.id,
+        **place._asdict(),
+    }
+
+
+def _mark_known(rows: list[dict[str, Any]], glossary: Lexicon, language: str) -> None:
+    """Add `in_glossary` to each row: whether the glossary has the term, its singular, a variant or its abbreviation."""
+
+    def solid(term: str) -> str:
+        return re.sub("[-_]", "", term_identity(term))
+
+    known = set(map(solid, glossary.keys))
+    for row in rows:
+        forms = [row["term"], *row["variants"], row["abbreviation"] or row["term"]]
+        forms += lemma_candidates(row["term"].lower(), "noun", language)
+        row["in_glossary"] = not known.isdisjoint(map(solid, forms))
+    log.info(
+        "The glossary has %s of these %s.", f"{sum(row['in_glossary'] for row in rows):,}", counted(len(rows), "term")
+    )
+
+
+def _as_cells(row: dict[str, Any]) -> dict[str, Any]:
+    marks = {"in_glossary": "yes" if row["in_glossary"] else ""} if "in_glossary" in row else {}
+    return row | {"variants": "; ".join(row["variants"])} | marks
+
+
+def _methods(corpus: Corpus, language: str) -> str:
+    keyness = (
+        "their words' keyness against wordfreq's frequencies"
+        if reference_frequencies(language)
+        else "their words' length and burstiness, as the language had no reference frequencies"
+    )
+    sample = f" The ranking used an even sample of {MOST_WORDS_RANKED:,} words." * (
+        corpus.word_count > MOST_WORDS_RANKED
+    )
+    return methods_paragraph(
+        [
+            f"Candidate terms were the recurring noun phrases of up to five words in a text of {corpus.word_count:,} "
+            f"words (language: {language}). They were ranked by {keyness}, their frequency and spread, the normalised "
+            f"pointwise mutual information of their words, their grammatical surroundings and their spelling.{sample}"
+        ],
+        None,
+        _PAPERS,
+    )
