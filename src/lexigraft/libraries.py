@@ -17,7 +17,6 @@ CORE_NAMES = frozenset(
 
 LEFT_OUT_OF_CORE = {
     "datasets": "datasets",
-    "dateutil": "python-dateutil",
     "huggingface_hub": "huggingface-hub",
     "markdown_it": "markdown-it-py",
     "matplotlib": "matplotlib",
