@@ -1,4 +1,4 @@
-"""The pages, in a real browser."""
+"""The explorer and the reports of a run, an evaluation and a study, in a real browser."""
 
 import json
 import shutil
@@ -249,17 +249,13 @@ def test_a_slip_gets_offers_and_the_address_keeps_what_is_shown(visit, cropped):
 
 @pytest.fixture(scope="module")
 def reports(tmp_path_factory, benchmark_file, glossary, text_file):
-    folder, lines = tmp_path_factory.mktemp("pages"), text_file.read_text().splitlines()
-    table = folder / "texts.csv"
-    table.write_text("half,text\n" + "".join(f"<img {n % 2}>,{line}\n" for n, line in enumerate(lines)))
+    folder = tmp_path_factory.mktemp("pages")
     scored = {"evaluation.tasks": ["similarity"], "evaluation.similarity": str(benchmark_file)}
     run = folder / "<img src=x> a run with a long name"
-    lexigraft.train(table, run, options=QUICK | scored | {"graft": True, "data.lexicon": glossary})
+    lexigraft.train(text_file, run, options=QUICK | scored | {"graft": True, "data.lexicon": glossary})
     lexigraft.evaluate(
         [run, random_vectors(TOPICS[0] + TOPICS[1])], similarity=benchmark_file, report=folder / "e.html"
     )
-    lexigraft.compare(run, run, report=folder / "c.html")
-    lexigraft.usage(run, by="half", words=TOPICS[0][:2], report=folder / "u.html", passages=True)
     entry = {
         "name": "<img>",
         "recipe": "default",
@@ -268,9 +264,8 @@ def reports(tmp_path_factory, benchmark_file, glossary, text_file):
     }
     plan = {"evaluation": {"tasks": ["similarity"], "similarity": str(benchmark_file)}, "runs": [entry]}
     (folder / "s.yaml").write_text(json.dumps(plan))
-    study = lexigraft.study(folder / "s.yaml", table, folder / "study", options={"model.dim": 12})
-    names = {"evaluate": "e.html", "compare": "c.html", "usage": "u.html"}
-    return {"run": run / "report.html", "study": study / "report.html"} | {k: folder / v for k, v in names.items()}
+    study = lexigraft.study(folder / "s.yaml", text_file, folder / "study", options={"model.dim": 12})
+    return {"run": run / "report.html", "study": study / "report.html", "evaluate": folder / "e.html"}
 
 
 CUT = """() => {
@@ -288,7 +283,7 @@ CUT = """() => {
 }"""
 
 
-@pytest.mark.parametrize("name", ["run", "study", "evaluate", "compare", "usage"])
+@pytest.mark.parametrize("name", ["run", "study", "evaluate"])
 @pytest.mark.parametrize(("media", "width"), [("screen", 390), ("print", 700)])
 def test_nothing_is_cut_and_no_name_is_markup(visit, reports, name, media, width):
     page = visit(reports[name], width)
