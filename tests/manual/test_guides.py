@@ -94,6 +94,15 @@ def test_a_words_use_over_time(follow):
         assert next(csv.DictReader(sheet))["word"]
 
 
+def test_words_between_two_poles(follow):
+    printed = follow(DOCS / "guides" / "axis.md")
+    assert re.search(r"nuclear .* war, military, weapons", printed)
+    assert re.search(r"tax .* economy, jobs, business", printed)
+    assert float(re.search(r"Effect size (\S+)", printed)[1]) > 1
+    assert re.search(r"\d+%  atomic", printed)
+    assert Path("axis.pdf").is_file()
+
+
 def test_a_small_language(follow):
     assert "tristeza" in follow(DOCS / "guides" / "small-language.md")
     assert "temor" in nearest("novels", "medo")
