@@ -109,7 +109,7 @@ def test_a_use_that_depends_on_the_speaker_is_less_certain_with_speakers_as_unit
 def test_a_resample_takes_whole_units_as_often_as_there_are_units(run):
     corpus = run.corpus
     resampling = resampling_of(corpus, run.recipe, "speaker")
-    times = np.bincount(resampling.draw(1), minlength=len(corpus))
+    times = np.bincount(resampling.draw(0, 1), minlength=len(corpus))
     trained_on = corpus.split("train").sentences()
     speakers = (np.searchsorted(corpus.documents.first_sentences(), trained_on, "right") - 1) % SPEAKERS
     of_each = [set(times[trained_on[speakers == speaker]]) for speaker in range(SPEAKERS)]

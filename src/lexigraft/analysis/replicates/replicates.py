@@ -47,14 +47,13 @@ class Replicates:
     """
 
     def __init__(self, run: Run, count: int, unit: str | None, instead: str, text: Any = None) -> None:
-        from lexigraft.analysis.replicates.resampling import resampling_of
-        from lexigraft.groups.units import is_none
+        from lexigraft.analysis.replicates.resampling import column_of, resampling_of
 
         require(isinstance(count, int | np.integer), f"replicates is a number, such as {USUAL_COUNT}, not {count!r}.")
         require_range("replicates", count, 2, _MOST + 1)
         obstacle = _obstacle(run)
         require(not obstacle, f"{run} cannot have replicates, because {obstacle}. {instead}")
-        self._unit = unit = None if is_none(unit) or not unit else str(unit)
+        self._unit = unit = column_of(unit)
         self._run, self._count, self._storage, self._instead = run, int(count), Storage(run, unit), instead
         self._source: tuple[Corpus, Resampling] | None = None
         if corpus := _text_now(run) if text is None else _given_text(run, text):
@@ -151,10 +150,10 @@ class Replicates:
         recipe, stop = self._run.recipe, Event()
 
         def train(number: int) -> tuple[int, np.ndarray]:
-            seed = derive_seed(recipe.seed, number)
-            sentences = units.sentences.values if number == _WHOLE_TEXT else units.draw(seed)
+            sentences = units.sentences.values if number == _WHOLE_TEXT else units.draw(recipe.seed, number)
+            seed = derive_seed(derive_seed(recipe.seed, number))  # Another than the draw's.
             with quiet():
-                return number, train_replicate(corpus, sentences, recipe, derive_seed(seed), stop)
+                return number, train_replicate(corpus, sentences, recipe, seed, stop)
 
         if numbers != [_WHOLE_TEXT]:
             log.info("Training %s, to be kept in %s.", counted(len(numbers), "replicate"), self._storage.home)

@@ -9,8 +9,9 @@ from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
 from lexigraft.groups.columns import key_of, values_of
-from lexigraft.groups.units import units_of
+from lexigraft.groups.units import is_none, units_of
 from lexigraft.io.fingerprint import digest
+from lexigraft.randomness import derive_seed
 from lexigraft.runs.recipe import Recipe
 from lexigraft.sequences import Sequences
 
@@ -29,14 +30,19 @@ class Resampling(NamedTuple):
     description: str
     effective_units: float
 
-    def draw(self, seed: int) -> np.ndarray:
-        """Return the sentences of as many units as there are, drawn with replacement."""
-        count = len(self.sentences.sizes)
-        return self.sentences.taken(np.random.default_rng(seed).integers(count, size=count)).values
+    def draw(self, seed: int, number: int) -> np.ndarray:
+        """Return the sentences of a run's replicate of that number: as many units as there are, with replacement."""
+        count, generator = len(self.sentences.sizes), np.random.default_rng(derive_seed(seed, number))
+        return self.sentences.taken(generator.integers(count, size=count)).values
 
     @property
     def fingerprint(self) -> str:
         return digest([zlib.crc32(each.astype("<i8").tobytes()) for each in self.sentences])
+
+
+def column_of(unit: str | None) -> str | None:
+    """Return the column that `--unit` names, or None if documents are the units."""
+    return str(unit) if unit and not is_none(unit) else None
 
 
 def resampling_of(corpus: Corpus, recipe: Recipe, unit: str | None) -> Resampling:
