@@ -201,7 +201,6 @@ def _test(
     if corpora[0].fingerprint == corpora[1].fingerprint:
         return _Test(_SAME_TEXT, dict.fromkeys(places, _fields(distance=0.0, low=0.0, high=0.0, p=1.0, q=1.0, note="")))
     grouping = design_of(corpora, names, unit, control)
-    # In the mean of the two aligned spaces, neither text's contexts fit better than the other's.
     between = Vectors(shifts.words, units[0] + units[1] @ shifts.rotation)
     between.vocabulary.stored_tokenizer = shifts.sets[0].tokenizer
     records, notes, methods = tested_in(corpora, grouping, between, places)
@@ -224,7 +223,10 @@ def _methods(runs: list[Run | None], names: list[str], with_steps: bool, shifts:
     papers += ["Gonen et al. (2020)", "Hamilton et al. (2016)"]
     if test.methods is None:
         return methods_paragraph([*sentences, "Shifts were not tested."], None, papers)
-    sentences.append("Words were then tested in the two texts, with the mean of the two aligned sets as their vectors.")
+    sentences.append(
+        "Words were then tested in the two texts, with vectors that were induced from both texts together and the mean "
+        "of the two aligned sets."
+    )
     return methods_paragraph(sentences + test.methods.sentences, 0, papers + test.methods.papers)
 
 

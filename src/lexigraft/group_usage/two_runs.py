@@ -15,6 +15,7 @@ from lexigraft.runs.methods import Methods
 from lexigraft.vectors.vectors import Vectors
 
 _WINDOW = 6
+_USES_POOLED = 1000
 _RUN = "run"
 
 
@@ -55,10 +56,16 @@ def design_of(corpora: Sequence[Corpus], names: Sequence[str], unit: str | None,
 
 
 def tested_in(corpora: Sequence[Corpus], grouping: Grouping, vectors: Vectors, rows: Sequence[int]) -> Tested:
-    """Test the words with these `rows` of `vectors`, which must favour neither text."""
+    """Test the words with these `rows` of `vectors`.
+
+    A run's vectors have fitted the chance contexts of its own text, which would make any two texts differ. So each
+    word's vector is first made again from its contexts in both texts together (Khodak et al. 2018).
+    """
     groups = np.split(grouping.groups, [len(corpora[0].documents)])
     texts = [text_of(corpus, vectors, own >= 0) for corpus, own in zip(corpora, groups)]
     uses = Uses(joined(texts, len(vectors.words)), vectors, _WINDOW)
+    pooled = uses.mean_contexts(np.arange(len(vectors.words)), uses.table, _USES_POOLED)
+    uses = Uses(uses.text, vectors.with_matrix(pooled.astype(np.float32)), _WINDOW)
     records = Comparison(uses, grouping, Testing()).tested({vectors.words[row]: uses.of_token(row) for row in rows})
     count = sum(record["p"] is not None for record in records)
     return Tested(records, grouping.notes, describe_test(grouping, Testing(), _WINDOW, vectors.dim, count))

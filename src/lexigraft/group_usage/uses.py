@@ -109,6 +109,14 @@ class Uses:
         """Sum the uses of each owner in the space of `table_to_test`."""
         return self._sums(found, self.table_to_test, True, owners, count)
 
+    def mean_contexts(self, tokens: np.ndarray, table: np.ndarray, most: int) -> np.ndarray:
+        """Return each id's mean context in the rows of `table`, over at `most` so many uses from all over the text."""
+        sizes = np.minimum(self.counts[tokens], most)
+        owners = np.repeat(np.arange(len(tokens)), sizes)
+        within = (np.arange(len(owners)) - np.repeat(np.cumsum(sizes) - sizes, sizes)) * self.counts[tokens][owners]
+        sampled = self.at(self._places[self._firsts[tokens][owners] + within // sizes[owners]], np.ones_like(owners))
+        return np.asarray(self._sums(sampled, table, False, owners, len(tokens)) / np.maximum(sizes, 1)[:, None])
+
     def around(self, found: Occurrences) -> tuple[np.ndarray, np.ndarray]:
         """Return the row of each word in these uses' contexts, and the number of its use."""
         steps, bounds = np.arange(len(self._nearness)), self._bounds(found)
@@ -143,12 +151,8 @@ class Uses:
     def _sample(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the mean context of each common word, and its direction. A word with few uses counts for less."""
         tokens = np.flatnonzero((self.text.row_of_token >= 0) & (self.counts > 0))[:_WORDS_SAMPLED]
-        sizes = np.minimum(self.counts[tokens], _USES_SAMPLED)
-        owners = np.repeat(np.arange(len(tokens)), sizes)
-        within = (np.arange(len(owners)) - np.repeat(np.cumsum(sizes) - sizes, sizes)) * self.counts[tokens][owners]
-        sampled = self.at(self._places[self._firsts[tokens][owners] + within // sizes[owners]], np.ones_like(owners))
-        trust = np.sqrt(sizes / _USES_SAMPLED)[:, None]
-        means = self._sums(sampled, self._weighted, False, owners, len(tokens)) / sizes[:, None]
+        trust = np.sqrt(np.minimum(self.counts[tokens], _USES_SAMPLED) / _USES_SAMPLED)[:, None]
+        means = self.mean_contexts(tokens, self._weighted, _USES_SAMPLED)
         return trust * means, trust * self.directions[self.text.row_of_token[tokens]]
 
     def _bounds(self, found: Occurrences) -> np.ndarray:
