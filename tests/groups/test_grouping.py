@@ -155,3 +155,18 @@ def test_unbalanced_columns_are_named_until_they_are_held_fixed(caplog):
         assert not caplog.messages
         grouping_of(table, "party")
     assert caplog.messages[0].endswith("add --control year.")
+
+
+def test_groups_that_share_no_year_are_said_to_differ_in_it():
+    grouping = grouping_of(Table(party=np.where(SPEAKER < 6, "left", "right"), year=1990 + SPEAKER), "party")
+    assert "also differ in year" in grouping.notes[-1]
+
+
+def test_a_speaker_who_spans_two_periods_is_offered_as_the_unit_and_not_as_a_control():
+    grouping = grouping_of(Table(year=1900 + np.arange(120), speaker=[f"s{n}" for n in SPEAKER]), "year", cuts=1963)
+    assert grouping.unit is None
+    assert [note.rpartition("add ")[2] for note in grouping.notes] == ["--unit speaker."]
+
+
+def test_no_control_is_advised_that_the_groups_determine():
+    assert grouping_of(Table(speaker=[f"s{n}" for n in SPEAKER], party=SPEAKER % 2), "speaker").notes == []

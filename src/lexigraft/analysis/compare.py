@@ -214,7 +214,9 @@ def _methods(runs: list[Run | None], names: list[str], with_steps: bool, shifts:
     for run, name in zip(runs, names):
         if run:
             own = describe_run(run, text_alone=not with_steps)
-            sentences, papers = [*sentences, f"The run {name}:", *own.sentences], papers + own.papers
+            new = [sentence for sentence in own.sentences if sentence not in sentences]
+            alike = ["Its other settings were the same."] * (len(new) < len(own.sentences))
+            sentences, papers = [*sentences, f"The run {name}:", *new, *alike], papers + own.papers
     sentences.append(
         f"For each of the {len(shifts.words):,} shared words, the shift is the mean of two robust z-scores "
         f"among words of like frequency: of the share of its {shifts.neighbours} nearest neighbours that it lost, and "

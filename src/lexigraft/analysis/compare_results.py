@@ -68,7 +68,12 @@ class CompareResults(Results):
         # On a page, the counts stand below their word.
         headings, lines = self.table()
         cells: list[list[Any]] = [
-            [html.Cell(html.spelt(line[0]), f"counts {line[4]}"), *line[1:4], *line[5:]] for line in lines
+            [
+                html.Cell(html.spelt(line[0]), f"counts {line[4]}".replace(" ", "\N{NO-BREAK SPACE}")),
+                *line[1:4],
+                *line[5:],
+            ]
+            for line in lines
         ]
         order = "the lower end of their interval" if self._is_tested else "their shift"
         extent = f"The table has {len(self):,} of the {len(ranked):,} words that both sets have"
@@ -82,7 +87,7 @@ class CompareResults(Results):
             html.paragraphs([self.finding]),
             html.template("lookup.html"),
             html.paragraphs(notes),
-            figures.savable([(self._draw(None).figure, " against ".join(self.names))]),
+            html.section("The first words", figures.savable([(self._draw(None).figure, " against ".join(self.names))])),
             html.section(
                 "The words" if were_named else "The largest differences",
                 html.paragraphs(key, faint=True),

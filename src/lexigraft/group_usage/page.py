@@ -11,12 +11,16 @@ from lexigraft import __version__
 from lexigraft.console import log
 from lexigraft.errors import require
 from lexigraft.group_usage.results import CAUTION, TEST_MEANING, Record, UsageResults, chance, figures_of, matched_forms
+from lexigraft.io.file_options import split_options
 from lexigraft.report import figures, html, plots
 
 _DISTANCE_MEANING = (
     "Distance is the squared distance between {}, with its 95% interval. It is 0 on average where nothing differs, so "
     "it can fall below 0."
 )
+_RANKING = " The words are ranked by the lower end of that interval."
+# These flags take one column each time.
+_REPEATED = ("by", "unit")
 _MOST_DRAWN = 120
 _FEWEST_LISTED = 50
 
@@ -51,8 +55,7 @@ def write_usage_page(path: Path, results: UsageResults, request: Mapping[str, An
         ),
         html.section(
             f"The {len(listed):,} largest differences of {len(results):,}" if is_cut else "The words",
-            html.paragraphs([_DISTANCE_MEANING.format(between), TEST_MEANING], faint=True),
-            html.paragraphs(["The words are ranked by the lower end of that interval." * is_cut], faint=True),
+            html.paragraphs([_DISTANCE_MEANING.format(between) + _RANKING * is_cut, TEST_MEANING], faint=True),
             html.table(*results.table(listed)),
         ),
         html.section(
@@ -102,23 +105,21 @@ def _call(request: Mapping[str, Any]) -> dict[str, Any]:
     """Return the start of the command that repeats the request, or of the Python call if it had objects for input."""
     given = dict(request)
     run, corpus = given.pop("run"), given.pop("corpus", ())
-    paths = [run, *(corpus if isinstance(corpus, list | tuple) else [corpus])]
-    if not all(isinstance(each, os.PathLike) or (isinstance(each, str) and os.path.exists(each)) for each in paths):
-        arguments = ["run", *(f"{name}={value!r}" for name, value in given.items())]
-        return {
-            "python": True,
-            "start": f"lexigraft.usage({', '.join(arguments + ['corpus=corpus'] * len(paths[1:2]))}",
-        }
-    names = list(map(_shared_name, paths))
-    words = ["lexigraft", "usage", names[0], *["--corpus"] * len(names[1:2]), *names[1:]]
+    texts = list(corpus) if isinstance(corpus, list | tuple) else [corpus]
+    are_named = all(isinstance(each, str | os.PathLike) for each in (run, *texts))
+    if not are_named or (len(texts) > 1 and not os.path.exists(split_options(os.fspath(texts[0]))[0])):
+        arguments = ["run", *(f"{name}={value!r}" for name, value in given.items()), *["corpus=corpus"] * bool(texts)]
+        return {"python": True, "start": f"lexigraft.usage({', '.join(arguments)}"}
+    paths = [Path(each).expanduser() for each in (run, *texts)]
+    # A page is made to be shared, so it names no folder above the working one.
+    elsewhere = [path for path in paths if path.is_absolute() and not path.is_relative_to(Path.cwd())]
+    names = [
+        path.name if path in elsewhere else os.path.relpath(path) if path.is_absolute() else os.fspath(typed)
+        for path, typed in zip(paths, (run, *texts))
+    ]
+    words = ["lexigraft", "usage", names[0], *["--corpus"] * bool(texts), *names[1:]]
     for name, value in given.items():
         values = [] if value is True else value if isinstance(value, list) else [value]
-        words += [f"--{name}", *(",".join(each) if isinstance(each, list) else str(each) for each in values)]
-    is_here = all(map(os.path.exists, names))
-    return {"start": shlex.join(words), "folder": "" if is_here else " and ".join(names)}
-
-
-def _shared_name(path: Any) -> str:
-    """Return a path from the working folder, or else only its name, since a page that is shared names no home."""
-    whole = Path(os.path.abspath(path))
-    return whole.relative_to(Path.cwd()).as_posix() if whole.is_relative_to(Path.cwd()) else whole.name
+        values = [",".join(each) if isinstance(each, list) else str(each) for each in values]
+        words += [f"--{name}={each}" for each in values] if name in _REPEATED and values[1:] else [f"--{name}", *values]
+    return {"start": shlex.join(words), "folder": " and ".join(path.name for path in elsewhere)}

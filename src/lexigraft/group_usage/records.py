@@ -113,7 +113,8 @@ class Comparison:
             if count == 2 or grouping.trend is not None:
                 record["axis_change"] = regression.slope(places)._asdict()
         if from_first or places is not None:
-            self._place_groups(record["groups"], observations, units > 1, rows if from_first else None, places)
+            shown = (documents >= self._testing.fewest) & (units > 1)
+            self._place_groups(record["groups"], observations, shown, rows if from_first else None, places)
         return record
 
     def _place_groups(
@@ -126,7 +127,7 @@ class Comparison:
     ) -> None:
         """Give the `shown` groups their distance from the first of them, and their place on the axis.
 
-        Only in a trend can a group lack the word, and then it is not shown.
+        Only in a trend can a group have too few documents, and then it is not shown.
         """
         kept, groups = shown[self._grouping.groups[observations.documents]], list(compress(groups, shown))
         own = observations._replace(documents=observations.documents[kept], uses=observations.uses[kept])

@@ -67,7 +67,7 @@ def usage(
         words: The words, terms or patterns such as `sovereign*` to test. Default: the vocabulary, which is then ranked.
         periods: Cut the column's numbers or dates into this many periods of equal length.
         cuts: Or begin a new period at each of these numbers or dates.
-        trend: Or test a trend along the column's numbers or dates, however few they are.
+        trend: Test a trend along the column's numbers or dates, however few they are.
         where: Keep only the documents that meet these conditions, such as `country=FRA,DEU` or `year>=1990`.
         control: Columns of categories, numbers or dates to hold fixed.
         unit: A column whose documents are not independent, such as the speaker, or `none`. Default: a column whose

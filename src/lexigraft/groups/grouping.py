@@ -1,6 +1,7 @@
 """The design of a comparison: each document's group, its unit, and the columns that are held fixed."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
@@ -11,7 +12,7 @@ from lexigraft.console import counted, log
 from lexigraft.errors import LexigraftError, require, require_range
 from lexigraft.groups.columns import HasColumns, as_texts, codes_of, documents_meeting, key_of, values_of
 from lexigraft.groups.scales import Scale, scale_if_any, scale_of
-from lexigraft.groups.units import Units, combined, is_unbalanced, nested_columns, units_of
+from lexigraft.groups.units import Nesting, Units, combined, is_unbalanced, nesting_of, units_of
 
 __all__ = ["Control", "Grouping", "documents_meeting", "grouping_of", "units_of"]
 
@@ -20,6 +21,9 @@ MOST_CONTROL_VALUES = 500
 # With fewer units than this in a group, only a large difference can show.
 FEW_UNITS = 10
 _PERIODS_OF_A_TREND = 4
+# A speaker is still the unit if a few have changed party. With more crossing, or between periods, it is only offered.
+_NESTED = 0.1
+_NEARLY_NESTED = 0.3
 
 
 class HasNamedColumns(HasColumns, Protocol):
@@ -114,7 +118,7 @@ def grouping_of(
         unit: The column of the independent units, or "none" for the documents. By default it is the column whose
             repeated values each lie within one group, if there is one.
         control: Columns of categories, numbers or dates to hold fixed.
-        trend: Test a trend along the column's numbers, however few they are.
+        trend: Test a trend along the column's numbers, however few they are. Periods then serve only for display.
     """
     columns, cuts, held = as_texts(by), as_texts(cuts), list(dict.fromkeys(as_texts(control)))
     require(columns, "Name the column that makes the groups, with --by.")
@@ -137,24 +141,21 @@ def grouping_of(
     )
     log.info("%s", grouping.summary())
 
-    # A column that only restates the grouping one, as a session does its year, says nothing about the design.
-    original = combined([codes_of(values[name]) for name in columns])[kept]
-    others = {name: values_of(documents, name) for name in documents.column_names if name.casefold() not in used}
-    others = {name: [own[at] for at in np.flatnonzero(kept)] for name, own in others.items()}
-    codes = {name: codes_of(own) for name, own in others.items()}
-    codes = {name: own for name, own in codes.items() if not _same_partition(own, original)}
-    nested = nested_columns(codes, grouping.groups[kept] if grouping.trend is None else original, grouping.ordered)
-    units = units_of(documents, unit) if as_texts(unit) else _default_units(documents, nested, grouping, notes)
+    others = _other_columns(documents, used, combined([codes_of(values[name]) for name in columns]), grouping)
+    units = units_of(documents, unit) if as_texts(unit) else _default_units(documents, others, grouping, notes)
     controls = [_control(name, values[name], kept, notes) for name in held]
     grouping = grouping._replace(units=units.numbers, unit=units.column, controls=controls)
     _check_units(grouping, notes)
-    free = {
-        name: others[name]
-        for name in codes
-        if name not in nested and name.casefold() != (units.column or "").casefold()
-    }
-    _note_imbalance(free, grouping, notes)
+    _note_imbalance(others, grouping, notes)
     return grouping._replace(notes=notes)
+
+
+class _Column(NamedTuple):
+    """A column that the request does not name: its values in the documents kept, and how it lies in the groups."""
+
+    name: str
+    values: list[str]
+    nesting: Nesting
 
 
 class _Notes(list[str]):
@@ -267,21 +268,41 @@ def _same_partition(first: np.ndarray, second: np.ndarray) -> bool:
     return len(np.unique(first)) == len(np.unique(second)) == combined([first + 1, second + 1]).max() + 1
 
 
-def _default_units(documents: HasColumns, nested: list[str], grouping: Grouping, notes: _Notes) -> Units:
-    """Take the widest of the `nested` columns of which each group has several values."""
-    for column in nested:
-        units = units_of(documents, column)
+def _other_columns(documents: HasNamedColumns, used: list[str], by: np.ndarray, grouping: Grouping) -> list[_Column]:
+    """Return the other columns, those with the fewest values first. `by` has the codes of the grouping column."""
+    kept, others = np.flatnonzero(grouping.groups >= 0), []
+    for name in (name for name in documents.column_names if name.casefold() not in used):
+        values = values_of(documents, name)
+        codes = codes_of(values := [values[at] for at in kept.tolist()])
+        # A column that only restates the grouping one, as a session does its year, says nothing about the design.
+        if not _same_partition(codes, by[kept]):
+            others.append(_Column(name, values, nesting_of(codes, grouping.groups[kept])))
+    return sorted(others, key=lambda column: column.nesting.values)
+
+
+def _default_units(documents: HasColumns, others: list[_Column], grouping: Grouping, notes: _Notes) -> Units:
+    """Take the widest column whose repeated values each lie within one group, if each group has several of them."""
+    for name, _, nesting in others:
+        if nesting.crossing > _NEARLY_NESTED:
+            continue
+        units = units_of(documents, name)
         counts = grouping._replace(units=units.numbers).unit_counts()
-        if min(counts) > 1 or grouping.trend is not None:
+        if min(counts) == 1:
+            if max(counts) > 1 and grouping.trend is None:
+                notes.warn(
+                    f"The group {grouping.names[counts.index(1)]} has only one {name}, so a difference may belong to "
+                    f"that {name} and not to the group."
+                )
+        elif nesting.crossing <= (0 if grouping.ordered else _NESTED):
             notes.tell(
-                f"The unit is {column}: documents with the same {column} lie in the same group, so they are not "
+                f"The unit is {name}: documents with the same {name} lie in the same group, so they are not "
                 "independent evidence. --unit none counts each document."
             )
             return units
-        if max(counts) > 1:
-            notes.warn(
-                f"The group {grouping.names[counts.index(1)]} has only one {column}, so a difference may belong to "
-                f"that {column} and not to the group."
+        else:
+            notes.tell(
+                f"Documents with the same {name} mostly lie in the same group. If they are not independent, add "
+                f"--unit {shlex.quote(name)}."
             )
     return units_of(documents)
 
@@ -321,10 +342,16 @@ def _check_units(grouping: Grouping, notes: _Notes) -> None:
         )
 
 
-def _note_imbalance(columns: dict[str, list[str]], grouping: Grouping, notes: _Notes) -> None:
-    groups = grouping.groups[grouping.groups >= 0]
-    if names := [name for name, values in columns.items() if is_unbalanced(values, name, groups)]:
+def _note_imbalance(others: list[_Column], grouping: Grouping, notes: _Notes) -> None:
+    """Name the columns that could explain a difference. One that lies within the groups could not be held fixed."""
+    groups, names = grouping.groups[grouping.groups >= 0], []
+    for name, values, nesting in others:
+        is_free = nesting.crossing > _NEARLY_NESTED and name.casefold() != (grouping.unit or "").casefold()
+        # A number can, as when one party has the earlier years and the other the later ones.
+        if (is_free or (not grouping.ordered and scale_if_any(values, name))) and is_unbalanced(values, name, groups):
+            names.append(name)
+    if names:
         notes.warn(
             f"The groups also differ in {' and '.join(names)}, which may explain a difference between them. "
-            f"To hold that fixed, add --control {' '.join(names)}."
+            f"To hold that fixed, add --control {shlex.join(names)}."
         )

@@ -1,6 +1,7 @@
 """The units that are independent of each other, such as speakers, and the columns that could explain a difference."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,6 @@ from lexigraft.groups.scales import scale_if_any
 
 # A column is no unit if fewer of the documents repeat a value, since so few may share a group by chance.
 _LEAST_REPEATED = 0.1
-# A speaker is still the unit if a few have changed party: this share of the crossings that chance would give.
-_MOST_CROSSING = 0.1
 # Cramér's V from which a column is called unbalanced, if its p is also below the other. Cohen calls 0.1 small.
 _LEAST_IMBALANCE = 0.15
 _IMBALANCE_P = 0.01
@@ -25,6 +24,19 @@ class Units(NamedTuple):
 
     numbers: np.ndarray
     column: str | None
+
+
+class Nesting(NamedTuple):
+    """How a column lies in the groups.
+
+    Attributes:
+        values: The number of its values.
+        crossing: The documents outside their value's main group, as a share of those that chance would put there. It
+            is infinite if hardly any value is repeated.
+    """
+
+    values: int
+    crossing: float
 
 
 def units_of(documents: HasColumns, unit: str | Sequence[str] | None = None) -> Units:
@@ -59,28 +71,30 @@ def with_own_units(codes: np.ndarray) -> np.ndarray:
     return np.where(codes >= 0, codes, codes.max() + np.cumsum(codes < 0))
 
 
-def nested_columns(columns: Mapping[str, np.ndarray], groups: np.ndarray, strictly: bool) -> list[str]:
-    """Return the columns whose repeated values each lie within one group, the one with the fewest values first."""
-    sizes = {}
-    for name, codes in columns.items():
-        units = np.unique(with_own_units(codes), return_inverse=True)[1]
-        count = units.max() + 1
-        pairs, together = np.unique(units * (groups.max() + 1) + groups, return_counts=True)
-        in_main_group = np.zeros(count, np.int64)
-        np.maximum.at(in_main_group, pairs // (groups.max() + 1), together)
-        repeats, crossing = len(units) - count, len(units) - in_main_group.sum()
-        allowed = 0 if strictly else _MOST_CROSSING * repeats * (1 - np.bincount(groups).max() / len(groups))
-        if repeats >= _LEAST_REPEATED * len(units) and crossing <= allowed:
-            sizes[name] = count
-    return sorted(sizes, key=sizes.__getitem__)
+def nesting_of(codes: np.ndarray, groups: np.ndarray) -> Nesting:
+    """Measure how far a column's repeated values each lie within one group."""
+    units = np.unique(with_own_units(codes), return_inverse=True)[1]
+    count, width = int(units.max()) + 1, groups.max() + 1
+    if (repeats := len(units) - count) < _LEAST_REPEATED * len(units):
+        return Nesting(count, math.inf)
+    pairs, together = np.unique(units * width + groups, return_counts=True)
+    in_main_group = np.zeros(count, np.int64)
+    np.maximum.at(in_main_group, pairs // width, together)
+    by_chance = repeats * (1 - np.bincount(groups).max() / len(groups))
+    return Nesting(count, float((len(units) - in_main_group.sum()) / by_chance))
 
 
 def is_unbalanced(values: Sequence[str], column: str, groups: np.ndarray) -> bool:
-    """Return whether the groups clearly differ in this column. Numbers and dates are first cut into bands."""
+    """Return whether the groups clearly differ in this column. Numbers and dates are first cut into bands.
+
+    A column with one value in each group, as a speaker has one party, is part of what the groups are, and so is not.
+    """
     from scipy.special import chdtrc
 
     codes = codes_of(values)
     present = codes >= 0
+    if combined([groups, codes]).max() <= groups.max():
+        return False
     if len(np.unique(codes[present])) > _BANDS_OF_A_NUMBER and (scale := scale_if_any(values, column)):
         cuts = np.quantile(scale.values[present], np.linspace(0, 1, _BANDS_OF_A_NUMBER + 1)[1:-1])
         codes = np.searchsorted(cuts, scale.values)

@@ -266,7 +266,7 @@ def _label_trend(panel: Any, groups: Sequence[str], measure: str, under: Sequenc
     """Name the groups below the panel, each above its words, and draw the line of zero if the scale holds it."""
     if len(groups) <= _MOST_LEVEL_NAMES:
         width = max(11, 40 // len(groups))
-        names = [fill(_short(name, 3 * width), width) for name in groups]
+        names = [fill(printable(name), width, max_lines=4, placeholder="…") for name in groups]
         panel.set_xticks(range(len(groups)), names, fontsize=8, parse_math=False)
         depth = 19 + 10 * max(name.count("\n") for name in names)
         for place, words in enumerate(under):
