@@ -170,3 +170,7 @@ def test_a_speaker_who_spans_two_periods_is_offered_as_the_unit_and_not_as_a_con
 
 def test_no_control_is_advised_that_the_groups_determine():
     assert grouping_of(Table(speaker=[f"s{n}" for n in SPEAKER], party=SPEAKER % 2), "speaker").notes == []
+
+
+def test_periods_are_not_said_to_differ_in_their_dates():
+    assert grouping_of(Table(year=[day.year for day in DAYS], date=DAYS), "year", 2).notes == []

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexigraft.corpus.categories import Category
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import LexigraftError, require
 from lexigraft.group_usage.records import Comparison, Testing, describe_test
@@ -52,7 +53,8 @@ def design_of(corpora: Sequence[Corpus], names: Sequence[str], unit: str | None,
                 f"The text of {name} has too few documents: {count}, where a test needs {Testing().fewest}."
             )
     require(len(set(map(str.casefold, names))) == 2, "The two runs have the same name.")
-    return grouping_of(_BothTexts(corpora, [f"text of {name}" for name in names]), _RUN, unit=unit, control=control)
+    groups = [Category.ranked(f"text of {name}", rank) for rank, name in enumerate(names)]
+    return grouping_of(_BothTexts(corpora, groups), _RUN, unit=unit, control=control)
 
 
 def tested_in(corpora: Sequence[Corpus], grouping: Grouping, vectors: Vectors, rows: Sequence[int]) -> Tested:

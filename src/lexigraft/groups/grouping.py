@@ -343,15 +343,23 @@ def _check_units(grouping: Grouping, notes: _Notes) -> None:
 
 
 def _note_imbalance(others: list[_Column], grouping: Grouping, notes: _Notes) -> None:
-    """Name the columns that could explain a difference. One that lies within the groups could not be held fixed."""
+    """Name the columns that could explain a difference. A category within one group could not be held fixed."""
     groups, names = grouping.groups[grouping.groups >= 0], []
     for name, values, nesting in others:
         is_free = nesting.crossing > _NEARLY_NESTED and name.casefold() != (grouping.unit or "").casefold()
-        # A number can, as when one party has the earlier years and the other the later ones.
-        if (is_free or (not grouping.ordered and scale_if_any(values, name))) and is_unbalanced(values, name, groups):
+        if scale := scale_if_any(values, name):
+            # Between parties, even years that never overlap are a confounder. Between periods, they are the periods.
+            is_free = not grouping.ordered or not _rises_with(scale.values, groups)
+        if is_free and is_unbalanced(values, name, groups):
             names.append(name)
     if names:
         notes.warn(
             f"The groups also differ in {' and '.join(names)}, which may explain a difference between them. "
             f"To hold that fixed, add --control {shlex.join(names)}."
         )
+
+
+def _rises_with(numbers: np.ndarray, groups: np.ndarray) -> bool:
+    """Return whether each group's numbers all lie at or above those of the group before."""
+    known = ~np.isnan(numbers)
+    return bool((np.diff(numbers[known][np.lexsort((numbers[known], groups[known]))]) >= 0).all())

@@ -184,24 +184,24 @@ class Regression:
         return np.asarray(self._roots[:, None] + self._slopes @ (np.eye(count + 1)[:, 1:] - self._averages).T)
 
     def _estimate(self, values: np.ndarray, weights: np.ndarray) -> Estimate:
-        """Return a weighted sum with a t interval, whose degrees of freedom are the effective clusters less one."""
-        value, parts = (
-            float(weights * self._roots @ values),
-            self._parts(values[:, None], weights[:, None], self._design),
-        )
-        shares = np.bincount(self._units, np.abs(weights * self._roots)) ** 2
-        if np.count_nonzero(shares > _TINY * shares.max()) < 2:
-            return Estimate(value, math.nan, math.nan)
-        freedom = min(shares.sum() ** 2 / (shares @ shares), self._count) - 1
-        half = float(stdtrit(max(freedom, 1), 0.975) * np.linalg.norm(parts.parts))
+        """Return a weighted sum of one number for each document, with its t interval."""
+        value, column = float(weights * self._roots @ values), weights[:, None]
+        half = self._quantile(column) * float(np.linalg.norm(self._parts(values[:, None], column, self._design).parts))
         return Estimate(value, value - half, value + half)
+
+    def _quantile(self, weights: np.ndarray) -> float:
+        """Return Student's t for a 95% interval, by the effective number of units. One unit gives NaN."""
+        shares = np.bincount(self._units, np.abs(weights).sum(axis=1) * self._roots) ** 2
+        if np.count_nonzero(shares > _TINY * shares.max()) < 2:
+            return math.nan
+        return float(stdtrit(max(min(shares.sum() ** 2 / (shares @ shares), self._count) - 1, 1), 0.975))
 
     def _squared_length(self, values: np.ndarray, weights: np.ndarray) -> Estimate:
         estimate, noise, parts, products = self._parts(values, weights, self._design)
         length, variance = float(estimate @ estimate), 2 * float(np.vdot(products, products))
         skew = 8 * float(np.vdot(products @ products, products)) / variance**1.5 if variance > 1e-24 else 0.0
         growth = 4 * float(np.sum((parts @ estimate) ** 2)) / max(length, 1e-12)
-        return Estimate(length - noise, *_interval(length - noise, variance, skew, growth))
+        return Estimate(length - noise, *_interval(length - noise, variance, skew, growth, self._quantile(weights)))
 
     def _parts(self, values: np.ndarray, weights: np.ndarray, basis: np.ndarray) -> _Parts:
         """Split the sums `weights.T @ values` by cluster, with the residuals of a fit on the orthonormal `basis`."""
@@ -304,8 +304,8 @@ def _fitted_tail(observed: float, largest: np.ndarray, made: int) -> float:
     return float((count + 1) / (made + 1) * (1 + max(0.0, observed - largest[0]) / excess) ** -count)
 
 
-def _interval(observed: float, variance: float, skew: float, growth: float) -> tuple[float, float]:
-    """Return the range of true distances `t` within 1.96 errors, of `sqrt(variance + growth * t)`, of the estimate."""
+def _interval(observed: float, variance: float, skew: float, growth: float, errors: float) -> tuple[float, float]:
+    """Return the true distances `t` within so many `errors`, of `sqrt(variance + growth * t)`, of this one."""
 
     def bound(z: float) -> float:
         if (at_zero := observed + z * math.sqrt(variance)) <= 0:
@@ -314,4 +314,4 @@ def _interval(observed: float, variance: float, skew: float, growth: float) -> t
         return observed + half + math.copysign(math.sqrt(max(0.0, half**2 + z * z * (variance + growth * observed))), z)
 
     # The estimate's upper tail is the longer one (Cornish and Fisher).
-    return bound(-_Z_95 - max(0.0, skew) * (_Z_95**2 - 1) / 6), bound(_Z_95)
+    return bound(-errors - max(0.0, skew) * (_Z_95**2 - 1) / 6), bound(errors)
