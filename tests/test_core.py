@@ -61,7 +61,8 @@ def test_another_command_stops_at_once(core, command, tmp_path, capsys):
     assert not list(tmp_path.iterdir())
 
 
-def test_another_function_cannot_be_imported(core):
+def test_another_function_cannot_be_imported(core, monkeypatch):
+    monkeypatch.delitem(vars(lexigraft), "train", raising=False)  # It is kept once it has been imported.
     with pytest.raises(lexigraft.LexigraftError, match="lexigraft.train is not in lexigraft-core"):
         from lexigraft import train  # noqa: F401
 
