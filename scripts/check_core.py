@@ -19,7 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 MOST_MEGABYTES = 650
-SEARCH = ("search", "run", "bitumen for roads", "--json")
+SEARCH = ("search", "run", "bitumen for roads", '"road surfaces" asphlat', "--where", "title!=Albania", "--json")
 QUESTIONS = """
 import importlib.util, lexigraft
 assert not any(map(importlib.util.find_spec, ["torch", "gensim"]))
@@ -73,8 +73,9 @@ def wheel_of(project: Path) -> Path:
     return next(project.glob("dist/*.whl"))
 
 
-def megabytes_on_disk(folder: Path) -> float:
-    return sum(each.lstat().st_blocks for each in folder.rglob("*")) * 512 / 1e6
+def megabytes_in(folder: Path) -> float:
+    """Add up the files' sizes. Their blocks on a disk depend on the file system."""
+    return sum(each.lstat().st_size for each in folder.rglob("*") if not each.is_dir()) / 1e6
 
 
 def follow_the_guide(core: Environment) -> None:
@@ -135,7 +136,7 @@ def main() -> None:
         core, wheel = Environment(folder / "core" / "bin", folder / "work"), wheel_of(source / "core")
 
         core.pip("install", "--constraint", ROOT / "constraints.txt", wheel)
-        size = megabytes_on_disk(folder / "core")
+        size = megabytes_in(folder / "core")
         print(f"With the core's wheel, the environment of {core.run('python', '-V').strip()} takes {size:.0f} MB.")
         check(size <= MOST_MEGABYTES, f"That is over {MOST_MEGABYTES} MB.")
         follow_the_guide(core)

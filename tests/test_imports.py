@@ -3,10 +3,15 @@
 import ast
 import subprocess
 import sys
+import tomllib
 from functools import cache
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+from manual_pages import ROOT
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from synthetic import QUICK, random_vectors
 
 import lexigraft
@@ -16,7 +21,7 @@ SOURCE = Path(lexigraft.__file__).parent
 HEAVY = {
     "datasets", "gensim", "huggingface_hub", "matplotlib", "nltk", "numba", "obonet", "openpyxl", "ot", "rdflib",
     "pooch", "pytorch_lightning", "scipy", "simplemma", "sklearn", "spacy", "thinc", "torch", "transformers", "wandb",
-    "pandas", "py3langid", "wordfreq",
+    "pandas", "py3langid", "rapidfuzz", "sentence_transformers", "wordfreq",
 }  # fmt: skip
 
 
@@ -48,6 +53,17 @@ def test_late_imports_are_heavy():
         if imported(node) and not any(map(is_heavy, imported(node)))
     ]
     assert light == []
+
+
+def test_every_library_that_is_imported_is_listed():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    groups = [project["dependencies"], *project["optional-dependencies"].values()]
+    listed = {canonicalize_name(Requirement(each).name) for group in groups for each in group}
+    trees = (ast.parse(file.read_text("utf-8")) for file in SOURCE.rglob("*.py"))
+    used = {name.partition(".")[0] for tree in trees for node in ast.walk(tree) for name in imported(node)}
+    holders = {name: own for name, own in packages_distributions().items() if name in used - sys.stdlib_module_names}
+    unlisted = {name for name, own in holders.items() if listed.isdisjoint(map(canonicalize_name, own))}
+    assert unlisted <= {"lexigraft", "thinc"}  # thinc is part of spaCy.
 
 
 def test_help_and_evaluation_start_without_torch(tmp_path):

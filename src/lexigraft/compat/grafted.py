@@ -7,6 +7,7 @@ import numpy as np
 from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.lexicon.spaced_lines import side_by_side
+from lexigraft.libraries import naming_missing_libraries
 from lexigraft.specialization.grafting.settings import GraftSettings
 from lexigraft.specialization.spaces import rotation_onto
 from lexigraft.specialization.steps import make_step
@@ -19,6 +20,7 @@ _OUTPUT_SHARE = 0.5
 class ModelGraft:
     """Made before training, so that a lexicon that cannot be used is refused first. `lexicons` are those read."""
 
+    @naming_missing_libraries("This lexicon")
     def __init__(self, lexicon: LexiconInput, vectors: Vectors, tokens: np.ndarray, offsets: np.ndarray) -> None:
         shelf = Shelf(partial(side_by_side, vectors.vocabulary, tokens, going_on(np.diff(offsets))))
         knowledge = Knowledge(shelf=shelf).naming(lexicon)

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from lexigraft.errors import LexigraftError
+from lexigraft.libraries import naming_missing_libraries
 
 SEGMENTED = {"zh": "jieba", "ja": "sudachipy sudachidict_core", "th": "pythainlp"}
 """Each language that needs a segmenter, and the packages that hold it."""
@@ -34,7 +35,8 @@ def blank_pipeline(language: str, whole_words: bool) -> Any:
 
 @cache
 def _pipeline(language: str, whole_words: bool) -> Any:
-    import spacy  # noqa: F401 (Without it, the advice below would be wrong.)
+    with naming_missing_libraries(f"Cutting the language {language} into words"):
+        import spacy  # noqa: F401 (Without it, the advice below would be wrong.)
 
     try:
         nlp = blank_pipeline(language, whole_words)
