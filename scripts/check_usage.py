@@ -1,6 +1,6 @@
 """Check the tests of `usage` and `compare` on speeches whose truth is known: random groups, and planted changes.
 
-    python scripts/check_usage.py SPEECHES.csv [--run RUN] [--compare]
+    python scripts/check_usage.py SPEECHES.csv [--run RUN] [--compare] [--time]
 
 The table has the columns `text`, `year` and `country`, as the UN General Debates do. `--run` is a run on it, which
 saves training one. `--compare` also trains two random halves apart.
@@ -30,8 +30,9 @@ def report(name: str, results: list, low: str = "low", high: str = "high") -> No
     frames = [pd.DataFrame(each).dropna(subset="p") for each in results]
     shares, frame = [(each.p < 0.05).mean() for each in frames], pd.concat(frames)
     covered = ((frame[low] <= 0) & (frame[high] >= 0)).mean()
+    spread = f" ({min(shares):.1%} to {max(shares):.1%} in {len(shares)} draws)" if shares[1:] else ""
     print(
-        f"{name}: {np.mean(shares):.1%} have p < 0.05 ({min(shares):.1%} to {max(shares):.1%} in {len(shares)} draws), "
+        f"{name}: {np.mean(shares):.1%} have p < 0.05{spread}, "
         f"and {(frame.q < 0.05).sum():,} of {len(frame):,} have q < 0.05. {covered:.1%} of the intervals cover zero.",
         flush=True,
     )

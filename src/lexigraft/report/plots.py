@@ -37,6 +37,7 @@ _MARKERS = "osD^v"
 # With more groups, their names are slanted, and no words fit under them.
 _MOST_LEVEL_NAMES = 6
 _WORDS_UNDER_A_GROUP = 3
+_WIDEST_FIGURE = 12.5  # In inches.
 _LOSSES = {"train_loss": "The loss in training", "val_loss": "The loss on held-out text"}
 Captioned = tuple[Figure, str]
 Histories = Mapping[str, list[dict[str, Any]]]
@@ -135,7 +136,9 @@ def trend_panels(
     )
     has_room = len(groups) <= _MOST_LEVEL_NAMES
     width = max(3.6, 0.7 + (0.85 if has_room and lines else 0.3) * len(groups))
-    figure, panels = _grid(len(series), max(1, int(11 // width)), 2.3 + (0.14 * lines if has_room else 0.4), width)
+    figure, panels = _grid(
+        len(series), max(1, int(_WIDEST_FIGURE // width)), 2.3 + (0.14 * lines if has_room else 0.4), width
+    )
     for (title, trend), panel in zip(series.items(), panels):
         _draw_points(panel, trend, ordered, 0.0, color=_COLOURS[0])
         under = [point.words[:_WORDS_UNDER_A_GROUP] if point and has_room else () for point in trend]
