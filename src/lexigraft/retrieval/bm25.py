@@ -34,7 +34,7 @@ def with_feedback(query: Query, reader: QueryReader, segments: Segments, allowed
     """Score by RM3 (Abdul-Jaleel et al. 2004), in which the query gains the likeliest stems of its best passages."""
     kept = True if allowed is None else allowed
     scores, likelihoods = word_scores(query, len(segments.owners)) * kept, dict[str, float]()
-    for passage in highest(scores, min(_FEEDBACK_PASSAGES, np.count_nonzero(scores))).tolist():
+    for passage in highest(scores, min(_FEEDBACK_PASSAGES, int(np.count_nonzero(scores)))).tolist():
         words = (
             word for chunk in segments.passage(passage).with_heading.split() for word in reader.keys.remembered(chunk)
         )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from lexigraft.retrieval.keys import LEAST_WEIGHT, KeyReader, weight_in_language
+from lexigraft.retrieval.keys import LEAST_WEIGHT, KeyReader, symbols_in, weight_in_language
 from lexigraft.retrieval.passages import Passage
 from lexigraft.retrieval.stored import string_array
 from lexigraft.sequences import Sequences
@@ -80,7 +80,7 @@ class Collection:
                 stems = self.reader.stems
                 for each in dict.fromkeys([whole, *stems.parts(whole), *stems.solid(whole)]):
                     self.words[each] += count
-        return codes
+        return codes + [numbers.setdefault(symbol, len(numbers)) << 2 for symbol in symbols_in(chunk)]
 
 
 class WeightedStems(NamedTuple):
@@ -114,7 +114,7 @@ def _split(texts: list[str], numbers: dict[str, int]) -> Sequences:
         lists = pc.utf8_split_whitespace(string_array(texts[start : start + _TEXTS_AT_ONCE]))
         encoded = pc.dictionary_encode(lists.flatten())
         own = np.array([numbers.setdefault(each, len(numbers)) for each in encoded.dictionary.to_pylist()], np.int32)
-        values.append(own[np.from_dlpack(encoded.indices)])
+        values.append(own[np.from_dlpack(encoded.indices).astype(np.intp)])
         sizes.append(np.diff(np.from_dlpack(lists.offsets)))
     return Sequences(np.cumsum(np.concatenate(sizes)), np.concatenate(values))
 

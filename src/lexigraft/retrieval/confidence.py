@@ -14,7 +14,8 @@ _MOST = 0.99
 _KEYNESS = (-0.3, 2.2)
 _COVERAGE = (0.35, 1.0)
 _COVERAGE_ALONE = (0.35, 4.0)  # In a language with no list of frequencies.
-_CLOSENESS = (0.3, 10.0)
+_LEAST_COVERAGE = 0.1
+_CLOSENESS = (0.26, 10.0)  # As low as still tells four in five of the questions on other subjects.
 _SHARE_BESIDE_AN_ENCODER = 0.5
 # A passage that has nearly all of the query matches it, whatever the subject.
 _FULL_COVERAGE = (0.85, 10.0)
@@ -34,7 +35,9 @@ def confidence(query: Query, best: np.ndarray, encoded: Encoded | None) -> float
     if query.keyness is None:
         total = evidence(coverage, _COVERAGE_ALONE)
     else:
-        total = evidence(coverage, _COVERAGE) + evidence(query.keyness, _KEYNESS)
+        # Words that are at home in the documents say nothing for passages that lack them, as after a filter.
+        at_home = evidence(query.keyness, _KEYNESS)
+        total = evidence(coverage, _COVERAGE) + min(at_home, max(at_home, 0) * coverage / _LEAST_COVERAGE)
     if encoded:
         cosine = float((encoded.rows[best] @ encoded.query).max())
         closeness = (cosine - encoded.unrelated) / max(1 - encoded.unrelated, 1e-6)

@@ -106,16 +106,23 @@ def _load(name: str) -> Any:
     """Load a model, and run none of its own code."""
     try:
         from sentence_transformers import SentenceTransformer
+        from transformers import logging
     except ImportError:
         raise LexigraftError("An encoder needs sentence-transformers. Run: pip install 'lexigraft[encoder]'") from None
+    bars = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()
     try:
         with quiet("sentence_transformers", "transformers", "huggingface_hub"):
-            return SentenceTransformer(name, trust_remote_code=False)
+            model = SentenceTransformer(name, trust_remote_code=False)
     except Exception as error:  # The Hub, transformers and safetensors each have errors of their own.
         raise LexigraftError(
             f"The encoder {name} could not be loaded: {next(iter(str(error).splitlines()), '')} Name a model of "
             "sentence-transformers on the Hugging Face Hub, or a folder that holds one."
         ) from None
+    finally:
+        if bars:
+            logging.enable_progress_bar()
+    return model.float() if model.device.type == "cpu" else model  # Most processors are slow with 16 bits.
 
 
 def _unit_rows(rows: np.ndarray) -> np.ndarray:

@@ -58,7 +58,8 @@ class _Stored(NamedTuple):
     files: dict[str, str]
 
     def opened(self, paths: dict[str, str]) -> Opened:
-        return Opened(self.model[1], Segments(*([each[at] for each in self.segments] for at in (1, 2))), paths)
+        _, parts, removed = zip(*self.segments)
+        return Opened(self.model[1], Segments(parts, removed), paths)
 
 
 class _Listing:

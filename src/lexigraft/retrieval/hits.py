@@ -2,12 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
-
-import regex
 
 from lexigraft.corpus.passages import Place
 from lexigraft.results import Results
@@ -62,11 +60,11 @@ class _Mark(NamedTuple):
 class HitWriter:
     """Describes the hits of one query. `paths` has the file of each name that a document may be read from."""
 
-    def __init__(self, query: Query, segments: Segments, paths: Mapping[str, str], lower: Any) -> None:
+    def __init__(self, query: Query, segments: Segments, paths: Mapping[str, str], lower: Callable[[str], str]) -> None:
         self._segments, self._paths, self._lower = segments, paths, lower
         self._weights: list[float] = []
         self._words: dict[str, int] = {}
-        self._phrases: list[tuple[int, Any]] = []
+        self._phrases: list[tuple[int, re.Pattern[str]]] = []
         words = [word for clause in query.clauses for word in clause.words if word.matches]
         least = _SHARE_MARKED * max((word.in_language for word in words), default=0)
         alone = {match.keys[0] for word in words if word.in_language >= least for match in word.matches}
@@ -77,7 +75,7 @@ class HitWriter:
         for pair in query.pairs:
             self._add(pair.weight, [] if alone.issuperset(pair.keys) else [pair.keys])
         for literal, match in query.literals:
-            self._phrases.append((len(self._weights), regex.compile(literal.pattern)))
+            self._phrases.append((len(self._weights), literal.pattern))
             self._weights.append(match.weight + sum(self._weights))
 
     def hit(self, number: int, score: float, weak: bool) -> dict[str, Any]:
@@ -114,22 +112,25 @@ class HitWriter:
             else:
                 body = r"[\W_]{0,3}".join(f"(?:{'|'.join(map(re.escape, each))})" for each in spellings)
                 ends = ("", "") if UNSPACED.match(term[0]) else (r"(?<![^\W_])", r"(?![^\W_])")
-                self._phrases.append((number, re.compile(f"(?i){ends[0]}({body}){ends[1]}")))
+                self._phrases.append((number, re.compile(f"(?i){ends[0]}{body}{ends[1]}")))
 
     def _marks(self, text: str) -> Iterator[_Mark]:
         lower = text.lower() if text.isascii() else self._lower(text)
         if len(lower) != len(text):
             lower = "".join(self._lower(each)[0] for each in text)
         for word, number in self._words.items():
-            searched = text if word.isupper() else lower
+            if word not in (searched := text if word.isupper() else lower):
+                continue
             start = searched.find(word)
             while start >= 0:
                 stop = start + len(word)
-                if _is_edge(text, start) and _is_edge(text, stop):
+                if (text[start - 1] == " " or _is_edge(text, start)) and (
+                    text[stop : stop + 1] == " " or _is_edge(text, stop)
+                ):
                     yield _Mark(start, stop, number)
                 start = searched.find(word, stop)
         for number, pattern in self._phrases:
-            yield from (_Mark(*found.span(1), number) for found in pattern.finditer(text))
+            yield from (_Mark(found.start(), found.end(), number) for found in pattern.finditer(text))
 
     def _densest(self, marks: list[_Mark]) -> tuple[int, int]:
         """Return the shortest stretch that has as much of the query's weight as a snippet can hold."""
@@ -137,7 +138,7 @@ class HitWriter:
         if marks[-1].stop - marks[0].start <= _SNIPPET - _LONGEST_LEAD:
             return marks[0].start, marks[-1].stop
         for place, first in enumerate(marks):
-            numbers, weight, stop = set(), 0.0, first.stop
+            numbers, weight, stop = set[int](), 0.0, first.stop
             for mark in marks[place:]:
                 if mark.stop - first.start > _SNIPPET - _LONGEST_LEAD and numbers:
                     break

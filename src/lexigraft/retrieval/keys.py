@@ -28,6 +28,8 @@ _SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p
 UNSPACED = regex.compile(f"[{_SCRIPTS}]")
 _CHARACTER_OR_RUN = regex.compile(rf"[{_SCRIPTS}]\p{{M}}*|[^{_SCRIPTS}]+")
 _HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
+OPERATORS = r"\-+*/<>=~@#%^&|$\\"
+_SYMBOL = regex.compile(rf"[{OPERATORS}]{{2,}}|(?!-)[{OPERATORS}\p{{S}}§]")
 _PAUSE = re.compile(r"[.,;:!?…。，、；：！？]+")
 
 
@@ -84,6 +86,11 @@ class KeyReader:
             inner = [(stem(part), part) for hump in humps for part in self.stems.parts(hump)]
             others += [part for part in inner if part not in units]
         return Word(token, units, others, stems)
+
+
+def symbols_in(chunk: str) -> list[str]:
+    """Return the operators and signs in a run of characters, which are keys too. A lone hyphen is none."""
+    return [] if (chunk[:-1].isalnum() and chunk[-1] in ".,") or chunk.isalnum() else _SYMBOL.findall(chunk)
 
 
 def name_key(mark: str, units: Iterable[str]) -> str | None:

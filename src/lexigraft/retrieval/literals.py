@@ -3,28 +3,28 @@
 import re
 from typing import NamedTuple
 
-from lexigraft.retrieval.keys import UNSPACED
+from lexigraft.retrieval.keys import OPERATORS, UNSPACED
 
 _QUOTED = re.compile(r'(?<![^\W_])"([^"]+)"|[“„]([^“”]+)[”“]|«([^»]+)»|»([^«]+)«|「([^」]+)」|"([^"]+)"(?![^\W_])')
-_OPERATORS = r"\-+*/<>=~@#%^&|$\\"
 # A word that begins with a symbol, as an option does, or that has one inside which prose does not use.
-_WITH_SYMBOL = re.compile(rf"^[{_OPERATORS}:.]+\w|[~^@$%=<>|*\\]|::")
-_PROSE_MARK = re.compile(r"""[.,;:!?¿¡&/"'“”„«»‘’()\-–—…。，、？！]|\.\.\.|--""")
-_GAP = "[\\s\u00a0\u202f\u2010\u2011-]+"
+_WITH_SYMBOL = re.compile(r"^[-+/#&:.]+\w|[~^@$%=<>|*\\]|::")
+_PROSE_MARK = re.compile(r"""[.,;:!?¿¡&/"'“”„«»‘’()\-–—…。，、？！]{1,3}""")
+_GAP = "[\\s\u2010\u2011-]+"
 # A longer query is prose that quotes something, and its phrases count without being required.
 _MOST_WORDS_BESIDE_A_PHRASE = 12
 
 
 class Literal(NamedTuple):
-    """`pattern` finds `text` as its first group, in RE2 and in `regex` alike. A `required` one must be in every hit."""
+    """A part of a query that `pattern` finds. A `required` one must be in every hit."""
 
     text: str
-    pattern: str
+    pattern: re.Pattern[str]
     quoted: bool
     required: bool
 
 
 def literals_in(query: str) -> list[Literal]:
+    """Return a query's phrases and symbols. Punctuation between its words is neither."""
     phrases = [text for found in _QUOTED.finditer(query) if (text := found[found.lastindex or 0].strip())]
     chunks = _QUOTED.sub(" ", query).split()
     has_words = any(map(str.isalnum, query))
@@ -33,22 +33,23 @@ def literals_in(query: str) -> list[Literal]:
         if any(map(str.isalnum, chunk)):
             core = chunk.lstrip("(['`").rstrip(")]'`.,;:?!")
             symbols += [core] if _WITH_SYMBOL.search(core) else []
-        elif not (has_words and _PROSE_MARK.fullmatch(chunk)):
+        elif not (has_words and _PROSE_MARK.fullmatch(chunk) and chunk not in ("::", "&&", "//")):
             # The mark that ends a question is no part of the symbol before it.
             symbols.append(chunk[:-1] if has_words and len(chunk) > 2 and chunk[-1] in "?.," else chunk)
+    is_short = len(chunks) <= _MOST_WORDS_BESIDE_A_PHRASE
     return [
-        *(Literal(text, f"(?i){_pattern(text)}", True, len(chunks) <= _MOST_WORDS_BESIDE_A_PHRASE) for text in phrases),
-        *(Literal(text, _pattern(text), False, not has_words) for text in dict.fromkeys(symbols)),
+        *(Literal(text, re.compile(_pattern(text), re.IGNORECASE), True, is_short) for text in phrases),
+        *(Literal(text, re.compile(_pattern(text)), False, not has_words) for text in dict.fromkeys(symbols)),
     ]
 
 
 def _pattern(text: str) -> str:
     """Match the text where it is no part of a longer word or operator. A space also matches a hyphen."""
 
-    def edge(character: str) -> str:
+    def apart(look: str, character: str) -> str:
         if UNSPACED.match(character):
-            return "."
-        return r"[^\pL\pN_]" if character.isalnum() else f"[^{_OPERATORS}{re.escape(character)}]"
+            return ""
+        return rf"({look}\w)" if character.isalnum() else f"({look}[{OPERATORS}{re.escape(character)}])"
 
     body = _GAP.join(re.sub("['’]", "['’]", re.escape(word)) for word in text.split())
-    return rf"(?:^|\n|{edge(text[0])})({body})(?:$|\n|{edge(text[-1])})"
+    return apart("?<!", text[0]) + body + apart("?!", text[-1])

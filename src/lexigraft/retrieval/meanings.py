@@ -16,6 +16,7 @@ _COMPOUNDING = frozenset(("af", "da", "de", "et", "fi", "fo", "fy", "hu", "is", 
 _SHORTEST_PART = 4
 _SHORTEST_REST = 3
 _MOST_COMPOUNDS = 50
+_ENOUGH_HOLDERS = 300  # In those other languages, a word that more passages have is not looked for in compounds.
 _SHORTEST_CORRECTED = 4
 _SHORTEST_WITH_TWO_EDITS = 7
 # A word of the language, such as `seperate`, is taken for a slip only if it is this long and the other is far commoner.
@@ -37,6 +38,8 @@ class Meanings:
                 found = part.spellings.typed_as(form, part.postings.keys)
                 accented += [each.key for each in found if each.word != form or plain != word]
         shares = {each: _SHARE_OF_OTHER_ACCENTS for each in accented if each != key and self._segments.has(each)}
+        if not self._compounding and len(self._segments.holders((key,)).passages) > _ENOUGH_HOLDERS:
+            return shares
         compounds = (each for own in (key, *shares) for each in self._compounds(own))
         return dict.fromkeys(islice(compounds, _MOST_COMPOUNDS), _SHARE_OF_A_COMPOUND) | shares
 
@@ -81,8 +84,8 @@ class Meanings:
 
     def _is_compound(self, key: str, rest: str) -> bool:
         """Tell `autovacuum`, which has `vacuum`, from `portable`, which is a word of its own and has no `table`."""
-        if self._compounding:
-            return True
+        if self._compounding or key in self._frequencies:
+            return self._compounding
         if not ((len(rest) >= _SHORTEST_PART and rest in self._frequencies) or self._segments.has(rest)):
             return False
         return not any(each.word in self._frequencies for each in self._segments.spellings_of(key))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from contextvars import Context
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from lexigraft.retrieval.index import Index, build
 from lexigraft.retrieval.passages import Document, documents_in
 from lexigraft.retrieval.segments import Model, Segment, Segments
 from lexigraft.retrieval.sources import Text, TextFiles, documents_among_passages, whole_documents
+from lexigraft.runs.folder import RunFolder
 from lexigraft.runs.lexicons import knowledge_of
 from lexigraft.runs.run import Run, VectorsInput, load_vectors, run_with_text
 from lexigraft.runs.text import RunText, file_states
@@ -35,10 +37,10 @@ def index_for(source: VectorsInput, given: CorpusInput | Corpus | None) -> Index
     if given is not None:
         with explaining_options("For {}, run `lexigraft prepare` first, and give its corpus."):
             return _index_of_text(source, given)
-    run = run_with_text(source)
-    require(run.folder.finished, f"{run} is unfinished. Continue it with `lexigraft train --resume`.")
-    which = os.path.abspath(run), run.identity["id"], run.folder.vectors.stat().st_mtime_ns
-    return _index_of_run(which, tuple(text.file_states() for text in _texts_of(which)))
+    stamp = _stamp(source)
+    which = _finished_run(*stamp) if stamp else _identified(source)
+    # The guard on inputs is told of the files only when something is written, which spares each query that cost.
+    return _index_of_run(which, tuple(Context().run(text.file_states) for text in _texts_of(which)))
 
 
 def search_settings(run: Run | None) -> tuple[SearchSettings, list[Lexicon]]:
@@ -47,6 +49,29 @@ def search_settings(run: Run | None) -> tuple[SearchSettings, list[Lexicon]]:
     settings = next((step for step in steps if isinstance(step, SearchSettings)), SearchSettings())
     with quiet():
         return settings, glossaries_among(settings.knowledge(knowledge_of(run.recipe) if run else Knowledge()).lexicons)
+
+
+def _identified(source: VectorsInput) -> tuple[str, str, int]:
+    """Return a finished run's path, its id, and when its vectors were written."""
+    run = run_with_text(source)
+    require(run.folder.finished, f"{run} is unfinished. Continue it with `lexigraft train --resume`.")
+    return os.path.abspath(run), run.identity["id"], run.folder.vectors.stat().st_mtime_ns
+
+
+def _stamp(source: VectorsInput) -> tuple[str, str, int] | None:
+    """Return a path, where it leads, and when its vectors last changed, so that a run is not opened each time."""
+    if isinstance(source, str | os.PathLike):
+        with suppress(OSError):
+            return os.fspath(source), os.path.abspath(source), _folder(os.fspath(source)).vectors.stat().st_ctime_ns
+    return None
+
+
+@lru_cache(1)
+def _finished_run(path: str, whole_path: str, changed: int) -> tuple[str, str, int]:
+    return _identified(path)
+
+
+_folder = lru_cache(1)(RunFolder)
 
 
 @lru_cache(1)
@@ -66,13 +91,25 @@ def _index_of_run(which: tuple[str, str, int], states: tuple[object, ...]) -> In
         Text(each.names, each.paths, each.settings, partial(_stored, each, texts, folder), each.current)
         for each in texts
     ]
-    own = (lambda: folder) if os.access(run.path, os.W_OK) else partial(_slot, which[0])
+
+    def own() -> Path:
+        _note_inputs(run, texts)
+        return folder if os.access(run.path, os.W_OK) else _slot(which[0])
+
     # A continued run was fitted to its last text alone.
     builder = _builder(run, run.read_vectors, must_fit=len(texts) > 1)
     index = _followed(folder, own, key, sources, states, builder)
+    _note_inputs(run, texts)
     with suppress(PermissionError):  # The text may have been made private since. Another's run is theirs to close.
         restrict(folder, folder)
     return index
+
+
+def _note_inputs(run: Run, texts: list[RunText]) -> None:
+    """Make what is written next as private as the run and its texts."""
+    run.note_files()
+    for text in texts:
+        text.file_states()
 
 
 def _stored(text: RunText, texts: list[RunText], index: Path) -> Iterable[Document]:

@@ -30,7 +30,7 @@ class StemVectors(NamedTuple):
     def of(cls, vectors: Vectors, stems: Stems, words: Iterable[str] = ()) -> "StemVectors":
         """Give each stem the row of its first word. Vectors that were not fitted to documents are asked for `words`."""
         if vectors.summed:
-            words = [word for word, has_row in zip(vectors.words, vectors.matrix.any(axis=1).tolist()) if has_row]
+            words = [word for word, has_row in zip(vectors.words, np.asarray(vectors.matrix.any(axis=1))) if has_row]
         firsts: dict[str, str] = {}
         for word in words:
             if len(own := stems.of(word)) == 1:
@@ -62,7 +62,7 @@ class PassageVectors(NamedTuple):
         texts, headings = (each.counts(len(places))[:, known] for each in collection.keys_in(STEM))
         counts, stem_rows = (
             (texts + headings).power(_POWER),
-            table.rows[[places[each] for each in known]].astype(np.float32),
+            table.rows[[place for place in places if place is not None]].astype(np.float32),
         )
         rows = np.empty((len(collection), table.rows.shape[1]), np.float32)
         blocks = [slice(start, start + _PASSAGES_AT_ONCE) for start in range(0, len(rows), _PASSAGES_AT_ONCE)]

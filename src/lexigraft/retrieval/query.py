@@ -2,16 +2,16 @@
 
 import math
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache, reduce
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from lexigraft.retrieval.glossary import Term
-from lexigraft.retrieval.keys import LEAST_WEIGHT, PAUSE, UNSPACED, KeyReader, name_key, weight_in_language
+from lexigraft.retrieval.keys import PAUSE, UNSPACED, KeyReader, name_key, symbols_in, weight_in_language
 from lexigraft.retrieval.literals import Literal, literals_in
 from lexigraft.retrieval.meanings import Meanings
 from lexigraft.retrieval.postings import NOBODY, SECTION, TITLE, Holders
@@ -74,7 +74,7 @@ class Query:
         names: The documents and the sections that it names, by the marks `TITLE` and `SECTION`.
         vector: Of unit length, or zero.
         seen: The share of its weight that the vector stands for.
-        literal_share: The share that lies in symbols and in words that complete a term, which only BM25 sees.
+        literal_share: The share that lies in symbols, capitals and words that complete a term, which only BM25 sees.
         keyness: How much commoner its words are in the documents than in their language, as a power of ten.
         notes: What the user should know of how it was read.
     """
@@ -132,9 +132,11 @@ class QueryReader:
                 query.names[mark] = self._segments.holders((key,)).passages
         symbols = sum(match.weight for literal, match in query.literals if not literal.quoted)
         whole = sum(clause.weight for clause in query.clauses if self._is_findable(clause)) + completed + symbols
-        query.vector = unit_length(sum((row for row, _ in rows), np.zeros(self._vectors.rows.shape[1], np.float32)))
+        query.vector = unit_length(self._sum(row for row, _ in rows))
         query.seen = min(1.0, sum(seen for _, seen in rows) / whole) if whole else 0.0
-        query.literal_share = (completed + symbols) / whole if whole else 0.0
+        query.literal_share = (
+            (completed + symbols + sum(map(_weight_of_capitals, query.clauses))) / whole if whole else 0.0
+        )
         if self.frequencies and words:
             query.keyness = sum(each.in_language * each.keyness for each in words) / sum(
                 each.in_language for each in words
@@ -178,7 +180,7 @@ class QueryReader:
 
     def _look_up(self, key: str, word: str) -> Sought:
         in_language = weight_in_language(word, self.frequencies) * (_CHARACTER if UNSPACED.match(key) else 1)
-        shares = {key: 1.0} | (self._meanings.other_keys(key, word) if in_language > LEAST_WEIGHT else {})
+        shares = {key: 1.0} | self._meanings.other_keys(key, word)
         found = {each: holders for each in shares if len((holders := self._segments.holders((each,))).passages)}
         # The word as it was typed has its own rarity. The others have that of all together, so that none outranks it.
         together = self.rarity(min(self._segments.passage_count, sum(len(each.passages) for each in found.values())))
@@ -235,22 +237,20 @@ class QueryReader:
         words = (self._sought(key, self._segments.spellings_of(key)[0].word) for key in term)
         return match._replace(weight=max(match.weight, sum(word.weight for word in words)))
 
-    def _row_of(self, clause: Clause) -> tuple[np.ndarray | float, float]:
+    def _row_of(self, clause: Clause) -> tuple[np.ndarray, float]:
         """Return what a clause adds to the query's vector, and how much of its weight that stands for.
 
         A term points halfway between its own words and their alternatives.
         """
-        known = [word for word in clause.words if word.row is not None]
-        own = [sum(word.row for word in known if word.row is not None)] if known else []
-        found = (
-            [row for key in each.keys if (row := self._vectors.row_of(key)) is not None] for each in clause.alternatives
-        )
-        if not (theirs := [sum(rows) for rows in found if rows]):
-            return sum(own), sum(word.weight for word in known)
-        direction = (
-            unit_length(unit_length(np.array(theirs)).mean(axis=0)) + unit_length(np.array(own or [0 * theirs[0]]))[0]
-        )
-        return unit_length(direction) * np.linalg.norm(own + theirs, axis=1).max(), clause.weight
+        own = self._sum(word.row for word in clause.words)
+        found = (self._sum(map(self._vectors.row_of, each.keys)) for each in clause.alternatives)
+        if not (theirs := [row for row in found if row.any()]):
+            return own, sum(word.weight for word in clause.words if word.row is not None)
+        direction = unit_length(unit_length(np.array(theirs)).mean(axis=0)) + unit_length(own)
+        return unit_length(direction) * np.linalg.norm([own, *theirs], axis=1).max(), clause.weight
+
+    def _sum(self, rows: Iterable[np.ndarray | None]) -> np.ndarray:
+        return sum((row for row in rows if row is not None), np.zeros(self._vectors.rows.shape[1], np.float32))
 
     def _add_pairs(self, query: Query, units: list[_Unit], words: list[Sought]) -> float:
         """Add the query's neighbouring words. Return the weight of those in which a common word completes a term."""
@@ -281,9 +281,17 @@ class QueryReader:
         return completed
 
     def _exactly(self, literal: Literal) -> Match:
-        holders = [self._segments.holders((key,)).passages for key in set(self.keys.units(literal.text))]
-        among = reduce(np.intersect1d, sorted(holders, key=len)[:3]) if holders else None
-        passages = self._segments.matching(literal.pattern, among)
+        """Find a literal among the passages that have its keys."""
+        segments, chunks = self._segments, literal.text.split()
+        units = [key for chunk in chunks for word in self.keys.remembered(chunk) for key, _ in word.units]
+        symbols = [symbol for chunk in chunks for symbol in symbols_in(chunk)]
+        terms = [*filter(all, pairwise(units)), *((key,) for key in units + symbols if key)]
+        holders = sorted((segments.holders(term).passages for term in terms), key=len)
+        if symbols == [literal.text]:
+            passages = holders[0]
+        else:
+            among = holders[0] if holders else segments.containing(chunks[0])
+            passages = segments.matching(literal.pattern, among)
         if not len(passages):
             return Match((), NOBODY, 0.0)
         return Match((), Holders(passages, np.ones(len(passages), np.float32)), self.rarity(len(passages)))
@@ -302,3 +310,9 @@ class QueryReader:
         lacking += [literal.text for literal, match in query.literals if not match.weight]
         if lacking:
             query.notes.append(f"No document has {' or '.join(map(repr, list(dict.fromkeys(lacking))[:8]))}.")
+
+
+def _weight_of_capitals(clause: Clause) -> float:
+    """Return what a common word gains by being written as an acronym, as WHO is."""
+    is_acronym = clause.words[0].in_language < _COMMON and any(each.keys[0].isupper() for each in clause.alternatives)
+    return clause.weight - sum(word.weight for word in clause.words) if is_acronym else 0.0

@@ -18,6 +18,7 @@ _WEIGHT_OF_VECTORS_BESIDE_AN_ENCODER = 1.0
 # its words are then the asker's own. That was tuned on questions about Python's manual too.
 _WEIGHTS_OF_ENCODER = (1.5, 8.0)
 _KEYNESS_OF_THOSE = (0.5, 0.1)
+_OWN_WORDS_UNKNOWN = 0.3  # How far it rises in a language with no list of frequencies.
 _FEEDBACK_PASSAGES = 10
 _FEEDBACK_TEMPERATURE = 0.2  # Of the softmax that weighs those, so that a clear winner counts almost alone.
 _FEEDBACK = 1.0
@@ -102,7 +103,7 @@ def _near(query: Query, segments: Segments, count: int, allowed: np.ndarray | No
     """Return enough of the nearest passages that about `count` of them are allowed."""
     if allowed is None:
         return segments.near(query.vector, count)
-    if (kept := np.count_nonzero(allowed)) <= _NEAR_BY_VECTORS:
+    if (kept := int(np.count_nonzero(allowed))) <= _NEAR_BY_VECTORS:
         return np.flatnonzero(allowed)
     return segments.near(query.vector, count * len(allowed) // kept)
 
@@ -144,7 +145,11 @@ def _joined(
 
 
 def _weight_of_encoder(query: Query) -> float:
-    own_words = 0.3 if query.keyness is None else float(np.interp(query.keyness, _KEYNESS_OF_THOSE[::-1], (1, 0)))
+    own_words = (
+        _OWN_WORDS_UNKNOWN
+        if query.keyness is None
+        else float(np.interp(query.keyness, _KEYNESS_OF_THOSE[::-1], (1, 0)))
+    )
     least, most = _WEIGHTS_OF_ENCODER
     return float(least * (most / least) ** own_words * (1 - query.literal_share) ** 2)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -125,7 +126,7 @@ class Segments:
         self.alive = None if self.present.all() else self.present[self.owners]
         self.passage_count = len(self.owners) if self.alive is None else int(self.alive.sum())
         self.word_count = self.passage_count * parts[0].postings.mean_length
-        self.mean_vector = sum(each.vectors.mean * (len(each.owners) / len(self.owners)) for each in parts)
+        self.mean_vector = np.average([each.vectors.mean for each in parts], 0, np.diff(self.starts)).astype(np.float32)
         self.spellings_of = lru_cache(_KEYS_REMEMBERED)(self._spellings_of)
 
     def holders(self, term: Term) -> Holders:
@@ -144,18 +145,22 @@ class Segments:
         return Holders(whole.passages[kept], whole.weights[kept])
 
     def has(self, key: str) -> bool:
+        if self.alive is None:
+            return any(position_in(part.postings.keys, key) is not None for part in self.parts)
         return len(self.holders((key,)).passages) > 0
 
-    def matching(self, pattern: str, among: np.ndarray | None) -> np.ndarray:
-        """Return the passages, `among` these or all, in whose text or heading RE2 finds `pattern`."""
-        among = np.flatnonzero(self.present[self.owners]) if among is None else among
-        found = []
+    def containing(self, text: str) -> np.ndarray:
+        """Return the passages whose text has this one in it, by reading them all."""
+        found = [pc.match_substring(part.passages["text"], text).cast(pa.uint8()) for part in self.parts]
+        return np.flatnonzero(np.concatenate(list(map(np.from_dlpack, found))) * self.present[self.owners])
+
+    def matching(self, pattern: re.Pattern[str], among: np.ndarray) -> np.ndarray:
+        """Return those `among` some passages in whose text, title or section `pattern` is found."""
+        found: list[bool] = []
         for part, numbers in self._by_part(among):
-            whole = len(numbers) == len(part.passages)
-            rows = part.passages if whole else part.passages.take(number_array(numbers))
-            matches = (pc.match_substring_regex(rows[name], pattern) for name in ("title", "section", "text"))
-            found.append(np.from_dlpack(reduce(pc.or_, matches).cast(pa.uint8())) > 0)
-        return among[np.concatenate(found)]
+            rows = part.passages.select(["text", "title", "section"]).take(number_array(numbers))
+            found += (any(map(pattern.search, texts)) for texts in zip(*rows.to_pydict().values()))
+        return among[np.array(found, bool)]
 
     def rows(self, passages: np.ndarray) -> np.ndarray:
         """Return the vectors of some passages, which are in rising order."""

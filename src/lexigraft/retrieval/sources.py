@@ -57,7 +57,7 @@ class TextFiles(Inputs):
 
     @cached_property
     def named(self) -> dict[str, Path]:
-        found = {}
+        found: dict[str, Path] = {}
         for path, files, prefix in self._roots.values():
             start = len(path.parts) if path.is_dir() else -1
             found |= {prefix + "/".join(file.parts[start:]): file for file in files}
@@ -65,7 +65,7 @@ class TextFiles(Inputs):
 
     def versions(self, known: Checksums) -> tuple[dict[str, str], Checksums]:
         """Return what stands for each file's content and columns. A file that is `known` as it is is not read."""
-        versions, checksums = {}, {}
+        versions, checksums = dict[str, str](), Checksums()
         for name, file in self.named.items():
             path = os.fspath(file)
             with suppress(OSError):  # Reading it as text names the cause.
