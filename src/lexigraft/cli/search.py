@@ -16,23 +16,25 @@ from lexigraft.retrieval.search import search
 
 _INDENT = 5
 _LONGEST_VALUE = 120
-# An argument that begins with a hyphen and is no option, such as `->>`.
-_SYMBOL = re.compile(r"-(?!-?[a-zA-Z])")
+# An argument that begins with a hyphen and is no option or number, such as `->>`.
+_SYMBOL = re.compile(r"-(?!-?[a-zA-Z]|\d+$)")
 _KEPT_AS_TYPED = "\0"  # No argument can hold this, so it hides a query from the parser of options.
 
 
 def search_shell(arguments: list[str]) -> None:
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    arguments, last_queries = arguments[:end], arguments[end + 1 :]
     parser = Parser(search, "RUN QUERY... [--where CONDITION...] [--passages N] [--encoder [NAME]] [--json]")
     parser.add("run", metavar="RUN")
-    parser.add("queries", nargs="+", metavar="QUERY")
+    parser.add("queries", nargs="*" if last_queries else "+", metavar="QUERY")
     parser.add("--json", action="store_true", help="Print one JSON list, with a list of hits for each query.")
     parser.add_keywords(
         corpus={"nargs": "+"},
         where={"nargs": "+", "action": "extend", "metavar": "CONDITION"},
         encoder={"action": "store", "nargs": "?", "const": True, "metavar": "NAME"},
     )
-    given = parser.read(_with_queries_hidden(arguments))
-    given["queries"] = [query.removeprefix(_KEPT_AS_TYPED) for query in given["queries"]]
+    given = parser.read(_with_symbols_hidden(arguments))
+    given["queries"] = [query.removeprefix(_KEPT_AS_TYPED) for query in given.get("queries", ())] + last_queries
     as_json = given.pop("json", False)
     found = search(**given)
     if as_json:
@@ -47,20 +49,9 @@ def search_shell(arguments: list[str]) -> None:
             _print_hit(hit, "" if same else f"{rank}.")
 
 
-def _with_queries_hidden(arguments: list[str]) -> list[str]:
-    """Keep queries that look like options from being read as such: symbols, and all that follows `--`."""
-    end = arguments.index("--") if "--" in arguments else len(arguments)
-    hidden = [_KEPT_AS_TYPED + each for each in arguments[end + 1 :]]
-    before = [
-        _KEPT_AS_TYPED + each if _SYMBOL.match(each) and not previous.startswith(("--top", "--pas")) else each
-        for previous, each in pairwise(["", *arguments[:end]])
-    ]
-    options = next((place for place, each in enumerate(before) if place and each.startswith("-")), len(before))
-    return (
-        [*before[:options], *hidden, *before[options:]]
-        if not before[:1] or not before[0].startswith("-")
-        else before + hidden
-    )
+def _with_symbols_hidden(arguments: list[str]) -> list[str]:
+    """Keep queries such as `->>` from being read as options."""
+    return [_KEPT_AS_TYPED + each if _SYMBOL.match(each) else each for each in arguments]
 
 
 def _print_hit(hit: dict[str, Any], rank: str) -> None:

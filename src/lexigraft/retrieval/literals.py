@@ -8,7 +8,7 @@ from lexigraft.retrieval.keys import OPERATORS, UNSPACED
 _QUOTED = re.compile(r'(?<![^\W_])"([^"]+)"|[“„]([^“”]+)[”“]|«([^»]+)»|»([^«]+)«|「([^」]+)」|"([^"]+)"(?![^\W_])')
 # A word that begins with a symbol, as an option does, or that has one inside which prose does not use.
 _WITH_SYMBOL = re.compile(r"^[-+/#&:.]+\w|[~^@$%=<>|*\\]|::")
-_PROSE_MARK = re.compile(r"""[.,;:!?¿¡&/"'“”„«»‘’()\-–—…。，、？！]{1,3}""")
+_PROSE_MARK = re.compile(r"""[.,;:!?¿¡&/"'“”„«»‘’()\-–—…。，、？！]{1,3}|\[|][.,;]?""")
 _GAP = "[\\s\u2010\u2011-]+"
 # A longer query is prose that quotes something, and its phrases count without being required.
 _MOST_WORDS_BESIDE_A_PHRASE = 12

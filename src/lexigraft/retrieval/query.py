@@ -287,7 +287,8 @@ class QueryReader:
         symbols = [symbol for chunk in chunks for symbol in symbols_in(chunk)]
         terms = [*filter(all, pairwise(units)), *((key,) for key in units + symbols if key)]
         holders = sorted((segments.holders(term).passages for term in terms), key=len)
-        if symbols == [literal.text]:
+        spellings = {each.word for each in segments.spellings_of(units[0])} if len(units) == 1 else None
+        if symbols == [literal.text] or spellings == {literal.text.lower()}:  # Its key says it all.
             passages = holders[0]
         else:
             among = holders[0] if holders else segments.containing(chunks[0])

@@ -16,7 +16,7 @@ _WEIGHT_OF_VECTORS = 1.5
 _WEIGHT_OF_VECTORS_BESIDE_AN_ENCODER = 1.0
 # The encoder's weight rises from the first to the second as a query's keyness falls from the first to the second, since
 # its words are then the asker's own. That was tuned on questions about Python's manual too.
-_WEIGHTS_OF_ENCODER = (1.5, 8.0)
+_WEIGHTS_OF_ENCODER = (1.5, 12.0)
 _KEYNESS_OF_THOSE = (0.5, 0.1)
 _OWN_WORDS_UNKNOWN = 0.3  # How far it rises in a language with no list of frequencies.
 _FEEDBACK_PASSAGES = 10
