@@ -1,17 +1,15 @@
 """Passages as the numbers of their keys."""
 
+import itertools
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
 from lexigraft.retrieval.keys import LEAST_WEIGHT, KeyReader, symbols_in, weight_in_language
 from lexigraft.retrieval.passages import Passage
-from lexigraft.retrieval.stored import string_array
 from lexigraft.sequences import Sequences
 
 if TYPE_CHECKING:
@@ -38,7 +36,7 @@ class Collection:
     def __init__(self, passages: Sequence[Passage], reader: KeyReader) -> None:
         self.reader, self.numbers = reader, {"": 0}
         self.spellings, self.words = Counter[tuple[str, str]](), Counter[str]()
-        chunks: dict[str, int] = {}
+        chunks = defaultdict[str, int](itertools.count().__next__)
         texts = _split([each.text for each in passages], chunks)
         headings = _split([each.heading for each in passages], chunks)
         counts = sum(np.bincount(each.values, minlength=len(chunks)) for each in (texts, headings))
@@ -67,7 +65,9 @@ class Collection:
     def numbered(self, sequences: Iterable[Iterable[str]]) -> Sequences:
         """Return some sequences of keys as numbers, without the keys that no passage has."""
         numbers = [[self.numbers[key] for key in each if key in self.numbers] for each in sequences]
-        return Sequences(np.cumsum([0, *map(len, numbers)]), np.fromiter(chain.from_iterable(numbers), np.int32))
+        return Sequences(
+            np.cumsum([0, *map(len, numbers)]), np.fromiter(itertools.chain.from_iterable(numbers), np.int32)
+        )
 
     def _codes(self, chunk: str, count: int) -> list[int]:
         codes, numbers = [], self.numbers
@@ -107,16 +107,13 @@ class WeightedStems(NamedTuple):
         return cls(texts, titles, found, weights.astype(np.float32))
 
 
-def _split(texts: list[str], numbers: dict[str, int]) -> Sequences:
-    """Split texts at white space, and number each distinct chunk in `numbers`."""
-    sizes, values = [np.zeros(1, np.int64)], [np.zeros(0, np.int32)]
-    for start in range(0, len(texts), _TEXTS_AT_ONCE):
-        lists = pc.utf8_split_whitespace(string_array(texts[start : start + _TEXTS_AT_ONCE]))
-        encoded = pc.dictionary_encode(lists.flatten())
-        own = np.array([numbers.setdefault(each, len(numbers)) for each in encoded.dictionary.to_pylist()], np.int32)
-        values.append(own[np.from_dlpack(encoded.indices).astype(np.intp)])
-        sizes.append(np.diff(np.from_dlpack(lists.offsets)))
-    return Sequences(np.cumsum(np.concatenate(sizes)), np.concatenate(values))
+def _split(texts: list[str], numbers: defaultdict[str, int]) -> Sequences:
+    """Split texts at white space, and give each chunk its number from `numbers`, which counts new ones."""
+    offsets, values = [0], array("i")
+    for text in texts:
+        values.extend(map(numbers.__getitem__, text.split()))
+        offsets.append(len(values))
+    return Sequences(np.array(offsets), np.array(values, np.int32))
 
 
 def _expanded(texts: Sequences, by_chunk: Sequences) -> Sequences:

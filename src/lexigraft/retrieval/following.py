@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from lexigraft.console import counted, log
 from lexigraft.errors import LexigraftError, require
@@ -138,7 +137,7 @@ def brought_up_to_date(folder: Path, key: str, texts: Sequence[Text], states: ob
 def _load(folder: Path, key: str) -> _Stored | None:
     """Open the parts that the manifest lists. An index that is damaged, or of other vectors, counts as none."""
     if (manifest := read_manifest(folder)).get("key") == key:
-        with suppress(OSError, KeyError, ValueError, TypeError, EOFError, pa.ArrowException):
+        with suppress(OSError, KeyError, ValueError, TypeError, EOFError):
             segments = [(name, load_part(Segment, folder / name), gone) for name, gone in manifest["segments"].items()]
             return _Stored(
                 (manifest["model"], load_part(Model, folder / manifest["model"])), segments, manifest["files"]

@@ -5,10 +5,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from lexigraft.corpus.documents import Documents
 from lexigraft.corpus.passages import LONGEST_PLACE, NOWHERE, Place
+
+if TYPE_CHECKING:
+    from lexigraft.corpus.documents import Documents
 
 # A document of up to this many bytes stays whole, as an abstract should, unless it has sections or pages.
 LONGEST_WHOLE = 4000
@@ -77,7 +79,7 @@ def cut_document(id: str, columns: Mapping[str, str], blocks: Iterable[Block], f
     return Document(id, columns, [_joined(title, group) for group in groups], file)
 
 
-def documents_in(stored: Documents) -> Iterator[Document]:
+def documents_in(stored: "Documents") -> Iterator[Document]:
     """Yield the documents of a prepared corpus."""
     for _, group in groupby(stored.passages(), lambda row: row.document):
         rows = list(group)

@@ -11,10 +11,8 @@ from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from lexigraft.corpus.documents import Documents
+from lexigraft.errors import require
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.retrieval.collection import Collection
 from lexigraft.retrieval.glossary import Glossary, Term
@@ -23,7 +21,7 @@ from lexigraft.retrieval.passage_vectors import PassageVectors, StemVectors
 from lexigraft.retrieval.passages import Document, Passage, all_passages
 from lexigraft.retrieval.postings import Holders, Postings
 from lexigraft.retrieval.spellings import Spelling, Spellings
-from lexigraft.retrieval.stored import number_array, position_in, string_table
+from lexigraft.retrieval.stored import TextTable, position_in
 
 _KEYS_REMEMBERED = 4096
 
@@ -53,8 +51,8 @@ class Model(NamedTuple):
 class Segment(NamedTuple):
     """Some documents, with their passages. `owners` has the number of each passage's document."""
 
-    documents: pa.RecordBatch
-    passages: pa.RecordBatch
+    documents: TextTable
+    passages: TextTable
     owners: np.ndarray
     postings: Postings
     spellings: Spellings
@@ -72,8 +70,8 @@ class Segment(NamedTuple):
         """Index the documents whose passages are in `collection`. `mean_length` is that of an earlier segment."""
         postings = Postings.of(collection, documents, mean_length)
         return cls(
-            string_table(Record._fields, list(map(Record.of, documents))),
-            string_table(Passage._fields, all_passages(documents)),
+            TextTable.of(list(map(Record.of, documents))),
+            TextTable.of(all_passages(documents)),
             np.repeat(np.arange(len(documents), dtype=np.int32), [len(each.passages) for each in documents]),
             postings,
             Spellings.of(collection, postings.keys),
@@ -81,12 +79,12 @@ class Segment(NamedTuple):
         )
 
     def records(self) -> list["Record"]:
-        return list(map(Record, *self.documents.to_pydict().values()))
+        return [Record(*row) for row in self.documents.rows()]
 
     def read(self, without: Sequence[int] = ()) -> Iterator[Document]:
         """Yield the documents again, apart from those with the numbers `without`."""
-        passages, removed = list(map(Passage, *self.passages.to_pydict().values())), set(without)
-        starts = np.searchsorted(self.owners, np.arange(len(self.documents) + 1)).tolist()
+        passages, removed = [Passage(*row) for row in self.passages.rows()], set(without)
+        starts = np.searchsorted(self.owners, np.arange(len(self.documents.bounds) + 1)).tolist()
         for number, (record, (start, stop)) in enumerate(zip(self.records(), pairwise(starts))):
             if number not in removed:
                 yield Document(record.id, json.loads(record.columns), passages[start:stop], record.file)
@@ -118,7 +116,7 @@ class Segments:
     def __init__(self, parts: Sequence[Segment], removed: Sequence[Sequence[int]]) -> None:
         self.parts = parts
         self.starts = np.cumsum([0, *(len(each.owners) for each in parts)]).tolist()
-        self._first_documents = np.cumsum([0, *(len(each.documents) for each in parts)]).tolist()
+        self._first_documents = np.cumsum([0, *(len(each.documents.bounds) for each in parts)]).tolist()
         self.owners = np.concatenate([each.owners + first for each, first in zip(parts, self._first_documents)])
         self.present = np.ones(self._first_documents[-1], bool)
         for numbers, first in zip(removed, self._first_documents):
@@ -150,17 +148,14 @@ class Segments:
         return len(self.holders((key,)).passages) > 0
 
     def containing(self, text: str) -> np.ndarray:
-        """Return the passages whose text has this one in it, by reading them all."""
-        found = [pc.match_substring(part.passages["text"], text).cast(pa.uint8()) for part in self.parts]
-        return np.flatnonzero(np.concatenate(list(map(np.from_dlpack, found))) * self.present[self.owners])
+        """Return the passages that have this text in them, by reading them all."""
+        found = np.concatenate([part.passages.containing(text) + start for part, start in zip(self.parts, self.starts)])
+        return np.asarray(found[self.present[self.owners[found]]])
 
     def matching(self, pattern: re.Pattern[str], among: np.ndarray) -> np.ndarray:
-        """Return those `among` some passages in whose text, title or section `pattern` is found."""
-        found: list[bool] = []
-        for part, numbers in self._by_part(among):
-            rows = part.passages.select(["text", "title", "section"]).take(number_array(numbers))
-            found += (any(map(pattern.search, texts)) for texts in zip(*rows.to_pydict().values()))
-        return among[np.array(found, bool)]
+        """Return those `among` some passages in whose text, section or title `pattern` is found."""
+        rows = (row for part, numbers in self._by_part(among) for row in part.passages.rows(numbers, slice(3)))
+        return among[np.array([any(map(pattern.search, reversed(row))) for row in rows], bool)]
 
     def rows(self, passages: np.ndarray) -> np.ndarray:
         """Return the vectors of some passages, which are in rising order."""
@@ -176,11 +171,11 @@ class Segments:
 
     def passage(self, number: int) -> Passage:
         part = bisect_right(self.starts, number) - 1
-        return Passage(*(column[number - self.starts[part]].as_py() for column in self._columns[part][0]))
+        return Passage(*self.parts[part].passages.row(number - self.starts[part]))
 
     def record(self, document: int) -> Record:
         part = bisect_right(self._first_documents, document) - 1
-        return Record(*(column[document - self._first_documents[part]].as_py() for column in self._columns[part][1]))
+        return Record(*self.parts[part].documents.row(document - self._first_documents[part]))
 
     def read(self) -> list[Document]:
         """Return the documents that are present."""
@@ -188,16 +183,14 @@ class Segments:
 
     def values(self, field: str) -> list[str]:
         """Return one field of every `Record`, also those of removed documents."""
-        return [value for part in self.parts for value in part.documents[field].to_pylist()]
+        place = Record._fields.index(field)
+        return [value for part in self.parts for (value,) in part.documents.rows(cells=slice(place, place + 1))]
 
     @cached_property
-    def documents(self) -> Documents:
+    def documents(self) -> "Columns":
         """Return the ids and the columns of the documents that are present."""
-        return _Columns(*(list(compress(self.values(field), self.present)) for field in ("id", "columns")))
-
-    @cached_property
-    def _columns(self) -> list[tuple[list[pa.Array], list[pa.Array]]]:
-        return [(part.passages.columns, part.documents.columns) for part in self.parts]
+        ids, columns = (list(compress(self.values(field), self.present)) for field in ("id", "columns"))
+        return Columns(ids, list(map(json.loads, columns)))
 
     def _spellings_of(self, key: str) -> list[Spelling]:
         """Return the words that have this key, the commonest first."""
@@ -211,8 +204,18 @@ class Segments:
             yield part, passages[first:last] - start
 
 
-class _Columns(Documents):
+class Columns:
     """Documents that have only their ids and columns, which is all that a condition asks for."""
 
-    def __init__(self, ids: list[str], columns: list[str]) -> None:
-        self.ids, self._records, self._count = ids, list(map(json.loads, columns)), len(ids)
+    def __init__(self, ids: list[str], records: list[dict[str, str]]) -> None:
+        self.ids, self._records = ids, records
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def column(self, name: str) -> list[str | None]:
+        """Return each document's value. The name may be in another case."""
+        names = dict.fromkeys(key for record in self._records for key in record)
+        own = name if name in names else next((key for key in names if key.casefold() == name.casefold()), "")
+        require(own, f"The documents have no column {name!r}. They have: {', '.join(['path', *names])[:200]}.")
+        return [record.get(own) for record in self._records]

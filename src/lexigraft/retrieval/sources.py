@@ -10,8 +10,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pyarrow as pa
-
 from lexigraft.console import log, quiet, tracked
 from lexigraft.corpus import passages as read
 from lexigraft.corpus.corpus import Corpus, is_corpus
@@ -142,6 +140,8 @@ def whole_documents(pieces: Iterable[tuple[read.Document, str]]) -> Iterator[Doc
 
 def documents_among_passages(file: Path) -> Iterator[Document]:
     """Yield the documents of an index that has only a table of passages, each with its document's id and columns."""
+    import pyarrow as pa
+
     with pa.OSFile(str(file)) as stream:
         rows = pa.ipc.open_file(stream).read_all().to_pylist()
     for (id, columns), own in groupby(rows, lambda row: (row["id"], row["columns"])):

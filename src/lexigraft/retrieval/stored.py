@@ -1,13 +1,14 @@
 """Writing a part of an index as files, and mapping it again, so that opening it reads little."""
 
 import json
+import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeVar, get_origin, get_type_hints
+from typing import Any, NamedTuple, TypeVar, get_origin, get_type_hints
 
 import numpy as np
-import pyarrow as pa
 
 Part = TypeVar("Part", bound=tuple[Any, ...])
 
@@ -18,9 +19,6 @@ def save_part(part: Any, folder: Path) -> None:
     for name, value in part._asdict().items():
         if isinstance(value, np.ndarray | float):
             np.save(folder / f"{name}.npy", value)
-        elif isinstance(value, pa.RecordBatch):
-            with pa.OSFile(str(folder / f"{name}.arrow"), "wb") as file, pa.ipc.new_file(file, value.schema) as writer:
-                writer.write_batch(value)
         elif isinstance(value, tuple):
             save_part(value, folder / name)
         elif isinstance(value, list):
@@ -37,8 +35,6 @@ def load_part(kind: type[Part], folder: Path) -> Part:
             return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
         if hint is float:
             return float(np.load(folder / f"{name}.npy"))
-        if hint is pa.RecordBatch:
-            return pa.ipc.open_file(pa.memory_map(str(folder / f"{name}.arrow"))).get_batch(0)
         if hasattr(hint, "_fields"):
             return load_part(hint, folder / name)
         if get_origin(hint) is list:
@@ -54,18 +50,28 @@ def position_in(ordered: list[str], key: str) -> int | None:
     return place if place < len(ordered) and ordered[place] == key else None
 
 
-def string_array(texts: Sequence[str]) -> pa.Array:
-    """Build an Arrow array from its buffers. `pa.array` would first import pandas, which takes half a second."""
-    encoded = [text.encode(errors="replace") for text in texts]  # A file's name need not be valid in any encoding.
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-    return pa.LargeStringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
+class TextTable(NamedTuple):
+    """Rows of texts as UTF-8. Row `i` has its cells between the places `bounds[i]` of `content`."""
 
+    bounds: np.ndarray
+    content: np.ndarray
 
-def number_array(numbers: np.ndarray) -> pa.Array:
-    return pa.Array.from_buffers(pa.int64(), len(numbers), [None, pa.py_buffer(numbers.astype(np.int64))])
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[str]]) -> "TextTable":
+        cells = [cell.encode(errors="replace") for row in rows for cell in row]  # A file's name may be no valid text.
+        ends = np.cumsum(list(map(len, cells)), dtype=np.int64).reshape(len(rows), -1)
+        return cls(np.column_stack([np.append(0, ends[:-1, -1]), ends]), np.frombuffer(b"".join(cells), np.uint8))
 
+    def rows(self, numbers: Any = slice(None), cells: slice = slice(None)) -> Iterator[list[str]]:
+        """Yield some `cells` of the rows with these `numbers`, or of all."""
+        content, first = self.content.data, cells.start or 0
+        for bounds in self.bounds[numbers, first : cells.stop and cells.stop + 1].tolist():
+            yield [str(content[start:stop], "utf-8") for start, stop in pairwise(bounds)]
 
-def string_table(names: Sequence[str], rows: Sequence[Sequence[str]]) -> pa.RecordBatch:
-    return pa.RecordBatch.from_arrays(
-        [string_array([row[at] for row in rows]) for at in range(len(names))], list(names)
-    )
+    def row(self, number: int) -> list[str]:
+        return next(self.rows(slice(number, number + 1)))
+
+    def containing(self, text: str) -> np.ndarray:
+        """Return the numbers of the rows that have this text in them."""
+        starts = [found.start() for found in re.finditer(re.escape(text.encode()), self.content.data)]
+        return np.unique(np.searchsorted(self.bounds[:, 0], starts, "right") - 1)
