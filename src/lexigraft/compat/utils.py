@@ -9,7 +9,8 @@ from lexigraft.compat.vocabulary_rules import RULE_DEFAULT, RULE_DISCARD, RULE_K
 __all__ = ["RULE_DEFAULT", "RULE_DISCARD", "RULE_KEEP", "deaccent", "simple_preprocess", "to_unicode", "tokenize"]
 
 _TOKEN = re.compile(r"[^\W\d]+")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+# No accent is among the plain Latin, Greek and Cyrillic letters, which make up most of a text.
+_MAY_BE_AN_ACCENT = re.compile(r"[^\x00-\u02ff\u0370-\u0482]+")
 _ASCII_MARKS_AS_SPACES = bytes(code if code > 127 or _TOKEN.match(chr(code)) else 32 for code in range(256))
 
 
@@ -50,7 +51,7 @@ def deaccent(text: str | bytes) -> str:
     text = to_unicode(text)
     if text.isascii():
         return text
-    return unicodedata.normalize("NFC", _NOT_ASCII.sub(_without_marks, unicodedata.normalize("NFD", text)))
+    return unicodedata.normalize("NFC", _MAY_BE_AN_ACCENT.sub(_without_marks, unicodedata.normalize("NFD", text)))
 
 
 def to_unicode(text: str | bytes, encoding: str = "utf8", errors: str = "strict") -> str:
