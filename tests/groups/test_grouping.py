@@ -174,3 +174,8 @@ def test_no_control_is_advised_that_the_groups_determine():
 
 def test_periods_are_not_said_to_differ_in_their_dates():
     assert grouping_of(Table(year=[day.year for day in DAYS], date=DAYS), "year", 2).notes == []
+
+
+def test_no_day_lies_in_two_periods():
+    hours = [datetime.datetime(2020, 1, 1) + datetime.timedelta(hours=5 * n) for n in range(300)]
+    assert grouping_of(Table(time=hours), "time", 2).names == ["2020-01-01 to 2020-01-31", "2020-02-01 to 2020-03-03"]

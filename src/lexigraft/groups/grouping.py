@@ -207,6 +207,10 @@ def _by_one(
             shares = np.arange(1, _PERIODS_OF_A_TREND) / _PERIODS_OF_A_TREND
             starts = np.setdiff1d(np.quantile(places, shares, method="higher"), distinct[0])
             starts = starts if len(starts) else distinct[1:2]
+    if scale.kind == "dates" and not cuts and len(distinct) > MOST_GROUPS:
+        # A period begins with the day that names it, and not at some hour of it.
+        days = np.array([scale.span(scale.labels[each])[0] for each in distinct[np.searchsorted(distinct, starts)]])
+        starts = days if (np.diff([distinct[0], *days]) > 0).all() else starts
     groups = np.where(kept, np.searchsorted(starts, scale.values, "right"), -1)
     require(
         len(np.unique(groups[kept])) > len(starts),
@@ -350,7 +354,7 @@ def _note_imbalance(others: list[_Column], grouping: Grouping, notes: _Notes) ->
         if scale := scale_if_any(values, name):
             # Between parties, even years that never overlap are a confounder. Between periods, they are the periods.
             is_free = not grouping.ordered or not _rises_with(scale.values, groups)
-        if is_free and is_unbalanced(values, name, groups):
+        if is_free and is_unbalanced(codes_of(values), scale, groups):
             names.append(name)
     if names:
         notes.warn(

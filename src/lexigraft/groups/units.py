@@ -8,7 +8,7 @@ import numpy as np
 
 from lexigraft.errors import require
 from lexigraft.groups.columns import HasColumns, as_texts, codes_of, values_of
-from lexigraft.groups.scales import scale_if_any
+from lexigraft.groups.scales import Scale
 
 # A column is no unit if fewer of the documents repeat a value, since so few may share a group by chance.
 _LEAST_REPEATED = 0.1
@@ -84,18 +84,17 @@ def nesting_of(codes: np.ndarray, groups: np.ndarray) -> Nesting:
     return Nesting(count, float((len(units) - in_main_group.sum()) / by_chance))
 
 
-def is_unbalanced(values: Sequence[str], column: str, groups: np.ndarray) -> bool:
-    """Return whether the groups clearly differ in this column. Numbers and dates are first cut into bands.
+def is_unbalanced(codes: np.ndarray, scale: Scale | None, groups: np.ndarray) -> bool:
+    """Return whether the groups clearly differ in the column with these codes. A `scale` is cut into bands.
 
     A column with one value in each group, as a speaker has one party, is part of what the groups are, and so is not.
     """
     from scipy.special import chdtrc
 
-    codes = codes_of(values)
     present = codes >= 0
     if combined([groups, codes]).max() <= groups.max():
         return False
-    if len(np.unique(codes[present])) > _BANDS_OF_A_NUMBER and (scale := scale_if_any(values, column)):
+    if scale and len(np.unique(codes[present])) > _BANDS_OF_A_NUMBER:
         cuts = np.quantile(scale.values[present], np.linspace(0, 1, _BANDS_OF_A_NUMBER + 1)[1:-1])
         codes = np.searchsorted(cuts, scale.values)
     rows, columns = (np.unique(each[present], return_inverse=True)[1] for each in (codes, groups))

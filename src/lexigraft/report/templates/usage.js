@@ -19,7 +19,7 @@ function trendFigure(word, points) {
   const [low, high] = [Math.min(data.limits[0], Math.min(...ends) - margin), Math.max(data.limits[1], Math.max(...ends) + margin)];
   const isLevel = points.length <= MOST_LEVEL_NAMES;
   const [left, top, bottom] = [isLevel ? 50 : 70, 8, 140];
-  const [width, height] = [Math.max(260, left + points.length * (isLevel ? 56 : 18)), bottom + (isLevel ? 34 : 80)];
+  const [width, height] = [Math.max(260, left + points.length * (isLevel ? 56 : 18)), bottom + (isLevel ? 38 : 80)];
   const x = (place) => left + ((place + 0.5) * (width - left - 4)) / points.length;
   const y = (value) => bottom - ((value - low) / (high - low)) * (bottom - top);
   const line = (d, stroke, thickness) => drawn("path", { d, stroke, "stroke-width": thickness, fill: "none" });
@@ -38,7 +38,7 @@ function trendFigure(word, points) {
     if (!isLevel) parts.push(text(cut(name, 20), x(place), bottom + 10, "end", -45));
     else {
       const rows = name.length > 11 ? name.match(/\S.{0,10}(?=\s|$)|\S.{0,10}/gu) : [name];
-      const shown = rows.length > 2 ? [rows[0], cut(rows.slice(1).join(" "), 11)] : rows;
+      const shown = rows.length > 3 ? [...rows.slice(0, 2), cut(rows.slice(2).join(" "), 11)] : rows;
       shown.forEach((row, number) => parts.push(text(row, x(place), bottom + 13 + 10 * number, "middle")));
     }
     if (!point) return;
