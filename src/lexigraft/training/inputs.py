@@ -10,10 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft import __version__
-from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.corpus import Corpus, read_terms
+from lexigraft.corpus.phrases import lexicon_of_terms
 from lexigraft.corpus.prepare import (
+    can_be_read_again,
     earlier_corpus,
     explaining_options,
+    open_corpus,
     prepared_path,
 )
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
@@ -75,7 +78,15 @@ def corpus_begun_with(run: RunFolder, given: CorpusInput | Corpus, recipe: Recip
     corpus = Corpus(path) if (path := prepared_path(given)) else None
     if corpus and (corpus.fingerprint, corpus.settings) == (facts["fingerprint"], recipe.corpus):
         return corpus
-    return earlier_corpus(given, facts, recipe.corpus)
+    if cached := earlier_corpus(given, facts, recipe.corpus):
+        return cached
+    if corpus or not (recipe.corpus.phrases and run.identity()["origin"] and run.terms.is_file()):
+        return None
+    if not can_be_read_again(given, recipe.corpus):
+        return None
+    # An earlier release found other phrases than this one does, and the run has kept them.
+    again = open_corpus(given, recipe.corpus, [lexicon_of_terms(read_terms(run.terms), ["lexicon"])])
+    return again if again.fingerprint == facts["fingerprint"] else None
 
 
 def corpus_options(
