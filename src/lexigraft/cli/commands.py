@@ -23,7 +23,9 @@ JOBS = {
     "Ask a question": {
         "neighbors": Command("queries:neighbors_shell", "List each word's nearest words, with their cosines."),
         "terms": Command("terms:terms_shell", "List the terms of a field, best first, with a passage for each."),
-        "suggest": Command("terms:suggest_shell", "Propose synonyms and abbreviations, in a sheet to review."),
+        "suggest": Command(
+            "terms:suggest_shell", "Propose synonyms, or words for your concepts, in a sheet to review."
+        ),
         "search": Command("search:search_shell", "Find the documents that match a query, with their best passages."),
         "score": Command("concepts:score_shell", "Score each document on your concepts, from a few seed words."),
         "usage": Command("usage:usage_shell", "Test how words' use differs between groups of documents."),

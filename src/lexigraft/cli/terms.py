@@ -39,9 +39,10 @@ def _place(row: dict[str, Any]) -> str:
 
 
 def suggest_shell(arguments: list[str]) -> None:
-    parser = Parser(suggest, "VECTORS --out FILE.csv [--lexicon NAME|FILE...] [--corpus CORPUS]")
+    parser = Parser(suggest, "VECTORS --out FILE.csv [--lexicon NAME|FILE...] [--concepts FILE] [--corpus CORPUS]")
     parser.add("vectors", metavar="VECTORS")
     parser.add("--out", required=True, metavar="FILE.csv")
     parser.add_keywords(lexicon={"nargs": "+", "action": "extend"}, corpus={"nargs": "+"})
     given = parser.read(arguments)
-    log.info("Wrote %s to %s.", counted(len(suggest(**given)), "candidate"), given["out"])
+    candidates = sum(not row["accept"] for row in suggest(**given))
+    log.info("Wrote %s to %s.", counted(candidates, "candidate"), given["out"])

@@ -10,6 +10,7 @@ MAX_MARKUP_DEPTH = 200
 MAX_HTML_DEPTH = 2000  # Real pages leave many tags open.
 MAX_ARCHIVE_MEMBERS = 2_000_000
 MAX_RECIPE_NODES = 100_000
+MAX_CONCEPTS = 1000
 
 # A compressed file may always expand to the first figure, and beyond it by the ratio.
 FREE_EXPANSION = 256_000_000

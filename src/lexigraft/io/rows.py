@@ -14,6 +14,8 @@ from lexigraft.io import limits
 _MOST_LINES_IN_A_TAB_CELL = 1000
 _LINES_THAT_SHOW_THE_WIDTH = 50
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
+_YES = frozenset("y yes x true ok ja j oui si sí sim tak да wahr vrai verdadero vero waar истина ✓ ✔".split())  # noqa: SIM905
+_NO = frozenset(("", *"n no false nein non nee nie não нет falsch faux falso onwaar ложь - ✗".split()))  # noqa: SIM905
 
 csv.field_size_limit(limits.MAX_LINE_LENGTH)
 
@@ -30,6 +32,19 @@ def parse_number(cell: str) -> float | None:
         return None
     value = float(cell.replace(",", "."))
     return value if math.isfinite(value) else None
+
+
+def parse_answer(cell: str) -> bool | None:
+    """Read a yes or a no, as people and spreadsheets write them. An empty cell is no, and anything else gives None."""
+    answer, number = cell.lower(), parse_number(cell)
+    return True if answer in _YES or number == 1 else False if answer in _NO or number == 0 else None
+
+
+def is_accepted(cell: str, where: str) -> bool:
+    """Read a cell of a reviewed sheet's column `accept`, and refuse one that is neither yes nor no."""
+    if (answer := parse_answer(cell)) is None:
+        raise LexigraftError(f"{where}: expected yes or no under accept, not {cell.lower()[:30]!r}.")
+    return answer
 
 
 def rows_of(lines: Iterable[tuple[int, str]], separator: str, name: str) -> Iterator[Record]:

@@ -30,9 +30,10 @@ class _Loader(yaml.SafeLoader):
 _Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_yaml_bool)
 
 
-def read_yaml(path: PathLike) -> dict[str, Any]:
+def read_yaml(path: PathLike, encoding: str | None = None) -> dict[str, Any]:
+    """Read a file of `name: value` lines."""
     with single_source(path) as source:
-        text = "\n".join(line for _, line in read_lines(source))
+        text = "\n".join(line for _, line in read_lines(source, encoding))
     try:
         _check_size(yaml.compose(text, _Loader), path)
         content = yaml.load(text, _Loader)

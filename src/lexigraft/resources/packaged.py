@@ -5,6 +5,7 @@ from pathlib import Path
 
 _DATA = Path(__file__).parent / "data"
 ANALOGIES = _DATA / "questions-words.txt.xz"
+CONCEPTS = _DATA / "concepts.csv"
 DEMO_TEXT = _DATA / "wikipedia.txt.xz"
 DICTIONARY = _DATA / "dictionary.tsv.xz"
 GLOSSARY = _DATA / "glossary.csv"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lexigraft.errors import require
 from lexigraft.io.sources import PathLike
-from lexigraft.resources.packaged import CREDITS, DEMO_TEXT, DICTIONARY, GLOSSARY, NOVELS, SPEECHES
+from lexigraft.resources.packaged import CONCEPTS, CREDITS, DEMO_TEXT, DICTIONARY, GLOSSARY, NOVELS, SPEECHES
 
 _ARTICLE = re.compile(r'<doc url="(.*?)" title="(.*?)">\n(.*?)</doc>', re.DOTALL)
 _PAGE = """<!doctype html>
@@ -22,7 +22,7 @@ _PAGE = """<!doctype html>
 
 
 def write_samples(folder: PathLike) -> Path:
-    """Write the small texts, the glossary and the dictionary that the manual's guides use, and return their folder.
+    """Write the small texts, word lists and dictionary that the manual's guides use, and return their folder.
 
     Args:
         folder: A folder that is new or empty.
@@ -33,7 +33,8 @@ def write_samples(folder: PathLike) -> Path:
     _write_articles(target / "articles")
     for packed in (SPEECHES, NOVELS, DICTIONARY):
         (target / packed.stem).write_bytes(lzma.decompress(packed.read_bytes()))
-    shutil.copyfile(GLOSSARY, target / GLOSSARY.name)
+    for sheet in (GLOSSARY, CONCEPTS):
+        shutil.copyfile(sheet, target / sheet.name)
     shutil.copyfile(CREDITS, target / "LICENSE.txt")
     return target
 

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from lexigraft.concepts.definitions import ConceptsInput, read_concepts
+from lexigraft.concepts.growing import suggest_for_concepts
 from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.occurrences import examples_of
@@ -31,6 +33,8 @@ from lexigraft.suggestions.short_sheet import Pair, best_pairs, direction_of
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
 
+_FOR_A_TERM = 10
+_FOR_A_CONCEPT = 50
 _MOST_INFLECTIONS = 3
 _USES_FOR_A_SPELLING, _MOST_TERMS_SAMPLED = 3, 5000
 _SIDES = ("term", "candidate")
@@ -50,8 +54,9 @@ def suggest(
     out: PathLike | None = None,
     *,
     lexicon: LexiconInput | None = None,
+    concepts: ConceptsInput | None = None,
     corpus: CorpusInput | Corpus | None = None,
-    topn: int = 10,
+    topn: int | None = None,
     short: bool = False,
     with_steps: bool = False,
     language: str | None = None,
@@ -59,16 +64,18 @@ def suggest(
     encoding: str | None = None,
     overwrite: bool = False,
 ) -> Results:
-    """Propose synonyms and abbreviations for a text's own terms, or for those of a lexicon, in a sheet to review.
+    """Propose synonyms and abbreviations, or further words for your concepts, in a sheet to review.
 
-    Write yes under `accept`, and the sheet loads as a lexicon of those rows.
+    Write yes under `accept`, and the sheet loads as a lexicon of those rows, or as concepts.
 
     Args:
         vectors: A vector file, run, checkpoint or name.
         out: The sheet to write: a .csv, .tsv or .xlsx file.
         lexicon: Names or files of the lexicons whose terms get candidates. Without any, the sheet is short.
+        concepts: Concepts with their seeds, as `score` takes them. The sheet then has further words for each.
         corpus: A prepared corpus or text, which gives evidence and a sentence for each term. Default: a run's own.
-        topn: Candidates for each term of the lexicon. Its inflected forms follow those.
+        topn: Candidates for each term of the lexicon, which its inflected forms follow, or for each concept. Default:
+            10 for a term, and 50 for a concept.
         short: List only the best few hundred pairs, and not candidates for each term.
         with_steps: Use a run's final vectors, and not those from the text alone.
         language: The language of named lexicons and of inflection. Default: English, or a run's own.
@@ -76,7 +83,10 @@ def suggest(
         encoding: The encoding of the files, if it is not UTF-8.
         overwrite: Replace `out` if it exists.
     """
+    topn = (_FOR_A_TERM if concepts is None else _FOR_A_CONCEPT) if topn is None else topn
     require_range("topn", topn, 1)
+    require(concepts is None or (lexicon is None and not short), "--concepts goes with neither --lexicon nor --short.")
+    seeds = None if concepts is None else read_concepts(concepts).seeds
     target = None if out is None else check_sheet(out, overwrite)
     run = Run.of(vectors)
     source = run.text_vectors if run and not with_steps else vectors
@@ -88,6 +98,13 @@ def suggest(
     require(len(loaded) > 2, f"{len(loaded)} words are too few to suggest any.")
     known = None if lexicon is None else _usable(knowledge, vocabulary)
     text = read_like(witness.given, vocabulary, **reading) if witness else _own_corpus(run)
+    if seeds:
+        if text is None:
+            raise LexigraftError("Growing concepts needs the text. Give a run whose text is at hand, or a --corpus.")
+        grown = suggest_for_concepts(seeds, text, loaded, topn)
+        if target:
+            write_sheet(target, grown)
+        return grown
     if text is None or text.facts.documents is None:
         log.info("No text is at hand as it was written, so no abbreviations are found. Give one with --corpus.")
     if text is not None and not witness:

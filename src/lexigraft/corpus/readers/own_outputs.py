@@ -13,6 +13,7 @@ _BEGINNINGS = re.compile(
     rb"""<!doctype\ html>.{,200}content="default-src\ 'none';\ style-src\ 'unsafe-inline';\ script-src\ '  # A page
     | (\xef\xbb\xbf)? term[,;\t]candidate[,;\t]score[,;\t]cosine[,;\t]  # The sheet of suggest
     | (\xef\xbb\xbf)? term[,;\t]score[,;\t]count[,;\t]documents[,;\t]  # The sheet of terms
+    | (\xef\xbb\xbf)? (id[,;\t]score_method|concept[,;\t]word[,;\t]cosine)[,;\t]  # The sheets on concepts
     | (\xef\xbb\xbf)? word[,;\t][^\n]*distance[,;\t][^\n]*:\ per_million  # The sheet of usage
     | \#\ (lexigraft-lexicon\ \d|Synonyms\ for\ Solr,\ Elasticsearch\ and\ OpenSearch)
     | \d+\ \d+\n\S+(\ -?\d\.\d+(e-?\d+)?){2}  # Vectors as text

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from lexigraft.errors import LexigraftError, require
+from lexigraft.errors import LexigraftError
 from lexigraft.io.file_options import OPTION_MARK
-from lexigraft.io.rows import Record, parse_number
+from lexigraft.io.rows import Record, is_accepted, parse_number
 from lexigraft.io.spreadsheets import unguarded
 from lexigraft.io.tables import Header, Table
 from lexigraft.io.workbooks import is_merged
@@ -16,10 +16,6 @@ from lexigraft.lexicon.formats.sheet_columns import Roles, judge_header
 from lexigraft.lexicon.formats.solr import keep_spellings
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.reading import FileOptions
-
-_YES = frozenset("y yes x true ok ja j oui si sí sim tak да wahr vrai verdadero vero waar истина ✓ ✔".split())  # noqa: SIM905
-_NO = frozenset(("", *"n no false nein non nee nie não нет falsch faux falso onwaar ложь - ✗".split()))  # noqa: SIM905
-
 
 _DITTO_MARKS = '"〃″'
 _NO_HEADWORD = f"rows left out, as they have no headword ({OPTION_MARK}fill_down=true takes the one above)"
@@ -147,12 +143,7 @@ def _row_section(
     """The row's relation, part of speech and weight, or None if it is left out."""
     skip, line = lexicon.reading.skip, where.rpartition(", ")[2]
     if reviewed:
-        answer = facts.get("accept", "").lower()
-        number = parse_number(answer)
-        require(
-            answer in _YES | _NO or number in (0, 1), f"{where}: expected yes or no under accept, not {answer[:30]!r}."
-        )
-        if answer in _NO or number == 0:
+        if not is_accepted(facts.get("accept", ""), where):
             return skip("rows that are not accepted", line, expected=True)
     weight = parse_number(facts["weight"]) if facts.get("weight") else section.weight
     if weight is None:

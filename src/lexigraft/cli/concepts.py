@@ -1,0 +1,93 @@
+"""The command `score` in a terminal."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+
+from lexigraft.cli.flags import Parser
+from lexigraft.concepts.score import score
+from lexigraft.concepts.scores import AGREEMENT_MEANING, ONLY_A_RANKING, Record, Scores, seed_text, stability
+from lexigraft.console import log, printable
+from lexigraft.report.html import spelt
+from lexigraft.report.terminal import indented, print_table
+
+_SEEDS_SHOWN = 10
+_MATCHES_SHOWN = 4
+_WORDS_SHOWN = 10
+_PASSAGES_SHOWN = 2
+_CONCEPTS_IN_A_TABLE = 3
+
+
+def score_shell(arguments: list[str]) -> None:
+    """Run `score`, and print what is behind each concept, and then the groups."""
+    parser = Parser(score, "RUN CONCEPTS [--out FILE.csv] [--by COLUMN] [--labels COLUMN] [--report FILE.html]")
+    parser.add("run", metavar="RUN")
+    parser.add("concepts", metavar="CONCEPTS")
+    parser.add("--json", action="store_true", help="Print one JSON list, with an object for each document.")
+    several = {"nargs": "+", "action": "extend"}
+    parser.add_keywords(
+        poles={"nargs": 2, "action": "extend", "metavar": "CONCEPT"},
+        **dict.fromkeys(("by", "control"), several | {"metavar": "COLUMN"}),
+        unit={"metavar": "COLUMN"},
+        labels={"metavar": "COLUMN"},
+        **dict.fromkeys(("cuts", "where", "corpus"), several),
+    )
+    given = parser.read(arguments)
+    as_json = given.pop("json", False)
+    scores = score(**given)
+    if as_json:
+        print(json.dumps(scores, indent=1))
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        _print_scores(scores)
+    if written := [given[name] for name in ("out", "report", "figure") if name in given]:
+        log.info("Wrote %s.", ", ".join(written))
+    if "out" not in given and not as_json:
+        log.info("To keep each document's scores, give --out scores.csv.")
+
+
+def _print_scores(scores: Scores) -> None:
+    for record in scores.concepts.values():
+        _print_concept(record)
+    if scores.groups:
+        print(f"The mean score, in {scores.unit}, with its 95% interval:")
+        _print_groups(scores, shares=False)
+    if scores.agreement:
+        print_table(*scores.agreement_table())  # type: ignore[arg-type]
+        print(indented(AGREEMENT_MEANING, 0), end="\n\n")
+    if scores.has_shares:
+        print("The share of documents, with its 95% interval:")
+        _print_groups(scores, shares=True)
+    for sentence in (*scores.findings(), scores.summary(), *([] if scores.agreement else [ONLY_A_RANKING])):
+        print(indented(sentence, 0))
+
+
+def _print_groups(scores: Scores, shares: bool) -> None:
+    """Print a few concepts at a time, so that each table fits a terminal."""
+    headings, lines = scores.group_table(shares)
+    for start in range(2, len(headings), _CONCEPTS_IN_A_TABLE):
+        some = slice(start, start + _CONCEPTS_IN_A_TABLE)
+        print_table([*headings[:2], *headings[some]], [list(map(str, [*line[:2], *line[some]])) for line in lines])
+
+
+def _print_concept(record: Record) -> None:
+    seeds = sorted(record["seeds"], key=lambda seed: -seed["count"])
+    lines = {
+        "seeds": _listed([seed_text(seed, _MATCHES_SHOWN) for seed in seeds if seed["count"]], "; "),
+        "not in the text": _listed([seed["seed"] for seed in seeds if not seed["count"]]),
+        "no vector, so no effect": _listed(
+            [seed["seed"] for seed in seeds if seed["count"] and not seed["has_effect"]]
+        ),
+        "added": _listed(list(map(spelt, record["added"]))),
+        "contribute most": ", ".join(spelt(each["word"]) for each in record["words"][:_WORDS_SHOWN]),
+    }
+    print(printable(record["concept"]))
+    for text in filter(None, [*(f"{name}: {text}" for name, text in lines.items() if text), stability(seeds)]):
+        print(indented(text, 2))
+    for passage in record["passages"][:_PASSAGES_SHOWN]:
+        print(indented(f"{passage['id']}: {passage['text']}"))
+    print()
+
+
+def _listed(items: list[str], joint: str = ", ") -> str:
+    rest = len(items) - _SEEDS_SHOWN
+    return joint.join(items[:_SEEDS_SHOWN]) + (f"{joint}and {rest:,} more" if rest > 0 else "")

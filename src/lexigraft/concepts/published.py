@@ -1,0 +1,132 @@
+"""The two published methods, `dictionary` and `cosine`. They use only the vectors that the text itself gave."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from lexigraft.concepts.passages import Counts, Part, Passages, inverse_lengths, inverted
+from lexigraft.concepts.seeds import Seeds
+from lexigraft.concepts.word_space import WordSpace
+from lexigraft.errors import require
+from lexigraft.vectors.vectors import Vectors, unit_length
+
+# Li et al. add 500 words to each concept. A small vocabulary has not that many good ones.
+_MOST_GROWN = 500
+_SHARE_GROWN = 0.01
+
+
+class Dictionary:
+    """The method of Li et al. (2021): grow the seeds into a dictionary, and count its words by TF-IDF.
+
+    A document's score is `100 * sum(count * ln(documents / documents with the word)) / its length`. A stretch of text
+    counts once for a concept, even if several of its seeds match it.
+
+    Args:
+        concepts: Each concept's seeds.
+        passages: The text.
+        vectors: The text's own vectors.
+        grow: The most words to add to each concept. None takes 500, or a hundredth of a smaller vocabulary.
+    """
+
+    unit = "weighted matches per 100 words"
+    papers = ("Li et al. (2021)",)
+    offset = 0.0
+
+    def __init__(self, concepts: dict[str, list[str]], passages: Passages, vectors: Vectors, grow: int | None) -> None:
+        require(
+            len(passages.document_sizes) > 1,
+            "The method dictionary weighs each word by the share of documents that hold it, so it needs several.",
+        )
+        self.passages, self.seeds = passages, Seeds(concepts, passages.corpus)
+        self.effective = self.seeds.counts > 0
+        self.grow = min(_MOST_GROWN, round(_SHARE_GROWN * len(vectors))) if grow is None else grow
+        self._scale = 100 * inverted(passages.sizes)
+        self._count_matches()
+        if self.grow:
+            self._space = WordSpace(vectors, self.seeds)
+            self._words = passages.count_words(self._space.names, self._space.feature_of_word)
+            self._word_weights = self._inverse_frequency(self._words)
+
+    def parts(self, passages: Passages) -> list[Part]:
+        """Return the summands of the scores: the seeds' matches, and the words that were added."""
+        return self._parts(self.seeds.membership, np.arange(len(self.seeds.concepts)))
+
+    def scores_with(self, membership: np.ndarray, concepts: np.ndarray) -> np.ndarray:
+        """Score the passages on other lists of seeds. Each column replaces one of `concepts`, and the others stay."""
+        return np.asarray(sum(part.scores() for part in self._parts(membership, concepts)))
+
+    def added_words(self) -> list[list[str]]:
+        """Return the words that each concept gained, nearest first."""
+        if not self.grow:
+            return [[] for _ in self.seeds.concepts]
+        return [[self._space.names[word] for word in words] for words, _ in self._space.grown(self.grow)]
+
+    def _parts(self, membership: np.ndarray, concepts: np.ndarray) -> list[Part]:
+        is_listed = np.vstack([self._seeds_of_term @ membership > 0, np.zeros(membership.shape[1], bool)])
+        counted = is_listed[self._terms] & ~is_listed[self._enclosing]
+        parts = [Part(self._matches, self._scale, counted * self._term_weights[self._terms, None])]
+        if self.grow:
+            weights = np.zeros((len(self._word_weights), len(concepts)), np.float32)
+            for column, (words, _) in enumerate(self._space.grown(self.grow, membership, concepts)):
+                weights[words, column] = self._word_weights[words]
+            parts.append(Part(self._words, self._scale, weights))
+        return parts
+
+    def _count_matches(self) -> None:
+        """Count the terms that the seeds matched. A term inside a longer one is counted apart from the free term."""
+        seeds, tokens, types = self.seeds, self.passages.tokens, self.passages.corpus.types
+        matches, covered = seeds.covered()
+        terms = np.zeros(len(seeds.places), np.int64)
+        for step in range(seeds.lengths.max(initial=0)):
+            words = np.where(step < seeds.lengths, tokens[np.minimum(seeds.places + step, len(tokens) - 1)] + 1, 0)
+            terms = np.unique(terms * (len(types) + 1) + words, return_inverse=True)[1]
+        firsts = np.unique(terms, return_index=True)[1]
+        spans = zip(seeds.places[firsts].tolist(), seeds.lengths[firsts].tolist())
+        names = [" ".join(types[word] for word in tokens[place : place + length]) for place, length in spans]
+        entries = np.ones(len(terms), np.float32), (terms, seeds.owners)
+        self._seeds_of_term = csr_array(entries, (len(names), len(seeds.texts)))
+
+        # For each word of the text, the longest match that covers it.
+        longest, by_length = np.zeros(len(tokens), np.int32), np.argsort(seeds.lengths[matches], kind="stable")
+        longest[covered[by_length]] = matches[by_length]
+        distinct = np.unique(seeds.places * len(names) + terms, return_index=True)[1]
+        places, around = seeds.places[distinct], longest[seeds.places[distinct]]
+        enclosing = np.where(seeds.lengths[around] > seeds.lengths[distinct], terms[around], len(names))
+        self._term_weights = self._inverse_frequency(self.passages.count(names, places, terms[distinct]))
+        pairs, features = np.unique(terms[distinct] * (len(names) + 1) + enclosing, return_inverse=True)
+        self._terms, self._enclosing = np.divmod(pairs, len(names) + 1)
+        self._matches = self.passages.count([names[term] for term in self._terms], places, features)
+
+    def _inverse_frequency(self, counts: Counts) -> np.ndarray:
+        holders = self.passages.holding_documents(counts)
+        return np.asarray(np.log(len(self.passages.document_sizes) / np.maximum(holders, 1)))
+
+
+class Cosine:
+    """The method of Garten et al. (2018): the cosine of a document's mean word vector with that of the seeds.
+
+    Function words are left out and the vectors are centred, since otherwise a longer document is nearer to everything.
+    """
+
+    unit = "cosine"
+    papers = ("Garten et al. (2018)",)
+    offset = 0.0
+
+    def __init__(self, concepts: dict[str, list[str]], passages: Passages, vectors: Vectors) -> None:
+        self.passages, self.seeds = passages, Seeds(concepts, passages.corpus)
+        self._space = space = WordSpace(vectors, self.seeds)
+        self.effective = space.seed_rows.any(axis=1)
+        self._words = passages.count_words(space.names, space.feature_of_word)
+        of_document = inverse_lengths(passages.summed(self._words.matrix), space.rows) * passages.document_sizes
+        # With this factor, the mean of a document's passages is the cosine of the whole document.
+        self._scale = (of_document[passages.owners] / passages.sizes).astype(np.float32)
+
+    def parts(self, passages: Passages) -> list[Part]:
+        """Return the one summand of the scores."""
+        return [self._part(self.seeds.membership)]
+
+    def scores_with(self, membership: np.ndarray, concepts: np.ndarray) -> np.ndarray:
+        """Score the passages on other lists of seeds."""
+        return self._part(membership).scores()
+
+    def _part(self, membership: np.ndarray) -> Part:
+        return Part(self._words, self._scale, self._space.rows @ unit_length(membership.T @ self._space.seed_rows).T)

@@ -1,0 +1,200 @@
+"""What `score` returns, and the sentences and tables that the terminal and the page both show of it."""
+
+from typing import Any
+
+from lexigraft.console import counted, log
+from lexigraft.errors import require
+from lexigraft.report.html import TextTable, spelt
+from lexigraft.results import Results
+from lexigraft.runs.methods import in_words
+
+Record = dict[str, Any]
+
+ONLY_A_RANKING = (
+    "With no labels, the scores only rank documents and groups. They do not say whether a document is about a "
+    "concept, or what share of the documents is. For that, label a random sample and give --labels."
+)
+_SIGNIFICANT = 0.05
+
+
+class Scores(Results):
+    """Each document's `id`, `columns` and `scores`. A document with no words has None for a score.
+
+    Attributes:
+        concepts: For each concept, its `seeds`, the `words` that contribute most, its highest `passages`, and the
+            words that the method `dictionary` has `added`.
+        groups: With `by`, each concept's `mean` in each group, with its `low` and `high` ends.
+        tests: With `by`, each concept's `p` and `q`, and for a trend its `change` from one end to the other.
+        agreement: With `labels`, each concept's `auc`, `accuracy` and `kappa`, and its `share` of all documents.
+        shares: With `labels` and `by`, each concept's `share` in each group.
+        knowledge: What the method drew on.
+        unit: What a score is measured in.
+        notes: What limits the results, and how the columns were read.
+        methods: What was done, in a few sentences that a paper can use.
+    """
+
+    def __init__(self, method: str = "", unit: str = "", knowledge: list[str] | None = None) -> None:
+        super().__init__()
+        self.method, self.unit, self.knowledge = method, unit, knowledge or []
+        self.concepts: dict[str, Record] = {}
+        self.scales: dict[str, tuple[str, str]] = {}
+        self.groups, self.tests, self.agreement, self.shares = Results(), Results(), Results(), Results()
+        self.notes: list[str] = []
+        self.by, self.ordered, self.is_trend = "", False, False
+
+    def warn(self, sentence: str) -> None:
+        """Log a warning, and keep it for the page."""
+        log.warning("%s", sentence)
+        self.notes.append(sentence)
+
+    def long_rows(self) -> list[Record]:
+        """Return a row for each document and concept, with the document's id and columns."""
+        documents = self._documents(("id", "concept", "score"))
+        return [
+            document | {"concept": concept, "score": value}
+            for document, record in zip(documents, self)
+            for concept, value in record["scores"].items()
+        ]
+
+    def wide_rows(self) -> list[Record]:
+        """Return a row for each document, with its id, the method, its columns, and a column for each concept."""
+        renamed = {"id": "id (score)", "score_method": "score_method (score)"}
+        documents = self._documents(("id", "score_method", *self.concepts, *self.scales))
+        return [
+            {"id": record["id"], "score_method": self.method}
+            | document
+            | {renamed.get(concept, concept): value for concept, value in record["scores"].items()}
+            for document, record in zip(documents, self)
+        ]
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draw each group's mean score with its interval or, with labels, its share, and return the Axes.
+
+        Args:
+            ax: matplotlib's Axes to draw on. Default: those of a new figure.
+        """
+        from lexigraft.report import plots
+
+        series, groups, measure = self.series(shares=self.has_shares)
+        return plots.trend_lines(series, groups, measure, self.ordered, ax)
+
+    @property
+    def has_shares(self) -> bool:
+        """Return whether the labels gave any group a share."""
+        return any(each["share"] is not None for each in self.shares)
+
+    def series(self, shares: bool) -> tuple[dict[str, list[Any]], list[str], str]:
+        """Return what a figure shows: each concept's points, the groups' names, and the name of the measure."""
+        from lexigraft.report.plots import Point
+
+        require(self.groups, "A figure shows groups of documents. Name their column with by.")
+        records, name = (self.shares, "share") if shares else (self.groups, "mean")
+        # A scale stands for its two poles.
+        poles = set() if shares else {pole for pair in self.scales.values() for pole in pair}
+        series: dict[str, list[Any]] = {}
+        for each in (each for each in records if each["concept"] not in poles):
+            ends = [float("nan") if each[end] is None else each[end] for end in ("low", "high")]
+            series.setdefault(each["concept"], []).append(None if each[name] is None else Point(each[name], *ends))
+        groups = list(dict.fromkeys(each["group"] for each in records))
+        return series, groups, "share of documents" if shares else f"mean score ({self.unit})"
+
+    def summary(self) -> str:
+        """Say what was scored, by which method, and from which knowledge."""
+        return (
+            f"Scored {counted(len(self), 'document')} on {counted(len(self.concepts), 'concept')} by the method "
+            f"{self.method}, in {self.unit}. It drew on {in_words(self.knowledge)}."
+        )
+
+    def findings(self) -> list[str]:
+        """Say for each concept whether the groups differ beyond chance, or how the score changes along a trend."""
+        sentences = []
+        for test in self.tests:
+            chance = f"p {_chance(test['p'])}" + (f", q {_chance(test['q'])}" if len(self.tests) > 1 else "")
+            if self.is_trend:
+                moves = f"{'rises' if test['change'] > 0 else 'falls'} with" if test["q"] < _SIGNIFICANT else ""
+                change = f"a straight line changes by {_interval(test, 'change')} from one end to the other"
+                sentences.append(
+                    f"{test['concept']} {moves or 'shows no clear trend with'} {self.by}: {change} ({chance})."
+                )
+            else:
+                differs = "differs beyond chance" if test["q"] < _SIGNIFICANT else "shows no clear difference"
+                sentences.append(f"{test['concept']} {differs} by {self.by} ({chance}).")
+        return sentences
+
+    def group_table(self, shares: bool) -> TextTable:
+        """Return each group's mean score, or its share, with a row for each group and a column for each concept."""
+        records, name, size = (self.shares, "share", "labels") if shares else (self.groups, "mean", "documents")
+        lines: dict[str, list[str]] = {}
+        for each in records:
+            lines.setdefault(each["group"], [each["group"], f"{each[size]:,}"]).append(_interval(each, name))
+        return [self.by, size, *dict.fromkeys(each["concept"] for each in records)], list(lines.values())
+
+    def agreement_table(self) -> TextTable:
+        """Return each concept's agreement with the labels, and its corrected share of all the documents."""
+        lines = [
+            [
+                *(each["concept"], f"{each['positive']:,} of {each['labels']:,}"),
+                *(f"{each[name]:.2f}" for name in ("auc", "accuracy", "kappa")),
+                _interval(each, "share"),
+            ]
+            for each in self.agreement
+        ]
+        return ["concept", "labels", "AUC", "accuracy", "kappa", "share of documents"], lines
+
+    def _documents(self, taken: tuple[str, ...]) -> list[Record]:
+        """Return each document's id and columns. A column whose name is `taken` is renamed."""
+        names = dict.fromkeys(name for record in self for name in record["columns"])
+        headings = {name: f"{name} (column)" if name in taken else name for name in names}
+        return [
+            {"id": record["id"]} | {heading: record["columns"].get(name) for name, heading in headings.items()}
+            for record in self
+        ]
+
+
+AGREEMENT_MEANING = (
+    "Agreement is by cross-validation. AUC is the chance that a document with the concept outranks one without: 0.5 "
+    "is guessing, and 0.8 is good. A share is corrected by the labels, so it is right even where agreement is poor."
+)
+
+
+def seed_text(seed: Record, most_matches: int) -> str:
+    """Write a seed with its count and, unless it matched only itself, up to so many of its matches."""
+    matches, text = seed["matches"], f"{seed['seed']} {seed['count']:,}"
+    if [form.casefold() for form in matches] in ([], [seed["seed"].casefold()]):
+        return text
+    return f"{text} ({matches_text(seed, most_matches)})"
+
+
+def matches_text(seed: Record, most: int) -> str:
+    """Write up to `most` of the words that a seed matched, with their counts."""
+    matches = [f"{spelt(form)} {count:,}" for form, count in seed["matches"].items()]
+    return ", ".join(matches[:most]) + (f" and {len(matches) - most:,} more" if matches[most:] else "")
+
+
+def stability(seeds: list[Record]) -> str:
+    """Say how far the ranking moves when a seed is left out, and name a seed that carries it alone."""
+    tried = [seed for seed in seeds if seed["correlation_without"] is not None]
+    if not tried:
+        alone = [seed["seed"] for seed in seeds if seed["carries"]]
+        return f'The seed "{alone[0]}" carries the ranking alone, as no other has any effect.' if alone else ""
+    weightiest = min(tried, key=lambda seed: seed["correlation_without"])
+    name, correlation = weightiest["seed"], f"{weightiest['correlation_without']:.2f}"
+    if weightiest["carries"]:
+        return (
+            f'The seed "{name}" carries the ranking alone: without it, the ranking correlates only {correlation} with '
+            "this one. Check that it means what you intend, and add seeds."
+        )
+    which = "any one seed" if len(tried) == sum(seed["has_effect"] for seed in seeds) else "any of the commonest seeds"
+    return f'No seed carries the ranking alone: without {which}, it correlates at least {correlation} ("{name}").'
+
+
+def _interval(record: Record, name: str) -> str:
+    if record[name] is None:
+        return "–"
+    style = ".1%" if name == "share" else ".3f"
+    ends = "" if record["low"] is None else f" [{record['low']:{style}}, {record['high']:{style}}]"
+    return f"{record[name]:{style}}{ends}"
+
+
+def _chance(value: float) -> str:
+    return "< 0.0001" if value < 0.0001 else f"= {value:.4f}" if value < 0.01 else f"= {value:.2f}"

@@ -1,0 +1,280 @@
+"""The stages of `score`: fit the method, score the documents, explain the scores, and compare the groups."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lexigraft.concepts import labels as labelling
+from lexigraft.concepts.blend import Blend
+from lexigraft.concepts.explaining import Evidence, Method, seed_records
+from lexigraft.concepts.passages import PASSAGE_WORDS, Passages
+from lexigraft.concepts.published import Cosine, Dictionary
+from lexigraft.concepts.scores import Scores
+from lexigraft.console import counted, progress
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.errors import require
+from lexigraft.groups import regression
+from lexigraft.groups.columns import documents_meeting, values_of
+from lexigraft.groups.grouping import Grouping, grouping_of
+from lexigraft.groups.units import units_of
+from lexigraft.results import methods_paragraph
+from lexigraft.runs.methods import describe_run, in_words, lexicon_title
+from lexigraft.runs.run import Run, VectorsInput, load_vectors, run_with_text
+from lexigraft.runs.text import read_like
+from lexigraft.specialization.spaces import require_narrow
+
+_PERIODS_OF_A_TREND = 12
+# With more of their words unknown to the run's text, other documents are scored poorly.
+_MOST_UNKNOWN = 0.15
+
+
+class Design(NamedTuple):
+    """The arguments of `score` that choose, group and label the documents. `scales` are pairs of concepts."""
+
+    by: str | Sequence[str]
+    periods: int | None
+    cuts: Any
+    where: str | Sequence[str]
+    unit: str | None
+    control: str | Sequence[str]
+    labels: str | None
+    scales: list[tuple[str, str]]
+
+
+def scored(
+    source: VectorsInput,
+    corpus: Any,
+    concepts: dict[str, list[str]],
+    method_name: str,
+    grow: int | None,
+    design: Design,
+    seed: int,
+) -> Scores:
+    """Score the documents of `corpus`, or else the run's own. The design is checked before anything is fitted."""
+    run, is_blend = Run.of(source), method_name == "blend"
+    vectors = run.text_vectors if run and not is_blend else load_vectors(source)
+    require_narrow(vectors.dim, "score")
+    if corpus is None:
+        text = run_with_text(run or source).corpus
+    else:
+        text = read_like(corpus, vectors.vocabulary, **(run.text.reading_options(corpus) if run else {}))
+    grouping, names = _grouping(text, design), list(concepts)
+    kept = grouping.groups >= 0 if grouping else documents_meeting(text.documents, design.where)
+    labels = None if design.labels is None else _labels(text, design, names)
+
+    passages = Passages(text)
+    method: Method
+    with progress("Scoring", None):
+        if is_blend:
+            fitted_to = Passages(run.corpus) if run and corpus is not None else passages
+            method = Blend(concepts, fitted_to, vectors, run.text_vectors if run else vectors, seed)
+        elif method_name == "dictionary":
+            method = Dictionary(concepts, passages, vectors, grow)
+        else:
+            method = Cosine(concepts, passages, vectors)
+        scores = Scores(method=method_name, unit=method.unit, knowledge=_knowledge(method, run))
+        columns = _documents_scored(scores, method, passages, kept)
+    for high, low in design.scales:
+        require(f"{high} vs {low}" not in columns, f"The scale {high} vs {low} has the name of a concept.")
+        scores.scales[f"{high} vs {low}"] = high, low
+        columns[f"{high} vs {low}"] = columns[high] - columns[low]
+    _list_documents(scores, text, columns, kept)
+
+    if grouping:
+        _compare_groups(scores, columns, grouping, seed)
+    if labels is not None:
+        _use_labels(scores, columns, np.where(kept[:, None], labels, np.nan), kept, grouping, text, design, seed)
+    scores.methods = _methods(scores, method, run, grouping, seed)
+    return scores
+
+
+def _grouping(text: Corpus, design: Design) -> Grouping | None:
+    if not design.by:
+        return None
+    by, periods, cuts, where, unit, control, labels, _ = design
+    ignored = [labels] if labels else []
+    return grouping_of(
+        text.documents, by, periods, cuts, where, unit, control, shown=_PERIODS_OF_A_TREND, ignored=ignored
+    )
+
+
+def _labels(text: Corpus, design: Design, names: list[str]) -> np.ndarray:
+    yes_means = names[0] if len(names) == 1 else design.scales[0][0] if len(names) == 2 and design.scales else None
+    column = design.labels or ""
+    return labelling.read_labels(values_of(text.documents, column), column, names, yes_means)
+
+
+def _documents_scored(scores: Scores, method: Method, passages: Passages, kept: np.ndarray) -> dict[str, np.ndarray]:
+    """Return each concept's score for every document, and put the concepts' explanations into `scores`."""
+    seeds = method.seeds
+    is_found = method.effective @ seeds.membership > 0
+    whose = "the text" if passages is method.passages else "the run's own text"
+    lack = f"is in {whose}" if not seeds.counts.any() else "occurs often enough to have a vector"
+    require(is_found.any(), f"None of the seeds {lack}: {_some(seeds.texts)}. Choose words that the documents use.")
+    if lost := [name for name, found in zip(seeds.concepts, is_found) if not found]:
+        scores.warn(f"No seed of these concepts can be used in {whose}, so they get no scores: {_some(lost)}.")
+    if empty := int(np.sum(kept & (passages.document_sizes == 0))):
+        scores.warn(f"No score, for having no words: {counted(empty, 'document')}.")
+
+    parts = method.parts(passages)
+    by_passage = np.asarray(sum(part.scores() for part in parts) + method.offset, np.float32)
+    by_document = fitted = passages.document_means(by_passage)
+    if passages is not method.passages:
+        own = sum(part.scores() for part in method.parts(method.passages))
+        fitted = method.passages.document_means(np.asarray(own))
+        _note_unknown_words(scores, passages.corpus, method.passages.corpus)
+    by_document[:, ~is_found] = np.nan
+
+    evidence, added = Evidence(passages, parts, by_passage, kept), []
+    if isinstance(method, Dictionary):
+        added = method.added_words()
+    for concept, (name, own_seeds) in enumerate(zip(seeds.concepts, seed_records(method, fitted))):
+        record = {"concept": name, "seeds": own_seeds, "added": added[concept] if added else []}
+        record["words"] = evidence.words(concept) if is_found[concept] else []
+        record["passages"] = evidence.passages(concept) if is_found[concept] else []
+        scores.concepts[name] = record
+    return dict(zip(seeds.concepts, by_document.T.astype(np.float64)))
+
+
+def _note_unknown_words(scores: Scores, text: Corpus, fitted_to: Corpus) -> None:
+    known = set(fitted_to.types)
+    share = np.array([word not in known for word in text.types])[text.columns["tokens"]].mean()
+    if share > _MOST_UNKNOWN:
+        scores.warn(
+            f"The run's own text lacks {share:.0%} of the words of these documents, and those add nothing to a "
+            "score. For better scores, train on these documents too."
+        )
+
+
+def _list_documents(scores: Scores, text: Corpus, columns: dict[str, np.ndarray], kept: np.ndarray) -> None:
+    rows = np.column_stack(list(columns.values()))[kept].round(6)
+    values = np.where(np.isnan(rows), None, rows) if np.isnan(rows).any() else rows  # type: ignore[call-overload]
+    ids, cells, names = text.documents.ids, text.documents.records, list(columns)
+    scores.extend(
+        {"id": ids[number], "columns": dict(cells[number]), "scores": dict(zip(names, row))}
+        for number, row in zip(np.flatnonzero(kept).tolist(), values.tolist())
+    )
+
+
+def _compare_groups(scores: Scores, columns: dict[str, np.ndarray], grouping: Grouping, seed: int) -> None:
+    """Put each group's mean score into `scores`, and a test for each concept."""
+    scores.notes += grouping.notes
+    scores.by, scores.ordered, scores.is_trend = grouping.by, grouping.ordered, grouping.trend is not None
+    chances = {}
+    for name, values in columns.items():
+        if math.isnan(p := regression.difference_p(values, grouping, seed=seed)):
+            continue
+        chances[name] = p
+        sizes = np.bincount(
+            grouping.groups[(grouping.groups >= 0) & np.isfinite(values)], minlength=len(grouping.names)
+        )
+        for group, size, mean in zip(grouping.names, sizes.tolist(), regression.group_means(values, grouping)):
+            scores.groups.append({"concept": name, "group": group, "documents": size} | _fields(mean, "mean"))
+    for (name, p), q in zip(chances.items(), regression.adjusted(np.array(list(chances.values()))).tolist()):
+        scores.tests.append({"concept": name, "p": p, "q": q})
+        if scores.is_trend:
+            rows = np.flatnonzero((grouping.groups >= 0) & np.isfinite(columns[name]))
+            scores.tests[-1] |= _fields(regression.Regression(grouping, rows).slope(columns[name][rows]), "change")
+
+
+def _use_labels(
+    scores: Scores,
+    columns: dict[str, np.ndarray],
+    labels: np.ndarray,
+    kept: np.ndarray,
+    grouping: Grouping | None,
+    text: Corpus,
+    design: Design,
+    seed: int,
+) -> None:
+    """Put into `scores` each concept's agreement with the labels, and its corrected share in all and in each group."""
+    units = grouping.units if grouping else units_of(text.documents, design.unit).numbers
+    whole = Grouping(["all"], np.where(kept, 0, -1), units, False)
+    scored = {name: columns[name] for name in scores.concepts if not np.isnan(columns[name]).all()}
+    own_labels, too_few, is_random = dict(zip(scores.concepts, labels.T)), [], True
+    for name, values in scored.items():
+        known = np.where(np.isnan(values), np.nan, own_labels[name])
+        if problem := labelling.too_few_labels(known, name):
+            too_few.append(problem)
+            continue
+        rivals = [np.max([each for other, each in scored.items() if other != name], axis=0)] if len(scored) > 1 else []
+        features = np.where(kept[:, None], np.column_stack([values, *rivals]), np.nan)
+        fit = labelling.Calibration(features, known, seed)
+        is_random &= fit.seems_random()
+        scores.agreement.append({"concept": name} | fit.agreement() | _fields(fit.shares(whole)[0], "share"))
+        if grouping:
+            counts = np.bincount(grouping.groups[np.isfinite(known)], minlength=len(grouping.names)).tolist()
+            for group, count, share in zip(grouping.names, counts, fit.shares(grouping)):
+                scores.shares.append({"concept": name, "group": group, "labels": count} | _fields(share, "share"))
+    require(scores.agreement, f"{''.join(too_few[:1])} Label more documents in {design.labels}.")
+    if too_few:
+        scores.warn(too_few[0] + (f" The same holds for {len(too_few) - 1:,} more." if too_few[1:] else ""))
+    if small := list(dict.fromkeys(each["group"] for each in scores.shares if each["share"] is None)):
+        scores.warn(f"These groups get no share, as each needs {labelling.FEWEST_IN_A_GROUP} labels: {_some(small)}.")
+    if not is_random:
+        scores.warn(
+            "The labelled documents' scores are unlike the others', so they are hardly a random sample, and the "
+            "shares may be wrong. Label documents that were drawn at random."
+        )
+
+
+def _fields(estimate: regression.Estimate, name: str) -> dict[str, float | None]:
+    return {key: None if math.isnan(value) else value for key, value in zip((name, "low", "high"), estimate)}
+
+
+def _knowledge(method: Method, run: Run | None) -> list[str]:
+    """Name what the method drew on."""
+    lexicons = list(map(lexicon_title, run.names_of_lexicons(isinstance(method, Blend)))) if run else []
+    vectors = "the given vectors" if run is None else "the text's own vectors"
+    vectors = f"the run's vectors (shaped by {in_words(lexicons)})" if lexicons else vectors
+    if isinstance(method, Blend):
+        english = ["lexigraft's general English vectors (from Wikipedia and WordNet)"] * method.uses_english
+        return ["the seeds' counts", "topic vectors fitted to the text", vectors, *english]
+    if isinstance(method, Dictionary):
+        return ["the seeds' counts", *[vectors] * bool(method.grow)]
+    return [vectors]
+
+
+def _methods(scores: Scores, method: Method, run: Run | None, grouping: Grouping | None, seed: int) -> str:
+    """Write the paragraph that a paper could use."""
+    uses_vectors = not isinstance(method, Dictionary) or method.grow
+    sentences, papers = describe_run(run, not isinstance(method, Blend)) if run and uses_vectors else ([], [])
+    seeds = method.seeds
+    sentences.append(
+        f"We scored {counted(len(scores), 'document')} on {counted(len(seeds.concepts), 'concept')}, from "
+        f"{counted(int(method.effective.sum()), 'seed')}."
+    )
+    if isinstance(method, Blend):
+        sentences.append(
+            f"Passages of about {PASSAGE_WORDS} words were compared with the seeds by {in_words(scores.knowledge)}. "
+            "The standardised similarities were summed and refined by pseudo-relevance feedback, and a document's "
+            "score is the mean over its passages."
+        )
+    elif isinstance(method, Dictionary):
+        if method.grow:
+            sentences.append(
+                f"Each concept gained up to {method.grow:,} words, those nearest to its seeds' mean vector."
+            )
+        sentences.append("A score is the count of the concept's words, weighted by TF-IDF, per 100 words.")
+    else:
+        sentences.append(
+            "A score is the cosine of the document's mean word vector with that of the seeds. Function words were "
+            "left out, and the vectors were centred."
+        )
+    papers += method.papers
+    if grouping:
+        sentences += [grouping.description(), "p is from a wild cluster bootstrap."]
+        papers += regression.PAPERS
+    if scores.agreement:
+        sentences.append(
+            f"Shares were estimated by prediction-powered inference from {scores.agreement[0]['labels']:,} labelled "
+            f"documents, with a logistic regression fitted by {labelling.FOLDS}-fold cross-validation."
+        )
+        papers += labelling.PAPERS
+    return methods_paragraph(sentences, seed, papers)
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(name[:40] for name in names[:10]) + (f" and {len(names) - 10:,} more" if names[10:] else "")

@@ -1,0 +1,75 @@
+"""Where the concepts' seeds occur in a text."""
+
+from collections import Counter
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from lexigraft.concepts.passages import Counts, Passages, inverted
+from lexigraft.corpus.corpus import Corpus
+from lexigraft.corpus.patterns import match_patterns
+
+
+class Seeds:
+    """The matches of every distinct seed in one corpus.
+
+    Args:
+        concepts: Each concept's seeds.
+        corpus: The text.
+        other_forms: For some seeds, the further words that count as them, such as a plural.
+
+    Attributes:
+        texts: The distinct seeds, as the user wrote them.
+        membership: A row for each seed and a column for each concept, with 1 where the seed is the concept's.
+        forms: For each seed, the words or phrases that it matched, with their counts.
+        places: The place of each match's first word, in order.
+        lengths: The number of words in each match.
+        owners: The seed of each match.
+    """
+
+    def __init__(
+        self,
+        concepts: dict[str, list[str]],
+        corpus: Corpus,
+        other_forms: dict[str, list[str]] | None = None,
+    ) -> None:
+        self.corpus, self.concepts = corpus, list(concepts)
+        self.texts = list(dict.fromkeys(seed for seeds in concepts.values() for seed in seeds))
+        numbers = {seed: number for number, seed in enumerate(self.texts)}
+        self.of_concept = [[numbers[seed] for seed in seeds] for seeds in concepts.values()]
+        self.membership = np.zeros((len(self.texts), len(concepts)), np.float32)
+        for column, rows in enumerate(self.of_concept):
+            self.membership[rows, column] = 1
+
+        forms = other_forms or {}
+        sought = [(number, each) for seed, number in numbers.items() for each in (seed, *forms.get(seed, ()))]
+        found = match_patterns(corpus, [pattern for _, pattern in sought])
+        self.forms: list[Counter[str]] = [Counter() for _ in self.texts]
+        for (number, _), matched in zip(sought, found):
+            self.forms[number].update(matched.forms)
+        places = np.concatenate([each.places for each in found])
+        order = np.argsort(places, kind="stable")
+        self.places, self.lengths = places[order], np.concatenate([each.lengths for each in found])[order]
+        self.owners = np.repeat([number for number, _ in sought], [len(each.places) for each in found])[order]
+        self.counts = np.bincount(self.owners, minlength=len(self.texts))
+
+    def by_passage(self, passages: Passages) -> Counts:
+        """Count each seed in each passage. A seed is named by its commonest match."""
+        names = [max(forms, key=forms.__getitem__, default=seed) for seed, forms in zip(self.texts, self.forms)]
+        return passages.count(names, self.places, self.owners)
+
+    def words(self, feature_of_word: np.ndarray, features: int) -> csr_array:
+        """Return a row for each seed, with how often its average match holds each feature.
+
+        A phrase thus stands for the sum of its words, and a pattern for the mean of the words that it matched.
+        """
+        matches, places = self.covered()
+        owners, found = self.owners[matches], feature_of_word[self.corpus.columns["tokens"][places]]
+        owners, found = owners[found >= 0].astype(np.int32), found[found >= 0].astype(np.int32)
+        return csr_array((inverted(self.counts)[owners], (owners, found)), (len(self.texts), features))
+
+    def covered(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return, for each word of each match, the number of the match and the word's place."""
+        matches = np.repeat(np.arange(len(self.places)), self.lengths)
+        steps = np.arange(len(matches)) - (np.cumsum(self.lengths) - self.lengths)[matches]
+        return matches, self.places[matches] + steps

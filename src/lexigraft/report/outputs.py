@@ -1,0 +1,22 @@
+"""The files that an analysis may write: a sheet, a page and a figure."""
+
+from pathlib import Path
+
+from lexigraft.errors import require
+from lexigraft.io.atomic import check_writable
+from lexigraft.io.sources import PathLike
+from lexigraft.io.spreadsheets import check_sheet
+
+
+def checked_outputs(
+    sheet: PathLike | None, page: PathLike | None, figure: PathLike | None, overwrite: bool
+) -> list[Path | None]:
+    """Refuse outputs that cannot be written, before any work is done, and return their paths."""
+    checks = zip((sheet, page, figure), (check_sheet, check_writable, check_writable))
+    files = [None if name is None else check(name, overwrite) for name, check in checks]
+    named = [file.resolve() for file in files if file]
+    require(len(set(named)) == len(named), "Two outputs have the same name.")
+    require(
+        not files[2] or files[2].suffix.lower() in (".svg", ".pdf", ".png"), "A figure is a .svg, .pdf or .png file."
+    )
+    return files
