@@ -197,14 +197,14 @@ class Documents(Sequence[StoredDocument]):
     @cached_property
     def column_names(self) -> list[str]:
         """Return the names of the columns that any document has."""
-        return list(dict.fromkeys(key for record in self._records for key in record))
+        return list(dict.fromkeys(key for record in self.records for key in record))
 
     def column(self, name: str) -> list[str | None]:
         """Return each document's value, without reading any text. The name may be in another case."""
         names = self.column_names
         own = name if name in names else next((key for key in names if key.casefold() == name.casefold()), None)
         require(own, f"The documents have no column {name!r}. They have: {', '.join(names)[:200] or 'none'}.")
-        return [record.get(own or "") for record in self._records]
+        return [record.get(own or "") for record in self.records]
 
     def first_sentences(self) -> np.ndarray:
         """The number of each document's first sentence."""
@@ -231,7 +231,8 @@ class Documents(Sequence[StoredDocument]):
         return (row for group in range(self._file.num_row_groups) for row in self._read_group(group))
 
     @cached_property
-    def _records(self) -> list[dict[str, str]]:
+    def records(self) -> list[dict[str, str]]:
+        """Return each document's columns, without reading any text."""
         with self._naming_damage():
             table = self._file.read(["id", "columns"])
             return [

@@ -105,6 +105,8 @@ def grouping_of(
     unit: str | Sequence[str] | None = None,
     control: str | Sequence[str] = (),
     trend: bool = False,
+    shown: int = _PERIODS_OF_A_TREND,
+    ignored: Sequence[str] = (),
 ) -> Grouping:
     """Sort the documents into groups and units, and log what was understood.
 
@@ -119,6 +121,8 @@ def grouping_of(
             repeated values each lie within one group, if there is one.
         control: Columns of categories, numbers or dates to hold fixed.
         trend: Test a trend along the column's numbers, however few they are. Periods then serve only for display.
+        shown: The most periods in which a trend is shown.
+        ignored: Columns that are no part of the design, and so can be neither the default unit nor unbalanced.
     """
     columns, cuts, held = as_texts(by), as_texts(cuts), list(dict.fromkeys(as_texts(control)))
     require(columns, "Name the column that makes the groups, with --by.")
@@ -131,7 +135,7 @@ def grouping_of(
         _leave_out_missing(own, name, kept, notes)
 
     if len(columns) == 1:
-        grouping = _by_one(values[columns[0]], columns[0], kept, periods, cuts, trend, notes)
+        grouping = _by_one(values[columns[0]], columns[0], kept, periods, cuts, trend, shown, notes)
     else:
         require(periods is None and not cuts and not trend, "Periods and trends need one column in --by.")
         grouping = _by_several({name: values[name] for name in columns}, kept)
@@ -141,6 +145,7 @@ def grouping_of(
     )
     log.info("%s", grouping.summary())
 
+    used += map(str.casefold, ignored)
     others = _other_columns(documents, used, combined([codes_of(values[name]) for name in columns]), grouping)
     units = units_of(documents, unit) if as_texts(unit) else _default_units(documents, others, grouping, notes)
     controls = [_control(name, values[name], kept, notes) for name in held]
@@ -185,7 +190,14 @@ def _scale_within(values: list[str], column: str, kept: np.ndarray) -> Scale:
 
 
 def _by_one(
-    values: list[str], column: str, kept: np.ndarray, periods: int | None, cuts: list[str], trend: bool, notes: _Notes
+    values: list[str],
+    column: str,
+    kept: np.ndarray,
+    periods: int | None,
+    cuts: list[str],
+    trend: bool,
+    shown: int,
+    notes: _Notes,
 ) -> Grouping:
     scale = None
     if periods is not None or cuts or trend:
@@ -203,8 +215,9 @@ def _by_one(
     else:
         trend = trend or len(distinct) > MOST_GROUPS or (sizes.min() == 1 and len(distinct) > _PERIODS_OF_A_TREND)
         starts = distinct[1:]
-        if trend and len(distinct) > _PERIODS_OF_A_TREND:
-            shares = np.arange(1, _PERIODS_OF_A_TREND) / _PERIODS_OF_A_TREND
+        count = max(_PERIODS_OF_A_TREND, min(shown, len(places) // FEW_UNITS))
+        if trend and len(distinct) > count:
+            shares = np.arange(1, count) / count
             starts = np.setdiff1d(np.quantile(places, shares, method="higher"), distinct[0])
             starts = starts if len(starts) else distinct[1:2]
     if scale.kind == "dates" and not cuts and len(distinct) > MOST_GROUPS:

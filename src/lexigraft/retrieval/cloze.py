@@ -4,18 +4,18 @@ This is the inverse cloze task (Lee et al. 2019) with a table in the place of an
 the odd queries of Cranfield and CISI, NFCorpus's development queries and SciFact's training claims.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from lexigraft.console import progress
 from lexigraft.kernels.sparse_rows import descend, weighted_sums
 from lexigraft.retrieval.collection import WeightedStems
+from lexigraft.specialization.spaces import row_blocks
 from lexigraft.vectors.vectors import unit_length
 
-_BATCH = 512  # Each span is told from this many passages.
 _FEWEST_STEPS = 80
-_MOST_STEPS = 1000
-_TEMPERATURE = 0.2  # Of the softmax over cosines.
 _RATE = 0.035  # Of Adagrad.
 _START = 0.1  # The standard deviation of the rows at the start.
 _NOISE = 0.1  # What sets apart the stems that the latent space takes for one, as a share of that.
@@ -23,6 +23,17 @@ _LONGEST_SPAN = 12
 _BY_TITLE = 0.35  # The share of spans that are their passage's title, where it has one.
 _KEPT = 0.5  # The share of a span's words that stay in the rest, without which a match would never be rewarded.
 _PASSAGES_FOR_THE_START = 10_000
+
+
+class Schedule(NamedTuple):
+    """How rows are fitted. Each span is told from `batch` passages, by a softmax over cosines at this `temperature`."""
+
+    batch: int
+    temperature: float
+    most_steps: int
+
+
+FOR_SEARCH = Schedule(batch=512, temperature=0.2, most_steps=1000)
 
 
 def latent_rows(text: WeightedStems, stems: np.ndarray, width: int, generator: np.random.Generator) -> np.ndarray:
@@ -42,33 +53,44 @@ def latent_rows(text: WeightedStems, stems: np.ndarray, width: int, generator: n
 
 
 def fitted_rows(
-    text: WeightedStems, stems: np.ndarray, start: np.ndarray, rounds: int, generator: np.random.Generator
+    text: WeightedStems,
+    stems: np.ndarray,
+    start: np.ndarray,
+    rounds: int,
+    generator: np.random.Generator,
+    schedule: Schedule = FOR_SEARCH,
 ) -> np.ndarray:
     """Fit the rows of these `stems`, each times its weight, so that a text is their sum. `start` is overwritten."""
     table, squares = np.multiply(start, _START, out=start), np.zeros(len(stems), np.float32)
     usable = np.flatnonzero(text.texts.sizes > 1)
-    steps = int(np.clip(rounds * len(usable) // _BATCH, _FEWEST_STEPS, _MOST_STEPS)) if len(usable) > 1 else 0
+    steps = (
+        int(np.clip(rounds * len(usable) // schedule.batch, _FEWEST_STEPS, schedule.most_steps))
+        if len(usable) > 1
+        else 0
+    )
     row_of = np.full(len(text.weights), -1, np.int32)
     row_of[stems] = np.arange(len(stems))
     with progress("Fitting to the documents", steps) as advance:
         for step in range(steps):
-            chosen = generator.choice(usable, min(_BATCH, len(usable)), replace=False)
+            chosen = generator.choice(usable, min(schedule.batch, len(usable)), replace=False)
             texts, held = _spans_and_rests(text, chosen, generator)
             known = row_of[held] >= 0
             entries = text.weights[held[known]], (texts[known].astype(np.int32), row_of[held[known]])
             weights = csr_array(entries, (2 * len(chosen), len(stems)))
-            descend(weights, contrast_gradient(weighted_sums(weights, table)), table, squares, _RATE)
+            descend(
+                weights, contrast_gradient(weighted_sums(weights, table), schedule.temperature), table, squares, _RATE
+            )
             advance(step + 1)
     table *= text.weights[stems, None]
     return table
 
 
-def contrast_gradient(sums: np.ndarray) -> np.ndarray:
+def contrast_gradient(sums: np.ndarray, temperature: float = FOR_SEARCH.temperature) -> np.ndarray:
     """Of InfoNCE by cosine, times its temperature. Row `i` of the first half must find row `i` of the second."""
     lengths = np.linalg.norm(sums, axis=1, keepdims=True)
     units = unit_length(sums)
     spans, rests = np.split(units, 2)
-    errors = np.exp(spans @ rests.T / np.float32(_TEMPERATURE))
+    errors = np.exp(spans @ rests.T / np.float32(temperature))
     errors /= errors.sum(axis=1, keepdims=True)
     errors[np.diag_indices(len(spans))] -= 1
     toward = np.vstack([errors @ rests, errors.T @ spans])
@@ -92,3 +114,12 @@ def _spans_and_rests(
     owners, stems = np.append(of_text, of_title), np.append(texts.values, titles.values)
     in_rest = ~in_span | (generator.random(len(stems)) < _KEPT)
     return np.append(owners[in_span], count + owners[in_rest]), np.append(stems[in_span], stems[in_rest])
+
+
+def add_prior(start: np.ndarray, prior: np.ndarray, weight: float, generator: np.random.Generator) -> None:
+    """Add the given vectors, turned at random so that they overlie no one latent direction."""
+    sizes = start.shape[1], prior.shape[1]
+    turn = np.linalg.qr(generator.standard_normal((max(sizes), min(sizes))))[0]
+    turn = (turn.T if sizes[0] > sizes[1] else turn) * weight * np.sqrt(max(sizes))
+    for part in row_blocks(len(start)):
+        start[part] += prior[part] @ turn.astype(np.float32)

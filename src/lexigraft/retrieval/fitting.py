@@ -12,7 +12,7 @@ from lexigraft.errors import require
 from lexigraft.kernels.sparse_rows import weighted_sums
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.retrieval.cloze import fitted_rows, latent_rows
+from lexigraft.retrieval.cloze import add_prior, fitted_rows, latent_rows
 from lexigraft.retrieval.collection import Collection, WeightedStems
 from lexigraft.retrieval.glossary import Glossary, Term, glossaries_among
 from lexigraft.retrieval.keys import KeyReader, frequencies_in, weight_in_language
@@ -62,7 +62,7 @@ def fit_to(
     prior = _prior(vectors, parts[: len(vectors)])
 
     start = latent_rows(text, stems, settings.width, generator)
-    _add_prior(start, prior, settings.prior, generator)
+    add_prior(start, prior, settings.prior, generator)
     table = fitted_rows(text, stems, start, settings.rounds, generator)
     matrix = weighted_sums(parts, table)
     absent = [
@@ -138,15 +138,6 @@ def _prior(vectors: Vectors, parts: csr_array) -> np.ndarray:
     if known.sum() > 1:
         prior[known] -= prior[known].mean(axis=0)
     return prior
-
-
-def _add_prior(start: np.ndarray, prior: np.ndarray, weight: float, generator: np.random.Generator) -> None:
-    """Add the given vectors, turned at random so that they overlie no one latent direction."""
-    sizes = start.shape[1], prior.shape[1]
-    turn = np.linalg.qr(generator.standard_normal((max(sizes), min(sizes))))[0]
-    turn = (turn.T if sizes[0] > sizes[1] else turn) * weight * np.sqrt(max(sizes))
-    for part in row_blocks(len(start)):
-        start[part] += prior[part] @ turn.astype(np.float32)
 
 
 def _guess_absent_words(
