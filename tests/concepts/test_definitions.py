@@ -16,8 +16,9 @@ FORMS = {
     "unquoted.csv": "concept,seeds\nclimate,warming,emission*,sea level\ntrade,tariff,export\n",
     "long.csv": "Category;Word\nclimate;warming\nClimate ;emission*\ntrade;tariff\nclimate;sea level\ntrade;export\n",
     "merged.tsv": "Concept\tSeed word\nclimate\twarming\n\temission*\n\tsea level\ntrade\ttariff\n\texport\n",
-    "titled.csv": "\ufeffMy concepts,\r\n,\r\nSeeds,Concept\r\nwarming|emission*|sea level,climate\r\ntariff|export,trade\r\n",
-    "numbered.csv": "topic,seed 1,seed 2,seed 3,note\nclimate,warming,emission*,sea level,mine\ntrade,tariff,export,,\n",
+    "titled.csv": "\ufeffMy concepts,\r\n,\r\nSeeds,Concept\r\n"
+    "warming|emission*|sea level,climate\r\ntariff|export,trade\r\n",
+    "numbered.csv": "topic,seed 1,seed 2,seed 3,note\nclimate,warming,emission*,sea level,me\ntrade,tariff,export,\n",
     "columns.csv": "climate,trade\nwarming,tariff\nemission*,export\nsea level,\n",
     "titled columns.csv": "Seeds for the study;\nclimate;trade\nwarming;tariff\n;\nemission*;export\nsea level;\n",
     "from pandas.csv": ",climate,trade\n0,warming,tariff\n1,emission*,export\n2,sea level,\n",

@@ -131,3 +131,10 @@ def test_the_notebook(tmp_path, monkeypatch):
     notebook = nbformat.read(ROOT / "examples" / "tour.ipynb", as_version=4)
     nbclient.execute(notebook, cwd=tmp_path)
     assert "bitumen" in json.dumps([cell.get("outputs") for cell in notebook.cells])
+
+
+def test_from_seeds_to_a_figure(follow):
+    printed = follow(DOCS / "guides" / "concepts.md")
+    assert "crime differs beyond chance by year" in printed
+    assert "crime rises with year" in printed
+    assert Path("trend.png").read_bytes().startswith(b"\x89PNG")

@@ -114,7 +114,7 @@ class Cosine:
     def __init__(self, concepts: dict[str, list[str]], passages: Passages, vectors: Vectors) -> None:
         self.passages, self.seeds = passages, Seeds(concepts, passages.corpus)
         self._space = space = WordSpace(vectors, self.seeds)
-        self.effective = space.seed_rows.any(axis=1)
+        self.effective = np.asarray(space.seed_rows.any(axis=1))
         self._words = passages.count_words(space.names, space.feature_of_word)
         of_document = inverse_lengths(passages.summed(self._words.matrix), space.rows) * passages.document_sizes
         # With this factor, the mean of a document's passages is the cosine of the whole document.

@@ -93,8 +93,8 @@ class Scores(Results):
         poles = set() if shares else {pole for pair in self.scales.values() for pole in pair}
         series: dict[str, list[Any]] = {}
         for each in (each for each in records if each["concept"] not in poles):
-            ends = [float("nan") if each[end] is None else each[end] for end in ("low", "high")]
-            series.setdefault(each["concept"], []).append(None if each[name] is None else Point(each[name], *ends))
+            low, high = (float("nan") if each[end] is None else each[end] for end in ("low", "high"))
+            series.setdefault(each["concept"], []).append(None if each[name] is None else Point(each[name], low, high))
         groups = list(dict.fromkeys(each["group"] for each in records))
         return series, groups, "share of documents" if shares else f"mean score ({self.unit})"
 

@@ -150,7 +150,8 @@ def _note_unknown_words(scores: Scores, text: Corpus, fitted_to: Corpus) -> None
 
 def _list_documents(scores: Scores, text: Corpus, columns: dict[str, np.ndarray], kept: np.ndarray) -> None:
     rows = np.column_stack(list(columns.values()))[kept].round(6)
-    values = np.where(np.isnan(rows), None, rows) if np.isnan(rows).any() else rows  # type: ignore[call-overload]
+    values = rows.astype(object)
+    values[np.isnan(rows)] = None
     ids, cells, names = text.documents.ids, text.documents.records, list(columns)
     scores.extend(
         {"id": ids[number], "columns": dict(cells[number]), "scores": dict(zip(names, row))}

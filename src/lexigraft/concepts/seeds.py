@@ -51,7 +51,7 @@ class Seeds:
         order = np.argsort(places, kind="stable")
         self.places, self.lengths = places[order], np.concatenate([each.lengths for each in found])[order]
         self.owners = np.repeat([number for number, _ in sought], [len(each.places) for each in found])[order]
-        self.counts = np.bincount(self.owners, minlength=len(self.texts))
+        self.counts: np.ndarray = np.bincount(self.owners, minlength=len(self.texts))
 
     def by_passage(self, passages: Passages) -> Counts:
         """Count each seed in each passage. A seed is named by its commonest match."""

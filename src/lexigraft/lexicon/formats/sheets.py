@@ -142,9 +142,8 @@ def _row_section(
 ) -> Section | None:
     """The row's relation, part of speech and weight, or None if it is left out."""
     skip, line = lexicon.reading.skip, where.rpartition(", ")[2]
-    if reviewed:
-        if not is_accepted(facts.get("accept", ""), where):
-            return skip("rows that are not accepted", line, expected=True)
+    if reviewed and not is_accepted(facts.get("accept", ""), where):
+        return skip("rows that are not accepted", line, expected=True)
     weight = parse_number(facts["weight"]) if facts.get("weight") else section.weight
     if weight is None:
         raise LexigraftError(f"{where}: the weight {facts['weight'][:30]!r} is not a number.")
