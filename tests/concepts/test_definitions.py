@@ -68,8 +68,22 @@ def test_nested_keys_are_joined_as_in_quanteda():
     assert read_concepts(nested).seeds == {"economy.trade": ["tariff"], "economy.tax": ["levy"], "war": ["army"]}
 
 
-def test_a_plain_list_is_named_after_its_file(write):
-    assert read_concepts(write("populism.csv", "word\nelite\npeople\n")).seeds == {"populism": ["elite", "people"]}
+@pytest.mark.parametrize(("suffix", "heading"), [("csv", "word\n"), ("txt", ""), ("csv", "populism\n")])
+def test_one_list_is_named_after_its_file_or_its_heading(write, suffix, heading):
+    path = write(f"populism.{suffix}", f"{heading}elite\npeople\n")
+    assert read_concepts(path).seeds == {"populism": ["elite", "people"]}
+
+
+def test_a_workbook_with_a_sheet_for_each_concept(tmp_path):
+    with pandas.ExcelWriter(tmp_path / "concepts.xlsx") as book:
+        for name, seeds in EXPECTED.items():
+            pandas.DataFrame({"Words": seeds}).to_excel(book, sheet_name=name, index=False, header=name == "trade")
+    assert read_concepts(tmp_path / "concepts.xlsx").seeds == EXPECTED
+
+
+def test_rows_with_a_value_of_zero_do_not_count(write):
+    path = write("emotions.csv", "word,emotion,value\nhappy,joy,1\nhappy,fear,0\nterror,fear,1\n")
+    assert read_concepts(path).seeds == {"joy": ["happy"], "fear": ["terror"]}
 
 
 def test_columns_and_an_encoding_can_be_named(write):
@@ -80,13 +94,17 @@ def test_columns_and_an_encoding_can_be_named(write):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("Frage,Liste\nclimate,warming; carbon\ntrade,tariff; export\n", "first row may be a header.*::columns="),
+        (
+            "Frage,Liste\nclimate,warming; carbon\ntrade,tariff; export\n",
+            "first row may be a header.*::columns=Frage,Liste",
+        ),
         ("Frage,Liste\nclimate,warming\nclimate,carbon\ntrade,tariff\n", "first row may be a header"),
         ("concept,seeds\nclimate,warming\ntrade,\n", "'trade' has no seeds"),
         ("concept,seeds\n,warming\n", "line 2: these seeds have no concept"),
         ("concept,word,accept\nclimate,warming,maybe\n", "line 2: expected yes or no"),
         ("word,Frage\nwarming,climate\n", "call the column concept"),
-        ("climate,,trade\nwarming,carbon,tariff\n", "column 2 has seeds"),
+        ("climate,,trade\nwarming,carbon,tariff\nheat,,tax\n", "column 2 has seeds"),
+        ("religion,god,faith\nwar,army,navy\n", "either each row or each column"),
         ("\n", "no concept was found"),
     ],
 )

@@ -212,7 +212,7 @@ def test_its_sheets_are_not_read_back_as_text(run, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"concepts": {"x": ["absent"]}}, "None of the seeds is in the text: absent"),
+        ({"concepts": {"x": ["zbakk"]}}, r"No concept can be scored.*zbakk \(it has zbak\)"),
         ({"poles": ("b", "e")}, "The pole 'e' is not one of the concepts"),
         ({"poles": ("b",)}, "two poles"),
         ({"grow": 5}, "--grow is for --method dictionary"),
@@ -243,3 +243,10 @@ def test_a_reviewed_sheet_is_counted_as_it_stands(run, tmp_path):
     found = lexigraft.score(run, tmp_path / "review.xlsx", method="dictionary").concepts["b"]
     assert [each["seed"] for each in found["seeds"]] == [*SEEDS["b"], rows[3]["word"]]
     assert found["added"] == []
+
+
+def test_a_rejected_word_is_not_offered_again(run):
+    first = lexigraft.suggest(run, concepts=SEEDS, topn=5)
+    first[3]["accept"] = "no"
+    second = lexigraft.suggest(run, concepts=first, topn=5)
+    assert [row["accept"] for row in second if row["word"] == first[3]["word"]] == ["no"]

@@ -122,3 +122,9 @@ def test_bad_input_is_named_and_leaves_nothing(write, tmp_path, sentences, conte
     with pytest.raises(LexigraftError, match=message):
         sentences(write("input", content))
     assert not (tmp_path / "out").exists()
+
+
+def test_a_short_cell_is_joined_where_a_sentence_runs_over_a_line_end(tmp_path):
+    cell = "The company said that it would raise the price of its crude\n  oil.\napples\npears"
+    corpus = lexigraft.prepare([{"text": cell}], tmp_path / "corpus", min_count=1)
+    assert [" ".join(sentence[-2:]) for sentence in corpus] == ["crude oil", "apples", "pears"]

@@ -27,6 +27,9 @@ SMALL = "--model.dim 8 --trainer.max_epochs 1 --evaluation.tasks similarity --ev
 # For each command, lines that write under `out`, each with the inputs that the output holds some of.
 WRITES = {
     "demo": [],
+    "score": [
+        ("run glossary.csv::columns=1,2 --method cosine --out out/s.csv --report out/s.html", "run glossary.csv")
+    ],
     "prepare": [("text.csv --lexicon glossary.csv --out out/corpus", "text.csv glossary.csv")],
     "lexicon": [("glossary.csv --solr out/solr.txt", "glossary.csv")],
     "train": [

@@ -14,7 +14,7 @@ from lexigraft.io.file_options import table_file
 from lexigraft.io.rows import Record, is_accepted, parse_answer, trimmed
 from lexigraft.io.sources import PathLike, single_source
 from lexigraft.io.spreadsheets import unguarded
-from lexigraft.io.tables import INDEX, Header, Rows, Table, TableKind, plain, read_table
+from lexigraft.io.tables import INDEX, Header, Rows, Table, TableKind, plain, read_tables
 from lexigraft.io.yaml_files import read_yaml
 from lexigraft.lexicon.formats.cells import is_blank, terms_in
 
@@ -23,14 +23,14 @@ ConceptsInput = PathLike | Mapping[str, Any] | Iterable[Mapping[str, Any]]
 
 _HEADINGS = {
     "concept": re.compile(
-        r"(concept|category|categorie|topic|theme|dimension|construct|class|label|key|value)s?( name)?|name"
+        r"(concept|category|categorie|topic|theme|dimension|construct|class|label|key|emotion)s?( name)?|name"
         r"|konzept|kategorie|thema|concepto|categoria|tema"
     ),
     "seeds": re.compile(
-        r"(seed|(seed |key |search )?(word|term)|keyword|phrase|pattern|entry|entrie|dic term)s?( list)?( \d+)?"
-        r"|wort|worter|begriffe?|mots?|palabras?|woorden"
+        r"(seed|(seed |key |search )?(word|term)|keyword|indicator|phrase|pattern|entry|entrie|dic term)s?"
+        r"( list)?( \d+)?|wort|worter|begriffe?|mots?|palabras?|woorden"
     ),
-    "accept": re.compile("accept(ed)?|keep|approved?|include"),
+    "accept": re.compile("accept(ed)?|keep|approved?|include|value|association"),
 }
 # LIWC's dictionaries begin with a line that holds only %.
 _LIWC_START = re.compile(rb"(\xef\xbb\xbf)?\s*%\s")
@@ -38,16 +38,23 @@ _MOST_LEVELS = 5
 
 
 class Concepts(NamedTuple):
-    """Each concept's seeds. `is_finished` says that they are a whole dictionary, which is not to be grown further."""
+    """What the user has said of her concepts.
+
+    Attributes:
+        seeds: Each concept's seeds.
+        is_finished: Whether they are a whole dictionary, which is not to be grown further.
+        rejected: For each concept of a reviewed sheet, the words that have a no.
+    """
 
     seeds: dict[str, list[str]]
     is_finished: bool = False
+    rejected: Mapping[str, list[str]] = {}
 
 
-def read_concepts(given: ConceptsInput) -> Concepts:
+def read_concepts(given: ConceptsInput, encoding: str | None = None) -> Concepts:
     """Read concepts from any of the forms in `ConceptsInput`, and refuse one that has no seeds."""
     if isinstance(given, str | os.PathLike):
-        name, concepts = os.fspath(given), _from_file(given)
+        name, concepts = os.fspath(given), _from_file(given, encoding)
     elif isinstance(given, Mapping):
         name, concepts = "The concepts", Concepts(_gathered(_nested(given)))
     else:
@@ -61,13 +68,13 @@ def read_concepts(given: ConceptsInput) -> Concepts:
     return concepts
 
 
-def _from_file(given: PathLike) -> Concepts:
-    path, columns, encoding = table_file(given)
+def _from_file(given: PathLike, encoding: str | None) -> Concepts:
+    path, columns, encoding = table_file(given, encoding)
     if path.suffix.lower() in (".yml", ".yaml", ".json"):
         return Concepts(_gathered(_nested(read_yaml(path, encoding))))
     with single_source(path, workbooks=True) as source:
         if path.suffix.lower() != ".dic" and not _LIWC_START.match(source.head):
-            return _from_table(read_table(source, _KIND, columns, encoding), Path(path).name.partition(".")[0])
+            return _from_tables(read_tables(source, _KIND, columns, encoding), path)
     entries = read_liwc(path, encoding).patterns.items()
     return Concepts(_gathered((name, [pattern]) for pattern, names in entries for name in names), True)
 
@@ -127,11 +134,31 @@ def _judge_header(cells: list[str], below: Rows) -> Header:
 _KIND = TableKind("concept,seeds", ("concept", "seeds"), _judge_header, separators="\t:;,|", role_of=_role_of)
 
 
+def _from_tables(tables: list[Table], path: Path) -> Concepts:
+    """Read a file's one table of concepts. Several sheets with one column each are concepts, named after the sheets."""
+    tables, name = [table for table in tables if table.header] or tables, path.name.partition(".")[0]
+    is_list = all(len(cells) == 1 for table in tables for cells in table.sample)
+    if is_list and len(tables) > 1:
+        return Concepts(_gathered(_listed(table, table.name.rpartition(", sheet ")[2]) for table in tables))
+    require(len(tables) == 1, f"{path} has {len(tables)} sheets that could hold the concepts. Save the one as CSV.")
+    if is_list and ".txt" in map(str.lower, path.suffixes):
+        return Concepts(_gathered([_listed(tables[0], name)]))
+    return _from_table(tables[0], name)
+
+
+def _listed(table: Table, name: str) -> tuple[str, list[str]]:
+    """Return a name with all the seeds of a table of one column, less a heading such as `word`."""
+    cells = [unguarded(row.cells[0]) for row in table]
+    return name, cells[1:] if cells and _role_of(cells[0]) == "seeds" else cells
+
+
 def _from_table(table: Table, default_name: str) -> Concepts:
     """Read a table with a row or a column for each concept. One plain list of seeds gets the `default_name`."""
     rows = [Record(row.line, list(map(unguarded, row.cells))) for row in table]
     if table.named or table.header:
-        roles = table.named or {at: role for at, name in enumerate(table.header) if (role := _role_of(name))}
+        roles = {at: role for at, name in enumerate(table.header) if (role := _role_of(name))}
+        if table.named:
+            roles = {at: role for at, role in roles.items() if role == "accept"} | table.named
         return _from_rows(table, rows, roles)
     # A title stands alone in its row, above rows of several cells.
     rows = rows[next((at for at, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0) :]
@@ -148,6 +175,8 @@ def _from_table(table: Table, default_name: str) -> Concepts:
         if not (INDEX.fullmatch(plain(heading)) and all(map(str.isdecimal, seeds))) or heading.isdecimal():
             require(heading, f"{table.name}: column {at + 1} has seeds, but no concept's name above them.")
             entries.append((heading, seeds))
+    names = ", ".join(name for name, _ in entries)[:200]
+    log.info("%s is read with a column for each concept, so its first row names them: %s.", table.name, names)
     return Concepts(_gathered(entries))
 
 
@@ -157,13 +186,22 @@ def _has_a_row_for_each_concept(table: Table, rows: list[Record]) -> bool:
     if table.separator == ":" or len(rows) == 1 or max(widths) > len(first):
         return len(first) > 1
     if set(widths) != {2}:
+        require(
+            len(rows) > 2 or len(first) < 3 or _role_of(first[0]) == "seeds",
+            f"{table.name}: either each row or each column could be a concept. For rows, add the header concept,seeds. "
+            "For columns, give some concept a second seed.",
+        )
         return False
     lists = [len(terms_in(row.cells[1])) > 1 for row in rows]
     names = [row.cells[0].casefold() for row in rows]
     if lists[0] or names[0] in names[1:]:
         return True
     if not any(len(terms_in(name)) > 1 for name in names) and (any(lists) or len(set(names)) < len(names)):
-        table.refuse("each row seems to hold a concept and its seeds, but the first row may be a header")
+        path = table.name.partition(", sheet ")[0]
+        raise LexigraftError(
+            f"{table.name}: each row seems to hold a concept and its seeds, but the first row may be a header. If it "
+            f"is, write {path}::columns={','.join(first)[:80]}. If it is not, write {path}::columns=1,2."
+        )
     return False
 
 
@@ -175,7 +213,8 @@ def _from_rows(table: Table, rows: list[Record], roles: dict[int, str]) -> Conce
     concept_at, name, entries = table.one("the concepts", columns["concept"]), "", []
     if not columns["seeds"]:
         table.refuse("no column seems to hold the seeds")
-    rejected, ignored = 0, Tally("cells beyond the last column, which were ignored")
+    rejected: list[tuple[str, list[str]]] = []
+    left_out, ignored = 0, Tally("cells beyond the last column, which were ignored")
     for line, cells in rows:
         cells = cells + [""] * (width - len(cells))
         name = name if is_blank(cells[concept_at]) else cells[concept_at]
@@ -187,14 +226,15 @@ def _from_rows(table: Table, rows: list[Record], roles: dict[int, str]) -> Conce
             ignored.add(f"line {line}")
         if reviewed:
             answer = is_accepted(cells[columns["accept"][0]], f"{table.name}, line {line}")
-            rejected += not answer
+            left_out += not answer
+            rejected += [(name, own)] if cells[columns["accept"][0]] and not answer else []
             entries.append((name, own if answer else []))
         else:
             entries.append((name, [seed for cell in own for seed in terms_in(cell)]))
     ignored.warn(table.name)
-    if rejected:
-        log.info("%s: left out, for having no yes under accept: %s.", table.name, counted(rejected, "row"))
-    return Concepts(_gathered(entries), reviewed)
+    if left_out:
+        log.info("%s: left out, for having no yes under accept: %s.", table.name, counted(left_out, "row"))
+    return Concepts(_gathered(entries), reviewed, _gathered(rejected))
 
 
 def _from_marks(headings: list[str], below: Rows, default_name: str) -> Concepts:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from lexigraft.concepts.definitions import Concepts
 from lexigraft.concepts.passages import Part, Passages, inverse_lengths
 from lexigraft.concepts.seeds import Seeds
 from lexigraft.concepts.word_space import WordSpace
@@ -18,26 +19,32 @@ from lexigraft.vectors.vectors import Vectors, unit_length
 
 # A word of one or two documents is mostly a name or a slip, and would score only those.
 _FEWEST_DOCUMENTS = 3
+# A word with so many uses ranks by half its cosine, since a rare word's vector is uncertain.
+_HALF_TRUSTED = 4
 _MATCHES_SHOWN = 10
 
 
-def suggest_for_concepts(concepts: dict[str, list[str]], corpus: Corpus, vectors: Vectors, most: int) -> Results:
+def suggest_for_concepts(concepts: Concepts, corpus: Corpus, vectors: Vectors, most: int) -> Results:
     """Return a row for each seed, already accepted, and then up to `most` rows for each concept's nearest words.
 
-    A word is offered only to the concept whose seeds, as a whole, are nearest to it.
+    A word is offered only to the concept whose seeds, as a whole, are nearest to it. Words that were rejected in
+    an earlier round are listed last with their no, and are not offered again.
     """
-    seeds, passages = Seeds(concepts, corpus), Passages(corpus)
+    seeds, passages = Seeds(concepts.seeds, corpus), Passages(corpus)
     space = WordSpace(vectors, seeds)
     directions = unit_length(seeds.membership.T @ space.seed_rows)
     require(directions.any(), "No seed occurs often enough in the text to have a vector. Choose commoner words.")
     if lost := [name for name, direction in zip(seeds.concepts, directions) if not direction.any()]:
         log.warning("These concepts get no new words, as none of their seeds has a vector: %s.", ", ".join(lost)[:300])
-    if absent := [seed for seed, count in zip(seeds.texts, seeds.counts) if not count]:
-        log.warning("These seeds are not in the text: %s.", ", ".join(absent)[:300])
+    if absent := seeds.absent():
+        log.warning("%s", absent)
 
     words, matches = passages.count_words(space.names, space.feature_of_word), seeds.by_passage(passages)
     word_documents, seed_documents = (passages.holding_documents(each) for each in (words, matches))
-    space.is_candidate &= word_documents >= min(_FEWEST_DOCUMENTS, len(passages.document_sizes) // 10)
+    space.is_candidate &= word_documents >= min(_FEWEST_DOCUMENTS, (len(passages.document_sizes) + 1) // 3)
+    space.trust = space.counts / (space.counts + _HALF_TRUSTED)
+    refused = {word.casefold().replace(" ", "_") for words in concepts.rejected.values() for word in words}
+    space.is_candidate &= np.array([word.casefold() not in refused for word in space.names], bool)
     word_places, seed_places = (_places_by_feature(each.places, each.features, each.names) for each in (words, matches))
     # Each word is quoted from the passage that is nearest to its concept, which shows the sense that is meant.
     nearness = Part(words, inverse_lengths(words.matrix, space.rows), space.rows @ directions.T).scores()
@@ -47,7 +54,12 @@ def suggest_for_concepts(concepts: dict[str, list[str]], corpus: Corpus, vectors
         if len(places):
             best = nearness[np.searchsorted(passages.starts, places, "right") - 1, concept].argmax()
             id, text = quote_at(corpus, int(places[best]))[:2]
-        facts = {"cosine": round(float(cosine), 3), "count": len(places), "documents": int(documents), "accept": ""}
+        facts = {
+            "cosine": round(float(cosine), 3) or None,
+            "count": len(places),
+            "documents": int(documents),
+            "accept": "",
+        }
         return {"concept": seeds.concepts[concept], "word": word, **facts, "note": "", "passage": text, "document": id}
 
     rows = []
@@ -55,10 +67,12 @@ def suggest_for_concepts(concepts: dict[str, list[str]], corpus: Corpus, vectors
         for seed in seeds.of_concept[concept]:
             cosine, places = space.seed_rows[seed] @ directions[concept], seed_places.taken(np.array([seed])).values
             own = row(concept, seeds.texts[seed], cosine, places, seed_documents[seed])
-            rows.append(own | {"accept": "yes", "note": _seed_note(seeds, seed)})
+            rows.append(own | {"accept": "yes", "note": _seed_note(seeds, seed, bool(cosine))})
         for word, cosine in zip(grown.tolist(), cosines):
             places = word_places.taken(np.array([word])).values
             rows.append(row(concept, _as_typed(space.names[word], corpus), cosine, places, word_documents[word]))
+        for text in concepts.rejected.get(seeds.concepts[concept], ()):
+            rows.append(dict.fromkeys(rows[-1]) | {"concept": seeds.concepts[concept], "word": text, "accept": "no"})
     grew = f"For each concept we listed up to {most:,} words whose vectors are nearest to the mean of its seeds."
     return Results(rows, methods_paragraph([grew], None, ["Li et al. (2021)"]))
 
@@ -73,10 +87,12 @@ def _as_typed(word: str, corpus: Corpus) -> str:
     return spelt(word) if "_" in word and any(term.key == word for term in corpus.terms) else word
 
 
-def _seed_note(seeds: Seeds, seed: int) -> str:
+def _seed_note(seeds: Seeds, seed: int, has_vector: bool) -> str:
     forms = [form for form, _ in seeds.forms[seed].most_common()]
     if not forms:
         return "your seed, which is not in the text"
+    if not has_vector:
+        return "your seed, which is too rare for a vector and so brought no words"
     if [form.casefold() for form in forms] == [seeds.texts[seed].casefold()]:
         return "your seed"
     return f"your seed, which matches {', '.join(forms[:_MATCHES_SHOWN])}{' and more' * bool(forms[_MATCHES_SHOWN:])}"

@@ -33,6 +33,7 @@ def score(
     control: str | Sequence[str] = (),
     labels: str | None = None,
     seed: int = 0,
+    encoding: str | None = None,
     out: PathLike | None = None,
     report: PathLike | None = None,
     passages: bool = False,
@@ -59,6 +60,7 @@ def score(
         control: Columns to hold fixed when groups are compared.
         labels: A column that names the right concept for a random sample of the documents, and is otherwise empty.
         seed: The seed of all that is random.
+        encoding: The encoding of the concepts' file, if it is not UTF-8.
         out: A sheet of the scores to write: a .csv, .tsv or .xlsx file.
         report: An HTML page to write.
         passages: Put passages of the corpus into that page.
@@ -81,7 +83,7 @@ def score(
         )
     require(by or labels or not unit, "--unit needs groups. Name their column with --by.")
     sheet, page, drawing = checked_outputs(out, report, figure, overwrite)
-    given = read_concepts(concepts)
+    given = read_concepts(concepts, encoding)
     design = Design(by, periods, cuts, where, unit, control, labels, _scales(poles, list(given.seeds)))
 
     scores = scored(run, corpus, given.seeds, method, 0 if grow is None and given.is_finished else grow, design, seed)

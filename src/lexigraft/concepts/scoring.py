@@ -111,8 +111,11 @@ def _documents_scored(scores: Scores, method: Method, passages: Passages, kept: 
     seeds = method.seeds
     is_found = method.effective @ seeds.membership > 0
     whose = "the text" if passages is method.passages else "the run's own text"
-    lack = f"is in {whose}" if not seeds.counts.any() else "occurs often enough to have a vector"
-    require(is_found.any(), f"None of the seeds {lack}: {_some(seeds.texts)}. Choose words that the documents use.")
+    absent = seeds.absent().replace("the text", whose, 1)
+    require(seeds.counts.any(), f"No concept can be scored. {absent} Choose words that the documents use.")
+    require(is_found.any(), f"No seed is common enough to have a vector: {_some(seeds.texts)}. Add commoner ones.")
+    if absent:
+        scores.warn(absent)
     if lost := [name for name, found in zip(seeds.concepts, is_found) if not found]:
         scores.warn(f"No seed of these concepts can be used in {whose}, so they get no scores: {_some(lost)}.")
     if empty := int(np.sum(kept & (passages.document_sizes == 0))):

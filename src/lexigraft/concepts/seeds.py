@@ -1,5 +1,6 @@
 """Where the concepts' seeds occur in a text."""
 
+import difflib
 from collections import Counter
 
 import numpy as np
@@ -8,6 +9,9 @@ from scipy.sparse import csr_array
 from lexigraft.concepts.passages import Counts, Passages, inverted
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.patterns import match_patterns
+
+_ABSENT_NAMED = 8
+_NEAR_MISS = 0.8
 
 
 class Seeds:
@@ -52,6 +56,17 @@ class Seeds:
         self.places, self.lengths = places[order], np.concatenate([each.lengths for each in found])[order]
         self.owners = np.repeat([number for number, _ in sought], [len(each.places) for each in found])[order]
         self.counts: np.ndarray = np.bincount(self.owners, minlength=len(self.texts))
+
+    def absent(self) -> str:
+        """Name the seeds that the text lacks, with the words that they may be slips for, or return nothing."""
+        lacking = [seed for seed, count in zip(self.texts, self.counts) if not count]
+        named = []
+        for seed in lacking[:_ABSENT_NAMED]:
+            words = [word for word in self.corpus.words if word[:1] == seed[:1].lower()]
+            close = difflib.get_close_matches(seed.lower(), words, 1, _NEAR_MISS)
+            named.append(f"{seed[:40]} (it has {close[0]})" if close else seed[:40])
+        more = f" and {len(lacking) - len(named):,} more" if lacking[_ABSENT_NAMED:] else ""
+        return f"These seeds are not in the text, and have no effect: {', '.join(named)}{more}." if lacking else ""
 
     def by_passage(self, passages: Passages) -> Counts:
         """Count each seed in each passage. A seed is named by its commonest match."""

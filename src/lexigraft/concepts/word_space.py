@@ -42,6 +42,8 @@ class WordSpace:
         self.is_candidate = np.ones(len(words), bool)
         """Which words may be added to a concept. A word of any seed may not."""
         self.is_candidate[seed_words.indices] = False
+        self.trust = np.ones(len(words))
+        """A factor for each word's cosine, by which the nearest words are ranked."""
 
     def grown(
         self, most: int, membership: np.ndarray | None = None, concepts: np.ndarray | None = None
@@ -59,7 +61,7 @@ class WordSpace:
         for column, concept in enumerate(range(own.shape[1]) if concepts is None else concepts):
             rival = np.maximum(np.where(nearest == concept, second, best), 0)
             words = np.flatnonzero(self.is_candidate & (own[:, column] > rival))
-            words = words[highest(own[words, column], most)]
+            words = words[highest(own[words, column] * self.trust[words], most)]
             grown.append((words, own[words, column]))
         return grown
 

@@ -86,7 +86,7 @@ def suggest(
     topn = (_FOR_A_TERM if concepts is None else _FOR_A_CONCEPT) if topn is None else topn
     require_range("topn", topn, 1)
     require(concepts is None or (lexicon is None and not short), "--concepts goes with neither --lexicon nor --short.")
-    seeds = None if concepts is None else read_concepts(concepts).seeds
+    seeds = None if concepts is None else read_concepts(concepts, encoding)
     target = None if out is None else check_sheet(out, overwrite)
     run = Run.of(vectors)
     source = run.text_vectors if run and not with_steps else vectors
@@ -98,7 +98,7 @@ def suggest(
     require(len(loaded) > 2, f"{len(loaded)} words are too few to suggest any.")
     known = None if lexicon is None else _usable(knowledge, vocabulary)
     text = read_like(witness.given, vocabulary, **reading) if witness else _own_corpus(run)
-    if seeds:
+    if seeds is not None:
         if text is None:
             raise LexigraftError("Growing concepts needs the text. Give a run whose text is at hand, or a --corpus.")
         grown = suggest_for_concepts(seeds, text, loaded, topn)

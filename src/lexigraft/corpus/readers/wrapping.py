@@ -23,6 +23,7 @@ _UNSPACED_END = regex.compile(rf"\n(?<={_UNSPACED}[“”‘’]?\n)(?=[“”�
 _LETTERS = re.compile(r"\w{0,60}")
 # After these, a hyphen stands for a shared ending, as in "pre- and post-war".
 _CONJUNCTIONS = frozenset(("and", "or", "und", "oder", "bzw", "och", "eller", "og", "ja", "или"))
+_WRAPPED_WIDTHS = range(45, 131)
 _SHORTEST_PART = 3
 _CHARACTERS_AT_ONCE = 2_000_000
 
@@ -40,11 +41,23 @@ def looks_wrapped(head: str) -> bool:
 
 
 def paragraphs_in(text: str, reading: Reading) -> list[str]:
-    """A cell's or a message's lines or, if it is hard-wrapped, its paragraphs."""
+    """Split a cell or a message into its lines or, if it is hard-wrapped, into its paragraphs.
+
+    Even where too few lines are wrapped to tell, a long line is joined to the next if its sentence clearly goes on.
+    """
     lines = text.splitlines()
+    if len(lines) == 1:
+        return lines if text.strip() else []
     if len(lines) > 3 and reading.may_unwrap and looks_wrapped("\n".join(lines[:400])):
         return [paragraph for _, paragraph in unwrapped(enumerate(lines), reading.settings.language)]
-    return list(filter(str.strip, lines))
+    joined: list[list[str]] = []
+    for before, line in pairwise(["", *lines]):
+        is_cut = len(before.strip()) in _WRAPPED_WIDTHS and not _SENTENCE_END.search(before.rstrip())
+        if is_cut and reading.may_unwrap and line.lstrip()[:1].islower():
+            joined[-1].append(line.strip())
+        elif line.strip():
+            joined.append([line])
+    return [own[0] if len(own) == 1 else " ".join(map(str.strip, own)) for own in joined]
 
 
 def unwrapped(lines: Iterable[tuple[int, str]], language: str) -> Lines:
