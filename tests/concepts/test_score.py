@@ -250,3 +250,15 @@ def test_a_rejected_word_is_not_offered_again(run):
     first[3]["accept"] = "no"
     second = lexigraft.suggest(run, concepts=first, topn=5)
     assert [row["accept"] for row in second if row["word"] == first[3]["word"]] == ["no"]
+
+
+def test_a_sentence_of_one_word_is_scored_although_it_was_not_trained_on(tmp_path):
+    pandas.DataFrame([*documents(40, 1), {"id": "short", "text": TOPICS[0][0]}]).to_csv(tmp_path / "t.csv", index=False)
+    run = lexigraft.train(tmp_path / "t.csv", tmp_path / "run", options=QUICK)
+    assert lexigraft.score(run, SEEDS, method="dictionary")[-1]["scores"]["b"] > 0
+
+
+def test_a_run_on_a_dataframe_is_scored_with_that_dataframe(tmp_path):
+    frame = pandas.DataFrame(documents(60, 1))
+    found = lexigraft.score(lexigraft.train(frame, tmp_path / "run", options=QUICK), SEEDS, corpus=frame)
+    assert column(found, "b")[frame["topic"] == "b"].mean() > 1

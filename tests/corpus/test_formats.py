@@ -126,5 +126,5 @@ def test_bad_input_is_named_and_leaves_nothing(write, tmp_path, sentences, conte
 
 def test_a_short_cell_is_joined_where_a_sentence_runs_over_a_line_end(tmp_path):
     cell = "The company said that it would raise the price of its crude\n  oil.\napples\npears"
-    corpus = lexigraft.prepare([{"text": cell}], tmp_path / "corpus", min_count=1)
+    corpus = lexigraft.prepare([{"text": cell}], tmp_path / "corpus", min_count=1, min_sentence_length=1)
     assert [" ".join(sentence[-2:]) for sentence in corpus] == ["crude oil", "apples", "pears"]

@@ -27,6 +27,7 @@ SMALL = "--model.dim 8 --trainer.max_epochs 1 --evaluation.tasks similarity --ev
 # For each command, lines that write under `out`, each with the inputs that the output holds some of.
 WRITES = {
     "demo": [],
+    "terms": [("text.csv --lexicon glossary.csv --out out/terms.csv", "text.csv glossary.csv")],
     "score": [
         ("run glossary.csv::columns=1,2 --method cosine --out out/s.csv --report out/s.html", "run glossary.csv")
     ],

@@ -12,9 +12,9 @@ from lexigraft.concepts.explaining import Evidence, Method, seed_records
 from lexigraft.concepts.passages import PASSAGE_WORDS, Passages
 from lexigraft.concepts.published import Cosine, Dictionary
 from lexigraft.concepts.scores import Scores
-from lexigraft.console import counted, progress
+from lexigraft.console import counted, log, progress
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.errors import require
+from lexigraft.errors import LexigraftError, require
 from lexigraft.groups import regression
 from lexigraft.groups.columns import documents_meeting, values_of
 from lexigraft.groups.grouping import Grouping, grouping_of
@@ -57,7 +57,7 @@ def scored(
     vectors = run.text_vectors if run and not is_blend else load_vectors(source)
     require_narrow(vectors.dim, "score")
     if corpus is None:
-        text = run_with_text(run or source).corpus
+        text = run_with_text(run or source).text.with_every_sentence()
     else:
         text = read_like(corpus, vectors.vocabulary, **(run.text.reading_options(corpus) if run else {}))
     grouping, names = _grouping(text, design), list(concepts)
@@ -68,7 +68,7 @@ def scored(
     method: Method
     with progress("Scoring", None):
         if is_blend:
-            fitted_to = Passages(run.corpus) if run and corpus is not None else passages
+            fitted_to = passages if corpus is None else _own_passages(run) or passages
             method = Blend(concepts, fitted_to, vectors, run.text_vectors if run else vectors, seed)
         elif method_name == "dictionary":
             method = Dictionary(concepts, passages, vectors, grow)
@@ -88,6 +88,15 @@ def scored(
         _use_labels(scores, columns, np.where(kept[:, None], labels, np.nan), kept, grouping, text, design, seed)
     scores.methods = _methods(scores, method, run, grouping, seed)
     return scores
+
+
+def _own_passages(run: Run | None) -> Passages | None:
+    """Return the passages of the run's own text, or None if that is not at hand."""
+    try:
+        return Passages(run.text.with_every_sentence()) if run else None
+    except LexigraftError:
+        log.info("The run's own text is not at hand, so the scores' scale is that of these documents.")
+        return None
 
 
 def _grouping(text: Corpus, design: Design) -> Grouping | None:

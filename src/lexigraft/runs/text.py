@@ -53,6 +53,14 @@ class RunText:
         note_inputs(self._current[1].path / name for name in STORE_FILES)
         return self._current[1]
 
+    def with_every_sentence(self) -> Corpus:
+        """Return the current corpus with the sentences that were too short to train on, if the source is at hand."""
+        corpus = self.current()
+        if corpus.settings.min_sentence_length == 1 or not self.file_states():
+            return corpus
+        with quiet():
+            return self._read_again(min_sentence_length=1).noted()
+
     def changed(self) -> tuple[str, Corpus | None]:
         """Warn if the source has changed, and then return a digest of its files and its corpus."""
         paths = self._paths("paths")
@@ -155,9 +163,9 @@ class RunText:
             return self.trained()
         return next(self._matching(self._stored()), None) or self._read_again()
 
-    def _read_again(self) -> Corpus:
-        """Cut the source as the run's text was cut, but without parsing it again."""
-        settings, terms = replace(self._recipe().corpus, annotate="none"), terms_of(self._folder)
+    def _read_again(self, **changes: Any) -> Corpus:
+        """Cut the source as the run's text was cut, apart from `changes`, but without parsing it again."""
+        settings, terms = replace(self._recipe().corpus, annotate="none", **changes), terms_of(self._folder)
         return _however_small(open_documents, self._paths("paths"), settings, terms)
 
     def _matching(self, candidates: Iterator[Corpus]) -> Iterator[Corpus]:
