@@ -1,5 +1,6 @@
 """The list that an analysis returns, and the paragraph that says how it was made."""
 
+import copy
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -17,6 +18,14 @@ class Results(list[Any]):
     def __init__(self, items: Iterable[Any] = (), methods: str = "") -> None:
         super().__init__(items)
         self.methods = methods
+
+    def __getitem__(self, key: Any) -> Any:
+        """Return an item, or a slice that still has `to_frame`. What describes the whole stays as it is."""
+        if not isinstance(key, slice):
+            return super().__getitem__(key)
+        part = copy.copy(self)
+        part[:] = super().__getitem__(key)
+        return part
 
     def to_frame(self) -> Any:
         """Return the results as a long pandas DataFrame."""

@@ -124,7 +124,13 @@ def test_bad_input_is_named_and_leaves_nothing(write, tmp_path, sentences, conte
     assert not (tmp_path / "out").exists()
 
 
-def test_a_short_cell_is_joined_where_a_sentence_runs_over_a_line_end(tmp_path):
-    cell = "The company said that it would raise the price of its crude\n  oil.\napples\npears"
-    corpus = lexigraft.prepare([{"text": cell}], tmp_path / "corpus", min_count=1, min_sentence_length=1)
-    assert [" ".join(sentence[-2:]) for sentence in corpus] == ["crude oil", "apples", "pears"]
+@pytest.mark.parametrize("in_a_cell", [False, True])
+def test_a_short_wrapped_text_is_joined_although_no_sentence_ends_inside_a_line(write, tmp_path, in_a_cell):
+    text = "The company said that it would raise the price of its crude\n  oil by fifty cents.\n"
+    given = [{"text": text}] if in_a_cell else write("news.txt", text)
+    assert len(lexigraft.prepare(given, tmp_path / "corpus", min_count=1)) == 1
+
+
+def test_long_lines_without_capitals_or_full_stops_stay_sentences(write, tmp_path):
+    path = write("lines.txt", "the company said that it would raise the price of its crude oil\n" * 5)
+    assert len(lexigraft.prepare(path, tmp_path / "corpus", min_count=1)) == 5

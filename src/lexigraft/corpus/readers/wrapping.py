@@ -23,41 +23,40 @@ _UNSPACED_END = regex.compile(rf"\n(?<={_UNSPACED}[“”‘’]?\n)(?=[“”�
 _LETTERS = re.compile(r"\w{0,60}")
 # After these, a hyphen stands for a shared ending, as in "pre- and post-war".
 _CONJUNCTIONS = frozenset(("and", "or", "und", "oder", "bzw", "och", "eller", "og", "ja", "или"))
-_WRAPPED_WIDTHS = range(45, 131)
+# Shares of the lines, set on Reuters' news and on text that pdftotext made of R's manuals.
+_GOING_ON = 0.15
+_FULL_STOPS = 0.05
 _SHORTEST_PART = 3
 _CHARACTERS_AT_ONCE = 2_000_000
 
 
 def looks_wrapped(head: str) -> bool:
-    """Whether most lines stop near one margin in mid-sentence, while sentences end inside lines."""
+    """Return whether a text is hard-wrapped: its lines stop near one margin, in the middle of sentences.
+
+    Lines that have no full stops at all look like that too. So either sentences must also end inside lines, or the
+    text must have capitals and full stops, and go on in lower case after the lines that stop short of one.
+    """
     lines = [line.rstrip() for line in head.split("\n", 400)[:400] if line.strip()]
-    if len(lines) < 4:
-        return False
-    margin = sorted(map(len, lines))[len(lines) * 9 // 10]
+    margin = sorted(map(len, lines))[len(lines) * 9 // 10] if lines else 0
     if not 30 <= margin <= 130:
         return False
-    cut = sum(len(line) >= 0.75 * margin and not _SENTENCE_END.search(line) for line in lines)
-    return cut >= 0.5 * len(lines) and sum(bool(_BREAK_INSIDE.search(line)) for line in lines) >= 0.1 * len(lines)
+    is_cut = [len(line) >= 0.75 * margin and not _SENTENCE_END.search(line) for line in lines]
+    mostly_cut = len(lines) > 3 and sum(is_cut) >= 0.5 * len(lines)
+    if mostly_cut and sum(bool(_BREAK_INSIDE.search(line)) for line in lines) >= 0.1 * len(lines):
+        return True
+    going_on = sum(cut and following.lstrip()[0].islower() for cut, following in zip(is_cut, lines[1:]))
+    if going_on < _GOING_ON * len(lines):
+        return False
+    ends = sum(line.endswith((".", '."', ".”")) for line in lines)
+    return min(ends, sum(not line.islower() for line in lines)) >= _FULL_STOPS * len(lines)
 
 
 def paragraphs_in(text: str, reading: Reading) -> list[str]:
-    """Split a cell or a message into its lines or, if it is hard-wrapped, into its paragraphs.
-
-    Even where too few lines are wrapped to tell, a long line is joined to the next if its sentence clearly goes on.
-    """
+    """A cell's or a message's lines or, if it is hard-wrapped, its paragraphs."""
     lines = text.splitlines()
-    if len(lines) == 1:
-        return lines if text.strip() else []
-    if len(lines) > 3 and reading.may_unwrap and looks_wrapped("\n".join(lines[:400])):
+    if len(lines) > 1 and reading.may_unwrap and looks_wrapped("\n".join(lines[:400])):
         return [paragraph for _, paragraph in unwrapped(enumerate(lines), reading.settings.language)]
-    joined: list[list[str]] = []
-    for before, line in pairwise(["", *lines]):
-        is_cut = len(before.strip()) in _WRAPPED_WIDTHS and not _SENTENCE_END.search(before.rstrip())
-        if is_cut and reading.may_unwrap and line.lstrip()[:1].islower():
-            joined[-1].append(line.strip())
-        elif line.strip():
-            joined.append([line])
-    return [own[0] if len(own) == 1 else " ".join(map(str.strip, own)) for own in joined]
+    return list(filter(str.strip, lines))
 
 
 def unwrapped(lines: Iterable[tuple[int, str]], language: str) -> Lines:
