@@ -163,7 +163,7 @@ def test_group_means_and_intervals_are_students(run):
 
 
 def test_a_trend_is_found_and_drawn_with_time_to_the_right(scores):
-    assert scores.findings()[0].startswith("b rises with year")
+    assert scores.findings()[0].startswith("The mean score of b rises with year")
     ax = scores.plot(Figure().add_subplot())
     years = [label.get_text() for label in ax.get_xticklabels()]
     assert years == sorted(years)
@@ -179,6 +179,7 @@ def test_labels_give_the_agreement_and_a_share_that_covers_the_truth(scores):
 def test_the_results_become_a_long_frame_and_can_be_pickled(scores):
     frame = pickle.loads(pickle.dumps(scores)).to_frame()
     assert list(frame.columns) == ["id", "year", "side", "topic", "label", "concept", "score"]
+    assert frame["year"].min() + 1 == 1981
     assert frame.query("concept == 'c'")["score"].tolist() == column(scores, "c").tolist()
 
 
@@ -262,3 +263,11 @@ def test_a_run_on_a_dataframe_is_scored_with_that_dataframe(tmp_path):
     frame = pandas.DataFrame(documents(60, 1))
     found = lexigraft.score(lexigraft.train(frame, tmp_path / "run", options=QUICK), SEEDS, corpus=frame)
     assert column(found, "b")[frame["topic"] == "b"].mean() > 1
+
+
+def test_a_name_that_one_long_document_repeats_contributes_little(run):
+    generator = np.random.default_rng(4)
+    topical = " ".join(generator.choice([*TOPICS[0], *["helena"] * 6], 3000))
+    others = [" ".join(generator.choice(TOPICS[n % 4], 1500)) for n in range(12)]
+    found = lexigraft.score(lexigraft.Run(run).vectors.select(slice(None)), SEEDS, corpus=[topical, *others])
+    assert "helena" not in [each["word"] for each in found.concepts["b"]["words"]]

@@ -51,13 +51,14 @@ def _print_scores(scores: Scores) -> None:
     if scores.groups:
         print(f"The mean score, in {scores.unit}, with its 95% interval:")
         _print_groups(scores, shares=False)
+        print("\n".join(indented(sentence, 0) for sentence in scores.findings()), end="\n\n")
     if scores.agreement:
         print_table(*scores.agreement_table())  # type: ignore[arg-type]
         print(indented(AGREEMENT_MEANING, 0), end="\n\n")
     if scores.has_shares:
         print("The share of documents, with its 95% interval:")
         _print_groups(scores, shares=True)
-    for sentence in (*scores.findings(), scores.summary(), *([] if scores.agreement else [ONLY_A_RANKING])):
+    for sentence in (scores.summary(), *([] if scores.agreement else [ONLY_A_RANKING])):
         print(indented(sentence, 0))
 
 
@@ -74,7 +75,7 @@ def _print_concept(record: Record) -> None:
     lines = {
         "seeds": _listed([seed_text(seed, _MATCHES_SHOWN) for seed in seeds if seed["count"]], "; "),
         "not in the text": _listed([seed["seed"] for seed in seeds if not seed["count"]]),
-        "no vector, so no effect": _listed(
+        "too rare to have an effect": _listed(
             [seed["seed"] for seed in seeds if seed["count"] and not seed["has_effect"]]
         ),
         "added": _listed(list(map(spelt, record["added"]))),

@@ -48,6 +48,10 @@ _TOPIC_SCHEDULE = Schedule(batch=256, temperature=0.45, most_steps=600)
 _TOPIC_ROUNDS = 25
 _TOPIC_PRIOR = 0.5
 _TOPIC_NOISE = 0.1
+# A fit to few passages depends on its seed, so several are made and set side by side.
+_PASSAGES_FOR_ONE_FIT = 6000
+_MOST_FITS = 4
+_LEAST_SPREAD = 0.1
 _PASSAGES_FOR_VARIANCES = 10_000
 
 
@@ -106,22 +110,24 @@ class Blend:
         self._stems = stems = self._forms_in(corpus)
         self.seeds = Seeds(concepts, corpus, stems.of_seed)
         self._stem_of_word = stems.stems_of_words(stems.numbers)
-        self._words = words = passages.count_words(stems.names, self._stem_of_word).damped()
+        counts = passages.count_words(stems.names, self._stem_of_word)
+        self._words = words = counts.damped()
         self._rarity = inverse_frequency(words.holders(), len(passages)).astype(np.float32)
         self._by_stem = words.matrix.T.tocsr()
         self._seed_words = self.seeds.words(self._stem_of_word, len(stems.names))
 
+        self._word_weights = self._rarity * _spread(passages, counts)
         own = self._centred(vectors, [vectors.find(word) for word in corpus.types])
         self._spaces = [
             self._seed_space(),
             self._vector_space(self._topic_rows(own, seed), _TOPIC_WEIGHTS),
-            self._vector_space(own * self._rarity[:, None], _RUN_WEIGHTS),
+            self._vector_space(own * self._word_weights[:, None], _RUN_WEIGHTS),
         ]
         self.uses_english = corpus.vocabulary.tokenizer.language == "en"
         if self.uses_english:
             english = packaged_english()
             rows = self._centred(english, [_english_row(word, english) for word in corpus.types])
-            self._spaces.append(self._vector_space(rows * self._rarity[:, None], _ENGLISH_WEIGHTS))
+            self._spaces.append(self._vector_space(rows * self._word_weights[:, None], _ENGLISH_WEIGHTS))
 
         self.effective = self.seeds.counts > 0
         self._result = self._refined(self.seeds.membership, None)
@@ -129,17 +135,17 @@ class Blend:
         self._parts = [space.part._replace(weights=own) for space, own in zip(self._spaces, self._weights)]
         self.offset = -sum(part.scores().mean(axis=0, dtype=np.float64) for part in self._parts)
 
-    def parts(self, passages: Passages) -> list[Part]:
-        """Return the summands of these passages' scores. Those of another text are on the fitted text's scale."""
+    def applied_to(self, passages: Passages) -> tuple[Seeds, list[Part]]:
+        """Return the seeds' matches in a text, and the summands of its scores, on the fitted text's scale."""
         if passages is self.passages:
-            return self._parts
+            return self.seeds, self._parts
         stems = self._forms_in(passages.corpus)
         words = passages.count_words(self._words.names, stems.stems_of_words(self._stems.numbers)).damped()
-        seeds = Seeds(self._concepts, passages.corpus, stems.of_seed).by_passage(passages).damped()
-        parts = [Part(seeds, self._inverse_sizes(words), self._weights[0])]
+        seeds = Seeds(self._concepts, passages.corpus, stems.of_seed)
+        parts = [Part(seeds.by_passage(passages).damped(), self._inverse_sizes(words), self._weights[0])]
         for space, weights in zip(self._spaces[1:], self._weights[1:]):
             parts.append(Part(words, inverse_lengths(words.matrix, space.rows), weights))
-        return parts
+        return seeds, parts
 
     def scores_with(self, membership: np.ndarray, concepts: np.ndarray) -> np.ndarray:
         """Score the passages on other lists of seeds. Each column replaces one of `concepts`, and the others stay."""
@@ -207,7 +213,7 @@ class Blend:
         entries = self._stems.word_counts[words].astype(np.float32), (self._stem_of_word[words], columns)
         shares = csr_array(entries, (len(self._rarity), len(used)))
         stems = normalize(np.asarray(shares @ vectors.unit_rows(used), np.float32))
-        weights = (shares.sum(axis=1) * self._rarity).astype(np.float32)
+        weights = (shares.sum(axis=1) * self._word_weights).astype(np.float32)
         if np.count_nonzero(weights) > 2:
             stems[weights > 0] -= weights @ stems / weights.sum()
         return stems
@@ -219,12 +225,26 @@ class Blend:
         used, kept = np.flatnonzero(is_used), is_used[words.features.values]
         texts = Sequences(np.append(0, np.cumsum(kept))[words.features.offsets], words.features.values[kept])
         no_titles = Sequences(np.zeros_like(texts.offsets), texts.values[:0])
-        start = _TOPIC_NOISE * generator.standard_normal((len(used), _TOPIC_WIDTH), np.float32)
-        add_prior(start, prior[used], _TOPIC_PRIOR, generator)
-        text = WeightedStems(texts, no_titles, words.matrix, self._rarity)
-        rows = np.zeros((len(is_used), _TOPIC_WIDTH), np.float32)
-        rows[used] = fitted_rows(text, used, start, _TOPIC_ROUNDS, generator, _TOPIC_SCHEDULE)
+        text = WeightedStems(texts, no_titles, words.matrix, self._word_weights)
+        fits = int(np.clip(_PASSAGES_FOR_ONE_FIT // len(self.passages), 1, _MOST_FITS))
+        rows = np.zeros((len(is_used), fits * _TOPIC_WIDTH), np.float32)
+        for own in np.hsplit(rows, fits):
+            start = _TOPIC_NOISE * generator.standard_normal((len(used), _TOPIC_WIDTH), np.float32)
+            add_prior(start, prior[used], _TOPIC_PRIOR, generator)
+            own[used] = fitted_rows(text, used, start, _TOPIC_ROUNDS, generator, _TOPIC_SCHEDULE)
         return rows
+
+
+def _spread(passages: Passages, counts: Counts) -> np.ndarray:
+    """Return how evenly each word is spread over the documents, from nearly 0 to 1.
+
+    A word whose uses lie in one document, as a novel's hero does, says which document it is and not what it is about.
+    """
+    by_document = passages.summed(counts.matrix)
+    uses, in_one = by_document.sum(axis=0), by_document.max(axis=0).toarray().ravel()
+    if_even = np.maximum(1, uses * passages.document_sizes.max() / len(passages.tokens))
+    spread = np.where(uses > if_even + 0.5, (uses - in_one) * inverted(uses - if_even), 1)
+    return np.asarray(np.clip(spread, _LEAST_SPREAD, 1), np.float32)
 
 
 def _claims(scores: np.ndarray) -> np.ndarray:

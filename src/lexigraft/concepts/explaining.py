@@ -8,6 +8,7 @@ import numpy as np
 from lexigraft.concepts.blend import Blend
 from lexigraft.concepts.passages import Part, Passages
 from lexigraft.concepts.published import Cosine, Dictionary
+from lexigraft.concepts.seeds import Seeds
 from lexigraft.corpus.quotes import quote_at
 from lexigraft.vectors.nearest import highest
 
@@ -25,12 +26,13 @@ _SCORES_AT_ONCE = 4_000_000
 _DOCUMENTS_COMPARED = 20_000
 
 
-def seed_records(method: Method, document_scores: np.ndarray) -> list[list[dict[str, Any]]]:
+def seed_records(method: Method, seeds: Seeds, document_scores: np.ndarray) -> list[list[dict[str, Any]]]:
     """Describe each concept's seeds: their counts, their matches, and the ranking's correlation without each.
 
-    `document_scores` are those of the text that the method was fitted to.
+    `seeds` are the matches in the scored text, and `document_scores` are those of the text that the method was
+    fitted to.
     """
-    seeds, correlations = method.seeds, _correlations_without_seeds(method, document_scores)
+    correlations = _correlations_without_seeds(method, document_scores)
     records = []
     for concept, own in enumerate(seeds.of_concept):
         is_alone = method.effective[own].sum() == 1

@@ -25,6 +25,7 @@ PAPERS = ("Angelopoulos et al. (2023)",)
 FOLDS = 5
 # A group with fewer labels gets no share, since nothing then shows how far off its scores are.
 FEWEST_IN_A_GROUP = 10
+_UNCLEAR = frozenset(("-", "–", "—", ".", "?", "??", "???", "todo", "tbd", "unknown", "unlabelled", "unlabeled"))
 _NEAR_MISS = 0.85
 # Labelled documents whose mean score is so many standard errors from the others' are hardly a random sample.
 _NOT_RANDOM = 4
@@ -39,6 +40,11 @@ def read_labels(values: list[str], column: str, concepts: list[str], yes_means: 
     """
     counts, numbers = Counter(filter(None, values)), {key_of(name): at for at, name in enumerate(concepts)}
     require(counts, f"No document has a value for {column}. Fill it in for a random sample, of 100 or more.")
+    if marks := [value for value in counts if key_of(value) not in numbers and key_of(value) in _UNCLEAR]:
+        raise LexigraftError(
+            f"In {column}, {marks[0]!r} could mean that a document has no label, or that it has none of the concepts. "
+            "Leave the cell empty for the first, and write none for the second."
+        )
     rows = {value: np.zeros(len(concepts)) for value in counts}
     if numbers.keys().isdisjoint(map(key_of, counts)) and None not in map(parse_answer, counts):
         require(yes_means, f"{column} holds yes and no, but there are several concepts. Write the concept's name.")
@@ -94,15 +100,15 @@ class Calibration:
             held_out[held] = model.predict_proba(features[labelled[held]])[:, 1]
         self.chances[labelled] = held_out
 
-    def agreement(self) -> dict[str, Any]:
-        """Compare the labels with the chances that were fitted without them."""
+    def agreement(self, ranking: np.ndarray) -> dict[str, Any]:
+        """Compare the labels with the scores that rank the documents, and with the chances fitted without them."""
         from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
         labels, chances = self._labels[self._labelled] == 1, self.chances[self._labelled]
         return {
             "labels": len(labels),
             "positive": int(labels.sum()),
-            "auc": float(roc_auc_score(labels, chances)),
+            "auc": float(roc_auc_score(labels, ranking[self._labelled])),
             "accuracy": float(np.mean(labels == (chances > 0.5))),
             "kappa": float(cohen_kappa_score(labels, chances > 0.5)),
         }

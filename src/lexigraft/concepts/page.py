@@ -75,6 +75,6 @@ def _concept(record: Record, passages: bool) -> str:
 
 def _seed_line(seed: Record) -> list[str]:
     matched = matches_text(seed, _MATCHES_SHOWN) if seed["count"] else "not in the text"
-    matched += " (no vector, so no effect)" if seed["count"] and not seed["has_effect"] else ""
+    matched += " (too rare to have an effect)" if seed["count"] and not seed["has_effect"] else ""
     without = seed["correlation_without"]
     return [seed["seed"], f"{seed['count']:,}", matched, "" if without is None else f"{without:.2f}"]

@@ -46,9 +46,9 @@ class Dictionary:
             self._words = passages.count_words(self._space.names, self._space.feature_of_word)
             self._word_weights = self._inverse_frequency(self._words)
 
-    def parts(self, passages: Passages) -> list[Part]:
-        """Return the summands of the scores: the seeds' matches, and the words that were added."""
-        return self._parts(self.seeds.membership, np.arange(len(self.seeds.concepts)))
+    def applied_to(self, passages: Passages) -> tuple[Seeds, list[Part]]:
+        """Return the seeds' matches in the method's own text, and the summands of its scores."""
+        return self.seeds, self._parts(self.seeds.membership, np.arange(len(self.seeds.concepts)))
 
     def scores_with(self, membership: np.ndarray, concepts: np.ndarray) -> np.ndarray:
         """Score the passages on other lists of seeds. Each column replaces one of `concepts`, and the others stay."""
@@ -120,9 +120,9 @@ class Cosine:
         # With this factor, the mean of a document's passages is the cosine of the whole document.
         self._scale = (of_document[passages.owners] / passages.sizes).astype(np.float32)
 
-    def parts(self, passages: Passages) -> list[Part]:
-        """Return the one summand of the scores."""
-        return [self._part(self.seeds.membership)]
+    def applied_to(self, passages: Passages) -> tuple[Seeds, list[Part]]:
+        """Return the seeds' matches in the method's own text, and the one summand of its scores."""
+        return self.seeds, [self._part(self.seeds.membership)]
 
     def scores_with(self, membership: np.ndarray, concepts: np.ndarray) -> np.ndarray:
         """Score the passages on other lists of seeds."""

@@ -73,6 +73,10 @@ def score(
     from lexigraft.concepts.scoring import Design, scored  # It loads Numba and SciPy.
 
     require_choice("method", method, ("blend", "dictionary", "cosine"))
+    require(
+        not hasattr(run, "columns"),
+        "score takes a run first. Train on the DataFrame, and then call score(run, concepts, corpus=frame).",
+    )
     require_range("seed", seed, 0, 2**32)
     require_range("grow", grow or 0, 0)
     require(grow is None or method == "dictionary", "--grow is for --method dictionary.")

@@ -15,6 +15,7 @@ ONLY_A_RANKING = (
     "concept, or what share of the documents is. For that, label a random sample and give --labels."
 )
 _SIGNIFICANT = 0.05
+_PLAIN_NUMBER = r"|-?(0|[1-9]\d{0,14})(\.\d+)?"
 
 
 class Scores(Results):
@@ -46,6 +47,14 @@ class Scores(Results):
         """Log a warning, and keep it for the page."""
         log.warning("%s", sentence)
         self.notes.append(sentence)
+
+    def to_frame(self) -> Any:
+        """Return a DataFrame with a row for each document and concept. A column of plain numbers is numeric."""
+        frame = super().to_frame()
+        for name in frame.columns[1:-2]:
+            if frame[name].dropna().astype(str).str.fullmatch(_PLAIN_NUMBER).all():
+                frame[name] = frame[name].replace("", None).astype("Float64").convert_dtypes()
+        return frame
 
     def long_rows(self) -> list[Record]:
         """Return a row for each document and concept, with the document's id and columns."""
@@ -79,6 +88,11 @@ class Scores(Results):
         return plots.trend_lines(series, groups, measure, self.ordered, ax)
 
     @property
+    def scored_count(self) -> int:
+        """Return the number of documents that have a score."""
+        return sum(any(value is not None for value in record["scores"].values()) for record in self)
+
+    @property
     def has_shares(self) -> bool:
         """Return whether the labels gave any group a share."""
         return any(each["share"] is not None for each in self.shares)
@@ -101,7 +115,7 @@ class Scores(Results):
     def summary(self) -> str:
         """Say what was scored, by which method, and from which knowledge."""
         return (
-            f"Scored {counted(len(self), 'document')} on {counted(len(self.concepts), 'concept')} by the method "
+            f"Scored {counted(self.scored_count, 'document')} on {counted(len(self.concepts), 'concept')} by the method "
             f"{self.method}, in {self.unit}. It drew on {in_words(self.knowledge)}."
         )
 
@@ -110,15 +124,14 @@ class Scores(Results):
         sentences = []
         for test in self.tests:
             chance = f"p {_chance(test['p'])}" + (f", q {_chance(test['q'])}" if len(self.tests) > 1 else "")
+            subject = f"The mean score of {test['concept']}"
             if self.is_trend:
                 moves = f"{'rises' if test['change'] > 0 else 'falls'} with" if test["q"] < _SIGNIFICANT else ""
                 change = f"a straight line changes by {_interval(test, 'change')} from one end to the other"
-                sentences.append(
-                    f"{test['concept']} {moves or 'shows no clear trend with'} {self.by}: {change} ({chance})."
-                )
+                sentences.append(f"{subject} {moves or 'shows no clear trend with'} {self.by}: {change} ({chance}).")
             else:
                 differs = "differs beyond chance" if test["q"] < _SIGNIFICANT else "shows no clear difference"
-                sentences.append(f"{test['concept']} {differs} by {self.by} ({chance}).")
+                sentences.append(f"{subject} {differs} by {self.by} ({chance}).")
         return sentences
 
     def group_table(self, shares: bool) -> TextTable:
@@ -152,8 +165,9 @@ class Scores(Results):
 
 
 AGREEMENT_MEANING = (
-    "Agreement is by cross-validation. AUC is the chance that a document with the concept outranks one without: 0.5 "
-    "is guessing, and 0.8 is good. A share is corrected by the labels, so it is right even where agreement is poor."
+    "AUC is the chance that a document with the concept outranks one without: 0.5 is guessing, and 0.8 is good. "
+    "Accuracy and kappa are by cross-validation. A share is corrected by the labels, so it holds even where agreement "
+    "is poor, as long as the labelled documents are a random sample."
 )
 
 
@@ -177,12 +191,12 @@ def stability(seeds: list[Record]) -> str:
     if not tried:
         alone = [seed["seed"] for seed in seeds if seed["carries"]]
         return f'The seed "{alone[0]}" carries the ranking alone, as no other has any effect.' if alone else ""
-    weightiest = min(tried, key=lambda seed: seed["correlation_without"])
-    name, correlation = weightiest["seed"], f"{weightiest['correlation_without']:.2f}"
-    if weightiest["carries"]:
+    tried.sort(key=lambda seed: seed["correlation_without"])
+    name, correlation = tried[0]["seed"], f"{tried[0]['correlation_without']:.2f}"
+    if carrying := [f'"{seed["seed"]}" ({seed["correlation_without"]:.2f})' for seed in tried if seed["carries"]]:
         return (
-            f'The seed "{name}" carries the ranking alone: without it, the ranking correlates only {correlation} with '
-            "this one. Check that it means what you intend, and add seeds."
+            f"The ranking hangs on a single seed: it correlates poorly with the one without {' or '.join(carrying)}. "
+            "Check that such a seed means what you intend, and add others."
         )
     which = "any one seed" if len(tried) == sum(seed["has_effect"] for seed in seeds) else "any of the commonest seeds"
     return f'No seed carries the ranking alone: without {which}, it correlates at least {correlation} ("{name}").'

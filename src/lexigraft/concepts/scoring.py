@@ -26,6 +26,8 @@ from lexigraft.runs.text import read_like
 from lexigraft.specialization.spaces import require_narrow
 
 _PERIODS_OF_A_TREND = 12
+# On 140,000 words of speeches, every concept's cosine measured the same thing, and grown words were unrelated.
+_WORDS_FOR_GOOD_VECTORS = 300_000
 # With more of their words unknown to the run's text, other documents are scored poorly.
 _MOST_UNKNOWN = 0.15
 
@@ -76,6 +78,12 @@ def scored(
             method = Cosine(concepts, passages, vectors)
         scores = Scores(method=method_name, unit=method.unit, knowledge=_knowledge(method, run))
         columns = _documents_scored(scores, method, passages, kept)
+    size = 0 if vectors.vocabulary.counts is None else int(vectors.vocabulary.counts.sum())
+    if not is_blend and _uses_vectors(method) and 0 < size < _WORDS_FOR_GOOD_VECTORS:
+        scores.warn(
+            f"This method relies on the text's own vectors, which are poor from only {size:,} words. Read the words "
+            "that contribute most. Better are --method blend, or --method dictionary --grow 0."
+        )
     for high, low in design.scales:
         require(f"{high} vs {low}" not in columns, f"The scale {high} vs {low} has the name of a concept.")
         scores.scales[f"{high} vs {low}"] = high, low
@@ -130,11 +138,11 @@ def _documents_scored(scores: Scores, method: Method, passages: Passages, kept: 
     if empty := int(np.sum(kept & (passages.document_sizes == 0))):
         scores.warn(f"No score, for having no words: {counted(empty, 'document')}.")
 
-    parts = method.parts(passages)
+    matches, parts = method.applied_to(passages)
     by_passage = np.asarray(sum(part.scores() for part in parts) + method.offset, np.float32)
     by_document = fitted = passages.document_means(by_passage)
     if passages is not method.passages:
-        own = sum(part.scores() for part in method.parts(method.passages))
+        own = sum(part.scores() for part in method.applied_to(method.passages)[1])
         fitted = method.passages.document_means(np.asarray(own))
         _note_unknown_words(scores, passages.corpus, method.passages.corpus)
     by_document[:, ~is_found] = np.nan
@@ -142,7 +150,7 @@ def _documents_scored(scores: Scores, method: Method, passages: Passages, kept: 
     evidence, added = Evidence(passages, parts, by_passage, kept), []
     if isinstance(method, Dictionary):
         added = method.added_words()
-    for concept, (name, own_seeds) in enumerate(zip(seeds.concepts, seed_records(method, fitted))):
+    for concept, (name, own_seeds) in enumerate(zip(seeds.concepts, seed_records(method, matches, fitted))):
         record = {"concept": name, "seeds": own_seeds, "added": added[concept] if added else []}
         record["words"] = evidence.words(concept) if is_found[concept] else []
         record["passages"] = evidence.passages(concept) if is_found[concept] else []
@@ -215,8 +223,9 @@ def _use_labels(
         rivals = [np.max([each for other, each in scored.items() if other != name], axis=0)] if len(scored) > 1 else []
         features = np.where(kept[:, None], np.column_stack([values, *rivals]), np.nan)
         fit = labelling.Calibration(features, known, seed)
+        ranking = values - rivals[0] if len(scored) == 2 and design.scales else values
         is_random &= fit.seems_random()
-        scores.agreement.append({"concept": name} | fit.agreement() | _fields(fit.shares(whole)[0], "share"))
+        scores.agreement.append({"concept": name} | fit.agreement(ranking) | _fields(fit.shares(whole)[0], "share"))
         if grouping:
             counts = np.bincount(grouping.groups[np.isfinite(known)], minlength=len(grouping.names)).tolist()
             for group, count, share in zip(grouping.names, counts, fit.shares(grouping)):
@@ -237,6 +246,10 @@ def _fields(estimate: regression.Estimate, name: str) -> dict[str, float | None]
     return {key: None if math.isnan(value) else value for key, value in zip((name, "low", "high"), estimate)}
 
 
+def _uses_vectors(method: Method) -> bool:
+    return not isinstance(method, Dictionary) or method.grow > 0
+
+
 def _knowledge(method: Method, run: Run | None) -> list[str]:
     """Name what the method drew on."""
     lexicons = list(map(lexicon_title, run.names_of_lexicons(isinstance(method, Blend)))) if run else []
@@ -252,11 +265,10 @@ def _knowledge(method: Method, run: Run | None) -> list[str]:
 
 def _methods(scores: Scores, method: Method, run: Run | None, grouping: Grouping | None, seed: int) -> str:
     """Write the paragraph that a paper could use."""
-    uses_vectors = not isinstance(method, Dictionary) or method.grow
-    sentences, papers = describe_run(run, not isinstance(method, Blend)) if run and uses_vectors else ([], [])
+    sentences, papers = describe_run(run, not isinstance(method, Blend)) if run and _uses_vectors(method) else ([], [])
     seeds = method.seeds
     sentences.append(
-        f"We scored {counted(len(scores), 'document')} on {counted(len(seeds.concepts), 'concept')}, from "
+        f"We scored {counted(scores.scored_count, 'document')} on {counted(len(seeds.concepts), 'concept')}, from "
         f"{counted(int(method.effective.sum()), 'seed')}."
     )
     if isinstance(method, Blend):
