@@ -218,10 +218,10 @@ def frame():
     return pd.DataFrame({"level": levels, "text": texts}, index=[f"doc{n}" for n in range(30)])
 
 
-@pytest.mark.parametrize("way", ["records", "parquet"])
+@pytest.mark.parametrize("way", ["memory", "parquet"])
 def test_a_dataframe_keeps_its_index_and_its_ordered_categories(frame, way, tmp_path):
     frame.to_parquet(tmp_path / "texts.parquet")
-    results = ask(frame_records(frame, "text") if way == "records" else tmp_path / "texts.parquet", by="level")
+    results = ask(frame if way == "memory" else tmp_path / "texts.parquet", by="level")
     assert [group["group"] for group in results[0]["groups"]] == ["low", "médium", "high"]
     assert results[0]["groups"][0]["passages"][0]["id"] in frame.index[frame.level == "low"]
     assert results.to_frame().group.cat.ordered

@@ -17,7 +17,7 @@ from lexigraft.corpus.readers.hugging_face import HUB_PREFIX, hub_revision, is_s
 from lexigraft.corpus.readers.own_outputs import without_own_outputs
 from lexigraft.corpus.readers.plain import given_pairs
 from lexigraft.corpus.readers.reading import Reading
-from lexigraft.corpus.readers.records import read_records
+from lexigraft.corpus.readers.records import frame_records, read_records
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.file_options import distinct_tails, split_options, with_encoding
@@ -49,7 +49,7 @@ class Inputs:
             require(given, "No corpus was given.")
             self.given = [os.fspath(item) for item in given]
         else:
-            self._objects = _records(given, settings.text_column)
+            self._objects = frame_records(given, settings.text_column) if hasattr(given, "iloc") else given
         named = [(item, None) if item.startswith(HUB_PREFIX) else with_encoding(item) for item in self.given]
         self._encodings = {existing(name).resolve(): encoding for name, encoding in named if encoding}
         for encoding in self._encodings.values():
@@ -216,17 +216,6 @@ def _is_text(items: Sequence[Any]) -> bool:
         return False
     like_paths = sum((" " not in item.strip() and item.isascii()) or bool(_FILE_NAME.search(item)) for item in sample)
     return 2 * like_paths < len(sample)
-
-
-def _records(given: Any, column: str) -> Iterable[Any]:
-    """Return a DataFrame's rows as records, and anything else as it is.
-
-    A lone column is the text, unless the user has named another.
-    """
-    if not hasattr(given, "to_records"):
-        return given
-    names = [column] if len(given.columns) == 1 and column == CorpusSettings.text_column else list(given.columns)
-    return (dict(zip(names, row)) for row in given.itertuples(index=False))
 
 
 def read_prepared(corpus: Corpus) -> Iterator[Document]:
