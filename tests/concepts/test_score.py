@@ -15,6 +15,8 @@ from synthetic import QUICK, TOPICS
 import lexigraft
 from lexigraft import LexigraftError
 from lexigraft.cli.main import main
+from lexigraft.concepts.blend import _spread
+from lexigraft.concepts.passages import Passages
 
 METHODS = ("blend", "dictionary", "cosine")
 SEEDS = {"b": TOPICS[0][:3], "c": TOPICS[1][:3], "d": TOPICS[2][:3]}
@@ -265,9 +267,10 @@ def test_a_run_on_a_dataframe_is_scored_with_that_dataframe(tmp_path):
     assert column(found, "b")[frame["topic"] == "b"].mean() > 1
 
 
-def test_a_name_that_one_long_document_repeats_contributes_little(run):
-    generator = np.random.default_rng(4)
-    topical = " ".join(generator.choice([*TOPICS[0], *["helena"] * 6], 3000))
-    others = [" ".join(generator.choice(TOPICS[n % 4], 1500)) for n in range(12)]
-    found = lexigraft.score(lexigraft.Run(run).vectors.select(slice(None)), SEEDS, corpus=[topical, *others])
-    assert "helena" not in [each["word"] for each in found.concepts["b"]["words"]]
+def test_a_word_that_one_document_has_to_itself_counts_for_little(tmp_path):
+    texts = ["helena " * 8 + "love love", "love war " * 5, "love war " * 5, "love war " * 5]
+    passages = Passages(lexigraft.prepare([{"text": text} for text in texts], tmp_path / "corpus", min_count=1))
+    counts = passages.count_words(passages.corpus.types, np.arange(3))
+    # Love has 17 uses, of which 12 lie outside its richest document, where an even spread would put 12.75.
+    expected = {"love": 12 / 12.75, "war": 10 / 11.25, "helena": 0.1}
+    assert dict(zip(counts.names, _spread(passages, counts))) == pytest.approx(expected)

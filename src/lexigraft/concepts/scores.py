@@ -115,8 +115,8 @@ class Scores(Results):
     def summary(self) -> str:
         """Say what was scored, by which method, and from which knowledge."""
         return (
-            f"Scored {counted(self.scored_count, 'document')} on {counted(len(self.concepts), 'concept')} by the method "
-            f"{self.method}, in {self.unit}. It drew on {in_words(self.knowledge)}."
+            f"Scored {counted(self.scored_count, 'document')} on {counted(len(self.concepts), 'concept')} by the "
+            f"method {self.method}, in {self.unit}. It drew on {in_words(self.knowledge)}."
         )
 
     def findings(self) -> list[str]:

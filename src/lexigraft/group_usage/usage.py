@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Sequence
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,10 +14,11 @@ from lexigraft.errors import require, require_range
 from lexigraft.group_usage.results import UsageResults, by_lower_end
 from lexigraft.groups.columns import as_texts
 from lexigraft.groups.grouping import grouping_of
-from lexigraft.io.atomic import all_or_nothing, check_writable
+from lexigraft.io.atomic import all_or_nothing
 from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
-from lexigraft.io.spreadsheets import check_sheet, write_sheet
+from lexigraft.io.spreadsheets import write_sheet
+from lexigraft.report.outputs import checked_outputs
 from lexigraft.results import methods_paragraph
 from lexigraft.runs.methods import Methods, describe_run, in_words
 from lexigraft.runs.run import Run, VectorsInput, load_vectors, run_with_text
@@ -95,7 +95,7 @@ def usage(
     for (name, low), value in zip(least.items(), (topn, limit, min_documents, window, permutations, seed)):
         require_range(name, value, low)
     require(report or not passages, "--passages is for the page. Name it with --report.")
-    sheet, page, drawing = _outputs(out, report, figure, overwrite)
+    sheet, page, drawing = checked_outputs(out, report, figure, overwrite)
     poles, words = parse_poles(axis, "--axis"), list(dict.fromkeys(as_texts(words)))
     texts = {"by": by, "cuts": cuts, "where": where, "control": control, "unit": unit}
     design: dict[str, Any] = {name: as_texts(value) for name, value in texts.items()}
@@ -179,16 +179,3 @@ def _unlike_defaults(arguments: dict[str, Any]) -> dict[str, Any]:
         for name, value in arguments.items()
         if not (isinstance(value, int | list | None) and value in (defaults[name], []))
     }
-
-
-def _outputs(
-    out: PathLike | None, report: PathLike | None, figure: PathLike | None, overwrite: bool
-) -> list[Path | None]:
-    checks = zip((out, report, figure), (check_sheet, check_writable, check_writable))
-    files = [None if name is None else check(name, overwrite) for name, check in checks]
-    named = [file.resolve() for file in files if file]
-    require(len(set(named)) == len(named), "Two outputs have the same name.")
-    require(
-        not files[2] or files[2].suffix.lower() in (".svg", ".pdf", ".png"), "A figure is a .svg, .pdf or .png file."
-    )
-    return files

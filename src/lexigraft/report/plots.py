@@ -36,6 +36,7 @@ _COLOURS = ("#2a7fc1", "#e08a00", "#2a9d6f", "#d1604a", "#a672c4", "#8c8c8c")
 _MARKERS = "osD^v"
 # With more groups, their names are slanted, and no words fit under them.
 _MOST_LEVEL_NAMES = 6
+_INCHES_FOR_A_LETTER = 0.075
 _WORDS_UNDER_A_GROUP = 3
 _WIDEST_FIGURE = 12.5  # In inches.
 _LOSSES = {"train_loss": "The loss in training", "val_loss": "The loss on held-out text"}
@@ -135,10 +136,12 @@ def trend_panels(
         (len(point.words[:_WORDS_UNDER_A_GROUP]) for trend in series.values() for point in trend if point), default=0
     )
     has_room = len(groups) <= _MOST_LEVEL_NAMES
-    width = max(3.6, 0.7 + (0.85 if has_room and lines else 0.3) * len(groups))
-    figure, panels = _grid(
-        len(series), max(1, int(_WIDEST_FIGURE // width)), 2.3 + (0.14 * lines if has_room else 0.4), width
-    )
+    longest = max(map(len, groups))
+    # In inches. Level names stand side by side, and slanted ones reach down.
+    for_a_group = 0.85 if lines else _INCHES_FOR_A_LETTER * min(longest + 1, 12)
+    width = max(3.6, 0.7 + (for_a_group if has_room else 0.3) * len(groups))
+    height = 2.3 + (0.14 * lines if has_room else 0.7 * _INCHES_FOR_A_LETTER * min(longest, 24))
+    figure, panels = _grid(len(series), max(1, int(_WIDEST_FIGURE // width)), height, width)
     for (title, trend), panel in zip(series.items(), panels):
         _draw_points(panel, trend, ordered, 0.0, color=_COLOURS[0])
         under = [point.words[:_WORDS_UNDER_A_GROUP] if point and has_room else () for point in trend]

@@ -1,15 +1,12 @@
 """How a run's vectors were made, in sentences that a paper's methods section could use."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from lexigraft.console import counted
 from lexigraft.corpus.settings import CorpusSettings
-from lexigraft.errors import LexigraftError
 from lexigraft.io.file_options import file_name
 from lexigraft.resources.language_names import LANGUAGE_NAMES
-from lexigraft.runs.lexicons import knowledge_names
 from lexigraft.runs.recipe import Recipe
 from lexigraft.runs.run import Run
 from lexigraft.runs.settings.skipgram import PairSettings, SkipGramSettings
@@ -52,10 +49,7 @@ def describe_run(run: Run, text_alone: bool = False) -> Methods:
     if not (size := run.metrics.get("text")):  # The run is unfinished, or its release did not record this.
         counts = run.vocabulary().counts
         size = {"least_words": 0 if counts is None else int(counts.sum())}
-    try:
-        lexicons = run.names_of_lexicons(with_steps=not text_alone)
-    except LexigraftError:  # Such a run's lexicons have to be opened, and one is gone. That must stop no analysis.
-        lexicons = [Path(name).name for name in knowledge_names(run.recipe)]
+    lexicons = run.names_of_lexicons(with_steps=not text_alone)
     return describe_recipe(run.recipe, run.metrics | {"text": size, "lexicons": lexicons}, text_alone)
 
 

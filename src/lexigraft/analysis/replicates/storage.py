@@ -17,10 +17,9 @@ from lexigraft.errors import LexigraftError
 from lexigraft.io.atomic import make_folder, replacing, restrict, sole_writer
 from lexigraft.io.fingerprint import digest
 from lexigraft.io.locations import cache_slot
-from lexigraft.io.upgrades import StoredFormat
+from lexigraft.io.upgrades import REPLICATES
 from lexigraft.runs.run import Run
 
-REPLICATES = StoredFormat(1)
 _MANIFEST = "replicates.json"
 # Only a row's direction is used, and one byte for each number keeps a cosine to about 0.001.
 _LARGEST_BYTE = 127
