@@ -19,13 +19,17 @@ nav:
   - index.md
   - Guides:
       - guides/glossary.md
+      - guides/terms.md
       - guides/search.md
+      - guides/concepts.md
       - guides/usage.md
+      - guides/axis.md
       - guides/small-language.md
       - guides/gensim.md
       - guides/trainer.md
       - guides/gpus.md
   - Reference:
+      - reference/install.md
       - reference/commands.md
       - reference/options.md
       - reference/api.md
@@ -34,8 +38,11 @@ nav:
       - reference/dictionaries.md
       - reference/training.md
       - reference/knowledge.md
+      - reference/terms.md
       - reference/search.md
+      - reference/concepts.md
       - reference/usage.md
+      - reference/axis.md
       - reference/analysis.md
       - reference/unseen-words.md
       - reference/evaluation.md
@@ -48,6 +55,12 @@ nav:
   - Evidence:
       - evidence/method.md
       - evidence/scores.md
+      - evidence/terms.md
+      - evidence/search.md
+      - evidence/concepts.md
+      - evidence/usage.md
+      - evidence/axis.md
+      - evidence/explorer.md
       - evidence/answers.md
       - evidence/speed.md
       - evidence/thesis.md

@@ -32,9 +32,10 @@ class EvaluationSettings:
         sentences: Files of scored sentence pairs, such as the STS benchmark.
         documents: Labelled documents for WMD neighbours. Default: 20 Newsgroups, if downloaded.
         classification: Sets of labelled documents for the linear classifier.
-        retrieval: Folders in BEIR's layout, with documents, queries and judgements. `::split=dev` chooses among those.
+        retrieval: Sheets with a question and its right document on each row, or folders in BEIR's layout, for which
+            `::split=dev` chooses the judgements.
         lexicon: The lexicons for generated questions and synonym distances. Default: WordNet, for English. In
-            retrieval, BM25 is also scored with their synonyms.
+            retrieval, each way of searching is also scored with their synonyms.
         encoding: The encoding of those files, if not UTF-8.
         unknown: `skip` the items with a word that has no vector, or `embed` such words by their spelling and score
             all items, and then the seen and the unseen ones apart.
