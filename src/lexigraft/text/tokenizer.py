@@ -18,7 +18,7 @@ Splitter = Literal["terms", "spacy", "whitespace"]
 
 _DIGIT = re.compile(r"\d")
 # Soft hyphens, zero-width spaces and marks of direction. U+200C and U+200D are part of spelling, and stay.
-_INVISIBLE = re.compile("[\u00ad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]")
+INVISIBLE = re.compile("[\u00ad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]")
 _PLAIN_MARKS = str.maketrans("’\u2010\u2011", "'--")
 _PUNCTUATION = regex.compile(r"[[\p{P}\p{C}\p{M}`´|]--\u20e3]+", regex.VERSION1)
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]")
@@ -28,10 +28,10 @@ _ZERO_WIDTH_SPACING = frozenset(("th", "km", "lo", "my"))
 # Ligatures, Arabic's presentation forms, full-width letters and digits, half-width kana, ĳ, ŀ and the micro sign.
 _COMPATIBLE = regex.compile(r"[ﬀ-ﬆ\ufb50-\ufdef\ufe80-\ufefc０-９Ａ-Ｚａ-ｚ\uff66-\uff9fĲĳĿŀµ]+")
 # At a word's edge, these are quotes, primes or letters.
-_APOSTROPHE = regex.compile(r"(?<=[\p{L}\p{M}])[ʼʻ‘`´′＇\u05f3](?=\p{L})")
-_HYPHEN = regex.compile(r"(?<=[\p{L}\p{N}])[\u2012\u2212\ufe63\uff0d](?=[\p{L}\p{N}])|(?<=\p{L})–(?=\d)")
-_GERSHAYIM = regex.compile(r'(?<=\p{Hebrew})["”](?=\p{Hebrew})')
-_TATWEEL = regex.compile(r"(?<=[\p{Arabic}\p{M}])\u0640+")
+APOSTROPHE = regex.compile(r"(?<=[\p{L}\p{M}])[ʼʻ‘`´′＇\u05f3](?=\p{L})")
+HYPHEN = regex.compile(r"(?<=[\p{L}\p{N}])[\u2012\u2212\ufe63\uff0d](?=[\p{L}\p{N}])|(?<=\p{L})–(?=\d)")
+GERSHAYIM = regex.compile(r'(?<=\p{Hebrew})["”](?=\p{Hebrew})')
+TATWEEL = regex.compile(r"(?<=[\p{Arabic}\p{M}])\u0640+")
 _PERSIAN = ("يك٠١٢٣٤٥٦٧٨٩", "یک۰۱۲۳۴۵۶۷۸۹")
 _LETTERS = {
     "ro": ("şţŞŢ", "șțȘȚ"),
@@ -95,7 +95,7 @@ class Tokenizer:
             return self._usual(text)
         if self.language in _ZERO_WIDTH_SPACING:
             text = text.replace("\u200b", " ")
-        return self._usual(composed(_INVISIBLE.sub("", text)))
+        return self._usual(composed(INVISIBLE.sub("", text)))
 
     def normalize(self, token: str) -> str | None:
         """The word that a token becomes, or None if it is removed."""
@@ -142,7 +142,7 @@ def lexicon_key(word: str) -> str:
     word = with_usual_marks(word)
     if word.isascii():
         return word.lower() if word.isalpha() else "_".join(word.lower().split())
-    visible = _INVISIBLE.sub("", word).replace("\ufe0f", "").translate(_PLAIN_MARKS)
+    visible = INVISIBLE.sub("", word).replace("\ufe0f", "").translate(_PLAIN_MARKS)
     return "_".join(composed(visible).casefold().split())
 
 
@@ -156,7 +156,7 @@ def with_usual_marks(text: str, language: str = "") -> str:
     if text.isascii() and "`" not in text:
         return text
     text = _COMPATIBLE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text, concurrent=False)
-    for pattern, mark in ((_APOSTROPHE, "'"), (_HYPHEN, "-"), (_GERSHAYIM, "\u05f4"), (_TATWEEL, "")):
+    for pattern, mark in ((APOSTROPHE, "'"), (HYPHEN, "-"), (GERSHAYIM, "\u05f4"), (TATWEEL, "")):
         text = pattern.sub(mark, text, concurrent=False)
     return text.translate(_letters(language)) if language in _LETTERS else text
 

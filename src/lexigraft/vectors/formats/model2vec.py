@@ -18,7 +18,7 @@ from safetensors.numpy import save
 from lexigraft.io.atomic import write_json
 from lexigraft.text.segmenters import SEGMENTED
 from lexigraft.text.token_rules import token_pattern
-from lexigraft.text.tokenizer import _APOSTROPHE, _GERSHAYIM, _HYPHEN, _INVISIBLE, _TATWEEL, Tokenizer
+from lexigraft.text.tokenizer import APOSTROPHE, GERSHAYIM, HYPHEN, INVISIBLE, TATWEEL, Tokenizer
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
 
@@ -91,9 +91,9 @@ def _normalizers(tokenizer: Tokenizer, tokens: list[str]) -> list[dict[str, Any]
     def replacing(*pairs: tuple[str, str]) -> list[dict[str, Any]]:
         return [{"type": "Replace", "pattern": {"Regex": old}, "content": new} for old, new in pairs]
 
-    marks = [(_APOSTROPHE.pattern, "'"), (_HYPHEN.pattern, "-"), (_GERSHAYIM.pattern, "\u05f4"), (_TATWEEL.pattern, "")]
+    marks = [(APOSTROPHE.pattern, "'"), (HYPHEN.pattern, "-"), (GERSHAYIM.pattern, "\u05f4"), (TATWEEL.pattern, "")]
     steps: list[dict[str, Any]] = [{"type": "Prepend", "prepend": " "}]  # Nothing can be inserted at the very start.
-    steps += [*replacing((r"[\s\x1c-\x1f]+", " "), (_INVISIBLE.pattern, "")), {"type": "NFC"}, *replacing(*marks)]
+    steps += [*replacing((r"[\s\x1c-\x1f]+", " "), (INVISIBLE.pattern, "")), {"type": "NFC"}, *replacing(*marks)]
     # Where a word ends depends on capitals, so the text is cut before it loses them.
     steps += replacing((rf"(?! )(?:{token_pattern(tokenizer.language)})\K", " "), (_PUNCTUATION, ""))
     steps += replacing((r"\d", "#")) if tokenizer.mask_digits else []
