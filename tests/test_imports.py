@@ -19,7 +19,7 @@ from lexigraft.compiling import compiled
 
 SOURCE = Path(lexigraft.__file__).parent
 HEAVY = {
-    "datasets", "gensim", "huggingface_hub", "matplotlib", "nltk", "numba", "obonet", "openpyxl", "ot", "rdflib",
+    "datasets", "gensim", "huggingface_hub", "matplotlib", "nltk", "numba", "openpyxl", "ot", "rdflib",
     "pooch", "pytorch_lightning", "scipy", "simplemma", "sklearn", "spacy", "thinc", "torch", "transformers", "wandb",
     "pandas", "py3langid", "rapidfuzz", "sentence_transformers", "wordfreq",
 }  # fmt: skip

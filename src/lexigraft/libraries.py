@@ -22,7 +22,6 @@ LEFT_OUT_OF_CORE = {
     "matplotlib": "matplotlib",
     "mdit_py_plugins": "mdit-py-plugins",
     "nltk": "nltk",
-    "obonet": "obonet",
     "ot": "pot",
     "pooch": "pooch",
     "pyarrow": "pyarrow",

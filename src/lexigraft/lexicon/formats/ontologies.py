@@ -4,7 +4,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import Any
 
 from defusedxml import DefusedXmlException
@@ -28,6 +28,9 @@ RDF_HEAD = re.compile(
 )
 
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(EXACT|BROAD|NARROW|RELATED)?')
+# A tag and its value, which may be followed by modifiers in braces, and by a comment.
+_OBO_LINE = re.compile(r'([^:]+):\s*+((?:"(?:[^"\\]|\\.)*+")?+.*?)(?:\s\{[^{}]*+\})?(?:\s!.*)?', re.DOTALL)
+_SINGLE_TAGS = ("id", "name", "def", "is_obsolete")
 # OBO's default scope is RELATED, which it uses for loose synonyms.
 _SCOPES = {"EXACT": "synonyms", "BROAD": "broader", "NARROW": "narrower", "RELATED": "related"}
 # SNOMED's and ICD's notes, which no text repeats.
@@ -43,18 +46,9 @@ _SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 
 
 def read_obo(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
-    from obonet.read import get_sections
-
-    lines = (line.strip() for _, line in read_lines(source, options.encoding))
-    # The library tells stanzas apart by blank lines, which the format does not call for.
-    spaced = (each for line in lines if line and line[0] != "!" for each in (["", line] if line[0] == "[" else [line]))
-    try:
-        terms = get_sections(chain(["ontology: unnamed"], spaced))[1]
-    except ValueError as error:
-        raise LexigraftError(f"{source.name} is not valid OBO. {' '.join(str(error).split())[:200]}") from None
     reading = lexicon.reading
     current = {}
-    for term in _merged_stanzas(terms):
+    for term in _merged_stanzas(_term_stanzas(source, options)):
         reading.counted.update(terms=1, synonyms=len(term.get("synonym", ())))
         if term.get("is_obsolete") == "true":
             reading.skip("obsolete terms", term.get("id", ""), expected=True)
@@ -75,6 +69,27 @@ def read_obo(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
         lexicon.add(name, [_plain_name(parent["name"]) for parent in parents if parent], "broader")
         if definition := _QUOTED.match(term.get("def", "")):
             lexicon.add_definition(name, _unescaped(definition[1]).replace("_", " "))
+
+
+def _term_stanzas(source: Source, options: FileOptions) -> list[dict[str, Any]]:
+    """Return the tags of each `[Term]`. A tag that may repeat has a list of values."""
+    terms: list[dict[str, Any]] = []
+    stanza: dict[str, Any] = {}
+    for number, line in read_lines(source, options.encoding):
+        line = line.strip()
+        if line.startswith("["):
+            stanza = {}
+            if line.startswith("[Term]"):
+                terms.append(stanza)
+        elif line and not line.startswith("!"):
+            if not (found := _OBO_LINE.fullmatch(line)):
+                raise LexigraftError(f"{source.name} is not valid OBO: line {number} has no tag: {line[:60]!r}.")
+            tag, value = found.groups()
+            if tag in _SINGLE_TAGS:
+                stanza[tag] = value
+            else:
+                stanza.setdefault(tag, []).append(value)
+    return terms
 
 
 def _merged_stanzas(terms: list[dict[str, Any]]) -> list[dict[str, Any]]:
