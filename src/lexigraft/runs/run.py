@@ -22,6 +22,7 @@ from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.shelf import Shelf
 from lexigraft.lexicon.spaced_lines import Evidence, joined_in
+from lexigraft.libraries import naming_missing_libraries
 from lexigraft.runs.folder import RunFolder, locate_vectors
 from lexigraft.runs.lexicons import knowledge_files, knowledge_names, knowledge_of, open_lexicons, with_own_files
 from lexigraft.runs.recipe import Recipe, load_recipe, stored_recipe
@@ -98,7 +99,8 @@ class Run:
 
         A warning says if that has changed, or if it is gone and a copy is used.
         """
-        return self.text.current()
+        with naming_missing_libraries("A run's text"):
+            return self.text.current()
 
     @cached_property
     def recipe(self) -> Recipe:

@@ -3,11 +3,10 @@
 import os
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.errors import LexigraftError
+from lexigraft.errors import LexigraftError, MissingLibrary
 from lexigraft.io.file_options import with_encoding
 from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.lines import read_lines
@@ -81,9 +80,13 @@ def _words_of(given: PathLike | Iterable[str] | Corpus, encoding: str | None) ->
 def _written_forms(vectors: Vectors, run: Run) -> dict[str, int]:
     """Return the row of each form in the run's text, such as `mRNA`, that is no key itself."""
     chunks: set[str] = set()
-    with suppress(LexigraftError):  # Its text may not be at hand.
+    try:
         for passage in run.corpus.documents.passages():
             chunks.update(passage.text.split())
+    except MissingLibrary:
+        raise
+    except LexigraftError:  # Its text is not at hand.
+        pass
     tokenizer = vectors.tokenizer
     tokens = sorted({token for chunk in chunks for token in tokenizer.tokens(chunk) if token not in vectors})
     rows = {token: vectors.vocabulary.exact(tokenizer.normalize(token) or "") for token in tokens}
