@@ -6,7 +6,7 @@ import re
 import runpy
 import shutil
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 from unittest import mock
 
@@ -143,6 +143,7 @@ def test_the_commands_and_flags_that_a_page_shows_exist(page):
     for (name, *words), _ in commands(page):
         assert name in COMMANDS
         recipe = words[words.index("--config") :][:2] if "--config" in words and "RECIPE" not in words else []
+        words = list(takewhile("--".__ne__, words))  # What follows is no flag.
         assert {word for word in words if word.startswith("--")} <= flags_of(name, *recipe), words
     anywhere = {flag for name in COMMANDS for flag in flags_of(name)} | OTHER_PROGRAMS_FLAGS
     shown = set(re.findall(r"`(--[a-z][\w.-]*)", page.read_text("utf-8")))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from lexigraft.baselines.liwc import read_liwc
 from lexigraft.console import Tally, counted, log
+from lexigraft.corpus.readers.records import is_missing
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
 from lexigraft.io.file_options import table_file
@@ -109,8 +110,6 @@ def _gathered(entries: Iterable[tuple[str, list[str]]]) -> dict[str, list[str]]:
 
 
 def _rows_in_memory(given: Any) -> list[Record]:
-    from lexigraft.corpus.readers.records import is_missing  # It loads pyarrow.
-
     records = given.to_dict("records") if hasattr(given, "columns") else given
     if not (isinstance(records, list) and records and all(isinstance(record, Mapping) for record in records)):
         raise LexigraftError("Name each concept, as in {'climate': ['warming', 'emission*']}, or give a file.")

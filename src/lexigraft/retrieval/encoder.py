@@ -108,7 +108,7 @@ def _load(name: str) -> Any:
         from sentence_transformers import SentenceTransformer
         from transformers import logging
     except ImportError:
-        raise LexigraftError("An encoder needs sentence-transformers. Run: pip install 'lexigraft[encoder]'") from None
+        raise LexigraftError("An encoder needs sentence-transformers. Run: pip install sentence-transformers") from None
     bars = logging.is_progress_bar_enabled()
     logging.disable_progress_bar()
     try:

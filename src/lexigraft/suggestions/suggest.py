@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from lexigraft.concepts.definitions import ConceptsInput, read_concepts
-from lexigraft.concepts.growing import suggest_for_concepts
 from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.occurrences import examples_of
@@ -99,6 +98,8 @@ def suggest(
     known = None if lexicon is None else _usable(knowledge, vocabulary)
     text = read_like(witness.given, vocabulary, **reading) if witness else _own_corpus(run)
     if seeds is not None:
+        from lexigraft.concepts.growing import suggest_for_concepts  # It loads Numba.
+
         if text is None:
             raise LexigraftError("Growing concepts needs the text. Give a run whose text is at hand, or a --corpus.")
         grown = suggest_for_concepts(seeds, text, loaded, topn)
