@@ -82,6 +82,7 @@ class Lists:
         places = np.flatnonzero(is_content[tokens] & sample.outside_repeats())
         sentences, words = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)[places], rows[tokens[places]]
         near = (np.diff(places) <= _MOST_BETWEEN + 1) & (np.diff(sentences) == 0) & (words[:-1] >= 0) & (words[1:] >= 0)
+        self._places = np.sort(words[words >= 0].astype(np.int64) << 32 | sentences[words >= 0])
         self.uses = np.bincount(words[words >= 0], minlength=self._size)
         self._codes, self._times = np.unique(self._coded(words[:-1][near], words[1:][near]), return_counts=True)
 
@@ -91,6 +92,14 @@ class Lists:
             return np.zeros(len(codes), np.int64)
         places = np.minimum(np.searchsorted(self._codes, codes), len(self._codes) - 1)
         return np.asarray(self._times[places] * (self._codes[places] == codes))
+
+    def share_of_sentences(self, word: int, other: int) -> float:
+        """Return the share of the rarer word's sentences that have the other too, as the members of a long list do."""
+        own, theirs = (
+            np.unique(self._places[slice(*np.searchsorted(self._places, [row << 32, (row + 1) << 32]))] & 0xFFFFFFFF)
+            for row in (word, other)
+        )
+        return len(np.intersect1d(own, theirs, assume_unique=True)) / max(1, min(len(own), len(theirs)))
 
     def _coded(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return np.asarray(np.minimum(first, second).astype(np.int64) * self._size + np.maximum(first, second))

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import uuid
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, replace
 from functools import partial
@@ -177,22 +177,26 @@ def open_corpus(given: CorpusInput | Corpus, settings: CorpusSettings, lexicons:
 
 
 def open_without_options(
-    given: CorpusInput | Corpus, settings: CorpusSettings, lexicons: Sequence[Lexicon] = ()
+    given: CorpusInput | Corpus, settings: CorpusSettings, lexicons: Sequence[Lexicon] = (), own_options: Container[str] = ()
 ) -> Corpus:
-    """`open_corpus` for a command that lacks the options of `prepare`, which a message may advise."""
-    with explaining_options(_PREPARE_FIRST):
+    """Open a corpus for a command that has only its `own_options` of those of `prepare`, which a message may advise."""
+    with explaining_options(_PREPARE_FIRST, own_options=own_options):
         return open_corpus(given, settings, lexicons)
 
 
 @contextmanager
-def explaining_options(advice: str, prefix: str = "--") -> Iterator[None]:
-    """Add `advice` to an error that names options of `prepare`. Those take the place of its `{}`."""
+def explaining_options(advice: str, prefix: str = "--", own_options: Container[str] = ()) -> Iterator[None]:
+    """Add `advice` to an error that names options of `prepare`. Those take the place of its `{}`.
+
+    The command's `own_options` need no advice.
+    """
     try:
         yield
     except OtherLanguage:
         raise
     except LexigraftError as error:
         named = [name for name in dict.fromkeys(re.findall(r"--(\w+)", str(error))) if hasattr(CorpusSettings, name)]
+        named = [name for name in named if name not in own_options]
         if not named:
             raise
         raise LexigraftError(f"{error} {advice.format(' or '.join(prefix + name for name in named))}") from None
@@ -206,14 +210,14 @@ def settings_like(vocabulary: Vocabulary, **others: Any) -> CorpusSettings:
     return CorpusSettings(**{**cutting, "min_count": 1, "min_sentence_length": 1, **others})
 
 
-def open_documents(given: CorpusInput | Corpus, settings: CorpusSettings, lexicons: Sequence[Lexicon] = ()) -> Corpus:
+def open_documents(given: CorpusInput | Corpus, settings: CorpusSettings, lexicons: Sequence[Lexicon] = (), own_options: Container[str] = ()) -> Corpus:
     """Open a text that is wanted for its documents. The cache keeps only the latest state of each source."""
     if prepared_path(given) or not (inputs := Inputs(given, settings)).source_digest:
-        return open_without_options(given, settings, lexicons)
+        return open_without_options(given, settings, lexicons, own_options)
     lexicons = to_join(lexicons, settings)
     terms = [each.terms_fingerprint for each in lexicons]
     folder = _cache_folder(_stem(inputs), digest(inputs.absolute, vars(settings), terms))
-    with sole_writer(folder, wait=True), explaining_options(_PREPARE_FIRST):
+    with sole_writer(folder, wait=True), explaining_options(_PREPARE_FIRST, own_options=own_options):
         if not is_corpus(folder) or CORPUS.read(folder / MANIFEST)["source_digest"] != inputs.source_digest:
             _build(inputs, settings, lexicons, folder, folder / _WORK / inputs.source_digest)
         return Corpus(folder)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lexigraft.corpus.word_classes import Tagged, WordClasses
+from lexigraft.corpus.word_classes import Tagged, WordClasses, english_lemmas
 from lexigraft.text.collocations import NO_WORD, Runs, recurring_runs
 from lexigraft.text.keyness import keyness
 from lexigraft.text.vocabulary import Vocabulary
@@ -149,7 +149,12 @@ class Candidates:
         often_closed = self.share_of_uses(~self.joinable[runs.matches.stops - 1]) >= _LEAST_SHARE_CLOSED
         sure = np.where(doubtful, is_last & often_closed[:, None], runs.bonds[:, None] >= _LEAST_BOND_OF_A_LABEL)
         kept &= ~(labels & ~sure).any(axis=1)
-        kept &= ~(content & (classes.modifier[runs.words] < _LEAST_SHARE_OF_TAGS)).any(axis=1)
+        misfits = content & (classes.modifier[runs.words] < _LEAST_SHARE_OF_TAGS)
+        if self.language == "en":  # After an article, a verb modifies a noun, as in `the write barrier`.
+            after_article = self.follows(classes.among(frozenset(("a", "an", "the"))))[runs.matches.starts]
+            is_verb = classes.among(english_lemmas()["verb"])[runs.words[:, 0]] & (runs.sizes > 1)
+            misfits[:, 0] &= ~(is_verb & (self.share_of_uses(after_article) >= _LEAST_SHARE_OF_TAGS))
+        kept &= ~misfits.any(axis=1)
         nouns = labels | (content & (classes.noun[runs.words] >= _LEAST_SHARE_OF_TAGS))
         # In other languages, the noun may come before its adjectives.
         has_head = (nouns & is_last).any(axis=1) | (nouns[:, 0] & (self.language != "en"))

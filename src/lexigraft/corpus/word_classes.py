@@ -25,7 +25,7 @@ MORE_FUNCTION_WORDS = frozenset(
 )
 # A word begins with a letter, or is like `5-fluorouracil`. An address or `e.g.` is none.
 _WORD = re.compile(r"(?!.*(://|@|\.$))([^\W\d_]|\d-[^\W\d_]{3}|_+[^\W_])")
-_FIRST_IDEOGRAPH = "\u2e80"
+FIRST_IDEOGRAPH = "\u2e80"
 
 # Where a language has no list, its function words are taken to be common, short, and spread evenly over the text.
 _FEWEST_WORDS_TO_GUESS_FROM = 1000
@@ -95,7 +95,7 @@ class WordClasses:
             self.is_function = self._array([word in stop or word.endswith("'") for word in common])
         else:
             self.is_function = _guess_function_words(words, tokens, self.counts)
-        self.is_label = self._array([len(word) == 1 and word.isalnum() and word < _FIRST_IDEOGRAPH for word in common])
+        self.is_label = self._array([len(word) == 1 and word.isalnum() and word < FIRST_IDEOGRAPH for word in common])
         self.is_content = self._array([bool(_WORD.match(word)) for word in common]) & ~self.is_function & ~self.is_label
         self.is_link = self.among(self.grammar.links) if self.grammar else self.is_function
         self.is_article = self.among(self.grammar.articles if self.grammar else frozenset())

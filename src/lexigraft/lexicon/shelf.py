@@ -179,9 +179,10 @@ def _read(path: PathLike, options: FileOptions, one_way: bool = False, rules: in
                 by_trust[general].extend(part)
     parts = [part for part in by_trust.values() if part.keys]
     left_out = "".join(f" Left out: {why} ({each.count:,})." for why, each in reading.skipped.items())
-    require(
-        parts, f"{path} lists no terms and links no words. Write a headword and its synonyms on each line.{left_out}"
-    )
+    advice = "Write a headword and its synonyms on each line."
+    if "rows that are not accepted" in reading.skipped:
+        advice = "Write yes under accept in the rows that you want."
+    require(parts, f"{path} lists no terms and links no words. {advice}{left_out}")
     return parts[0] if len(parts) == 1 else merged(parts)
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.occurrences import Lists
+from lexigraft.corpus.occurrences import Lists, examples_of
 from lexigraft.suggestions.statements import Statement, Statements
 from lexigraft.terminology.abbreviations import is_abbreviation
 from lexigraft.terminology.spellings import are_of_a_series, differing, is_fragment, pieces, plain_spelling
@@ -27,6 +27,8 @@ RULED_OUT = -2.0
 # Two words count as listed in full once they stand together in this share of the rarer one's uses, and a few more.
 _SHARE_OF_A_LIST = 0.1
 _FEWEST_FOR_A_LIST = 3
+_SHARE_OF_SENTENCES = 0.3
+_SAMPLES_OF_A_SPELLING = 5
 
 
 class Clues:
@@ -40,7 +42,7 @@ class Clues:
     ) -> None:
         self.vocabulary, self.language, self.lemmas = vocabulary, language, lemmas
         self.statements = Statements(corpus, vocabulary, language, with_brackets=for_each_term)
-        self._lists = Lists(corpus, vocabulary) if corpus else None
+        self._corpus, self._lists = corpus, Lists(corpus, vocabulary) if corpus else None
         sure = [each for each in self.statements.other_names.values() if max(each.sentences.values()) >= _SURE]
         self._abbreviations = self._by_rows(self.statements.abbreviations.values() if for_each_term else ())
         self._other_names = self._by_rows(sure)
@@ -110,6 +112,17 @@ class Clues:
             return np.zeros(len(candidates))
         uses = np.minimum(self._lists.uses[term], self._lists.uses[candidates])
         return np.minimum(1, self._lists.times(term, candidates) / (_FEWEST_FOR_A_LIST + _SHARE_OF_A_LIST * uses))
+
+    def share_sentences(self, term: int, other: int) -> bool:
+        """Return whether two words often stand in one sentence. Writers choose between synonyms, and use one."""
+        return self._lists is not None and self._lists.share_of_sentences(term, other) > _SHARE_OF_SENTENCES
+
+    def written_as_code(self, words: list[str]) -> set[str]:
+        """Return those of the words that the text writes in capitals, as `COM`, or as a function, as `eval()`."""
+        examples = examples_of(words, self._corpus, _SAMPLES_OF_A_SPELLING) if self._corpus and words else {}
+        return {
+            word for word, each in examples.items() if each.spelling.isupper() or f"{each.spelling}(" in each.quote.text
+        }
 
     def differ_by_siblings(self, first: str, second: str) -> float:
         """The same for the one word in which two terms differ, as `acute pain` and `chronic pain` do."""

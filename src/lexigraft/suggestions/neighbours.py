@@ -56,23 +56,25 @@ def used_alike(vectors: Vectors, clues: Clues, rows: list[int]) -> Iterator[tupl
             if other > place and place in nearest[other, :_MUTUAL] and _are_plain(words[place], words[other]):
                 known = thesaurus and thesaurus.has(words[place]) and thesaurus.has(words[other])
                 scores[place, other] = _BY_VECTORS_ALONE * cosine * (0.5 if known else 1)
-    supported = _supported_pairs(words, thesaurus) if thesaurus else {}
+    supported = _supported_pairs(words, thesaurus, clues) if thesaurus else {}
     for (place, other), score in supported.items():
         ranks = rank(place, other), rank(other, place)
         if min(ranks) <= _NEIGHBOURS:
             scores[place, other] = score - _FOR_EACH_DOUBLING_OF_RANK * np.log2(ranks[0] * ranks[1])
     for (place, other), score in scores.items():
         listed = float(clues.listed(rows[place], np.array([rows[other]]))[0])
-        if listed < _LISTED and score > 0:
+        if listed < _LISTED and score > 0 and not clues.share_sentences(rows[place], rows[other]):
             yield rows[place], rows[other], float(score * (1 - listed / _LISTED) * uses[other] / (uses[other] + 1))
 
 
-def _supported_pairs(words: list[str], thesaurus: "Thesaurus") -> dict[tuple[int, int], float]:
+def _supported_pairs(words: list[str], thesaurus: "Thesaurus", clues: Clues) -> dict[tuple[int, int], float]:
     """Score the pairs of English words that are a word and its shortening, or that WordNet lists as synonyms.
 
     WordNet has many rare senses, so a pair scores less if the words are far apart in everyday English.
     """
-    scores, everyday = dict.fromkeys(_shortenings(words, thesaurus), _BY_SHORTENING), packaged_english()
+    long_forms, everyday = _long_forms(words, thesaurus), packaged_english()
+    code = clues.written_as_code([words[short] for short in long_forms])
+    scores = {(min(pair), max(pair)): _BY_SHORTENING for pair in long_forms.items() if words[pair[0]] not in code}
     for pair, sense in thesaurus.synonyms_among(words).items():
         first, second = (words[place] for place in pair)
         if not _share_a_stem(first, second):
@@ -92,15 +94,17 @@ def _share_a_stem(first: str, second: str) -> bool:
     return first.startswith(second[:_LETTERS_OF_A_STEM]) or second.startswith(first[:_LETTERS_OF_A_STEM])
 
 
-def _shortenings(words: list[str], thesaurus: "Thesaurus") -> Iterator[tuple[int, int]]:
-    """Yield the places of each English word and its first letters, as `dict` and `dictionary`, in order."""
-    places = {word: place for place, word in enumerate(words)}
+def _long_forms(words: list[str], thesaurus: "Thesaurus") -> dict[int, int]:
+    """Return, under the place of each shortening such as `dict`, that of the commonest English noun that it begins."""
+    places, nouns = {word: place for place, word in enumerate(words)}, english_lemmas()["noun"]
+    found: dict[int, int] = {}
     for place, word in enumerate(words):
-        if not (word.isalpha() and thesaurus.lists(word)) or word.endswith(_ENDINGS):
+        if not (word.isalpha() and word in nouns) or word.endswith(_ENDINGS):
             continue
         for size in range(_SHORTEST_SHORTENING, len(word) - _LETTERS_DROPPED + 1):
             if (other := places.get(word[:size])) is not None and not thesaurus.has(word[:size]):
-                yield min(place, other), max(place, other)
+                found.setdefault(other, place)
+    return found
 
 
 class Thesaurus:

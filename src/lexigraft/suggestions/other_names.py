@@ -20,6 +20,7 @@ _ENTRY = 0.45  # Below the heading X: An alias for Y
 _ALTERNATIVE = 0.15  # X (or Y), which needs other evidence
 # What each sign adds.
 _AFTER_A_PREPOSITION = -0.2  # In `the bits in the string (also called Y)`, Y may name the bits.
+_AFTER_AN_INDEFINITE = -0.6  # In `a tool like X, also called Y`, Y names the tool.
 _AFTER_A_VERB = -0.05
 _OTHER_NUMBER = -0.25
 _SHARED_WORD = 0.05
@@ -57,10 +58,12 @@ _COPULA = re.compile(r" (?:is|are)(?: (?:now|just|simply|merely|therefore|thus|a
 _NO_SUBJECT = re.compile(r"(?:(?:This|It) is (?:just |now )?)?")
 _CLAUSE_BREAK = re.compile(r"[.!?](?:\s+|$)|[,;:]\s|[(\[—]|(?<=[^\s(])\)")
 _NAMES_END = re.compile(r"[.!?](?:\s|$)|[;:(\[\])—]|$")
-_BETWEEN_NAMES = re.compile(r",? (?:or|and|ou|o|oder|или) |, ")
+_BETWEEN_NAMES = re.compile(r",? (?:or|and|aka|ou|o|oder|или) |, ")
 _QUOTES = "\"“”‘’'«»„`"
 _QUOTED = re.compile(r"[“\"‘«„]([^“”\"‘’«»„]+)[”\"’»“]$")
 _NAME = re.compile(r"(?=.*[^\W\d_].*[^\W\d_])[-\\\w][-\w .'’/+&]*[\w+]")
+_CODE = re.compile(r"[./_\\\d]|^-|[a-z][A-Z]")
+_CALL = re.compile(r"(?<=\w)\((?!\)|s\)|\d\w?\))")  # But not `open()`, `file(s)` or `ls(1)`.
 _FILLERS = frozenset(("just", "simply", "even", "merely", "sometimes", "also"))
 _ARTICLES = frozenset(("a", "an", "the", "every", "each", "its", "their", "your"))
 _POINTERS = frozenset(("this", "these", "that", "those", "such", "both", "which", "no", "another", "other", "same"))
@@ -121,7 +124,9 @@ class NameReader:
             after = text[found.end() : found.end() + _CHARACTERS_AROUND]
             for first, second, sureness in self._pairs(found.lastgroup or "", before, after, heading):
                 names = " ".join(first.words), " ".join(second.words)
-                if all(map(_NAME.fullmatch, names)):
+                # In `Makevars (or Makevars.win)`, the names of files or commands are alternatives, and no synonyms.
+                are_choices = found.lastgroup == "other" and any(map(_CODE.search, names))
+                if all(map(_NAME.fullmatch, names)) and not are_choices:
                     sureness += first.sureness + second.sureness + self._agreement(first.words, second.words)
                     yield OtherName(*names, sureness, *found.span())
 
@@ -163,7 +168,7 @@ class NameReader:
             if len(own) > 1 and (own[0].lower() in _MENTIONS or self._begins_with_verb(own[0], before)):
                 own, before = own[1:], [*before, own[0]]
             # Plain words before a symbol say what kind of thing it is, as in `the gene OCT4`.
-            while len(own) > 1 and _is_symbol(own[-1]) and own[0].islower() and not _is_symbol(own[0]):
+            while len(own) > 1 and _ends_in_a_symbol(own) and self._is_plain(own[0], opens=not before):
                 own = own[1:]
         lead = [word.lower() for word in before if word.lower() not in _ARTICLES | _MENTIONS]
         if not 0 < len(own) < MOST_TERM_WORDS or " ".join(own).lower() in _STAND_INS:
@@ -172,11 +177,15 @@ class NameReader:
             return None
         if not lead or lead[-1] in ("that", "and", "but", "because", "since", "so", "while", "although"):
             return _Phrase(own, 0, is_subject=True) if lead[-1:] != ["and"] else _Phrase(own, _AFTER_A_PREPOSITION)
+        if before[-1] in _PREPOSITIONS and not own[0].islower() and {"a", "an"} & set(before[-4:-1]):
+            return _Phrase(own, _AFTER_AN_INDEFINITE)
         return _Phrase(own, _AFTER_A_PREPOSITION if lead[-1] in _PREPOSITIONS | {"or"} else _AFTER_A_VERB)
 
     def _names_beginning(self, text: str, in_brackets: bool, first: _Phrase) -> Iterator[_Phrase]:
         """Yield the names with which a text begins. Outside brackets, a comma ends them."""
         listed = _NAMES_END.split(text, 1)[0]
+        if _CALL.match(text, len(listed)):  # A call with arguments is not a name of its function.
+            return
         parts = [part.split() for part in _BETWEEN_NAMES.split(listed if in_brackets else listed.split(",")[0])]
         for place, words in enumerate(parts):
             while words and (words[0] in _FILLERS or self._is_article(words[0])):
@@ -200,6 +209,11 @@ class NameReader:
                 yield _Phrase(own, _CUT_SHORT if rest else 0)
             if rest:
                 return
+
+    def _is_plain(self, word: str, opens: bool) -> bool:
+        """Return whether a word is in lower case, or is a verb whose capital only `opens` its clause."""
+        is_order = opens and self._is_english and word.istitle() and "verb" in english_classes(word.lower())
+        return (word.islower() or is_order) and not _is_symbol(word)
 
     def _is_article(self, word: str) -> bool:
         return word in ("a", "an", "the") if self._is_english else word in self._stop
@@ -226,6 +240,7 @@ class NameReader:
             return False
         previous = before[-1].lower()
         opens_verb = previous in self._stop and previous not in _PREPOSITIONS - {"to"}
+        opens_verb &= not (previous == "to" and "adjective" in english_classes(word))  # As in `to short names`.
         return previous not in _ARTICLES and (word.endswith("ing") or opens_verb)
 
     def _agreement(self, first: list[str], second: list[str]) -> float:
@@ -241,6 +256,11 @@ class NameReader:
 
 def _is_plural(word: str) -> bool:
     return word.endswith("s") and not word.endswith(("ss", "us", "is", "ics"))
+
+
+def _ends_in_a_symbol(words: list[str]) -> bool:
+    """Return whether the last word is a symbol, or the number after one, as in `IEC 60559`."""
+    return _is_symbol(words[-2] if words[-1].isdigit() else words[-1])
 
 
 def _is_symbol(word: str) -> bool:

@@ -1,13 +1,16 @@
 """Abbreviations that a text defines in brackets, as in `body mass index (BMI)` (Schwartz and Hearst 2003)."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 _BRACKETS = re.compile(r"[(\[（]\s*+(?=[\d.-]*+[^\W\d_])([^()\[\]（）;,=<>]{2,80}+)[)\]）;,]")
 _MAY_BE_SHORT = re.compile(r"[\w.&/+-]{2,10}")
-_BREAK = re.compile(r"[.!?]\s+(?=[^a-z])|[;:()\[\]\"“”]|,\s")
+_BREAK = re.compile(r"[.!?]\s+(?=[^a-z])|[;:()\[\]\"“”‘«„]|,\s")
+_CLOSING_QUOTES = "\"”’»“"
+_MOST_WORDS_WITHOUT_A_LETTER = 1
 _CHARACTERS_BEFORE = 160
 
 
@@ -31,7 +34,7 @@ def definitions_in(text: str, stop: Container[str]) -> Iterator[Definition]:
         return
     for found in _BRACKETS.finditer(text):
         lead, inside = text[max(0, found.start() - _CHARACTERS_BEFORE) : found.start()], " ".join(found[1].split())
-        end = found.start() - (len(lead) - len(lead := lead.rstrip()))
+        end = found.start() - (len(lead) - len(lead := lead.rstrip().rstrip(_CLOSING_QUOTES)))
         if not lead[-1:].isalnum():
             continue
         if _may_be_short(inside) and (long := _long_form(inside, _BREAK.split(lead)[-1].split(), stop)):
@@ -65,13 +68,18 @@ def _long_form(short: str, words: list[str], stop: Container[str]) -> str | None
     endings = [each for each in endings if each[0].lower() not in stop and short not in each]
     written = [" ".join(each) for each in endings]
     for text in written:
-        initials = [word[0] for word in re.findall(r"[^\W_]+", text.casefold()) if word not in stop]
-        if initials in (letters, letters[:-1] if short.endswith("s") else None):
+        if _initials(text, stop) in (letters, letters[:-1] if short.endswith("s") else None):
             return text
     for text, ending in zip(written, endings):
         rest = iter(text.casefold()[1:])
         if all(letter in rest for letter in letters[1:]):
             # A last word that gives no letter belongs to something else.
             belongs = not set(letters[1:]).isdisjoint(ending[-1].casefold()) and ending[-1].lower() not in stop
+            # So do several words that give no initial, as in `checked for version-control directories (CVS)`.
+            belongs &= (Counter(_initials(text, stop)) - Counter(letters)).total() <= _MOST_WORDS_WITHOUT_A_LETTER
             return text if belongs and len(text) > len(short) + 2 else None
     return None
+
+
+def _initials(text: str, stop: Container[str]) -> list[str]:
+    return [word[0] for word in re.findall(r"[^\W_]+", text.casefold()) if word not in stop]

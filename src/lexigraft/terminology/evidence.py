@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ _BELOW_ITS_HEADING = 2
 _READABLE = 3
 _WHOLE = 2
 _EARLY = 1
+_LANGUAGES_WITH_CASES = frozenset("bs cs de el et fi hr hu is la lt lv pl ru sk sl sr tr uk".split())  # noqa: SIM905
+_LEAST_SHARE_OF_A_HEADWORD = 0.02  # Of the commonest form's uses. A rarer form may be a slip.
 _READABLE_WORDS = (8, 45)
 _SENTENCES_BELOW_A_HEADING = 2
 _MOST_BESIDE_IN_A_HEADING = 2  # Words, such as its number.
@@ -32,7 +35,7 @@ _WEIGHT_OF_A_FORCED_CAPITAL = 0.01  # One in a heading, or at a sentence's start
 
 
 class Evidence(NamedTuple):
-    """`spellings` are the forms that the text has, commonest first. `documents` is None if the corpus keeps none."""
+    """`spellings` are the forms that the text has, its headword first. `documents` is None if the corpus keeps none."""
 
     spellings: list[str]
     uses: int
@@ -56,7 +59,7 @@ def gather_evidence(terms: Sequence[FoundTerm], corpus: Corpus, words: Words, la
     # In the order of the text, so that each part of it is read once.
     citations = {int(term): cite(corpus, start, stop - start) for start, stop, term in sorted(zip(*best))}
     is_forced = (uses.starts == corpus.offsets[sentences]) | (np.diff(corpus.offsets)[sentences] < _READABLE_WORDS[0])
-    spellings = _spellings(uses, is_forced, corpus, words)
+    spellings = [_headword_first(each, words, language) for each in _spellings(uses, is_forced, corpus, words)]
     counts = np.bincount(uses.terms).tolist()
     return [Evidence(spellings[at], counts[at], documents[at], citations[at]) for at in range(len(terms))]
 
@@ -72,7 +75,7 @@ def _uses_of(terms: Sequence[FoundTerm], corpus: Corpus, words: Words) -> Matche
     for piece in pieces_of(corpus):
         tokens = lemmas[piece.tokens]
         places = np.flatnonzero((owner_of_word >= 0)[tokens])
-        starts, stops, numbers = finder.matches(tokens, piece.goes_on() & ~piece.paused())
+        starts, stops, numbers = finder.matches(tokens, words.joinable(piece))
         found.append((before + places, before + places + 1, owner_of_word[tokens[places]]))
         found.append((before + starts, before + stops, owner_of_phrase[numbers]))
         before += len(tokens)
@@ -80,8 +83,8 @@ def _uses_of(terms: Sequence[FoundTerm], corpus: Corpus, words: Words) -> Matche
     return uses.where(np.argsort(uses.terms * before + uses.starts))
 
 
-def _spellings(uses: Matches, is_forced: np.ndarray, corpus: Corpus, words: Words) -> list[list[str]]:
-    """Return each term's forms, commonest first, and each in its usual case."""
+def _spellings(uses: Matches, is_forced: np.ndarray, corpus: Corpus, words: Words) -> list[Counter[str]]:
+    """Count each term's forms, each in its usual case."""
     tokens, sizes = corpus.columns["tokens"], uses.stops - uses.starts
     forms = uses.terms.astype(np.uint64)
     for step in range(sizes.max()):
@@ -96,9 +99,27 @@ def _spellings(uses: Matches, is_forced: np.ndarray, corpus: Corpus, words: Word
     for number in np.argsort(-weights, kind="stable").tolist():
         start, stop, term = (column[examples[number]] for column in uses)
         run = tokens[start:stop]
-        written = usual.setdefault(tuple(words.folded[run].tolist()), _joined([corpus.types[each] for each in run]))
+        written = usual.setdefault(tuple(words.folded[run].tolist()), _written(run, corpus, words))
         totals[term][written] += int(counts[number])
-    return [[written for written, _ in each.most_common()] for each in totals]
+    return totals
+
+
+def _headword_first(uses: Counter[str], words: Words, language: str) -> list[str]:
+    """Return a term's forms, commonest first. In a language with cases, the least inflected one leads."""
+    forms = [written for written, _ in uses.most_common()]
+    if language not in _LANGUAGES_WITH_CASES:
+        return forms
+    usual = [form for form in forms if uses[form] >= _LEAST_SHARE_OF_A_HEADWORD * uses[forms[0]]]
+    base = min(usual, key=lambda form: (not words.is_base_form(form.split()[-1]), sum(map(str.isalpha, form.casefold()))))
+    return sorted(forms, key=lambda form: form != base)
+
+
+def _written(run: np.ndarray, corpus: Corpus, words: Words) -> str:
+    """Write a run of the corpus's word ids, with the slashes that belong to the term."""
+    parts, rows = [corpus.types[run[0]]], words.folded[run].tolist()
+    for token, pair in zip(run[1:], pairwise(rows)):
+        parts.append(f"{parts.pop()}/{corpus.types[token]}" if pair in words.slashed else corpus.types[token])
+    return _joined(parts)
 
 
 def _joined(words: list[str]) -> str:

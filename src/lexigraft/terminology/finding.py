@@ -1,6 +1,6 @@
 """Finding a corpus's terms and putting them in order, each with its other spellings and its abbreviation."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,6 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.pieces import even_sample
 from lexigraft.corpus.term_finder import Candidates
 from lexigraft.corpus.word_classes import Tagged
-from lexigraft.terminology.abbreviations import definitions_in
 from lexigraft.terminology.ranking import Written, term_scores, term_signals
 from lexigraft.terminology.words import Words
 from lexigraft.text.function_words import stop_words
@@ -17,6 +16,7 @@ from lexigraft.text.function_words import stop_words
 # Ranking takes about 100 bytes for each word that it reads, and a larger sample changes little.
 MOST_WORDS_RANKED = 4_000_000
 _FEWEST_USES = 2
+_LEAST_BOND_OF_A_COMPOUND = 0.15  # Below this, words meet by chance: `use packages` is no spelling of `usepackage`.
 _WORDS_FOR_EACH_FURTHER_USE = 1_000_000
 
 Run = tuple[int, ...]
@@ -34,12 +34,8 @@ class FoundTerm(NamedTuple):
 class Abbreviations:
     """The abbreviations that a corpus defines in brackets. Of several for one term, the commonest counts."""
 
-    def __init__(self, corpus: Corpus, words: Words, language: str) -> None:
-        stop, defined = stop_words(language), Counter[tuple[str, str]]()
-        if corpus.facts.documents is not None:
-            for passage in corpus.documents.passages():
-                if not passage.is_code:
-                    defined.update((each.long, each.short) for each in definitions_in(passage.text, stop))
+    def __init__(self, words: Words, language: str) -> None:
+        stop, defined = stop_words(language), words.typography.definitions
         self.short_forms: dict[Run, str] = {}
         self.long_forms: dict[Run, str] = {}
         self.short_runs: dict[Run, Run] = {}
@@ -63,7 +59,7 @@ def find_candidates(corpus: Corpus, words: Words, language: str, tagged: Tagged 
     counted, goes_on = sample.outside_repeats(), sample.goes_on()
     written = Written(corpus.types, sample.tokens[counted], np.roll(~goes_on, 1)[counted])
     fewest = _FEWEST_USES + len(written.tokens) // _WORDS_FOR_EACH_FURTHER_USE
-    tokens, joinable = words.folded[written.tokens], (goes_on & ~sample.paused())[counted]
+    tokens, joinable = words.folded[written.tokens], words.joinable(sample)[counted]
     return Candidates(words.words, tokens, joinable, language, tagged, fewest, 1, words.lemmas), written
 
 
@@ -72,16 +68,17 @@ def find_terms(corpus: Corpus, words: Words, language: str, tagged: Tagged | Non
     candidates, written = find_candidates(corpus, words, language, tagged)
     if not (runs := candidates.runs.as_tuples()):
         return []
-    abbreviations = Abbreviations(corpus, words, language)
+    abbreviations = Abbreviations(words, language)
     counts = dict(zip(runs, candidates.runs.counts.tolist()))
     short_uses = np.array([counts.get(abbreviations.short_runs.get(run, ()), 0) for run in runs])
     is_abbreviated = np.array([run in abbreviations.short_forms or run in abbreviations.long_forms for run in runs])
-    signals = term_signals(candidates, written, is_abbreviated)
+    signals = term_signals(candidates, words, written, is_abbreviated)
     scores = term_scores(candidates, signals, short_uses)
 
-    spellings: dict[str, list[int]] = defaultdict(list)
+    is_loose = ((candidates.runs.sizes > 1) & (candidates.runs.bonds < _LEAST_BOND_OF_A_COMPOUND)).tolist()
+    spellings: dict[tuple[str, bool], list[int]] = defaultdict(list)
     for number in np.argsort(-scores, kind="stable").tolist():
-        spellings[words.variant_key(runs[number])].append(number)
+        spellings[words.variant_key(runs[number]), is_loose[number]].append(number)
 
     def term_of(numbers: list[int]) -> FoundTerm:
         own = [runs[number] for number in numbers]

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraft.corpus.term_finder import Candidates
-from lexigraft.corpus.word_classes import burstiness
+from lexigraft.corpus.word_classes import FIRST_IDEOGRAPH, burstiness, english_lemmas
 from lexigraft.terminology.meanings import meanings_of
+from lexigraft.terminology.prominence import in_headings, is_defined
+from lexigraft.terminology.words import NOUNS_HAVE_CAPITALS, Words
 from lexigraft.text.keyness import reference_frequencies
 
 # What one unit of each signal adds to the log odds of being a term. The round numbers here were chosen on ACTER's three
@@ -19,6 +21,11 @@ WEIGHTS = {
     "shared letters": 0.75,
     "nearness": 0.5,
     "generality": -1.0,
+    "other script": -4.0,
+    # The authors single it out. These three were chosen by reading the lists for R's and Debian's manuals.
+    "heading": 2.0,
+    "defined": 1.0,
+    "in passing": -1.5,
     # It is one unit.
     "bond": 2.0,
     "over two words": -1.0,
@@ -58,9 +65,12 @@ _LIKELY_TERMS = 200
 _USUAL_BOND = 0.5
 _SELDOM = 0.05  # Shares of a phrase's uses that are below this are all alike.
 _SMOOTHING = 2  # Uses at the usual rate that are added to a phrase's own.
+_USES_TO_SPEAK_FOR_ITSELF = 10
 _LONGEST_SHORT_WORD, _LONGEST_ACRONYM = 3, 7
 _WORDS_OF_PROSE = 3  # On either side. Tables, formulas and other languages have no function word so near.
-_NOUNS_HAVE_CAPITALS = ("de", "lb")
+_LETTERS_IN_AN_IDEOGRAPH = 3
+_LATIN = re.compile(r"[a-z\u00df-\u024f\u1e00-\u1eff]")
+_SHARE_OF_A_PASSING_WORD = 1 / 40_000  # Of the text. It is below two uses in a short one.
 _MOST_IN_LOWER_CASE = 0.02  # Of the uses of a proper name.
 _CODE = re.compile(r"[_.]|[a-z]{2}[A-Z]|[A-Z]{2}[a-z]{3}|[a-z]{3}\d|\d{3}")
 
@@ -89,10 +99,15 @@ def term_scores(candidates: Candidates, signals: Signals, abbreviation_uses: np.
     return np.asarray((_USES_ADDED + uses) ** power / (1 + np.exp(-_log_odds(signals))))
 
 
-def term_signals(candidates: Candidates, written: Written, is_abbreviated: np.ndarray) -> Signals:
+def term_signals(candidates: Candidates, words: Words, written: Written, is_abbreviated: np.ndarray) -> Signals:
     """Measure the signals that `WEIGHTS` names, for each candidate. One that the language lacks is left out."""
     signals = _of_the_field(candidates) | _as_a_unit(candidates) | _as_a_noun(candidates)
     signals |= _by_spelling(candidates, written, is_abbreviated)
+    in_paths = (words.values_of(words.typography.in_paths) / words.counts.clip(1)).clip(max=1)
+    signals["code"] = np.maximum(signals["code"], candidates.of_content_words(in_paths).max(axis=1).data)
+    signals |= {"heading": in_headings(candidates, words), "defined": is_defined(candidates, written.opens)}
+    # A heading such as `Introduction` names no subject, unless the text defines it too.
+    signals["heading"] = signals["heading"] * np.where(signals["defined"], 1, 1 - signals["generality"])
     odds = _log_odds(signals)
     signals["opens like a term"] = candidates.fits(odds >= np.sort(odds)[-_LIKELY_TERMS:][0])[0]
     return signals
@@ -112,7 +127,15 @@ def _of_the_field(candidates: Candidates) -> Signals:
         "shared letters": candidates.of_content_words(_keyness_of_relatives(candidates, keyness)).mean(axis=1).data,
         "nearness": candidates.of_content_words(meanings.nearness).mean(axis=1).data,
         "generality": candidates.of_content_words(meanings.generality).mean(axis=1).data,
+        "other script": candidates.of_content_words(_in_another_script(candidates)).mean(axis=1).data,
     }
+
+
+def _in_another_script(candidates: Candidates) -> np.ndarray:
+    """Return whether each word is in Latin letters where the text's function words are not, or the other way round."""
+    classes, is_latin = candidates.classes, np.array([bool(_LATIN.search(word)) for word in candidates.words])
+    uses = classes.counts * (classes.is_function if classes.is_function.any() else classes.is_content)
+    return np.asarray(is_latin != (2 * uses[is_latin].sum() > uses.sum()))
 
 
 def _word_keyness(candidates: Candidates) -> np.ndarray:
@@ -125,6 +148,12 @@ def _word_keyness(candidates: Candidates) -> np.ndarray:
         keyness = _USUAL_KEYNESS + (keyness - keyness[tokens[places]].mean()) / 2
     else:
         keyness = keyness + _KEYNESS_OF_A_COMPOUND * np.array(["-" in word for word in words])
+        if candidates.language != "en":
+            # Texts in any language quote English, whose everyday words the language's own reference may lack.
+            english = reference_frequencies("en", "small")
+            rows = [row for row in np.flatnonzero(candidates.classes.is_content).tolist() if words[row] in english]
+            shares = candidates.classes.counts[rows] / len(tokens)
+            keyness[rows] = np.minimum(keyness[rows], np.log10(shares / [english[words[row]] for row in rows]))
     return np.asarray(np.clip(keyness, *_KEYNESS_RANGE))
 
 
@@ -182,11 +211,14 @@ def _as_a_noun(candidates: Candidates) -> Signals:
     }
     if grammar := classes.grammar:
         conjunctions = classes.among(grammar.conjunctions)
-        as_verb = of_words(candidates.follows(classes.among(grammar.before_verbs)), 0)
+        after_verb_words = candidates.follows(classes.among(grammar.before_verbs))
+        as_verb = candidates.of_content_words(of_words(after_verb_words, 0)).max(axis=1).data
+        # `shared` is often a verb, but `shared object` is not. A phrase with many uses speaks for itself.
+        own = candidates.share_of_uses(after_verb_words[firsts], as_verb, _USES_TO_SPEAK_FOR_ITSELF)
         signals |= {
             "in a list": of_runs(candidates.follows(conjunctions)[firsts] | candidates.precedes(conjunctions)[lasts]),
             "after a link": of_runs(candidates.follows(classes.is_link)[firsts]),
-            "verb": candidates.of_content_words(as_verb).max(axis=1).data,
+            "verb": np.minimum(as_verb, own),
         }
     return signals
 
@@ -205,12 +237,18 @@ def _by_spelling(candidates: Candidates, written: Written, is_abbreviated: np.nd
 
     as_acronym = of_words(acronym).max(axis=1).data
     is_name = of_words(~capital).max(axis=1).data <= _MOST_IN_LOWER_CASE
-    shortest = candidates.of_content_words(np.array(list(map(len, candidates.words)))).min(axis=1).data
+    shortest = candidates.of_content_words(np.array(list(map(_letters, candidates.words)))).min(axis=1).data
     is_unknown = np.zeros(len(counts), bool)
-    if (reference := reference_frequencies(candidates.language)) and candidates.language not in _NOUNS_HAVE_CAPITALS:
+    if (reference := reference_frequencies(candidates.language)) and candidates.language not in NOUNS_HAVE_CAPITALS:
         rows = np.flatnonzero(candidates.classes.is_content).tolist()
         is_unknown[rows] = [candidates.words[row] not in reference and "-" not in candidates.words[row] for row in rows]
+    is_rare = is_word & (runs.counts < _SHARE_OF_A_PASSING_WORD * len(candidates.tokens)) & ~is_abbreviated
+    is_odd = is_name & (candidates.language not in NOUNS_HAVE_CAPITALS)
+    if candidates.language == "en":
+        nouns = english_lemmas()["noun"]
+        is_odd |= [candidates.words[row].removesuffix("s") not in nouns for row in runs.last_words.tolist()]
     return {
+        "in passing": is_rare & is_odd,
         "short": is_word * (shortest <= _LONGEST_SHORT_WORD) * (1 - as_acronym),
         "unknown name": is_name * candidates.of_content_words(is_unknown).any(axis=1).data * ~is_abbreviated,
         "abbreviated": is_abbreviated,
@@ -219,6 +257,11 @@ def _by_spelling(candidates: Candidates, written: Written, is_abbreviated: np.nd
         "code": of_words(code).max(axis=1).data,
         "person": ~is_word * is_name * (as_acronym < 0.5),
     }
+
+
+def _letters(word: str) -> int:
+    """Return a word's length, in which an ideograph or a syllable's sign counts as several letters."""
+    return len(word) * (_LETTERS_IN_AN_IDEOGRAPH if word >= FIRST_IDEOGRAPH else 1)
 
 
 def _spelling_of(word: str) -> tuple[bool, bool, bool]:

@@ -1,10 +1,9 @@
 """The command `terms`, which lists the terms of a field, best first."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
-from lexigraft.console import counted, log, progress
+from lexigraft.console import counted, log, progress, quiet
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.language import OtherLanguage, check_language
 from lexigraft.corpus.prepare import as_written, can_be_read_again, open_documents, prepared_path, settings_as_written
@@ -15,14 +14,13 @@ from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
 from lexigraft.io.spreadsheets import check_sheet, write_sheet
 from lexigraft.lexicon.knowledge import LexiconInput
-from lexigraft.lexicon.lexicon import Lexicon, term_identity
+from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.results import Results, methods_paragraph
 from lexigraft.runs.run import Run, RunInput, knowledge_beside
 from lexigraft.terminology.evidence import Evidence, gather_evidence
 from lexigraft.terminology.finding import MOST_WORDS_RANKED, FoundTerm, find_terms
 from lexigraft.terminology.words import Words
 from lexigraft.text.function_words import stop_words
-from lexigraft.text.inflection import lemma_candidates
 from lexigraft.text.keyness import reference_frequencies
 
 _FEWEST_WORDS = 20_000
@@ -75,7 +73,7 @@ def terms(
     _report_limits(corpus, language)
     rows = list(map(_row, found, evidence))
     if glossary is not None:
-        _mark_known(rows, glossary, language)
+        _mark_known(rows, glossary, words)
     rows = [row | {"accept": ""} for row in rows]
     if target:
         write_sheet(target, list(map(_as_cells, rows)))
@@ -86,7 +84,7 @@ def _open_text(given: CorpusInput | Corpus, language: str | None, encoding: str 
     """Open a text or a prepared corpus. If no language is named and the text is not English, detect it."""
     given = [*given] if isinstance(given, Iterator) else given
     settings = settings_as_written(language=language or "en", encoding=encoding)
-    corpus = open_documents(given, settings)
+    corpus = open_documents(given, settings, own_options=("language", "encoding"))
     if prepared_path(given):
         return corpus
     try:
@@ -95,7 +93,8 @@ def _open_text(given: CorpusInput | Corpus, language: str | None, encoding: str 
         if not can_be_read_again(given, settings):
             raise
         found.announce("--language")
-        return _open_text(given, found.language, encoding)
+        with quiet():  # The first reading has reported on the files.
+            return _open_text(given, found.language, encoding)
     return corpus
 
 
@@ -132,17 +131,12 @@ def _row(term: FoundTerm, evidence: Evidence) -> dict[str, Any]:
     }
 
 
-def _mark_known(rows: list[dict[str, Any]], glossary: Lexicon, language: str) -> None:
-    """Add `in_glossary` to each row: whether the glossary has the term, its singular, a variant or its abbreviation."""
-
-    def solid(term: str) -> str:
-        return re.sub("[-_]", "", term_identity(term))
-
-    known = set(map(solid, glossary.keys))
+def _mark_known(rows: list[dict[str, Any]], glossary: Lexicon, words: Words) -> None:
+    """Add `in_glossary` to each row: whether the glossary has the term in any form, or its abbreviation."""
+    known = set(map(words.key_of, glossary.written))
     for row in rows:
         forms = [row["term"], *row["variants"], row["abbreviation"] or row["term"]]
-        forms += lemma_candidates(row["term"].lower(), "noun", language)
-        row["in_glossary"] = not known.isdisjoint(map(solid, forms))
+        row["in_glossary"] = not known.isdisjoint(map(words.key_of, forms))
     log.info(
         "The glossary has %s of these %s.", f"{sum(row['in_glossary'] for row in rows):,}", counted(len(rows), "term")
     )

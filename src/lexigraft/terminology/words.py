@@ -1,19 +1,28 @@
 """A text's words as terms are counted: in lower case, and with the forms of a word as one."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 
 import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.word_classes import english_classes, fold_case
+from lexigraft.corpus.pieces import Piece
+from lexigraft.corpus.word_classes import english_lemmas, fold_case, parsed_wordnet
 from lexigraft.terminology.spellings import plain_spelling
+from lexigraft.terminology.typography import Typography
 from lexigraft.text.function_words import stop_words
-from lexigraft.text.inflection import families, lemma_candidates
+from lexigraft.text.inflection import is_known, lemma_candidates
 
 # Finding a lemma is slow, and the rarer words of a large text are in no term that is worth listing.
 _WORDS_WITH_FORMS = 50_000
 _NO_PLURALS = ("ss", "us", "is", "ics", "news", "species", "means", "windows", "aids", "https")
+NOUNS_HAVE_CAPITALS = ("de", "lb")
+# The endings that are tried on a long word that the dictionary lacks, as it does most of a field's compounds.
+_ENDINGS = {"de": ("n", "s", "e", "en", "es"), "nl": ("s", "en"), "fr": ("s",), "es": ("s", "es"), "pt": ("s",)}
+_SHORTEST_STEM = 6
+# A slash makes one term of two names if it joins them this often, and in this share of the rarer one's uses.
+_FEWEST_SLASHED, _LEAST_SHARE_SLASHED = 3, 0.3
 
 
 class Words:
@@ -21,57 +30,126 @@ class Words:
 
     Attributes:
         words: The distinct words in lower case.
+        counts: The uses of each of `words`.
         folded: For each of the corpus's word ids, its position in `words`.
         lemmas: For each of `words`, the position of its commonest inflected form.
+        typography: What the text shows as it was written.
+        slashed: The pairs of `words` that a slash makes one term, as in `HIV/AIDS`.
     """
 
     def __init__(self, corpus: Corpus, language: str) -> None:
         self._tokenizer, self._language = corpus.vocabulary.tokenizer.for_running_text(), language
         self.words, self.folded = fold_case(corpus)
-        counts = np.bincount(self.folded[: len(corpus.counts)], corpus.counts, len(self.words))
-        rows, stop = np.argsort(-counts, kind="stable")[:_WORDS_WITH_FORMS].tolist(), stop_words(language)
+        self.counts = np.bincount(self.folded[: len(corpus.counts)], corpus.counts, len(self.words))
+        rarest_first = np.argsort(corpus.counts, kind="stable")
+        usual = dict(zip(self.folded[rarest_first].tolist(), rarest_first.tolist()))
+        rows, stop = np.argsort(-self.counts, kind="stable")[:_WORDS_WITH_FORMS].tolist(), stop_words(language)
         rows = [row for row in rows if self.words[row] not in stop]
-        common = [self.words[row] for row in rows]
-        self._names = dict(zip(rows, _singulars(common) if language == "en" else families(common, language)))
+        self._usual = {self.words[row]: corpus.types[usual[row]] for row in rows if row in usual}
+        self._lemma = cache(self._find_lemma)
         commonest: dict[str, int] = {}
         self.lemmas = np.arange(len(self.words), dtype=np.int32)
-        self.lemmas[rows] = [commonest.setdefault(name, row) for row, name in self._names.items()]
-        self._plain_word = cache(self._spell_plainly)
+        self.lemmas[rows] = [commonest.setdefault(self._lemma(self.words[row]), row) for row in rows]
+        self.typography = Typography(corpus, language)
+        self.slashed = {
+            (pair[0], pair[1])
+            for names, times in self.typography.slashed.items()
+            if times >= _FEWEST_SLASHED and -1 not in (pair := self._rows_of(names))
+            if times >= _LEAST_SHARE_SLASHED * self.counts[pair].min()
+        }
 
     def read(self, text: str) -> tuple[int, ...]:
         """Return the `lemmas` of a text's words, or nothing if the corpus lacks one of them."""
-        rows = [self._rows.get(self._tokenizer.lower(word), -1) for word in self._tokenizer.words(text)]
+        rows = self._rows_of(self._tokenizer.words(text))
         return () if -1 in rows else tuple(self.lemmas[rows].tolist())
 
     def among(self, listed: Iterable[str]) -> np.ndarray:
         """Return whether each of `words` is one of the `listed`."""
-        found = np.zeros(len(self.words), bool)
-        found[[self._rows[word] for word in listed if word in self._rows]] = True
+        return self.values_of(dict.fromkeys(listed, 1)) > 0
+
+    def values_of(self, values: Mapping[str, int]) -> np.ndarray:
+        """Return the value of each of `words`, or 0."""
+        found, known = np.zeros(len(self.words)), [word for word in values if word in self._rows]
+        found[[self._rows[word] for word in known]] = [values[word] for word in known]
         return found
 
-    def variant_key(self, term: tuple[int, ...]) -> str:
-        """Return a key that a term shares with its other spellings, as `data types` does with `datatype`."""
-        return "".join(map(self._plain_word, term))
+    def joinable(self, piece: Piece) -> np.ndarray:
+        """Return for each token whether a term may go on to the next one."""
+        paused = piece.paused()
+        if self.slashed:
+            opens = np.zeros(len(self.words), bool)
+            opens[[first for first, _ in self.slashed]] = True
+            places, paused = np.flatnonzero(opens[self.folded][piece.tokens[:-1]]), paused.copy()
+            pairs = zip(*(self.folded[piece.tokens[places + step]].tolist() for step in (0, 1)))
+            paused[places[[pair in self.slashed for pair in pairs]]] = False
+        return np.asarray(piece.goes_on() & ~paused)
 
-    def _spell_plainly(self, row: int) -> str:
-        name = self._names.get(row, self.words[row])
-        if self._language == "en" and name.replace("-", "").isalpha() and name.isascii():
-            return plain_spelling(name, "en")
-        return name.replace("-", "")
+    def variant_key(self, term: tuple[int, ...]) -> str:
+        """Return a key that a term shares with its other spellings, as `data types` does with `datatype`.
+
+        An inflected word before the last is no part of a compound: `Euroopan neuvosto` is not `Eurooppa-neuvosto`.
+        """
+        *before, last = (self.words[row] for row in term)
+        lemmas = [*(map(self._lemma, before) if self._language == "en" else before), self._lemma(last)]
+        return "".join(map(self._plain, lemmas))
+
+    def key_of(self, text: str) -> str:
+        """Return a key that any term, in the text or not, shares with its inflections and its other spellings."""
+        words = map(self._tokenizer.lower, self._tokenizer.words(text.replace("_", " ")))
+        return "".join(self._plain(self._lemma(word)) for word in words)
+
+    def is_base_form(self, word: str) -> bool:
+        """Return whether a word is written as a dictionary would list it."""
+        return self._lemma(self._tokenizer.lower(word)) == self._tokenizer.lower(word).casefold()
+
+    def _find_lemma(self, word: str) -> str:
+        if not word[-1:].isalpha():
+            return word
+        if self._language == "en":
+            return _singular(word, self._usual)
+        # The dictionary tells the noun `Rat` from the verb `rat` by its capital.
+        written = self._usual.get(word, word.capitalize())
+        written = written.capitalize() if self._language in NOUNS_HAVE_CAPITALS and written[0].isupper() else word
+        lemma = lemma_candidates(written, "any", self._language)[0]
+        if lemma == word and not is_known(written, self._language):
+            stems = (word.removesuffix(ending) for ending in _ENDINGS.get(self._language, ()) if word.endswith(ending))
+            if stem := next((each for each in stems if len(each) >= _SHORTEST_STEM and each in self._usual), None):
+                return self._lemma(stem)
+        return lemma.casefold()
+
+    def _plain(self, word: str) -> str:
+        if self._language == "en" and word.replace("-", "").isalpha() and word.isascii():
+            return plain_spelling(word, "en")
+        return word.replace("-", "")
+
+    def _rows_of(self, words: Iterable[str]) -> list[int]:
+        return [self._rows.get(self._tokenizer.lower(word), -1) for word in words]
 
     @cached_property
     def _rows(self) -> dict[str, int]:
         return dict(zip(self.words, range(len(self.words))))
 
 
-def _singulars(words: Sequence[str]) -> list[str]:
-    """Undo English plurals. Verbs' forms stay, as `logging` is no `log`."""
-    present = set(words)
+def _singular(word: str, usual: Mapping[str, str]) -> str:
+    """Undo an English plural. `usual` has the text's words with their usual case. `logging` stays, as it is no `log`."""
+    written, nouns = usual.get(word, word), english_lemmas()["noun"]
+    if acronym := re.fullmatch(r"(.*[A-Z]{2}\d*)e?s", written):
+        return acronym[1].lower()
+    forms = [] if word.endswith(_NO_PLURALS) else lemma_candidates(word, "noun", "en")
+    if re.search("[a-z][A-Z]", written):  # `readLines` is not the plural of `readline`.
+        return next((each for each in forms if usual.get(each) == written[: len(each)]), word)
+    if word in nouns:  # `alias` is not the plural of `alia`, and `data` is a word of its own.
+        forms = [each for each in forms if each in nouns]
+    elif word in _irregular_plurals():
+        forms.append(_irregular_plurals()[word])
+    forms.sort(key=lambda each: (each not in usual, each not in nouns))
+    return next((each for each in forms if each in nouns or (each in usual and not _is_only_a_verb(each))), word)
 
-    def singular(word: str) -> str:
-        if word.endswith(_NO_PLURALS):
-            return word
-        forms = sorted(lemma_candidates(word, "noun", "en"), key=lambda each: each not in present)
-        return next((each for each in forms if "noun" in english_classes(each)), word)
 
-    return list(map(singular, words))
+def _is_only_a_verb(word: str) -> bool:
+    return [pos for pos, lemmas in english_lemmas().items() if word in lemmas] == ["verb"]
+
+
+@cache
+def _irregular_plurals() -> dict[str, str]:
+    return {form: lemma for pos, form, lemma in parsed_wordnet().irregular_forms if pos == "noun"}

@@ -20,7 +20,7 @@ from lexigraft.corpus.readers.reading import Reading
 from lexigraft.corpus.readers.records import frame_records, read_records
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.file_options import distinct_tails, split_options, with_encoding
+from lexigraft.io.file_options import OPTION_MARK, distinct_tails, split_options, with_encoding
 from lexigraft.io.fingerprint import digest, file_checksum
 from lexigraft.io.lines import check_encoding
 from lexigraft.io.sources import PathLike, all_existing, existing, files_under, size_of
@@ -28,11 +28,12 @@ from lexigraft.resources.catalogue import published_encoding
 
 CorpusInput = PathLike | Iterable[Any]
 
+_LONGEST_FILE_NAME, _LONGEST_PATH = 255, 4095  # In bytes.
 _FILE_NAME = re.compile(r"\.[a-z][a-z0-9]{1,6}$|^[~.]?/")
 
 
 class Inputs:
-    """A path, a list or tuple of paths, or any other iterable of texts, token lists or records.
+    """A path, a text, a list or tuple of paths, or any other iterable of texts, token lists or records.
 
     A path with an encoding after it that lies inside another input is no input of its own. It only has that encoding.
     """
@@ -43,6 +44,8 @@ class Inputs:
         self.given: list[str] = []
         if isinstance(given, Corpus):
             self.given = [os.fspath(given.noted().path)]
+        elif is_running_text(given):
+            self._objects = [given]
         elif isinstance(given, str | os.PathLike):
             self.given = [os.fspath(given)]
         elif _are_paths(given):
@@ -202,6 +205,15 @@ def _checksum(file: Path) -> str | None:
     return None
 
 
+def is_running_text(given: object) -> bool:
+    """Return whether this is a string that names no file, and has several lines or is too long for a file's name."""
+    if not isinstance(given, str) or given.startswith(HUB_PREFIX):
+        return False
+    name = given.partition(OPTION_MARK)[0]
+    is_too_long = any(len(os.fsencode(part)) > _LONGEST_FILE_NAME for part in name.split("/"))
+    return (is_too_long or len(given) > _LONGEST_PATH or "\n" in given.strip()) and not os.path.exists(name)
+
+
 def _are_paths(given: Any) -> bool:
     is_listed = isinstance(given, list | tuple) and all(isinstance(item, str | os.PathLike) for item in given)
     return is_listed and not _is_text(given)
@@ -212,6 +224,8 @@ def _is_text(items: Sequence[Any]) -> bool:
     if any(not isinstance(item, str) or item.startswith(HUB_PREFIX) for item in items):
         return False
     sample = items[:100]
+    if any(map(is_running_text, sample)):
+        return True
     if any(os.path.exists(os.path.expanduser(split_options(item)[0])) for item in sample if item.strip(" ./~")):
         return False
     like_paths = sum((" " not in item.strip() and item.isascii()) or bool(_FILE_NAME.search(item)) for item in sample)

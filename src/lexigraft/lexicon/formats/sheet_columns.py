@@ -10,6 +10,7 @@ Roles = list[str | None]
 _HEADING_LIKE = re.compile(r"[^\W\d_]+( [^\W\d_]+)*( \d\d?)?")
 _WORDED = ("word", "source", *CONTENTS)
 _FIGURES_OF_TERMS = frozenset(("score", "count", "documents", "passage", "document"))
+_FIGURES_THAT_TELL = 3
 _ONLY_ONE = ("relation", "pos", "weight", "accept")
 
 
@@ -81,7 +82,9 @@ def headed_roles(table: Table, language: str) -> Roles:
     """A column gives links only if its heading says so. Whatever could be meant in two ways is refused."""
     if {"term", "candidate", "accept"} <= set(table.names):
         return _reviewed_roles(table)
-    if {"term", "accept"} <= set(table.names) and len(_FIGURES_OF_TERMS.intersection(table.names)) > 1:
+    if _is_sheet_of_terms(table.names):
+        if "accept" not in table.names:
+            table.refuse("it holds the terms that were found, but no column accept says which of them are accepted")
         return _roles_in_sheet_of_terms(table)
     headings = _in_one_language(table, language)
     roles: Roles = [each and each.role for each in headings]
@@ -114,6 +117,15 @@ def headed_roles(table: Table, language: str) -> Roles:
     if not (reviewed or any(role in CONTENTS for role in roles)):
         table.refuse("no heading names a column of synonyms or other links", ", or for a plain list, ::format=lists")
     return [role or None for role in roles]
+
+
+def _is_sheet_of_terms(names: list[str]) -> bool:
+    """Return whether these are the headings of a sheet that `terms` wrote, of which some may have been deleted."""
+    figures = len(_FIGURES_OF_TERMS.intersection(names))
+    if "accept" not in names:
+        return "term" in names and figures >= _FIGURES_THAT_TELL
+    has_our_forms = "variants" in names or set(names) == {"term", "abbreviation", "accept"}
+    return "term" in names and (figures > 1 or has_our_forms)
 
 
 def _are_stray_notes(cells: list[str]) -> bool:

@@ -1,0 +1,49 @@
+"""What a text's authors single out: the phrases that head its sections, and those that it defines."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from lexigraft.corpus.term_finder import Candidates
+from lexigraft.terminology.words import Words
+from lexigraft.text.grammar_words import defining_words
+from lexigraft.text.vocabulary import MOST_TERM_WORDS
+
+_NUMBERING = re.compile(r"^(?:\w+ )?(?:[A-Z]|\d+)(?:\.\d+)*\.?\s+(?=[^a-z])|^[\d.]+\s+")
+_MARKS = re.compile(r"[,;:?()]")
+_PART_OF_A_HEADING = 0.5  # What `promise` earns from the heading `Promise objects`.
+
+
+def in_headings(candidates: Candidates, words: Words) -> np.ndarray:
+    """Measure from 0 to 1 how surely each candidate is the subject of a section."""
+    is_function, earned = candidates.classes.is_function, Counter[tuple[int, ...]]()
+    whole = set()
+    for heading in {_NUMBERING.sub("", each) for each in words.typography.headings}:
+        for run in map(words.read, _MARKS.split(heading)):
+            is_edge = [True, *is_function[list(run)].tolist(), True]
+            for start in range(len(run)):
+                for stop in range(start + 1, min(start + MOST_TERM_WORDS, len(run)) + 1):
+                    earned[run[start:stop]] += 1
+                    # In `Creating shared objects`, a phrase at the end is the subject too.
+                    if is_edge[stop + 1] and (is_edge[start] or stop - start > 1):
+                        whole.add(run[start:stop])
+    return np.array([1 if run in whole else _PART_OF_A_HEADING * (run in earned) for run in candidates.runs.as_tuples()])
+
+
+def is_defined(candidates: Candidates, opens: np.ndarray) -> np.ndarray:
+    """Return whether a sentence defines each candidate, as `A factor is a` and `is called a factor` do.
+
+    `opens` marks the first token of each sentence.
+    """
+    defining, classes, matches = defining_words(candidates.language), candidates.classes, candidates.runs.matches
+    firsts, lasts = matches.starts, matches.stops - 1
+    articles = classes.among(defining.articles)
+    # `The result is a` tells of one thing, and defines nothing.
+    indefinite = classes.among(frozenset(("a", "an"))) if candidates.language == "en" else articles
+    is_subject = opens | (candidates.follows(indefinite) & np.roll(opens, 1))
+    is_explained = candidates.precedes(classes.among(defining.copulas)) & np.roll(candidates.precedes(articles), -1)
+    is_named = candidates.follows(classes.among(defining.naming))
+    is_named |= candidates.follows(articles) & np.roll(is_named, 1)
+    uses = (is_subject[firsts] & is_explained[lasts]) | (is_named[firsts] & ~candidates.joinable[lasts])
+    return np.asarray(candidates.share_of_uses(uses) > 0)
