@@ -18,7 +18,7 @@ from lexigraft.corpus.corpus import MANIFEST, STORE_FILES, Corpus, is_corpus
 from lexigraft.corpus.language import OtherLanguage, check_language
 from lexigraft.corpus.passages import Document, PlacedText
 from lexigraft.corpus.phrases import join_terms, lexicon_of_terms, listed_terms
-from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
+from lexigraft.corpus.readers.inputs import CorpusInput, Inputs, is_running_text
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard_jobs import write_shards
 from lexigraft.corpus.shard_merge import merge_shards
@@ -316,7 +316,7 @@ def prepared_path(given: CorpusInput | Corpus) -> Path | None:
     if isinstance(given, Corpus):
         return given.path
     only = given[0] if isinstance(given, list | tuple) and len(given) == 1 else given
-    if not isinstance(only, str | os.PathLike):
+    if not isinstance(only, str | os.PathLike) or is_running_text(only):
         return None
     path = Path(only).expanduser()
     if os.path.isdir(path / _WORK) and not is_corpus(path):

@@ -33,6 +33,7 @@ _MOST_COVERED_BY_A_GLOSSARY = 0.25
 _LEAST_COVERED_BY_A_THESAURUS = 0.45
 # A list with fewer single words cannot describe any language.
 _WORDS_OF_A_THESAURUS = 5000
+_MOST_NAMED = 200
 
 
 _NOT_JOINED = {
@@ -114,7 +115,23 @@ def check_usable(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
     if missed and missed not in lexicon.reading.notes:
         lexicon.reading.notes.append(missed)
         log.log(logging.INFO if lexicon.general else logging.WARNING, "%s: %s", name, missed)
+    elif lexicon.only_lists_terms and not (missed or lexicon.general):
+        _name_terms_without_vectors(lexicon, found.rows)
     return found.rows
+
+
+def _name_terms_without_vectors(lexicon: Lexicon, rows: np.ndarray) -> None:
+    """Say once which of a list's terms have no vector, since getting them one is all that the list is for."""
+    reading, written = lexicon.reading, lexicon.written
+    lacking = [written[term] for term in np.flatnonzero(rows < 0).tolist() if written[term] not in reading.variants]
+    more = f", and {len(lacking) - _MOST_NAMED:,} more" if len(lacking) > _MOST_NAMED else ""
+    note = (
+        f"{counted(len(lacking), 'term')} got no vector: {', '.join(lacking[:_MOST_NAMED])}{more}. A term needs "
+        "--corpus.min_count uses in that very spelling, and its variants are counted apart."
+    )
+    if lacking and note not in reading.notes:
+        reading.notes.append(note)
+        log.warning("%s: %s", reading.name, note)
 
 
 def english_share(terms: Iterable[str]) -> float:

@@ -42,6 +42,8 @@ class Reading:
     counted: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     skipped: dict[str, Tally] = field(default_factory=dict)
+    variants: set[str] = field(default_factory=set)
+    """The terms that a sheet lists only as other forms of its headwords."""
     doubts: list[str] = field(default_factory=list)
     """The reasons among `skipped` that the user should hear of, since the format does not call for them."""
 

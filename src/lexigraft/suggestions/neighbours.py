@@ -1,6 +1,6 @@
 """Words that a text uses alike, and what else speaks for their being synonyms: a thesaurus, or a shortening."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -13,17 +13,20 @@ from lexigraft.text.inflection import lemma_candidates
 from lexigraft.vectors.nearest import neighbour_table
 from lexigraft.vectors.vectors import Vectors
 
-# All were set by reading the suggestions for PostgreSQL's manual and for a medical text.
+# All were set by reading the suggestions for PostgreSQL's and R's manuals and for a medical text.
 _WORDS_SEARCHED = 6000
 _FEWEST_USES = 5
 _NEIGHBOURS = 50
 _MUTUAL = 5  # With no other evidence, each word must be among this many nearest of the other.
 _BY_THESAURUS = 0.7
-_BY_EVERYDAY_COSINE, _USUAL_COSINE = 0.6, 0.75
+_BY_EVERYDAY_COSINE, _USUAL_COSINE = 1.0, 0.75
 _BY_SHORTENING = 0.65
 _BY_VECTORS_ALONE = 0.25
-_FOR_EACH_DOUBLING_OF_RANK = 0.03
+_FOR_EACH_DOUBLING_OF_RANK = 0.02
 _FOR_EACH_DOUBLING_OF_SENSE = 0.08
+_FOR_EACH_DOUBLING_OF_MEANINGS = 0.03  # Of the word that has fewer. A field may give such words senses of its own.
+# A word with this many uses has half its score. The words of one example or bibliography are near by chance.
+_USES_WITH_SUPPORT, _USES_BY_VECTORS_ALONE = 4, 30
 _LISTED = 0.5  # Words that are listed together this surely are siblings, as `hour` and `minute` are.
 _SHORTEST_SHORTENING, _LETTERS_DROPPED = 3, 3
 _LETTERS_OF_A_STEM = 4
@@ -64,7 +67,8 @@ def used_alike(vectors: Vectors, clues: Clues, rows: list[int]) -> Iterator[tupl
     for (place, other), score in scores.items():
         listed = float(clues.listed(rows[place], np.array([rows[other]]))[0])
         if listed < _LISTED and score > 0 and not clues.share_sentences(rows[place], rows[other]):
-            yield rows[place], rows[other], float(score * (1 - listed / _LISTED) * uses[other] / (uses[other] + 1))
+            half = _USES_WITH_SUPPORT if (place, other) in supported else _USES_BY_VECTORS_ALONE
+            yield rows[place], rows[other], float(score * (1 - listed / _LISTED) * uses[other] / (uses[other] + half))
 
 
 def _supported_pairs(words: list[str], thesaurus: "Thesaurus", clues: Clues) -> dict[tuple[int, int], float]:
@@ -80,6 +84,7 @@ def _supported_pairs(words: list[str], thesaurus: "Thesaurus", clues: Clues) -> 
         if not _share_a_stem(first, second):
             cosine = everyday.similarity(first, second) if first in everyday and second in everyday else _USUAL_COSINE
             rarity = _FOR_EACH_DOUBLING_OF_SENSE * np.log2(1 + sense)
+            rarity += _FOR_EACH_DOUBLING_OF_MEANINGS * np.log2(min(thesaurus.meanings[first], thesaurus.meanings[second]))
             scores[pair] = _BY_THESAURUS - rarity + _BY_EVERYDAY_COSINE * (cosine - _USUAL_COSINE)
     return scores
 
@@ -112,6 +117,7 @@ class Thesaurus:
 
     def __init__(self) -> None:
         self._synsets = parsed_wordnet().synsets
+        self.meanings = Counter(" ".join(synset.lemmas for synset in self._synsets).split())
         self._lemmas = frozenset().union(*english_lemmas().values())
 
     def lists(self, word: str) -> bool:

@@ -1,7 +1,6 @@
 """What a text's authors single out: the phrases that head its sections, and those that it defines."""
 
 import re
-from collections import Counter
 
 import numpy as np
 
@@ -12,23 +11,27 @@ from lexigraft.text.vocabulary import MOST_TERM_WORDS
 
 _NUMBERING = re.compile(r"^(?:\w+ )?(?:[A-Z]|\d+)(?:\.\d+)*\.?\s+(?=[^a-z])|^[\d.]+\s+")
 _MARKS = re.compile(r"[,;:?()]")
-_PART_OF_A_HEADING = 0.5  # What `promise` earns from the heading `Promise objects`.
+_PART_OF_A_HEADING = 0.5  # What a phrase earns that is in a heading, and is not its subject.
+_WORDS_IN_A_NAME = 2
 
 
 def in_headings(candidates: Candidates, words: Words) -> np.ndarray:
     """Measure from 0 to 1 how surely each candidate is the subject of a section."""
-    is_function, earned = candidates.classes.is_function, Counter[tuple[int, ...]]()
-    whole = set()
+    is_function, parts, whole = candidates.classes.is_function, set(), set[tuple[int, ...]]()
     for heading in {_NUMBERING.sub("", each) for each in words.typography.headings}:
         for run in map(words.read, _MARKS.split(heading)):
             is_edge = [True, *is_function[list(run)].tolist(), True]
-            for start in range(len(run)):
+            # In `Creating shared objects`, the first word says what is done with the subject.
+            first = int(candidates.language == "en" and len(run) > 1 and words.words[run[0]].endswith("ing"))
+            is_edge[first] = is_edge[0]
+            if 0 < len(run) - first <= _WORDS_IN_A_NAME:  # The rarest word of `Promise objects` is its subject.
+                whole.add((min(run[first:], key=candidates.classes.counts.__getitem__),))
+            for start in range(first, len(run)):
                 for stop in range(start + 1, min(start + MOST_TERM_WORDS, len(run)) + 1):
-                    earned[run[start:stop]] += 1
-                    # In `Creating shared objects`, a phrase at the end is the subject too.
+                    parts.add(run[start:stop])
                     if is_edge[stop + 1] and (is_edge[start] or stop - start > 1):
                         whole.add(run[start:stop])
-    return np.array([1 if run in whole else _PART_OF_A_HEADING * (run in earned) for run in candidates.runs.as_tuples()])
+    return np.array([1 if run in whole else _PART_OF_A_HEADING * (run in parts) for run in candidates.runs.as_tuples()])
 
 
 def is_defined(candidates: Candidates, opens: np.ndarray) -> np.ndarray:

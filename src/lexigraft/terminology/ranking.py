@@ -23,7 +23,7 @@ WEIGHTS = {
     "generality": -1.0,
     "other script": -4.0,
     # The authors single it out. These three were chosen by reading the lists for R's and Debian's manuals.
-    "heading": 2.0,
+    "heading": 2.5,
     "defined": 1.0,
     "in passing": -1.5,
     # It is one unit.
@@ -59,12 +59,14 @@ _WORDS_IN_A_STRETCH = 500
 _KEYNESS_RANGE = (-0.5, 3)
 _KEYNESS_OF_A_COMPOUND = 1.0  # The reference lists only the parts of `write-ahead`, which are far commoner than it.
 _USUAL_KEYNESS = 1.0
+_TIMES_AS_COMMON, _EVERYDAY_SHARE = 10, 1e-5  # An everyday English word is this common there, and far commoner than here.
 _KEYNESS_OF_A_CENTRAL_WORD = 0.8
 _LETTERS_SHARED = 5
 _LIKELY_TERMS = 200
 _USUAL_BOND = 0.5
 _SELDOM = 0.05  # Shares of a phrase's uses that are below this are all alike.
 _SMOOTHING = 2  # Uses at the usual rate that are added to a phrase's own.
+_SHARE_IN_ANY_HEADING = 0.001  # A word that is this share of the text comes into a heading by chance.
 _USES_TO_SPEAK_FOR_ITSELF = 10
 _LONGEST_SHORT_WORD, _LONGEST_ACRONYM = 3, 7
 _WORDS_OF_PROSE = 3  # On either side. Tables, formulas and other languages have no function word so near.
@@ -108,6 +110,7 @@ def term_signals(candidates: Candidates, words: Words, written: Written, is_abbr
     signals |= {"heading": in_headings(candidates, words), "defined": is_defined(candidates, written.opens)}
     # A heading such as `Introduction` names no subject, unless the text defines it too.
     signals["heading"] = signals["heading"] * np.where(signals["defined"], 1, 1 - signals["generality"])
+    signals["heading"] /= 1 + candidates.runs.counts / (_SHARE_IN_ANY_HEADING * len(candidates.tokens))
     odds = _log_odds(signals)
     signals["opens like a term"] = candidates.fits(odds >= np.sort(odds)[-_LIKELY_TERMS:][0])[0]
     return signals
@@ -151,7 +154,12 @@ def _word_keyness(candidates: Candidates) -> np.ndarray:
         if candidates.language != "en":
             # Texts in any language quote English, whose everyday words the language's own reference may lack.
             english = reference_frequencies("en", "small")
-            rows = [row for row in np.flatnonzero(candidates.classes.is_content).tolist() if words[row] in english]
+            own = reference_frequencies(candidates.language)
+            rows = [
+                row
+                for row in np.flatnonzero(candidates.classes.is_content).tolist()
+                if english.get(words[row], 0) > max(_TIMES_AS_COMMON * own.get(words[row], 0), _EVERYDAY_SHARE)
+            ]
             shares = candidates.classes.counts[rows] / len(tokens)
             keyness[rows] = np.minimum(keyness[rows], np.log10(shares / [english[words[row]] for row in rows]))
     return np.asarray(np.clip(keyness, *_KEYNESS_RANGE))

@@ -7,7 +7,7 @@ from lexigraft.console import counted, log, progress, quiet
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.language import OtherLanguage, check_language
 from lexigraft.corpus.prepare import as_written, can_be_read_again, open_documents, prepared_path, settings_as_written
-from lexigraft.corpus.readers.inputs import CorpusInput
+from lexigraft.corpus.readers.inputs import CorpusInput, is_running_text
 from lexigraft.corpus.word_classes import tagged_words
 from lexigraft.errors import require, require_range
 from lexigraft.io.guard import guarding_inputs
@@ -55,7 +55,8 @@ def terms(
     require_range("topn", topn, 0)
     settings_as_written(language=language or "en", encoding=encoding)  # It checks them before any text is read.
     target = None if out is None else check_sheet(out, overwrite)
-    run = Run.of(texts[0] if isinstance(texts, list | tuple) and len(texts) == 1 else texts)
+    only = texts[0] if isinstance(texts, list | tuple) and len(texts) == 1 else texts
+    run = None if is_running_text(only) else Run.of(only)
     source = run.corpus if run else _open_text(texts, language, encoding)
     language = language or source.settings.language
     glossary = None
