@@ -90,7 +90,7 @@ def test_neighbours_that_a_thesaurus_or_a_shortening_bears_out_come_first():
 
 
 def test_terms_are_written_as_the_text_writes_them(write):
-    text = "".join(f"On day {n} we ran pg_upgrade and then the GiST tool as well.\n" for n in range(5))
+    text = "".join(f"On day {n} we ran pg_upgrade again. Then the GiST tool ran {n} times.\n" for n in range(5))
     rows = lexigraft.suggest(near(["pg_upgrade", "gist"], ["day", "tool"]), corpus=write("t.txt", text))
     assert ("pg_upgrade", "GiST") in synonyms(rows)
 
@@ -106,3 +106,32 @@ def test_words_that_a_runs_steps_added_are_not_offered(write, tmp_path):
     assert "writeahead" in vectors.words
     rows = lexigraft.suggest(tmp_path / "run", with_steps=True)
     assert "writeahead" not in {row[side] for row in rows for side in ("term", "candidate")}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("On all current machines DIN 912 (aka ISO 4762) is used.", {("DIN 912", "ISO 4762")}),
+        ("It is an ‘MB6’ (aka ‘Metric Stud’ aka ‘MX6’) bolt.", {("MB6", "Metric Stud"), ("MB6", "MX6")}),
+        ("Use etc/Boltfile (also called the manifest) here.", {("etc/Boltfile", "manifest")}),
+        ("Then setup.win (or setup.mac) is run.", set()),
+        ("NewBuffer is shorthand for Get_Memory(n, char) here.", set()),
+    ],
+)
+def test_a_name_has_its_own_edges_and_choices_are_no_names(text, expected):
+    assert set(names(text)) == expected
+
+
+def test_members_of_one_list_are_no_synonyms(write):
+    vectors = near(["zorbin", "quellin"], ["natrix", "kalix"])
+    text = "".join(f"Try zorbin, red, green, blue, grey, quellin {n}. A natrix {n}. A kalix {n}.\n" for n in range(9))
+    found = synonyms(lexigraft.suggest(vectors, corpus=write("t.txt", text)))
+    assert ("natrix", "kalix") in found
+    assert ("zorbin", "quellin") not in found
+
+
+def test_an_acronym_is_no_shortening(write):
+    vectors = near(["commercial", "com"], ["dictionary", "dict"])
+    text = write("t.txt", "We use COM here. It is commercial. We use a dict here. It is a dictionary.")
+    scores = {(row["term"], row["candidate"].lower()): row["score"] for row in lexigraft.suggest(vectors, corpus=text)}
+    assert scores.get(("commercial", "com"), 0) < scores["dictionary", "dict"] / 2

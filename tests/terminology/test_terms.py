@@ -10,8 +10,11 @@ from synthetic import QUICK, conllu
 import lexigraft
 from lexigraft import LexigraftError
 from lexigraft.cli.main import main
+from lexigraft.corpus.quotes import sentence_around
 from lexigraft.specialization.translation.pivot import packaged_english
+from lexigraft.terminology.abbreviations import definitions_in
 from lexigraft.terminology.meanings import meanings_of
+from lexigraft.text.function_words import stop_words
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 EVERYDAY = "people time work house water money school family place world night book city game food road".split()  # noqa: SIM905
@@ -236,3 +239,126 @@ def test_a_word_is_near_its_subjects_central_words_even_in_another_language():
     nearness, generality = meanings_of(words, np.arange(len(words)), centrality.astype(float))
     assert nearness[-3] > 0 > nearness[-2]
     assert generality[-1] > 0.5 > generality[-2]
+
+
+def listed(text, **options):
+    return {row["term"]: row for row in lexigraft.terms(text, topn=0, **options)}
+
+
+def prose(uses):
+    return list(sentences([phrase for phrase, times in uses.items() for _ in range(times)] + EVERYDAY * 9))
+
+
+def test_words_of_another_script_come_after_the_texts_own():
+    generator, words = np.random.default_rng(0), ["дом", "время", "город", "книга", "вода", "дорога", "школа"]
+    terms = ["репозиторий", "package", "System"] * 20
+    text = [
+        f"Это {generator.choice(words)} и {term}, но не {generator.choice(words)} на {n}."
+        for n, term in enumerate(terms)
+    ]
+    order = list(listed(text, language="ru"))
+    assert order.index("репозиторий") < order.index("дорога") < min(order.index("package"), order.index("System"))
+
+
+@pytest.mark.parametrize("mark", ["## The {}\n\nIt is here.", "A {} is a thing in the house."])
+def test_a_heading_or_a_definition_lifts_a_term(write, mark):
+    def score(word):
+        text = " ".join(prose({"promise": 9, "zorbin": 30})) + f"\n\n{mark.format(word)}\n"
+        return listed(write(f"{word}.md", text))["promise"]["score"]
+
+    assert score("promise") > 1.5 * score("gadget")
+
+
+def test_a_verb_after_an_article_may_open_a_term():
+    assert "write barrier" in listed(prose({"write barrier": 9}))
+
+
+@pytest.fixture(scope="module")
+def forms(tmp_path_factory):
+    uses = dict.fromkeys(["matrix", "OS", "CPU", "executable", "alias", "readline", "Windows", "optimization"], 6)
+    uses |= dict.fromkeys(["matrices", "OSes", "CPUs", "executables", "alia", "readLines", "HIV/AIDS", "indices"], 4)
+    glossary = tmp_path_factory.mktemp("glossary") / "glossary.txt"
+    glossary.write_text("window\noptimisation\nIndex\n")
+    return listed(prose(uses), lexicon=glossary)
+
+
+def test_irregular_plurals_and_those_of_acronyms_are_variants(forms):
+    expected = {"matrix": ["matrices"], "OS": ["OSes"], "CPU": ["CPUs"], "executable": ["executables"]}
+    assert {term: forms[term]["variants"] for term in expected} == expected
+
+
+def test_a_word_that_only_looks_like_a_plural_is_no_variant(forms):
+    assert forms["alias"]["variants"] == forms["readline"]["variants"] == []
+
+
+def test_names_that_a_slash_joins_are_one_term(forms):
+    assert forms["HIV/AIDS"]["count"] == 4
+
+
+def test_the_glossary_is_matched_as_variants_are(forms):
+    assert {term for term, row in forms.items() if row["in_glossary"]} == {"optimization", "indices"}
+
+
+def test_german_forms_are_one_row_under_their_base_form(write):
+    uses = {"Rat": 3, "Rates": 6, "Europäischen Union": 6, "Europäische Union": 3, "Ausschuß": 3}
+    uses |= {"Umgebungsvariablen": 4, "Umgebungsvariable": 3}
+    text = [f"Wir sind mit dem {term} nicht in {n}." for term, times in uses.items() for n in range(times)]
+    rows = listed(text, language="de", lexicon=write("glossary.txt", "Ausschuss\nVertrag\n"))
+    assert [rows[term]["count"] for term in ("Rat", "Europäische Union", "Umgebungsvariable")] == [9, 9, 7]
+    assert rows["Ausschuß"]["in_glossary"]
+
+
+def test_an_inflected_word_is_no_part_of_a_compound():
+    text = [f"Se on {term} ja {n}." for term in ("Eurooppa-neuvosto", "Euroopan neuvosto") for n in range(5)]
+    assert listed(text, language="fi")["Eurooppa-neuvosto"]["variants"] == []
+
+
+@pytest.mark.parametrize("joint", [" ", "\n"])
+@pytest.mark.parametrize("wrap", [str, lambda text: [text]])
+def test_a_long_string_is_a_text(joint, wrap):
+    assert "zorbin" in listed(wrap(joint.join(prose({"zorbin": 9}))))
+
+
+def test_train_names_the_accepted_terms_that_got_no_vector(write, tmp_path, warned):
+    text = write("t.txt", "\n".join(prose({"lock nut": 9, "hex key": 3, "hex keys": 3})))
+    sheet = write("terms.csv", "term,variants,accept\nlock nut,lock nuts,yes\nhex key,hex keys,yes\n")
+    lexigraft.train(
+        text, tmp_path / "run", options={**QUICK, "graft": True, "data.lexicon": [str(sheet)], "corpus.min_count": 5}
+    )
+    assert any("1 term got no vector: hex key." in each for each in warned)
+
+
+def test_a_sheet_with_few_columns_links_nothing_and_keeps_null(write):
+    sheet = write("terms.csv", "term,variants,abbreviation,accept\nbolt,bolts,,yes\nNULL,,,yes\n")
+    lexicon = lexigraft.load_lexicon(sheet)
+    assert lexicon.only_lists_terms
+    assert lexicon.written == ["bolt", "bolts", "NULL"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("term,score,count,documents,variants\nbolt,1,9,2,bolts\n", "no column accept"),
+        ("term,score,count,documents,accept\nbolt,1,9,2,\n", "Write yes under accept"),
+    ],
+)
+def test_an_unreviewed_sheet_is_refused_with_its_cause(write, text, message):
+    with pytest.raises(LexigraftError, match=message):
+        lexigraft.load_lexicon(write("terms.csv", text))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("It is checked for version-control directories (CVS, .svn).", []),
+        ("Get it from the “Central Bolt Archive” (CBA).", ["Central Bolt Archive"]),
+        ("It holds deoxyribonucleic acid (DNA).", ["deoxyribonucleic acid"]),
+    ],
+)
+def test_a_long_form_has_no_spare_words_and_may_be_quoted(text, expected):
+    assert [each.long for each in definitions_in(text, stop_words("en"))] == expected
+
+
+def test_a_passage_goes_on_after_an_abbreviation():
+    text = "It ends. Use a bolt, e.g. M6 or M8. Stop."
+    assert sentence_around(text, text.index("bolt"), text.index(",")) == "Use a bolt, e.g. M6 or M8."

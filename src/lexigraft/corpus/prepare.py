@@ -177,7 +177,10 @@ def open_corpus(given: CorpusInput | Corpus, settings: CorpusSettings, lexicons:
 
 
 def open_without_options(
-    given: CorpusInput | Corpus, settings: CorpusSettings, lexicons: Sequence[Lexicon] = (), own_options: Container[str] = ()
+    given: CorpusInput | Corpus,
+    settings: CorpusSettings,
+    lexicons: Sequence[Lexicon] = (),
+    own_options: Container[str] = (),
 ) -> Corpus:
     """Open a corpus for a command that has only its `own_options` of those of `prepare`, which a message may advise."""
     with explaining_options(_PREPARE_FIRST, own_options=own_options):
@@ -210,7 +213,12 @@ def settings_like(vocabulary: Vocabulary, **others: Any) -> CorpusSettings:
     return CorpusSettings(**{**cutting, "min_count": 1, "min_sentence_length": 1, **others})
 
 
-def open_documents(given: CorpusInput | Corpus, settings: CorpusSettings, lexicons: Sequence[Lexicon] = (), own_options: Container[str] = ()) -> Corpus:
+def open_documents(
+    given: CorpusInput | Corpus,
+    settings: CorpusSettings,
+    lexicons: Sequence[Lexicon] = (),
+    own_options: Container[str] = (),
+) -> Corpus:
     """Open a text that is wanted for its documents. The cache keeps only the latest state of each source."""
     if prepared_path(given) or not (inputs := Inputs(given, settings)).source_digest:
         return open_without_options(given, settings, lexicons, own_options)

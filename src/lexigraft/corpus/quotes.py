@@ -12,7 +12,9 @@ from lexigraft.corpus.passages import NOWHERE, Place
 _CHARACTERS_AROUND = 220
 _LETTERS = re.compile(r"[^\W_]+")
 # No sentence ends at the stop of `e.g.`, `z. B.` or `cf.`.
-_NO_ABBREVIATION = r"(?<!\.[a-z]\.)(?<!\bz\.)(?<!\bz\.B\.)(?<!\bz\. B\.)(?<!\b(?:cf|vs|Dr|Mr)\.)(?<!\b(?:viz|Mrs|vgl|bzw)\.)"
+_NO_ABBREVIATION = (
+    r"(?<!\.[a-z]\.)(?<!\bz\.)(?<!\bz\.B\.)(?<!\bz\. B\.)(?<!\b(?:cf|vs|Dr|Mr)\.)(?<!\b(?:viz|Mrs|vgl|bzw)\.)"
+)
 _SENTENCE_END = re.compile(rf"""[.!?]{_NO_ABBREVIATION}["”’')\]]*\s+(?=[^a-z\d(])|[。！？]""")
 
 

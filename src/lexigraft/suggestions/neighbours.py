@@ -84,7 +84,9 @@ def _supported_pairs(words: list[str], thesaurus: "Thesaurus", clues: Clues) -> 
         if not _share_a_stem(first, second):
             cosine = everyday.similarity(first, second) if first in everyday and second in everyday else _USUAL_COSINE
             rarity = _FOR_EACH_DOUBLING_OF_SENSE * np.log2(1 + sense)
-            rarity += _FOR_EACH_DOUBLING_OF_MEANINGS * np.log2(min(thesaurus.meanings[first], thesaurus.meanings[second]))
+            rarity += _FOR_EACH_DOUBLING_OF_MEANINGS * np.log2(
+                min(thesaurus.meanings[first], thesaurus.meanings[second])
+            )
             scores[pair] = _BY_THESAURUS - rarity + _BY_EVERYDAY_COSINE * (cosine - _USUAL_COSINE)
     return scores
 

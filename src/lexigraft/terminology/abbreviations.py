@@ -9,7 +9,7 @@ from typing import NamedTuple
 _BRACKETS = re.compile(r"[(\[（]\s*+(?=[\d.-]*+[^\W\d_])([^()\[\]（）;,=<>]{2,80}+)[)\]）;,]")
 _MAY_BE_SHORT = re.compile(r"[\w.&/+-]{2,10}")
 _BREAK = re.compile(r"[.!?]\s+(?=[^a-z])|[;:()\[\]\"“”‘«„]|,\s")
-_CLOSING_QUOTES = "\"”’»“"
+_CLOSING_QUOTES = '"”’»“'
 _MOST_WORDS_WITHOUT_A_LETTER = 1
 _CHARACTERS_BEFORE = 160
 

@@ -110,7 +110,9 @@ def _headword_first(uses: Counter[str], words: Words, language: str) -> list[str
     if language not in _LANGUAGES_WITH_CASES:
         return forms
     usual = [form for form in forms if uses[form] >= _LEAST_SHARE_OF_A_HEADWORD * uses[forms[0]]]
-    base = min(usual, key=lambda form: (not words.is_base_form(form.split()[-1]), sum(map(str.isalpha, form.casefold()))))
+    base = min(
+        usual, key=lambda form: (not words.is_base_form(form.split()[-1]), sum(map(str.isalpha, form.casefold())))
+    )
     return sorted(forms, key=lambda form: form != base)
 
 

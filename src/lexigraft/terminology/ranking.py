@@ -59,7 +59,10 @@ _WORDS_IN_A_STRETCH = 500
 _KEYNESS_RANGE = (-0.5, 3)
 _KEYNESS_OF_A_COMPOUND = 1.0  # The reference lists only the parts of `write-ahead`, which are far commoner than it.
 _USUAL_KEYNESS = 1.0
-_TIMES_AS_COMMON, _EVERYDAY_SHARE = 10, 1e-5  # An everyday English word is this common there, and far commoner than here.
+_TIMES_AS_COMMON, _EVERYDAY_SHARE = (
+    10,
+    5e-5,
+)  # An everyday English word is this common there, and far commoner than here.
 _KEYNESS_OF_A_CENTRAL_WORD = 0.8
 _LETTERS_SHARED = 5
 _LIKELY_TERMS = 200

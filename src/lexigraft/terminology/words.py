@@ -8,7 +8,7 @@ import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.pieces import Piece
-from lexigraft.corpus.word_classes import english_lemmas, fold_case, parsed_wordnet
+from lexigraft.corpus.word_classes import english_classes, english_lemmas, fold_case, parsed_wordnet
 from lexigraft.terminology.spellings import plain_spelling
 from lexigraft.terminology.typography import Typography
 from lexigraft.text.function_words import stop_words
@@ -19,7 +19,7 @@ _WORDS_WITH_FORMS = 50_000
 _NO_PLURALS = ("ss", "us", "is", "ics", "news", "species", "means", "windows", "aids", "https")
 NOUNS_HAVE_CAPITALS = ("de", "lb")
 # The endings that are tried on a long word that the dictionary lacks, as it does most of a field's compounds.
-_ENDINGS = {"de": ("n", "s", "e", "en", "es"), "nl": ("s", "en"), "fr": ("s",), "es": ("s", "es"), "pt": ("s",)}
+_ENDINGS = {"de": ("n", "s", "e", "en", "es")}
 _SHORTEST_STEM = 6
 # A slash makes one term of two names if it joins them this often, and in this share of the rarer one's uses.
 _FEWEST_SLASHED, _LEAST_SHARE_SLASHED = 3, 0.3
@@ -131,7 +131,7 @@ class Words:
 
 
 def _singular(word: str, usual: Mapping[str, str]) -> str:
-    """Undo an English plural. `usual` has the text's words with their usual case. `logging` stays, as it is no `log`."""
+    """Undo an English plural. `usual` has the text's words with their usual case. A verb's forms stay."""
     written, nouns = usual.get(word, word), english_lemmas()["noun"]
     if acronym := re.fullmatch(r"(.*[A-Z]{2}\d*)e?s", written):
         return acronym[1].lower()
@@ -142,12 +142,11 @@ def _singular(word: str, usual: Mapping[str, str]) -> str:
         forms = [each for each in forms if each in nouns]
     elif word in _irregular_plurals():
         forms.append(_irregular_plurals()[word])
+    adjectives = english_lemmas()["adjective"]  # One that has a plural is a noun too, as `executable` is.
     forms.sort(key=lambda each: (each not in usual, each not in nouns))
-    return next((each for each in forms if each in nouns or (each in usual and not _is_only_a_verb(each))), word)
-
-
-def _is_only_a_verb(word: str) -> bool:
-    return [pos for pos, lemmas in english_lemmas().items() if word in lemmas] == ["verb"]
+    return next(
+        (each for each in forms if "noun" in english_classes(each) or (each in usual and each in adjectives)), word
+    )
 
 
 @cache

@@ -88,7 +88,7 @@ def add_rows(rows: list[Record], roles: Roles, lexicon: Lexicon, name: str, sect
         for at in columns.keys() & range(len(cells)):
             columns[at].append(cells[at])
     marks = {at: _marks(roles[at], reviewed, cells) for at, cells in columns.items()}
-    word, above = "", section.relation
+    word, above, headwords = "", section.relation, set[str]()
     for line, cells in rows:
         reading.counted["rows"] += 1
         where, cells = f"line {line}", list(map(unguarded, cells))
@@ -109,9 +109,12 @@ def add_rows(rows: list[Record], roles: Roles, lexicon: Lexicon, name: str, sect
         stated = facts.get("relation") or (above if continued else "" if unclear else section.relation)
         above = relation_of(stated) or above
         own = _row_section(facts, stated, section, reviewed, lexicon, f"{name}, {where}")
-        if own is None or not (term := _checked(word, where, lexicon)):
+        # A reviewer who accepts `NULL` or `NA` means the word, and no missing value.
+        if own is None or not (term := _checked(word, where, lexicon, reviewed)):
             continue
         lexicon.number(term)
+        reading.variants.discard(term)
+        headwords.add(term)
         for at, cell in enumerate(cells[: len(roles)]):
             relation = own.relation if roles[at] in ("synonyms", "other", "candidate") else roles[at]
             if relation == "definitions":
@@ -119,8 +122,13 @@ def add_rows(rows: list[Record], roles: Roles, lexicon: Lexicon, name: str, sect
             elif at in marks and relation in ("word", "terms"):
                 for each in terms_in(cell, marks[at]):
                     lexicon.number(each)
+                    if relation == "terms" and each not in headwords:
+                        reading.variants.add(each)
             elif at in marks:
-                others = [_checked(each, where, lexicon) for each in terms_in(cell, marks[at])]
+                others = [
+                    _checked(each, where, lexicon, reviewed and roles[at] == "candidate")
+                    for each in terms_in(cell, marks[at])
+                ]
                 add_related(lexicon, term, others, relation, own.pos, own.weight)
                 if relation == "synonyms":
                     keep_spellings(lexicon, term, others)
@@ -131,7 +139,9 @@ def _marks(role: str | None, reviewed: bool, cells: list[str]) -> str:
     return "" if reviewed and role == "candidate" else LIST_MARKS if role == "other" else marks_of(cells)
 
 
-def _checked(text: str, where: str, lexicon: Lexicon) -> str:
+def _checked(text: str, where: str, lexicon: Lexicon, is_accepted: bool) -> str:
+    if is_accepted and text.isalpha():
+        return text
     if (term := as_term(text)) is None:
         lexicon.reading.skip("dates, errors and missing values, which are no terms", f"{text!r}, {where}")
     return term or ""
