@@ -301,11 +301,11 @@ def test_the_glossary_is_matched_as_variants_are(forms):
 
 def test_german_forms_are_one_row_under_their_base_form(write):
     uses = {"Rat": 3, "Rates": 6, "Europäischen Union": 6, "Europäische Union": 3, "Ausschuß": 3}
-    uses |= {"Umgebungsvariablen": 4, "Umgebungsvariable": 3}
+    uses |= {"Umgebungsvariablen": 4, "Umgebungsvariable": 3, "Beratenden Ausschusses": 3}
     text = [f"Wir sind mit dem {term} nicht in {n}." for term, times in uses.items() for n in range(times)]
-    rows = listed(text, language="de", lexicon=write("glossary.txt", "Ausschuss\nVertrag\n"))
+    rows = listed(text, language="de", lexicon=write("glossary.csv", "Term\nAusschuss\nBeratender Ausschuss\n"))
     assert [rows[term]["count"] for term in ("Rat", "Europäische Union", "Umgebungsvariable")] == [9, 9, 7]
-    assert rows["Ausschuß"]["in_glossary"]
+    assert {term for term, row in rows.items() if row["in_glossary"]} == {"Ausschuß", "Beratenden Ausschusses"}
 
 
 def test_an_inflected_word_is_no_part_of_a_compound():

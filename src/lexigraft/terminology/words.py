@@ -21,6 +21,9 @@ NOUNS_HAVE_CAPITALS = ("de", "lb")
 # The endings that are tried on a long word that the dictionary lacks, as it does most of a field's compounds.
 _ENDINGS = {"de": ("n", "s", "e", "en", "es")}
 _SHORTEST_STEM = 6
+_ADJECTIVE = re.compile(
+    "....(end|isch|lich|ig)e[mnrs]?$"
+)  # In a German name it has a capital, as in `Beratender Ausschuss`.
 # A slash makes one term of two names if it joins them this often, and in this share of the rarer one's uses.
 _FEWEST_SLASHED, _LEAST_SHARE_SLASHED = 3, 0.3
 
@@ -109,7 +112,8 @@ class Words:
             return _singular(word, self._usual)
         # The dictionary tells the noun `Rat` from the verb `rat` by its capital.
         written = self._usual.get(word, word.capitalize())
-        written = written.capitalize() if self._language in NOUNS_HAVE_CAPITALS and written[0].isupper() else word
+        is_noun = self._language in NOUNS_HAVE_CAPITALS and written[0].isupper() and not _ADJECTIVE.search(word)
+        written = written.capitalize() if is_noun else word
         lemma = lemma_candidates(written, "any", self._language)[0]
         if lemma == word and not is_known(written, self._language):
             stems = (word.removesuffix(ending) for ending in _ENDINGS.get(self._language, ()) if word.endswith(ending))
