@@ -12,7 +12,7 @@ import lexigraft
 from lexigraft.lexicon.synsets import packaged_terms
 from lexigraft.resources.packaged import ENGLISH_VECTORS
 from lexigraft.specialization.spaces import whitened
-from lexigraft.specialization.translation.pivot import LEVELS, STEP
+from lexigraft.vectors.english import LEVELS, STEP
 
 WORDS = 28_000
 DIMENSIONS = 192

@@ -26,7 +26,7 @@ from lexigraft.runs.recipe import load_recipe
 from lexigraft.studies.plan import load_plan
 
 REFERENCE = DOCS / "reference"
-OTHER_PROGRAMS_FLAGS = {"--ntasks-per-node", "--signal", "--tuned"}
+OTHER_PROGRAMS_FLAGS = {"--force", "--ntasks-per-node", "--signal", "--tuned"}
 
 
 WORDS = [

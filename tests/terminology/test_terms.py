@@ -11,10 +11,10 @@ import lexigraft
 from lexigraft import LexigraftError
 from lexigraft.cli.main import main
 from lexigraft.corpus.quotes import sentence_around
-from lexigraft.specialization.translation.pivot import packaged_english
 from lexigraft.terminology.abbreviations import definitions_in
 from lexigraft.terminology.meanings import meanings_of
 from lexigraft.text.function_words import stop_words
+from lexigraft.vectors.english import packaged_english
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 EVERYDAY = "people time work house water money school family place world night book city game food road".split()  # noqa: SIM905

@@ -28,8 +28,8 @@ from lexigraft.retrieval.cloze import Schedule, add_prior, fitted_rows
 from lexigraft.retrieval.collection import WeightedStems, inverse_frequency
 from lexigraft.sequences import Sequences
 from lexigraft.specialization.spaces import normalize
-from lexigraft.specialization.translation.pivot import packaged_english
 from lexigraft.text.inflection import lemma_candidates
+from lexigraft.vectors.english import packaged_english
 from lexigraft.vectors.vectors import Vectors
 
 # Each space's weight in the first score, and in the feedback.

@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 
 from lexigraft.corpus.word_classes import english_lemmas, parsed_wordnet
-from lexigraft.specialization.translation.pivot import packaged_english
 from lexigraft.suggestions.clues import Clues
 from lexigraft.text.inflection import lemma_candidates
+from lexigraft.vectors.english import packaged_english
 from lexigraft.vectors.nearest import neighbour_table
 from lexigraft.vectors.vectors import Vectors
 

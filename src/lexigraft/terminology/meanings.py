@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.specialization.translation.pivot import packaged_english
+from lexigraft.vectors.english import packaged_english
 from lexigraft.vectors.vectors import unit_length
 
 # All were chosen as the weights in `ranking` were.

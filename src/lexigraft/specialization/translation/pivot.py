@@ -10,16 +10,11 @@ from scipy.sparse import coo_array
 
 from lexigraft.lexicon.bilingual.dictionary import Dictionary, Translation
 from lexigraft.lexicon.synsets import packaged_definitions
-from lexigraft.resources.packaged import ENGLISH_VECTORS
 from lexigraft.specialization.spaces import normalize, require_narrow, whitened
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.inflection import lemma_candidates
-from lexigraft.text.tokenizer import Tokenizer
-from lexigraft.text.vocabulary import Vocabulary
+from lexigraft.vectors.english import packaged_english
 from lexigraft.vectors.vectors import Vectors
-
-LEVELS = 16
-STEP = 0.335  # Between levels, in standard deviations: the best for a normal variable (Max 1960).
 
 # Beside 1 for a synset's own words. Tuned on the odd lines of the Russian benchmarks.
 _BROADER = 0.15
@@ -83,13 +78,3 @@ class Pivot:
         synset = dictionary.synsets[number]
         rows = (self.vocabulary.exact(lemma) for lemma in synset.lemmas.split())
         return {row: 1 / (1 + int(rank)) for row, rank in zip(rows, synset.ranks.split()) if row is not None}
-
-
-def packaged_english() -> Vectors:
-    """Each number is stored as one of 16 levels, two to a byte. `scripts/build_english_vectors.py` makes them."""
-    with np.load(ENGLISH_VECTORS) as stored:
-        levels = np.hstack(np.divmod(stored["levels"], LEVELS)).astype(np.float32)
-        words = stored["words"].tobytes().decode().split("\n")
-        vectors = Vectors(words, (levels - (LEVELS - 1) / 2) * STEP * stored["spreads"])
-    vectors.vocabulary = Vocabulary(words, None, Tokenizer())
-    return vectors
