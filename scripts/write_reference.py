@@ -127,6 +127,9 @@ def entry(title: str, name: str, subject: object) -> Iterator[str]:
     if name in SETTINGS_AT:
         yield f"Takes [these options](options.md#{SETTINGS_AT[name]}) as keywords."
         return
+    if isinstance(subject, frozenset):
+        yield f"The words {', '.join(f'`{word}`' for word in sorted(subject))}."
+        return
     if callable(subject) and name not in ("LexigraftError", "CallbackAny2Vec"):
         shown = re.sub(r"<built-in function (\w+)>|<class '([\w.]+)'>", r"\1\2", call_of(name, subject))
         yield f"```text\n{shown}\n```"

@@ -76,7 +76,9 @@ def test_the_fits_step_is_autograds_with_adagrad():
     table = generator.normal(size=(30, 8)).astype(np.float32)
     theirs = torch.tensor(table, requires_grad=True)
     spans, rests = torch.nn.functional.normalize(torch.from_numpy(weights) @ theirs).chunk(2)
-    torch.nn.functional.cross_entropy(spans @ rests.T / cloze._TEMPERATURE, torch.arange(6), reduction="sum").backward()
+    torch.nn.functional.cross_entropy(
+        spans @ rests.T / cloze.FOR_SEARCH.temperature, torch.arange(6), reduction="sum"
+    ).backward()
     expected = table - 0.1 * (theirs.grad / (theirs.grad.square().mean(1, keepdim=True) + 1e-12).sqrt()).numpy()
     sparse = csr_array(weights)
     descend(sparse, cloze.contrast_gradient(weighted_sums(sparse, table)), table, np.zeros(30, np.float32), 0.1)

@@ -35,6 +35,7 @@ else:
     from backports import zstd
 
 PathLike = str | os.PathLike[str]
+_LONGEST_SHOWN = 500  # A whole text may have been given in the place of a path.
 OnError = Callable[[LexigraftError], None]
 
 HEAD_SIZE = 1 << 16
@@ -99,7 +100,10 @@ def all_existing(paths: Iterable[PathLike]) -> list[Path]:
     found = []
     for path in paths:
         found.append(Path(path).expanduser())
-        require(os.fspath(path) and os.path.exists(found[-1]), f"{path}: no such file or folder.")
+        require(
+            os.fspath(path) and os.path.exists(found[-1]),
+            f"{os.fspath(path)[:_LONGEST_SHOWN]}: no such file or folder.",
+        )
     note_inputs(found)
     return found
 
