@@ -20,6 +20,8 @@ SKIPGRAM = {
     "synonyms": SYNONYMS | {"model.sync_every": 1},
     "contexts": {"data.lexicon_contexts": "all", "data.contexts": "both", "model.sync_every": 100},
     "deterministic": BF16 | {"deterministic": True, "data.validation": 0},
+    "overlapped": {"model.sync_every": 1},
+    "overlapped subwords": {"model.subwords": True},
     "cut short": {"trainer.max_steps": 5, "checkpoint.select": "val_loss"},
 }
 STRUCT2SEQ = {
@@ -45,7 +47,8 @@ if __name__ == "__main__":
     for name, (config, options) in CASES.items():
         (folder := Path(out, name)).mkdir(exist_ok=True)
         probe = {"class_path": "rank_probe.RankProbe", "init_args": {"folder": str(folder)}}
-        ranks = {"max_epochs": 1, "devices": 2, "strategy": strategy, "callbacks": [probe]}
+        overlap = [{"class_path": "rank_probe.OverlapAsOnGpus"}] if "overlapped" in name else []
+        ranks = {"max_epochs": 1, "devices": 2, "strategy": strategy, "callbacks": [probe, *overlap]}
         lexicon = {"data.lexicon": glossary} if name in ("skipgram synonyms", "skipgram contexts") else {}
         print(name, flush=True)
         lexigraft.train(corpus, folder / "run", config=config, options=options | lexicon | {"trainer": ranks})

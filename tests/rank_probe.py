@@ -6,8 +6,11 @@ import os
 import signal
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import pytorch_lightning as pl
+
+from lexigraft.kernels.exchange import RowExchange
 
 
 def digest(tensors):
@@ -24,6 +27,20 @@ class RankProbe(pl.Callback):
     def on_train_end(self, trainer, module):
         record = {"batches": self.batches, "weights": digest(module.parameters())}
         Path(self.folder, f"rank{trainer.global_rank}.json").write_text(json.dumps(record))
+
+
+class OverlapAsOnGpus(pl.Callback):
+    """Lets each exchange travel during the next step, and fails if none did."""
+
+    def on_train_start(self, trainer, module):
+        patch.object(RowExchange, "overlaps", True).start()
+        self.in_flight = patch.object(
+            RowExchange, "in_flight", autospec=True, side_effect=RowExchange.in_flight
+        ).start()
+
+    def on_train_end(self, trainer, module):
+        patch.stopall()
+        assert self.in_flight.called
 
 
 class StopDuringSlowUpload(pl.Callback):

@@ -30,9 +30,16 @@ def usable_cores() -> int:
 
 
 def threads_per_process(requested: int | None, processes: int = 1) -> int:
-    """The threads for one of several processes that share this machine."""
+    """Return the threads that one process trains on: those `requested`, or else its cores, up to OMP_NUM_THREADS."""
     if requested:
         return requested
+    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()  # A list is for nested loops.
+    cores = cores_per_process(processes)
+    return min(cores, int(limit) or cores) if limit.isdecimal() else cores
+
+
+def cores_per_process(processes: int) -> int:
+    """Return the cores of one of several processes that share this machine."""
     own = os.environ.get("SLURM_CPUS_PER_TASK", "")
     # Lightning and torchrun set LOCAL_RANK for the ranks that they start inside one task.
     if own.isdecimal() and started_by_srun() and "LOCAL_RANK" not in os.environ:
@@ -41,9 +48,19 @@ def threads_per_process(requested: int | None, processes: int = 1) -> int:
 
 
 def started_by_srun() -> bool:
-    """Whether this is one of a SLURM job's tasks, and not its batch script or its shell."""
+    """Return whether this is one of a SLURM job's tasks, and was not started from its batch script or its shell."""
     step, task = (os.environ.get(name, "") for name in ("SLURM_STEP_ID", "SLURM_PROCID"))
-    return (step.isdecimal() and int(step) < _FIRST_SPECIAL_STEP) or task not in ("", "0")
+    if task not in ("", "0"):
+        return True
+    return step.isdecimal() and int(step) < _FIRST_SPECIAL_STEP and not _task_has_terminal()
+
+
+def _task_has_terminal() -> bool:
+    """Return whether the SLURM task is a shell from `srun --pty`. Other tasks may inherit its variables."""
+    if "SLURM_PTY_PORT" in os.environ:
+        with suppress(KeyError, ValueError, psutil.Error):
+            return psutil.Process(int(os.environ["SLURM_TASK_PID"])).terminal() is not None
+    return False
 
 
 def map_ahead(

@@ -15,6 +15,7 @@ from lexigraft.specialization.grafting import contrast
 from lexigraft.specialization.grafting.judging import Gate, Text, gated
 from lexigraft.specialization.grafting.stages import with_endings
 from lexigraft.specialization.spaces import joined, whitened
+from lexigraft.specialization.teacher import Teacher
 from lexigraft.vectors.vectors import unit_length
 
 WORDS = [f"{topic}{n}" for topic in "pqrstuvw" for n in range(25)]
@@ -193,8 +194,24 @@ def test_a_teacher_that_cannot_serve_is_refused_before_training(corpus, teacher,
 
 
 def test_the_teacher_runs_on_the_runs_device(text, teacher, monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     recipe = load_recipe(None, QUICK | {"distill": True, "distill.teacher": teacher})
     (step,) = make_steps(recipe, text.vocabulary, knowledge_of(recipe), pytest.fail)
     step.apply(text, 0)
     assert step._teacher._model.device.type == "cpu"
+
+
+@pytest.mark.parametrize("device", [None, "cuda", "cuda:1"])
+def test_a_teacher_leaves_cuda_unstarted_so_that_ranks_can_fork(teacher, monkeypatch, device):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch.cuda, "_lazy_init", lambda: pytest.fail("CUDA was started."))
+    made = Teacher(str(teacher), device)
+    assert made._device == (device or "cuda")
+    assert made._model.device.type == "cpu"
+
+
+@pytest.mark.parametrize("device", ["cuda:2", "abacus"])
+def test_a_teachers_device_must_exist(teacher, monkeypatch, device):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    with pytest.raises(LexigraftError, match=f"cannot run on the device {device}"):
+        Teacher(str(teacher), device)

@@ -6,9 +6,14 @@ import os
 import signal
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
+import psutil
 import pytest
+import torch
+from lightning_tools import fitted, skipgram, struct2seq, trainer
+from pytorch_lightning.plugins import MixedPrecision
 from synthetic import QUICK, flags, topic_contrast
 
 import lexigraft
@@ -134,6 +139,7 @@ def test_several_nodes_without_srun_are_refused_at_once(monkeypatch):
 def test_ranks_divide_the_cores_of_a_task_that_they_share(monkeypatch, more, threads):
     monkeypatch.setattr(cores, "usable_cores", lambda: 8)
     monkeypatch.delenv("LOCAL_RANK", raising=False)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     for name, value in (BATCH_SCRIPT | more).items():
         monkeypatch.setenv(name, value)
     assert cores.threads_per_process(None, 4) == threads
@@ -147,8 +153,6 @@ def test_a_recipe_for_gpus_is_refused_before_a_lexicon_is_read(corpus, tmp_path,
 
 
 def test_triton_gives_way_where_there_is_no_c_compiler(monkeypatch, warned):
-    import torch
-
     from lexigraft.kernels import engines
 
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: (9, 0))
@@ -157,3 +161,89 @@ def test_triton_gives_way_where_there_is_no_c_compiler(monkeypatch, warned):
     settings = engines.EngineSettings(None, 5, True, 0.05, None, 1, False, None)
     assert engines.choose_engine("triton", torch.device("cuda"), settings) == "torch"
     assert "no C compiler" in warned[0]
+
+
+def salloc(name, task, nodes):
+    """Return the variables of one of two tasks that srun starts from salloc's shell."""
+    step = {"SLURM_STEP_ID": 0, "SLURM_NTASKS": 2, "SLURM_NNODES": nodes, "SLURM_NTASKS_PER_NODE": 2 // nodes}
+    place = {"SLURM_PROCID": task, "SLURM_LOCALID": task * (nodes == 1), "SLURM_NODEID": task * (nodes == 2)}
+    inherited = {"SLURM_JOB_NAME": name, "SLURM_PTY_PORT": 1, "SLURM_TASK_PID": os.getpid()}
+    return JOB | {key: str(value) for key, value in (step | place | inherited).items()}
+
+
+@pytest.fixture
+def terminal(monkeypatch):
+    """Return a function that gives every process this terminal. At first they have none."""
+
+    def attach(name):
+        monkeypatch.setattr(psutil.Process, "terminal", lambda process: name)
+
+    attach(None)
+    return attach
+
+
+@pytest.mark.parametrize("name", ["interactive", "bash"])
+@pytest.mark.parametrize("task", [0, 1])
+@pytest.mark.parametrize("nodes", [1, 2])
+def test_each_task_inside_salloc_has_its_own_rank(monkeypatch, terminal, name, task, nodes):
+    made = trainer_in(monkeypatch, salloc(name, task, nodes), devices=2 // nodes, num_nodes=nodes)
+    assert (made.global_rank, made.world_size) == (task, 2)
+    assert made.strategy.cluster_environment.creates_processes_externally
+
+
+@pytest.mark.parametrize("devices", [1, 2, 4])
+def test_tasks_inside_salloc_must_match_the_trainer(monkeypatch, terminal, devices):
+    with pytest.raises(LexigraftError, match="--trainer.devices 1 --trainer.num_nodes 2"):
+        trainer_in(monkeypatch, salloc("interactive", 0, 2), devices=devices)
+
+
+def test_a_command_in_sruns_own_shell_starts_its_ranks_itself(monkeypatch, terminal):
+    terminal("/dev/pts/0")
+    made = trainer_in(monkeypatch, salloc("bash", 0, 1), devices=2)
+    assert not made.strategy.cluster_environment.creates_processes_externally
+
+
+@pytest.mark.parametrize(
+    ("variable", "requested", "threads"),
+    [("1", None, 1), ("3,1", None, 3), ("64", None, 4), ("", None, 4), ("0", None, 4), ("many", None, 4), ("1", 6, 6)],
+)
+def test_omp_num_threads_limits_the_default_threads(monkeypatch, variable, requested, threads):
+    monkeypatch.setattr(cores, "usable_cores", lambda: 8)
+    monkeypatch.setenv("OMP_NUM_THREADS", variable)
+    assert cores.threads_per_process(requested, 2) == threads
+
+
+def test_struct2seq_heeds_omp_num_threads(parsed_corpus, monkeypatch):
+    monkeypatch.setattr(cores, "usable_cores", lambda: 8)
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    monkeypatch.setattr(torch, "set_num_threads", (asked := []).append)
+    model, _ = struct2seq(parsed_corpus)
+    model.trainer = trainer()
+    model.setup("fit")
+    assert asked == [1]
+
+
+def half_precision():
+    """Return what Lightning builds for 16-mixed on CUDA. On a CPU it would switch to bfloat16."""
+    return [MixedPrecision("16-mixed", "cpu", torch.amp.GradScaler("cpu", init_scale=4))]
+
+
+@pytest.mark.parametrize("engine", ["numba", "torch"])
+def test_the_fused_engines_refuse_a_gradient_scaler(corpus, engine):
+    with pytest.raises(LexigraftError, match="16-mixed.*Use 32-true or bf16-mixed"):
+        fitted(*skipgram(corpus, engine=engine), plugins=half_precision())
+
+
+def test_autograd_learns_under_a_gradient_scaler(corpus):
+    class OwnLoss(lexigraft.SkipGram):
+        def loss(self, batch):
+            return super().loss(batch)
+
+    model = fitted(*skipgram(corpus, OwnLoss, torch_batch=2000), plugins=half_precision(), max_epochs=2)
+    assert topic_contrast(model.vectors()) > 0.5
+
+
+def test_train_shows_no_deprecation_of_lightnings(corpus, tmp_path):
+    with warnings.catch_warnings(record=True, action="always") as shown:
+        lexigraft.train(corpus, tmp_path, options=QUICK)
+    assert [each.message for each in shown if "LeafSpec" in str(each.message)] == []

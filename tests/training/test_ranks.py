@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import rank_options
+import rank_overlap
 import yaml
 from synthetic import QUICK, QUICK_TREES, topic_contrast
 
@@ -84,3 +85,26 @@ def test_every_option_that_changes_the_exchange_trains(parsed_corpus, glossary, 
         first, second = (json.loads((tmp_path / name / f"rank{rank}.json").read_text()) for rank in (0, 1))
         assert first["weights"] == second["weights"], name
         assert len(lexigraft.load_vectors(tmp_path / name / "run")) == 120
+
+
+@pytest.fixture(scope="module")
+def overlapped(tmp_path_factory):
+    out = tmp_path_factory.mktemp("overlapped")
+    subprocess.run([sys.executable, rank_overlap.__file__, out], check=True, timeout=300)
+    return [json.loads((out / f"rank{rank}.json").read_text()) for rank in (0, 1)]
+
+
+@pytest.mark.parametrize(("every", "received"), [("1", [0, 1, 2, 3, 4, 6]), ("2", [0, 0, 2, 2, 4, 6])])
+@pytest.mark.parametrize("rank", [0, 1])
+def test_an_overlapped_exchange_arrives_one_step_late_and_loses_nothing(overlapped, rank, every, received):
+    unrelated, agreeing = zip(*overlapped[rank][every]["tables"])
+    assert [row[rank] for row in unrelated] == [1, 2, 3, 4, 5, 6]
+    assert [row[1 - rank] for row in unrelated] == received
+    assert list(agreeing) == [[step, step] for step in range(1, 7)]
+
+
+def test_hardly_trained_rows_wait_for_the_eighth_overlapped_exchange(overlapped):
+    first, second = (each["partial"] for each in overlapped)
+    assert [table[0][1] for table in first["tables"]] == pytest.approx([0] * 8 + [8, 8, 11], abs=0.01)
+    assert first["may_save"] == second["may_save"] == [9, 11]
+    assert first["tables"][-1] == second["tables"][-1]

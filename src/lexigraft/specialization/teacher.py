@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.console import progress
+from lexigraft.console import counted, progress
 from lexigraft.errors import LexigraftError, require
 from lexigraft.resources.extras import load_encoder, load_pretrained
 
@@ -21,18 +21,15 @@ class Lesson(NamedTuple):
 
 
 class Teacher:
-    """It is tried on one word at once, so that one which cannot serve is refused before any training."""
+    """A pretrained encoder. It is tried on one word at once, so that a useless one is refused before any training.
+
+    It stays on the CPU until it teaches, since ranks cannot be forked from a process that has used CUDA.
+    """
 
     def __init__(self, name: str, device: str | None = None) -> None:
-        import torch
-
-        self.name, self._device = name, device or ("cuda" if torch.cuda.is_available() else "cpu")
+        self.name, self._device = name, _checked_device(device)
         self._tokenizer = load_pretrained("AutoTokenizer", name)
         self._model = load_encoder(name).float().eval()
-        try:
-            torch.zeros(1, device=self._device)
-        except (RuntimeError, AssertionError) as error:
-            raise LexigraftError(f"The teacher cannot run on the device {self._device}: {error}") from None
         trial = self._rows([self._tokenizer("word")["input_ids"]])
         require(np.isfinite(trial).all(), f"The teacher {name} gives nan or inf. Its weights are damaged.")
         self._dim = trial.shape[1]
@@ -62,6 +59,24 @@ class Teacher:
         except (ValueError, TypeError, AttributeError, IndexError) as error:
             raise LexigraftError(f"The teacher {self.name} is not a text encoder: {error}") from None
         return np.asarray(states.mean(dim=1).cpu().numpy())
+
+
+def _checked_device(name: str | None) -> str:
+    """Return the named device, or else a GPU if there is one. GPUs are only counted, which does not start CUDA."""
+    import torch
+
+    gpus = torch.cuda.device_count()
+    name = name or ("cuda" if gpus else "cpu")
+    refusal = f"The teacher cannot run on the device {name}"
+    try:
+        device = torch.device(name)
+        if device.type == "cuda":
+            require((device.index or 0) < gpus, f"{refusal}: torch finds {counted(gpus, 'GPU')}. Set teacher_device.")
+        else:
+            torch.zeros(1, device=device)
+    except (RuntimeError, AssertionError) as error:
+        raise LexigraftError(f"{refusal}: {error}") from None
+    return name
 
 
 def _batches(lengths: np.ndarray, wanted: np.ndarray) -> list[np.ndarray]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from typing import Literal
 
 from lexigraft.console import counted
 from lexigraft.cores import started_by_srun
@@ -15,16 +16,20 @@ def several_processes(settings: TrainerSettings) -> bool:
     return launched or settings.devices != 1 or settings.num_nodes > 1
 
 
-def alone_in_slurm_job(settings: TrainerSettings) -> bool:
-    """Whether this is a job's only process, which Lightning would take for one of the job's tasks."""
+def slurm_role(settings: TrainerSettings) -> Literal["rank", "alone"] | None:
+    """Return whether this process is a rank that srun started, or its job's only process, which starts any others.
+
+    Return None outside SLURM and under torchrun. Lightning goes by the job's name, and so takes a batch script for
+    a task, and each task inside salloc for the only one.
+    """
     if "SLURM_NTASKS" not in os.environ or _under_torchrun():
-        return False
+        return None
     require(
         settings.num_nodes == 1 or started_by_srun(),
         f"The trainer is set for {settings.num_nodes} nodes, but nothing starts ranks on the others. Put srun before "
         "the command.",
     )
-    return settings.num_nodes == 1 and (_number("SLURM_NTASKS", 1) == 1 or not started_by_srun())
+    return "rank" if settings.num_nodes > 1 or (_number("SLURM_NTASKS", 1) > 1 and started_by_srun()) else "alone"
 
 
 def check_devices(settings: TrainerSettings) -> None:
@@ -45,28 +50,27 @@ def check_devices(settings: TrainerSettings) -> None:
     require(needed <= count, f"trainer.devices is {devices}, but this machine has {counted(count, 'GPU')}.")
 
 
-def check_process_count(settings: TrainerSettings, ranks: int) -> None:
-    """Otherwise each of a launcher's processes would take itself for the first."""
+def check_process_count(settings: TrainerSettings, devices: int) -> None:
+    """Refuse a launcher that did not start one process for each of the `devices` of each node."""
+    ranks = devices * settings.num_nodes
     if _under_torchrun():
         launcher, started = "torchrun", _number("WORLD_SIZE", ranks)
-    elif "SLURM_NTASKS" in os.environ and not alone_in_slurm_job(settings) and not _interactive():
+        nodes = started // max(1, _number("LOCAL_WORLD_SIZE", devices))
+    elif slurm_role(settings) == "rank":
         launcher, started = "srun", _number("SLURM_NTASKS", ranks)
+        nodes = _number("SLURM_NNODES", settings.num_nodes)
     else:
         return
-    each = _number("LOCAL_WORLD_SIZE", started // _number("SLURM_NNODES", 1))
+    nodes = max(1, nodes)
     require(
-        started == ranks,
-        f"{launcher} started {started} processes, but the trainer is set for {ranks}. "
-        f"Give --trainer.devices {each} --trainer.num_nodes {max(1, started // max(1, each))}.",
+        (started, nodes) == (ranks, settings.num_nodes),
+        f"{launcher} started {started} processes on {counted(nodes, 'node')}, but the trainer is set for {ranks} on "
+        f"{settings.num_nodes}. Give --trainer.devices {started // nodes} --trainer.num_nodes {nodes}.",
     )
 
 
 def _under_torchrun() -> bool:
     return "TORCHELASTIC_RUN_ID" in os.environ
-
-
-def _interactive() -> bool:
-    return os.environ.get("SLURM_JOB_NAME") in ("bash", "interactive")
 
 
 def _number(name: str, default: int) -> int:

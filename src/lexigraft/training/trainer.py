@@ -15,18 +15,23 @@ from jsonargparse import ArgumentParser
 from lightning_fabric.utilities.exceptions import MisconfigurationException
 from pytorch_lightning.callbacks import Checkpoint
 from pytorch_lightning.loggers import Logger
-from pytorch_lightning.plugins.environments import LightningEnvironment
+from pytorch_lightning.plugins.environments import LightningEnvironment, SLURMEnvironment
 from pytorch_lightning.plugins.io import CheckpointIO
 from pytorch_lightning.strategies import DDPStrategy
+from pytorch_lightning.utilities import _pytree
+from torch.utils._pytree import treespec_leaf
 
 from lexigraft.console import quiet
 from lexigraft.errors import LexigraftError
 from lexigraft.io.checkpoints import read_checkpoint, write_checkpoint
 from lexigraft.runs.recipe import Recipe
-from lexigraft.training.launchers import alone_in_slurm_job, check_process_count
+from lexigraft.training.launchers import check_process_count, slurm_role
 
 # How a forked rank hands its bare weights back.
 _FORKED_WEIGHTS = ".temp.ckpt"
+
+# Lightning 2.6 wraps each loader with torch's deprecated `LeafSpec()`, which warns. Its successor gives an equal value.
+vars(_pytree)["LeafSpec"] = treespec_leaf
 
 
 def make_trainer(recipe: Recipe, callbacks: list[pl.Callback]) -> pl.Trainer:
@@ -37,9 +42,10 @@ def make_trainer(recipe: Recipe, callbacks: list[pl.Callback]) -> pl.Trainer:
     if options["accelerator"] == "auto" and not torch.cuda.is_available():
         options["accelerator"] = "cpu"  # Apple's GPU is used only when named.
     plugins: list[Any] = [AtomicCheckpointIO()]
-    if alone_in_slurm_job(recipe.trainer):
-        plugins.append(LightningEnvironment())
+    role = slurm_role(recipe.trainer)
     try:
+        if role:
+            plugins.append(SLURMEnvironment() if role == "rank" else LightningEnvironment())
         trainer = pl.Trainer(
             **options,
             callbacks=callbacks,
@@ -55,7 +61,7 @@ def make_trainer(recipe: Recipe, callbacks: list[pl.Callback]) -> pl.Trainer:
         )
     except (MisconfigurationException, ValueError, TypeError, RuntimeError) as error:
         raise LexigraftError(f"The trainer's settings cannot be used: {error}") from None
-    check_process_count(recipe.trainer, trainer.world_size)
+    check_process_count(recipe.trainer, trainer.num_devices)
     if isinstance(trainer.strategy, DDPStrategy):
         # Its only public way in would take the choice of strategy from Lightning.
         trainer.strategy._timeout = timedelta(minutes=recipe.trainer.timeout_minutes)  # noqa: SLF001

@@ -7,7 +7,7 @@ import torch
 from torch.utils.data import DataLoader
 
 from lexigraft.console import log
-from lexigraft.cores import threads_per_process
+from lexigraft.cores import cores_per_process
 from lexigraft.corpus.corpus import Corpus, SplitName
 from lexigraft.corpus.prepare import with_terms
 from lexigraft.corpus.splits import sentences_with, words_only_in
@@ -196,7 +196,8 @@ class SkipGramDataModule(CorpusDataModule):
     @property
     def _workers(self) -> int:
         # One thread makes pairs for about eight that train on them, and a GPU takes all that it can get.
-        cores = threads_per_process(None, self.trainer.num_devices if self.trainer else 1)
+        # OMP_NUM_THREADS is no limit here, since torchrun sets it to 1, which would leave a GPU waiting.
+        cores = cores_per_process(self.trainer.num_devices if self.trainer else 1)
         return min(_MOST_WORKERS, cores if self._on_cuda else 1 + cores // 6)
 
     @property

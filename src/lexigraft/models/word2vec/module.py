@@ -147,7 +147,7 @@ class SkipGram(SkipGramTables):
         settings, trainer, device = self.settings, self.trainer, self.trainer.strategy.root_device
         require(
             "true" not in str(trainer.precision) or trainer.precision == "32-true",
-            "Skip-gram's tables have 32-bit precision. Use 32-true or a mixed precision.",
+            "Skip-gram's tables have 32-bit precision. Use 32-true or bf16-mixed.",
         )
         if device.type == "cuda" and self.device.type != "cuda":
             copies = 1 if trainer.world_size == 1 else RowExchange.COPIES
@@ -161,6 +161,11 @@ class SkipGram(SkipGramTables):
             if settings.threads:
                 torch.set_num_threads(settings.threads)
         else:
+            require(
+                stage != "fit" or trainer.precision != "16-mixed",
+                "The precision 16-mixed scales gradients, and the fused kernel has none: it always trains in 32 bits. "
+                "Use 32-true or bf16-mixed.",
+            )
             engine = choose_engine(settings.engine, device, asked)
             self._engine, self.takes_bands = make_engine(engine, asked), engine == "triton"
         if stage == "fit" and trainer.is_global_zero:
