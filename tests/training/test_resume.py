@@ -3,11 +3,13 @@ import signal
 import subprocess
 import sys
 import time
+from unittest.mock import Mock
 
 import pytest
 from synthetic import QUICK, QUICK_TREES, flags
 
 import lexigraft
+from lexigraft.io.checkpoints import write_checkpoint
 from lexigraft.training.callbacks.saving import Saving
 
 MODELS = [
@@ -73,3 +75,11 @@ def test_sigterm_saves_and_sigkill_loses_nothing(corpus, tmp_path):
     lexigraft.train(corpus, tmp_path / "run", resume=True)
     lexigraft.train(corpus, tmp_path / "whole", options=options, deterministic=True)
     assert outcome(tmp_path / "run") == outcome(tmp_path / "whole")
+
+
+@pytest.mark.parametrize(("dim", "saves"), [(20, 3), (2000, 1)])
+def test_large_weights_are_not_saved_after_epochs_that_took_no_time(corpus, tmp_path, monkeypatch, dim, saves):
+    monkeypatch.setattr("lexigraft.training.callbacks.saving.monotonic", lambda: 0.0)
+    monkeypatch.setattr("lexigraft.training.trainer.write_checkpoint", written := Mock(wraps=write_checkpoint))
+    lexigraft.train(corpus, tmp_path, options=QUICK | {"model.dim": dim, "trainer.max_epochs": 3})
+    assert written.call_count == saves

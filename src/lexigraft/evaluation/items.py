@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 
 from lexigraft.errors import require
-from lexigraft.vectors.vectors import Vectors, unit_length
+from lexigraft.vectors.vectors import Vectors
+
+# So many pairs' rows stay in the processor's cache.
+_PAIRS_AT_ONCE = 128
 
 
 def find_rows(vectors: Vectors, words: Any) -> np.ndarray:
     """The row of each word, in the same shape, or -1 where it has no vector or a zero one."""
     flat = np.asarray(words, object)
-    rows = np.array([-1 if (row := vectors.find(word)) is None else row for word in flat.ravel()], np.int64)
+    rows = np.array([-1 if row is None else row for row in map(vectors.vocabulary.find, flat.flat)], np.int64)
     if len(vectors):
         norms = vectors.norms(rows) if len(rows) < len(vectors) else vectors.norms()[rows]
         rows[norms == 0] = -1
@@ -25,13 +28,19 @@ def seeded_sample(total: int, size: int | None, seed: int) -> np.ndarray:
 
 
 def pair_similarities(vectors: Vectors, pairs: list[tuple[str, str]]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The positions of the covered pairs, with their cosines and their Euclidean distances negated."""
+    """Return the positions of the covered pairs, with their cosines and their Euclidean distances negated."""
     rows = find_rows(vectors, pairs).reshape(-1, 2)
     covered = np.flatnonzero((rows >= 0).all(axis=1))
-    first, second = (vectors.rows(rows[covered, side]).astype(np.float64) for side in (0, 1))
-    cosines = np.einsum("ij,ij->i", unit_length(first), unit_length(second))
+    cosines, distances = np.empty(len(covered)), np.empty(len(covered))
+    for start in range(0, len(covered), _PAIRS_AT_ONCE):
+        some = slice(start, start + _PAIRS_AT_ONCE)
+        first, second = (vectors.rows(side).astype(np.float64) for side in rows[covered[some]].T)
+        with np.errstate(invalid="ignore"):  # Vectors that hold inf give nan, which the tasks report.
+            cosines[some] = np.vecdot(first, second) / np.sqrt(np.vecdot(first, first) * np.vecdot(second, second))
+            first -= second
+        distances[some] = np.sqrt(np.vecdot(first, first))
     # Rounding keeps equal values tied, whatever the order of the sums.
-    return covered, {"cosine": cosines.round(12), "euclidean": -np.linalg.norm(first - second, axis=1)}
+    return covered, {"cosine": cosines.round(12), "euclidean": -distances}
 
 
 def on_shared_vocabulary(sets: list[Vectors]) -> list[Vectors]:

@@ -272,8 +272,14 @@ class SkipGram(SkipGramTables):
         return not self._exchanging or self._exchanging.ranks_have_just_met
 
     def _changes(self) -> list[str]:
-        """What the user has changed that only autograd can follow."""
-        changes = [f"your `{name}`" for name in _NEED_AUTOGRAD if is_overridden(name, self, SkipGram)]
+        """Name what the user has changed that only autograd can follow."""
+        # Lightning asks several times a step, and its own test is slow, so that sees only the methods that differ.
+        own = (
+            name
+            for name in _NEED_AUTOGRAD
+            if getattr(getattr(self, name), "__func__", None) is not getattr(SkipGram, name)
+        )
+        changes = [f"your `{name}`" for name in own if is_overridden(name, self, SkipGram)]
         frozen = not all(table.requires_grad for table in self._learned_tables())
         return [*changes, "a frozen table"] if frozen else changes
 

@@ -18,9 +18,9 @@ from lexigraft.scores.kinds import greater_is_better
 
 # SLURM can send SIGUSR1 shortly before a job's time is up.
 _STOP_SIGNALS = [signal.Signals[name] for name in ("SIGINT", "SIGTERM", "SIGUSR1") if hasattr(signal, name)]
-# Every epoch is saved, unless saving is slow and would take more than this share of the time.
+# Every epoch is saved, unless the weights are larger than this and saving would take more than this share of the time.
+_SMALL_BYTES = 1 << 20
 _SHARE_OF_TIME = 0.02
-_QUICK_SECONDS = 0.1
 # What is assumed until a save has been timed.
 _USUAL_BYTES_A_SECOND = 5e8
 
@@ -30,7 +30,7 @@ class Saving(Checkpoint):
         self._run, self._settings = run, settings
         self._best: float | None = None
         self._saved_at = self._save_seconds = 0.0
-        self._signal = self._agreed_signal = 0
+        self._bytes = self._signal = self._agreed_signal = 0
         self._ended_early = False
         self.stopped_together = False
         self.run_entry: dict[str, Any] | None = None
@@ -41,7 +41,8 @@ class Saving(Checkpoint):
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
         self._saved_at = monotonic()
-        self._save_seconds = sum(each.nbytes for each in pl_module.parameters()) / _USUAL_BYTES_A_SECOND
+        self._bytes = sum(each.nbytes for each in pl_module.parameters())
+        self._save_seconds = self._bytes / _USUAL_BYTES_A_SECOND
         # These replace Lightning's handlers, which stop without saving, or requeue with checkpoints of their own.
         if threading.current_thread() is threading.main_thread():
             self._handlers = {number: signal.signal(number, self._note_signal) for number in _STOP_SIGNALS}
@@ -62,7 +63,7 @@ class Saving(Checkpoint):
         if self._settings.select and self._improved(trainer, self._settings.select):
             self._save(trainer, self._run.best)
         last = trainer.current_epoch + 1 == trainer.max_epochs or trainer.global_step == trainer.max_steps
-        cheap = self._save_seconds < max(_QUICK_SECONDS, _SHARE_OF_TIME * (monotonic() - self._saved_at))
+        cheap = self._bytes < _SMALL_BYTES or self._save_seconds < _SHARE_OF_TIME * (monotonic() - self._saved_at)
         self._save_if(trainer, last or trainer.should_stop or cheap or bool(self._settings.select))
 
     def on_train_end(self, trainer: pl.Trainer, pl_module: Any) -> None:
