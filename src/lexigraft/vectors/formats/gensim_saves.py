@@ -98,10 +98,10 @@ class Saved:
             raise TypeError("a key is neither text nor a number")
         # A word's path through the Huffman tree follows from the counts.
         attributes = {
-            name: as_array(each) for name, each in fields["expandos"].items() if name not in ("code", "point")
+            name: _for_each_key(as_array(each), len(keys))
+            for name, each in fields["expandos"].items()
+            if name not in ("code", "point")
         }
-        if any(each.shape != (len(keys),) for each in attributes.values()):
-            raise ValueError("an attribute does not have a value for each key")
         ngrams, vectors = None, self.table("vectors", len(keys), dim)
         if self.kind == "FastTextKeyedVectors":
             ngrams, vectors = self._with_ngrams(keys, dim)
@@ -152,6 +152,13 @@ def read_saved_vectors(saved: Saved, collector: Collector) -> Vectors:
     vectors.summed = bool(fields.get("lexigraft_summed"))
     vectors.own_ngrams = keyed.ngrams if keyed.ngrams and len(keyed.ngrams.buckets) else None
     return vectors
+
+
+def _for_each_key(values: np.ndarray, keys: int) -> np.ndarray:
+    """Fill an attribute up with zeros. gensim's `add_vectors` gives new keys no values, and later gives them zeros."""
+    if values.ndim != 1 or len(values) > keys:
+        raise ValueError("an attribute does not have one value for each key")
+    return np.concatenate([values, np.zeros(keys - len(values), values.dtype)])
 
 
 def _is_key(key: Any) -> bool:
