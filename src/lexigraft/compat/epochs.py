@@ -1,16 +1,17 @@
 """Training gensim's kind of model on our CPU engine, with no torch, files or output."""
 
+import copy
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lexigraft.cores import map_ahead
 from lexigraft.errors import require
-from lexigraft.kernels.fused_tree import descend_tree, huffman_tree
+from lexigraft.kernels.fused_tree import Tree, descend_tree, huffman_tree
 from lexigraft.kernels.noise import noise_distribution
 from lexigraft.kernels.numba_engine import NumbaEngine
 from lexigraft.kernels.settings import FEWEST_STEPS, EngineSettings, falling_rate
@@ -21,6 +22,8 @@ from lexigraft.randomness import derive_seed
 from lexigraft.text.ngrams import Ngrams
 
 _WORDS_IN_A_STEP = 250_000
+# Starting a step takes about as long as training on this many words.
+_FEWEST_WORDS_IN_A_STEP = 1000
 
 
 class Plan(NamedTuple):
@@ -50,34 +53,64 @@ class Weights(NamedTuple):
     nodes: np.ndarray | None
 
 
+class Workspace:
+    """What one call of `train` prepared and the next can use, so that a small text needs no pass over the tables."""
+
+    def __init__(self) -> None:
+        self._counts = np.zeros(0, np.int64)
+        self._derived: dict[str, tuple[Any, Any]] = {}
+        self._tables: list[tuple[np.ndarray, np.ndarray]] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Give a copied or pickled model an empty workspace."""
+        return Workspace, ()
+
+    def use_counts(self, counts: np.ndarray) -> None:
+        """Forget what was derived from other counts."""
+        if not np.array_equal(counts, self._counts):
+            self._counts, self._derived = counts, {}
+
+    def derived(self, name: str, settings: Any, make: Callable[[], Any]) -> Any:
+        """Return what `make` derives from the counts and `settings`. It is made again only if those changed."""
+        if name not in self._derived or self._derived[name][0] != settings:
+            self._derived[name] = settings, make()
+        return self._derived[name][1]
+
+    def tree(self, counts: np.ndarray) -> Tree:
+        """Return the Huffman tree of these counts."""
+        self.use_counts(counts)
+        tree: Tree = self.derived("tree", None, lambda: huffman_tree(counts))
+        return tree
+
+    def padded(self, weights: Weights) -> tuple[Weights, Weights]:
+        """Return tables for the kernels, and views of their values. The last call's views are not copied again."""
+        pairs = [None if rows is None else self._pair(rows) for rows in weights]
+        self._tables = [pair for pair in pairs if pair]
+        tables, views = ([pair and pair[side] for pair in pairs] for side in range(2))
+        return Weights._make(tables), Weights._make(views)
+
+    def _pair(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        for table, view in self._tables:
+            if view is rows and view.flags.writeable:
+                return table, view
+        table = _padded(rows)
+        return table, table[:, : rows.shape[1]]
+
+
 class Epochs:
     """`weights` are views of the tables that are trained. An input row moves by its share in `locks`."""
 
-    def __init__(self, plan: Plan, counts: np.ndarray, weights: Weights, locks: np.ndarray) -> None:
+    def __init__(self, plan: Plan, counts: np.ndarray, weights: Weights, locks: np.ndarray, kept: Workspace) -> None:
         self._plan, self._dim = plan, weights.inputs.shape[1]
-        self._tables = Weights(
-            _padded(weights.inputs), *(each if each is None else _padded(each) for each in weights[1:])
+        self._tables, self.weights = kept.padded(weights)
+        kept.use_counts(counts)
+        self._keep = kept.derived(
+            "keep", plan.sample, lambda: np.append(keep_probabilities(counts, plan.sample), np.float32(0))
         )
-        self.weights = Weights(
-            self._tables.inputs[:, : self._dim],
-            *(each if each is None else each[:, : self._dim] for each in self._tables[1:]),
-        )
-        self._keep = np.append(keep_probabilities(counts, plan.sample), np.float32(0))
-        self._tree = None if weights.nodes is None else huffman_tree(counts)
-        asked = EngineSettings(
-            noise=noise_distribution(counts, plan.noise_power),
-            negatives=plan.negatives,
-            share_negatives=True,
-            rate=max(*plan.rates, 1e-9),
-            partition=None,
-            threads=plan.threads,
-            deterministic=False,
-            batch_size=None,
-            cbow=plan.cbow,
-            whole_steps=True,
-            last_rate=plan.rates[1] + (plan.rates[0] - plan.rates[1]) * (1 - plan.fall) / plan.epochs,
-        )
-        self._engine = NumbaEngine(asked)
+        self._tree = None if weights.nodes is None else kept.tree(counts)
+        noise = kept.derived("noise", plan.noise_power, lambda: noise_distribution(counts, plan.noise_power))
+        # Only the copy starts threads, so none outlives the call.
+        self._engine = copy.copy(kept.derived("engine", plan._replace(seed=0), lambda: _engine(plan, noise)))
         self._locked = np.flatnonzero(locks != 1)
         self._shares = locks[self._locked, None]
         self._subwords: tuple[Subwords, SubwordTables] | None = None
@@ -96,29 +129,18 @@ class Epochs:
         plan = self._plan
         order = np.random.default_rng(derive_seed(plan.seed, epoch)).permutation(len(offsets) - 1)
         steps = math.ceil(len(tokens) / _WORDS_IN_A_STEP * max(1, plan.window / 5))
-        parts = np.array_split(order, max(1, min(max(steps, FEWEST_STEPS), len(order))))
+        fewest = min(FEWEST_STEPS, len(tokens) // _FEWEST_WORDS_IN_A_STEP)
+        parts = np.array_split(order, max(1, min(max(steps, fewest), len(order))))
         loss = 0.0
         for step, windows in enumerate(self._batches(epoch, parts, tokens, offsets)):
             rate = falling_rate(*plan.rates, epoch * len(parts) + plan.fall * step, plan.epochs * len(parts))
             loss += self._step(windows, rate, derive_seed(plan.seed, epoch, step, 1))
         if self._subwords:
             self._subwords[0].compose_all(self._subwords[1])
-        total = loss + self._tables.inputs.sum()
+        inputs = self._tables.inputs
+        total = loss + (inputs.take(tokens, axis=0, mode="clip") if len(tokens) < len(inputs) else inputs).sum()
         require(math.isfinite(total), f"Training diverged. Lower alpha, which is {plan.rates[0]}.")
         return loss
-
-    def log_probabilities(self, tokens: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        """Each sentence's, by hierarchical softmax, with whole windows and every known word."""
-        plan, tables = self._plan, (self._tables.inputs, self._tables.nodes)
-        assert self._tree is not None and tables[1] is not None
-        every_word = np.append(np.ones(len(tables[0]), np.float32), np.float32(0))
-        words, _, ends = keep_words(tokens, offsets, np.arange(len(offsets) - 1), every_word, 0)
-        windows = draw_windows(words, ends, plan.window, 0, plan.window)
-        sentences = map(range, [0, *ends[:-1]], ends)
-        losses = [
-            descend_tree((tables[0], tables[1]), windows, places, self._tree, 0, plan.cbow) for places in sentences
-        ]
-        return -np.array(losses, np.float32)
 
     def _batches(
         self, epoch: int, parts: list[np.ndarray], tokens: np.ndarray, offsets: np.ndarray
@@ -132,6 +154,9 @@ class Epochs:
             windows: Windows = draw_windows(words, ends, plan.window, seed + 1, plan.shortest)
             return windows
 
+        if len(tokens) < _WORDS_IN_A_STEP:  # Another thread would take longer to wake than to make a batch.
+            yield from map(make, range(len(parts)))
+            return
         with ThreadPoolExecutor(1) as pool:
             yield from map_ahead(pool, make, range(len(parts)), ahead=1)
 
@@ -149,6 +174,47 @@ class Epochs:
                 loss += self._engine.step_windows((inputs, outputs), windows, rate, seed)
         inputs[self._locked] = held + self._shares * (inputs[self._locked] - held)
         return loss
+
+
+def log_probabilities(
+    weights: Weights, tree: Tree, tokens: np.ndarray, offsets: np.ndarray, window: int, cbow: bool
+) -> np.ndarray:
+    """Compute each sentence's by hierarchical softmax, with whole windows and every known word.
+
+    Only the rows of the text's words, and of the nodes on their paths, are copied for the kernel.
+    """
+    assert weights.nodes is not None
+    every_word = np.append(np.ones(len(weights.inputs), np.float32), np.float32(0))
+    words, _, ends = keep_words(tokens, offsets, np.arange(len(offsets) - 1), every_word, 0)
+    used, words = np.unique(words, return_inverse=True)
+    depths = tree.offsets[used + 1] - tree.offsets[used]
+    starts = np.append(0, np.cumsum(depths))
+    steps = np.arange(starts[-1]) + np.repeat(tree.offsets[used] - starts[:-1], depths)
+    passed, nodes = np.unique(tree.nodes[steps], return_inverse=True)
+    # The kernel expects more leaves than nodes, so leaves without paths are added.
+    starts = np.append(starts, np.full(len(passed), starts[-1]))
+    part = Tree(starts, nodes.astype(tree.nodes.dtype), tree.signs[steps])
+    tables = _padded(weights.inputs[used]), _padded(weights.nodes[passed])
+    windows = draw_windows(words.astype(np.int32), ends, window, 0, window)
+    sentences = map(range, [0, *ends[:-1]], ends)
+    return -np.array([descend_tree(tables, windows, places, part, 0, cbow) for places in sentences], np.float32)
+
+
+def _engine(plan: Plan, noise: np.ndarray) -> NumbaEngine:
+    asked = EngineSettings(
+        noise=noise,
+        negatives=plan.negatives,
+        share_negatives=True,
+        rate=max(*plan.rates, 1e-9),
+        partition=None,
+        threads=plan.threads,
+        deterministic=False,
+        batch_size=None,
+        cbow=plan.cbow,
+        whole_steps=True,
+        last_rate=plan.rates[1] + (plan.rates[0] - plan.rates[1]) * (1 - plan.fall) / plan.epochs,
+    )
+    return NumbaEngine(asked)
 
 
 def _padded(rows: np.ndarray) -> np.ndarray:

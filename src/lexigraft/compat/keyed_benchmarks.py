@@ -10,6 +10,7 @@ from lexigraft.compat.refusals import refuse_if
 from lexigraft.io.lines import read_lines
 from lexigraft.io.rows import parse_number
 from lexigraft.io.sources import PathLike, single_source
+from lexigraft.vectors.cosines import cosine
 from lexigraft.vectors.nearest import nearest_rows
 from lexigraft.vectors.vectors import unit_length
 
@@ -34,8 +35,7 @@ class KeyedBenchmarks(KeyedQueries):
             if score is None:
                 continue
             if cells[0] in rows and cells[1] in rows:
-                first, second = unit_length(self.vectors[[rows[cells[0]], rows[cells[1]]]])
-                scored.append((score, first @ second))
+                scored.append((score, cosine(self.vectors[rows[cells[0]]], self.vectors[rows[cells[1]]])))
             else:
                 unknown += 1
                 scored += [(score, 0.0)] if dummy4unknown else []
@@ -70,7 +70,8 @@ class KeyedBenchmarks(KeyedQueries):
         return accuracy, [*sections, {"section": "Total accuracy", **total}]
 
     def _rows_by_word(self, limit: int, fold: bool) -> dict[str, int]:
-        return {word: row for row, word in reversed(list(enumerate(self._words(limit, fold))))}
+        words = self._words(limit, fold)
+        return dict(zip(reversed(words), reversed(range(len(words)))))
 
     def _words(self, limit: int, fold: bool) -> list[str]:
         return [str(key).upper() if fold else str(key) for key in self.index_to_key[:limit]]

@@ -29,9 +29,12 @@ class KeyedVectors(KeyedBenchmarks):
     def vectors_for_all(
         self, keys: Iterable[Any], allow_inference: bool = True, copy_vecattrs: bool = False
     ) -> "KeyedVectors":
-        known = [key for key in dict.fromkeys(keys) if key in (self if allow_inference else self.key_to_index)]
+        index = self.key_to_index
+        known = [key for key in dict.fromkeys(keys) if key in index or (allow_inference and key in self)]
         chosen = KeyedVectors(self.vector_size, dtype=self.vectors.dtype)
-        chosen.add_vectors(known, [self.get_vector(key) for key in known])
+        if known:
+            chosen.index_to_key, chosen.key_to_index = known, dict(zip(known, range(len(known))))
+            chosen.vectors = self._stacked(known).astype(self.vectors.dtype, copy=False)
         for key in filter(self.has_index_for, known) if copy_vecattrs else ():
             for attr in self.expandos:
                 chosen.set_vecattr(key, attr, self.get_vecattr(key, attr))
@@ -53,7 +56,8 @@ class KeyedVectors(KeyedBenchmarks):
         vectors = self.to_lexigraft()
         values = self.expandos.get(sort_attr, np.zeros(len(self), int))[: len(vectors)]
         order = np.argsort(-values, kind="stable")
-        vectors = vectors.select(order, [prefix + vectors.words[row] for row in order])
+        if prefix or (np.diff(order) < 0).any():
+            vectors = vectors.select(order, [prefix + vectors.words[row] for row in order.tolist()])
         format: Format = "word2vec" if binary else "word2vec-text" if write_header else "glove"
         write_vectors(vectors, fname, format, overwrite=True)
         if fvocab is not None:

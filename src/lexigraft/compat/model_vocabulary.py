@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from lexigraft.compat.keyed_rows import extended
 from lexigraft.compat.keyedvectors import KeyedVectors
 from lexigraft.compat.sentences import Sentences, read_sentences
 from lexigraft.compat.storage import Stored
@@ -102,26 +103,36 @@ class ModelVocabulary(Stored):
         wv, known = self.wv, self._first_without_vector
         if known is not None:
             draws = np.random.default_rng([self.seed, known]).random((len(wv) - known, self.vector_size), np.float32)
-            wv.vectors[known:], self._first_without_vector = (2 * draws - 1) / self.vector_size, None
+            draws -= 0.5
+            np.divide(draws, self.vector_size / 2, out=wv.vectors[known:])
+            self._first_without_vector = None
         if len(wv.vectors_lockf) > 1:
             wv.vectors_lockf = np.pad(wv.vectors_lockf, (0, len(wv) - len(wv.vectors_lockf)), constant_values=1)
         if self.negative and len(self.syn1neg) < len(wv):
-            self.syn1neg = np.pad(self.syn1neg, ((0, len(wv) - len(self.syn1neg)), (0, 0)))
+            self.syn1neg = extended(self.syn1neg, len(wv))
         if self.hs and len(self.syn1) < len(wv):
-            self.syn1 = np.pad(self.syn1, ((0, len(wv) - len(self.syn1)), (0, 0)))
+            self.syn1 = extended(self.syn1, len(wv))
 
     def reset_from(self, other_model: "ModelVocabulary") -> None:
         """Start afresh with another model's vocabulary."""
-        counts = dict(zip(other_model.wv.index_to_key, other_model.wv.expandos["count"].tolist()))
-        self.build_vocab_from_freq(counts, corpus_count=other_model.corpus_count, trim_rule=lambda *_: 2)
+        other, self.corpus_count = other_model.wv, other_model.corpus_count
+        self._forget_words()
+        self.wv.index_to_key, self.wv.key_to_index = other.index_to_key.copy(), other.key_to_index.copy()
+        self.wv.expandos["count"] = other.expandos["count"].astype(np.int64)
+        self.wv.vectors, self._first_without_vector = extended(self.wv.vectors, len(other)), 0
+        self.prepare_weights()
 
     def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
-        """The bytes of each part of the model, and their `total`."""
+        """Return the bytes of each part of the model, and their `total`."""
         size = vocab_size or len(self.wv)
-        tables = {"vectors": True, "syn1": self.hs, "syn1neg": self.negative}
-        parts = {**(report or {}), "vocab": _BYTES_FOR_A_WORD * size}
-        parts |= {name: 4 * size * self.vector_size for name, used in tables.items() if used}
-        return {**parts, "total": sum(parts.values())}
+        table = 4 * size * self.vector_size
+        parts = {**(report or {}), "vocab": _BYTES_FOR_A_WORD * size, "vectors": table}
+        if self.hs:
+            parts["syn1"] = table
+        if self.negative:
+            parts["syn1neg"] = table
+        parts["total"] = sum(parts.values())
+        return parts
 
     def _count(self, read: Sentences, trim_rule: TrimRule) -> None:
         self.raw_vocab = count_words(read, self.max_vocab_size, trim_rule)

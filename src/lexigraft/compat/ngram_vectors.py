@@ -44,9 +44,9 @@ class FastTextKeyedVectors(KeyedVectors):
         return HashedSpelling(self.buckets, self.min_n, self.max_n)
 
     def get_vector(self, key: Any, norm: bool = False) -> np.ndarray:
-        if self.has_index_for(key) or not (self.bucket and isinstance(key, str)):
-            return super().get_vector(key, norm)
-        vector = self.guesser.embed(key) if self.guesser else self.hashed.guess([key], None)[0]
+        if key in self.key_to_index or not (self.bucket and isinstance(key, str)):
+            return KeyedVectors.get_vector(self, key, norm)
+        vector = self.guesser.embed(key) if self.guesser else self.hashed.guess_one(key)
         return unit_length(vector) if norm else vector
 
     def get_sentence_vector(self, sentence: Sequence[str]) -> np.ndarray:

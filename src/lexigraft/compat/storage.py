@@ -7,7 +7,7 @@ import warnings
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from lexigraft.vectors.formats.gensim_saves import Saved
 from lexigraft.vectors.formats.npz import read_arrays
 
 State = dict[str, Any]
+_BYTES_AT_ONCE = 1 << 19
 _KINDS: dict[str, type["Stored"]] = {}
 
 
@@ -43,10 +44,10 @@ class Stored:
         values = json.dumps({name: state[name] for name in state if name not in arrays}, default=_plain)
         arrays |= {"format_version": np.array(ARRAYS.version), "values": np.frombuffer(values.encode(), np.uint8)}
         if hasattr(fname_or_handle, "write"):
-            np.savez(fname_or_handle, allow_pickle=False, **arrays)
+            _write(arrays, fname_or_handle)
         else:
             with replacing(Path(fname_or_handle).expanduser()) as stream:
-                np.savez(stream, allow_pickle=False, **arrays)
+                _write(arrays, stream)
 
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None) -> Self:
@@ -82,6 +83,20 @@ class Stored:
 
     def restore(self, state: Mapping[str, Any]) -> None:
         raise NotImplementedError
+
+
+def _write(arrays: Mapping[str, np.ndarray], stream: IO[bytes]) -> None:
+    """Write what `np.savez` would, but without copying each array, and in blocks that stay in the cache."""
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                if array.nbytes <= _BYTES_AT_ONCE or array.dtype.hasobject:
+                    np.lib.format.write_array(member, array, allow_pickle=False)
+                    continue
+                header = np.lib.format.header_data_from_array_1_0(array) | {"fortran_order": False}
+                np.lib.format.write_array_header_1_0(member, header)
+                for block in np.array_split(array, array.nbytes // _BYTES_AT_ONCE):
+                    member.write(np.ascontiguousarray(block).reshape(-1).view(np.uint8).data)
 
 
 def _plain(value: Any) -> Any:

@@ -28,7 +28,7 @@ from lexigraft.io.sources import PathLike
 from lexigraft.vectors.nearest import highest
 
 if TYPE_CHECKING:
-    from lexigraft.compat.epochs import Epochs
+    from lexigraft.compat.epochs import Epochs, Workspace
     from lexigraft.lexicon.knowledge import LexiconInput
     from lexigraft.vectors.formats.gensim_saves import Saved
 
@@ -41,6 +41,8 @@ _SAVED = (
     "max_final_vocab", "shrink_windows", "corpus_count", "corpus_total_words", "effective_min_count", "train_count",
     "running_training_loss", "total_train_time",
 )  # fmt: skip
+# Training on this many words takes several times as long as copying a row of each table.
+_WORDS_FOR_A_ROW = 4
 
 
 class Word2Vec(ModelVocabulary):
@@ -53,6 +55,7 @@ class Word2Vec(ModelVocabulary):
     """
 
     _VECTORS: type[KeyedVectors] = KeyedVectors
+    _workspace: "Workspace | None" = None
 
     def __init__(
         self,
@@ -169,12 +172,17 @@ class Word2Vec(ModelVocabulary):
         queue_factor: int = 2,
         report_delay: float = 1,
     ) -> np.ndarray:
-        """The log probability of each of the first `total_sentences`, for a model with `hs=1` (Taddy 2015)."""
+        """Compute the log probability of each of the first `total_sentences`, with `hs=1` (Taddy 2015)."""
+        from lexigraft.compat.epochs import Weights, log_probabilities
+
         self._require_vocabulary()
         if not self.hs:
             raise RuntimeError("score needs hierarchical softmax. Train with hs=1 and negative=0.")
         read = read_sentences(islice(sentences, total_sentences), None)
-        return self._epochs(1).log_probabilities(read.renumbered(self.wv.key_to_index), read.offsets)
+        self.prepare_weights()
+        weights, tree = Weights(self._from_text(), None, self.syn1), self._kept().tree(self._counts)
+        tokens = read.renumbered(self.wv.key_to_index)
+        return log_probabilities(weights, tree, tokens, read.offsets, self.window, not self.sg)
 
     def init_sims(self, replace: bool = False) -> None:
         self.wv.init_sims(replace)
@@ -211,6 +219,9 @@ class Word2Vec(ModelVocabulary):
                 loss = training.run(epoch, tokens, read.offsets)
                 self.running_training_loss += loss if self.compute_loss else 0.0
                 self._call(callbacks, "on_epoch_end")
+        # After a short text, the padded tables stay for the next call. Copying them would outlast the training.
+        if epochs * len(tokens) > _WORDS_FOR_A_ROW * len(self.wv):
+            self._compact_tables()
         if graft:
             outputs = self.syn1neg if self.negative else None
             self._put_on_lexicon(graft.apply(self.wv.to_lexigraft(), outputs, self._locks == 0, self.seed))
@@ -219,11 +230,11 @@ class Word2Vec(ModelVocabulary):
         self._call(callbacks, "on_train_end")
         return training.words_trained, epochs * len(tokens)
 
-    def _epochs(self, epochs: int, fall: float = 1) -> "Epochs":
+    def _epochs(self, epochs: int, fall: float) -> "Epochs":
         from lexigraft.compat.epochs import Epochs, Plan, Weights
 
         self.prepare_weights()
-        counts = np.maximum(self.wv.expandos["count"], 1)  # A word from `wv.add_vectors` has none.
+        counts = self._counts
         plan = Plan(
             epochs=epochs,
             rates=(self.alpha, self.min_alpha),
@@ -239,11 +250,22 @@ class Word2Vec(ModelVocabulary):
             seed=self.seed + self.train_count,
         )
         weights = Weights(self._from_text(), self.syn1neg if self.negative else None, self.syn1 if self.hs else None)
-        return Epochs(plan, counts, weights, self._locks)
+        return Epochs(plan, counts, weights, self._locks, self._kept())
+
+    def _kept(self) -> "Workspace":
+        from lexigraft.compat.epochs import Workspace
+
+        self._workspace = self._workspace or Workspace()
+        return self._workspace
+
+    @property
+    def _counts(self) -> np.ndarray:
+        return np.asarray(np.maximum(self.wv.expandos["count"], 1))  # A word from `wv.add_vectors` has none.
 
     @property
     def _locks(self) -> np.ndarray:
-        return np.resize(self.wv.vectors_lockf, len(self.wv))
+        locks = np.ravel(self.wv.vectors_lockf)
+        return np.full(len(self.wv), locks[0]) if len(locks) == 1 else np.resize(locks, len(self.wv))
 
     def _call(self, callbacks: Sequence[Any], event: str) -> None:
         for callback in callbacks:
@@ -251,17 +273,20 @@ class Word2Vec(ModelVocabulary):
 
     @contextmanager
     def _sharing_tables(self, training: "Epochs") -> Iterator[None]:
-        """Callbacks see the vectors as they are trained."""
+        """Put the tables that are trained in the model, so that callbacks see the vectors change."""
         inputs, outputs, nodes = training.weights
         self.wv.vectors = inputs
         self.syn1neg, self.syn1 = self.syn1neg if outputs is None else outputs, self.syn1 if nodes is None else nodes
-        try:
-            yield
-        finally:
-            self.wv.vectors, self.syn1neg, self.syn1 = inputs.copy(), self.syn1neg.copy(), self.syn1.copy()
+        yield
+
+    def _compact_tables(self) -> None:
+        """Replace the views of the kernels' padded tables with ordinary arrays."""
+        self.wv.vectors, self.syn1neg, self.syn1 = self.wv.vectors.copy(), self.syn1neg.copy(), self.syn1.copy()
+        self._workspace = None
 
     def _forget_words(self) -> None:
         super()._forget_words()
+        self._workspace = None
         self._text_vectors: np.ndarray | None = None
 
     def _put_on_lexicon(self, grafted: np.ndarray) -> None:

@@ -8,7 +8,10 @@ import numpy as np
 SHORTEST, LONGEST = 3, 6
 # Only the start of a longer token, such as an address or a sequence of bases, is looked at.
 _MOST_CHARACTERS = 100
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_MULTIPLIER, _SHIFT = 0x9E3779B97F4A7C15, 29
+_FNV_BASIS, _FNV_PRIME = 2166136261, 16777619
+# Up to this many words are hashed sooner one by one than as arrays.
+FEW_WORDS = 8
 
 
 class Ngrams(NamedTuple):
@@ -46,6 +49,23 @@ class NgramIndex:
         places[order] = np.minimum(np.searchsorted(self.codes, codes[order]), len(self) - 1)
         return _known(np.where(self.codes[places] == codes, places, -1), totals)
 
+    def of_one(self, word: str) -> tuple[np.ndarray, int]:
+        """Return the ids of one word's known n-grams, and the number of all its n-grams, as `of` would."""
+        shortest, longest = self.lengths
+        found: list[int] = []
+        ending: list[int] = []  # The codes of the n-grams that end at this character, shortest first.
+        for character in map(ord, f"<{word[:_MOST_CHARACTERS]}>"):
+            ending = [
+                (mixed := (code ^ character) * _MULTIPLIER & 0xFFFFFFFFFFFFFFFF) ^ mixed >> _SHIFT
+                for code in (1, *ending[: longest - 1])
+            ]
+            found += ending[max(0, shortest - 1) :]
+        if shortest <= 1:  # A lone < or > says nothing.
+            del found[-len(ending)], found[0]
+        codes = np.array(found, np.uint64)
+        places = self.codes.searchsorted(codes)
+        return places[self.codes.take(places, mode="clip") == codes] if len(self) else places[:0], len(codes)
+
     def buckets(self, words: Sequence[str], count: int) -> np.ndarray:
         """fastText's bucket for each n-gram, given the words that the index was made of."""
         codes, _ = ngram_codes(words, *self.lengths)
@@ -62,8 +82,8 @@ def ngram_codes(words: Sequence[str], shortest: int, longest: int) -> tuple[np.n
     characters = np.frombuffer("".join(marked).encode("utf-32-le", "surrogatepass"), np.uint32)
 
     def extend(codes: np.ndarray, places: np.ndarray) -> np.ndarray:
-        mixed = (codes ^ characters[places]) * _MULTIPLIER
-        return np.asarray(mixed ^ (mixed >> np.uint64(29)))
+        mixed = (codes ^ characters[places]) * np.uint64(_MULTIPLIER)
+        return np.asarray(mixed ^ (mixed >> np.uint64(_SHIFT)))
 
     return _all_ngrams(np.array(list(map(len, marked)), np.int64), shortest, longest, np.uint64(1), extend)
 
@@ -78,14 +98,36 @@ def fasttext_ngrams(words: Sequence[str | bytes], shortest: int, longest: int, b
     def extend(codes: np.ndarray, places: np.ndarray) -> np.ndarray:
         for step in range(sizes.max(initial=0)):
             longer = sizes[places] > step
-            codes[longer] = (codes[longer] ^ data[starts[places[longer]] + step].astype(np.uint32)) * np.uint32(
-                16777619
-            )
+            mixed = codes[longer] ^ data[starts[places[longer]] + step].astype(np.uint32)
+            codes[longer] = mixed * np.uint32(_FNV_PRIME)
         return codes
 
     lengths = np.diff(np.searchsorted(starts, np.cumsum([0, *map(len, marked)])))
-    codes, totals = _all_ngrams(lengths, shortest, longest if buckets else 0, np.uint32(2166136261), extend)
+    codes, totals = _all_ngrams(lengths, shortest, longest if buckets else 0, np.uint32(_FNV_BASIS), extend)
     return _known(codes.astype(np.int64) % max(1, buckets), totals)
+
+
+def fasttext_buckets(word: bytes, shortest: int, longest: int, buckets: int) -> np.ndarray:
+    """Return one word's rows, as `fasttext_ngrams` would, but in another order.
+
+    The n-grams that end at a byte are hashed together, as the 64-bit lanes of one integer, the shortest lowest.
+    """
+    longest = min(longest, len(word) + 2)
+    if not buckets or longest < max(1, shortest):
+        return np.zeros(0, np.int64)
+    ones = (1 << 64 * longest) // 0xFFFFFFFFFFFFFFFF
+    low_halves, size, first = ones * 0xFFFFFFFF, 8 * longest, 8 * max(0, shortest - 1)
+    lanes = filled = 0
+    found = []
+    for byte in b"<" + word + b"> ":  # The space only ends the last character.
+        if byte & 0xC0 != 0x80:  # A new character begins.
+            if filled > first:
+                found.append(lanes.to_bytes(size, "little")[first:filled])
+            lanes, filled = lanes << 64 | _FNV_BASIS, filled + 8
+        lanes = (lanes ^ (byte if byte < 0x80 else byte | 0xFFFFFF00) * ones) * _FNV_PRIME & low_halves
+    if shortest <= 1:  # A lone < or > says nothing.
+        found[0], found[-1] = b"", found[-1][8:]
+    return np.frombuffer(b"".join(found), "<i8") % buckets
 
 
 def _all_ngrams(

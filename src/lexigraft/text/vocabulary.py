@@ -4,7 +4,7 @@ import operator
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise, starmap
 from typing import Any
 
@@ -36,6 +36,7 @@ class Vocabulary:
         self.words = list(words)
         self.counts = counts
         self.stored_tokenizer = tokenizer
+        self._words_of_chunks: dict[str, list[str]] = {}
 
     @classmethod
     def counted(cls, words: list[str], counts: Mapping[str, int], tokenizer: Tokenizer | None) -> "Vocabulary":
@@ -60,6 +61,12 @@ class Vocabulary:
             return 5 * len(self) / np.arange(1, len(self) + 1)
         grammar = np.array([word.lower() in stop_words(self.tokenizer.language) for word in self.words])
         return np.where(grammar, max(_USUAL_COUNT, len(self)), _USUAL_COUNT).astype(np.float64)
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """Each word's share of the text, by `frequencies`."""
+        frequencies = self.frequencies
+        return np.asarray(frequencies / frequencies.sum())
 
     @cached_property
     def is_by_frequency(self) -> bool:
@@ -111,24 +118,30 @@ class Vocabulary:
         return [row for stem in self._stems.of(word) if (row := self._by_stem.get(stem)) is not None]
 
     def read(self, text: str) -> list[str]:
-        """A running text's words, with the longest known terms joined. An unknown compound gives its parts."""
-        return self._joined([part for chunk in self._chunks(text) for part in self._chunk_words(chunk)])
+        """Return a running text's words, with the longest known terms joined. An unknown compound gives its parts."""
+        known, words = self._words_of_chunks, []
+        for chunk in self._chunks(text):
+            if (own := known.get(chunk)) is None:
+                if len(known) >= _CHUNKS_REMEMBERED:
+                    known.clear()
+                own = known[chunk] = self._chunk_words(chunk)
+            words += own
+        return self._joined(words)
 
     def read_each(self, texts: Iterable[str]) -> Iterator[list[str]]:
-        """The same for many texts, which is faster."""
-        words_of = lru_cache(_CHUNKS_REMEMBERED)(self._chunk_words)
-        for text in texts:
-            yield self._joined([part for chunk in self._chunks(text) for part in words_of(chunk)])
+        """Read each of several texts."""
+        return map(self.read, texts)
 
     def _joined(self, words: list[str]) -> list[str]:
-        if self.tokenizer.language not in SEGMENTED and self._term_starts.isdisjoint(map(str.lower, words[:-1])):
-            return words
-        read, place = [], 0
-        while place < len(words):
-            size = self._term_size(words[place : place + MOST_TERM_WORDS])
-            read.append(term_key(words[place : place + size]))
-            place += size
-        return read
+        """Join the longest known term at each word that can begin one."""
+        firsts, anywhere = self._term_starts, self.tokenizer.language in SEGMENTED
+        read: list[str] = []
+        done = 0
+        for place in [place for place, word in enumerate(words[:-1]) if anywhere or word.lower() in firsts]:
+            if place >= done and (size := self._term_size(words[place : place + MOST_TERM_WORDS])) > 1:
+                read += [*words[done:place], term_key(words[place : place + size])]
+                done = place + size
+        return read + words[done:]
 
     def _readings(self, word: str) -> Iterator[str]:
         yield word
@@ -158,10 +171,9 @@ class Vocabulary:
         return word in self._index or lexicon_key(word) in self._folded
 
     def _term_size(self, words: list[str]) -> int:
-        if words[0].lower() in self._term_starts or self.tokenizer.language in SEGMENTED:
-            for size in range(len(words), 1, -1):
-                if self._is_key(term_key(words[:size])):
-                    return size
+        for size in range(len(words), 1, -1):
+            if self._is_key(term_key(words[:size])):
+                return size
         return 1
 
     @cached_property

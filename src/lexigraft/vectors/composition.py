@@ -5,40 +5,45 @@ from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
-from lexigraft.errors import require
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.row_sums import RowSums
-from lexigraft.vectors.spelling import Spelling
+from lexigraft.vectors.watched_matrix import WatchedMatrix
 
 # A word with this share of the text counts for half in a mean (Arora et al. 2017).
 HALF_WEIGHT = 3e-4
 
 
 def embed_words(
-    words: Sequence[str], vocabulary: Vocabulary, matrix: Any, spelling: Callable[[], Spelling], as_typed: bool
+    words: Sequence[str],
+    vocabulary: Vocabulary,
+    matrix: WatchedMatrix,
+    guess: Callable[[list[str]], np.ndarray],
+    as_typed: bool,
 ) -> np.ndarray:
-    """With `as_typed`, as in fastText, a word is not looked up in another case."""
-    embedded = np.zeros((len(words), matrix.shape[1]), np.float32)
-    rows, unseen, terms = {}, {}, {}
-    for place, word in enumerate(words):
-        require(isinstance(word, str), f"Item {place + 1} is {word!r:.40}, and not text.")
-        if (row := vocabulary.exact(word) if as_typed else vocabulary.find(word)) is not None:
-            rows[place] = row
-        elif parts := _parts(word, vocabulary, as_typed):
+    """Return a row for each word: its own, the mean of a term's words, or else a `guess` from its spelling.
+
+    With `as_typed`, as in fastText, a word is not looked up in another case.
+    """
+    rows = list(map(vocabulary.exact if as_typed else vocabulary.find, words))
+    if len(vocabulary):
+        found = matrix.values[np.array([row or 0 for row in rows], np.intp)]
+        embedded = np.ascontiguousarray(found if isinstance(found, np.ndarray) else found.toarray(), np.float32)
+    else:
+        embedded = np.zeros((len(words), matrix.values.shape[1]), np.float32)
+    unseen, terms = {}, {}
+    for place in [place for place, row in enumerate(rows) if row is None]:
+        word, embedded[place] = words[place], 0
+        if parts := _parts(word, vocabulary, as_typed):
             terms[place] = parts
         elif word.strip():
             unseen[place] = word if as_typed else vocabulary.tokenizer.normalize(word) or ""
-    if rows:
-        found = matrix[list(rows.values())]
-        embedded[list(rows)] = found if isinstance(found, np.ndarray) else found.toarray()
     if unseen:
-        embedded[list(unseen)] = spelling().guess(list(unseen.values()), matrix)
+        embedded[list(unseen)] = guess(list(unseen.values()))
     if terms:
-        embed = partial(embed_words, vocabulary=vocabulary, matrix=matrix, spelling=spelling, as_typed=as_typed)
+        embed = partial(embed_words, vocabulary=vocabulary, matrix=matrix, guess=guess, as_typed=as_typed)
         embedded[list(terms)] = weighted_means(terms.values(), vocabulary, embed)
     return embedded
 
@@ -46,16 +51,20 @@ def embed_words(
 def weighted_means(
     texts: Iterable[list[str]], vocabulary: Vocabulary, embed: Callable[[list[str]], np.ndarray]
 ) -> np.ndarray:
-    """The mean of each list's words, in which frequent words count for less."""
+    """Compute the mean of each list's words, in which frequent words count for less."""
     numbers: dict[str, int] = {}
     ids, offsets = array("i"), [0]
     for words in texts:
         ids.extend([numbers.setdefault(word, len(numbers)) for word in words])
         offsets.append(len(ids))
-    weights = rarity_weights(numbers, vocabulary)[:, None]
-    sums, rows = RowSums(np.array(offsets), np.array(ids)), embed(list(numbers))
-    totals = sums.of(weights * rows.any(axis=1, keepdims=True))
-    return np.asarray(sums.of(weights * rows) / np.where(totals > 0, totals, 1))
+    rows = embed(list(numbers))
+    weights = rarity_weights(numbers, vocabulary) * rows.any(axis=1)
+    if len(offsets) == 2:  # The mean of one text is a single product.
+        weights *= np.bincount(ids, minlength=len(rows))
+        return np.asarray(weights[None] @ rows / (weights.sum() or 1))
+    sums = RowSums(np.array(offsets), np.array(ids))
+    totals = sums.of(weights[:, None])
+    return np.asarray(sums.of(weights[:, None] * rows) / np.where(totals > 0, totals, 1))
 
 
 def rows_in_texts(texts: Iterable[str], vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
@@ -78,8 +87,9 @@ def rows_of_words(texts: Iterable[list[str]], vocabulary: Vocabulary) -> tuple[n
 
 
 def rarity_weights(words: Iterable[str], vocabulary: Vocabulary) -> np.ndarray:
-    counts = vocabulary.frequencies
-    shares = np.array([0 if (row := vocabulary.find(word)) is None else counts[row] for word in words]) / counts.sum()
+    """Weigh each word by how rare it is. An unknown word has the weight 1."""
+    share_of = vocabulary.shares.item
+    shares = np.array([0.0 if row is None else share_of(row) for row in map(vocabulary.find, words)])
     return np.asarray(HALF_WEIGHT / (HALF_WEIGHT + shares), np.float32)
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lexigraft.console import progress
+from lexigraft.vectors.cosines import cosines_with
 
 _COSINES_AT_ONCE = 4_000_000
 _QUERIES_AT_ONCE = 1024
@@ -23,13 +24,24 @@ class _Hits(NamedTuple):
         return _Hits(*(column[chosen] for column in self))
 
     def ranked_with(self, later: "_Hits") -> tuple["_Hits", np.ndarray]:
-        """Both, by query and then best first, and each hit's rank for its query."""
+        """Merge two lists of hits, and rank them within each query."""
         both = _Hits(*(np.append(*columns) for columns in zip(self, later)))
         both = both.take(np.lexsort((-both.cosines, both.queries)))
         return both, np.arange(len(both.rows)) - np.searchsorted(both.queries, both.queries)
 
 
 _NO_HITS = _Hits(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.float32))
+
+
+def nearest_to_one(
+    matrix: np.ndarray, query: np.ndarray, topn: int, excluded: list[int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Find the rows nearest to a query of unit length, and their cosines. Zero and `excluded` rows are left out."""
+    cosines = cosines_with(matrix, query, -np.inf)
+    cosines[[row for row in excluded if row < len(matrix)]] = -np.inf
+    rows = highest(cosines, topn)
+    rows = rows[cosines[rows] > -np.inf]
+    return rows, cosines[rows]
 
 
 def nearest_rows(
@@ -74,11 +86,11 @@ def _cosines(queries: np.ndarray, rows: Any, norms: np.ndarray) -> np.ndarray:
 
 
 def highest(scores: np.ndarray, count: int) -> np.ndarray:
-    """The places of the highest scores, in order. Of equal ones, the first comes first."""
+    """Return the places of the highest scores, in order. Of equal ones, the first comes first."""
     if count <= 0:
         return np.zeros(0, np.int64)
-    places = np.flatnonzero(scores >= _floors(scores, count))
-    return places[np.argsort(-scores[places], kind="stable")[:count]]
+    places = (scores >= _floors(scores, count)).nonzero()[0]
+    return places[(-scores[places]).argsort(kind="stable")[:count]]
 
 
 def _floors(scores: np.ndarray, count: int) -> np.ndarray:
@@ -86,7 +98,9 @@ def _floors(scores: np.ndarray, count: int) -> np.ndarray:
     sample = scores[..., : _sample_size(count)]
     if count >= sample.shape[-1]:
         return np.full(sample.shape[:-1], -np.inf, np.result_type(scores, np.float32))
-    return np.partition(sample, -count)[..., -count]
+    sample = sample.copy()
+    sample.partition(-count)
+    return sample[..., -count]
 
 
 def _sample_size(count: int) -> int:

@@ -10,8 +10,13 @@ class RowSums:
     """Sum `i` is over the rows `ids[offsets[i]:offsets[i + 1]]`. Sums of equal length are taken together."""
 
     def __init__(self, offsets: np.ndarray, ids: np.ndarray) -> None:
+        self._count = len(offsets) - 1
+        if self._count == 1:  # Grouping would take longer than one sum does.
+            self._groups = (
+                [(np.zeros(1, np.intp), ids[offsets[0] : offsets[1], None])] if offsets[1] > offsets[0] else []
+            )
+            return
         sizes = np.diff(offsets)
-        self._count = len(sizes)
         order = np.argsort(sizes, kind="stable")
         groups = np.split(order, np.flatnonzero(np.diff(sizes[order])) + 1) if len(order) else []
         self._groups = [

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Protocol
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from lexigraft.cores import usable_cores
-from lexigraft.text.ngrams import NgramIndex, Ngrams, fasttext_ngrams
+from lexigraft.text.ngrams import FEW_WORDS, NgramIndex, Ngrams, fasttext_buckets, fasttext_ngrams
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.row_sums import RowSums
+from lexigraft.vectors.watched_matrix import WatchedMatrix
 
 MOST_WORDS = 200_000
 _PENALTY = 0.01
@@ -21,11 +23,8 @@ _LEAST_EIGENVALUE = 0.2
 _COLUMNS_AT_ONCE = 32
 _COLUMNS_IN_A_LINE = 16
 _WORDS_AT_ONCE = 8192
-
-
-class Spelling(Protocol):
-    def guess(self, words: Sequence[str], matrix: Any) -> np.ndarray:
-        """A row for each word, which is zero if none of its n-grams is known."""
+# In fastText, this word has no n-grams.
+_END_OF_LINE = b"</s>"
 
 
 class FittedSpelling:
@@ -51,10 +50,12 @@ class FittedSpelling:
         self._table: tuple[float, np.ndarray] | None = None
         self._effort = 0
 
-    def guess(self, words: Sequence[str], matrix: Any) -> np.ndarray:
+    def guess(self, words: Sequence[str], watched: WatchedMatrix) -> np.ndarray:
+        """Return a row for each word, which is zero if none of its n-grams is known."""
         self._effort += max(len(words), _COLUMNS_AT_ONCE // 2)
-        if isinstance(matrix, np.ndarray) and self._effort > matrix.shape[1] / 2:
-            return self._from_table(words, self.table(matrix))
+        if isinstance(watched.values, np.ndarray) and self._effort > watched.values.shape[1] / 2:
+            return self._from_table(words, self._table_for(watched))
+        matrix = watched.values
         ngrams, shares = self._ngrams(words)
         guessed = np.zeros((len(words), matrix.shape[1]), np.float32)
         owners, rows = ngrams.owners, matrix[: len(self.words)]
@@ -74,6 +75,11 @@ class FittedSpelling:
 
     def _from_table(self, words: Sequence[str], table: np.ndarray) -> np.ndarray:
         guessed = np.empty((len(words), table.shape[1]), np.float32)
+        if len(words) <= FEW_WORDS:
+            for place, word in enumerate(words):
+                ids, total = self.index.of_one(word.lower())
+                guessed[place] = np.add.reduce(table.take(ids, axis=0)) / max(1, total)
+            return guessed
 
         def guess(first: int) -> None:
             part = slice(first, first + _WORDS_AT_ONCE)
@@ -85,13 +91,14 @@ class FittedSpelling:
         return guessed
 
     def table(self, matrix: np.ndarray) -> np.ndarray:
-        """A row for each n-gram. It is kept until the matrix changes."""
-        signature = float(matrix[: len(self.words)].sum(dtype=np.float64))
-        if self._table is None or self._table[0] != signature:
-            self._table = (
-                signature,
-                self._by_columns(matrix, len(self.index), 2 * _COLUMNS_AT_ONCE, lambda table: table),
-            )
+        """Return a row for each n-gram. The table is kept until the matrix changes."""
+        return self._table_for(WatchedMatrix(matrix))
+
+    def _table_for(self, watched: WatchedMatrix) -> np.ndarray:
+        checksum = watched.checksum(len(self.words))
+        if self._table is None or self._table[0] != checksum:
+            table = self._by_columns(watched.values, len(self.index), 2 * _COLUMNS_AT_ONCE, lambda table: table)
+            self._table = checksum, table
         return self._table[1]
 
     def respelt(self, matrix: np.ndarray) -> np.ndarray:
@@ -144,7 +151,18 @@ class HashedSpelling:
     def __init__(self, buckets: Any, shortest: int, longest: int, encoding: str = "utf-8") -> None:
         self.buckets, self.shortest, self.longest, self.encoding = buckets, shortest, longest, encoding
 
-    def guess(self, words: Sequence[str], matrix: Any) -> np.ndarray:
+    def guess_one(self, word: str) -> np.ndarray:
+        """Return the mean of a word's n-grams, or zeros if it has none."""
+        spelt = word.encode(self.encoding, "replace")
+        used = fasttext_buckets(spelt, self.shortest, self.longest, len(self.buckets))
+        if not len(used) or spelt == _END_OF_LINE:
+            return np.zeros(self.buckets.shape[1] // 4, np.float32)
+        return _mean_weights(len(used)).dot(np.asarray(self.buckets[used]).view("<f4"))
+
+    def guess(self, words: Sequence[str]) -> np.ndarray:
+        """Return the same for each of several words."""
+        if 0 < len(words) <= FEW_WORDS:
+            return np.array(list(map(self.guess_one, words)))
         sums, totals = self.sums([word.encode(self.encoding, "replace") for word in words])
         return np.asarray(sums / np.maximum(totals, 1), np.float32)
 
@@ -158,9 +176,15 @@ class HashedSpelling:
             used, ids = np.unique(ngrams.ids, return_inverse=True)
             sums[part] = RowSums(ngrams.offsets, ids).of(np.asarray(self.buckets[used]).view("<f4"))
             totals[part, 0] = ngrams.totals
-        ends = [word == b"</s>" for word in words]  # fastText's end of a line has no n-grams.
+        ends = [word == _END_OF_LINE for word in words]
         sums[ends], totals[ends] = 0, 0
         return sums, totals
+
+
+@lru_cache(256)
+def _mean_weights(count: int) -> np.ndarray:
+    """Return the weights of a mean. A product with them is several times as fast as NumPy's mean of a few rows."""
+    return np.full(count, 1 / count, np.float32)
 
 
 class SparseBuckets:
@@ -174,7 +198,9 @@ class SparseBuckets:
         return self.shape[0]
 
     def __getitem__(self, buckets: np.ndarray) -> np.ndarray:
-        places = np.searchsorted(self.filled, buckets)
-        known = np.append(self.filled, -1)[places] == buckets
-        spare = len(self.filled) + buckets % (len(self.rows) - len(self.filled))
-        return np.asarray(self.rows[np.where(known, places, spare)].view(np.uint8))
+        filled = self.filled
+        places = buckets % (len(self.rows) - len(filled)) + len(filled)
+        if len(filled):
+            found = filled.searchsorted(buckets)
+            places = np.where(filled.take(found, mode="clip") == buckets, found, places)
+        return self.rows[places].view(np.uint8)

@@ -14,15 +14,16 @@ from lexigraft.resources.extras import gensim_module
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.composition import embed_words, rarity_weights, rows_in_texts, rows_of_words, weighted_means
-from lexigraft.vectors.nearest import nearest_rows
+from lexigraft.vectors.cosines import cosine, length_of, lengths_of, scale_rows
+from lexigraft.vectors.nearest import nearest_rows, nearest_to_one
 from lexigraft.vectors.row_sums import RowSums
-from lexigraft.vectors.spelling import FittedSpelling, HashedSpelling, Spelling
+from lexigraft.vectors.spelling import FittedSpelling, HashedSpelling
+from lexigraft.vectors.watched_matrix import WatchedMatrix
 
 Query = str | np.ndarray | Sequence[str | np.ndarray]
 
 
 _BLOCK_VALUES = 4_000_000
-_SHORTEST_MEASURED = 1e-15
 
 
 class Vectors:
@@ -84,6 +85,15 @@ class Vectors:
         return f"Vectors({len(self):,} words, {self.dim} dimensions)"
 
     @property
+    def matrix(self) -> Any:
+        """A row for each word. You may edit it or replace it at any time."""
+        return self._matrix.lend()
+
+    @matrix.setter
+    def matrix(self, matrix: Any) -> None:
+        self._matrix = WatchedMatrix(matrix)
+
+    @property
     def words(self) -> list[str]:
         """The keys, in the order of the rows of `matrix`."""
         return self.vocabulary.words
@@ -96,7 +106,7 @@ class Vectors:
     @property
     def dim(self) -> int:
         """The number of dimensions."""
-        return int(self.matrix.shape[1])
+        return int(self._matrix.values.shape[1])
 
     def find(self, word: str) -> int | None:
         """Return the number of a word's row, or None.
@@ -116,8 +126,7 @@ class Vectors:
         """
         if isinstance(words, str):
             return np.asarray(self.embed([words])[0])
-        as_typed = self.own_ngrams is not None and self.vocabulary.stored_tokenizer is None
-        return embed_words(list(_strings(words, "word")), self.vocabulary, self.matrix, self.spelling, as_typed)
+        return self._embedded(list(_strings(words, "word")))
 
     def encode(self, texts: str | Iterable[str]) -> np.ndarray:
         """Return a vector for a text: the mean of its words' directions, weighted by rarity.
@@ -132,9 +141,9 @@ class Vectors:
             return np.asarray(self.encode([texts])[0])
         texts = _strings(texts, "text")
         if self.summed:
-            return RowSums(*rows_in_texts(texts, self.vocabulary)).of(self.matrix)
+            return RowSums(*rows_in_texts(texts, self.vocabulary)).of(self._matrix.values)
         read = self.vocabulary.read_each(texts)
-        return weighted_means(read, self.vocabulary, lambda words: unit_length(self.embed(words)))
+        return weighted_means(read, self.vocabulary, lambda words: unit_length(self._embedded(words)))
 
     def rows_in_a_text(self, words: Sequence[str]) -> np.ndarray:
         """What each word adds to `encode`'s row, up to that row's length."""
@@ -142,8 +151,12 @@ class Vectors:
             return RowSums(*rows_of_words([[word] for word in words], self.vocabulary)).of(self.matrix)
         return np.asarray(rarity_weights(words, self.vocabulary)[:, None] * unit_length(self.embed(words)))
 
-    def spelling(self) -> Spelling:
-        return self.own_ngrams or self.fitted_spelling()
+    def _embedded(self, words: list[str]) -> np.ndarray:
+        as_typed = self.own_ngrams is not None and self.vocabulary.stored_tokenizer is None
+        return embed_words(words, self.vocabulary, self._matrix, self._guess, as_typed)
+
+    def _guess(self, words: list[str]) -> np.ndarray:
+        return self.own_ngrams.guess(words) if self.own_ngrams else self.fitted_spelling().guess(words, self._matrix)
 
     def fitted_spelling(self) -> FittedSpelling:
         if self._fitted is None or self._fitted[0] is not self.vocabulary:
@@ -160,7 +173,7 @@ class Vectors:
     ) -> list[tuple[str, float]]:
         """Return the words that are nearest to a query, with their cosines.
 
-        A vector of zeros has no neighbours, and is none.
+        Zero vectors are never returned, and a zero query returns nothing.
 
         Args:
             positive: A word, a vector, or several of them. Each is scaled to unit length, and they are summed.
@@ -215,16 +228,19 @@ class Vectors:
     ) -> list[list[tuple[str, float]]]:
         require(limit is None or limit > 0, f"limit must be at least 1, not {limit}.")
         queries, named = np.array([query for query, _ in asked]), [rows for _, rows in asked]
-        found = nearest_rows(self.matrix[:limit], self.norms(slice(limit)), queries, topn, named)
+        matrix = self._matrix.values[:limit]
+        if len(asked) == 1 and isinstance(matrix, np.ndarray):
+            found = [nearest_to_one(matrix, queries[0], topn, named[0])]
+        else:
+            found = list(nearest_rows(matrix, self.norms(slice(limit)), queries, topn, named))
         return [
-            [(self.words[row], cosine) for row, cosine in zip(rows, cosines.tolist())] if query.any() else []
+            [(self.words[row], each) for row, each in zip(rows, cosines.tolist())] if query.any() else []
             for query, (rows, cosines) in zip(queries, found)
         ]
 
     def similarity(self, first: str, second: str) -> float:
         """Return the cosine of the words `first` and `second`."""
-        a, b = self.unit_rows([self.row_of(first), self.row_of(second)])
-        return float(a @ b)
+        return float(cosine(*self.rows([self.row_of(first), self.row_of(second)])))
 
     def features_of(self, word: str) -> list[str]:
         """Return the names of the features that `word` has. Only feature vectors have any."""
@@ -234,7 +250,7 @@ class Vectors:
 
     def rows(self, indices: Any) -> np.ndarray:
         """Return the rows with these `indices` as a dense array."""
-        rows = self.matrix[indices]
+        rows = (self._matrix.values if isinstance(indices, list) else self.matrix)[indices]  # A list gives a copy.
         return rows if isinstance(rows, np.ndarray) else np.asarray(rows.toarray())
 
     def crop(self, words: Iterable[str]) -> "Vectors":
@@ -297,26 +313,17 @@ class Vectors:
         return index
 
     def norms(self, rows: Any = slice(None)) -> np.ndarray:
-        """Never kept, since the user may change `matrix` at any time."""
+        """Compute each row's length. It is not cached, because callers may edit `matrix`."""
         matrix = self.matrix[rows]
         if isinstance(matrix, np.ndarray):
-            return _mended(np.sqrt(np.einsum("ij,ij->i", matrix, matrix)), matrix)
+            return lengths_of(matrix)
         return np.asarray(np.sqrt(matrix.multiply(matrix).sum(axis=1))).ravel()
 
 
 def unit_length(rows: np.ndarray) -> np.ndarray:
-    """Rows scaled to length one. Zero rows stay zero."""
-    with np.errstate(over="ignore"):
-        norms = _mended(np.asarray(np.linalg.norm(rows, axis=-1)), rows)[..., None]
-    return np.asarray(rows / np.where(norms > 0, norms, 1))
-
-
-def _mended(norms: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The squares of very small or very large values do not fit 32 bits, so such rows are measured in 64."""
-    extreme = (norms < _SHORTEST_MEASURED) | np.isinf(norms)
-    if extreme.any():
-        norms[extreme] = np.linalg.norm(rows[extreme].astype(np.float64), axis=-1).clip(max=np.finfo(norms.dtype).max)
-    return norms
+    """Scale a vector, or each row, to length one. Zero rows stay zero."""
+    rows = np.asarray(rows)
+    return rows / (length_of(rows) or 1.0) if rows.ndim == 1 else scale_rows(rows)
 
 
 def require_finite(words: Sequence[str], rows: np.ndarray, where: object) -> None:

@@ -1,0 +1,149 @@
+"""The lengths of rows, and their cosines with one vector. No length is cached, because callers may edit a matrix."""
+
+import math
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from lexigraft.cores import threads_per_process
+
+# The squares of shorter or longer rows do not fit 32 bits.
+_SHORTEST, _LONGEST = 1e-15, 1e19
+# NumPy reads a block twice, so it has to stay in a core's cache.
+_VALUES_IN_A_BLOCK = 1 << 17
+# NumPy reads this many values in about the time that it takes to import Numba, and to load one more of its kernels.
+_VALUES_BEFORE_IMPORT, _VALUES_BEFORE_LOADING = 1e9, 2e7
+# Starting a thread takes about as long as reading a quarter of these. A few threads use all the memory's bandwidth.
+_VALUES_FOR_A_THREAD = 2_000_000
+_MOST_THREADS = 8
+# NumPy has answered for fewer values than these before the compiled loop has started.
+_FEWEST_FUSED_VALUES = 5000
+
+_values_read = 0
+
+
+def length_of(vector: np.ndarray) -> float:
+    """Compute one vector's length."""
+    # Unlike `dot`, `vdot` does not warn of an overflow, which is mended here.
+    length = math.sqrt(np.vdot(vector, vector)) if vector.dtype.char in "fd" else 0
+    return length if _SHORTEST < length < _LONGEST else math.hypot(*vector.tolist())
+
+
+@np.errstate(over="ignore")
+def lengths_of(rows: np.ndarray) -> np.ndarray:
+    """Compute each row's length."""
+    rows = rows if rows.dtype.kind == "f" else rows.astype(np.float64)
+    return _lengths(np.vecdot(rows, rows), rows)
+
+
+def scale_rows(rows: np.ndarray) -> np.ndarray:
+    """Divide each row by its length. Zero rows stay zero."""
+    lengths = lengths_of(rows)
+    lengths[lengths == 0] = 1
+    return np.asarray(rows / lengths[..., None])
+
+
+def scale_table(matrix: np.ndarray) -> np.ndarray:
+    """Do as `scale_rows` does, but faster after many calls. The last digit may then change, so training avoids it."""
+    if not _is_worth_compiling(matrix):
+        return scale_rows(matrix)
+    from lexigraft.vectors.fused_cosines import fill_units
+
+    units, squares = np.empty(matrix.shape, np.float32), np.empty(len(matrix), np.float32)
+    fill_units(_whole_rows(matrix), units, squares)
+    if not _are_ordinary(squares):
+        extreme = (squares <= _SHORTEST**2) | np.isinf(squares)
+        units[extreme] = scale_rows(matrix[extreme])
+    return units
+
+
+def cosine(first: np.ndarray, second: np.ndarray) -> Any:
+    """Compute the cosine of two vectors. It is 0 if either is zero."""
+    lengths = length_of(first) * length_of(second)
+    if _SHORTEST < lengths < _LONGEST and first.dtype.char in "fd":
+        return first.dot(second) / lengths
+    return np.result_type(first, np.float16).type(first.astype(np.float64).dot(second) / (lengths or 1))
+
+
+def cosines_with(matrix: np.ndarray, query: np.ndarray, for_zeros: float = 0.0) -> np.ndarray:
+    """Compute each row's cosine with a `query` of unit length, reading the matrix once. Zero rows get `for_zeros`."""
+    if query.shape != matrix.shape[1:]:
+        raise ValueError(f"A vector of the shape {query.shape} cannot be compared with rows of {matrix.shape[1:]}.")
+    products = _fused_products if query.dtype.char == "f" and _is_worth_compiling(matrix) else _numpy_products
+    dots, squares = products(matrix, query)
+    if _are_ordinary(squares):
+        return np.asarray(np.divide(dots, np.sqrt(squares, out=squares), out=dots))
+    lengths = _lengths(squares, matrix)
+    return np.asarray(np.divide(dots, lengths, out=np.full_like(dots, for_zeros), where=lengths != 0))
+
+
+def _are_ordinary(squares: np.ndarray) -> bool:
+    """Tell whether all squared lengths fit 32 bits. On few values, `argmin` is several times as fast as `min`."""
+    return not squares.size or (
+        squares.item(squares.argmin()) > _SHORTEST**2 and squares.item(squares.argmax()) < _LONGEST**2
+    )
+
+
+def _lengths(squares: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Take the roots of the rows' `squares`, and measure very short and very long rows again in 64 bits."""
+    lengths: np.ndarray = np.sqrt(squares)
+    if not _are_ordinary(squares):
+        extreme = (lengths <= np.float32(_SHORTEST)) | np.isinf(lengths)
+        again = np.linalg.norm(rows[extreme].astype(np.float64), axis=-1)
+        lengths[extreme] = np.minimum(again, np.finfo(lengths.dtype).max)
+    return lengths
+
+
+def _is_worth_compiling(matrix: np.ndarray) -> bool:
+    """Count this pass over a matrix, and tell whether earlier ones took as long as loading a compiled loop will."""
+    global _values_read
+    earlier, _values_read = _values_read, _values_read + matrix.size
+    if matrix.size < _FEWEST_FUSED_VALUES or earlier < (
+        _VALUES_BEFORE_LOADING if "numba" in sys.modules else _VALUES_BEFORE_IMPORT
+    ):
+        return False
+    has_whole_rows = matrix.strides[1] == 4 and matrix.strides[0] >= 4 * matrix.shape[1] and matrix.flags.aligned
+    return has_whole_rows and matrix.dtype == np.float32
+
+
+@np.errstate(over="ignore")
+def _numpy_products(matrix: np.ndarray, query: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's dot product with the query, and with itself."""
+    if matrix.size <= _VALUES_IN_A_BLOCK and matrix.dtype.kind == "f":
+        return matrix.dot(query), np.vecdot(matrix, matrix)
+    dots, squares = np.empty((2, len(matrix)), np.result_type(matrix, query, np.float16))
+    step = max(1, _VALUES_IN_A_BLOCK // max(1, len(query)))
+    for start in range(0, len(matrix), step):
+        rows = matrix[start : start + step].astype(dots.dtype, copy=False)
+        np.matmul(rows, query, out=dots[start : start + step])
+        np.vecdot(rows, rows, out=squares[start : start + step])
+    return dots, squares
+
+
+def _fused_products(matrix: np.ndarray, query: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the same from a compiled loop, on several threads if the matrix is large."""
+    from lexigraft.vectors.fused_cosines import fill_products
+
+    count, matrix, query = len(matrix), _whole_rows(matrix), query.copy()
+    dots, squares = np.empty(count, np.float32), np.empty(count, np.float32)
+    threads = min(matrix.size // _VALUES_FOR_A_THREAD, _MOST_THREADS)
+    if threads < 2 or (threads := min(threads, threads_per_process(None))) < 2:
+        fill_products(matrix, query, dots, squares)
+        return dots, squares
+    parts = [slice(count * part // threads, count * (part + 1) // threads) for part in range(threads)]
+    with ThreadPoolExecutor(threads - 1) as pool:
+        others = [pool.submit(fill_products, matrix[part], query, dots[part], squares[part]) for part in parts[1:]]
+        fill_products(matrix[parts[0]], query, dots[parts[0]], squares[parts[0]])
+        for other in others:
+            other.result()
+    return dots, squares
+
+
+def _whole_rows(matrix: np.ndarray) -> np.ndarray:
+    """Return a contiguous view, in which any gaps between rows are further columns that must not be read."""
+    view = matrix.view() if matrix.flags.c_contiguous else as_strided(matrix, (len(matrix), matrix.strides[0] // 4))
+    view.setflags(write=False)  # Mapped and ordinary matrices then share one compiled loop.
+    return view
