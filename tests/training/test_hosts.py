@@ -6,7 +6,6 @@ import os
 import signal
 import subprocess
 import sys
-import warnings
 from pathlib import Path
 
 import psutil
@@ -241,9 +240,3 @@ def test_autograd_learns_under_a_gradient_scaler(corpus):
 
     model = fitted(*skipgram(corpus, OwnLoss, torch_batch=2000), plugins=half_precision(), max_epochs=2)
     assert topic_contrast(model.vectors()) > 0.5
-
-
-def test_train_shows_no_deprecation_of_lightnings(corpus, tmp_path):
-    with warnings.catch_warnings(record=True, action="always") as shown:
-        lexigraft.train(corpus, tmp_path, options=QUICK)
-    assert [each.message for each in shown if "LeafSpec" in str(each.message)] == []

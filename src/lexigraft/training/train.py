@@ -22,7 +22,6 @@ from lexigraft.runs.recipe import TODAY, Origin, flatten, names_language
 from lexigraft.runs.run import Run, RunInput, load_vectors
 from lexigraft.runs.text import corpus_for, terms_of
 from lexigraft.training.continuing import check_continuable
-from lexigraft.training.deferred_metrics import defer_metrics
 from lexigraft.training.idle_options import check_lexicons_used, warn_of_idle_options
 from lexigraft.training.inputs import (
     check_inputs,
@@ -128,7 +127,6 @@ def run_recipe(
             await_corpus = stack.enter_context(head_start(corpus, recipe.corpus, lexicons))
         else:
             await_corpus = partial(corpus_for, corpus, recipe, asked, lexicons)
-        defer_metrics()
         from lexigraft.training.fit import fit
         from lexigraft.training.recorder import Recorder
 

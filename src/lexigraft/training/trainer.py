@@ -18,8 +18,6 @@ from pytorch_lightning.loggers import Logger
 from pytorch_lightning.plugins.environments import LightningEnvironment, SLURMEnvironment
 from pytorch_lightning.plugins.io import CheckpointIO
 from pytorch_lightning.strategies import DDPStrategy
-from pytorch_lightning.utilities import _pytree
-from torch.utils._pytree import treespec_leaf
 
 from lexigraft.console import quiet
 from lexigraft.errors import LexigraftError
@@ -29,9 +27,6 @@ from lexigraft.training.launchers import check_process_count, slurm_role
 
 # How a forked rank hands its bare weights back.
 _FORKED_WEIGHTS = ".temp.ckpt"
-
-# Lightning 2.6 wraps each loader with torch's deprecated `LeafSpec()`, which warns. Its successor gives an equal value.
-vars(_pytree)["LeafSpec"] = treespec_leaf
 
 
 def make_trainer(recipe: Recipe, callbacks: list[pl.Callback]) -> pl.Trainer:
