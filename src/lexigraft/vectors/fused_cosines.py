@@ -9,19 +9,19 @@ from lexigraft.compiling import compiled
 def fill_products(matrix: np.ndarray, query: np.ndarray, dots: np.ndarray, squares: np.ndarray) -> None:
     """Fill in each row's dot product with the query, and with itself, over the query's columns.
 
-    The matrix's two halves are read side by side, because memory delivers two streams faster than one, or than four.
+    The matrix's thirds are read side by side. Memory delivers several streams faster than one.
     """
-    half = (len(matrix) + 1) // 2
-    for first in range(half):
-        second = min(first + half, len(matrix) - 1)
-        dot = square = second_dot = second_square = np.float32(0)
+    last, third = len(matrix) - 1, (len(matrix) + 2) // 3
+    for a in range(third):
+        b, c = min(a + third, last), min(a + 2 * third, last)
+        dot_a = dot_b = dot_c = square_a = square_b = square_c = np.float32(0)
         for column in range(len(query)):
-            value, second_value = matrix[first, column], matrix[second, column]
-            dot += value * query[column]
-            square += value * value
-            second_dot += second_value * query[column]
-            second_square += second_value * second_value
-        dots[first], squares[first], dots[second], squares[second] = dot, square, second_dot, second_square
+            weight, in_a, in_b, in_c = query[column], matrix[a, column], matrix[b, column], matrix[c, column]
+            dot_a, square_a = dot_a + in_a * weight, square_a + in_a * in_a
+            dot_b, square_b = dot_b + in_b * weight, square_b + in_b * in_b
+            dot_c, square_c = dot_c + in_c * weight, square_c + in_c * in_c
+        dots[a], dots[b], dots[c] = dot_a, dot_b, dot_c
+        squares[a], squares[b], squares[c] = square_a, square_b, square_c
 
 
 @compiled(nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
