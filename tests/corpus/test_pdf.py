@@ -88,8 +88,8 @@ def test_a_sentence_crosses_pages_and_footnotes_whole(passages):
     found = passages(first, ["tion about their ovens. Most burn wood."])
     assert [(each[-30:], each.place.page) for each in found] == [
         ("information about their ovens.", 1),
-        ("Ask the guild.", 1),
         ("Most burn wood.", 2),
+        ("Ask the guild.", 1),
     ]
 
 
@@ -135,6 +135,18 @@ def test_a_foot_that_is_drawn_first_is_dropped(passages):
 def test_real_lines_at_the_edges_stay(passages, pages):
     lower = [f"0 -200 Td {' T* '.join(map(shown, lines))}" for lines in pages]
     assert " ".join(passages(*lower)) == " ".join(line for lines in pages for line in lines)
+
+
+def test_footnotes_that_keep_step_with_the_pages_stay(passages):
+    notes = ["1 Ask the guild.", "2 Rye costs less now.", "3 Ovens burn dry wood.", "4 Salt comes by sea."]
+    pages = [f"{shown(text)} 0 -700 Td {shown(note)}" for text, note in zip(SENTENCES, notes)]
+    assert [note for note in notes if note not in " ".join(passages(*pages))] == []
+
+
+def test_a_last_line_that_recurs_where_other_pages_have_text_stays(passages):
+    texts, last = [*SENTENCES, "The end."], ["return x", "of rye", "return x", "of oats", "of spelt"]
+    pages = [f"{shown(text)} 0 -700 Td {shown(line)}" for text, line in zip(texts, last)]
+    assert " ".join(passages(*pages)).count("return x") == 2
 
 
 def test_a_title_on_two_slides_is_kept_once(passages):

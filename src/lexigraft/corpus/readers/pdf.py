@@ -13,6 +13,7 @@ from lexigraft.corpus.readers.gibberish import has_no_words, is_symbol_soup, is_
 from lexigraft.corpus.readers.pdf_heads import Pages, without_running_lines
 from lexigraft.corpus.readers.pdf_lines import Line
 from lexigraft.corpus.readers.pdf_pages import Cover, Page, pages_of
+from lexigraft.corpus.readers.pdf_turns import place_with_turns
 from lexigraft.corpus.readers.pdf_worker import WorkerFailed, run_apart
 from lexigraft.corpus.readers.reading import NoText, NotLanguage, Reading
 from lexigraft.corpus.readers.wrapping import SPLIT, as_one_line, with_whole_words
@@ -88,8 +89,8 @@ def read_pdf(source: Source, reading: Reading) -> Iterator[Document]:
 
     # A paragraph goes on to the next page past the footnotes, which follow it.
     rows = _rows(body)
-    paragraphs = [each for notes in (False, True) for each in _paragraphs([r for r in rows if r.is_note == notes])]
-    paragraphs.sort(key=lambda each: each.place.page or 0)
+    found = [each for notes in (False, True) for each in _paragraphs([r for r in rows if r.is_note == notes])]
+    paragraphs = [piece for pieces in sorted(found, key=lambda each: each[0].place.page or 0) for piece in pieces]
     texts = with_whole_words(paragraphs, reading.settings.language)
     passages = [PlacedText(text, each.place, each.is_code) for text, each in zip(texts, paragraphs)]
     has_title = cover.title and not _PLACEHOLDER_TITLE.fullmatch(cover.title.lower())
@@ -180,8 +181,8 @@ def _first_note(lines: list[Line]) -> int:
     return len(lines) if first < len(lines) and lines[first].is_monospaced else first
 
 
-def _paragraphs(rows: list[_Row]) -> Iterator[PlacedText]:
-    """Join lines into paragraphs. One that crosses pages is cut after the sentence that does, so its page is right."""
+def _paragraphs(rows: list[_Row]) -> Iterator[list[PlacedText]]:
+    """Join lines into paragraphs, and yield the pieces of each."""
     if not rows:
         return
     lengths = [len(row.line.text) for row in rows if not row.is_code]
@@ -203,18 +204,27 @@ def _paragraphs(rows: list[_Row]) -> Iterator[PlacedText]:
 
     edges = [0, *(at for at, pair in enumerate(pairwise(rows), 1) if parts(*pair)), len(rows)]
     for start, stop in pairwise(edges):
-        place = rows[start].place
         if rows[start].is_code:
-            yield PlacedText(" ".join(row.line.text for row in rows[start:stop]).replace(SPLIT, "-"), place, True)
-            continue
-        held: list[str] = []
-        for own_place, own in groupby(rows[start:stop], lambda row: row.place):
-            text = as_one_line([row.line.text for row in own])
-            if held and (end := _SENTENCE_END.search(text)):
-                yield PlacedText(as_one_line([*held, text[: end.end()]]), place)
-                held, place, text = [], own_place, text[end.end() :].lstrip()
-            elif held and len(text) > _LONGEST_SENTENCE and not held[-1].endswith((SPLIT, "-")):
-                yield PlacedText(as_one_line(held), place)
-                held, place = [], own_place
-            held.append(text)
-        yield PlacedText(as_one_line(held), place)
+            code = " ".join(row.line.text for row in rows[start:stop]).replace(SPLIT, "-")
+            yield [PlacedText(code, rows[start].place, True)]
+        else:
+            yield list(_pieces(rows[start:stop]))
+
+
+def _pieces(rows: list[_Row]) -> Iterator[PlacedText]:
+    """Cut a paragraph after each sentence that crosses pages, so that the rest has its own page."""
+    held: list[tuple[str, Place]] = []
+    for place, own in groupby(rows, lambda row: row.place):
+        text = as_one_line([row.line.text for row in own])
+        if held and (end := _SENTENCE_END.search(text)):
+            yield _as_one([*held, (text[: end.end()], place)])
+            held, text = [], text[end.end() :].lstrip()
+        elif held and len(text) > _LONGEST_SENTENCE and not held[-1][0].endswith((SPLIT, "-")):
+            yield _as_one(held)
+            held = []
+        held.append((text, place))
+    yield _as_one(held)
+
+
+def _as_one(parts: list[tuple[str, Place]]) -> PlacedText:
+    return PlacedText(as_one_line([text for text, _ in parts]), place_with_turns(parts))

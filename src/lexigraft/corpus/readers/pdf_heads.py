@@ -1,6 +1,7 @@
 """Finding a PDF's running heads, running feet and page numbers."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -19,6 +20,7 @@ _SAME_HEIGHT = 0.004
 _FEWEST_NUMBERED_PAGES = 3
 _PAGE_NUMBER = re.compile(r"[-–—\s]*((?i:page|seite|p\.) )?(\d{1,4}|[ivxl]{1,7})( ?(/|of|von) ?\d+)?[-–—\s]*")
 _NUMBER = re.compile(r"(?<![\d.,])\d{1,5}(?![.,]?\d)")
+_FOOTNOTE = re.compile(r"\d+ ?\D.* .* .*[.!?。][)'\"”’]?")  # A number, and then a sentence.
 _DATE = re.compile(r"\d[-/]\d\d?[-/]\d")
 
 
@@ -34,6 +36,7 @@ def without_running_lines(pages: Pages) -> Pages:
     A line that recurs on only some pages is kept once, since it may be a slide's title or a table's header.
     """
     dropped: set[tuple[int, int]] = set()
+    sure: set[tuple[int, int]] = set()
     counts = Counter(text for lines in pages for text in {line.text for line in lines})
     copies = {page for page, lines in enumerate(pages) if _is_copy(lines, counts)}
     for from_top in (True, False):
@@ -43,10 +46,35 @@ def without_running_lines(pages: Pages) -> Pages:
             candidates = [_Candidate(page, at, pages[page][at]) for page, own in rows.items() for at in own[depth]]
             running, repeated = _running(candidates, len(pages), copies, from_top, depth)
             dropped |= running
+            sure |= {
+                (page, at)
+                for page, at in running
+                if not depth and (from_top or _PAGE_NUMBER.fullmatch(pages[page][at].text))
+            }
             # Only a page whose outer row is a running one can have another inside it.
             found = {page for page, _ in running | repeated}
             rows = {page: own for page, own in rows.items() if page in found and len(own) > depth + 1}
+    dropped = sure | _outside_the_body(pages, dropped)
     return [[line for at, line in enumerate(lines) if (page, at) not in dropped] for page, lines in enumerate(pages)]
+
+
+def _outside_the_body(pages: Pages, dropped: set[tuple[int, int]]) -> set[tuple[int, int]]:
+    """Return the `dropped` lines at whose height most lines are dropped too.
+
+    At any other height, most pages have their own text. A line there recurs by chance, as a closing brace does, or
+    keeps step with the pages by chance, as footnotes do.
+    """
+    kept, gone = list[float](), list[float]()
+    for page, lines in enumerate(pages):
+        for at, line in enumerate(lines):
+            (gone if (page, at) in dropped else kept).append((line.top + line.bottom) / 2)
+    kept.sort()
+    gone.sort()
+
+    def beside(line: Line, middles: list[float]) -> int:
+        return bisect_left(middles, line.bottom) - bisect_left(middles, line.top)
+
+    return {(page, at) for page, at in dropped if beside(pages[page][at], gone) >= beside(pages[page][at], kept)}
 
 
 def _is_copy(lines: list[Line], counts: Counter[str]) -> bool:
@@ -88,7 +116,8 @@ def _running(
                 continue
             offset, before, after = int(number[0]) - each.page, text[: number.start()], text[number.end() :]
             by_numbered_text[offset, before, after].append(each)
-            if depth == 0 and not (before and after):  # A head that names a short chapter does not recur.
+            # A head that names a short chapter does not recur.
+            if depth == 0 and not (before and after) and (from_top or not _FOOTNOTE.fullmatch(text)):
                 by_offset[offset].append(each)
     for (_, before, after), group in by_numbered_text.items():
         if len(group) > 1 and (before or after):
