@@ -13,7 +13,9 @@ from synthetic import QUICK, TOPICS, random_vectors, topic_sentences
 
 import lexigraft
 from lexigraft import LexigraftError
+from lexigraft.cli.main import main
 from lexigraft.corpus.passages import NOWHERE
+from lexigraft.evaluation.evaluate import _shared_probe_words
 from lexigraft.evaluation.tasks.retrieval import measures
 from lexigraft.kernels.sparse_rows import descend, weighted_sums
 from lexigraft.retrieval import cloze
@@ -212,3 +214,21 @@ def test_a_sheet_of_questions_is_scored_with_and_without_the_glossary(manual, wr
 def test_a_sheet_that_is_not_understood_is_refused(manual, write, sheet, message):
     with pytest.raises(LexigraftError, match=message):
         lexigraft.evaluate(manual, retrieval=write("questions.csv", sheet))
+
+
+def test_the_table_marks_the_default_search_and_says_which_gains_are_beyond_chance(manual, write, capsys):
+    sheet = write("questions.csv", "question,document\n" + "".join(f"duckbill{'?' * n},platypus\n" for n in range(6)))
+    assert main(["evaluate", str(manual), "--retrieval", str(sheet)]) == 0
+    out = capsys.readouterr().out
+    assert "nDCG@10, the default search (vectors and BM25), with the glossary" in out
+    assert "the default search changes nDCG@10 by +0.000 [+0.000, +0.000]: not beyond chance" in out
+    assert "the glossary changes the default search's nDCG@10 by +1.000 [+1.000, +1.000]: better, beyond chance" in out
+
+
+def test_the_page_shows_the_neighbours_of_words_that_all_sets_have():
+    shared = ["otter", "heron", "badger", "stoat", "raven", "adder"]
+    sets = {
+        "a": random_vectors([*(f"zbak{letter}" for letter in "abcdefghijkl"), *shared]),
+        "b": random_vectors(shared),
+    }
+    assert sorted(_shared_probe_words(list(sets.values()))) == sorted(shared)

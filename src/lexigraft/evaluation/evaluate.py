@@ -12,7 +12,7 @@ from lexigraft.console import log
 from lexigraft.corpus.prepare import open_without_options, settings_like
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require
-from lexigraft.evaluation.items import on_shared_vocabulary
+from lexigraft.evaluation.items import find_rows, on_shared_vocabulary
 from lexigraft.evaluation.listed_pairs import ListedPairs, listed_in, with_unlisted
 from lexigraft.evaluation.suite import Suite
 from lexigraft.evaluation.tasks.sentences import encoder_similarity
@@ -132,6 +132,8 @@ def _compare(
     scores = []
     for name, vectors in sets.items():
         rows = with_unlisted(suite.run(vectors, shared[name]), listed) + _encoder_rows(sources.get(name), suite)
+        if len(sets) > 1:  # Search's notes are about one set each, and are printed below the table of all.
+            rows = [replace(r, note=f"with {name}, {r.note}") if r.task == "retrieval" and r.note else r for r in rows]
         scores.append([replace(row, vectors=name) for row in rows])
     paired = [differences(rows, scores[0], settings.seed) for rows in scores[1:]]
     return [row for rows in scores + paired for row in rows], None if shared is sets else len(words)
@@ -166,6 +168,17 @@ def _encoder_rows(source: VectorsInput | None, suite: Suite) -> list[Row]:
     return [encoder_similarity(model.encode, each) for each in suite.data.sentence_pairs] if model else []
 
 
+def _shared_probe_words(sets: list[Vectors]) -> list[str]:
+    """Choose the words to show among those that all sets have, or among the first set's if they share none."""
+    first, *others = sets
+    words = [
+        word
+        for word, *rows in zip(first.words, *(find_rows(each, first.words) for each in others))
+        if min(rows, default=0) >= 0
+    ]
+    return probe_words((first.crop(words) if 0 < len(words) < len(first) else first).vocabulary)
+
+
 def _write_comparison(
     page: Path,
     rows: list[Row],
@@ -194,7 +207,7 @@ def _write_comparison(
     parts = [
         html.paragraphs([" ".join(opening)]),
         scores_section(rows, notes),
-        neighbours_section("Nearest words", probe_words(next(iter(sets.values())).vocabulary), sets),
+        neighbours_section("Nearest words", _shared_probe_words(list(sets.values())), sets),
         figures_section({name: each.get("epochs", []) for name, each in metrics.items()}, rows),
         html.section("To repeat this", html.facts(facts), settings_list(asdict(with_files(named, file_name)))),
     ]

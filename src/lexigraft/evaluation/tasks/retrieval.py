@@ -1,4 +1,4 @@
-"""Finding the documents that people judged relevant, in each way of searching, with and without a glossary."""
+"""Finding the documents that answer each query, in each way of searching, with and without a glossary."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -27,7 +27,8 @@ from lexigraft.retrieval.passages import Document, all_passages, column_of, docu
 from lexigraft.retrieval.ranking import Scored, ranked, with_any_score
 from lexigraft.retrieval.segments import Model, Segment, Segments
 from lexigraft.runs.run import Run
-from lexigraft.scores.row import Evidence, Row, mean_of
+from lexigraft.scores.differences import mark_of
+from lexigraft.scores.row import FEWEST_ITEMS, Evidence, Row, mean_of
 from lexigraft.scores.statistics import bootstrap_interval
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.vectors.vectors import Vectors
@@ -197,9 +198,23 @@ class _Scorer(NamedTuple):
             row = Row("retrieval", self.name, metric, float(values.mean()), len(asked), total, low, high)
             return replace(row, evidence=Evidence(asked, values, values, mean_of)) if compared else row
 
+        def gain(name: str, control: str, subject: str) -> str:
+            change = mean("", found[name][:, 0] - found[control][:, 0])
+            if len(asked) < FEWEST_ITEMS:
+                return f"{subject} by {change.value:+.3f}, on too few questions to tell it from chance"
+            verdict = f"{mark}, beyond chance" if (mark := mark_of(change)) else "not beyond chance"
+            return f"{subject} by {change.value:+.3f} [{change.low:+.3f}, {change.high:+.3f}]: {verdict}"
+
+        suffix = _WITH_GLOSSARY * (f"hybrid{_WITH_GLOSSARY}" in found)
+        comparisons = {
+            "hybrid": ("bm25", "beside BM25 alone, the default search changes nDCG@10"),
+            f"hybrid{_WITH_GLOSSARY}": ("hybrid", "the glossary changes the default search's nDCG@10"),
+            f"hybrid_encoder{suffix}": (f"hybrid{suffix}", "the encoder changes the default search's nDCG@10"),
+        }
         for place, metric in enumerate(METRICS):
             for name, values in found.items():
-                yield mean(f"{metric}_{name}", values[:, place], name.startswith(("vectors", "hybrid")))
+                row = mean(f"{metric}_{name}", values[:, place], name.startswith(("vectors", "hybrid")))
+                yield replace(row, note=gain(name, *comparisons[name])) if name in comparisons and not place else row
             for name in (name for name in found if name != "bm25"):
                 yield mean(f"{metric}_{name}_minus_bm25", found[name][:, place] - found["bm25"][:, place])
 
