@@ -157,7 +157,7 @@ def test_a_passage_ends_with_its_page():
 
 
 def test_where_filters_by_path_and_by_column(run):
-    assert names(run, "show pain", where="path=sql/*", by="words") == ["set", "show"]
+    assert names(run, "show pain", where="path=sql/*", by="words") == ["show", "set"]
     assert names(run, "show pain", where=["folder=sql", "title!=SET"]) == ["show"]
     with pytest.raises(LexigraftError, match="no column 'year'"):
         lexigraft.search(run, "pain", where="year>2000")

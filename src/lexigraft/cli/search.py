@@ -1,6 +1,7 @@
 """The command `search` in a terminal."""
 
 import json
+import os
 import re
 import sys
 from itertools import pairwise
@@ -26,7 +27,7 @@ def search_shell(arguments: list[str]) -> None:
     arguments, last_queries = arguments[:end], arguments[end + 1 :]
     parser = Parser(search, "RUN QUERY... [--where CONDITION...] [--passages N] [--encoder [NAME]] [--json]")
     parser.add("run", metavar="RUN")
-    parser.add("queries", nargs="*" if last_queries else "+", metavar="QUERY")
+    parser.add("queries", nargs="*" if last_queries or "--encoder" in arguments else "+", metavar="QUERY")
     parser.add("--json", action="store_true", help="Print one JSON list, with a list of hits for each query.")
     parser.add_keywords(
         corpus={"nargs": "+"},
@@ -35,6 +36,13 @@ def search_shell(arguments: list[str]) -> None:
     )
     given = parser.read(_with_symbols_hidden(arguments))
     given["queries"] = [query.removeprefix(_KEPT_AS_TYPED) for query in given.get("queries", ())] + last_queries
+    name = given.get("encoder")
+    if isinstance(name, str) and (
+        not given["queries"] or (" " in name and not os.path.exists(os.path.expanduser(name)))
+    ):
+        parser.error(f"--encoder took {name!r} as the name of a model. Put the query before --encoder.")
+    if not given["queries"]:
+        parser.error("give a QUERY.")
     as_json = given.pop("json", False)
     found = search(**given)
     if as_json:

@@ -24,7 +24,7 @@ def word_scores(query: Query, size: int) -> np.ndarray:
     for clause in query.clauses:
         words = [word for word in clause.words if word.matches and not _is_negligible(word.matches[0], least)]
         if clause.alternatives:
-            scores += _raised(_add_words(np.zeros_like(scores), words), clause.alternatives)
+            scores += _raised(np.float32(clause.share) * _add_words(np.zeros_like(scores), words), clause.alternatives)
         else:
             _add_words(scores, words)
     return _add(scores, [*query.pairs, *(match for _, match in query.literals)])

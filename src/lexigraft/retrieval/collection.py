@@ -40,10 +40,14 @@ class Collection:
         texts = _split([each.text for each in passages], chunks)
         headings = _split([each.heading for each in passages], chunks)
         counts = sum(np.bincount(each.values, minlength=len(chunks)) for each in (texts, headings))
-        offsets, codes = [0], array("i")
+        offsets, codes, spelt = [0], array("i"), array("i")
+        self._spelling_numbers: dict[tuple[str, str], int] = {}
         for chunk, count in zip(chunks, np.asarray(counts).tolist()):
-            codes.extend(self._codes(chunk, count))
+            for code, spelling in self._codes(chunk, count):
+                codes.append(code)
+                spelt.append(self._spelling_numbers.setdefault(spelling, len(self._spelling_numbers)))
             offsets.append(len(codes))
+        self._chunks, self._spelt = (texts, headings), Sequences(np.array(offsets), np.array(spelt, np.int32))
         by_chunk = Sequences(np.array(offsets), np.array(codes, np.int32))
         self._texts, self._headings = _expanded(texts, by_chunk), _expanded(headings, by_chunk)
 
@@ -62,6 +66,12 @@ class Collection:
 
         return chosen(self._texts), chosen(self._headings)
 
+    def counts_of(self, spellings: Sequence[tuple[str, str]]) -> list["csr_array"]:
+        """Count some of the `spellings` in each passage's text, and in its heading."""
+        numbers = np.array([self._spelling_numbers[each] for each in spellings], np.int64)
+        by_chunk = self._spelt.counts(len(self._spelling_numbers))[:, numbers]
+        return [each.counts(by_chunk.shape[0]) @ by_chunk for each in self._chunks]
+
     def numbered(self, sequences: Iterable[Iterable[str]]) -> Sequences:
         """Return some sequences of keys as numbers, without the keys that no passage has."""
         numbers = [[self.numbers[key] for key in each if key in self.numbers] for each in sequences]
@@ -69,18 +79,19 @@ class Collection:
             np.cumsum([0, *map(len, numbers)]), np.fromiter(itertools.chain.from_iterable(numbers), np.int32)
         )
 
-    def _codes(self, chunk: str, count: int) -> list[int]:
+    def _codes(self, chunk: str, count: int) -> list[tuple[int, tuple[str, str]]]:
+        """Return the code of each key in a chunk that occurs `count` times, and the key with its spelling."""
         codes, numbers = [], self.numbers
         for word in self.reader.words(chunk):
             for place, spelt in enumerate(word.units + word.others):
                 kind = UNIT * (place < len(word.units)) + STEM * (spelt[0] in word.stems)
-                codes.append(numbers.setdefault(spelt[0], len(numbers)) << 2 | kind)
+                codes.append((numbers.setdefault(spelt[0], len(numbers)) << 2 | kind, spelt))
                 self.spellings[spelt] += count
             if word.stems and (whole := self.reader.tokenizer.normalize(word.token)):
                 stems = self.reader.stems
                 for each in dict.fromkeys([whole, *stems.parts(whole), *stems.solid(whole)]):
                     self.words[each] += count
-        return codes + [numbers.setdefault(symbol, len(numbers)) << 2 for symbol in symbols_in(chunk)]
+        return codes + [(numbers.setdefault(symbol, len(numbers)) << 2, (symbol, "")) for symbol in symbols_in(chunk)]
 
 
 class WeightedStems(NamedTuple):

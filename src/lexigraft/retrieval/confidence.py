@@ -19,6 +19,11 @@ _CLOSENESS = (0.26, 10.0)  # As low as still tells four in five of the questions
 _SHARE_BESIDE_AN_ENCODER = 0.5
 # A passage that has nearly all of the query matches it, whatever the subject.
 _FULL_COVERAGE = (0.85, 10.0)
+# Without an encoder, nothing matches well if most of the query's weight is in words of another subject. Those have at
+# most this keyness, so the documents use them a tenth as often as their language does.
+_KEYNESS_OF_A_STRANGER = -1.0
+_STRANGERS = (0.5, -10.0)
+_DOUBT_OF_A_CORRECTION = 0.3  # The share of its score that a query loses if all its words were corrected.
 
 
 def confidence(query: Query, best: np.ndarray, encoded: Encoded | None) -> float:
@@ -42,7 +47,17 @@ def confidence(query: Query, best: np.ndarray, encoded: Encoded | None) -> float
         cosine = float((encoded.rows[best] @ encoded.query).max())
         closeness = (cosine - encoded.unrelated) / max(1 - encoded.unrelated, 1e-6)
         total = _SHARE_BESIDE_AN_ENCODER * total + evidence(closeness, _CLOSENESS)
-    return min(_MOST, 1 / (1 + math.exp(-max(total, evidence(coverage, _FULL_COVERAGE)))))
+    elif query.keyness is not None:
+        total = min(total, evidence(_share_of_strangers(query), _STRANGERS))
+    likelihood = min(_MOST, 1 / (1 + math.exp(-max(total, evidence(coverage, _FULL_COVERAGE)))))
+    return likelihood * (1 - _DOUBT_OF_A_CORRECTION * query.corrected)
+
+
+def _share_of_strangers(query: Query) -> float:
+    """Return the share of the query's weight that lies in words which the documents lack or hardly use."""
+    plain = (word for clause in query.clauses if not clause.alternatives for word in clause.words)
+    strange = sum(word.weight for word in plain if word.keyness <= _KEYNESS_OF_A_STRANGER)
+    return strange and strange / sum(clause.weight for clause in query.clauses)
 
 
 def _coverage(query: Query, best: np.ndarray) -> float:

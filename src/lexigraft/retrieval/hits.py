@@ -74,6 +74,7 @@ class HitWriter:
             self._add(clause.weight, [match.keys for match in clause.alternatives])
         for pair in query.pairs:
             self._add(pair.weight, [] if alone.issuperset(pair.keys) else [pair.keys])
+        self._literals = dict(enumerate((literal for literal, _ in query.literals), len(self._weights)))
         for literal, match in query.literals:
             self._phrases.append((len(self._weights), literal.pattern))
             self._weights.append(match.weight + sum(self._weights))
@@ -81,10 +82,11 @@ class HitWriter:
     def hit(self, number: int, score: float, weak: bool) -> dict[str, Any]:
         passage, record = self._segments.passage(number), self._segments.record(int(self._segments.owners[number]))
         text, columns = passage.text, json.loads(record.columns)
-        marks = sorted(self._marks(text))
+        marks = sorted([*self._marks(text), *self._marks_across_the_cut(number, len(text))])
         first, last = self._densest(marks) if marks else (0, 0)
         start, stop = _snippet(text, first, last)
-        place = passage.place_at(first)
+        exact = (mark.start for mark in marks if mark.number in self._literals and first <= mark.start < last)
+        place = passage.place_at(next(exact, first))
         return {
             "id": record.id,
             "score": round(score, 4),
@@ -131,6 +133,11 @@ class HitWriter:
                 start = searched.find(word, stop)
         for number, pattern in self._phrases:
             yield from (_Mark(found.start(), found.end(), number) for found in pattern.finditer(text))
+
+    def _marks_across_the_cut(self, passage: int, end: int) -> Iterator[_Mark]:
+        for number, literal in self._literals.items():
+            if literal.quoted and (start := self._segments.across_the_cut(literal.pattern, passage)) is not None:
+                yield _Mark(start, end, number)
 
     def _densest(self, marks: list[_Mark]) -> tuple[int, int]:
         """Return the shortest stretch that has as much of the query's weight as a snippet can hold."""

@@ -1,11 +1,15 @@
 """An open index, which answers queries."""
 
+import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
+from lexigraft.console import counted
 from lexigraft.groups.grouping import documents_meeting
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.retrieval import By
@@ -26,6 +30,11 @@ from lexigraft.vectors.vectors import Vectors
 _PASSAGES_JUDGED = 10
 # A document's further passages are listed only if they have this share of the score of its best.
 _SHARE_OF_THE_BEST = 0.3
+_FILES_NAMED = 3
+# Nobody expects text of other files, such as pictures.
+_DOCUMENT_FILE = re.compile(
+    r"(?i).*\.(pdf|docx?|odt|rtf|epub|pptx?|xlsx?|x?html?|txt|md|eml|msg|mbox|[ct]sv|jsonl?|zip|gz)"
+)
 
 
 def build(
@@ -67,6 +76,9 @@ class Index:
         allowed = self._meeting(tuple(where)) if where else self.segments.alive
         read, found = list(map(self.reader.read, queries)), []
         for typed, query, encoded in zip(queries, read, self.encoded(read, encoder)):
+            if query.lacks_words and (unread := self._unread_files):
+                named = ", ".join(unread[:_FILES_NAMED]) + " and others" * (len(unread) > _FILES_NAMED)
+                query.notes.append(f"No text could be read from {counted(len(unread), 'file')}: {named}.")
             scored = ranked(query, self.segments, by, topn * passages, allowed, encoded)
             found.append(self._hits(typed, query, scored, topn, passages, encoded))
         return found
@@ -102,6 +114,17 @@ class Index:
         return Hits(
             [writer.hit(each, max(score, 0.0) * scale, weak) for each, score in listed], typed, weak, query.notes
         )
+
+    @cached_property
+    def _unread_files(self) -> list[str]:
+        """Return the names of the files that should have given documents, and gave none."""
+        if len(self._paths) < 2:
+            return []
+        unread = self._paths.keys() - set(compress(self.segments.values("file"), self.segments.present))
+        paths = {name: self._paths[name] for name in sorted(unread) if _DOCUMENT_FILE.fullmatch(name)}
+        return [
+            name.partition(":")[2] for name, path in paths.items() if os.path.isfile(path) and os.path.getsize(path)
+        ]
 
     def _passages_meeting(self, where: tuple[str, ...]) -> np.ndarray:
         met = np.zeros(len(self.segments.present), bool)

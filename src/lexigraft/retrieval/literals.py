@@ -11,7 +11,7 @@ _WITH_SYMBOL = re.compile(r"^[-+/#&:.]+\w|[~^@$%=<>|*\\]|::")
 _PROSE_MARK = re.compile(r"""[.,;:!?¿¡&/"'“”„«»‘’()\-–—…。，、？！]{1,3}|\[|][.,;]?""")
 _GAP = "[\\s\u2010\u2011-]+"
 # A longer query is prose that quotes something, and its phrases count without being required.
-_MOST_WORDS_BESIDE_A_PHRASE = 12
+MOST_WORDS_BESIDE_A_PHRASE = 12
 
 
 class Literal(NamedTuple):
@@ -36,7 +36,7 @@ def literals_in(query: str) -> list[Literal]:
         elif not (has_words and _PROSE_MARK.fullmatch(chunk) and chunk not in ("::", "&&", "//")):
             # The mark that ends a question is no part of the symbol before it.
             symbols.append(chunk[:-1] if has_words and len(chunk) > 2 and chunk[-1] in "?.," else chunk)
-    is_short = len(chunks) <= _MOST_WORDS_BESIDE_A_PHRASE
+    is_short = len(chunks) <= MOST_WORDS_BESIDE_A_PHRASE
     return [
         *(Literal(text, re.compile(_pattern(text), re.IGNORECASE), True, is_short) for text in phrases),
         *(Literal(text, re.compile(_pattern(text)), False, not has_words) for text in dict.fromkeys(symbols)),

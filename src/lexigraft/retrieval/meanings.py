@@ -6,6 +6,7 @@ from itertools import islice
 from lexigraft.retrieval.keys import KeyReader
 from lexigraft.retrieval.segments import Segments
 from lexigraft.retrieval.spellings import Spelling
+from lexigraft.text.inflection import is_known
 from lexigraft.text.stems import without_accents
 
 # What a match counts for, beside 1 for the word as it was typed.
@@ -16,6 +17,9 @@ _COMPOUNDING = frozenset(("af", "da", "de", "et", "fi", "fo", "fy", "hu", "is", 
 _SHORTEST_PART = 4
 _SHORTEST_REST = 3
 _MOST_COMPOUNDS = 50
+# In a compounding language, a shorter rest must have this share of ordinary text, as `See` has and `kom` has not.
+_SHORTEST_UNCHECKED_REST = 5
+_LEAST_SHARE_OF_A_REST = 5e-6
 _ENOUGH_HOLDERS = 300  # In those other languages, a word that more passages have is not looked for in compounds.
 _SHORTEST_CORRECTED = 4
 _SHORTEST_WITH_TWO_EDITS = 7
@@ -27,7 +31,8 @@ _TIMES_COMMONER = 20
 class Meanings:
     def __init__(self, segments: Segments, reader: KeyReader, frequencies: Mapping[str, float]) -> None:
         self._segments, self._stem, self._frequencies = segments, reader.stems.stem, frequencies
-        self._compounding = reader.tokenizer.language in _COMPOUNDING
+        self._language = reader.tokenizer.language
+        self._compounding = self._language in _COMPOUNDING
 
     def other_keys(self, key: str, word: str) -> dict[str, float]:
         """Return the keys that a word finds beside its own, each with the share that a match counts for."""
@@ -43,6 +48,12 @@ class Meanings:
         compounds = (each for own in (key, *shares) for each in self._compounds(own))
         return dict.fromkeys(islice(compounds, _MOST_COMPOUNDS), _SHARE_OF_A_COMPOUND) | shares
 
+    def keys_beginning(self, start: str) -> list[str]:
+        """Return the keys of the words that begin so, the commonest first."""
+        plain = without_accents(start)
+        found = (each for part in self._segments.parts for each in part.spellings.beginning(plain, part.postings.keys))
+        return list(dict.fromkeys(each.key for each in sorted(found, key=lambda each: -each.uses)))
+
     def instead_of(self, word: str) -> list[tuple[str, str]]:
         """Return the key and the spelling of what a word that the documents lack was meant to be, or of its parts."""
         if not word.isalpha() or len(word) < _SHORTEST_CORRECTED:
@@ -55,10 +66,16 @@ class Meanings:
             for distance, each in self._nearest(word, 1 if share or len(word) < _SHORTEST_WITH_TWO_EDITS else 2)
             if self._frequencies.get(each.word, 0) >= _TIMES_COMMONER * share
         ]
+        if nearest and not share and is_known(word, self._language) and self._is_far(word, *nearest[0]):
+            nearest = []
         corrected = [(each.key, each.word) for _, each in nearest[:1]]
         if nearest and nearest[0][0] < 2:
             return corrected
         return (self._parts(word) if self._compounding or not share else []) or corrected
+
+    def _is_far(self, word: str, edits: int, nearest: Spelling) -> bool:
+        """Return whether it takes more than a swap of two letters, or a doubled one, to turn a word into another."""
+        return edits > 1 or set(word) != set(nearest.word)
 
     def _nearest(self, word: str, edits: int) -> list[tuple[int, Spelling]]:
         """List the words within so many edits: the nearest first, then those that begin alike, then the commonest."""
@@ -80,15 +97,30 @@ class Meanings:
                     yield longer
             if self._compounding and not self._segments.has(key):
                 inner = slice(_SHORTEST_REST, -_SHORTEST_REST)
-                yield from (each for each in keys if key in each and key in each[inner] and each.isalpha())
+                found = (each for each in keys if key in each and key in each[inner] and each.isalpha())
+                yield from (each for each in found if all(map(self._may_be_a_word, each.split(key, 1))))
 
     def _is_compound(self, key: str, rest: str) -> bool:
         """Tell `autovacuum`, which has `vacuum`, from `portable`, which is a word of its own and has no `table`."""
-        if self._compounding or key in self._frequencies:
-            return self._compounding
+        if self._compounding:
+            return self._may_be_a_word(rest)
+        if key in self._frequencies:
+            return False
         if not ((len(rest) >= _SHORTEST_PART and rest in self._frequencies) or self._segments.has(rest)):
             return False
         return not any(each.word in self._frequencies for each in self._segments.spellings_of(key))
+
+    def _may_be_a_word(self, rest: str) -> bool:
+        """Return whether the rest of a compound is long, or is a word once its linking letter is taken away."""
+        if len(rest) >= _SHORTEST_UNCHECKED_REST or not self._frequencies:
+            return True
+        words = (rest, rest + "e", rest.removeprefix("s"), rest.removesuffix("s"), rest.removesuffix("n"))
+        return any(
+            self._frequencies.get(each, 0) > _LEAST_SHARE_OF_A_REST
+            or (len(each) >= _SHORTEST_PART and self._segments.has(each))
+            for each in words
+            if len(each) >= _SHORTEST_REST
+        )
 
     def _parts(self, word: str) -> list[tuple[str, str]]:
         """Split a compound into two words of the documents. In a compounding language, one of the two will do."""

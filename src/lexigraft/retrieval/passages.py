@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from lexigraft.corpus.passages import LONGEST_PLACE, NOWHERE, Place
+from lexigraft.corpus.readers.pdf_turns import parts_by_page
 
 if TYPE_CHECKING:
     from lexigraft.corpus.documents import Documents
@@ -19,17 +20,24 @@ _PASSAGE_BYTES = 1200
 # A passage with fewer, such as a lone heading, goes on into the next section or page.
 _FEWEST_BYTES = 120
 _BREAKS = (re.compile(r"\n|(?<=[.!?]) |(?<=[。！？])"), re.compile(r"\s"))
+_LONGEST_LABEL = 300  # Characters. A longer column is text, and no name.
+_UNSEARCHED_COLUMNS = ("title", "url", "link", "folder")
+_FILE_NAME = re.compile(r"([^/]+)\.[A-Za-z][A-Za-z0-9]{1,4}")
 
 Block = tuple[str, Place]
 
 
 class Passage(NamedTuple):
-    """A stretch of a document. `places` is JSON, with the offset and the `Place` of each part that has another."""
+    """A stretch of a document. `places` is JSON, with the offset and the `Place` of each part that has another.
+
+    A document's first passage has a `label`, with the name of its file and its short columns, such as the sender.
+    """
 
     title: str
     section: str
     text: str
     places: str = ""
+    label: str = ""
 
     @property
     def heading(self) -> str:
@@ -65,18 +73,47 @@ def cut_document(id: str, columns: Mapping[str, str], blocks: Iterable[Block], f
     title = column_of(columns, "title")[:LONGEST_PLACE]
     blocks = [(unicodedata.normalize("NFC", text), place) for text, place in blocks if text]
     if len({place[:2] for _, place in blocks}) < 2 and sum(len(text.encode()) for text, _ in blocks) <= LONGEST_WHOLE:
-        return Document(id, columns, [_joined(title, blocks)], file)
-    groups: list[list[Block]] = [[]]
+        groups = [[list(parts_by_page(*block)) for block in blocks]]
+    else:
+        groups = _grouped(blocks)
+    first, *others = (_joined(title, group) for group in groups)
+    return Document(id, columns, [first._replace(label=_label(id, columns)), *others], file)
+
+
+def _grouped(blocks: list[Block]) -> list[list[list[Block]]]:
+    """Return the lines of each passage. A line has several parts if the page turns inside it."""
+    groups: list[list[list[Block]]] = [[]]
     size, before = 0, NOWHERE
     for text, place in blocks:
-        for piece in pieces_of(text):
-            own = len(piece.encode())
+        for line in _lines(text, place):
+            own = sum(len(part.encode()) for part, _ in line)
             if size >= _FEWEST_BYTES and (size + own > _PASSAGE_BYTES or place[:2] != before[:2]):
                 groups.append([])
                 size = 0
-            groups[-1].append((piece, place))
+            groups[-1].append(line)
             size, before = size + own, place
-    return Document(id, columns, [_joined(title, group) for group in groups], file)
+    return groups
+
+
+def _lines(text: str, place: Place) -> Iterator[list[Block]]:
+    """Cut a paragraph into lines that a passage can hold. A sentence that crosses pages stays in one."""
+    line: list[Block] = []
+    for part, own in parts_by_page(text, place):
+        first, *others = pieces_of(part)
+        line.append((" " * (bool(line) and part[:1] == " ") + first, own))
+        for piece in others:
+            yield line
+            line = [(piece, own)]
+    yield line
+
+
+def _label(id: str, columns: Mapping[str, str]) -> str:
+    """Return what finds a document beside its text: its file's name, and the short columns that there is room for."""
+    label = file[1] if (file := _FILE_NAME.fullmatch(id.rpartition("/")[2])) else ""
+    for name, value in columns.items():
+        if value and name.lower() not in _UNSEARCHED_COLUMNS and len(label) + len(value) < _LONGEST_LABEL:
+            label = f"{label} ; {value}" if label else value
+    return unicodedata.normalize("NFC", label.encode(errors="replace").decode())
 
 
 def documents_in(stored: "Documents") -> Iterator[Document]:
@@ -102,11 +139,14 @@ def pieces_of(text: str) -> Iterator[str]:
     yield text[start:].strip()
 
 
-def _joined(title: str, blocks: list[Block]) -> Passage:
+def _joined(title: str, lines: list[list[Block]]) -> Passage:
     places, offset, before = [], 0, None
-    for text, place in blocks:
-        if place != before:
-            places.append((offset, *place))
-        offset, before = offset + len(text) + 1, place
-    stated = json.dumps(places, ensure_ascii=False) if any(place != NOWHERE for _, place in blocks) else ""
-    return Passage(title, (before and before.section) or "", "\n".join(text for text, _ in blocks), stated)
+    for line in lines:
+        for text, place in line:
+            if place != before:
+                places.append((offset, *place))
+            offset, before = offset + len(text), place
+        offset += 1
+    stated = json.dumps(places, ensure_ascii=False) if any(each[1:] != NOWHERE for each in places) else ""
+    text = "\n".join("".join([part for part, _ in line]) for line in lines)
+    return Passage(title, (before and before.section) or "", text, stated)

@@ -1,21 +1,28 @@
 """Which passages hold each key, and each pair of neighbouring keys, with BM25's weights as Lucene has them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from lexigraft.retrieval.collection import UNIT, Collection
 from lexigraft.retrieval.keys import KeyReader, name_key
-from lexigraft.retrieval.passages import Document
+from lexigraft.retrieval.passages import Document, Passage
 from lexigraft.retrieval.stored import position_in
 from lexigraft.sequences import Sequences
 
 _K1 = 1.2
 _B = 0.75
-_HEADING_COUNT = 2  # A word in the heading counts as this many in the text. Tuned on the same queries as the fit.
-TITLE, SECTION = "T", "S"
+HEADING_COUNT = 2  # A word in the heading counts as this many in the text. Tuned on the same queries as the fit.
+# A key that begins with one of these marks and a space stands for a whole title or heading, for a word of a label, or
+# for a word in one spelling. Only the stems that have several spellings have keys for those.
+TITLE, SECTION, LABEL, SPELT = "T", "S", "L", "W"
+LISTING = "C contents"  # The key of the passages that are a book's index or its table of contents.
+_PAGE_REFERENCE = re.compile(r"\.(?: ?\.){3} ?\d|[^\W\d], \d{1,4}(?:(?:, |[-–])\d{1,4})*$", re.MULTILINE)
+_CHARACTERS_FOR_A_REFERENCE = 200
+_FEWEST_REFERENCES = 4
 _SUBTITLE = re.compile(r" [-–—|] |: ")
 
 
@@ -50,11 +57,30 @@ class Postings(NamedTuple):
     mean_length: float
 
     @classmethod
-    def of(cls, collection: Collection, documents: Sequence[Document], mean_length: float | None) -> "Postings":
-        """Index a collection. `mean_length` is that of an earlier part of the index, with which this must compare."""
+    def of(
+        cls, collection: Collection, labels: Collection, documents: Sequence[Document], mean_length: float | None
+    ) -> "Postings":
+        """Index a collection, and its passages' labels, which count as headings do.
+
+        `mean_length` is that of an earlier part of the index, with which this must compare.
+        """
+        from scipy.sparse import csr_array
+
         size, numbers = len(collection), dict(collection.numbers)
-        names = [[numbers.setdefault(key, len(numbers)) for key in own] for own in _names(documents, collection.reader)]
-        named = Sequences(np.cumsum([0, *map(len, names)]), np.array([n for own in names for n in own], np.int32))
+
+        def numbered(keys: Iterable[str]) -> np.ndarray:
+            return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
+
+        names = list(_names(documents, collection.reader))
+        named = Sequences(np.cumsum([0, *map(len, names)]), numbered(key for own in names for key in own))
+        in_labels, label_keys = labels.keys_in()[0], list(labels.numbers)
+        plain, marked = (
+            Sequences(in_labels.offsets, numbered(mark + key for key in label_keys)[in_labels.values])
+            for mark in ("", f"{LABEL} ")
+        )
+        forms = Counter(key for key, word in collection.spellings | labels.spellings if word)
+        spellings = [(key, word) for key, word in collection.spellings if word and forms[key] > 1]
+        spelt_keys = numbered(f"{SPELT} {word}" for _, word in spellings)
         keys = sorted(numbers)
         ranks = np.argsort([numbers[key] for key in keys]).astype(np.int32)
 
@@ -65,8 +91,12 @@ class Postings(NamedTuple):
         lengths = np.asarray(sum(np.diff(np.searchsorted(np.flatnonzero(each.values), each.offsets)) for each in units))
         mean_length = mean_length or max(float(lengths.mean()), 1.0)
         damping = (_K1 * (1 - _B + _B * lengths / mean_length)).astype(np.float32)
-        texts, headings, whole = (each.counts(len(keys)) for each in ranked([*collection.keys_in(), named]))
-        counts = (texts + _HEADING_COUNT * headings + whole).tocsc()
+        texts, headings, labelled, *whole = (
+            each.counts(len(keys)) for each in ranked([*collection.keys_in(), plain, marked, named])
+        )
+        spelt = csr_array(sum(collection.counts_of(spellings)))
+        spelt = csr_array((spelt.data, ranks[spelt_keys[spelt.indices]], spelt.indptr), texts.shape)
+        counts = (texts + HEADING_COUNT * (headings + labelled) + sum(whole) + spelt).tocsc()
         weights = (counts.data / (counts.data + damping[counts.indices])).astype(np.float32)
         holders = Sequences(counts.indptr, counts.indices.astype(np.int32))
         return cls(keys, holders, weights, *_pairs(units, len(keys), size), damping, mean_length)
@@ -91,15 +121,24 @@ class Postings(NamedTuple):
 
 
 def _names(documents: Sequence[Document], reader: KeyReader) -> Iterator[list[str]]:
-    """Yield for each passage the keys of the title and the section that begin in it."""
+    """Yield for each passage the keys of the title and the section that begin in it, and of a listing."""
     for document in documents:
         section = None
         for passage in document.passages:
             names = [(SECTION, passage.section)] if passage.section and passage.section != section else []
             if section is None and passage.title:
                 names += [(TITLE, passage.title), (TITLE, _SUBTITLE.split(passage.title)[0])]
-            yield sorted({key for mark, name in names if (key := name_key(mark, reader.units(name)))})
+            keys = {key for mark, name in names if (key := name_key(mark, reader.units(name)))}
+            yield sorted(keys) + [LISTING] * _is_listing(passage)
             section = passage.section
+
+
+def _is_listing(passage: Passage) -> bool:
+    """Return whether a passage of a book is full of page numbers, after dots or at the ends of its lines."""
+    if not passage.place_at(0).page:
+        return False
+    references = len(_PAGE_REFERENCE.findall(passage.text))
+    return references >= max(_FEWEST_REFERENCES, len(passage.text) / _CHARACTERS_FOR_A_REFERENCE)
 
 
 def _pairs(units: list[Sequences], keys: int, size: int) -> tuple[Sequences, np.ndarray, np.ndarray]:

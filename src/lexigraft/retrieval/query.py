@@ -1,10 +1,11 @@
 """Reading a query: what it looks for, how much each part counts, and what was read otherwise than it was typed."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,9 +13,9 @@ import numpy as np
 
 from lexigraft.retrieval.glossary import Term
 from lexigraft.retrieval.keys import PAUSE, UNSPACED, KeyReader, name_key, symbols_in, weight_in_language
-from lexigraft.retrieval.literals import Literal, literals_in
+from lexigraft.retrieval.literals import MOST_WORDS_BESIDE_A_PHRASE, Literal, literals_in
 from lexigraft.retrieval.meanings import Meanings
-from lexigraft.retrieval.postings import NOBODY, SECTION, TITLE, Holders
+from lexigraft.retrieval.postings import LABEL, NOBODY, SECTION, TITLE, Holders
 from lexigraft.retrieval.segments import Model, Segments
 from lexigraft.text.stored_tokenizers import stored_tokenizer
 from lexigraft.vectors.vectors import unit_length
@@ -30,6 +31,20 @@ _CHARACTER = 0.4  # What one character counts for, in a script without spaces.
 _MOST_KEYNESS = 1.5
 _RAREST = 3e-7  # The share of ordinary text that a word is taken to have if its language's list lacks it.
 _WORDS_REMEMBERED = 4096
+# What a passage gains, beside 1 for the best score, if the query is its title or its heading, or is in its label.
+_GAIN_OF_A_NAME = {TITLE: 1.0, SECTION: 0.15}
+_GAINS_OF_A_LABEL = (0.15, 1.0)  # For one word, and for several.
+# The same, if it has a short query's words side by side, or as they were typed. These and the next are tuned on the
+# same queries as the fit.
+_GAIN_OF_THE_TERM = 0.5
+_GAIN_AS_TYPED = 0.3
+_SHARE_OF_ANOTHER_FORM = 0.9  # What another word with the same stem counts for.
+_SHARE_OF_A_PART = 0.4  # What the words of a glossary's term count for where they stand apart.
+_LITERAL = 0.7  # What a phrase or a symbol counts for by being there at all. Its frequency adds up to as much again.
+_MOST_COMPLETIONS = 200
+_EXCLUSION = re.compile(r"-([^\W\d_]{3,})")
+_WILDCARD = re.compile(r"([^\W_]{2,})\*")
+_OPERATOR = re.compile(r"(?<=[a-z\"] )(?:AND|OR|NOT)(?= [a-z\"])")
 
 
 class Match(NamedTuple):
@@ -41,7 +56,10 @@ class Match(NamedTuple):
 
 
 class Sought(NamedTuple):
-    """One word of a query. Of its `matches`, the best counts. If it has none, `weight` is what it would have had."""
+    """One word of a query. Of its `matches`, the best counts. If it has none, `weight` is what it would have had.
+
+    If other words have its stem too, `as_typed` has the passages with this very word.
+    """
 
     word: str
     matches: list[Match]
@@ -49,13 +67,18 @@ class Sought(NamedTuple):
     in_language: float
     keyness: float
     row: np.ndarray | None
+    as_typed: np.ndarray | None
 
 
 class Clause(NamedTuple):
-    """Some words of a query, whose scores add up, or else one of their `alternatives`, such as a synonym."""
+    """Some words of a query, whose scores add up, or else one of their `alternatives`, such as a synonym.
+
+    The words count for a `share` of their weight, which is less if they are only the parts of a term.
+    """
 
     words: list[Sought]
     alternatives: list[Match]
+    share: float = 1.0
 
     @property
     def weight(self) -> float:
@@ -71,11 +94,14 @@ class Query:
         text: What an encoder is given, with the spelling corrected.
         pairs: Its neighbouring words, which count more where they are neighbours too.
         literals: Its quoted phrases and symbols, each with where it is found.
-        names: The documents and the sections that it names, by the marks `TITLE` and `SECTION`.
+        excluded: The passages with a word that must be absent.
+        favoured: Passages that match it as a whole, with what they gain beside 1 for the best score.
+        corrected: The share of its words that were corrected.
         vector: Of unit length, or zero.
         seen: The share of its weight that the vector stands for.
         literal_share: The share that lies in symbols, capitals and words that complete a term, which only BM25 sees.
         keyness: How much commoner its words are in the documents than in their language, as a power of ten.
+        lacks_words: Whether it asks for something that no document has.
         notes: What the user should know of how it was read.
     """
 
@@ -83,11 +109,14 @@ class Query:
     clauses: list[Clause] = field(default_factory=list)
     pairs: list[Match] = field(default_factory=list)
     literals: list[tuple[Literal, Match]] = field(default_factory=list)
-    names: dict[str, np.ndarray] = field(default_factory=dict)
+    excluded: list[np.ndarray] = field(default_factory=list)
+    favoured: list[tuple[np.ndarray, float]] = field(default_factory=list)
+    corrected: float = 0.0
     vector: np.ndarray = field(default_factory=lambda: np.zeros(0))
     seen: float = 0.0
     literal_share: float = 0.0
     keyness: float | None = None
+    lacks_words: bool = False
     notes: list[str] = field(default_factory=list)
 
 
@@ -115,21 +144,23 @@ class QueryReader:
 
     def read(self, text: str) -> Query:
         query = Query(unicodedata.normalize("NFC", text.encode(errors="replace").decode()))
+        beginnings = self._read_operators(query)
         literals = literals_in(query.text)
-        units, others = self._units(query, {key for each in literals for key in self.keys.units(each.text)})
-        words = [self._sought(unit.key, unit.written) for unit in units]
+        exact = {key for each in (*(each.text for each in literals), *beginnings) for key in self.keys.units(each)}
+        units, others = self._units(query, exact)
+        words = [self._sought(unit.key, unit.written, unit.written in beginnings) for unit in units]
         rows = []
         for start, stop, synonyms in self._spans(units, others):
             own, spelt = words[start:stop], others.get((start, stop), ())
-            alternatives = [self._whole(term) for term in synonyms] + [self._match((key,), 1) for key in spelt]
-            clause = Clause(own, [each for each in alternatives if len(each.holders.passages)])
-            query.clauses.append(clause)
+            is_term = bool(synonyms) and len(own) > 1
+            terms = synonyms + [tuple(unit.key for unit in units[start:stop])] * is_term
+            alternatives = [self._whole(term) for term in terms] + [self._match((key,), 1) for key in spelt]
+            found = [each for each in alternatives if len(each.holders.passages)]
+            query.clauses.append(clause := Clause(own, found, _SHARE_OF_A_PART if is_term and found else 1.0))
             rows.append(self._row_of(clause))
         completed = self._add_pairs(query, units, words)
         query.literals = [(each, self._exactly(each)) for each in literals]
-        for mark in (TITLE, SECTION):
-            if key := name_key(mark, (unit.key for unit in units)):
-                query.names[mark] = self._segments.holders((key,)).passages
+        query.favoured = [each for each in self._favoured(query, units, words) if len(each[0])]
         symbols = sum(match.weight for literal, match in query.literals if not literal.quoted)
         whole = sum(clause.weight for clause in query.clauses if self._is_findable(clause)) + completed + symbols
         query.vector = unit_length(self._sum(row for row, _ in rows))
@@ -148,10 +179,56 @@ class QueryReader:
         """Return the inverse frequency of what so many passages hold, as Lucene has it."""
         return math.log1p((self._segments.passage_count - holders + 0.5) / (holders + 0.5))
 
+    def _read_operators(self, query: Query) -> set[str]:
+        """Take each `-word` and the star of each `word*` out of a query. Return the beginnings that the stars follow.
+
+        What the documents have as it is written, such as an option or `char*`, stays a symbol.
+        """
+        beginnings = set[str]()
+        if len(chunks := query.text.split()) > MOST_WORDS_BESIDE_A_PHRASE:
+            return beginnings
+        for literal in (each for each in literals_in(query.text) if not each.quoted):
+            excluded, begun = _EXCLUSION.fullmatch(literal.text), _WILDCARD.fullmatch(literal.text)
+            has_others = any(chunk[0] != "-" for chunk in chunks)
+            if not (begun or (excluded and has_others)) or self._exactly(literal).weight:
+                continue
+            if begun:
+                beginnings.add(self.keys.tokenizer.lower(begun[1]))
+                query.notes.append(f"{literal.text!r} was read as any word that begins with {begun[1]!r}.")
+            elif excluded and (keys := self.keys.units(excluded[1])):
+                query.excluded.append(self._segments.holders(keys).passages)
+                query.notes.append(f"{literal.text!r} was read as: leave out the passages with {excluded[1]!r}.")
+            query.text = literal.pattern.sub(begun[1] if begun else "", query.text)
+        if found := _OPERATOR.search(query.text):
+            query.notes.append(
+                f"{found[0]} was read as a word. To require a word, put it in quotes. To leave one out, write -word."
+            )
+        return beginnings
+
+    def _favoured(self, query: Query, units: list[_Unit], words: list[Sought]) -> Iterator[tuple[np.ndarray, float]]:
+        """Yield the passages that a query names, and those that have a short one as it was typed, with their gains."""
+        segments, keys = self._segments, [unit.key for unit in units]
+        for mark, gain in _GAIN_OF_A_NAME.items():
+            if key := name_key(mark, keys):
+                yield segments.holders((key,)).passages, gain
+        telling = [(key, word) for key, word in zip(keys, words) if word.in_language >= _COMMON]
+        if 0 < len(telling) <= MOST_WORDS_BESIDE_A_PHRASE:
+            labelled = (segments.holders((f"{LABEL} {key}",)).passages for key, _ in telling)
+            yield _in_all(labelled), _GAINS_OF_A_LABEL[len(telling) > 1]
+        synonyms = query.clauses[0].alternatives if len(query.clauses) == 1 else []
+        if 1 < len(units) <= _MOST_WORDS_IN_A_TERM and not any(unit.pause for unit in units[1:]):
+            term = segments.holders(tuple(word.matches[0].keys[0] if word.matches else "?" for word in words))
+            yield reduce(np.union1d, (each.holders.passages for each in synonyms), term.passages), _GAIN_OF_THE_TERM
+        if len(telling) <= _MOST_WORDS_IN_A_TERM and any(word.as_typed is not None for _, word in telling):
+            typed = (
+                segments.holders((key,)).passages if word.as_typed is None else word.as_typed for key, word in telling
+            )
+            yield _in_all(typed), _GAIN_AS_TYPED
+
     def _units(self, query: Query, exact: set[str]) -> tuple[list[_Unit], dict[tuple[int, int], list[str]]]:
         """Cut a query into its keys, and correct them. Also return the other keys of each token, by its span."""
         units: list[_Unit] = []
-        others, pause = {}, False
+        others, pause, corrected = {}, False, 0
         is_shouted = query.text.isupper() and len(query.text.split()) > _MOST_WORDS_IN_A_TERM
         for number, word in enumerate(each for chunk in query.text.split() for each in self.keys.remembered(chunk)):
             if word is PAUSE:
@@ -163,6 +240,7 @@ class QueryReader:
             for key, written in word.units:
                 meant = [] if key in exact or any(map(self._segments.has, own)) else self._instead(key, written)
                 if meant:
+                    corrected += 1
                     instead = " ".join(spelling for _, spelling in meant)
                     query.notes.append(f"The documents lack {written!r}, so it was read as {instead!r}.")
                     query.text = query.text.replace(word.token, word.token.lower().replace(written, instead))
@@ -171,17 +249,27 @@ class QueryReader:
                     pause = False
             if own and len(units) > start:
                 others[start, len(units)] = own
+        telling = sum(weight_in_language(unit.written, self.frequencies) >= _COMMON for unit in units)
+        query.corrected = corrected / max(telling, corrected, 1)
         return units, others
 
     def _instead(self, key: str, written: str) -> list[tuple[str, str]]:
-        sought = self._sought(key, written)
+        sought = self._sought(key, written, False)
         is_known = sought.matches or sought.row is not None or key in self._in_glossary or UNSPACED.match(key)
         return [] if is_known else self._meanings.instead_of(written)
 
-    def _look_up(self, key: str, word: str) -> Sought:
+    def _look_up(self, key: str, word: str, is_beginning: bool) -> Sought:
         in_language = weight_in_language(word, self.frequencies) * (_CHARACTER if UNSPACED.match(key) else 1)
         shares = {key: 1.0} | self._meanings.other_keys(key, word)
+        if is_beginning:
+            key, shares = "", dict.fromkeys(self._meanings.keys_beginning(word)[:_MOST_COMPLETIONS], 1.0)
         found = {each: holders for each in shares if len((holders := self._segments.holders((each,))).passages)}
+        as_typed, forms = None, {each.word for each in self._segments.spellings_of(key)}
+        if key in found and word in forms and len(forms) > 1 and in_language >= _COMMON:
+            passages, weights = found[key]
+            is_typed = np.isin(passages, self._segments.spelt_as(key, word), kind="table")
+            as_typed = passages[is_typed]
+            found[key] = Holders(passages, np.where(is_typed, weights, np.float32(_SHARE_OF_ANOTHER_FORM) * weights))
         # The word as it was typed has its own rarity. The others have that of all together, so that none outranks it.
         together = self.rarity(min(self._segments.passage_count, sum(len(each.passages) for each in found.values())))
         own = self.rarity(len(found[key].passages)) if key in found else together
@@ -199,6 +287,7 @@ class QueryReader:
             in_language,
             self._keyness(matches),
             next((row for row in rows if row is not None), None),
+            as_typed,
         )
 
     def _keyness(self, matches: list[Match]) -> float:
@@ -234,7 +323,7 @@ class QueryReader:
         match = self._match(term, 1)
         if len(term) == 1 or not len(match.holders.passages):
             return match
-        words = (self._sought(key, self._segments.spellings_of(key)[0].word) for key in term)
+        words = (self._sought(key, self._segments.spellings_of(key)[0].word, False) for key in term)
         return match._replace(weight=max(match.weight, sum(word.weight for word in words)))
 
     def _row_of(self, clause: Clause) -> tuple[np.ndarray, float]:
@@ -246,7 +335,7 @@ class QueryReader:
         found = (self._sum(map(self._vectors.row_of, each.keys)) for each in clause.alternatives)
         if not (theirs := [row for row in found if row.any()]):
             return own, sum(word.weight for word in clause.words if word.row is not None)
-        direction = unit_length(unit_length(np.array(theirs)).mean(axis=0)) + unit_length(own)
+        direction = unit_length(unit_length(np.array(theirs)).mean(axis=0)) + clause.share * unit_length(own)
         return unit_length(direction) * np.linalg.norm([own, *theirs], axis=1).max(), clause.weight
 
     def _sum(self, rows: Iterable[np.ndarray | None]) -> np.ndarray:
@@ -286,16 +375,29 @@ class QueryReader:
         units = [key for chunk in chunks for word in self.keys.remembered(chunk) for key, _ in word.units]
         symbols = [symbol for chunk in chunks for symbol in symbols_in(chunk)]
         terms = [*filter(all, pairwise(units)), *((key,) for key in units + symbols if key)]
-        holders = sorted((segments.holders(term).passages for term in terms), key=len)
+        holders = sorted(map(segments.holders, terms), key=lambda each: len(each.passages))
         spellings = {each.word for each in segments.spellings_of(units[0])} if len(units) == 1 else None
         if symbols == [literal.text] or spellings == {literal.text.lower()}:  # Its key says it all.
-            passages = holders[0]
+            passages, weights = holders[0]
         else:
-            among = holders[0] if holders else segments.containing(chunks[0])
-            passages = segments.matching(literal.pattern, among)
+            among = holders[0].passages if holders else segments.containing(chunks[0])
+            keys = list(filter(None, units))
+            if len(keys) > 1:  # A label has no pairs.
+                labelled = _in_all(segments.holders((f"{LABEL} {key}",)).passages for key in keys)
+                among = np.union1d(among, labelled)
+            passages, weights = segments.matching(literal.pattern, among)
+            if literal.quoted and len(keys) > 1:
+                passages, first = np.unique(np.append(passages, self._cut_in_two(literal, keys)), return_index=True)
+                weights = np.append(weights, np.zeros(len(passages), np.float32))[np.minimum(first, len(weights))]
         if not len(passages):
             return Match((), NOBODY, 0.0)
-        return Match((), Holders(passages, np.ones(len(passages), np.float32)), self.rarity(len(passages)))
+        return Match((), Holders(passages, _LITERAL * (1 + weights)), self.rarity(len(passages)))
+
+    def _cut_in_two(self, literal: Literal, keys: list[str]) -> np.ndarray:
+        """Return the passages at whose end a phrase begins, which goes on in the next."""
+        first, *inner, last = (self._segments.holders((key,)).passages for key in keys)
+        among = _in_all([first, last - 1, *(np.union1d(each, each - 1) for each in inner)])
+        return among[[self._segments.across_the_cut(literal.pattern, each) is not None for each in among.tolist()]]
 
     @staticmethod
     def _is_findable(clause: Clause) -> bool:
@@ -309,8 +411,14 @@ class QueryReader:
             if not (word.matches or clause.alternatives) and word.in_language >= _COMMON
         ]
         lacking += [literal.text for literal, match in query.literals if not match.weight]
+        query.lacks_words = bool(lacking or query.corrected)
         if lacking:
             query.notes.append(f"No document has {' or '.join(map(repr, list(dict.fromkeys(lacking))[:8]))}.")
+
+
+def _in_all(found: Iterable[np.ndarray]) -> np.ndarray:
+    """Return the passages that are in each of these lists."""
+    return reduce(lambda ours, theirs: np.intersect1d(ours, theirs, True) if len(ours) else ours, found)
 
 
 def _weight_of_capitals(clause: Clause) -> float:

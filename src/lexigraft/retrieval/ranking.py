@@ -6,7 +6,7 @@ import numpy as np
 
 from lexigraft.retrieval import By
 from lexigraft.retrieval.bm25 import word_scores
-from lexigraft.retrieval.postings import SECTION, TITLE
+from lexigraft.retrieval.postings import LISTING
 from lexigraft.retrieval.query import Query
 from lexigraft.retrieval.segments import Segments
 from lexigraft.vectors.nearest import highest
@@ -23,8 +23,10 @@ _FEEDBACK_PASSAGES = 10
 _FEEDBACK_TEMPERATURE = 0.2  # Of the softmax that weighs those, so that a clear winner counts almost alone.
 _FEEDBACK = 1.0
 _ENCODER_FEEDBACK = 0.5
-# What a passage gains if the query is its whole title or heading, beside 1 for the best score.
-_GAIN_OF_A_NAME = {TITLE: 1.0, SECTION: 0.15}
+# Passages that are favoured by this much gain at least what puts the best of them in the lead.
+_GAIN_THAT_LEADS = 0.3
+_LEAD = 0.05
+_SHARE_OF_A_LISTING = 0.4  # What a book's index or its table of contents keeps of its score.
 # In a collection that has clusters, the passages that are scored.
 _BEST_BY_EACH_SCORE = 300
 _NEAR_IN_A_HYBRID = 400
@@ -70,6 +72,9 @@ def ranked(
             holds = np.zeros(len(segments.owners), bool)
             holds[match.holders.passages] = True
             allowed = holds if allowed is None else allowed & holds
+    for passages in query.excluded:
+        allowed = np.ones(len(segments.owners), bool) if allowed is None else allowed.copy()
+        allowed[passages] = False
     if by == "encoder":
         cosines = encoded.rows @ encoded.query if encoded else np.zeros(0)
         return _among(Scored(np.arange(len(cosines)), cosines), allowed)
@@ -84,9 +89,13 @@ def ranked(
         scored = _among(with_any_score(words), allowed)
     else:
         scored = _joined(query, segments, words, topn, allowed, encoded)
-    for mark, named in query.names.items():
-        if len(named) and len(scored.scores):
-            scored.scores[np.isin(scored.passages, named)] += _GAIN_OF_A_NAME[mark] * scored.scores.max()
+    best = scored.scores.max(initial=0)
+    for passages, gain in query.favoured:
+        if (among := np.isin(scored.passages, passages)).any():
+            behind = best - scored.scores[among].max() if gain >= _GAIN_THAT_LEADS else 0
+            scored.scores[among] += max(gain * best, behind + _LEAD * best)
+    if len(listings := segments.holders((LISTING,)).passages):
+        scored.scores[np.isin(scored.passages, listings)] *= _SHARE_OF_A_LISTING
     return scored
 
 
@@ -124,7 +133,8 @@ def _joined(
             _best(each if allowed is None else each * allowed, count) for each in (words, cosines) if each is not None
         ]
         near = _near(query, segments, max(_NEAR_IN_A_HYBRID, 4 * topn), allowed)
-        candidates = np.unique(np.concatenate([*best, near, *query.names.values()]))
+        favoured = (passages[highest(words[passages], count)] for passages, _ in query.favoured)
+        candidates = np.unique(np.concatenate([*best, near, *favoured]))
     candidates = candidates if allowed is None else candidates[allowed[candidates]]
     if not len(candidates):
         return Scored(candidates, words[:0])

@@ -16,14 +16,15 @@ from lexigraft.errors import require
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.retrieval.collection import Collection
 from lexigraft.retrieval.glossary import Glossary, Term
-from lexigraft.retrieval.keys import KeyReader, frequencies_in
+from lexigraft.retrieval.keys import UNSPACED, KeyReader, frequencies_in
 from lexigraft.retrieval.passage_vectors import PassageVectors, StemVectors
 from lexigraft.retrieval.passages import Document, Passage, all_passages
-from lexigraft.retrieval.postings import Holders, Postings
+from lexigraft.retrieval.postings import HEADING_COUNT, SPELT, Holders, Postings
 from lexigraft.retrieval.spellings import Spelling, Spellings
 from lexigraft.retrieval.stored import TextTable, position_in
 
 _KEYS_REMEMBERED = 4096
+_ACROSS_A_CUT = 400  # A phrase may reach this many characters into the passages on both sides of a cut.
 
 
 class Model(NamedTuple):
@@ -68,13 +69,15 @@ class Segment(NamedTuple):
         clustered: bool = True,
     ) -> "Segment":
         """Index the documents whose passages are in `collection`. `mean_length` is that of an earlier segment."""
-        postings = Postings.of(collection, documents, mean_length)
+        passages = all_passages(documents)
+        labels = Collection([Passage("", "", each.label) for each in passages], collection.reader)
+        postings = Postings.of(collection, labels, documents, mean_length)
         return cls(
             TextTable.of(list(map(Record.of, documents))),
-            TextTable.of(all_passages(documents)),
+            TextTable.of(passages),
             np.repeat(np.arange(len(documents), dtype=np.int32), [len(each.passages) for each in documents]),
             postings,
-            Spellings.of(collection, postings.keys),
+            Spellings.of(collection.spellings + labels.spellings, postings.keys),
             PassageVectors.of(table, collection, clustered),
         )
 
@@ -100,7 +103,9 @@ class Record(NamedTuple):
 
     @classmethod
     def of(cls, document: Document) -> "Record":
-        content = "\0".join(part for passage in document.passages for part in passage[1:])
+        content = "\0".join(
+            part for passage in document.passages for part in (passage.section, passage.text, passage.places)
+        )
         digest = hashlib.blake2b(content.encode(), digest_size=8).hexdigest()
         return cls(document.id, document.file, json.dumps(dict(document.columns), ensure_ascii=False), digest)
 
@@ -152,10 +157,37 @@ class Segments:
         found = np.concatenate([part.passages.containing(text) + start for part, start in zip(self.parts, self.starts)])
         return np.asarray(found[self.present[self.owners[found]]])
 
-    def matching(self, pattern: re.Pattern[str], among: np.ndarray) -> np.ndarray:
-        """Return those `among` some passages in whose text, section or title `pattern` is found."""
-        rows = (row for part, numbers in self._by_part(among) for row in part.passages.rows(numbers, slice(3)))
-        return among[np.array([any(map(pattern.search, reversed(row))) for row in rows], bool)]
+    def spelt_as(self, key: str, word: str) -> np.ndarray:
+        """Return the passages that have a key in this very spelling, among them those of removed documents."""
+        found = []
+        for part, start in zip(self.parts, self.starts):
+            at = position_in(keys := part.postings.keys, key)
+            words = [each.word for each in part.spellings.of_key(at, keys) if each.uses] if at is not None else []
+            found.append(part.postings.of_key(key if words == [word] else f"{SPELT} {word}").passages + start)
+        return np.concatenate(found)
+
+    def matching(self, pattern: re.Pattern[str], among: np.ndarray) -> Holders:
+        """Return those `among` some passages in which `pattern` is found, weighed by its count as a word would be."""
+        found, damping = [], []
+        for part, numbers in self._by_part(among):
+            damping.append(part.postings.damping[numbers])
+            for title, section, text, _, label in part.passages.rows(numbers):
+                in_heading = any(each and pattern.search(each) for each in (title, section, label))
+                found.append(len(pattern.findall(text)) + HEADING_COUNT * in_heading)
+        counts = np.array(found, np.float32)
+        return Holders(among[counts > 0], (counts / (counts + np.concatenate(damping)))[counts > 0])
+
+    def across_the_cut(self, pattern: re.Pattern[str], number: int) -> int | None:
+        """Return where in a passage a match begins that ends in the next passage, if one does."""
+        if number + 1 == len(self.owners) or self.owners[number] != self.owners[number + 1]:
+            return None
+        own, following = self.passage(number), self.passage(number + 1)
+        if own.section != following.section:
+            return None
+        gap = "" if UNSPACED.match(following.text) else " "
+        text, end = own.text + gap + following.text[:_ACROSS_A_CUT], len(own.text)
+        found = pattern.finditer(text, max(0, end - _ACROSS_A_CUT))
+        return next((each.start() for each in found if each.start() < end < each.end()), None)
 
     def rows(self, passages: np.ndarray) -> np.ndarray:
         """Return the vectors of some passages, which are in rising order."""

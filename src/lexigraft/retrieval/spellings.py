@@ -1,12 +1,11 @@
 """How the documents spell each key, for queries that spell it otherwise."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.retrieval.collection import Collection
 from lexigraft.sequences import Sequences
 from lexigraft.text.stems import without_accents
 
@@ -32,19 +31,20 @@ class Spellings(NamedTuple):
     by_ending: np.ndarray
 
     @classmethod
-    def of(cls, collection: Collection, keys: list[str]) -> "Spellings":
+    def of(cls, uses: Mapping[tuple[str, str], int], keys: list[str]) -> "Spellings":
+        """List the spellings in `uses`, which has how often each key occurs in each."""
         numbers = {key: number for number, key in enumerate(keys)}
-        counts = {(key, key): 0 for key, word in collection.spellings if word and without_accents(key) != key}
-        counts |= collection.spellings
+        counts = {(key, key): 0 for key, word in uses if word and without_accents(key) != key}
+        counts |= uses
         rows = sorted(
             (without_accents(word), word, numbers[key], count) for (key, word), count in counts.items() if word
         )
-        plain, words, own, uses = (list(column) for column in zip(*rows)) if rows else ([], [], [], [])
+        plain, words, own, totals = (list(column) for column in zip(*rows)) if rows else ([], [], [], [])
         key_numbers = np.array(own, np.int32)
         offsets = np.append(0, np.cumsum(np.bincount(key_numbers, minlength=len(keys))))
         by_key = Sequences(offsets, np.argsort(key_numbers, kind="stable").astype(np.int32))
         by_ending = np.array(sorted(range(len(keys)), key=lambda number: keys[number][::-1]), np.int32)
-        return cls(plain, words, key_numbers, np.array(uses, np.int64), by_key, by_ending)
+        return cls(plain, words, key_numbers, np.array(totals, np.int64), by_key, by_ending)
 
     def at(self, place: int, keys: list[str]) -> Spelling:
         return Spelling(self.words[place], keys[self.key_numbers[place]], int(self.counts[place]))
@@ -56,6 +56,11 @@ class Spellings(NamedTuple):
     def typed_as(self, plain: str, keys: list[str]) -> list[Spelling]:
         """Return the words that are `plain` without their accents."""
         places = range(bisect_left(self.plain, plain), bisect_right(self.plain, plain))
+        return [self.at(place, keys) for place in places]
+
+    def beginning(self, plain: str, keys: list[str]) -> list[Spelling]:
+        """Return the words that begin with `plain`, without their accents."""
+        places = range(bisect_left(self.plain, plain), bisect_left(self.plain, plain + "\U0010ffff"))
         return [self.at(place, keys) for place in places]
 
     def near(self, plain: str, edits: int, keys: list[str]) -> Iterator[tuple[int, Spelling]]:
