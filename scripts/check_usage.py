@@ -76,7 +76,7 @@ def check_short_documents(run: lexigraft.Run, folder: Path, generator: np.random
 def check_swaps(run: lexigraft.Run, share: float, generator: np.random.Generator) -> None:
     """In one half, swap that share of a word's uses with as many of another word's. Their ranks are 300 to 1,300."""
     corpus, count, stop, found = run.corpus, len(run.corpus.documents), stop_words("en"), []
-    text = text_of(corpus, run.text_vectors, np.ones(count, bool))
+    text = text_of([corpus], run.text_vectors, Grouping(["all"], np.zeros(count, int), np.arange(count), False))
     eligible = [row for row in range(300, 1300) if corpus.words[row] not in stop and corpus.words[row].isalpha()]
     for _ in range(2 * REPEATS):
         halves, tokens = generator.permutation(count) % 2, text.tokens.copy()

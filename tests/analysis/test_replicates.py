@@ -23,6 +23,7 @@ from lexigraft.analysis.replicates.replicates import Replicates
 from lexigraft.analysis.replicates.resampling import resampling_of
 from lexigraft.analysis.replicates.storage import Storage
 from lexigraft.cli.main import main
+from lexigraft.report.word_plots import Dot, dot_chart
 from lexigraft.runs.recipe import load_recipe
 
 A, B = TOPICS[:2]
@@ -110,7 +111,7 @@ def test_a_resample_takes_whole_units_as_often_as_there_are_units(run):
     corpus = run.corpus
     resampling = resampling_of(corpus, run.recipe, "speaker")
     times = np.bincount(resampling.draw(0, 1), minlength=len(corpus))
-    trained_on = corpus.split("train").sentences()
+    trained_on = np.setdiff1d(corpus.split("train").sentences(), corpus.repeats)
     speakers = (np.searchsorted(corpus.documents.first_sentences(), trained_on, "right") - 1) % SPEAKERS
     of_each = [set(times[trained_on[speakers == speaker]]) for speaker in range(SPEAKERS)]
     assert [len(each) for each in of_each] == [1] * SPEAKERS
@@ -396,3 +397,24 @@ def test_a_run_on_a_dataframe_takes_its_text_again_once(project, write, tmp_path
 def test_an_early_run_whose_lexicon_is_gone_still_lists_neighbours(tmp_path):
     run = lexigraft.Run(shutil.copytree(Path(__file__).parents[1] / "fixtures" / "v1" / "run", tmp_path / "run"))
     assert "lexicon.txt" in lexigraft.neighbors(run, run.vectors.words[0]).methods
+
+
+def test_all_copies_of_a_sentence_are_drawn_together(run, tmp_path):
+    texts = [" ".join(words) for words in topic_sentences(60)]
+    corpus = lexigraft.prepare([{"text": text} for text in texts + texts[:1] * 9], tmp_path / "copies", min_count=1)
+    units = resampling_of(corpus, run.recipe, None)
+    copies = [0, *range(60, 69)]
+    assert {int(np.isin(units.draw(0, number), copies).sum()) % 10 for number in range(20)} == {0}
+    assert "all copies of a repeated sentence" in units.description
+
+
+def test_axis_writes_its_figure(run, tmp_path):
+    line = ["axis", str(run.path), "--poles", A[0], B[0], "--words", A[4], "--replicates", "0"]
+    assert main([*line, "--figure", str(tmp_path / "a.svg")]) == 0
+    assert f">{A[4]}</text>" in (tmp_path / "a.svg").read_text()
+
+
+def test_a_dot_with_no_interval_says_so():
+    dots = {"": [Dot("common", 0.5, 0.4, 0.6), Dot("rare", 0.7, None, None)]}
+    ax = dot_chart(dots, "cosine", Figure().add_subplot(), has_intervals=True)
+    assert [(text.get_text(), text.xy) for text in ax.texts] == [("too rare for an interval", (0.7, 1))]

@@ -13,6 +13,7 @@ import lexigraft
 from lexigraft import LexigraftError
 from lexigraft.cli.main import main
 from lexigraft.corpus.readers.records import frame_records
+from lexigraft.group_usage.results import by_evidence, chance
 
 
 @pytest.fixture(scope="module")
@@ -101,7 +102,7 @@ def test_the_command_writes_json_a_sheet_a_figure_and_a_page_without_passages(ru
     (record,) = json.loads(capsys.readouterr().out)
     (row,) = csv.DictReader((tmp_path / "u.csv").read_text("utf-8-sig").splitlines())
     assert float(row["distance"]) == pytest.approx(record["distance"])
-    assert ">mouse</text>" in (tmp_path / "u.svg").read_text()
+    assert ">mouse (q " in (tmp_path / "u.svg").read_text()
     assert record["groups"][0]["passages"][0]["text"] not in (tmp_path / "u.html").read_text("utf-8")
 
 
@@ -244,7 +245,11 @@ def test_results_become_a_long_frame_and_a_plot(run):
     frame, ax = results.to_frame(), Figure().add_subplot()
     assert frame.groupby("word", sort=False).uses.sum().to_dict() == {"mouse": 120, "table": 120, "fax": 8}
     assert results.plot(ax) is ax
-    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["mouse", "table"]
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == [
+        "mouse (q <0.0001)",
+        f"table (q {results[1]['q']:.2f})",
+    ]
+    assert [each.lines[0].get_markerfacecolor() == "none" for each in ax.containers] == [False, True]
     assert ax.containers[0].lines[0].get_ydata() == pytest.approx(frame.from_first[:4].fillna(0))
 
 
@@ -267,7 +272,7 @@ def test_the_methods_name_the_model_the_design_the_seed_and_the_papers(run):
 def test_a_figure_has_every_named_word_in_embedded_truetype(run, tmp_path):
     for name in ("u.svg", "u.pdf"):
         lexigraft.usage(run, by="year", periods=2, words=TOPICS[3][:14], figure=tmp_path / name)
-    assert set(re.findall(r">(\w+)</text>", (tmp_path / "u.svg").read_text())) >= set(TOPICS[3][:14])
+    assert set(re.findall(r">(\w+) \(q ", (tmp_path / "u.svg").read_text())) >= set(TOPICS[3][:14])
     assert b"/FontFile2" in (tmp_path / "u.pdf").read_bytes()
     assert b"/Type3" not in (tmp_path / "u.pdf").read_bytes()
 
@@ -297,7 +302,9 @@ def test_compare_ranks_two_runs_by_the_test(apart):
     assert by_word(results)["table"]["q"] > 0.05
     assert "wild cluster bootstrap" in results.methods
     assert list(results.to_frame().word) == [record["word"] for record in results]
-    assert results.plot(Figure().add_subplot()).get_yticklabels()[0].get_text() == "mouse"
+    assert (
+        results.plot(Figure().add_subplot()).get_yticklabels()[0].get_text() == f"mouse (q {chance(results[0]['q'])})"
+    )
 
 
 def test_compare_finds_nothing_between_runs_on_one_text(run, capsys):
@@ -314,3 +321,90 @@ def test_compare_tests_bare_vectors_only_with_their_texts(apart):
     results = lexigraft.compare(*sets)
     assert "ranking and no test" in results.finding
     assert "p" not in results[0]
+
+
+@pytest.fixture(scope="module")
+def posts():
+    """Posts by 300 users with a coin's label. Those on the first topic have ten copies each."""
+    generator = np.random.default_rng(1)
+    texts = [said(n % 2, "mouse", n, 1) for n in range(300) for _ in range(1 if n % 2 else 10)]
+    table = pd.DataFrame({"text": texts, "coin": generator.choice(["a", "b"], len(texts))})
+    return table.assign(user=[f"u{n}" if n < 300 else None for n in generator.integers(400, size=len(texts))])
+
+
+@pytest.mark.parametrize("unit", ["none", "user"])
+def test_the_order_of_rows_with_repeats_changes_nothing(posts, unit):
+    mixed, by_label = (ask(rows, by="coin", unit=unit)[0] for rows in (posts, posts.sort_values("coin")))
+    assert by_label["p"] > 0.01
+    for name in ("p", "distance", "low"):
+        assert by_label[name] == pytest.approx(mixed[name], abs=1e-6)
+
+
+def test_copies_are_counted_and_not_tested(posts):
+    results = ask(posts, by="coin")
+    groups, sizes = results[0]["groups"], posts.coin.value_counts().sort_index().tolist()
+    assert [group["uses"] for group in groups] == [group["documents"] for group in groups] == sizes
+    assert [group["per_million"] for group in groups] == [round(1e6 / 11, 1)] * 2
+    assert results[0]["uses_tested"] == 300
+    assert "1,350 repeat another" in results.methods
+    assert "1,350 repeat another" in results.grouping.notes[-1]
+
+
+def test_many_copies_of_two_sentences_are_no_evidence():
+    (record,) = ask([{"side": n % 2, "text": said(n % 2, "mouse", 0, 1)} for n in range(60)], by="side")
+    assert record["uses"] == 60
+    assert record["note"].startswith("without repeated sentences, too few documents")
+
+
+def test_a_sentence_whose_first_copy_is_filtered_out_is_still_tested():
+    rows = [{"kind": kind, "side": n % 2, "text": said(0, "mouse", n, 1)} for kind in "ab" for n in range(20)]
+    assert ask(rows, by="side", where="kind=b")[0]["uses_tested"] == 20
+
+
+def test_compare_tests_one_copy_whatever_the_order_and_the_text(posts):
+    texts = [posts[posts.coin == side][["text"]] for side in "ab"]
+    asked = {"words": TOPICS[0][:3]}
+    first, second = (
+        lexigraft.compare(VECTORS, VECTORS, corpus=own, **asked) for own in (texts, [each[::-1] for each in texts])
+    )
+    assert [each["p"] for each in first] == pytest.approx([each["p"] for each in second])
+    assert "1,350 repeat another" in first.methods
+
+
+def test_a_control_that_is_nearly_the_trend_is_refused():
+    rows = [{"year": 1900 + n, "date": f"{1900 + n}-0{1 + n % 3}-04", "text": said(0, "mouse", n)} for n in range(60)]
+    with pytest.raises(LexigraftError, match="year hardly varies once date is held fixed"):
+        ask(rows, by="year", control="date")
+
+
+def test_commas_separate_words_but_not_digits(run):
+    found = lexigraft.usage(run, by="party", words=["mouse,table", "1,000"])
+    assert [record["word"] for record in found] == ["mouse", "table", "1,000"]
+
+
+def test_compare_takes_commas_and_refuses_a_pattern_by_name(apart):
+    assert [record["word"] for record in lexigraft.compare(*apart, words="mouse,table")] == ["mouse", "table"]
+    with pytest.raises(LexigraftError, match=r"no pattern such as mouse\*"):
+        lexigraft.compare(*apart, words=["table", "mouse*"])
+
+
+@pytest.mark.parametrize("option", ["by", "unit", "control"])
+def test_a_columns_values_in_place_of_its_name_are_refused(frame, option):
+    with pytest.raises(LexigraftError, match="name, such as 'level', and not its values"):
+        ask(frame, **{"by": "level", option: frame.level})
+
+
+def test_a_dataframe_with_no_text_column_is_told_to_rename_one(frame):
+    with pytest.raises(LexigraftError, match=re.escape("frame.rename(columns={'body': 'text'})")):
+        ask(frame.rename(columns={"text": "body"}), by="level")
+
+
+def test_an_unknown_column_is_answered_with_the_likeliest_whole_names(frame):
+    wide = frame.assign(**{f"another_long_name_{n}": 1 for n in range(30)}, **{"user.screen_name": "a"})
+    with pytest.raises(LexigraftError, match=r"They have: user.screen_name, .*name_\d+ and \d+ more\.$"):
+        ask(wide, by="level", unit="screen_name")
+
+
+def test_findings_are_ranked_before_words_that_may_be_chance():
+    words = {"none": (None,) * 3, "wide": (0.03, 0.7, 0.3), "near": (0.002, 0.06, 0.0), "found": (1e-5, 0.009, 0.01)}
+    assert sorted(words, key=lambda word: by_evidence(*words[word])) == ["found", "near", "wide", "none"]

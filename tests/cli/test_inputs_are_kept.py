@@ -28,7 +28,7 @@ CLASHES = {
         ("v.tsv OUT", "v.metadata.tsv"),
     ],
     "neighbors": [],
-    "axis": [],
+    "axis": [("v.txt --poles zbak zcak --words zbal --figure OUT", "v.txt")],
     "search": [],
     "terms": [("text.txt --lexicon glossary.txt --out OUT", name) for name in ("text.txt", "glossary.txt")],
     "score": [("run terms.csv::columns=1,2 --report OUT", name) for name in ("terms.csv", "run/vectors.bin")],

@@ -179,3 +179,55 @@ def test_periods_are_not_said_to_differ_in_their_dates():
 def test_no_day_lies_in_two_periods():
     hours = [datetime.datetime(2020, 1, 1) + datetime.timedelta(hours=5 * n) for n in range(300)]
     assert grouping_of(Table(time=hours), "time", 2).names == ["2020-01-01 to 2020-01-31", "2020-02-01 to 2020-03-03"]
+
+
+def advised(table, by, **design):
+    notes = grouping_of(table, by, **design).notes
+    return [name for note in notes for name in note.partition("add --control ")[2].rstrip(".").split()]
+
+
+def test_ids_addresses_and_mostly_empty_columns_are_not_advised_and_at_most_three_others_are():
+    generator, side = np.random.default_rng(0), np.arange(600) % 2
+
+    def leaning():
+        return side ^ (generator.random(600) < 0.3)
+
+    useless = {
+        "reply_id": 1000 * leaning() + np.arange(600),
+        "image": [f"http://example.org/{n}.png" for n in leaning()],
+        "place": [f"p{n}" if at < 200 else "" for at, n in enumerate(leaning())],
+    }
+    assert advised(Table(side=side, **useless), "side") == []
+    assert len(advised(Table(side=side, **{f"c{n}": leaning() for n in range(6)}), "side")) == 3
+
+
+def test_a_column_that_fixes_a_part_of_the_groups_is_not_advised():
+    genre, coin = np.arange(400) % 8, np.random.default_rng(0).integers(2, size=400)
+    assert advised(Table(level=genre // 4, coin=coin, genre=[f"g{n}" for n in genre]), ["level", "coin"]) == []
+
+
+def test_a_date_is_not_advised_beside_its_year():
+    generator = np.random.default_rng(0)
+    year = generator.integers(1950, 2000, 300)
+    table = Table(party=year + generator.normal(0, 15, 300) > 1975, year=year, date=[f"{n}-03-04" for n in year])
+    assert advised(table, "party") == ["year"]
+    assert advised(table, "party", control="year") == []
+
+
+def test_a_speaker_who_is_nearly_the_period_is_not_advised():
+    table = Table(year=1900 + np.arange(120), speaker=[f"s{n}" for n in np.arange(120) // 17])
+    assert advised(table, "year", periods=6) == []
+
+
+def test_a_time_is_no_unit_of_periods_and_the_author_is_offered():
+    seconds, users = np.arange(600) // 3, np.random.default_rng(0).integers(200, size=600)
+    columns = {"created": [f"2015-04-30 22:{n // 60:02}:{n % 60:02}" for n in seconds], "step": np.arange(600)}
+    grouping = grouping_of(Table(**columns, **{"user.screen_name": [f"u{n}" for n in users]}), "step", cuts=300)
+    assert grouping.unit is None
+    assert grouping.notes[-1].endswith("add --unit user.screen_name.")
+
+
+def test_one_name_in_both_parties_among_many_with_two_speeches_is_still_the_unit():
+    names = [f"n{n // 2}" for n in range(24)] + ["both"] * 4
+    party = ["left", "left", "right", "right"] * 7
+    assert grouping_of(Table(party=party, name=names), "party").unit == "name"

@@ -1,4 +1,4 @@
-"""The pages of `usage` and `compare`, in a real browser."""
+"""The pages of `usage`, `compare` and `score`, in a real browser."""
 
 import shlex
 import shutil
@@ -28,6 +28,19 @@ BROKEN_NUMBERS = """() => {
     }
     return broken;
 }"""
+# Texts that reach beyond the screen, or beyond the drawing that they are in.
+CUT_OFF = """() => {
+    const cut = [], texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+        const range = new Range(), drawing = texts.currentNode.parentElement.closest("svg")?.getBoundingClientRect();
+        range.selectNodeContents(texts.currentNode);
+        const box = range.getBoundingClientRect(), room = drawing ?? { left: 0, right: innerWidth };
+        if (box.width && (box.left < room.left - 2 || box.right > room.right + 2)) cut.push(texts.currentNode.data);
+    }
+    return cut;
+}"""
+MARKUP = "<b id=mine>$x$&amp;</b>"
+LONG = "Arbeitsgemeinschaftsvorsitzendenstellvertreterkonferenz"
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +106,7 @@ def test_a_figure_is_saved_black_on_white_from_a_dark_page(visit, folder, tmp_pa
     page = visit(folder / f"{name}.html", "mouse", color_scheme="dark")
     figure = page.locator(f"{place} figure").first
     svg = ElementTree.parse(saved(page, figure, "SVG", tmp_path))
-    assert "mouse" in [each.text for each in svg.iter("{http://www.w3.org/2000/svg}text")]
+    assert "mouse" in [each.text.partition(" (q")[0] for each in svg.iter("{http://www.w3.org/2000/svg}text")]
     pixels = imread(saved(page, figure, "PNG", tmp_path))
     assert pixels.shape[1] == 1800
     assert (pixels == 1).all(axis=2).mean() > 0.8
@@ -147,3 +160,41 @@ def test_no_number_breaks_in_print(visit, folder, name):
     assert "<0.0001" in page.inner_text("table")
     assert page.evaluate(BROKEN_NUMBERS) == []
     assert page.get_by_text("Save as SVG").first.is_hidden()
+
+
+@pytest.fixture(scope="module")
+def named(folder):
+    """Holds pages whose column, groups, ids, runs and concepts are named with markup and with one long word."""
+    table, pages = pd.read_csv(folder / "my run.csv"), folder / "named"
+    pages.mkdir()
+    table[MARKUP] = np.where(table.year < 1990, MARKUP, LONG)
+    table = table.assign(id=[f"{MARKUP}{LONG}{n}" for n in range(len(table))]).drop(columns="year")
+    asked = {"corpus": table, "by": MARKUP, "passages": True}
+    lexigraft.usage(folder / "my run", words=["mouse", LONG], report=pages / "usage.html", **asked)
+    concepts = {MARKUP: TOPICS[0][:3], LONG: [*TOPICS[1][:3], LONG]}
+    lexigraft.score(folder / "my run", concepts, report=pages / "score.html", **asked)
+    runs = [
+        shutil.copytree(folder / old, folder / new) for old, new in (("early", "<b id=mine>$x$&amp;"), ("late", LONG))
+    ]
+    lexigraft.compare(*runs, topn=5, report=pages / "compare.html")
+    return pages
+
+
+@pytest.mark.parametrize("name", ["usage", "compare", "score"])
+def test_nothing_is_cut_off_on_a_phone(visit, named, name):
+    page = visit(named / f"{name}.html", "" if name == "score" else "mouse")
+    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.evaluate(CUT_OFF) == []
+
+
+@pytest.mark.parametrize("name", ["usage", "compare", "score"])
+def test_users_names_stay_text(visit, named, name):
+    page = visit(named / f"{name}.html", "" if name == "score" else "mouse")
+    assert page.locator("#mine").count() == 0
+    assert "<b id=mine>$x$&amp;" in page.inner_text("main")
+
+
+@pytest.mark.parametrize("name", ["usage", "compare"])
+def test_a_misspelt_word_is_offered_its_spelling(visit, folder, name):
+    assert "Did you mean: mouse" in visit(folder / f"{name}.html", "muose").inner_text("#found")

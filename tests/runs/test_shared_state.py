@@ -46,7 +46,7 @@ WRITES = {
         ("v.txt out/m --format model2vec", "v.txt"),
     ],
     "neighbors": [],
-    "axis": [],
+    "axis": [("run --poles zbak zcak --words zfak --replicates 0 --figure out/a.svg", "run")],
     "search": [("run zbak", "text.csv glossary.csv run")],
     "usage": [
         (

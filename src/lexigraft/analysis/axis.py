@@ -16,6 +16,8 @@ from lexigraft.corpus.patterns import is_pattern
 from lexigraft.errors import require, suggestion
 from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
+from lexigraft.libraries import naming_missing_libraries
+from lexigraft.report.outputs import checked_outputs
 from lexigraft.results import Results
 from lexigraft.runs.run import Run, VectorsInput, load_vectors
 from lexigraft.text.tokenizer import lexicon_key
@@ -78,7 +80,9 @@ class Positions(Results):
             dot = Dot(record["word"].replace("_", " "), record["position"], record["low"], record["high"])
             series[record.get("list", "")].append(dot)
         first, second = self.pole_names
-        return dot_chart(series, f"← {second}      position      {first} →", ax, mark_zero=True)
+        return dot_chart(
+            series, f"← {second}      position      {first} →", ax, mark_zero=True, has_intervals=self.replicates > 0
+        )
 
 
 @guarding_inputs()
@@ -91,6 +95,8 @@ def axis(
     replicates: int | None = None,
     unit: str | None = None,
     corpus: PathLike | Iterable[Any] | None = None,
+    figure: PathLike | None = None,
+    overwrite: bool = False,
 ) -> Positions:
     """Place words between two poles, with 95% intervals from vectors that are trained again on resampled documents.
 
@@ -107,7 +113,12 @@ def axis(
         replicates: How many resamples to train on. They are kept with the run. 0 gives no intervals. Default: 20.
         unit: A column whose values are resampled whole, as its documents are not independent.
         corpus: For replicates, the run's text, if that has moved or was passed from memory, as a DataFrame is.
+        figure: A figure of the positions to write: a .svg, .pdf or .png file.
+        overwrite: Replace that file if it exists.
     """
+    if drawing := checked_outputs(None, None, figure, overwrite)[2]:
+        with naming_missing_libraries("plot"):
+            from lexigraft.report import plots
     ends, own, resampled = parse_poles(poles, "--poles"), Run.of(run), None
     require(ends, "Give the two ends of the axis, as in --poles peace,calm war,conflict.")
     if wants_replicates(replicates, unit, corpus) or (own and replicates is None):
@@ -135,6 +146,8 @@ def axis(
         found.association = association.association(first, second, in_replicates, resampled, seed)
     papers = [_PAPER, *[association.PAPER] * bool(found.association)]
     found.methods = methods_of(run, True, resampled, _sentences(found), papers)
+    if drawing:
+        plots.write_figure(drawing, found.plot(plots.axes_for_rows(len(found))).figure)
     return found
 
 

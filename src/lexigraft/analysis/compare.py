@@ -10,9 +10,11 @@ import numpy as np
 
 from lexigraft.analysis.compare_results import SIDES, CompareResults
 from lexigraft.console import log
+from lexigraft.corpus.patterns import is_pattern
 from lexigraft.errors import LexigraftError, require, require_range
-from lexigraft.group_usage.results import CAUTION, Record, by_lower_end, finding_of
-from lexigraft.groups.columns import as_texts
+from lexigraft.group_usage.results import CAUTION, Record, by_evidence, finding_of
+from lexigraft.group_usage.words import as_words
+from lexigraft.groups.columns import as_names
 from lexigraft.io.atomic import all_or_nothing, check_writable
 from lexigraft.io.file_options import distinct_tails
 from lexigraft.io.guard import guarding_inputs
@@ -82,6 +84,7 @@ def compare(
     require(
         isinstance(corpus, list | tuple) and len(corpus) in (0, 2), "corpus is a list of two texts, one for each set."
     )
+    held = as_names(control)
     page = None if report is None else check_writable(report, overwrite)
     if aligned is not None:
         check_output(aligned, None, overwrite)
@@ -94,21 +97,21 @@ def compare(
     log.info("%s", " ".join(sides))
     require_narrow(max(each.dim for each in sets), "compare")
     rows = _shared_rows(*sets)
-    asked = _places(words, sets[0], rows[0]) if (words := as_texts(words)) else []
+    asked = _places(words, sets[0], rows[0]) if (words := as_words(words, sets[0].vocabulary)) else []
     log.info("Comparing the %s words that both sets have.", f"{rows.shape[1]:,}")
 
     units = [_centred(*each) for each in zip(sets, rows)]
     shifts = _Shifts(sets, rows, units)
     try:
-        test = _test(_texts(runs, sets, corpus, with_steps), names, shifts, units, asked, unit, as_texts(control))
+        test = _test(_texts(runs, sets, corpus, with_steps), names, shifts, units, asked, unit, held)
     except LexigraftError as error:
-        if corpus or unit or control:
+        if corpus or held or unit is not None:
             raise
         test = _Test(f"{_ONLY_A_RANKING} {error}")
     del units
     ranked = np.argsort(-shifts.values, kind="stable").tolist()
     if test.results:
-        ranked.sort(key=lambda place: by_lower_end(test.results.get(place, {}).get("use_low")))
+        ranked.sort(key=lambda place: by_evidence(*map(test.of(place).get, ("p", "q", "use_low"))))
 
     def records(places: Iterable[int]) -> list[Record]:
         return [shifts.record(place) | test.of(place) for place in places]
@@ -164,7 +167,7 @@ class _Test(NamedTuple):
     methods: Methods | None = None
 
     def of(self, place: int) -> Record:
-        return self.results.get(place, _fields(note="it was not named")) if self.results else {}
+        return (self.results.get(place) or _fields(note="it was not named")) if self.results else {}
 
 
 def _fields(**record: Any) -> Record:
@@ -256,6 +259,12 @@ def _lexicons_in(run: Run | None, with_steps: bool) -> str:
 
 
 def _places(asked: Sequence[str], first: Vectors, shared: np.ndarray) -> list[int]:
+    patterns = [word for word in asked if is_pattern(word) and first.vocabulary.exact(word) is None]
+    require(
+        not patterns,
+        f"compare takes whole words, and no pattern such as {', '.join(patterns)}. Name each word, or give the "
+        "pattern to `usage`.",
+    )
     places = dict(zip(shared.tolist(), range(len(shared))))
     found = {word: places.get(first.find(word)) for word in asked}
     missing = ", ".join(word for word, place in found.items() if place is None)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft.errors import require
-from lexigraft.group_usage.results import TEST_MEANING, Record, chance, with_interval
+from lexigraft.group_usage.results import MARKS_MEANING, RANKING, TEST_MEANING, Record, chance, mark_of, with_interval
 from lexigraft.report import html
 from lexigraft.results import Results
 
@@ -39,7 +39,7 @@ class CompareResults(Results):
         return [record | {side: ", ".join(record[side]) for side in SIDES} for record in self]
 
     def plot(self, ax: Any = None) -> Any:
-        """Draw the first twenty words with their intervals, or their shifts, and return the matplotlib Axes.
+        """Draw the first twenty words with their intervals and q, or their shifts, and return the matplotlib Axes.
 
         Args:
             ax: The Axes to draw on. Default: those of a new figure.
@@ -75,9 +75,8 @@ class CompareResults(Results):
             ]
             for line in lines
         ]
-        order = "the lower end of their interval" if self._is_tested else "their shift"
         extent = f"The table has {len(self):,} of the {len(ranked):,} words that both sets have"
-        extent += ". " if were_named else f", ranked by {order}. "
+        extent += ". " if were_named else f". {RANKING} " if self._is_tested else ", ranked by their shift. "
         key = [
             extent + "The box above finds any other.",
             *[_USE_MEANING, TEST_MEANING] * self._is_tested,
@@ -87,9 +86,13 @@ class CompareResults(Results):
             html.paragraphs([self.finding]),
             html.template("lookup.html"),
             html.paragraphs(notes),
-            html.section("The first words", figures.savable([(self._draw(None).figure, " against ".join(self.names))])),
             html.section(
-                "The words" if were_named else "The largest differences",
+                "The first words",
+                html.paragraphs([MARKS_MEANING * self._is_tested], faint=True),
+                figures.savable([(self._draw(None).figure, " against ".join(self.names))]),
+            ),
+            html.section(
+                "The words" if were_named else "The clearest differences",
                 html.paragraphs(key, faint=True),
                 html.table(headings[:4] + headings[5:], cells),
             ),
@@ -119,7 +122,10 @@ class CompareResults(Results):
         drawn = [record for record in self if record[names[0]] is not None][:_MOST_DRAWN]
         require(drawn, "There is no word to draw.")
         points = {html.spelt(record["word"]): plots.Point(*(record[name] for name in names)) for record in drawn}
-        return plots.ranking(points, "use distance" if self._is_tested else "shift", ax)
+        if not self._is_tested:
+            return plots.ranking(points, "shift", ax)
+        marks = {html.spelt(record["word"]): mark_of(record["q"]) for record in drawn}
+        return plots.ranking(points, "use distance", ax, marks)
 
 
 def _cells(record: Record) -> dict[str, str]:

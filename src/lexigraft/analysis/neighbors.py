@@ -113,7 +113,9 @@ class NeighborLists(dict[str, Any]):
         shown = {word: _others(listing) for word, listing in self.items()}
         has_shares = any(each.share is not None for own in shown.values() for each in own)
         measure = "cosine (in brackets, the share of replicates that list it)" if has_shares else "cosine"
-        return dot_chart({word: list(map(dot, own)) for word, own in shown.items()}, measure, ax)
+        return dot_chart(
+            {word: list(map(dot, own)) for word, own in shown.items()}, measure, ax, has_intervals=has_shares
+        )
 
 
 @guarding_inputs()

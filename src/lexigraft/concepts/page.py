@@ -1,5 +1,6 @@
 """The page and the figure of `score`."""
 
+import re
 from html import escape
 from pathlib import Path
 
@@ -9,10 +10,12 @@ from lexigraft.report import figures, html, plots
 _MATCHES_SHOWN = 30
 _MOST_SEEDS_UNFOLDED = 12
 _SEEDS_MEANING = (
-    "The last column is the rank correlation between the documents' scores with and without that seed. Near 1, the "
+    "A seed's correlation is that between the documents' ranks with and without the seed. Near 1, the "
     "seed changes little. Each word's percentage is its part in lifting the highest passages above the average one."
 )
-_INTERVALS_MEANING = "Each figure has its 95% interval."
+_INTERVALS_MEANING = "The bars and the brackets are 95% intervals. All the figures have one scale."
+# An interval, or a p or q with its value.
+_ONE_FIGURE = re.compile(r"\[[^][]+\d\]|\b[pq] [=<] [\d.]+")
 
 
 def write_figure(path: Path, scores: Scores) -> None:
@@ -24,7 +27,9 @@ def write_figure(path: Path, scores: Scores) -> None:
 def write_page(path: Path, scores: Scores, passages: bool) -> None:
     """Write the findings, the groups, the agreement with the labels, and what lies behind each concept."""
     parts = [
-        html.paragraphs([*scores.findings(), scores.summary(), "" if scores.agreement else ONLY_A_RANKING]),
+        html.paragraphs(
+            [*map(_unbroken, scores.findings()), scores.summary(), "" if scores.agreement else ONLY_A_RANKING]
+        ),
         html.paragraphs(scores.notes, faint=True),
         _groups(scores, f"The share of documents by {scores.by}", shares=True) if scores.has_shares else "",
         _groups(scores, f"The mean score by {scores.by}", shares=False) if scores.groups else "",
@@ -45,13 +50,18 @@ def write_page(path: Path, scores: Scores, passages: bool) -> None:
     html.write_page(path, title, parts, [figures.SCRIPT] if scores.groups else [])
 
 
+def _unbroken(sentence: str) -> str:
+    """Keep each interval and each p on one line."""
+    return _ONE_FIGURE.sub(lambda found: found[0].replace(" ", "\N{NO-BREAK SPACE}"), sentence)
+
+
 def _groups(scores: Scores, heading: str, shares: bool) -> str:
     series, groups, measure = scores.series(shares)
     return html.section(
         heading,
+        html.paragraphs([_INTERVALS_MEANING], faint=True),
         figures.savable_trends(series, groups, measure, scores.ordered),
         html.table(*scores.group_table(shares)),
-        html.paragraphs([_INTERVALS_MEANING], faint=True),
     )
 
 
@@ -69,6 +79,7 @@ def _concept(record: Record, passages: bool) -> str:
         html.paragraphs([words and f"The words that contribute most: {words}.", stability(seeds)]),
         table if len(seeds) <= _MOST_SEEDS_UNFOLDED else html.folded(f"Its {len(seeds):,} seeds", table),
         html.folded(f"The {len(record['added']):,} words that were added", added),
+        html.paragraphs(["The passages that score highest:" * bool(quotes)]),
         *quotes,
     )
 

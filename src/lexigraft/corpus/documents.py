@@ -19,6 +19,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 
 from lexigraft.corpus.categories import pack_columns, unpack_columns
+from lexigraft.corpus.column_names import listed_columns
 from lexigraft.corpus.passages import NOWHERE, Passage, Place, PlacedText
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing
@@ -203,8 +204,9 @@ class Documents(Sequence[StoredDocument]):
         """Return each document's value, without reading any text. The name may be in another case."""
         names = self.column_names
         own = name if name in names else next((key for key in names if key.casefold() == name.casefold()), None)
-        require(own, f"The documents have no column {name!r}. They have: {', '.join(names)[:200] or 'none'}.")
-        return [record.get(own or "") for record in self.records]
+        if own is None:
+            raise LexigraftError(f"The documents have no column {name!r}. They have: {listed_columns(name, names)}.")
+        return [record.get(own) for record in self.records]
 
     def first_sentences(self) -> np.ndarray:
         """The number of each document's first sentence."""

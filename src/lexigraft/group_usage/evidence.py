@@ -36,7 +36,8 @@ class Evidence:
 
         The word's own `spellings` are never listed, nor is a word that the group does not use.
         """
-        vectors, observations = self._uses.vectors, Observations.of(found)
+        found = self._uses.without_copies(found)
+        vectors, observations = self._uses.vectors, Observations.of(found, self._uses.text.ranks)
         groups = self._grouping.groups[found.documents]
         present = np.unique(groups)
         members = self._grouping.groups[observations.documents] == present[:, None]

@@ -10,7 +10,17 @@ from typing import Any
 from lexigraft import __version__
 from lexigraft.console import log
 from lexigraft.errors import require
-from lexigraft.group_usage.results import CAUTION, TEST_MEANING, Record, UsageResults, chance, figures_of, matched_forms
+from lexigraft.group_usage.results import (
+    CAUTION,
+    MARKS_MEANING,
+    RANKING,
+    TEST_MEANING,
+    Record,
+    UsageResults,
+    chance,
+    figures_of,
+    matched_forms,
+)
 from lexigraft.io.file_options import split_options
 from lexigraft.report import figures, html, plots
 
@@ -18,7 +28,6 @@ _DISTANCE_MEANING = (
     "Distance is the squared distance between {}, with its 95% interval. It is 0 on average where nothing differs, so "
     "it can fall below 0."
 )
-_RANKING = " The words are ranked by the lower end of that interval."
 # These flags take one column each time.
 _REPEATED = ("by", "unit")
 _MOST_DRAWN = 120
@@ -31,8 +40,8 @@ def write_figure(path: Path, results: UsageResults) -> None:
     require(series, "No word could be tested, so there is no figure to draw.")
     if len(series) < len(results.shown):
         log.warning("%s", _not_drawn(results, series))
-    grouping = results.grouping
-    plots.write_figure(path, plots.trend_panels(series, grouping.names, results.measure, grouping.ordered))
+    grouping, marks = results.grouping, results.marks(results.shown)
+    plots.write_figure(path, plots.trend_panels(series, grouping.names, results.measure, grouping.ordered, marks=marks))
 
 
 def write_usage_page(path: Path, results: UsageResults, request: Mapping[str, Any], passages: bool) -> None:
@@ -50,12 +59,16 @@ def write_usage_page(path: Path, results: UsageResults, request: Mapping[str, An
         html.paragraphs([grouping.summary(), *grouping.notes, CAUTION]),
         html.section(
             "The trends" if grouping.ordered else "The groups",
-            html.paragraphs([about_figures * bool(series), _not_drawn(results, series)], faint=True),
-            figures.savable_trends(series, grouping.names, results.measure, grouping.ordered),
+            html.paragraphs(
+                [f"{about_figures} {MARKS_MEANING}" * bool(series), _not_drawn(results, series)], faint=True
+            ),
+            figures.savable_trends(
+                series, grouping.names, results.measure, grouping.ordered, results.marks(results.shown)
+            ),
         ),
         html.section(
-            f"The {len(listed):,} largest differences of {len(results):,}" if is_cut else "The words",
-            html.paragraphs([_DISTANCE_MEANING.format(between) + _RANKING * is_cut, TEST_MEANING], faint=True),
+            f"The {len(listed):,} clearest differences of {len(results):,}" if is_cut else "The words",
+            html.paragraphs([_DISTANCE_MEANING.format(between), RANKING * is_cut, TEST_MEANING], faint=True),
             html.table(*results.table(listed)),
         ),
         html.section(

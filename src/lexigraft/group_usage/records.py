@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from lexigraft.console import tracked
 from lexigraft.group_usage.results import Record
-from lexigraft.group_usage.uses import AXES_TESTED, Occurrences, Uses
+from lexigraft.group_usage.uses import AXES_TESTED, Occurrences, Text, Uses
 from lexigraft.groups.grouping import Grouping
 from lexigraft.groups.regression import PAPERS, Confounded, Regression, adjusted
 from lexigraft.runs.methods import Methods
@@ -36,9 +36,12 @@ class Observations(NamedTuple):
     owners: np.ndarray
 
     @classmethod
-    def of(cls, found: Occurrences) -> "Observations":
-        documents, owners, uses = np.unique(found.documents, return_inverse=True, return_counts=True)
-        return cls(documents, uses, owners)
+    def of(cls, found: Occurrences, ranks: np.ndarray) -> "Observations":
+        """Gather the uses by document, in the order of the documents' `ranks`."""
+        _, firsts, owners, uses = np.unique(
+            ranks[found.documents], return_index=True, return_inverse=True, return_counts=True
+        )
+        return cls(found.documents[firsts], uses, owners)
 
     def means(self, found: Occurrences, sums: Callable[..., np.ndarray]) -> np.ndarray:
         """Return the mean use in each document, by one of the `sums` of `Uses`."""
@@ -65,6 +68,10 @@ class Comparison:
     """
 
     def __init__(self, uses: Uses, grouping: Grouping, testing: Testing, axis: np.ndarray | None = None) -> None:
+        if len(uses.text.copies):  # Units are dealt and flipped by their numbers, which must not follow the rows.
+            numbers = np.full(grouping.units.max() + 1, len(grouping.units))
+            np.minimum.at(numbers, grouping.units, uses.text.ranks)
+            grouping = grouping._replace(units=numbers[grouping.units])
         self._uses, self._grouping, self._testing, self._axis = uses, grouping, testing, axis
         kept = grouping.groups >= 0
         self._words_in = np.bincount(grouping.groups[kept], np.diff(uses.text.documents)[kept])
@@ -83,20 +90,25 @@ class Comparison:
 
     def record(self, word: str, found: Occurrences, from_first: bool) -> Record:
         """Test one word. With `from_first`, also give each group its distance from the first, which takes longer."""
-        grouping, observations = self._grouping, Observations.of(found)
-        groups, count = grouping.groups[observations.documents], len(grouping.names)
-        uses, documents = np.bincount(groups, observations.uses, count).astype(int), np.bincount(groups, None, count)
+        grouping, count = self._grouping, len(self._grouping.names)
+        uses = np.bincount(grouping.groups[found.documents], None, count)
+        holders = np.bincount(grouping.groups[np.unique(found.documents)], None, count)
+        found = self._uses.without_copies(found)
+        observations = Observations.of(found, self._uses.text.ranks)
+        groups = grouping.groups[observations.documents]
+        documents = np.bincount(groups, None, count)
         units = documents
         if grouping.unit:
             units = np.bincount(np.unique(grouping.units[observations.documents] * count + groups) % count, None, count)
         rates = (1e6 * uses / np.maximum(self._words_in, 1)).round(1)
         record: Record = {"word": word, **dict.fromkeys(("distance", "low", "high", "p", "q"))}
         record |= dict.fromkeys(() if self._axis is None else ("axis_p", "axis_q"))
-        record |= {"note": self._lack(observations, documents, units), "uses": len(found.places)}
-        record["documents"] = len(groups)
+        note = self._lack(observations, documents, units)
+        record["note"] = f"without repeated sentences, {note}" if note and (holders > documents).any() else note
+        record |= {"uses": int(uses.sum()), "uses_tested": len(found.places), "documents": int(holders.sum())}
         record["groups"] = [
             dict(zip(("group", "uses", "documents", "per_million"), each))
-            for each in zip(grouping.names, uses.tolist(), documents.tolist(), rates.tolist())
+            for each in zip(grouping.names, uses.tolist(), holders.tolist(), rates.tolist())
         ]
         if record["note"]:
             return record
@@ -157,13 +169,14 @@ class Comparison:
         return ""
 
 
-def describe_test(grouping: Grouping, testing: Testing, window: int, dim: int, tested: int) -> Methods:
+def describe_test(text: Text, grouping: Grouping, testing: Testing, window: int, dim: int, tested: int) -> Methods:
     """Describe how words were tested, for a methods paragraph."""
     sentences = [
         f"Each use of a word was represented by the weighted sum of the vectors of up to {window} words on each side "
         f"in its sentence, on {min(dim, AXES_TESTED)} principal axes and at unit length, and uses were averaged "
         "within documents.",
         grouping.description(),
+        *text.on_repeats(),
         "For each word, we regressed these means on the predictors by weighted least squares, and report the squared "
         "distance between the fitted means, corrected for sampling bias, with a 95% interval.",
         f"p-values come from a wild cluster bootstrap with up to {testing.draws:,} sign flips, and a tail fitted to "

@@ -12,7 +12,7 @@ from lexigraft.results import Results
 from lexigraft.text.tokenizer import lexicon_key
 
 if TYPE_CHECKING:
-    from lexigraft.report.plots import Trend
+    from lexigraft.report.plots import Mark, Trend
 
 Record = dict[str, Any]
 
@@ -21,6 +21,10 @@ CAUTION = "The test shows that contexts differ. A change of topic can cause that
 TEST_MEANING = (
     "p says how often chance alone gives so clear a difference. q corrects it for the number of words tested: of the "
     "words with q below 0.05, about one in twenty is there by chance."
+)
+RANKING = "Words with q below 0.05 come first, by the lower end of their interval. The rest follow by p."
+MARKS_MEANING = (
+    "Hollow points may be chance: their q is 0.05 or more. An interval does not allow for the other words tested."
 )
 _MOST_LINES = 6
 _FORMS_SHOWN = 8
@@ -66,7 +70,9 @@ class UsageResults(Results):
         return _with_all_columns(rows)
 
     def plot(self, ax: Any = None, words: str | Sequence[str] = ()) -> Any:
-        """Draw a line for each word, with its intervals, and return the matplotlib Axes.
+        """Draw a line for each word, with its intervals and q, and return the matplotlib Axes.
+
+        A word whose q is 0.05 or more has hollow points and a dotted line.
 
         Args:
             ax: The Axes to draw on. Default: those of a new figure.
@@ -82,7 +88,14 @@ class UsageResults(Results):
             records = [known[lexicon_key(word)] for word in asked]
         series = self.trends(records)
         require(series, "No word could be tested, so there is no figure to draw.")
-        return plots.trend_lines(series, self.grouping.names, self.measure, self.grouping.ordered, ax)
+        return plots.trend_lines(
+            series, self.grouping.names, self.measure, self.grouping.ordered, ax, self.marks(records)
+        )
+
+    def marks(self, records: Iterable[Record]) -> "dict[str, Mark]":
+        """Return the q of what the figure shows, for each of these words that was tested."""
+        name = "axis_q" if self.poles else "q"
+        return {spelt(record["word"]): mark_of(record[name]) for record in records if record[name] is not None}
 
     def trends(self, records: Iterable[Record]) -> "dict[str, Trend]":
         """Return the points of the figure of each of these words that was tested."""
@@ -130,9 +143,18 @@ class UsageResults(Results):
         return ["word", "distance", "p", "q", *(name.replace("_", " ") for name in axis), "uses"], lines
 
 
-def by_lower_end(low: float | None) -> tuple[bool, float]:
-    """Sort words by the lower end of their interval, the highest first and those with none last."""
-    return low is None, -(low or 0)
+def by_evidence(p: float | None, q: float | None, low: float | None) -> tuple[int, float]:
+    """Sort the findings first, by the lower end of their interval, then the other words by p, then the untested."""
+    if p is None or q is None or low is None:
+        return 2, 0
+    return (0, -low) if q < SIGNIFICANT else (1, p)
+
+
+def mark_of(q: float) -> "Mark":
+    """Return what a figure says of a word with this q."""
+    from lexigraft.report.plots import Mark
+
+    return Mark(f"q {chance(q)}", q < SIGNIFICANT)
 
 
 def finding_of(records: Sequence[Record], verb: str = "differs") -> str:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexigraft.console import log
 from lexigraft.corpus.categories import Category
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import LexigraftError, require
 from lexigraft.group_usage.records import Comparison, Testing, describe_test
 from lexigraft.group_usage.results import Record
-from lexigraft.group_usage.uses import Uses, joined, text_of
+from lexigraft.group_usage.uses import Uses, text_of
 from lexigraft.groups.grouping import Grouping, grouping_of
 from lexigraft.runs.methods import Methods
 from lexigraft.vectors.vectors import Vectors
@@ -63,11 +64,13 @@ def tested_in(corpora: Sequence[Corpus], grouping: Grouping, vectors: Vectors, r
     A run's vectors have fitted the chance contexts of its own text, which would make any two texts differ. So each
     word's vector is first made again from its contexts in both texts together (Khodak et al. 2018).
     """
-    groups = np.split(grouping.groups, [len(corpora[0].documents)])
-    texts = [text_of(corpus, vectors, own >= 0) for corpus, own in zip(corpora, groups)]
-    uses = Uses(joined(texts, len(vectors.words)), vectors, _WINDOW)
+    text = text_of(corpora, vectors, grouping)
+    for note in text.on_repeats():
+        log.info("%s", note)
+    uses = Uses(text, vectors, _WINDOW)
     pooled = uses.mean_contexts(np.arange(len(vectors.words)), uses.table, _USES_POOLED)
     uses = Uses(uses.text, vectors.with_matrix(pooled.astype(np.float32)), _WINDOW)
     records = Comparison(uses, grouping, Testing()).tested({vectors.words[row]: uses.of_token(row) for row in rows})
     count = sum(record["p"] is not None for record in records)
-    return Tested(records, grouping.notes, describe_test(grouping, Testing(), _WINDOW, vectors.dim, count))
+    methods = describe_test(text, grouping, Testing(), _WINDOW, vectors.dim, count)
+    return Tested(records, [*grouping.notes, *text.on_repeats()], methods)

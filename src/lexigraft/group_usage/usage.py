@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.patterns import is_pattern, match_patterns
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.errors import require, require_range
-from lexigraft.group_usage.results import UsageResults, by_lower_end
-from lexigraft.groups.columns import as_texts
+from lexigraft.group_usage.results import UsageResults, by_evidence
+from lexigraft.group_usage.words import as_words
+from lexigraft.groups.columns import as_names, as_texts
 from lexigraft.groups.grouping import grouping_of
 from lexigraft.io.atomic import all_or_nothing
 from lexigraft.io.guard import guarding_inputs
@@ -96,20 +98,24 @@ def usage(
         require_range(name, value, low)
     require(report or not passages, "--passages is for the page. Name it with --report.")
     sheet, page, drawing = checked_outputs(out, report, figure, overwrite)
-    poles, words = parse_poles(axis, "--axis"), list(dict.fromkeys(as_texts(words)))
-    texts = {"by": by, "cuts": cuts, "where": where, "control": control, "unit": unit}
+    poles = parse_poles(axis, "--axis")
+    texts = {"by": as_names(by), "cuts": cuts, "where": where, "control": as_names(control), "unit": as_names(unit)}
     design: dict[str, Any] = {name: as_texts(value) for name, value in texts.items()}
     design |= {"periods": periods, "trend": trend}
     own = Run.of(run)
     vectors = own.text_vectors if own and not with_steps else load_vectors(run)
     require_narrow(vectors.dim, "usage")
+    words = as_words(words, vectors.vocabulary)
     if corpus is None:
         text = run_with_text(own or run).corpus
     else:
         text = read_like(corpus, vectors.vocabulary, **(own.text.reading_options(corpus) if own else {}))
     grouping, testing = grouping_of(text.documents, **design), Testing(permutations, min_documents, seed)
 
-    uses = Uses(text_of(text, vectors, grouping.groups >= 0), vectors, window)
+    uses = Uses(text_of([text], vectors, grouping), vectors, window)
+    for note in uses.text.on_repeats():
+        log.info("%s", note)
+        grouping = grouping._replace(notes=[*grouping.notes, note])
     ends = [uses.directions[list(map(vectors.row_of, pole))] for pole in poles]
     matches = dict(zip(words, match_patterns(text, words, within_terms=False))) if words else {}
     found = {word: uses.at(each.places, each.lengths) for word, each in matches.items()}
@@ -118,7 +124,7 @@ def usage(
     # A page shows the trend of any word. Otherwise only the first ones need it.
     records = comparison.tested(found, from_first=page is not None)
     if not words:
-        records.sort(key=lambda record: by_lower_end(record["low"]))
+        records.sort(key=lambda record: by_evidence(record["p"], record["q"], record["low"]))
     shown, evidence = len(words) or topn, Evidence(text, uses, grouping)
     for record in records[:shown]:
         word = record["word"]
@@ -131,7 +137,11 @@ def usage(
 
     tested = sum(record["p"] is not None for record in records)
     methods = _methods(
-        own, with_steps, design["where"], poles, describe_test(grouping, testing, window, vectors.dim, tested)
+        own,
+        with_steps,
+        design["where"],
+        poles,
+        describe_test(uses.text, grouping, testing, window, vectors.dim, tested),
     )
     results = UsageResults(records, methods_paragraph(methods.sentences, seed, methods.papers), grouping, poles, shown)
     with all_or_nothing():

@@ -8,7 +8,8 @@ import numpy as np
 
 from lexigraft.compiling import compiled
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.pieces import whole_of
+from lexigraft.groups.grouping import Grouping
+from lexigraft.groups.repeats import chosen_copies, drawn_ranks, wordings_of
 from lexigraft.specialization.spaces import whitened
 from lexigraft.vectors.vectors import Vectors
 
@@ -29,14 +30,26 @@ class Text(NamedTuple):
         row_of_token: For each id, its row of the vectors, or -1.
         sentences: Where each sentence begins, and where the last one ends.
         documents: The same for the documents.
-        counted: Whether each token counts as a use.
+        ranks: Each document's place in the order in which random draws take them.
+        tested: The sentences that are tested, in that order.
+        copies: The other sentences of the groups. Each repeats a tested one, and is only counted.
     """
 
     tokens: np.ndarray
     row_of_token: np.ndarray
     sentences: np.ndarray
     documents: np.ndarray
-    counted: np.ndarray
+    ranks: np.ndarray
+    tested: np.ndarray
+    copies: np.ndarray
+
+    def on_repeats(self) -> list[str]:
+        """Say how repeated sentences are treated, if there are any."""
+        sentence = (
+            f"Of the {len(self.tested) + len(self.copies):,} sentences, {len(self.copies):,} repeat another. The "
+            "counts of uses include every copy. The test takes one copy of each sentence, drawn at random."
+        )
+        return [sentence] if len(self.copies) else []
 
 
 class Occurrences(NamedTuple):
@@ -50,24 +63,31 @@ class Occurrences(NamedTuple):
         return Occurrences(self.places[kept], self.lengths[kept], self.documents[kept])
 
 
-def text_of(corpus: Corpus, vectors: Vectors, kept: np.ndarray) -> Text:
-    """Return a corpus's arrays. Only the documents that are `kept` count, and of a repeated sentence the first copy."""
-    documents = np.append(corpus.offsets[corpus.documents.first_sentences()], corpus.word_count)
-    rows = np.array([-1 if (row := vectors.find(word)) is None else row for word in corpus.types], np.int32)
-    counted = np.repeat(kept, np.diff(documents)) & whole_of(corpus).outside_repeats()
-    return Text(corpus.columns["tokens"], rows, corpus.offsets, documents, counted)
+def text_of(corpora: Sequence[Corpus], vectors: Vectors, grouping: Grouping) -> Text:
+    """Return the arrays of the corpora end to end, and draw the copy of each repeated sentence that is tested.
 
-
-def joined(texts: Sequence[Text], rows: int) -> Text:
-    """Put texts end to end. A token's id is then its row, or `rows` if it has none."""
-    shifts = np.cumsum([0, *(len(text.tokens) for text in texts)])
-    tokens = np.concatenate([(text.row_of_token % (rows + 1))[text.tokens] for text in texts])
+    With several corpora, a token's id is its row of the vectors, or the number of rows if it has none.
+    """
+    rows = [
+        np.array([-1 if (row := vectors.find(word)) is None else row for word in each.types], np.int32)
+        for each in corpora
+    ]
+    tokens, row_of_token, size = corpora[0].columns["tokens"], rows[0], len(vectors.words)
+    if corpora[1:]:
+        tokens = np.concatenate([(own % (size + 1))[each.columns["tokens"]] for own, each in zip(rows, corpora)])
+        row_of_token = np.append(np.arange(size), -1).astype(np.int32)
+    shifts = np.cumsum([0, *(each.word_count for each in corpora)])
     sentences, documents = (
-        np.concatenate([*(starts[:-1] + shift for starts, shift in zip(each, shifts)), shifts[-1:]])
-        for each in ([text.sentences for text in texts], [text.documents for text in texts])
+        np.concatenate([*(own + shift for own, shift in zip(starts, shifts)), shifts[-1:]])
+        for starts in zip(*((each.offsets[:-1], each.offsets[each.documents.first_sentences()]) for each in corpora))
     )
-    counted = np.concatenate([text.counted for text in texts])
-    return Text(tokens, np.append(np.arange(rows), -1).astype(np.int32), sentences, documents, counted)
+    owners, wordings = np.searchsorted(documents, sentences[:-1], "right") - 1, wordings_of(corpora)
+    kept, ranks = np.flatnonzero(grouping.groups[owners] >= 0), np.arange(len(grouping.groups))
+    if len(np.unique(wordings[kept])) < len(kept):
+        ranks = drawn_ranks(wordings, owners, grouping)
+    kept = kept[np.argsort(ranks[owners[kept]], kind="stable")]
+    is_tested = chosen_copies(wordings[kept], ranks[owners[kept]]) == np.arange(len(kept))
+    return Text(tokens, row_of_token, sentences, documents, ranks, kept[is_tested], kept[~is_tested])
 
 
 class Uses:
@@ -76,7 +96,7 @@ class Uses:
     A context stays within its sentence, so that excerpts and short documents have the same contexts as long ones.
 
     Attributes:
-        counts: The number of uses of each id.
+        counts: The number of uses of each id in the sentences that are tested.
         directions: The words' unit vectors, less their mean.
     """
 
@@ -86,9 +106,16 @@ class Uses:
         self.rows = text.row_of_token[text.tokens]
         self._sentence_of = np.repeat(np.arange(len(text.sentences) - 1, dtype=np.int32), np.diff(text.sentences))
         self._document_of_sentence = np.searchsorted(text.documents, text.sentences[:-1], "right") - 1
-        self.counts = np.bincount(text.tokens[text.counted], minlength=len(text.row_of_token))
-        self._firsts = np.append(0, np.cumsum(self.counts))
-        self._places = places_by_token(text.tokens, text.counted, self._firsts)
+        self._is_tested, self._is_copy = (
+            np.bincount(each, minlength=len(text.sentences)) > 0 for each in (text.tested, text.copies)
+        )
+        self.counts, copied = (
+            np.bincount(text.tokens[each[self._sentence_of]], minlength=len(text.row_of_token))
+            for each in (self._is_tested, self._is_copy)
+        )
+        self._firsts = np.append(0, np.cumsum(self.counts + copied))
+        # Each id's tested places come before those in copies.
+        self._places = places_by_token(text.tokens, text.sentences, np.append(text.tested, text.copies), self._firsts)
         self.directions = whitened(vectors.unit_rows(slice(None)), 0)
 
     def of_token(self, token: int) -> Occurrences:
@@ -97,9 +124,14 @@ class Uses:
         return self.at(places, np.ones(len(places), np.int64))
 
     def at(self, places: np.ndarray, lengths: np.ndarray) -> Occurrences:
-        """Return the uses at these places, without those that do not count."""
-        found = Occurrences(places, lengths, self._document_of_sentence[self._sentence_of[places]])
-        return found.only(self.text.counted[places])
+        """Return the uses at these places, without those in documents that are left out."""
+        sentences = self._sentence_of[places]
+        found = Occurrences(places, lengths, self._document_of_sentence[sentences])
+        return found.only(self._is_tested[sentences] | self._is_copy[sentences])
+
+    def without_copies(self, found: Occurrences) -> Occurrences:
+        """Return the uses that are tested, which are those in one copy of each sentence."""
+        return found.only(self._is_tested[self._sentence_of[found.places]])
 
     def sums(self, found: Occurrences, owners: np.ndarray, count: int) -> np.ndarray:
         """Sum the uses of each of `count` owners, in the words' own space. Each use has unit length."""
@@ -168,13 +200,13 @@ class Uses:
 
 
 @compiled(nogil=True)
-def places_by_token(tokens: np.ndarray, counted: np.ndarray, firsts: np.ndarray) -> np.ndarray:
-    """Sort the places that count by their token, in one pass. `firsts` says where each token's begin."""
+def places_by_token(tokens: np.ndarray, starts: np.ndarray, sentences: np.ndarray, firsts: np.ndarray) -> np.ndarray:
+    """Sort the places of these sentences by their token, in one pass. `firsts` says where each token's begin."""
     places, free = np.empty(firsts[-1], np.int64), firsts.copy()
-    for place, token in enumerate(tokens):
-        if counted[place]:
-            places[free[token]] = place
-            free[token] += 1
+    for sentence in sentences:
+        for place in range(starts[sentence], starts[sentence + 1]):
+            places[free[tokens[place]]] = place
+            free[tokens[place]] += 1
     return places
 
 

@@ -39,6 +39,17 @@ def as_texts(given: Any) -> list[str]:
     return [str(each) for each in given] if isinstance(given, Iterable) and not isinstance(given, str) else [str(given)]
 
 
+def as_names(given: Any) -> list[str]:
+    """Return the names of columns as `as_texts` does, and refuse a DataFrame's column in place of its name."""
+    if hasattr(given, "iloc") or (isinstance(given, list | tuple) and any(hasattr(each, "iloc") for each in given)):
+        name = given.name if getattr(given, "ndim", 0) == 1 and isinstance(given.name, str) else "party"
+        raise LexigraftError(
+            f"Give a column's name, such as {name!r}, and not its values. To use a new column, add it to the "
+            "DataFrame, and pass that as corpus=."
+        )
+    return as_texts(given)
+
+
 def values_of(documents: HasColumns, column: str) -> list[str]:
     """Return each document's value, or "" if it is missing. `path` and `id` give the ids, unless they are columns."""
     try:

@@ -4,13 +4,16 @@ import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from lexigraft.console import counted, log
 from lexigraft.errors import LexigraftError, require, require_range
-from lexigraft.groups.columns import HasColumns, as_texts, codes_of, documents_meeting, key_of, values_of
+from lexigraft.groups.columns import HasColumns, as_names, as_texts, codes_of, documents_meeting, key_of, values_of
+from lexigraft.groups.controls import Control, basis_of, predictors_of, share_left
 from lexigraft.groups.scales import Scale, scale_if_any, scale_of
 from lexigraft.groups.units import Nesting, Units, combined, is_unbalanced, nesting_of, units_of
 
@@ -24,6 +27,18 @@ _PERIODS_OF_A_TREND = 4
 # A speaker is still the unit if a few have changed party. With more crossing, or between periods, it is only offered.
 _NESTED = 0.1
 _NEARLY_NESTED = 0.3
+_FEW_SPANNING = 0.2
+# A control is advised only if it leaves this share of the groups' variance, and this share of the documents.
+_LEFT_BY_ADVICE = 0.25
+_FILLED_FOR_ADVICE = 0.9
+_MOST_ADVISED = 3
+# Two columns of numbers or dates with this rank correlation say the same.
+_ALIKE = 0.95
+_NAMES_AN_ID = re.compile(r"(^|[._ ])id(_str)?$", re.IGNORECASE)
+_NAMES_A_PERSON = re.compile(
+    r"(^|[._ ])(screen_?name|handle|(user|author|speaker|writer|sender)([._ ]?(name|id))?)$", re.IGNORECASE
+)
+_RECORD_OR_IMAGE = re.compile(r'\[?\{"|https?://\S+\.(png|jpe?g|gif|webp)$', re.IGNORECASE)
 
 
 class HasNamedColumns(HasColumns, Protocol):
@@ -31,14 +46,6 @@ class HasNamedColumns(HasColumns, Protocol):
 
     @property
     def column_names(self) -> Sequence[str]: ...
-
-
-class Control(NamedTuple):
-    """A column that is held fixed. `values` has each document's number, or else the code of its category."""
-
-    name: str
-    values: np.ndarray
-    is_number: bool
 
 
 class Grouping(NamedTuple):
@@ -124,13 +131,13 @@ def grouping_of(
         shown: The most periods in which a trend is shown.
         ignored: Columns that are no part of the design, and so can be neither the default unit nor unbalanced.
     """
-    columns, cuts, held = as_texts(by), as_texts(cuts), list(dict.fromkeys(as_texts(control)))
+    columns, cuts, held = as_names(by), as_texts(cuts), list(dict.fromkeys(as_names(control)))
     require(columns, "Name the column that makes the groups, with --by.")
     require((periods is not None) + bool(cuts) < 2, "Give --periods or --cuts, not both.")
+    values = {name: values_of(documents, name) for name in (*columns, *held)}
     used = [name.casefold() for name in (*columns, *held)]
     require(len(set(used)) == len(used), "A column is named twice in --by and --control. Name it once.")
     kept, notes = documents_meeting(documents, where), _Notes()
-    values = {name: values_of(documents, name) for name in (*columns, *held)}
     for name, own in values.items():
         _leave_out_missing(own, name, kept, notes)
 
@@ -155,12 +162,22 @@ def grouping_of(
     return grouping._replace(notes=notes)
 
 
-class _Column(NamedTuple):
+@dataclass
+class _Column:
     """A column that the request does not name: its values in the documents kept, and how it lies in the groups."""
 
     name: str
     values: list[str]
     nesting: Nesting
+
+    @cached_property
+    def scale(self) -> Scale | None:
+        return scale_if_any(self.values, self.name)
+
+    @property
+    def filled(self) -> float:
+        """Return the share of the documents that have a value."""
+        return 1 - self.values.count("") / len(self.values)
 
 
 class _Notes(list[str]):
@@ -286,10 +303,15 @@ def _same_partition(first: np.ndarray, second: np.ndarray) -> bool:
 
 
 def _other_columns(documents: HasNamedColumns, used: list[str], by: np.ndarray, grouping: Grouping) -> list[_Column]:
-    """Return the other columns, those with the fewest values first. `by` has the codes of the grouping column."""
+    """Return the other columns, those with the fewest values first. `by` has the codes of the grouping column.
+
+    Columns of whole records or of images' addresses, as exports of posts have, are left out.
+    """
     kept, others = np.flatnonzero(grouping.groups >= 0), []
     for name in (name for name in documents.column_names if name.casefold() not in used):
         values = values_of(documents, name)
+        if _RECORD_OR_IMAGE.match(next(filter(None, values), "")):
+            continue
         codes = codes_of(values := [values[at] for at in kept.tolist()])
         # A column that only restates the grouping one, as a session does its year, says nothing about the design.
         if not _same_partition(codes, by[kept]):
@@ -298,29 +320,47 @@ def _other_columns(documents: HasNamedColumns, used: list[str], by: np.ndarray, 
 
 
 def _default_units(documents: HasColumns, others: list[_Column], grouping: Grouping, notes: _Notes) -> Units:
-    """Take the widest column whose repeated values each lie within one group, if each group has several of them."""
-    for name, _, nesting in others:
-        if nesting.crossing > _NEARLY_NESTED:
+    """Take the widest column whose repeated values each lie within one group, if each group has several of them.
+
+    Failing that, offer one column: the widest that nearly does so, or one that is named as an author is.
+    """
+    offers = []
+    for column in others:
+        name, nesting = column.name, column.nesting
+        if nesting.crossing > _NEARLY_NESTED or column.filled < 0.5:
+            continue
+        # Times lie within periods because they make them.
+        if grouping.ordered and column.scale and column.scale.kind == "dates":
             continue
         units = units_of(documents, name)
         counts = grouping._replace(units=units.numbers).unit_counts()
+        few_cross = nesting.crossing <= _NESTED or nesting.spanning <= _FEW_SPANNING
         if min(counts) == 1:
             if max(counts) > 1 and grouping.trend is None:
                 notes.warn(
                     f"The group {grouping.names[counts.index(1)]} has only one {name}, so a difference may belong to "
                     f"that {name} and not to the group."
                 )
-        elif nesting.crossing <= (0 if grouping.ordered else _NESTED):
+        elif nesting.crossing == 0 or (few_cross and not grouping.ordered):
             notes.tell(
                 f"The unit is {name}: documents with the same {name} lie in the same group, so they are not "
                 "independent evidence. --unit none counts each document."
             )
             return units
         else:
-            notes.tell(
-                f"Documents with the same {name} mostly lie in the same group. If they are not independent, add "
-                f"--unit {shlex.quote(name)}."
-            )
+            offers.append((name, f"Documents with the same {name} mostly lie in the same group."))
+    people = [
+        each
+        for each in others
+        if _NAMES_A_PERSON.search(each.name)
+        and each.filled >= _FILLED_FOR_ADVICE
+        and each.nesting.values >= FEW_UNITS
+        and np.isfinite(each.nesting.crossing)
+    ]
+    people.sort(key=lambda each: (bool(_NAMES_AN_ID.search(each.name)), -each.nesting.values))
+    offers += [(each.name, f"Many documents have the same {each.name} as another.") for each in people]
+    for name, reason in offers[:1]:
+        notes.tell(f"{reason} If they are not independent, add --unit {shlex.quote(name)}.")
     return units_of(documents)
 
 
@@ -360,20 +400,65 @@ def _check_units(grouping: Grouping, notes: _Notes) -> None:
 
 
 def _note_imbalance(others: list[_Column], grouping: Grouping, notes: _Notes) -> None:
-    """Name the columns that could explain a difference. A category within one group could not be held fixed."""
-    groups, names = grouping.groups[grouping.groups >= 0], []
-    for name, values, nesting in others:
-        is_free = nesting.crossing > _NEARLY_NESTED and name.casefold() != (grouping.unit or "").casefold()
-        if scale := scale_if_any(values, name):
+    """Name a few columns that could explain a difference, and advise as controls only those that would work."""
+    rows = np.flatnonzero(grouping.groups >= 0)
+    advised: list[Control] = []
+    inseparable: list[Control] = []
+    for column in others:
+        control = _as_control(column, grouping, rows)
+        if control is None or any(_restates(control, each) for each in (*grouping.controls, *advised, *inseparable)):
+            continue
+        own = rows[[bool(value) for value in column.values]]
+        for each in advised:
+            own = own[~np.isnan(each.values[own])]
+        roots = np.full(len(own), len(own) ** -0.5)
+        basis = basis_of([*grouping.controls, *advised, control], own, roots)
+        has_all_groups = len(np.unique(grouping.groups[own])) == len(grouping.names)
+        predictors = predictors_of(grouping.groups, grouping.trend, own)
+        if has_all_groups and share_left(predictors, basis, roots) >= _LEFT_BY_ADVICE:
+            advised.append(control)
+        elif control.is_number and not (grouping.ordered or grouping.controls or advised):
             # Between parties, even years that never overlap are a confounder. Between periods, they are the periods.
-            is_free = not grouping.ordered or not _rises_with(scale.values, groups)
-        if is_free and is_unbalanced(codes_of(values), scale, groups):
-            names.append(name)
-    if names:
+            inseparable.append(control)
+        if len(advised) == _MOST_ADVISED:
+            break
+    for control in inseparable[:1]:
+        notes.warn(
+            f"The groups also differ in {control.name}, which may explain a difference between them. They overlap so "
+            "little in it that a control would leave little to compare."
+        )
+    if names := [each.name for each in advised]:
         notes.warn(
             f"The groups also differ in {' and '.join(names)}, which may explain a difference between them. "
             f"To hold that fixed, add --control {shlex.join(names)}."
         )
+
+
+def _as_control(column: _Column, grouping: Grouping, rows: np.ndarray) -> Control | None:
+    """Return the column as a control, with NaN where it has no value, if it can be one and the groups differ in it."""
+    if column.filled < _FILLED_FOR_ADVICE:
+        return None
+    scale, codes, groups = column.scale, codes_of(column.values), grouping.groups[rows]
+    values, is_number = np.full(len(grouping.groups), np.nan), bool(scale and scale.kind != "categories")
+    if scale and is_number:
+        values[rows] = scale.values
+        can_serve = not _NAMES_AN_ID.search(column.name) and not (
+            grouping.ordered and _rises_with(scale.values, groups)
+        )
+    else:
+        values[rows] = np.where(codes >= 0, codes, np.nan)
+        is_unit = column.name.casefold() == (grouping.unit or "").casefold()
+        can_serve = not is_unit and column.nesting.crossing > _NEARLY_NESTED and codes.max() < MOST_CONTROL_VALUES
+    return Control(column.name, values, is_number) if can_serve and is_unbalanced(codes, scale, groups) else None
+
+
+def _restates(new: Control, held: Control) -> bool:
+    """Return whether a column says nothing beyond one that is held fixed, as a date beside its year."""
+    known = ~np.isnan(new.values) & ~np.isnan(held.values)
+    own, other = (np.unique(each.values[known], return_inverse=True)[1] for each in (new, held))
+    if held.is_number:
+        return new.is_number and min(own.max(), other.max()) > 0 and abs(np.corrcoef(own, other)[0, 1]) >= _ALIKE
+    return bool(combined([own, other]).max() == other.max())
 
 
 def _rises_with(numbers: np.ndarray, groups: np.ndarray) -> bool:

@@ -15,7 +15,8 @@ from scipy.sparse import csc_array
 from scipy.special import ndtri, stdtrit
 
 from lexigraft.errors import LexigraftError
-from lexigraft.groups.grouping import Control, Grouping
+from lexigraft.groups.controls import basis_of, orthonormal, predictors_of, share_left
+from lexigraft.groups.grouping import Grouping
 
 PAPERS = ("Kline and Santos (2012)", "Bell and McCaffrey (2002)")
 
@@ -28,9 +29,8 @@ _BEYOND_DOUBT = 1e-5
 # With fewer such draws than this, p comes from a tail that is fitted to the largest ones.
 _FEWEST_COUNTED = 5
 _LARGEST_KEPT = 30
-# A number that is held fixed gets a knot for so many documents, since its effect need not be a straight line.
-_DOCUMENTS_PER_KNOT = 20
-_MOST_KNOTS = 20
+# Controls must leave this share of the groups' variance. With less, an estimate rests on a few documents.
+_LEAST_LEFT = 0.02
 _TINY = 1e-9
 _Z_95 = float(ndtri(0.975))
 
@@ -112,23 +112,17 @@ class Regression:
         self._clusters = _dealt(self._groups[firsts])[self._units]
         self._count, self._is_trend = min(len(firsts), _MOST_CLUSTERS), grouping.trend is not None
 
-        self._controls = self._roots[:, None]
-        if grouping.controls:
-            columns = np.column_stack([np.ones(len(rows)), *(_columns(each, rows) for each in grouping.controls)])
-            self._controls = _orthonormal(self._roots[:, None] * columns)[0]
-        if grouping.trend is None:
-            predictors = self._groups[:, None] == np.arange(1, self._groups.max() + 1)
-        else:
-            # The slope is then the change over the range that these documents cover, and none is extrapolated.
-            predictors = grouping.trend[rows, None] / (np.ptp(grouping.trend[rows]) or 1)
+        self._controls = basis_of(grouping.controls, rows, self._roots)
+        predictors = predictors_of(grouping.groups, grouping.trend, rows)
         weighted = self._roots[:, None] * predictors
         self._averages = self._roots @ weighted
-        self._predictors, transform = _orthonormal(weighted - self._controls @ (self._controls.T @ weighted))
-        if self._predictors.shape[1] < predictors.shape[1]:
+        self._predictors, transform = orthonormal(weighted - self._controls @ (self._controls.T @ weighted))
+        is_explained = grouping.controls and share_left(predictors, self._controls, self._roots) < _LEAST_LEFT
+        if is_explained or self._predictors.shape[1] < predictors.shape[1]:
             held = " and ".join(each.name for each in grouping.controls)
             raise Confounded(
-                f"{grouping.by} does not vary once {held} is held fixed, so the two cannot be told apart. Leave the "
-                "control out, or give it as the --unit."
+                f"{grouping.by} hardly varies once {held} is held fixed, so the two cannot be told apart. Leave the "
+                "control out. If it names a speaker or the like, give it as the --unit."
             )
         # Each column's product with the weighted values is a coefficient.
         self._slopes = self._predictors @ transform.T
@@ -240,24 +234,6 @@ def _dealt(groups: np.ndarray) -> np.ndarray:
     clusters = np.empty(len(groups), np.int64)
     clusters[np.argsort(groups + np.random.default_rng(0).random(len(groups)))] = np.arange(len(groups))
     return clusters % _MOST_CLUSTERS
-
-
-def _columns(control: Control, rows: np.ndarray) -> np.ndarray:
-    """Return a column for each category, or the basis of a linear spline for a number."""
-    distinct, codes = np.unique(control.values[rows], return_inverse=True)
-    count = min(len(distinct), 2 + min(len(rows) // _DOCUMENTS_PER_KNOT, _MOST_KNOTS))
-    if not control.is_number or count == len(distinct):
-        return np.asarray(codes[:, None] == np.arange(len(distinct)))
-    knots = distinct[np.linspace(0, len(distinct) - 1, count).round().astype(int)]
-    places = np.interp(control.values[rows], knots, np.arange(count))
-    return np.asarray(np.maximum(0, 1 - np.abs(places[:, None] - np.arange(count))))
-
-
-def _orthonormal(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return an orthonormal basis of the columns' span, and the matrix that turns the columns into it."""
-    squares, axes = np.linalg.eigh(columns.T @ columns)
-    transform = axes[:, squares > 1e-12] / np.sqrt(squares[squares > 1e-12])
-    return columns @ transform, transform
 
 
 def _flipped_p(observed: float, products: np.ndarray, draws: int, seed: int) -> float:

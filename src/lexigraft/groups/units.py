@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraft.errors import require
-from lexigraft.groups.columns import HasColumns, as_texts, codes_of, values_of
+from lexigraft.groups.columns import HasColumns, as_names, codes_of, values_of
 from lexigraft.groups.scales import Scale
 
 # A column is no unit if fewer of the documents repeat a value, since so few may share a group by chance.
@@ -33,10 +33,12 @@ class Nesting(NamedTuple):
         values: The number of its values.
         crossing: The documents outside their value's main group, as a share of those that chance would put there. It
             is infinite if hardly any value is repeated.
+        spanning: The share of its repeated values that lie in several groups.
     """
 
     values: int
     crossing: float
+    spanning: float
 
 
 def units_of(documents: HasColumns, unit: str | Sequence[str] | None = None) -> Units:
@@ -44,7 +46,7 @@ def units_of(documents: HasColumns, unit: str | Sequence[str] | None = None) -> 
 
     A document that has no value is a unit by itself.
     """
-    columns = [] if is_none(unit) else as_texts(unit)
+    columns = [] if is_none(unit) else as_names(unit)
     if not columns:
         return Units(np.arange(len(documents)), None)
     codes, name = combined([codes_of(values_of(documents, column)) for column in columns]), " and ".join(columns)
@@ -54,7 +56,7 @@ def units_of(documents: HasColumns, unit: str | Sequence[str] | None = None) -> 
 
 def is_none(unit: str | Sequence[str] | None) -> bool:
     """Return whether the user has asked for no unit."""
-    return [each.casefold() for each in as_texts(unit)] == ["none"]
+    return [each.casefold() for each in as_names(unit)] == ["none"]
 
 
 def combined(columns: Sequence[np.ndarray]) -> np.ndarray:
@@ -76,12 +78,14 @@ def nesting_of(codes: np.ndarray, groups: np.ndarray) -> Nesting:
     units = np.unique(with_own_units(codes), return_inverse=True)[1]
     count, width = int(units.max()) + 1, groups.max() + 1
     if (repeats := len(units) - count) < _LEAST_REPEATED * len(units):
-        return Nesting(count, math.inf)
+        return Nesting(count, math.inf, 1.0)
     pairs, together = np.unique(units * width + groups, return_counts=True)
     in_main_group = np.zeros(count, np.int64)
     np.maximum.at(in_main_group, pairs // width, together)
     by_chance = repeats * (1 - np.bincount(groups).max() / len(groups))
-    return Nesting(count, float((len(units) - in_main_group.sum()) / by_chance))
+    sizes = np.bincount(units)
+    spanning = (in_main_group < sizes)[sizes > 1].mean()
+    return Nesting(count, float((len(units) - in_main_group.sum()) / by_chance), float(spanning))
 
 
 def is_unbalanced(codes: np.ndarray, scale: Scale | None, groups: np.ndarray) -> bool:

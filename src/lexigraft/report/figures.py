@@ -10,17 +10,24 @@ from collections.abc import Iterable, Mapping, Sequence
 from lexigraft.report import html, plots
 
 SCRIPT = "figures.js"
+_STYLE = (
+    "<style>.savable figure { margin-bottom: .75rem } "
+    ".savable figcaption, #found figcaption { color: var(--ink); font-size: 1rem; font-weight: 600 }</style>"
+)
 
 
 def savable(drawn: Iterable[plots.Captioned]) -> str:
     """Return the markup of matplotlib figures with their captions. The script adds each one's buttons."""
     markup = html.figures((plots.to_svg(figure), caption) for figure, caption in drawn)
-    return markup and f'<div class="savable">{markup}</div>'
+    return markup and f'{_STYLE}<div class="savable">{markup}</div>'
 
 
-def savable_trends(series: Mapping[str, plots.Trend], groups: Sequence[str], measure: str, ordered: bool) -> str:
+def savable_trends(
+    series: Mapping[str, plots.Trend], groups: Sequence[str], measure: str, ordered: bool, marks: plots.Marks = None
+) -> str:
     """Return a figure for each series, all on one scale. The arguments are those of `plots.trend_panels`."""
     limits = plots.limits_of(series.values())
     return savable(
-        (plots.trend_panels({"": trend}, groups, measure, ordered, limits), title) for title, trend in series.items()
+        (plots.trend_panels({"": trend}, groups, measure, ordered, limits, marks and {"": marks[title]}), title)
+        for title, trend in series.items()
     )

@@ -55,6 +55,14 @@ class Point(NamedTuple):
     words: Sequence[str] = ()
 
 
+class Mark(NamedTuple):
+    """A test's result for a series: a few characters to follow its name, and whether it is beyond chance."""
+
+    text: str
+    is_finding: bool
+
+
+Marks = Mapping[str, Mark] | None
 Trend = Sequence[Point | None]
 """A point for each group, or None where a group has no value."""
 
@@ -121,7 +129,12 @@ def precision_against_recall(rows: list[Row]) -> list[Captioned]:
 
 @styled
 def trend_panels(
-    series: Mapping[str, Trend], groups: Sequence[str], measure: str, ordered: bool, limits: Limits | None = None
+    series: Mapping[str, Trend],
+    groups: Sequence[str],
+    measure: str,
+    ordered: bool,
+    limits: Limits | None = None,
+    marks: Marks = None,
 ) -> Figure:
     """Draw a panel for each series, with the groups from left to right and all panels on one scale.
 
@@ -131,6 +144,7 @@ def trend_panels(
         measure: What the values are.
         ordered: Join the points, as the groups are periods.
         limits: The scale, for a figure that must share it with others. See `limits_of`.
+        marks: For each title, the result of its test. What may be chance has hollow points.
     """
     lines = max(
         (len(point.words[:_WORDS_UNDER_A_GROUP]) for trend in series.values() for point in trend if point), default=0
@@ -143,43 +157,53 @@ def trend_panels(
     height = 2.3 + (0.14 * lines if has_room else 0.7 * _INCHES_FOR_A_LETTER * min(longest, 24))
     figure, panels = _grid(len(series), max(1, int(_WIDEST_FIGURE // width)), height, width)
     for (title, trend), panel in zip(series.items(), panels):
-        _draw_points(panel, trend, ordered, 0.0, color=_COLOURS[0])
+        _draw_points(panel, trend, ordered, 0.0, color=_COLOURS[0], **_look(title, marks))
         under = [point.words[:_WORDS_UNDER_A_GROUP] if point and has_room else () for point in trend]
         _label_trend(panel, groups, measure, under)
-        panel.set_title(_short(title, 40))
+        panel.set_title(_marked(title, 40, marks))
         panel.set_ylim(limits or limits_of(series.values()))
     return figure
 
 
 @styled
-def trend_lines(series: Mapping[str, Trend], groups: Sequence[str], measure: str, ordered: bool, ax: Any = None) -> Any:
+def trend_lines(
+    series: Mapping[str, Trend], groups: Sequence[str], measure: str, ordered: bool, ax: Any = None, marks: Marks = None
+) -> Any:
     """Draw all the series on one Axes, with a key, and return it. This is what a result's `plot(ax)` calls."""
     ax = axes_or_new(ax)
     drawn = []
-    for place, trend in enumerate(series.values()):
+    for place, (title, trend) in enumerate(series.items()):
         shift = (place - (len(series) - 1) / 2) * min(0.06, 0.5 / len(series))
         style = {"color": _COLOURS[place % len(_COLOURS)], "marker": _MARKERS[place // len(_COLOURS) % len(_MARKERS)]}
-        drawn.append(_draw_points(ax, trend, ordered, shift, **style))
+        drawn.append(_draw_points(ax, trend, ordered, shift, **style, **_look(title, marks)))
     _label_trend(ax, groups, measure, [()] * len(groups))
-    ax.legend(drawn, [_short(title, 40) for title in series], frameon=False, ncols=1 + len(series) // 8)
+    ax.legend(drawn, [_marked(title, 40, marks) for title in series], frameon=False, ncols=1 + len(series) // 8)
     use_fonts_for_all_characters(ax)
     return ax
 
 
 @styled
-def ranking(points: Mapping[str, Point], measure: str, ax: Any = None) -> Any:
+def ranking(points: Mapping[str, Point], measure: str, ax: Any = None, marks: Marks = None) -> Any:
     """Draw a row for each name, with its value and interval, on `ax` or in a figure for a page. Return the Axes."""
     panel = _grid(1, 1, 0.7 + 0.19 * len(points))[1][0] if ax is None else ax
     values, lows, highs = np.array([point[:3] for point in points.values()], float).T
     errors = np.maximum(0, [values - lows, highs - values])
-    panel.errorbar(values, range(len(points)), xerr=errors, fmt="o", markersize=4, color=_COLOURS[0])
+    for place, name in enumerate(points):
+        style = {"marker": "o", "markersize": 4, "color": _COLOURS[0]} | _look(name, marks)
+        panel.errorbar(values[place], place, xerr=errors[:, [place]], **style)
     panel.axvline(0, color="black", linewidth=0.5)
-    panel.set_yticks(range(len(points)), [_short(name, 22) for name in points], parse_math=False)
+    panel.set_yticks(range(len(points)), [_marked(name, 22, marks) for name in points], parse_math=False)
     panel.set(xlabel=measure, ylim=(len(points) - 0.5, -0.5))
     panel.xaxis.set_major_locator(MaxNLocator(4))
     if ax is not None:
         use_fonts_for_all_characters(ax)
     return panel
+
+
+@styled
+def axes_for_rows(count: int) -> Any:
+    """Return the Axes of a figure for a file, with room for so many rows of words."""
+    return _grid(1, 1, 1.1 + 0.22 * max(4, count), 6)[1][0]
 
 
 def axes_or_new(ax: Any) -> Any:
@@ -263,9 +287,22 @@ def _add_fonts(drawing: Any, names: list[str]) -> None:
 
 def _draw_points(panel: Any, trend: Trend, ordered: bool, shift: float, **style: Any) -> Any:
     values, lows, highs = np.array([point[:3] if point else (np.nan,) * 3 for point in trend], float).T
-    style = {"marker": "o", "markersize": 4.5, "linestyle": "-" if ordered else "", "capsize": 3} | style
+    style = {"marker": "o", "markersize": 4.5, "capsize": 3} | style | ({} if ordered else {"linestyle": ""})
     errors = np.maximum(0, [values - lows, highs - values])
     return panel.errorbar(np.arange(len(trend)) + shift, values, yerr=errors, **style)
+
+
+def _look(name: str, marks: Marks) -> dict[str, Any]:
+    """Return the style that sets apart a series that may be chance."""
+    if marks and not marks[name].is_finding:
+        return {"markerfacecolor": "none", "linestyle": ":", "linewidth": 1, "elinewidth": 0.6}
+    return {}
+
+
+def _marked(name: str, length: int, marks: Marks) -> str:
+    if not marks:
+        return _short(name, length)
+    return f"{_short(name, length)} ({marks[name].text})" if name else marks[name].text
 
 
 def _label_trend(panel: Any, groups: Sequence[str], measure: str, under: Sequence[Sequence[str]]) -> None:

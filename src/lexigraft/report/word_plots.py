@@ -23,10 +23,17 @@ class Dot(NamedTuple):
 
 
 @styled
-def dot_chart(series: Mapping[str, Sequence[Dot]], measure: str, ax: Any = None, mark_zero: bool = False) -> Any:
+def dot_chart(
+    series: Mapping[str, Sequence[Dot]],
+    measure: str,
+    ax: Any = None,
+    mark_zero: bool = False,
+    has_intervals: bool = False,
+) -> Any:
     """Draw the series from top to bottom, each in a colour of its own, and return the Axes.
 
-    A key names the series, unless there is only one, whose name is then the title.
+    A key names the series, unless there is only one, whose name is then the title. Where the dots should have
+    intervals, one that has none is hollow and says so, since a bare dot would look the most precise.
     """
     labels = [_label(dot.label) for dots in series.values() for dot in dots]
     require(
@@ -39,7 +46,13 @@ def dot_chart(series: Mapping[str, Sequence[Dot]], measure: str, ax: Any = None,
     for dots in series.values():
         values, lows, highs = np.array([dot[1:] for dot in dots], float).reshape(-1, 3).T
         places, start = range(start, start + len(dots)), start + len(dots)
-        drawn.append(panel.errorbar(values, places, xerr=[values - lows, highs - values], fmt="o", markersize=4.5))
+        lacking, errors = np.isnan(lows) & has_intervals, [values - lows, highs - values]
+        drawn.append(panel.errorbar(values, places, xerr=errors, fmt="o", markersize=4.5))
+        drawn[-1].lines[0].set_markevery(np.flatnonzero(~lacking).tolist())
+        for value, place in zip(values[lacking], np.array(places)[lacking]):
+            panel.plot(value, place, "o", markersize=4.5, markerfacecolor="none", color=drawn[-1].lines[0].get_color())
+            beside = {"xytext": (6, 0), "textcoords": "offset points", "va": "center"}
+            panel.annotate("too rare for an interval", (value, place), **beside, fontsize=7, style="italic")
     if mark_zero:
         panel.axvline(0, color="black", linewidth=0.5)
     panel.set_yticks(range(len(labels)), labels, parse_math=False)

@@ -9,6 +9,7 @@ from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
 from lexigraft.groups.columns import key_of, values_of
+from lexigraft.groups.repeats import chosen_copies
 from lexigraft.groups.units import is_none, units_of
 from lexigraft.io.fingerprint import digest
 from lexigraft.randomness import derive_seed
@@ -87,8 +88,16 @@ def name_possible_units(corpus: Corpus) -> None:
 
 
 def _grouped(corpus: Corpus, sentences: np.ndarray, numbers: np.ndarray, name: str) -> Resampling:
-    """Gather the `sentences` by the `numbers` of their units, and count the units by Kish's effective sample size."""
-    numbers = np.unique(numbers, return_inverse=True)[1]
+    """Gather the `sentences` by the `numbers` of their units, and count the units by Kish's effective sample size.
+
+    All the copies of a sentence go to the unit of one of them, at random, since they are not independent evidence.
+    """
+    wordings = np.arange(len(corpus))
+    wordings[corpus.repeats[0]] = corpus.repeats[1]
+    ranks = np.random.default_rng(0).permutation(numbers.max() + 1)[numbers]
+    gathered = numbers[chosen_copies(wordings[sentences], ranks)]
+    name += " (with all copies of a repeated sentence in one of them)" if (gathered != numbers).any() else ""
+    numbers = np.unique(gathered, return_inverse=True)[1]
     words = np.bincount(numbers, np.diff(corpus.offsets)[sentences])
     by_unit = Sequences(np.append(0, np.cumsum(np.bincount(numbers))), sentences[np.argsort(numbers, kind="stable")])
     return Resampling(by_unit, f"{len(words):,} {name}", float(words.sum() ** 2 / (words**2).sum()))

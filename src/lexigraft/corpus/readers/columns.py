@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow.parquet
 
 from lexigraft.corpus.categories import in_their_order
+from lexigraft.corpus.column_names import listed_columns
 from lexigraft.corpus.passages import Document
 from lexigraft.corpus.readers.plain import without_markup
 from lexigraft.corpus.readers.reading import NoText, Reading
@@ -77,7 +78,7 @@ def read_csv(source: Source, reading: Reading) -> Iterator[Document]:
         raise NoText(source.name, "glossaries")
     if len(places) != 1:
         problem = f"{len(places)} columns are named {column!r}" if places else f"no header has a column {column!r}"
-        first = ", ".join(table.header or next(iter(table.sample), []))[:200]
+        first = listed_columns(column, table.header or next(iter(table.sample), []))
         raise LexigraftError(f"{source.name}: {problem}, in: {first}. Name its heading or number with --text_column.")
     return read_records(_rows(table, places[0], column), reading, source.name)
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from lexigraft.console import Tally
 from lexigraft.corpus.categories import Category, in_their_order
+from lexigraft.corpus.column_names import listed_columns
 from lexigraft.corpus.passages import NO_COLUMNS, Document, Passage, Sentence
 from lexigraft.corpus.readers.reading import Reading
 from lexigraft.corpus.readers.wrapping import paragraphs_in
@@ -59,6 +60,12 @@ def frame_records(frame: Any, text_column: str) -> Iterator[dict[Any, Any]]:
     for name, values in columns.items():
         if getattr(values, "ordered", False):
             columns[name] = in_their_order(list(values.categories), values.codes.tolist())
+    if column_named(text_column, columns) is None:
+        likely = max(columns, key=lambda name: sum(len(str(each)) for each in columns[name][:20]), default="body")
+        raise LexigraftError(
+            f"The DataFrame has no column {text_column!r} among: {listed_columns(text_column, columns)}. Give the "
+            f"text's column that name, as in frame.rename(columns={{{likely!r}: {text_column!r}}})."
+        )
     if _special_columns(tuple(columns), text_column)[1] is None:
         columns["id"] = ("/".join(map(_cell, each)) if isinstance(each, tuple) else each for each in frame.index)
     return (dict(zip(columns, row)) for row in zip(*columns.values()))
@@ -74,7 +81,7 @@ def column_named(wanted: str, names: Iterable[Any]) -> Any:
 
 def no_such_column(wanted: str, names: Iterable[Any], where: str) -> LexigraftError:
     return LexigraftError(
-        f"{where}: no column {wanted!r} among: {', '.join(map(str, names))[:200]}. Name it with --text_column."
+        f"{where}: no column {wanted!r} among: {listed_columns(wanted, names)}. Name it with --text_column."
     )
 
 

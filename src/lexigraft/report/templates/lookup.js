@@ -4,6 +4,16 @@ const MOST_OFFERED = 6;
 const spaced = (text) => text.normalize("NFC").replace(/[\s_]+/g, " ").trim();
 const folded = (text) => spaced(text).toLowerCase();
 
+/** Return how many letters must be added, dropped or replaced to turn one text into the other, if at most `most`. */
+function typos(first, second, most) {
+  let same = 0;
+  while (same < first.length && first[same] === second[same]) same++;
+  const [rest, other] = [first.slice(same), second.slice(same)];
+  if (!rest && !other) return 0;
+  if (!most || Math.abs(rest.length - other.length) > most) return Infinity;
+  return 1 + Math.min(...[[1, 0], [0, 1], [1, 1]].map(([one, two]) => typos(rest.slice(one), other.slice(two), most - 1)));
+}
+
 /** A list of names and values, without those that are empty. */
 function factList(facts) {
   const filled = facts.filter(([, value]) => value);
@@ -27,9 +37,12 @@ function startLookUp(describe, lacking) {
 
   function offers(text) {
     const start = folded(text).slice(0, Math.max(3, text.length - 3));
-    const alike = data.records.filter((record) => folded(record.word).startsWith(start)).slice(0, MOST_OFFERED);
+    const [typed, most] = [folded(text), text.length > 4 ? 2 : 1];
+    const cost = (key) => Math.min(typos(typed, key, most), key.startsWith(start) ? most + 1 : Infinity);
+    const near = [...anyCase].map(([key, record]) => [cost(key), record]).filter(([each]) => each < Infinity);
+    const alike = near.sort(([first], [second]) => first - second).slice(0, MOST_OFFERED).map(([, record]) => record);
     const links = alike.flatMap((record) => [link(spelt(record.word)), " · "]).slice(0, -1);
-    return links.length ? [element("p", "", "Words that begin alike: ", ...links)] : [];
+    return links.length ? [element("p", "", "Did you mean: ", ...links)] : [];
   }
 
   function show() {
