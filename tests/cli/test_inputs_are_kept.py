@@ -28,7 +28,7 @@ CLASHES = {
         ("v.tsv OUT", "v.metadata.tsv"),
     ],
     "neighbors": [],
-    "axis": [("v.txt --poles zbak zcak --words zbal --figure OUT", "v.txt")],
+    "axis": [("v.svg --poles zbak zcak --words zbal --figure OUT", "v.svg")],
     "search": [],
     "terms": [("text.txt --lexicon glossary.txt --out OUT", name) for name in ("text.txt", "glossary.txt")],
     "score": [("run terms.csv::columns=1,2 --report OUT", name) for name in ("terms.csv", "run/vectors.bin")],
@@ -56,6 +56,7 @@ def made(text_file, glossary, benchmark_file, tmp_path_factory):
     vectors = lexigraft.train(corpus, folder / "run", options=QUICK)
     for name in ("v.txt", "v.tsv"):
         lexigraft.export(vectors, folder / name)
+    shutil.copy(folder / "v.txt", folder / "v.svg")  # Only an input with such a name could be taken for a figure.
     return folder
 
 
