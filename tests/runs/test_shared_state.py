@@ -178,6 +178,21 @@ def test_prepare_search_and_train_side_by_side(work):
     assert len(open_files(files_in("open"))) == len(files_in("open"))
 
 
+def test_train_never_sets_the_warning_filters_aside(work, monkeypatch):
+    options = QUICK | {"graft": True, "data.lexicon": "glossary.csv", "evaluation.tasks": ["distances"]}
+    lexigraft.train("text.csv", "warm", options=options)  # Libraries do so as they are imported.
+    callers, catch_warnings = [], warnings.catch_warnings
+
+    def noting_the_caller(**arguments):
+        callers.append(sys._getframe(1).f_code.co_qualname)
+        return catch_warnings(**arguments)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(warnings, "catch_warnings", noting_the_caller)
+        lexigraft.train("text.csv", "again", options=options)
+    assert callers == []
+
+
 def test_one_threads_silence_leaves_anothers_warnings(warned):
     silent, done = Event(), Event()
 

@@ -10,12 +10,12 @@ from threading import RLock
 from typing import IO, Any, NamedTuple
 
 import numpy as np
-from matplotlib import rc_context
+from matplotlib import rcParams
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font, get_font_names
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedFormatter, MaxNLocator
 
 from lexigraft.console import log, printable
 from lexigraft.io.atomic import replacing
@@ -70,8 +70,14 @@ Trend = Sequence[Point | None]
 @contextmanager
 def _style() -> Iterator[None]:
     # matplotlib keeps its settings for the whole process, so two threads must not set and restore them at once.
-    with _DRAWING, rc_context(_STYLE):
-        yield
+    # Its own `rc_context` would do this, but changes the process's warning filters as it copies the settings.
+    with _DRAWING:
+        before = {name: rcParams[name] for name in _STYLE}
+        try:
+            rcParams.update(_STYLE)
+            yield
+        finally:
+            rcParams.update(before)
 
 
 styled = _style()
@@ -108,7 +114,7 @@ def violins(rows: list[Row]) -> list[Captioned]:
         for body, group in zip(parts["bodies"], groups):
             body.set(facecolor=_GROUP_COLOURS[group], alpha=0.7)
         parts["cmedians"].set(color="black")
-        panel.set_xticks(range(1, len(groups) + 1), list(groups))
+        name_ticks(panel.xaxis, list(groups), first=1)
         panel.set(ylabel="cosine distance")
         drawn.append((figure, f"Distances between word pairs in {name}".removesuffix(" in ")))
     return drawn
@@ -192,7 +198,7 @@ def ranking(points: Mapping[str, Point], measure: str, ax: Any = None, marks: Ma
         style = {"marker": "o", "markersize": 4, "color": _COLOURS[0]} | _look(name, marks)
         panel.errorbar(values[place], place, xerr=errors[:, [place]], **style)
     panel.axvline(0, color="black", linewidth=0.5)
-    panel.set_yticks(range(len(points)), [_marked(name, 22, marks) for name in points], parse_math=False)
+    name_ticks(panel.yaxis, [_marked(name, 22, marks) for name in points])
     panel.set(xlabel=measure, ylim=(len(points) - 0.5, -0.5))
     panel.xaxis.set_major_locator(MaxNLocator(4))
     if ax is not None:
@@ -310,7 +316,7 @@ def _label_trend(panel: Any, groups: Sequence[str], measure: str, under: Sequenc
     if len(groups) <= _MOST_LEVEL_NAMES:
         width = max(11, 40 // len(groups))
         names = [fill(printable(name), width, max_lines=4, placeholder="…") for name in groups]
-        panel.set_xticks(range(len(groups)), names, fontsize=8, parse_math=False)
+        name_ticks(panel.xaxis, names, fontsize=8)
         depth = 19 + 10 * max(name.count("\n") for name in names)
         for place, words in enumerate(under):
             if words:
@@ -320,11 +326,19 @@ def _label_trend(panel: Any, groups: Sequence[str], measure: str, under: Sequenc
     else:
         names = [_short(name, 24) for name in groups]
         slanted = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
-        panel.set_xticks(range(len(groups)), names, fontsize=8, parse_math=False, **slanted)
+        name_ticks(panel.xaxis, names, fontsize=8, **slanted)
     limits = panel.get_ylim()
     panel.axhline(0, color="black", linewidth=0.5)
     panel.set(ylabel=fill(_short(measure, 80), 28), xlim=(-0.5, len(groups) - 0.5), ylim=limits)
     panel.yaxis.set_major_locator(MaxNLocator(4))
+
+
+def name_ticks(axis: Any, names: list[str], first: int = 0, **style: Any) -> None:
+    """Put the names at whole numbers from `first`. Given names, `set_ticks` changes the process's warning filters."""
+    axis.set_ticks(range(first, first + len(names)))
+    axis.set_major_formatter(FixedFormatter(names))
+    for label in axis.get_ticklabels():
+        label.set(parse_math=False, **style)
 
 
 def _short(text: str, length: int) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from lexigraft.console import printable
 from lexigraft.errors import require
-from lexigraft.report.plots import axes_or_new, styled, use_fonts_for_all_characters
+from lexigraft.report.plots import axes_or_new, name_ticks, styled, use_fonts_for_all_characters
 
 _MOST_DOTS = 200
 _LONGEST_LABEL = 50
@@ -55,7 +55,7 @@ def dot_chart(
             panel.annotate("too rare for an interval", (value, place), **beside, fontsize=7, style="italic")
     if mark_zero:
         panel.axvline(0, color="black", linewidth=0.5)
-    panel.set_yticks(range(len(labels)), labels, parse_math=False)
+    name_ticks(panel.yaxis, labels)
     panel.set_xlabel(printable(measure), parse_math=False)
     panel.set_ylim(len(labels) - 0.4, -0.6)
     if len(series) > 1:
