@@ -101,7 +101,8 @@ class Tally:
 @contextmanager
 def progress(description: str, total: float | None, show: bool = True) -> Iterator[Callable[..., None]]:
     """Show a bar on a terminal, and yield a function that sets how much is done, and a remark beside it."""
-    if not (show and sys.stderr.isatty() and shows_notes()):
+    # While a bar is shown, rich stands in for standard error, and its older releases then deny being a terminal.
+    if not (show and (_SHOWN or sys.stderr.isatty()) and shows_notes()):
         yield lambda done, remark="": None
         return
 

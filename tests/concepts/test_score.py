@@ -274,3 +274,13 @@ def test_a_word_that_one_document_has_to_itself_counts_for_little(tmp_path):
     # Love has 17 uses, of which 12 lie outside its richest document, where an even spread would put 12.75.
     expected = {"love": 12 / 12.75, "war": 10 / 11.25, "helena": 0.1}
     assert dict(zip(counts.names, _spread(passages, counts))) == pytest.approx(expected)
+
+
+def test_copies_of_a_document_do_not_narrow_an_interval(run):
+    def width(records):
+        found = lexigraft.score(
+            run, SEEDS, corpus=pandas.DataFrame(records)[["text", "side"]], by="side", method="cosine"
+        )
+        return found.groups[0]["high"] - found.groups[0]["low"]
+
+    assert width(documents(60, 5) * 9) == pytest.approx(width(documents(60, 5)), rel=0.05)

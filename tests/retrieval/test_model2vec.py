@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import lexigraft
@@ -39,6 +39,7 @@ def exported(request, tmp_path_factory):
     return vectors.vocabulary, tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json")), rows
 
 
+@example([("node.js", "."), ("ﬁle", " ")])
 @settings(max_examples=300, derandomize=True)
 @given(st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(JOINTS)), max_size=6))
 def test_any_text_is_cut_into_the_same_words(exported, pieces):

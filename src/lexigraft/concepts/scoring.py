@@ -18,6 +18,7 @@ from lexigraft.errors import LexigraftError, require
 from lexigraft.groups import regression
 from lexigraft.groups.columns import documents_meeting, values_of
 from lexigraft.groups.grouping import Grouping, grouping_of
+from lexigraft.groups.repeats import copies_as_units
 from lexigraft.groups.units import units_of
 from lexigraft.results import methods_paragraph
 from lexigraft.runs.methods import describe_run, in_words, lexicon_title
@@ -112,9 +113,14 @@ def _grouping(text: Corpus, design: Design) -> Grouping | None:
         return None
     by, periods, cuts, where, unit, control, labels, _ = design
     ignored = [labels] if labels else []
-    return grouping_of(
+    grouping = grouping_of(
         text.documents, by, periods, cuts, where, unit, control, shown=_PERIODS_OF_A_TREND, ignored=ignored
     )
+    if unit or grouping.unit or not text.facts.repeated_documents:
+        return grouping
+    note = "Documents with the same text count as one piece of evidence. --unit none counts each."
+    log.info("%s", note)
+    return grouping._replace(units=copies_as_units(text), unit="text", notes=[*grouping.notes, note])
 
 
 def _labels(text: Corpus, design: Design, names: list[str]) -> np.ndarray:

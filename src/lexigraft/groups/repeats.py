@@ -40,3 +40,11 @@ def chosen_copies(wordings: np.ndarray, ranks: np.ndarray) -> np.ndarray:
     chosen = np.empty_like(order)
     chosen[order] = order[firsts][numbers]
     return chosen
+
+
+def copies_as_units(corpus: Corpus) -> np.ndarray:
+    """Number the documents, so that those with the same sentences have one number."""
+    sizes = np.diff(np.append(corpus.documents.first_sentences(), len(corpus)))
+    texts = np.zeros(len(sizes), np.uint64)
+    np.add.at(texts, np.repeat(np.arange(len(sizes)), sizes), wordings_of([corpus]))
+    return np.asarray(np.unique(texts, return_inverse=True)[1])

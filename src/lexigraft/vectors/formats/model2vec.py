@@ -29,6 +29,9 @@ _JOINTS = r"\-_.'&"
 _PUNCTUATION = r"(?<!\S)(?!\S*\u20e3)[\p{P}\p{Cc}\p{Cf}\p{Co}\p{M}`´|]+(?!\S)"
 # NFKC spells out ligatures and wide letters, as the tokeniser does, but must not make `m²` the same as `m2`.
 _BEFORE_A_RAISED_FORM = r"(?=[\p{No}\p{Nl}\p{Lm}\p{So}ªº])(?![\uff70\uff9e\uff9f\u30fc\u3005\u02bb\u02bc])"
+_LIGATURES = (
+    "ﬀﬁﬂﬃﬄﬅﬆ"  # These are spelt out before the text is cut, since a full stop before one may lie inside a word.
+)
 _MARK, _COMPOUND = "\ue000", "\ue001"
 # The letters of which a language may have two forms, and the capitals whose lower case depends on the language.
 _VARIABLE_LETTERS = "şţŞŢșțȘȚيكیک٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹Iİ"
@@ -92,6 +95,7 @@ def _normalizers(tokenizer: Tokenizer, tokens: list[str]) -> list[dict[str, Any]
         return [{"type": "Replace", "pattern": {"Regex": old}, "content": new} for old, new in pairs]
 
     marks = [(APOSTROPHE.pattern, "'"), (HYPHEN.pattern, "-"), (GERSHAYIM.pattern, "\u05f4"), (TATWEEL.pattern, "")]
+    marks += [(letter, unicodedata.normalize("NFKC", letter)) for letter in _LIGATURES]
     steps: list[dict[str, Any]] = [{"type": "Prepend", "prepend": " "}]  # Nothing can be inserted at the very start.
     steps += [*replacing((r"[\s\x1c-\x1f]+", " "), (INVISIBLE.pattern, "")), {"type": "NFC"}, *replacing(*marks)]
     # Where a word ends depends on capitals, so the text is cut before it loses them.
