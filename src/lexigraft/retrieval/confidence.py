@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from lexigraft.retrieval.postings import is_among
 from lexigraft.retrieval.query import Match, Query
 from lexigraft.retrieval.ranking import Encoded
 
@@ -67,7 +68,7 @@ def _coverage(query: Query, best: np.ndarray) -> float:
     def held(matches: list[Match]) -> np.ndarray:
         found = np.zeros(len(best), bool)
         for _, (passages, _), _ in matches:
-            found |= passages.take(passages.searchsorted(best), mode="clip") == best
+            found |= is_among(best, passages)
         return found
 
     total, covered = 0.0, np.zeros(len(best))

@@ -46,10 +46,14 @@ def literals_in(query: str) -> list[Literal]:
 def _pattern(text: str) -> str:
     """Match the text where it is no part of a longer word or operator. A space also matches a hyphen."""
 
-    def apart(look: str, character: str) -> str:
+    def neighbour(character: str) -> str:
         if UNSPACED.match(character):
-            return ""
-        return rf"({look}\w)" if character.isalnum() else f"({look}[{OPERATORS}{re.escape(character)}])"
+            return "(?!)"
+        return r"\w" if character.isalnum() else f"[{OPERATORS}{re.escape(character)}]"
 
-    body = _GAP.join(re.sub("['’]", "['’]", re.escape(word)) for word in text.split())
-    return apart("?<!", text[0]) + body + apart("?!", text[-1])
+    def spelt(word: str) -> str:
+        return re.sub("['’]", "['’]", re.escape(word))
+
+    # A pattern that begins with a character, and only then looks behind it, is found several times as fast.
+    rest = _GAP.join(map(spelt, re.split(r"\s+", text[1:])))
+    return f"{spelt(text[0])}(?<!{neighbour(text[0])}.){rest}(?!{neighbour(text[-1])})"

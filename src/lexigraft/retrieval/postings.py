@@ -37,6 +37,17 @@ class Holders(NamedTuple):
         passages, ours, theirs = np.intersect1d(self.passages, other.passages, True, True)
         return Holders(passages, np.minimum(self.weights[ours], other.weights[theirs]))
 
+    def lowered_outside(self, kept: np.ndarray, share: float) -> "Holders":
+        """Leave only a share of their weight to the passages that are not among the sorted `kept`."""
+        return Holders(self.passages, np.where(is_among(self.passages, kept), self.weights, share * self.weights))
+
+
+def is_among(passages: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    """Mark the passages that are in a list which is in rising order."""
+    if not len(ordered):
+        return np.zeros(len(passages), bool)
+    return np.asarray(ordered.take(ordered.searchsorted(passages), mode="clip") == passages)
+
 
 NOBODY = Holders(np.zeros(0, np.int32), np.zeros(0, np.float32))
 

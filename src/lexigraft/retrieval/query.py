@@ -15,7 +15,7 @@ from lexigraft.retrieval.glossary import Term
 from lexigraft.retrieval.keys import PAUSE, UNSPACED, KeyReader, name_key, symbols_in, weight_in_language
 from lexigraft.retrieval.literals import MOST_WORDS_BESIDE_A_PHRASE, Literal, literals_in
 from lexigraft.retrieval.meanings import Meanings
-from lexigraft.retrieval.postings import LABEL, NOBODY, SECTION, TITLE, Holders
+from lexigraft.retrieval.postings import LABEL, NOBODY, SECTION, TITLE, Holders, is_among
 from lexigraft.retrieval.segments import Model, Segments
 from lexigraft.text.stored_tokenizers import stored_tokenizer
 from lexigraft.vectors.vectors import unit_length
@@ -39,6 +39,7 @@ _GAINS_OF_A_LABEL = (0.15, 1.0)  # For one word, and for several.
 _GAIN_OF_THE_TERM = 0.5
 _GAIN_AS_TYPED = 0.3
 _SHARE_OF_ANOTHER_FORM = 0.9  # What another word with the same stem counts for.
+_MOST_HOLDERS_TOLD_APART = 2000  # A stem that more passages have says too little to be worth the time.
 _SHARE_OF_A_PART = 0.4  # What the words of a glossary's term count for where they stand apart.
 _LITERAL = 0.7  # What a phrase or a symbol counts for by being there at all. Its frequency adds up to as much again.
 _MOST_COMPLETIONS = 200
@@ -58,7 +59,7 @@ class Match(NamedTuple):
 class Sought(NamedTuple):
     """One word of a query. Of its `matches`, the best counts. If it has none, `weight` is what it would have had.
 
-    If other words have its stem too, `as_typed` has the passages with this very word.
+    It `has_rivals` if the documents have this very word, and others with its stem too.
     """
 
     word: str
@@ -67,7 +68,7 @@ class Sought(NamedTuple):
     in_language: float
     keyness: float
     row: np.ndarray | None
-    as_typed: np.ndarray | None
+    has_rivals: bool
 
 
 class Clause(NamedTuple):
@@ -219,9 +220,10 @@ class QueryReader:
         if 1 < len(units) <= _MOST_WORDS_IN_A_TERM and not any(unit.pause for unit in units[1:]):
             term = segments.holders(tuple(word.matches[0].keys[0] if word.matches else "?" for word in words))
             yield reduce(np.union1d, (each.holders.passages for each in synonyms), term.passages), _GAIN_OF_THE_TERM
-        if len(telling) <= _MOST_WORDS_IN_A_TERM and any(word.as_typed is not None for _, word in telling):
+        if len(telling) <= _MOST_WORDS_IN_A_TERM and any(word.has_rivals for _, word in telling):
             typed = (
-                segments.holders((key,)).passages if word.as_typed is None else word.as_typed for key, word in telling
+                segments.spelt_as(key, word.word) if word.has_rivals else segments.holders((key,)).passages
+                for key, word in telling
             )
             yield _in_all(typed), _GAIN_AS_TYPED
 
@@ -264,12 +266,10 @@ class QueryReader:
         if is_beginning:
             key, shares = "", dict.fromkeys(self._meanings.keys_beginning(word)[:_MOST_COMPLETIONS], 1.0)
         found = {each: holders for each in shares if len((holders := self._segments.holders((each,))).passages)}
-        as_typed, forms = None, {each.word for each in self._segments.spellings_of(key)}
-        if key in found and word in forms and len(forms) > 1 and in_language >= _COMMON:
-            passages, weights = found[key]
-            is_typed = np.isin(passages, self._segments.spelt_as(key, word), kind="table")
-            as_typed = passages[is_typed]
-            found[key] = Holders(passages, np.where(is_typed, weights, np.float32(_SHARE_OF_ANOTHER_FORM) * weights))
+        forms = {each.word for each in self._segments.spellings_of(key)}
+        has_rivals = key in found and word in forms and len(forms) > 1 and in_language >= _COMMON
+        if has_rivals and len(found[key].passages) <= _MOST_HOLDERS_TOLD_APART:
+            found[key] = found[key].lowered_outside(self._segments.spelt_as(key, word), _SHARE_OF_ANOTHER_FORM)
         # The word as it was typed has its own rarity. The others have that of all together, so that none outranks it.
         together = self.rarity(min(self._segments.passage_count, sum(len(each.passages) for each in found.values())))
         own = self.rarity(len(found[key].passages)) if key in found else together
@@ -287,7 +287,7 @@ class QueryReader:
             in_language,
             self._keyness(matches),
             next((row for row in rows if row is not None), None),
-            as_typed,
+            has_rivals,
         )
 
     def _keyness(self, matches: list[Match]) -> float:
@@ -384,7 +384,7 @@ class QueryReader:
             keys = list(filter(None, units))
             if len(keys) > 1:  # A label has no pairs.
                 labelled = _in_all(segments.holders((f"{LABEL} {key}",)).passages for key in keys)
-                among = np.union1d(among, labelled)
+                among = np.sort(np.append(among, labelled[~is_among(labelled, among)]))
             passages, weights = segments.matching(literal.pattern, among)
             if literal.quoted and len(keys) > 1:
                 passages, first = np.unique(np.append(passages, self._cut_in_two(literal, keys)), return_index=True)
@@ -396,7 +396,10 @@ class QueryReader:
     def _cut_in_two(self, literal: Literal, keys: list[str]) -> np.ndarray:
         """Return the passages at whose end a phrase begins, which goes on in the next."""
         first, *inner, last = (self._segments.holders((key,)).passages for key in keys)
-        among = _in_all([first, last - 1, *(np.union1d(each, each - 1) for each in inner)])
+        owners, among = self._segments.owners, _in_all([first, last - 1])
+        among = among[owners[among] == owners[among + 1]]
+        for each in inner:
+            among = among[is_among(among, each) | is_among(among + 1, each)]
         return among[[self._segments.across_the_cut(literal.pattern, each) is not None for each in among.tolist()]]
 
     @staticmethod
@@ -417,8 +420,13 @@ class QueryReader:
 
 
 def _in_all(found: Iterable[np.ndarray]) -> np.ndarray:
-    """Return the passages that are in each of these lists."""
-    return reduce(lambda ours, theirs: np.intersect1d(ours, theirs, True) if len(ours) else ours, found)
+    """Return the passages that are in each of these sorted lists."""
+    common = None
+    for each in found:
+        common = each if common is None else common[is_among(common, each)]
+        if not len(common):
+            break
+    return NOBODY.passages if common is None else common
 
 
 def _weight_of_capitals(clause: Clause) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from lexigraft.retrieval import By
 from lexigraft.retrieval.bm25 import word_scores
-from lexigraft.retrieval.postings import LISTING
+from lexigraft.retrieval.postings import LISTING, is_among
 from lexigraft.retrieval.query import Query
 from lexigraft.retrieval.segments import Segments
 from lexigraft.vectors.nearest import highest
@@ -91,11 +91,11 @@ def ranked(
         scored = _joined(query, segments, words, topn, allowed, encoded)
     best = scored.scores.max(initial=0)
     for passages, gain in query.favoured:
-        if (among := np.isin(scored.passages, passages)).any():
+        if (among := is_among(scored.passages, passages)).any():
             behind = best - scored.scores[among].max() if gain >= _GAIN_THAT_LEADS else 0
             scored.scores[among] += max(gain * best, behind + _LEAD * best)
     if len(listings := segments.holders((LISTING,)).passages):
-        scored.scores[np.isin(scored.passages, listings)] *= _SHARE_OF_A_LISTING
+        scored.scores[is_among(scored.passages, listings)] *= _SHARE_OF_A_LISTING
     return scored
 
 

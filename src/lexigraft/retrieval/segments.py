@@ -172,7 +172,7 @@ class Segments:
         for part, numbers in self._by_part(among):
             damping.append(part.postings.damping[numbers])
             for title, section, text, _, label in part.passages.rows(numbers):
-                in_heading = any(each and pattern.search(each) for each in (title, section, label))
+                in_heading = bool(pattern.search(f"{title}\0{section}\0{label}"))
                 found.append(len(pattern.findall(text)) + HEADING_COUNT * in_heading)
         counts = np.array(found, np.float32)
         return Holders(among[counts > 0], (counts / (counts + np.concatenate(damping)))[counts > 0])
