@@ -53,6 +53,11 @@ def test_the_closer_match_comes_first(query, right, wrong, words, language):
     assert first(query, [wrong, right], words, language) == right
 
 
+def test_a_plural_is_not_preferred_to_its_singular():
+    texts = [f"Some roads. {GARDEN}", "A road, a long road."]
+    assert first("roads", texts) == texts[1]
+
+
 def test_a_symbol_in_a_heading_counts():
     rows = [{"title": title, "text": "Write a %*% b."} for title in ("Other things", "The %*% operator")]
     assert hits_of("%*%", rows)[0]["title"] == "The %*% operator"

@@ -37,7 +37,7 @@ _GAINS_OF_A_LABEL = (0.15, 1.0)  # For one word, and for several.
 # The same, if it has a short query's words side by side, or as they were typed. These and the next are tuned on the
 # same queries as the fit.
 _GAIN_OF_THE_TERM = 0.5
-_GAIN_AS_TYPED = 0.3
+_GAIN_AS_TYPED = 0.5
 _SHARE_OF_ANOTHER_FORM = 0.9  # What another word with the same stem counts for.
 _MOST_HOLDERS_TOLD_APART = 2000  # A stem that more passages have says too little to be worth the time.
 _SHARE_OF_A_PART = 0.4  # What the words of a glossary's term count for where they stand apart.
@@ -59,7 +59,7 @@ class Match(NamedTuple):
 class Sought(NamedTuple):
     """One word of a query. Of its `matches`, the best counts. If it has none, `weight` is what it would have had.
 
-    It `has_rivals` if the documents have this very word, and others with its stem too.
+    It `has_rivals` if the documents have this very word, and others with its stem too, apart from its plural.
     """
 
     word: str
@@ -222,7 +222,9 @@ class QueryReader:
             yield reduce(np.union1d, (each.holders.passages for each in synonyms), term.passages), _GAIN_OF_THE_TERM
         if len(telling) <= _MOST_WORDS_IN_A_TERM and any(word.has_rivals for _, word in telling):
             typed = (
-                segments.spelt_as(key, word.word) if word.has_rivals else segments.holders((key,)).passages
+                segments.spelt_as(key, _in_either_number(word.word))
+                if word.has_rivals
+                else segments.holders((key,)).passages
                 for key, word in telling
             )
             yield _in_all(typed), _GAIN_AS_TYPED
@@ -267,9 +269,11 @@ class QueryReader:
             key, shares = "", dict.fromkeys(self._meanings.keys_beginning(word)[:_MOST_COMPLETIONS], 1.0)
         found = {each: holders for each in shares if len((holders := self._segments.holders((each,))).passages)}
         forms = {each.word for each in self._segments.spellings_of(key)}
-        has_rivals = key in found and word in forms and len(forms) > 1 and in_language >= _COMMON
+        has_rivals = key in found and word in forms and bool(forms - _in_either_number(word)) and in_language >= _COMMON
         if has_rivals and len(found[key].passages) <= _MOST_HOLDERS_TOLD_APART:
-            found[key] = found[key].lowered_outside(self._segments.spelt_as(key, word), _SHARE_OF_ANOTHER_FORM)
+            found[key] = found[key].lowered_outside(
+                self._segments.spelt_as(key, _in_either_number(word)), _SHARE_OF_ANOTHER_FORM
+            )
         # The word as it was typed has its own rarity. The others have that of all together, so that none outranks it.
         together = self.rarity(min(self._segments.passage_count, sum(len(each.passages) for each in found.values())))
         own = self.rarity(len(found[key].passages)) if key in found else together
@@ -417,6 +421,11 @@ class QueryReader:
         query.lacks_words = bool(lacking or query.corrected)
         if lacking:
             query.notes.append(f"No document has {' or '.join(map(repr, list(dict.fromkeys(lacking))[:8]))}.")
+
+
+def _in_either_number(word: str) -> set[str]:
+    """Return a word with and without the `s` of a plural, which does not make it another word."""
+    return {word, f"{word}s", word.removesuffix("s")}
 
 
 def _in_all(found: Iterable[np.ndarray]) -> np.ndarray:

@@ -24,7 +24,7 @@ _FEEDBACK_TEMPERATURE = 0.2  # Of the softmax that weighs those, so that a clear
 _FEEDBACK = 1.0
 _ENCODER_FEEDBACK = 0.5
 # Passages that are favoured by this much gain at least what puts the best of them in the lead.
-_GAIN_THAT_LEADS = 0.3
+_GAIN_THAT_LEADS = 0.5
 _LEAD = 0.05
 _SHARE_OF_A_LISTING = 0.4  # What a book's index or its table of contents keeps of its score.
 # In a collection that has clusters, the passages that are scored.

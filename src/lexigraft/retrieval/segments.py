@@ -19,7 +19,7 @@ from lexigraft.retrieval.glossary import Glossary, Term
 from lexigraft.retrieval.keys import UNSPACED, KeyReader, frequencies_in
 from lexigraft.retrieval.passage_vectors import PassageVectors, StemVectors
 from lexigraft.retrieval.passages import Document, Passage, all_passages
-from lexigraft.retrieval.postings import HEADING_COUNT, SPELT, Holders, Postings
+from lexigraft.retrieval.postings import HEADING_COUNT, NOBODY, SPELT, Holders, Postings
 from lexigraft.retrieval.spellings import Spelling, Spellings
 from lexigraft.retrieval.stored import TextTable, position_in
 
@@ -157,14 +157,16 @@ class Segments:
         found = np.concatenate([part.passages.containing(text) + start for part, start in zip(self.parts, self.starts)])
         return np.asarray(found[self.present[self.owners[found]]])
 
-    def spelt_as(self, key: str, word: str) -> np.ndarray:
-        """Return the passages that have a key in this very spelling, among them those of removed documents."""
-        found = []
+    def spelt_as(self, key: str, words: set[str]) -> np.ndarray:
+        """Return the passages that have a key in one of these spellings, among them those of removed documents."""
+        found = [NOBODY.passages]
         for part, start in zip(self.parts, self.starts):
             at = position_in(keys := part.postings.keys, key)
-            words = [each.word for each in part.spellings.of_key(at, keys) if each.uses] if at is not None else []
-            found.append(part.postings.of_key(key if words == [word] else f"{SPELT} {word}").passages + start)
-        return np.concatenate(found)
+            own = {each.word for each in part.spellings.of_key(at, keys) if each.uses} if at is not None else set()
+            wanted = [key] if own <= words else [f"{SPELT} {word}" for word in own & words]
+            found += [part.postings.of_key(each).passages + start for each in wanted]
+        passages = np.sort(np.concatenate(found))
+        return passages[np.diff(passages, prepend=-1) > 0]
 
     def matching(self, pattern: re.Pattern[str], among: np.ndarray) -> Holders:
         """Return those `among` some passages in which `pattern` is found, weighed by its count as a word would be."""
