@@ -158,7 +158,7 @@ class Documents(Sequence[StoredDocument]):
 
     def __init__(self, file: Path, count: int) -> None:
         self._path, self._count = file, count
-        self._group = lru_cache(4)(self._read_group)
+        self._group, self._table = lru_cache(4)(self._read_group), lru_cache(8)(self._read_table)
         with self._naming_damage():
             self._file = pyarrow.parquet.ParquetFile(file, page_checksum_verification=True)
             groups = [self._file.metadata.row_group(at) for at in range(self._file.num_row_groups)]
@@ -220,14 +220,13 @@ class Documents(Sequence[StoredDocument]):
         return id, passage.text
 
     def passage_with(self, sentence: int) -> tuple[str, StoredPassage]:
-        group = bisect_right(self._firsts["sentence"], sentence) - 1
-        found = next((row for row in self._group(max(0, group)) if sentence in row.sentences), None)
-        if found is None:
+        """Return the id of a sentence's document, and the passage that holds the sentence. No other is decoded."""
+        table = self._table(max(0, bisect_right(self._firsts["sentence"], sentence) - 1))
+        row = max(0, int(np.searchsorted(table["sentence"].to_numpy(), sentence, "right")) - 1)
+        (found,) = _passages_in(table.slice(row, 1))
+        if sentence not in found.sentences:
             raise IndexError(f"The corpus has no sentence {sentence}.")
-        firsts = self._firsts["document"]
-        groups = range(max(0, bisect_right(firsts, found.document - 1) - 1), group + 1)
-        rows = (row for at in groups for row in self._group(at) if row.document == found.document)
-        return next(rows).id or "", found
+        return self.ids[found.document], found
 
     def passages(self) -> Iterator[StoredPassage]:
         return (row for group in range(self._file.num_row_groups) for row in self._read_group(group))
@@ -246,20 +245,11 @@ class Documents(Sequence[StoredDocument]):
         return {id: number for number, id in reversed(list(enumerate(self.ids)))}
 
     def _read_group(self, group: int) -> list[StoredPassage]:
+        return _passages_in(self._table(group))
+
+    def _read_table(self, group: int) -> pa.Table:
         with self._naming_damage():
-            columns = self._file.read_row_group(group).to_pydict().values()
-        return [
-            StoredPassage(
-                id,
-                unpack_columns(cells) if cells else {},
-                text,
-                document,
-                range(first, first + count),
-                Place(*rest[:-1]),
-                any(rest[-1:]),
-            )
-            for id, cells, text, document, first, count, *rest in zip(*columns)
-        ]
+            return self._file.read_row_group(group)
 
     @contextmanager
     def _naming_damage(self) -> Iterator[None]:
@@ -267,6 +257,21 @@ class Documents(Sequence[StoredDocument]):
             yield
         except (OSError, ValueError, pa.ArrowException) as error:
             raise LexigraftError(f"{self._path} is damaged ({error}). Prepare the corpus again.") from None
+
+
+def _passages_in(table: pa.Table) -> list[StoredPassage]:
+    return [
+        StoredPassage(
+            id,
+            unpack_columns(cells) if cells else {},
+            text,
+            document,
+            range(first, first + count),
+            Place(*rest[:-1]),
+            any(rest[-1:]),
+        )
+        for id, cells, text, document, first, count, *rest in zip(*table.to_pydict().values())
+    ]
 
 
 def _joined(rows: list[StoredPassage]) -> StoredDocument:

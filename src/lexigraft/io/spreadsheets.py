@@ -55,7 +55,7 @@ def unguarded(cell: str) -> str:
 
 def _guarded(cell: Any) -> Any:
     """Put an apostrophe before a cell that begins like a formula, which a spreadsheet would run."""
-    if not isinstance(cell, str):
+    if not isinstance(cell, str) or cell.isalnum():
         return cell
     text = _shown(cell)
     return "'" + text if _FORMULA.match(text) else text
