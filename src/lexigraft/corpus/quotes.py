@@ -1,13 +1,16 @@
 """The words around a place in a corpus, as they were written."""
 
 import re
+from bisect import bisect_right
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.passages import NOWHERE, Place
+from lexigraft.corpus.readers.pdf_turns import parts_by_page
 
 _CHARACTERS_AROUND = 220
 _LETTERS = re.compile(r"[^\W_]+")
@@ -58,7 +61,16 @@ def cite(corpus: Corpus, place: int, size: int = 1) -> Citation:
     # Of several occurrences, take the one that is as far into the text as the token is into its words.
     expected = len(text) * (place - first) // (stop - first)
     start, end = min(found, key=lambda span: abs(span[0] - expected), default=(expected, expected))
-    return Citation(Quote(id, sentence_around(text, start, end)), where, " ".join(text[start:end].split()))
+    return Citation(
+        Quote(id, sentence_around(text, start, end)), _place_at(start, text, where), " ".join(text[start:end].split())
+    )
+
+
+def _place_at(character: int, text: str, passage: Place) -> Place:
+    """Return the place of one character of a passage, which may run over several pages of a PDF."""
+    parts = list(parts_by_page(text, passage))
+    ends = list(accumulate(len(part) for part, _ in parts))
+    return parts[min(bisect_right(ends, character), len(parts) - 1)][1]
 
 
 @lru_cache(1 << 12)

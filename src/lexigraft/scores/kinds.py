@@ -106,7 +106,7 @@ TASKS = {
     ),
     "retrieval": TaskKind(
         "Search",
-        "How near the top the documents that people judged relevant are found. 1 is the best order.",
+        "How near the top the right documents are found. 1 is the best order.",
         "retrieval:retrieval_tasks",
         "retrieval",
         headline="ndcg10_[a-z0-9_]*(?<!_minus_bm25)",
