@@ -14,10 +14,9 @@ import pytest
 from crashing_readers import crash_at_once, crash_on_the_second_page
 from made_documents import document_in, pdf, shown
 
-import lexigraft
 from lexigraft import LexigraftError
-from lexigraft.corpus.passages import Place, PlacedText
-from lexigraft.corpus.quotes import cite
+from lexigraft.corpus.passages import Place
+from lexigraft.corpus.quotes import _place_at
 from lexigraft.corpus.readers import pdf as pdf_reader
 from lexigraft.corpus.readers.pdf_worker import WorkerFailed, run_apart
 
@@ -287,7 +286,6 @@ list(run_apart(time.sleep, 600, seconds=600))
             time.sleep(0.05)
 
 
-def test_a_word_is_cited_on_its_own_page_where_a_sentence_crosses_pages(tmp_path):
-    text = PlacedText("The rule holds for every table.", Place(page=19, anchor="page=19&turns=12:20"))
-    corpus = lexigraft.prepare([text], tmp_path / "corpus", min_count=1)
-    assert [cite(corpus, place).place for place in (2, 3)] == [Place(page=19), Place(page=20)]
+def test_a_word_is_cited_on_its_own_page_where_a_sentence_crosses_pages():
+    text, place = "The rule holds for every table.", Place(page=19, anchor="page=19&turns=12:20")
+    assert [_place_at(text.index(word), text, place) for word in ("holds", "for")] == [Place(page=19), Place(page=20)]
