@@ -325,7 +325,7 @@ def _label_trend(panel: Any, groups: Sequence[str], measure: str, under: Sequenc
                 panel.annotate(text, (place, 0), **where, ha="center", va="top", fontsize=7, style="italic")
     else:
         names = [_short(name, 24) for name in groups]
-        slanted = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+        slanted: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
         name_ticks(panel.xaxis, names, fontsize=8, **slanted)
     limits = panel.get_ylim()
     panel.axhline(0, color="black", linewidth=0.5)

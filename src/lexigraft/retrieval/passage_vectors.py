@@ -81,7 +81,7 @@ class PassageVectors(NamedTuple):
         """Return about so many passages that are nearest to the query, or all if there are no clusters."""
         if not len(self.centres):
             return self.clusters.values
-        nearest = highest(self.centres @ query, max(1, 4 * count // _PASSAGES_IN_A_CLUSTER))
+        nearest = highest(np.vecdot(self.centres, query), max(1, 4 * count // _PASSAGES_IN_A_CLUSTER))
         enough = np.searchsorted(np.cumsum(self.clusters.sizes[nearest]), count) + 1
         return self.clusters.taken(nearest[:enough]).values
 

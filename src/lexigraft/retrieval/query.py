@@ -42,6 +42,7 @@ _SHARE_OF_ANOTHER_FORM = 0.9  # What another word with the same stem counts for.
 _MOST_HOLDERS_TOLD_APART = 2000  # A stem that more passages have says too little to be worth the time.
 _SHARE_OF_A_PART = 0.4  # What the words of a glossary's term count for where they stand apart.
 _LITERAL = 0.7  # What a phrase or a symbol counts for by being there at all. Its frequency adds up to as much again.
+_MOST_READ = 10_000  # Reading more passages than this for one quoted word takes a tenth of a second.
 _MOST_COMPLETIONS = 200
 _EXCLUSION = re.compile(r"-([^\W\d_]{3,})")
 _WILDCARD = re.compile(r"([^\W_]{2,})\*")
@@ -381,7 +382,9 @@ class QueryReader:
         terms = [*filter(all, pairwise(units)), *((key,) for key in units + symbols if key)]
         holders = sorted(map(segments.holders, terms), key=lambda each: len(each.passages))
         spellings = {each.word for each in segments.spellings_of(units[0])} if len(units) == 1 else None
-        if symbols == [literal.text] or spellings == {literal.text.lower()}:  # Its key says it all.
+        # A very common word that hits need not have adds next to nothing, however it is spelt.
+        is_slight = bool(spellings) and not (literal.required or symbols) and len(holders[0].passages) > _MOST_READ
+        if symbols == [literal.text] or spellings == {literal.text.lower()} or is_slight:  # Its key says it all.
             passages, weights = holders[0]
         else:
             among = holders[0].passages if holders else segments.containing(chunks[0])

@@ -174,7 +174,8 @@ class _Space(NamedTuple):
     feedback: float
 
     def scores(self, query: np.ndarray) -> np.ndarray:
-        return self.weight * _scaled(self.rows @ query, self.mean @ query)
+        """Score the candidates. `@` would wake other threads for so small a product, and they would then spin."""
+        return self.weight * _scaled(np.vecdot(self.rows, query.astype(np.float32)), self.mean @ query)
 
 
 def _best(scores: np.ndarray, count: int) -> np.ndarray:
