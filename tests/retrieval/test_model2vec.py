@@ -39,7 +39,7 @@ def exported(request, tmp_path_factory):
     return vectors.vocabulary, tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json")), rows
 
 
-@example([("node.js", "."), ("ﬁle", " ")])
+@example([("node.js", "."), ("ﬁle", " "), ("node.js", "."), ("ＨＥＡＲＴ", " "), ("ΟΔΟΣ", "_")])
 @settings(max_examples=300, derandomize=True)
 @given(st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(JOINTS)), max_size=6))
 def test_any_text_is_cut_into_the_same_words(exported, pieces):

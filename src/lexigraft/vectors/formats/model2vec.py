@@ -29,9 +29,6 @@ _JOINTS = r"\-_.'&"
 _PUNCTUATION = r"(?<!\S)(?!\S*\u20e3)[\p{P}\p{Cc}\p{Cf}\p{Co}\p{M}`´|]+(?!\S)"
 # NFKC spells out ligatures and wide letters, as the tokeniser does, but must not make `m²` the same as `m2`.
 _BEFORE_A_RAISED_FORM = r"(?=[\p{No}\p{Nl}\p{Lm}\p{So}ªº])(?![\uff70\uff9e\uff9f\u30fc\u3005\u02bb\u02bc])"
-_LIGATURES = (
-    "ﬀﬁﬂﬃﬄﬅﬆ"  # These are spelt out before the text is cut, since a full stop before one may lie inside a word.
-)
 _MARK, _COMPOUND = "\ue000", "\ue001"
 # The letters of which a language may have two forms, and the capitals whose lower case depends on the language.
 _VARIABLE_LETTERS = "şţŞŢșțȘȚيكیک٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹Iİ"
@@ -95,17 +92,18 @@ def _normalizers(tokenizer: Tokenizer, tokens: list[str]) -> list[dict[str, Any]
         return [{"type": "Replace", "pattern": {"Regex": old}, "content": new} for old, new in pairs]
 
     marks = [(APOSTROPHE.pattern, "'"), (HYPHEN.pattern, "-"), (GERSHAYIM.pattern, "\u05f4"), (TATWEEL.pattern, "")]
-    marks += [(letter, unicodedata.normalize("NFKC", letter)) for letter in _LIGATURES]
     steps: list[dict[str, Any]] = [{"type": "Prepend", "prepend": " "}]  # Nothing can be inserted at the very start.
     steps += [*replacing((r"[\s\x1c-\x1f]+", " "), (INVISIBLE.pattern, "")), {"type": "NFC"}, *replacing(*marks)]
     # Where a word ends depends on capitals, so the text is cut before it loses them.
-    steps += replacing((rf"(?! )(?:{token_pattern(tokenizer.language)})\K", " "), (_PUNCTUATION, ""))
+    # Wide letters and ligatures are spelt out only later, so here they must count as the letters that they stand for.
+    token = token_pattern(tokenizer.language).replace("A-Z", "A-ZＡ-Ｚ").replace("a-z", "a-zａ-ｚﬀ-ﬆ")
+    steps += replacing((rf"(?! )(?:{token})\K", " "), (_PUNCTUATION, ""))
     steps += replacing((r"\d", "#")) if tokenizer.mask_digits else []
     steps += [*replacing(("’", "'"), ("[\u2010\u2011]", "-"), (_BEFORE_A_RAISED_FORM, _MARK)), {"type": "NFKC"}]
     usual = {letter: tokenizer.normalize(letter) or letter for letter in _VARIABLE_LETTERS}
     steps += replacing(*((letter, own) for letter, own in usual.items() if own not in (letter, "#")))
     if tokenizer.lowercase:
-        steps += [*replacing((r"(?<=\p{L})Σ\b", "ς")), {"type": "Lowercase"}]
+        steps += [*replacing((r"(?<=\p{L})Σ(?!\p{Case_Ignorable}*\p{Cased})", "ς")), {"type": "Lowercase"}]
     # A compound that is no word of the vocabulary is marked, and then split at each of its joints.
     known = _any_of(token for token in tokens if re.search(f"[{_JOINTS}]", token) and " " not in token)
     steps += replacing(
