@@ -3,7 +3,6 @@
 import copy
 import pickle
 
-import gensim.models
 import numpy as np
 import pytest
 
@@ -88,7 +87,7 @@ def test_reset_from_keeps_the_order_of_words_with_equal_counts():
 
 @pytest.mark.parametrize("whole_model", [False, True])
 def test_what_gensim_saved_after_add_vectors_opens(whole_model, tmp_path):
-    theirs = started(gensim.models.Word2Vec)
+    theirs = started(pytest.importorskip("gensim.models").Word2Vec)
     theirs.wv.add_vectors(["<pad>"], np.ones((1, 10), np.float32))
     (theirs if whole_model else theirs.wv).save(str(tmp_path / "added"))
     ours = compat.Word2Vec.load(tmp_path / "added").wv if whole_model else compat.KeyedVectors.load(tmp_path / "added")
