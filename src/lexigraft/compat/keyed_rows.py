@@ -32,7 +32,7 @@ class KeyedRows(Stored):
 
     @property
     def norms(self) -> np.ndarray | None:
-        """The rows' lengths after `fill_norms`. No query uses them, so they are computed when first read."""
+        """Return the rows' lengths after `fill_norms`. No query uses them, so they are computed when first read."""
         if self._norms_are_due:
             self.norms = lengths_of(self.vectors)
         return self._norms

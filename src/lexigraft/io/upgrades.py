@@ -210,7 +210,7 @@ def _scores(scores: Content, version: int) -> Content:
 
 
 def _search_index(manifest: Content, version: int) -> Content:
-    """It lacks stop words and places, so it is built again. Its passages serve for that if the text is gone."""
+    """Mark an index for rebuilding, as it lacks stop words and places. Its passages serve if the text is gone."""
     return {"key": None, "only_passages": "passages.arrow"}
 
 

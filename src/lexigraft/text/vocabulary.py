@@ -64,7 +64,7 @@ class Vocabulary:
 
     @cached_property
     def shares(self) -> np.ndarray:
-        """Each word's share of the text, by `frequencies`."""
+        """Return each word's share of the text, by `frequencies`."""
         frequencies = self.frequencies
         return np.asarray(frequencies / frequencies.sum())
 

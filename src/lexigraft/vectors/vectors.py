@@ -86,7 +86,7 @@ class Vectors:
 
     @property
     def matrix(self) -> Any:
-        """A row for each word. You may edit it or replace it at any time."""
+        """Return the matrix, with a row for each word. You may edit it or replace it at any time."""
         return self._matrix.lend()
 
     @matrix.setter
