@@ -50,8 +50,10 @@ def fitted(model, data, **options):
 
 def wandb_records(folder):
     """The history, summary, config and other records of the offline logs in a folder, in the order of their runs."""
+    import wandb
     from wandb.proto.wandb_internal_pb2 import Record
 
+    wandb.teardown()  # Waits for W&B's service. In version 0.20, `finish` returns before the log is written whole.
     found = {"history": [], "summary": {}, "config": {}, "artifacts": [], "job_type": None}
     for log in sorted(Path(folder).rglob("offline-run-*/*.wandb"), key=lambda file: file.stat().st_mtime):
         for record in map(Record.FromString, _leveldb_records(log.read_bytes())):
