@@ -3,8 +3,8 @@
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cache
 from threading import Thread
@@ -61,6 +61,29 @@ def _task_has_terminal() -> bool:
         with suppress(KeyError, ValueError, psutil.Error):
             return psutil.Process(int(os.environ["SLURM_TASK_PID"])).terminal() is not None
     return False
+
+
+def map_on_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Call `function` on all items at once, each on its own thread. The first item runs on the caller's thread.
+
+    The other threads are kept between calls, because starting one takes a tenth of a millisecond. `function` must not
+    call this function again.
+    """
+    others = [_kept_threads().submit(function, item) for item in items[1:]]
+    try:
+        first = function(items[0])
+    finally:
+        wait(others)
+    return [first, *(other.result() for other in others)]
+
+
+@cache
+def _kept_threads() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(usable_cores())
+
+
+if hasattr(os, "register_at_fork"):  # A forked child has none of its parent's threads.
+    os.register_at_fork(after_in_child=_kept_threads.cache_clear)
 
 
 def map_ahead(

@@ -11,7 +11,7 @@ import numpy as np
 
 from lexigraft.cores import map_ahead
 from lexigraft.errors import require
-from lexigraft.kernels.fused_tree import Tree, descend_tree, huffman_tree
+from lexigraft.kernels.fused_tree import Tree, huffman_tree, sentence_losses
 from lexigraft.kernels.noise import noise_distribution
 from lexigraft.kernels.numba_engine import NumbaEngine
 from lexigraft.kernels.settings import FEWEST_STEPS, EngineSettings, falling_rate
@@ -196,8 +196,7 @@ def log_probabilities(
     part = Tree(starts, nodes.astype(tree.nodes.dtype), tree.signs[steps])
     tables = _padded(weights.inputs[used]), _padded(weights.nodes[passed])
     windows = draw_windows(words.astype(np.int32), ends, window, 0, window)
-    sentences = map(range, [0, *ends[:-1]], ends)
-    return -np.array([descend_tree(tables, windows, places, part, 0, cbow) for places in sentences], np.float32)
+    return -np.array(sentence_losses(tables, windows, ends, part, cbow), np.float32)
 
 
 def _engine(plan: Plan, noise: np.ndarray) -> NumbaEngine:

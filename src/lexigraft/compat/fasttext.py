@@ -79,8 +79,8 @@ class FastText(Word2Vec):
     def _sharing_tables(self, training: "Epochs") -> Iterator[None]:
         wv, stored = self.wv, self.wv.sparse_buckets()
         hashed = fasttext_ngrams(list(map(str, wv.index_to_key)), wv.min_n, wv.max_n, wv.bucket)
-        filled = np.union1d(stored.filled, hashed.ids)
-        ids = np.searchsorted(filled, hashed.ids)
+        filled, ids = np.unique(np.concatenate([hashed.ids, stored.filled]), return_inverse=True)
+        ids = ids[: len(hashed.ids)]
         rows = np.vstack([stored[filled].view(np.float32), stored.rows[len(stored.filled) :]])
         # fastText takes the mean of a word's n-grams and its own row.
         rows = training.add_subwords(Ngrams(hashed.offsets, ids.astype(np.int32), hashed.totals + 1), rows)

@@ -7,12 +7,13 @@ import warnings
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
 from lexigraft.compat.refusals import refuse_if
 from lexigraft.errors import LexigraftError, require
+from lexigraft.io.array_archives import read_archive, write_archive
 from lexigraft.io.atomic import replacing
 from lexigraft.io.plain_pickles import is_pickle
 from lexigraft.io.sources import existing, single_source
@@ -22,10 +23,8 @@ from lexigraft.lexicon.lexicon import Definition, Lexicon, LinkTable
 from lexigraft.lexicon.shelf import is_named
 from lexigraft.vectors.formats.detection import zip_names
 from lexigraft.vectors.formats.gensim_saves import Saved
-from lexigraft.vectors.formats.npz import read_arrays
 
 State = dict[str, Any]
-_BYTES_AT_ONCE = 1 << 19
 _KINDS: dict[str, type["Stored"]] = {}
 
 
@@ -44,10 +43,10 @@ class Stored:
         values = json.dumps({name: state[name] for name in state if name not in arrays}, default=_plain)
         arrays |= {"format_version": np.array(ARRAYS.version), "values": np.frombuffer(values.encode(), np.uint8)}
         if hasattr(fname_or_handle, "write"):
-            _write(arrays, fname_or_handle)
+            write_archive(arrays, fname_or_handle)
         else:
             with replacing(Path(fname_or_handle).expanduser()) as stream:
-                _write(arrays, stream)
+                write_archive(arrays, stream)
 
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None) -> Self:
@@ -85,20 +84,6 @@ class Stored:
         raise NotImplementedError
 
 
-def _write(arrays: Mapping[str, np.ndarray], stream: IO[bytes]) -> None:
-    """Write what `np.savez` would, but without copying each array, and in blocks that stay in the cache."""
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                if array.nbytes <= _BYTES_AT_ONCE or array.dtype.hasobject:
-                    np.lib.format.write_array(member, array, allow_pickle=False)
-                    continue
-                header = np.lib.format.header_data_from_array_1_0(array) | {"fortran_order": False}
-                np.lib.format.write_array_header_1_0(member, header)
-                for block in np.array_split(array, array.nbytes // _BYTES_AT_ONCE):
-                    member.write(np.ascontiguousarray(block).reshape(-1).view(np.uint8).data)
-
-
 def _plain(value: Any) -> Any:
     require(
         isinstance(value, np.generic), f"{value!r:.60} cannot be saved. Keys must be text, numbers or tuples of those."
@@ -122,7 +107,7 @@ def _read(file: Path | io.BytesIO, given: object) -> State:
         "fastText's own, load_facebook_model.",
     )
     try:
-        arrays = read_arrays(file)
+        arrays = read_archive(file, skip=["words"])  # Those are for `load_vectors`. The keys are among the values.
         ARRAYS.check(int(arrays["format_version"]), given)
         return {**arrays, **json.loads(arrays["values"].tobytes())}
     except (KeyError, ValueError, TypeError, OSError, EOFError, RuntimeError, zipfile.BadZipFile) as error:

@@ -4,7 +4,6 @@ Archives are read in place and never unpacked, so a member's name cannot reach o
 """
 
 import bz2
-import gzip
 import io
 import lzma
 import os
@@ -23,6 +22,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import indexed_bzip2
+from zlib_ng import gzip_ng, zlib_ng
 
 from lexigraft.cores import map_ahead, usable_cores
 from lexigraft.errors import LexigraftError, require
@@ -55,6 +55,7 @@ _DAMAGE = (
     zstd.ZstdError,
     EOFError,
     zlib.error,
+    zlib_ng.error,
     lzma.LZMAError,
     zipfile.BadZipFile,
     NotImplementedError,
@@ -360,7 +361,7 @@ def _is_bzip2(head: bytes) -> bool:
 
 def _decompressor(head: bytes) -> Callable[[Any], Any] | None:
     if head.startswith(b"\x1f\x8b"):
-        return lambda stream: gzip.GzipFile(fileobj=stream)
+        return lambda stream: gzip_ng.GzipNGFile(fileobj=stream)
     if _is_bzip2(head):
         return bz2.BZ2File
     if _ZSTD.match(head):  # By default, the library refuses the long windows of `zstd --long`.

@@ -5,6 +5,7 @@ does, and each takes its whole gradient, as in word2vec.
 """
 
 import heapq
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -99,11 +100,7 @@ def descend_tree(
     """
     if not len(tree.nodes):  # A lone word is certain.
         return 0.0
-    dim = tables[0].shape[1]
-    assert 4 * dim % LINE == 0 and all(table.flags.c_contiguous for table in tables)
-    spare, width = padded_table(3 + TILE, dim), _DEEPEST + 2 * TILE
-    spare[0] = 1
-    scratch = spare, np.zeros(width, np.int64), np.full(width, spare.ctypes.data), padded_table(2, GROUP * width)
+    dim, scratch = tables[0].shape[1], _scratch(tables)
     count = len(tree.offsets) - 2
     first_top = count - (min(_TOP_NODES, count // _NODES_FOR_ONE_AT_THE_TOP) if threads > 1 else 0)
     start, top = tables[1][first_top:count].copy(), padded_table(count - first_top, dim)
@@ -112,6 +109,26 @@ def descend_tree(
     loss = _descend_cbow(*arguments) if cbow else _descend_skipgram(*arguments)
     tables[1][first_top:count] += (top - start) / threads
     return float(loss)
+
+
+def sentence_losses(
+    tables: tuple[np.ndarray, ...], windows: Windows, ends: np.ndarray, tree: Tree, cbow: bool
+) -> list[float]:
+    """Return the loss of each sentence, which ends at its place in `ends`. Nothing is updated."""
+    if not len(tree.nodes):
+        return [0.0] * len(ends)
+    descend = _descend_cbow if cbow else _descend_skipgram
+    text, rest = (*tables, tables[1][:0], len(tables[1]), *windows), (*tree, np.float32(0), *_scratch(tables))
+    return [descend(*text, start, stop, *rest) for start, stop in pairwise([0, *ends.tolist()])]
+
+
+def _scratch(tables: tuple[np.ndarray, ...]) -> tuple[np.ndarray, ...]:
+    """Allocate a kernel's working arrays: spare rows, two lists of addresses, and the steps and weights."""
+    dim, width = tables[0].shape[1], _DEEPEST + 2 * TILE
+    assert 4 * dim % LINE == 0 and all(table.flags.c_contiguous for table in tables)
+    spare = padded_table(3 + TILE, dim)
+    spare[0] = 1
+    return spare, np.zeros(width, np.int64), np.full(width, spare.ctypes.data), padded_table(2, GROUP * width)
 
 
 @helper

@@ -5,23 +5,26 @@ its n-grams, and its own row keeps what they did not take. So an n-gram is touch
 where fastText touches it for every occurrence.
 """
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lexigraft.compiling import compiled
+from lexigraft.cores import map_on_threads
 from lexigraft.errors import require
 from lexigraft.kernels.lanes import BYTES, load, prefetch, store
-from lexigraft.kernels.tiles import LINE, address_of
+from lexigraft.kernels.tiles import address_of
 from lexigraft.text.ngrams import Ngrams
 
 _NGRAMS_PART = 0.95
 # Words that share n-grams tend to move alike, so their changes add up. Less damping overshoots in the first epochs.
 _DAMPING = 6.0
 _ROWS_AT_ONCE = 32_768
+# How far ahead rows are fetched from memory.
+_NGRAMS_AHEAD = 8
 
 
 class SubwordTables(NamedTuple):
@@ -65,22 +68,28 @@ class Subwords:
     def compose(self, tables: SubwordTables, rows: np.ndarray) -> Any:
         """Bring these rows of the composed table up to date, and return a copy of them."""
         copies = np.empty((len(rows), tables.own.shape[1]), np.float32)
-        bounds = np.linspace(0, len(rows), 4 * self._threads + 1).astype(int)
-        self._each(
-            lambda a, b: _compose(*tables, self._offsets, self._ids, self._shares, rows[a:b], copies[a:b]), bounds
-        )
+        ngrams = self._offsets, self._ids, self._shares
+        map_on_threads(lambda part: _compose(*tables, *ngrams, rows[part], copies[part]), self._split(rows))
         return copies
 
     def _hand_over(
         self, tables: SubwordTables, rows: np.ndarray, before: Any, parts: np.ndarray, kept: np.ndarray
     ) -> None:
-        lines = tables.own.shape[1] * 4 // LINE
-        bounds = np.linspace(0, lines, min(lines, self._threads) + 1).astype(int) * LINE
-        self._each(lambda a, b: _hand_over(*tables, before, self._offsets, self._ids, rows, parts, kept, a, b), bounds)
+        """Share out the words' changes between their own rows and their n-grams. `before` is overwritten."""
+        map_on_threads(
+            lambda part: _keep_changes(tables.composed, tables.own, before[part], rows[part], kept[part]),
+            self._split(rows),
+        )
+        # Each thread has a range of n-grams to itself.
+        bounds = [len(tables.ngrams) * thread // self._threads for thread in range(self._threads + 1)]
+        arguments = tables.ngrams, before, self._offsets, self._ids, rows, parts
+        map_on_threads(lambda span: _add_changes(*arguments, *span), list(pairwise(bounds)))
 
-    def _each(self, work: Callable[[int, int], None], bounds: np.ndarray) -> None:
-        with ThreadPoolExecutor(self._threads) as pool:
-            list(pool.map(work, bounds[:-1], bounds[1:]))
+    def _split(self, rows: np.ndarray) -> list[slice]:
+        """Return a slice of the words for each thread, with about as many n-grams in each."""
+        work = np.cumsum(self._offsets[rows + 1] - self._offsets[rows] + 1)
+        inner = np.searchsorted(work, work[-1:].sum() * np.arange(1, self._threads) // self._threads).tolist()
+        return [slice(*span) for span in pairwise([0, *inner, len(rows)])]
 
 
 @compiled(nogil=True)
@@ -105,41 +114,78 @@ def _parts(
 
 
 @compiled(nogil=True)
+def _list_ngrams(
+    offsets: np.ndarray, ids: np.ndarray, rows: np.ndarray, first: int, stop: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """List these words' n-grams with ids from `first` to `stop`, and return them with where each word's end.
+
+    Spare entries follow the last, so that a loop can look ahead.
+    """
+    size = _NGRAMS_AHEAD + 1
+    for word in rows:
+        size += offsets[word + 1] - offsets[word]
+    listed, ends, count = np.zeros(size, np.int32), np.empty(len(rows), np.int64), np.uint64(0)
+    for place, word in enumerate(rows):
+        for ngram in ids[offsets[word] : offsets[word + 1]]:
+            listed[count] = ngram
+            count += np.uint64((first <= ngram) & (ngram < stop))
+        ends[place] = count
+    return listed, ends
+
+
+@compiled(nogil=True)
 def _compose(
     composed: np.ndarray, own: np.ndarray, ngrams: np.ndarray, offsets: np.ndarray, ids: np.ndarray,
     shares: np.ndarray, rows: np.ndarray, copies: np.ndarray,
 ) -> None:  # fmt: skip
+    """Set these words' composed rows, and their `copies`, to their own rows plus their shares of their n-grams."""
     row_bytes, base = 4 * own.shape[1], address_of(ngrams)
+    listed, ends = _list_ngrams(offsets, ids, rows, 0, len(ngrams))
+    first = 0
     for place, word in enumerate(rows):
         start, copy = address_of(own) + word * row_bytes, address_of(copies) + place * row_bytes
-        target = address_of(composed) + word * row_bytes
+        target, share = address_of(composed) + word * row_bytes, shares[word]
         for d in range(0, row_bytes, BYTES):
             store(copy + d, load(start + d))
-        for at in range(offsets[word], offsets[word + 1]):
-            row, coming = base + ids[at] * row_bytes, base + ids[min(at + 3, offsets[word + 1] - 1)] * row_bytes
+        for at in range(first, ends[place]):
+            row, coming = base + listed[at] * row_bytes, base + listed[at + _NGRAMS_AHEAD] * row_bytes
             for d in range(0, row_bytes, BYTES):
                 prefetch(coming + d)
-                store(copy + d, load(copy + d) + load(row + d) * shares[word])
+                store(copy + d, load(copy + d) + load(row + d) * share)
         for d in range(0, row_bytes, BYTES):
             store(target + d, load(copy + d))
+        first = ends[place]
 
 
 @compiled(nogil=True)
-def _hand_over(
-    composed: np.ndarray, own: np.ndarray, ngrams: np.ndarray, before: np.ndarray, offsets: np.ndarray,
-    ids: np.ndarray, rows: np.ndarray, parts: np.ndarray, kept: np.ndarray, first_byte: int, stop_byte: int,
-) -> None:  # fmt: skip
-    """Each thread has some columns to itself. `before` is overwritten with the changes."""
-    row_bytes, base = 4 * own.shape[1], address_of(ngrams)
+def _keep_changes(
+    composed: np.ndarray, own: np.ndarray, before: np.ndarray, rows: np.ndarray, kept: np.ndarray
+) -> None:
+    """Overwrite `before` with each word's change, and add the share `kept` of that to the word's own row."""
+    row_bytes = 4 * own.shape[1]
     for place, word in enumerate(rows):
         change, now = address_of(before) + place * row_bytes, address_of(composed) + word * row_bytes
         target = address_of(own) + word * row_bytes
-        for d in range(first_byte, stop_byte, BYTES):
+        for d in range(0, row_bytes, BYTES):
             store(change + d, load(now + d) - load(change + d))
             store(target + d, load(target + d) + load(change + d) * kept[place])
-        for at in range(offsets[word], offsets[word + 1]):
-            row, coming = base + ids[at] * row_bytes, base + ids[min(at + 4, offsets[word + 1] - 1)] * row_bytes
-            part = parts[ids[at]]
-            for d in range(first_byte, stop_byte, BYTES):
+
+
+@compiled(nogil=True)
+def _add_changes(
+    ngrams: np.ndarray, changes: np.ndarray, offsets: np.ndarray, ids: np.ndarray, rows: np.ndarray,
+    parts: np.ndarray, first_ngram: int, stop_ngram: int,
+) -> None:  # fmt: skip
+    """Add its part of each word's change to each of the word's n-grams in this range of ids."""
+    row_bytes, base = 4 * ngrams.shape[1], address_of(ngrams)
+    listed, ends = _list_ngrams(offsets, ids, rows, first_ngram, stop_ngram)
+    first = 0
+    for place in range(len(rows)):
+        change = address_of(changes) + place * row_bytes
+        for at in range(first, ends[place]):
+            row, coming = base + listed[at] * row_bytes, base + listed[at + _NGRAMS_AHEAD] * row_bytes
+            part = parts[listed[at]]
+            for d in range(0, row_bytes, BYTES):
                 prefetch(coming + d)
                 store(row + d, load(row + d) + load(change + d) * part)
+        first = ends[place]

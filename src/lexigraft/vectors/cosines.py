@@ -2,22 +2,24 @@
 
 import math
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from lexigraft.cores import threads_per_process
+from lexigraft.cores import map_on_threads, threads_per_process
 
 # The squares of shorter or longer rows do not fit 32 bits.
 _SHORTEST, _LONGEST = 1e-15, 1e19
+_ORDINARY_SQUARES = _SHORTEST**2, _LONGEST**2
 # NumPy reads a block twice, so it has to stay in a core's cache.
 _VALUES_IN_A_BLOCK = 1 << 17
 # NumPy reads this many values in about the time that it takes to import Numba, and to load one more of its kernels.
 _VALUES_BEFORE_IMPORT, _VALUES_BEFORE_LOADING = 1e9, 2e7
-# Starting a thread takes about as long as reading a quarter of these. A few threads use all the memory's bandwidth.
-_VALUES_FOR_A_THREAD = 2_000_000
+# Waking a thread takes about as long as reading a quarter of these. A few threads use all the memory's bandwidth.
+_VALUES_FOR_A_THREAD = 800_000
 _MOST_THREADS = 8
 # NumPy has answered for fewer values than these before the compiled loop has started.
 _FEWEST_FUSED_VALUES = 5000
@@ -50,10 +52,8 @@ def scale_table(matrix: np.ndarray) -> np.ndarray:
     """Do as `scale_rows` does, but faster after many calls. The last digit may then change, so training avoids it."""
     if not _is_worth_compiling(matrix):
         return scale_rows(matrix)
-    from lexigraft.vectors.fused_cosines import fill_units
-
     units, squares = np.empty(matrix.shape, np.float32), np.empty(len(matrix), np.float32)
-    fill_units(_whole_rows(matrix), units, squares)
+    _compiled_loops().fill_units(_whole_rows(matrix), units, squares)
     if not _are_ordinary(squares):
         extreme = (squares <= _SHORTEST**2) | np.isinf(squares)
         units[extreme] = scale_rows(matrix[extreme])
@@ -72,8 +72,13 @@ def cosines_with(matrix: np.ndarray, query: np.ndarray, for_zeros: float = 0.0) 
     """Compute each row's cosine with a `query` of unit length, reading the matrix once. Zero rows get `for_zeros`."""
     if query.shape != matrix.shape[1:]:
         raise ValueError(f"A vector of the shape {query.shape} cannot be compared with rows of {matrix.shape[1:]}.")
-    products = _fused_products if query.dtype.char == "f" and _is_worth_compiling(matrix) else _numpy_products
-    dots, squares = products(matrix, query)
+    if query.dtype.char == "f" and _is_worth_compiling(matrix):
+        return _compiled_cosines(matrix, query, for_zeros)
+    return _numpy_cosines(matrix, query, for_zeros)
+
+
+def _numpy_cosines(matrix: np.ndarray, query: np.ndarray, for_zeros: float) -> np.ndarray:
+    dots, squares = _numpy_products(matrix, query)
     if _are_ordinary(squares):
         return np.asarray(np.divide(dots, np.sqrt(squares, out=squares), out=dots))
     lengths = _lengths(squares, matrix)
@@ -123,23 +128,31 @@ def _numpy_products(matrix: np.ndarray, query: np.ndarray) -> tuple[np.ndarray, 
     return dots, squares
 
 
-def _fused_products(matrix: np.ndarray, query: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the same from a compiled loop, on several threads if the matrix is large."""
-    from lexigraft.vectors.fused_cosines import fill_products
-
-    count, matrix, query = len(matrix), _whole_rows(matrix), query.copy()
-    dots, squares = np.empty(count, np.float32), np.empty(count, np.float32)
+def _compiled_cosines(matrix: np.ndarray, query: np.ndarray, for_zeros: float) -> np.ndarray:
+    """Compute the cosines in a compiled loop, on several threads if the matrix is large."""
+    fill_cosines = _compiled_loops().fill_cosines
+    rows, query, cosines = _whole_rows(matrix), query.copy(), np.empty(len(matrix), np.float32)
     threads = min(matrix.size // _VALUES_FOR_A_THREAD, _MOST_THREADS)
-    if threads < 2 or (threads := min(threads, threads_per_process(None))) < 2:
-        fill_products(matrix, query, dots, squares)
-        return dots, squares
-    parts = [slice(count * part // threads, count * (part + 1) // threads) for part in range(threads)]
-    with ThreadPoolExecutor(threads - 1) as pool:
-        others = [pool.submit(fill_products, matrix[part], query, dots[part], squares[part]) for part in parts[1:]]
-        fill_products(matrix[parts[0]], query, dots[parts[0]], squares[parts[0]])
-        for other in others:
-            other.result()
-    return dots, squares
+    if threads < 2:
+        extreme = fill_cosines(rows, query, cosines, *_ORDINARY_SQUARES)
+    else:
+        threads = min(threads, threads_per_process(None))
+        parts = [slice(len(rows) * part // threads, len(rows) * (part + 1) // threads) for part in range(threads)]
+        extreme = any(
+            map_on_threads(lambda part: fill_cosines(rows[part], query, cosines[part], *_ORDINARY_SQUARES), parts)
+        )
+    if extreme:
+        again = np.flatnonzero(np.isnan(cosines))
+        cosines[again] = _numpy_cosines(matrix[again], query, for_zeros)
+    return cosines
+
+
+@cache
+def _compiled_loops() -> ModuleType:
+    """Import the compiled loops, and with them Numba, when they are first needed."""
+    from lexigraft.vectors import fused_cosines
+
+    return fused_cosines
 
 
 def _whole_rows(matrix: np.ndarray) -> np.ndarray:

@@ -5,13 +5,15 @@ import numpy as np
 from lexigraft.compiling import compiled
 
 
-@compiled(nogil=True, fastmath={"reassoc", "contract"})
-def fill_products(matrix: np.ndarray, query: np.ndarray, dots: np.ndarray, squares: np.ndarray) -> None:
-    """Fill in each row's dot product with the query, and with itself, over the query's columns.
+@compiled(nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+def fill_cosines(matrix: np.ndarray, query: np.ndarray, cosines: np.ndarray, lowest: float, highest: float) -> int:
+    """Fill in each row's cosine with a query of unit length, over the query's columns.
 
-    The matrix's thirds are read side by side. Memory delivers several streams faster than one.
+    A row whose squared length is not between `lowest` and `highest` gets NaN. Returns the number of such rows.
+    The matrix's thirds are read side by side, because memory delivers several streams faster than one.
     """
     last, third = len(matrix) - 1, (len(matrix) + 2) // 3
+    squares = np.empty(len(matrix), np.float32)
     for a in range(third):
         b, c = min(a + third, last), min(a + 2 * third, last)
         dot_a = dot_b = dot_c = square_a = square_b = square_c = np.float32(0)
@@ -20,8 +22,14 @@ def fill_products(matrix: np.ndarray, query: np.ndarray, dots: np.ndarray, squar
             dot_a, square_a = dot_a + in_a * weight, square_a + in_a * in_a
             dot_b, square_b = dot_b + in_b * weight, square_b + in_b * in_b
             dot_c, square_c = dot_c + in_c * weight, square_c + in_c * in_c
-        dots[a], dots[b], dots[c] = dot_a, dot_b, dot_c
+        cosines[a], cosines[b], cosines[c] = dot_a, dot_b, dot_c
         squares[a], squares[b], squares[c] = square_a, square_b, square_c
+    extreme = 0
+    for row in range(len(matrix)):
+        is_ordinary = (squares[row] > np.float32(lowest)) & (squares[row] < np.float32(highest))
+        cosines[row] = cosines[row] / np.sqrt(squares[row]) if is_ordinary else np.float32(np.nan)
+        extreme += not is_ordinary
+    return extreme
 
 
 @compiled(nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")

@@ -1,7 +1,6 @@
 """Writing vectors in other tools' formats."""
 
 import bz2
-import gzip
 import lzma
 import os
 import re
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+from zlib_ng import gzip_ng
 
 from lexigraft.console import Tally
 from lexigraft.errors import LexigraftError, require, require_choice
@@ -28,7 +28,7 @@ from lexigraft.vectors.vectors import Vectors, require_finite
 
 _BY_SUFFIX = {suffix: format for format, writer in WRITERS.items() for suffix in writer.suffixes}
 _COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".gz": lambda stream: gzip.GzipFile("", "wb", 6, stream, mtime=0),
+    ".gz": lambda stream: gzip_ng.GzipNGFile("", "wb", 6, stream, mtime=0),
     ".bz2": lambda stream: bz2.BZ2File(stream, "wb"),
     ".xz": lambda stream: lzma.LZMAFile(stream, "wb"),  # noqa: SIM115
 }
@@ -121,6 +121,8 @@ def _write_file(vectors: Vectors, writer: Writer, path: Path, suffix: str) -> No
 
 def _separable_keys(words: list[str], target: Path) -> list[str]:
     """Keys without the characters that separate fields."""
+    if all(words) and not re.search("[ \t\n\r\0\ufeff]", "".join(words)):
+        return words
     rewritten = Tally("keys whose spaces became underscores")
     originals: dict[str, str] = {}
     for word in words:

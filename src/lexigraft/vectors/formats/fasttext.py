@@ -132,14 +132,14 @@ def write_fasttext(
     for words, rows in vectors.blocks("Writing the vectors"):
         # fastText averages a word's own row with its n-grams' rows.
         sums, totals = spelling.sums([word.encode() for word in words])
-        stream.write((rows * (totals + 1) - sums).astype("<f4").tobytes())
+        stream.write((rows * (totals + 1) - sums).astype("<f4", order="C", copy=False).data)
     for start in range(0, len(buckets), _ROWS_AT_ONCE):
-        stream.write(buckets[np.arange(start, min(start + _ROWS_AT_ONCE, len(buckets)))].tobytes())
+        stream.write(np.ascontiguousarray(buckets[np.arange(start, min(start + _ROWS_AT_ONCE, len(buckets)))]).data)
     stream.write(_FLAG.pack(False) + _SHAPE.pack(size, vectors.dim))
     for start in range(0, size, _ROWS_AT_ONCE):
         stop = min(size, start + _ROWS_AT_ONCE)
         rows = np.zeros((stop - start, vectors.dim)) if outputs is None else outputs[start:stop]
-        stream.write(rows.astype("<f4").tobytes())
+        stream.write(rows.astype("<f4", order="C", copy=False).data)
 
 
 def hashed_spelling(vectors: Vectors) -> HashedSpelling:

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lexigraft.errors import LexigraftError, require
+from lexigraft.io.array_archives import read_archive
 from lexigraft.io.plain_pickles import Record, as_array, read_pickle
 from lexigraft.io.sources import existing
 from lexigraft.text.stored_tokenizers import stored_tokenizer
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.formats.collector import Collector, check_dimensions
-from lexigraft.vectors.formats.npz import read_arrays
 from lexigraft.vectors.spelling import HashedSpelling
 from lexigraft.vectors.vectors import Vectors
 
@@ -80,7 +80,7 @@ class Saved:
         file = Path(f"{beside}.npz" if compressed else f"{beside}.npy")
         require(file.is_file(), f"{self._name} keeps its {field} in {file}, which is missing. Copy it with the model.")
         if compressed:
-            return read_arrays(existing(file))["val"]
+            return read_archive(existing(file))["val"]
         # Mapping checks the header's claim against the file's size, and takes no objects.
         mapped = np.lib.format.open_memmap(existing(file), "r+" if self._mmap == "r+" else "c")
         return mapped if self._mmap else np.array(mapped)

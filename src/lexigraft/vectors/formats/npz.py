@@ -1,6 +1,5 @@
 """NumPy's .npz: `words` with a dense `vectors`, or with the arrays of a sparse matrix and its `features`."""
 
-import io
 import json
 import zipfile
 import zlib
@@ -10,8 +9,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from lexigraft.errors import LexigraftError, require
-from lexigraft.io import limits
+from lexigraft.errors import LexigraftError
+from lexigraft.io.array_archives import read_archive
 from lexigraft.io.upgrades import ARRAYS
 from lexigraft.text.stored_tokenizers import stored_tokenizer
 from lexigraft.text.vocabulary import Vocabulary
@@ -42,7 +41,7 @@ def write_npz(vectors: Vectors, stream: IO[bytes]) -> None:
 
 def read_npz(path: Path, collector: Collector) -> Vectors:
     try:
-        arrays = read_arrays(path)
+        arrays = read_archive(path)
         ARRAYS.check(int(arrays.get("format_version", 1)), path)
         words = arrays["words"].astype(str).tolist()
         if "vectors" in arrays:
@@ -66,24 +65,3 @@ def read_npz(path: Path, collector: Collector) -> Vectors:
     except (KeyError, ValueError, TypeError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise LexigraftError(f"{path}: expected the plain arrays `words` and `vectors` ({error}).") from None
     return vectors
-
-
-def read_arrays(path: Path | io.BytesIO) -> dict[str, np.ndarray]:
-    stored = path.stat().st_size if isinstance(path, Path) else path.getbuffer().nbytes
-    budget = max(limits.FREE_EXPANSION, limits.MAX_EXPANSION_RATIO * stored)
-    arrays = {}
-    with zipfile.ZipFile(path) as archive:
-        for name in archive.namelist():
-            # NumPy allocates what a header claims, so the claim is checked first.
-            with archive.open(name) as member:
-                old = np.lib.format.read_magic(member) == (1, 0)
-                read_header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
-                shape, _, dtype = read_header(member)
-            size = np.prod(shape, dtype=float) * dtype.itemsize
-            require(
-                size <= min(budget, archive.getinfo(name).file_size),
-                f"{path}: {name} claims too many values.",
-            )
-            with archive.open(name) as member:
-                arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member, allow_pickle=False)
-    return arrays
