@@ -23,6 +23,7 @@ from typing import Any, NamedTuple
 import gensim.models
 import numpy as np
 from model2vec import StaticModel
+from timing import SECONDS_TO_REST
 
 import lexigraft
 from lexigraft import compat
@@ -220,6 +221,8 @@ def seconds(calls: list[Call], clock: Callable[[], float], warm_up: float = SECO
     turns: list[list[float]] = [[] for _ in calls]
     for _ in range(3):
         for call, count, own in zip(calls, repeats, turns):
+            time.sleep(SECONDS_TO_REST)
+            call()
             began = clock()
             for _ in range(count):
                 call()

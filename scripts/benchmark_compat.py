@@ -1,9 +1,10 @@
-"""The whole call `Word2Vec(corpus_file=TEXT)`, in gensim, in lexigraft.compat and in an earlier commit's.
+"""Time the whole call `Word2Vec(sentences)` or `FastText(sentences)` in gensim and in lexigraft.compat.
 
-    python scripts/benchmark_compat.py TEXT FOLDER [--commit 4429a08] [--repeats 3] [--models skipgram cbow hs first]
+    python scripts/benchmark_compat.py TEXT FOLDER [--models skipgram cbow fasttext hs first] [--from-file]
 
 TEXT has a tokenised sentence on each line. FOLDER holds the five benchmarks under their published names. The
 libraries take turns, and each figure is a median. `first` is a whole process that trains on a few sentences.
+With --from-file, the call is given `corpus_file=TEXT` and not a list of sentences.
 """
 
 import argparse
@@ -12,54 +13,68 @@ import tempfile
 from pathlib import Path
 from statistics import fmean, median
 
-from processes import ROOT, checked_out, comparison_parser, python
+from processes import Measured, python
 from scoring import five
 
-MODELS = {"skipgram": {"sg": 1}, "cbow": {"sg": 0}, "hs": {"hs": 1}, "skipgram-hs": {"sg": 1, "hs": 1, "negative": 0}}
+LIBRARIES = "gensim.models", "lexigraft.compat"
+MODELS = {
+    "skipgram": ("Word2Vec", {"sg": 1}),
+    "cbow": ("Word2Vec", {}),
+    "fasttext": ("FastText", {}),
+    "hs": ("Word2Vec", {"hs": 1}),
+    "skipgram-hs": ("Word2Vec", {"sg": 1, "hs": 1, "negative": 0}),
+    "first": ("Word2Vec", {}),
+}
 CALL = """
 import importlib, json, sys, time
-library, arguments, text, out = sys.argv[1:]
-Word2Vec = importlib.import_module(library).Word2Vec
+library, kind, arguments, text, from_file, out = sys.argv[1:]
+train = getattr(importlib.import_module(library), kind)
+if not text:
+    given = {"sentences": [list("abcdefgh")] * 200}
+elif from_file == "True":
+    given = {"corpus_file": text}
+else:
+    given = {"sentences": [line.split() for line in open(text, encoding="utf-8")]}
 began = time.perf_counter()
-given = {"corpus_file": text} if text else {"sentences": [list("abcdefgh")] * 200}
-model = Word2Vec(**given, **json.loads(arguments))
+model = train(**given, **json.loads(arguments))
 print(time.perf_counter() - began)
 if out:
     model.wv.save_word2vec_format(out, binary=True)
 """
 
 
-def compare(model: str, sides: dict[str, tuple[str, Path]], arguments: argparse.Namespace, out: Path) -> None:
-    def call(side: str, text: object = "", out: object = ""):
-        library, tree = sides[side]
-        return python(CALL, library, json.dumps(MODELS.get(model, {})), text, out, PYTHONPATH=str(tree / "src"))
+def compare(model: str, arguments: argparse.Namespace, out: Path) -> None:
+    """Train one kind of model with each library in turn, and print the median times and scores."""
+    kind, settings = MODELS[model]
 
-    for side in sides:  # This compiles the kernels, as a user's first call does once.
-        call(side)
-    seconds, notes = {side: [] for side in sides}, {side: [] for side in sides}
+    def call(library: str, text: object = "", out: object = "") -> Measured:
+        return python(CALL, library, kind, json.dumps(settings), text, arguments.from_file, out)
+
+    call(LIBRARIES[1])  # This compiles the kernels, as a user's first call does once.
+    seconds, scores = {library: [] for library in LIBRARIES}, {library: [] for library in LIBRARIES}
     for _ in range(arguments.repeats):
-        for side in sides:
-            done = call(side) if model == "first" else call(side, arguments.text, out)
-            seconds[side].append(round(done.seconds if model == "first" else float(done.printed), 2))
+        for library in LIBRARIES:
+            done = call(library) if model == "first" else call(library, arguments.text, out)
+            seconds[library].append(round(done.seconds if model == "first" else float(done.printed), 2))
             if model != "first":
-                notes[side].append(fmean(five(out, arguments.folder)))
-    for side, own in seconds.items():
-        note = f", an English mean of {median(notes[side]):.3f}" if notes[side] else ""
-        ratio = median(seconds["gensim"]) / median(own)
-        print(f"{model:12}{side:10}{median(own):7.1f} s, {ratio:5.2f} times as fast{note}   {own}", flush=True)
+                scores[library].append(fmean(five(out, arguments.folder)))
+    for library, own in seconds.items():
+        note = f", an English mean of {median(scores[library]):.3f}" if scores[library] else ""
+        ratio = median(seconds[LIBRARIES[0]]) / median(own)
+        print(f"{model:12}{library:18}{median(own):7.1f} s, {ratio:5.2f} times as fast{note}   {own}", flush=True)
 
 
 def main() -> None:
-    parser = comparison_parser(__doc__)
-    parser.add_argument("--models", nargs="+", choices=[*MODELS, "first"], default=["skipgram", "cbow", "hs", "first"])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("text", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=["skipgram", "cbow", "fasttext", "hs", "first"])
+    parser.add_argument("--from-file", action="store_true")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        earlier = checked_out(arguments.commit, Path(folder))
         for model in arguments.models:
-            sides = {"gensim": ("gensim.models", ROOT), "now": ("lexigraft.compat", ROOT)}
-            if "hs" not in model:  # Release 0.2 refuses it.
-                sides["earlier"] = "lexigraft.compat", earlier
-            compare(model, sides, arguments, Path(folder, "vectors.bin"))
+            compare(model, arguments, Path(folder, "vectors.bin"))
 
 
 if __name__ == "__main__":

@@ -20,12 +20,16 @@ class Measured(NamedTuple):
     gigabytes: float
 
 
-def measured(*command: object, **variables: str) -> Measured:
+def environment(**variables: str) -> dict[str, str]:
+    """Return this process's environment with these `variables`, and without any that would handicap a program."""
     # These would hold gensim's BLAS to older instructions, and make Python compile each module anew.
     handicaps = "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE"
-    environment = {name: value for name, value in os.environ.items() if name not in handicaps} | variables
+    return {name: value for name, value in os.environ.items() if name not in handicaps} | variables
+
+
+def measured(*command: object, **variables: str) -> Measured:
     began = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), env=environment, stdout=subprocess.PIPE, text=True)
+    process = subprocess.Popen(list(map(str, command)), env=environment(**variables), stdout=subprocess.PIPE, text=True)
     printed = process.stdout.read()
     _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -3,6 +3,9 @@
 import time
 from collections.abc import Callable
 
+# After a product, OpenBLAS's threads spin for a while. They would take cores from the other side's turn.
+SECONDS_TO_REST = 0.15
+
 
 def compare(title: str, peer: Callable[[], object], ours: Callable[[], object], repeats: int = 3) -> None:
     """Prints the best of `repeats` for each, which leaves out warming up."""

@@ -3,7 +3,7 @@
 import logging
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -139,6 +139,11 @@ def tracked(description: str, items: Iterable[Item], total: int | None = None) -
 def counted(count: int, noun: str) -> str:
     """`1 thread`, `1,200 threads`."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def some_of(items: Sequence[str], most: int, joint: str = ", ") -> str:
+    """Join the first `most` items and count the rest, as in `a, b and 3 more`."""
+    return joint.join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
 
 
 def printable(text: str) -> str:

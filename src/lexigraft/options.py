@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 
 from jsonargparse import ArgumentParser
 
-from lexigraft.errors import LexigraftError, require, require_choice, suggestion
+from lexigraft.errors import LexigraftError, require_choice, suggestion
 
 Settings = TypeVar("Settings")
 
@@ -53,12 +53,15 @@ def build(kind: type[Settings], values: Mapping[str, Any], prefix: str = "") -> 
     """Settings of `kind`. Messages name each option with `prefix`."""
     hints = get_type_hints(kind)
     for name in values:
-        require(name in hints, f"There is no option {prefix}{name}.{suggestion(str(name), hints)}")
+        if name not in hints:
+            raise LexigraftError(f"There is no option {prefix}{name}.{suggestion(str(name), hints)}")
     return kind(**{name: convert(value, hints[name], prefix + name) for name, value in values.items()})
 
 
 def convert(value: Any, hint: Any, name: str) -> Any:
     value = _plain(value)
+    if type(value) in (bool, int, float, NoneType) and type(value) in alternatives(hint):
+        return value  # The parser would take a tenth of a millisecond to say the same.
     if takes_list(hint) and value is not None:
         value = [_plain(item) for item in (value if isinstance(value, list | tuple) else [value])]
     if str in alternatives(hint) and isinstance(value, int | float | date) and not isinstance(value, bool):

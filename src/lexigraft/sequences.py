@@ -37,3 +37,10 @@ class Sequences(NamedTuple):
         )
         counts.sum_duplicates()
         return counts
+
+
+def is_among(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    """Mark the values that are in a sorted array. `np.isin` would sort both again at each call."""
+    if not len(ordered):
+        return np.zeros(values.shape, bool)
+    return np.asarray(ordered.take(ordered.searchsorted(values), mode="clip") == values)

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 import lexigraft
@@ -31,7 +33,10 @@ def test_its_error_names_the_line(write):
 
 def test_only_sizeable_raw_files_gain(write, corpus, monkeypatch):
     monkeypatch.setattr(module, "usable_cores", lambda: 2)
-    large = write("large.txt", "a b\n" * 1_100_000)
+    large = write("large.txt", "a b\n" * 30_000)
+    monkeypatch.setitem(sys.modules, "pytorch_lightning", None)
+    assert not gains_from_head_start(large, SETTINGS)
+    monkeypatch.delitem(sys.modules, "pytorch_lightning")
     assert gains_from_head_start(large, SETTINGS)
     assert not gains_from_head_start(large, CorpusSettings(annotate="pos"))
     for given in (write("small.txt", "a b\n"), corpus, corpus.path, [["a", "b"]]):

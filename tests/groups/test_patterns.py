@@ -1,7 +1,7 @@
 import pytest
 
 import lexigraft
-from lexigraft.corpus.patterns import documents_at, match_patterns
+from lexigraft.corpus.patterns import match_patterns
 
 TEXTS = [
     "Sovereign states guard their sovereignty. Human rights bind the sovereign.",
@@ -46,7 +46,6 @@ def test_a_match_covers_its_tokens_in_its_document(corpus):
     (found,) = match_patterns(corpus, ["rights bind"])
     tokens = corpus.columns["tokens"][found.places[0] :][: found.lengths[0]]
     assert " ".join(corpus.types[token] for token in tokens).endswith("rights bind")
-    assert documents_at(corpus, match_patterns(corpus, ["human"])[0].places).tolist() == [0, 1, 1, 2]
 
 
 def test_words_inside_joined_terms_can_be_left_out(corpus):

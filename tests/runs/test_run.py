@@ -207,3 +207,10 @@ def test_an_encoding_means_the_same_for_a_lexicon_and_a_corpus(write):
     (word,) = lexigraft.load_lexicon(file, encoding="cp1252").synonyms("bistro")
     assert word.lower() == "cafã©"
     assert word in lexigraft.prepare(file, encoding="cp1252", format="text", min_count=1).documents[1].text.lower()
+
+
+@pytest.mark.parametrize("call", [Run, lexigraft.load_vectors, lexigraft.corpus_of, lexigraft.load_lexicon])
+def test_a_whole_text_in_the_place_of_a_path_gets_a_short_error(call):
+    with pytest.raises(LexigraftError) as raised:
+        call("word " * 2000)
+    assert len(str(raised.value)) < 1000

@@ -110,3 +110,16 @@ def test_one_word_has_the_ngrams_that_it_has_among_many(word, shortest):
     (ids, total), expected = index.of_one(word), index.of([word])
     assert sorted(ids) == sorted(expected.ids)
     assert total == expected.totals[0]
+
+
+def test_a_forked_child_gets_threads_of_its_own():
+    script = """
+import os, signal
+from lexigraft.cores import map_on_threads
+assert map_on_threads(abs, [-1, -2, -3]) == [1, 2, 3]
+if not os.fork():
+    signal.alarm(20)
+    os._exit(sum(map_on_threads(abs, [-1, -2, -4])))
+print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "7\n"

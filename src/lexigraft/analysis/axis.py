@@ -11,7 +11,7 @@ import numpy as np
 from lexigraft.analysis import association
 from lexigraft.analysis.methods import methods_of
 from lexigraft.analysis.replicates.replicates import Replicates, wants_replicates
-from lexigraft.console import counted, log
+from lexigraft.console import counted, log, some_of
 from lexigraft.corpus.patterns import is_pattern
 from lexigraft.errors import require, suggestion
 from lexigraft.io.guard import guarding_inputs
@@ -272,5 +272,4 @@ def _keys(vectors: Vectors, rows: Iterable[int]) -> list[str]:
 
 def _some(words: Sequence[str]) -> str:
     """Join the first words for a message, and count the rest."""
-    rest = len(words) - _WORDS_IN_A_NOTE
-    return ", ".join(words[:_WORDS_IN_A_NOTE]) + (f" and {rest:,} more" if rest > 0 else "")
+    return some_of(words, _WORDS_IN_A_NOTE)

@@ -19,6 +19,7 @@ from lexigraft.lexicon.lexicon import RELATIONS, Lexicon
 from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.report.explorer import Contents, Neighbours, write_explorer
 from lexigraft.runs.run import Run, VectorsInput, knowledge_beside, load_vectors
+from lexigraft.sequences import is_among
 from lexigraft.text.inflection import families
 from lexigraft.vectors.vectors import Vectors
 
@@ -130,12 +131,7 @@ def _neighbours(
     rows, cosines = np.full((len(whole), _NEIGHBOURS), -1), np.zeros((len(whole), _NEIGHBOURS), np.float32)
     rows[in_whole], cosines[in_whole] = np.where(nearest < 0, -1, in_whole[nearest]), scores.clip(-1)
     pairs = np.arange(len(whole))[:, None] * len(whole) + rows
-    return Neighbours(rows, cosines, np.select([_is_among(pairs, codes) for codes in links], range(1, len(links) + 1)))
-
-
-def _is_among(pairs: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Test each pair against the sorted `codes`. `np.isin` would sort the pairs again for each kind of link."""
-    return np.asarray(np.searchsorted(codes, pairs, "right") > np.searchsorted(codes, pairs))
+    return Neighbours(rows, cosines, np.select([is_among(pairs, codes) for codes in links], range(1, len(links) + 1)))
 
 
 def _passages(run: Run, words: list[str]) -> list[tuple[str, str] | None]:

@@ -105,7 +105,7 @@ def _description(lexicon: Lexicon) -> dict[str, Any]:
         "in_file": dict(reading.counted),
         "terms": len(lexicon.keys),
         "links": counts,
-        "definitions": len(lexicon.definitions),
+        "definitions": lexicon.definition_count,
         "forms": sum(map(len, lexicon.lemmas.values())),
         "examples": examples,
         "notes": list(reading.notes),

@@ -187,7 +187,7 @@ def neighbors(
         found = nearest_across(run, loaded, words, across == "to-pivot", topn, dictionary, pivot)
         ranked = {word: FormsApart([], each) if forms_apart else each for word, each in found.items()}
         lists = NeighborLists({word: _as_neighbours(each) for word, each in ranked.items()})
-        lists.methods = methods_of(vectors, not final, None, [_ACROSS, _RANKING.format(topn)])
+        lists.methods = methods_of(run or vectors, not final, None, [_ACROSS, _RANKING.format(topn)])
         return lists
     queries, failures = _queries(loaded, list(dict.fromkeys([*words, *positive, *negative])))
     asked = {word: queries[word] for word in words if word in queries}
@@ -205,7 +205,9 @@ def neighbors(
     lists = NeighborLists({word: _as_neighbours(each) for word, each in ranked.items()})
     if resampled:
         _add_stability(lists, resampled, asked, analogy, topn, forms_apart)
-    lists.methods = methods_of(vectors, not final, resampled, [_RANKING.format(topn), *[_STABILITY] * bool(resampled)])
+    lists.methods = methods_of(
+        run or vectors, not final, resampled, [_RANKING.format(topn), *[_STABILITY] * bool(resampled)]
+    )
     return lists
 
 

@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from lexigraft.cli.flags import Parser
 from lexigraft.concepts.score import score
 from lexigraft.concepts.scores import AGREEMENT_MEANING, ONLY_A_RANKING, Record, Scores, seed_text, stability
-from lexigraft.console import log, printable
+from lexigraft.console import log, printable, some_of
 from lexigraft.report.html import spelt
 from lexigraft.report.terminal import indented, print_table
 
@@ -90,5 +90,4 @@ def _print_concept(record: Record) -> None:
 
 
 def _listed(items: list[str], joint: str = ", ") -> str:
-    rest = len(items) - _SEEDS_SHOWN
-    return joint.join(items[:_SEEDS_SHOWN]) + (f"{joint}and {rest:,} more" if rest > 0 else "")
+    return some_of(items, _SEEDS_SHOWN, joint)

@@ -30,7 +30,7 @@ _IDLE_WARNINGS = (
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # The process is the command's own.
         # Importing torch and reading lexicons make millions of objects that live on, and scanning them is slow.
-        gc.set_threshold(200_000, 20, 50)
+        gc.set_threshold(2_000_000, 20, 50)
         signal.signal(signal.SIGTERM, _stop)
         warnings.filterwarnings("ignore", "|".join(_IDLE_WARNINGS))
         warnings.filterwarnings("ignore", module="openpyxl")  # It warns of styles that it does not know.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lexigraft.console import counted, log
+from lexigraft.console import counted, log, some_of
 from lexigraft.errors import require
 from lexigraft.report.html import TextTable, spelt
 from lexigraft.results import Results
@@ -182,7 +182,7 @@ def seed_text(seed: Record, most_matches: int) -> str:
 def matches_text(seed: Record, most: int) -> str:
     """Write up to `most` of the words that a seed matched, with their counts."""
     matches = [f"{spelt(form)} {count:,}" for form, count in seed["matches"].items()]
-    return ", ".join(matches[:most]) + (f" and {len(matches) - most:,} more" if matches[most:] else "")
+    return some_of(matches, most)
 
 
 def stability(seeds: list[Record]) -> str:

@@ -12,7 +12,7 @@ from lexigraft.concepts.explaining import Evidence, Method, seed_records
 from lexigraft.concepts.passages import PASSAGE_WORDS, Passages
 from lexigraft.concepts.published import Cosine, Dictionary
 from lexigraft.concepts.scores import Scores
-from lexigraft.console import counted, log, progress
+from lexigraft.console import counted, log, progress, some_of
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import LexigraftError, require
 from lexigraft.groups import regression
@@ -308,4 +308,4 @@ def _methods(scores: Scores, method: Method, run: Run | None, grouping: Grouping
 
 
 def _some(names: list[str]) -> str:
-    return ", ".join(name[:40] for name in names[:10]) + (f" and {len(names) - 10:,} more" if names[10:] else "")
+    return some_of([name[:40] for name in names], 10)

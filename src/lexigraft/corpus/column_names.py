@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from difflib import SequenceMatcher
 from itertools import accumulate
 
+from lexigraft.console import some_of
+
 _LONGEST_LIST = 200
 
 
@@ -14,4 +16,4 @@ def listed_columns(wanted: str, names: Iterable[object]) -> str:
         return whole or "none"
     own.sort(key=lambda name: (asked not in name.casefold(), -SequenceMatcher(None, asked, name.casefold()).ratio()))
     count = max(1, sum(end <= _LONGEST_LIST for end in accumulate(len(name) + 2 for name in own)))
-    return ", ".join(own[:count]) + (f" and {len(own) - count:,} more" if own[count:] else "")
+    return some_of(own, count)

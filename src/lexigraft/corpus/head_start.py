@@ -1,6 +1,7 @@
 """Preparing raw text in another process, while this one is busy with imports."""
 
 import logging
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr
 from io import StringIO
@@ -18,11 +19,14 @@ from lexigraft.io.guard import guarding_inputs
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.text.sentences import needs_spacy
 
-# Less is prepared sooner than a process starts. More takes so long that a true progress bar is worth more.
-_BYTES = range(4_000_000, 250_000_000)
+# Less text is prepared at once. More takes so long that a true progress bar is worth more than the head start.
+_BYTES = range(100_000, 250_000_000)
 
 
 def gains_from_head_start(given: CorpusInput | Corpus, settings: CorpusSettings) -> bool:
+    """Return whether a text should be prepared in another process while this one imports Lightning."""
+    if "pytorch_lightning" in sys.modules:
+        return False
     if isinstance(given, Corpus) or prepared_path(given) or usable_cores() == 1:
         return False
     inputs = Inputs(given, settings)

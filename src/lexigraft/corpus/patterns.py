@@ -65,11 +65,6 @@ def match_patterns(corpus: Corpus, patterns: Sequence[str], within_terms: bool =
     return [_merged([text.matches(starts_of(slots), slots, within_terms) for slots in own]) for own in readings]
 
 
-def documents_at(corpus: Corpus, places: np.ndarray) -> np.ndarray:
-    """Return the number of the document that holds each place."""
-    return np.searchsorted(corpus.offsets[corpus.documents.first_sentences()], places, "right") - 1
-
-
 def _merged(found: list[Matched]) -> Matched:
     places = np.concatenate([np.zeros(0, np.int64), *(each.places for each in found)])
     lengths = np.concatenate([np.zeros(0, np.int64), *(each.lengths for each in found)])

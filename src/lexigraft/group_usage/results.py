@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from lexigraft.console import counted
+from lexigraft.console import counted, some_of
 from lexigraft.errors import require
 from lexigraft.groups.columns import as_texts
 from lexigraft.groups.grouping import Grouping
@@ -186,8 +186,7 @@ def chance(value: float | None) -> str:
 def matched_forms(record: Record) -> str:
     """List the commonest words that a pattern matched, with their uses."""
     forms = [f"{form} ({count:,})" for form, count in record.get("matched", {}).items()]
-    more = f", and {len(forms) - _FORMS_SHOWN:,} more" if len(forms) > _FORMS_SHOWN else ""
-    return ", ".join(forms[:_FORMS_SHOWN]) + more
+    return some_of(forms, _FORMS_SHOWN)
 
 
 def _flat(record: Record, skip: Sequence[str] = ()) -> Record:

@@ -35,8 +35,9 @@ def read_yaml(path: PathLike, encoding: str | None = None) -> dict[str, Any]:
     with single_source(path) as source:
         text = "\n".join(line for _, line in read_lines(source, encoding))
     try:
-        _check_size(yaml.compose(text, _Loader), path)
-        content = yaml.load(text, _Loader)
+        loader = _Loader(text)
+        _check_size(root := loader.get_single_node(), path)
+        content = None if root is None else loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise LexigraftError(f"{path}{line}: not valid YAML: {error.problem}.") from None

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.console import counted, log
+from lexigraft.console import counted, log, some_of
 from lexigraft.errors import require
 from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.lexicon.lexicon import RELATIONS, Lexicon, Relation, term_identity
@@ -74,7 +74,7 @@ def sample_links(lexicon: Lexicon, relation: Relation, count: int = 3) -> list[l
 def summary_lines(lexicon: Lexicon) -> str:
     """What it holds and, for a user's file, how its columns were read, with three samples."""
     reading, counts = lexicon.reading, link_counts(lexicon)
-    held = counts | {"definitions": len(lexicon.definitions), "forms": sum(map(len, lexicon.lemmas.values()))}
+    held = counts | {"definitions": lexicon.definition_count, "forms": sum(map(len, lexicon.lemmas.values()))}
     parts = ", ".join(f"{name} {count:,}" for name, count in held.items() if count) or "no links"
     line = f"Lexicon {reading.name} ({reading.format}): {counted(len(lexicon.keys), 'term')}; {parts}."
     if not os.path.exists(os.path.expanduser(reading.name)):
@@ -124,9 +124,8 @@ def _name_terms_without_vectors(lexicon: Lexicon, rows: np.ndarray) -> None:
     """Say once which of a list's terms have no vector, since getting them one is all that the list is for."""
     reading, written = lexicon.reading, lexicon.written
     lacking = [written[term] for term in np.flatnonzero(rows < 0).tolist() if written[term] not in reading.variants]
-    more = f", and {len(lacking) - _MOST_NAMED:,} more" if len(lacking) > _MOST_NAMED else ""
     note = (
-        f"{counted(len(lacking), 'term')} got no vector: {', '.join(lacking[:_MOST_NAMED])}{more}. A term needs "
+        f"{counted(len(lacking), 'term')} got no vector: {some_of(lacking, _MOST_NAMED)}. A term needs "
         "--corpus.min_count uses in that very spelling, and its variants are counted apart."
     )
     if lacking and note not in reading.notes:
@@ -213,7 +212,7 @@ def _has_other_uses(lexicon: Lexicon, vocabulary: Vocabulary, rows: np.ndarray) 
     """A listed term, a definition, a declared form, or links that reach the text only through inflection."""
     if lexicon.only_lists_terms:
         return bool((rows >= 0).any())
-    if any(rows[each.term] >= 0 for each in lexicon.definitions):
+    if lexicon.definitions_among(rows >= 0):
         return True
     forms = (pair for lemmas in lexicon.lemmas.values() for pair in lemmas.items())
     if any(

@@ -68,7 +68,7 @@ class Lexicon:
     def __init__(self) -> None:
         self.keys: list[str] = []
         self.written: list[str] = []
-        self.definitions: list[Definition] = []
+        self._definitions: list[Definition] | None = []  # None while only `senses` holds them.
         self.lemmas: dict[PartOfSpeech, dict[str, set[str]]] = {pos: {} for pos in PARTS_OF_SPEECH}
         self.senses: SenseTable | None = None
         self.solr_rules: list[str] = []  # They keep what links cannot: a rule's direction, and each spelling.
@@ -88,6 +88,33 @@ class Lexicon:
         lexicon = cls()
         lexicon.keys, lexicon.written, lexicon._numbers = keys, written, dict(zip(keys, range(len(keys))))
         return lexicon
+
+    @property
+    def definitions(self) -> list[Definition]:
+        """Return all definitions. WordNet has 200,000, so prefer `definition_count` and `definitions_among`."""
+        if self._definitions is None:
+            self._definitions = self.definitions_among(np.ones(len(self.keys), bool))
+        return self._definitions
+
+    @definitions.setter
+    def definitions(self, definitions: list[Definition]) -> None:
+        self._definitions = definitions
+
+    @property
+    def definition_count(self) -> int:
+        return len(self.senses.terms if self.senses and self._definitions is None else self.definitions)
+
+    def definitions_among(self, is_wanted: np.ndarray) -> list[Definition]:
+        """Return the definitions of the terms whose numbers are marked in `is_wanted`."""
+        if self.senses and self._definitions is None:
+            kept = is_wanted[self.senses.terms]
+            terms, senses, weights = (column[kept].tolist() for column in self.senses[:3])
+            return list(map(Definition._make, zip(terms, map(self.senses.definitions.__getitem__, senses), weights)))
+        return [each for each in self.definitions if is_wanted[each.term]]
+
+    def set_senses(self, senses: SenseTable) -> None:
+        """Give the terms their senses, whose definitions replace any that the lexicon has."""
+        self.senses, self._definitions = senses, None
 
     def __len__(self) -> int:
         """The number of words that have a link."""
@@ -271,8 +298,8 @@ class Lexicon:
 
     def definitions_of(self, word: str) -> list[str]:
         """Return the definitions of `word`."""
-        number = self.number_of(term_identity(word))
-        return [each.text for each in self.definitions if each.term == number]
+        is_wanted = np.arange(len(self.keys)) == self.number_of(term_identity(word))
+        return [each.text for each in self.definitions_among(is_wanted)]
 
     def neighbours(
         self, key: str, relation: Relation, pos: str, language: str | None, with_lemmas: bool = False
@@ -301,7 +328,8 @@ class Lexicon:
         lost = np.isin(links.firsts.astype(np.int64) * size + links.seconds, codes)
         view = self._with_links(links.where(~(lost | np.isin(links.firsts, lone) | np.isin(links.seconds, lone))))
         view.barred_pairs, view.barred_words = barred_pairs, barred_words
-        view.definitions = [each for each in self.definitions if self.keys[each.term] not in barred_words]
+        if lone or self._definitions is not None:
+            view.definitions = self.definitions_among(~np.isin(np.arange(size), lone))
         return view
 
     def only(self, *relations: Relation) -> "Lexicon":

@@ -21,6 +21,9 @@ class Identities(NamedTuple):
 
 
 _IDENTITIES: WeakKeyDictionary[Vocabulary, Identities] = WeakKeyDictionary()
+_TERM_ROWS: WeakKeyDictionary[Vocabulary, WeakKeyDictionary[Lexicon, tuple[list[str], np.ndarray]]] = (
+    WeakKeyDictionary()
+)
 
 
 def identities(vocabulary: Vocabulary) -> Identities:
@@ -35,7 +38,16 @@ def identities(vocabulary: Vocabulary) -> Identities:
 
 
 def term_rows(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
-    """Each term's row, or -1."""
+    """Return each term's row in the vocabulary, or -1. A general lexicon is large, so its result is cached."""
+    if not lexicon.general:
+        return _find_terms(lexicon, vocabulary)
+    known = _TERM_ROWS.setdefault(vocabulary, WeakKeyDictionary())
+    if lexicon not in known or known[lexicon][0] != lexicon.written:
+        known[lexicon] = lexicon.written.copy(), _find_terms(lexicon, vocabulary)
+    return known[lexicon][1].copy()
+
+
+def _find_terms(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
     (keys, rows), terms, tokenizer = identities(vocabulary), lexicon.keys, vocabulary.tokenizer
     if ("ß" in "".join(keys)) != ("ß" in "".join(terms)):  # Swiss spelling, and capitals, have none.
         rows = {key.replace("ß", "ss"): row for key, row in rows.items() if "ß" in key} | rows

@@ -10,7 +10,7 @@ from lexigraft import __version__
 from lexigraft.errors import LexigraftError
 from lexigraft.io.atomic import replacing
 from lexigraft.io.locations import cache_folder
-from lexigraft.lexicon.lexicon import Definition, Lexicon, LinkTable, SenseTable
+from lexigraft.lexicon.lexicon import Lexicon, LinkTable, SenseTable
 from lexigraft.lexicon.synsets import packaged_definitions, packaged_wordnet
 from lexigraft.lexicon.wordnet import whole_lexicon
 
@@ -50,7 +50,5 @@ def _read(file: Path) -> Lexicon:
     lexicon.add_links(LinkTable(*(arrays[f"links_{name}"] for name in LinkTable._fields)))
     for pos, form, lemma in (line.split("\t") for line in forms):
         lexicon.lemmas[pos].setdefault(form, set()).add(lemma)
-    lexicon.senses = senses = SenseTable(definitions=definitions, **{name: arrays[name] for name in _SENSE_ARRAYS})
-    texts = map(definitions.__getitem__, senses.senses.tolist())
-    lexicon.definitions = list(map(Definition._make, zip(senses.terms.tolist(), texts, senses.weights.tolist())))
+    lexicon.set_senses(SenseTable(definitions=definitions, **{name: arrays[name] for name in _SENSE_ARRAYS}))
     return lexicon

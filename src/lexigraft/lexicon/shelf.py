@@ -127,9 +127,10 @@ def lexicon_files(names: Sequence[PathLike]) -> list[Path]:
     """Those of the given lexicons that are files or folders. Any other must be a known name."""
     files = [Path(split_options(name)[0]).expanduser() for name in names if not is_named(name)]
     for file in files:
-        if not file.exists():
+        if not os.path.exists(file):
             raise LexigraftError(
-                f"The lexicon {file} is neither a file nor one of {', '.join(_NAMED)}.{suggestion(str(file), _NAMED)}"
+                f"The lexicon {file!s:.500} is neither a file nor one of {', '.join(_NAMED)}."
+                f"{suggestion(str(file), _NAMED)}"
             )
     return files
 

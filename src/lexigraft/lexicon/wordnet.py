@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, RELATIONS, Definition, Lexicon, LinkTable, Relation, SenseTable
+from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, RELATIONS, Lexicon, LinkTable, Relation, SenseTable
 from lexigraft.lexicon.synsets import Synset, WordNet, packaged_definitions, packaged_wordnet
 from lexigraft.text.function_words import FUNCTION_WORDS
 
@@ -73,11 +73,9 @@ def whole_lexicon(wordnet: WordNet, definitions: Sequence[str] = ()) -> Lexicon:
     indirect = [(synset, opposite_of[other]) for synset, other in similar.tolist() if other in opposite_of]
     senses.link(np.array(indirect, np.int64).reshape(-1, 2), "opposed", _OPPOSED_THROUGH_SIMILAR)
     if definitions:
-        texts = map(definitions.__getitem__, senses.owners.tolist())
-        senses.lexicon.definitions = list(map(Definition, senses.terms.tolist(), texts, senses.weights.tolist()))
         near = np.vstack([broader, np.unique(np.sort(similar), axis=0)])
         opposed = np.unique(np.sort([*opposite.tolist(), *indirect]), axis=0)
-        senses.lexicon.senses = SenseTable(senses.terms, senses.owners, senses.weights, definitions, near, opposed)
+        senses.lexicon.set_senses(SenseTable(senses.terms, senses.owners, senses.weights, definitions, near, opposed))
     return senses.lexicon
 
 

@@ -180,7 +180,8 @@ class VectorModule(pl.LightningModule, PlainHyperparameters):
         names = [each.name for each in parameters] + ([*stored, "pretrained"] if takes_any else [])
         known = [*names, *stored["settings"]]
         for name in overrides:
-            require(name in known, f"{cls.__name__} has no argument or setting {name}.{suggestion(name, known)}")
+            if name not in known:
+                raise LexigraftError(f"{cls.__name__} has no argument or setting {name}.{suggestion(name, known)}")
         given = overrides.get("settings") or {}
         settings = stored["settings"] | dict(given if isinstance(given, Mapping) else asdict(given))
         settings |= {name: value for name, value in overrides.items() if name not in names}

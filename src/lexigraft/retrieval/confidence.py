@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from lexigraft.retrieval.postings import is_among
 from lexigraft.retrieval.query import Match, Query
 from lexigraft.retrieval.ranking import Encoded
+from lexigraft.sequences import is_among
 
 GOOD_MATCH = 0.5
 _MOST = 0.99

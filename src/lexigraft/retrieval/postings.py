@@ -11,7 +11,7 @@ from lexigraft.retrieval.collection import UNIT, Collection
 from lexigraft.retrieval.keys import KeyReader, name_key
 from lexigraft.retrieval.passages import Document, Passage
 from lexigraft.retrieval.stored import position_in
-from lexigraft.sequences import Sequences
+from lexigraft.sequences import Sequences, is_among
 
 _K1 = 1.2
 _B = 0.75
@@ -40,13 +40,6 @@ class Holders(NamedTuple):
     def lowered_outside(self, kept: np.ndarray, share: float) -> "Holders":
         """Leave only a share of their weight to the passages that are not among the sorted `kept`."""
         return Holders(self.passages, np.where(is_among(self.passages, kept), self.weights, share * self.weights))
-
-
-def is_among(passages: np.ndarray, ordered: np.ndarray) -> np.ndarray:
-    """Mark the passages that are in a list which is in rising order."""
-    if not len(ordered):
-        return np.zeros(len(passages), bool)
-    return np.asarray(ordered.take(ordered.searchsorted(passages), mode="clip") == passages)
 
 
 NOBODY = Holders(np.zeros(0, np.int32), np.zeros(0, np.float32))

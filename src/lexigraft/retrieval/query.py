@@ -15,8 +15,9 @@ from lexigraft.retrieval.glossary import Term
 from lexigraft.retrieval.keys import PAUSE, UNSPACED, KeyReader, name_key, symbols_in, weight_in_language
 from lexigraft.retrieval.literals import MOST_WORDS_BESIDE_A_PHRASE, Literal, literals_in
 from lexigraft.retrieval.meanings import Meanings
-from lexigraft.retrieval.postings import LABEL, NOBODY, SECTION, TITLE, Holders, is_among
+from lexigraft.retrieval.postings import LABEL, NOBODY, SECTION, TITLE, Holders
 from lexigraft.retrieval.segments import Model, Segments
+from lexigraft.sequences import is_among
 from lexigraft.text.stored_tokenizers import stored_tokenizer
 from lexigraft.vectors.vectors import unit_length
 

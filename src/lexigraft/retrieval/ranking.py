@@ -6,9 +6,10 @@ import numpy as np
 
 from lexigraft.retrieval import By
 from lexigraft.retrieval.bm25 import word_scores
-from lexigraft.retrieval.postings import LISTING, is_among
+from lexigraft.retrieval.postings import LISTING
 from lexigraft.retrieval.query import Query
 from lexigraft.retrieval.segments import Segments
+from lexigraft.sequences import is_among
 from lexigraft.vectors.nearest import highest
 
 # Tuned on the same queries as the fit. Weights stand beside 1 for the words, once all scores are scaled.

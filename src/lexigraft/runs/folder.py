@@ -54,7 +54,7 @@ class RunFolder:
 
     @property
     def started(self) -> bool:
-        return self._identity.is_file()
+        return os.path.isfile(self._identity)  # Unlike pathlib, this says no to a name that is too long.
 
     @property
     def finished(self) -> bool:

@@ -61,7 +61,7 @@ class Run:
     def __init__(self, run: RunInput) -> None:
         folder = _folder_of(run)
         if folder is None:
-            raise LexigraftError(f"{run} is not a run. Name the folder that `lexigraft train` wrote.")
+            raise LexigraftError(f"{str(run)[:200]} is not a run. Name the folder that `lexigraft train` wrote.")
         self.folder, self.path, self.identity = folder, folder.path, folder.identity()
         if isinstance(run, Vectors):
             self.vectors = run
@@ -254,7 +254,7 @@ def corpus_of(run: RunInput) -> "Corpus":
 def run_with_text(source: object) -> Run:
     """Return the run that `source` stands for, for a command that needs its text."""
     if (run := Run.of(source)) is None:
-        raise LexigraftError(f"{source} is not a run, so its text is not known. Name the --corpus.")
+        raise LexigraftError(f"{str(source)[:200]} is not a run, so its text is not known. Name the --corpus.")
     return run
 
 

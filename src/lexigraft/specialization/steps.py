@@ -1,8 +1,9 @@
 """The table of specialisation steps."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import fields
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, NamedTuple, cast, get_type_hints
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from lexigraft.errors import require, require_choice
 from lexigraft.lexicon.knowledge import Knowledge
@@ -54,7 +55,7 @@ def step_settings(values: Mapping[str, Any], prefix: str = "") -> StepSettings:
     method = values["method"]
     require_choice(f"{prefix}method", method, STEPS)
     for name in values:
-        owners = [other for other, kind in STEPS.items() if name in get_type_hints(kind.settings)]
+        owners = [other for other, kind in STEPS.items() if name in {each.name for each in fields(kind.settings)}]
         require(method in owners or not owners, f"{prefix}{name} is an option of {' and '.join(owners)}, not {method}.")
     return build(STEPS[method].settings, values, prefix)
 

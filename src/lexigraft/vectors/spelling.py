@@ -203,4 +203,4 @@ class SparseBuckets:
         if len(filled):
             found = filled.searchsorted(buckets)
             places = np.where(filled.take(found, mode="clip") == buckets, found, places)
-        return self.rows.take(places, axis=0).view(np.uint8)
+        return self.rows[places].view(np.uint8)  # `take` would copy all of a table whose rows are padded.

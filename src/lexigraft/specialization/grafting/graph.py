@@ -156,7 +156,7 @@ def _definitions(
     lexicon: Lexicon, rows: np.ndarray, vocabulary: Vocabulary, grammar: np.ndarray, power: float
 ) -> tuple[csr_array, Senses | None]:
     """Each word's definitions as shares of the words that they use, and the senses, if the lexicon has them."""
-    kept = [each for each in lexicon.definitions if rows[each.term] >= 0]
+    kept = lexicon.definitions_among(rows >= 0)
     numbers = {text: number for number, text in enumerate(dict.fromkeys(each.text for each in kept))}
 
     @lru_cache(1 << 17)
