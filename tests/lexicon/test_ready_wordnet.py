@@ -1,6 +1,6 @@
 import numpy as np
 
-from lexigraft.lexicon.ready_wordnet import english_wordnet
+from lexigraft.lexicon.cached_wordnet import english_wordnet
 
 
 def test_the_cached_wordnet_is_the_parsed_one_and_damage_costs_only_time(tmp_path, monkeypatch):

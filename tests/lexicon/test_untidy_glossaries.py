@@ -14,11 +14,11 @@ import lexigraft
 from lexigraft import LexigraftError, load_lexicon
 from lexigraft.io.sources import single_source
 from lexigraft.lexicon.bilingual.reading import read_dictionary
+from lexigraft.lexicon.cache import LexiconCache
 from lexigraft.lexicon.formats.cells import printed_list
 from lexigraft.lexicon.formats.detection import format_of
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.reading import FileOptions
-from lexigraft.lexicon.shelf import Shelf
 
 SKOS = "@prefix s: <http://www.w3.org/2004/02/skos/core#> .\n"
 SHEET_OF_SUGGESTIONS = [
@@ -310,4 +310,4 @@ def test_a_run_of_0_3_still_opens_a_workbook_with_an_unknown_heading(tmp_path, h
     book.save(path := tmp_path / "g.xlsx")
     with pytest.raises(lexigraft.LexigraftError, match="is no section"):
         lexigraft.load_lexicon(path)
-    assert Shelf(rules=3).open(path, "en", None).synonyms("big") == ["large"]
+    assert LexiconCache(rules=3).open(path, "en", None).synonyms("big") == ["large"]

@@ -9,7 +9,7 @@ from synthetic import QUICK, topic_sentences
 import lexigraft
 from lexigraft import LexigraftError
 from lexigraft.cli.main import main
-from lexigraft.training.recorder import Recorder
+from lexigraft.training.recorder import RunRecorder
 
 GRAFTED = QUICK | {"graft": True, "graft.wordnet": "never", "data.lexicon": "glossary.csv", "trainer.max_epochs": 1}
 TEXT = "".join(" ".join(words) + ".\n" for words in topic_sentences(600))
@@ -63,7 +63,7 @@ def test_a_source_that_was_moved_is_named_and_taken(first, write, monkeypatch, c
     write("away/r.yaml", "extends: default\ngraft: false\ntrainer.max_epochs: 1\nevaluation.tasks: []\n")
     command = ["train", "../text.txt", "--out", "second", *config]
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(Recorder, "finish", lambda *_: 1 / 0)
+        patch.setattr(RunRecorder, "finish", lambda *_: 1 / 0)
         main([*command, "--continue_from", str(first)])
     first.rename("moved")
     assert main([*command, "--resume"]) == 1

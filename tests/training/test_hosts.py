@@ -146,7 +146,7 @@ def test_ranks_divide_the_cores_of_a_task_that_they_share(monkeypatch, more, thr
 
 def test_a_recipe_for_gpus_is_refused_before_a_lexicon_is_read(corpus, tmp_path, monkeypatch):
     monkeypatch.setattr("torch.cuda.device_count", lambda: 0)
-    monkeypatch.setattr("lexigraft.lexicon.shelf.Shelf.open", None)
+    monkeypatch.setattr("lexigraft.lexicon.cache.LexiconCache.open", None)
     with pytest.raises(LexigraftError, match="finds no such GPU.*--trainer.accelerator cpu"):
         lexigraft.train(corpus, tmp_path, config="skipgram-multi-gpu")
 

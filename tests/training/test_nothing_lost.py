@@ -20,7 +20,7 @@ from synthetic import QUICK, TOPICS, random_vectors, topic_contrast, topic_sente
 import lexigraft
 from lexigraft import Interrupted, LexigraftError
 from lexigraft.io.checkpoints import read_checkpoint, write_checkpoint
-from lexigraft.training.recorder import Recorder
+from lexigraft.training.recorder import RunRecorder
 
 BRIEF = QUICK | {"trainer.max_epochs": 1, "trainer.limit_train_batches": 2}
 
@@ -94,7 +94,7 @@ def test_a_stopped_replacement_resumes(corpus, run, monkeypatch):
         raise Interrupted("Stopped.", signal.SIGTERM)
 
     with monkeypatch.context() as patch, pytest.raises(Interrupted):
-        patch.setattr(Recorder, "finish", stop)
+        patch.setattr(RunRecorder, "finish", stop)
         lexigraft.train(corpus, run, options=BRIEF | {"model.dim": 6}, overwrite=True)
     assert lexigraft.load_vectors(run).dim == 20
     assert lexigraft.train(corpus, run, resume=True).dim == lexigraft.load_vectors(run).dim == 6

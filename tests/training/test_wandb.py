@@ -12,7 +12,7 @@ import lexigraft
 from lexigraft.cli.main import main
 from lexigraft.runs.recipe import load_recipe
 from lexigraft.training.callbacks.history import History
-from lexigraft.training.recorder import Recorder
+from lexigraft.training.recorder import RunRecorder
 
 SCORE = "similarity/topics/spearman_cosine"
 
@@ -93,7 +93,7 @@ def test_a_run_that_was_ended_early_trains_no_further(corpus, tmp_path, monkeypa
     arguments = {"monitor": "val_loss", "min_delta": 9, "patience": 1}
     stopping = {"class_path": "pytorch_lightning.callbacks.EarlyStopping", "init_args": arguments}
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(Recorder, "finish", lambda *_: 1 / 0)
+        patch.setattr(RunRecorder, "finish", lambda *_: 1 / 0)
         lexigraft.train(corpus, tmp_path, options=QUICK | {"trainer.max_epochs": 9, "trainer.callbacks": [stopping]})
     lexigraft.train(corpus, tmp_path, resume=True)
     metrics = json.loads((tmp_path / "metrics.json").read_text())

@@ -9,19 +9,19 @@ import numpy as np
 from lexigraft.console import log, quiet
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.phrases import listed_by_term
-from lexigraft.corpus.prepare import Witness, open_without_options, prepared_path
+from lexigraft.corpus.prepare import CorpusEvidence, open_without_options, prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.bilingual.dictionary import Dictionary
+from lexigraft.lexicon.cache import IsDictionary, LexiconCache
 from lexigraft.lexicon.coverage import in_another_language, link_counts, sample_links
 from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
 from lexigraft.lexicon.lexicon import RELATIONS, Lexicon
 from lexigraft.lexicon.links import term_rows
 from lexigraft.lexicon.load import save_lexicon
-from lexigraft.lexicon.shelf import IsDictionary, Shelf
 from lexigraft.text.term_matching import all_matches
 
 _LACKING_SHOWN = 12
@@ -53,8 +53,8 @@ def describe_lexicon(
         overwrite: Replace that file if it exists."""
     prepared = None if corpus is None else prepared_path(corpus)
     language = language or (Corpus(prepared).settings.language if prepared else "en")
-    witness = None if corpus is None else Witness(corpus, CorpusSettings(language=language))
-    knowledge = Knowledge(language, encoding, Shelf(witness, format=format, columns=columns)).naming(lexicons)
+    witness = None if corpus is None else CorpusEvidence(corpus, CorpusSettings(language=language))
+    knowledge = Knowledge(language, encoding, LexiconCache(witness, format=format, columns=columns)).naming(lexicons)
     require(knowledge.named, "No lexicon was given.")
     with quiet():  # What would be a warning is part of the result.
         opened = [_opened(item, knowledge) for item in knowledge.named]

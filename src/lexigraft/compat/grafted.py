@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
+from lexigraft.lexicon.cache import LexiconCache
 from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
-from lexigraft.lexicon.shelf import Shelf
 from lexigraft.lexicon.spaced_lines import side_by_side
 from lexigraft.libraries import naming_missing_libraries
 from lexigraft.specialization.grafting.settings import GraftSettings
@@ -22,8 +22,8 @@ class ModelGraft:
 
     @naming_missing_libraries("This lexicon")
     def __init__(self, lexicon: LexiconInput, vectors: Vectors, tokens: np.ndarray, offsets: np.ndarray) -> None:
-        shelf = Shelf(partial(side_by_side, vectors.vocabulary, tokens, going_on(np.diff(offsets))))
-        knowledge = Knowledge(shelf=shelf).naming(lexicon)
+        lexicon_cache = LexiconCache(partial(side_by_side, vectors.vocabulary, tokens, going_on(np.diff(offsets))))
+        knowledge = Knowledge(lexicon_cache=lexicon_cache).naming(lexicon)
         knowledge.require_more_than_terms()
         self.lexicons = knowledge.as_given()
         self._step = make_step(GraftSettings(wordnet="never"), vectors.vocabulary, knowledge)

@@ -18,9 +18,9 @@ from lexigraft.io.atomic import replacing
 from lexigraft.io.plain_pickles import is_pickle
 from lexigraft.io.sources import existing, single_source
 from lexigraft.io.upgrades import ARRAYS
+from lexigraft.lexicon.cache import is_named
 from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
 from lexigraft.lexicon.lexicon import Definition, Lexicon, LinkTable
-from lexigraft.lexicon.shelf import is_named
 from lexigraft.vectors.formats.detection import zip_names
 from lexigraft.vectors.formats.gensim_saves import Saved
 

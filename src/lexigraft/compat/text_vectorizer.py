@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from lexigraft.corpus.prepare import Witness, open_corpus
+from lexigraft.corpus.prepare import CorpusEvidence, open_corpus
 from lexigraft.corpus.readers.records import is_missing
 from lexigraft.errors import require
 from lexigraft.io.sources import PathLike
@@ -85,7 +85,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         }
         options = {name: value for name, value in named.items() if value is not None} | flatten(self.options or {})
         recipe = load_recipe(self.config, {"corpus.validation": 0, **options})
-        text = Witness(iter(texts), recipe.corpus)
+        text = CorpusEvidence(iter(texts), recipe.corpus)
         knowledge = knowledge_of(recipe, text).naming(self.lexicon)
         lexicons = open_lexicons(recipe, knowledge)
         check_lexicons_used(recipe, knowledge, options, strict=True)

@@ -84,7 +84,7 @@ def _standard_ranks(values: np.ndarray) -> np.ndarray:
     return np.asarray(ranks / (np.linalg.norm(ranks) or 1))
 
 
-class Evidence:
+class ConceptEvidence:
     """The words and passages behind the scores of the documents that are `kept`."""
 
     def __init__(self, passages: Passages, parts: list[Part], scores: np.ndarray, kept: np.ndarray) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from lexigraft.concepts import labels as labelling
 from lexigraft.concepts.blend import Blend
-from lexigraft.concepts.explaining import Evidence, Method, seed_records
+from lexigraft.concepts.explaining import ConceptEvidence, Method, seed_records
 from lexigraft.concepts.passages import PASSAGE_WORDS, Passages
 from lexigraft.concepts.published import Cosine, Dictionary
 from lexigraft.concepts.scores import Scores
@@ -153,7 +153,7 @@ def _documents_scored(scores: Scores, method: Method, passages: Passages, kept: 
         _note_unknown_words(scores, passages.corpus, method.passages.corpus)
     by_document[:, ~is_found] = np.nan
 
-    evidence, added = Evidence(passages, parts, by_passage, kept), []
+    evidence, added = ConceptEvidence(passages, parts, by_passage, kept), []
     if isinstance(method, Dictionary):
         added = method.added_words()
     for concept, (name, own_seeds) in enumerate(zip(seeds.concepts, seed_records(method, matches, fitted))):

@@ -31,9 +31,9 @@ from lexigraft.io.privacy import closed_bits, tracking_privacy
 from lexigraft.io.sources import PathLike, plain_name
 from lexigraft.io.swaps import swap_in
 from lexigraft.io.upgrades import CORPUS
+from lexigraft.lexicon.cache import LexiconCache
 from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.shelf import Shelf
 from lexigraft.lexicon.spaced_lines import Verdicts
 from lexigraft.options import build
 from lexigraft.text.segmenters import SEGMENTED
@@ -69,8 +69,8 @@ def prepare(
     if source := prepared_path(inputs):  # It has been cut already, so its own settings stand.
         given = {name: vars(settings)[name] for name in options}
         settings = replace(Corpus(source).settings, **{"subset": 1.0, **given})
-    text = Witness(inputs, settings)
-    lexicons = Knowledge(settings.language, settings.encoding, Shelf(text)).naming(lexicon).whole
+    text = CorpusEvidence(inputs, settings)
+    lexicons = Knowledge(settings.language, settings.encoding, LexiconCache(text)).naming(lexicon).whole
     joined = to_join(lexicons, settings)
     require(joined == lexicons, "A general lexicon's terms are joined only with --phrases true.")
     try:
@@ -92,7 +92,7 @@ def can_be_read_again(given: CorpusInput, settings: CorpusSettings) -> bool:
     return inputs.lasting or not (inputs.paths or isinstance(given, Iterator))
 
 
-class Witness:
+class CorpusEvidence:
     """A text that is cut early if a lexicon needs its evidence. Go on with `given` and `settings` afterwards."""
 
     def __init__(self, given: CorpusInput, settings: CorpusSettings) -> None:

@@ -125,7 +125,7 @@ def _compare(
     knowledge = knowledge_beside(
         words, Run.of(next(iter(sources.values()), None)), None, text.side_by_side if text else None
     )
-    suite = Suite(settings, words, text, standard_data=False, shelf=knowledge.shelf, encoder=encoder)
+    suite = Suite(settings, words, text, standard_data=False, lexicon_cache=knowledge.lexicon_cache, encoder=encoder)
     if hint := suite.hint():
         log.info("%s", hint)
     listed = listed_in(suite.data.benchmarks, list(_listed_by_runs(sets, sources)))

@@ -11,11 +11,11 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import LexigraftError, require
 from lexigraft.evaluation.task import Task, TaskData
 from lexigraft.io.sources import PathLike
-from lexigraft.lexicon.shelf import Shelf
+from lexigraft.lexicon.cache import LexiconCache
 from lexigraft.resources.catalogue import GROUPS, downloaded
 from lexigraft.runs.settings.evaluation import EvaluationSettings
 from lexigraft.scores.kinds import TASKS, kind_of
-from lexigraft.scores.row import FEWEST_ITEMS, Evidence, Row, no_score
+from lexigraft.scores.row import FEWEST_ITEMS, ItemScores, Row, no_score
 from lexigraft.scores.statistics import bootstrap_interval
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
@@ -30,11 +30,11 @@ class Suite:
         vocabulary: Vocabulary,
         corpus: Corpus | None = None,
         standard_data: bool = True,
-        shelf: Shelf | None = None,
+        lexicon_cache: LexiconCache | None = None,
         encoder: bool | PathLike = False,
     ) -> None:
         self._settings = settings
-        self.data = TaskData(settings, vocabulary, corpus, standard_data, shelf, encoder)
+        self.data = TaskData(settings, vocabulary, corpus, standard_data, lexicon_cache, encoder)
         self.tasks: list[Task] = []
         for name, kind in TASKS.items():
             if settings.tasks is None or name in settings.tasks:
@@ -98,7 +98,7 @@ def _apart(row: Row, seen: np.ndarray) -> Iterator[Row]:
         yield _rescored(replace(row, metric=f"{row.metric}_{name}", covered=int(kept.sum()), note=""), evidence)
 
 
-def _rescored(row: Row, evidence: Evidence) -> Row:
+def _rescored(row: Row, evidence: ItemScores) -> Row:
     if row.covered < FEWEST_ITEMS:
         return no_score(row.task, row.dataset, row.metric, row.covered, row.total)
     _, values, gold, statistic = evidence

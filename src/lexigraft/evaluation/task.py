@@ -13,9 +13,9 @@ from lexigraft.io.file_options import file_name, table_path
 from lexigraft.io.sentence_pairs import SentencePairs, read_sentence_pairs
 from lexigraft.io.sources import PathLike
 from lexigraft.io.word_pairs import distinct_names, read_benchmarks
+from lexigraft.lexicon.cache import LexiconCache
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.shelf import Shelf
 from lexigraft.resources import packaged
 from lexigraft.resources.catalogue import CATALOGUE, downloaded
 from lexigraft.runs.settings.evaluation import EvaluationSettings
@@ -48,15 +48,15 @@ class TaskData:
         vocabulary: Vocabulary,
         corpus: Corpus | None,
         standard_data: bool,
-        shelf: Shelf | None,
+        lexicon_cache: LexiconCache | None,
         encoder: bool | PathLike = False,
     ) -> None:
         self.in_training, self.encoder = standard_data, encoder
         self.settings, self.vocabulary, self.corpus = settings, vocabulary, corpus
         self.words = vocabulary.words
         self.language = corpus.settings.language if corpus else vocabulary.tokenizer.language
-        shelf = shelf or Shelf(corpus.side_by_side if corpus else None)
-        self._knowledge = Knowledge(self.language, settings.encoding, shelf).naming(settings.lexicon)
+        lexicon_cache = lexicon_cache or LexiconCache(corpus.side_by_side if corpus else None)
+        self._knowledge = Knowledge(self.language, settings.encoding, lexicon_cache).naming(settings.lexicon)
         # The standard sets are English.
         self.english = self.language == "en"
         files = list(map(Path, settings.similarity))

@@ -20,7 +20,7 @@ _CANDIDATES = 10_000
 _USES_JUDGED = 5000
 
 
-class Evidence:
+class UsageEvidence:
     """Describes a word's uses in each group as they are, whatever the controls explain."""
 
     def __init__(self, corpus: Corpus, uses: Uses, grouping: Grouping) -> None:

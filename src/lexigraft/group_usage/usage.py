@@ -89,7 +89,7 @@ def usage(
         figure: A figure of the words to write: a .svg, .pdf or .png file.
         overwrite: Replace those files if they exist.
     """
-    from lexigraft.group_usage.evidence import Evidence
+    from lexigraft.group_usage.evidence import UsageEvidence
     from lexigraft.group_usage.records import Comparison, Testing, describe_test
     from lexigraft.group_usage.uses import Uses, text_of
 
@@ -125,7 +125,7 @@ def usage(
     records = comparison.tested(found, from_first=page is not None)
     if not words:
         records.sort(key=lambda record: by_evidence(record["p"], record["q"], record["low"]))
-    shown, evidence = len(words) or topn, Evidence(text, uses, grouping)
+    shown, evidence = len(words) or topn, UsageEvidence(text, uses, grouping)
     for record in records[:shown]:
         word = record["word"]
         if word in matches and is_pattern(word):

@@ -51,11 +51,11 @@ _WORD_MAIN_TYPE = re.compile(rb"(wordprocessingml|ms-word)\.(document|template)(
 _MAILDIR_LITTER = ("dovecot", "courier", "maildirfolder", "maildirsize", "subscriptions")
 # A frame, or the skippable one with which pzstd begins.
 _ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
-_DAMAGE = (
+_DAMAGE: tuple[type[Exception], ...] = (
     zstd.ZstdError,
     EOFError,
     zlib.error,
-    zlib_ng.error,
+    zlib_ng.error,  # type: ignore[assignment]
     lzma.LZMAError,
     zipfile.BadZipFile,
     NotImplementedError,

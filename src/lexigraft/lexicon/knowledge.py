@@ -16,10 +16,10 @@ from lexigraft.io.sources import PathLike
 from lexigraft.io.upgrades import encoding_under_rules
 from lexigraft.io.word_pairs import read_benchmarks
 from lexigraft.lexicon.bilingual.dictionary import Dictionary
+from lexigraft.lexicon.cache import LexiconCache
 from lexigraft.lexicon.coverage import check_usable, fits, summary_lines
-from lexigraft.lexicon.languages import to_be_had
+from lexigraft.lexicon.languages import lexicon_advice
 from lexigraft.lexicon.lexicon import Lexicon, merged
-from lexigraft.lexicon.shelf import Shelf
 from lexigraft.text.vocabulary import Vocabulary
 
 LexiconInput = PathLike | Lexicon | Sequence[PathLike | Lexicon]
@@ -31,12 +31,12 @@ class Knowledge:
     """A command's language, its lexicons, each with its own trust, and the pairs and words that are held out of them.
 
     One is made for a command and passed down. A part that needs other lexicons derives its own with `naming`, and all
-    share one `shelf`, so no file is read twice or in two ways. `encoding` is that of files that state none.
+    share one `lexicon_cache`, so no file is read twice or in two ways. `encoding` is that of files that state none.
     """
 
     language: str = "en"
     encoding: str | None = None
-    shelf: Shelf = field(default_factory=Shelf)
+    lexicon_cache: LexiconCache = field(default_factory=LexiconCache)
     named: tuple[PathLike | Lexicon, ...] = ()
     one_way: bool = False
     held_pairs: tuple[tuple[str, str], ...] = ()
@@ -51,7 +51,7 @@ class Knowledge:
 
     def open_dictionary(self, pivot_language: str = "en") -> Dictionary:
         require(self.dictionary, "translate needs a dictionary. Name it with --dictionary, or --data.dictionary.")
-        return self.shelf.open_dictionary(self.dictionary or "", self.language, pivot_language, self.encoding)
+        return self.lexicon_cache.open_dictionary(self.dictionary or "", self.language, pivot_language, self.encoding)
 
     def naming(self, given: LexiconInput | None) -> "Knowledge":
         """With these lexicons in the place of the command's, if any are given."""
@@ -79,7 +79,7 @@ class Knowledge:
                 "The text does not look like English, so WordNet is left out. Give its --corpus.language.",
             )
         elif wanted and not (self.says_something or self.dictionary):
-            log.info("No lexicon gives links, so only spelling and forms are added. %s", to_be_had(self.language))
+            log.info("No lexicon gives links, so only spelling and forms are added. %s", lexicon_advice(self.language))
         return self
 
     def holding_out(self, pairs_of: Iterable[PathLike], words_of: Iterable[PathLike]) -> "Knowledge":
@@ -126,14 +126,14 @@ class Knowledge:
 
     def _open(self, item: PathLike | Lexicon) -> Lexicon:
         if not isinstance(item, Lexicon):
-            return self.shelf.open(item, self.language, self.encoding, self.one_way)
+            return self.lexicon_cache.open(item, self.language, self.encoding, self.one_way)
         note_inputs([Path(item.reading.name)])
         require(item.keys, "The lexicon given is empty.")
         require(item.one_way or not self.one_way, "one_way needs files, and not a Lexicon.")
         return item
 
     def _pairs_in(self, file: PathLike) -> list[tuple[str, str]]:
-        encoding = encoding_under_rules(split_options(file)[0], self.encoding, self.shelf.rules)
+        encoding = encoding_under_rules(split_options(file)[0], self.encoding, self.lexicon_cache.rules)
         return read_benchmarks([file], encoding)[0].pairs
 
     def _without_held_out(self, lexicon: Lexicon) -> Lexicon:

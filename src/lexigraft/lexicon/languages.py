@@ -38,7 +38,7 @@ _VOWEL_MARKS = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u0652\u
 _CHINESE_JOINT = re.compile("[\u3400-\u9fff]\\+|\\+[\u3400-\u9fff]")
 
 
-def to_be_had(language: str) -> str:
+def lexicon_advice(language: str) -> str:
     """A sentence on the general lexicons that exist for a language."""
     named = [f"wordnet:{language} (after `lexigraft download omw`)"] if language in OMW_CODES else []
     named += ["OpenThesaurus's text file"] if language == "de" else []

@@ -7,11 +7,11 @@ from lexigraft.errors import require, require_choice
 from lexigraft.io.atomic import check_writable
 from lexigraft.io.privacy import note_privacy, tracking_privacy
 from lexigraft.io.sources import PathLike
+from lexigraft.lexicon.cache import LexiconCache
 from lexigraft.lexicon.formats.solr import write_solr
 from lexigraft.lexicon.formats.stored import write_lists
 from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
 from lexigraft.lexicon.lexicon import Lexicon, merged
-from lexigraft.lexicon.shelf import Shelf
 
 
 def load_lexicon(
@@ -33,7 +33,7 @@ def load_lexicon(
         format: The files' format, where their content does not tell.
         columns: What a table's columns hold: `word,synonym,-,antonym`, or `Heading=word,Heading=synonym`.
     """
-    knowledge = Knowledge(language, encoding, Shelf(format=format, columns=columns)).naming(given)
+    knowledge = Knowledge(language, encoding, LexiconCache(format=format, columns=columns)).naming(given)
     require(knowledge.named, "No lexicon was given.")
     return merged([each.settled() if each in knowledge.named else each for each in knowledge.as_given()])
 

@@ -11,9 +11,9 @@ from lexigraft.io.file_options import split_options, table_path
 from lexigraft.io.fingerprint import content_digest
 from lexigraft.io.sources import PathLike, files_under
 from lexigraft.lexicon.bilingual.dictd import dictd_files, is_dictd
+from lexigraft.lexicon.cache import LexiconCache, is_named, lexicon_files
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.shelf import Shelf, is_named, lexicon_files
 from lexigraft.lexicon.spaced_lines import Evidence
 from lexigraft.options import LEXICONS, TABLES, named_files, with_files
 from lexigraft.runs.folder import RunFolder
@@ -26,7 +26,9 @@ _MOST_BYTES_COPIED = 32_000_000
 
 def knowledge_of(recipe: Recipe, evidence: Evidence | None = None) -> Knowledge:
     of_text = Knowledge(
-        recipe.corpus.language, recipe.corpus.encoding, Shelf(evidence, recipe.lexicon_formats, recipe.lexicon_rules)
+        recipe.corpus.language,
+        recipe.corpus.encoding,
+        LexiconCache(evidence, recipe.lexicon_formats, recipe.lexicon_rules),
     )
     return recipe.data.knowledge(of_text) if isinstance(recipe.data, PairSettings) else of_text
 

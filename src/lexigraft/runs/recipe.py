@@ -104,7 +104,7 @@ class Recipe:
     deterministic: bool = False
     continue_from: str | None = field(default=None, metadata=MODELS)
     lexicon_formats: dict[str, str] = field(default_factory=dict)
-    """How the run read lexicons with spaces between their words. See `lexicon.shelf.Shelf`."""
+    """How the run read lexicons with spaces between their words. See `lexicon.lexicon_cache.LexiconCache`."""
     lexicon_rules: int = LEXICON_RULES
     """A stored run goes on reading its lexicons by the rules of the release that began it."""
 

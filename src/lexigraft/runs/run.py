@@ -18,9 +18,9 @@ from lexigraft.io.fingerprint import content_digest
 from lexigraft.io.guard import note_inputs
 from lexigraft.io.sources import PathLike
 from lexigraft.io.upgrades import RUN, RUN_VOCABULARY
+from lexigraft.lexicon.cache import LexiconCache
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.shelf import Shelf
 from lexigraft.lexicon.spaced_lines import Evidence, joined_in
 from lexigraft.libraries import naming_missing_libraries
 from lexigraft.runs.folder import RunFolder, locate_vectors
@@ -179,9 +179,9 @@ class Run:
         vectors.run = os.path.abspath(self.path), self.identity["id"]
         return vectors
 
-    def shelf(self, evidence: Evidence | None) -> Shelf:
+    def lexicon_cache(self, evidence: Evidence | None) -> LexiconCache:
         """Return a shelf on which a lexicon that the run has read is read in the same way again."""
-        return Shelf(evidence, self._stored_recipe.lexicon_formats)
+        return LexiconCache(evidence, self._stored_recipe.lexicon_formats)
 
     @cached_property
     def _stored_recipe(self) -> Recipe:
@@ -263,7 +263,9 @@ def knowledge_beside(
 ) -> Knowledge:
     """Return what a command knows from its vectors: their language, and how their run read its lexicons."""
     evidence = evidence or joined_in(vocabulary)
-    return Knowledge(vocabulary.tokenizer.language, encoding, run.shelf(evidence) if run else Shelf(evidence))
+    return Knowledge(
+        vocabulary.tokenizer.language, encoding, run.lexicon_cache(evidence) if run else LexiconCache(evidence)
+    )
 
 
 def make_steps(

@@ -11,7 +11,7 @@ Z_95 = 1.959964
 FEWEST_ITEMS = 5
 
 
-class Evidence(NamedTuple):
+class ItemScores(NamedTuple):
     """The items behind a score, for pairing two vector sets and for plots.
 
     `statistic(values, gold)` gives the score along the last axis.
@@ -22,8 +22,8 @@ class Evidence(NamedTuple):
     gold: np.ndarray
     statistic: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
-    def where(self, kept: np.ndarray) -> "Evidence":
-        return Evidence(self.items[kept], self.values[kept], self.gold[kept], self.statistic)
+    def where(self, kept: np.ndarray) -> "ItemScores":
+        return ItemScores(self.items[kept], self.values[kept], self.gold[kept], self.statistic)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Row:
     high: float | None = None
     note: str = ""
     vectors: str = ""
-    evidence: Evidence | None = field(default=None, repr=False, compare=False)
+    evidence: ItemScores | None = field(default=None, repr=False, compare=False)
 
     @property
     def key(self) -> str:
@@ -96,6 +96,6 @@ def accuracy_row(
     share, widening = float(outcomes.mean()), Z_95**2 / count
     centre = (share + widening / 2) / (1 + widening)
     half = Z_95 * math.sqrt((share * (1 - share) + widening / 4) / count) / (1 + widening)
-    evidence = Evidence(np.asarray(items), outcomes, outcomes, mean_of)
+    evidence = ItemScores(np.asarray(items), outcomes, outcomes, mean_of)
     low, high = min(share, max(0.0, centre - half)), max(share, min(1.0, centre + half))
     return Row(task, dataset, metric, share, covered, total, low, high, note, evidence=evidence)

@@ -20,11 +20,11 @@ from lexigraft.io.fingerprint import content_digest, digest
 from lexigraft.io.guard import guarding_inputs, note_outputs
 from lexigraft.io.sources import PathLike
 from lexigraft.io.upgrades import SCORES, STUDY_FOLDER
-from lexigraft.lexicon.shelf import lexicon_files
+from lexigraft.lexicon.cache import lexicon_files
 from lexigraft.resources.packaged import DEMO_TEXT
 from lexigraft.runs.run import load_vectors
 from lexigraft.scores.kinds import kind_of
-from lexigraft.scores.row import Evidence, Row
+from lexigraft.scores.row import ItemScores, Row
 from lexigraft.studies.plan import Plan, load_plan
 from lexigraft.studies.study_report import write_study_report
 from lexigraft.studies.summary import Result, summarize
@@ -161,4 +161,6 @@ def _row(evidence: list[list[float]] | None, **fields: Any) -> Row:
     if evidence is None:
         return Row(**fields)
     items, values, gold = map(np.array, evidence)
-    return Row(**fields, evidence=Evidence(items, values, gold, kind_of(fields["task"]).statistic_of(fields["metric"])))
+    return Row(
+        **fields, evidence=ItemScores(items, values, gold, kind_of(fields["task"]).statistic_of(fields["metric"]))
+    )

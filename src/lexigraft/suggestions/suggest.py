@@ -11,7 +11,7 @@ from lexigraft.concepts.definitions import ConceptsInput, read_concepts
 from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.occurrences import examples_of
-from lexigraft.corpus.prepare import Witness, settings_like
+from lexigraft.corpus.prepare import CorpusEvidence, settings_like
 from lexigraft.corpus.quotes import Quote
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.errors import LexigraftError, require, require_range
@@ -92,7 +92,7 @@ def suggest(
     loaded = load_vectors(source, limit=limit, encoding=encoding).without_zeros()
     vocabulary, language = loaded.vocabulary, language or loaded.tokenizer.language
     reading = {"language": language, "encoding": encoding} | (run.text.reading_options(corpus) if run else {})
-    witness = None if corpus is None else Witness(corpus, settings_like(vocabulary, **reading))
+    witness = None if corpus is None else CorpusEvidence(corpus, settings_like(vocabulary, **reading))
     knowledge = replace(knowledge_beside(vocabulary, run, encoding, witness), language=language).naming(lexicon)
     require(len(loaded) > 2, f"{len(loaded)} words are too few to suggest any.")
     known = None if lexicon is None else _usable(knowledge, vocabulary)

@@ -34,7 +34,7 @@ _MOST_BESIDE_IN_A_HEADING = 2  # Words, such as its number.
 _WEIGHT_OF_A_FORCED_CAPITAL = 0.01  # One in a heading, or at a sentence's start, says little of how a term is written.
 
 
-class Evidence(NamedTuple):
+class TermEvidence(NamedTuple):
     """`spellings` are the forms that the text has, its headword first. `documents` is None if the corpus keeps none."""
 
     spellings: list[str]
@@ -43,7 +43,7 @@ class Evidence(NamedTuple):
     citation: Citation
 
 
-def gather_evidence(terms: Sequence[FoundTerm], corpus: Corpus, words: Words, language: str) -> list[Evidence]:
+def gather_evidence(terms: Sequence[FoundTerm], corpus: Corpus, words: Words, language: str) -> list[TermEvidence]:
     """Look up each term in the whole corpus."""
     uses = _uses_of(terms, corpus, words)
     sentences = np.searchsorted(corpus.offsets, uses.starts, "right") - 1
@@ -61,7 +61,7 @@ def gather_evidence(terms: Sequence[FoundTerm], corpus: Corpus, words: Words, la
     is_forced = (uses.starts == corpus.offsets[sentences]) | (np.diff(corpus.offsets)[sentences] < _READABLE_WORDS[0])
     spellings = [_headword_first(each, words, language) for each in _spellings(uses, is_forced, corpus, words)]
     counts = np.bincount(uses.terms).tolist()
-    return [Evidence(spellings[at], counts[at], documents[at], citations[at]) for at in range(len(terms))]
+    return [TermEvidence(spellings[at], counts[at], documents[at], citations[at]) for at in range(len(terms))]
 
 
 def _uses_of(terms: Sequence[FoundTerm], corpus: Corpus, words: Words) -> Matches:

@@ -17,7 +17,7 @@ from lexigraft.lexicon.knowledge import LexiconInput
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.results import Results, methods_paragraph
 from lexigraft.runs.run import Run, RunInput, knowledge_beside
-from lexigraft.terminology.evidence import Evidence, gather_evidence
+from lexigraft.terminology.evidence import TermEvidence, gather_evidence
 from lexigraft.terminology.finding import MOST_WORDS_RANKED, FoundTerm, find_terms
 from lexigraft.terminology.words import Words
 from lexigraft.text.function_words import stop_words
@@ -116,7 +116,7 @@ def _report_limits(corpus: Corpus, language: str) -> None:
         log.info("Terms were ranked in an even sample of %s words, and counted in all.", f"{MOST_WORDS_RANKED:,}")
 
 
-def _row(term: FoundTerm, evidence: Evidence) -> dict[str, Any]:
+def _row(term: FoundTerm, evidence: TermEvidence) -> dict[str, Any]:
     usual, *variants = evidence.spellings
     quote, place, _ = evidence.citation
     return {

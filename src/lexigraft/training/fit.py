@@ -29,7 +29,7 @@ from lexigraft.specialization.step import Step
 from lexigraft.training.trainer import make_trainer, tidy_lightning
 
 
-class Fitted(NamedTuple):
+class TrainingResult(NamedTuple):
     """A recipe's data and model, and the steps that follow training. Only the first rank has the steps."""
 
     data: CorpusDataModule
@@ -44,8 +44,8 @@ def fit(
     knowledge: Knowledge,
     trainer: pl.Trainer | None = None,
     checkpoint: Path | None = None,
-    when_ready: Callable[[Fitted], None] | None = None,
-) -> Fitted:
+    when_ready: Callable[[TrainingResult], None] | None = None,
+) -> TrainingResult:
     """Train, from `checkpoint` if there is one.
 
     `when_ready` is called once every input has been accepted.
@@ -56,7 +56,7 @@ def fit(
             data, model = _data_and_model(corpus, recipe, knowledge)
             advance(2)
             steps = make_steps(recipe, data.words, knowledge, lambda: data.corpus) if trainer.is_global_zero else []
-        fitted = Fitted(data, model, steps, knowledge)
+        fitted = TrainingResult(data, model, steps, knowledge)
         if when_ready:
             when_ready(fitted)
         log.info("%s %s on %s.", "Resuming" if checkpoint else "Training", recipe.method, corpus.summary())

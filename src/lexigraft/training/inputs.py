@@ -22,7 +22,7 @@ from lexigraft.corpus.prepare import (
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.io.fingerprint import content_digest
 from lexigraft.io.sources import PathLike
-from lexigraft.lexicon.shelf import lexicon_files
+from lexigraft.lexicon.cache import lexicon_files
 from lexigraft.options import MODELS, named_files
 from lexigraft.runs.folder import RunFolder, locate_vectors
 from lexigraft.runs.lexicons import knowledge_files

@@ -27,7 +27,7 @@ from lexigraft.training.callbacks.history import History
 from lexigraft.training.callbacks.saving import Saving, check_selectable
 from lexigraft.training.continuing import terms_so_far
 from lexigraft.training.dashboard import log_media, log_summary, log_vectors, logging_to_wandb
-from lexigraft.training.fit import Fitted
+from lexigraft.training.fit import TrainingResult
 from lexigraft.training.trainer import make_trainer, tidy_lightning
 from lexigraft.vectors.vectors import Vectors
 from lexigraft.vectors.writing import write_vectors
@@ -38,7 +38,7 @@ from lexigraft.verdict.verdict import changes_between, judge
 _BARE = "vectors with no lexicon"
 
 
-class Recorder(ExitStack):
+class RunRecorder(ExitStack):
     """Owns the run's Trainer. Every rank has one, but only the first claims the folder, evaluates and writes."""
 
     def __init__(self, run: RunFolder, recipe: Recipe, resume: bool, overwrite: bool) -> None:
@@ -59,14 +59,14 @@ class Recorder(ExitStack):
         if self._saving.stopped_together:
             torch.distributed.barrier()
 
-    def begin(self, recipe: Recipe, identity: dict[str, Any] | None, fitted: Fitted) -> None:
+    def begin(self, recipe: Recipe, identity: dict[str, Any] | None, fitted: TrainingResult) -> None:
         """Start the run's folder and its logs.
 
         `identity` is what `RunFolder.begin` keeps of a new run's inputs, or None for a run that is resumed.
         """
         if not self.trainer.is_global_zero:
             return
-        self._scoring.read_data(fitted.data.words, fitted.data.corpus, fitted.knowledge.shelf)
+        self._scoring.read_data(fitted.data.words, fitted.data.corpus, fitted.knowledge.lexicon_cache)
         select, model = recipe.checkpoint.select, fitted.model
         # The user's own callbacks may log anything.
         if select and select not in model.logged_names and not recipe.trainer.callbacks:
@@ -84,7 +84,7 @@ class Recorder(ExitStack):
         for logger in self.trainer.loggers:
             logger.log_hyperparams(recipe.flat() | fitted.data.text_facts() | {"lexicons": _lexicon_names(fitted)})
 
-    def finish(self, recipe: Recipe, fitted: Fitted) -> Vectors:
+    def finish(self, recipe: Recipe, fitted: TrainingResult) -> Vectors:
         if not self.trainer.is_global_zero:
             return fitted.model.vectors()
         run = self._run
@@ -106,7 +106,7 @@ class Recorder(ExitStack):
         log.info("Wrote %s and %s.", self._home.vectors, self._home.report)
         return Run(self._home.path).tagged(vectors)
 
-    def _report(self, recipe: Recipe, fitted: Fitted, trained: Vectors, vectors: Vectors) -> dict[str, Any]:
+    def _report(self, recipe: Recipe, fitted: TrainingResult, trained: Vectors, vectors: Vectors) -> dict[str, Any]:
         """Score the vectors, write the page, and return the content of metrics.json."""
         # After forked ranks, only the folder knows the epochs.
         run, epochs = self._run, self._history.epochs or self._run.metrics().get("epochs", [])
@@ -189,11 +189,11 @@ class Recorder(ExitStack):
         write_checkpoint(checkpoint, self._run.result_checkpoint)
 
 
-def _lexicons(fitted: Fitted) -> list[Lexicon]:
+def _lexicons(fitted: TrainingResult) -> list[Lexicon]:
     return [*fitted.data.lexicons, *(lexicon for step in fitted.steps for lexicon in step.lexicons)]
 
 
-def _lexicon_names(fitted: Fitted) -> list[str]:
+def _lexicon_names(fitted: TrainingResult) -> list[str]:
     return list(dict.fromkeys(file_name(lexicon.reading.name) for lexicon in _lexicons(fitted)))
 
 

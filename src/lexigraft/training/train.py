@@ -10,7 +10,7 @@ from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.head_start import gains_from_head_start, head_start
 from lexigraft.corpus.language import OtherLanguage, check_language
-from lexigraft.corpus.prepare import Witness, can_be_read_again, prepared_path
+from lexigraft.corpus.prepare import CorpusEvidence, can_be_read_again, prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
@@ -109,7 +109,7 @@ def run_recipe(
         path or recipe.continue_from or (config and names_language(config, origin))
     )
     warn_of_idle_options(recipe, changes)
-    text = Witness(corpus, recipe.corpus)
+    text = CorpusEvidence(corpus, recipe.corpus)
     knowledge = knowledge_of(recipe, text)
     with naming_options_as_train_does():
         in_use = open_lexicons(recipe, knowledge)
@@ -128,9 +128,9 @@ def run_recipe(
         else:
             await_corpus = partial(corpus_for, corpus, recipe, asked, lexicons)
         from lexigraft.training.fit import fit
-        from lexigraft.training.recorder import Recorder
+        from lexigraft.training.recorder import RunRecorder
 
-        recorder = stack.enter_context(Recorder(run, recipe, resume, overwrite))
+        recorder = stack.enter_context(RunRecorder(run, recipe, resume, overwrite))
         resuming = resume and work.resumable
         if resuming:
             check_same(work, recipe)
@@ -140,7 +140,7 @@ def run_recipe(
                 check_language(prepared, named=has_language)
         fewest = recipe.corpus.min_count if recipe.continue_from else prepared.settings.min_count
         recipe = replace(
-            recipe, corpus=replace(prepared.settings, min_count=fewest), lexicon_formats=knowledge.shelf.formats
+            recipe, corpus=replace(prepared.settings, min_count=fewest), lexicon_formats=knowledge.lexicon_cache.formats
         )
         inputs = fingerprints(recipe, prepared)
         if resuming:

@@ -17,10 +17,10 @@ from lexigraft.evaluation.held_out_links import Synonyms, choose_held_out, synon
 from lexigraft.evaluation.listed_pairs import ALL_PAIRS, UNLISTED, ListedPairs, listed_in, pair_codes, with_unlisted
 from lexigraft.io.file_options import distinct_tails, file_name
 from lexigraft.io.word_pairs import WordPairs
+from lexigraft.lexicon.cache import is_named
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon, merged
 from lexigraft.lexicon.links import term_rows
-from lexigraft.lexicon.shelf import is_named
 from lexigraft.resources.catalogue import is_general_benchmark
 from lexigraft.runs.recipe import Recipe
 from lexigraft.runs.run import apply_steps, load_vectors

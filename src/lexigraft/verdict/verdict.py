@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lexigraft.console import counted
 from lexigraft.evaluation.listed_pairs import UNLISTED
-from lexigraft.lexicon.languages import to_be_had
+from lexigraft.lexicon.languages import lexicon_advice
 from lexigraft.report.html import spelt
 from lexigraft.resources.catalogue import is_general_benchmark
 from lexigraft.runs.methods import in_words, lexicon_title
@@ -178,7 +178,7 @@ def _notes(stages: Stages, effects: Effects | None, recipe: Recipe) -> Iterator[
             f"{', ...' if words[_WORDS_NAMED:] else '.'}"
         )
     if not has_links and recipe.corpus.language != "en":
-        yield f"This run had no lexicon. {to_be_had(recipe.corpus.language)}"
+        yield f"This run had no lexicon. {lexicon_advice(recipe.corpus.language)}"
     bare = stages.bare or ([] if has_links else stages.final)
     if gains := _named_changes(changes_between(bare, stages.text, recipe.seed), main_rows(bare), "better"):
         yield f"Even with no lexicon, these scores rise above those of {source_before_steps(recipe)}: {gains}."

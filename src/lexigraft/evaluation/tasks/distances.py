@@ -10,7 +10,7 @@ from lexigraft.evaluation.items import pair_similarities
 from lexigraft.evaluation.task import Task, TaskData
 from lexigraft.evaluation.tasks.synonyms import synonym_pairs
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.scores.row import FEWEST_ITEMS, Z_95, Evidence, Row, mean_of, no_score
+from lexigraft.scores.row import FEWEST_ITEMS, Z_95, ItemScores, Row, mean_of, no_score
 from lexigraft.vectors.vectors import Vectors
 
 BASE_WORDS = 1642
@@ -72,7 +72,7 @@ def distances(vectors: Vectors, groups: PairGroups, lexicon: str) -> list[Row]:
             half = Z_95 * deviation / len(values) ** 0.5
             source = f"pairs from {lexicon}; " if group == "synonym" else ""
             note = f"{source}median {np.median(values):.3f}, standard deviation {deviation:.3f}"
-            evidence = Evidence(covered, values, values, mean_of)
+            evidence = ItemScores(covered, values, values, mean_of)
             rows.append(Row(*names, mean, *counts, mean - half, mean + half, note, evidence=evidence))
     return rows
 

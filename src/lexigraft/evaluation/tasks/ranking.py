@@ -10,7 +10,7 @@ from lexigraft.evaluation.task import Task, TaskData
 from lexigraft.io.file_options import table_path
 from lexigraft.io.sources import plain_name
 from lexigraft.io.word_pairs import read_unscored_pairs
-from lexigraft.scores.row import FEWEST_ITEMS, Evidence, Row, no_score
+from lexigraft.scores.row import FEWEST_ITEMS, ItemScores, Row, no_score
 from lexigraft.scores.statistics import bootstrap_interval, precision_and_recall
 from lexigraft.vectors.vectors import Vectors
 
@@ -53,7 +53,7 @@ def ranking(vectors: Vectors, sets: RankingSet, seed: int = 0) -> list[Row]:
 
     def row(metric: str, statistic: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Row:
         interval = bootstrap_interval(lambda picks: statistic(cosines[picks], is_similar[picks]), len(covered), seed)
-        evidence = Evidence(covered, cosines, is_similar, statistic)
+        evidence = ItemScores(covered, cosines, is_similar, statistic)
         return Row(
             "ranking",
             sets.name,

@@ -28,7 +28,7 @@ from lexigraft.retrieval.ranking import Scored, ranked, with_any_score
 from lexigraft.retrieval.segments import Model, Segment, Segments
 from lexigraft.runs.run import Run
 from lexigraft.scores.differences import mark_of
-from lexigraft.scores.row import FEWEST_ITEMS, Evidence, Row, mean_of
+from lexigraft.scores.row import FEWEST_ITEMS, ItemScores, Row, mean_of
 from lexigraft.scores.statistics import bootstrap_interval
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.vectors.vectors import Vectors
@@ -196,7 +196,7 @@ class _Scorer(NamedTuple):
         def mean(metric: str, values: np.ndarray, compared: bool = False) -> Row:
             low, high = bootstrap_interval(lambda picks: values[picks].mean(axis=-1), len(values), self.seed)
             row = Row("retrieval", self.name, metric, float(values.mean()), len(asked), total, low, high)
-            return replace(row, evidence=Evidence(asked, values, values, mean_of)) if compared else row
+            return replace(row, evidence=ItemScores(asked, values, values, mean_of)) if compared else row
 
         def gain(name: str, control: str, subject: str) -> str:
             change = mean("", found[name][:, 0] - found[control][:, 0])

@@ -11,7 +11,7 @@ from lexigraft.errors import require
 from lexigraft.evaluation.task import Task, TaskData
 from lexigraft.evaluation.tasks.similarity import correlation_row
 from lexigraft.io.sentence_pairs import SentencePairs
-from lexigraft.scores.row import Evidence, Row
+from lexigraft.scores.row import ItemScores, Row
 from lexigraft.scores.statistics import rank_correlation
 from lexigraft.vectors.composition import rarity_weights
 from lexigraft.vectors.vectors import Vectors, unit_length
@@ -57,7 +57,7 @@ def sentence_tasks(data: TaskData) -> Iterator[Task]:
 
 def _row(benchmark: SentencePairs, method: str, values: np.ndarray) -> Row:
     # Rounding keeps equal values tied, whatever the order of the sums.
-    evidence = Evidence(np.arange(len(values)), values.round(6), benchmark.scores, rank_correlation)
+    evidence = ItemScores(np.arange(len(values)), values.round(6), benchmark.scores, rank_correlation)
     return correlation_row(("sentences", benchmark.name, f"spearman_{method}"), evidence, len(values), benchmark.note)
 
 

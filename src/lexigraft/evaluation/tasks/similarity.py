@@ -9,7 +9,7 @@ from lexigraft.console import counted
 from lexigraft.evaluation.items import pair_similarities, words_in
 from lexigraft.evaluation.task import Task, TaskData
 from lexigraft.io.word_pairs import WordPairs
-from lexigraft.scores.row import FEWEST_ITEMS, Z_95, Evidence, Row, no_score
+from lexigraft.scores.row import FEWEST_ITEMS, Z_95, ItemScores, Row, no_score
 from lexigraft.scores.statistics import rank_correlation
 from lexigraft.vectors.vectors import Vectors
 
@@ -31,7 +31,7 @@ def similarity(vectors: Vectors, benchmark: WordPairs, all_pairs: bool = False) 
     return [
         correlation_row(
             ("similarity", benchmark.name, f"spearman_{measure}"),
-            Evidence(covered, values, gold, rank_correlation),
+            ItemScores(covered, values, gold, rank_correlation),
             total,
             note,
         )
@@ -39,7 +39,7 @@ def similarity(vectors: Vectors, benchmark: WordPairs, all_pairs: bool = False) 
     ]
 
 
-def correlation_row(names: tuple[str, str, str], evidence: Evidence, total: int, note: str) -> Row:
+def correlation_row(names: tuple[str, str, str], evidence: ItemScores, total: int, note: str) -> Row:
     """`names` are the task, the data set and the metric."""
     counts = len(evidence.items), total
     if len(evidence.items) < FEWEST_ITEMS:

@@ -15,9 +15,9 @@ from lexigraft.io.sources import PathLike
 from lexigraft.kernels.engine import Band, PairBatch, WindowBatch
 from lexigraft.kernels.memory import free_bytes
 from lexigraft.kernels.settings import FEWEST_STEPS
+from lexigraft.lexicon.cache import LexiconCache
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.shelf import Shelf
 from lexigraft.models.datamodule import CorpusDataModule
 from lexigraft.models.hyperparameters import as_settings
 from lexigraft.models.loader import StepLoader, nothing_held_out
@@ -152,7 +152,7 @@ class SkipGramDataModule(CorpusDataModule):
         if isinstance(self._lexicon, Knowledge):
             return self._lexicon
         text = self._opened.settings
-        of_text = Knowledge(text.language, text.encoding, Shelf(self._opened.side_by_side))
+        of_text = Knowledge(text.language, text.encoding, LexiconCache(self._opened.side_by_side))
         return self.settings.knowledge(of_text).naming(self._lexicon)
 
     @cached_property

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from lexigraft.compiling import compiled
 from lexigraft.console import tracked
-from lexigraft.specialization.grafting.graph import Links
+from lexigraft.specialization.grafting.graph import LinkMatrices
 from lexigraft.specialization.spaces import joined, normalize
 
 _BATCH = 256
@@ -21,7 +21,7 @@ _SOFTNESS = 0.2
 _ADAGRAD_START = 1e-3
 
 
-def with_contrast(rows: np.ndarray, links: Links, share: float, passes: float, seed: int) -> np.ndarray:
+def with_contrast(rows: np.ndarray, links: LinkMatrices, share: float, passes: float, seed: int) -> np.ndarray:
     """Blend in rows that were trained by the loss, so that they give this `share` of each cosine."""
     if not (share and links.related.nnz):
         return rows

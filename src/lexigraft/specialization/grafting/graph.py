@@ -29,7 +29,7 @@ _COMMON_IN_DEFINITIONS = 300
 _ASIDE = re.compile(r"\([^()]*\)")
 
 
-class Links(NamedTuple):
+class LinkMatrices(NamedTuple):
     """Row `i` of each matrix weighs the words that word `i` is like, is unlike, and is defined by."""
 
     related: csr_array
@@ -54,7 +54,7 @@ class Senses(NamedTuple):
 class Part(NamedTuple):
     """What one lexicon says."""
 
-    links: Links
+    links: LinkMatrices
     general: bool
     senses: Senses | None
 
@@ -68,7 +68,7 @@ class Graph:
     forms: csr_array
 
     @cached_property
-    def links(self) -> Links:
+    def links(self) -> LinkMatrices:
         return summed([part.links for part in self.parts], self.forms.shape[0])
 
     @property
@@ -87,18 +87,20 @@ def lexicon_graph(lexicons: Sequence[Lexicon], vocabulary: Vocabulary, language:
         rows = _rows(lexicon, vocabulary, forms, grammar)
         related, opposed, own = _link_matrices(lexicon, rows, vocabulary, sense_power)
         defined, senses = _definitions(lexicon, rows, vocabulary, grammar, sense_power)
-        parts.append(Part(Links(related, opposed, defined), lexicon.general, senses))
+        parts.append(Part(LinkMatrices(related, opposed, defined), lexicon.general, senses))
         trusted, barred = trusted + own, barred + _barred(lexicon, vocabulary, forms)
     # Thesauri often take antonyms for synonyms, and WordNet defines a word by its opposite.
     unlike = barred + (summed([part.links for part in parts], size).opposed > 0.5)
-    unwanted = Links(related=unlike, opposed=barred + trusted, defined=unlike)
-    parts = [part._replace(links=Links(*map(_without, part.links, unwanted))) for part in parts]
+    unwanted = LinkMatrices(related=unlike, opposed=barred + trusted, defined=unlike)
+    parts = [part._replace(links=LinkMatrices(*map(_without, part.links, unwanted))) for part in parts]
     return Graph(parts, _without(trusted, barred), _without(_pair_matrix(forms.pairs, size), barred))
 
 
-def summed(each: list[Links], size: int) -> Links:
+def summed(each: list[LinkMatrices], size: int) -> LinkMatrices:
     nothing = _matrix([], [], 1, size)
-    return Links(*(csr_array(sum((links[kind] for links in each), nothing)) for kind in range(len(Links._fields))))
+    return LinkMatrices(
+        *(csr_array(sum((links[kind] for links in each), nothing)) for kind in range(len(LinkMatrices._fields)))
+    )
 
 
 def averaging(links: sparray) -> csr_array:

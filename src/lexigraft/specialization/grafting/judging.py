@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.special import expit
 
 from lexigraft.kernels.sparse_rows import paired_dots, weighted_sums
-from lexigraft.specialization.grafting.graph import Graph, Links, Part, Senses, averaging, summed
+from lexigraft.specialization.grafting.graph import Graph, LinkMatrices, Part, Senses, averaging, summed
 from lexigraft.specialization.grafting.settings import GraftSettings
 from lexigraft.specialization.spaces import normalize, row_blocks
 from lexigraft.text.keyness import FIELD_WORD
@@ -40,7 +40,7 @@ _HALF_EVIDENCE = 30
 # Common words' median cosine with WordNet is 0.17 in scientific abstracts, 0.26 in medicine and 0.34 in Wikipedia.
 _MEDIAN_OF_A_SPECIAL_TEXT = 0.24
 _MOST_LENIENCE = 0.1
-_SAY_OF_A_COMMON_WORD = 0.9
+_TEXT_WEIGHT_OF_A_COMMON_WORD = 0.9
 _FEWEST_COMMON_WORDS = 100
 # What describes a sense, beside its own words, which weigh 1.
 _WEIGHT_OF_DEFINITION = 2.0
@@ -61,7 +61,7 @@ class Text(NamedTuple):
     counts: np.ndarray
 
     @property
-    def say(self) -> np.ndarray:
+    def text_weight(self) -> np.ndarray:
         """How far the text decides about each word's senses: `n² / (n² + 30²)`."""
         squares = self.counts.astype(float) ** 2
         return np.asarray(squares / (squares + _HALF_EVIDENCE**2))
@@ -76,7 +76,7 @@ class Judged(NamedTuple):
     general lexicon.
     """
 
-    links: Links
+    links: LinkMatrices
     borne_out: csr_array
     by_definitions: np.ndarray
     forms: csr_array
@@ -95,7 +95,7 @@ def judge(graph: Graph, text: Text, membership: np.ndarray, settings: GraftSetti
             links, kept = _as_the_text_means_it(part, text)
             set_aside |= kept < 0.5
         if part.general and len(field.rows):
-            links, own = Links(*map(field.without, links)), field.borne_out(links.related)
+            links, own = LinkMatrices(*map(field.without, links)), field.borne_out(links.related)
             set_aside[field.rows] |= part.links.lists[field.rows]
         each.append(links)
         moved.append((links.lists | (own.sum(axis=1) > 0)) & ~(set_aside & part.general & (own.sum(axis=1) == 0)))
@@ -103,7 +103,7 @@ def judge(graph: Graph, text: Text, membership: np.ndarray, settings: GraftSetti
     links, forms = summed(each, size), graph.forms
     if settings.gate:
         related, borne_out = (gated(own, text, _LINK_GATE, settings.senses) for own in (links.related, borne_out))
-        links = Links(related, links.opposed, gated(links.defined, text, _DEFINITION_GATE, settings.senses))
+        links = LinkMatrices(related, links.opposed, gated(links.defined, text, _DEFINITION_GATE, settings.senses))
         forms = gated(forms, text, _LINK_GATE, False).minimum(1)
     return Judged(links, borne_out, field.pull_by_definitions, forms, moved, np.flatnonzero(set_aside))
 
@@ -138,20 +138,20 @@ class FieldWords:
         )
 
 
-def _as_the_text_means_it(part: Part, text: Text) -> tuple[Links, np.ndarray]:
+def _as_the_text_means_it(part: Part, text: Text) -> tuple[LinkMatrices, np.ndarray]:
     """A general lexicon's links, judged by sense and by word, and the share of its weight that each word kept."""
     described = part.links.related + part.links.defined
     cosines, known = np.zeros(len(text.rows), np.float32), np.flatnonzero(np.diff(described.indptr))
     for block in row_blocks(len(known)):  # Of each word, with the sum of its linked and its defining words.
         some = known[block]
         cosines[some] = np.einsum("ij,ij->i", text.rows[some], normalize(weighted_sums(described[some], text.rows)))
-    say = text.say * (np.diff(described.indptr) > 0)
-    lenience = _lenience(cosines[say > _SAY_OF_A_COMMON_WORD])
-    kept = np.asarray(say * _WORD_GATE(cosines + lenience) + 1 - say, np.float32)
+    text_weight = text.text_weight * (np.diff(described.indptr) > 0)
+    lenience = _lenience(cosines[text_weight > _TEXT_WEIGHT_OF_A_COMMON_WORD])
+    kept = np.asarray(text_weight * _WORD_GATE(cosines + lenience) + 1 - text_weight, np.float32)
     links = (
         _by_senses(part.links, part.senses, sense_weights(part.senses, text, lenience)) if part.senses else part.links
     )
-    return Links(*(csr_array(diags_array(kept) @ matrix @ diags_array(kept)) for matrix in links)), kept
+    return LinkMatrices(*(csr_array(diags_array(kept) @ matrix @ diags_array(kept)) for matrix in links)), kept
 
 
 def _lenience(cosines: np.ndarray) -> float:
@@ -173,13 +173,13 @@ def sense_weights(senses: Senses, text: Text, lenience: float) -> csr_array:
     cosines = [
         _cosines_with_the_rest(words[block], described[block], text.rows) for block in row_blocks(words.shape[0])
     ]
-    say = text.say[words.indices]
-    weights = say * _SENSE_GATE(np.concatenate(cosines) + lenience) + (1 - say) * words.data
+    text_weight = text.text_weight[words.indices]
+    weights = text_weight * _SENSE_GATE(np.concatenate(cosines) + lenience) + (1 - text_weight) * words.data
     return csr_array((weights.astype(np.float32), words.indices, words.indptr), words.shape)
 
 
 def gated(links: csr_array, text: Text, gate: Gate, both_words: bool) -> csr_array:
-    """Each link times `say * gate(cosine) + 1 - say`, where `say` is `n / (n + 30)`.
+    """Each link times `say * gate(cosine) + 1 - say`, where `text_weight` is `n / (n + 30)`.
 
     `n` is the rarer word's count or, with `both_words`, the geometric mean of the two. Otherwise a common word's rare
     relatives drag it along.
@@ -187,12 +187,12 @@ def gated(links: csr_array, text: Text, gate: Gate, both_words: bool) -> csr_arr
     firsts, seconds = np.repeat(np.arange(links.shape[0]), np.diff(links.indptr)), links.indices
     counts = text.counts[firsts], text.counts[seconds]
     seen = np.sqrt(counts[0]) * np.sqrt(counts[1]) if both_words else np.minimum(*counts)
-    say = seen / (seen + _HALF_EVIDENCE)
-    factors = say * gate(paired_dots(text.rows, firsts, text.rows, seconds)) + 1 - say
+    text_weight = seen / (seen + _HALF_EVIDENCE)
+    factors = text_weight * gate(paired_dots(text.rows, firsts, text.rows, seconds)) + 1 - text_weight
     return csr_array((links.data * factors.astype(np.float32), links.indices, links.indptr), links.shape)
 
 
-def _by_senses(links: Links, senses: Senses, judged: csr_array) -> Links:
+def _by_senses(links: LinkMatrices, senses: Senses, judged: csr_array) -> LinkMatrices:
     """A link gains or loses as the two senses that it joins do, and a definition as its one sense does."""
     joined = senses.near + senses.opposite
     joined = joined + joined.T + eye_array(joined.shape[0], dtype=np.float32)
@@ -200,7 +200,7 @@ def _by_senses(links: Links, senses: Senses, judged: csr_array) -> Links:
     factors = after.multiply(before.power(-1))
     # The mask keeps out what was held out, and the opposites by which words are defined.
     defined = (judged.T @ senses.defining).multiply(links.defined > 0)
-    return Links(links.related.multiply(factors), links.opposed.multiply(factors), defined)
+    return LinkMatrices(links.related.multiply(factors), links.opposed.multiply(factors), defined)
 
 
 def _cosines_with_the_rest(words: csr_array, described: csr_array, rows: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from lexigraft.kernels.sparse_rows import weighted_sums
-from lexigraft.specialization.grafting.graph import Links, averaging, scaled
+from lexigraft.specialization.grafting.graph import LinkMatrices, averaging, scaled
 from lexigraft.specialization.spaces import normalize
 from lexigraft.vectors.spelling import FittedSpelling
 
@@ -36,7 +36,7 @@ def with_forms(rows: np.ndarray, forms: csr_array, counts: np.ndarray, weight: f
     return _pulled(rows, scaled(weight / evidence, by_evidence))
 
 
-def smoothed(rows: np.ndarray, links: Links, by_definitions: np.ndarray, by_links: float) -> np.ndarray:
+def smoothed(rows: np.ndarray, links: LinkMatrices, by_definitions: np.ndarray, by_links: float) -> np.ndarray:
     """Draw a word to its neighbours: `x + by_definitions * (defining + defined) + by_links * related`.
 
     Each of the three is a weighted mean. It is done twice, which reaches the words that define the defining words.

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from lexigraft.lexicon.bilingual.dictionary import Dictionary
 from lexigraft.specialization.spaces import normalize
-from lexigraft.specialization.translation.links import Links
+from lexigraft.specialization.translation.links import TranslationLinks
 from lexigraft.specialization.translation.mapping import fitted
 from lexigraft.specialization.translation.pivot import Pivot
 from lexigraft.vectors.nearest import nearest_rows
@@ -37,7 +37,7 @@ def translations_found(
     rows: np.ndarray,
     trust: np.ndarray,
     weights: csr_array,
-    links: Links,
+    links: TranslationLinks,
     pivot: Pivot,
     dictionary: Dictionary,
     seed: int,

@@ -16,7 +16,7 @@ _MOST_TRANSLATIONS = 30
 _MOST_SHARING = 12  # A translation of more words than this makes them no synonyms.
 
 
-class Links(NamedTuple):
+class TranslationLinks(NamedTuple):
     """`weights` has a row for each word of `vocabulary`, and a column for each of `translations` and `places`.
 
     The vocabulary has the text's words, and then headwords with a count of 0. `lemmas` has the row of each word's
@@ -32,7 +32,7 @@ class Links(NamedTuple):
 
 def links_of(
     dictionary: Dictionary, text: Vocabulary, pivot: Pivot, language: str, new_words: int, held: Collection[str]
-) -> Links:
+) -> TranslationLinks:
     """Headwords whose identity is `held` are left out."""
     entries = _by_key(dictionary, text, held)
     lemmas = _lemmas(text, dictionary, entries, language)
@@ -54,10 +54,10 @@ def links_of(
     weights.eliminate_zeros()
     row_of = {word: row for row, word in enumerate(words)}
     lemma_rows = np.array([row_of.get(lemmas.get(word, word), row) for row, word in enumerate(words)])
-    return Links(vocabulary, weights, list(columns), places, lemma_rows)
+    return TranslationLinks(vocabulary, weights, list(columns), places, lemma_rows)
 
 
-def as_lexicon(links: Links, dictionary: Dictionary) -> Lexicon:
+def as_lexicon(links: TranslationLinks, dictionary: Dictionary) -> Lexicon:
     """The words that share a translation, as synonyms. A score on those pairs is not the dictionary's to claim."""
     lexicon, by_translation = Lexicon(), links.weights.tocsc()
     lexicon.reading, lexicon.general = dictionary.reading, True

@@ -11,7 +11,7 @@ from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.evaluation.suite import Suite
 from lexigraft.evaluation.task import Task
-from lexigraft.lexicon.shelf import Shelf
+from lexigraft.lexicon.cache import LexiconCache
 from lexigraft.runs.settings.evaluation import EvaluationSettings
 from lexigraft.scores.kinds import kind_of
 from lexigraft.scores.row import Row
@@ -79,8 +79,8 @@ class Evaluation(pl.Callback):
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self._samples, self._clock.seconds = dict(state_dict["samples"]), state_dict["epoch_seconds"]
 
-    def read_data(self, words: Vocabulary, corpus: Corpus | None, shelf: Shelf | None = None) -> None:
-        self.suite = Suite(self.settings, words, corpus, shelf=shelf)
+    def read_data(self, words: Vocabulary, corpus: Corpus | None, lexicon_cache: LexiconCache | None = None) -> None:
+        self.suite = Suite(self.settings, words, corpus, lexicon_cache=lexicon_cache)
         if hint := self.suite.hint():
             log.info("%s", hint)
 

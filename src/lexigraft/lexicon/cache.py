@@ -17,6 +17,7 @@ from lexigraft.lexicon.bilingual.dictionary import Dictionary
 from lexigraft.lexicon.bilingual.reading import read_dictionary
 from lexigraft.lexicon.bilingual.sheets import names_two_languages
 from lexigraft.lexicon.bilingual.sides import links_two_languages
+from lexigraft.lexicon.cached_wordnet import english_wordnet
 from lexigraft.lexicon.coverage import describes_a_language, summary_lines
 from lexigraft.lexicon.formats.detection import format_of
 from lexigraft.lexicon.formats.lists import read_one_way
@@ -24,7 +25,6 @@ from lexigraft.lexicon.framenet import framenet_lexicon
 from lexigraft.lexicon.languages import short_code
 from lexigraft.lexicon.lexicon import Lexicon, merged
 from lexigraft.lexicon.reading import FileOptions, PathOptions, Reading
-from lexigraft.lexicon.ready_wordnet import english_wordnet
 from lexigraft.lexicon.spaced_lines import Evidence, are_terms
 from lexigraft.lexicon.synsets import WordNet, nltk_wordnet, packaged_wordnet
 from lexigraft.lexicon.wordnet import broad_lexicon, definition_lexicon, whole_lexicon
@@ -39,7 +39,7 @@ _PLAIN_FORMATS = ("lists", "sheet", "xlsx")
 _named_in_use: WeakValueDictionary[tuple[str, str], Lexicon] = WeakValueDictionary()
 
 
-class Shelf:
+class LexiconCache:
     """The lexicons that one command has opened. They are shared, so they must not be changed.
 
     `formats` says how files with spaces between their words were read, as `terms` or `lists`, under a fingerprint
