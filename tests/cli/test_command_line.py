@@ -43,7 +43,9 @@ def test_evaluate_prints_one_json_list(cli, corpus, benchmark_file, tmp_path):
     path = lexigraft.export(random_vectors(corpus.words), tmp_path / "v.bin")
     status, out, _ = cli("evaluate", path, "--similarity", benchmark_file, "--json", "--report", tmp_path / "r.html")
     row = json.loads(out)[0]
-    assert status == 0 and isinstance(row.pop("value"), float) and (tmp_path / "r.html").is_file()
+    assert status == 0
+    assert isinstance(row.pop("value"), float)
+    assert (tmp_path / "r.html").is_file()
     expected = {
         "vectors": str(path),
         "task": "similarity",
@@ -59,7 +61,9 @@ def test_dependency_run_lists_its_contexts(cli, parsed_corpus, tmp_path):
     options = flags(QUICK | {"data.context_min_count": 1, "trainer.max_epochs": 10})
     assert cli("train", parsed_corpus.path, "--out", tmp_path, "--config", "dependency", *options)[0] == 0
     contexts = [line.split()[1] for line in cli("contexts", tmp_path, "zbak", "--topn", 3)[1].splitlines()[1:]]
-    assert len(contexts) == 3 and all(each.startswith("zb") and "/dep" in each for each in contexts)
+    assert len(contexts) == 3
+    assert all(each.startswith("zb") for each in contexts)
+    assert all("/dep" in each for each in contexts)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +87,9 @@ def test_a_mistake_gets_a_short_message_and_leaves_nothing(cli, write, tmp_path,
     monkeypatch.chdir(tmp_path)
     write("empty.txt", ""), write("text.txt", "aa bb cc\n" * 9), write("other.txt", "xx yy\n")
     status, out, err = cli(*arguments.split())
-    assert status and not out and message in err.splitlines()[-1]
+    assert status
+    assert not out
+    assert message in err.splitlines()[-1]
     assert not (tmp_path / "run").exists()
 
 
@@ -91,7 +97,10 @@ def test_words_are_looked_up_as_typed_and_printed_as_text(tmp_path, capsys):
     file = lexigraft.export(random_vectors(["[MASK]", "MASK", "\x1b[2J[bold]x"]), tmp_path / "v.bin")
     main(["neighbors", str(file), "[MASK]", "qqqqqq"])
     out, err = capsys.readouterr()
-    assert "[MASK]" in out and " MASK" in out and "[bold]x" in out and "\x1b" not in out + err
+    assert "[MASK]" in out
+    assert " MASK" in out
+    assert "[bold]x" in out
+    assert "\x1b" not in out + err
     assert "qqqqqq" in out + err
 
 

@@ -54,7 +54,8 @@ def test_generated_questions_are_labelled(write):
     base = random_vectors((f"a{n}" for n in range(30)), dim=20)
     vectors = Vectors(base.words + [f"b{n}" for n in range(30)], np.vstack([base.matrix] * 2))
     (row,) = evaluate(vectors, tasks=["synonyms"], lexicon=write("l.txt", "".join(f"a{n} b{n}\n" for n in range(30))))
-    assert (row.dataset, row.value) == ("generated", 1) and "generated from l.txt" in row.note
+    assert (row.dataset, row.value) == ("generated", 1)
+    assert "generated from l.txt" in row.note
 
 
 def test_ranking_equals_scikit_learn(write):

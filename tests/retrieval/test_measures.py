@@ -19,7 +19,7 @@ from lexigraft.evaluation.evaluate import _shared_probe_words
 from lexigraft.evaluation.tasks.retrieval import measures
 from lexigraft.kernels.sparse_rows import descend, weighted_sums
 from lexigraft.retrieval import cloze
-from lexigraft.retrieval.bm25 import with_feedback, word_scores
+from lexigraft.retrieval.bm25 import rm3_scores, word_scores
 from lexigraft.retrieval.index import Index, build
 from lexigraft.retrieval.passages import cut_document
 from lexigraft.retrieval.segments import Segments
@@ -58,7 +58,7 @@ def test_a_pair_is_held_where_its_words_are_neighbours(texts):
 def test_feedback_adds_the_best_passages_words():
     index = index_of(["a b", "b c", "d e"])
     a, b = (word_scores(index.reader.read(word), 3) for word in "ab")
-    found = with_feedback(index.reader.read("a"), index.reader, index.segments, None)
+    found = rm3_scores(index.reader.read("a"), index.reader, index.segments, None)
     np.testing.assert_allclose(found, 0.75 * a + 0.25 * b, rtol=1e-5)
 
 

@@ -152,7 +152,7 @@ def test_other_languages_and_two_documents(language, texts, query):
 def test_a_clustered_collection_gives_the_same_first_hits(run, tmp_path, monkeypatch, by):
     queries = {"zbek zbik": 3, "kinase": 2}
     expected = [ids(run, query, by=by, topn=topn) for query, topn in queries.items()]
-    monkeypatch.setattr(passage_vectors, "MOST_READ_WHOLE", 100)
+    monkeypatch.setattr(passage_vectors, "MAX_UNCLUSTERED", 100)
     monkeypatch.setattr(passage_vectors, "_PASSAGES_IN_A_CLUSTER", 20)
     monkeypatch.setattr("lexigraft.retrieval.ranking._NEAR_IN_A_HYBRID", 100)
     monkeypatch.setattr("lexigraft.retrieval.ranking._NEAR_BY_VECTORS", 100)

@@ -1,4 +1,4 @@
-"""The commands that explain a lexicon or some vectors."""
+"""The commands `explore` and `lexicon` in a terminal."""
 
 import json
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from lexigraft.console import log, printable
 
 
 def explore_shell(arguments: list[str]) -> None:
+    """Run `explore` with command-line arguments, and log the path of the page that it wrote."""
     parser = Parser(explore, "VECTORS --out FILE.html")
     parser.add("vectors", metavar="VECTORS")
     parser.add("--out", required=True, metavar="FILE.html")
@@ -19,6 +20,7 @@ def explore_shell(arguments: list[str]) -> None:
 
 
 def lexicon_shell(arguments: list[str]) -> None:
+    """Run the `lexicon` command with command-line arguments, and print each lexicon's description as text or JSON."""
     parser = Parser(describe_lexicon, "NAME|FILE... [--corpus CORPUS] [--json]", "lexicon")
     parser.add("lexicons", nargs="+", metavar="NAME|FILE")
     parser.add("--json", action="store_true", help="Print one JSON list, with an object for each lexicon.")
@@ -33,6 +35,7 @@ def lexicon_shell(arguments: list[str]) -> None:
 
 
 def _lexicon_lines(found: dict[str, Any]) -> Iterator[str]:
+    """Yield the printed lines that describe one lexicon: its counts, examples, skipped entries and corpus coverage."""
     kind = "a general lexicon" if found["general"] else "your own lexicon"
     yield f"{found['name']}: {found['format']}, taken as {kind if found['terms'] else 'a bilingual dictionary'}"
     if found["in_file"]:
@@ -49,9 +52,9 @@ def _lexicon_lines(found: dict[str, Any]) -> Iterator[str]:
         yield f"  skipped      {each['count']:<9,} {each['why']} (first: {each['first']})"
     if held := found.get("corpus"):
         yield f"  The corpus holds {held['terms']:,} of the terms ({held['share']:.1%})."
-        yield f"  Links between those: {_counts(held['links']) or 'none'}."
+        yield f"  Links between those terms: {_counts(held['links']) or 'none'}."
         if held["need_phrases"]:
-            yield f"  {held['need_phrases']:,} of those have several words, and need --corpus.phrases true."
+            yield f"  {held['need_phrases']:,} of those terms have several words, and need --corpus.phrases true."
         if held["lacking"]:
             yield f"  It lacks, among others: {'; '.join(held['lacking'])}."
         if held["another_language"]:
@@ -61,6 +64,7 @@ def _lexicon_lines(found: dict[str, Any]) -> Iterator[str]:
 
 
 def _dictionary_lines(found: dict[str, Any]) -> Iterator[str]:
+    """Yield the printed lines that describe a bilingual dictionary: its size, examples and corpus coverage."""
     yield f"  For --data.dictionary: {found['headwords']:,} headwords with {found['translations']:,} translations."
     for headword, translations in found["examples"]:
         yield f"    {headword}: {', '.join(translations)}"
@@ -70,8 +74,9 @@ def _dictionary_lines(found: dict[str, Any]) -> Iterator[str]:
             f"vocabulary, and {held['share_of_text']:.1%} of the text."
         )
         if held["lacking"]:
-            yield f"  The commonest that it lacks: {', '.join(held['lacking'])}."
+            yield f"  The commonest words that it lacks: {', '.join(held['lacking'])}."
 
 
 def _counts(counts: dict[str, int]) -> str:
+    """Format named counts as `name 1,234, other 5`."""
     return ", ".join(f"{name} {count:,}" for name, count in counts.items())

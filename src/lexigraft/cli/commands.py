@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Command(NamedTuple):
-    """`shell` names a function that takes the arguments."""
+    """An entry in the table of commands. `shell` is the `module:function` that takes its command-line arguments."""
 
     shell: str
     summary: str
@@ -17,7 +17,7 @@ JOBS = {
     "Make vectors": {
         "train": Command("training:train_shell", "Train word vectors on your texts, with your glossary."),
         "prepare": Command("corpora:prepare_shell", "Tokenise text once, into a corpus that every model can use."),
-        "lexicon": Command("analysis:lexicon_shell", "Show what is read from a glossary, and what a text holds of it."),
+        "lexicon": Command("analysis:lexicon_shell", "Show how a glossary is read, and how much of it a text has."),
         "specialize": Command("vector_files:specialize_shell", "Adjust existing vectors with a lexicon."),
     },
     "Ask a question": {

@@ -19,7 +19,10 @@ _CONCEPTS_IN_A_TABLE = 3
 
 
 def score_shell(arguments: list[str]) -> None:
-    """Run `score`, and print what is behind each concept, and then the groups."""
+    """Run `score` with command-line arguments, and print its concepts and groups.
+
+    With `--json`, the documents' scores go to standard output and that summary goes to standard error.
+    """
     parser = Parser(score, "RUN CONCEPTS [--out FILE.csv] [--by COLUMN] [--labels COLUMN] [--report FILE.html]")
     parser.add("run", metavar="RUN")
     parser.add("concepts", metavar="CONCEPTS")
@@ -46,6 +49,7 @@ def score_shell(arguments: list[str]) -> None:
 
 
 def _print_scores(scores: Scores) -> None:
+    """Print each concept's details, the groups' tables, any agreement with labels, and a closing summary."""
     for record in scores.concepts.values():
         _print_concept(record)
     if scores.groups:
@@ -63,7 +67,7 @@ def _print_scores(scores: Scores) -> None:
 
 
 def _print_groups(scores: Scores, shares: bool) -> None:
-    """Print a few concepts at a time, so that each table fits a terminal."""
+    """Print the groups' mean scores, or their shares of documents, a few concepts at a time so that each table fits."""
     headings, lines = scores.group_table(shares)
     for start in range(2, len(headings), _CONCEPTS_IN_A_TABLE):
         some = slice(start, start + _CONCEPTS_IN_A_TABLE)
@@ -71,14 +75,15 @@ def _print_groups(scores: Scores, shares: bool) -> None:
 
 
 def _print_concept(record: Record) -> None:
+    """Print one concept's seeds, added words, most influential words and top passages."""
     seeds = sorted(record["seeds"], key=lambda seed: -seed["count"])
     lines = {
-        "seeds": _listed([seed_text(seed, _MATCHES_SHOWN) for seed in seeds if seed["count"]], "; "),
-        "not in the text": _listed([seed["seed"] for seed in seeds if not seed["count"]]),
-        "too rare to have an effect": _listed(
+        "seeds": _join_some([seed_text(seed, _MATCHES_SHOWN) for seed in seeds if seed["count"]], "; "),
+        "not in the text": _join_some([seed["seed"] for seed in seeds if not seed["count"]]),
+        "too rare to have an effect": _join_some(
             [seed["seed"] for seed in seeds if seed["count"] and not seed["has_effect"]]
         ),
-        "added": _listed(list(map(spelt, record["added"]))),
+        "added": _join_some(list(map(spelt, record["added"]))),
         "contribute most": ", ".join(spelt(each["word"]) for each in record["words"][:_WORDS_SHOWN]),
     }
     print(printable(record["concept"]))
@@ -89,5 +94,6 @@ def _print_concept(record: Record) -> None:
     print()
 
 
-def _listed(items: list[str], joint: str = ", ") -> str:
+def _join_some(items: list[str], joint: str = ", ") -> str:
+    """Join the first few items with `joint`, and indicate if there are more."""
     return some_of(items, _SEEDS_SHOWN, joint)

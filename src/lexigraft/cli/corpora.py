@@ -7,6 +7,7 @@ from lexigraft.resources.download import download
 
 
 def prepare_shell(arguments: list[str]) -> None:
+    """Run `prepare` with command-line arguments, and print the path of the corpus."""
     parser = Parser(prepare, "INPUT... --out CORPUS")
     parser.add("inputs", nargs="+", metavar="INPUT")
     parser.add("--out", metavar="CORPUS")
@@ -16,6 +17,7 @@ def prepare_shell(arguments: list[str]) -> None:
 
 
 def download_shell(arguments: list[str]) -> None:
+    """Run `download` with command-line arguments, and print each resource's name and folder."""
     parser = Parser(download, "NAME...")
     parser.add("names", nargs="+", metavar="NAME")
     for name, folder in download(**parser.read(arguments)).items():

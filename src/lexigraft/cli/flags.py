@@ -13,12 +13,12 @@ import yaml
 from lexigraft.errors import UsageError, suggestion
 from lexigraft.options import alternatives, describe, takes_list, whole_number
 
-# These are taken as typed, so that `[MASK]` is a word and not a list.
+# These arguments are never parsed as YAML, so that `[MASK]` is a word and not a list.
 _TYPED_TEXT = ("words", "queries", "sentences", "positive", "negative")
 
 
 class Parser(argparse.ArgumentParser):
-    """Passes on only what was given, so that defaults stay where the functions define them."""
+    """An argument parser for one function. It returns only the given arguments, so the function's defaults apply."""
 
     def __init__(self, function: Callable[..., Any], usage: str, name: str | None = None) -> None:
         description = (inspect.getdoc(function) or "").partition("\nArgs:")[0]
@@ -36,18 +36,24 @@ class Parser(argparse.ArgumentParser):
         self.suggest: Callable[[str, list[str]], str] = suggestion
 
     def add(self, name: str, **options: Any) -> None:
-        """An argument for the function's parameter of that name."""
+        """Add an argument for the function's parameter of that name, with its help from the function's docstring."""
         options.setdefault("help", self._help.get(name.lstrip("-")))
         self.add_argument(name, **options)
 
     def add_keywords(self, **special: dict[str, Any]) -> None:
-        """A flag for each keyword-only parameter. `special` adds to what a parameter's annotation tells."""
+        """Add a flag for each keyword-only parameter, typed by its annotation. `special` has extra argparse options by
+        name.
+        """
         for name, parameter in inspect.signature(self._function).parameters.items():
             if parameter.kind is parameter.KEYWORD_ONLY and name != "options":
                 self.add(f"--{name}", **_flag_for(parameter) | special.get(name, {}))
 
     def add_settings(self, kind: Any, prefix: str = "", skip: Collection[str] = (), values: Any = None) -> None:
-        """A flag for each field that has none yet. Its value stays text, for `options.build` to convert."""
+        """Add a flag `--PREFIXfield` for each field of the settings class `kind`, unless it is in `skip` or already
+        added.
+
+        `values` has the defaults that the help shows. Parsed values stay text, for `options.build` to convert.
+        """
         group = self._groups.get(prefix) or self.add_argument_group(prefix.rstrip(".") or "settings")
         self._groups[prefix] = group
         values = values or kind()
@@ -88,9 +94,11 @@ class Parser(argparse.ArgumentParser):
         self.epilog = f"`{self.prog} --help-all` shows every option."
 
     def leave_out_of_help(self, prefix: str) -> None:
+        """Hide the group of settings with this prefix from `--help`. Its flags still work."""
         self._action_groups.remove(self._groups[prefix])
 
     def read(self, arguments: list[str]) -> dict[str, Any]:
+        """Parse the arguments, and return a dict of those that were given. Raise `UsageError` for unknown ones."""
         plain, nulls = self._plain_arguments(arguments)
         given, unknown = self.parse_known_args(plain)
         if flag := next((each.partition("=")[0] for each in unknown if each.startswith("-")), None):
@@ -101,9 +109,10 @@ class Parser(argparse.ArgumentParser):
         return nulls | {name: value if name in _TYPED_TEXT else _as_list(value) for name, value in vars(given).items()}
 
     def _plain_arguments(self, arguments: list[str]) -> tuple[list[str], dict[str, Any]]:
-        """The arguments for argparse, and the settings that are unset.
+        """Normalise arguments for argparse. Return them, and a dict of the settings that `--name=None` clears.
 
-        A W&B sweep's agent writes every flag as `--name=value`, with Python's spelling of the value.
+        Hyphens in flags become underscores, and `--switch=True` becomes `--switch`. A W&B sweep's agent needs this, as
+        it writes every flag as `--name=value` with Python's spelling of the value.
         """
         actions = {name: action for action in self._actions for name in action.option_strings}
         parameters = inspect.signature(self._function).parameters
@@ -124,10 +133,12 @@ class Parser(argparse.ArgumentParser):
         return plain, nulls
 
     def error(self, message: str) -> NoReturn:
+        """Raise a `UsageError` that points to `--help`, instead of exiting as argparse does."""
         raise UsageError(f"{message.rstrip('.')}{'' if message.endswith('?') else '.'} See: {self.prog} --help")
 
 
 def _flag_for(parameter: inspect.Parameter) -> dict[str, Any]:
+    """Return the argparse options that a parameter's default and type imply: a switch, an integer, choices, or none."""
     if parameter.default is False:
         return {"action": "store_true"}
     hint = alternatives(parameter.annotation)[0]
@@ -139,12 +150,12 @@ def _flag_for(parameter: inspect.Parameter) -> dict[str, Any]:
 
 
 def _with_underscores(argument: str) -> str:
-    """`--min-count` is taken for `--min_count`."""
+    """Replace the hyphens in a flag's name with underscores, so that `--min-count` means `--min_count`."""
     return re.sub(r"^--([\w.-]+)", lambda flag: "--" + flag[1].replace("-", "_"), argument)
 
 
 def _as_list(value: Any) -> Any:
-    """A list may also be written as in YAML: `[a, b]`."""
+    """Parse a single argument written as a YAML list, such as `[a, b]`. Return any other value unchanged."""
     if isinstance(value, list) and len(value) == 1 and re.fullmatch(r"\[.*\]", value[0]):
         try:
             return yaml.safe_load(value[0])
@@ -154,10 +165,11 @@ def _as_list(value: Any) -> Any:
 
 
 def documented(subject: Any) -> dict[str, str]:
-    """Return the description of each argument in a docstring's `Args`."""
+    """Return the description of each name in a docstring's `Args` or `Attributes` section."""
     entries = re.findall(r"^ {4}(\w+): (.*(?:\n {8}.*)*)", inspect.getdoc(subject) or "", re.MULTILINE)
     return {name: " ".join(text.split()) for name, text in entries}
 
 
 def _help_for(subject: Any) -> dict[str, str]:
+    """Return the argument descriptions in a docstring as argparse help, with `%` escaped and backticks removed."""
     return {name: text.replace("%", "%%").replace("`", "") for name, text in documented(subject).items()}

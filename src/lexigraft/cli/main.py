@@ -16,7 +16,7 @@ from lexigraft.io.guard import guarding_inputs
 from lexigraft.libraries import CORE_COMMANDS, IS_CORE, require_whole
 
 # Warnings of other libraries on which a user of the command line cannot act.
-_IDLE_WARNINGS = (
+_IGNORED_WARNINGS = (
     ".*LeafSpec",
     "GPU available but not used",
     "The `srun` command is available",
@@ -28,11 +28,15 @@ _IDLE_WARNINGS = (
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if arguments is None:  # The process is the command's own.
+    """Run the command line and return its exit status, printing expected errors as messages.
+
+    With no `arguments`, it reads `sys.argv`, and also sets up the process's signals, warnings and garbage collector.
+    """
+    if arguments is None:  # Run as a program, so process-wide settings may be changed.
         # Importing torch and reading lexicons make millions of objects that live on, and scanning them is slow.
         gc.set_threshold(2_000_000, 20, 50)
         signal.signal(signal.SIGTERM, _stop)
-        warnings.filterwarnings("ignore", "|".join(_IDLE_WARNINGS))
+        warnings.filterwarnings("ignore", "|".join(_IGNORED_WARNINGS))
         warnings.filterwarnings("ignore", module="openpyxl")  # It warns of styles that it does not know.
         for stream in (sys.stdout, sys.stderr):
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
@@ -57,11 +61,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _stop(number: int, frame: object) -> None:
-    """Unlike the default, this lets workers be ended and unfinished files be removed."""
+    """Handle SIGTERM by raising `Interrupted`, so that workers are stopped and unfinished files are removed."""
     raise Interrupted("Stopped.", number)
 
 
 def _dispatch(arguments: list[str]) -> None:
+    """Run the command that the first argument names, or print the help or the version."""
     name = arguments[0] if arguments else "--help"
     if name in ("-h", "--help"):
         print(_overview())
@@ -77,17 +82,19 @@ def _dispatch(arguments: list[str]) -> None:
 
 
 def _overview() -> str:
+    """Return the text of `lexigraft --help`, which lists the commands by job."""
     lines = [
         "usage: lexigraft COMMAND [options]\n",
-        "Train word vectors from text and linguistic knowledge, and measure what the knowledge bought.",
+        "Train word vectors from text and linguistic knowledge, and measure what the knowledge adds.",
     ]
     for job, commands in JOBS.items():
         lines += [f"\n{job}:", *(f"  {name:12} {command.summary}" for name, command in commands.items())]
     if IS_CORE:
-        lines.append(f"\nThis is lexigraft-core, which has {', '.join(CORE_COMMANDS)} --samples.")
+        lines.append(f"\nThis is lexigraft-core, which has only {', '.join(CORE_COMMANDS)} --samples.")
     return "\n".join([*lines, "\n`lexigraft COMMAND --help` lists a command's options."])
 
 
 def _fail(message: str, status: int) -> int:
+    """Print a message to standard error, and return the exit `status`."""
     print(printable(message), file=sys.stderr)
     return status

@@ -17,19 +17,21 @@ from lexigraft.models.queries import contexts, encode, reconstruct
 from lexigraft.report.terminal import indented, print_table
 from lexigraft.vectors.neighbors import FormsApart
 
-_OF_REPLICATES: dict[str, dict[str, Any]] = {
+_REPLICATE_FLAGS: dict[str, dict[str, Any]] = {
     "unit": {"metavar": "COLUMN"},
     "corpus": {"nargs": "+", "action": "extend"},
 }
 
 
 def neighbors_shell(arguments: list[str]) -> None:
+    """Run `neighbors` with command-line arguments, and print each word's nearest words."""
     parser = Parser(neighbors, "VECTORS WORD... [--positive WORD... --negative WORD...]")
     parser.add("vectors", metavar="VECTORS")
     _print_ranked(neighbors, parser, arguments)
 
 
 def axis_shell(arguments: list[str]) -> None:
+    """Run `axis` with command-line arguments, and print the words' positions as a table or JSON."""
     parser = Parser(axis, "RUN --poles WORD,WORD WORD,WORD --words WORD... [--against WORD...]")
     parser.add("run", metavar="RUN")
     parser.add("--json", action="store_true", help="Print one JSON object, with words, association and methods.")
@@ -38,7 +40,7 @@ def axis_shell(arguments: list[str]) -> None:
         poles={"nargs": "+", "action": "extend", "required": True, "metavar": "WORD,WORD"},
         words=several | {"required": True},
         against=several,
-        **_OF_REPLICATES,
+        **_REPLICATE_FLAGS,
     )
     given = parser.read(arguments)
     as_json = given.pop("json", False)
@@ -50,25 +52,29 @@ def axis_shell(arguments: list[str]) -> None:
 
 
 def contexts_shell(arguments: list[str]) -> None:
+    """Run `contexts` with command-line arguments, and print each word's top contexts."""
     parser = Parser(contexts, "RUN WORD...")
     parser.add("run", metavar="RUN")
     _print_ranked(contexts, parser, arguments)
 
 
 def encode_shell(arguments: list[str]) -> None:
+    """Run `encode` with command-line arguments, and print each sentence's vector on a line."""
     for row in encode(**_run_and_sentences(Parser(encode, "RUN SENTENCE..."), arguments)):
         print(" ".join(f"{value:.6g}" for value in row))
 
 
 def reconstruct_shell(arguments: list[str]) -> None:
+    """Run `reconstruct` with command-line arguments, and print each rebuilt sentence."""
     for sentence in reconstruct(**_run_and_sentences(Parser(reconstruct, "RUN SENTENCE..."), arguments)):
         print(printable(sentence))
 
 
 def _print_ranked(query: Callable[..., dict[str, Any]], parser: Parser, arguments: list[str]) -> None:
+    """Add the shared flags to `parser`, run `query` (`neighbors` or `contexts`), and print each word's ranked list."""
     several = {"nargs": "+", "action": "extend", "metavar": "WORD"}
     parser.add("words", nargs="*" if query is neighbors else "+", metavar="WORD")
-    parser.add_keywords(positive=several, negative=several, **_OF_REPLICATES)
+    parser.add_keywords(positive=several, negative=several, **_REPLICATE_FLAGS)
     given = parser.read(arguments)
     if query is neighbors and sys.stdout.isatty():
         given["forms_apart"] = True
@@ -83,11 +89,12 @@ def _print_ranked(query: Callable[..., dict[str, Any]], parser: Parser, argument
             continue
         for each in others:
             print(f"  {each[1]:6.3f}  {printable(each[0])}{' *' if getattr(each, 'lexicon_only', False) else ''}")
-    if isinstance(found, NeighborLists) and any(map(given.get, ("replicates", *_OF_REPLICATES))):
+    if isinstance(found, NeighborLists) and any(map(given.get, ("replicates", *_REPLICATE_FLAGS))):
         log.info("Methods: %s", found.methods)
 
 
 def _print_with_shares(others: list[Any]) -> None:
+    """Print neighbours with their cosines, their intervals, and the share of replicates that list each."""
     print(f"  cosine  {'95% interval':16}  share")
     for each in others:
         interval = "too rare" if each.low is None else f"[{each.low:.3f}, {each.high:.3f}]"
@@ -96,10 +103,12 @@ def _print_with_shares(others: list[Any]) -> None:
 
 
 def _print_positions(found: Positions) -> None:
+    """Print a table of the words' positions on an axis, then the finding, and log the methods."""
     first, second = found.pole_names
     headings = ["word", "list", "position", "95% interval", "nearer to"]
 
     def cells(record: dict[str, Any]) -> list[str]:
+        """Return one word's table cells: the word, its list, its position, its interval, and the nearer pole."""
         interval, side = "too rare", ""
         if record["low"] is not None:
             interval = f"[{record['low']:+.3f}, {record['high']:+.3f}]"
@@ -113,6 +122,7 @@ def _print_positions(found: Positions) -> None:
 
 
 def _run_and_sentences(parser: Parser, arguments: list[str]) -> dict[str, Any]:
+    """Parse a run and some sentences into keyword arguments, adding the non-blank lines of `--file` as sentences."""
     parser.add("run", metavar="RUN")
     parser.add("sentences", nargs="*", metavar="SENTENCE")
     parser.add("--file", help="A file with a sentence on each line.")

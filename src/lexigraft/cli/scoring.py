@@ -9,6 +9,7 @@ from lexigraft.runs.settings.evaluation import EvaluationSettings
 
 
 def evaluate_shell(arguments: list[str]) -> None:
+    """Run `evaluate` with command-line arguments, and print the scores as tables or JSON."""
     parser = Parser(evaluate, "VECTORS... [--similarity FILE...] [--documents PATH] [--json] [--report FILE.html]")
     parser.add("vectors", nargs="+", metavar="VECTORS")
     parser.add("--json", action="store_true", help="Print the rows as one JSON list.")

@@ -17,12 +17,16 @@ from lexigraft.retrieval.search import search
 
 _INDENT = 5
 _LONGEST_VALUE = 120
-# An argument that begins with a hyphen and is no option or number, such as `->>`.
+# An argument that begins with a hyphen and is not an option or a number, such as `->>`.
 _SYMBOL = re.compile(r"-(?!-?[a-zA-Z]|\d+$)")
 _KEPT_AS_TYPED = "\0"  # No argument can hold this, so it hides a query from the parser of options.
 
 
 def search_shell(arguments: list[str]) -> None:
+    """Run `search` with command-line arguments, and print each query's hits as text or JSON.
+
+    Everything after `--` is a query.
+    """
     end = arguments.index("--") if "--" in arguments else len(arguments)
     arguments, last_queries = arguments[:end], arguments[end + 1 :]
     parser = Parser(search, "RUN QUERY... [--where CONDITION...] [--passages N] [--encoder [NAME]] [--json]")
@@ -34,7 +38,7 @@ def search_shell(arguments: list[str]) -> None:
         where={"nargs": "+", "action": "extend", "metavar": "CONDITION"},
         encoder={"action": "store", "nargs": "?", "const": True, "metavar": "NAME"},
     )
-    given = parser.read(_with_symbols_hidden(arguments))
+    given = parser.read(_hide_symbols(arguments))
     given["queries"] = [query.removeprefix(_KEPT_AS_TYPED) for query in given.get("queries", ())] + last_queries
     name = given.get("encoder")
     if isinstance(name, str) and (
@@ -57,17 +61,17 @@ def search_shell(arguments: list[str]) -> None:
             _print_hit(hit, "" if same else f"{rank}.")
 
 
-def _with_symbols_hidden(arguments: list[str]) -> list[str]:
-    """Keep queries such as `->>` from being read as options."""
+def _hide_symbols(arguments: list[str]) -> list[str]:
+    """Prefix arguments such as `->>` with a marker, so that argparse does not read them as options."""
     return [_KEPT_AS_TYPED + each if _SYMBOL.match(each) else each for each in arguments]
 
 
 def _print_hit(hit: dict[str, Any], rank: str) -> None:
     """Print a hit's document and place, its snippet, and its link. A document's further passages have no `rank`."""
     columns = hit["columns"].items() if rank else ()
-    facts = [f"{name}: {_short(value)}" for name, value in columns if value]
+    facts = [f"{name}: {_truncate(value)}" for name, value in columns if value]
     if hit["section"] and hit["section"] != hit["title"]:
-        facts.append(f"section: {_short(hit['section'])}")
+        facts.append(f"section: {_truncate(hit['section'])}")
     if hit["page"]:
         facts.append(f"page: {hit['page']}")
     if hit["time"] is not None:
@@ -83,7 +87,7 @@ def _print_hit(hit: dict[str, Any], rank: str) -> None:
 
 
 def _snippet(hit: dict[str, Any]) -> Text:
-    """Return the snippet on one line, with its matches marked."""
+    """Return a hit's snippet as rich text on one line, with its matches highlighted and ellipses where it is cut."""
     start, passage = hit["snippet_start"], hit["passage"]
     stop = start + len(hit["snippet"])
     bounds = [start, *(min(max(each, start), stop) for match in hit["matches"] for each in match), stop]
@@ -93,7 +97,8 @@ def _snippet(hit: dict[str, Any]) -> Text:
     return text.append(" …" if stop < len(passage) else "")
 
 
-def _short(text: str) -> str:
+def _truncate(text: str) -> str:
+    """Collapse white space, and truncate a long text at a word boundary with an ellipsis."""
     text = " ".join(text.split())
     most = _LONGEST_VALUE
     return text if len(text) <= most else (text[:most].rpartition(" ")[0] or text[:most]) + " …"

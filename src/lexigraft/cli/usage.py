@@ -18,6 +18,7 @@ _COLUMNS = _SEVERAL | {"metavar": "COLUMN"}
 
 
 def usage_shell(arguments: list[str]) -> None:
+    """Run `usage` with command-line arguments, and print JSON, or a table, some words' details and the finding."""
     parser = Parser(usage, "RUN --by COLUMN [--words WORD...] [--control COLUMN...] [--json] [--report FILE.html]")
     parser.add("run", metavar="RUN")
     parser.add("--json", action="store_true", help="Print one JSON list, with an object for each word.")
@@ -41,6 +42,7 @@ def usage_shell(arguments: list[str]) -> None:
 
 
 def _print_groups(record: dict[str, Any]) -> None:
+    """Print how each group uses one word: its counts, nearest words and a passage. An untested word prints nothing."""
     if record["p"] is None:
         return
     print(printable(spelt(record["word"])))
@@ -64,6 +66,7 @@ def _print_paragraphs(*paragraphs: str) -> None:
 
 
 def compare_shell(arguments: list[str]) -> None:
+    """Run `compare` with command-line arguments, and print JSON, or a table with the finding and the methods."""
     parser = Parser(compare, "VECTORS VECTORS [--json] [--report FILE.html] [--aligned FILE]")
     parser.add("first", metavar="VECTORS")
     parser.add("second", metavar="VECTORS")

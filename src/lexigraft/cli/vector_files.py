@@ -11,6 +11,7 @@ from lexigraft.vectors.vectors import Vectors
 
 
 def specialize_shell(arguments: list[str]) -> None:
+    """Run `specialize` with command-line arguments, and log what it wrote."""
     parser = Parser(specialize, f"VECTORS [--method {'|'.join(STEPS)}] [--lexicon NAME|FILE...] --out FILE")
     parser.add("vectors", metavar="VECTORS")
     parser.add("--out", required=True, metavar="FILE")
@@ -22,6 +23,7 @@ def specialize_shell(arguments: list[str]) -> None:
 
 
 def baseline_shell(arguments: list[str]) -> None:
+    """Run `baseline` with command-line arguments, and log what it wrote."""
     parser = Parser(baseline, f"{'|'.join(BASELINES)} --corpus CORPUS --out FILE")
     parser.add("kind", choices=BASELINES)
     parser.add("--corpus", required=True, nargs="+")
@@ -33,6 +35,7 @@ def baseline_shell(arguments: list[str]) -> None:
 
 
 def export_shell(arguments: list[str]) -> None:
+    """Run `export` with command-line arguments, and log the path that it wrote."""
     parser = Parser(export, "RUN|CHECKPOINT|VECTORS OUT")
     parser.add("vectors", metavar="VECTORS")
     parser.add("out", metavar="OUT")
@@ -41,4 +44,5 @@ def export_shell(arguments: list[str]) -> None:
 
 
 def _note_written(vectors: Vectors, out: str) -> None:
+    """Log how many vectors of how many dimensions were written to `out`."""
     log.info("Wrote %s of %d dimensions to %s.", counted(len(vectors), "vector"), vectors.dim, out)

@@ -1,1 +1,1 @@
-"""Tasks that take vectors and return result rows. They know nothing of training."""
+"""Evaluation tasks, which take vectors and return rows of scores. They do not depend on training."""

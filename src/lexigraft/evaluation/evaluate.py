@@ -1,4 +1,4 @@
-"""Scoring given vector sets side by side."""
+"""The `evaluate` command, which scores sets of vectors side by side."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ from lexigraft.console import log
 from lexigraft.corpus.prepare import open_without_options, settings_like
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require
-from lexigraft.evaluation.items import find_rows, on_shared_vocabulary
+from lexigraft.evaluation.items import crop_to_shared_vocabulary, find_rows
 from lexigraft.evaluation.listed_pairs import ListedPairs, listed_in, with_unlisted
 from lexigraft.evaluation.suite import Suite
 from lexigraft.evaluation.tasks.sentences import encoder_similarity
@@ -32,7 +32,7 @@ from lexigraft.scores.kinds import TASKS, kind_of
 from lexigraft.scores.row import Row
 from lexigraft.vectors.vectors import Vectors
 
-_ON_A_LEXICON = ("synonyms", "distances")
+_LEXICON_TASKS = ("synonyms", "distances")
 
 
 @guarding_inputs()
@@ -55,19 +55,19 @@ def evaluate(
 
     Args:
         vectors: Vector files, runs, checkpoints or names. In Python, a mapping also names them.
-        corpus: The corpus from which contextual word pairs are drawn, and that a sheet of questions is about.
+        corpus: A corpus, for the adjacent word pairs of `distances` and as the documents for a sheet of questions.
         part: Score only the dimensions START:STOP, or the `first` or the `rest` of a run's partition.
         own_vocabulary: Score each set on all its words, and not only on those that all sets share.
-        limit: Load only this many first rows of each file.
-        replace_errors: Replace bytes that are not valid in a key.
+        limit: Load only this many words from the start of each file.
+        replace_errors: Replace invalid bytes in a file's words, instead of stopping with an error.
         encoder: In retrieval, also search with a sentence encoder: this one, or else the default of `search`.
         report: An HTML page to write.
         overwrite: Replace that page if it exists.
         options: Fields of `EvaluationSettings`, such as `similarity` and `documents`.
     """
 
-    settings, sources = _settings_of(options), _named(vectors)
-    require(not encoder or settings.retrieval, "The encoder would have no effect. It serves only --retrieval.")
+    settings, sources = _settings_of(options), _name_sources(vectors)
+    require(not encoder or settings.retrieval, "--encoder would have no effect. It is used only with --retrieval.")
     page = check_writable(report, overwrite) if report else None
     sets = {
         name: load_vectors(source, limit=limit, encoding=settings.encoding, replace_errors=replace_errors)
@@ -81,7 +81,7 @@ def evaluate(
 
 
 def _settings_of(options: dict[str, Any]) -> EvaluationSettings:
-    """The user's own functions among the tasks are no plain values, and pass as they are."""
+    """Build `EvaluationSettings` from keyword options. Functions among the `tasks` bypass the conversion."""
     tasks = options.get("tasks")
     tasks = [tasks] if callable(tasks) else tasks
     if not isinstance(tasks, list | tuple) or not any(map(callable, tasks)):
@@ -89,10 +89,10 @@ def _settings_of(options: dict[str, Any]) -> EvaluationSettings:
     return replace(build(EvaluationSettings, options | {"tasks": None}), tasks=list(tasks))
 
 
-def _named(
+def _name_sources(
     given: VectorsInput | Sequence[VectorsInput] | Mapping[str, VectorsInput],
 ) -> dict[str, VectorsInput]:
-    """Each source under the name that it was given by."""
+    """Return the sources as a dict keyed by name: a mapping's own keys, or else paths, numbered if they repeat."""
     if isinstance(given, Mapping):
         return dict(given)
     sources: dict[str, VectorsInput] = {}
@@ -112,13 +112,17 @@ def _compare(
     own_vocabulary: bool,
     encoder: bool | PathLike,
 ) -> tuple[list[Row], int | None]:
-    """Each set's scores, then their differences from the first set's. Also the size that all were cropped to."""
+    """Run the tasks on each set of vectors, and compare each set with the first.
+
+    Return the score rows followed by the difference rows, and the size of the shared vocabulary that the sets were
+    cropped to, or None if they were not cropped.
+    """
     require(sets, "No vectors were given.")
-    settings = _with_tasks(settings)
+    settings = _choose_tasks(settings)
     shared = sets
     only_texts = settings.tasks and all(kind_of(str(task)).reads_texts for task in settings.tasks)
     if len(sets) > 1 and not own_vocabulary and settings.unknown == "skip" and not only_texts:
-        shared = dict(zip(sets, on_shared_vocabulary(list(sets.values()))))
+        shared = dict(zip(sets, crop_to_shared_vocabulary(list(sets.values()))))
         log.info("Comparing on the %s words that all sets share.", f"{len(next(iter(shared.values()))):,}")
     words = min(shared.values(), key=len).vocabulary
     text = open_without_options(corpus, settings_like(words, min_count=CorpusSettings.min_count)) if corpus else None
@@ -140,36 +144,41 @@ def _compare(
 
 
 def _listed_by_runs(sets: dict[str, Vectors], sources: dict[str, VectorsInput]) -> Iterator[ListedPairs]:
+    """Yield the word pairs that the lexicons link, for each source that is a run and has stored them."""
     for name, source in sources.items():
         if (run := Run.of(source)) and run.folder.listed.is_file():
             yield ListedPairs.read(run.folder.listed, sets[name].vocabulary)
 
 
-def _with_tasks(settings: EvaluationSettings) -> EvaluationSettings:
-    """With the tasks whose data is given, unless some are named. A lexicon alone rules out none."""
+def _choose_tasks(settings: EvaluationSettings) -> EvaluationSettings:
+    """Return the settings with `tasks` set to those whose data was given, unless tasks were named.
+
+    A lexicon alone does not narrow the tasks. Raise an error if no chosen task would use the lexicon.
+    """
     tasks = settings.tasks
     if tasks is None and (given := [task for task in TASKS if vars(settings).get(task)]):
-        tasks = list(dict.fromkeys([*given, *(_ON_A_LEXICON if settings.lexicon and not settings.retrieval else ())]))
+        tasks = list(dict.fromkeys([*given, *(_LEXICON_TASKS if settings.lexicon and not settings.retrieval else ())]))
     require(
         not settings.lexicon
         or tasks is None
         or "distances" in tasks
         or "retrieval" in tasks
         or ("synonyms" in tasks and not settings.synonyms),
-        "The lexicon would have no effect. It serves distances, retrieval, and synonyms where no file gives questions.",
+        "--lexicon would have no effect. It is used only by the tasks distances and retrieval, and by synonyms if no "
+        "file gives the questions.",
     )
     return replace(settings, tasks=tasks)
 
 
 def _encoder_rows(source: VectorsInput | None, suite: Suite) -> list[Row]:
-    """The scores of the sentence vectors, if the source is a Struct2Seq run or checkpoint."""
+    """Return the sentence similarity scores of a Struct2Seq model's encoder, or no rows for other sources."""
     asked = any(task.name.startswith("sentences/") for task in suite.tasks)
     model = tree_model(source) if asked else None
     return [encoder_similarity(model.encode, each) for each in suite.data.sentence_pairs] if model else []
 
 
 def _shared_probe_words(sets: list[Vectors]) -> list[str]:
-    """Choose the words to show among those that all sets have, or among the first set's if they share none."""
+    """Choose example words for the report among those that all sets have, or from the first set if they share none."""
     first, *others = sets
     words = [
         word
@@ -187,6 +196,10 @@ def _write_comparison(
     settings: EvaluationSettings,
     shared: int | None,
 ) -> None:
+    """Write the HTML report of an evaluation, with its scores, nearest words, figures and settings.
+
+    `shared` is the size of the shared vocabulary, or None if the sets were not cropped.
+    """
 
     names = dict(zip(sets, distinct_tails(list(sets))))
     names |= {f"{name} - {next(iter(sets))}": f"{own} - {next(iter(names.values()))}" for name, own in names.items()}

@@ -1,4 +1,4 @@
-"""Scoring a lexicon with no benchmark, by hiding some terms' links and counting those that still find a synonym."""
+"""Scoring a lexicon without a benchmark, by hiding some terms' links and checking if they are still near a synonym."""
 
 import numpy as np
 
@@ -14,17 +14,18 @@ _SHARE = 0.2
 _MOST_HELD_OUT = 1000
 
 Synonyms = dict[int, set[int]]
-"""The rows of each term's synonyms, under its own row."""
+"""A map from each term's row number to the row numbers of its synonyms."""
 
 
 def synonym_rows(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
-    """Each distinct pair of synonyms that the vocabulary holds, as two rows."""
+    """Return the lexicon's distinct synonym pairs that are in the vocabulary, as an (n, 2) array of row numbers."""
     pairs = np.sort(linked_pairs(lexicon, term_rows(lexicon, vocabulary), "synonyms"), axis=1)
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]
     return np.column_stack(np.divmod(np.unique(pairs @ [len(vocabulary), 1]), len(vocabulary)))
 
 
 def both_ways(pairs: np.ndarray) -> Synonyms:
+    """Convert pairs of rows to a symmetric dict from each row to the set of its partners."""
     table: Synonyms = {}
     for first, second in pairs.tolist():
         table.setdefault(first, set()).add(second)
@@ -33,9 +34,10 @@ def both_ways(pairs: np.ndarray) -> Synonyms:
 
 
 def choose_held_out(pairs: np.ndarray, seed: int) -> Synonyms:
-    """A fifth of the terms, no two of which are synonyms, or none if those would be too few for a score.
+    """Choose a seeded fifth of the terms to hide, no two of them synonyms, and return each with its synonyms.
 
-    A term must lose all its links. With only a~b hidden, a~c and b~c would still bring the two together.
+    The result is empty if there are too few for a score. Whole terms are hidden and not single links, because with only
+    a~b hidden, a~c and b~c would still bring the two together.
     """
     synonyms, held = both_ways(pairs), Synonyms()
     wanted = min(_MOST_HELD_OUT, max(FEWEST_ITEMS, round(_SHARE * len(synonyms))))
@@ -46,8 +48,8 @@ def choose_held_out(pairs: np.ndarray, seed: int) -> Synonyms:
 
 
 def synonyms_found(vectors: Vectors, held: Synonyms, name: str) -> Row:
-    """The share of the held-out terms that have one of their synonyms among their nearest words."""
+    """Score the share of held-out terms that have a synonym among their nearest words. `name` is the lexicon's."""
     nearest, _ = neighbour_table(vectors.unit_rows(slice(None)), np.array(list(held)), NEAREST)
     found = [not synonyms.isdisjoint(rows) for synonyms, rows in zip(held.values(), nearest.tolist())]
-    note = f"{len(held):,} of its terms lost all their links, for this score alone"
+    note = f"{len(held):,} of its terms had all their links hidden, for this score only"
     return accuracy_row("lexicon", name, f"held_out_in_nearest_{NEAREST}", list(held), found, len(held), note=note)

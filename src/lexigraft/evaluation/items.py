@@ -1,4 +1,4 @@
-"""Choosing the items of a task, and finding their words."""
+"""Sampling a task's items, and looking up their words' vectors."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -8,12 +8,12 @@ import numpy as np
 from lexigraft.errors import require
 from lexigraft.vectors.vectors import Vectors
 
-# So many pairs' rows stay in the processor's cache.
+# The vectors of this many pairs fit in the processor's cache.
 _PAIRS_AT_ONCE = 128
 
 
 def find_rows(vectors: Vectors, words: Any) -> np.ndarray:
-    """The row of each word, in the same shape, or -1 where it has no vector or a zero one."""
+    """Return each word's row number in an array of the same shape, with -1 for a missing or zero vector."""
     flat = np.asarray(words, object)
     rows = np.array([-1 if row is None else row for row in map(vectors.vocabulary.find, flat.flat)], np.int64)
     if len(vectors):
@@ -23,12 +23,18 @@ def find_rows(vectors: Vectors, words: Any) -> np.ndarray:
 
 
 def seeded_sample(total: int, size: int | None, seed: int) -> np.ndarray:
-    """The first `size` of a seeded order, so that a larger sample holds a smaller one."""
+    """Return a sorted random sample of `size` positions out of `total`, or all if `size` is None.
+
+    With the same seed, a larger sample contains a smaller one.
+    """
     return np.sort(np.random.default_rng(seed).permutation(total)[:size])
 
 
 def pair_similarities(vectors: Vectors, pairs: list[tuple[str, str]]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """Return the positions of the covered pairs, with their cosines and their Euclidean distances negated."""
+    """Return the positions of the pairs whose words both have vectors, and a dict of those pairs' similarities.
+
+    The dict has `cosine`, and `euclidean`, which is the negated distance.
+    """
     rows = find_rows(vectors, pairs).reshape(-1, 2)
     covered = np.flatnonzero((rows >= 0).all(axis=1))
     cosines, distances = np.empty(len(covered)), np.empty(len(covered))
@@ -43,8 +49,8 @@ def pair_similarities(vectors: Vectors, pairs: list[tuple[str, str]]) -> tuple[n
     return covered, {"cosine": cosines.round(12), "euclidean": -distances}
 
 
-def on_shared_vocabulary(sets: list[Vectors]) -> list[Vectors]:
-    """Each set cropped to the words of the smallest that have a vector in all."""
+def crop_to_shared_vocabulary(sets: list[Vectors]) -> list[Vectors]:
+    """Crop each set of vectors to the words that have a vector in every set. Raise an error if there are none."""
     words = min(sets, key=len).words
     shared = np.all([find_rows(each, words) >= 0 for each in sets], axis=0)
     require(shared.any(), "The vector sets share no word. Give --own_vocabulary to score each on its own.")
@@ -52,4 +58,5 @@ def on_shared_vocabulary(sets: list[Vectors]) -> list[Vectors]:
 
 
 def words_in(items: Iterable[Iterable[str]]) -> list[str]:
+    """Return the distinct words of the items, in order of first occurrence."""
     return list(dict.fromkeys(word for item in items for word in item))

@@ -24,13 +24,18 @@ _HEADINGS = {
 
 
 class Text(NamedTuple):
+    """A document or a query as it is read from a test collection's file."""
+
     id: str
     text: str
     columns: dict[str, str]
 
 
 class JudgedQueries(NamedTuple):
-    """Only the queries that have a relevant document, each with the grade of each such document's id."""
+    """A test collection with only the queries that have a relevant document.
+
+    `grades` has a dict for each query, from the ids of its relevant documents to their relevance grades.
+    """
 
     name: str
     documents: list[Document]
@@ -40,15 +45,20 @@ class JudgedQueries(NamedTuple):
 
 
 def read_judged_queries(given: str, encoding: str | None) -> JudgedQueries:
-    """A folder with `corpus`, `queries` and `qrels`. The last is a file, or a folder with one for each split."""
+    """Read a test collection from a folder with `corpus`, `queries` and `qrels`, and check that they agree.
+
+    `qrels` is a file, or a folder with a file for each split.
+    """
     path, options = split_options(given)
     require(options.keys() <= {"split", "encoding"}, f"{path}: a collection's options are split= and encoding=.")
     folder, encoding = existing(path), options.get("encoding", encoding)
-    documents, queries = (_texts(_named(folder, names), encoding) for names in (["corpus", "collection"], ["queries"]))
-    judged = _judgements(file := _judgements_in(folder, options.get("split")), encoding)
+    documents, queries = (
+        _read_texts(_find_file(folder, names), encoding) for names in (["corpus", "collection"], ["queries"])
+    )
+    judged = _read_qrels(file := _find_qrels_file(folder, options.get("split")), encoding)
     asked = {each.id: each.text for each in queries}
     unknown = [query for query in judged if query not in asked]
-    require(not unknown, f"{file} judges {len(unknown):,} queries that the folder lacks, such as {unknown[:1]}.")
+    require(not unknown, f"{file} judges {len(unknown):,} queries that the queries file lacks, such as {unknown[:1]}.")
     ids = {each.id for each in documents}
     require(any(ids & grades.keys() for grades in judged.values()), f"{file} names no relevant document of the corpus.")
     name = os.path.basename(os.path.abspath(folder)) + (f"-{options['split']}" if "split" in options else "")
@@ -56,13 +66,15 @@ def read_judged_queries(given: str, encoding: str | None) -> JudgedQueries:
     return JudgedQueries(name, cut, list(judged), [asked[query] for query in judged], list(judged.values()))
 
 
-def _named(folder: Path, stems: list[str]) -> Path:
+def _find_file(folder: Path, stems: list[str]) -> Path:
+    """Return the one file in the folder whose name without extension is among `stems`, or raise an error."""
     found = [file for file in sorted(folder.iterdir()) if plain_name(file).stem.lower() in stems]
     require(len(found) == 1, f"{folder} must hold one file named {stems[0]}, and holds {len(found)}.")
     return found[0]
 
 
-def _judgements_in(folder: Path, split: str | None) -> Path:
+def _find_qrels_file(folder: Path, split: str | None) -> Path:
+    """Return the folder's qrels file for `split`. With no split, take the test file or else the only file."""
     files = [file for file in files_under(folder) if "qrels" in file.relative_to(folder).as_posix().lower()]
     require(files, f"{folder} has no judgements. Put them in qrels/test.tsv, or in qrels.txt.")
     wanted = [file for file in files if (split or "test") in re.split(r"[\W_]", file.name.lower())]
@@ -72,14 +84,18 @@ def _judgements_in(folder: Path, split: str | None) -> Path:
     return found[0]
 
 
-def _texts(file: Path, encoding: str | None) -> list[Text]:
+def _read_texts(file: Path, encoding: str | None) -> list[Text]:
+    """Read documents or queries from a TSV or JSON Lines file, and raise an error if an id repeats."""
     with single_source(file) as source:
-        texts = list((_from_tabs if source.suffix == ".tsv" else _from_json)(source, encoding))
-    require(len({each.id for each in texts}) == len(texts), f"{file} has two texts with one id.")
+        texts = list((_read_tsv_texts if source.suffix == ".tsv" else _read_json_texts)(source, encoding))
+    require(
+        len({each.id for each in texts}) == len(texts), f"{file} has two texts with the same id. Give each its own."
+    )
     return texts
 
 
-def _from_json(source: Source, encoding: str | None) -> Iterator[Text]:
+def _read_json_texts(source: Source, encoding: str | None) -> Iterator[Text]:
+    """Yield a `Text` for each JSON Lines record, which needs an `_id` or `id` and a `text`, and may have a title."""
     for number, record in json_records(source, encoding):
         id, text = record.get("_id", record.get("id")), record.get("text")
         if id is None or not isinstance(text, str):
@@ -87,7 +103,8 @@ def _from_json(source: Source, encoding: str | None) -> Iterator[Text]:
         yield Text(str(id), text, {"title": str(record.get("title") or "")})
 
 
-def _from_tabs(source: Source, encoding: str | None) -> Iterator[Text]:
+def _read_tsv_texts(source: Source, encoding: str | None) -> Iterator[Text]:
+    """Yield a `Text` for each non-blank line, which must be an id, a tab and a text."""
     for number, line in read_lines(source, encoding):
         id, tab, text = line.partition("\t")
         if line.strip():
@@ -95,10 +112,14 @@ def _from_tabs(source: Source, encoding: str | None) -> Iterator[Text]:
             yield Text(id.strip(), text, {})
 
 
-def _judgements(file: Path, encoding: str | None) -> dict[str, dict[str, float]]:
-    """By the headings. Without any, BEIR's three columns, or TREC's four, whose second is unused."""
+def _read_qrels(file: Path, encoding: str | None) -> dict[str, dict[str, float]]:
+    """Read a qrels file into `{query id: {document id: grade}}`, keeping only positive grades.
+
+    Columns are found by their headings. Without any, the layout is BEIR's three columns or TREC's four.
+    """
 
     def judge(cells: list[str], below: Rows) -> Header:
+        """Decide whether a row is the header: it is if it names the query, the document and the grade."""
         headed = all(any(heading.fullmatch(plain(cell)) for cell in cells) for heading in _HEADINGS.values())
         return Header.SURE if headed else Header.NO
 

@@ -1,4 +1,4 @@
-"""Texts with their labels: in a folder for each class, a table, JSON Lines, or a line each."""
+"""Reading labelled texts from a folder for each class, a table, JSON Lines, or a file with a text on each line."""
 
 import re
 from collections import Counter
@@ -34,22 +34,24 @@ class LabelledText(NamedTuple):
 
 
 def labelled_texts(given: PathLike, encoding: str | None) -> Iterator[LabelledText]:
+    """Yield each text in a file or folder with its split and its label, detecting the layout."""
     file = table_file(given, encoding)
     file = file._replace(encoding=published_encoding(file.path) or file.encoding)
-    classes = _classes({source.relative.parent.parts for source in _sources(file)})
+    classes = _folder_classes({source.relative.parent.parts for source in _sources(file)})
     for source in _sources(file):
         *folders, name = source.relative.parts
         split, label = classes[tuple(folders)]
         if label and source.suffix not in (*_TABLE_SUFFIXES, ".jsonl", ".json"):
             yield LabelledText(split, label, _document(source, file))
         else:
-            for own, label, text in _rows(source, file):
+            for own, label, text in _read_file(source, file):
                 # A spreadsheet or pandas writes the class 1 as 1.0.
                 label = re.sub(r"^(-?\d+)[.,]0+$", r"\1", label)
                 yield LabelledText(_split_in([own, name, *reversed(folders)]), label, text)
 
 
 def _document(source: Source, file: TableFile) -> str:
+    """Read a whole file as one text. If it cannot be decoded, raise an error that suggests an encoding."""
     try:
         return read_document(source, file.encoding)
     except EncodingError as error:
@@ -60,12 +62,16 @@ def _document(source: Source, file: TableFile) -> str:
 
 
 def _sources(file: TableFile) -> Iterator[Source]:
+    """Yield the data files under a path, skipping README and licence files."""
     found = sources(file.path, workbooks=True)
     return (source for source in found if not source.relative.name.lower().startswith(("readme", "license")))
 
 
-def _classes(folders: set[tuple[str, ...]]) -> dict[tuple[str, ...], tuple[str, str]]:
-    """Each folder's split and class. The class is the first name in which they differ that is no split and no date."""
+def _folder_classes(folders: set[tuple[str, ...]]) -> dict[tuple[str, ...], tuple[str, str]]:
+    """Infer each folder's (split, class) from its path's parts. Either may be empty.
+
+    The class is the first name below the folders' common prefix that is neither a split nor a date.
+    """
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*folders))))
     below = {folder: list(folder[shared:]) for folder in folders}
     nested = [names for names in below.values() if names]
@@ -79,18 +85,21 @@ def _classes(folders: set[tuple[str, ...]]) -> dict[tuple[str, ...], tuple[str, 
 
 
 def _split_in(names: list[str]) -> str:
+    """Return the first split (`train`, `test`, `dev` or `val`) that any of the names mentions, or an empty string."""
     return next((found[1] for name in names if (found := _SPLIT.search(name.lower()))), "")
 
 
-def _judge(cells: list[str], below: Rows) -> Header:
+def _detect_header(cells: list[str], below: Rows) -> Header:
+    """Decide whether a row is the header: it is if it names both a text column and a label column."""
     headings = [plain(cell) for place, cell in enumerate(cells) if not recurs(cells, place, below)]
     return Header.SURE if all(any(map(pattern.fullmatch, headings)) for pattern in (_TEXT, _LABEL)) else Header.NO
 
 
-_KIND = TableKind("TEXT,LABEL", ("text", "label"), _judge, separators="\t;,|", comments=False)
+_KIND = TableKind("TEXT,LABEL", ("text", "label"), _detect_header, separators="\t;,|", comments=False)
 
 
-def _rows(source: Source, file: TableFile) -> Iterator[LabelledText]:
+def _read_file(source: Source, file: TableFile) -> Iterator[LabelledText]:
+    """Read the labelled texts in one file, detecting whether it is a table, JSON Lines or labelled lines."""
     if is_workbook(source):
         return _table_rows(read_table(source, _KIND, file.columns, None))
     head = head_text(source, file.encoding)
@@ -98,7 +107,7 @@ def _rows(source: Source, file: TableFile) -> Iterator[LabelledText]:
         return _json_rows(source, file)
     first_lines = [line for line in head.split("\n")[:20] if line.strip()]
     tabbed = bool(first_lines) and all("\t" in line for line in first_lines) and "__label__" not in head
-    # Without its quotation marks, a line that is no table's cannot open a cell.
+    # Quotation marks are removed, so that a stray one in a file that is not a table cannot open a quoted cell.
     headed = table_in(enumerate(line.replace('"', "") for line in first_lines), source.name, _KIND, None).header
     if file.columns or headed or tabbed or source.suffix == ".csv":
         return _table_rows(read_table(source, _KIND, file.columns, file.encoding))
@@ -106,6 +115,7 @@ def _rows(source: Source, file: TableFile) -> Iterator[LabelledText]:
 
 
 def _columns(table: Table) -> list[int]:
+    """Return the positions of the text column and the label column, or raise an error if they are unclear."""
     if named := table.named_in_order(2, 2):
         return named
     if table.header:
@@ -122,6 +132,7 @@ def _columns(table: Table) -> list[int]:
 
 
 def _json_rows(source: Source, file: TableFile) -> Iterator[LabelledText]:
+    """Yield a labelled text for each JSON Lines record, finding its text and label by their keys."""
     layouts: dict[tuple[str, ...], tuple[Table, list[int]]] = {}
     for line, record in json_records(source, file.encoding):
         where, keys = f"{source.name}, line {line}", tuple(record)
@@ -129,10 +140,11 @@ def _json_rows(source: Source, file: TableFile) -> Iterator[LabelledText]:
             table = Table(iter([Record(line, list(keys) or [""])]), where, _KIND, file.columns, "")
             require(table.header, f"{where}: expected a text and a label.")
             layouts[keys] = table, _columns(table)
-        yield _row(list(record.values()), *layouts[keys], where)
+        yield _parse_row(list(record.values()), *layouts[keys], where)
 
 
 def _table_rows(table: Table) -> Iterator[LabelledText]:
+    """Yield a labelled text for each row of a table, and raise an error for a row with too many cells."""
     columns = _columns(table)
     if len(table.header) != 2:
         log.info("%s: texts from %s, and labels from %s.", table.name, *(table.listed([each]) for each in columns))
@@ -141,10 +153,11 @@ def _table_rows(table: Table) -> Iterator[LabelledText]:
         require(
             len(cells) <= len(table.header or table.sample[0]), f"{where}: more cells than headings. Quote the text."
         )
-        yield _row([*cells, *[""] * len(table.header)], table, columns, where)
+        yield _parse_row([*cells, *[""] * len(table.header)], table, columns, where)
 
 
-def _row(values: list[Any], table: Table, columns: list[int], where: str) -> LabelledText:
+def _parse_row(values: list[Any], table: Table, columns: list[int], where: str) -> LabelledText:
+    """Validate one row's values, and return its split, label and text. `where` locates the row in errors."""
     text, label = (values[column] if column < len(values) else None for column in columns)
     if not isinstance(text, str) or label in (None, ""):
         raise LexigraftError(f"{where}: expected a text and a label.")
@@ -153,6 +166,7 @@ def _row(values: list[Any], table: Table, columns: list[int], where: str) -> Lab
 
 
 def _line_rows(source: Source, encoding: str | None) -> list[LabelledText]:
+    """Read a file with a text on each line, labelled by fastText's `__label__` or else by its first word."""
     marked, unmarked = [], []
     for line, text in read_lines(source, encoding):
         where, labels = f"{source.name}, line {line}", _FASTTEXT_LABEL.findall(text)
@@ -165,13 +179,14 @@ def _line_rows(source: Source, encoding: str | None) -> list[LabelledText]:
             require(not text.strip(), f"{where}: expected a text and a label.")
     require(
         not _are_plain_sentences(unmarked),
-        f"{source.name} looks like plain sentences, whose first words are no labels. Put a tab after each label, "
+        f"{source.name} looks like plain sentences that do not begin with labels. Put a tab after each label, "
         "or __label__ before it.",
     )
     return marked + unmarked
 
 
 def _are_plain_sentences(rows: list[LabelledText]) -> bool:
+    """Return whether the supposed labels look like the first words of ordinary, unlabelled sentences."""
     counts = Counter(row.label for row in rows)
     whole = sum(row.label.istitle() and row.text[:1].islower() and row.text.rstrip()[-1:] in ".!?" for row in rows)
     lone = sum(count == 1 for count in counts.values())

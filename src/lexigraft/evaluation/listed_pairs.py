@@ -22,31 +22,35 @@ ALL_PAIRS, UNLISTED = "spearman_cosine", "spearman_cosine_unlisted"
 
 
 class ListedPairs(NamedTuple):
-    """`codes` has one number for each linked pair of the vocabulary's rows."""
+    """The word pairs that some lexicons link. `codes` has a sorted integer code for each pair of vocabulary rows."""
 
     vocabulary: Vocabulary
     codes: np.ndarray
 
     @classmethod
     def of(cls, lexicons: Iterable[Lexicon], vocabulary: Vocabulary) -> "ListedPairs":
+        """Collect the pairs of vocabulary words that any of the lexicons links, by any relation."""
         pairs = [linked_pairs(lexicon, term_rows(lexicon, vocabulary)) for lexicon in lexicons]
         return cls(vocabulary, np.unique(pair_codes(np.vstack([np.zeros((0, 2), np.int64), *pairs]))))
 
     @classmethod
     def among_any(cls, each: Iterable["ListedPairs"], vocabulary: Vocabulary) -> "ListedPairs":
+        """Return the union of several sets of listed pairs over the same vocabulary."""
         return cls(vocabulary, np.unique(np.concatenate([np.zeros(0, np.int64), *(own.codes for own in each)])))
 
     @classmethod
     def read(cls, file: Path, vocabulary: Vocabulary) -> "ListedPairs":
+        """Load the pairs from a file that `write` made."""
         with np.load(file) as arrays:
             return cls(vocabulary, np.cumsum(arrays["steps"]))
 
     def write(self, file: Path) -> None:
-        with replacing(file) as stream:  # The steps between sorted numbers are small, and compress well.
+        """Save the pairs to a compressed NumPy file, as the differences between consecutive codes."""
+        with replacing(file) as stream:  # The differences between sorted numbers are small, and compress well.
             np.savez_compressed(stream, steps=np.diff(self.codes, prepend=0))
 
     def among(self, benchmark: WordPairs) -> np.ndarray:
-        """Whether each of its pairs is listed."""
+        """Return a mask of the benchmark's pairs that are listed."""
         rows = [
             [-1 if (row := self.vocabulary.find(word)) is None else row for word in pair] for pair in benchmark.pairs
         ]
@@ -54,17 +58,20 @@ class ListedPairs(NamedTuple):
 
 
 def pair_codes(pairs: np.ndarray) -> np.ndarray:
-    """One number for each pair of rows, in either order."""
+    """Encode each pair of row numbers as one integer, which is the same for either order."""
     return np.asarray(np.sort(pairs, axis=1) @ [1 << 32, 1])
 
 
 def listed_in(benchmarks: Sequence[WordPairs], listed: Sequence[ListedPairs]) -> dict[str, np.ndarray]:
-    """For each benchmark, whether each of its pairs is listed in any of these."""
+    """Return by benchmark name a mask of the pairs that any of `listed` has, or an empty dict if `listed` is empty."""
     return {each.name: np.any([own.among(each) for own in listed], axis=0) for each in benchmarks} if listed else {}
 
 
 def with_unlisted(rows: list[Row], listed: dict[str, np.ndarray]) -> list[Row]:
-    """The rows, with the score on its unlisted pairs after each benchmark that has listed ones."""
+    """Return the rows, adding a score on the unlisted pairs after each similarity score that covers listed pairs.
+
+    The original score gets a note that says so. `listed` has each benchmark's mask of listed pairs.
+    """
     result = []
     for row in rows:
         result.append(row)

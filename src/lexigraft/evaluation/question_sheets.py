@@ -24,19 +24,26 @@ _SEVERAL = re.compile(r"[|;\n]")
 
 
 class Question(NamedTuple):
+    """One row of a sheet: its line number, the question, and the cells that name its right documents."""
+
     line: int
     text: str
     documents: list[str]
 
 
 class QuestionSheet(NamedTuple):
+    """The questions of one sheet, with the sheet's name and the path of its file."""
+
     name: str
     file: str
     questions: list[Question]
 
     def judged(self, ids: Sequence[str], titles: Sequence[str]) -> dict[str, dict[str, float]]:
-        """Return the ids of each question's documents. One is named by its id, the end of its path, or its title."""
-        names = _Names(ids, titles)
+        """Resolve the sheet's document names, and return `{question: {document id: 1.0}}`.
+
+        A document may be named by its id, the end of its path, or its title. An unknown or ambiguous name is an error.
+        """
+        names = _DocumentNames(ids, titles)
         judged: dict[str, dict[str, float]] = {}
         for line, text, cells in self.questions:
             for cell in cells:
@@ -56,11 +63,15 @@ class QuestionSheet(NamedTuple):
 
 
 def read_question_sheet(given: str, encoding: str | None) -> QuestionSheet:
-    """Read the columns `question` and `document`, or the two columns of a sheet with no headings."""
+    """Read a sheet of questions and their right documents, skipping incomplete rows with a warning.
+
+    It uses the columns `question` and `document`, or the two columns of a sheet with no headings.
+    """
     path, options = split_options(given)
     require(options.keys() <= {"columns", "encoding"}, f"{path}: a sheet's options are columns= and encoding=.")
 
     def judge(cells: list[str], below: Rows) -> Header:
+        """Decide whether a row is the header: it is if it has several cells and one names the question."""
         return Header.SURE if len(cells) > 1 and any(_QUESTION.fullmatch(plain(cell)) for cell in cells) else Header.NO
 
     kind = TableKind("QUESTION,DOCUMENT", ("question", "document"), judge, separators="\t;,", comments=False)
@@ -87,32 +98,33 @@ def read_question_sheet(given: str, encoding: str | None) -> QuestionSheet:
     return QuestionSheet(plain_name(existing(path)).stem, path, questions)
 
 
-class _Names:
-    """Finds documents by the ways in which people name them."""
+class _DocumentNames:
+    """A lookup from the names that people give to documents (id, end of the path, title) to document ids."""
 
     def __init__(self, ids: Sequence[str], titles: Sequence[str]) -> None:
         self._ids, self._whole, self._loose = set(ids), dict[str, dict[str, None]](), dict[str, dict[str, None]]()
         for id, title in zip(ids, titles):
-            parts = _folded(id).split("/")
-            self._whole.setdefault(_folded(id), {})[id] = None
+            parts = _normalize_name(id).split("/")
+            self._whole.setdefault(_normalize_name(id), {})[id] = None
             ends = ["/".join(parts[start:]) for start in range(len(parts))]
             for name in filter(
-                None, [*ends, *(end.removesuffix(PurePosixPath(end).suffix) for end in ends), _folded(title)]
+                None, [*ends, *(end.removesuffix(PurePosixPath(end).suffix) for end in ends), _normalize_name(title)]
             ):
                 self._loose.setdefault(name, {})[id] = None
 
     def find(self, name: str) -> list[str]:
-        """Return the ids that a name may stand for. It may also be a longer path, or the link of a hit."""
+        """Return the ids of the documents that a name may refer to. It may also be a longer path, or a hit's link."""
         if name in self._ids:
             return [name]
-        if found := self._whole.get(_folded(name)) or self._loose.get(_folded(name)):
+        if found := self._whole.get(_normalize_name(name)) or self._loose.get(_normalize_name(name)):
             return list(found)
         if _SEVERAL.search(name):
             return []
-        parts = _folded(unquote(name.partition("#")[0])).removesuffix(".0").split("/")
+        parts = _normalize_name(unquote(name.partition("#")[0])).removesuffix(".0").split("/")
         ends = ("/".join(parts[start:]) for start in range(len(parts)))
         return list(next(filter(None, map(self._whole.get, ends)), ()))
 
 
-def _folded(name: str) -> str:
+def _normalize_name(name: str) -> str:
+    """Normalise a document's name for comparison: fold case, collapse spaces, and use forward slashes."""
     return " ".join(name.replace("\\", "/").casefold().split())

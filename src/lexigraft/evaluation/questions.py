@@ -1,4 +1,4 @@
-"""Files of multiple-choice synonym questions."""
+"""Reading files of multiple-choice synonym questions."""
 
 import re
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _NUMBERED_ANSWER = re.compile(r"answer ?(\d|[a-h])")
 
 
 class Questions(NamedTuple):
-    """Each question is its word, the right choice, and then the wrong ones."""
+    """A set of synonym questions. Each is a list of its word, the right choice, and then the wrong ones."""
 
     name: str
     questions: list[list[str]]
@@ -24,10 +24,13 @@ class Questions(NamedTuple):
 
 
 def read_questions(given: PathLike, encoding: str | None = None) -> Questions:
-    """By the header. Without one, a word and its choices: the first is right, unless a last column names another."""
+    """Read multiple-choice synonym questions from a table, finding the columns by the header.
+
+    Without a header, a row is a word and its choices. The first choice is right, unless a last column names another.
+    """
     path, named, encoding = table_file(given, encoding)
     kind = TableKind(
-        "WORD,ANSWER,CHOICE,CHOICE,...", ("word", "answer", "choice"), _judge, lambda cells: len(cells) > 2
+        "WORD,ANSWER,CHOICE,CHOICE,...", ("word", "answer", "choice"), _detect_header, lambda cells: len(cells) > 2
     )
     with single_source(path, workbooks=True) as source:
         table = read_table(source, kind, named, encoding)
@@ -35,25 +38,27 @@ def read_questions(given: PathLike, encoding: str | None = None) -> Questions:
     require(rows, f"{path} holds no questions.")
     columns = table.named_in_order(3, 100) or (_columns(table) if header else [])
     if not columns and all(parse_number(row.cells[0]) is not None for row in rows):
-        table.refuse("the word could be in column 1, column 2")
+        table.refuse("the word could be in column 1 or column 2")
     questions = []
     for line, cells in rows:
         where = f"{source.name}, line {line}"
         require(not header or len(cells) <= len(header), f"{where}: more cells than headings.")
-        questions.append(_by_columns(cells, columns, where) if columns else _by_order(cells, where))
+        questions.append(_parse_by_columns(cells, columns, where) if columns else _parse_by_order(cells, where))
     note = f"words from {table.listed(columns[:1])}, and answers from {table.listed(columns[1:2])}"
     return Questions(plain_name(path).stem, questions, note if columns else "")
 
 
-def _judge(cells: list[str], below: Rows) -> Header:
+def _detect_header(cells: list[str], below: Rows) -> Header:
+    """Decide whether a row is likely to be the header, by how many of its cells are known headings."""
     patterns = _WORD, _ANSWER, _CHOICE, _NUMBERED_ANSWER
     known = [any(pattern.fullmatch(plain(cell)) for pattern in patterns) for cell in cells]
-    # `question, query, answer, key` is a question, so a header needs a heading that is no plain word.
+    # `question, query, answer, key` is a question, so a header needs a heading that is not an ordinary word.
     marked = any(re.search(r"\d|\b[a-h]$|^(distractor|choice|option)$", plain(cell)) for cell in cells)
     return Header.LIKELY if sum(known) >= 2 and (marked or all(known)) else Header.NO
 
 
 def _columns(table: Table) -> list[int]:
+    """Return the positions of the word's column, the answer's column, and then the choices' columns, by the header."""
     choices = table.matching(_CHOICE) + table.matching(_NUMBERED_ANSWER)
     if not choices:
         table.refuse("no column seems to hold the choices")
@@ -63,7 +68,8 @@ def _columns(table: Table) -> list[int]:
     return [word, table.one("the answer", table.matching(_ANSWER), [] if unknown else choices[:1]), *choices]
 
 
-def _by_columns(cells: list[str], columns: list[int], where: str) -> list[str]:
+def _parse_by_columns(cells: list[str], columns: list[int], where: str) -> list[str]:
+    """Parse a row into `[word, right choice, *wrong choices]`. `columns` locates the word, answer and choices."""
     word, answer, *choices = (cells[column] if column < len(cells) else "" for column in columns)
     require(word and answer and any(choices), f"{where}: expected a word, its answer and a wrong choice.")
     place = _named_answer(answer, choices, where)
@@ -71,7 +77,11 @@ def _by_columns(cells: list[str], columns: list[int], where: str) -> list[str]:
     return [word, right, *filter(None, choices)]
 
 
-def _by_order(cells: list[str], where: str) -> list[str]:
+def _parse_by_order(cells: list[str], where: str) -> list[str]:
+    """Parse a row of a table with no header into `[word, right choice, *wrong choices]`.
+
+    The first choice is right, unless the last cell names another.
+    """
     word, *choices = cells
     require(len(choices) >= 2, f"{where}: expected a word and at least two choices.")
     answer = _named_answer(choices[-1], choices[:-1], where)
@@ -80,12 +90,12 @@ def _by_order(cells: list[str], where: str) -> list[str]:
 
 
 def _named_answer(cell: str, choices: list[str], where: str) -> int | None:
-    """The choice that a cell names by its word, its letter or its number from 1."""
+    """Return the index of the choice that a cell names by its word, its letter or its number from 1, or None."""
     folded = [choice.casefold() for choice in choices]
     if cell.casefold() in folded:
         return folded.index(cell.casefold())
     if len(cell) != 1 or not (cell.isascii() and cell.isalnum()):
         return None
     place = int(cell) - 1 if cell.isdigit() else ord(cell.lower()) - ord("a")
-    require(0 <= place < len(choices), f"{where}: the answer {cell!r} is none of the {len(choices)} choices.")
+    require(0 <= place < len(choices), f"{where}: the answer {cell!r} is not among the {len(choices)} choices.")
     return place

@@ -1,4 +1,4 @@
-"""The tasks that some settings ask for."""
+"""Building and running the evaluation tasks that the settings ask for."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -22,7 +22,10 @@ from lexigraft.vectors.vectors import Vectors
 
 
 class Suite:
-    """The tasks for a vocabulary. Files are read at once, so that a bad one is named before any long work."""
+    """The evaluation tasks for a vocabulary.
+
+    Their files are read at once, so that a bad one is reported before any long work.
+    """
 
     def __init__(
         self,
@@ -43,13 +46,16 @@ class Suite:
                     tasks or settings.tasks is None,
                     f"The task {name} has no data. Give --{kind.option}, or run: lexigraft download benchmarks",
                 )
-                self.tasks += map(guessing, tasks) if settings.unknown == "embed" else tasks
-        own = [own_task(task) for task in settings.tasks or () if callable(task)]
+                self.tasks += map(embed_unknown_words, tasks) if settings.unknown == "embed" else tasks
+        own = [custom_task(task) for task in settings.tasks or () if callable(task)]
         require(len({task.name for task in own}) == len(own), "Your tasks need distinct names. Define them with def.")
         self.tasks += own
 
     def run(self, vectors: Vectors, shared: Vectors | None = None) -> list[Row]:
-        """`shared` is the same set, cropped to the words that it is compared on. Texts are read whole."""
+        """Run every task on the vectors, and return all the score rows.
+
+        `shared` is the same vectors cropped to the vocabulary of a comparison. Tasks that read texts use the whole set.
+        """
         rows = []
         for task in self.tasks:
             kind = kind_of(task.name)
@@ -58,25 +64,29 @@ class Suite:
         return rows
 
     def hint(self) -> str | None:
-        """One line on how to get the data of the tasks that cannot run."""
+        """Return a line on how to download more benchmarks, or None if none are missing or they would not be used."""
         missing = any(not downloaded(name) for name in GROUPS["benchmarks"] if name != "simlex999")
         if self._settings.tasks is not None or not (missing and self.data.english):
             return None
         return "For more benchmarks than the packaged ones, run: lexigraft download benchmarks"
 
 
-def guessing(task: Task) -> Task:
-    """Return a task that guesses vectors for unseen words, and also scores the seen and the unseen items apart."""
+def embed_unknown_words(task: Task) -> Task:
+    """Wrap a task so that it estimates vectors for unknown words, and also scores seen and unseen items separately."""
 
     def run(vectors: Vectors, sample: int | None) -> list[Row]:
-        rows = task.run(with_guesses(vectors, task.words), sample)
+        """Run the task with estimated vectors added, and append the scores on seen and on unseen items."""
+        rows = task.run(add_estimated_rows(vectors, task.words), sample)
         seen = {name: _all_known(vectors, items) for name, items in task.items_of.items()}
-        return rows + [part for row in rows if row.dataset in seen for part in _apart(row, seen[row.dataset])]
+        return rows + [
+            part for row in rows if row.dataset in seen for part in _seen_and_unseen_rows(row, seen[row.dataset])
+        ]
 
     return task._replace(run=run) if task.words else task
 
 
-def with_guesses(vectors: Vectors, words: Sequence[str]) -> Vectors:
+def add_estimated_rows(vectors: Vectors, words: Sequence[str]) -> Vectors:
+    """Return the vectors with an estimated row for each of `words` that they lack. Feature vectors are unchanged."""
     unseen = [word for word in words if vectors.find(word) is None]
     if not unseen or vectors.features is not None:
         return vectors
@@ -85,20 +95,22 @@ def with_guesses(vectors: Vectors, words: Sequence[str]) -> Vectors:
 
 
 def _all_known(vectors: Vectors, items: Sequence[Sequence[str]]) -> np.ndarray:
+    """Return a mask of the items whose words are all in the vectors' vocabulary."""
     return np.array([all(vectors.find(word) is not None for word in item) for item in items], bool)
 
 
-def _apart(row: Row, seen: np.ndarray) -> Iterator[Row]:
-    """Yield a score for the seen items and one for the unseen. An item is `seen` if all its words have vectors."""
+def _seen_and_unseen_rows(row: Row, seen: np.ndarray) -> Iterator[Row]:
+    """Yield a row's score on the seen items, then on the unseen. `seen` marks items whose words are all known."""
     if row.evidence is None:
         return
     for name, wanted in (("seen", True), ("unseen", False)):
         kept = seen[row.evidence.items] == wanted
         evidence = row.evidence.where(kept)
-        yield _rescored(replace(row, metric=f"{row.metric}_{name}", covered=int(kept.sum()), note=""), evidence)
+        yield _rescore(replace(row, metric=f"{row.metric}_{name}", covered=int(kept.sum()), note=""), evidence)
 
 
-def _rescored(row: Row, evidence: ItemScores) -> Row:
+def _rescore(row: Row, evidence: ItemScores) -> Row:
+    """Recompute a row's value and bootstrap interval from `evidence`. With too few items, there is no score."""
     if row.covered < FEWEST_ITEMS:
         return no_score(row.task, row.dataset, row.metric, row.covered, row.total)
     _, values, gold, statistic = evidence
@@ -106,12 +118,13 @@ def _rescored(row: Row, evidence: ItemScores) -> Row:
     return replace(row, value=float(statistic(values, gold)), low=low, high=high, evidence=evidence)
 
 
-def own_task(function: Callable[[Vectors], Any]) -> Task:
-    """Make a task of a function that gives `Row`s, or a number, which then takes the function's name."""
+def custom_task(function: Callable[[Vectors], Any]) -> Task:
+    """Wrap a user's function as a task. It may return `Row`s, or a number, which then takes the function's name."""
     named = getattr(function, "func", function)
     name = getattr(named, "__name__", type(named).__name__)
 
     def run(vectors: Vectors, sample: int | None) -> list[Row]:
+        """Call the user's function on the vectors, and convert its result to rows."""
         result = function(vectors)
         rows = list(result) if isinstance(result, Iterable) and not hasattr(result, "ndim") else [result]
         if all(isinstance(row, Row) for row in rows):
@@ -119,6 +132,6 @@ def own_task(function: Callable[[Vectors], Any]) -> Task:
         try:
             return [Row("", name, "", float(result), len(vectors), len(vectors))]
         except (TypeError, ValueError):
-            raise LexigraftError(f"The task {name} must give a number or Rows, not {result!r:.60}.") from None
+            raise LexigraftError(f"The task {name} must return a number or Rows, not {result!r:.60}.") from None
 
     return Task(name, run)

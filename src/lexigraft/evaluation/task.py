@@ -1,4 +1,4 @@
-"""What a task is, and what it is made from."""
+"""The `Task` type, and the settings and data from which tasks are built."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -27,9 +27,10 @@ _DOWNLOADED_AS = {"simlex999.txt": "SimLex-999.txt", "wordsim353.tsv": "combined
 
 
 class Task(NamedTuple):
-    """`run(vectors, sample)` gives rows. Only a task with a number of `items` is costly enough to sample.
+    """One evaluation task. `run(vectors, sample)` returns its score rows.
 
-    `words` are those that it looks up. `items_of` has the words of each item, by data set, if items are words.
+    `items` is the number of items, and is set only if the task is costly enough to sample. `words` are the words that
+    it looks up. `items_of` has the words of each item, by data set, if its items are made of words.
     """
 
     name: str
@@ -40,7 +41,10 @@ class Task(NamedTuple):
 
 
 class TaskData:
-    """The settings, and the data that several tasks share. Without `standard_data`, given sets stand alone."""
+    """The evaluation settings, and the data that several tasks share.
+
+    With `standard_data`, the standard similarity benchmarks are added to any that the user gives.
+    """
 
     def __init__(
         self,
@@ -68,12 +72,14 @@ class TaskData:
 
     @property
     def has_lexicon(self) -> bool:
+        """Return whether there is a lexicon to evaluate with: a non-empty given one, or else WordNet for English."""
         if self.settings.lexicon:
             return len(self.lexicon) > 0
         return self.english
 
     @cached_property
     def sentence_pairs(self) -> list[SentencePairs]:
+        """Read the sentence similarity benchmarks in the settings, and give them distinct names."""
         given = self.settings.sentences
         names = distinct_names(list(map(table_path, given)))
         return [
@@ -86,29 +92,34 @@ class TaskData:
 
     @cached_property
     def lexicon(self) -> Lexicon:
+        """Return the given lexicons merged into one, or WordNet if none was given."""
         if self._knowledge.named:
             return self._knowledge.as_one()
-        with quiet():  # Its summary would suggest that the vectors were made with it.
+        with quiet():  # WordNet's summary would wrongly suggest that the vectors were made with it.
             return self._knowledge.or_wordnet().as_one()
 
 
-def sampled(name: str, score: Callable[..., list[Row]], data: Any, items: int, seed: int) -> Task:
-    """A costly task, whose `score` takes the vectors, its data, a sample's size and a seed."""
+def sampled_task(name: str, score: Callable[..., list[Row]], data: Any, items: int, seed: int) -> Task:
+    """Build a task that can run on a sample of its `items`. It calls `score(vectors, data, sample, seed)`."""
     return Task(
-        name, lambda vectors, sample: as_sample(score(vectors, data, sample, seed), sample, items), items, data.words
+        name,
+        lambda vectors, sample: add_sample_note(score(vectors, data, sample, seed), sample, items),
+        items,
+        data.words,
     )
 
 
-def as_sample(rows: list[Row], sample: int | None, items: int) -> list[Row]:
-    """With a note, if they rest on fewer than all the items."""
+def add_sample_note(rows: list[Row], sample: int | None, items: int) -> list[Row]:
+    """Add a note to each row that it comes from a sample, if `sample` is smaller than the number of `items`."""
     if sample is None or sample >= items:
         return rows
-    said = f"from a sample of {sample:,} of its {items:,} items"
-    return [replace(row, note="; ".join(filter(None, (row.note, said)))) for row in rows]
+    remark = f"from a sample of {sample:,} of its {items:,} items"
+    return [replace(row, note="; ".join(filter(None, (row.note, remark)))) for row in rows]
 
 
 def _standard_similarity() -> list[Path]:
+    """Return the paths of the packaged and the downloaded similarity benchmarks, without duplicates."""
     fetched = [file for name, each in CATALOGUE.items() if each.kind == "similarity" for file in downloaded(name)]
-    at_hand = packaged.similarity_sets()
-    copies = [_DOWNLOADED_AS[file.name] for file in at_hand]
-    return [*at_hand, *(file for file in fetched if file.name not in copies)]
+    bundled = packaged.similarity_sets()
+    copies = [_DOWNLOADED_AS[file.name] for file in bundled]
+    return [*bundled, *(file for file in fetched if file.name not in copies)]

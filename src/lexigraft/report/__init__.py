@@ -1,1 +1,1 @@
-"""Showing results: on the terminal, as plots, and as one HTML page."""
+"""Presenting results on the terminal, as plots, and as self-contained HTML pages."""

@@ -17,7 +17,7 @@ _STYLE = (
 
 
 def savable(drawn: Iterable[plots.Captioned]) -> str:
-    """Return the markup of matplotlib figures with their captions. The script adds each one's buttons."""
+    """Return the HTML for matplotlib figures with their captions. `SCRIPT` adds the buttons that save each figure."""
     markup = html.figures((plots.to_svg(figure), caption) for figure, caption in drawn)
     return markup and f'{_STYLE}<div class="savable">{markup}</div>'
 
@@ -25,7 +25,9 @@ def savable(drawn: Iterable[plots.Captioned]) -> str:
 def savable_trends(
     series: Mapping[str, plots.Trend], groups: Sequence[str], measure: str, ordered: bool, marks: plots.Marks = None
 ) -> str:
-    """Return a figure for each series, all on one scale. The arguments are those of `plots.trend_panels`."""
+    """Return the HTML for one savable figure per series, all on one scale. The arguments are as in
+    `plots.trend_panels`.
+    """
     limits = plots.limits_of(series.values())
     return savable(
         (plots.trend_panels({"": trend}, groups, measure, ordered, limits, marks and {"": marks[title]}), title)

@@ -13,7 +13,7 @@ _NEIGHBOURS = 8
 
 
 def scores_section(rows: list[Row], notes: Sequence[str] = (), opening: str = "") -> str:
-    """Show the main scores after an `opening` paragraph, with the notes and the other scores folded away."""
+    """Return the HTML section with the main scores after an `opening`. Notes and other scores are collapsed."""
     main, others = (
         [
             html.subsection(
@@ -29,9 +29,10 @@ def scores_section(rows: list[Row], notes: Sequence[str] = (), opening: str = ""
 
 
 def neighbours_section(heading: str, words: Sequence[str], sets: Mapping[str, Vectors], opening: str = "") -> str:
-    """Show each word's nearest words in each set of vectors, with its own forms apart."""
+    """Return an HTML section with each word's nearest words in each set of vectors. Its own forms are listed apart."""
 
     def column(vectors: Vectors) -> list[html.Cell]:
+        """Return a table cell for each word, with its nearest words in these vectors."""
         keys = {word: vectors.words[row] for word in words if (row := vectors.find(word)) is not None}
         found = with_forms_apart(vectors, keys, _NEIGHBOURS)
         return [_neighbours_cell(found.get(word)) for word in words]
@@ -41,17 +42,19 @@ def neighbours_section(heading: str, words: Sequence[str], sets: Mapping[str, Ve
 
 
 def figures_section(histories: Mapping[str, list[dict[str, Any]]], rows: list[Row], notes: Sequence[str] = ()) -> str:
+    """Return the HTML section with the runs' training curves, and collapsed plots of distances and rankings."""
     from lexigraft.report import plots
 
-    def drawn(figures: list[tuple[Any, str]]) -> str:
+    def render(figures: list[tuple[Any, str]]) -> str:
+        """Return the HTML for matplotlib figures with their captions."""
         return html.figures((plots.to_svg(figure), caption) for figure, caption in figures)
 
-    curves = drawn(plots.curves(histories))
+    curves = render(plots.curves(histories))
     caution = (
-        "These curves follow training alone, and use all of a benchmark's pairs or a sample of a large one. So they "
-        "need not end at the scores above. A lower loss is better."
+        "These curves show training only, before any later step. They use all of a benchmark's pairs, or a sample of a "
+        "large benchmark, so they may not end at the scores above. A lower loss is better."
     )
-    more = drawn([*plots.violins(rows), *plots.precision_against_recall(rows)])
+    more = render([*plots.violins(rows), *plots.precision_against_recall(rows)])
     return html.section(
         "Figures",
         curves and html.paragraphs([caution, *notes], faint=True),
@@ -61,26 +64,31 @@ def figures_section(histories: Mapping[str, list[dict[str, Any]]], rows: list[Ro
 
 
 def settings_list(settings: Mapping[str, Any]) -> str:
-    """List each setting that has a value, under its flag's name. A step's are under its method."""
+    """Return an HTML list of the settings that have a value, by flag name. A step's settings are prefixed with its
+    method.
+    """
     flat = {name: value for name, value in settings.items() if name != "specialize"}
     for step in settings.get("specialize", ()):
         flat |= {f"{step['method']}.{name}": value for name, value in step.items() if name != "method"}
-    return html.facts({name: _written(value) for name, value in flat.items() if value not in (None, [], {})})
+    return html.facts({name: _format_value(value) for name, value in flat.items() if value not in (None, [], {})})
 
 
 def lexicon_notes(overlap: Mapping[str, Mapping[str, int]]) -> list[str]:
+    """Return a note on how many pairs of each benchmark the run's lexicons list, or no note if `overlap` is empty."""
     counts = ", ".join(f"{each['held']:,} of {each['total']:,} in {dataset}" for dataset, each in overlap.items())
     return [f"Benchmark pairs that have vectors and that the run's lexicons list: {counts}."] if overlap else []
 
 
 def _neighbours_cell(found: FormsApart | None) -> html.Cell:
+    """Return a table cell with a word's neighbours and, as its remark, the word's own forms. None means no vector."""
     if found is None:
         return html.Cell("", "These vectors lack the word.")
     forms, others = (", ".join(map(html.spelt, dict(each))) for each in found)
     return html.Cell(others, forms and f"Forms: {forms}")
 
 
-def _written(value: Any) -> str:
+def _format_value(value: Any) -> str:
+    """Format a setting's value as text, with lists joined by commas and booleans in lower case."""
     if isinstance(value, list | tuple):
-        return ", ".join(map(_written, value))
+        return ", ".join(map(_format_value, value))
     return str(value).lower() if isinstance(value, bool) else str(value)

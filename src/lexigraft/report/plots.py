@@ -1,4 +1,7 @@
-"""Figures. Those for files and pages are made without pyplot, so they need no display and leave no state behind."""
+"""Drawing figures with matplotlib.
+
+Figures for files and pages avoid pyplot, so they need no display and leave no state behind.
+"""
 
 import io
 import re
@@ -56,7 +59,7 @@ class Point(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """A test's result for a series: a few characters to follow its name, and whether it is beyond chance."""
+    """A significance test's result for a series: a short `text` to follow its name, and whether it is beyond chance."""
 
     text: str
     is_finding: bool
@@ -69,6 +72,7 @@ Trend = Sequence[Point | None]
 
 @contextmanager
 def _style() -> Iterator[None]:
+    """Apply this project's matplotlib settings under a lock, and restore the previous ones afterwards."""
     # matplotlib keeps its settings for the whole process, so two threads must not set and restore them at once.
     # Its own `rc_context` would do this, but changes the process's warning filters as it copies the settings.
     with _DRAWING:
@@ -86,9 +90,12 @@ styled = _style()
 
 @styled
 def curves(histories: Histories) -> list[Captioned]:
-    """A figure for each loss and main score, with a line for each run. With several runs, a key comes first."""
+    """Plot each loss and main score against the epoch, with a line for each run, and return the captioned figures.
+
+    With several runs, the first figure is a legend.
+    """
     keys = dict.fromkeys(key for epochs in histories.values() for record in epochs for key in headline_keys(record))
-    drawn = [(_key(list(histories)), "The runs")] if keys and len(histories) > 1 else []
+    drawn = [(_legend_figure(list(histories)), "The runs")] if keys and len(histories) > 1 else []
     for key in keys:
         figure, (panel,) = _grid(1, 1, 2.1)
         for place, epochs in enumerate(histories.values()):
@@ -102,7 +109,7 @@ def curves(histories: Histories) -> list[Captioned]:
 
 @styled
 def violins(rows: list[Row]) -> list[Captioned]:
-    """The cosine distances of random, contextual and synonym pairs: a figure for each set of vectors."""
+    """Return a captioned violin plot for each set of vectors, of the cosine distances of each group of word pairs."""
     sets: dict[str, dict[str, np.ndarray]] = {}
     for row in rows:
         if row.metric == "mean_cosine_distance" and row.evidence and np.ptp(row.evidence.values):
@@ -122,6 +129,7 @@ def violins(rows: list[Row]) -> list[Captioned]:
 
 @styled
 def precision_against_recall(rows: list[Row]) -> list[Captioned]:
+    """Return a precision-recall plot of the ranking task, with a line for each set of vectors, and its legend."""
     ranked = [(row.vectors, row.evidence) for row in rows if row.metric == "average_precision" and row.evidence]
     if not ranked:
         return []
@@ -130,7 +138,10 @@ def precision_against_recall(rows: list[Row]) -> list[Captioned]:
         precision, recall, _ = precision_and_recall(evidence.values, evidence.gold)
         panel.plot(recall, precision, **_line_style(place))
     panel.set(xlabel="recall", ylabel="precision")
-    return [(figure, "Ranking similar pairs above related pairs"), (_key([name for name, _ in ranked]), "Its lines")]
+    return [
+        (figure, "Ranking similar pairs above related pairs"),
+        (_legend_figure([name for name, _ in ranked]), "Key to the lines"),
+    ]
 
 
 @styled
@@ -148,9 +159,9 @@ def trend_panels(
         series: For each title, a point for each group.
         groups: The groups' names.
         measure: What the values are.
-        ordered: Join the points, as the groups are periods.
+        ordered: Whether to join the points with lines, as for groups that are periods.
         limits: The scale, for a figure that must share it with others. See `limits_of`.
-        marks: For each title, the result of its test. What may be chance has hollow points.
+        marks: For each title, the result of its test. A series that may be chance has hollow points.
     """
     lines = max(
         (len(point.words[:_WORDS_UNDER_A_GROUP]) for trend in series.values() for point in trend if point), default=0
@@ -163,10 +174,10 @@ def trend_panels(
     height = 2.3 + (0.14 * lines if has_room else 0.7 * _INCHES_FOR_A_LETTER * min(longest, 24))
     figure, panels = _grid(len(series), max(1, int(_WIDEST_FIGURE // width)), height, width)
     for (title, trend), panel in zip(series.items(), panels):
-        _draw_points(panel, trend, ordered, 0.0, color=_COLOURS[0], **_look(title, marks))
+        _draw_points(panel, trend, ordered, 0.0, color=_COLOURS[0], **_significance_style(title, marks))
         under = [point.words[:_WORDS_UNDER_A_GROUP] if point and has_room else () for point in trend]
         _label_trend(panel, groups, measure, under)
-        panel.set_title(_marked(title, 40, marks))
+        panel.set_title(_series_label(title, 40, marks))
         panel.set_ylim(limits or limits_of(series.values()))
     return figure
 
@@ -175,30 +186,33 @@ def trend_panels(
 def trend_lines(
     series: Mapping[str, Trend], groups: Sequence[str], measure: str, ordered: bool, ax: Any = None, marks: Marks = None
 ) -> Any:
-    """Draw all the series on one Axes, with a key, and return it. This is what a result's `plot(ax)` calls."""
+    """Draw all the series on one Axes, with intervals and a legend, and return the Axes.
+
+    This is what a result's `plot(ax)` calls.
+    """
     ax = axes_or_new(ax)
     drawn = []
     for place, (title, trend) in enumerate(series.items()):
         shift = (place - (len(series) - 1) / 2) * min(0.06, 0.5 / len(series))
         style = {"color": _COLOURS[place % len(_COLOURS)], "marker": _MARKERS[place // len(_COLOURS) % len(_MARKERS)]}
-        drawn.append(_draw_points(ax, trend, ordered, shift, **style, **_look(title, marks)))
+        drawn.append(_draw_points(ax, trend, ordered, shift, **style, **_significance_style(title, marks)))
     _label_trend(ax, groups, measure, [()] * len(groups))
-    ax.legend(drawn, [_marked(title, 40, marks) for title in series], frameon=False, ncols=1 + len(series) // 8)
+    ax.legend(drawn, [_series_label(title, 40, marks) for title in series], frameon=False, ncols=1 + len(series) // 8)
     use_fonts_for_all_characters(ax)
     return ax
 
 
 @styled
 def ranking(points: Mapping[str, Point], measure: str, ax: Any = None, marks: Marks = None) -> Any:
-    """Draw a row for each name, with its value and interval, on `ax` or in a figure for a page. Return the Axes."""
+    """Draw a row for each name, with its value and interval, on `ax` or in a new figure. Return the Axes."""
     panel = _grid(1, 1, 0.7 + 0.19 * len(points))[1][0] if ax is None else ax
     values, lows, highs = np.array([point[:3] for point in points.values()], float).T
     errors = np.maximum(0, [values - lows, highs - values])
     for place, name in enumerate(points):
-        style = {"marker": "o", "markersize": 4, "color": _COLOURS[0]} | _look(name, marks)
+        style = {"marker": "o", "markersize": 4, "color": _COLOURS[0]} | _significance_style(name, marks)
         panel.errorbar(values[place], place, xerr=errors[:, [place]], **style)
     panel.axvline(0, color="black", linewidth=0.5)
-    name_ticks(panel.yaxis, [_marked(name, 22, marks) for name in points])
+    name_ticks(panel.yaxis, [_series_label(name, 22, marks) for name in points])
     panel.set(xlabel=measure, ylim=(len(points) - 0.5, -0.5))
     panel.xaxis.set_major_locator(MaxNLocator(4))
     if ax is not None:
@@ -208,7 +222,7 @@ def ranking(points: Mapping[str, Point], measure: str, ax: Any = None, marks: Ma
 
 @styled
 def axes_for_rows(count: int) -> Any:
-    """Return the Axes of a figure for a file, with room for so many rows of words."""
+    """Return the Axes of a new figure that is tall enough for `count` rows of words, without using pyplot."""
     return _grid(1, 1, 1.1 + 0.22 * max(4, count), 6)[1][0]
 
 
@@ -222,7 +236,7 @@ def axes_or_new(ax: Any) -> Any:
 
 
 def limits_of(trends: Iterable[Trend]) -> Limits:
-    """Return one scale that holds all these points with their intervals."""
+    """Return the axis limits (low, high) that cover all the trends' points and intervals, with a margin."""
     ends = np.array([point[:3] for trend in trends for point in trend if point] or [(0, 0, 0)], float)
     low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
     margin = 0.06 * (high - low) or 1.0
@@ -230,19 +244,22 @@ def limits_of(trends: Iterable[Trend]) -> Limits:
 
 
 def write_figure(path: Path, figure: Figure) -> None:
-    """Write the figure, all or nothing, in the format that the name ends in: .svg, .pdf or .png."""
+    """Write the figure atomically, in the format of the path's extension: .svg, .pdf or .png."""
     with replacing(path) as stream:
         save(figure, stream, path.suffix[1:].lower())
 
 
 @styled
 def save(figure: Figure, stream: IO[bytes], format: str) -> None:
-    """Write the figure. A PDF embeds TrueType fonts, and names its creator, by which a folder of texts knows it."""
+    """Write the figure to a stream as SVG, PDF or PNG.
+
+    A PDF embeds TrueType fonts, and names lexigraft as its creator, so that it is recognised in a folder of texts.
+    """
     if format != "svg":
         use_fonts_for_all_characters(figure)
         figure.savefig(stream, format=format, dpi=200, metadata={"Creator": "lexigraft"})
         return
-    # The viewer draws an SVG's text with its own fonts, so one that has every glyph spares a needless warning.
+    # The viewer draws an SVG's text with its own fonts, so a fallback with every glyph avoids a needless warning.
     if _FONT_OF_ALL_GLYPHS in get_font_names():
         _add_fonts(figure, [_FONT_OF_ALL_GLYPHS])
     figure.savefig(drawn := io.BytesIO(), format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
@@ -250,15 +267,15 @@ def save(figure: Figure, stream: IO[bytes], format: str) -> None:
 
 
 def use_fonts_for_all_characters(drawing: Any) -> None:
-    """Give a Figure's or Axes' texts the installed fonts that their characters need, or warn that there is none."""
+    """Add installed fallback fonts to a Figure's or Axes' texts, and warn about characters that no font has."""
     texts = drawing.findobj(Text)
     characters = {each for text in texts for each in text.get_text() if each.isprintable()}
-    lacking, added = _lacking(findfont(FontProperties()), characters), []
+    lacking, added = _missing_glyphs(findfont(FontProperties()), characters), []
     # TrueType files come first, since only they are embedded well in a PDF.
     for font in sorted(fontManager.ttflist, key=lambda font: (not font.fname.endswith(".ttf"), font.name)):
         if lacking and font.name != _FONT_OF_ALL_GLYPHS and font.style == "normal" and 300 < int(font.weight) < 600:
             with suppress(OSError, RuntimeError):  # A font may have been removed since matplotlib listed it.
-                left = _lacking(font.fname, lacking)
+                left = _missing_glyphs(font.fname, lacking)
                 added += [font.name] * (left != lacking)
                 lacking = left
     if lacking:
@@ -271,7 +288,7 @@ def use_fonts_for_all_characters(drawing: Any) -> None:
 
 
 def to_svg(figure: Figure) -> str:
-    """Return the figure as markup that takes a page's colours: black becomes the text's, and white is left out."""
+    """Return the figure as inline SVG, with a transparent background and with black as the page's text colour."""
     figure.set_facecolor("none")
     for panel in figure.axes:
         panel.set_facecolor("none")
@@ -281,38 +298,44 @@ def to_svg(figure: Figure) -> str:
     return text.replace("<svg", '<svg fill="currentColor"', 1)
 
 
-def _lacking(font: str, characters: set[str]) -> set[str]:
+def _missing_glyphs(font: str, characters: set[str]) -> set[str]:
+    """Return the characters for which the font file has no glyph."""
     glyphs = get_font(font)
     return {each for each in characters if not glyphs.get_char_index(ord(each))}
 
 
 def _add_fonts(drawing: Any, names: list[str]) -> None:
-    for text in drawing.findobj(Text) if names else ():
+    """Append the named fonts as fallbacks to every text in a Figure or Axes."""
+    if not names:
+        return
+    for text in drawing.findobj(Text):
         text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *names])))
 
 
 def _draw_points(panel: Any, trend: Trend, ordered: bool, shift: float, **style: Any) -> Any:
+    """Draw a trend's points with error bars, moved sideways by `shift` and joined if `ordered`. Return the artist."""
     values, lows, highs = np.array([point[:3] if point else (np.nan,) * 3 for point in trend], float).T
     style = {"marker": "o", "markersize": 4.5, "capsize": 3} | style | ({} if ordered else {"linestyle": ""})
     errors = np.maximum(0, [values - lows, highs - values])
     return panel.errorbar(np.arange(len(trend)) + shift, values, yerr=errors, **style)
 
 
-def _look(name: str, marks: Marks) -> dict[str, Any]:
-    """Return the style that sets apart a series that may be chance."""
+def _significance_style(name: str, marks: Marks) -> dict[str, Any]:
+    """Return the plot style for a series: hollow and dotted if its result may be chance, and otherwise no change."""
     if marks and not marks[name].is_finding:
         return {"markerfacecolor": "none", "linestyle": ":", "linewidth": 1, "elinewidth": 0.6}
     return {}
 
 
-def _marked(name: str, length: int, marks: Marks) -> str:
+def _series_label(name: str, length: int, marks: Marks) -> str:
+    """Return a series' label: its name cut to `length`, followed by its test result if there are `marks`."""
     if not marks:
-        return _short(name, length)
-    return f"{_short(name, length)} ({marks[name].text})" if name else marks[name].text
+        return _truncate(name, length)
+    return f"{_truncate(name, length)} ({marks[name].text})" if name else marks[name].text
 
 
 def _label_trend(panel: Any, groups: Sequence[str], measure: str, under: Sequence[Sequence[str]]) -> None:
-    """Name the groups below the panel, each above its words, and draw the line of zero if the scale holds it."""
+    """Label a trend panel's axes, with each group's words from `under` below its name, and draw a line at zero."""
     if len(groups) <= _MOST_LEVEL_NAMES:
         width = max(11, 40 // len(groups))
         names = [fill(printable(name), width, max_lines=4, placeholder="…") for name in groups]
@@ -321,39 +344,45 @@ def _label_trend(panel: Any, groups: Sequence[str], measure: str, under: Sequenc
         for place, words in enumerate(under):
             if words:
                 where = {"xycoords": ("data", "axes fraction"), "xytext": (0, -depth), "textcoords": "offset points"}
-                text = "\n".join(_short(word, width + 3) for word in words)
+                text = "\n".join(_truncate(word, width + 3) for word in words)
                 panel.annotate(text, (place, 0), **where, ha="center", va="top", fontsize=7, style="italic")
     else:
-        names = [_short(name, 24) for name in groups]
+        names = [_truncate(name, 24) for name in groups]
         slanted: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
         name_ticks(panel.xaxis, names, fontsize=8, **slanted)
     limits = panel.get_ylim()
     panel.axhline(0, color="black", linewidth=0.5)
-    panel.set(ylabel=fill(_short(measure, 80), 28), xlim=(-0.5, len(groups) - 0.5), ylim=limits)
+    panel.set(ylabel=fill(_truncate(measure, 80), 28), xlim=(-0.5, len(groups) - 0.5), ylim=limits)
     panel.yaxis.set_major_locator(MaxNLocator(4))
 
 
 def name_ticks(axis: Any, names: list[str], first: int = 0, **style: Any) -> None:
-    """Put the names at whole numbers from `first`. Given names, `set_ticks` changes the process's warning filters."""
+    """Label an axis's ticks with the names, at whole numbers from `first`.
+
+    It does not pass the names to `set_ticks`, which would change the process's warning filters.
+    """
     axis.set_ticks(range(first, first + len(names)))
     axis.set_major_formatter(FixedFormatter(names))
     for label in axis.get_ticklabels():
         label.set(parse_math=False, **style)
 
 
-def _short(text: str, length: int) -> str:
+def _truncate(text: str, length: int) -> str:
+    """Make text printable, and truncate it to `length` characters with an ellipsis."""
     text = printable(text)
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def _grid(count: int, most_columns: int, height: float, width: float = 3.6) -> tuple[Figure, list[Any]]:
+    """Create a figure with `count` panels in a grid, each `width` by `height` inches. Return it and its Axes."""
     columns = min(count, most_columns)
     rows = -(-count // columns)
     figure = Figure(figsize=(width * columns, height * rows), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
-def _key(names: list[str]) -> Figure:
+def _legend_figure(names: list[str]) -> Figure:
+    """Return a figure that has only a legend, with each name next to its line style."""
     labels = [fill(name[:200], 42) for name in names]
     figure = Figure(figsize=(3.6, 0.2 + sum(0.08 + 0.16 * (1 + label.count("\n")) for label in labels)))
     figure.legend(
@@ -363,4 +392,5 @@ def _key(names: list[str]) -> Figure:
 
 
 def _line_style(place: int) -> dict[str, Any]:
+    """Return a distinct colour and dash pattern for the line with the index `place`."""
     return {"color": f"C{place % 10}", "linestyle": ("-", "--", ":", "-.")[place // 10 % 4], "linewidth": 1.2}

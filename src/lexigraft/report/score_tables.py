@@ -6,11 +6,11 @@ from lexigraft.report.html import Cell
 from lexigraft.scores.differences import mark_of
 from lexigraft.scores.kinds import kind_of
 from lexigraft.scores.row import Row
-from lexigraft.scores.titles import benchmark_name, flatters, main_rows, score_name, task_title
+from lexigraft.scores.titles import benchmark_name, can_be_inflated, main_rows, score_name, task_title
 
 _INTERVALS = "Brackets hold 95% intervals."
 _DIFFERENCES = (
-    "A signed figure is a difference on the same items. It is marked as better or worse only if it is beyond chance."
+    "A figure with + or - is a difference on the same items. It is marked better or worse only if it is beyond chance."
 )
 
 
@@ -24,12 +24,16 @@ class ScoreTable(NamedTuple):
 
 
 def score_tables(rows: list[Row], main: bool) -> list[ScoreTable]:
-    """Make a table for each task's main scores, or for all the others. A score that fell counts as a main one."""
+    """Build a table for each task, of its main scores or (if not `main`) of all its other scores.
+
+    A score that got significantly worse counts as a main one.
+    """
     scores = [row for row in rows if row.task != "difference"]
     changes = {(row.dataset, row.metric, row.vectors): row for row in rows if row.task == "difference"}
     keys, first = {row.key for row in main_rows(scores)}, scores[0].vectors if scores else ""
 
     def cell(row: Row | None) -> Cell:
+        """Return the cell for a score with its difference from the first set of vectors, or an empty cell for None."""
         change = row and changes.get((row.dataset, f"{row.metric}_difference", f"{row.vectors} - {first}"))
         return score_cell(row, change, first) if row else Cell("")
 
@@ -49,20 +53,23 @@ def score_tables(rows: list[Row], main: bool) -> list[ScoreTable]:
 
 
 def score_cell(row: Row, change: Row | None, control: str) -> Cell:
-    """Show a score with its interval, and its `change` from the vectors named `control`."""
+    """Return a table cell with a score, its interval, and its `change` from the vectors named `control`.
+
+    The change is left out where it could mislead, as for a gain that comes from knowing the answers.
+    """
     if row.value is None:
         return Cell("no score")
     interval = "" if row.low is None else f"[{row.low:.3f}, {row.high:.3f}]"
     mark = mark_of(change, kind_of(row.task).greater_is_better) if change else ""
     # Knowing the answers cannot lower a score, so such a fall is real.
-    if not change or change.low is None or (flatters(row) and (mark != "worse" or "euclidean" in row.metric)):
+    if not change or change.low is None or (can_be_inflated(row) and (mark != "worse" or "euclidean" in row.metric)):
         return Cell(f"{row.value:.3f}", interval)
     difference = f"{change.value:+.3f} [{change.low:+.3f}, {change.high:+.3f}] against {control}"
     return Cell(f"{row.value:.3f} {mark}".strip(), f"{interval}\n{difference}", mark)
 
 
 def score_notes(rows: list[Row]) -> list[str]:
-    """Return the scores' remarks as sentences. A distance's statistics are left out."""
+    """Return the rows' distinct notes as sentences, each after its benchmark. Distances' statistics are left out."""
     notes = (
         (f"distances, {row.dataset}", row.note.partition("median")[0].rstrip("; "))
         if row.task == "distances"
@@ -73,13 +80,15 @@ def score_notes(rows: list[Row]) -> list[str]:
 
 
 def coverage_of(rows: list[Row]) -> str:
+    """Return a phrase such as `covers 950 of 999`, listing each distinct coverage among the rows."""
     return f"covers {', '.join(dict.fromkeys(f'{row.covered:,} of {row.total:,}' for row in rows))}"
 
 
 def _label(rows: list[Row]) -> Cell:
+    """Return the first cell of a score's table row: its readable name, with its coverage as the remark."""
     return Cell(score_name(rows[0].dataset, rows[0].metric), coverage_of(rows))
 
 
 def explained_marks(rows: list[Row]) -> str:
-    """Say what the brackets and the signs in these rows' tables mean."""
+    """Return the sentences that explain the brackets and any signed differences in these rows' tables."""
     return f"{_INTERVALS} {_DIFFERENCES}" if any(row.task == "difference" for row in rows) else _INTERVALS

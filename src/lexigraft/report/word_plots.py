@@ -1,4 +1,4 @@
-"""A chart with a line for each word, on which a dot and a bar show its value and its interval."""
+"""A dot chart with a row for each word, which shows the word's value and its interval."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -30,15 +30,15 @@ def dot_chart(
     mark_zero: bool = False,
     has_intervals: bool = False,
 ) -> Any:
-    """Draw the series from top to bottom, each in a colour of its own, and return the Axes.
+    """Draw a row for each dot with its interval, in a different colour for each series, and return the Axes.
 
-    A key names the series, unless there is only one, whose name is then the title. Where the dots should have
-    intervals, one that has none is hollow and says so, since a bare dot would look the most precise.
+    A legend names the series, unless there is only one, whose name is then the title. With `has_intervals`, a dot that
+    has none is drawn hollow with a note, since a bare dot would look the most precise.
     """
     labels = [_label(dot.label) for dots in series.values() for dot in dots]
     require(
         len(labels) <= _MOST_DOTS,
-        f"A figure has room for {_MOST_DOTS} words, and these are {len(labels):,}. Ask for fewer, or use to_frame().",
+        f"A figure has room for {_MOST_DOTS} words, but got {len(labels):,}. Ask for fewer, or use to_frame().",
     )
     panel, start, drawn = axes_or_new(ax), 0, []
     if ax is None:
@@ -68,4 +68,5 @@ def dot_chart(
 
 
 def _label(text: str) -> str:
+    """Make text printable, and truncate it with an ellipsis to fit an axis label."""
     return printable(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…")

@@ -1,7 +1,7 @@
-"""Fitting a row for each stem, so that a span of a passage finds the rest of it among other passages.
+"""Training a vector for each stem, so that a span of a passage retrieves the rest of that passage.
 
-This is the inverse cloze task (Lee et al. 2019) with a table in the place of an encoder. The numbers were tuned on
-the odd queries of Cranfield and CISI, NFCorpus's development queries and SciFact's training claims.
+This is the inverse cloze task (Lee et al. 2019) with an embedding table instead of an encoder. The constants were tuned
+on the odd queries of Cranfield and CISI, NFCorpus's development queries and SciFact's training claims.
 """
 
 from typing import NamedTuple
@@ -16,17 +16,17 @@ from lexigraft.specialization.spaces import row_blocks
 from lexigraft.vectors.vectors import unit_length
 
 _FEWEST_STEPS = 80
-_RATE = 0.035  # Of Adagrad.
-_START = 0.1  # The standard deviation of the rows at the start.
-_NOISE = 0.1  # What sets apart the stems that the latent space takes for one, as a share of that.
+_LEARNING_RATE = 0.035  # Adagrad's learning rate.
+_INITIAL_DEVIATION = 0.1  # The standard deviation of the initial vectors.
+_NOISE = 0.1  # Relative to that deviation. The noise separates stems that have the same latent vector.
 _LONGEST_SPAN = 12
-_BY_TITLE = 0.35  # The share of spans that are their passage's title, where it has one.
-_KEPT = 0.5  # The share of a span's words that stay in the rest, without which a match would never be rewarded.
-_PASSAGES_FOR_THE_START = 10_000
+_TITLE_SHARE = 0.35  # The share of spans that are their passage's title, where it has one.
+_KEPT_SHARE = 0.5  # The share of a span's words that also stay in the rest, so that exact matches are rewarded.
+_PASSAGES_FOR_SVD = 10_000
 
 
 class Schedule(NamedTuple):
-    """How rows are fitted. Each span is told from `batch` passages, by a softmax over cosines at this `temperature`."""
+    """The training settings: the passages in a `batch`, the softmax `temperature` over cosines, and the step limit."""
 
     batch: int
     temperature: float
@@ -37,10 +37,14 @@ FOR_SEARCH = Schedule(batch=512, temperature=0.2, most_steps=1000)
 
 
 def latent_rows(text: WeightedStems, stems: np.ndarray, width: int, generator: np.random.Generator) -> np.ndarray:
-    """Run latent semantic analysis on `log(1 + count) * weight`. Scale it to a deviation of 1, and add some noise."""
+    """Return an initial vector of `width` dimensions for each of the `stems`, by latent semantic analysis.
+
+    The SVD is of `log(1 + count) * weight` on a sample of the passages. The result is scaled to a standard deviation of
+    1, and some noise is added.
+    """
     from sklearn.utils.extmath import randomized_svd
 
-    sample = np.sort(generator.permutation(len(text.texts.sizes))[:_PASSAGES_FOR_THE_START])
+    sample = np.sort(generator.permutation(len(text.texts.sizes))[:_PASSAGES_FOR_SVD])
     weights = text.counts[sample][:, stems].log1p() @ diags_array(text.weights[stems])
     seen = np.flatnonzero(np.bincount(weights.indices, minlength=len(stems)))
     weights = diags_array(1 / np.maximum(np.sqrt((weights * weights).sum(axis=1)), 1e-9)) @ weights[:, seen]
@@ -60,8 +64,13 @@ def fitted_rows(
     generator: np.random.Generator,
     schedule: Schedule = FOR_SEARCH,
 ) -> np.ndarray:
-    """Fit the rows of these `stems`, each times its weight, so that a text is their sum. `start` is overwritten."""
-    table, squares = np.multiply(start, _START, out=start), np.zeros(len(stems), np.float32)
+    """Train the vectors of the `stems` on the inverse cloze task with Adagrad, and return them.
+
+    Each returned row is multiplied by its stem's weight, so a text's vector is the plain sum of its stems' rows.
+    `start` has the initial vectors and is overwritten. `rounds` is the number of passes over the passages, within the
+    limits on the number of steps.
+    """
+    table, squares = np.multiply(start, _INITIAL_DEVIATION, out=start), np.zeros(len(stems), np.float32)
     usable = np.flatnonzero(text.texts.sizes > 1)
     steps = (
         int(np.clip(rounds * len(usable) // schedule.batch, _FEWEST_STEPS, schedule.most_steps))
@@ -78,7 +87,11 @@ def fitted_rows(
             entries = text.weights[held[known]], (texts[known].astype(np.int32), row_of[held[known]])
             weights = csr_array(entries, (2 * len(chosen), len(stems)))
             descend(
-                weights, contrast_gradient(weighted_sums(weights, table), schedule.temperature), table, squares, _RATE
+                weights,
+                contrast_gradient(weighted_sums(weights, table), schedule.temperature),
+                table,
+                squares,
+                _LEARNING_RATE,
             )
             advance(step + 1)
     table *= text.weights[stems, None]
@@ -86,7 +99,10 @@ def fitted_rows(
 
 
 def contrast_gradient(sums: np.ndarray, temperature: float = FOR_SEARCH.temperature) -> np.ndarray:
-    """Of InfoNCE by cosine, times its temperature. Row `i` of the first half must find row `i` of the second."""
+    """Return the gradient of the cosine InfoNCE loss with respect to `sums`, multiplied by the temperature.
+
+    The first half of `sums` has the spans' vectors. Row `i` of the second half is the positive example for span `i`.
+    """
     lengths = np.linalg.norm(sums, axis=1, keepdims=True)
     units = unit_length(sums)
     spans, rests = np.split(units, 2)
@@ -102,22 +118,29 @@ def contrast_gradient(sums: np.ndarray, temperature: float = FOR_SEARCH.temperat
 def _spans_and_rests(
     text: WeightedStems, chosen: np.ndarray, generator: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each stem of the batch, the number of its text and the stem. The spans come first, and then their rests."""
+    """Split each `chosen` passage into a random span (or its title) and the rest of the passage.
+
+    Return two parallel arrays with an entry for each stem occurrence: the number of its text, and the stem's number.
+    The spans are texts 0 to n - 1, and the rests are texts n to 2n - 1.
+    """
     texts, titles, count = text.texts.taken(chosen), text.titles.taken(chosen), len(chosen)
     sizes = texts.sizes
     lengths = np.clip(sizes * generator.uniform(0.1, 0.5, count), np.minimum(3, sizes // 2), _LONGEST_SPAN).astype(int)
     starts = texts.offsets[:-1] + generator.integers(sizes - lengths + 1)
-    by_title = (generator.random(count) < _BY_TITLE) & (titles.sizes > 1)
+    by_title = (generator.random(count) < _TITLE_SHARE) & (titles.sizes > 1)
     of_text, of_title = (np.repeat(np.arange(count), each.sizes) for each in (texts, titles))
     into_span = np.arange(len(of_text)) - starts[of_text]
     in_span = np.append((into_span >= 0) & (into_span < lengths[of_text]) & ~by_title[of_text], by_title[of_title])
     owners, stems = np.append(of_text, of_title), np.append(texts.values, titles.values)
-    in_rest = ~in_span | (generator.random(len(stems)) < _KEPT)
+    in_rest = ~in_span | (generator.random(len(stems)) < _KEPT_SHARE)
     return np.append(owners[in_span], count + owners[in_rest]), np.append(stems[in_span], stems[in_rest])
 
 
 def add_prior(start: np.ndarray, prior: np.ndarray, weight: float, generator: np.random.Generator) -> None:
-    """Add the given vectors, turned at random so that they overlie no one latent direction."""
+    """Add the `prior` vectors, scaled by `weight`, to `start` in place.
+
+    They are first rotated at random into the width of `start`, so that they align with no single latent direction.
+    """
     sizes = start.shape[1], prior.shape[1]
     turn = np.linalg.qr(generator.standard_normal((max(sizes), min(sizes))))[0]
     turn = (turn.T if sizes[0] > sizes[1] else turn) * weight * np.sqrt(max(sizes))

@@ -1,4 +1,4 @@
-"""A pretrained sentence encoder, and its rows for the passages, which are encoded once and kept."""
+"""A pretrained sentence encoder, with a disk cache of the passages' embeddings."""
 
 import hashlib
 import os
@@ -21,9 +21,9 @@ from lexigraft.vectors.vectors import unit_length
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "ibm-granite/granite-embedding-107m-multilingual"
 FOLDER_PREFIX = "encoder-"
-_PASSAGES_IN_A_FILE = 1024  # An interrupted encoding loses no more than these.
+_PASSAGES_IN_A_FILE = 1024  # An interrupted encoding loses at most this many.
 _PASSAGES_IN_A_STEP = 64
-_MOST_FILES_TO_SPARE = 32
+_MAX_EXTRA_FILES = 32
 _UNRELATED = (
     "how long to roast a chicken",
     "The court dismissed the appeal in March.",
@@ -37,7 +37,10 @@ _UNRELATED = (
 
 
 def encoder_name(given: bool | str | os.PathLike[str], language: str) -> str:
-    """Return the model that `--encoder` names, or the default for a language. A folder is named by its whole path."""
+    """Return the model that `--encoder` names or, for a bare flag, the default model for the language.
+
+    A local folder is returned as an absolute path.
+    """
     if isinstance(given, bool):
         return ENGLISH_ENCODER if language == "en" else MULTILINGUAL_ENCODER
     path = os.path.expanduser(given)
@@ -45,35 +48,40 @@ def encoder_name(given: bool | str | os.PathLike[str], language: str) -> str:
 
 
 def open_encoder(name: str) -> "Encoder":
-    """Return the encoder of a model on the Hugging Face Hub or in a folder. It stays loaded until its files change."""
+    """Load a model from the Hugging Face Hub or a folder. The last one is cached until its files change."""
     files = sorted(file for file in Path(name).rglob("*") if file.is_file()) if os.path.isabs(name) else []
-    return _opened(name, digest(name, [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]))
+    return _cached_encoder(name, digest(name, [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]))
 
 
 class Encoder:
-    """One model of sentence-transformers. `key` stands for its name and, in a folder, its files."""
+    """A sentence-transformers model. `key` is a digest of its name and, for a local folder, of its files' states."""
 
     def __init__(self, name: str, key: str) -> None:
         self.name, self.key, self._model = name, key, _load(name)
 
     def queries(self, texts: Sequence[str]) -> np.ndarray:
+        """Encode queries as unit vectors."""
         return _unit_rows(self._model.encode_query(list(texts), show_progress_bar=False))
 
     @cached_property
     def unrelated(self) -> float:
-        """Return the usual cosine of texts that have nothing in common. It is 0 for some models, and 0.7 for others."""
+        """Return the model's mean cosine for unrelated texts. It is 0 for some models, and 0.7 for others."""
         cosines = self.queries(_UNRELATED) @ self._documents(_UNRELATED).T
         return float(cosines[~np.eye(len(cosines), dtype=bool)].mean())
 
     def passages(self, texts: Sequence[str], index: Path | None) -> np.ndarray:
-        """Return a row for each text. Rows are kept in the folder `index`, by their texts' hashes, if there is one."""
+        """Return an embedding for each text, encoding only the texts that are not yet cached.
+
+        The cache is in the folder `index`, keyed by each text's hash, and is compacted when it has many stale rows or
+        files. With no folder, nothing is cached.
+        """
         hashes = [int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) for text in texts]
         folder = index and index / f"{FOLDER_PREFIX}{self.key}"
         files, known = sorted(folder.glob("*.npz")) if folder else [], dict[int, np.ndarray]()
         for file in files:
             with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(file) as stored:
                 known |= zip(stored["hashes"].tolist(), stored["rows"])
-        # Texts of like length are encoded together, with little padding.
+        # Texts of similar length are encoded together, to reduce padding.
         new = sorted(
             {key: text for key, text in zip(hashes, texts) if key not in known}.items(), key=lambda each: -len(each[1])
         )
@@ -86,24 +94,23 @@ class Encoder:
                     keys, own = zip(*some[step : step + _PASSAGES_IN_A_STEP])
                     known |= zip(keys, self._documents(own).astype(np.float16))
                     advance(start + step + len(keys))
-                _keep(folder, [key for key, _ in some], known)
-        if new and (
-            len(known) > 2 * len(hashes) or len(files) > len(hashes) // _PASSAGES_IN_A_FILE + _MOST_FILES_TO_SPARE
-        ):
-            _keep(folder, list(set(hashes)), known)
+                _save_embeddings(folder, [key for key, _ in some], known)
+        if new and (len(known) > 2 * len(hashes) or len(files) > len(hashes) // _PASSAGES_IN_A_FILE + _MAX_EXTRA_FILES):
+            _save_embeddings(folder, list(set(hashes)), known)
             for file in files:
                 file.unlink(missing_ok=True)
         return np.array([known[key] for key in hashes], np.float32)
 
     def _documents(self, texts: Sequence[str]) -> np.ndarray:
+        """Encode passages as unit vectors, without the cache."""
         return _unit_rows(self._model.encode_document(list(texts), batch_size=16, show_progress_bar=False))
 
 
-_opened = lru_cache(1)(Encoder)
+_cached_encoder = lru_cache(1)(Encoder)
 
 
 def _load(name: str) -> Any:
-    """Load a model, and run none of its own code."""
+    """Load a sentence-transformers model without running any code that comes with it, or raise a `LexigraftError`."""
     try:
         from sentence_transformers import SentenceTransformer
         from transformers import logging
@@ -129,7 +136,8 @@ def _unit_rows(rows: np.ndarray) -> np.ndarray:
     return unit_length(rows.astype(np.float32))
 
 
-def _keep(folder: Path | None, hashes: list[int], rows: dict[int, np.ndarray]) -> None:
+def _save_embeddings(folder: Path | None, hashes: list[int], rows: dict[int, np.ndarray]) -> None:
+    """Write the embeddings with these `hashes` to a new cache file in `folder`. Do nothing if there is no folder."""
     if folder:
         with replacing(folder / f"{uuid.uuid4().hex[:12]}.npz") as stream:
             np.savez(stream, hashes=np.array(hashes, np.uint64), rows=np.array([rows[key] for key in hashes]))

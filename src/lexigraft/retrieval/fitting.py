@@ -1,4 +1,4 @@
-"""The fit to documents, as a list of its stages. Its result has a row for each word, which a text sums."""
+"""Fitting word vectors to a collection of documents, so that a text's vector is the sum of its words' rows."""
 
 from functools import cache, cached_property, partial, reduce
 from typing import NamedTuple
@@ -23,15 +23,17 @@ from lexigraft.text.tokenizer import term_key
 from lexigraft.text.vocabulary import MOST_TERM_WORDS, Vocabulary
 from lexigraft.vectors.vectors import Vectors, unit_length
 
-# Past these, the rarest get no row. BM25 still finds them.
+# Beyond these limits, the rarest stems and words get no vector. BM25 still finds them.
 _MOST_STEMS = 100_000
 _MOST_NEW_WORDS = 150_000
-# The weight of a word that no document holds, beside a middling word's.
+# The vector length of a word that no document contains, relative to the median length.
 _WEIGHT_OF_A_GUESS = 0.5
 _STEMS_FOR_THE_MAP = 20_000
 
 
 class FitToDocuments(Step):
+    """The specialization step `search`, which fits the vectors to the corpus's documents."""
+
     def __init__(self, settings: SearchSettings, vocabulary: Vocabulary, knowledge: Knowledge, corpus: Corpus) -> None:
         self._settings, self._documents, self._tokenizer = settings, corpus.documents, corpus.vocabulary.tokenizer
         self.lexicons = glossaries_among(knowledge.lexicons)
@@ -48,18 +50,22 @@ class FitToDocuments(Step):
 def fit_to(
     collection: Collection, vectors: Vectors, lexicons: list[Lexicon], settings: SearchSettings, seed: int
 ) -> Vectors:
-    """Fit a row to each word of a collection, starting from the given `vectors`, and blend the lexicons' synonyms."""
+    """Train search vectors on a collection, with the given `vectors` as a prior, and return them.
+
+    The vocabulary is extended with the documents' words and the glossary's terms. Words that no document has get an
+    estimated row, and each glossary term is blended with its synonyms.
+    """
     require_narrow(vectors.dim, "search")
     frequencies = frequencies_in(collection.reader.tokenizer.language)
     text, generator = WeightedStems.of(collection, frequencies), np.random.default_rng(seed)
-    require(text.weights.any(), "The documents have no words, so nothing can be fitted to them.")
+    require(text.weights.any(), "The documents have no words, so search vectors cannot be trained on them.")
     holders = np.bincount(text.counts.indices, minlength=len(text.weights))
     stems = np.sort(np.argsort(-holders, kind="stable")[: min(_MOST_STEMS, np.count_nonzero(holders))])
-    variants = _variants(collection, text, Glossary.of(lexicons, collection.reader, frequencies))
-    vocabulary = _extended(vectors.vocabulary, collection, variants)
+    variants = _terms_with_synonyms(collection, text, Glossary.of(lexicons, collection.reader, frequencies))
+    vocabulary = _extend_vocabulary(vectors.vocabulary, collection, variants)
     stems_of_words = list(map(collection.reader.stems.of, vocabulary.words))
     parts = collection.numbered(stems_of_words).counts(len(holders))[:, stems]
-    prior = _prior(vectors, parts[: len(vectors)])
+    prior = _stem_priors(vectors, parts[: len(vectors)])
 
     start = latent_rows(text, stems, settings.width, generator)
     add_prior(start, prior, settings.prior, generator)
@@ -80,8 +86,12 @@ def fit_to(
     return fitted
 
 
-class _Variant(NamedTuple):
-    """A glossary's term by its stems, with the `words` that spell it and those of its `synonyms` that the text has."""
+class _GlossaryTerm(NamedTuple):
+    """A glossary term that has a synonym in the documents.
+
+    `stems` is the term, `words` are its vocabulary keys, `synonyms` are its synonyms that occur in the documents, and
+    `occurs` says whether the term itself does.
+    """
 
     stems: Term
     words: list[str]
@@ -89,8 +99,8 @@ class _Variant(NamedTuple):
     occurs: bool
 
 
-def _variants(collection: Collection, text: WeightedStems, glossary: Glossary) -> list[_Variant]:
-    """Return the terms that have a synonym whose stems one passage holds."""
+def _terms_with_synonyms(collection: Collection, text: WeightedStems, glossary: Glossary) -> list[_GlossaryTerm]:
+    """Return the glossary terms that have a synonym in the documents. All-capital acronyms are left out."""
     if not glossary.synonyms:
         return []
     reader, postings = collection.reader, text.counts.tocsc()
@@ -99,6 +109,7 @@ def _variants(collection: Collection, text: WeightedStems, glossary: Glossary) -
 
     @cache
     def occurs(term: Term) -> bool:
+        """Return whether some passage contains all of the term's stems."""
         if not all(stem in collection.numbers for stem in term):
             return False
         spans = (slice(*postings.indptr[collection.numbers[stem] :][:2]) for stem in set(term))
@@ -106,7 +117,7 @@ def _variants(collection: Collection, text: WeightedStems, glossary: Glossary) -
         return bool(holders and len(reduce(partial(np.intersect1d, assume_unique=True), holders)))
 
     variants = (
-        _Variant(
+        _GlossaryTerm(
             stems[term],
             sorted({term_key(each) for each in words[term] if 0 < len(each) <= MOST_TERM_WORDS}),
             [stems[other] for other in others if occurs(stems[other])],
@@ -118,8 +129,8 @@ def _variants(collection: Collection, text: WeightedStems, glossary: Glossary) -
     return [variant for variant in variants if variant.synonyms]
 
 
-def _extended(given: Vocabulary, collection: Collection, variants: list[_Variant]) -> Vocabulary:
-    """List the given words, then the documents' other words by frequency, and then the glossary's other terms."""
+def _extend_vocabulary(given: Vocabulary, collection: Collection, variants: list[_GlossaryTerm]) -> Vocabulary:
+    """Return a vocabulary of the given words, then the documents' other words by frequency, then new glossary terms."""
     found = collection.words
     new = sorted(found.keys() - set(given.words), key=lambda word: (-found[word], word))[:_MOST_NEW_WORDS]
     words = list(dict.fromkeys([*given.words, *new, *(word for each in variants for word in each.words)]))
@@ -129,8 +140,11 @@ def _extended(given: Vocabulary, collection: Collection, variants: list[_Variant
     return Vocabulary(words, counts, collection.reader.tokenizer)
 
 
-def _prior(vectors: Vectors, parts: csr_array) -> np.ndarray:
-    """Return for each stem the centred mean direction of its words, or zero if it has none."""
+def _stem_priors(vectors: Vectors, parts: csr_array) -> np.ndarray:
+    """Return a prior vector for each stem: the centred, frequency-weighted mean direction of its words' `vectors`.
+
+    `parts` is a word-by-stem count matrix. Only words with a single stem count, and a stem with none gets zeros.
+    """
     plain = parts.multiply((vectors.vocabulary.frequencies * (parts.sum(axis=1) == 1))[:, None]).astype(np.float32)
     used = np.flatnonzero(plain.sum(axis=1))
     prior = normalize(weighted_sums(plain.tocsr()[used].T.tocsr(), np.ascontiguousarray(vectors.unit_rows(used))))
@@ -143,7 +157,10 @@ def _prior(vectors: Vectors, parts: csr_array) -> np.ndarray:
 def _guess_absent_words(
     matrix: np.ndarray, given: Vectors, absent: np.ndarray, prior: np.ndarray, table: np.ndarray
 ) -> None:
-    """Give the words that no document holds a row by ridge regression, so that a query may use them."""
+    """Fill the `absent` rows of `matrix`, whose words no document has, so that queries can still use those words.
+
+    Their `given` vectors are mapped by a ridge regression from the stems' `prior` to their trained `table`.
+    """
     known = np.flatnonzero(prior.any(axis=1))[:_STEMS_FOR_THE_MAP]
     if not (len(absent) and len(known)):
         return
@@ -162,11 +179,15 @@ def _blend_synonyms(
     matrix: np.ndarray,
     vocabulary: Vocabulary,
     collection: Collection,
-    variants: list[_Variant],
+    variants: list[_GlossaryTerm],
     stems: np.ndarray,
     table: np.ndarray,
 ) -> None:
-    """Turn each term halfway to its synonyms' mean, and give it the weight of the heavier of the two."""
+    """Rotate each glossary term's row of `matrix` halfway towards the mean of its synonyms, in place.
+
+    A term that the documents lack takes its synonyms' direction. Its length becomes the larger of its own and its
+    synonyms' mean length.
+    """
     if not variants:
         return
     terms = list(dict.fromkeys(term for each in variants for term in (each.stems, *each.synonyms)))

@@ -1,7 +1,7 @@
-"""An index in a folder, kept in step with its texts.
+"""A search index on disk, which is updated incrementally as its texts change.
 
-The folder holds a model and some segments, which never change, and a manifest that lists them with the documents that
-were removed from each. Documents that are new or edited go into a new segment. Writing the manifest commits a change.
+The folder holds a model and some segments, which are immutable, and a manifest that lists them with the documents that
+were removed from each segment. New and edited documents go into a new segment. Writing the manifest commits a change.
 """
 
 import os
@@ -32,37 +32,45 @@ from lexigraft.runs.text import described_changes
 from lexigraft.text.stored_tokenizers import stored_tokenizer
 
 MANIFEST = "index.json"
-# What the files looked like at the last search. It only spares reading them, and may be deleted.
-_SEEN = "files.json"
-# Once this share of the first segment's passages has changed, all is built again, and the vectors are fitted anew.
+# A cache of the source files' states at the last search. It only avoids reading them again, and may be deleted.
+_FILE_STATES = "files.json"
+# Once this share of the first segment's passages has changed, the index is rebuilt and the vectors are refitted.
 _MOST_CHANGED = 0.5
 
 Builder = Callable[[list[Document], bool], tuple[Model, Segment]]
-"""Indexes all the documents, and is told whether they have changed much since it first did."""
+"""A function that indexes all the documents. Its second argument says whether this is a rebuild after many changes."""
 
 
-class Opened(NamedTuple):
-    """An index's parts. `paths` has the file of each name that documents were read from."""
+class IndexParts(NamedTuple):
+    """An open index: its model, its segments, and the path of each source file by its name in the index."""
 
     model: Model
     segments: Segments
     paths: dict[str, str]
 
 
-class _Stored(NamedTuple):
-    """What a manifest lists. `files` has the version of each file, whose name begins with the number of its text."""
+class _StoredIndex(NamedTuple):
+    """The contents of a manifest, with the parts loaded.
+
+    `model` is (folder name, model), and each of the `segments` is (folder name, segment, removed documents). `files`
+    maps each source file's name, which begins with the number of its text, to its version.
+    """
 
     model: tuple[str, Model]
     segments: list[tuple[str, Segment, list[int]]]
     files: dict[str, str]
 
-    def opened(self, paths: dict[str, str]) -> Opened:
+    def to_parts(self, paths: dict[str, str]) -> IndexParts:
+        """Return the index ready for searching, with its segments combined into one view."""
         _, parts, removed = zip(*self.segments)
-        return Opened(self.model[1], Segments(parts, removed), paths)
+        return IndexParts(self.model[1], Segments(parts, removed), paths)
 
 
-class _Listing:
-    """The texts' files as they are now. A text with no files keeps what the index has of it, or is read whole."""
+class _FileListing:
+    """The current files of the texts, with the version, path and checksum of each.
+
+    A text with no files keeps its entries from `before`, the manifest's versions, or else is read whole.
+    """
 
     def __init__(self, texts: Sequence[Text], before: dict[str, str], known: Checksums) -> None:
         self._texts, self._files = texts, list(map(TextFiles.of, texts))
@@ -83,7 +91,7 @@ class _Listing:
             self.checksums |= checksums
 
     def read(self, changed: set[str] | None = None) -> list[Document]:
-        """Return the documents of the `changed` files, or of all."""
+        """Read the documents of the `changed` files, or of all files if `changed` is None."""
         found: list[Document] = []
         for number, (text, files) in enumerate(zip(self._texts, self._files)):
             prefix = f"{number}:"
@@ -101,59 +109,81 @@ class _Listing:
 
 
 def read_manifest(folder: Path, name: str = MANIFEST) -> dict[str, Any]:
-    """Return a file of the index in `folder`, or nothing if it is missing or damaged."""
+    """Read a JSON file of the index in `folder`. Return an empty dict if it is missing or damaged."""
     with suppress(LexigraftError):
         return SEARCH_INDEX.read(folder / name)
     return {}
 
 
-def if_up_to_date(folder: Path, key: str, texts: Sequence[Text], states: object) -> Opened | None:
-    """Open an index that holds the texts as they are, and write nothing. `states` are those of the texts' files."""
-    stored, seen = _load(folder, key), read_manifest(folder, _SEEN)
+def open_if_up_to_date(folder: Path, key: str, texts: Sequence[Text], states: object) -> IndexParts | None:
+    """Open the index in `folder` if it matches the current texts, or return None. Nothing is written.
+
+    `key` is a digest of the index's other inputs, such as the vectors. `states` are the states of the texts' files.
+    """
+    stored, seen = _load(folder, key), read_manifest(folder, _FILE_STATES)
     if stored and seen.get("state") == digest(states, stored.files):
-        return stored.opened(seen["paths"])
+        return stored.to_parts(seen["paths"])
     if stored and not os.access(folder, os.W_OK):
-        listing = _Listing(texts, stored.files, seen.get("checksums", {}))
-        return stored.opened(listing.paths) if listing.versions == stored.files else None
+        listing = _FileListing(texts, stored.files, seen.get("checksums", {}))
+        return stored.to_parts(listing.paths) if listing.versions == stored.files else None
     return None
 
 
-def brought_up_to_date(folder: Path, key: str, texts: Sequence[Text], states: object, build: Builder) -> Opened:
-    """Build the index in `folder`, or change it as the texts have. `key` stands for all else that it is made of."""
+def update_index(folder: Path, key: str, texts: Sequence[Text], states: object, build: Builder) -> IndexParts:
+    """Build the index in `folder`, or update it for the files that changed, and open it.
+
+    This waits for the write lock. `key` is a digest of the index's other inputs, and a different key forces a rebuild.
+    `states` are the states of the texts' files.
+    """
     with sole_writer(folder.parent, wait=True):
         stored = _load(folder, key)
-        listing = _Listing(texts, stored.files if stored else {}, read_manifest(folder, _SEEN).get("checksums", {}))
+        listing = _FileListing(
+            texts, stored.files if stored else {}, read_manifest(folder, _FILE_STATES).get("checksums", {})
+        )
         if stored is None or listing.versions != stored.files:
             if stored is None:
-                stored = _built(folder, listing.read(), listing, build, again=False)
+                stored = _build_index(folder, listing.read(), listing, build, again=False)
             else:
-                stored = _changed(folder, stored, listing, build, ", ".join(text.name for text in texts))
+                stored = _apply_changes(folder, stored, listing, build, ", ".join(text.name for text in texts))
             _commit(folder, key, stored)
         seen = {"state": digest(states, stored.files), "paths": listing.paths, "checksums": listing.checksums}
-        SEARCH_INDEX.write(folder / _SEEN, seen)
-        return stored.opened(listing.paths)
+        SEARCH_INDEX.write(folder / _FILE_STATES, seen)
+        return stored.to_parts(listing.paths)
 
 
-def _load(folder: Path, key: str) -> _Stored | None:
-    """Open the parts that the manifest lists. An index that is damaged, or of other vectors, counts as none."""
+def _load(folder: Path, key: str) -> _StoredIndex | None:
+    """Load the parts that the manifest lists. Return None if the index is missing, damaged, or built with another
+    `key`.
+    """
     if (manifest := read_manifest(folder)).get("key") == key:
         with suppress(OSError, KeyError, ValueError, TypeError, EOFError):
             segments = [(name, load_part(Segment, folder / name), gone) for name, gone in manifest["segments"].items()]
-            return _Stored(
+            return _StoredIndex(
                 (manifest["model"], load_part(Model, folder / manifest["model"])), segments, manifest["files"]
             )
     return None
 
 
-def _built(folder: Path, documents: list[Document], listing: _Listing, build: Builder, again: bool) -> _Stored:
+def _build_index(
+    folder: Path, documents: list[Document], listing: _FileListing, build: Builder, again: bool
+) -> _StoredIndex:
+    """Build a model and a single segment from all the documents, and save them in `folder`.
+
+    `again` tells the builder that this is a rebuild after many changes. The manifest is not written here.
+    """
     require(documents, "The text has no documents, so there is nothing to search.")
     log.info("Indexing %s in %s.", counted(len(documents), "document"), folder)
     model, segment = build(documents, again)
-    return _Stored(_saved(folder, model), [(*_saved(folder, segment), [])], listing.versions)
+    return _StoredIndex(_save_and_map(folder, model), [(*_save_and_map(folder, segment), [])], listing.versions)
 
 
-def _changed(folder: Path, stored: _Stored, listing: _Listing, build: Builder, name: str) -> _Stored:
-    """Read the files that have changed, and index only those of their documents that have."""
+def _apply_changes(
+    folder: Path, stored: _StoredIndex, listing: _FileListing, build: Builder, name: str
+) -> _StoredIndex:
+    """Read the files that changed, mark their outdated documents as removed, and index their new or edited ones.
+
+    Return the updated index, and warn about what changed. `name` names the texts in that warning.
+    """
     changed = {file for file, version in listing.versions.items() if stored.files.get(file) != version}
     affected = changed | (stored.files.keys() - listing.versions.keys())
     documents = listing.read(changed)
@@ -181,13 +211,19 @@ def _changed(folder: Path, stored: _Stored, listing: _Listing, build: Builder, n
         log.warning(
             "%s has changed since the last search: %s.", name, described_changes(before, now) or "files were renamed"
         )
-    return _with_documents(
-        folder, _Stored(stored.model, segments, listing.versions), [each for _, each in new], listing, build
+    return _add_documents(
+        folder, _StoredIndex(stored.model, segments, listing.versions), [each for _, each in new], listing, build
     )
 
 
-def _with_documents(folder: Path, stored: _Stored, new: list[Document], listing: _Listing, build: Builder) -> _Stored:
-    """Add a segment. It takes in the last ones unless they are far larger, so that there are never many."""
+def _add_documents(
+    folder: Path, stored: _StoredIndex, new: list[Document], listing: _FileListing, build: Builder
+) -> _StoredIndex:
+    """Save the `new` documents as a segment, and return the updated index.
+
+    The latest segments are merged into the new one unless they are far larger, so that there are never many. If over
+    half of the passages have changed since the first segment was built, the whole index is rebuilt.
+    """
     segments, first = list(stored.segments), stored.segments[0][1]
     sizes = [int(np.isin(segment.owners, removed, invert=True).sum()) for _, segment, removed in segments]
     added = len(all_passages(new))
@@ -196,13 +232,13 @@ def _with_documents(folder: Path, stored: _Stored, new: list[Document], listing:
         _, segment, removed = segments.pop()
         new, added = [*segment.read(without=removed), *new], added + sizes[len(segments)]
     if again:
-        return _built(folder, new, listing, build, again=True)
+        return _build_index(folder, new, listing, build, again=True)
     if new:
         model = stored.model[1]
         collection = Collection(all_passages(new), KeyReader(stored_tokenizer(model.tokenizer, folder)))
         segments.append(
             (
-                *_saved(
+                *_save_and_map(
                     folder, Segment.of(new, collection, model.vectors, first.postings.mean_length, clustered=False)
                 ),
                 [],
@@ -211,21 +247,23 @@ def _with_documents(folder: Path, stored: _Stored, new: list[Document], listing:
     return stored._replace(segments=segments)
 
 
-def _saved(folder: Path, part: Any) -> tuple[str, Any]:
-    """Write a model or a segment under a new name. Return that name, and the part as it is mapped from its files."""
+def _save_and_map(folder: Path, part: Any) -> tuple[str, Any]:
+    """Write a model or a segment to a new subfolder. Return that folder's name, and the part mapped from it."""
     name = f"{type(part).__name__.lower()}-{uuid.uuid4().hex[:8]}"
     with replacing_together(folder / name, []) as staged:
         save_part(part, staged)
     return name, load_part(type(part), folder / name)
 
 
-def _commit(folder: Path, key: str, stored: _Stored) -> None:
-    """Write the manifest, and delete what it no longer lists."""
+def _commit(folder: Path, key: str, stored: _StoredIndex) -> None:
+    """Write the manifest, and delete the models and segments that it no longer lists."""
     segments = {name: removed for name, _, removed in stored.segments}
     SEARCH_INDEX.write(
         folder / MANIFEST, {"key": key, "model": stored.model[0], "segments": segments, "files": stored.files}
     )
     for entry in folder.iterdir():
-        if entry.name not in (MANIFEST, _SEEN, stored.model[0], *segments) and not entry.name.startswith(FOLDER_PREFIX):
+        if entry.name not in (MANIFEST, _FILE_STATES, stored.model[0], *segments) and not entry.name.startswith(
+            FOLDER_PREFIX
+        ):
             with suppress(OSError):  # On Windows, another process may have it open. The next change deletes it.
                 shutil.rmtree(entry) if entry.is_dir() else entry.unlink()

@@ -1,4 +1,4 @@
-"""A glossary's synonyms, as sequences of keys."""
+"""A glossary's synonyms, with each term as a sequence of index keys."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -12,14 +12,16 @@ Term = tuple[str, ...]
 
 
 class Glossary(NamedTuple):
-    """Each term's `synonyms`, and the ways in which it is `written`."""
+    """A synonym table for search: each term's `synonyms`, and the forms in which the lexicons have `written` it."""
 
     synonyms: dict[Term, list[Term]]
     written: dict[Term, list[str]]
 
     @classmethod
     def of(cls, lexicons: Iterable[Lexicon], reader: KeyReader, frequencies: Mapping[str, float]) -> "Glossary":
-        """Gather the synonyms of these lexicons. An acronym that spells a common word, as WHO does, keeps its case."""
+        """Build a symmetric synonym table from lexicons. An acronym that spells a common word, such as WHO, keeps its
+        case.
+        """
         linked, written = dict[Term, set[Term]](), dict[Term, list[str]]()
         for lexicon in lexicons:
             links, terms = lexicon.links.where(lexicon.links.relations == RELATIONS.index("synonyms")), {}
@@ -36,5 +38,5 @@ class Glossary(NamedTuple):
 
 
 def glossaries_among(lexicons: Iterable[Lexicon]) -> list[Lexicon]:
-    """Leave out the general lexicons, whose synonyms are of other senses too, and harm search."""
+    """Return the lexicons that are not general ones. General synonyms span other senses too, which harms search."""
     return [each for each in lexicons if not each.general]

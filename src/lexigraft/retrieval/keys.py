@@ -1,4 +1,4 @@
-"""The keys under which a word is indexed and looked up, and how much it says in its language."""
+"""The keys under which words are indexed and looked up, and how informative a word is in its language."""
 
 import math
 import re
@@ -15,29 +15,31 @@ from lexigraft.text.stems import stems_for
 from lexigraft.text.tokenizer import Tokenizer
 
 # A word counts less the commoner it is in its language, on Zipf's scale, where `fire` has 5.3, `what` 6.4 and `the`
-# 7.7. Tuned on the same queries as the fit.
+# 7.7. Tuned on the queries named in cloze.py.
 _FULL_WEIGHT_UP_TO = 5.8
 _LEAST_WEIGHT_FROM = 6.3
 LEAST_WEIGHT = 0.05
-_SHARES_OF_GRAMMAR = (3e-4, 1.6e-3)  # A word of grammar with the first share is given the second. `mine` has less.
+# The threshold leaves out function words that also have a meaning of their own, such as `mine`.
+_FUNCTION_WORD_FREQUENCIES = (3e-4, 1.6e-3)  # Function words above the first frequency get at least the second.
 _LONGEST_ACRONYM = 8
 _MOST_WORDS_IN_A_NAME = 12
-_CHUNKS_REMEMBERED = 1 << 15
+_CHUNK_CACHE_SIZE = 1 << 15
 
 _SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
 UNSPACED = regex.compile(f"[{_SCRIPTS}]")
 _CHARACTER_OR_RUN = regex.compile(rf"[{_SCRIPTS}]\p{{M}}*|[^{_SCRIPTS}]+")
-_HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
+_CAMEL_CASE_BOUNDARY = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
 OPERATORS = r"\-+*/<>=~@#%^&|$\\"
 _SYMBOL = regex.compile(rf"[{OPERATORS}]{{2,}}|(?!-)[{OPERATORS}\p{{S}}§]")
 _PAUSE = re.compile(r"[.,;:!?…。，、；：！？]+")
 
 
 class Word(NamedTuple):
-    """One token of a text. Each key comes with its spelling there.
+    """One token of a text, with its index keys. `units` and `others` are (key, spelling) pairs.
 
-    `units` are the keys that follow each other in a phrase: the stems of its parts or, in a script without spaces, its
-    characters. `others` find it too, such as `il6` for IL-6 and `WHO` beside `who`. `stems` have vectors.
+    `units` are the keys that follow each other in a phrase: the stems of the token's parts or, in a script without
+    spaces, its characters. `others` are further keys that find the token, such as `il6` for IL-6 and `WHO` as well as
+    `who`. `stems` are the keys that have vectors.
     """
 
     token: str
@@ -51,14 +53,15 @@ PAUSE = Word("", [("", "")], [], [])
 
 
 class KeyReader:
-    """Cuts text into `Word`s. No word is left out, and digits are never masked."""
+    """A tokeniser that turns text into `Word`s. It drops no word, and never masks digits."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer = replace(tokenizer.for_running_text(), mask_digits=False)
         self.stems = stems_for(self.tokenizer)
-        self.remembered = lru_cache(_CHUNKS_REMEMBERED)(self.words)
+        self.cached_words = lru_cache(_CHUNK_CACHE_SIZE)(self.words)
 
     def words(self, text: str) -> list[Word]:
+        """Split text into `Word`s, with `PAUSE` for each punctuation mark that ends a phrase."""
         found = []
         for token in self.tokenizer.tokens(text):
             if word := self.tokenizer.normalize(token) or (token if UNSPACED.match(token) else None):
@@ -69,9 +72,13 @@ class KeyReader:
 
     def units(self, text: str) -> tuple[str, ...]:
         """Return the keys of a term or a name, in order."""
-        return tuple(key for chunk in text.split() for word in self.remembered(chunk) for key, _ in word.units if key)
+        return tuple(key for chunk in text.split() for word in self.cached_words(chunk) for key, _ in word.units if key)
 
     def _word(self, token: str, word: str) -> Word:
+        """Build the `Word` for a token. `word` is the token's normalised form.
+
+        The extra keys are its form without hyphens, its acronym in capitals, or its camel-case parts.
+        """
         stem = self.stems.stem
         units = parts = [(stem(part), part) for part in self.stems.parts(word)]
         others = [(stem(solid), self.tokenizer.lower(word)) for solid in self.stems.solid(word)]
@@ -82,19 +89,22 @@ class KeyReader:
             others += [part for part in parts if part not in units]
         if token.isupper():
             others += [(token, "")] if token.isalpha() and 1 < len(token) <= _LONGEST_ACRONYM else []
-        elif not token[1:].islower() and len(humps := _HUMP.split(token)) > 1:
+        elif not token[1:].islower() and len(humps := _CAMEL_CASE_BOUNDARY.split(token)) > 1:
             inner = [(stem(part), part) for hump in humps for part in self.stems.parts(hump)]
             others += [part for part in inner if part not in units]
         return Word(token, units, others, stems)
 
 
 def symbols_in(chunk: str) -> list[str]:
-    """Return the operators and signs in a run of characters, which are keys too. A lone hyphen is none."""
+    """Return the operators and symbols in a chunk of text, which are index keys too. A lone hyphen is skipped."""
     return [] if (chunk[:-1].isalnum() and chunk[-1] in ".,") or chunk.isalnum() else _SYMBOL.findall(chunk)
 
 
 def name_key(mark: str, units: Iterable[str]) -> str | None:
-    """Return the key of a whole title or heading, without the numbers around it. The `mark` tells which it is."""
+    """Return the index key for a whole title or heading without its numbers, or None if it is empty or too long.
+
+    `mark` is the prefix that tells a title from a section heading, and `units` are the keys of its words.
+    """
     units = list(units)
     name = " ".join(unit for unit in units if not unit.replace(".", "").isdecimal())
     return f"{mark} {name}" if name and len(units) <= _MOST_WORDS_IN_A_NAME else None
@@ -102,19 +112,20 @@ def name_key(mark: str, units: Iterable[str]) -> str | None:
 
 @cache
 def frequencies_in(language: str) -> dict[str, float]:
-    """Return each common word's share of ordinary text, or nothing if the language has no such list.
+    """Return each common word's relative frequency in a language, or an empty dict if the language has no list.
 
-    Words of grammar such as `why` count as commoner than they are, since questions have them and documents seldom do.
+    English function words such as `why` are made more frequent than they are, because questions use them and documents
+    seldom do.
     """
     frequencies = dict(reference_frequencies(language, "small"))
     if language == "en":
-        common = (word for word in FUNCTION_WORDS if frequencies.get(word, 0) > _SHARES_OF_GRAMMAR[0])
-        frequencies |= {word: max(frequencies[word], _SHARES_OF_GRAMMAR[1]) for word in common}
+        common = (word for word in FUNCTION_WORDS if frequencies.get(word, 0) > _FUNCTION_WORD_FREQUENCIES[0])
+        frequencies |= {word: max(frequencies[word], _FUNCTION_WORD_FREQUENCIES[1]) for word in common}
     return frequencies
 
 
 def weight_in_language(word: str, frequencies: Mapping[str, float]) -> float:
-    """Return how much a word says, from `LEAST_WEIGHT` for `the` to 1. `frequencies` are its language's."""
+    """Return how informative a word is, from `LEAST_WEIGHT` for `the` to 1, by its frequency in the language."""
     if not (share := frequencies.get(word.casefold())):
         return 1.0
     weight = (_LEAST_WEIGHT_FROM - 9 - math.log10(share)) / (_LEAST_WEIGHT_FROM - _FULL_WEIGHT_UP_TO)

@@ -1,4 +1,4 @@
-"""The parts of a query that must match letter for letter: quoted phrases, and symbols such as `->>`."""
+"""The parts of a query that must match exactly: quoted phrases, and symbols such as `->>`."""
 
 import re
 from typing import NamedTuple
@@ -15,7 +15,7 @@ MOST_WORDS_BESIDE_A_PHRASE = 12
 
 
 class Literal(NamedTuple):
-    """A part of a query that `pattern` finds. A `required` one must be in every hit."""
+    """A query's quoted phrase or symbol, with the `pattern` that finds it. A `required` one must be in every hit."""
 
     text: str
     pattern: re.Pattern[str]
@@ -24,7 +24,7 @@ class Literal(NamedTuple):
 
 
 def literals_in(query: str) -> list[Literal]:
-    """Return a query's phrases and symbols. Punctuation between its words is neither."""
+    """Return a query's quoted phrases and symbols. Ordinary punctuation between words is ignored."""
     phrases = [text for found in _QUOTED.finditer(query) if (text := found[found.lastindex or 0].strip())]
     chunks = _QUOTED.sub(" ", query).split()
     has_words = any(map(str.isalnum, query))
@@ -44,16 +44,18 @@ def literals_in(query: str) -> list[Literal]:
 
 
 def _pattern(text: str) -> str:
-    """Match the text where it is no part of a longer word or operator. A space also matches a hyphen."""
+    """Return a regex that matches the text, except inside a longer word or operator. A space also matches a hyphen."""
 
-    def neighbour(character: str) -> str:
+    def continuation(character: str) -> str:
+        """Return a regex for the characters that would extend a word or operator if they stood next to `character`."""
         if UNSPACED.match(character):
             return "(?!)"
         return r"\w" if character.isalnum() else f"[{OPERATORS}{re.escape(character)}]"
 
-    def spelt(word: str) -> str:
+    def escape_word(word: str) -> str:
+        """Escape a word for a regex, letting straight and curly apostrophes match each other."""
         return re.sub("['’]", "['’]", re.escape(word))
 
     # A pattern that begins with a character, and only then looks behind it, is found several times as fast.
-    rest = _GAP.join(map(spelt, re.split(r"\s+", text[1:])))
-    return f"{spelt(text[0])}(?<!{neighbour(text[0])}.){rest}(?!{neighbour(text[-1])})"
+    rest = _GAP.join(map(escape_word, re.split(r"\s+", text[1:])))
+    return f"{escape_word(text[0])}(?<!{continuation(text[0])}.){rest}(?!{continuation(text[-1])})"

@@ -1,4 +1,4 @@
-"""Which of the documents' words a typed word stands for: across accents, inside compounds, and despite a slip."""
+"""Matching a query word to the documents' words despite accents, compounds and typing errors."""
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -9,61 +9,71 @@ from lexigraft.retrieval.spellings import Spelling
 from lexigraft.text.inflection import is_known
 from lexigraft.text.stems import without_accents
 
-# What a match counts for, beside 1 for the word as it was typed.
+# The weight of a match, relative to 1 for the word as it was typed.
 _SHARE_OF_OTHER_ACCENTS = 0.8
 _SHARE_OF_A_COMPOUND = 0.6
-# These write compounds as one word as a rule. In other languages, both parts must be words.
+# These languages normally write compounds as one word. In other languages, both parts must be known words.
 _COMPOUNDING = frozenset(("af", "da", "de", "et", "fi", "fo", "fy", "hu", "is", "lb", "nb", "nl", "nn", "no", "sv"))
 _SHORTEST_PART = 4
 _SHORTEST_REST = 3
 _MOST_COMPOUNDS = 50
-# In a compounding language, a shorter rest must have this share of ordinary text, as `See` has and `kom` has not.
+# In a compounding language, a shorter remainder needs this frequency in ordinary text. `See` has it, `kom` does not.
 _SHORTEST_UNCHECKED_REST = 5
 _LEAST_SHARE_OF_A_REST = 5e-6
-_ENOUGH_HOLDERS = 300  # In those other languages, a word that more passages have is not looked for in compounds.
+_ENOUGH_PASSAGES = 300  # In a non-compounding language, a word in more passages is not looked for in compounds.
 _SHORTEST_CORRECTED = 4
 _SHORTEST_WITH_TWO_EDITS = 7
-# A word of the language, such as `seperate`, is taken for a slip only if it is this long and the other is far commoner.
-_SHORTEST_COMMON_SLIP = 6
+# A word in the frequency list, such as `seperate`, is corrected only if this long, and only to a far commoner one.
+_SHORTEST_COMMON_TYPO = 6
 _TIMES_COMMONER = 20
 
 
-class Meanings:
+class WordMatcher:
+    """A finder of the indexed words that a query word may stand for: accent variants, compounds and corrections."""
+
     def __init__(self, segments: Segments, reader: KeyReader, frequencies: Mapping[str, float]) -> None:
         self._segments, self._stem, self._frequencies = segments, reader.stems.stem, frequencies
         self._language = reader.tokenizer.language
         self._compounding = self._language in _COMPOUNDING
 
     def other_keys(self, key: str, word: str) -> dict[str, float]:
-        """Return the keys that a word finds beside its own, each with the share that a match counts for."""
+        """Return the keys of a word's accent variants and of compounds that contain it, each with a relative weight.
+
+        `key` is the word's own key, which has the weight 1 and is not returned.
+        """
         plain = without_accents(word)
         accented = [self._stem(plain)] if plain != word else []
         for part in self._segments.parts:
             for form in {plain, without_accents(key)}:
-                found = part.spellings.typed_as(form, part.postings.keys)
+                found = part.spellings.find_unaccented(form, part.postings.keys)
                 accented += [each.key for each in found if each.word != form or plain != word]
         shares = {each: _SHARE_OF_OTHER_ACCENTS for each in accented if each != key and self._segments.has(each)}
-        if not self._compounding and len(self._segments.holders((key,)).passages) > _ENOUGH_HOLDERS:
+        if not self._compounding and len(self._segments.holders((key,)).passages) > _ENOUGH_PASSAGES:
             return shares
         compounds = (each for own in (key, *shares) for each in self._compounds(own))
         return dict.fromkeys(islice(compounds, _MOST_COMPOUNDS), _SHARE_OF_A_COMPOUND) | shares
 
-    def keys_beginning(self, start: str) -> list[str]:
-        """Return the keys of the words that begin so, the commonest first."""
+    def keys_with_prefix(self, start: str) -> list[str]:
+        """Return the keys of the indexed words with the prefix `start`, ignoring accents, the most frequent first."""
         plain = without_accents(start)
         found = (each for part in self._segments.parts for each in part.spellings.beginning(plain, part.postings.keys))
         return list(dict.fromkeys(each.key for each in sorted(found, key=lambda each: -each.uses)))
 
-    def instead_of(self, word: str) -> list[tuple[str, str]]:
-        """Return the key and the spelling of what a word that the documents lack was meant to be, or of its parts."""
+    def correct_word(self, word: str) -> list[tuple[str, str]]:
+        """Correct a word that the documents lack, and return the replacement as (key, spelling) pairs.
+
+        The replacement is the nearest indexed spelling, or the parts of a compound. The list is empty if none fits.
+        """
         if not word.isalpha() or len(word) < _SHORTEST_CORRECTED:
             return []
         share = self._frequencies.get(word.casefold(), 0)
-        if share and len(word) < _SHORTEST_COMMON_SLIP:
+        if share and len(word) < _SHORTEST_COMMON_TYPO:
             return []
         nearest = [
             (distance, each)
-            for distance, each in self._nearest(word, 1 if share or len(word) < _SHORTEST_WITH_TWO_EDITS else 2)
+            for distance, each in self._nearest_spellings(
+                word, 1 if share or len(word) < _SHORTEST_WITH_TWO_EDITS else 2
+            )
             if self._frequencies.get(each.word, 0) >= _TIMES_COMMONER * share
         ]
         if nearest and not share and is_known(word, self._language) and self._is_far(word, *nearest[0]):
@@ -71,14 +81,17 @@ class Meanings:
         corrected = [(each.key, each.word) for _, each in nearest[:1]]
         if nearest and nearest[0][0] < 2:
             return corrected
-        return (self._parts(word) if self._compounding or not share else []) or corrected
+        return (self._split_compound(word) if self._compounding or not share else []) or corrected
 
     def _is_far(self, word: str, edits: int, nearest: Spelling) -> bool:
-        """Return whether it takes more than a swap of two letters, or a doubled one, to turn a word into another."""
+        """Return whether `nearest` differs from the word by more than one swap of letters or one repeated letter."""
         return edits > 1 or set(word) != set(nearest.word)
 
-    def _nearest(self, word: str, edits: int) -> list[tuple[int, Spelling]]:
-        """List the words within so many edits: the nearest first, then those that begin alike, then the commonest."""
+    def _nearest_spellings(self, word: str, edits: int) -> list[tuple[int, Spelling]]:
+        """Return (distance, spelling) for the indexed words within `edits` edits of a word.
+
+        They are sorted by distance, then by whether the first letter is the same, and then by frequency.
+        """
         plain = without_accents(word)
         found = (
             each for part in self._segments.parts for each in part.spellings.near(plain, edits, part.postings.keys)
@@ -87,7 +100,10 @@ class Meanings:
         return sorted(present, key=lambda each: (each[0], each[1].word[0] != word[0], -each[1].uses))
 
     def _compounds(self, key: str) -> Iterator[str]:
-        """Yield the keys of compounds that hold this one. In a compounding language, it may stand in the middle."""
+        """Yield the keys of compounds that begin or end with `key`.
+
+        In a compounding language, a `key` that is not indexed itself may also be in the middle.
+        """
         if len(key) < _SHORTEST_PART or not key.isalpha():
             return
         for part in self._segments.parts:
@@ -101,7 +117,10 @@ class Meanings:
                 yield from (each for each in found if all(map(self._may_be_a_word, each.split(key, 1))))
 
     def _is_compound(self, key: str, rest: str) -> bool:
-        """Tell `autovacuum`, which has `vacuum`, from `portable`, which is a word of its own and has no `table`."""
+        """Return whether `key` is a real compound of the query word and `rest`.
+
+        `autovacuum` is a compound of `vacuum`, but `portable` is a word of its own and no compound of `table`.
+        """
         if self._compounding:
             return self._may_be_a_word(rest)
         if key in self._frequencies:
@@ -111,7 +130,7 @@ class Meanings:
         return not any(each.word in self._frequencies for each in self._segments.spellings_of(key))
 
     def _may_be_a_word(self, rest: str) -> bool:
-        """Return whether the rest of a compound is long, or is a word once its linking letter is taken away."""
+        """Return whether a compound's remainder is plausible: it is long, or a word apart from a linking letter."""
         if len(rest) >= _SHORTEST_UNCHECKED_REST or not self._frequencies:
             return True
         words = (rest, rest + "e", rest.removeprefix("s"), rest.removesuffix("s"), rest.removesuffix("n"))
@@ -122,8 +141,11 @@ class Meanings:
             if len(each) >= _SHORTEST_REST
         )
 
-    def _parts(self, word: str) -> list[tuple[str, str]]:
-        """Split a compound into two words of the documents. In a compounding language, one of the two will do."""
+    def _split_compound(self, word: str) -> list[tuple[str, str]]:
+        """Split a compound into two indexed words, and return them as (key, spelling) pairs, or an empty list.
+
+        In a compounding language, the longest indexed part alone is enough.
+        """
         best: list[tuple[str, str]] = []
         for cut in range(_SHORTEST_REST, len(word) - _SHORTEST_REST + 1):
             first, last = word[:cut], word[cut:]

@@ -1,4 +1,4 @@
-"""A row for each stem, and their sum for each passage. In a large collection, a query reads only a few clusters."""
+"""Vectors for stems and passages. Large collections are clustered, so that a query reads only a few clusters."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -12,23 +12,26 @@ from lexigraft.text.stems import Stems
 from lexigraft.vectors.nearest import highest
 from lexigraft.vectors.vectors import Vectors, unit_length
 
-_POWER = 0.75  # A passage sums each stem's row by this power of its count. Tuned on the same queries as the fit.
-# Up to here, every passage is compared with a query.
-MOST_READ_WHOLE = 20_000
+_POWER = 0.75  # A stem's row is weighted by its count to this power. Tuned on the queries named in cloze.py.
+# With up to this many passages there are no clusters, and every passage is compared with the query.
+MAX_UNCLUSTERED = 20_000
 _PASSAGES_IN_A_CLUSTER = 200
 _PASSAGES_AT_ONCE = 10_000
 _SAMPLED_FOR_CLUSTERS = 40_000
 
 
 class StemVectors(NamedTuple):
-    """The row that each of the sorted `stems` adds to a text."""
+    """A table with a vector in `rows` for each of the sorted `stems`. A text's vector is the sum of its stems'."""
 
     stems: list[str]
     rows: np.ndarray
 
     @classmethod
     def of(cls, vectors: Vectors, stems: Stems, words: Iterable[str] = ()) -> "StemVectors":
-        """Give each stem the row of its first word. Vectors that were not fitted to documents are asked for `words`."""
+        """Build the table by giving each stem the vector of the first word that has only that stem.
+
+        Vectors that were fitted to documents supply their own words. Any others are looked up for the given `words`.
+        """
         if vectors.summed:
             words = [word for word, has_row in zip(vectors.words, np.asarray(vectors.matrix.any(axis=1))) if has_row]
         firsts: dict[str, str] = {}
@@ -43,12 +46,15 @@ class StemVectors(NamedTuple):
         return cls(ordered, rows)
 
     def row_of(self, stem: str) -> np.ndarray | None:
+        """Return a stem's vector, or None if it has none."""
         place = position_in(self.stems, stem)
         return None if place is None else self.rows[place].astype(np.float32)
 
 
 class PassageVectors(NamedTuple):
-    """`rows` have unit length, and `mean` is theirs. `clusters` has the passages around each of the `centres`."""
+    """The passages' unit vectors (`rows`) and their `mean`. `clusters` lists the passages nearest each of the
+    `centres`.
+    """
 
     rows: np.ndarray
     mean: np.ndarray
@@ -57,6 +63,7 @@ class PassageVectors(NamedTuple):
 
     @classmethod
     def of(cls, table: StemVectors, collection: Collection, clustered: bool) -> "PassageVectors":
+        """Compute each passage's unit vector from its stems. With `clustered`, also cluster a large collection."""
         places = [position_in(table.stems, key) for key in collection.numbers]
         known = [number for number, place in enumerate(places) if place is not None]
         texts, headings = (each.counts(len(places))[:, known] for each in collection.keys_in(STEM))
@@ -68,7 +75,7 @@ class PassageVectors(NamedTuple):
         blocks = [slice(start, start + _PASSAGES_AT_ONCE) for start in range(0, len(rows), _PASSAGES_AT_ONCE)]
         for block in blocks:
             rows[block] = unit_length(counts[block] @ stem_rows)
-        if not (clustered and len(rows) > MOST_READ_WHOLE):
+        if not (clustered and len(rows) > MAX_UNCLUSTERED):
             order = np.arange(len(rows), dtype=np.int32)
             return cls(rows, rows.mean(axis=0), rows[:0], Sequences(np.array([0, len(rows)]), order))
         centres = _centres(rows)
@@ -78,7 +85,7 @@ class PassageVectors(NamedTuple):
         return cls(rows, rows.mean(axis=0), centres, Sequences(offsets, order))
 
     def near(self, query: np.ndarray, count: int) -> np.ndarray:
-        """Return about so many passages that are nearest to the query, or all if there are no clusters."""
+        """Return about `count` passage numbers from the clusters nearest the query, or all if there are no clusters."""
         if not len(self.centres):
             return self.clusters.values
         nearest = highest(np.vecdot(self.centres, query), max(1, 4 * count // _PASSAGES_IN_A_CLUSTER))
@@ -87,6 +94,7 @@ class PassageVectors(NamedTuple):
 
 
 def _centres(rows: np.ndarray) -> np.ndarray:
+    """Run k-means on a sample of the passage vectors, and return the cluster centres at unit length."""
     from sklearn.cluster import KMeans
 
     sample = rows[:: len(rows) // _SAMPLED_FOR_CLUSTERS + 1]

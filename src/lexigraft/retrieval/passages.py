@@ -1,4 +1,4 @@
-"""Documents cut into the passages that search ranks."""
+"""Cutting documents into the passages that search ranks."""
 
 import json
 import re
@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 
 # A document of up to this many bytes stays whole, as an abstract should, unless it has sections or pages.
 LONGEST_WHOLE = 4000
-# Other passages have up to about this many, which a sentence encoder reads to the end.
+# Other passages have up to about this many bytes, which a sentence encoder reads without truncating.
 _PASSAGE_BYTES = 1200
-# A passage with fewer, such as a lone heading, goes on into the next section or page.
+# A passage with fewer bytes, such as a lone heading, continues into the next section or page.
 _FEWEST_BYTES = 120
 _BREAKS = (re.compile(r"\n|(?<=[.!?]) |(?<=[。！？])"), re.compile(r"\s"))
-_LONGEST_LABEL = 300  # Characters. A longer column is text, and no name.
+_LONGEST_LABEL = 300  # Characters. A longer column is running text and not metadata.
 _UNSEARCHED_COLUMNS = ("title", "url", "link", "folder")
 _FILE_NAME = re.compile(r"([^/]+)\.[A-Za-z][A-Za-z0-9]{1,4}")
 
@@ -28,9 +28,10 @@ Block = tuple[str, Place]
 
 
 class Passage(NamedTuple):
-    """A stretch of a document. `places` is JSON, with the offset and the `Place` of each part that has another.
+    """A part of a document that is ranked as one unit.
 
-    A document's first passage has a `label`, with the name of its file and its short columns, such as the sender.
+    `places` is a JSON list with the character offset and the `Place` wherever the page, section or time changes. A
+    document's first passage has a `label`, with its file's name and its short columns, such as the sender.
     """
 
     title: str
@@ -41,21 +42,23 @@ class Passage(NamedTuple):
 
     @property
     def heading(self) -> str:
+        """Return the title followed by the section, or only the title if it contains the section."""
         return self.title if self.section in self.title else f"{self.title} {self.section}".strip()
 
     @property
     def with_heading(self) -> str:
+        """Return the passage's text with its heading in front."""
         return f"{self.heading} {self.text}".strip()
 
     def place_at(self, offset: int) -> Place:
-        """Return where in its document the character at `offset` stands."""
+        """Return the location in the document (page, section and so on) of the character at `offset` of the text."""
         if not self.places:
             return NOWHERE
         return Place(*[place for start, *place in json.loads(self.places) if start <= offset][-1])
 
 
 class Document(NamedTuple):
-    """`file` names the part of the text that it was read from."""
+    """A document cut into passages. `file` names the source file that it was read from."""
 
     id: str
     columns: Mapping[str, str]
@@ -64,24 +67,30 @@ class Document(NamedTuple):
 
 
 def column_of(columns: Mapping[str, str], *names: str) -> str:
-    """Return the value of the first column that has one of these names, in any case."""
+    """Return the value of the first column with one of these lowercase names, ignoring case, or an empty string."""
     return next((value for name, value in columns.items() if name.lower() in names), "")
 
 
 def cut_document(id: str, columns: Mapping[str, str], blocks: Iterable[Block], file: str = "") -> Document:
-    """Gather a document's paragraphs into passages, which end where a section or a page does."""
+    """Build a `Document` by grouping its paragraphs (`blocks`) into passages.
+
+    Passages end at a size limit, and where a section or a page ends. A short document with neither stays whole.
+    """
     title = column_of(columns, "title")[:LONGEST_PLACE]
     blocks = [(unicodedata.normalize("NFC", text), place) for text, place in blocks if text]
     if len({place[:2] for _, place in blocks}) < 2 and sum(len(text.encode()) for text, _ in blocks) <= LONGEST_WHOLE:
         groups = [[list(parts_by_page(*block)) for block in blocks]]
     else:
-        groups = _grouped(blocks)
-    first, *others = (_joined(title, group) for group in groups)
+        groups = _group_into_passages(blocks)
+    first, *others = (_join_lines(title, group) for group in groups)
     return Document(id, columns, [first._replace(label=_label(id, columns)), *others], file)
 
 
-def _grouped(blocks: list[Block]) -> list[list[list[Block]]]:
-    """Return the lines of each passage. A line has several parts if the page turns inside it."""
+def _group_into_passages(blocks: list[Block]) -> list[list[list[Block]]]:
+    """Group paragraphs into passages, ending one at the size limit or at a new section or page.
+
+    Each passage is a list of lines, and each line a list of blocks. It has several if it crosses a page break.
+    """
     groups: list[list[list[Block]]] = [[]]
     size, before = 0, NOWHERE
     for text, place in blocks:
@@ -96,10 +105,10 @@ def _grouped(blocks: list[Block]) -> list[list[list[Block]]]:
 
 
 def _lines(text: str, place: Place) -> Iterator[list[Block]]:
-    """Cut a paragraph into lines that a passage can hold. A sentence that crosses pages stays in one."""
+    """Cut a paragraph into lines that fit in a passage. A sentence that crosses a page break stays in one line."""
     line: list[Block] = []
     for part, own in parts_by_page(text, place):
-        first, *others = pieces_of(part)
+        first, *others = split_paragraph(part)
         line.append((" " * (bool(line) and part[:1] == " ") + first, own))
         for piece in others:
             yield line
@@ -108,7 +117,7 @@ def _lines(text: str, place: Place) -> Iterator[list[Block]]:
 
 
 def _label(id: str, columns: Mapping[str, str]) -> str:
-    """Return what finds a document beside its text: its file's name, and the short columns that there is room for."""
+    """Return a document's searchable metadata: its file name without the extension, and the short columns that fit."""
     label = file[1] if (file := _FILE_NAME.fullmatch(id.rpartition("/")[2])) else ""
     for name, value in columns.items():
         if value and name.lower() not in _UNSEARCHED_COLUMNS and len(label) + len(value) < _LONGEST_LABEL:
@@ -117,7 +126,7 @@ def _label(id: str, columns: Mapping[str, str]) -> str:
 
 
 def documents_in(stored: "Documents") -> Iterator[Document]:
-    """Yield the documents of a prepared corpus."""
+    """Yield the documents of a prepared corpus, cut into passages."""
     for _, group in groupby(stored.passages(), lambda row: row.document):
         rows = list(group)
         yield cut_document(rows[0].id or "", rows[0].columns, ((row.text, row.place) for row in rows))
@@ -127,8 +136,8 @@ def all_passages(documents: Iterable[Document]) -> list[Passage]:
     return [passage for document in documents for passage in document.passages]
 
 
-def pieces_of(text: str) -> Iterator[str]:
-    """Cut a long paragraph into pieces of about equal size, which end with a sentence where one is near."""
+def split_paragraph(text: str) -> Iterator[str]:
+    """Cut a long paragraph into passage-sized pieces of about equal length, at sentence ends where possible."""
     count, start = len(text.encode()) // _PASSAGE_BYTES + 1, 0
     for piece in range(1, count):
         aim, slack = len(text) * piece // count, len(text) // count // 4
@@ -139,7 +148,8 @@ def pieces_of(text: str) -> Iterator[str]:
     yield text[start:].strip()
 
 
-def _joined(title: str, lines: list[list[Block]]) -> Passage:
+def _join_lines(title: str, lines: list[list[Block]]) -> Passage:
+    """Join lines into one `Passage`, recording the offsets at which the location in the document changes."""
     places, offset, before = [], 0, None
     for line in lines:
         for text, place in line:

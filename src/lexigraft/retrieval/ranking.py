@@ -12,37 +12,43 @@ from lexigraft.retrieval.segments import Segments
 from lexigraft.sequences import is_among
 from lexigraft.vectors.nearest import highest
 
-# Tuned on the same queries as the fit. Weights stand beside 1 for the words, once all scores are scaled.
+# Tuned on the queries named in cloze.py. Weights are relative to 1 for BM25, once all scores are scaled.
 _WEIGHT_OF_VECTORS = 1.5
-_WEIGHT_OF_VECTORS_BESIDE_AN_ENCODER = 1.0
-# The encoder's weight rises from the first to the second as a query's keyness falls from the first to the second, since
-# its words are then the asker's own. That was tuned on questions about Python's manual too.
+_WEIGHT_OF_VECTORS_WITH_ENCODER = 1.0
+# The encoder's weight rises over the first range as a query's keyness falls over the second, because the query then
+# uses other words than the documents do. This was also tuned on questions about Python's manual.
 _WEIGHTS_OF_ENCODER = (1.5, 12.0)
-_KEYNESS_OF_THOSE = (0.5, 0.1)
-_OWN_WORDS_UNKNOWN = 0.3  # How far it rises in a language with no list of frequencies.
+_KEYNESS_RANGE = (0.5, 0.1)
+_OWN_WORDS_UNKNOWN = 0.3  # How far along that range the weight is in a language with no frequency list.
 _FEEDBACK_PASSAGES = 10
-_FEEDBACK_TEMPERATURE = 0.2  # Of the softmax that weighs those, so that a clear winner counts almost alone.
+_FEEDBACK_TEMPERATURE = 0.2  # For the softmax over the feedback passages. A clear winner counts almost alone.
 _FEEDBACK = 1.0
 _ENCODER_FEEDBACK = 0.5
-# Passages that are favoured by this much gain at least what puts the best of them in the lead.
+# A boost of at least this size is raised, if needed, to put the best of the boosted passages first.
 _GAIN_THAT_LEADS = 0.5
 _LEAD = 0.05
-_SHARE_OF_A_LISTING = 0.4  # What a book's index or its table of contents keeps of its score.
-# In a collection that has clusters, the passages that are scored.
+_SHARE_OF_A_LISTING = 0.4  # The factor on the score of a book's index or table of contents.
+# How many candidate passages are scored in a collection that has clusters.
 _BEST_BY_EACH_SCORE = 300
 _NEAR_IN_A_HYBRID = 400
 _NEAR_BY_VECTORS = 10_000
 
 
-class Scored(NamedTuple):
+class ScoredPassages(NamedTuple):
+    """Passage numbers with their scores, as parallel arrays."""
+
     passages: np.ndarray
     scores: np.ndarray
 
-    def where(self, kept: np.ndarray) -> "Scored":
-        return Scored(self.passages[kept], self.scores[kept])
+    def where(self, kept: np.ndarray) -> "ScoredPassages":
+        """Return the passages and scores that a mask or an array of positions selects."""
+        return ScoredPassages(self.passages[kept], self.scores[kept])
 
-    def best_of_each_document(self, owners: np.ndarray, topn: int) -> "Scored":
-        """Return the best passage of each of the best documents, in order."""
+    def best_of_each_document(self, owners: np.ndarray, topn: int) -> "ScoredPassages":
+        """Return the best passage of each of the `topn` best documents, best first.
+
+        `owners` has the document number of each passage.
+        """
         wanted = topn
         while True:
             places = highest(self.scores, wanted)
@@ -52,10 +58,10 @@ class Scored(NamedTuple):
             wanted *= 4
 
 
-class Encoded(NamedTuple):
-    """A sentence encoder's `rows` for all passages, their `mean`, and its row for one `query`.
+class Embeddings(NamedTuple):
+    """A sentence encoder's embeddings: `rows` for all passages, their `mean`, and that of one `query`.
 
-    `unrelated` is the cosine that it gives to texts that have nothing in common.
+    `unrelated` is the mean cosine that the encoder gives to unrelated texts.
     """
 
     rows: np.ndarray
@@ -64,10 +70,14 @@ class Encoded(NamedTuple):
     unrelated: float
 
 
-def ranked(
-    query: Query, segments: Segments, by: By, topn: int, allowed: np.ndarray | None, encoded: Encoded | None = None
-) -> Scored:
-    """Score the passages that may be among the `topn` documents. `allowed` marks those that may be hits, if not all."""
+def score_passages(
+    query: Query, segments: Segments, by: By, topn: int, allowed: np.ndarray | None, encoded: Embeddings | None = None
+) -> ScoredPassages:
+    """Score the passages that could be among a query's `topn` documents, by the method `by`. They are not sorted.
+
+    `allowed` is a mask of the passages that may be hits, or None for all. Required phrases and excluded words restrict
+    it further. Where words are scored, whole-query matches are boosted and book indexes are demoted.
+    """
     for literal, match in query.literals:
         if literal.required:
             holds = np.zeros(len(segments.owners), bool)
@@ -78,18 +88,22 @@ def ranked(
         allowed[passages] = False
     if by == "encoder":
         cosines = encoded.rows @ encoded.query if encoded else np.zeros(0)
-        return _among(Scored(np.arange(len(cosines)), cosines), allowed)
+        return _keep_allowed(ScoredPassages(np.arange(len(cosines)), cosines), allowed)
     has_vector = bool(query.seen and query.vector.any())
     if by == "vectors":
         candidates = (
-            _near(query, segments, max(_NEAR_BY_VECTORS, 4 * topn), allowed) if has_vector else np.zeros(0, int)
+            _vector_candidates(query, segments, max(_NEAR_BY_VECTORS, 4 * topn), allowed)
+            if has_vector
+            else np.zeros(0, int)
         )
-        return _among(Scored(np.sort(candidates), segments.rows(np.sort(candidates)) @ query.vector), allowed)
+        return _keep_allowed(
+            ScoredPassages(np.sort(candidates), segments.rows(np.sort(candidates)) @ query.vector), allowed
+        )
     words = word_scores(query, len(segments.owners))
     if by == "words" or not (has_vector or encoded):
-        scored = _among(with_any_score(words), allowed)
+        scored = _keep_allowed(positive_scores(words), allowed)
     else:
-        scored = _joined(query, segments, words, topn, allowed, encoded)
+        scored = _hybrid_scores(query, segments, words, topn, allowed, encoded)
     best = scored.scores.max(initial=0)
     for passages, gain in query.favoured:
         if (among := is_among(scored.passages, passages)).any():
@@ -100,17 +114,22 @@ def ranked(
     return scored
 
 
-def with_any_score(scores: np.ndarray) -> Scored:
+def positive_scores(scores: np.ndarray) -> ScoredPassages:
+    """Return the passages whose score is above zero, with their scores."""
     matching = np.flatnonzero(scores > 0)
-    return Scored(matching, scores[matching])
+    return ScoredPassages(matching, scores[matching])
 
 
-def _among(scored: Scored, allowed: np.ndarray | None) -> Scored:
+def _keep_allowed(scored: ScoredPassages, allowed: np.ndarray | None) -> ScoredPassages:
+    """Keep only the scored passages that the mask `allowed` permits, or all if it is None."""
     return scored if allowed is None else scored.where(allowed[scored.passages])
 
 
-def _near(query: Query, segments: Segments, count: int, allowed: np.ndarray | None) -> np.ndarray:
-    """Return enough of the nearest passages that about `count` of them are allowed."""
+def _vector_candidates(query: Query, segments: Segments, count: int, allowed: np.ndarray | None) -> np.ndarray:
+    """Return candidate passages near the query's vector, enough that about `count` of them are allowed.
+
+    If few passages are allowed, return all of those.
+    """
     if allowed is None:
         return segments.near(query.vector, count)
     if (kept := int(np.count_nonzero(allowed))) <= _NEAR_BY_VECTORS:
@@ -118,55 +137,68 @@ def _near(query: Query, segments: Segments, count: int, allowed: np.ndarray | No
     return segments.near(query.vector, count * len(allowed) // kept)
 
 
-def _joined(
-    query: Query, segments: Segments, words: np.ndarray, topn: int, allowed: np.ndarray | None, encoded: Encoded | None
-) -> Scored:
-    """Return the weighted mean of the scores, each scaled so that the mean passage has 0 and the best 1.
+def _hybrid_scores(
+    query: Query,
+    segments: Segments,
+    words: np.ndarray,
+    topn: int,
+    allowed: np.ndarray | None,
+    encoded: Embeddings | None,
+) -> ScoredPassages:
+    """Return the candidates' hybrid scores: a weighted mean of the BM25 scores (`words`) and the cosines.
 
-    The query's vectors first move toward the passages that are best by that same measure. They count less for a
-    query whose weight lies in what they cannot see: a symbol, a new word, or a common word that completes a term.
+    Each score is scaled so that the average passage has 0 and the best has 1. The query's vectors are first moved
+    towards the top passages (pseudo-relevance feedback). Vectors count less if much of the query's weight is in what
+    they cannot represent: a symbol, an unknown word, or a common word that completes a term.
     """
     cosines = encoded.rows @ encoded.query if encoded else None
     candidates = np.arange(len(words))
     if len(segments.parts[0].vectors.centres):
         count = max(_BEST_BY_EACH_SCORE, 2 * topn)
         best = [
-            _best(each if allowed is None else each * allowed, count) for each in (words, cosines) if each is not None
+            _top_positions(each if allowed is None else each * allowed, count)
+            for each in (words, cosines)
+            if each is not None
         ]
-        near = _near(query, segments, max(_NEAR_IN_A_HYBRID, 4 * topn), allowed)
+        near = _vector_candidates(query, segments, max(_NEAR_IN_A_HYBRID, 4 * topn), allowed)
         favoured = (passages[highest(words[passages], count)] for passages, _ in query.favoured)
         candidates = np.unique(np.concatenate([*best, near, *favoured]))
     candidates = candidates if allowed is None else candidates[allowed[candidates]]
     if not len(candidates):
-        return Scored(candidates, words[:0])
-    weight = (_WEIGHT_OF_VECTORS_BESIDE_AN_ENCODER if encoded else _WEIGHT_OF_VECTORS) * query.seen**2
+        return ScoredPassages(candidates, words[:0])
+    weight = (_WEIGHT_OF_VECTORS_WITH_ENCODER if encoded else _WEIGHT_OF_VECTORS) * query.seen**2
     spaces = [_Space(segments.rows(candidates), segments.mean_vector, query.vector, weight, _FEEDBACK)]
     if encoded:
         rows = encoded.rows if len(candidates) == len(words) else encoded.rows[candidates]
         weight = _weight_of_encoder(query)
         spaces.append(_Space(rows, encoded.mean, encoded.query, weight, _ENCODER_FEEDBACK))
-    by_words = _scaled(words[candidates], words.mean())
+    by_words = _scale_scores(words[candidates], words.mean())
     first = by_words + sum(space.scores(space.query) for space in spaces)
     total = 1 + sum(space.weight for space in spaces)
     leaders = highest(first, _FEEDBACK_PASSAGES)
     shares = np.exp((first[leaders] - first[leaders[0]]) * 2 / total / _FEEDBACK_TEMPERATURE)
     shares /= shares.sum()
     moved = (space.scores(space.query + space.feedback * shares @ space.rows[leaders]) for space in spaces)
-    return Scored(candidates, (by_words + sum(moved)) / total)
+    return ScoredPassages(candidates, (by_words + sum(moved)) / total)
 
 
 def _weight_of_encoder(query: Query) -> float:
+    """Return the encoder's weight in the hybrid score.
+
+    It is higher when the query's words are untypical of the documents, and lower when the query relies on literals.
+    """
     own_words = (
-        _OWN_WORDS_UNKNOWN
-        if query.keyness is None
-        else float(np.interp(query.keyness, _KEYNESS_OF_THOSE[::-1], (1, 0)))
+        _OWN_WORDS_UNKNOWN if query.keyness is None else float(np.interp(query.keyness, _KEYNESS_RANGE[::-1], (1, 0)))
     )
     least, most = _WEIGHTS_OF_ENCODER
     return float(least * (most / least) ** own_words * (1 - query.literal_share) ** 2)
 
 
 class _Space(NamedTuple):
-    """The candidates' `rows` in one space of vectors, with the `mean` of all passages', and the query's own."""
+    """One vector space of the hybrid score: the candidates' `rows`, the `mean` of all passages, and the `query`.
+
+    `weight` is the space's weight in the score, and `feedback` is how far the query moves towards the top passages.
+    """
 
     rows: np.ndarray
     mean: np.ndarray
@@ -175,15 +207,20 @@ class _Space(NamedTuple):
     feedback: float
 
     def scores(self, query: np.ndarray) -> np.ndarray:
-        """Score the candidates. `@` would wake other threads for so small a product, and they would then spin."""
-        return self.weight * _scaled(np.vecdot(self.rows, query.astype(np.float32)), self.mean @ query)
+        """Return the candidates' similarities to a query vector, scaled and multiplied by the space's weight.
+
+        It avoids `@` on the rows, which would wake BLAS threads for a small product and leave them spinning.
+        """
+        return self.weight * _scale_scores(np.vecdot(self.rows, query.astype(np.float32)), self.mean @ query)
 
 
-def _best(scores: np.ndarray, count: int) -> np.ndarray:
+def _top_positions(scores: np.ndarray, count: int) -> np.ndarray:
+    """Return the unsorted positions of up to `count` top scores, among those above a quarter of the maximum."""
     leading = np.flatnonzero(scores > 0.25 * scores.max())
     return np.asarray(leading[np.argpartition(scores[leading], -count)[-count:]] if len(leading) > count else leading)
 
 
-def _scaled(scores: np.ndarray, mean: float) -> np.ndarray:
+def _scale_scores(scores: np.ndarray, mean: float) -> np.ndarray:
+    """Scale scores so that `mean` becomes 0 and the maximum 1. If none is above the mean, divide by the maximum."""
     spread = scores.max() - mean
     return np.asarray((scores - mean) / spread if spread > 1e-6 else scores / max(scores.max(), 1e-6))

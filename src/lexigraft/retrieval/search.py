@@ -1,4 +1,4 @@
-"""The command `search`, which finds the documents that match a query."""
+"""The `search` command, which finds the documents that match a query."""
 
 from collections.abc import Iterable
 from typing import get_args
@@ -38,11 +38,11 @@ def search(
         queries: What to look for, in plain words. A phrase in quotes must be there as it is written.
         corpus: The documents to search: a prepared corpus, or anything that `prepare` takes. Default: the run's own.
         topn: How many documents to list.
-        by: Rank by the `words` themselves (BM25), by the `vectors`, by the `encoder`, or by all that there are.
+        by: Rank by the `words` themselves (BM25), by the `vectors`, by the `encoder`, or by a `hybrid` of all.
         where: Search only the documents that meet these conditions, such as `year>=1990` or `path=guides/*`.
         passages: List up to this many passages of each document.
-        encoder: Add a pretrained sentence encoder, for questions in other words than the documents'. Name a model of
-            sentence-transformers or its folder, or leave the name out for the default of the text's language.
+        encoder: Add a pretrained sentence encoder, for questions that are worded unlike the documents. Name a
+            sentence-transformers model or its folder, or leave the name out for the default of the text's language.
     """
     require_range("topn", topn, 1)
     require_range("passages", passages, 1)
@@ -59,12 +59,12 @@ def search(
     name = encoder_name(encoder or True, index.model.tokenizer["language"]) if encoder or by == "encoder" else None
     found = index.search(queries, topn, by, where, passages, open_encoder(name) if name else None)
     for number, hits in enumerate(found, 1):
-        _report(hits, f"Query {number}: " if len(found) > 1 else "")
+        _warn_about_query(hits, f"Query {number}: " if len(found) > 1 else "")
     return SearchResults(found, _methods(by, name))
 
 
-def _report(hits: Hits, prefix: str) -> None:
-    """Say how a query was read, and whether anything matches it well."""
+def _warn_about_query(hits: Hits, prefix: str) -> None:
+    """Log one warning with the notes on how a query was interpreted, and on whether it is empty or matched poorly."""
     notes = list(hits.notes)
     if not hits.query.strip():
         notes.append("The query is empty.")
@@ -75,6 +75,7 @@ def _report(hits: Hits, prefix: str) -> None:
 
 
 def _methods(by: By, encoder: str | None) -> str:
+    """Return a paragraph for a paper's methods section that describes the ranking used, with its citations."""
     scores = {
         "words": ("BM25 on stems and pairs of stems", "Robertson and Zaragoza (2009)"),
         "vectors": ("the cosine of word vectors that were fitted to the documents", "Lee et al. (2019)"),

@@ -1,4 +1,4 @@
-"""How the documents spell each key, for queries that spell it otherwise."""
+"""The documents' spellings of each key, for accent-insensitive, prefix and fuzzy lookup."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
@@ -11,16 +11,19 @@ from lexigraft.text.stems import without_accents
 
 
 class Spelling(NamedTuple):
+    """A word as the documents spell it, with its index key and its number of occurrences."""
+
     word: str
     key: str
     uses: int
 
 
 class Spellings(NamedTuple):
-    """Words, sorted by their `plain` form without accents, with the number of each one's key and its count.
+    """A table of the documents' words, sorted by their `plain` form without accents, with key numbers and counts.
 
-    A key with accents is listed as a word too, with no count. `by_key` has the words of each key, and `by_ending`
-    sorts the keys from their last letters. The methods take the sorted `keys` that these numbers refer to.
+    A key with accents is listed as a word too, with a count of 0. `by_key` has the positions of each key's words, and
+    `by_ending` has the key numbers sorted by the reversed keys. The methods take the sorted `keys` that these numbers
+    refer to.
     """
 
     plain: list[str]
@@ -32,7 +35,7 @@ class Spellings(NamedTuple):
 
     @classmethod
     def of(cls, uses: Mapping[tuple[str, str], int], keys: list[str]) -> "Spellings":
-        """List the spellings in `uses`, which has how often each key occurs in each."""
+        """Build the table from `uses`, which has the count of each (key, spelling) pair, and the sorted `keys`."""
         numbers = {key: number for number, key in enumerate(keys)}
         counts = {(key, key): 0 for key, word in uses if word and without_accents(key) != key}
         counts |= uses
@@ -47,24 +50,28 @@ class Spellings(NamedTuple):
         return cls(plain, words, key_numbers, np.array(totals, np.int64), by_key, by_ending)
 
     def at(self, place: int, keys: list[str]) -> Spelling:
+        """Return the spelling at position `place` of the table."""
         return Spelling(self.words[place], keys[self.key_numbers[place]], int(self.counts[place]))
 
     def of_key(self, number: int, keys: list[str]) -> list[Spelling]:
+        """Return all spellings of the key with this number."""
         start, stop = self.by_key.offsets[number : number + 2].tolist()
         return [self.at(place, keys) for place in self.by_key.values[start:stop].tolist()]
 
-    def typed_as(self, plain: str, keys: list[str]) -> list[Spelling]:
-        """Return the words that are `plain` without their accents."""
+    def find_unaccented(self, plain: str, keys: list[str]) -> list[Spelling]:
+        """Return the spellings that equal `plain` once their accents are removed."""
         places = range(bisect_left(self.plain, plain), bisect_right(self.plain, plain))
         return [self.at(place, keys) for place in places]
 
     def beginning(self, plain: str, keys: list[str]) -> list[Spelling]:
-        """Return the words that begin with `plain`, without their accents."""
+        """Return the spellings that begin with `plain` once their accents are removed."""
         places = range(bisect_left(self.plain, plain), bisect_left(self.plain, plain + "\U0010ffff"))
         return [self.at(place, keys) for place in places]
 
     def near(self, plain: str, edits: int, keys: list[str]) -> Iterator[tuple[int, Spelling]]:
-        """Yield the words within so many edits, each with its distance. Swapping two neighbours is one edit."""
+        """Yield (distance, spelling) for the words within `edits` edits of `plain`. Swapping adjacent letters is one
+        edit.
+        """
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
@@ -75,7 +82,7 @@ class Spellings(NamedTuple):
                 yield distance, self.at(place, keys)
 
     def around(self, key: str, keys: list[str]) -> Iterator[tuple[str, str]]:
-        """Yield the keys that begin or end with `key`, each with the rest of it."""
+        """Yield (longer key, remainder) for each longer key that begins or ends with `key`."""
         for longer in keys[bisect_right(keys, key) : bisect_left(keys, key + "\U0010ffff")]:
             yield longer, longer[len(key) :]
         ending = key[::-1]

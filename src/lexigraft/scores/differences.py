@@ -9,10 +9,11 @@ from lexigraft.scores.statistics import bootstrap_error, bootstrap_interval
 
 
 def differences(rows: list[Row], control: list[Row], seed: int = 0, together: bool = False) -> list[Row]:
-    """Return each score minus the control's, over the items that both cover, resampled together.
+    """Return a row for each score minus the matching `control` score, with a paired bootstrap interval.
 
-    With `together`, the intervals are widened so that all hold at once with 95% (Bonferroni). A verdict that names
-    whichever score moved needs that, or one in twenty would by chance.
+    Only items that both cover are compared. With `together`, the intervals are widened so that all hold at once with
+    95% confidence (Bonferroni). A verdict that names whichever score moved needs that, because one score in twenty
+    would move by chance.
     """
     baselines = {row.key: row for row in control}
     paired = [row for row in rows if row.key in baselines and row.evidence and row.task != "distances"]
@@ -21,7 +22,7 @@ def differences(rows: list[Row], control: list[Row], seed: int = 0, together: bo
 
 
 def change_key(row: Row) -> tuple[str, str]:
-    """Return the benchmark and the metric that a score and its differences share."""
+    """Return a row's (benchmark, metric), without the suffix `_difference`, so a score and its differences match."""
     return row.dataset, row.metric.removesuffix("_difference")
 
 
@@ -32,13 +33,17 @@ def mark_of(change: Row, greater_is_better: bool = True) -> str:
 
 
 def paired_score(row: Row, other: Row) -> float:
-    """Return a score over only the items that the other covers too."""
+    """Recompute the score of `row` over only the items that `other` covers too."""
     assert row.evidence and other.evidence
     shared = row.evidence.where(np.isin(row.evidence.items, other.evidence.items))
     return float(shared.statistic(shared.values, shared.gold))
 
 
 def _difference(row: Row, control: Row, seed: int, among: int | None) -> Row | None:
+    """Return the row for `row` minus `control` on their shared items, or None if too few items are shared.
+
+    `among` is the number of comparisons for a Bonferroni correction, or None for a plain 95% interval.
+    """
     ours, theirs = row.evidence, control.evidence
     if ours is None or theirs is None:
         return None
@@ -47,6 +52,7 @@ def _difference(row: Row, control: Row, seed: int, among: int | None) -> Row | N
         return None
 
     def difference(picks: np.ndarray) -> np.ndarray:
+        """Return the difference between the two scores on the shared items at the positions `picks`."""
         a, b = here[picks], there[picks]
         return np.asarray(
             ours.statistic(ours.values[a], ours.gold[a]) - theirs.statistic(theirs.values[b], theirs.gold[b])
@@ -55,7 +61,7 @@ def _difference(row: Row, control: Row, seed: int, among: int | None) -> Row | N
     value = float(difference(np.arange(len(here))))
     if among is None:
         low, high = bootstrap_interval(difference, len(here), seed)
-    else:  # So far out, percentiles would need many more resamples than a standard error does.
+    else:  # This far into the tails, percentiles would need many more resamples than a standard error does.
         half = NormalDist().inv_cdf(1 - 0.025 / among) * bootstrap_error(difference, len(here), seed)
         low, high = value - half, value + half
     name = f"{row.vectors} - {control.vectors}"

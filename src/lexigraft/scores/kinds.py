@@ -1,4 +1,7 @@
-"""The table of tasks, with every fact about each. A task's code is named and not imported, so any package can ask."""
+"""The table of evaluation tasks.
+
+Their code is referred to by name and not imported, so any package can use the table.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -9,13 +12,21 @@ _RANKS = "scores.statistics:rank_correlation"
 
 
 class TaskKind(NamedTuple):
-    """`tasks` is the function in `evaluation.tasks` that makes them from the settings' field `option`.
+    """The description of one kind of evaluation task.
 
-    `headline` matches the metrics that tables show first, and `curve` those that an epoch's line shows. `statistic`
-    gives a score from its items, or maps each metric to a function that does. A task `judges_a_lexicon` if one cannot
-    score on it by listing the answers. One that `reads_texts` is never cropped to the words that several sets share.
-    `closing_sample` is the most items on which a run's result is scored. With `samples_training`, a sample limits
-    what the task learns from, which only haste calls for.
+    Attributes:
+        title: The task's name in tables.
+        meaning: A sentence for the user on what its score means.
+        tasks: The `module:function` in `evaluation.tasks` that builds the tasks.
+        option: The field of the evaluation settings that names its data.
+        headline: A regex for the metrics that tables show first.
+        curve: The metric that is shown after each epoch, if any.
+        statistic: The name of the function that computes a score from its items, or of a dict of those by metric.
+        greater_is_better: Whether a higher score is better.
+        judges_a_lexicon: Whether it is a fair test of a lexicon, which cannot score by listing the answers.
+        reads_texts: Whether it reads running text. If so, vectors are never cropped to a shared vocabulary for it.
+        closing_sample: The most items on which a run's final vectors are scored.
+        samples_training: Whether a sample limits the data that the task trains on. That is done only to save time.
     """
 
     title: str
@@ -32,6 +43,7 @@ class TaskKind(NamedTuple):
     samples_training: bool = False
 
     def statistic_of(self, metric: str) -> Callable[..., Any]:
+        """Import and return the function that computes this metric from its items' values and gold values."""
         found = resolve_name(f"lexigraft.{self.statistic}")
         return found[metric] if isinstance(found, Mapping) else found
 
@@ -49,7 +61,7 @@ TASKS = {
     ),
     "ranking": TaskKind(
         "Similar before related",
-        "Whether pairs that mean the same rank above pairs that only go together.",
+        "Whether pairs that mean the same rank above pairs that are only related. 1 is best.",
         "ranking:ranking_tasks",
         "ranking",
         headline="(?!.*top_half).*",
@@ -57,7 +69,7 @@ TASKS = {
     ),
     "analogies": TaskKind(
         "Analogies",
-        "The share of questions such as “man is to king as woman is to what?” that are answered rightly.",
+        "The share of questions such as “man is to king as woman is to what?” that are answered correctly.",
         "analogies:analogy_tasks",
         "analogies",
         headline="(?!.*3cosmul).*",
@@ -79,7 +91,7 @@ TASKS = {
     ),
     "documents": TaskKind(
         "Documents by their neighbours",
-        "The share of documents whose ten nearest others give the right label.",
+        "The share of documents that get the right label by a vote of their ten nearest documents.",
         "document_neighbours:document_tasks",
         "documents",
         curve="wmd_knn_accuracy",
@@ -88,7 +100,7 @@ TASKS = {
     ),
     "classification": TaskKind(
         "Document classification",
-        "The share of documents that a linear model on their mean vectors labels rightly.",
+        "The share of documents that a linear model on their mean vectors labels correctly.",
         "classification:classification_tasks",
         "classification",
         judges_a_lexicon=True,
@@ -116,20 +128,24 @@ TASKS = {
         closing_sample=1000,
     ),
 }
-_ANY_OTHER = TaskKind("", "", "", "")
+_DEFAULT_KIND = TaskKind("", "", "", "")
 
 
 def kind_of(name: str) -> TaskKind:
-    """By a task's name or a score's key, as in `documents/posts`. A user's own task has the usual facts."""
-    return TASKS.get(name.partition("/")[0], _ANY_OTHER)
+    """Look up a `TaskKind` by a task's name or a score's key, such as `documents/posts`. Other tasks get defaults."""
+    return TASKS.get(name.partition("/")[0], _DEFAULT_KIND)
 
 
 def is_headline(task: str, metric: str) -> bool:
+    """Return whether a metric is one of the task's main ones, which tables show first."""
     return bool(re.fullmatch(kind_of(task).headline, metric))
 
 
 def greater_is_better(key: str) -> bool:
-    """For a value logged during training: as its task says, and otherwise unless it is a loss or a distance."""
+    """Return whether higher is better for a value that is logged under `key` during training.
+
+    A task's score follows its `TaskKind`. For any other value, higher is better unless it is a loss or a distance.
+    """
     for name in key.split("/")[:2]:
         if name in TASKS:
             return TASKS[name].greater_is_better

@@ -1,4 +1,4 @@
-"""A task's result."""
+"""The result of an evaluation task: a score with its interval and the per-item results behind it."""
 
 import math
 from collections.abc import Callable
@@ -12,9 +12,9 @@ FEWEST_ITEMS = 5
 
 
 class ItemScores(NamedTuple):
-    """The items behind a score, for pairing two vector sets and for plots.
+    """The per-item results behind a score, for paired comparisons and for plots.
 
-    `statistic(values, gold)` gives the score along the last axis.
+    `items` are the items' numbers in the benchmark. `statistic(values, gold)` gives the score along the last axis.
     """
 
     items: np.ndarray
@@ -23,6 +23,7 @@ class ItemScores(NamedTuple):
     statistic: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
     def where(self, kept: np.ndarray) -> "ItemScores":
+        """Return the results of only the items that the mask `kept` selects."""
         return ItemScores(self.items[kept], self.values[kept], self.gold[kept], self.statistic)
 
 
@@ -38,7 +39,7 @@ class Row:
         covered: The number of items whose words have vectors.
         total: The number of all items.
         low: The lower end of the interval.
-        high: Its upper end.
+        high: The upper end of the interval.
         note: A remark, such as why there is no score.
         vectors: The name of the vectors that were scored.
         evidence: Each item's result, from which two sets' scores are compared.
@@ -58,23 +59,27 @@ class Row:
 
     @property
     def key(self) -> str:
+        """Return `task/dataset/metric`, leaving out empty parts."""
         return "/".join(filter(None, (self.task, self.dataset, self.metric)))
 
     @property
     def logged_name(self) -> str:
-        """The key, which for a part of the vector begins with `first/` or `rest/`."""
+        """Return the key after the vectors' name, if any, such as `first/` or `rest/` for a part of the vector."""
         return f"{self.vectors}/{self.key}" if self.vectors else self.key
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the fields as a dict, with `vectors` first and without `evidence`."""
         return {"vectors": self.vectors} | {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
 
 
 def no_score(task: str, dataset: str, metric: str, covered: int, total: int, reason: str = "") -> Row:
+    """Return a row with no value and a note that says why. The default reason is that too few items are covered."""
     reason = reason or f"only {covered} of {total} items are covered, and a score needs {FEWEST_ITEMS}"
     return Row(task, dataset, metric, None, covered, total, note=f"no score: {reason}")
 
 
 def mean_of(values: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """Return the mean of `values` along the last axis. `gold` is unused, and is there to fit `ItemScores.statistic`."""
     return np.asarray(values.mean(axis=-1))
 
 
@@ -88,7 +93,7 @@ def accuracy_row(
     covered: int | None = None,
     note: str = "",
 ) -> Row:
-    """The share of `correct` items, with Wilson's interval."""
+    """Return a row with the share of `correct` items and its Wilson interval, or no score if too few are covered."""
     outcomes, count = np.asarray(correct, float), len(correct)
     covered = count if covered is None else covered
     if not covered or covered < min(FEWEST_ITEMS, total):

@@ -1,4 +1,4 @@
-"""Plain names for scores."""
+"""Readable names for tasks and scores, and the choice of which scores to show first."""
 
 import re
 
@@ -28,7 +28,7 @@ _PARTS = {
     "(?<!minus)_bm25(?=$|_minus|_synonyms)": "BM25 alone",
     "rm3": "BM25 with RM3",
     "_synonyms|_lexicon": "with the glossary",
-    "_minus_bm25": "less BM25's",
+    "_minus_bm25": "minus BM25's score",
     "wmd": "by Word Mover's Distance",
     "encode(?!r)": "by encode",
     "tfidf": "by TF-IDF, with no vectors",
@@ -37,7 +37,7 @@ _PARTS = {
     "dynamax": "by fuzzy overlap",
     "spearman_tree": "by the tree encoder",
 }
-_OF_HELD_OUT_TERMS = (
+_HELD_OUT_TITLE = (
     "Finding synonyms",
     "For this score, some terms were removed from a lexicon. It is the share of them that still have a synonym among "
     "their ten nearest words.",
@@ -45,8 +45,8 @@ _OF_HELD_OUT_TERMS = (
 
 
 def task_title(task: str) -> tuple[str, str]:
-    """Return a task's title, and a line on what its score means. A user's own task has only its name."""
-    return _OF_HELD_OUT_TERMS if task == "lexicon" else (kind_of(task).title or task, kind_of(task).meaning)
+    """Return a task's title, and a sentence on what its score means. A user's own task has only its name."""
+    return _HELD_OUT_TITLE if task == "lexicon" else (kind_of(task).title or task, kind_of(task).meaning)
 
 
 def score_name(dataset: str, metric: str) -> str:
@@ -64,16 +64,20 @@ def benchmark_name(dataset: str, metric: str) -> str:
 
 
 def main_rows(rows: list[Row]) -> list[Row]:
-    """Return the scores to judge by. A score over all pairs gives way to one over the pairs that no lexicon lists."""
+    """Return the headline scores by which to judge the vectors, or all rows if there are none.
+
+    A score over the pairs that no lexicon lists replaces the one over all pairs. Scores that a step can inflate, and
+    scores on held-out terms, are returned only if there are no others.
+    """
     fairer = {
         row.key.removesuffix("_unlisted") for row in rows if row.metric.endswith("_unlisted") and row.value is not None
     }
     main = [row for row in rows if is_headline(row.task, row.metric) and row.key not in fairer]
-    fair = [row for row in main if not flatters(row)]
-    # Hidden terms judge one lexicon, against a run without it. Beside the text alone, the score would mislead.
+    fair = [row for row in main if not can_be_inflated(row)]
+    # The held-out score compares one lexicon with a run without it. Against the text-only vectors, it would mislead.
     return [row for row in fair if row.task != "lexicon"] or fair or main or rows
 
 
-def flatters(row: Row) -> bool:
+def can_be_inflated(row: Row) -> bool:
     """Return whether a step can raise the score with no real gain, by scaling vectors or by knowing the answers."""
     return "euclidean" in row.metric or row.dataset == "generated"

@@ -1,1 +1,1 @@
-"""One file for each task, with its reader."""
+"""The evaluation tasks, one in each module."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.evaluation.items import find_rows, seeded_sample, words_in
-from lexigraft.evaluation.task import Task, TaskData, sampled
+from lexigraft.evaluation.task import Task, TaskData, sampled_task
 from lexigraft.io.file_options import table_file
 from lexigraft.io.sources import PathLike, plain_name, single_source
 from lexigraft.io.tables import Header, Rows, TableKind, plain, read_table
@@ -18,36 +18,43 @@ from lexigraft.resources.packaged import ANALOGIES
 from lexigraft.scores.row import Row, accuracy_row
 from lexigraft.vectors.vectors import Vectors
 
-# As in gensim, answers are sought among this many first words.
+# As in gensim, only this many words from the start of the vocabulary can be answers.
 _CANDIDATES = 300_000
 _QUESTIONS_AT_ONCE = 256
 METHODS = ("3cosadd", "3cosmul")
 
 
 class Analogies(NamedTuple):
+    """An analogy benchmark. Each question is four words, and the mask `syntactic` marks those about grammar."""
+
     name: str
     questions: list[list[str]]
     syntactic: np.ndarray
 
     @property
     def words(self) -> list[str]:
+        """Return the distinct words of the questions and of their accepted answers."""
         return words_in([*question[:3], *answers(question)] for question in self.questions)
 
 
 def answers(question: list[str]) -> list[str]:
-    """BATS lists several right answers, as in `puppy/pup`."""
+    """Return a question's accepted answers. BATS lists several in the fourth cell, as in `puppy/pup`."""
     return list(filter(None, question[3].split("/"))) or question[3:]
 
 
-def _judge(cells: list[str], below: Rows) -> Header:
+def _detect_header(cells: list[str], below: Rows) -> Header:
+    """Decide whether a row is likely to be the header: it is if every cell is like `word 1` or `term a`."""
     return Header.LIKELY if all(re.fullmatch(r"(word|term) [1-4a-d]", plain(cell)) for cell in cells) else Header.NO
 
 
 def read_analogies(path: PathLike, encoding: str | None = None) -> Analogies:
-    """Four words a line. Sections begin with a colon, and those named `gram...` or `syntactic...` are syntactic."""
+    """Read an analogy benchmark with four words on each line.
+
+    A line that begins with a colon starts a section. Those named `gram...` or `synt...` are syntactic.
+    """
     questions, syntactic, in_syntactic = [], [], False
     path, columns, encoding = table_file(path, encoding)
-    kind = TableKind("WORD,WORD,WORD,WORD", ("word",), _judge, lambda cells: len(cells) == 4, "\t;, ")
+    kind = TableKind("WORD,WORD,WORD,WORD", ("word",), _detect_header, lambda cells: len(cells) == 4, "\t;, ")
     with single_source(path, workbooks=True) as source:
         table = read_table(source, kind, columns, encoding)
         named = table.named_in_order(4, 4)
@@ -65,7 +72,10 @@ def read_analogies(path: PathLike, encoding: str | None = None) -> Analogies:
 
 
 def analogies(vectors: Vectors, benchmark: Analogies, sample: int | None = None, seed: int = 0) -> list[Row]:
-    """Accuracy by 3CosAdd and 3CosMul (Levy and Goldberg 2014) over the questions whose four words are known."""
+    """Score analogy accuracy by 3CosAdd and 3CosMul (Levy and Goldberg 2014), for semantic and syntactic questions.
+
+    Only questions whose four words are known count.
+    """
     if len(vectors) > _CANDIDATES:
         vectors = vectors.select(slice(_CANDIDATES))
     asked = seeded_sample(len(benchmark.questions), sample, seed)
@@ -79,16 +89,19 @@ def analogies(vectors: Vectors, benchmark: Analogies, sample: int | None = None,
     results = []
     for kind, wanted in (("semantic", False), ("syntactic", True)):
         of_kind = benchmark.syntactic[asked] == wanted
-        for method, outcomes in correct.items() if of_kind.any() else ():
+        if not of_kind.any():
+            continue
+        for method, outcomes in correct.items():
             names = ("analogies", benchmark.name, f"{kind}_{method}_accuracy")
             results.append(accuracy_row(*names, asked[known & of_kind], outcomes[of_kind[known]], int(of_kind.sum())))
     return results
 
 
 def best_answers(vectors: Vectors, questions: np.ndarray) -> list[list[str]]:
-    """Return each method's answer to each question, in folded case. A question has the rows of its three words.
+    """Return the case-folded answers to the questions, as one list for 3CosAdd and one for 3CosMul.
 
-    Those words are never an answer, in upper or lower case. Of equal answers, the first counts.
+    Each question is the row numbers of its three words. Those words are never an answer, in upper or lower case. A tie
+    goes to the earlier row.
     """
     folded, rows_of = list(map(str.casefold, vectors.words)), defaultdict(list)
     for row, word in enumerate(folded):
@@ -111,10 +124,11 @@ def best_answers(vectors: Vectors, questions: np.ndarray) -> list[list[str]]:
 
 
 def analogy_tasks(data: TaskData) -> Iterator[Task]:
+    """Yield a task for each analogy file in the settings or, for English with none, for the packaged benchmark."""
     paths = data.settings.analogies
     if not paths and data.english:
         paths = [str(ANALOGIES)]
     for path in paths:
         found = read_analogies(path, data.settings.encoding)
-        task = sampled(f"analogies/{found.name}", analogies, found, len(found.questions), data.settings.seed)
+        task = sampled_task(f"analogies/{found.name}", analogies, found, len(found.questions), data.settings.seed)
         yield task._replace(items_of={found.name: found.questions})

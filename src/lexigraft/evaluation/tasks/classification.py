@@ -6,13 +6,16 @@ import numpy as np
 
 from lexigraft.evaluation.documents import Documents, document_weights, read_documents
 from lexigraft.evaluation.items import seeded_sample
-from lexigraft.evaluation.task import Task, TaskData, sampled
+from lexigraft.evaluation.task import Task, TaskData, sampled_task
 from lexigraft.scores.row import Row, accuracy_row, no_score
 from lexigraft.vectors.vectors import Vectors
 
 
 def linear_classifier(vectors: Vectors, documents: Documents, sample: int | None = None, seed: int = 0) -> list[Row]:
-    """Logistic regression on each document's mean vector. A `sample` limits the training documents."""
+    """Train logistic regression on the documents' mean vectors, and return its test accuracy as a row.
+
+    `sample` limits the number of training documents.
+    """
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
@@ -28,13 +31,18 @@ def linear_classifier(vectors: Vectors, documents: Documents, sample: int | None
     scaler = StandardScaler(with_mean=isinstance(vectors.matrix, np.ndarray))
     classifier = LogisticRegression(C=0.1, max_iter=1000)
     model = make_pipeline(scaler, classifier).fit(weights[trained] @ vectors.matrix, labels[trained])
-    note = "the fit did not converge" if classifier.n_iter_.max() >= classifier.max_iter else ""
+    note = (
+        "the classifier did not converge, so the score may be too low"
+        if classifier.n_iter_.max() >= classifier.max_iter
+        else ""
+    )
     correct = model.predict(weights[tested] @ vectors.matrix) == labels[tested]
     return [accuracy_row(*names, tested, correct, len(tested), covered, note)]
 
 
 def classification_tasks(data: TaskData) -> Iterator[Task]:
+    """Yield a linear classification task for each labelled data set in the settings."""
     settings = data.settings
     for path in settings.classification:
         found = read_documents(path, settings.encoding, settings.seed, data.vocabulary)
-        yield sampled(f"classification/{found.name}", linear_classifier, found, len(found.train), settings.seed)
+        yield sampled_task(f"classification/{found.name}", linear_classifier, found, len(found.train), settings.seed)

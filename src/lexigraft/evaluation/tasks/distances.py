@@ -20,7 +20,10 @@ PairGroups = dict[str, list[tuple[str, str]]]
 
 
 def sample_groups(words: list[str], lexicon: Lexicon, corpus: Corpus | None, seed: int) -> PairGroups:
-    """Seeded base words that have a synonym, each paired in three ways."""
+    """Sample words that have a synonym, and pair each with a random word, an adjacent word and a synonym.
+
+    Return the pairs under `random`, `contextual` and `synonym`. Without a corpus there are no contextual pairs.
+    """
     generator = np.random.default_rng(seed)
     if corpus:
         known = set(words)
@@ -39,7 +42,7 @@ def sample_groups(words: list[str], lexicon: Lexicon, corpus: Corpus | None, see
 def _adjacent_words(
     corpus: Corpus, bases: list[str], known: set[str], generator: np.random.Generator
 ) -> list[tuple[str, str]]:
-    """For each base word, the word directly before or after one of its occurrences, drawn evenly."""
+    """Pair each of the `bases` with a `known` word directly before or after a random one of its occurrences."""
     tokens, offsets, size = corpus.columns["tokens"], corpus.offsets, len(corpus.words)
     wanted = set(bases)
     is_base, is_known = (np.array([word in each for word in corpus.words] + [False]) for each in (wanted, known))
@@ -58,7 +61,10 @@ def _adjacent_words(
 
 
 def distances(vectors: Vectors, groups: PairGroups, lexicon: str) -> list[Row]:
-    """Each group's mean distance. The rows carry the distributions, for violin plots."""
+    """Return rows with each group's mean cosine distance and mean Euclidean distance.
+
+    The rows keep each pair's distance, for violin plots. `lexicon` names the source of the synonyms.
+    """
     rows = []
     for group, pairs in groups.items():
         covered, measures = pair_similarities(vectors, pairs)
@@ -78,6 +84,7 @@ def distances(vectors: Vectors, groups: PairGroups, lexicon: str) -> list[Row]:
 
 
 def distance_tasks(data: TaskData) -> Iterator[Task]:
+    """Yield the distances task if a lexicon is available. Its pairs are sampled when it first runs."""
     if data.has_lexicon:
         groups = cache(lambda: sample_groups(data.words, data.lexicon, data.corpus, data.settings.seed))
         yield Task("distances", lambda vectors, _: distances(vectors, groups(), data.lexicon_name))

@@ -13,7 +13,7 @@ from lexigraft.console import progress
 from lexigraft.cores import map_ahead, usable_cores
 from lexigraft.evaluation.documents import NEWSGROUPS, Documents, content_words, document_weights, read_documents
 from lexigraft.evaluation.items import seeded_sample
-from lexigraft.evaluation.task import Task, TaskData, sampled
+from lexigraft.evaluation.task import Task, TaskData, sampled_task
 from lexigraft.resources.catalogue import downloaded
 from lexigraft.scores.row import Row, accuracy_row, no_score
 from lexigraft.vectors.nearest import nearest_rows
@@ -24,9 +24,10 @@ _WORDS_AT_ONCE = 20_000
 
 
 def wmd_knn(vectors: Vectors, documents: Documents, sample: int | None = None, seed: int = 0) -> list[Row]:
-    """The accuracy of exact WMD neighbours, and of `encode` and L1-normalised TF-IDF on the same test documents.
+    """Classify test documents by their nearest neighbours, and return the accuracy under WMD, `encode` and TF-IDF.
 
-    A test document with no known word gets the commonest class, and does not count as covered.
+    WMD is the exact Word Mover's Distance. A test document with no known word gets the commonest class, and does not
+    count as covered.
     """
     from lexigraft.evaluation.wmd.search import WmdIndex, cut_to_most_words
 
@@ -42,6 +43,7 @@ def wmd_knn(vectors: Vectors, documents: Documents, sample: int | None = None, s
     commonest = _vote(documents.labels[documents.train])
 
     def predict(document: int) -> int:
+        """Return the majority label of a document's WMD neighbours, or the commonest label if it has no known word."""
         if not filled[document]:
             return commonest
         span = slice(*weights.indptr[document : document + 2])
@@ -63,7 +65,7 @@ def wmd_knn(vectors: Vectors, documents: Documents, sample: int | None = None, s
 
 
 def encode_knn(vectors: Vectors, documents: Documents, tested: np.ndarray) -> Row:
-    """Neighbours by the cosine of the rows that `encode` gives."""
+    """Return the nearest-neighbour accuracy on the `tested` documents, by the cosine of their `encode` vectors."""
     names = "documents", documents.name, "encode_knn_accuracy"
     if vectors.features is not None:
         return no_score(*names, 0, len(tested), "feature vectors are too wide to encode documents")
@@ -80,7 +82,10 @@ def encode_knn(vectors: Vectors, documents: Documents, tested: np.ndarray) -> Ro
 
 
 def tfidf_knn(documents: Documents, tested: np.ndarray) -> Row:
-    """Neighbours by the L1 distance between L1-normalised TF-IDF rows (Sato et al. 2022). It uses no vectors."""
+    """Return the nearest-neighbour accuracy on the `tested` documents for a baseline that uses no vectors.
+
+    It uses the L1 distance between L1-normalised TF-IDF rows (Sato et al. 2022), and caches its predictions.
+    """
     predictions = documents.tfidf_predictions
     if new := [document for document in tested.tolist() if document not in predictions]:
         from sklearn.feature_extraction.text import TfidfTransformer
@@ -104,14 +109,15 @@ def tfidf_knn(documents: Documents, tested: np.ndarray) -> Row:
 
 
 def _vote(labels: Iterable[Any]) -> int:
-    """The commonest label. A tie goes to the one that comes first, which is the nearest."""
+    """Return the commonest label. A tie goes to the label that comes first, which is the nearest neighbour's."""
     return int(Counter(map(int, labels)).most_common(1)[0][0])
 
 
 def document_tasks(data: TaskData) -> Iterator[Task]:
+    """Yield the nearest-neighbour task for the given documents or, in English, for 20 Newsgroups if downloaded."""
     settings, path = data.settings, data.settings.documents
     if not path and data.english and downloaded(NEWSGROUPS):
         path = NEWSGROUPS
     if path:
         found = read_documents(path, settings.encoding, settings.seed, data.vocabulary)
-        yield sampled(f"documents/{found.name}", wmd_knn, found, len(found.test), settings.seed)
+        yield sampled_task(f"documents/{found.name}", wmd_knn, found, len(found.test), settings.seed)

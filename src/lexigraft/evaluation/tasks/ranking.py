@@ -19,17 +19,21 @@ Pairs = list[tuple[str, str]]
 
 
 class RankingSet(NamedTuple):
+    """A ranking benchmark: pairs that are similar in meaning, and pairs that are only related."""
+
     name: str
     similar: Pairs
     related: Pairs
 
 
 def _average_precision(cosines: np.ndarray, is_similar: np.ndarray) -> np.ndarray:
+    """Return the average precision of ranking the similar pairs first by cosine, along the last axis."""
     precision, _, hits = precision_and_recall(cosines, is_similar)
     return np.asarray((precision * hits).sum(axis=-1) / np.maximum(1, hits.sum(axis=-1)))
 
 
 def _in_top_half(which: int) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """Return a statistic for the precision (`which` is 0) or the recall (1) in the top half of the ranking."""
     return lambda cosines, is_similar: precision_and_recall(cosines, is_similar)[which][..., cosines.shape[-1] // 2 - 1]
 
 
@@ -41,7 +45,10 @@ METRICS = {
 
 
 def ranking(vectors: Vectors, sets: RankingSet, seed: int = 0) -> list[Row]:
-    """Pairs on both lists are left out. In WordSim's halves, those are the unrelated ones."""
+    """Score how well cosine ranks similar pairs above related ones, with a row for each of the `METRICS`.
+
+    Pairs on both lists are left out. In WordSim's halves, those are the unrelated ones.
+    """
     both = set(sets.similar) & set(sets.related)
     similar, related = ([pair for pair in pairs if pair not in both] for pairs in (sets.similar, sets.related))
     covered, measures = pair_similarities(vectors, similar + related)
@@ -52,6 +59,7 @@ def ranking(vectors: Vectors, sets: RankingSet, seed: int = 0) -> list[Row]:
         return [no_score("ranking", sets.name, metric, *counts, reason) for metric in METRICS]
 
     def row(metric: str, statistic: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Row:
+        """Compute one metric over the covered pairs, and return its row with a bootstrap interval."""
         interval = bootstrap_interval(lambda picks: statistic(cosines[picks], is_similar[picks]), len(covered), seed)
         evidence = ItemScores(covered, cosines, is_similar, statistic)
         return Row(
@@ -68,6 +76,7 @@ def ranking(vectors: Vectors, sets: RankingSet, seed: int = 0) -> list[Row]:
 
 
 def ranking_tasks(data: TaskData) -> Iterator[Task]:
+    """Yield the ranking task for the two given files, or else for WordSim's halves if both are present."""
     settings, present = data.settings, {each.name: each.pairs for each in data.benchmarks}
     if settings.ranking:
         similar, related = (read_unscored_pairs(path, settings.encoding) for path in settings.ranking)

@@ -15,9 +15,9 @@ from lexigraft.vectors.vectors import Vectors
 
 
 def similarity(vectors: Vectors, benchmark: WordPairs, all_pairs: bool = False) -> list[Row]:
-    """Spearman's correlation over the covered pairs. Higher is better under both measures.
+    """Return Spearman's correlation with a word benchmark, by cosine and by Euclidean distance. Higher is better.
 
-    With `all_pairs`, one that lacks a vector counts too, with the median similarity.
+    Only pairs with vectors count. With `all_pairs`, the others count too, and get the median similarity.
     """
     covered, measures = pair_similarities(vectors, benchmark.pairs)
     total, note = len(benchmark.pairs), benchmark.note
@@ -25,7 +25,8 @@ def similarity(vectors: Vectors, benchmark: WordPairs, all_pairs: bool = False) 
         for measure, values in measures.items():
             measures[measure] = np.full(total, np.median(values))
             measures[measure][covered] = values
-        note = "; ".join(filter(None, [note, f"{counted(total - len(covered), 'pair')} with no guess got the median"]))
+        filled = f"{counted(total - len(covered), 'pair')} with no vector got the median similarity"
+        note = "; ".join(filter(None, [note, filled]))
         covered = np.arange(total)
     gold = benchmark.scores[covered]
     return [
@@ -40,7 +41,10 @@ def similarity(vectors: Vectors, benchmark: WordPairs, all_pairs: bool = False) 
 
 
 def correlation_row(names: tuple[str, str, str], evidence: ItemScores, total: int, note: str) -> Row:
-    """`names` are the task, the data set and the metric."""
+    """Return a row with Spearman's correlation and its interval, or with no score if it cannot be computed.
+
+    `names` are the task, the data set and the metric.
+    """
     counts = len(evidence.items), total
     if len(evidence.items) < FEWEST_ITEMS:
         return no_score(*names, *counts)
@@ -53,7 +57,10 @@ def correlation_row(names: tuple[str, str, str], evidence: ItemScores, total: in
 
 
 def _interval(rho: float, count: int) -> tuple[float, float]:
-    """Fisher's transformation with the standard error of Bonett and Wright (2000)."""
+    """Return the 95% interval of Spearman's `rho` over `count` items.
+
+    It uses Fisher's transformation with the standard error of Bonett and Wright (2000).
+    """
     centre, half = (
         math.atanh(max(-0.999999, min(0.999999, rho))),
         Z_95 * math.sqrt((1 + rho**2 / 2) / (count - 3)),
@@ -62,6 +69,8 @@ def _interval(rho: float, count: int) -> tuple[float, float]:
 
 
 def similarity_tasks(data: TaskData) -> Iterator[Task]:
+    """Yield one task that scores all the word similarity benchmarks, if there are any."""
+
     def run(vectors: Vectors, sample: int | None) -> list[Row]:
         return [row for each in data.benchmarks for row in similarity(vectors, each, data.settings.unknown == "embed")]
 

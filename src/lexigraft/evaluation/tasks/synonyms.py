@@ -20,7 +20,7 @@ _CHOICES_AT_ONCE = 128
 
 
 def synonym_pairs(lexicon: Lexicon, words: list[str], count: int, seed: int) -> list[tuple[str, str]]:
-    """Up to `count` seeded words, each with one of its synonyms, all among `words`."""
+    """Sample up to `count` (word, synonym) pairs with both among `words`. Function words are left out."""
     generator = np.random.default_rng(seed)
     known = set(words) - FUNCTION_WORDS
     pairs: list[tuple[str, str]] = []
@@ -34,7 +34,10 @@ def synonym_pairs(lexicon: Lexicon, words: list[str], count: int, seed: int) -> 
 
 
 def generate_questions(lexicon: Lexicon, name: str, words: list[str], seed: int) -> Questions:
-    """The wrong choices are other questions' answers, so that frequency gives no hint."""
+    """Generate multiple-choice synonym questions from a lexicon, whose name is `name`.
+
+    The wrong choices are other questions' answers, so that frequency gives no hint.
+    """
     generator = np.random.default_rng(seed)
     pairs = synonym_pairs(lexicon, words, GENERATED_QUESTIONS, seed)
     questions = []
@@ -48,7 +51,10 @@ def generate_questions(lexicon: Lexicon, name: str, words: list[str], seed: int)
 
 
 def synonym_questions(vectors: Vectors, benchmark: Questions) -> list[Row]:
-    """Accuracy over the questions whose word, answer and some wrong choice are known. A tie is wrong."""
+    """Score how often the right choice has the highest cosine with the question's word. A tie counts as wrong.
+
+    A question counts only if its word, its answer and at least one wrong choice have vectors.
+    """
     total, sizes = len(benchmark.questions), np.array(list(map(len, benchmark.questions)), np.int64)
     starts = np.cumsum(sizes) - sizes
     rows = find_rows(vectors, list(chain.from_iterable(benchmark.questions)))
@@ -66,10 +72,12 @@ def synonym_questions(vectors: Vectors, benchmark: Questions) -> list[Row]:
 
 
 def _ask(questions: Questions, vectors: Vectors, sample: int | None) -> list[Row]:
+    """Score the vectors on the questions. `sample` is ignored, and is there to fit `Task.run`."""
     return synonym_questions(vectors, questions)
 
 
 def synonym_tasks(data: TaskData) -> Iterator[Task]:
+    """Yield a task for each file of synonym questions or, if there is none, one with questions from the lexicon."""
     given = [read_questions(path, data.settings.encoding) for path in data.settings.synonyms]
     if given:
         for each in given:

@@ -19,13 +19,15 @@ from lexigraft.compiling import compiled
 # The costs are float32. They and the bounds are lowered by more than rounding could have raised them.
 _ROUNDING = 1e-5
 _STEP_DECAY = 0.97
-NEVER = 1e30
+INFINITE_COST = 1e30
 
 
 class Query(NamedTuple):
-    """`costs` has a row for each word, and `columns` gives each word's place in the query, or -1.
+    """A query document prepared for computing bounds. `weights` are the weights of its words.
 
-    A word's cost to its own place is `NEVER`, as are the discounts of the columns past `weights`, which are padding.
+    `costs` has a row for each indexed word and a column for each query word. `columns` gives each indexed word's column
+    in the query, or -1. A word's cost to its own column is `INFINITE_COST`, as are the discounts of the columns past
+    `weights`, which are padding.
     """
 
     costs: np.ndarray
@@ -35,7 +37,7 @@ class Query(NamedTuple):
 
 @compiled(nogil=True, fastmath=True)
 def to_costs(products: np.ndarray, word_squares: np.ndarray, query_squares: np.ndarray) -> None:
-    """Turn dot products into Euclidean distances, in place, erring low."""
+    """Turn dot products into Euclidean distances in place, given the squared norms. The distances err low."""
     keep = np.float32(1 - _ROUNDING)
     for word in range(len(products)):
         row = products[word]
@@ -46,10 +48,10 @@ def to_costs(products: np.ndarray, word_squares: np.ndarray, query_squares: np.n
 
 @njit(inline="always")
 def _cheapest(costs: np.ndarray, word: int, discounts: np.ndarray, index_mask: int) -> tuple[float, int]:
-    """The least of the word's `costs + discounts`, rounded down, and its place.
+    """Return the minimum of `costs[word] + discounts`, rounded down, and its column.
 
-    Non-negative floats order as their bits do, so with the place in the low bits, one vectorised integer
-    minimum finds both.
+    Non-negative floats order as their bits do, so with the column in the low bits, one vectorised integer minimum finds
+    both.
     """
     least = np.int32(0x7FFFFFFF)
     for place in range(len(discounts)):
@@ -60,6 +62,7 @@ def _cheapest(costs: np.ndarray, word: int, discounts: np.ndarray, index_mask: i
 
 @njit(inline="always")
 def _index_mask(size: int) -> int:
+    """Return the smallest bit mask of the form 2**k - 1 that is at least `size`."""
     mask = 1
     while mask < size:
         mask = 2 * mask + 1
@@ -76,10 +79,11 @@ def tighten(
     reach: float,
     rounds: int,
 ) -> float:
-    """The best bound that up to `rounds` of ascent find, stopping once it is above `enough`.
+    """Return a lower bound on one document's distance to the query, by up to `rounds` steps of dual ascent.
 
-    `discounts` holds the prices as non-negative amounts off the highest, and is changed in place. Each step
-    aims `reach`, as a share, past the best bound so far.
+    `words` and `weights` are the document's. The ascent stops once the bound is above `enough`. `discounts` holds the
+    prices as non-negative amounts off the highest, and is changed in place. Each step aims past the best bound so far
+    by the share `reach`.
     """
     costs, size, mask = query.costs, len(query.weights), _index_mask(len(discounts))
     supply, demand = weights.copy(), query.weights.copy()
@@ -122,7 +126,10 @@ def tighten(
 def bound_all(
     query: Query, offsets: np.ndarray, words: np.ndarray, weights: np.ndarray, discounts: np.ndarray
 ) -> np.ndarray:
-    """A bound for every document from one set of prices, at one multiplication for each of its words."""
+    """Return a lower bound on every document's distance to the query, from one set of prices (`discounts`).
+
+    `offsets`, `words` and `weights` are the documents in CSR form. It costs one multiplication for each word.
+    """
     mask = _index_mask(len(discounts))
     cheapest = np.empty(len(query.costs), np.float32)
     for word in range(len(cheapest)):
@@ -148,6 +155,7 @@ def tighten_each(
     query: Query, offsets: np.ndarray, words: np.ndarray, weights: np.ndarray, discounts: np.ndarray,
     documents: np.ndarray, bounds: np.ndarray, enough: float, reach: float, rounds: int,
 ) -> None:  # fmt: skip
+    """Improve the lower `bounds` of the given `documents` in place, by a dual ascent from `discounts` for each."""
     for document in documents:
         span = slice(offsets[document], offsets[document + 1])
         bound = tighten(query, words[span], weights[span], discounts.copy(), enough, reach, rounds)

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from lexigraft.console import counted, log
 from lexigraft.errors import LexigraftError
-from lexigraft.evaluation.wmd.bounds import NEVER, Query, bound_all, tighten, tighten_each, to_costs
+from lexigraft.evaluation.wmd.bounds import INFINITE_COST, Query, bound_all, tighten, tighten_each, to_costs
 from lexigraft.vectors.vectors import Vectors
 
 ITERATION_LIMITS = (1_000_000, 1_000_000_000)
@@ -18,23 +18,26 @@ _TYPICAL_WORDS = 1500
 _SHORTLIST_PER_NEIGHBOUR = 8
 _PADDING = 16
 _GROUP = 64
-# A long query meets the documents part by part, so that its table of costs has at most this many cells.
+# A long query is compared with one block of documents at a time, so that its cost table has at most this many cells.
 _MOST_COSTS = 16_000_000
 # An exact solve takes about 40 bytes for each pair of words.
 MOST_WORDS = 3000
 
 
 def transport_cost(first: np.ndarray, second: np.ndarray, costs: np.ndarray) -> float:
-    """POT's exact solve. At its iteration limit it returns too low a cost, which is never accepted."""
+    """Return the exact optimal transport cost between two weight vectors, using POT.
+
+    At its iteration limit POT returns too low a cost, so this retries with a higher limit and then raises an error.
+    """
     for limit in ITERATION_LIMITS:
         _, outcome = ot.emd(first, second, costs, numItermax=limit, log=True, center_dual=False, check_marginals=False)
         if outcome["result_code"] == _OPTIMAL:
             return float(outcome["cost"])
-    raise LexigraftError(f"A transport problem of {len(first)} by {len(second)} words did not converge.")
+    raise LexigraftError(f"Word Mover's Distance did not converge for texts of {len(first)} and {len(second)} words.")
 
 
 def cut_to_most_words(documents: sparse.csr_array) -> sparse.csr_array:
-    """Each document's `MOST_WORDS` heaviest words, with weights that again sum to one."""
+    """Return a copy in which each document keeps only its `MOST_WORDS` heaviest words, rescaled to sum to one."""
     documents = documents.copy()
     long = np.flatnonzero(np.diff(documents.indptr) > MOST_WORDS)
     for document in long:
@@ -42,13 +45,17 @@ def cut_to_most_words(documents: sparse.csr_array) -> sparse.csr_array:
         weights[np.argsort(-weights, kind="stable")[MOST_WORDS:]] = 0
         weights /= weights.sum()
     if len(long):
-        log.info("WMD takes only the %d commonest words of %s.", MOST_WORDS, counted(len(long), "long document"))
+        log.info(
+            "Word Mover's Distance uses only the %d commonest words of %s.",
+            MOST_WORDS,
+            counted(len(long), "long document"),
+        )
     documents.eliminate_zeros()
     return documents
 
 
 class _Part:
-    """The documents from `first` on, with their words numbered by their place in `used`."""
+    """A block of consecutive documents, from document `first` on. Its words are numbered by position in `used`."""
 
     def __init__(self, documents: sparse.csr_array, first: int) -> None:
         self.first = first
@@ -61,7 +68,10 @@ class _Part:
 
 
 class WmdIndex:
-    """`documents` has weights over the rows of `vectors`. Each row sums to one."""
+    """An index for exact nearest-neighbour search by Word Mover's Distance.
+
+    Each row of `documents` has weights over the rows of `vectors`, which sum to one.
+    """
 
     def __init__(self, vectors: Vectors, documents: sparse.csr_array) -> None:
         self._vectors, self._documents = vectors, documents
@@ -71,10 +81,12 @@ class WmdIndex:
         self._squares = vectors.norms() ** 2
 
     def distance(self, words: np.ndarray, weights: np.ndarray, document: int) -> float:
+        """Return the exact Word Mover's Distance from a query (`words` and `weights`) to one indexed document."""
         span = slice(*self._documents.indptr[document : document + 2])
         return transport_cost(weights, self._documents.data[span], self.costs(words, self._documents.indices[span]))
 
     def costs(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Return the matrix of Euclidean distances between two lists of words, given as row numbers."""
         a, b = (self._vectors.matrix[rows].astype(np.float64) for rows in (first, second))
         products = (a @ b.T).toarray() if sparse.issparse(a) else a @ b.T
         squares = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * products
@@ -82,13 +94,14 @@ class WmdIndex:
         return np.asarray(np.sqrt(np.maximum(squares, 0, out=squares), out=squares))
 
     def nearest(self, words: np.ndarray, weights: np.ndarray, k: int) -> list[tuple[float, int]]:
-        """The `k` least (distance, document) pairs, as solving every document would give them."""
+        """Return the `k` nearest documents as sorted (distance, document) pairs, exactly as a full search would."""
         found: list[tuple[float, int]] = []
         for part in self._parts_for(len(words)):
             self._search(part, words, weights, k, found)
         return found[:k]
 
     def _parts_for(self, length: int) -> list[_Part]:
+        """Split the documents into enough blocks that a query of `length` words has a small cost table for each."""
         count, total = 1, self._documents.shape[0]
         while count < total and max(len(part.used) for part in self._parts[count]) * length > _MOST_COSTS:
             count = min(2 * count, total)
@@ -100,15 +113,19 @@ class WmdIndex:
     def _search(
         self, part: _Part, words: np.ndarray, weights: np.ndarray, k: int, found: list[tuple[float, int]]
     ) -> None:
-        """Add to `found`, in order, every document of the part that may be among the nearest."""
+        """Insert into the sorted list `found` each (distance, document) of the part that may be among the `k` nearest.
+
+        Lower bounds rule out most documents without an exact solve.
+        """
         query = self._query(part, words, weights)
         discounts = np.zeros(query.costs.shape[1], np.float32)
-        discounts[len(words) :] = NEVER
+        discounts[len(words) :] = INFINITE_COST
         tighten(query, *part.typical, discounts, np.inf, 0.05, 30)
         problem = (query, *part.arrays, discounts)
         bounds = bound_all(*problem)
 
         def solve(document: int) -> None:
+            """Compute a document's exact distance, insert it into `found`, and mark the document as done."""
             bisect.insort(found, (self.distance(words, weights, part.first + document), part.first + document))
             bounds[document] = np.inf
 
@@ -119,7 +136,7 @@ class WmdIndex:
             solve(document)
         if len(found) < k:
             return
-        # The rest go in groups, most promising first, so that a poor threshold is soon mended.
+        # The rest go in groups, most promising first, so that a poor threshold soon improves.
         left = np.flatnonzero(bounds <= found[k - 1][0])
         for group in np.array_split(left[np.argsort(bounds[left])], 1 + len(left) // _GROUP):
             threshold = found[k - 1][0]
@@ -129,7 +146,7 @@ class WmdIndex:
                     solve(document)
 
     def _query(self, part: _Part, words: np.ndarray, weights: np.ndarray) -> Query:
-        """Every used word's distance to each of the query's, padded to whole vector registers."""
+        """Build a `Query` with the distance from each of the part's words to each query word, padded for SIMD."""
         padded = np.pad(words, (0, -len(words) % _PADDING), mode="edge")
         whole = len(part.used) == len(self._used)
         matrix = self._matrix if whole else self._vectors.matrix[part.used]
@@ -137,5 +154,5 @@ class WmdIndex:
         to_costs(costs, self._squares[part.used], self._squares[padded])
         _, rows, places = np.intersect1d(part.used, words, assume_unique=True, return_indices=True)
         columns = np.full(len(part.used), -1, np.int32)
-        columns[rows], costs[rows, places] = places, NEVER
+        columns[rows], costs[rows, places] = places, INFINITE_COST
         return Query(costs, columns, weights)
