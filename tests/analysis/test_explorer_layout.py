@@ -37,7 +37,7 @@ def test_the_grid_gives_the_repulsion_of_all_pairs():
     offsets = places[:, None] - places
     closeness = 1 / (1 + np.abs(offsets) ** 2)
     exact = len(places) * (offsets * closeness**2).sum(axis=1) / (closeness.sum() - len(places))
-    found = _Repulsion(len(places)).on(places.astype(np.complex64))
+    found = _Repulsion(len(places)).forces(places.astype(np.complex64))
     assert np.abs(found - exact).mean() < 0.03 * np.abs(exact).mean()
 
 

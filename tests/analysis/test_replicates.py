@@ -20,7 +20,7 @@ import lexigraft
 from lexigraft import LexigraftError
 from lexigraft.analysis.replicates import training
 from lexigraft.analysis.replicates.replicates import Replicates
-from lexigraft.analysis.replicates.resampling import resampling_of
+from lexigraft.analysis.replicates.resampling import build_resampling
 from lexigraft.analysis.replicates.storage import Storage
 from lexigraft.cli.main import main
 from lexigraft.report.word_plots import Dot, dot_chart
@@ -40,8 +40,9 @@ def write_table(path, documents=DOCUMENTS, speakers=SPEAKERS):
             sentences = topic_sentences(40, number)
             for sentence in sentences[0 if number % SPEAKERS < 3 else 1 :: 4]:
                 sentence.insert(1, "quirk")
-            for sentence in sentences[::4] if number == 0 else ():
-                sentence.insert(1, "rare")
+            if number == 0:
+                for sentence in sentences[::4]:
+                    sentence.insert(1, "rare")
             table.writerow(["\n".join(map(" ".join, sentences)), f"s{number % speakers}", number % 2])
     return path
 
@@ -109,7 +110,7 @@ def test_a_use_that_depends_on_the_speaker_is_less_certain_with_speakers_as_unit
 
 def test_a_resample_takes_whole_units_as_often_as_there_are_units(run):
     corpus = run.corpus
-    resampling = resampling_of(corpus, run.recipe, "speaker")
+    resampling = build_resampling(corpus, run.recipe, "speaker")
     times = np.bincount(resampling.draw(0, 1), minlength=len(corpus))
     trained_on = np.setdiff1d(corpus.split("train").sentences(), corpus.repeats)
     speakers = (np.searchsorted(corpus.documents.first_sentences(), trained_on, "right") - 1) % SPEAKERS
@@ -402,7 +403,7 @@ def test_an_early_run_whose_lexicon_is_gone_still_lists_neighbours(tmp_path):
 def test_all_copies_of_a_sentence_are_drawn_together(run, tmp_path):
     texts = [" ".join(words) for words in topic_sentences(60)]
     corpus = lexigraft.prepare([{"text": text} for text in texts + texts[:1] * 9], tmp_path / "copies", min_count=1)
-    units = resampling_of(corpus, run.recipe, None)
+    units = build_resampling(corpus, run.recipe, None)
     copies = [0, *range(60, 69)]
     assert {int(np.isin(units.draw(0, number), copies).sum()) % 10 for number in range(20)} == {0}
     assert "all copies of a repeated sentence" in units.description

@@ -13,7 +13,7 @@ import lexigraft
 from lexigraft import LexigraftError
 from lexigraft.cli.main import main
 from lexigraft.corpus.readers.records import frame_records
-from lexigraft.group_usage.results import by_evidence, chance
+from lexigraft.group_usage.results import format_p, significance_sort_key
 
 
 @pytest.fixture(scope="module")
@@ -303,7 +303,7 @@ def test_compare_ranks_two_runs_by_the_test(apart):
     assert "wild cluster bootstrap" in results.methods
     assert list(results.to_frame().word) == [record["word"] for record in results]
     assert (
-        results.plot(Figure().add_subplot()).get_yticklabels()[0].get_text() == f"mouse (q {chance(results[0]['q'])})"
+        results.plot(Figure().add_subplot()).get_yticklabels()[0].get_text() == f"mouse (q {format_p(results[0]['q'])})"
     )
 
 
@@ -319,7 +319,7 @@ def test_compare_tests_bare_vectors_only_with_their_texts(apart):
     texts = [pd.read_csv(f"{each}.csv") for each in apart]
     assert lexigraft.compare(*sets, corpus=texts)[0] == lexigraft.compare(*apart)[0]
     results = lexigraft.compare(*sets)
-    assert "ranking and no test" in results.finding
+    assert "only ranks words, and is not a test" in results.finding
     assert "p" not in results[0]
 
 
@@ -384,7 +384,7 @@ def test_commas_separate_words_but_not_digits(run):
 
 def test_compare_takes_commas_and_refuses_a_pattern_by_name(apart):
     assert [record["word"] for record in lexigraft.compare(*apart, words="mouse,table")] == ["mouse", "table"]
-    with pytest.raises(LexigraftError, match=r"no pattern such as mouse\*"):
+    with pytest.raises(LexigraftError, match=r"does not accept a pattern such as mouse\*"):
         lexigraft.compare(*apart, words=["table", "mouse*"])
 
 
@@ -407,4 +407,4 @@ def test_an_unknown_column_is_answered_with_the_likeliest_whole_names(frame):
 
 def test_findings_are_ranked_before_words_that_may_be_chance():
     words = {"none": (None,) * 3, "wide": (0.03, 0.7, 0.3), "near": (0.002, 0.06, 0.0), "found": (1e-5, 0.009, 0.01)}
-    assert sorted(words, key=lambda word: by_evidence(*words[word])) == ["found", "near", "wide", "none"]
+    assert sorted(words, key=lambda word: significance_sort_key(*words[word])) == ["found", "near", "wide", "none"]

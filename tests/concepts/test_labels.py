@@ -35,7 +35,7 @@ def test_shares_are_right_although_the_scores_are_biased_in_one_group():
 def test_scores_that_know_nothing_show_no_agreement():
     generator = np.random.default_rng(2)
     fits = draws((generator.random(COUNT) < 0.5).astype(float), generator.normal(size=COUNT), 10)
-    assert np.mean([fit.agreement(fit.chances)["kappa"] for fit, _ in fits]) == pytest.approx(0, abs=0.08)
+    assert np.mean([fit.agreement(fit.probabilities)["kappa"] for fit, _ in fits]) == pytest.approx(0, abs=0.08)
 
 
 def test_labelling_only_the_highest_documents_is_noticed():

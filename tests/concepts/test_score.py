@@ -15,7 +15,7 @@ from synthetic import QUICK, TOPICS
 import lexigraft
 from lexigraft import LexigraftError
 from lexigraft.cli.main import main
-from lexigraft.concepts.blend import _spread
+from lexigraft.concepts.blend import _dispersion
 from lexigraft.concepts.passages import Passages
 
 METHODS = ("blend", "dictionary", "cosine")
@@ -215,10 +215,10 @@ def test_its_sheets_are_not_read_back_as_text(run, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"concepts": {"x": ["zbakk"]}}, r"No concept can be scored.*zbakk \(it has zbak\)"),
+        ({"concepts": {"x": ["zbakk"]}}, r"No concept can be scored.*zbakk \(did you mean zbak\?\)"),
         ({"poles": ("b", "e")}, "The pole 'e' is not one of the concepts"),
         ({"poles": ("b",)}, "two poles"),
-        ({"grow": 5}, "--grow is for --method dictionary"),
+        ({"grow": 5}, "--grow applies only to --method dictionary"),
         ({"periods": 3}, "--periods needs groups"),
         ({"labels": "year"}, "No label in year names a concept"),
         ({"labels": "label", "where": "year=1980"}, "at least 5 of each"),
@@ -273,7 +273,7 @@ def test_a_word_that_one_document_has_to_itself_counts_for_little(tmp_path):
     counts = passages.count_words(passages.corpus.types, np.arange(3))
     # Love has 17 uses, of which 12 lie outside its richest document, where an even spread would put 12.75.
     expected = {"love": 12 / 12.75, "war": 10 / 11.25, "helena": 0.1}
-    assert dict(zip(counts.names, _spread(passages, counts))) == pytest.approx(expected)
+    assert dict(zip(counts.names, _dispersion(passages, counts))) == pytest.approx(expected)
 
 
 def test_copies_of_a_document_do_not_narrow_an_interval(run):

@@ -8,7 +8,7 @@ import pytest
 
 from lexigraft import LexigraftError
 from lexigraft.corpus.categories import Category
-from lexigraft.groups.grouping import documents_meeting, grouping_of, units_of
+from lexigraft.groups.grouping import assign_units, build_grouping, documents_meeting
 
 DAYS = [datetime.date(2018, 1, 1) + datetime.timedelta(9 * n) for n in range(160)]
 
@@ -47,7 +47,7 @@ FORMS += ["quarter", "unix", "excel", "%B %d, %Y", "%b %Y", "%Y-%m-%dT23:30:00+0
 @pytest.mark.parametrize("form", FORMS)
 def test_every_spelling_of_dates_gives_the_same_periods_and_filters(form):
     table = spelled(form)
-    grouping = grouping_of(table, "date", cuts="2019-04-01")
+    grouping = build_grouping(table, "date", cuts="2019-04-01")
     assert grouping.groups.tolist() == [day >= datetime.date(2019, 4, 1) for day in DAYS]
     assert grouping.notes[0].startswith("date is read as dates")
     assert documents_meeting(table, "date<=2019-06").tolist() == [day < datetime.date(2019, 7, 1) for day in DAYS]
@@ -56,7 +56,9 @@ def test_every_spelling_of_dates_gives_the_same_periods_and_filters(form):
 
 
 def test_the_reading_is_shown_with_a_date_that_could_be_misread():
-    assert grouping_of(spelled("czech"), "date", 2).notes[0] == "date is read as dates: 10. 1. 2018 is 10 January 2018."
+    assert (
+        build_grouping(spelled("czech"), "date", 2).notes[0] == "date is read as dates: 10. 1. 2018 is 10 January 2018."
+    )
 
 
 @pytest.mark.parametrize(
@@ -70,40 +72,44 @@ def test_the_reading_is_shown_with_a_date_that_could_be_misread():
 )
 def test_dates_that_would_need_a_guess_are_refused(dates, message):
     with pytest.raises(LexigraftError, match=message):
-        grouping_of(Table(date=dates * 4), "date", 2)
+        build_grouping(Table(date=dates * 4), "date", 2)
 
 
 @pytest.mark.parametrize("cuts", [[2019, 2020], "2019,2020", ["2019, 2020"], np.array([2019, 2020]), range(2019, 2021)])
 def test_cuts_may_be_given_in_any_natural_way(cuts):
-    assert grouping_of(Table(year=[day.year for day in DAYS]), "year", cuts=cuts).names == ["2018", "2019", "2020–2021"]
+    assert build_grouping(Table(year=[day.year for day in DAYS]), "year", cuts=cuts).names == [
+        "2018",
+        "2019",
+        "2020–2021",
+    ]
 
 
 def test_a_comma_may_belong_to_one_cut():
-    assert len(grouping_of(Table(share=["0,1", "0,2", "0,7", "0,9"]), "share", cuts="0,5").names) == 2
-    assert len(grouping_of(spelled("%Y-%m-%d"), "date", cuts="March 5, 2019").names) == 2
+    assert len(build_grouping(Table(share=["0,1", "0,2", "0,7", "0,9"]), "share", cuts="0,5").names) == 2
+    assert len(build_grouping(spelled("%Y-%m-%d"), "date", cuts="March 5, 2019").names) == 2
 
 
 @pytest.mark.parametrize("missing", ["", "NA", "nan", "#N/A", "n.d.", "NULL"])
 def test_a_missing_value_is_no_value(missing):
     table = Table(year=[1990, 1990, missing, 2000, 2000])
-    assert grouping_of(table, "year").groups.tolist() == [0, 0, -1, 1, 1]
+    assert build_grouping(table, "year").groups.tolist() == [0, 0, -1, 1, 1]
     assert documents_meeting(table, "year<2000").tolist() == [True, True, False, False, False]
 
 
 def test_namibia_is_a_country():
-    assert grouping_of(Table(country=["NA", "ZA"] * 2), "country").names == ["NA", "ZA"]
+    assert build_grouping(Table(country=["NA", "ZA"] * 2), "country").names == ["NA", "ZA"]
 
 
 def test_ordered_categories_keep_their_order_and_can_be_compared():
     table = Table(level=[Category.ranked(*each) for each in [("high", 2), ("low", 0), ("medium", 1)] * 2])
-    grouping = grouping_of(table, "level")
+    grouping = build_grouping(table, "level")
     assert (grouping.names, grouping.ordered) == (["low", "medium", "high"], True)
     assert documents_meeting(table, "level>=medium").tolist() == [True, False, True] * 2
 
 
 def test_two_columns_make_a_group_of_each_combination():
     table = Table(party=list("abab") * 2, wave=["wave 10"] * 4 + ["wave 2"] * 4)
-    assert grouping_of(table, ["party", "wave"]).names == ["a, wave 2", "a, wave 10", "b, wave 2", "b, wave 10"]
+    assert build_grouping(table, ["party", "wave"]).names == ["a, wave 2", "a, wave 10", "b, wave 2", "b, wave 10"]
 
 
 @pytest.mark.parametrize(
@@ -115,7 +121,7 @@ def test_documents_can_be_chosen_by_their_path(condition):
 
 
 def test_many_numbers_make_a_trend():
-    grouping = grouping_of(Table(year=range(1960, 2001)), "year")
+    grouping = build_grouping(Table(year=range(1960, 2001)), "year")
     assert grouping.trend == pytest.approx(np.linspace(0, 1, 41))
     assert grouping.names == ["1960–1969", "1970–1979", "1980–1989", "1990–2000"]
 
@@ -125,25 +131,25 @@ SPEAKER = np.arange(120) // 10
 
 def test_the_widest_column_that_lies_within_the_groups_is_the_default_unit():
     table = Table(party=SPEAKER % 2, sitting=np.arange(120) // 2, speaker=SPEAKER, room=np.arange(120) % 3)
-    grouping = grouping_of(table, "party")
+    grouping = build_grouping(table, "party")
     assert grouping.unit == "speaker"
     assert grouping.unit_counts() == [6, 6]
     assert "The unit is speaker" in grouping.notes[0]
     assert "little power" in grouping.notes[1]
-    assert grouping_of(table, "party", unit="none").unit_counts() == [60, 60]
+    assert build_grouping(table, "party", unit="none").unit_counts() == [60, 60]
 
 
 def test_a_speaker_who_changed_party_is_still_the_unit():
     party = np.where(np.arange(120) < 3, 1, SPEAKER % 2)
-    assert grouping_of(Table(party=np.array(["left", "right"])[party], speaker=SPEAKER), "party").unit == "speaker"
+    assert build_grouping(Table(party=np.array(["left", "right"])[party], speaker=SPEAKER), "party").unit == "speaker"
 
 
 def test_a_column_that_restates_the_groups_is_no_unit():
-    assert grouping_of(Table(year=1990 + SPEAKER, session=45 + SPEAKER), "year", 2).unit is None
+    assert build_grouping(Table(year=1990 + SPEAKER, session=45 + SPEAKER), "year", 2).unit is None
 
 
 def test_units_need_no_groups():
-    assert units_of(Table(speaker=["Ann", "Bo", "ann ", "", ""]), "speaker").numbers.tolist() == [0, 1, 0, 2, 3]
+    assert assign_units(Table(speaker=["Ann", "Bo", "ann ", "", ""]), "speaker").numbers.tolist() == [0, 1, 0, 2, 3]
 
 
 def test_unbalanced_columns_are_named_until_they_are_held_fixed(caplog):
@@ -151,38 +157,41 @@ def test_unbalanced_columns_are_named_until_they_are_held_fixed(caplog):
     year = generator.integers(1980, 2000, 300)
     table = Table(party=year + generator.normal(0, 5, 300) > 1990, year=year, room=generator.integers(3, size=300))
     with caplog.at_level(logging.WARNING, "lexigraft"):
-        grouping_of(table, "party", control="year")
+        build_grouping(table, "party", control="year")
         assert not caplog.messages
-        grouping_of(table, "party")
+        build_grouping(table, "party")
     assert caplog.messages[0].endswith("add --control year.")
 
 
 def test_groups_that_share_no_year_are_said_to_differ_in_it():
-    grouping = grouping_of(Table(party=np.where(SPEAKER < 6, "left", "right"), year=1990 + SPEAKER), "party")
+    grouping = build_grouping(Table(party=np.where(SPEAKER < 6, "left", "right"), year=1990 + SPEAKER), "party")
     assert "also differ in year" in grouping.notes[-1]
 
 
 def test_a_speaker_who_spans_two_periods_is_offered_as_the_unit_and_not_as_a_control():
-    grouping = grouping_of(Table(year=1900 + np.arange(120), speaker=[f"s{n}" for n in SPEAKER]), "year", cuts=1963)
+    grouping = build_grouping(Table(year=1900 + np.arange(120), speaker=[f"s{n}" for n in SPEAKER]), "year", cuts=1963)
     assert grouping.unit is None
     assert [note.rpartition("add ")[2] for note in grouping.notes] == ["--unit speaker."]
 
 
 def test_no_control_is_advised_that_the_groups_determine():
-    assert grouping_of(Table(speaker=[f"s{n}" for n in SPEAKER], party=SPEAKER % 2), "speaker").notes == []
+    assert build_grouping(Table(speaker=[f"s{n}" for n in SPEAKER], party=SPEAKER % 2), "speaker").notes == []
 
 
 def test_periods_are_not_said_to_differ_in_their_dates():
-    assert grouping_of(Table(year=[day.year for day in DAYS], date=DAYS), "year", 2).notes == []
+    assert build_grouping(Table(year=[day.year for day in DAYS], date=DAYS), "year", 2).notes == []
 
 
 def test_no_day_lies_in_two_periods():
     hours = [datetime.datetime(2020, 1, 1) + datetime.timedelta(hours=5 * n) for n in range(300)]
-    assert grouping_of(Table(time=hours), "time", 2).names == ["2020-01-01 to 2020-01-31", "2020-02-01 to 2020-03-03"]
+    assert build_grouping(Table(time=hours), "time", 2).names == [
+        "2020-01-01 to 2020-01-31",
+        "2020-02-01 to 2020-03-03",
+    ]
 
 
 def advised(table, by, **design):
-    notes = grouping_of(table, by, **design).notes
+    notes = build_grouping(table, by, **design).notes
     return [name for note in notes for name in note.partition("add --control ")[2].rstrip(".").split()]
 
 
@@ -222,7 +231,7 @@ def test_a_speaker_who_is_nearly_the_period_is_not_advised():
 def test_a_time_is_no_unit_of_periods_and_the_author_is_offered():
     seconds, users = np.arange(600) // 3, np.random.default_rng(0).integers(200, size=600)
     columns = {"created": [f"2015-04-30 22:{n // 60:02}:{n % 60:02}" for n in seconds], "step": np.arange(600)}
-    grouping = grouping_of(Table(**columns, **{"user.screen_name": [f"u{n}" for n in users]}), "step", cuts=300)
+    grouping = build_grouping(Table(**columns, **{"user.screen_name": [f"u{n}" for n in users]}), "step", cuts=300)
     assert grouping.unit is None
     assert grouping.notes[-1].endswith("add --unit user.screen_name.")
 
@@ -230,4 +239,4 @@ def test_a_time_is_no_unit_of_periods_and_the_author_is_offered():
 def test_one_name_in_both_parties_among_many_with_two_speeches_is_still_the_unit():
     names = [f"n{n // 2}" for n in range(24)] + ["both"] * 4
     party = ["left", "left", "right", "right"] * 7
-    assert grouping_of(Table(party=party, name=names), "party").unit == "name"
+    assert build_grouping(Table(party=party, name=names), "party").unit == "name"

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from lexigraft.groups.grouping import Control, Grouping
-from lexigraft.groups.regression import Confounded, Regression, adjusted, difference_p, group_means
+from lexigraft.groups.regression import Confounded, Regression, difference_p, group_means, q_values
 
 
 def design(groups, units=None, **more):
@@ -97,7 +97,7 @@ def test_a_control_that_fixes_the_group_is_refused():
 
 def test_q_is_scipys():
     p = np.random.default_rng(0).random(200) ** 3
-    assert adjusted(p) == pytest.approx(stats.false_discovery_control(p))
+    assert q_values(p) == pytest.approx(stats.false_discovery_control(p))
 
 
 def null_case(name, generator, width):

@@ -1,1 +1,1 @@
-"""Answers for people who have no benchmark: about a lexicon, and about vectors."""
+"""Commands that inspect vectors and lexicons without a benchmark: neighbors, axis, compare, explore and lexicon."""

@@ -1,4 +1,4 @@
-"""A word's nearest words in the other language of a dictionary."""
+"""Nearest neighbours across the two languages of a bilingual dictionary."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,9 +22,11 @@ def nearest_across(
     dictionary: str | None,
     pivot: str | None,
 ) -> dict[str, Scored]:
-    """Return each word's nearest words in the other language, by a map that is fitted anew, so any vectors serve.
+    """Return each word's `topn` nearest words in the other language, with their cosines.
 
-    `run` is where they came from.
+    The pivot is the other language's vectors. With `to_pivot`, `words` are looked up in `vectors` and their neighbours
+    come from the pivot; otherwise it is the reverse. The mapping is fitted on each call, so any vectors work. `run`,
+    the run that made `vectors`, supplies the default dictionary and pivot.
     """
     knowledge = knowledge_beside(vectors.vocabulary, run, None)
     if run and (steps := [step for step in run.recipe.specialize if isinstance(step, TranslateSettings)]):
@@ -37,7 +39,7 @@ def nearest_across(
     asked, searched, row_of = (own, other, own.find) if to_pivot else (other, own, translate.pivot.row_of)
     rows = {word: row for word in words if (row := row_of(word)) is not None}
     if missing := ", ".join(word for word in words if word not in rows):
-        lack = f"Not among the {'vectors' if to_pivot else 'words of the pivot'}: {missing}."
-        require(rows, lack)
-        log.warning("%s", lack)
+        message = f"The {'vectors' if to_pivot else 'pivot vectors'} do not have these words: {missing}."
+        require(rows, message)
+        log.warning("%s", message)
     return {word: searched.most_similar(asked.matrix[row], topn) for word, row in rows.items()}

@@ -1,4 +1,4 @@
-"""What was understood of a bilingual dictionary, and how much of a corpus it covers."""
+"""A summary of a bilingual dictionary's contents, and of how much of a corpus it covers."""
 
 from typing import Any
 
@@ -16,7 +16,10 @@ _LACKING_SHOWN = 12
 
 
 def describe_dictionary(dictionary: Dictionary, corpus: Corpus | None) -> dict[str, Any]:
-    """Coverage is by the packaged English vectors, so it is given only for a dictionary with an English side."""
+    """Return a dictionary's numbers of headwords and translations, a few examples, and its coverage of `corpus`.
+
+    Coverage is measured with the packaged English vectors, so it is None unless one side of the dictionary is English.
+    """
     covered = None
     if corpus and max(map(english_share, samples_of(dictionary))) > 0.5:
         pivot, language = Pivot(None), corpus.settings.language

@@ -1,4 +1,4 @@
-"""The command `explore`, which writes one page on which to look through some vectors."""
+"""The command `explore`, which writes an interactive HTML page for browsing word vectors."""
 
 import os
 from itertools import compress
@@ -25,10 +25,10 @@ from lexigraft.vectors.vectors import Vectors
 
 _NEIGHBOURS = 10
 _MOST_DETAILED = 65_535
-# By default, all words of a vocabulary up to the first size are detailed, and so many of a larger one.
+# By default, a vocabulary of up to 50,000 words gets full lists for all words, and a larger one for 30,000.
 # Either way, the page stays under about 25 MB, so that it can be mailed.
-_DETAILED_WHOLE, _DETAILED_OF_MORE = 50_000, 30_000
-# The neighbours of every detailed word are sought among this many.
+_DETAIL_ALL_UP_TO, _DETAILED_IF_LARGER = 50_000, 30_000
+# The most words to load. The neighbours of a word with a full list are searched among all of them.
 _MOST_WORDS = 300_000
 _LINK_NAMES = {"synonyms": "synonym", "antonyms": "antonym"}
 _KINDS = [*(_LINK_NAMES.get(relation, relation) for relation in RELATIONS), "narrower"]
@@ -45,14 +45,15 @@ def explore(
     encoding: str | None = None,
     overwrite: bool = False,
 ) -> Path:
-    """Write one page, which works offline, with a search box, neighbours, analogies and a map.
+    """Write an HTML page for browsing vectors, with a search box, neighbours, analogies and a map. It works offline.
 
     Args:
-        vectors: A vector file, run, checkpoint or name. A run also shows the neighbours from before its steps.
+        vectors: A vector file, run, checkpoint or name. A run also shows its neighbours before specialisation.
         out: The HTML file to write.
         lexicon: Names or files of lexicons whose links are marked. Default: a run's own.
-        limit: This many words get full lists and serve in analogies: the terms of your own lexicons, up to half, and
-            the commonest. The others get a short list. Default: all of up to 50,000 words, and 30,000 of more.
+        limit: How many words get full neighbour lists and can be used in analogies. They are the most frequent words
+            and, for up to half, the terms of your own lexicons. Other words get a short list. Default: all words, or
+            30,000 if there are over 50,000.
         passages: Put a sentence of a run's corpus into the page for each word with a full list.
         encoding: The encoding of the files, if it is not UTF-8.
         overwrite: Replace `out` if it exists.
@@ -61,41 +62,46 @@ def explore(
     target, run = check_writable(out, overwrite), Run.of(vectors)
     source = run or vectors
     name = Path(source).resolve().name if isinstance(source, str | os.PathLike) else "Word vectors"
-    require(run or not passages, "--passages needs a run, whose corpus has them.")
+    require(run or not passages, "--passages quotes a run's corpus, so it needs a run and not only vectors.")
     whole = load_vectors(vectors, limit=_MOST_WORDS, encoding=encoding)
     is_whole, whole = len(whole) < _MOST_WORDS, whole.without_zeros()
     require(len(whole) > 2, f"A page needs at least 3 words whose vectors are not zero, and these have {len(whole)}.")
     named = knowledge_beside(whole.vocabulary, run, encoding).naming(lexicon).whole
-    lexicons = named or _lexicons_of(run)
+    lexicons = named or _load_run_lexicons(run)
 
-    limit = limit or (len(whole) if len(whole) <= _DETAILED_WHOLE else _DETAILED_OF_MORE)
-    is_detailed, links = _choose_detailed(whole, lexicons, limit), _links(whole, lexicons)
+    limit = limit or (len(whole) if len(whole) <= _DETAIL_ALL_UP_TO else _DETAILED_IF_LARGER)
+    is_detailed, links = _choose_detailed(whole, lexicons, limit), _encode_links(whole, lexicons)
     family = np.unique(families(whole.words, whole.tokenizer.language, whole), return_inverse=True)[1]
-    final = _neighbours(whole, whole, is_detailed, family, links)
+    final = _find_neighbours(whole, whole, is_detailed, family, links)
     before, explanation = None, ""
     if run and run.recipe.specialize:
-        before = _neighbours(load_vectors(run.text_vectors, limit=_MOST_WORDS), whole, is_detailed, family, links)
+        before = _find_neighbours(load_vectors(run.text_vectors, limit=_MOST_WORDS), whole, is_detailed, family, links)
         explanation = (
             f"Before is from {'training' if run.recipe.trains_with_lexicon else 'the text'} alone, and After from the "
             "finished vectors."
         )
     places = map_places(whole.unit_rows(slice(None)), final.rows)
-    quotes = _passages(run, list(compress(whole.words, is_detailed))) if run and passages else []
+    quotes = _example_quotes(run, list(compress(whole.words, is_detailed))) if run and passages else []
     contents = Contents(whole, is_whole, is_detailed, places, before, final, explanation, family, _KINDS, quotes)
     write_explorer(target, name, contents)
     return target
 
 
-def _lexicons_of(run: Run | None) -> list[Lexicon]:
+def _load_run_lexicons(run: Run | None) -> list[Lexicon]:
+    """Return the run's lexicons, or an empty list if there is no run or, with a warning, if they cannot be loaded."""
     try:
         return run.lexicons if run else []
     except LexigraftError as error:
-        log.warning("No links are marked. Name the --lexicon: %s", error)
+        log.warning("The run's lexicons cannot be loaded, so no links are marked. Name them with --lexicon. %s", error)
         return []
 
 
 def _choose_detailed(vectors: Vectors, lexicons: list[Lexicon], limit: int) -> np.ndarray:
-    """Mark the words that get full lists: the commonest and, for up to half of them, the user's own terms."""
+    """Return a mask of the `limit` words that get full neighbour lists on the page.
+
+    Half are the most frequent words. Terms of the user's own lexicons come next, and further frequent words fill the
+    rest.
+    """
     is_first = np.zeros(len(vectors) + 1, bool)
     for lexicon in lexicons:
         if not lexicon.general:
@@ -106,8 +112,11 @@ def _choose_detailed(vectors: Vectors, lexicons: list[Lexicon], limit: int) -> n
     return is_detailed
 
 
-def _links(vectors: Vectors, lexicons: list[Lexicon]) -> list[np.ndarray]:
-    """Return the pairs of rows that the lexicons link, each as one number, in a sorted array for each of `_KINDS`."""
+def _encode_links(vectors: Vectors, lexicons: list[Lexicon]) -> list[np.ndarray]:
+    """Return the row pairs that the lexicons link, as one sorted array for each kind of link in `_KINDS`.
+
+    A pair is encoded as `first * len(vectors) + second`.
+    """
     codes = {kind: [np.zeros(0, np.int64)] for kind in _KINDS}
     for lexicon in lexicons:
         rows = term_rows(lexicon, vectors.vocabulary)
@@ -118,10 +127,14 @@ def _links(vectors: Vectors, lexicons: list[Lexicon]) -> list[np.ndarray]:
     return [np.sort(np.concatenate(each)) for each in codes.values()]
 
 
-def _neighbours(
+def _find_neighbours(
     searched: Vectors, whole: Vectors, is_detailed: np.ndarray, family: np.ndarray, links: list[np.ndarray]
 ) -> Neighbours:
-    """List the nearest words in `searched` for each word of `whole`, without its own forms, and name their links."""
+    """Find the nearest words in `searched` for each word of `whole`, and return their rows, cosines and link kinds.
+
+    Words with the same `family` number are forms of one word, and are never each other's neighbours. A word that is not
+    `is_detailed` is compared only with the words that are. `links` comes from `_encode_links`.
+    """
     searched = searched.crop(whole.words) if searched.words != whole.words[: len(searched)] else searched
     in_whole = np.array([whole.vocabulary.exact(word) for word in searched.words], np.int64)
     detailed_first = np.argsort(~is_detailed[in_whole], kind="stable")
@@ -134,6 +147,7 @@ def _neighbours(
     return Neighbours(rows, cosines, np.select([is_among(pairs, codes) for codes in links], range(1, len(links) + 1)))
 
 
-def _passages(run: Run, words: list[str]) -> list[tuple[str, str] | None]:
+def _example_quotes(run: Run, words: list[str]) -> list[tuple[str, str] | None]:
+    """Return an example quotation from the run's corpus for each word, or None for a word that has none."""
     examples = examples_of(words, run.corpus)
     return [examples[word].quote if word in examples else None for word in words]

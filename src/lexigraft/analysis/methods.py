@@ -1,4 +1,4 @@
-"""The methods paragraph of an analysis of some words' vectors."""
+"""The methods paragraph for the commands `neighbors` and `axis`."""
 
 import os
 from collections.abc import Sequence
@@ -10,14 +10,14 @@ from lexigraft.runs.methods import Methods, describe_run
 from lexigraft.runs.run import Run
 
 
-def methods_of(
+def describe_methods(
     source: object,
     text_alone: bool,
     replicates: Replicates | None,
     sentences: Sequence[str],
     papers: Sequence[str] = (),
 ) -> str:
-    """Say how the vectors and their replicates were made, and then add the analysis's own `sentences` and `papers`."""
+    """Return a methods paragraph: how the vectors and any replicates were made, and then `sentences` and `papers`."""
     if run := Run.of(source):
         made = describe_run(run, text_alone)
     else:

@@ -1,4 +1,4 @@
-"""A word's nearest words."""
+"""The command `neighbors`, which lists each word's nearest words and answers analogies."""
 
 import os
 from collections import Counter
@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from lexigraft.analysis.methods import methods_of
-from lexigraft.analysis.replicates.replicates import Replicates, mean_of, wants_replicates
+from lexigraft.analysis.methods import describe_methods
+from lexigraft.analysis.replicates.replicates import Replicates, nanmean_or_zero, wants_replicates
 from lexigraft.console import log
 from lexigraft.errors import require, require_choice, require_range, suggestion
 from lexigraft.io.guard import guarding_inputs
@@ -23,7 +23,7 @@ from lexigraft.vectors.neighbors import FormsApart, listed, with_forms_apart
 from lexigraft.vectors.trained import Table
 from lexigraft.vectors.vectors import Vectors, unit_length
 
-# The text supports a neighbour that is among this share of all words that lie nearest in the text's own vectors.
+# The text supports a neighbour if, in the text-only vectors, it is among this nearest share of the vocabulary.
 _SHARE_SUPPORTED = 0.05
 _MOST_SUPPORTED = 2000
 _LETTERS_ALIKE = 5
@@ -37,8 +37,8 @@ _STABILITY = (
 )
 
 
-class _Question(NamedTuple):
-    """The keys, or guessed vectors, that a query adds and subtracts."""
+class _Query(NamedTuple):
+    """A nearest-neighbour query: the keys, or guessed vectors, to add and to subtract."""
 
     positive: list[Any]
     negative: list[Any]
@@ -48,16 +48,16 @@ class _Question(NamedTuple):
         return [*self.positive, *self.negative]
 
     def direction(self, vectors: Vectors) -> np.ndarray:
-        """Return the query's unit vector, if all its terms are keys."""
+        """Return the normalised sum of the positive unit vectors minus the negative ones. All terms must be keys."""
         added, subtracted = (vectors.unit_rows(list(map(vectors.row_of, side))).sum(axis=0) for side in self)
         return unit_length(added - subtracted)
 
 
 class Neighbor(tuple[str, float]):
-    """A word and its cosine.
+    """A neighbouring word and its cosine, as a tuple with further attributes.
 
     Attributes:
-        lexicon_only: Whether only a lexicon supports it, and not the text.
+        lexicon_only: Whether the word is a neighbour only because of a lexicon, and not because of the text.
         low: With replicates, the lower end of the cosine's 95% interval. None if most of them lack either word.
         high: The upper end.
         share: With replicates, the share of them that list this neighbour too.
@@ -90,7 +90,7 @@ class NeighborLists(dict[str, Any]):
         """Return a pandas DataFrame with a row for each neighbour of each word."""
         rows = []
         for word, listing in self.items():
-            ranked = sorted(_all_in(listing), key=lambda each: -each[1])
+            ranked = sorted(_all_neighbours(listing), key=lambda each: -each[1])
             for rank, each in enumerate(ranked, 1):
                 row = {"word": word, "rank": rank, "neighbor": each[0], "cosine": each[1]}
                 row["lexicon_only"] = each.lexicon_only
@@ -107,10 +107,13 @@ class NeighborLists(dict[str, Any]):
             from lexigraft.report.word_plots import Dot, dot_chart
 
         def dot(each: Neighbor) -> Dot:
+            """Return a neighbour's point in the chart, labelled with its share of replicates, or with a star if
+            lexicon-only.
+            """
             remark = " *" * each.lexicon_only if each.share is None else f" ({each.share:.0%})"
             return Dot(each[0].replace("_", " ") + remark, each[1], each.low, each.high)
 
-        shown = {word: _others(listing) for word, listing in self.items()}
+        shown = {word: _without_forms(listing) for word, listing in self.items()}
         has_shares = any(each.share is not None for own in shown.values() for each in own)
         measure = "cosine (in brackets, the share of replicates that list it)" if has_shares else "cosine"
         return dot_chart(
@@ -142,25 +145,27 @@ def neighbors(
     """List each word's nearest words, with their cosines. An unseen word's vector is guessed from its spelling.
 
     For a run, a neighbour that only a lexicon supports has `lexicon_only` set, and is printed with a star.
-    With replicates, each has `low` and `high` for its cosine's 95% interval, and the `share` of them that list it.
+    With replicates, each neighbour has `low` and `high` for its cosine's 95% interval, and `share` for the share of
+    replicates that list it too.
 
     Args:
         vectors: A vector file, run, checkpoint or name.
         words: The words or terms to look up.
         positive: The words that an analogy adds, as in `--positive king woman --negative man`.
         negative: The words that it subtracts.
-        topn: How many to list.
-        text_alone: Use a run's vectors from before its steps, in which no lexicon has a part.
-        replicates: Train the text's own vectors this many times on resampled documents, to see how stable the list
-            is. 20 is usual. They are kept with the run.
-        unit: For replicates, a column whose values are resampled whole, as its documents are not independent.
-        corpus: For replicates, the run's text, if that has moved or was passed from memory, as a DataFrame is.
-        forms_apart: Give each word's own inflected forms, and then `topn` other words. A terminal shows them so anyway.
-        across: List each word's nearest in the dictionary's other language, or take words of that language.
-        dictionary: For `across`. Default: the run's own.
+        topn: How many neighbours to list for each word.
+        text_alone: Use a run's text-only vectors, from before any specialisation with a lexicon.
+        replicates: Retrain the text-only vectors this many times on resampled documents, to see how stable the list
+            is. 20 is usual. The results are stored with the run.
+        unit: For replicates, a column whose documents are not independent and so are resampled together.
+        corpus: The run's text, needed for replicates if it has moved or was passed from memory, such as a DataFrame.
+        forms_apart: List a word's inflected forms separately, and then `topn` other words. A terminal always does this.
+        across: Search across a bilingual dictionary. `to-pivot` lists neighbours in the other language, and
+            `from-pivot` looks up words of that language.
+        dictionary: The bilingual dictionary for `across`. Default: the run's own.
         pivot: For `across`, the other language's vectors. Default: the run's own, or the packaged English ones.
         table: A skip-gram run's input vectors, output vectors or their sum, before any specialisation.
-        limit: Load only this many first rows.
+        limit: Load only this many rows from the start of the vectors.
         encoding: The encoding of a file that is not UTF-8.
         replace_errors: Replace bytes that are not valid in a key.
     """
@@ -168,11 +173,13 @@ def neighbors(
     words, positive, negative = map(listed, (words, positive, negative))
     require(words or positive or negative, "Give words to look up, or --positive and --negative.")
     require_choice("across", across, (None, "to-pivot", "from-pivot"))
-    require(across or not (dictionary or pivot), "A dictionary and a pivot are for --across.")
+    require(across or not (dictionary or pivot), "--dictionary and --pivot apply only with --across.")
     run, resampled = Run.of(vectors), None
     if wants_replicates(replicates, unit, corpus):
         require(not (across or table or limit), "Replicates cannot go with --across, --table or --limit.")
-        resampled = Replicates.of(vectors, replicates, unit, "The neighbours alone need no replicates.", corpus)
+        resampled = Replicates.of(
+            vectors, replicates, unit, "Leave out --replicates to list neighbours without intervals.", corpus
+        )
         loaded, text_alone = resampled.vectors, True
     else:
         source = run if run and isinstance(vectors, str | os.PathLike) else vectors
@@ -183,38 +190,42 @@ def neighbors(
     if across:
         from lexigraft.analysis.across import nearest_across
 
-        require(not (positive or negative), "--across takes words, and no analogy.")
+        require(not (positive or negative), "--across cannot be combined with --positive or --negative.")
         found = nearest_across(run, loaded, words, across == "to-pivot", topn, dictionary, pivot)
         ranked = {word: FormsApart([], each) if forms_apart else each for word, each in found.items()}
         lists = NeighborLists({word: _as_neighbours(each) for word, each in ranked.items()})
-        lists.methods = methods_of(run or vectors, not final, None, [_ACROSS, _RANKING.format(topn)])
+        lists.methods = describe_methods(run or vectors, not final, None, [_ACROSS, _RANKING.format(topn)])
         return lists
-    queries, failures = _queries(loaded, list(dict.fromkeys([*words, *positive, *negative])))
+    queries, failures = _resolve_words(loaded, list(dict.fromkeys([*words, *positive, *negative])))
     asked = {word: queries[word] for word in words if word in queries}
     analogy = {}
     if (positive or negative) and all(word in queries for word in (*positive, *negative)):
         name = " - ".join([" + ".join(positive), *negative]).strip()
-        analogy[name] = _Question(*([queries[word] for word in side] for side in (positive, negative)))
-    ranked = _ranked(loaded, asked, analogy, topn, forms_apart)
+        analogy[name] = _Query(*([queries[word] for word in side] for side in (positive, negative)))
+    ranked = _rank_neighbours(loaded, asked, analogy, topn, forms_apart)
     require(ranked, "\n".join(failures))
     for failure in failures:
         log.warning("%s", failure)
-    _name_unseen(loaded, ranked)
+    _log_unseen_words(loaded, ranked)
     if run:
-        _mark_lexicons(run, ranked, asked, final)
+        _mark_lexicon_only(run, ranked, asked, final)
     lists = NeighborLists({word: _as_neighbours(each) for word, each in ranked.items()})
     if resampled:
         _add_stability(lists, resampled, asked, analogy, topn, forms_apart)
-    lists.methods = methods_of(
+    lists.methods = describe_methods(
         run or vectors, not final, resampled, [_RANKING.format(topn), *[_STABILITY] * bool(resampled)]
     )
     return lists
 
 
-def _ranked(
-    vectors: Vectors, asked: dict[str, str | np.ndarray], analogy: dict[str, _Question], topn: int, forms_apart: bool
+def _rank_neighbours(
+    vectors: Vectors, asked: dict[str, str | np.ndarray], analogy: dict[str, _Query], topn: int, forms_apart: bool
 ) -> dict[str, Any]:
-    """List the nearest words to each word that is `asked` for, and to the analogy if there is one."""
+    """Return the `topn` nearest words for each query in `asked` and in `analogy`, keyed by the query's name.
+
+    `asked` maps each word to its key or guessed vector. With `forms_apart`, a word's inflected forms are listed
+    separately.
+    """
     ranked: dict[str, Any] = (
         with_forms_apart(vectors, asked, topn)
         if forms_apart
@@ -230,18 +241,23 @@ def _add_stability(
     lists: NeighborLists,
     replicates: Replicates,
     asked: dict[str, str | np.ndarray],
-    analogy: dict[str, _Question],
+    analogy: dict[str, _Query],
     topn: int,
     forms_apart: bool,
 ) -> None:
-    """Ask every replicate the same, and give each neighbour its interval and its share."""
-    vectors, questions = replicates.vectors, {word: _Question([key], []) for word, key in asked.items()} | analogy
+    """Repeat the queries on every replicate, and set `low`, `high` and `share` on each neighbour in `lists`.
+
+    A query with a guessed vector is skipped, with a warning.
+    """
+    vectors, questions = replicates.vectors, {word: _Query([key], []) for word, key in asked.items()} | analogy
     if guessed := [name for name, each in questions.items() if not all(isinstance(key, str) for key in each.terms)]:
-        log.warning("A guessed vector is in no replicate, so these have no intervals: %s.", ", ".join(guessed))
+        log.warning(
+            "These queries use a word that is not in the vocabulary, so they get no intervals: %s.", ", ".join(guessed)
+        )
         questions = {name: each for name, each in questions.items() if name not in guessed}
     if not questions:
         return
-    shown = {name: _all_in(lists[name]) for name in questions}
+    shown = {name: _all_neighbours(lists[name]) for name in questions}
     cosines = {name: np.full((len(replicates), len(own)), np.nan) for name, own in shown.items()}
     listings: dict[str, Counter[str]] = {name: Counter() for name in questions}
     for number, matrix in enumerate(replicates.matrices()):
@@ -249,38 +265,42 @@ def _add_stability(
         known = {name for name, each in questions.items() if all(replicate[key].any() for key in each.terms)}
         own_words = {word: key for word, key in asked.items() if word in known}
         own_analogy = {name: each for name, each in analogy.items() if name in known}
-        for name, listing in _ranked(replicate, own_words, own_analogy, topn, forms_apart).items():
-            listings[name].update(word for word, _ in _all_in(listing))
+        for name, listing in _rank_neighbours(replicate, own_words, own_analogy, topn, forms_apart).items():
+            listings[name].update(word for word, _ in _all_neighbours(listing))
             rows = replicate.unit_rows([replicate.row_of(word) for word, _ in shown[name]])
             cosines[name][number] = np.where(rows.any(axis=1), rows @ questions[name].direction(replicate), np.nan)
     for name, own in shown.items():
-        # A neighbour was chosen for its high cosine, which is lower in another sample. The replicates' mean shows by
-        # how much, so the interval is laid around that, and is then stretched to hold the cosine that is shown.
+        # A neighbour was selected for its high cosine, which tends to be lower in another sample. So the interval is
+        # centred on the replicates' mean, and is then extended to include the cosine that is shown.
         rarest = max(map(vectors.row_of, questions[name].terms))  # The rows are in the order of frequency.
         margins = replicates.margins(cosines[name], [max(rarest, vectors.row_of(word)) for word, _ in own])
-        for each, mean, margin in zip(own, mean_of(cosines[name]), margins):
+        for each, mean, margin in zip(own, nanmean_or_zero(cosines[name]), margins):
             each.share = listings[name][each[0]] / len(replicates)
             if np.isfinite(margin):
                 each.low = min(each[1], max(-1.0, float(mean - margin)))
                 each.high = max(each[1], min(1.0, float(mean + margin)))
-    log.info("These are the text's own vectors. The intervals and shares are from %s.", replicates.summary)
+    log.info("These vectors are from the text alone. The intervals and shares are from %s.", replicates.summary)
 
 
-def _others(listing: Any) -> list[Any]:
-    """Return a word's neighbours without its own forms, if those were set apart."""
+def _without_forms(listing: Any) -> list[Any]:
+    """Return a word's neighbours without its inflected forms, if those are listed separately."""
     return listing.others if isinstance(listing, FormsApart) else listing
 
 
-def _all_in(listing: Any) -> list[Any]:
-    """Return a word's neighbours with its own forms."""
+def _all_neighbours(listing: Any) -> list[Any]:
+    """Return all of a word's neighbours as one list, including any inflected forms that are listed separately."""
     return [*listing.forms, *listing.others] if isinstance(listing, FormsApart) else list(listing)
 
 
-def _mark_lexicons(run: Run, ranked: dict[str, Any], asked: dict[str, str | np.ndarray], final: bool) -> None:
-    """Say which lexicons shaped the vectors, and mark in `ranked` the neighbours that only they support."""
+def _mark_lexicon_only(run: Run, ranked: dict[str, Any], asked: dict[str, str | np.ndarray], final: bool) -> None:
+    """Log which lexicons shaped the vectors, and set `lexicon_only` on neighbours in `ranked` that the text does not
+    support.
+
+    `final` says whether the vectors are from after the run's specialisation steps.
+    """
     names = run.names_of_lexicons(with_steps=final)
     if not names:
-        log.info("No lexicon had a part in these vectors.")
+        log.info("No lexicon was used for these vectors.")
         return
     if run.recipe.trains_with_lexicon or not run.folder.last.is_file():
         log.info("These vectors were shaped by %s.", " and ".join(names))
@@ -292,17 +312,21 @@ def _mark_lexicons(run: Run, ranked: dict[str, Any], asked: dict[str, str | np.n
     )
     for word, key in asked.items():
         if isinstance(key, str):
-            others = _others(ranked[word])
-            unsupported = _unsupported(run.text_vectors, key, [other for other, _ in others])
+            others = _without_forms(ranked[word])
+            unsupported = _unsupported_neighbours(run.text_vectors, key, [other for other, _ in others])
             others[:] = [Neighbor(other, cosine, other in unsupported) for other, cosine in others]
 
 
-def _unsupported(text: Vectors, key: str, others: list[str]) -> set[str]:
-    """Return those of `others` that the text does not have near the word, and that its spelling does not explain."""
+def _unsupported_neighbours(text: Vectors, key: str, others: list[str]) -> set[str]:
+    """Return the words in `others` that are not near `key` in the text-only vectors `text`.
+
+    Inflected forms of `key`, and words that are spelt like it, are never returned.
+    """
     count = max(len(others), min(_MOST_SUPPORTED, int(_SHARE_SUPPORTED * len(text))))
     supported = dict(text.most_similar(key, count)) if key in text and text[key].any() else {}
 
     def is_spelt_alike(other: str) -> bool:
+        """Return whether `other` and `key` share a substring of 5 letters, or of 3 or 4 if one word is that short."""
         shared = SequenceMatcher(None, key, other).find_longest_match().size
         return shared >= min(_LETTERS_ALIKE, max(3, min(len(key), len(other))))
 
@@ -315,22 +339,26 @@ def _unsupported(text: Vectors, key: str, others: list[str]) -> set[str]:
 
 
 def _as_neighbours(listing: Any) -> Any:
+    """Convert the (word, cosine) pairs of a list, or of a `FormsApart`, to `Neighbor` objects."""
     if isinstance(listing, FormsApart):
         return FormsApart(*map(_as_neighbours, listing))
     return [each if isinstance(each, Neighbor) else Neighbor(*each) for each in listing]
 
 
-def _name_unseen(vectors: Vectors, ranked: dict[str, Any]) -> None:
-    """Say which of the listed words the text lacks. A dictionary's headwords have a row, and a count of 0."""
+def _log_unseen_words(vectors: Vectors, ranked: dict[str, Any]) -> None:
+    """Log the query words and neighbours that never occur in the text.
+
+    Such words come from a dictionary or glossary, and have a row with a count of 0.
+    """
     if (counts := vectors.vocabulary.counts) is None:
         return
-    shown = dict.fromkeys([*ranked, *(word for each in ranked.values() for word, _ in _others(each))])
+    shown = dict.fromkeys([*ranked, *(word for each in ranked.values() for word, _ in _without_forms(each))])
     if unseen := [word for word in shown if (row := vectors.find(word)) is not None and not counts[row]]:
-        log.info("Only a dictionary or glossary has these, and not the text: %s.", ", ".join(unseen))
+        log.info("These words come from a dictionary or glossary, and are not in the text: %s.", ", ".join(unseen))
 
 
-def _queries(vectors: Vectors, words: list[str]) -> tuple[dict[str, str | np.ndarray], list[str]]:
-    """Return each word's key or guessed vector, and a message for each word that has neither."""
+def _resolve_words(vectors: Vectors, words: list[str]) -> tuple[dict[str, str | np.ndarray], list[str]]:
+    """Look up words, and return each word's key or guessed vector, and error messages for words with neither."""
     queries: dict[str, str | np.ndarray] = {}
     failures = []
     for word in words:
@@ -346,5 +374,5 @@ def _queries(vectors: Vectors, words: list[str]) -> tuple[dict[str, str | np.nda
             log.warning("%r is not in the vocabulary, so its vector is guessed from %s.", word, source)
         else:
             hint = suggestion(word, vectors.words[:100_000])
-            failures.append(f"{word!r} has no vector, and no known word shares a run of its characters.{hint}")
+            failures.append(f"{word!r} has no vector, and none can be guessed from its spelling.{hint}")
     return queries, failures

@@ -1,7 +1,7 @@
-"""The nearest words of a whole vocabulary at once, for the explorer's lists and its map.
+"""The nearest neighbours of every word in a vocabulary, for the explorer's lists and its map.
 
-`vectors.nearest` answers queries. When the queries are the words themselves, each cosine serves both of its words,
-which halves the arithmetic.
+`vectors.nearest` answers arbitrary queries. Here the queries are the words themselves, so each cosine is used for both
+of its words, which halves the arithmetic.
 """
 
 from typing import Literal
@@ -23,13 +23,13 @@ def neighbour_graph(units: np.ndarray, complete: int, family: np.ndarray, topn: 
 
     Args:
         units: The vectors, of unit length.
-        complete: This many first words are compared with all words. The others are compared only with those.
+        complete: The first `complete` words are compared with all words. Later words are compared only with those.
         family: A number for each word. Words that share one are never each other's neighbours.
         topn: The length of a list.
     """
     best = np.full((len(units), topn), _NONE, np.int64)
     firsts, others = _blocks(0, complete), _blocks(complete, len(units))
-    # A block meets itself first. Words of like frequency are often near, so few later cosines beat those.
+    # Compare each block with itself first. Words of similar frequency are often near, so few later cosines are higher.
     pairs = [(each, each) for each in firsts]
     pairs += [(each, later) for at, each in enumerate(firsts) for later in (*firsts[at + 1 :], *others)]
     with progress("Finding neighbours", len(pairs)) as advance:
@@ -39,27 +39,32 @@ def neighbour_graph(units: np.ndarray, complete: int, family: np.ndarray, topn: 
             if first != second:
                 _keep_nearest(best[second], cosines.T, family[second], family, first)
             advance(done)
-    return np.where(best == _NONE, -1, best & ((1 << _ROW_BITS) - 1)), _cosines_of(best)
+    return np.where(best == _NONE, -1, best & ((1 << _ROW_BITS) - 1)), _unpack_cosines(best)
 
 
 def _blocks(start: int, stop: int) -> list[slice]:
+    """Split the range from `start` to `stop` into slices of at most `_BLOCK` rows."""
     return [slice(at, min(at + _BLOCK, stop)) for at in range(start, stop, _BLOCK)]
 
 
-def _cosines_of(entries: np.ndarray) -> np.ndarray:
-    """Unpack the cosines. An empty entry gives -3, which any cosine beats."""
+def _unpack_cosines(entries: np.ndarray) -> np.ndarray:
+    """Unpack the cosines from packed neighbour entries. An empty entry gives -3, which is below any cosine."""
     return (1 - (entries >> _ROW_BITS) / _STEPS_IN_ONE).astype(np.float32)
 
 
 def _keep_nearest(best: np.ndarray, cosines: np.ndarray, own: np.ndarray, family: np.ndarray, rows: slice) -> None:
-    """Merge some words' `cosines` with the words at `rows` into their lists, `best`. `own` has their families."""
+    """Merge a block of candidates into `best`, the sorted and packed neighbour lists of some words, in place.
+
+    `cosines` compares those words with the words at `rows`. `own` has those words' family numbers, and `family` has
+    every word's. A candidate of the same family is skipped.
+    """
     count, topn = best.shape
-    floors = _cosines_of(best[:, -1])
+    floors = _unpack_cosines(best[:, -1])
     if (best[:, -1] == _NONE).any() and cosines.shape[1] > topn:
         allowed = np.where(own[:, None] == family[rows], -np.inf, cosines)
         floors = np.maximum(floors, np.partition(allowed, -topn)[:, -topn])
     beats = cosines >= floors[:, None]
-    # A transposed block is read as it lies in memory.
+    # Scan a transposed block in its memory order, which avoids a copy.
     order: Literal["C", "F"] = "C" if beats.flags.c_contiguous else "F"
     words, places = np.unravel_index(np.flatnonzero(beats.ravel(order)), beats.shape, order)
     is_other = own[words] != family[rows][places]

@@ -1,4 +1,4 @@
-"""Concepts and their seeds as people have them: in a sheet, a dict, or a dictionary of LIWC or quanteda."""
+"""Reading concepts and their seed words from a spreadsheet, a dict, or a LIWC or quanteda dictionary."""
 
 import os
 import re
@@ -39,12 +39,12 @@ _MOST_LEVELS = 5
 
 
 class Concepts(NamedTuple):
-    """What the user has said of her concepts.
+    """The concepts that the user has defined, with their seed words.
 
     Attributes:
         seeds: Each concept's seeds.
-        is_finished: Whether they are a whole dictionary, which is not to be grown further.
-        rejected: For each concept of a reviewed sheet, the words that have a no.
+        is_finished: Whether the seeds are a complete dictionary, to which no words are added by default.
+        rejected: For each concept of a reviewed sheet, the words that the user rejected.
     """
 
     seeds: dict[str, list[str]]
@@ -53,14 +53,14 @@ class Concepts(NamedTuple):
 
 
 def read_concepts(given: ConceptsInput, encoding: str | None = None) -> Concepts:
-    """Read concepts from any of the forms in `ConceptsInput`, and refuse one that has no seeds."""
+    """Read concepts from a file, a dict, a DataFrame or records. Raise an error if any concept has no seeds."""
     if isinstance(given, str | os.PathLike):
-        name, concepts = os.fspath(given), _from_file(given, encoding)
+        name, concepts = os.fspath(given), _read_file(given, encoding)
     elif isinstance(given, Mapping):
-        name, concepts = "The concepts", Concepts(_gathered(_nested(given)))
+        name, concepts = "The concepts", Concepts(_merge_concepts(_flatten_concepts(given)))
     else:
         name = "The concepts"
-        concepts = _from_table(Table(iter(_rows_in_memory(given)), name, _KIND, None, ""), "concept")
+        concepts = _read_table(Table(iter(_rows_in_memory(given)), name, _KIND, None, ""), "concept")
     require(concepts.seeds, f"{name}: no concept was found. Give each concept a name and a few seed words.")
     most = limits.MAX_CONCEPTS
     require(len(concepts.seeds) <= most, f"{name}: there are {len(concepts.seeds):,} concepts. The limit is {most:,}.")
@@ -69,19 +69,20 @@ def read_concepts(given: ConceptsInput, encoding: str | None = None) -> Concepts
     return concepts
 
 
-def _from_file(given: PathLike, encoding: str | None) -> Concepts:
+def _read_file(given: PathLike, encoding: str | None) -> Concepts:
+    """Read concepts from a YAML or JSON file, a LIWC dictionary, or a table, by the file's suffix and first bytes."""
     path, columns, encoding = table_file(given, encoding)
     if path.suffix.lower() in (".yml", ".yaml", ".json"):
-        return Concepts(_gathered(_nested(read_yaml(path, encoding))))
+        return Concepts(_merge_concepts(_flatten_concepts(read_yaml(path, encoding))))
     with single_source(path, workbooks=True) as source:
         if path.suffix.lower() != ".dic" and not _LIWC_START.match(source.head):
-            return _from_tables(read_tables(source, _KIND, columns, encoding), path)
+            return _read_sheets(read_tables(source, _KIND, columns, encoding), path)
     entries = read_liwc(path, encoding).patterns.items()
-    return Concepts(_gathered((name, [pattern]) for pattern, names in entries for name in names), True)
+    return Concepts(_merge_concepts((name, [pattern]) for pattern, names in entries for name in names), True)
 
 
-def _nested(given: Mapping[Any, Any], parents: tuple[str, ...] = ()) -> Iterator[tuple[str, list[str]]]:
-    """Yield each concept of a dict with its seeds. Nested keys are joined with dots, as quanteda joins them."""
+def _flatten_concepts(given: Mapping[Any, Any], parents: tuple[str, ...] = ()) -> Iterator[tuple[str, list[str]]]:
+    """Yield (concept name, seeds) for each concept in a dict. Nested keys are joined with dots, as in quanteda."""
     require(len(parents) < _MOST_LEVELS, f"The concept {'.'.join(parents)} is nested over {_MOST_LEVELS} levels deep.")
     for key, value in given.items():
         names = (*parents, str(key))
@@ -95,11 +96,14 @@ def _nested(given: Mapping[Any, Any], parents: tuple[str, ...] = ()) -> Iterator
         if seeds or not children:
             yield ".".join(names), [str(seed) for seed in (sorted(seeds) if isinstance(value, set) else seeds)]
         for child in children:
-            yield from _nested(child, names)
+            yield from _flatten_concepts(child, names)
 
 
-def _gathered(entries: Iterable[tuple[str, list[str]]]) -> dict[str, list[str]]:
-    """Collect each concept's distinct seeds. Names that differ only in case or spacing are one concept."""
+def _merge_concepts(entries: Iterable[tuple[str, list[str]]]) -> dict[str, list[str]]:
+    """Merge (concept name, seeds) pairs into a dict of each concept's distinct seeds, stripped of quotation marks.
+
+    Names that differ only in case or spacing are one concept.
+    """
     names: dict[str, str] = {}
     seeds: dict[str, dict[str, None]] = {}
     for name, words in entries:
@@ -110,64 +114,77 @@ def _gathered(entries: Iterable[tuple[str, list[str]]]) -> dict[str, list[str]]:
 
 
 def _rows_in_memory(given: Any) -> list[Record]:
+    """Convert a DataFrame or a list of dicts to numbered table rows of strings, with the header first."""
     records = given.to_dict("records") if hasattr(given, "columns") else given
     if not (isinstance(records, list) and records and all(isinstance(record, Mapping) for record in records)):
         raise LexigraftError("Name each concept, as in {'climate': ['warming', 'emission*']}, or give a file.")
 
     def cell(value: Any) -> str:
+        """Convert a value to a cell's text. A list is joined with semicolons, and a missing value is empty."""
         return "; ".join(value) if isinstance(value, list | tuple) else "" if is_missing(value) else str(value)
 
     rows = [list(map(str, records[0])), *([cell(record.get(name)) for name in records[0]] for record in records)]
     return [Record(line, cells) for line, row in enumerate(rows, 1) if (cells := trimmed(row))]
 
 
-def _role_of(heading: str) -> str | None:
+def _heading_role(heading: str) -> str | None:
+    """Return the role that a column heading indicates ("concept", "seeds" or "accept"), or None."""
     return next((role for role, pattern in _HEADINGS.items() if pattern.fullmatch(plain(heading))), None)
 
 
 def _judge_header(cells: list[str], below: Rows) -> Header:
-    """Take a row for the header only if it names a column of concepts and one of seeds."""
-    return Header.SURE if {"concept", "seeds"} <= set(map(_role_of, cells)) else Header.NO
+    """Accept a row as the header only if it names both a column of concepts and a column of seeds."""
+    return Header.SURE if {"concept", "seeds"} <= set(map(_heading_role, cells)) else Header.NO
 
 
-_KIND = TableKind("concept,seeds", ("concept", "seeds"), _judge_header, separators="\t:;,|", role_of=_role_of)
+_KIND = TableKind("concept,seeds", ("concept", "seeds"), _judge_header, separators="\t:;,|", role_of=_heading_role)
 
 
-def _from_tables(tables: list[Table], path: Path) -> Concepts:
-    """Read a file's one table of concepts. Several sheets with one column each are concepts, named after the sheets."""
+def _read_sheets(tables: list[Table], path: Path) -> Concepts:
+    """Read concepts from a file's tables, of which normally only one may hold concepts.
+
+    If there are several sheets with one column each, each sheet is a concept, named after the sheet.
+    """
     tables, name = [table for table in tables if table.header] or tables, path.name.partition(".")[0]
     is_list = all(len(cells) == 1 for table in tables for cells in table.sample)
     if is_list and len(tables) > 1:
-        return Concepts(_gathered(_listed(table, table.name.rpartition(", sheet ")[2]) for table in tables))
-    require(len(tables) == 1, f"{path} has {len(tables)} sheets that could hold the concepts. Save the one as CSV.")
+        return Concepts(
+            _merge_concepts(_read_seed_list(table, table.name.rpartition(", sheet ")[2]) for table in tables)
+        )
+    require(
+        len(tables) == 1, f"{path} has {len(tables)} sheets that could hold the concepts. Save the right one as CSV."
+    )
     if is_list and ".txt" in map(str.lower, path.suffixes):
-        return Concepts(_gathered([_listed(tables[0], name)]))
-    return _from_table(tables[0], name)
+        return Concepts(_merge_concepts([_read_seed_list(tables[0], name)]))
+    return _read_table(tables[0], name)
 
 
-def _listed(table: Table, name: str) -> tuple[str, list[str]]:
-    """Return a name with all the seeds of a table of one column, less a heading such as `word`."""
+def _read_seed_list(table: Table, name: str) -> tuple[str, list[str]]:
+    """Return `name` and the seeds in a one-column table, skipping a heading such as `word`."""
     cells = [unguarded(row.cells[0]) for row in table]
-    return name, cells[1:] if cells and _role_of(cells[0]) == "seeds" else cells
+    return name, cells[1:] if cells and _heading_role(cells[0]) == "seeds" else cells
 
 
-def _from_table(table: Table, default_name: str) -> Concepts:
-    """Read a table with a row or a column for each concept. One plain list of seeds gets the `default_name`."""
+def _read_table(table: Table, default_name: str) -> Concepts:
+    """Detect a table's layout, with a row or a column for each concept, and read its concepts.
+
+    A single column of seeds becomes one concept, called `default_name`.
+    """
     rows = [Record(row.line, list(map(unguarded, row.cells))) for row in table]
     if table.named or table.header:
-        roles = {at: role for at, name in enumerate(table.header) if (role := _role_of(name))}
+        roles = {at: role for at, name in enumerate(table.header) if (role := _heading_role(name))}
         if table.named:
             roles = {at: role for at, role in roles.items() if role == "accept"} | table.named
-        return _from_rows(table, rows, roles)
-    # A title stands alone in its row, above rows of several cells.
+        return _read_concept_rows(table, rows, roles)
+    # Skip title rows, which have a single cell and come before rows of several cells.
     rows = rows[next((at for at, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0) :]
     if not rows:
         return Concepts({})
     if _has_a_row_for_each_concept(table, rows):
-        return _from_rows(table, rows, {0: "concept", 1: "seeds"})
+        return _read_concept_rows(table, rows, {0: "concept", 1: "seeds"})
     headings, below = rows[0].cells, [row.cells for row in rows[1:]]
-    if _role_of(headings[0]) == "seeds":
-        return _from_marks(headings, below, default_name)
+    if _heading_role(headings[0]) == "seeds":
+        return _read_marked_columns(headings, below, default_name)
     entries = []
     for at, heading in enumerate(headings):
         seeds = [seed for cells in below if at < len(cells) for seed in terms_in(cells[at])]
@@ -176,17 +193,20 @@ def _from_table(table: Table, default_name: str) -> Concepts:
             entries.append((heading, seeds))
     names = ", ".join(name for name, _ in entries)[:200]
     log.info("%s is read with a column for each concept, so its first row names them: %s.", table.name, names)
-    return Concepts(_gathered(entries))
+    return Concepts(_merge_concepts(entries))
 
 
 def _has_a_row_for_each_concept(table: Table, rows: list[Record]) -> bool:
-    """Decide whether a table without known headings has its concepts in rows. Otherwise its first row names them."""
+    """Return whether a table without known headings has one concept in each row, and not in each column.
+
+    Raises an error if the layout is ambiguous.
+    """
     first, widths = rows[0].cells, [len(row.cells) for row in rows]
     if table.separator == ":" or len(rows) == 1 or max(widths) > len(first):
         return len(first) > 1
     if set(widths) != {2}:
         require(
-            len(rows) > 2 or len(first) < 3 or _role_of(first[0]) == "seeds",
+            len(rows) > 2 or len(first) < 3 or _heading_role(first[0]) == "seeds",
             f"{table.name}: either each row or each column could be a concept. For rows, add the header concept,seeds. "
             "For columns, give some concept a second seed.",
         )
@@ -204,8 +224,12 @@ def _has_a_row_for_each_concept(table: Table, rows: list[Record]) -> bool:
     return False
 
 
-def _from_rows(table: Table, rows: list[Record], roles: dict[int, str]) -> Concepts:
-    """Read rows that each have a concept and some of its seeds. An empty concept is the one above."""
+def _read_concept_rows(table: Table, rows: list[Record], roles: dict[int, str]) -> Concepts:
+    """Read concepts from rows that each have a concept's name and some of its seeds.
+
+    `roles` maps column indices to "concept", "seeds" or "accept". An empty name repeats the one above. With an accept
+    column, only accepted rows give seeds.
+    """
     columns = {role: [at for at in roles if roles[at] == role] for role in _HEADINGS}
     # A reviewed sheet has one whole seed in each row.
     reviewed, width = bool(columns["accept"]), max(len(table.header), max(roles) + 1)
@@ -232,14 +256,18 @@ def _from_rows(table: Table, rows: list[Record], roles: dict[int, str]) -> Conce
             entries.append((name, [seed for cell in own for seed in terms_in(cell)]))
     ignored.warn(table.name)
     if left_out:
-        log.info("%s: left out, for having no yes under accept: %s.", table.name, counted(left_out, "row"))
-    return Concepts(_gathered(entries), reviewed, _gathered(rejected))
+        log.info("%s: skipped %s without a yes in the accept column.", table.name, counted(left_out, "row"))
+    return Concepts(_merge_concepts(entries), reviewed, _merge_concepts(rejected))
 
 
-def _from_marks(headings: list[str], below: Rows, default_name: str) -> Concepts:
-    """Read a column of seeds. Further columns mark the seeds of the concept above them, as in LIWC's .dicx."""
+def _read_marked_columns(headings: list[str], below: Rows, default_name: str) -> Concepts:
+    """Read a table with seeds in its first column, and a column of marks such as X for each concept, as in LIWC's
+    .dicx.
+
+    With no further columns, all the seeds belong to one concept, called `default_name`.
+    """
     if len(headings) == 1:
-        return Concepts(_gathered((default_name, terms_in(cells[0])) for cells in below))
+        return Concepts(_merge_concepts((default_name, terms_in(cells[0])) for cells in below))
     entries: list[tuple[str, list[str]]] = []
     for cells in below:
         for heading, mark in zip(headings[1:], cells[1:]):
@@ -250,4 +278,4 @@ def _from_marks(headings: list[str], below: Rows, default_name: str) -> Concepts
                 "call the column concept. If the column is a concept, mark its seeds with X.",
             )
             entries += [(heading, cells[:1])] if answer else []
-    return Concepts(_gathered(entries), True)
+    return Concepts(_merge_concepts(entries), True)

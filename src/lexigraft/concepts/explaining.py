@@ -1,4 +1,4 @@
-"""Why the scores are as they are: what each seed matched and how much it matters, and the words and passages."""
+"""Explanations of concept scores: each seed's matches and influence, and the top words and passages."""
 
 from collections import Counter
 from typing import Any
@@ -14,12 +14,12 @@ from lexigraft.vectors.nearest import highest
 
 Method = Blend | Cosine | Dictionary
 
-# Without such a seed, the ranking shares less than half its variance with the whole concept's.
-CARRIES_ALONE = 0.7
+# A seed dominates if the rankings with and without it correlate below this, and so share under half their variance.
+DOMINANT_SEED_CORRELATION = 0.7
 _WORDS_SHOWN = 15
 _PASSAGES_SHOWN = 3
-_SHARE_EXPLAINED = 0.05  # The words are those that lift this share of the passages above the others.
-# Scoring again without a seed is costly. Of many seeds, only the commonest are tried, as only they can matter much.
+_SHARE_EXPLAINED = 0.05  # A concept's top words are those that raise the scores of this top share of the passages.
+# Rescoring without a seed is costly. With many seeds, only the most frequent are tried, as only they can matter much.
 _SEEDS_TRIED_IN_ALL = 300
 _FEWEST_SEEDS_TRIED = 3
 _SCORES_AT_ONCE = 4_000_000
@@ -27,10 +27,11 @@ _DOCUMENTS_COMPARED = 20_000
 
 
 def seed_records(method: Method, seeds: Seeds, document_scores: np.ndarray) -> list[list[dict[str, Any]]]:
-    """Describe each concept's seeds: their counts, their matches, and the ranking's correlation without each.
+    """Return, for each concept, a dict for each seed with its count, its matches and its influence on the ranking.
 
-    `seeds` are the matches in the scored text, and `document_scores` are those of the text that the method was
-    fitted to.
+    `correlation_without` compares the document rankings with and without the seed, and `carries` says that the ranking
+    depends heavily on that seed. `seeds` has the matches in the scored text, and `document_scores` has the scores of
+    the text that the method was fitted to.
     """
     correlations = _correlations_without_seeds(method, document_scores)
     records = []
@@ -45,7 +46,7 @@ def seed_records(method: Method, seeds: Seeds, document_scores: np.ndarray) -> l
                     "has_effect": bool(method.effective[seed]),
                     "correlation_without": (found := correlations.get((concept, seed))),
                     "carries": bool(method.effective[seed] and is_alone)
-                    or (found is not None and found < CARRIES_ALONE),
+                    or (found is not None and found < DOMINANT_SEED_CORRELATION),
                 }
                 for seed in own
             ]
@@ -54,7 +55,10 @@ def seed_records(method: Method, seeds: Seeds, document_scores: np.ndarray) -> l
 
 
 def _correlations_without_seeds(method: Method, scores: np.ndarray) -> dict[tuple[int, int], float]:
-    """Score again without one seed at a time, and return Spearman's correlation with the whole concept's scores."""
+    """Score the documents with one seed left out at a time, and return Spearman's correlations with `scores`.
+
+    The keys are (concept index, seed index). If there are many seeds, only the most frequent are tried.
+    """
     seeds, passages = method.seeds, method.passages
     most, tried = max(_FEWEST_SEEDS_TRIED, _SEEDS_TRIED_IN_ALL // len(seeds.concepts)), []
     for concept, own in enumerate(seeds.of_concept):
@@ -78,27 +82,29 @@ def _correlations_without_seeds(method: Method, scores: np.ndarray) -> dict[tupl
 
 
 def _standard_ranks(values: np.ndarray) -> np.ndarray:
-    """Rank the values, with the mean rank for ties, and scale the ranks to a mean of 0 and a length of 1."""
+    """Rank the values, with the mean rank for ties, and scale the ranks to a mean of 0 and a norm of 1."""
     _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
     ranks = (np.cumsum(counts) - counts / 2)[places] - len(values) / 2
     return np.asarray(ranks / (np.linalg.norm(ranks) or 1))
 
 
 class ConceptEvidence:
-    """The words and passages behind the scores of the documents that are `kept`."""
+    """The words and passages that explain each concept's scores, among the documents in the mask `kept`."""
 
     def __init__(self, passages: Passages, parts: list[Part], scores: np.ndarray, kept: np.ndarray) -> None:
         self._passages, self._parts, self._scores = passages, parts, scores
         self._kept = np.flatnonzero(kept[passages.owners])
         shares = kept[passages.owners] / max(1, len(self._kept))
-        self._usual = [(part.scale * shares) @ part.counts.matrix for part in parts]
+        self._mean_counts = [(part.scale * shares) @ part.counts.matrix for part in parts]
 
     def words(self, concept: int) -> list[dict[str, Any]]:
-        """Return the words that most lift the highest passages above the average one, with their share of the lift."""
-        best = self._highest(concept, max(1, round(_SHARE_EXPLAINED * len(self._kept))))
+        """Return the words that most raise a concept's top passages above the average, each with its share of that
+        rise.
+        """
+        best = self._top_passages(concept, max(1, round(_SHARE_EXPLAINED * len(self._kept))))
         lifts: Counter[str] = Counter()
         total = 0.0
-        for part, usual in zip(self._parts, self._usual):
+        for part, usual in zip(self._parts, self._mean_counts):
             extra = part.scale[best] @ part.counts.matrix[best] / max(1, len(best)) - usual
             own = extra * part.weights[:, concept]
             total += own.sum()
@@ -110,21 +116,28 @@ class ConceptEvidence:
         return [{"word": word, "share": round(float(lift / total), 3)} for word, lift in leading if lift > 0]
 
     def passages(self, concept: int) -> list[dict[str, Any]]:
-        """Quote the highest passages, from different documents, each at the word that adds most to its score."""
-        best = self._highest(concept, 50 * _PASSAGES_SHOWN)
+        """Return quotations, with document id and score, of a concept's top passages from different documents.
+
+        Each quotation is taken around the word that adds most to the score.
+        """
+        best = self._top_passages(concept, 50 * _PASSAGES_SHOWN)
         best = best[np.sort(np.unique(self._passages.owners[best], return_index=True)[1])[:_PASSAGES_SHOWN]]
         quotes = []
         for passage in best.tolist():
-            if (place := self._weightiest_place(passage, concept)) is not None:
+            if (place := self._top_token_position(passage, concept)) is not None:
                 quote = quote_at(self._passages.corpus, place)
                 quotes.append({"id": quote.id, "text": quote.text, "score": float(self._scores[passage, concept])})
         return quotes
 
-    def _highest(self, concept: int, count: int) -> np.ndarray:
+    def _top_passages(self, concept: int, count: int) -> np.ndarray:
+        """Return the indices of the `count` kept passages that score highest on a concept, best first."""
         return np.asarray(self._kept[highest(self._scores[self._kept, concept], count)])
 
-    def _weightiest_place(self, passage: int, concept: int) -> int | None:
-        """Return the weightiest word of the passage's weightiest sentence, or None if no word adds to its score."""
+    def _top_token_position(self, passage: int, concept: int) -> int | None:
+        """Return the corpus position of the top-contributing token in the passage's top-contributing sentence.
+
+        Returns None if no token raises the passage's score on this concept.
+        """
         start = self._passages.starts[passage]
         weights = np.zeros(self._passages.sizes[passage])
         for counts, scale, by_feature in self._parts:

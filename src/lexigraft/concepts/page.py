@@ -1,4 +1,4 @@
-"""The page and the figure of `score`."""
+"""The HTML report and the figure of `score`."""
 
 import re
 from html import escape
@@ -10,29 +10,37 @@ from lexigraft.report import figures, html, plots
 _MATCHES_SHOWN = 30
 _MOST_SEEDS_UNFOLDED = 12
 _SEEDS_MEANING = (
-    "A seed's correlation is that between the documents' ranks with and without the seed. Near 1, the "
-    "seed changes little. Each word's percentage is its part in lifting the highest passages above the average one."
+    "The correlation compares the ranking of documents with and without a seed. Near 1, the seed changes little; "
+    "below 0.7, the ranking depends heavily on it. A word's percentage is how much it contributes to raising the "
+    "top passages above the average."
 )
-_INTERVALS_MEANING = "The bars and the brackets are 95% intervals. All the figures have one scale."
+_INTERVALS_MEANING = "The bars and the brackets are 95% intervals. All the plots use the same scale."
 # An interval, or a p or q with its value.
 _ONE_FIGURE = re.compile(r"\[[^][]+\d\]|\b[pq] [=<] [\d.]+")
 
 
 def write_figure(path: Path, scores: Scores) -> None:
-    """Write a panel for each concept, with each group's mean score or, with labels, its share."""
+    """Write a figure with a panel for each concept, showing each group's mean score or, with labels, its share."""
     series, groups, measure = scores.series(shares=scores.has_shares)
     plots.write_figure(path, plots.trend_panels(series, groups, measure, scores.ordered))
 
 
 def write_page(path: Path, scores: Scores, passages: bool) -> None:
-    """Write the findings, the groups, the agreement with the labels, and what lies behind each concept."""
+    """Write the HTML report: the findings, the groups, the agreement with the labels, and each concept's explanation.
+
+    With `passages`, it also quotes the corpus.
+    """
     parts = [
         html.paragraphs(
-            [*map(_unbroken, scores.findings()), scores.summary(), "" if scores.agreement else ONLY_A_RANKING]
+            [
+                *map(_insert_no_break_spaces, scores.findings()),
+                scores.summary(),
+                "" if scores.agreement else ONLY_A_RANKING,
+            ]
         ),
         html.paragraphs(scores.notes, faint=True),
-        _groups(scores, f"The share of documents by {scores.by}", shares=True) if scores.has_shares else "",
-        _groups(scores, f"The mean score by {scores.by}", shares=False) if scores.groups else "",
+        _groups_section(scores, f"The share of documents by {scores.by}", shares=True) if scores.has_shares else "",
+        _groups_section(scores, f"The mean score by {scores.by}", shares=False) if scores.groups else "",
     ]
     if scores.agreement:
         table = html.table(*scores.agreement_table())
@@ -42,7 +50,7 @@ def write_page(path: Path, scores: Scores, passages: bool) -> None:
         html.section(
             "What is behind the scores",
             html.paragraphs([_SEEDS_MEANING, advice], faint=True),
-            *(_concept(record, passages) for record in scores.concepts.values()),
+            *(_concept_section(record, passages) for record in scores.concepts.values()),
         ),
         html.section("Methods", html.paragraphs([scores.methods])),
     ]
@@ -50,12 +58,13 @@ def write_page(path: Path, scores: Scores, passages: bool) -> None:
     html.write_page(path, title, parts, [figures.SCRIPT] if scores.groups else [])
 
 
-def _unbroken(sentence: str) -> str:
-    """Keep each interval and each p on one line."""
+def _insert_no_break_spaces(sentence: str) -> str:
+    """Put no-break spaces inside a sentence's intervals, p-values and q-values, to keep each on one line."""
     return _ONE_FIGURE.sub(lambda found: found[0].replace(" ", "\N{NO-BREAK SPACE}"), sentence)
 
 
-def _groups(scores: Scores, heading: str, shares: bool) -> str:
+def _groups_section(scores: Scores, heading: str, shares: bool) -> str:
+    """Return the HTML section with a figure and a table of the groups' mean scores or, if `shares`, their shares."""
     series, groups, measure = scores.series(shares)
     return html.section(
         heading,
@@ -65,14 +74,17 @@ def _groups(scores: Scores, heading: str, shares: bool) -> str:
     )
 
 
-def _concept(record: Record, passages: bool) -> str:
+def _concept_section(record: Record, passages: bool) -> str:
+    """Return the HTML for one concept: its top words, its seeds, added words and, if `passages`, quotations."""
     seeds = sorted(record["seeds"], key=lambda seed: -seed["count"])
-    table = html.table(["seed", "count", "matched", "correlation without it"], list(map(_seed_line, seeds)))
+    table = html.table(["seed", "count", "matched", "correlation without it"], list(map(_seed_row, seeds)))
     words = ", ".join(f"{html.spelt(each['word'])} ({each['share']:.0%})" for each in record["words"])
-    quotes = [
-        f"<blockquote>{escape(each['text'])}<small>{escape(html.without_folders(each['id']))}</small></blockquote>"
-        for each in (record["passages"] if passages else ())
-    ]
+    quotes = []
+    if passages:
+        quotes = [
+            f"<blockquote>{escape(each['text'])}<small>{escape(html.without_folders(each['id']))}</small></blockquote>"
+            for each in record["passages"]
+        ]
     added = html.paragraphs([", ".join(map(html.spelt, record["added"]))])
     return html.subsection(
         record["concept"],
@@ -84,7 +96,8 @@ def _concept(record: Record, passages: bool) -> str:
     )
 
 
-def _seed_line(seed: Record) -> list[str]:
+def _seed_row(seed: Record) -> list[str]:
+    """Return a seed's table row: the seed, its count, what it matched, and the ranking's correlation without it."""
     matched = matches_text(seed, _MATCHES_SHOWN) if seed["count"] else "not in the text"
     matched += " (too rare to have an effect)" if seed["count"] and not seed["has_effect"] else ""
     without = seed["correlation_without"]

@@ -1,7 +1,7 @@
 """Documents cut into passages of about equal length, and the counts of words and seeds in each passage.
 
 Every method scores passages, and a document's score is the mean of its passages' scores. That keeps a score from
-following the document's length, and shows where in a document the concept is.
+depending on the document's length, and shows where in a document the concept occurs.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.kernels.sparse_rows import weighted_sums
 from lexigraft.sequences import Sequences
 
-# Tuned on the odd texts of 20 Newsgroups.
+# Tuned on the odd-numbered texts of 20 Newsgroups.
 PASSAGE_WORDS = 300
 _PASSAGES_AT_ONCE = 20_000
 
@@ -23,7 +23,7 @@ class Counts(NamedTuple):
 
     Attributes:
         names: The features' names.
-        places: The place in the corpus of each occurrence, in order.
+        places: The token position in the corpus of each occurrence, in order.
         features: For each passage, the feature of each of its occurrences.
         matrix: The counts, with a row for each passage and a column for each feature.
     """
@@ -33,24 +33,24 @@ class Counts(NamedTuple):
     features: Sequences
     matrix: csr_array
 
-    def damped(self) -> "Counts":
-        """Return `log(1 + count)` for each count, so that a word's tenth use says less than its first."""
+    def log_scaled(self) -> "Counts":
+        """Return a copy with `log(1 + count)` for each count, so that a word's tenth use adds less than its first."""
         return self._replace(matrix=self.matrix.log1p())
 
-    def holders(self) -> np.ndarray:
-        """Return the number of passages that hold each feature."""
+    def passage_frequencies(self) -> np.ndarray:
+        """Return the number of passages that contain each feature."""
         return np.bincount(self.matrix.indices, minlength=len(self.names))
 
 
 class Part(NamedTuple):
-    """One summand of the scores: `scale[passage] * counts.matrix[passage] @ weights[:, concept]`."""
+    """One additive part of the passage scores: `scale[passage] * counts.matrix[passage] @ weights[:, concept]`."""
 
     counts: Counts
     scale: np.ndarray
     weights: np.ndarray
 
     def scores(self) -> np.ndarray:
-        """Return this summand, with a row for each passage and a column for each concept."""
+        """Compute this part of the scores, with a row for each passage and a column for each concept."""
         return np.asarray(self.scale[:, None] * product(self.counts.matrix, self.weights))
 
 
@@ -58,8 +58,8 @@ class Passages:
     """A corpus's documents, each cut into equal passages.
 
     Attributes:
-        starts: The place of each passage's first word, and the end of the last passage.
-        owners: The number of each passage's document.
+        starts: The token position of each passage's first word, and the end of the last passage.
+        owners: The index of each passage's document.
         document_sizes: The number of words in each document.
     """
 
@@ -77,31 +77,34 @@ class Passages:
         return len(self.owners)
 
     def count(self, names: list[str], places: np.ndarray, features: np.ndarray) -> Counts:
-        """Count by passage the `features` that occur at these `places`, which are in order."""
+        """Count each feature in each passage, given every occurrence's feature index and its sorted corpus position."""
         by_passage = Sequences(np.searchsorted(places, self.starts), features.astype(np.int32, copy=False))
         return Counts(names, places, by_passage, by_passage.counts(len(names)))
 
     def count_words(self, names: list[str], feature_of_word: np.ndarray) -> Counts:
-        """Count words by passage. `feature_of_word` has a feature for each of the corpus's types, or -1 for none."""
+        """Count words in each passage. `feature_of_word` maps each word type to an index in `names`, or to -1 to skip
+        it.
+        """
         features = feature_of_word.astype(np.int32)[self.tokens]
         places = np.flatnonzero(features >= 0)
         return self.count(names, places, features[places])
 
-    def summed(self, matrix: csr_array) -> csr_array:
-        """Add up the rows of each document's passages."""
+    def sum_by_document(self, matrix: csr_array) -> csr_array:
+        """Sum a matrix with a row for each passage into one with a row for each document."""
         return self._by_document(np.ones(len(self))) @ matrix
 
-    def holding_documents(self, counts: Counts) -> np.ndarray:
-        """Return the number of documents that hold each feature."""
-        return np.bincount(self.summed(counts.matrix).indices, minlength=len(counts.names))
+    def document_frequencies(self, counts: Counts) -> np.ndarray:
+        """Return the number of documents that contain each feature."""
+        return np.bincount(self.sum_by_document(counts.matrix).indices, minlength=len(counts.names))
 
     def document_means(self, scores: np.ndarray) -> np.ndarray:
-        """Average each document's passages by their sizes. A document with no words gets NaN."""
+        """Average passage scores within each document, weighted by passage length. An empty document gets NaN."""
         means = np.asarray(self._by_document(self.sizes / self.document_sizes[self.owners]) @ scores)
         means[self.document_sizes == 0] = np.nan
         return means
 
     def _by_document(self, weights: np.ndarray) -> csr_array:
+        """Return a sparse document-by-passage matrix with each passage's weight in the row of its document."""
         entries = weights.astype(np.float32), (self.owners.astype(np.int32), np.arange(len(self), dtype=np.int32))
         return csr_array(entries, (len(self.document_sizes), len(self)))
 
@@ -112,14 +115,14 @@ def product(matrix: csr_array, table: np.ndarray) -> np.ndarray:
 
 
 def inverse_lengths(matrix: csr_array, rows: np.ndarray) -> np.ndarray:
-    """Return one over the length of each row of `matrix @ rows`, or 0 for a zero row, without holding them all."""
+    """Return one over the norm of each row of `matrix @ rows`, or 0 for a zero row, in batches to save memory."""
     lengths = np.zeros(matrix.shape[0], np.float32)
     for start in range(0, len(lengths), _PASSAGES_AT_ONCE):
         sums = product(matrix[start : start + _PASSAGES_AT_ONCE], rows)
         lengths[start : start + len(sums)] = np.sqrt(np.einsum("ij,ij->i", sums, sums))
-    return inverted(lengths)
+    return reciprocal(lengths)
 
 
-def inverted(values: np.ndarray) -> np.ndarray:
-    """Return one over each value, or 0 where the value is as good as 0."""
+def reciprocal(values: np.ndarray) -> np.ndarray:
+    """Return one over each value, or 0 where the value is at most 1e-9."""
     return np.asarray(np.divide(1, values, out=np.zeros(values.shape, np.float32), where=values > 1e-9))

@@ -1,15 +1,15 @@
-"""The two published methods, `dictionary` and `cosine`. They use only the vectors that the text itself gave."""
+"""The two published scoring methods, `dictionary` and `cosine`. Both use a run's text-only vectors."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexigraft.concepts.passages import Counts, Part, Passages, inverse_lengths, inverted
+from lexigraft.concepts.passages import Counts, Part, Passages, inverse_lengths, reciprocal
 from lexigraft.concepts.seeds import Seeds
 from lexigraft.concepts.word_space import WordSpace
 from lexigraft.errors import require
 from lexigraft.vectors.vectors import Vectors, unit_length
 
-# Li et al. add 500 words to each concept. A small vocabulary has not that many good ones.
+# Li et al. add 500 words to each concept. A small vocabulary does not have that many good candidates.
 _MOST_GROWN = 500
 _SHARE_GROWN = 0.01
 
@@ -23,7 +23,7 @@ class Dictionary:
     Args:
         concepts: Each concept's seeds.
         passages: The text.
-        vectors: The text's own vectors.
+        vectors: The run's text-only vectors.
         grow: The most words to add to each concept. None takes 500, or a hundredth of a smaller vocabulary.
     """
 
@@ -34,47 +34,55 @@ class Dictionary:
     def __init__(self, concepts: dict[str, list[str]], passages: Passages, vectors: Vectors, grow: int | None) -> None:
         require(
             len(passages.document_sizes) > 1,
-            "The method dictionary weighs each word by the share of documents that hold it, so it needs several.",
+            "--method dictionary needs at least two documents, as it weights each word by how many contain it.",
         )
         self.passages, self.seeds = passages, Seeds(concepts, passages.corpus)
         self.effective = self.seeds.counts > 0
         self.grow = min(_MOST_GROWN, round(_SHARE_GROWN * len(vectors))) if grow is None else grow
-        self._scale = 100 * inverted(passages.sizes)
+        self._scale = 100 * reciprocal(passages.sizes)
         self._count_matches()
         if self.grow:
             self._space = WordSpace(vectors, self.seeds)
             self._words = passages.count_words(self._space.names, self._space.feature_of_word)
             self._word_weights = self._inverse_frequency(self._words)
 
-    def applied_to(self, passages: Passages) -> tuple[Seeds, list[Part]]:
-        """Return the seeds' matches in the method's own text, and the summands of its scores."""
+    def score_parts(self, passages: Passages) -> tuple[Seeds, list[Part]]:
+        """Return the fitted text's seed matches, and the parts that add up to its scores. `passages` is ignored."""
         return self.seeds, self._parts(self.seeds.membership, np.arange(len(self.seeds.concepts)))
 
     def scores_with(self, membership: np.ndarray, concepts: np.ndarray) -> np.ndarray:
-        """Score the passages on other lists of seeds. Each column replaces one of `concepts`, and the others stay."""
+        """Score the passages with alternative seed lists, one for each column of `membership`.
+
+        Column `i` replaces the seeds of concept `concepts[i]`, while the other concepts keep their seeds.
+        """
         return np.asarray(sum(part.scores() for part in self._parts(membership, concepts)))
 
     def added_words(self) -> list[list[str]]:
-        """Return the words that each concept gained, nearest first."""
+        """Return the words that were added to each concept's seeds, nearest first."""
         if not self.grow:
             return [[] for _ in self.seeds.concepts]
-        return [[self._space.names[word] for word in words] for words, _ in self._space.grown(self.grow)]
+        return [[self._space.names[word] for word in words] for words, _ in self._space.nearest_words(self.grow)]
 
     def _parts(self, membership: np.ndarray, concepts: np.ndarray) -> list[Part]:
+        """Return the IDF-weighted score parts for these seed lists: one for seed matches, one for added words."""
         is_listed = np.vstack([self._seeds_of_term @ membership > 0, np.zeros(membership.shape[1], bool)])
         counted = is_listed[self._terms] & ~is_listed[self._enclosing]
         parts = [Part(self._matches, self._scale, counted * self._term_weights[self._terms, None])]
         if self.grow:
             weights = np.zeros((len(self._word_weights), len(concepts)), np.float32)
-            for column, (words, _) in enumerate(self._space.grown(self.grow, membership, concepts)):
+            for column, (words, _) in enumerate(self._space.nearest_words(self.grow, membership, concepts)):
                 weights[words, column] = self._word_weights[words]
             parts.append(Part(self._words, self._scale, weights))
         return parts
 
     def _count_matches(self) -> None:
-        """Count the terms that the seeds matched. A term inside a longer one is counted apart from the free term."""
+        """Count the terms that the seeds match in each passage, and store the counts and their IDF weights.
+
+        A match inside a longer match is counted as a separate feature, so that a concept with both can count the text
+        once.
+        """
         seeds, tokens, types = self.seeds, self.passages.tokens, self.passages.corpus.types
-        matches, covered = seeds.covered()
+        matches, covered = seeds.matched_tokens()
         terms = np.zeros(len(seeds.places), np.int64)
         for step in range(seeds.lengths.max(initial=0)):
             words = np.where(step < seeds.lengths, tokens[np.minimum(seeds.places + step, len(tokens) - 1)] + 1, 0)
@@ -97,7 +105,8 @@ class Dictionary:
         self._matches = self.passages.count([names[term] for term in self._terms], places, features)
 
     def _inverse_frequency(self, counts: Counts) -> np.ndarray:
-        holders = self.passages.holding_documents(counts)
+        """Return each feature's inverse document frequency, `ln(documents / documents with the feature)`."""
+        holders = self.passages.document_frequencies(counts)
         return np.asarray(np.log(len(self.passages.document_sizes) / np.maximum(holders, 1)))
 
 
@@ -116,17 +125,20 @@ class Cosine:
         self._space = space = WordSpace(vectors, self.seeds)
         self.effective = np.asarray(space.seed_rows.any(axis=1))
         self._words = passages.count_words(space.names, space.feature_of_word)
-        of_document = inverse_lengths(passages.summed(self._words.matrix), space.rows) * passages.document_sizes
+        of_document = (
+            inverse_lengths(passages.sum_by_document(self._words.matrix), space.rows) * passages.document_sizes
+        )
         # With this factor, the mean of a document's passages is the cosine of the whole document.
         self._scale = (of_document[passages.owners] / passages.sizes).astype(np.float32)
 
-    def applied_to(self, passages: Passages) -> tuple[Seeds, list[Part]]:
-        """Return the seeds' matches in the method's own text, and the one summand of its scores."""
+    def score_parts(self, passages: Passages) -> tuple[Seeds, list[Part]]:
+        """Return the seeds' matches, and the scores' single part, for the fitted text. `passages` is ignored."""
         return self.seeds, [self._part(self.seeds.membership)]
 
     def scores_with(self, membership: np.ndarray, concepts: np.ndarray) -> np.ndarray:
-        """Score the passages on other lists of seeds."""
+        """Score the passages with other seed lists, one for each column of `membership`. `concepts` is ignored."""
         return self._part(membership).scores()
 
     def _part(self, membership: np.ndarray) -> Part:
+        """Return the score part that compares each passage with the mean seed vector of each column of `membership`."""
         return Part(self._words, self._scale, self._space.rows @ unit_length(membership.T @ self._space.seed_rows).T)

@@ -47,19 +47,19 @@ def score(
         concepts: A sheet of concepts and their seeds, a LIWC or quanteda dictionary or, in Python, a dict or a
             DataFrame. A seed is a word, a phrase, or a pattern such as `sovereign*`.
         method: `blend` is the most accurate. `dictionary` (Li et al. 2021) and `cosine` (Garten et al. 2018) are
-            published methods, and use only the text's own vectors.
-        poles: Two concepts that are the ends of one scale. The score "A vs B" is A's less B's. It may be repeated.
+            published methods, and use a run's text-only vectors.
+        poles: Two concepts that are the ends of one scale. The score "A vs B" is A minus B. This may be repeated.
         grow: For `dictionary`, the most words to add to each concept. Default: none for a reviewed sheet or a LIWC
             dictionary, and otherwise 500, or a hundredth of a smaller vocabulary.
         corpus: Other documents to score: a prepared corpus, or anything that `prepare` takes.
         by: The column of the documents whose values are the groups. Many numbers or dates give a trend.
         periods: Cut that column's numbers or dates into this many periods of equal length.
-        cuts: Or begin a new period at each of these numbers or dates.
+        cuts: Instead of `periods`, begin a new period at each of these numbers or dates.
         where: Keep only the documents that meet these conditions, such as `country=FRA,DEU` or `year>=1990`.
         unit: The column of the independent units, such as the speaker, or `none`. Default: found from the columns.
-        control: Columns to hold fixed when groups are compared.
+        control: Columns to control for when groups are compared.
         labels: A column that names the right concept for a random sample of the documents, and is otherwise empty.
-        seed: The seed of all that is random.
+        seed: The random seed.
         encoding: The encoding of the concepts' file, if it is not UTF-8.
         out: A sheet of the scores to write: a .csv, .tsv or .xlsx file.
         report: An HTML page to write.
@@ -70,7 +70,7 @@ def score(
     Returns:
         A list with each document's `id`, `columns` and `scores`.
     """
-    from lexigraft.concepts.scoring import Design, scored  # It loads Numba and SciPy.
+    from lexigraft.concepts.scoring import Design, score_documents  # It loads Numba and SciPy.
 
     require_choice("method", method, ("blend", "dictionary", "cosine"))
     require(
@@ -79,8 +79,8 @@ def score(
     )
     require_range("seed", seed, 0, 2**32)
     require_range("grow", grow or 0, 0)
-    require(grow is None or method == "dictionary", "--grow is for --method dictionary.")
-    require(report or not passages, "--passages is for the page. Name it with --report.")
+    require(grow is None or method == "dictionary", "--grow applies only to --method dictionary.")
+    require(report or not passages, "--passages adds quotations to the HTML report, so it needs --report.")
     for name, value in {"periods": periods, "cuts": cuts, "control": control, "figure": figure}.items():
         require(
             by or value is None or value == () or value == [], f"--{name} needs groups. Name their column with --by."
@@ -88,9 +88,11 @@ def score(
     require(by or labels or not unit, "--unit needs groups. Name their column with --by.")
     sheet, page, drawing = checked_outputs(out, report, figure, overwrite)
     given = read_concepts(concepts, encoding)
-    design = Design(by, periods, cuts, where, unit, control, labels, _scales(poles, list(given.seeds)))
+    design = Design(by, periods, cuts, where, unit, control, labels, _parse_scales(poles, list(given.seeds)))
 
-    scores = scored(run, corpus, given.seeds, method, 0 if grow is None and given.is_finished else grow, design, seed)
+    scores = score_documents(
+        run, corpus, given.seeds, method, 0 if grow is None and given.is_finished else grow, design, seed
+    )
     with all_or_nothing():
         if sheet:
             write_sheet(sheet, scores.wide_rows())
@@ -104,8 +106,11 @@ def score(
     return scores
 
 
-def _scales(poles: Any, concepts: list[str]) -> list[tuple[str, str]]:
-    """Return each pair of poles under the concepts' own names. The names may be given in pairs or in one list."""
+def _parse_scales(poles: Any, concepts: list[str]) -> list[tuple[str, str]]:
+    """Parse `poles` into distinct (high, low) pairs of concept names, ignoring case.
+
+    The names may be given in pairs or in one flat list. An unknown or unpaired name is an error.
+    """
     named = poles.split(",") if isinstance(poles, str) else poles
     named = [str(name).strip() for each in named for name in ([each] if isinstance(each, str) else each)]
     require(len(named) % 2 == 0, "A scale has two poles, as in --poles positive negative.")

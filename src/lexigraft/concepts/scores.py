@@ -1,4 +1,4 @@
-"""What `score` returns, and the sentences and tables that the terminal and the page both show of it."""
+"""The result of `score`, with the sentences and tables that the terminal and the HTML report both show."""
 
 from typing import Any
 
@@ -19,16 +19,18 @@ _PLAIN_NUMBER = r"|-?(0|[1-9]\d{0,14})(\.\d+)?"
 
 
 class Scores(Results):
-    """Each document's `id`, `columns` and `scores`. A document with no words has None for a score.
+    """The result of `score`: a dict for each document, with its `id`, `columns` and `scores`.
+
+    A document with no words has None for each score.
 
     Attributes:
         concepts: For each concept, its `seeds`, the `words` that contribute most, its highest `passages`, and the
             words that the method `dictionary` has `added`.
-        groups: With `by`, each concept's `mean` in each group, with its `low` and `high` ends.
+        groups: With `by`, each concept's `mean` in each group, with `low` and `high` for its 95% interval.
         tests: With `by`, each concept's `p` and `q`, and for a trend its `change` from one end to the other.
         agreement: With `labels`, each concept's `auc`, `accuracy` and `kappa`, and its `share` of all documents.
         shares: With `labels` and `by`, each concept's `share` in each group.
-        knowledge: What the method drew on.
+        knowledge: The sources that the method used, such as seed counts and vectors.
         unit: What a score is measured in.
         notes: What limits the results, and how the columns were read.
         methods: What was done, in a few sentences that a paper can use.
@@ -44,7 +46,7 @@ class Scores(Results):
         self.by, self.ordered, self.is_trend = "", False, False
 
     def warn(self, sentence: str) -> None:
-        """Log a warning, and keep it for the page."""
+        """Log a warning, and add it to `notes` for the report."""
         log.warning("%s", sentence)
         self.notes.append(sentence)
 
@@ -58,7 +60,7 @@ class Scores(Results):
 
     def long_rows(self) -> list[Record]:
         """Return a row for each document and concept, with the document's id and columns."""
-        documents = self._documents(("id", "concept", "score"))
+        documents = self._document_rows(("id", "concept", "score"))
         return [
             document | {"concept": concept, "score": value}
             for document, record in zip(documents, self)
@@ -68,7 +70,7 @@ class Scores(Results):
     def wide_rows(self) -> list[Record]:
         """Return a row for each document, with its id, the method, its columns, and a column for each concept."""
         renamed = {"id": "id (score)", "score_method": "score_method (score)"}
-        documents = self._documents(("id", "score_method", *self.concepts, *self.scales))
+        documents = self._document_rows(("id", "score_method", *self.concepts, *self.scales))
         return [
             {"id": record["id"], "score_method": self.method}
             | document
@@ -94,16 +96,19 @@ class Scores(Results):
 
     @property
     def has_shares(self) -> bool:
-        """Return whether the labels gave any group a share."""
+        """Return whether a share of documents could be estimated from the labels for any group."""
         return any(each["share"] is not None for each in self.shares)
 
     def series(self, shares: bool) -> tuple[dict[str, list[Any]], list[str], str]:
-        """Return what a figure shows: each concept's points, the groups' names, and the name of the measure."""
+        """Return the data for a figure: each concept's points, the group names, and the name of the measure.
+
+        The points are the groups' shares of documents if `shares` is set, and otherwise their mean scores.
+        """
         from lexigraft.report.plots import Point
 
         require(self.groups, "A figure shows groups of documents. Name their column with by.")
         records, name = (self.shares, "share") if shares else (self.groups, "mean")
-        # A scale stands for its two poles.
+        # A scale is drawn instead of its two poles.
         poles = set() if shares else {pole for pair in self.scales.values() for pole in pair}
         series: dict[str, list[Any]] = {}
         for each in (each for each in records if each["concept"] not in poles):
@@ -113,21 +118,23 @@ class Scores(Results):
         return series, groups, "share of documents" if shares else f"mean score ({self.unit})"
 
     def summary(self) -> str:
-        """Say what was scored, by which method, and from which knowledge."""
+        """Return a summary of how many documents and concepts were scored, by which method, and from which sources."""
         return (
             f"Scored {counted(self.scored_count, 'document')} on {counted(len(self.concepts), 'concept')} by the "
-            f"method {self.method}, in {self.unit}. It drew on {in_words(self.knowledge)}."
+            f"method {self.method}, in {self.unit}. It used {in_words(self.knowledge)}."
         )
 
     def findings(self) -> list[str]:
-        """Say for each concept whether the groups differ beyond chance, or how the score changes along a trend."""
+        """Return a sentence for each concept on whether the groups differ significantly, or how its score changes along
+        a trend.
+        """
         sentences = []
         for test in self.tests:
-            chance = f"p {_chance(test['p'])}" + (f", q {_chance(test['q'])}" if len(self.tests) > 1 else "")
+            chance = f"p {_format_p(test['p'])}" + (f", q {_format_p(test['q'])}" if len(self.tests) > 1 else "")
             subject = f"The mean score of {test['concept']}"
             if self.is_trend:
                 moves = f"{'rises' if test['change'] > 0 else 'falls'} with" if test["q"] < _SIGNIFICANT else ""
-                change = f"a straight line changes by {_interval(test, 'change')} from one end to the other"
+                change = f"a straight line changes by {_format_estimate(test, 'change')} from one end to the other"
                 sentences.append(f"{subject} {moves or 'shows no clear trend with'} {self.by}: {change} ({chance}).")
             else:
                 differs = "differs beyond chance" if test["q"] < _SIGNIFICANT else "shows no clear difference"
@@ -135,27 +142,27 @@ class Scores(Results):
         return sentences
 
     def group_table(self, shares: bool) -> TextTable:
-        """Return each group's mean score, or its share, with a row for each group and a column for each concept."""
+        """Return the headings and rows of a table of each group's mean score, or its share, on each concept."""
         records, name, size = (self.shares, "share", "labels") if shares else (self.groups, "mean", "documents")
         lines: dict[str, list[str]] = {}
         for each in records:
-            lines.setdefault(each["group"], [each["group"], f"{each[size]:,}"]).append(_interval(each, name))
+            lines.setdefault(each["group"], [each["group"], f"{each[size]:,}"]).append(_format_estimate(each, name))
         return [self.by, size, *dict.fromkeys(each["concept"] for each in records)], list(lines.values())
 
     def agreement_table(self) -> TextTable:
-        """Return each concept's agreement with the labels, and its corrected share of all the documents."""
+        """Return the headings and rows of a table of each concept's agreement with the labels, and its share."""
         lines = [
             [
                 *(each["concept"], f"{each['positive']:,} of {each['labels']:,}"),
                 *(f"{each[name]:.2f}" for name in ("auc", "accuracy", "kappa")),
-                _interval(each, "share"),
+                _format_estimate(each, "share"),
             ]
             for each in self.agreement
         ]
         return ["concept", "labels", "AUC", "accuracy", "kappa", "share of documents"], lines
 
-    def _documents(self, taken: tuple[str, ...]) -> list[Record]:
-        """Return each document's id and columns. A column whose name is `taken` is renamed."""
+    def _document_rows(self, taken: tuple[str, ...]) -> list[Record]:
+        """Return a flat dict of each document's id and columns. A name in `taken` gets the suffix " (column)"."""
         names = dict.fromkeys(name for record in self for name in record["columns"])
         headings = {name: f"{name} (column)" if name in taken else name for name in names}
         return [
@@ -166,13 +173,13 @@ class Scores(Results):
 
 AGREEMENT_MEANING = (
     "AUC is the chance that a document with the concept outranks one without: 0.5 is guessing, and 0.8 is good. "
-    "Accuracy and kappa are by cross-validation. A share is corrected by the labels, so it holds even where agreement "
-    "is poor, as long as the labelled documents are a random sample."
+    "Accuracy and kappa are from cross-validation, and 1 is perfect. The share of documents is corrected by the "
+    "labels, so it is valid even if agreement is poor, as long as the labelled documents are a random sample."
 )
 
 
 def seed_text(seed: Record, most_matches: int) -> str:
-    """Write a seed with its count and, unless it matched only itself, up to so many of its matches."""
+    """Format a seed with its count and, unless it matched only itself, up to `most_matches` of its matches."""
     matches, text = seed["matches"], f"{seed['seed']} {seed['count']:,}"
     if [form.casefold() for form in matches] in ([], [seed["seed"].casefold()]):
         return text
@@ -180,29 +187,31 @@ def seed_text(seed: Record, most_matches: int) -> str:
 
 
 def matches_text(seed: Record, most: int) -> str:
-    """Write up to `most` of the words that a seed matched, with their counts."""
+    """Format up to `most` of the words that a seed matched, with their counts."""
     matches = [f"{spelt(form)} {count:,}" for form, count in seed["matches"].items()]
     return some_of(matches, most)
 
 
 def stability(seeds: list[Record]) -> str:
-    """Say how far the ranking moves when a seed is left out, and name a seed that carries it alone."""
+    """Describe how much the document ranking changes when one seed is left out, and name any seed that dominates it."""
     tried = [seed for seed in seeds if seed["correlation_without"] is not None]
     if not tried:
         alone = [seed["seed"] for seed in seeds if seed["carries"]]
-        return f'The seed "{alone[0]}" carries the ranking alone, as no other has any effect.' if alone else ""
+        return f'The ranking depends only on "{alone[0]}", as no other seed has any effect.' if alone else ""
     tried.sort(key=lambda seed: seed["correlation_without"])
     name, correlation = tried[0]["seed"], f"{tried[0]['correlation_without']:.2f}"
     if carrying := [f'"{seed["seed"]}" ({seed["correlation_without"]:.2f})' for seed in tried if seed["carries"]]:
         return (
-            f"The ranking hangs on a single seed: it correlates poorly with the one without {' or '.join(carrying)}. "
+            f"The ranking depends heavily on one seed: it correlates poorly with the ranking without "
+            f"{' or '.join(carrying)}. "
             "Check that such a seed means what you intend, and add others."
         )
     which = "any one seed" if len(tried) == sum(seed["has_effect"] for seed in seeds) else "any of the commonest seeds"
-    return f'No seed carries the ranking alone: without {which}, it correlates at least {correlation} ("{name}").'
+    return f'No one seed dominates: without {which}, the ranking still correlates at least {correlation} ("{name}").'
 
 
-def _interval(record: Record, name: str) -> str:
+def _format_estimate(record: Record, name: str) -> str:
+    """Format `record[name]` with its interval, as percentages for a share. A missing value gives a dash."""
     if record[name] is None:
         return "–"
     style = ".1%" if name == "share" else ".3f"
@@ -210,5 +219,6 @@ def _interval(record: Record, name: str) -> str:
     return f"{record[name]:{style}}{ends}"
 
 
-def _chance(value: float) -> str:
+def _format_p(value: float) -> str:
+    """Format a p-value or q-value with its relation sign, such as "= 0.03" or "< 0.0001"."""
     return "< 0.0001" if value < 0.0001 else f"= {value:.4f}" if value < 0.01 else f"= {value:.2f}"

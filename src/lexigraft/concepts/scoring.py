@@ -16,10 +16,10 @@ from lexigraft.console import counted, log, progress, some_of
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import LexigraftError, require
 from lexigraft.groups import regression
-from lexigraft.groups.columns import documents_meeting, values_of
-from lexigraft.groups.grouping import Grouping, grouping_of
+from lexigraft.groups.columns import column_values, documents_meeting
+from lexigraft.groups.grouping import Grouping, build_grouping
 from lexigraft.groups.repeats import copies_as_units
-from lexigraft.groups.units import units_of
+from lexigraft.groups.units import assign_units
 from lexigraft.results import methods_paragraph
 from lexigraft.runs.methods import describe_run, in_words, lexicon_title
 from lexigraft.runs.run import Run, VectorsInput, load_vectors, run_with_text
@@ -29,7 +29,7 @@ from lexigraft.specialization.spaces import require_narrow
 _PERIODS_OF_A_TREND = 12
 # On 140,000 words of speeches, every concept's cosine measured the same thing, and grown words were unrelated.
 _WORDS_FOR_GOOD_VECTORS = 300_000
-# With more of their words unknown to the run's text, other documents are scored poorly.
+# Other documents are scored poorly if more than this share of their tokens is missing from the run's text.
 _MOST_UNKNOWN = 0.15
 
 
@@ -46,7 +46,7 @@ class Design(NamedTuple):
     scales: list[tuple[str, str]]
 
 
-def scored(
+def score_documents(
     source: VectorsInput,
     corpus: Any,
     concepts: dict[str, list[str]],
@@ -55,7 +55,10 @@ def scored(
     design: Design,
     seed: int,
 ) -> Scores:
-    """Score the documents of `corpus`, or else the run's own. The design is checked before anything is fitted."""
+    """Fit the scoring method, score the documents of `corpus` or else of the run, and compare groups and labels.
+
+    The groups and labels in `design` are validated before anything is fitted.
+    """
     run, is_blend = Run.of(source), method_name == "blend"
     vectors = run.text_vectors if run and not is_blend else load_vectors(source)
     require_narrow(vectors.dim, "score")
@@ -63,94 +66,105 @@ def scored(
         text = run_with_text(run or source).text.with_every_sentence()
     else:
         text = read_like(corpus, vectors.vocabulary, **(run.text.reading_options(corpus) if run else {}))
-    grouping, names = _grouping(text, design), list(concepts)
+    grouping, names = _build_grouping(text, design), list(concepts)
     kept = grouping.groups >= 0 if grouping else documents_meeting(text.documents, design.where)
-    labels = None if design.labels is None else _labels(text, design, names)
+    labels = None if design.labels is None else _read_label_column(text, design, names)
 
     passages = Passages(text)
     method: Method
     with progress("Scoring", None):
         if is_blend:
-            fitted_to = passages if corpus is None else _own_passages(run) or passages
+            fitted_to = passages if corpus is None else _training_passages(run) or passages
             method = Blend(concepts, fitted_to, vectors, run.text_vectors if run else vectors, seed)
         elif method_name == "dictionary":
             method = Dictionary(concepts, passages, vectors, grow)
         else:
             method = Cosine(concepts, passages, vectors)
-        scores = Scores(method=method_name, unit=method.unit, knowledge=_knowledge(method, run))
-        columns = _documents_scored(scores, method, passages, kept)
+        scores = Scores(method=method_name, unit=method.unit, knowledge=_describe_sources(method, run))
+        columns = _score_and_explain(scores, method, passages, kept)
     size = 0 if vectors.vocabulary.counts is None else int(vectors.vocabulary.counts.sum())
     if not is_blend and _uses_vectors(method) and 0 < size < _WORDS_FOR_GOOD_VECTORS:
         scores.warn(
-            f"This method relies on the text's own vectors, which are poor from only {size:,} words. Read the words "
-            "that contribute most. Better are --method blend, or --method dictionary --grow 0."
+            f"The scores may be poor, because this method relies on vectors trained on only {size:,} words. Check the "
+            "words that contribute most, or use --method blend or --method dictionary --grow 0."
         )
     for high, low in design.scales:
-        require(f"{high} vs {low}" not in columns, f"The scale {high} vs {low} has the name of a concept.")
+        require(f"{high} vs {low}" not in columns, f"A concept is already called {high} vs {low}. Rename it.")
         scores.scales[f"{high} vs {low}"] = high, low
         columns[f"{high} vs {low}"] = columns[high] - columns[low]
-    _list_documents(scores, text, columns, kept)
+    _add_document_records(scores, text, columns, kept)
 
     if grouping:
         _compare_groups(scores, columns, grouping, seed)
     if labels is not None:
-        _use_labels(scores, columns, np.where(kept[:, None], labels, np.nan), kept, grouping, text, design, seed)
-    scores.methods = _methods(scores, method, run, grouping, seed)
+        _add_label_results(scores, columns, np.where(kept[:, None], labels, np.nan), kept, grouping, text, design, seed)
+    scores.methods = _describe_methods(scores, method, run, grouping, seed)
     return scores
 
 
-def _own_passages(run: Run | None) -> Passages | None:
-    """Return the passages of the run's own text, or None if that is not at hand."""
+def _training_passages(run: Run | None) -> Passages | None:
+    """Return the passages of the run's training text, or None if there is no run or its text is unavailable."""
     try:
         return Passages(run.text.with_every_sentence()) if run else None
     except LexigraftError:
-        log.info("The run's own text is not at hand, so the scores' scale is that of these documents.")
+        log.info("The run's training text is unavailable, so the scores are standardised on these documents instead.")
         return None
 
 
-def _grouping(text: Corpus, design: Design) -> Grouping | None:
+def _build_grouping(text: Corpus, design: Design) -> Grouping | None:
+    """Group the documents as `design` asks, or return None without `by`.
+
+    If no unit is given or detected, documents with identical text count as one unit.
+    """
     if not design.by:
         return None
     by, periods, cuts, where, unit, control, labels, _ = design
     ignored = [labels] if labels else []
-    grouping = grouping_of(
+    grouping = build_grouping(
         text.documents, by, periods, cuts, where, unit, control, shown=_PERIODS_OF_A_TREND, ignored=ignored
     )
     if unit or grouping.unit or not text.facts.repeated_documents:
         return grouping
-    note = "Documents with the same text count as one piece of evidence. --unit none counts each."
+    note = "Documents with the same text count as one observation. Give --unit none to count each separately."
     log.info("%s", note)
     return grouping._replace(units=copies_as_units(text), unit="text", notes=[*grouping.notes, note])
 
 
-def _labels(text: Corpus, design: Design, names: list[str]) -> np.ndarray:
+def _read_label_column(text: Corpus, design: Design, names: list[str]) -> np.ndarray:
+    """Read the column `design.labels` as a document-by-concept matrix of 1, 0 and NaN. `names` are the concepts."""
     yes_means = names[0] if len(names) == 1 else design.scales[0][0] if len(names) == 2 and design.scales else None
     column = design.labels or ""
-    return labelling.read_labels(values_of(text.documents, column), column, names, yes_means)
+    return labelling.read_labels(column_values(text.documents, column), column, names, yes_means)
 
 
-def _documents_scored(scores: Scores, method: Method, passages: Passages, kept: np.ndarray) -> dict[str, np.ndarray]:
-    """Return each concept's score for every document, and put the concepts' explanations into `scores`."""
+def _score_and_explain(scores: Scores, method: Method, passages: Passages, kept: np.ndarray) -> dict[str, np.ndarray]:
+    """Return each concept's scores for all documents, and store each concept's explanation in `scores.concepts`.
+
+    Warns of unusable seeds and empty documents, and raises an error if no seed is usable. Explanations use only the
+    documents in the mask `kept`.
+    """
     seeds = method.seeds
     is_found = method.effective @ seeds.membership > 0
     whose = "the text" if passages is method.passages else "the run's own text"
-    absent = seeds.absent().replace("the text", whose, 1)
+    absent = seeds.missing_seeds_message().replace("the text", whose, 1)
     require(seeds.counts.any(), f"No concept can be scored. {absent} Choose words that the documents use.")
-    require(is_found.any(), f"No seed is common enough to have a vector: {_some(seeds.texts)}. Add commoner ones.")
+    require(
+        is_found.any(), f"No seed is common enough to have a vector: {_join_names(seeds.texts)}. Add commoner ones."
+    )
     if absent:
         scores.warn(absent)
     if lost := [name for name, found in zip(seeds.concepts, is_found) if not found]:
-        scores.warn(f"No seed of these concepts can be used in {whose}, so they get no scores: {_some(lost)}.")
+        scores.warn(f"No seed of these concepts can be used in {whose}, so they get no scores: {_join_names(lost)}.")
     if empty := int(np.sum(kept & (passages.document_sizes == 0))):
-        scores.warn(f"No score, for having no words: {counted(empty, 'document')}.")
+        scores.warn(f"Skipped {counted(empty, 'document')} with no words to score.")
 
-    matches, parts = method.applied_to(passages)
+    matches, parts = method.score_parts(passages)
     by_passage = np.asarray(sum(part.scores() for part in parts) + method.offset, np.float32)
     by_document = fitted = passages.document_means(by_passage)
     if passages is not method.passages:
-        own = sum(part.scores() for part in method.applied_to(method.passages)[1])
+        own = sum(part.scores() for part in method.score_parts(method.passages)[1])
         fitted = method.passages.document_means(np.asarray(own))
-        _note_unknown_words(scores, passages.corpus, method.passages.corpus)
+        _warn_of_unknown_words(scores, passages.corpus, method.passages.corpus)
     by_document[:, ~is_found] = np.nan
 
     evidence, added = ConceptEvidence(passages, parts, by_passage, kept), []
@@ -164,7 +178,8 @@ def _documents_scored(scores: Scores, method: Method, passages: Passages, kept: 
     return dict(zip(seeds.concepts, by_document.T.astype(np.float64)))
 
 
-def _note_unknown_words(scores: Scores, text: Corpus, fitted_to: Corpus) -> None:
+def _warn_of_unknown_words(scores: Scores, text: Corpus, fitted_to: Corpus) -> None:
+    """Warn if more than 15% of the tokens of `text` are words that the corpus `fitted_to` lacks."""
     known = set(fitted_to.types)
     share = np.array([word not in known for word in text.types])[text.columns["tokens"]].mean()
     if share > _MOST_UNKNOWN:
@@ -174,7 +189,8 @@ def _note_unknown_words(scores: Scores, text: Corpus, fitted_to: Corpus) -> None
         )
 
 
-def _list_documents(scores: Scores, text: Corpus, columns: dict[str, np.ndarray], kept: np.ndarray) -> None:
+def _add_document_records(scores: Scores, text: Corpus, columns: dict[str, np.ndarray], kept: np.ndarray) -> None:
+    """Append a record to `scores` for each kept document, with its id, its metadata and its scores from `columns`."""
     rows = np.column_stack(list(columns.values()))[kept].round(6)
     values = rows.astype(object)
     values[np.isnan(rows)] = None
@@ -186,27 +202,29 @@ def _list_documents(scores: Scores, text: Corpus, columns: dict[str, np.ndarray]
 
 
 def _compare_groups(scores: Scores, columns: dict[str, np.ndarray], grouping: Grouping, seed: int) -> None:
-    """Put each group's mean score into `scores`, and a test for each concept."""
+    """Add each concept's group means to `scores.groups`, and its p, q and any trend to `scores.tests`."""
     scores.notes += grouping.notes
     scores.by, scores.ordered, scores.is_trend = grouping.by, grouping.ordered, grouping.trend is not None
-    chances = {}
+    p_values = {}
     for name, values in columns.items():
         if math.isnan(p := regression.difference_p(values, grouping, seed=seed)):
             continue
-        chances[name] = p
+        p_values[name] = p
         sizes = np.bincount(
             grouping.groups[(grouping.groups >= 0) & np.isfinite(values)], minlength=len(grouping.names)
         )
         for group, size, mean in zip(grouping.names, sizes.tolist(), regression.group_means(values, grouping)):
-            scores.groups.append({"concept": name, "group": group, "documents": size} | _fields(mean, "mean"))
-    for (name, p), q in zip(chances.items(), regression.adjusted(np.array(list(chances.values()))).tolist()):
+            scores.groups.append({"concept": name, "group": group, "documents": size} | _estimate_fields(mean, "mean"))
+    for (name, p), q in zip(p_values.items(), regression.q_values(np.array(list(p_values.values()))).tolist()):
         scores.tests.append({"concept": name, "p": p, "q": q})
         if scores.is_trend:
             rows = np.flatnonzero((grouping.groups >= 0) & np.isfinite(columns[name]))
-            scores.tests[-1] |= _fields(regression.Regression(grouping, rows).slope(columns[name][rows]), "change")
+            scores.tests[-1] |= _estimate_fields(
+                regression.Regression(grouping, rows).slope(columns[name][rows]), "change"
+            )
 
 
-def _use_labels(
+def _add_label_results(
     scores: Scores,
     columns: dict[str, np.ndarray],
     labels: np.ndarray,
@@ -216,14 +234,17 @@ def _use_labels(
     design: Design,
     seed: int,
 ) -> None:
-    """Put into `scores` each concept's agreement with the labels, and its corrected share in all and in each group."""
-    units = grouping.units if grouping else units_of(text.documents, design.unit).numbers
+    """Add to `scores` each concept's agreement with the labels, and its estimated share overall and in each group.
+
+    Warns if labels are too few or do not look like a random sample, and raises an error if no concept has enough.
+    """
+    units = grouping.units if grouping else assign_units(text.documents, design.unit).numbers
     whole = Grouping(["all"], np.where(kept, 0, -1), units, False)
     scored = {name: columns[name] for name in scores.concepts if not np.isnan(columns[name]).all()}
     own_labels, too_few, is_random = dict(zip(scores.concepts, labels.T)), [], True
     for name, values in scored.items():
         known = np.where(np.isnan(values), np.nan, own_labels[name])
-        if problem := labelling.too_few_labels(known, name):
+        if problem := labelling.too_few_labels_message(known, name):
             too_few.append(problem)
             continue
         rivals = [np.max([each for other, each in scored.items() if other != name], axis=0)] if len(scored) > 1 else []
@@ -231,33 +252,42 @@ def _use_labels(
         fit = labelling.Calibration(features, known, seed)
         ranking = values - rivals[0] if len(scored) == 2 and design.scales else values
         is_random &= fit.seems_random()
-        scores.agreement.append({"concept": name} | fit.agreement(ranking) | _fields(fit.shares(whole)[0], "share"))
+        scores.agreement.append(
+            {"concept": name} | fit.agreement(ranking) | _estimate_fields(fit.shares(whole)[0], "share")
+        )
         if grouping:
             counts = np.bincount(grouping.groups[np.isfinite(known)], minlength=len(grouping.names)).tolist()
             for group, count, share in zip(grouping.names, counts, fit.shares(grouping)):
-                scores.shares.append({"concept": name, "group": group, "labels": count} | _fields(share, "share"))
+                scores.shares.append(
+                    {"concept": name, "group": group, "labels": count} | _estimate_fields(share, "share")
+                )
     require(scores.agreement, f"{''.join(too_few[:1])} Label more documents in {design.labels}.")
     if too_few:
-        scores.warn(too_few[0] + (f" The same holds for {len(too_few) - 1:,} more." if too_few[1:] else ""))
+        scores.warn(too_few[0] + (f" Other concepts with too few labels: {len(too_few) - 1:,}." if too_few[1:] else ""))
     if small := list(dict.fromkeys(each["group"] for each in scores.shares if each["share"] is None)):
-        scores.warn(f"These groups get no share, as each needs {labelling.FEWEST_IN_A_GROUP} labels: {_some(small)}.")
+        scores.warn(
+            f"No share of documents is estimated for these groups, as each needs at least "
+            f"{labelling.FEWEST_IN_A_GROUP} labels: {_join_names(small)}."
+        )
     if not is_random:
         scores.warn(
-            "The labelled documents' scores are unlike the others', so they are hardly a random sample, and the "
-            "shares may be wrong. Label documents that were drawn at random."
+            "The labelled documents score differently from the rest, so they are probably not a random sample, and "
+            "the estimated shares may be wrong. Label documents that were drawn at random."
         )
 
 
-def _fields(estimate: regression.Estimate, name: str) -> dict[str, float | None]:
+def _estimate_fields(estimate: regression.Estimate, name: str) -> dict[str, float | None]:
+    """Convert an estimate to a dict with the keys `name`, "low" and "high", with None for NaN."""
     return {key: None if math.isnan(value) else value for key, value in zip((name, "low", "high"), estimate)}
 
 
 def _uses_vectors(method: Method) -> bool:
+    """Return whether the method uses word vectors, as all do except a dictionary that adds no words."""
     return not isinstance(method, Dictionary) or method.grow > 0
 
 
-def _knowledge(method: Method, run: Run | None) -> list[str]:
-    """Name what the method drew on."""
+def _describe_sources(method: Method, run: Run | None) -> list[str]:
+    """Return phrases that name the sources which the method used, such as seed counts or the run's vectors."""
     lexicons = list(map(lexicon_title, run.names_of_lexicons(isinstance(method, Blend)))) if run else []
     vectors = "the given vectors" if run is None else "the text's own vectors"
     vectors = f"the run's vectors (shaped by {in_words(lexicons)})" if lexicons else vectors
@@ -269,8 +299,8 @@ def _knowledge(method: Method, run: Run | None) -> list[str]:
     return [vectors]
 
 
-def _methods(scores: Scores, method: Method, run: Run | None, grouping: Grouping | None, seed: int) -> str:
-    """Write the paragraph that a paper could use."""
+def _describe_methods(scores: Scores, method: Method, run: Run | None, grouping: Grouping | None, seed: int) -> str:
+    """Return the methods paragraph, which describes the vectors, the scoring, and any group comparison and labels."""
     sentences, papers = describe_run(run, not isinstance(method, Blend)) if run and _uses_vectors(method) else ([], [])
     seeds = method.seeds
     sentences.append(
@@ -307,5 +337,6 @@ def _methods(scores: Scores, method: Method, run: Run | None, grouping: Grouping
     return methods_paragraph(sentences, seed, papers)
 
 
-def _some(names: list[str]) -> str:
+def _join_names(names: list[str]) -> str:
+    """Join the first 10 names for a message, each cut to 40 characters, and count the rest."""
     return some_of([name[:40] for name in names], 10)

@@ -1,4 +1,4 @@
-"""Where the concepts' seeds occur in a text."""
+"""Matching the concepts' seed words in a corpus."""
 
 import difflib
 from collections import Counter
@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexigraft.concepts.passages import Counts, Passages, inverted
+from lexigraft.concepts.passages import Counts, Passages, reciprocal
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.patterns import match_patterns
 
@@ -24,11 +24,11 @@ class Seeds:
 
     Attributes:
         texts: The distinct seeds, as the user wrote them.
-        membership: A row for each seed and a column for each concept, with 1 where the seed is the concept's.
+        membership: A row for each seed and a column for each concept, with 1 where the concept has the seed.
         forms: For each seed, the words or phrases that it matched, with their counts.
-        places: The place of each match's first word, in order.
+        places: The token position of each match's first word, in order.
         lengths: The number of words in each match.
-        owners: The seed of each match.
+        owners: The index of each match's seed.
     """
 
     def __init__(
@@ -57,34 +57,37 @@ class Seeds:
         self.owners = np.repeat([number for number, _ in sought], [len(each.places) for each in found])[order]
         self.counts: np.ndarray = np.bincount(self.owners, minlength=len(self.texts))
 
-    def absent(self) -> str:
-        """Name the seeds that the text lacks, with the words that they may be slips for, or return nothing."""
+    def missing_seeds_message(self) -> str:
+        """Return a warning that lists the seeds with no match, with spelling suggestions, or "" if all seeds match."""
         lacking = [seed for seed, count in zip(self.texts, self.counts) if not count]
         named = []
         for seed in lacking[:_ABSENT_NAMED]:
             words = [word for word in self.corpus.words if word[:1] == seed[:1].lower()]
             close = difflib.get_close_matches(seed.lower(), words, 1, _NEAR_MISS)
-            named.append(f"{seed[:40]} (it has {close[0]})" if close else seed[:40])
+            named.append(f"{seed[:40]} (did you mean {close[0]}?)" if close else seed[:40])
         more = f" and {len(lacking) - len(named):,} more" if lacking[_ABSENT_NAMED:] else ""
         return f"These seeds are not in the text, and have no effect: {', '.join(named)}{more}." if lacking else ""
 
     def by_passage(self, passages: Passages) -> Counts:
-        """Count each seed in each passage. A seed is named by its commonest match."""
+        """Count each seed in each passage. In the result, a seed is named after its most frequent match."""
         names = [max(forms, key=forms.__getitem__, default=seed) for seed, forms in zip(self.texts, self.forms)]
         return passages.count(names, self.places, self.owners)
 
     def words(self, feature_of_word: np.ndarray, features: int) -> csr_array:
-        """Return a row for each seed, with how often its average match holds each feature.
+        """Return a sparse seed-by-feature matrix with the mean count of each word feature in a seed's matches.
 
         A phrase thus stands for the sum of its words, and a pattern for the mean of the words that it matched.
+        `feature_of_word` maps word types to features, and `features` is the number of features.
         """
-        matches, places = self.covered()
+        matches, places = self.matched_tokens()
         owners, found = self.owners[matches], feature_of_word[self.corpus.columns["tokens"][places]]
         owners, found = owners[found >= 0].astype(np.int32), found[found >= 0].astype(np.int32)
-        return csr_array((inverted(self.counts)[owners], (owners, found)), (len(self.texts), features))
+        return csr_array((reciprocal(self.counts)[owners], (owners, found)), (len(self.texts), features))
 
-    def covered(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return, for each word of each match, the number of the match and the word's place."""
+    def matched_tokens(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return two arrays with an entry for each token of each match: the match's index, and the token's corpus
+        position.
+        """
         matches = np.repeat(np.arange(len(self.places)), self.lengths)
         steps = np.arange(len(matches)) - (np.cumsum(self.lengths) - self.lengths)[matches]
         return matches, self.places[matches] + steps

@@ -1,4 +1,4 @@
-"""Which forms of a word count as one, for the method `blend`."""
+"""Grouping word forms by their stems, for the method `blend`."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -18,20 +18,20 @@ _USED_ALIKE = 0.3
 
 
 class WordForms:
-    """A corpus's words, gathered by their stems.
+    """A corpus's words, grouped by their stems.
 
-    A stemmer also joins `warming` with `warmly`, and `extremism` with `extremely`. So a word that has a seed's stem
-    counts as that seed only if the text uses the two alike. Otherwise it is kept apart from it.
+    A stemmer also joins `warming` with `warmly`, and `extremism` with `extremely`. So a word with a seed's stem counts
+    as that seed only if the text uses the two similarly. Otherwise it gets a separate stem.
 
     Args:
         corpus: The text.
         seeds: All the seeds.
-        vectors: The vectors that the text alone gave.
+        vectors: The run's text-only vectors.
 
     Attributes:
         of_seed: For each seed that is one plain word, the other words that count as it.
-        numbers: The number of each of the commonest stems.
-        names: Each of those stems' commonest word.
+        numbers: The index of each of the most frequent stems.
+        names: The most frequent word of each of those stems.
         word_counts: The count of each of the corpus's types.
     """
 
@@ -39,11 +39,11 @@ class WordForms:
         types, tokenizer = corpus.types, corpus.vocabulary.tokenizer
         self._stemmer, self._language, self._vectors = stems_for(tokenizer), tokenizer.language, vectors
         self._mean = vectors.unit_rows(slice(_WORDS_FOR_THE_MEAN)).mean(axis=0)
-        self._keys = keys = list(map(self._key, types))
+        self._keys = keys = list(map(self._stem_key, types))
         self.word_counts = np.bincount(corpus.columns["tokens"], minlength=len(types))
         order = [word for word in np.argsort(-self.word_counts, kind="stable").tolist() if keys[word]]
 
-        stems = {seed: self._key(seed) for seed in seeds if seed.isalpha()}
+        stems = {seed: self._stem_key(seed) for seed in seeds if seed.isalpha()}
         relatives: dict[str, list[int]] = {key: [] for key in stems.values()}
         for word in order:
             if keys[word] in relatives and types[word].isalpha():
@@ -65,15 +65,18 @@ class WordForms:
         self.is_function_word = np.array([name.lower() in function_words for name in self.names], bool)
 
     def stems_of_words(self, numbers: dict[str, int]) -> np.ndarray:
-        """Return the number that the stem of each of the corpus's types has in `numbers`, or -1."""
+        """Return, for each word type of the corpus, the index of its stem in `numbers`, or -1 if it is not there."""
         return np.array([numbers.get(key, -1) for key in self._keys], np.int32)
 
-    def _key(self, word: str) -> str:
-        """Return a word's stems as one string. Numbers and punctuation give none."""
+    def _stem_key(self, word: str) -> str:
+        """Return a word's stems joined into one string, which is empty for numbers and punctuation."""
         return " ".join(stem for stem in self._stemmer.of(word) if not (stem[:1].isdigit() and stem[-1:].isdigit()))
 
     def _are_alike(self, seed: str, word: str) -> bool:
-        """Return whether two words are forms of one noun, or are used alike. Rare words need only share a lemma."""
+        """Return whether two words are forms of one noun, or have similar vectors.
+
+        If either has no vector, any shared lemma is enough.
+        """
         if self._share_a_lemma(seed, word, "noun"):
             return True
         rows = [self._vectors.find(seed), self._vectors.find(word)]
@@ -83,5 +86,6 @@ class WordForms:
         return bool(first @ second >= _USED_ALIKE)
 
     def _share_a_lemma(self, first: str, second: str, pos: str) -> bool:
+        """Return whether two words have a possible lemma in common, for the part of speech `pos`."""
         own, other = ({word.lower(), *lemma_candidates(word.lower(), pos, self._language)} for word in (first, second))
         return not own.isdisjoint(other)

@@ -1,4 +1,4 @@
-"""A text's words and the concepts' seeds in the text's own vectors, and the words that are nearest to each concept."""
+"""Vectors for a corpus's words and for the concepts' seeds, and the search for each concept's nearest words."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ class WordSpace:
 
     Attributes:
         names: The words that have a vector.
-        feature_of_word: For each of the corpus's types, its place in `names`, or -1.
+        feature_of_word: For each of the corpus's types, its index in `names`, or -1.
         rows: A vector for each of `names`.
         seed_rows: A vector of unit length for each seed, or zeros if none of its words has a vector.
     """
@@ -21,7 +21,7 @@ class WordSpace:
     def __init__(self, vectors: Vectors, seeds: Seeds) -> None:
         corpus, self._seeds = seeds.corpus, seeds
         function_words = stop_words(corpus.vocabulary.tokenizer.language)
-        tokens, (matches, covered) = corpus.columns["tokens"], seeds.covered()
+        tokens, (matches, covered) = corpus.columns["tokens"], seeds.matched_tokens()
         # A function word counts only if it is a whole seed.
         whole_seeds = set(np.unique(tokens[covered[seeds.lengths[matches] == 1]]).tolist())
         found = {
@@ -40,18 +40,18 @@ class WordSpace:
         seed_words = seeds.words(self.feature_of_word, len(words))
         self.seed_rows = unit_length(np.asarray(seed_words @ self.rows))
         self.is_candidate = np.ones(len(words), bool)
-        """Which words may be added to a concept. A word of any seed may not."""
+        """A mask of the words that may be added to a concept, which excludes the words of all seeds."""
         self.is_candidate[seed_words.indices] = False
         self.trust = np.ones(len(words))
         """A factor for each word's cosine, by which the nearest words are ranked."""
 
-    def grown(
+    def nearest_words(
         self, most: int, membership: np.ndarray | None = None, concepts: np.ndarray | None = None
     ) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Return for each concept up to `most` words that are nearest to the mean of its seeds, with their cosines.
+        """Return, for each concept, the indices and cosines of up to `most` words nearest to the mean of its seeds.
 
-        A word goes only to the concept that it is nearest to. With `membership`, each of its columns is a list of
-        seeds that replaces one of `concepts`.
+        A word goes only to the concept that it is nearest to. If `membership` is given, its column `i` is a seed list
+        that replaces the seeds of concept `concepts[i]`, and the result has an entry for each column.
         """
         cosines = self._cosines(self._seeds.membership)
         own = cosines if membership is None else self._cosines(membership)
@@ -66,4 +66,5 @@ class WordSpace:
         return grown
 
     def _cosines(self, membership: np.ndarray) -> np.ndarray:
+        """Return the cosine of every word with the mean seed vector of each column of `membership`."""
         return np.asarray(unit_length(self.rows) @ unit_length(membership.T @ self.seed_rows).T)

@@ -1,4 +1,4 @@
-"""The page and the figure of `usage`."""
+"""The HTML report and the figure of `usage`."""
 
 import os
 import shlex
@@ -17,16 +17,16 @@ from lexigraft.group_usage.results import (
     TEST_MEANING,
     Record,
     UsageResults,
-    chance,
-    figures_of,
+    format_p,
+    format_test_cells,
     matched_forms,
 )
 from lexigraft.io.file_options import split_options
 from lexigraft.report import figures, html, plots
 
 _DISTANCE_MEANING = (
-    "Distance is the squared distance between {}, with its 95% interval. It is 0 on average where nothing differs, so "
-    "it can fall below 0."
+    "Distance is the squared distance between {}, with its 95% interval. Higher means more different. It is 0 on "
+    "average if nothing differs, so it can fall below 0."
 )
 # These flags take one column each time.
 _REPEATED = ("by", "unit")
@@ -35,23 +35,27 @@ _FEWEST_LISTED = 50
 
 
 def write_figure(path: Path, results: UsageResults) -> None:
-    """Write a panel for each word that was named, or for the first ones of a ranking."""
-    series = _drawn(results)
+    """Write a figure with a panel for each requested word, or for the top words of a ranking."""
+    series = _series_to_draw(results)
     require(series, "No word could be tested, so there is no figure to draw.")
     if len(series) < len(results.shown):
-        log.warning("%s", _not_drawn(results, series))
+        log.warning("%s", _omitted_words_note(results, series))
     grouping, marks = results.grouping, results.marks(results.shown)
     plots.write_figure(path, plots.trend_panels(series, grouping.names, results.measure, grouping.ordered, marks=marks))
 
 
 def write_usage_page(path: Path, results: UsageResults, request: Mapping[str, Any], passages: bool) -> None:
-    """Write the page. `request` has the arguments that repeat this analysis for another word."""
-    grouping, series = results.grouping, _drawn(results)
+    """Write the HTML report of `usage`, which quotes the corpus only if `passages` is set.
+
+    `request` has the call's non-default arguments, so that the page can show the command for testing another word.
+    """
+    grouping, series = results.grouping, _series_to_draw(results)
     listed = results[: max(_FEWEST_LISTED, len(results.shown))]
     is_cut = len(listed) < len(results)
     between = "the groups' mean uses" if grouping.trend is None else "the uses at the two ends of the fitted trend"
     about_figures = (
-        "All the figures have one scale. The bars are 95% intervals, and the words under a group set it apart."
+        "All the plots use the same scale. The bars are 95% intervals. The words under a group are the context words "
+        "that distinguish it."
     )
     parts = [
         html.paragraphs([results.finding()]),
@@ -60,7 +64,7 @@ def write_usage_page(path: Path, results: UsageResults, request: Mapping[str, An
         html.section(
             "The trends" if grouping.ordered else "The groups",
             html.paragraphs(
-                [f"{about_figures} {MARKS_MEANING}" * bool(series), _not_drawn(results, series)], faint=True
+                [f"{about_figures} {MARKS_MEANING}" * bool(series), _omitted_words_note(results, series)], faint=True
             ),
             figures.savable_trends(
                 series, grouping.names, results.measure, grouping.ordered, results.marks(results.shown)
@@ -78,44 +82,53 @@ def write_usage_page(path: Path, results: UsageResults, request: Mapping[str, An
         ),
     ]
     data = {
-        "records": [_for_the_page(results, record, passages) for record in results],
+        "records": [_word_page_data(results, record, passages) for record in results],
         "groups": grouping.names,
         "ordered": grouping.ordered,
         "measure": results.measure,
         "limits": plots.limits_of(series.values()),
-        "call": _call(request),
+        "call": _repeat_command(request),
     }
     html.write_page(path, f"Use by {grouping.by}", parts, [figures.SCRIPT, "lookup.js", "usage.js"], data)
 
 
-def _drawn(results: UsageResults) -> dict[str, plots.Trend]:
+def _series_to_draw(results: UsageResults) -> dict[str, plots.Trend]:
+    """Return the plot points of the shown words that were tested, keyed by word, for at most `_MOST_DRAWN` words."""
     return dict(list(results.trends(results.shown).items())[:_MOST_DRAWN])
 
 
-def _not_drawn(results: UsageResults, series: Mapping[str, plots.Trend]) -> str:
+def _omitted_words_note(results: UsageResults, series: Mapping[str, plots.Trend]) -> str:
+    """Return a note on the shown words that are missing from the plotted `series`, or "" if none is."""
     if len(series) == _MOST_DRAWN < len(results.shown):
         return f"Only the first {_MOST_DRAWN} of the {len(results.shown):,} words are drawn."
     absent = [word for record in results.shown if (word := html.spelt(record["word"])) not in series]
-    return f"Not drawn, for having too few uses: {', '.join(absent)}." if absent else ""
+    return f"These words have too few uses to be drawn: {', '.join(absent)}." if absent else ""
 
 
-def _for_the_page(results: UsageResults, record: Record, passages: bool) -> Record:
-    """Return what the page's script shows of a word. A ranking has thousands, so its groups are short lists."""
+def _word_page_data(results: UsageResults, record: Record, passages: bool) -> Record:
+    """Return the data that the page's script shows for one word.
+
+    A ranking has thousands of words, so each group is a compact list and not a dict.
+    """
     groups = [
         [group["uses"], group["documents"], group["per_million"], point and [round(each, 4) for each in point]]
         for group, point in zip(record["groups"], results.points(record))
     ]
-    shown = {"word": record["word"], "figures": figures_of(record), "groups": groups}
+    shown = {"word": record["word"], "figures": format_test_cells(record), "groups": groups}
     if "apart" in record["groups"][0]:
         kept = ("nearest", "apart", *["passages"] * passages)
         shown["evidence"] = [{name: group[name] for name in kept} for group in record["groups"]]
     if record.get("axis_p") is not None:
-        shown["axis"] = f"p {chance(record['axis_p'])}, q {chance(record['axis_q'])}"
+        shown["axis"] = f"p {format_p(record['axis_p'])}, q {format_p(record['axis_q'])}"
     return shown | ({"matched": matched_forms(record)} if "matched" in record else {})
 
 
-def _call(request: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the start of the command that repeats the request, or of the Python call if it had objects for input."""
+def _repeat_command(request: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a dict whose `start` is the beginning of a shell command that repeats the request.
+
+    If the inputs were Python objects, it is the beginning of a Python call. Paths outside the working directory are cut
+    to their last part, and listed under `folder`.
+    """
     given = dict(request)
     run, corpus = given.pop("run"), given.pop("corpus", ())
     texts = list(corpus) if isinstance(corpus, list | tuple) else [corpus]

@@ -1,11 +1,11 @@
-"""What `usage` found: as a list, a DataFrame, a sheet, a figure and sentences."""
+"""The results of `usage`, as a list, a DataFrame, a sheet, a figure and summary sentences."""
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from lexigraft.console import counted, some_of
 from lexigraft.errors import require
-from lexigraft.groups.columns import as_texts
+from lexigraft.groups.columns import as_strings
 from lexigraft.groups.grouping import Grouping
 from lexigraft.report.html import spelt
 from lexigraft.results import Results
@@ -24,14 +24,14 @@ TEST_MEANING = (
 )
 RANKING = "Words with q below 0.05 come first, by the lower end of their interval. The rest follow by p."
 MARKS_MEANING = (
-    "Hollow points may be chance: their q is 0.05 or more. An interval does not allow for the other words tested."
+    "Hollow points may be chance: their q is 0.05 or more. Intervals are not corrected for the number of words tested."
 )
 _MOST_LINES = 6
 _FORMS_SHOWN = 8
 
 
 class UsageResults(Results):
-    """A record for each word. `to_frame()` has a row for each word and group.
+    """The result of `usage`: a dict for each word. `to_frame()` has a row for each word and group.
 
     Attributes:
         grouping: The design, with the unit that was found and the `notes` on it.
@@ -46,12 +46,13 @@ class UsageResults(Results):
         self.grouping, self.poles, self.shown = grouping, poles, self[:shown]
 
     def long_rows(self) -> list[Record]:
+        """Return a flat row for each word and group, all with the same columns."""
         rows = [
-            {"word": record["word"], **_flat(group), **_flat(record, skip=("uses", "documents"))}
+            {"word": record["word"], **_flatten_record(group), **_flatten_record(record, skip=("uses", "documents"))}
             for record in self
             for group in record["groups"]
         ]
-        return _with_all_columns(rows)
+        return _fill_missing_columns(rows)
 
     def to_frame(self) -> Any:
         """Return a DataFrame with a row for each word and group. The column `group` keeps the groups' order."""
@@ -65,9 +66,11 @@ class UsageResults(Results):
         """Return one row for each word, with columns for each group."""
         rows = []
         for record in self:
-            cells = ((group["group"], _flat(group, skip=("group",))) for group in record["groups"])
-            rows.append(_flat(record) | {f"{group}: {name}": own[name] for group, own in cells for name in own})
-        return _with_all_columns(rows)
+            cells = ((group["group"], _flatten_record(group, skip=("group",))) for group in record["groups"])
+            rows.append(
+                _flatten_record(record) | {f"{group}: {name}": own[name] for group, own in cells for name in own}
+            )
+        return _fill_missing_columns(rows)
 
     def plot(self, ax: Any = None, words: str | Sequence[str] = ()) -> Any:
         """Draw a line for each word, with its intervals and q, and return the matplotlib Axes.
@@ -81,10 +84,12 @@ class UsageResults(Results):
         from lexigraft.report import plots
 
         records = self.shown if len(self.shown) == len(self) else self.shown[:_MOST_LINES]
-        if asked := as_texts(words):
+        if asked := as_strings(words):
             known = {lexicon_key(record["word"]): record for record in reversed(self) if any(self.points(record))}
             absent = [word for word in asked if lexicon_key(word) not in known]
-            require(not absent, f"These results have no figure for {', '.join(absent)}. Name it in usage(words=...).")
+            require(
+                not absent, f"These results have nothing to plot for {', '.join(absent)}. Name it in usage(words=...)."
+            )
             records = [known[lexicon_key(word)] for word in asked]
         series = self.trends(records)
         require(series, "No word could be tested, so there is no figure to draw.")
@@ -93,12 +98,16 @@ class UsageResults(Results):
         )
 
     def marks(self, records: Iterable[Record]) -> "dict[str, Mark]":
-        """Return the q of what the figure shows, for each of these words that was tested."""
+        """Return each tested word's plot annotation: its q-value (along the axis, if any) and whether it is
+        significant.
+        """
         name = "axis_q" if self.poles else "q"
-        return {spelt(record["word"]): mark_of(record[name]) for record in records if record[name] is not None}
+        return {
+            spelt(record["word"]): significance_mark(record[name]) for record in records if record[name] is not None
+        }
 
     def trends(self, records: Iterable[Record]) -> "dict[str, Trend]":
-        """Return the points of the figure of each of these words that was tested."""
+        """Return each tested word's plot points, one for each group, with the group's distinctive words."""
         from lexigraft.report.plots import Point
 
         return {
@@ -111,7 +120,10 @@ class UsageResults(Results):
         }
 
     def points(self, record: Record) -> list[tuple[float, ...] | None]:
-        """Return each group's value in the figure with its interval, or None where it has none."""
+        """Return each group's (value, low, high) for plotting a word, or None for a group that has no value.
+
+        The value is the position on the axis if there is one, and otherwise the distance from the first group.
+        """
         found = [group.get("axis" if self.poles else "from_first") for group in record["groups"]]
         points = [each and tuple(each.values()) for each in found]
         if any(points) and not self.poles:
@@ -122,75 +134,93 @@ class UsageResults(Results):
 
     @property
     def measure(self) -> str:
-        """Name what the figure shows."""
+        """Return the label of the plotted quantity: the axis between the poles, or distance from the first group."""
         if self.poles:
             return f"{self.poles[1][0]} (−) to {self.poles[0][0]} (+)"
         return f"distance from {self.grouping.names[0] if self.grouping.trend is None else 'its first period'}"
 
     def finding(self) -> str:
-        """Say for how many words the use differs."""
+        """Return a summary of how many of the tested words differ significantly in use."""
         verb = "differs" if self.grouping.trend is None else f"changes with {self.grouping.by}"
         along = sum((record.get("axis_q") or 1) < SIGNIFICANT for record in self)
-        return finding_of(self, verb) + (f" Along the axis it does for {along:,}." if self.poles else "")
+        return summarise_tests(self, verb) + (
+            f" Along the axis, it does so for {along:,} of them." if self.poles else ""
+        )
 
     def table(self, records: Iterable[Record]) -> tuple[list[str], list[list[str]]]:
-        """Return the headings and the lines of a table of these records."""
+        """Return the headings and the rows of a table of these records, as strings."""
         axis = ("axis_p", "axis_q") if self.poles else ()
         lines = [
-            [spelt(each["word"]), *figures_of(each), *(chance(each[name]) for name in axis), f"{each['uses']:,}"]
+            [
+                spelt(each["word"]),
+                *format_test_cells(each),
+                *(format_p(each[name]) for name in axis),
+                f"{each['uses']:,}",
+            ]
             for each in records
         ]
         return ["word", "distance", "p", "q", *(name.replace("_", " ") for name in axis), "uses"], lines
 
 
-def by_evidence(p: float | None, q: float | None, low: float | None) -> tuple[int, float]:
-    """Sort the findings first, by the lower end of their interval, then the other words by p, then the untested."""
+def significance_sort_key(p: float | None, q: float | None, low: float | None) -> tuple[int, float]:
+    """Return a sort key that puts significant words first, then other words by p, and untested words last.
+
+    Significant words are sorted by `low`, the lower end of their interval, highest first.
+    """
     if p is None or q is None or low is None:
         return 2, 0
     return (0, -low) if q < SIGNIFICANT else (1, p)
 
 
-def mark_of(q: float) -> "Mark":
-    """Return what a figure says of a word with this q."""
+def significance_mark(q: float) -> "Mark":
+    """Return the plot annotation for a q-value: its text, and whether it is significant."""
     from lexigraft.report.plots import Mark
 
-    return Mark(f"q {chance(q)}", q < SIGNIFICANT)
+    return Mark(f"q {format_p(q)}", q < SIGNIFICANT)
 
 
-def finding_of(records: Sequence[Record], verb: str = "differs") -> str:
-    """Say for how many of these records q is below 0.05, and how many have none."""
+def summarise_tests(records: Sequence[Record], verb: str = "differs") -> str:
+    """Return a summary of how many records have q below 0.05, and how many could not be tested."""
     tested = [record for record in records if record["p"] is not None]
     differing = sum(record["q"] < SIGNIFICANT for record in tested)
     untested = f" {len(records) - len(tested):,} more could not be tested." if len(tested) < len(records) else ""
     return f"Use {verb} beyond chance for {differing:,} of the {counted(len(tested), 'word')} tested.{untested}"
 
 
-def figures_of(record: Record) -> list[str]:
-    """Return the distance with its interval, p and q, or else the reason why there are none."""
+def format_test_cells(record: Record) -> list[str]:
+    """Return three table cells: the distance with its interval, p and q. An untested word gets a note instead."""
     if record["p"] is None:
         return [record["note"], "", ""]
-    return [with_interval(record["distance"], record["low"], record["high"]), chance(record["p"]), chance(record["q"])]
+    return [
+        with_interval(record["distance"], record["low"], record["high"]),
+        format_p(record["p"]),
+        format_p(record["q"]),
+    ]
 
 
 def with_interval(value: float, low: float, high: float) -> str:
+    """Format a value and its interval to three decimals, as in `0.120 [0.050, 0.190]`."""
     return f"{value:z.3f} [{low:z.3f}, {high:z.3f}]"
 
 
-def chance(value: float | None) -> str:
-    """Write a p or q, with enough digits to show on which side of 0.05 it lies."""
+def format_p(value: float | None) -> str:
+    """Format a p-value or q-value, with enough digits to show on which side of 0.05 it lies. None gives ""."""
     if value is None:
         return ""
     return "<0.0001" if value < 0.0001 else f"{value:.{4 if value < 0.01 else 3 if value < 0.1 else 2}f}"
 
 
 def matched_forms(record: Record) -> str:
-    """List the commonest words that a pattern matched, with their uses."""
+    """Format the most frequent words that a record's pattern matched, with their counts."""
     forms = [f"{form} ({count:,})" for form, count in record.get("matched", {}).items()]
     return some_of(forms, _FORMS_SHOWN)
 
 
-def _flat(record: Record, skip: Sequence[str] = ()) -> Record:
-    """Return a word's or a group's own fields as cells: three for an estimate, and one for a list of words."""
+def _flatten_record(record: Record, skip: Sequence[str] = ()) -> Record:
+    """Flatten a word's or a group's record into cells, leaving out `skip`, its groups and its passages.
+
+    An estimate becomes three cells, and a list of words becomes one string.
+    """
     cells = {}
     for name, value in record.items():
         if name in (*skip, "groups", "passages"):
@@ -204,6 +234,7 @@ def _flat(record: Record, skip: Sequence[str] = ()) -> Record:
     return cells
 
 
-def _with_all_columns(rows: list[Record]) -> list[Record]:
+def _fill_missing_columns(rows: list[Record]) -> list[Record]:
+    """Give all rows the same keys in the same order, with None for missing values."""
     columns = dict.fromkeys(name for row in sorted(rows, key=len, reverse=True) for name in row)
     return [columns | row for row in rows]

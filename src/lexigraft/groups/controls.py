@@ -1,43 +1,49 @@
-"""The columns that are held fixed, and how much of the difference between the groups they leave."""
+"""Control variables for the regression, and how much of the variation between groups remains after them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-# A number that is held fixed gets a knot for so many documents, since its effect need not be a straight line.
+# A numeric control gets one spline knot per this many documents, since its effect need not be linear.
 _DOCUMENTS_PER_KNOT = 20
 _MOST_KNOTS = 20
 
 
 class Control(NamedTuple):
-    """A column that is held fixed. `values` has each document's number, or else the code of its category."""
+    """A column that is controlled for. `values` has each document's number, or else the code of its category."""
 
     name: str
     values: np.ndarray
     is_number: bool
 
 
-def basis_of(controls: Sequence[Control], rows: np.ndarray, roots: np.ndarray) -> np.ndarray:
-    """Return an orthonormal basis of a constant and the controls. `roots` are the square roots of the rows' shares."""
+def control_basis(controls: Sequence[Control], rows: np.ndarray, roots: np.ndarray) -> np.ndarray:
+    """Return an orthonormal basis of the intercept and the controls, for the documents at `rows`.
+
+    `roots` are the square roots of those documents' weights, which sum to 1.
+    """
     if not controls:
         return roots[:, None]
-    columns = np.column_stack([np.ones(len(rows)), *(_columns(each, rows) for each in controls)])
+    columns = np.column_stack([np.ones(len(rows)), *(_design_columns(each, rows) for each in controls)])
     return orthonormal(roots[:, None] * columns)[0]
 
 
-def predictors_of(groups: np.ndarray, trend: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
-    """Return a column for each group of these documents but the first, or one column for a trend."""
+def build_predictors(groups: np.ndarray, trend: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
+    """Return the predictors for the documents at `rows`: an indicator for each group but the first, or one trend
+    column.
+    """
     if trend is None:
         return np.asarray(groups[rows, None] == np.unique(groups[rows])[1:])
     # The slope is then the change over the range that these documents cover, and none is extrapolated.
     return np.asarray(trend[rows, None] / (np.ptp(trend[rows]) or 1))
 
 
-def share_left(predictors: np.ndarray, basis: np.ndarray, roots: np.ndarray) -> float:
-    """Return the least share of its variance that any contrast of the predictors keeps, given the controls' `basis`.
+def remaining_variance_share(predictors: np.ndarray, basis: np.ndarray, roots: np.ndarray) -> float:
+    """Return the smallest share of variance that any contrast of the predictors keeps once the controls are removed.
 
-    That is one over its variance inflation factor.
+    That is one over its variance inflation factor. `basis` comes from `control_basis`, and `roots` are the square roots
+    of the weights.
     """
     contrasts = orthonormal(roots[:, None] * (predictors - roots**2 @ predictors))[0]
     explained = basis.T @ contrasts
@@ -51,8 +57,8 @@ def orthonormal(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return columns @ transform, transform
 
 
-def _columns(control: Control, rows: np.ndarray) -> np.ndarray:
-    """Return a column for each category, or the basis of a linear spline for a number."""
+def _design_columns(control: Control, rows: np.ndarray) -> np.ndarray:
+    """Return a control's design columns: an indicator for each category, or a linear spline basis for a number."""
     distinct, codes = np.unique(control.values[rows], return_inverse=True)
     count = min(len(distinct), 2 + min(len(rows) // _DOCUMENTS_PER_KNOT, _MOST_KNOTS))
     if not control.is_number or count == len(distinct):

@@ -15,17 +15,17 @@ from scipy.sparse import csc_array
 from scipy.special import ndtri, stdtrit
 
 from lexigraft.errors import LexigraftError
-from lexigraft.groups.controls import basis_of, orthonormal, predictors_of, share_left
+from lexigraft.groups.controls import build_predictors, control_basis, orthonormal, remaining_variance_share
 from lexigraft.groups.grouping import Grouping
 
 PAPERS = ("Kline and Santos (2012)", "Bell and McCaffrey (2002)")
 
-# More units than this are dealt into this many clusters. Those are still independent, and a test's cost is bounded.
+# More units than this are merged into this many clusters, which are still independent. That bounds a test's cost.
 _MOST_CLUSTERS = 128
 _DRAWS_AT_ONCE = 250
-# A test stops early once this many draws have reached the statistic, or its fitted p is below the other.
+# A test stops early once this many draws have reached the statistic, or its p is below `_EARLY_STOP_P`.
 _ENOUGH_REACHED = 50
-_BEYOND_DOUBT = 1e-5
+_EARLY_STOP_P = 1e-5
 # With fewer such draws than this, p comes from a tail that is fitted to the largest ones.
 _FEWEST_COUNTED = 5
 _LARGEST_KEPT = 30
@@ -44,14 +44,14 @@ class Estimate(NamedTuple):
 
 
 class Confounded(LexigraftError):
-    """The controls leave nothing of the difference between the groups."""
+    """The error raised when the controls explain the grouping, so that their effects cannot be separated."""
 
 
 def group_means(values: np.ndarray, grouping: Grouping) -> list[Estimate]:
-    """Return each group's mean of one number for each document, with a 95% interval over the units.
+    """Return each group's mean of `values`, with a 95% interval that is clustered by unit.
 
-    `values` has an entry for every document of the corpus, and NaN leaves one out. With controls, the means are
-    those at the controls' averages. A group with no values gets NaN, as does the interval of one with a single unit.
+    `values` has an entry for every document of the corpus, and NaN leaves a document out. With controls, the means are
+    adjusted to the controls' averages. A group with no values gets NaN, and one with a single unit gets a NaN interval.
     """
     rows = np.flatnonzero((grouping.groups >= 0) & np.isfinite(values))
     present = np.unique(grouping.groups[rows]).tolist()
@@ -61,9 +61,11 @@ def group_means(values: np.ndarray, grouping: Grouping) -> list[Estimate]:
 
 
 def difference_p(values: np.ndarray, grouping: Grouping, draws: int = 1000, seed: int = 0) -> float:
-    """Return p for the hypothesis that the groups' means are equal, or that there is no trend, given the controls.
+    """Return the p-value for the hypothesis that the groups' means are equal, or that there is no trend, given the
+    controls.
 
-    `values` is as for `group_means`. p is never below what the number of units allows.
+    `values` has an entry for every document, and NaN leaves a document out. The result is NaN with fewer than two
+    groups, and is never below what the number of units allows.
     """
     rows = np.flatnonzero((grouping.groups >= 0) & np.isfinite(values))
     if len(np.unique(grouping.groups[rows])) < 2:
@@ -71,22 +73,22 @@ def difference_p(values: np.ndarray, grouping: Grouping, draws: int = 1000, seed
     return Regression(grouping, rows).p(values[rows, None], draws, seed)
 
 
-def adjusted(p: np.ndarray) -> np.ndarray:
-    """Return Benjamini and Hochberg's (1995) q: the share of false findings among the tests with a p this low."""
+def q_values(p: np.ndarray) -> np.ndarray:
+    """Convert p-values to Benjamini and Hochberg's (1995) q-values, which control the false discovery rate."""
     order = np.argsort(p)[::-1]
     q = np.empty(len(p))
     q[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
     return q
 
 
-class _Parts(NamedTuple):
-    """An estimate, and what its clusters show about its noise.
+class _ClusterErrors(NamedTuple):
+    """Regression coefficients, with each cluster's contribution to their sampling error.
 
     Attributes:
         estimate: The coefficients, as one flat vector.
         variance: The expected squared length of their error.
         parts: Each cluster's part of that error.
-        products: The products of each two different clusters' parts, less what the fit alone makes them.
+        products: The dot product of the parts of each pair of different clusters, minus the bias that the fit causes.
     """
 
     estimate: np.ndarray
@@ -96,12 +98,12 @@ class _Parts(NamedTuple):
 
 
 class Regression:
-    """Weighted least squares for some of a grouping's documents. Groups that none of them is in are left out.
+    """Weighted least squares on a subset of a grouping's documents. Groups with no document in the subset are left out.
 
     Args:
         grouping: The design.
-        rows: The numbers of the documents. Values are later given in this order.
-        weights: How much each counts. By default all count alike.
+        rows: The indices of the documents. The methods take `values` in this order.
+        weights: Each document's weight. By default they are equal.
     """
 
     def __init__(self, grouping: Grouping, rows: np.ndarray, weights: np.ndarray | None = None) -> None:
@@ -109,15 +111,17 @@ class Regression:
         self._roots = np.sqrt(weights / weights.sum())
         self._groups = np.unique(grouping.groups[rows], return_inverse=True)[1]
         _, firsts, self._units = np.unique(grouping.units[rows], return_index=True, return_inverse=True)
-        self._clusters = _dealt(self._groups[firsts])[self._units]
+        self._clusters = _assign_clusters(self._groups[firsts])[self._units]
         self._count, self._is_trend = min(len(firsts), _MOST_CLUSTERS), grouping.trend is not None
 
-        self._controls = basis_of(grouping.controls, rows, self._roots)
-        predictors = predictors_of(grouping.groups, grouping.trend, rows)
+        self._controls = control_basis(grouping.controls, rows, self._roots)
+        predictors = build_predictors(grouping.groups, grouping.trend, rows)
         weighted = self._roots[:, None] * predictors
         self._averages = self._roots @ weighted
         self._predictors, transform = orthonormal(weighted - self._controls @ (self._controls.T @ weighted))
-        is_explained = grouping.controls and share_left(predictors, self._controls, self._roots) < _LEAST_LEFT
+        is_explained = (
+            grouping.controls and remaining_variance_share(predictors, self._controls, self._roots) < _LEAST_LEFT
+        )
         if is_explained or self._predictors.shape[1] < predictors.shape[1]:
             held = " and ".join(each.name for each in grouping.controls)
             raise Confounded(
@@ -129,15 +133,18 @@ class Regression:
         self._design = np.hstack([self._controls, self._predictors])
 
     def p(self, values: np.ndarray, draws: int, seed: int) -> float:
-        """Test whether the predictors explain any of the values, which have a row for each document."""
-        found = self._parts(values, self._predictors, self._controls)
+        """Return the wild cluster bootstrap p-value for whether the groups, or the trend, explain any of `values`.
+
+        `values` has a row for each document, and `draws` is the most sign flips to try.
+        """
+        found = self._cluster_errors(values, self._predictors, self._controls)
         observed, scale = found.estimate @ found.estimate - found.variance, float(np.abs(found.products).max())
         if scale == 0:
             return 1.0
-        return max(_flipped_p(float(observed) / scale, found.products / scale, draws, seed), self.least_p())
+        return max(_sign_flip_p(float(observed) / scale, found.products / scale, draws, seed), self.least_p())
 
     def least_p(self) -> float:
-        """Return the lowest p that these units allow: one in the number of ways to flip or to relabel them."""
+        """Return the smallest p-value that the units allow: one over the number of ways to flip or relabel them."""
         informative = np.bincount(self._clusters, (self._predictors**2).sum(axis=1)) > _TINY
         least = 2.0 ** (1 - min(int(informative.sum()), len(self._units) - self._controls.shape[1]))
         group_of_unit = np.zeros(self._units.max() + 1, np.int64)
@@ -151,11 +158,14 @@ class Regression:
         return min(least, 1.0)
 
     def means(self, values: np.ndarray) -> list[Estimate]:
-        """Return each group's mean of one number for each document, at the averages of the controls."""
+        """Return each group's mean of the documents' `values`, with a 95% interval, at the averages of the controls."""
         return [self._estimate(values, weights) for weights in self._mean_weights().T]
 
     def slope(self, values: np.ndarray) -> Estimate:
-        """Return how one number changes over the whole trend, or from the first group to the last."""
+        """Return the change in `values` over the whole trend, or from the first group to the last.
+
+        The estimate has a 95% interval.
+        """
         return self._estimate(values, self._slopes[:, -1])
 
     def distance(self, values: np.ndarray) -> Estimate:
@@ -174,36 +184,51 @@ class Regression:
         return [self._squared_length(values, weights[:, None]) for weights in self._slopes.T]
 
     def _mean_weights(self) -> np.ndarray:
+        """Return a document-by-group matrix of the regression weights that give each group's adjusted mean."""
         count = self._slopes.shape[1]
         return np.asarray(self._roots[:, None] + self._slopes @ (np.eye(count + 1)[:, 1:] - self._averages).T)
 
     def _estimate(self, values: np.ndarray, weights: np.ndarray) -> Estimate:
-        """Return a weighted sum of one number for each document, with its t interval."""
+        """Return a weighted sum of the documents' `values`, with a cluster-robust 95% t interval."""
         value, column = float(weights * self._roots @ values), weights[:, None]
-        half = self._quantile(column) * float(np.linalg.norm(self._parts(values[:, None], column, self._design).parts))
+        half = self._t_quantile(column) * float(
+            np.linalg.norm(self._cluster_errors(values[:, None], column, self._design).parts)
+        )
         return Estimate(value, value - half, value + half)
 
-    def _quantile(self, weights: np.ndarray) -> float:
-        """Return Student's t for a 95% interval, by the effective number of units. One unit gives NaN."""
+    def _t_quantile(self, weights: np.ndarray) -> float:
+        """Return Student's t for a 95% interval, with degrees of freedom from the effective number of units.
+
+        A single unit gives NaN.
+        """
         shares = np.bincount(self._units, np.abs(weights).sum(axis=1) * self._roots) ** 2
         if np.count_nonzero(shares > _TINY * shares.max()) < 2:
             return math.nan
         return float(stdtrit(max(min(shares.sum() ** 2 / (shares @ shares), self._count) - 1, 1), 0.975))
 
     def _squared_length(self, values: np.ndarray, weights: np.ndarray) -> Estimate:
-        estimate, noise, parts, products = self._parts(values, weights, self._design)
+        """Estimate the squared norm of the coefficients that `weights` give, with a 95% interval.
+
+        The bias that noise adds to a squared norm is subtracted.
+        """
+        estimate, noise, parts, products = self._cluster_errors(values, weights, self._design)
         length, variance = float(estimate @ estimate), 2 * float(np.vdot(products, products))
         skew = 8 * float(np.vdot(products @ products, products)) / variance**1.5 if variance > 1e-24 else 0.0
         growth = 4 * float(np.sum((parts @ estimate) ** 2)) / max(length, 1e-12)
-        return Estimate(length - noise, *_interval(length - noise, variance, skew, growth, self._quantile(weights)))
+        return Estimate(
+            length - noise, *_distance_interval(length - noise, variance, skew, growth, self._t_quantile(weights))
+        )
 
-    def _parts(self, values: np.ndarray, weights: np.ndarray, basis: np.ndarray) -> _Parts:
-        """Split the sums `weights.T @ values` by cluster, with the residuals of a fit on the orthonormal `basis`."""
+    def _cluster_errors(self, values: np.ndarray, weights: np.ndarray, basis: np.ndarray) -> _ClusterErrors:
+        """Compute the coefficients that `weights` give from `values`, and each cluster's contribution to their error.
+
+        The errors are estimated from the residuals of a fit on the orthonormal `basis`, with a small-sample correction.
+        """
         (rows, width), count, kind = weights.shape, self._count, values.dtype
         places = (self._clusters[:, None] * width + np.arange(width)).ravel()
         layout = places, np.arange(rows + 1) * width
         by_cluster = csc_array((weights.ravel().astype(kind), *layout), shape=(count * width, rows))
-        # Values that are all alike must leave no rounding error to be tested.
+        # Subtract the first row, so that identical values give exact zeros and no rounding error is tested.
         weighted = (values - values[0]) * self._roots[:, None].astype(kind)
         sums, overlaps = by_cluster @ weighted, by_cluster @ basis.astype(kind)
         parts = (sums - overlaps @ (basis.T.astype(kind) @ weighted)).reshape(count, -1)
@@ -220,14 +245,15 @@ class Regression:
         parts, half, fitted = factors * parts, factors * half, factors * fitted
         products = np.hstack([parts, half, fitted]) @ np.hstack([parts, fitted, half]).T
         np.fill_diagonal(products, 0)
-        return _Parts(sums.reshape(count, -1).sum(axis=0), variance, parts, products)
+        return _ClusterErrors(sums.reshape(count, -1).sum(axis=0), variance, parts, products)
 
 
-def _dealt(groups: np.ndarray) -> np.ndarray:
-    """Give a cluster to each unit of these groups.
+def _assign_clusters(groups: np.ndarray) -> np.ndarray:
+    """Return a cluster index for each unit, given each unit's group, using at most `_MOST_CLUSTERS` clusters.
 
-    Dealing one group after another spreads a small group over many clusters. Within a group the order is random, since
-    clusters that each held every year of a sorted table would hide the noise that the years bring.
+    Units are assigned round-robin, one group after another, which spreads a small group over many clusters. Within a
+    group the order is random, since clusters that each held every year of a sorted table would hide the variation
+    between years.
     """
     if len(groups) <= _MOST_CLUSTERS:
         return np.arange(len(groups))
@@ -236,54 +262,74 @@ def _dealt(groups: np.ndarray) -> np.ndarray:
     return clusters % _MOST_CLUSTERS
 
 
-def _flipped_p(observed: float, products: np.ndarray, draws: int, seed: int) -> float:
-    """Return the share of sign flips whose sum of products reaches the observed one. A few clusters get every flip."""
+def _sign_flip_p(observed: float, products: np.ndarray, draws: int, seed: int) -> float:
+    """Return a p-value: the share of sign flips `s` of the clusters for which `s @ products @ s` reaches `observed`.
+
+    With few clusters, every flip is tried. Otherwise up to `draws` random flips are, and a very small p is extrapolated
+    from a fitted tail.
+    """
     count, products = len(products), products.astype(np.float32)
     reaching = observed - 1e-5 * max(1, abs(observed))
     if 2 ** (count - 1) <= draws:
-        blocks = (_sums(signs, products) for signs in _all_signs(count))
+        blocks = (_quadratic_forms(signs, products) for signs in _all_signs(count))
         return sum(int(np.sum(sums >= reaching)) for sums in blocks) / 2 ** (count - 1)
     made = reached = 0
     largest = np.zeros(0)
     while True:
-        sums = _sums(_signs(seed, made)[: draws - made, :count], products)
+        sums = _quadratic_forms(_random_signs(seed, made)[: draws - made, :count], products)
         made, reached = made + len(sums), reached + int(np.sum(sums >= reaching))
         p = (reached + 1) / (made + 1)
         if reached < _FEWEST_COUNTED:
             largest = np.sort(np.append(largest, sums))[-_LARGEST_KEPT - 1 :]
-            p = max(_fitted_tail(observed, largest, made), reached / made)
-        if made == draws or reached >= _ENOUGH_REACHED or p < _BEYOND_DOUBT:
+            p = max(_tail_p(observed, largest, made), reached / made)
+        if made == draws or reached >= _ENOUGH_REACHED or p < _EARLY_STOP_P:
             return p
 
 
-def _sums(signs: np.ndarray, products: np.ndarray) -> np.ndarray:
+def _quadratic_forms(signs: np.ndarray, products: np.ndarray) -> np.ndarray:
+    """Return the quadratic form `s @ products @ s` for each row `s` of `signs`."""
     return np.asarray(np.einsum("ij,ij->i", signs @ products, signs))
 
 
 @lru_cache(16)
-def _signs(seed: int, made: int) -> np.ndarray:
-    """Return the next random signs. All tests share them, so a p does not depend on what else is tested."""
+def _random_signs(seed: int, made: int) -> np.ndarray:
+    """Return the batch of random ±1 signs that follows `made` earlier draws.
+
+    All tests share the same signs, so a p-value does not depend on what else is tested.
+    """
     return np.random.default_rng([seed, made]).choice(np.array([-1, 1], np.float32), (_DRAWS_AT_ONCE, _MOST_CLUSTERS))
 
 
 def _all_signs(count: int) -> Iterator[np.ndarray]:
-    """Yield every way to flip the clusters but the last, since flipping all of them changes nothing."""
+    """Yield, in batches, every vector of ±1 for `count` clusters with the last sign fixed, since flipping all changes
+    nothing.
+    """
     for numbers in np.array_split(np.arange(2 ** (count - 1)), 2 ** max(0, count - 12)):
         yield (1 - 2 * (numbers[:, None] >> np.arange(count) & 1)).astype(np.float32)
 
 
-def _fitted_tail(observed: float, largest: np.ndarray, made: int) -> float:
-    """Return p from an exponential tail above the lowest of the `largest`, allowing for the error in its scale."""
+def _tail_p(observed: float, largest: np.ndarray, made: int) -> float:
+    """Extrapolate the p-value of `observed` from an exponential tail fitted to the `largest` of `made` random draws.
+
+    The formula allows for the error in the tail's scale.
+    """
     count, excess = len(largest) - 1, float((largest - largest[0]).sum())
     if excess <= 0:
         return 1 / (made + 1)
     return float((count + 1) / (made + 1) * (1 + max(0.0, observed - largest[0]) / excess) ** -count)
 
 
-def _interval(observed: float, variance: float, skew: float, growth: float, errors: float) -> tuple[float, float]:
-    """Return the true distances `t` within so many `errors`, of `sqrt(variance + growth * t)`, of this one."""
+def _distance_interval(
+    observed: float, variance: float, skew: float, growth: float, errors: float
+) -> tuple[float, float]:
+    """Return the (low, high) confidence interval for a true squared distance `t`, given its estimate `observed`.
+
+    The interval has all `t` within `errors` standard errors of the estimate, where the standard error is `sqrt(variance
+    + growth * t)`. The lower end is corrected for `skew`.
+    """
 
     def bound(z: float) -> float:
+        """Return the true distance that lies `z` of its own standard errors from the observed one."""
         if (at_zero := observed + z * math.sqrt(variance)) <= 0:
             return at_zero
         half = z * z * growth / 2

@@ -1,4 +1,4 @@
-"""The units that are independent of each other, such as speakers, and the columns that could explain a difference."""
+"""Independent units, such as speakers, and tests of how other columns relate to the groups."""
 
 import math
 from collections.abc import Sequence
@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraft.errors import require
-from lexigraft.groups.columns import HasColumns, as_names, codes_of, values_of
+from lexigraft.groups.columns import HasColumns, as_column_names, column_values, encode_values
 from lexigraft.groups.scales import Scale
 
-# A column is no unit if fewer of the documents repeat a value, since so few may share a group by chance.
+# A column is not a unit if under this share of documents repeat a value, since so few may share a group by chance.
 _LEAST_REPEATED = 0.1
-# Cramér's V from which a column is called unbalanced, if its p is also below the other. Cohen calls 0.1 small.
+# A column is unbalanced if Cramér's V is at least this, and p is below `_IMBALANCE_P`. Cohen calls a V of 0.1 small.
 _LEAST_IMBALANCE = 0.15
 _IMBALANCE_P = 0.01
 _BANDS_OF_A_NUMBER = 5
@@ -27,7 +27,7 @@ class Units(NamedTuple):
 
 
 class Nesting(NamedTuple):
-    """How a column lies in the groups.
+    """How far each of a column's values is confined to one group.
 
     Attributes:
         values: The number of its values.
@@ -41,26 +41,32 @@ class Nesting(NamedTuple):
     spanning: float
 
 
-def units_of(documents: HasColumns, unit: str | Sequence[str] | None = None) -> Units:
-    """Return the units that a column gives, or several columns together. None and "none" give the documents.
+def assign_units(documents: HasColumns, unit: str | Sequence[str] | None = None) -> Units:
+    """Assign each document to an independent unit, by its values in the column or columns `unit`.
 
-    A document that has no value is a unit by itself.
+    With None or "none", each document is its own unit. So is a document that has no value.
     """
-    columns = [] if is_none(unit) else as_names(unit)
+    columns = [] if is_no_unit(unit) else as_column_names(unit)
     if not columns:
         return Units(np.arange(len(documents)), None)
-    codes, name = combined([codes_of(values_of(documents, column)) for column in columns]), " and ".join(columns)
+    codes, name = (
+        combine_codes([encode_values(column_values(documents, column)) for column in columns]),
+        " and ".join(columns),
+    )
     require(codes.max() >= 0, f"No document has a value for {name}.")
-    return Units(with_own_units(codes), name)
+    return Units(fill_missing_codes(codes), name)
 
 
-def is_none(unit: str | Sequence[str] | None) -> bool:
-    """Return whether the user has asked for no unit."""
-    return [each.casefold() for each in as_names(unit)] == ["none"]
+def is_no_unit(unit: str | Sequence[str] | None) -> bool:
+    """Return whether `unit` is the word "none", by which the user makes each document its own unit."""
+    return [each.casefold() for each in as_column_names(unit)] == ["none"]
 
 
-def combined(columns: Sequence[np.ndarray]) -> np.ndarray:
-    """Number the combinations of several columns' codes in their order, with -1 where any is missing."""
+def combine_codes(columns: Sequence[np.ndarray]) -> np.ndarray:
+    """Combine several arrays of codes into one code for each distinct combination, or -1 where any code is -1.
+
+    The codes follow the sorted order of the combinations.
+    """
     codes, present = np.full(len(columns[0]), -1), np.min(columns, axis=0) >= 0
     codes[present] = 0
     for column in columns:
@@ -68,14 +74,14 @@ def combined(columns: Sequence[np.ndarray]) -> np.ndarray:
     return codes
 
 
-def with_own_units(codes: np.ndarray) -> np.ndarray:
-    """Give each document whose code is missing a number of its own."""
+def fill_missing_codes(codes: np.ndarray) -> np.ndarray:
+    """Replace each missing code (-1) with a new, unique code."""
     return np.where(codes >= 0, codes, codes.max() + np.cumsum(codes < 0))
 
 
-def nesting_of(codes: np.ndarray, groups: np.ndarray) -> Nesting:
-    """Measure how far a column's repeated values each lie within one group."""
-    units = np.unique(with_own_units(codes), return_inverse=True)[1]
+def measure_nesting(codes: np.ndarray, groups: np.ndarray) -> Nesting:
+    """Measure how far each repeated value of a column, given as `codes`, is confined to one group."""
+    units = np.unique(fill_missing_codes(codes), return_inverse=True)[1]
     count, width = int(units.max()) + 1, groups.max() + 1
     if (repeats := len(units) - count) < _LEAST_REPEATED * len(units):
         return Nesting(count, math.inf, 1.0)
@@ -89,14 +95,15 @@ def nesting_of(codes: np.ndarray, groups: np.ndarray) -> Nesting:
 
 
 def is_unbalanced(codes: np.ndarray, scale: Scale | None, groups: np.ndarray) -> bool:
-    """Return whether the groups clearly differ in the column with these codes. A `scale` is cut into bands.
+    """Return whether a column's values clearly differ between the groups, by a chi-square test and Cramér's V.
 
-    A column with one value in each group, as a speaker has one party, is part of what the groups are, and so is not.
+    With a `scale`, the values are first cut into quantile bands. A column with one value in each group, as a speaker
+    has one party, defines the groups and gives False.
     """
     from scipy.special import chdtrc
 
     present = codes >= 0
-    if combined([groups, codes]).max() <= groups.max():
+    if combine_codes([groups, codes]).max() <= groups.max():
         return False
     if scale and len(np.unique(codes[present])) > _BANDS_OF_A_NUMBER:
         cuts = np.quantile(scale.values[present], np.linspace(0, 1, _BANDS_OF_A_NUMBER + 1)[1:-1])

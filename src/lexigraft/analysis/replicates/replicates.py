@@ -1,4 +1,4 @@
-"""A run's replicates (Antoniak and Mimno 2018): training those that are missing, and intervals from their spread."""
+"""A run's bootstrap replicates (Antoniak and Mimno 2018), trained on demand, and the intervals that they give."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -24,17 +24,17 @@ if TYPE_CHECKING:
     from lexigraft.analysis.replicates.resampling import Resampling
     from lexigraft.corpus.corpus import Corpus
 
-USUAL_COUNT = 20
+DEFAULT_COUNT = 20
 PAPER = "Antoniak and Mimno (2018)"
-_MOST = 1000
-# The number under which the whole text's vectors are kept, if they had to be trained again.
+_MAX_REPLICATES = 1000
+# The replicate number under which the whole text's vectors are stored, if they had to be retrained.
 _WHOLE_TEXT = 0
 # A replicate in training holds about six tables of 32-bit numbers, and its own copy of the text.
 _BYTES_PER_NUMBER, _BYTES_PER_WORD = 24, 12
 
 
 class Replicates:
-    """The text's own vectors, and `count` more that were trained on resamples of its documents or units.
+    """A run's text-only vectors, and `count` more sets that are trained on resamples of its documents or units.
 
     Nothing is trained until it is needed, so that a caller can check the user's words first.
 
@@ -42,81 +42,93 @@ class Replicates:
         run: The run.
         count: How many replicates to use. A stored one is never trained again.
         unit: A column whose values are resampled whole. None or `none` resamples documents.
-        instead: What a refusal offers to do instead.
+        instead: A sentence that error messages end with, to say what the user can do instead.
         text: The run's text, if the run cannot find it, as when it was trained on a DataFrame.
     """
 
     def __init__(self, run: Run, count: int, unit: str | None, instead: str, text: Any = None) -> None:
-        from lexigraft.analysis.replicates.resampling import column_of, resampling_of
+        from lexigraft.analysis.replicates.resampling import build_resampling, unit_column
 
-        require(isinstance(count, int | np.integer), f"replicates is a number, such as {USUAL_COUNT}, not {count!r}.")
-        require_range("replicates", count, 2, _MOST + 1)
-        obstacle = _obstacle(run)
+        require(
+            isinstance(count, int | np.integer), f"replicates must be a number, such as {DEFAULT_COUNT}, not {count!r}."
+        )
+        require_range("replicates", count, 2, _MAX_REPLICATES + 1)
+        obstacle = _why_not_repeatable(run)
         require(not obstacle, f"{run} cannot have replicates, because {obstacle}. {instead}")
-        self._unit = unit = column_of(unit)
+        self._unit = unit = unit_column(unit)
         self._run, self._count, self._storage, self._instead = run, int(count), Storage(run, unit), instead
         self._source: tuple[Corpus, Resampling] | None = None
-        if corpus := _text_now(run) if text is None else _given_text(run, text):
-            self._source = corpus, resampling_of(corpus, run.recipe, unit)
-        manifest = _manifest_for(run, *self._source) if self._source else self._storage.manifest()
+        if corpus := _current_corpus(run) if text is None else _prepare_given_text(run, text):
+            self._source = corpus, build_resampling(corpus, run.recipe, unit)
+        manifest = _build_manifest(run, *self._source) if self._source else self._storage.manifest()
         if manifest is None:
-            raise self._text_is_gone()
+            raise self._missing_text_error()
         self._manifest, self._counts = manifest, np.array(manifest.counts)
         self._storage.keep_private()
 
     @classmethod
     def of(cls, source: object, count: int | None, unit: str | None, instead: str, text: Any) -> "Replicates":
-        """Return the replicates of the run that `source` stands for. With no `count`, the usual number is taken."""
+        """Return the replicates of the run that `source` refers to, or raise an error if it is not a run.
+
+        A `count` of None means 20. The other arguments are those of the class.
+        """
         require_whole("Resampling")
         if (run := Run.of(source)) is None:
             name = source if isinstance(source, str | os.PathLike) else "This set of vectors"
             raise LexigraftError(f"{name} is not a run, so there is no text to resample for replicates. {instead}")
-        return cls(run, USUAL_COUNT if count is None else count, unit, instead, text)
+        return cls(run, DEFAULT_COUNT if count is None else count, unit, instead, text)
 
     def __len__(self) -> int:
         return self._count
 
     @cached_property
     def vectors(self) -> Vectors:
-        """Return the vectors of the whole text, whose rows are in the order of every replicate's."""
+        """Return the text-only vectors of the whole text, with rows in the same order as every replicate's.
+
+        If the text has changed since the run, they are retrained on the current text.
+        """
         words = self._manifest.words
         if not self._manifest.changed:
             own = self._run.text_vectors
             return own if len(own) == len(words) else own.select(slice(len(words)))  # Without `<unk>`.
-        log.info("So that they match their replicates, these vectors are from the text as it is now.")
-        (rows,) = self._stored([_WHOLE_TEXT])
+        log.info("The text has changed since the run, so vectors retrained on the current text are used.")
+        (rows,) = self._load_or_train([_WHOLE_TEXT])
         return Vectors(words, rows, counts=self._counts, tokenizer=self._run.vocabulary([]).stored_tokenizer)
 
     def matrices(self) -> Iterator[np.ndarray]:
-        """Yield each replicate's rows, of any length. A word that its resample lacks has zeros."""
-        return self._stored(range(1, self._count + 1))
+        """Yield each replicate's matrix, after training any that are missing.
+
+        Only a row's direction is meaningful. A word that is too rare in a resample has a zero row.
+        """
+        return self._load_or_train(range(1, self._count + 1))
 
     def margins(self, values: np.ndarray, rows: Sequence[int] | None = None) -> np.ndarray:
-        """Return half the width of a 95% interval, from `values` whose first axis is the replicates.
+        """Return the half-width of a 95% interval for each column of `values`.
 
-        That is Student's t times their standard deviation. A bootstrap of n units understates a variance by the factor
-        (n - 1) / n, which is undone. A replicate that lacks a word has NaN, and so has the result where most do.
+        That is Student's t times the standard deviation over the replicates. A bootstrap of n units understates a
+        variance by the factor (n - 1) / n, which is corrected. NaN marks a replicate that lacks a word, and the result
+        is NaN where most replicates do.
 
         Args:
             values: A row for each replicate.
-            rows: The word that each column is about. A word that is used five times rests on at most five units.
+            rows: The vocabulary row of each column's word. A word with five occurrences counts as at most five units.
         """
         from scipy.special import stdtrit
 
         uses = np.inf if rows is None else np.maximum(self._counts[list(rows)], 2)
         present, units = np.isfinite(values).sum(axis=0), np.minimum(self._manifest.effective_units, uses)
         freedom = np.maximum(present - 1, 1)
-        variance = np.nansum((values - mean_of(values)) ** 2, axis=0) / freedom * units / (units - 1)
+        variance = np.nansum((values - nanmean_or_zero(values)) ** 2, axis=0) / freedom * units / (units - 1)
         margins = stdtrit(np.minimum(freedom, units - 1), 0.975) * np.sqrt(variance)
         return np.where(present >= max(2, self._count / 2), margins, np.nan)
 
     @property
     def summary(self) -> str:
-        """Return the number of replicates and what was resampled, for a note."""
+        """Return a phrase for messages, such as "20 replicates, on resamples of the 65 documents"."""
         return f"{counted(self._count, 'replicate')}, on resamples of the {self._manifest.units}"
 
     def sentences(self) -> list[str]:
-        """Describe the replicates for a paper's methods."""
+        """Return the sentences that describe the replicates in a methods paragraph."""
         changed = ["The text was then edited, and this analysis used vectors trained anew on the edited text."]
         return [
             *(changed if self._manifest.changed else []),
@@ -124,13 +136,13 @@ class Replicates:
             "drawn with replacement.",
         ]
 
-    def _stored(self, numbers: Sequence[int]) -> Iterator[np.ndarray]:
-        """Train those of these replicates that are missing, and yield the rows of each."""
-        if self._missing(numbers):
+    def _load_or_train(self, numbers: Sequence[int]) -> Iterator[np.ndarray]:
+        """Yield the stored matrix of each replicate in `numbers`, after training any that are missing."""
+        if self._missing_numbers(numbers):
             if self._source is None:
-                raise self._text_is_gone()
+                raise self._missing_text_error()
             with self._storage.writing(self._manifest):
-                if missing := self._missing(numbers):  # Another process may have trained them meanwhile.
+                if missing := self._missing_numbers(numbers):  # Another process may have trained them meanwhile.
                     self._train(missing, *self._source)
         for number in numbers:
             rows = self._storage.read(self._manifest, number)
@@ -138,27 +150,29 @@ class Replicates:
                 raise LexigraftError(f"A replicate in {self._storage.home} was removed while in use. Try again.")
             yield rows
 
-    def _missing(self, numbers: Sequence[int]) -> list[int]:
+    def _missing_numbers(self, numbers: Sequence[int]) -> list[int]:
+        """Return the replicate numbers that have no valid file in storage."""
         return [number for number in numbers if self._storage.read(self._manifest, number) is None]
 
     def _train(self, numbers: list[int], corpus: "Corpus", units: "Resampling") -> None:
-        """Train several at once, each on one thread, and store each as soon as it is done."""
-        from lexigraft.analysis.replicates.resampling import name_possible_units
+        """Train the replicates in `numbers` in parallel, each on one thread, and store each as soon as it is done."""
+        from lexigraft.analysis.replicates.resampling import suggest_unit_columns
         from lexigraft.analysis.replicates.training import train_replicate
         from lexigraft.randomness import derive_seed
 
         recipe, stop = self._run.recipe, Event()
 
         def train(number: int) -> tuple[int, np.ndarray]:
+            """Draw one replicate's resample and train on it. Return its number and its matrix."""
             sentences = units.sentences.values if number == _WHOLE_TEXT else units.draw(recipe.seed, number)
-            seed = derive_seed(derive_seed(recipe.seed, number))  # Another than the draw's.
+            seed = derive_seed(derive_seed(recipe.seed, number))  # Differs from the resampling seed.
             with quiet():
                 return number, train_replicate(corpus, sentences, recipe, seed, stop)
 
         if numbers != [_WHOLE_TEXT]:
             log.info("Training %s, to be kept in %s.", counted(len(numbers), "replicate"), self._storage.home)
             if not self._unit:
-                name_possible_units(corpus)
+                suggest_unit_columns(corpus)
         size = _BYTES_PER_NUMBER * len(corpus.words) * recipe.model.dim + _BYTES_PER_WORD * corpus.word_count
         threads = threads_per_process(getattr(recipe.model, "threads", None))
         pool = ThreadPoolExecutor(max(1, min(threads, psutil.virtual_memory().available // (2 * size))))
@@ -171,37 +185,42 @@ class Replicates:
             stop.set()
             pool.shutdown(cancel_futures=True)
 
-    def _text_is_gone(self) -> LexigraftError:
+    def _missing_text_error(self) -> LexigraftError:
+        """Return the error for replicates that cannot be trained because the run's text is unavailable."""
         return LexigraftError(
-            f"{self._run} does not hold these replicates, and they cannot be trained, since its text is gone or was "
+            f"{self._run} lacks these replicates, and they cannot be trained, because its text is gone or was "
             f"passed from memory. Name the text with --corpus, or in Python with corpus=. {self._instead}"
         )
 
 
 def wants_replicates(count: int | None, unit: str | None, text: object) -> bool:
-    """Return whether the user has asked for replicates, by their number or by an option that only they use."""
+    """Return whether the user asked for replicates, by a count or by giving a `unit` or a `text`.
+
+    Raises an error if either is given with a count of 0.
+    """
     implied = bool(unit) or text is not None
     require(count != 0 or not implied, "--unit and --corpus are for replicates, and cannot go with --replicates 0.")
     return bool(count) or implied
 
 
-def mean_of(values: np.ndarray) -> np.ndarray:
-    """Return the mean over the replicates that have a value, or 0 where none has."""
+def nanmean_or_zero(values: np.ndarray) -> np.ndarray:
+    """Return each column's mean, ignoring NaN, or 0 for a column that has only NaN."""
     return np.asarray(np.nansum(values, axis=0) / np.maximum(np.isfinite(values).sum(axis=0), 1))
 
 
-def _obstacle(run: Run) -> str | None:
-    """Return why the run's training cannot be repeated on a resample, if it cannot."""
+def _why_not_repeatable(run: Run) -> str | None:
+    """Return the reason why the run's training cannot be repeated on a resample, or None if it can."""
     recipe = run.recipe
     data, model, trainer = recipe.data, recipe.model, recipe.trainer
     if not (isinstance(data, PairSettings) and isinstance(model, SkipGramSettings)):
-        return "only skip-gram and CBOW train quickly enough"
+        return "only skip-gram and CBOW are fast enough to retrain many times"
     obstacles = {
         "it is unfinished (see `lexigraft train --resume`)": not run.folder.finished,
         "a lexicon took part in its training, which would hide how much the text varies": recipe.trains_with_lexicon,
         "it started from other vectors, whose text cannot be resampled": recipe.continue_from or model.pretrained,
         "it was trained on word pairs, which have no documents": recipe.corpus.format == "pairs",
-        "its vectors are not those of words": model.vectors == "output" and data.contexts == "dependency",
+        "its vectors are for dependency contexts and not for words": model.vectors == "output"
+        and data.contexts == "dependency",
         "trainer.max_steps cut its training short": trainer.max_steps > 0,
         "trainer.limit_train_batches left out a part of its text": trainer.limit_train_batches is not None,
         "checkpoint.select chose its epoch": recipe.checkpoint.select,
@@ -209,8 +228,11 @@ def _obstacle(run: Run) -> str | None:
     return next((obstacle for obstacle, holds in obstacles.items() if holds), None)
 
 
-def _text_now(run: Run) -> "Corpus | None":
-    """Return the run's text as it is now, with its parses if it is unchanged, or None if no copy is left."""
+def _current_corpus(run: Run) -> "Corpus | None":
+    """Return the current version of the run's corpus, or None if no copy is left.
+
+    Raises an error if training needs dependency parses and the text has changed since it was parsed.
+    """
     if changed := run.text.changed()[1]:
         require(
             getattr(run.recipe.data, "contexts", None) == "window" or changed.annotation == "parse",
@@ -223,8 +245,8 @@ def _text_now(run: Run) -> "Corpus | None":
         return None
 
 
-def _given_text(run: Run, given: Any) -> "Corpus":
-    """Cut a text as the run's was cut, and refuse it if it is another."""
+def _prepare_given_text(run: Run, given: Any) -> "Corpus":
+    """Tokenize a given text with the run's settings, and raise an error if it is not the run's training text."""
     from lexigraft.runs.text import corpus_for, terms_of
 
     with quiet():
@@ -238,7 +260,10 @@ def _given_text(run: Run, given: Any) -> "Corpus":
 
 
 def _is_trained_on(run: Run, corpus: "Corpus") -> bool:
-    """Return whether this is the run's text. One whose terms were joined anew is known only by its words' counts."""
+    """Return whether `corpus` is the run's training text, by its fingerprint or else by its words and their counts.
+
+    The fingerprint differs if multi-word terms were joined again.
+    """
     if corpus.fingerprint == run.identity["inputs"]["corpus"]:
         return True
     own = run.text_vectors.vocabulary
@@ -246,7 +271,8 @@ def _is_trained_on(run: Run, corpus: "Corpus") -> bool:
     return own.words[: len(corpus.words)] == corpus.words and counts[: len(corpus.words)] == corpus.counts.tolist()
 
 
-def _manifest_for(run: Run, corpus: "Corpus", units: "Resampling") -> Manifest:
+def _build_manifest(run: Run, corpus: "Corpus", units: "Resampling") -> Manifest:
+    """Build the manifest that identifies replicates of this run, corpus and resampling units."""
     text = digest(run.identity["id"], corpus.fingerprint)
     return Manifest(
         text=text,

@@ -1,7 +1,7 @@
-"""Where replicates are kept: in the run's folder or, if that is read-only, in the cache.
+"""Storage for replicates, in the run's folder or, if that is read-only, in the cache.
 
-Each choice of unit has a folder, with a manifest and a file for each replicate. A file is whole or absent, and its
-name holds the key of what it was trained on, so an interruption loses only the replicates that were under way.
+Each choice of unit has a folder, with a manifest and a file for each replicate. Files are written atomically, and a
+file's name includes a digest of its training data, so an interruption loses only the replicates in progress.
 """
 
 import os
@@ -26,14 +26,14 @@ _LARGEST_BYTE = 127
 
 
 class Manifest(NamedTuple):
-    """What a set of replicates was trained on.
+    """A record of the text and the units that a set of replicates was trained on.
 
     Attributes:
         text: A digest of the run and its text.
-        key: A digest of that and of the units.
+        key: A digest of `text` and of the resampling units.
         changed: Whether the text differs from the one that the run was trained on.
         units: What was resampled, as in `65 documents`.
-        effective_units: How many units of equal size would hold as much evidence.
+        effective_units: The number of equal-sized units that would be as informative (Kish's effective sample size).
         words: The word of each row.
         counts: Each word's count in the text.
     """
@@ -48,7 +48,7 @@ class Manifest(NamedTuple):
 
 
 class Storage:
-    """The files of one run's replicates for one `unit`. New ones go to `home`."""
+    """The files of one run's replicates for one `unit`. New files are written under `home`."""
 
     def __init__(self, run: Run, unit: str | None) -> None:
         self._dim, own = run.recipe.model.dim, run.folder.replicates
@@ -59,11 +59,11 @@ class Storage:
         self._folders = [place / self._name for place in dict.fromkeys((own, self.home))]
 
     def manifest(self) -> Manifest | None:
-        """Return the manifest of the replicates that are stored, if there are any."""
-        return next(filter(None, map(_manifest_in, reversed(self._folders))), None)
+        """Return the manifest of the stored replicates, or None if there is none."""
+        return next(filter(None, map(_read_manifest, reversed(self._folders))), None)
 
     def read(self, manifest: Manifest, number: int) -> np.ndarray | None:
-        """Map a replicate's rows into memory. Return None if it is missing or damaged."""
+        """Return a replicate's int8 matrix as a memory map, or None if its file is missing or damaged."""
         for folder in self._folders:
             with suppress(OSError, ValueError, EOFError):
                 rows: np.ndarray = np.load(folder / f"{manifest.key}-{number}.npy", mmap_mode="r")
@@ -73,10 +73,13 @@ class Storage:
 
     @contextmanager
     def writing(self, manifest: Manifest) -> Iterator[None]:
-        """Hold the lock for `write`, and remove the replicates of an earlier text, which may hold deleted words."""
+        """Hold the lock that `write` needs, after deleting outdated replicates and saving `manifest`.
+
+        Replicates of an earlier text are deleted because they may contain words that the user has since removed.
+        """
         with sole_writer(self.home, wait=True):
             for file in list(self.home.glob(f"*/{_MANIFEST}")):
-                stored, is_own = _manifest_in(file.parent), file.parent.name == self._name
+                stored, is_own = _read_manifest(file.parent), file.parent.name == self._name
                 if stored and (stored.text != manifest.text or (is_own and stored.key != manifest.key)):
                     shutil.rmtree(file.parent)
             make_folder(self._folders[-1])
@@ -84,18 +87,22 @@ class Storage:
             yield
 
     def write(self, manifest: Manifest, number: int, rows: np.ndarray) -> None:
+        """Quantise each row to int8, keeping only its direction, and save the matrix as replicate `number`."""
         largest = np.abs(rows).max(axis=1, keepdims=True)
         scaled = np.rint(rows * (_LARGEST_BYTE / np.where(largest > 0, largest, 1)))
         with replacing(self._folders[-1] / f"{manifest.key}-{number}.npy") as stream:
             np.save(stream, scaled.astype(np.int8))
 
     def keep_private(self) -> None:
-        """Close the files to those who may not read the text, which may have been made private since."""
-        with suppress(OSError):  # There are none yet, or they are another user's to close.
+        """Restrict the files' permissions to match the text's, which may have been made private since they were
+        written.
+        """
+        with suppress(OSError):  # There are no files yet, or another user owns them.
             restrict(self.home, self.home)
 
 
-def _manifest_in(folder: Path) -> Manifest | None:
+def _read_manifest(folder: Path) -> Manifest | None:
+    """Read the manifest in a folder, or return None if it is missing or invalid."""
     with suppress(LexigraftError, TypeError):
         return Manifest(**REPLICATES.read(folder / _MANIFEST))
     return None

@@ -28,7 +28,7 @@ _SENTENCES_AT_ONCE = 20_000
 
 
 class Resample(Corpus):
-    """Some of a corpus's sentences, in memory, each as often as it is named. The words keep their ids."""
+    """An in-memory corpus of selected sentences of another corpus, with repeats allowed. The words keep their ids."""
 
     def __init__(self, corpus: Corpus, sentences: np.ndarray) -> None:
         vars(self).update(vars(corpus))
@@ -39,13 +39,13 @@ class Resample(Corpus):
             places, _ = places_of(corpus.offsets, sentences[start : start + _SENTENCES_AT_ONCE])
             for name, column in self.columns.items():
                 column[self.offsets[start] :][: len(places)] = corpus.columns[name][places]
-        self.counts = _counts(self)
+        self.counts = _count_words(self)
 
 
 def train_replicate(corpus: Corpus, sentences: np.ndarray, recipe: Recipe, seed: int, stop: Event) -> np.ndarray:
-    """Train on these sentences, and return a row for each of the corpus's words. Setting `stop` abandons the work.
+    """Train word2vec vectors on the sentences with these indices, and return a row for each word of the corpus.
 
-    A word gets zeros if the sentences hold it too seldom for the recipe to keep it.
+    A word that is too rare in those sentences gets a zero row. Setting `stop` raises InterruptedError.
     """
     data, model = recipe.data, recipe.model
     assert isinstance(data, PairSettings) and isinstance(model, SkipGramSettings)
@@ -62,15 +62,15 @@ def train_replicate(corpus: Corpus, sentences: np.ndarray, recipe: Recipe, seed:
             trainer.step(part, epoch * steps + step, epochs * steps)
     rows = trainer.vectors()[: len(corpus.words)]
     require(np.isfinite(rows).all(), "A replicate's training diverged. Train with a lower model.learning_rate.")
-    kept = text.counts >= np.clip(_counts(corpus), 1, recipe.corpus.min_count)
+    kept = text.counts >= np.clip(_count_words(corpus), 1, recipe.corpus.min_count)
     if model.center and kept.any():
         rows -= rows[kept].mean(axis=0)
     rows[~kept] = 0
     return rows
 
 
-def _counts(text: Corpus) -> np.ndarray:
-    """Count each word of the vocabulary, with its uses inside terms of several words."""
+def _count_words(text: Corpus) -> np.ndarray:
+    """Count each word of the vocabulary, including its occurrences inside multi-word terms."""
     counts = token_counts(text.columns["tokens"], len(text.words))
     # The longest come first, since a term's part may be a shorter term.
     for term in sorted(text.terms, key=lambda term: -len(term.key)):
@@ -82,7 +82,7 @@ def _counts(text: Corpus) -> np.ndarray:
 
 
 class _Trainer:
-    """Skip-gram's or CBOW's tables, and the engine that updates them."""
+    """The embedding tables of skip-gram or CBOW, and the engine that updates them."""
 
     def __init__(self, sources: PairSources, model: SkipGramSettings, window: int, seed: int) -> None:
         self._sources, self._model, self._seed, self._cbow = sources, model, seed, model.objective == "cbow"
@@ -95,7 +95,7 @@ class _Trainer:
             rate=first,
             partition=None,
             threads=1,
-            deterministic=False,  # One thread needs no rounds to repeat itself.
+            deterministic=False,  # A single thread is already deterministic.
             batch_size=None,
             cbow=self._cbow,
             last_rate=self._rates[1],
@@ -114,19 +114,19 @@ class _Trainer:
             self._subwords = Subwords(index.own, 1), SubwordTables(self._inputs, own, ngrams)
 
     def step(self, sentences: np.ndarray, step: int, steps: int) -> None:
-        """Train on these sentences, at the rate of that step out of all `steps`."""
+        """Run one update on these sentences, at the scheduled learning rate for `step` out of `steps`."""
         rate, seed = falling_rate(*self._rates, step, steps), derive_seed(self._seed, step, 0)
         batch: PairBatch | WindowBatch
         if self._takes_windows:
             batch = WindowBatch(self._sources.windows(sentences, seed))
         else:
             batch = PairBatch(*map(torch.from_numpy, self._sources.augmented(sentences, seed)))
-        with self._composing(batch, rate):
+        with self._updating_ngrams(batch, rate):
             inputs, outputs = torch.from_numpy(self._inputs), torch.from_numpy(self._outputs)
             self._engine.step(inputs, outputs, batch, rate, derive_seed(self._seed, step, 1))
 
     def vectors(self) -> np.ndarray:
-        """Return the table that the recipe chooses, not yet centred."""
+        """Return the word vectors that `model.vectors` selects, such as the input table, without centring them."""
         if self._subwords:
             self._subwords[0].compose_all(self._subwords[1])
         model, vocabulary = self._model, self._sources.vocabulary
@@ -134,10 +134,10 @@ class _Trainer:
         chosen = chosen_table(model.vectors, vocabulary.words, vocabulary.contexts, *tables, False, model.output_share)
         return np.asarray(chosen.matrix)
 
-    def _composing(self, batch: PairBatch | WindowBatch, rate: float) -> AbstractContextManager[None]:
-        """Return the context in which a step also moves the n-grams of its words, if the model has any."""
+    def _updating_ngrams(self, batch: PairBatch | WindowBatch, rate: float) -> AbstractContextManager[None]:
+        """Return a context manager in which a step also updates its words' character n-grams, if there are any."""
         if not self._subwords:
             return nullcontext()
         moved = (batch.context if self._cbow else batch.focus).numpy()
-        share = float(count_predictions(batch, self._cbow)) / max(1, len(moved))  # A bag's words share one step.
+        share = float(count_predictions(batch, self._cbow)) / max(1, len(moved))  # CBOW's contexts share a step.
         return self._subwords[0].around(self._subwords[1], np.bincount(moved), rate * share)
