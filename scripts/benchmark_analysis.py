@@ -42,7 +42,10 @@ SEARCH = """(word) => new Promise((done) => {
 
 
 def recovery(corpus: str, name: str, trained: str | None = None) -> None:
-    """A run that is already `trained` on the corpus serves too, since its tables have seen no lexicon."""
+    """Measure how many of a lexicon's hidden synonyms `suggest` finds again.
+
+    A run that is already `trained` on the corpus serves too, since its tables have seen no lexicon.
+    """
     prepared = lexigraft.Corpus(corpus)
     whole, words = lexigraft.load_lexicon(name, language=prepared.settings.language), prepared.words
     held = choose_held_out(synonym_rows(whole, prepared.vocabulary), 0)

@@ -29,7 +29,7 @@ RATE, NEGATIVES, WINDOW, SAMPLE = 0.025, 5, 5, 1e-3
 
 @njit
 def multiply_add(count, address):
-    """Ten chains, which hide each other's latency."""
+    """Run `count` rounds of multiply-adds at the core's peak rate, in ten chains that hide each other's latency."""
     x, y = load(address), load(address + BYTES)
     a, b, c, d, e, f, g, h, i, j = x, x + 1, x + 2, x + 3, x + 4, x + 5, x + 6, x + 7, x + 8, x + 9
     for _ in range(count // 10):

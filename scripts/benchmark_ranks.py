@@ -20,7 +20,9 @@ from scoring import five, with_mean
 
 
 def train_with_timers(arguments: list[str]) -> None:
-    """Lightning starts the other ranks with this same command."""
+    """Run `lexigraft train` with timers around the ranks' exchanges. Lightning starts the other ranks with this same
+    command.
+    """
     from torch import distributed
 
     from lexigraft.cli.main import main

@@ -27,7 +27,7 @@ ROW_BYTES = 4 * 304  # 300 dimensions, on whole cache lines.
 
 
 def measured(*arguments: object) -> tuple[float, float, float]:
-    """Seconds, gigabytes, and the seconds of the longest silence."""
+    """Run a command, and return its seconds, its peak gigabytes, and the seconds of its longest silence."""
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "lexigraft", *map(str, arguments)]
     process = psutil.Popen(command, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"})

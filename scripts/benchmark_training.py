@@ -37,7 +37,7 @@ model.wv.save_word2vec_format(out, binary=True)
 
 
 def run_gensim(text: Path, out: Path, settings: dict[str, float], threads: int) -> tuple[float, float]:
-    """Words a second in training, and the seconds of the whole process."""
+    """Train with gensim, and return the words a second in training and the seconds of the whole process."""
     run = python(GENSIM, text, out, json.dumps({**settings, "workers": threads}))
     return float(run.printed), run.seconds
 
@@ -45,7 +45,10 @@ def run_gensim(text: Path, out: Path, settings: dict[str, float], threads: int) 
 def run_lexigraft(
     text: Path, out: Path, settings: dict[str, float], threads: int, flags: list[str], **variables: str
 ) -> tuple[float, float]:
-    """The process reads the text, trains, evaluates each epoch, and writes checkpoints, vectors and the report."""
+    """Train with lexigraft, and return the words a second in training and the seconds of the whole process.
+
+    The process reads the text, trains, evaluates each epoch, and writes checkpoints, vectors and the report.
+    """
     options = {
         "corpus.tokenizer": "whitespace",
         "trainer.max_epochs": settings["epochs"],

@@ -43,7 +43,7 @@ def write_novels(corpora: Path) -> None:
 
 
 def write_dictionary(corpora: Path) -> None:
-    """Each Portuguese word, with the first English word of each of its senses."""
+    """Write the sample dictionary: each Portuguese word, with the first English word of each of its senses."""
     english = {}
     for letter, name in WORDNET_FILES.items():
         for line in (corpora / "wordnet" / f"data.{name}").read_text("utf-8").splitlines():

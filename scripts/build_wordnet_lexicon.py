@@ -8,7 +8,7 @@ from lexigraft.resources.nltk_data import wordnet_reader
 
 
 def offset_lines(synsets):
-    """For each part of speech, the steps between its synsets' offsets, which compress far better."""
+    """Yield a line for each part of speech with the steps between its synsets' offsets, which compress far better."""
     for pos, own in groupby(synsets, lambda synset: synset.pos().replace("s", "a")):
         yield " ".join(
             [pos, *(str(after - before) for before, after in pairwise([0, *(each.offset() for each in own)]))]

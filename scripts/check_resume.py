@@ -14,7 +14,7 @@ KILLS = 10
 
 
 def start(run: Path) -> subprocess.Popen[str]:
-    """Returns once training begins."""
+    """Start or resume the run in a new process, and return that process once training has begun."""
     options = ["--out", str(run), "--deterministic", "--resume", "--checkpoint.every_seconds", "0.3"]
     command = [sys.executable, "-m", "lexigraft", "train", *sys.argv[1:], *options]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)

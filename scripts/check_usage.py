@@ -74,7 +74,10 @@ def check_short_documents(run: lexigraft.Run, folder: Path, generator: np.random
 
 
 def check_swaps(run: lexigraft.Run, share: float, generator: np.random.Generator) -> None:
-    """In one half, swap that share of a word's uses with as many of another word's. Their ranks are 300 to 1,300."""
+    """Plant changes in one half of the speeches, and measure how many `usage` finds.
+
+    That `share` of a word's uses is swapped with as many of another word's. Their ranks are 300 to 1,300.
+    """
     corpus, count, stop, found = run.corpus, len(run.corpus.documents), stop_words("en"), []
     text = text_of([corpus], run.text_vectors, Grouping(["all"], np.zeros(count, int), np.arange(count), False))
     eligible = [row for row in range(300, 1300) if corpus.words[row] not in stop and corpus.words[row].isalpha()]

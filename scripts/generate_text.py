@@ -31,7 +31,7 @@ SPACE, COMMA, STOP, NEWLINE = b" ,.\n"
 
 
 def english_words() -> tuple[np.ndarray, np.ndarray]:
-    """Their letters in a row, commonest first, and where each word begins."""
+    """Return the letters of English words in one array, commonest word first, and where each word begins."""
     seen = Counter(re.findall("[a-z]+", lzma.decompress(DEMO_TEXT.read_bytes()).decode().lower()))
     listed = sorted(term for term in packaged_terms() if term.isascii() and term.isalpha() and term not in seen)
     words = [word for word, _ in seen.most_common()] + np.random.default_rng(0).permutation(listed).tolist()
@@ -45,7 +45,7 @@ def uniform(bits):
 
 @njit
 def rank_of(bits):
-    """By the inverse of the distribution function."""
+    """Turn random bits into a word's rank, by the inverse of the distribution function."""
     head, tail = np.log(HEAD / SHIFT), 1 / (TAIL_POWER - 1)
     mass = uniform(bits) * (head + tail)
     rank = SHIFT * np.exp(mass) if mass < head else HEAD * (1 - (mass - head) / tail) ** -tail
@@ -66,7 +66,7 @@ def spell(rank, letters, starts, text, end):
 
 @njit(nogil=True)
 def make_text(words, seed, letters, starts):
-    """Lines of about ten sentences, of about twenty words."""
+    """Generate a text of this many words, in lines of about ten sentences of about twenty words."""
     text = np.empty(12 * words + 1000, np.uint8)
     end = made = draws = 0
     opening = True

@@ -28,6 +28,7 @@ def environment(**variables: str) -> dict[str, str]:
 
 
 def measured(*command: object, **variables: str) -> Measured:
+    """Run a command, and return its output, its seconds and its peak memory."""
     began = time.perf_counter()
     process = subprocess.Popen(list(map(str, command)), env=environment(**variables), stdout=subprocess.PIPE, text=True)
     printed = process.stdout.read()
@@ -38,25 +39,26 @@ def measured(*command: object, **variables: str) -> Measured:
 
 
 def python(code: str, *arguments: object, **variables: str) -> Measured:
+    """Run Python code in a new process, and return its output, its seconds and its peak memory."""
     return measured(sys.executable, "-c", code, *arguments, **variables)
 
 
 def checked_out(commit: str, scratch: Path) -> Path:
-    """A folder with that commit's files."""
+    """Unpack a commit's files into a folder under `scratch`, and return that folder."""
     subprocess.run(["git", "-C", ROOT, "archive", "-o", scratch / "earlier.tar", commit], check=True)
     shutil.unpack_archive(scratch / "earlier.tar", scratch / "earlier")
     return scratch / "earlier"
 
 
 def as_lines(corpus: lexigraft.Corpus, path: Path) -> Path:
-    """A sentence on each line, as the peers read them."""
+    """Write a corpus with a sentence on each line, as the peers read it, and return the path."""
     with open(path, "w", encoding="utf-8") as file:
         file.writelines(" ".join(sentence) + "\n" for sentence in corpus)
     return path
 
 
 def comparison_parser(description: str) -> argparse.ArgumentParser:
-    """The arguments of a benchmark that runs this checkout beside an earlier commit."""
+    """Return a parser for the arguments of a benchmark that runs this checkout beside an earlier commit."""
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("text", type=Path)
     parser.add_argument("folder", type=Path)

@@ -24,7 +24,7 @@ def correlations(vectors: VectorsInput, files: list[Path], unknown: str = "skip"
 
 
 def five(vectors: VectorsInput, folder: Path) -> list[float]:
-    """`folder` holds the five benchmarks under their published names."""
+    """Return the vectors' scores on the five English benchmarks, which `folder` holds under their published names."""
     return correlations(vectors, [folder / file for file in FIVE])
 
 
@@ -33,7 +33,7 @@ def with_mean(scores: list[float]) -> str:
 
 
 def strangers(vectors: lexigraft.Vectors, judge: lexigraft.Vectors) -> float:
-    """Of the five nearest neighbours of 2,000 common words, the share whose cosine the judge puts below 0.2."""
+    """Return the share of 2,000 common words' five nearest neighbours that have a cosine below 0.2 in `judge`."""
     words = [word for word in vectors if word in judge and word.isalpha() and word.islower()]
     ours, theirs = (each.crop(words).unit_rows(slice(None)) for each in (vectors, judge))
     asked = np.arange(100, min(2100, len(words)))

@@ -8,7 +8,7 @@ SECONDS_TO_REST = 0.15
 
 
 def compare(title: str, peer: Callable[[], object], ours: Callable[[], object], repeats: int = 3) -> None:
-    """Prints the best of `repeats` for each, which leaves out warming up."""
+    """Time two functions in turn, and print each one's best of `repeats`, which leaves out warming up."""
     best = [float("inf")] * 2
     for _ in range(repeats):
         for place, work in enumerate((peer, ours)):

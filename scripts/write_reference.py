@@ -112,7 +112,7 @@ def options() -> Iterator[str]:
 
 
 def call_of(name: str, subject: object) -> str:
-    """The call without annotations, which would bury the names."""
+    """Write a function's signature without annotations, which would bury the names."""
     signature = inspect.signature(subject)
     bare = [
         each.replace(annotation=each.empty)

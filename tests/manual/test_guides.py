@@ -62,11 +62,8 @@ def test_the_readme(follow):
 def test_the_demo_shows_what_synonyms_bought(capsys):
     assert any("make demo" in block for block in blocks(ROOT / "README.md", "sh"))
     assert main(["demo"]) == 0
-    gain = re.search(
-        r"WordNet on everyday words.*: better, beyond chance: \w+ (\S+) with it and (\S+) without, on the \d+ pairs",
-        capsys.readouterr().out,
-    )
-    assert float(gain[1]) - float(gain[2]) > 0.03
+    scores = re.search(r"pairs that no lexicon lists +\S+ +(\S+) +(\S+) better", capsys.readouterr().out)
+    assert float(scores[2]) - float(scores[1]) > 0.03
 
 
 def test_from_papers_to_a_synonyms_file(follow):

@@ -177,7 +177,8 @@ def test_the_python_examples(users_folder):
         block for page in ("api", "lightning", "gensim") for block in blocks(REFERENCE / f"{page}.md", "python")
     ):
         exec(block, names)
-    assert names["vectors"].partition == 25 and names["keyed"].vector_size == 100
+    assert names["vectors"].partition == 25
+    assert names["keyed"].vector_size == 100
 
 
 def test_the_yaml_examples(write):
@@ -194,7 +195,8 @@ def test_generated_tables_agree_with_the_kept_results():
     script = runpy.run_path(str(ROOT / "scripts" / "write_results.py"))
     for page in script["PAGES"]:
         text = page.read_text("utf-8")
-        assert "<!-- generated: " in text and script["regenerated"](page) == text
+        assert "<!-- generated: " in text
+        assert script["regenerated"](page) == text
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

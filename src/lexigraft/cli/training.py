@@ -1,14 +1,14 @@
 """The commands that train, and flags such as `--model.dim`, which change a recipe."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from lexigraft.analysis.neighbors import neighbors
 from lexigraft.cli.flags import Parser
-from lexigraft.console import printable
-from lexigraft.report.terminal import print_curves, print_scores, print_table
+from lexigraft.report.terminal import print_brief_scores, print_table, print_wrapped
 from lexigraft.resources.samples import write_samples
 from lexigraft.runs.folder import RunFolder
 from lexigraft.runs.recipe import METHODS, Recipe, option_suggestion, sections_of
@@ -39,10 +39,13 @@ _COMMON_FLAGS = (
     "--resume",
     "--overwrite",
 )
+# The lists of scores in metrics.json, with short headings for their columns. The first keeps its own.
+_STAGE_HEADINGS = {"before_steps": "", "without_lexicons": "no lexicon", "final": "finished", "changes": "finished"}
 _STUDY_FLAGS = "--corpus", "--out", "--similarity", "--documents", "--data.lexicon", "--wandb.mode"
 
 
 def train_shell(arguments: list[str]) -> None:
+    """Run `lexigraft train` with these command-line arguments, and print the verdict and the main scores."""
     parser = Parser(train, "CORPUS --out RUN [--config RECIPE|FILE.yaml] [--SECTION.NAME VALUE]")
     parser.add("corpus", nargs="+", metavar="CORPUS")
     parser.add("--out", required=True, metavar="RUN")
@@ -54,14 +57,14 @@ def train_shell(arguments: list[str]) -> None:
         given["out"] = Path(given["out"], trial)
     train(**given)
     if _is_first_rank():
-        metrics = Run(given["out"]).metrics
-        print_curves(metrics["epochs"])
-        print_scores(_stages(metrics), "the run's report.html")
-        print_table(["changed most", "neighbours before the steps", "after"], metrics.get("most_changed", []))
-        _print_verdicts(metrics)
+        run = Run(given["out"])
+        _print_verdict_and_scores(run.metrics)
+        print()
+        print_wrapped(f"The intervals, the other scores and your terms' neighbours are in {run.folder.report}.")
 
 
 def study_shell(arguments: list[str]) -> None:
+    """Run `lexigraft study` with these command-line arguments, and print its tables."""
     parser = Parser(study, "FILE.yaml --corpus CORPUS --out DIR [--SECTION.NAME VALUE]")
     parser.add("file", metavar="FILE.yaml")
     parser.add("--corpus", nargs="+", default=None)
@@ -74,6 +77,7 @@ def study_shell(arguments: list[str]) -> None:
 
 
 def demo_shell(arguments: list[str]) -> None:
+    """Run `lexigraft demo` with these command-line arguments: train on the sample, or only write the sample files."""
     parser = Parser(demo, "[--out RUN | --samples DIR]")
     parser.add("--out", metavar="RUN")
     parser.add("--samples", metavar="DIR", help="Do not train, but write the files that the manual's guides use.")
@@ -88,32 +92,36 @@ def demo_shell(arguments: list[str]) -> None:
 
 
 def _run_demo(given: dict[str, Any]) -> None:
+    """Train the demo, and print its verdict, its scores, and a few words' neighbours with and without WordNet."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         given.setdefault("out", Path(scratch, "with WordNet"))
         sets, metrics = demo(**given), Run(given["out"]).metrics
-    print_scores([row for row in _stages(metrics) if "cosine" in row.metric], "the report that --out keeps")
+    _print_verdict_and_scores(metrics, only="cosine")
     words = ["large", "begin", "car", "war", "quickly"]
     nearest = [neighbors(vectors, words, topn=4, forms_apart=True) for vectors in sets.values()]
     lines = [[word, *(", ".join(dict(each[word].others)) for each in nearest)] for word in nearest[0]]
     print_table(["nearest to", *sets], lines)
-    _print_verdicts(metrics)
 
 
-def _stages(metrics: dict[str, Any]) -> list[Row]:
-    return [
-        Row(**row)
-        for stage in ("before_steps", "without_lexicons", "final", "changes")
-        for row in metrics.get(stage, [])
-    ]
-
-
-def _print_verdicts(metrics: dict[str, Any]) -> None:
-    for verdict in metrics.get("verdicts", []):
-        print(printable(verdict))
+def _print_verdict_and_scores(metrics: dict[str, Any], only: str = "") -> None:
+    """Print a run's verdict, and then its main scores whose metric's name contains `only`."""
+    for point in metrics.get("summary") or metrics.get("verdicts", []):  # An earlier release wrote no summary.
+        print_wrapped(point)
+    rows = []
+    for stage, heading in _STAGE_HEADINGS.items():
+        stage_rows = [Row(**row) for row in metrics.get(stage, []) if only in row["metric"]]
+        if heading and stage_rows:
+            name = metrics["final" if stage == "changes" else stage][0]["vectors"]
+            stage_rows = [replace(row, vectors=row.vectors.replace(name, heading, 1)) for row in stage_rows]
+        rows += stage_rows
+    print_brief_scores(rows)
 
 
 def _recipe_named_in(arguments: list[str]) -> Recipe:
-    """The recipe decides which flags there are, so it is found first."""
+    """Load the recipe that the command-line arguments name or resume.
+
+    It is needed before the arguments are parsed, because it decides which flags there are.
+    """
     finder = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     for flag in ("--config", "--out", "--continue_from"):
         finder.add_argument(flag, nargs="?")
@@ -125,7 +133,7 @@ def _recipe_named_in(arguments: list[str]) -> Recipe:
 
 
 def _add_recipe_flags(parser: Parser, recipe: Recipe | None) -> None:
-    """With no `recipe`, the flags of every method."""
+    """Add a flag for each option of the `recipe` and of every step. With no recipe, add the flags of every method."""
     for method in [recipe.method] if recipe else METHODS:
         for section, kind in sections_of(method).items():
             parser.add_settings(kind, f"{section}.", values=vars(recipe)[section] if recipe else None)
@@ -138,12 +146,14 @@ def _add_recipe_flags(parser: Parser, recipe: Recipe | None) -> None:
 
 
 def _read_with_options(parser: Parser, arguments: list[str]) -> dict[str, Any]:
+    """Parse the arguments into a function's keywords. Those with a dot, such as `model.dim`, go under `options`."""
     given = parser.read(arguments)
     options = {name: given.pop(name) for name in list(given) if "." in name or name in STEPS}
     return {**given, "options": options}
 
 
 def _is_first_rank() -> bool:
+    """Return whether this process is rank 0, the only one that prints."""
     from pytorch_lightning.utilities import rank_zero_only
 
     return not getattr(rank_zero_only, "rank", 0)

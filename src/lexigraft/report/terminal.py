@@ -1,4 +1,4 @@
-"""Tables and curves as text."""
+"""Printing tables, scores and paragraphs on a terminal."""
 
 import shutil
 import sys
@@ -18,34 +18,25 @@ from lexigraft.scores.kinds import kind_of
 from lexigraft.scores.row import Row
 from lexigraft.scores.titles import main_rows
 
-_BARS = "▁▂▃▄▅▆▇█"
+_SCREEN_WIDTH = 100
+_COLUMN_GAP = "   "
 
 
 def headline_keys(record: dict[str, Any]) -> list[str]:
-    """The losses and main scores among an epoch's many."""
+    """Return the keys of the losses and the main scores in an epoch's record."""
     losses = [key for key in record if "/" not in key and key not in ("epoch", "step", "seconds")]
     scores = [key for key in record if key.count("/") == 2 and key.rpartition("/")[2] == kind_of(key).curve]
     return losses + scores
 
 
 def epoch_line(record: dict[str, Any], epochs: int) -> str:
+    """Write the line that reports one epoch: its number out of `epochs`, its seconds, its losses and its scores."""
     scores = "  ".join(f"{_short(key)} {record[key]:.3f}" for key in headline_keys(record))
     return f"Epoch {record['epoch']}/{epochs} ({record['seconds']:.1f} s)  {scores}"
 
 
-def print_curves(epochs: list[dict[str, Any]]) -> None:
-    lines = []
-    for key in headline_keys(epochs[-1]) if len(epochs) > 1 else ():
-        values = [record[key] for record in epochs if key in record]
-        low, span = min(values), max(values) - min(values) or 1
-        shown = values[:: -(-len(values) // 40)]
-        curve = "".join(_BARS[round((value - low) / span * (len(_BARS) - 1))] for value in shown)
-        lines.append([_short(key), f"{values[0]:.3f}", curve, f"{values[-1]:.3f}"])
-    print_table(["by epoch", "first", "curve", "last"], lines)
-
-
 def print_scores(rows: list[Row], others_in: str) -> None:
-    """The main scores. `others_in` says where the rest are."""
+    """Print tables of the main scores, with their intervals and notes. `others_in` says where the other scores are."""
     tables = score_tables(rows, main=True)
     for table in tables:
         print(printable(f"{table.title}. {table.meaning}"))
@@ -60,12 +51,33 @@ def print_scores(rows: list[Row], others_in: str) -> None:
         )
 
 
+def print_brief_scores(rows: list[Row]) -> None:
+    """Print the main scores without their intervals, in as few lines as possible."""
+    tables = score_tables(rows, main=True)
+    for table in tables:
+        print()
+        print_wrapped(f"{table.title}. {table.meaning}")
+        lines = [["", *table.headings[1:]], *([cell.text for cell in line] for line in table.lines)]
+        widths = [max(map(len, column)) for column in zip(*lines)]
+        for line in lines:
+            print(printable(f"  {_COLUMN_GAP.join(map(str.ljust, line, widths))}".rstrip()))
+
+
+def print_wrapped(text: str) -> None:
+    """Print a paragraph in lines of at most 100 columns, or of the terminal's width if that is less."""
+    width = min(_SCREEN_WIDTH, shutil.get_terminal_size().columns) if sys.stdout.isatty() else _SCREEN_WIDTH
+    print(textwrap.fill(printable(text), width, break_long_words=False, break_on_hyphens=False))
+
+
 def _plain(cell: Cell) -> list[str]:
+    """Return a cell's text and its remark as lines of plain text."""
     return [cell.text, *cell.remark.split("\n")] if cell.remark else [cell.text]
 
 
 def print_table(headings: Sequence[str], lines: Sequence[Sequence[str | list[str]]]) -> None:
-    """A cell that is a list takes several lines on a terminal."""
+    """Print a table, unless it has no `lines`. A cell that is a list takes several lines on a terminal, and one line in
+    a pipe.
+    """
     joint = "\n" if sys.stdout.isatty() else "  "
 
     if lines:
@@ -80,6 +92,7 @@ def print_table(headings: Sequence[str], lines: Sequence[Sequence[str | list[str
 
 
 def _short(key: str) -> str:
+    """Return the benchmark's name from a key such as `similarity/men/spearman_cosine`, or the whole key of a loss."""
     return key.split("/")[1] if "/" in key else key
 
 

@@ -1,1 +1,1 @@
-"""Measuring what a run's steps and lexicons did, and saying it in words and on a page."""
+"""Measuring what a run's steps and lexicons did, and reporting it in sentences and on a page."""

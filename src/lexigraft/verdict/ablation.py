@@ -1,4 +1,4 @@
-"""A run's scores in three stages, and what leaving out each of its lexicons would cost."""
+"""Scoring a run in three stages, and measuring each lexicon's gain by repeating the steps without it."""
 
 from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
@@ -47,14 +47,15 @@ class Gain(NamedTuple):
 
 
 class Findings(NamedTuple):
-    """What one lexicon did to the text's words, and its gains beside the same run without it.
+    """What one lexicon did to the text's words, and its gains against the same run without it.
 
-    `joined` are its terms of several words that became one token. It has `entries` for so many words, which are that
-    `share` of the text, and it `moved` so many. Each of the `examples` is a word and its new nearest word. The field's
-    words `kept` so many of their neighbours.
+    `joined` lists its terms of several words that became one token. `entries` counts the vocabulary's words that have
+    an entry in it, and `share` is their share of the text. `moved` counts the words whose vectors it changed. Each of
+    the `examples` is a word and its new nearest word. `kept` is how many of ten neighbours the field's words kept.
 
-    `gains` has every fair score. `with_entry` and `without_entry` have those on the user's pairs whose words all have
-    an entry, and on the others. A lexicon that training has seen, or that only lists terms, has only `joined`.
+    `gains` has every score that the lexicon cannot raise merely by listing the answers. `with_entry` has the gains on
+    the user's pairs whose words both have an entry, and `without_entry` those on the other pairs. A lexicon that took
+    part in training, or that only lists terms, has only `joined`.
     """
 
     name: str
@@ -72,7 +73,11 @@ class Findings(NamedTuple):
 
 
 class Stages(NamedTuple):
-    """The scores of the text alone, of the steps with no lexicon, and of the result. A needless stage is empty."""
+    """A run's scores in three stages, with the findings on each lexicon.
+
+    `text` scores the vectors before the steps, `bare` those after steps with no lexicon, and `final` the result. A
+    stage is empty if it would equal another.
+    """
 
     text: list[Row]
     bare: list[Row]
@@ -81,7 +86,7 @@ class Stages(NamedTuple):
 
 
 class Sources(NamedTuple):
-    """What a run learned from: its corpus and `words`, the lexicons that were `in_training`, and its steps."""
+    """The inputs of a run: its corpus and vocabulary, the lexicons used in training, its steps, and all lexicons."""
 
     corpus: Corpus
     words: Vocabulary
@@ -91,7 +96,7 @@ class Sources(NamedTuple):
 
 
 class LexiconAblation:
-    """Repeats a run's steps on the vectors from its `text`, each time without some of what the lexicons know."""
+    """The experiment that measures each lexicon: the steps are repeated on the text's own vectors without it."""
 
     def __init__(
         self, recipe: Recipe, sources: Sources, text: Vectors, benchmarks: list[WordPairs], score: Scorer
@@ -107,65 +112,82 @@ class LexiconAblation:
 
     @cached_property
     def listed(self) -> ListedPairs:
-        """Return the pairs that any lexicon links."""
+        """Return the pairs of words that any of the run's lexicons links."""
         return ListedPairs.among_any(self._links.values(), self._words)
 
     @cached_property
     def listed_by_benchmark(self) -> dict[str, np.ndarray]:
+        """Return, for each similarity benchmark, a mask of its pairs that a lexicon links."""
         return listed_in(self._benchmarks, [self.listed] if self._links else [])
 
     @cached_property
     def _links(self) -> dict[str, ListedPairs]:
+        """Return the pairs of words that each lexicon links, by the lexicon's name."""
         return {
             name: ListedPairs.of([*self._in_steps.get(name, ()), *self._in_training.get(name, ())], self._words)
             for name in self._shown
         }
 
     def stages(self, vectors: Vectors) -> Stages:
-        """Score the run's result, which is `vectors`, and each stage on the way to it."""
+        """Score the run's final `vectors` and its earlier stages, and measure each lexicon, with a progress bar."""
         # The result and the text are scored, and each repeat of the steps is made and scored.
-        repeats = bool(self._in_steps) + bool(self._held) + (len(self._judged) if len(self._in_steps) > 1 else 0)
+        repeats = (
+            bool(self._in_steps) + bool(self._held_out_terms) + (len(self._judged) if len(self._in_steps) > 1 else 0)
+        )
         with progress("Scoring", 1 + bool(self._sources.steps) + 2 * repeats) as advance:
             done = count(1)
             self._advance = lambda: advance(next(done))
             return self._stages(vectors)
 
     def _stages(self, vectors: Vectors) -> Stages:
+        """Score the final `vectors`, the text's own, and those from the steps without all lexicons and without each
+        one.
+        """
         final = self._scores(vectors, TASKS)
-        found = [self._joining(name, own, "training") for name, own in self._in_training.items()]
+        found = [self._joined_terms_finding(name, own, "training") for name, own in self._in_training.items()]
         lists = [each for each in self._sources.knowledge.whole if each.only_lists_terms]
-        found += [self._joining(each.reading.name, [each], "terms") for each in lists]
+        found += [self._joined_terms_finding(each.reading.name, [each], "terms") for each in lists]
         if not self._sources.steps:
             return Stages([], [], final, found)
         text = self._scores(self._text, TASKS) + self._held_out_scores(self._text)
         if not self._in_steps:
             return Stages(text, [], final, found)
         log.info("Repeating the steps without each lexicon, to see what it adds.")
-        final += self._held_out_scores(self._blind()) if self._held else []
-        control = self._applied(self._steps_without(*self._in_steps))
+        final += self._held_out_scores(self._vectors_without_held_out_terms()) if self._held_out_terms else []
+        control = self._apply_steps(self._steps_without(*self._in_steps))
         bare = [] if control is self._text else self._scores(control, TASKS) + self._held_out_scores(control)
         scores = bare or text
         for name in self._judged:
             if len(self._in_steps) > 1:
-                control = self._applied(self._steps_without(name))
+                control = self._apply_steps(self._steps_without(name))
                 scores = self._scores(control, _FAIR_TASKS) + self._held_out_scores(control)
             found.append(self._findings(name, vectors, final, control, scores))
         return Stages(text, bare, final, sorted(found, key=lambda each: each.general))
 
-    def _joining(self, name: str, lexicons: list[Lexicon], role: Literal["step", "training", "terms"]) -> Findings:
-        """Begin a lexicon's findings, with the terms that the text joined because of it."""
+    def _joined_terms_finding(
+        self, name: str, lexicons: list[Lexicon], role: Literal["step", "training", "terms"]
+    ) -> Findings:
+        """Return a lexicon's findings with only its name, its role, and the terms that were joined in the text because
+        of it.
+        """
         corpus = self._sources.corpus
         rows = {row for each in to_join(lexicons, corpus.settings) for row in term_rows(each, self._words).tolist()}
         joined = [each.key for each in corpus.terms if each.source == "lexicon" and self._words.exact(each.key) in rows]
         return Findings(self._shown.get(name, file_name(name)), role, all(each.general for each in lexicons), joined)
 
-    def _findings(self, name: str, result: Vectors, rows: list[Row], control: Vectors, theirs: list[Row]) -> Findings:
-        """Compare the run's `result` and its scores with those of the `control`, which lacks this lexicon."""
+    def _findings(
+        self, name: str, result: Vectors, rows: list[Row], control: Vectors, control_rows: list[Row]
+    ) -> Findings:
+        """Measure one lexicon, by comparing the run's `result` with the `control` vectors, which were made without it.
+
+        `rows` are the result's scores, and `control_rows` the control's.
+        """
         listed, used = np.any([own for lexicon, own in self._entries if lexicon.reading.name == name], axis=0)
-        fair, counts = _fair(rows, self._shown[name]), self._words.frequencies
+        fair, counts = _fair_scores(rows, self._shown[name]), self._words.frequencies
 
         def gains(scores: list[Row]) -> list[Gain]:
-            controls = of_whole_vectors(theirs)
+            """Return the gain of each of these scores over the control's score on the same items."""
+            controls = of_whole_vectors(control_rows)
             after, before = ({change_key(row): row for row in each} for each in (scores, controls))
             changes = differences(scores, controls, self._recipe.seed, together=True)
             return [Gain(row, paired_score(before[change_key(row)], after[change_key(row)])) for row in changes]
@@ -176,7 +198,7 @@ class LexiconAblation:
         fallen = {change_key(each.change) for each in gains(unfair) if mark_of(each.change) == "worse"}
         fair += [row for row in unfair if change_key(row) in fallen]
         with_entry, without_entry = self._by_entry(fair, listed)
-        return self._joining(name, self._in_steps[name], "step")._replace(
+        return self._joined_terms_finding(name, self._in_steps[name], "step")._replace(
             entries=int(listed.sum()),
             share=float(counts[listed].sum() / counts.sum()),
             moved=int(used.sum()),
@@ -189,10 +211,13 @@ class LexiconAblation:
 
     @cached_property
     def _entries(self) -> list[tuple[Lexicon, Entries]]:
+        """Return each lexicon of each step, with the words that it lists and the words that it moved."""
         return [each for step in self._sources.steps for each in zip(step.lexicons, step.entries(self._words))]
 
     def _by_entry(self, rows: list[Row], listed: np.ndarray) -> tuple[list[Row], list[Row]]:
-        """Split each score on the user's own pairs into the pairs whose words both have an entry, and the others."""
+        """Split each score on the user's own word pairs in two: pairs whose words are both `listed`, and the other
+        pairs.
+        """
         pairs, both, others = {each.name: each.pairs for each in self._benchmarks}, [], []
         for row in rows:
             if row.task == "similarity" and row.evidence and not is_general_benchmark(row.dataset):
@@ -206,8 +231,12 @@ class LexiconAblation:
         return both, others
 
     @cached_property
-    def _held(self) -> dict[str, Synonyms]:
-        """Choose each lexicon's held-out terms. One that comes by name gets none if benchmarks can judge it."""
+    def _held_out_terms(self) -> dict[str, Synonyms]:
+        """Choose, for each lexicon, terms whose entries are hidden in order to test it, and return them with their
+        synonyms.
+
+        A published lexicon, such as WordNet, gets none if there are benchmarks to judge it by.
+        """
         held = {}
         for name in self._judged:
             if is_named(name) and self.listed_by_benchmark:
@@ -220,26 +249,30 @@ class LexiconAblation:
         return held
 
     def _scores(self, vectors: Vectors, tasks: Container[str]) -> list[Row]:
+        """Score vectors on these tasks, add the scores on pairs that no lexicon lists, and advance the progress bar."""
         rows = with_unlisted(self._score(vectors, tasks), self.listed_by_benchmark)
         self._advance()
         return rows
 
     def _held_out_scores(self, vectors: Vectors) -> list[Row]:
-        return [synonyms_found(vectors, terms, self._shown[name]) for name, terms in self._held.items()]
+        """Score, for each lexicon, how often these vectors find a synonym of its held-out terms."""
+        return [synonyms_found(vectors, terms, self._shown[name]) for name, terms in self._held_out_terms.items()]
 
     def _steps_without(self, *names: str) -> list[Step]:
+        """Build the run's steps again, without the lexicons of these names."""
         return self._steps_with(replace(self._sources.knowledge, left_out=frozenset(names)))
 
-    def _blind(self) -> Vectors:
-        """Repeat the steps as if each lexicon had not known its held-out terms in any of their spellings."""
+    def _vectors_without_held_out_terms(self) -> Vectors:
+        """Return the vectors that the steps give when each lexicon's held-out terms are hidden, in every spelling."""
         spellings = {}
-        for name, terms in self._held.items():
+        for name, terms in self._held_out_terms.items():
             lexicon = merged(self._in_steps[name])
             is_held = np.isin(term_rows(lexicon, self._words), list(terms))
             spellings[name] = [*compress(lexicon.keys, is_held), *(self._words.words[row] for row in terms)]
-        return self._applied(self._steps_with(replace(self._sources.knowledge, held_terms=spellings)))
+        return self._apply_steps(self._steps_with(replace(self._sources.knowledge, held_terms=spellings)))
 
     def _steps_with(self, knowledge: Knowledge) -> list[Step]:
+        """Build the run's steps again with other `knowledge`. A step that is left with no links is dropped."""
         steps, sources = [], self._sources
         for settings, step in zip(self._recipe.specialize, self._sources.steps):
             with quiet(), suppress(LexigraftError):  # A step that is left with no links has nothing to do.
@@ -247,7 +280,8 @@ class LexiconAblation:
                 steps.append(again() if step.lexicons else step)
         return steps
 
-    def _applied(self, steps: list[Step]) -> Vectors:
+    def _apply_steps(self, steps: list[Step]) -> Vectors:
+        """Apply steps quietly to the text's own vectors, advance the progress bar, and return the result."""
         with quiet():
             vectors = apply_steps(self._text, self._recipe, steps)
         self._advance()
@@ -264,15 +298,16 @@ def _by_name(lexicons: list[Lexicon]) -> dict[str, list[Lexicon]]:
 
 
 def of_whole_vectors(rows: list[Row]) -> list[Row]:
-    """Return the scores of whole vectors, without those of their parts."""
+    """Return only the scores of whole vectors, and not those of a part of their dimensions."""
     return [row for row in rows if not row.vectors]
 
 
-def _fair(rows: list[Row], lexicon: str) -> list[Row]:
-    """Return the scores that this lexicon cannot get by listing the answers."""
+def _fair_scores(rows: list[Row], lexicon: str) -> list[Row]:
+    """Return the scores that this lexicon cannot raise merely by listing the answers."""
     partly_listed = {row.dataset for row in rows if row.metric == UNLISTED}
 
     def is_fair(row: Row) -> bool:
+        """Return whether a score is on held-out terms, on unlisted pairs, or of a task that can judge a lexicon."""
         if row.task == "lexicon":
             return row.dataset == lexicon
         if row.task == "similarity":

@@ -1,4 +1,4 @@
-"""What a run's steps, and each of its lexicons, did to the neighbours of the text's own words."""
+"""Measuring how a run's steps, and each of its lexicons, changed the neighbours of the text's words."""
 
 from collections.abc import Container, Iterable
 from functools import cached_property
@@ -32,10 +32,11 @@ _LEAST_SUPPORT = 0.1
 
 
 class Effects(NamedTuple):
-    """What all steps did together. `most_changed` has rows of a word and its neighbours before and after.
+    """What all steps together did to the neighbours.
 
-    `unsupported` is the share of neighbours that the text finds unrelated, and `set_aside` has the words for which a
-    general lexicon's senses were set aside, the most special first.
+    Each row of `most_changed` has a word, and its neighbours before and after. `unsupported` is the share of final
+    neighbours that are unrelated in the text's own vectors. `set_aside` has the words for which a general lexicon's
+    senses were not used, with those most special to the text first.
     """
 
     most_changed: list[list[str]]
@@ -44,7 +45,10 @@ class Effects(NamedTuple):
 
 
 class Neighbourhoods:
-    """Compares the neighbours of a text's commoner words in two sets of vectors, without a word's own forms."""
+    """A comparison of words' nearest neighbours in two sets of vectors.
+
+    Only the commonest words are searched, and a word's own inflected forms never count as its neighbours.
+    """
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary, self._words = vocabulary, vocabulary.words[:_CANDIDATES]
@@ -52,19 +56,26 @@ class Neighbourhoods:
 
     @cached_property
     def field_words(self) -> np.ndarray:
-        """Return the rows of the field's most central words, if keyness is known."""
+        """Return the rows of the field's most central words, or none if the language has no reference frequencies."""
         rows = field_words(self._vocabulary, self._language)
-        return self._with_a_sense(rows.tolist(), _FIELD_WORDS)
+        return self._content_words(rows.tolist(), _FIELD_WORDS)
 
     def kept(self, before: Vectors, after: Vectors) -> float | None:
-        """Return how many of their nearest neighbours the field's words keep on average, or else the common words."""
+        """Return how many of its ten nearest neighbours a word keeps, on average, from `before` to `after`.
+
+        The average is over the field's own words or, if none is known, over common words. It is None if there are no
+        words.
+        """
         asked = self.field_words if len(self.field_words) else self._common_words[:_FIELD_WORDS]
         old, new = (self._nearest(self._units(each), asked, NEIGHBOURS_KEPT) for each in (before, after))
         return float(shared_share(old, new).mean() * NEIGHBOURS_KEPT) if old.size else None
 
     def examples(self, before: Vectors, after: Vectors, moved: np.ndarray, links: ListedPairs) -> list[tuple[str, str]]:
-        """Return common words of the rows `moved` whose nearest word is now one that the lexicon links them with."""
-        asked = self._with_a_sense(moved.tolist(), _EXAMPLES_TRIED)
+        """Return up to three pairs of a word and its new nearest neighbour, to show what a lexicon did.
+
+        The word is among the rows `moved`, and the pair is among the lexicon's `links`.
+        """
+        asked = self._content_words(moved.tolist(), _EXAMPLES_TRIED)
         old, new = (self._nearest(self._units(each), asked, NEIGHBOURS_KEPT) for each in (before, after))
         if not old.size:
             return []
@@ -75,12 +86,15 @@ class Neighbourhoods:
         return [(self._words[word], self._words[other]) for word, other in islice(distinct.values(), _EXAMPLES)]
 
     def effects(self, steps: list[Step], before: Vectors, after: Vectors) -> Effects:
-        """Compare the common words' neighbours before and after all steps."""
+        """Compare the common words' neighbours before and after all steps, and list the words whose senses were set
+        aside.
+        """
         words, asked, text = self._words, self._common_words, self._units(before)
         text = unit_length(text - text.mean(axis=0))
         old, new = (self._nearest(units, asked, _COMPARED) for units in (text, self._units(after)))
 
         def named(rows: np.ndarray) -> str:
+            """Join the words of the first few `rows` with commas."""
             return ", ".join(words[row] for row in rows[:_NEIGHBOURS_SHOWN])
 
         places = np.argsort(shared_share(old, new), kind="stable")[:_WORDS_SHOWN]
@@ -89,28 +103,38 @@ class Neighbourhoods:
         doubted = sorted({row for step in steps if isinstance(step, Graft) for row in step.set_aside.tolist()})
         special = specialness(self._vocabulary, self._language) ** 2 * np.log1p(self._vocabulary.frequencies)
         doubted.sort(key=lambda row: -special[row] if row < len(special) else 0)
-        set_aside = [words[row] for row in self._with_a_sense(doubted) if row < _GRAMMAR_WORDS + _COMMON_WORDS]
+        set_aside = [words[row] for row in self._content_words(doubted) if row < _GRAMMAR_WORDS + _COMMON_WORDS]
         return Effects(changed, float((support < _LEAST_SUPPORT).mean()) if support.size else None, set_aside)
 
     @cached_property
     def _common_words(self) -> np.ndarray:
+        """Return the rows of about 2,000 common content words."""
         skipped = _GRAMMAR_WORDS if len(self._words) > _COMMON_WORDS else 0
-        return self._with_a_sense(range(skipped, skipped + _COMMON_WORDS))
+        return self._content_words(range(skipped, skipped + _COMMON_WORDS))
 
     @cached_property
     def _families(self) -> list[str]:
+        """Return each word's lemma, which it shares with its inflected forms."""
         return families(self._words, self._language)
 
-    def _with_a_sense(self, rows: Iterable[int], most: int | None = None) -> np.ndarray:
+    def _content_words(self, rows: Iterable[int], most: int | None = None) -> np.ndarray:
+        """Return the first `most` of these rows whose words are content words."""
         words, stop = self._words, stop_words(self._language)
-        return np.array([row for row in rows if row < len(words) and _has_a_sense(words[row], stop)][:most], np.int64)
+        return np.array(
+            [row for row in rows if row < len(words) and _is_content_word(words[row], stop)][:most], np.int64
+        )
 
     def _units(self, vectors: Vectors) -> np.ndarray:
+        """Return the commonest words' vectors, scaled to unit length."""
         return vectors.unit_rows(slice(len(self._words)))
 
     def _nearest(self, units: np.ndarray, asked: np.ndarray, count: int) -> np.ndarray:
+        """Return the rows of the `count` nearest neighbours of each row in `asked`, without its own inflected forms."""
         return neighbour_table(units, asked, count, families=self._families)[0]
 
 
-def _has_a_sense(word: str, stop: Container[str]) -> bool:
+def _is_content_word(word: str, stop: Container[str]) -> bool:
+    """Return whether a word is a content word: no stop word, number, abbreviation with a full stop, or ASCII word of
+    under three letters.
+    """
     return word not in stop and not (word.isdecimal() or word.endswith(".")) and (len(word) > 2 or not word.isascii())

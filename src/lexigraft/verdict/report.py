@@ -98,7 +98,9 @@ def whether_settled(epochs: Sequence[Mapping[str, Any]]) -> str:
 
 
 def _limits(verdict: Verdict, has_figures: bool) -> list[str]:
-    """Say what the summary's words mean, and what the run could not measure."""
+    """Return sentences that say what "better" and "worse" mean, and which lexicons the run could not judge on the
+    user's terms.
+    """
     limits = ["Better and worse mean a difference beyond chance."] if has_figures else []
     if unjudged := [each.title for each in verdict.lexicons if each.is_compared and LISTED not in each.checks]:
         limits.append(
@@ -109,13 +111,16 @@ def _limits(verdict: Verdict, has_figures: bool) -> list[str]:
 
 
 def _lexicon_part(lexicon: LexiconVerdict) -> str:
-    """Show a lexicon's effect, and a table of each score without it and with it."""
+    """Return the HTML for one lexicon: its effect, and a table of each score without it and with it."""
     lines = [_gain_line(subject, gain) for subject, gains in lexicon.checks.items() for gain in gains]
     table = html.table(["measured on", "same run without it", "with it", "difference"], lines)
     return html.subsection(lexicon.title, html.paragraphs([lexicon.effect]), table)
 
 
 def _gain_line(subject: str, gain: Gain) -> list[html.Cell]:
+    """Return a table's row for one gain: what it was measured on, the scores without and with the lexicon, and their
+    difference.
+    """
     row, mark = gain.change, mark_of(gain.change)
     return [
         html.Cell(subject.capitalize(), f"{score_name(*change_key(row))} ({counted(row.covered, 'item')})"),
@@ -126,6 +131,7 @@ def _gain_line(subject: str, gain: Gain) -> list[html.Cell]:
 
 
 def _what_scores_compare(recipe: Recipe, metrics: Mapping[str, Any]) -> str:
+    """Return the sentences that say which vectors the tables of scores compare, or nothing if the run had no steps."""
     if not metrics["before_steps"]:
         return ""
     opening = f"These tables compare the finished vectors with those from {source_before_steps(recipe)}."
@@ -138,6 +144,7 @@ def _what_scores_compare(recipe: Recipe, metrics: Mapping[str, Any]) -> str:
 
 
 def _how_to_repeat(identity: Mapping[str, Any], recipe: Recipe, metrics: Mapping[str, Any]) -> str:
+    """Return the HTML section with the command that repeats the run, its inputs, and all its settings."""
     text = identity["text"]
     command = text.get("command", "")
     if command.startswith("lexigraft.train("):
@@ -184,6 +191,7 @@ def _portable_command(command: str, folder: str, seed: int) -> str:
     out = words.index("--out") + 1
 
     def whole(word: str) -> str:
+        """Return the absolute path that a word of the command would name, without any `::` options."""
         return os.path.abspath(os.path.join(folder, os.path.expanduser(split_options(word)[0])))
 
     # A word with a slash may be no path: a shipped recipe such as `thesis/skipgram`, or a value in JSON.

@@ -31,17 +31,24 @@ _UNJUDGED = "cannot be judged without scored pairs of them (--evaluation.similar
 
 
 class Finding(NamedTuple):
-    """One point of the summary: a `headline`, the `rest` of it, and a `mark` that is `better`, `worse` or empty."""
+    """One point of the summary: a `headline`, the `rest` of the point, and a `mark` of `better`, `worse` or nothing."""
 
     headline: str
     rest: str = ""
     mark: str = ""
 
+    @property
+    def text(self) -> str:
+        """Return the headline and the rest as one paragraph."""
+        return f"{self.headline} {self.rest}".strip()
+
 
 class LexiconVerdict(NamedTuple):
-    """What one lexicon did to the text, and its `checks`: its gains, under the words or data that they are about.
+    """The verdict on one lexicon.
 
-    It `is_compared` with a run without it, unless it only lists terms or took part in the training itself.
+    `effect` says what it did to the text's words. `checks` has its gains, grouped by the words or data that they were
+    measured on. `is_compared` is false if no run without it was scored, because it only lists terms or took part in the
+    training itself.
     """
 
     title: str
@@ -80,32 +87,38 @@ def judge(
         found: How well a dictionary's held-out translations were found, if the run had one.
     """
     lexicons = [
-        LexiconVerdict(lexicon_title(each.name), _what_it_did(each, has_field), _checks(each), each.role == "step")
+        LexiconVerdict(
+            lexicon_title(each.name), _describe_effect(each, has_field), _gains_by_subject(each), each.role == "step"
+        )
         for each in stages.lexicons
     ]
     notes = [*_notes(stages, effects, recipe), *([found.in_words()] if found else [])]
     lines = [each.effect for each in lexicons]
-    lines += [line for each in stages.lexicons if each.role == "step" for line in _what_it_gained(each)]
-    summary = list(map(_in_short, stages.lexicons)) or [Finding("No lexicon was used.")]
+    lines += [line for each in stages.lexicons if each.role == "step" for line in _describe_gains(each)]
+    advice = list(_advice(stages, recipe))
+    summary = list(map(_summarise_lexicon, stages.lexicons)) or [Finding("No lexicon was used.")]
     if changes:
-        summary.append(overall := _overall(changes, stages.final, recipe))
-        lines += [f"{overall.headline} {overall.rest}"] if overall.mark == "worse" else []
-    return Verdict(summary, lexicons, notes, lines + notes)
+        summary.append(overall := _summarise_changes(changes, stages.final, recipe))
+        lines += [overall.text] if overall.mark == "worse" else []
+    return Verdict(summary + advice, lexicons, notes, [*lines, *(each.text for each in advice), *notes])
 
 
 def changes_between(rows: list[Row], control: list[Row], seed: int) -> list[Row]:
-    """Return how each score differs from the control's, except Euclidean ones, which mere scaling changes."""
+    """Return the paired difference between each score and the control's.
+
+    Euclidean scores are left out, since merely scaling the vectors changes them.
+    """
     whole = [row for row in of_whole_vectors(rows) if "euclidean" not in row.metric]
     return differences(whole, of_whole_vectors(control), seed, together=True)
 
 
-def _in_short(found: Findings) -> Finding:
-    """Say what a lexicon did, and which kinds of words got better or worse by it."""
+def _summarise_lexicon(found: Findings) -> Finding:
+    """Summarise one lexicon: how many words it moved, and on which kinds of words the scores got better or worse."""
     if found.role != "step":
-        headline, _, rest = _what_it_did(found, False).rpartition(". ")
+        headline, _, rest = _describe_effect(found, False).rpartition(". ")
         return Finding(f"{headline}.", rest)
     outcomes: dict[str, list[str]] = {"worse": [], "better": [], "mixed": [], "": []}
-    for subject, gains in _checks(found).items():
+    for subject, gains in _gains_by_subject(found).items():
         marks = {mark_of(each.change) for each in gains} - {""}
         outcomes["mixed" if len(marks) > 1 else "".join(marks)].append(subject)
     verbs = {
@@ -118,7 +131,7 @@ def _in_short(found: Findings) -> Finding:
     rest = (
         f"Compared with the same run without it, the vectors are {', and '.join(said)}."
         if said
-        else "No score could tell whether that is a gain."
+        else "There were no scored word pairs to tell whether that is a gain."
     )
     # Only the user's own data can judge a lexicon as a whole.
     mark = next((each for each in ("worse", "better") if _OWN_DATA in outcomes[each]), "")
@@ -127,8 +140,8 @@ def _in_short(found: Findings) -> Finding:
     return Finding(f"{lexicon_title(found.name)} {joined}moved {counted(found.moved, 'word')}{ending}.", rest, mark)
 
 
-def _overall(changes: list[Row], scores: list[Row], recipe: Recipe) -> Finding:
-    """Compare the finished vectors with those that training gave. A score that fell comes first."""
+def _summarise_changes(changes: list[Row], scores: list[Row], recipe: Recipe) -> Finding:
+    """Summarise how the finished vectors score against those from before the steps. Any loss is named before gains."""
     control = f"those from {source_before_steps(recipe)}"
     # Listing the answers cannot lower a score, so harm is judged on all of them.
     if losses := _named_changes(changes, scores, "worse"):
@@ -143,12 +156,16 @@ def _overall(changes: list[Row], scores: list[Row], recipe: Recipe) -> Finding:
 
 
 def source_before_steps(recipe: Recipe) -> str:
-    """Name what the vectors from before the steps came from, for use within a sentence."""
+    """Return `the text alone`, or `training alone` if a lexicon took part in training, for use within a sentence."""
     return "training alone" if recipe.trains_with_lexicon else "the text alone"
 
 
 def _named_changes(changes: list[Row], scores: list[Row], mark: str, with_figures: bool = True) -> str:
-    """List the `scores` whose change has this mark. A variant is left out beside its benchmark's main score."""
+    """Write a phrase that lists the `scores` whose change has this `mark`, which is `better` or `worse`.
+
+    With `with_figures`, each has the size of its change, and a benchmark's minor scores are left out if its main one is
+    listed. Otherwise only the tasks are named.
+    """
     marked = {change_key(row): row for row in changes if mark_of(row) == mark}
     rows = [row for row in of_whole_vectors(scores) if change_key(row) in marked]
     if not with_figures:
@@ -162,31 +179,45 @@ def _named_changes(changes: list[Row], scores: list[Row], mark: str, with_figure
     )
 
 
-def _notes(stages: Stages, effects: Effects | None, recipe: Recipe) -> Iterator[str]:
+def _advice(stages: Stages, recipe: Recipe) -> Iterator[Finding]:
+    """Yield what the user should do next, if the run lacks a lexicon or a measure of search."""
     if any(step.method == "search" for step in recipe.specialize) and not recipe.evaluation.retrieval:
-        yield (
-            "These vectors are fitted for search, of which scores on word pairs say little. To measure it, give "
-            "judged queries to `lexigraft evaluate --retrieval`."
+        yield Finding(
+            "These vectors are fitted for search, so scores on word pairs say little about them.",
+            "To measure search, give judged queries to `lexigraft evaluate --retrieval`.",
         )
+    if recipe.specialize and recipe.corpus.language != "en" and all(each.role == "terms" for each in stages.lexicons):
+        yield Finding(
+            "A lexicon with links between words could improve these vectors.", lexicon_advice(recipe.corpus.language)
+        )
+
+
+def _notes(stages: Stages, effects: Effects | None, recipe: Recipe) -> Iterator[str]:
+    """Yield further sentences on the result: the senses left out, gains that need no lexicon, and the neighbours."""
     if effects is None:
         return
     has_links = any(each.role != "terms" for each in stages.lexicons)
     if words := effects.set_aside:
         yield (
             f"A general lexicon's senses were set aside for {counted(len(words), 'common word')} that your text "
-            f"uses in its own way: {', '.join(map(spelt, words[:_WORDS_NAMED]))}"
+            f"uses in its own way, so they keep your text's meaning: {', '.join(map(spelt, words[:_WORDS_NAMED]))}"
             f"{', ...' if words[_WORDS_NAMED:] else '.'}"
         )
-    if not has_links and recipe.corpus.language != "en":
-        yield f"This run had no lexicon. {lexicon_advice(recipe.corpus.language)}"
     bare = stages.bare or ([] if has_links else stages.final)
     if gains := _named_changes(changes_between(bare, stages.text, recipe.seed), main_rows(bare), "better"):
         yield f"Even with no lexicon, these scores rise above those of {source_before_steps(recipe)}: {gains}."
     if effects.unsupported is not None:
-        yield f"{1 - effects.unsupported:.1%} of common words' five nearest neighbours are also related in your text."
+        yield (
+            f"{1 - effects.unsupported:.1%} of common words' five nearest neighbours are also related in your text. "
+            "The nearer this is to 100%, the less the lexicons have overruled your text."
+        )
 
 
-def _what_it_did(found: Findings, has_field: bool) -> str:
+def _describe_effect(found: Findings, has_field: bool) -> str:
+    """Describe in sentences what a lexicon did: the terms joined, the words moved, examples, and neighbours kept.
+
+    `has_field` says whether the neighbours were counted for the field's own words, and not for common words.
+    """
     name, joined = lexicon_title(found.name), f"joined {counted(len(found.joined), 'term')} of several words"
     joined += f" ({', '.join(map(spelt, found.joined[:_TERMS_NAMED]))})" if found.joined else ""
     if found.role == "terms":
@@ -207,8 +238,8 @@ def _what_it_did(found: Findings, has_field: bool) -> str:
     return " ".join(sentences)
 
 
-def _checks(found: Findings) -> dict[str, Sequence[Gain]]:
-    """Sort a lexicon's gains by what each is about, and leave out the kinds that nothing measured."""
+def _gains_by_subject(found: Findings) -> dict[str, Sequence[Gain]]:
+    """Group a lexicon's gains by the words or data that they were measured on. Empty groups are left out."""
     everyday = [each for each in found.gains if is_general_benchmark(each.change.dataset)]
     hidden = [each for each in found.gains if each.change.metric.startswith("held_out")]
     checks = {
@@ -220,9 +251,13 @@ def _checks(found: Findings) -> dict[str, Sequence[Gain]]:
     return {subject: gains for subject, gains in checks.items() if gains}
 
 
-def _what_it_gained(found: Findings) -> Iterator[str]:
-    """Yield the findings on one lexicon. Each says which words it is about, and no part judges the whole."""
-    checks, name = _checks(found), lexicon_title(found.name)
+def _describe_gains(found: Findings) -> Iterator[str]:
+    """Yield sentences with one lexicon's gains on the user's own data, on words with and without an entry, and on
+    everyday words.
+
+    Each sentence names its words, so that a result on some words is not taken for a verdict on the whole lexicon.
+    """
+    checks, name = _gains_by_subject(found), lexicon_title(found.name)
     if own := checks.get(_OWN_DATA):
         yield " ".join(f"{name} {each}." for each in _outcomes(own, _ON_OWN_DATA))
     listed, unlisted = _percent(found.share), _percent(1 - found.share)
@@ -240,16 +275,18 @@ def _what_it_gained(found: Findings) -> Iterator[str]:
 
 
 def _outcomes(gains: Sequence[Gain], verbs: dict[str, str] = _OUTCOMES) -> list[str]:
-    figures = {mark: [_figure(each) for each in gains if mark_of(each.change) == mark] for mark in verbs}
+    """Return a phrase for each outcome (better, worse, no clear difference) that lists the gains which had it."""
+    figures = {mark: [_describe_gain(each) for each in gains if mark_of(each.change) == mark] for mark in verbs}
     return [f"{verbs[mark]}: {'; '.join(listed)}" for mark, listed in figures.items() if listed]
 
 
 def _percent(share: float) -> str:
+    """Format a share as a percentage, with a decimal if it is below 1% or above 99%."""
     return f"{share:.0%}" if 0.01 <= share <= 0.99 else f"{share:.1%}"
 
 
-def _figure(gain: Gain) -> str:
-    """Give a score with and without the lexicon, so that it cannot be taken for a change from anything else."""
+def _describe_gain(gain: Gain) -> str:
+    """Write one score with the lexicon and without it, as in `men 0.700 with it and 0.650 without`."""
     row, (dataset, metric) = gain.change, change_key(gain.change)
     scores = f"{gain.without + (row.value or 0):.3f} with it and {gain.without:.3f} without"
     if metric == UNLISTED:
