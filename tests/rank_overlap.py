@@ -12,7 +12,7 @@ import torch
 
 from lexigraft.kernels.engine import PairBatch
 from lexigraft.kernels.exchange import RowExchange
-from lexigraft.models.word2vec.exchanging import Exchanging
+from lexigraft.models.word2vec.exchanging import ExchangeSchedule
 
 
 class Overlapping(RowExchange):
@@ -22,13 +22,13 @@ class Overlapping(RowExchange):
 def steps_of(rank, every, steps, noise=None):
     """Return the first table after each step of an epoch, and the steps after which a checkpoint may be written."""
     tables, words = torch.zeros(2, 2, 2), torch.tensor([0])
-    exchanging, seen = Exchanging(Overlapping(list(tables), noise), every), {"tables": [], "may_save": []}
+    exchanging, seen = ExchangeSchedule(Overlapping(list(tables), noise), every), {"tables": [], "may_save": []}
     for step in range(1, steps + 1):
         with exchanging.around_step(PairBatch(words, words, words < 0), 1e-6, last_of_epoch=step == steps):
             tables[:, 0, rank] += 1
             tables[:, 1] += 1
         seen["tables"].append(tables[0].tolist())
-        seen["may_save"] += [step] * exchanging.ranks_have_just_met
+        seen["may_save"] += [step] * exchanging.just_synchronized
     return seen
 
 

@@ -34,13 +34,13 @@ class OverlapAsOnGpus(pl.Callback):
 
     def on_train_start(self, trainer, module):
         patch.object(RowExchange, "overlaps", True).start()
-        self.in_flight = patch.object(
-            RowExchange, "in_flight", autospec=True, side_effect=RowExchange.in_flight
+        self.merge_in_background = patch.object(
+            RowExchange, "merge_in_background", autospec=True, side_effect=RowExchange.merge_in_background
         ).start()
 
     def on_train_end(self, trainer, module):
         patch.stopall()
-        assert self.in_flight.called
+        assert self.merge_in_background.called
 
 
 class StopDuringSlowUpload(pl.Callback):

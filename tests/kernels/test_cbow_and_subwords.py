@@ -84,7 +84,8 @@ def test_a_word_is_its_row_plus_the_mean_of_its_ngrams(fused):
     TorchSubwords(index.own, 2, fused).compose_all(tables)
     # Of <wa, wal, alk and lk>, all four are shared. `x` has only <x>, which is not.
     walk = tables.ngrams[index.of(["walk"]).ids.tolist()]
-    assert len(walk) == 4 and len(index.of(["größer"]).ids) == 4
+    assert len(walk) == 4
+    assert len(index.of(["größer"]).ids) == 4
     np.testing.assert_allclose(tables.composed[0], tables.own[0] + walk.mean(0), atol=1e-5)
     np.testing.assert_allclose(tables.composed[-1], tables.own[-1])
 
@@ -99,6 +100,8 @@ def test_a_change_is_handed_on_whole_and_alike_by_both_ways():
             tables.composed[1] += 1
         subwords.compose_all(tables)
         moved = (tables.composed - before).mean(1)
-        assert moved[1] == pytest.approx(1, abs=1e-5) and 0 < moved[3] < moved[0] < 1 and moved[5] == 0
+        assert moved[1] == pytest.approx(1, abs=1e-5)
+        assert 0 < moved[3] < moved[0] < 1
+        assert moved[5] == 0
         results.append(torch.cat(list(tables)))
     np.testing.assert_allclose(*results, atol=1e-5)

@@ -139,7 +139,8 @@ def test_a_word_that_fills_a_batch_does_not_blow_up():
         torch.zeros(size, dtype=torch.int32), torch.randint(3, (size,)), torch.zeros(size, dtype=torch.bool)
     )
     losses = [engine.step(*tables, batch, 0.05, seed).item() for seed in range(30)]
-    assert losses[-1] < losses[0] / 2 and tables.abs().max() < 5
+    assert losses[-1] < losses[0] / 2
+    assert tables.abs().max() < 5
 
 
 def test_negatives_follow_the_renormalised_power():

@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from lexigraft.kernels import exchange
 from lexigraft.kernels.engine import Band, PairBatch
 from lexigraft.kernels.exchange import RowExchange
-from lexigraft.models.word2vec.exchanging import Exchanging
+from lexigraft.models.word2vec.exchanging import ExchangeSchedule
 
 
 def test_ranks_average_a_shared_lesson_and_keep_a_rare_words_whole_step():
     changes = torch.tensor([[[1.0, 0], [1, 0], [1, 0]], [[1, 0], [0, 0], [0, 1]]])
-    merged = exchange.merged_by_agreement(changes.sum(0), changes.square().sum((0, 2)), 2)
+    merged = exchange.merge_by_agreement(changes.sum(0), changes.square().sum((0, 2)), 2)
     assert merged.tolist() == [[1, 0], [1, 0], [1, 1]]
 
 
@@ -25,8 +25,8 @@ def test_on_a_quadratic_loss_ranks_end_where_one_process_does(ranks, effort, see
     def descent(time):
         return goal - goal @ torch.linalg.matrix_exp(-time * hessian)
 
-    merged = exchange.merged_by_saturation(
-        ranks * descent(effort), torch.tensor([effort]), exchange.spread_of(partners), ranks
+    merged = exchange.merge_by_saturation(
+        ranks * descent(effort), torch.tensor([effort]), exchange.principal_axes(partners), ranks
     )
     assert (merged - descent(ranks * effort)).norm() < 0.02 * merged.norm()
 
@@ -44,7 +44,7 @@ def test_what_is_learned_during_an_exchange_is_kept(lone_rank, noise):
     exchange = RowExchange(list(tables), noise)
     exchange.merge()
     tables[:, :2] += 1
-    with exchange.in_flight():
+    with exchange.merge_in_background():
         tables[:, 1:3] += 10
     exchange.merge()
     assert tables[:, :, 0].tolist() == [[1, 11, 10, 0, 0, 0]] * 2
@@ -67,11 +67,11 @@ def test_a_partial_exchange_sends_a_row_once_its_efforts_add_up(lone_rank):
 def test_ranks_may_save_only_after_a_whole_exchange(lone_rank, noise, saving_steps):
     tables, words = torch.zeros(2, 3, 4), torch.tensor([0])
     exchange, met = RowExchange(list(tables), noise), []
-    exchanging = Exchanging(exchange, every=2)
+    exchanging = ExchangeSchedule(exchange, every=2)
     for step in range(1, 35):
         with exchanging.around_step(PairBatch(words, words, words < 0), 0.001, last_of_epoch=False):
             tables += 1
-        if exchanging.ranks_have_just_met:
+        if exchanging.just_synchronized:
             met.append(step)
     assert met == list(saving_steps)
     exchanging.synchronize()

@@ -106,7 +106,8 @@ def test_a_word_that_fills_a_batch_does_not_blow_up():
     batch = PairBatch(zeros, torch.arange(size, device=DEVICE) % 3, zeros > 0)
     engine = triton_engine.TritonEngine(engine_settings(np.full(ROWS, 1 / ROWS)))
     losses = [engine.step(*tables, batch, 0.05, seed).item() for seed in range(15)]
-    assert losses[-1] < losses[0] / 2 and tables.abs().max() < 10
+    assert losses[-1] < losses[0] / 2
+    assert tables.abs().max() < 10
 
 
 @pytest.mark.slow

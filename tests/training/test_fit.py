@@ -9,4 +9,5 @@ def test_fit_trains_in_memory_and_leaves_no_trace(corpus, tmp_path, monkeypatch,
     monkeypatch.chdir(tmp_path)
     vectors = fit(corpus, load_recipe("word2vec", QUICK), Knowledge()).model.vectors()
     assert topic_contrast(vectors) > 0.3
-    assert list(tmp_path.iterdir()) == [] and capfd.readouterr() == ("", "")
+    assert list(tmp_path.iterdir()) == []
+    assert capfd.readouterr() == ("", "")

@@ -40,7 +40,8 @@ def test_a_run_shows_its_harm_and_scores_the_users_own_links(corpus, benchmark_f
 def test_each_engine_learns_each_objective(corpus, tmp_path, config, engine):
     options = PLAIN | {"model.engine": engine, "model.center": True, "trainer.max_epochs": 4}
     vectors = lexigraft.train(corpus, tmp_path, config=config, options=options)
-    assert topic_contrast(vectors) > 0.5 and topic_contrast(lexigraft.load_vectors(tmp_path, table="input")) > 0.5
+    assert topic_contrast(vectors) > 0.5
+    assert topic_contrast(lexigraft.load_vectors(tmp_path, table="input")) > 0.5
 
 
 @pytest.mark.parametrize("config", ["cbow", "subword"])
@@ -59,7 +60,8 @@ def test_a_stopped_run_resumes_to_the_same_bytes(corpus, glossary, tmp_path, con
         patch.setattr(lexigraft.SkipGram, "training_step", failing)
         lexigraft.train(corpus, tmp_path / "parts", **arguments)
     resumed = lexigraft.train(corpus, tmp_path / "parts", resume=True, **arguments)
-    assert resumed.matrix.tobytes() == whole.matrix.tobytes() and whole.partition == 10
+    assert resumed.matrix.tobytes() == whole.matrix.tobytes()
+    assert whole.partition == 10
 
 
 @pytest.fixture(scope="module", params=["default", "subword"])
@@ -84,8 +86,10 @@ def test_a_run_continued_on_its_own_text_starts_where_it_ended(earlier, corpus, 
 def test_new_words_are_added_and_the_old_run_is_left_alone(earlier, later_text, tmp_path):
     files = {path: path.read_bytes() for path in earlier.rglob("*") if path.is_file()}
     vectors, old = lexigraft.train(later_text, tmp_path, continue_from=earlier), lexigraft.load_vectors(earlier)
-    assert set(vectors.words) == {*old.words, "novel"} and vectors.tokenizer == old.tokenizer
-    assert vectors.most_similar("novel", 1)[0][0] in TOPICS[0] and topic_contrast(vectors) > 0.5
+    assert set(vectors.words) == {*old.words, "novel"}
+    assert vectors.tokenizer == old.tokenizer
+    assert vectors.most_similar("novel", 1)[0][0] in TOPICS[0]
+    assert topic_contrast(vectors) > 0.5
     word = TOPICS[1][0]
     added = sum(each.count(word) for each in later_text)
     assert vectors.vocabulary.counts[vectors.find(word)] == old.vocabulary.counts[old.find(word)] + added

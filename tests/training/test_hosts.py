@@ -76,7 +76,8 @@ def test_the_callers_wandb_run_is_logged_to_and_left_open(corpus, tmp_path):
 
     with wandb.init(mode="offline", dir=tmp_path) as own:
         lexigraft.train(corpus, tmp_path / "run", options=QUICK | {"wandb.mode": "offline"})
-        assert wandb.run is own and own.summary["train_loss"] > 0
+        assert wandb.run is own
+        assert own.summary["train_loss"] > 0
 
 
 def test_a_sweeps_command_lines_give_one_run_each(corpus, tmp_path, monkeypatch):
@@ -104,7 +105,9 @@ def test_a_sweeps_command_lines_give_one_run_each(corpus, tmp_path, monkeypatch)
 def test_logging_is_left_to_the_application(corpus, tmp_path, capsys):
     lexigraft.train(corpus, tmp_path, options=QUICK)
     log = logging.getLogger("lexigraft")
-    assert not log.handlers and log.propagate and capsys.readouterr() == ("", "")
+    assert not log.handlers
+    assert log.propagate
+    assert capsys.readouterr() == ("", "")
 
 
 @pytest.mark.slow
@@ -114,7 +117,8 @@ def test_ranks_that_are_stopped_wait_for_wandbs_upload(corpus, write, tmp_path):
     command = ["train", corpus.path, "--out", tmp_path / "run", "--config", write("r.yaml", json.dumps(options))]
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     done = subprocess.run([sys.executable, "-m", "lexigraft", *command], env=environment, timeout=300)
-    assert done.returncode == 143 and (tmp_path / "uploaded").exists()
+    assert done.returncode == 143
+    assert (tmp_path / "uploaded").exists()
     assert (tmp_path / "run" / "checkpoints" / "last.ckpt").is_file()
 
 

@@ -66,8 +66,11 @@ def test_a_failure_at_any_write_leaves_the_old_run_whole(corpus, run, monkeypatc
         monkeypatch, lambda: lexigraft.train(corpus, run, options=BRIEF, seed=1, overwrite=True)
     )
     whole = [contents(run) == before for _ in failures]
-    assert len(whole) > 20 and all(whole)
-    assert contents(run).keys() == before.keys() and contents(run) != before and not (run / ".replacement").exists()
+    assert len(whole) > 20
+    assert all(whole)
+    assert contents(run).keys() == before.keys()
+    assert contents(run) != before
+    assert not (run / ".replacement").exists()
 
 
 def test_a_failure_at_any_write_leaves_the_old_corpus_whole(write, tmp_path, monkeypatch):
@@ -86,7 +89,8 @@ def test_a_refused_replacement_leaves_the_old_run(corpus, run, options, message,
     before = contents(run)
     with pytest.raises(LexigraftError, match=message):
         lexigraft.train(corpus, run, options=QUICK | options, overwrite=True)
-    assert contents(run) == before and not (run / ".replacement").exists()
+    assert contents(run) == before
+    assert not (run / ".replacement").exists()
 
 
 def test_a_stopped_replacement_resumes(corpus, run, monkeypatch):
@@ -118,7 +122,9 @@ def test_an_export_keeps_a_link_and_a_mode_and_clears_a_killed_ones_remains(writ
     subprocess.run([sys.executable, "-c", code], check=True)
     assert len(os.listdir(tmp_path)) == 3
     lexigraft.export(random_vectors("a b"), link, overwrite=True)
-    assert link.is_symlink() and stat.S_IMODE(real.stat().st_mode) == 0o600 and real.read_text().startswith("2 8")
+    assert link.is_symlink()
+    assert stat.S_IMODE(real.stat().st_mode) == 0o600
+    assert real.read_text().startswith("2 8")
     assert len(os.listdir(tmp_path)) == 2
 
 
@@ -189,7 +195,8 @@ def test_a_study_follows_its_changed_files(corpus, write, tmp_path):
     write("q.txt", "".join(f"{a} {c} {b}\n" for a, b, c in map(str.split, right.splitlines())))
     write("g.txt", "zdak zfak\n")
     before = lexigraft.load_vectors(run).similarity("zdak", "zfak")
-    assert scores() == [0, 0] and lexigraft.load_vectors(run).similarity("zdak", "zfak") > before + 0.2
+    assert scores() == [0, 0]
+    assert lexigraft.load_vectors(run).similarity("zdak", "zfak") > before + 0.2
 
 
 def test_a_run_resumes_from_another_folder(corpus, write, tmp_path, monkeypatch):
@@ -245,7 +252,9 @@ def test_any_settings_learn_or_stop(corpus, tmp_path_factory, negatives, rate, s
     try:
         assert topic_contrast(lexigraft.train(corpus, out, options=QUICK | {"model": model}, deterministic=True)) > 0.3
     except LexigraftError as error:
-        assert rate >= 0.1 and "diverged" in str(error) and not (out / "vectors.bin").exists()
+        assert rate >= 0.1
+        assert "diverged" in str(error)
+        assert not (out / "vectors.bin").exists()
 
 
 def test_pretrained_vectors_are_known_by_their_content(corpus, tmp_path):
@@ -294,7 +303,8 @@ def test_the_final_analogy_sample_does_not_follow_the_machines_speed(corpus, wri
         lexigraft.train(corpus, tmp_path / str(share), options=options, deterministic=True)
         rows = json.loads((tmp_path / str(share) / "metrics.json").read_text())["final"]
         finals.append([(row["value"], row["covered"]) for row in rows])
-    assert finals[0] == finals[1] and finals[0][0][1] >= 2000
+    assert finals[0] == finals[1]
+    assert finals[0][0][1] >= 2000
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's list of mapped files")
@@ -302,4 +312,5 @@ def test_the_final_analogy_sample_does_not_follow_the_machines_speed(corpus, wri
 def test_windows_gets_a_checkpoint_that_is_not_mapped(run, monkeypatch, platform):
     monkeypatch.setattr("lexigraft.io.checkpoints.sys", SimpleNamespace(platform=platform))
     checkpoint = read_checkpoint(run)
-    assert (str(run) in Path("/proc/self/maps").read_text()) == (platform == "linux") and checkpoint
+    assert (str(run) in Path("/proc/self/maps").read_text()) == (platform == "linux")
+    assert checkpoint

@@ -69,7 +69,8 @@ def test_ranks_get_disjoint_data_and_end_with_equal_weights(
     assert done.returncode == 0, done.stderr
     first, second = (json.loads((tmp_path / f"rank{rank}.json").read_text()) for rank in (0, 1))
     assert first["weights"] == second["weights"]
-    assert len(first["batches"]) == len(second["batches"]) and not set(first["batches"]) & set(second["batches"])
+    assert len(first["batches"]) == len(second["batches"])
+    assert not set(first["batches"]) & set(second["batches"])
     assert done.stderr.count("Epoch 1/8") == done.stdout.count("by epoch") == 1
     assert topic_contrast(lexigraft.load_vectors(tmp_path / "run")) > 0.5
 

@@ -81,9 +81,8 @@ def test_wandb_reads_the_offline_run_back(run):
     history = wandb_records(run)["history"]
     for name in ("train_loss", SCORE):
         assert [point[name] for point in history if name in point] == [epoch[name] for epoch in metrics(run)["epochs"]]
-    assert list(log.parent.glob("files/media/images/**/violins*.png")) and list(
-        log.parent.glob("files/media/table/neighbours*")
-    )
+    assert list(log.parent.glob("files/media/images/**/violins*.png"))
+    assert list(log.parent.glob("files/media/table/neighbours*"))
 
 
 def test_a_run_is_not_overwritten_unasked(run, corpus):
@@ -129,7 +128,9 @@ def test_a_checkpoint_is_selected_by_any_score(corpus, tmp_path):
 def test_a_failed_evaluation_does_not_kill_the_run(corpus, scored, tmp_path, monkeypatch, warned):
     monkeypatch.setattr(similarity, "similarity", lambda *_: 1 / 0)
     lexigraft.train(corpus, tmp_path, options=scored)
-    assert metrics(tmp_path)["finished"] and len(warned) == 1 and "similarity failed" in warned[0]
+    assert metrics(tmp_path)["finished"]
+    assert len(warned) == 1
+    assert "similarity failed" in warned[0]
 
 
 def test_a_recipes_own_callbacks_and_loggers(corpus, tmp_path):

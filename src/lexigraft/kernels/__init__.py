@@ -1,1 +1,1 @@
-"""Arrays in, arrays changed. Nothing here knows of Lightning."""
+"""Numerical kernels that update arrays in place, and the engines that run them. Nothing here imports Lightning."""

@@ -1,8 +1,8 @@
-"""Splitting a batch so that threads never share a row, which makes their result independent of timing.
+"""Partitioning of a batch so that threads never share a row, which makes the result independent of timing.
 
-Rows are dealt into as many blocks as there are threads. In each round, a thread has one block of input rows
-and one of output rows to itself. Each run of `blocks` rows, which are alike in frequency, is dealt with a
-rotation that changes every step, so blocks are balanced and all words meet in time.
+Rows are assigned to as many blocks as there are threads. In each round, a thread has one block of input rows and one
+block of output rows to itself. Each run of `blocks` consecutive rows, which have similar frequencies, is spread over
+the blocks with a rotation that changes every step. So the blocks are balanced, and any two words eventually share one.
 """
 
 import numpy as np
@@ -12,8 +12,11 @@ from lexigraft.randomness import below, random_bits
 
 
 @compiled(nogil=True)
-def deal_rows(rows: int, blocks: int, seed: int) -> np.ndarray:
-    """The block of each row."""
+def assign_blocks(rows: int, blocks: int, seed: int) -> np.ndarray:
+    """Return the block number of each of `rows` table rows.
+
+    Each run of `blocks` consecutive rows has one row in every block, in a random rotation.
+    """
     dealt = np.empty(rows, np.uint8)
     for first in range(0, rows, blocks):
         turn = below(random_bits(seed, first), blocks)
@@ -27,7 +30,10 @@ def sort_into_cells(
     focus: np.ndarray, context: np.ndarray, is_augmented: np.ndarray, input_blocks: np.ndarray,
     output_blocks: np.ndarray, blocks: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:  # fmt: skip
-    """The pairs in order of (input block, output block), and where each such cell begins."""
+    """Sort the pairs by cell: the block of the focus word's row, and then the block of the context's row.
+
+    Return the sorted focus words, contexts and flags, and the offset at which each cell starts.
+    """
     cells = np.empty(len(focus), np.uint16)
     starts = np.zeros(blocks * blocks + 1, np.int64)
     for pair in range(len(focus)):
@@ -53,7 +59,10 @@ def sort_into_cells(
 
 @compiled(nogil=True)
 def move_into_block(negatives: np.ndarray, output_blocks: np.ndarray, block: int, blocks: int) -> None:
-    """Replace each negative with the row of its run that lies in `block`."""
+    """Replace each negative, in place, with a row of similar frequency that belongs to `block`.
+
+    The replacement comes from the same run of `blocks` consecutive rows.
+    """
     size = np.uint32(blocks)
     for place in range(len(negatives)):
         row = np.int64(np.uint32(negatives[place]) // size * size)
@@ -62,5 +71,5 @@ def move_into_block(negatives: np.ndarray, output_blocks: np.ndarray, block: int
             ahead += blocks * (ahead < 0)
             if row + ahead < len(output_blocks):
                 break
-            row -= blocks  # The last run is short, and lacks this block.
+            row -= blocks  # The last run of rows is incomplete, and has no row in this block.
         negatives[place] = row + ahead

@@ -1,4 +1,4 @@
-"""What every engine of skip-gram and CBOW is given, and what it does."""
+"""The interface of a skip-gram and CBOW training engine, and the kinds of batch that engines take."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -12,7 +12,7 @@ from lexigraft.kernels.windows import Windows
 
 
 class PairBatch(NamedTuple):
-    """Rows of the input table, rows of the output table, and which pairs come from a lexicon."""
+    """A batch of listed pairs: the focus words' ids, the contexts' ids, and flags for the pairs from a lexicon."""
 
     focus: torch.Tensor
     context: torch.Tensor
@@ -20,11 +20,11 @@ class PairBatch(NamedTuple):
 
 
 class Band(NamedTuple):
-    """The pairs of a stretch of text, without listing them. Only the Triton engine takes these.
+    """A batch that encodes the pairs of a stretch of text as bit masks. Only the Triton engine takes bands.
 
-    Where bit `k` of `masks[i]` is set, `focus[layer, i]` is paired with `contexts[i + k - window]`. The first layer
-    is the text, and later ones hold synonyms. A focus of -1 is an empty place. `pairs` counts the pairs, and
-    about the share `kept` of the places, from the first on, are in use.
+    Where bit `k` of `masks[i]` is set, `focus[layer, i]` is paired with `contexts[i + k - window]`. The first layer is
+    the text, and later layers hold synonyms. A focus of -1 is an empty position. `pairs` is the number of pairs, and
+    `kept` is the approximate fraction of the positions, from the first on, that are in use.
     """
 
     focus: torch.Tensor
@@ -37,7 +37,10 @@ class Band(NamedTuple):
 
 
 class WindowBatch:
-    """A batch whose pairs the Numba engine needs no list of. For anything else, it serves as a `PairBatch`."""
+    """A batch of windows, on which the Numba engine trains without listing their pairs.
+
+    Other code can use it as a `PairBatch`, in which case the pairs are listed on first access.
+    """
 
     def __init__(self, windows: Windows) -> None:
         self.windows, self.sizes = windows, windows.sizes
@@ -46,6 +49,7 @@ class WindowBatch:
 
     @cached_property
     def _listed(self) -> PairBatch:
+        """List the windows' pairs as a `PairBatch`."""
         return PairBatch(*map(torch.from_numpy, self.windows.pairs()))
 
     @property
@@ -70,35 +74,40 @@ class WindowBatch:
         return len(PairBatch._fields)
 
 
-# A window's places must fit the 31 bits of a mask.
+# A window's positions must fit the 31 bits of a mask.
 WIDEST_BAND = 15
 
 
 class Engine(Protocol):
+    """An implementation of the negative-sampling update. `description` names it in the log."""
+
     description: str
 
     def step(
         self, inputs: torch.Tensor, outputs: torch.Tensor, batch: Any, rate: float, seed: int
     ) -> torch.Tensor | float:
-        """Update the tables in place, and return the summed loss. A rate of zero only measures."""
+        """Train the tables in place on a batch, and return the summed loss. A rate of zero only measures the loss."""
 
 
 def as_batch(batch: Any) -> PairBatch | Band | WindowBatch:
-    """An engine's own kind of batch as it is, and any other as pairs."""
+    """Return a `Band` or a `WindowBatch` unchanged, and convert any other batch to a `PairBatch`."""
     return batch if isinstance(batch, Band | WindowBatch) else as_pairs(batch)
 
 
 def count_predictions(batch: PairBatch | Band | WindowBatch, cbow: bool) -> torch.Tensor | int:
-    """The number of pairs, or of CBOW's bags."""
+    """Return the number of pairs in the batch or, with `cbow`, the number of bags of contexts."""
     if isinstance(batch, Band):
         return batch.pairs
     if isinstance(batch, WindowBatch):
         return batch.bags if cbow else batch.pairs
-    return bag_beginnings(batch).sum() if cbow else len(batch.focus)
+    return bag_start_mask(batch).sum() if cbow else len(batch.focus)
 
 
 def as_pairs(batch: Any) -> PairBatch:
-    """A batch of any DataLoader: focus words, contexts and, if some pairs are augmented, their flags."""
+    """Validate a batch from any DataLoader, and convert it to a `PairBatch`.
+
+    The batch is a sequence or a mapping of tensors: focus words, contexts and, optionally, flags for augmented pairs.
+    """
     columns = list(batch.values() if isinstance(batch, Mapping) else batch)
     if isinstance(batch, Mapping):
         require(set(batch) <= set(PairBatch._fields), f"A batch's keys must be {', '.join(PairBatch._fields)}.")
@@ -107,15 +116,15 @@ def as_pairs(batch: Any) -> PairBatch:
         len(columns) in (2, 3)
         and not isinstance(batch, torch.Tensor)
         and all(isinstance(each, torch.Tensor) and each.shape == (len(columns[0]),) for each in columns),
-        "A batch must be equally long tensors of one dimension: focus words, contexts and, optionally, flags.",
+        "A batch must hold 1-D tensors of equal length: focus words, contexts and, optionally, flags.",
     )
     focus, context, *flags = columns
-    require(not (focus.is_floating_point() or context.is_floating_point()), "A batch's ids must be whole numbers.")
+    require(not (focus.is_floating_point() or context.is_floating_point()), "A batch's ids must be integers.")
     return PairBatch(focus, context, flags[0].bool() if flags else torch.zeros_like(focus, dtype=torch.bool))
 
 
-def bag_beginnings(pairs: PairBatch) -> torch.Tensor:
-    """Which pairs begin one of CBOW's bags: a run of pairs with the same focus word."""
+def bag_start_mask(pairs: PairBatch) -> torch.Tensor:
+    """Return a mask of the pairs that start a CBOW bag: a run of pairs with the same focus word and flag."""
     begins = torch.ones_like(pairs.is_augmented)
     begins[1:] = (pairs.focus[1:] != pairs.focus[:-1]) | (pairs.is_augmented[1:] != pairs.is_augmented[:-1])
     return begins

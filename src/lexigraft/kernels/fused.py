@@ -1,8 +1,8 @@
 """The fused CPU update: one step of gradient descent for each run of pairs that have the same focus word.
 
-A run's output rows, its contexts and then its negatives, go in tiles of eight. One pass over a tile takes its dot
-products in registers, and a second makes its updates. Rows are handled by address, and are padded to whole cache
-lines. `torch_engine.py` states the same update readably.
+A run's output rows, first its contexts and then its negatives, are processed in tiles of eight. One pass over a tile
+computes its dot products in registers, and a second pass applies its updates. Rows are handled by memory address, and
+are padded to whole cache lines. `torch_engine.py` has the same update in readable form.
 """
 
 from typing import NamedTuple
@@ -23,13 +23,17 @@ from lexigraft.kernels.tiles import (
     update_tile,
 )
 
-# Rows wait in a ring to be fetched from memory while earlier runs compute.
+# Row addresses wait in a ring buffer of this size, to be prefetched while earlier runs are computed.
 _RING = 64
 _RUNS_AHEAD = 2
 
 
 class Runs(NamedTuple):
-    """Run `r` holds the pairs from `starts[r]` to `starts[r + 1]`, and takes `counts[r]` negatives from `firsts[r]`."""
+    """A batch divided into runs of consecutive pairs that have the same focus word.
+
+    Run `r` holds the pairs from `starts[r]` to `starts[r + 1]`. It uses `counts[r]` of the drawn negatives, starting at
+    index `firsts[r]`.
+    """
 
     starts: np.ndarray
     firsts: np.ndarray
@@ -37,14 +41,15 @@ class Runs(NamedTuple):
 
     @property
     def negatives_needed(self) -> int:
+        """Return how many negatives must be drawn to serve all the runs."""
         return int((self.firsts + self.counts).max(initial=0))
 
 
 class Sharing(NamedTuple):
-    """How negatives are shared. More sharing is faster, and makes the gradient noisier.
+    """The limits on how pairs share negatives. More sharing is faster, and makes the gradient noisier.
 
-    A run has at most `longest` pairs. One negative stands for up to `repeats` of them, or `rare_repeats` if the
-    focus word's row is `first_rare` or later. It serves about `uses` neighbouring runs.
+    A run has at most `longest` pairs. One negative stands for up to `repeats` of those pairs, or for `rare_repeats` if
+    the focus word's row is `first_rare` or later. Each negative is reused by about `uses` neighbouring runs.
     """
 
     longest: int = 1
@@ -56,7 +61,11 @@ class Sharing(NamedTuple):
 
 @compiled(nogil=True)
 def _run_starts(focus: np.ndarray, is_augmented: np.ndarray, longest: int) -> np.ndarray:
-    """Where each run begins, and then where the last ends. In one pass, the branches would be unpredictable."""
+    """Split the pairs into runs with one focus word and flag, and at most `longest` pairs.
+
+    Return the index at which each run starts, followed by the number of pairs. This takes two passes, because the
+    branches of a single pass would be unpredictable.
+    """
     changes, starts = np.empty(len(focus) + 1, np.int64), np.empty(len(focus) + 1, np.int64)
     found, before = np.uint64(0), -1
     for pair in range(len(focus)):
@@ -76,7 +85,10 @@ def _run_starts(focus: np.ndarray, is_augmented: np.ndarray, longest: int) -> np
 
 @compiled(nogil=True)
 def negatives_by_length(negatives: int, sharing: Sharing, tile: int) -> np.ndarray:
-    """How many negatives a run of each length takes: a row for frequent focus words, and one for rare ones."""
+    """Return a table of how many negatives a run gets, indexed by `[focus word is rare, number of pairs]`.
+
+    Counts are rounded up so that contexts and negatives together fill whole tiles of `tile` rows.
+    """
     count_for = np.empty((2, sharing.longest + 1), np.int64)
     for is_rare, repeats in enumerate((sharing.repeats, sharing.rare_repeats)):
         for length in range(sharing.longest + 1):
@@ -88,7 +100,10 @@ def negatives_by_length(negatives: int, sharing: Sharing, tile: int) -> np.ndarr
 
 @compiled(nogil=True)
 def plan_runs(focus: np.ndarray, is_augmented: np.ndarray, negatives: int, sharing: Sharing, tile: int = TILE) -> Runs:
-    """Further negatives fill each run up to whole tiles of `tile` rows, whose spare places would cost as much."""
+    """Split the pairs into runs with one focus word, and assign each run a range of the negatives to be drawn.
+
+    Extra negatives fill each run up to whole tiles of `tile` rows, since empty slots would cost as much time.
+    """
     starts, count_for = _run_starts(focus, is_augmented, sharing.longest), negatives_by_length(negatives, sharing, tile)
     runs = len(starts) - 1
     firsts, counts = np.empty(runs, np.int64), np.empty(runs, np.int64)
@@ -101,8 +116,8 @@ def plan_runs(focus: np.ndarray, is_augmented: np.ndarray, negatives: int, shari
 
 
 @njit(inline="always")
-def _next_two(ring: np.ndarray, fetched: int, queued: int) -> tuple[tuple[int, int], int]:
-    """The next rows to fetch, and how many have been fetched with them."""
+def _next_prefetches(ring: np.ndarray, fetched: int, queued: int) -> tuple[tuple[int, int], int]:
+    """Return the next two row addresses to prefetch from the ring buffer, and the new count of fetched rows."""
     coming = ring[min(fetched, queued - 1) % _RING], ring[min(fetched + 1, queued - 1) % _RING]
     return coming, min(queued, fetched + 2)
 
@@ -114,6 +129,10 @@ def _descend(
     drawn: np.ndarray, negatives: int, rate: float, masks: np.ndarray, spare: np.ndarray,
     outputs: np.ndarray, steps: np.ndarray, weights: np.ndarray, ring: np.ndarray, recent: np.ndarray,
 ) -> float:  # fmt: skip
+    """Take one in-place gradient step of skip-gram for each run of pairs, and return the summed loss.
+
+    This is the compiled loop of `descend`. The arguments from `spare` on are scratch arrays.
+    """
     row_bytes, input_base, output_base = 4 * input_table.shape[1], address_of(input_table), address_of(output_table)
     pulls, unused = address_of(spare), address_of(spare) + row_bytes
     queued = fetched = negatives_queued = 0
@@ -132,7 +151,7 @@ def _descend(
             while negatives_queued < firsts[ahead] + counts[ahead]:
                 ring[queued % _RING] = output_base + drawn[negatives_queued] * row_bytes
                 queued, negatives_queued = queued + 1, negatives_queued + 1
-        # What the tiles have not fetched in time, or will not, is asked for at once.
+        # Prefetch now any row that the tile loops have not reached in time, or will not reach.
         while fetched < due or queued - fetched > 3 * TILE:
             for line in range(0, row_bytes, LINE):
                 prefetch(ring[fetched % _RING] + line)
@@ -152,13 +171,13 @@ def _descend(
             outputs[used + place], weights[used + place] = unused + place % TILE * row_bytes, 0
 
         for at in range(0, used, TILE):
-            coming, fetched = _next_two(ring, fetched, queued)
+            coming, fetched = _next_prefetches(ring, fetched, queued)
             score_tile(row, tile_at(outputs, at), row_bytes, address_of(steps) + 4 * at, coming[0], coming[1])
         loss += steps_and_loss(address_of(steps), address_of(weights), used, rate)
         if rate == 0:
             continue
         for at in range(0, used, TILE):
-            coming, fetched = _next_two(ring, fetched, queued)
+            coming, fetched = _next_prefetches(ring, fetched, queued)
             update_tile(row, tile_at(outputs, at), tile_at(steps, at), row_bytes, pulls, coming)
         # The focus row moves only after every tile has seen it, and only where its mask allows.
         mask = address_of(masks) + row_bytes * is_augmented[first]
@@ -177,9 +196,11 @@ def descend(
     rate: float,
     partition: int | None,
 ) -> float:
-    """Update the input and output tables in place, and return the summed loss. A rate of zero only measures.
+    """Train skip-gram's input and output tables in place, run by run, and return the summed loss.
 
-    `pairs` are focus words, contexts and whether each is augmented. Ids are not checked: the caller must have.
+    `pairs` are the focus words, the contexts and the augmented flags. `drawn` are the sampled negatives, and
+    `negatives` is the number for each pair. An augmented pair changes only the first `partition` columns of its input
+    row. A rate of zero only measures the loss. The caller must have checked the ids.
     """
     columns = tables[0].shape[1]
     assert 4 * columns % LINE == 0 and all(table.flags.c_contiguous for table in tables)

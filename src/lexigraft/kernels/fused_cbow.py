@@ -1,6 +1,6 @@
-"""CBOW's fused CPU update. A bag is a run of pairs with one focus word, which its contexts' mean predicts.
+"""CBOW's fused CPU update. A bag is a run of pairs with one focus word, which the mean of its contexts predicts.
 
-Each context takes its true share of the gradient (İrsoy et al. 2021), where word2vec gives each the whole.
+Each context gets its true share of the gradient (İrsoy et al. 2021), whereas word2vec gives each the whole gradient.
 """
 
 import numpy as np
@@ -23,7 +23,7 @@ _BAGS_AHEAD = 2
 
 @compiled(nogil=True)
 def bag_starts(focus: np.ndarray, is_augmented: np.ndarray) -> np.ndarray:
-    """Where each bag begins, and where the last ends."""
+    """Return the start index of each bag (a run of pairs with one focus word and flag), then the number of pairs."""
     starts = np.empty(len(focus) + 1, np.int64)
     bags = 0
     for pair in range(len(focus)):
@@ -34,6 +34,7 @@ def bag_starts(focus: np.ndarray, is_augmented: np.ndarray) -> np.ndarray:
 
 
 def negatives_needed(bags: int, negatives: int, uses: int) -> int:
+    """Return how many negatives to draw for this many bags, if each negative is reused by `uses` bags."""
     return bags * negatives // uses + negatives
 
 
@@ -48,9 +49,10 @@ def descend_bags(
     partition: int | None,
     whole_steps: bool = False,
 ) -> float:
-    """Update the tables in place, and return the summed loss. Each negative serves about `uses` bags in a row.
+    """Train CBOW's tables in place on the bags that begin at `starts`, and return the summed loss.
 
-    With `whole_steps`, each context takes the whole gradient, as in word2vec and gensim.
+    `drawn` are the sampled negatives, each of which serves about `uses` consecutive bags. With `whole_steps`, each
+    context gets the whole gradient, as in word2vec and gensim.
     """
     columns = tables[0].shape[1]
     assert 4 * columns % LINE == 0 and all(table.flags.c_contiguous for table in tables)
@@ -60,7 +62,7 @@ def descend_bags(
     places = 1 + negatives + 2 * TILE
     steps, weights = padded_table(2, places)
     weights[0], weights[1 : 1 + negatives] = 1, -1
-    # Places past the last negative have no weight, and rows that nothing reads.
+    # Slots past the last negative have zero weight, and point to dummy rows.
     outputs = spare[2:].ctypes.data + np.arange(places) % TILE * 4 * columns
     scratch = masks, spare, outputs, steps, weights
     return float(_descend(*tables, *pairs, starts, drawn, negatives, uses, np.float32(rate), whole_steps, *scratch))
@@ -72,6 +74,10 @@ def _descend(
     starts: np.ndarray, drawn: np.ndarray, negatives: int, uses: int, rate: float, whole_steps: bool,
     masks: np.ndarray, spare: np.ndarray, outputs: np.ndarray, steps: np.ndarray, weights: np.ndarray,
 ) -> float:  # fmt: skip
+    """Take one in-place gradient step of CBOW for each bag of pairs, and return the summed loss.
+
+    This is the compiled loop of `descend_bags`. The arguments from `spare` on are scratch arrays.
+    """
     row_bytes, input_base, output_base = 4 * input_table.shape[1], address_of(input_table), address_of(output_table)
     mean, pulls = address_of(spare), address_of(spare) + row_bytes
     bags, loss = len(starts) - 1, 0.0

@@ -16,14 +16,17 @@ _SLOTS = 256
 
 @compiled(nogil=True)
 def plan_groups(focus: np.ndarray, runs: Runs, uses: int) -> Runs:
-    """Group `g` holds the runs from `starts[g]` to `starts[g + 1]`. A negative serves about `uses` runs."""
+    """Group up to four consecutive runs with distinct focus words, and assign each group its range of negatives.
+
+    In the result, group `g` holds the runs from `starts[g]` to `starts[g + 1]`. A negative serves about `uses` runs.
+    """
     size = len(runs.counts)
     starts, firsts, counts = np.empty(size + 1, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
     groups = run = taken = 0
     while run < size:
         first, count = run, 0
         while run < min(size, first + GROUP):
-            # Two runs of one word would pull on its row together, and overshoot.
+            # Two runs of one word would update its row together, and overshoot.
             again = False
             for earlier in range(first, run):
                 again |= focus[runs.starts[earlier]] == focus[runs.starts[run]]
@@ -43,7 +46,10 @@ def _lay_out_contexts(
     context: np.ndarray, run_starts: np.ndarray, output_base: int, row_bytes: int,
     columns: np.ndarray, weights: np.ndarray, slots: np.ndarray,
 ) -> int:  # fmt: skip
-    """Give each distinct context a column, and count how often each run has it. Returns the number of columns."""
+    """Write the row address of each distinct context of a group to `columns`, and return how many there are.
+
+    `weights` receives how often each run has each context. `slots` is a small hash table from word to column.
+    """
     width = 0
     for member in range(len(run_starts) - 1):
         for pair in range(run_starts[member], run_starts[member + 1]):
@@ -58,8 +64,11 @@ def _lay_out_contexts(
 
 
 @helper
-def _queue(rows: np.ndarray, count: int, coming: np.ndarray, queued: int, recent: np.ndarray) -> int:
-    """Add the rows that were not used lately to those that are to be fetched."""
+def _queue_prefetches(rows: np.ndarray, count: int, coming: np.ndarray, queued: int, recent: np.ndarray) -> int:
+    """Append the first `count` row addresses to the prefetch list `coming`, and return its new length.
+
+    Rows that are in the cache of `recent` addresses are skipped.
+    """
     for place in range(count):
         slot = np.uint64(rows[place] // LINE) % np.uint64(_SLOTS)
         coming[queued] = rows[place]
@@ -76,6 +85,10 @@ def _descend(
     all_rows: np.ndarray, all_columns: np.ndarray, all_weights: np.ndarray, steps: np.ndarray, slots: np.ndarray,
     coming: np.ndarray, recent: np.ndarray,
 ) -> float:  # fmt: skip
+    """Take one in-place gradient step of skip-gram for each group of up to four runs, and return the summed loss.
+
+    This is the compiled loop of `descend_groups`. The arguments from `spare` on are scratch arrays.
+    """
     row_bytes, input_base, output_base = 4 * input_table.shape[1], address_of(input_table), address_of(output_table)
     unused, loss, width = address_of(spare), 0.0, 0
     # Each round lays out one group, and computes the one before while the new one's rows are fetched.
@@ -87,7 +100,7 @@ def _descend(
             for at in range(GROUP * (bounds[-1] - bounds[0] + counts[group] + 2 * GROUP)):
                 weights[at] = 0
             contexts = _lay_out_contexts(context, bounds, output_base, row_bytes, columns, weights, slots)
-            # Columns go in twos, and a spare one takes a further negative.
+            # Columns are processed in twos, so an odd count gets one more negative.
             count = counts[group] + (contexts + counts[group]) % 2
             for place in range(count):
                 columns[contexts + place] = output_base + drawn[firsts[group] + place] * row_bytes
@@ -100,7 +113,9 @@ def _descend(
                 for place in range(contexts, contexts + count):
                     weights[np.uint64(GROUP * place + member)] = weight
             next_width = contexts + count
-            queued = _queue(columns, next_width, coming, _queue(rows, GROUP, coming, 0, recent), recent)
+            queued = _queue_prefetches(
+                columns, next_width, coming, _queue_prefetches(rows, GROUP, coming, 0, recent), recent
+            )
         for place in range(queued, width):
             coming[place] = unused
 
@@ -124,7 +139,10 @@ def descend_groups(
     rate: float,
     partition: int | None,
 ) -> float:
-    """Like `fused.descend`, with one step for each group. `drawn` needs one negative to spare."""
+    """Train skip-gram's tables in place, with one step for each group of runs, and return the summed loss.
+
+    The arguments are as in `fused.descend`, except that `drawn` needs one spare negative.
+    """
     columns = tables[0].shape[1]
     assert 4 * columns % LINE == 0 and all(table.flags.c_contiguous for table in tables)
     assert len(drawn) > groups.negatives_needed

@@ -1,7 +1,7 @@
 """Hierarchical softmax (Mikolov et al. 2013): a word is predicted by the turns on its path through a Huffman tree.
 
-In skip-gram, all the words of a window predict one path, which makes a small matrix product. In CBOW, their mean
-does, and each takes its whole gradient, as in word2vec.
+In skip-gram, all the words of a window predict one path, which makes a small matrix product. In CBOW, the mean of the
+words predicts the path, and each word gets the whole gradient, as in word2vec.
 """
 
 import heapq
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraft.compiling import compiled
-from lexigraft.kernels.lanes import BYTES, in_turn, load, prefetch, store, zeros
+from lexigraft.kernels.lanes import BYTES, load, prefetch, repeat_four, store, zeros
 from lexigraft.kernels.products import GROUP, score_columns, update_columns
 from lexigraft.kernels.tiles import (
     LINE,
@@ -26,16 +26,20 @@ from lexigraft.kernels.tiles import (
 )
 from lexigraft.kernels.windows import Windows
 
-# The counts along a path grow at least as Fibonacci's numbers do, so no sum of 64 bits gives a deeper one.
-_DEEPEST = 96
+# The counts along a path grow at least as fast as the Fibonacci numbers, so 64-bit counts give no deeper tree.
+_MAX_DEPTH = 96
 _FETCHED_NODES = 7
 _TOP_NODES = 64
-_NODES_FOR_ONE_AT_THE_TOP = 8
+_NODES_PER_TOP_NODE = 8
 _INPUTS_AHEAD = 7
 
 
 class Tree(NamedTuple):
-    """Word `i` passes `nodes[offsets[i]:offsets[i + 1]]`, from its leaf upward. A sign is 1 for a left turn, or -1."""
+    """The path of each word through a Huffman tree.
+
+    Word `i` passes `nodes[offsets[i]:offsets[i + 1]]`, from its leaf upward. A sign is 1 for a left turn, and -1 for a
+    right turn.
+    """
 
     offsets: np.ndarray
     nodes: np.ndarray
@@ -49,9 +53,13 @@ class _Count(int):
 
 
 def huffman_tree(counts: np.ndarray) -> Tree:
-    """Ties are left to Python's heap, as in gensim, so that the nodes of its models fit this tree."""
+    """Build the Huffman tree of the word counts, and return each word's path through it.
+
+    Ties are left to Python's heap, as in gensim, so that the node vectors of gensim's models fit this tree.
+    """
 
     def subtree(count: int, node: int) -> _Count:
+        """Return a heap entry that compares as `count` and carries its `node` number."""
         made = _Count(count)
         made.node = node
         return made
@@ -71,6 +79,7 @@ def huffman_tree(counts: np.ndarray) -> Tree:
 
 @compiled()
 def _paths(parents: np.ndarray, turns: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Trace each of the `size` leaves up to the root, and return the `offsets`, `nodes` and `signs` of a `Tree`."""
     depths, offsets = np.zeros(2 * size - 1, np.int64), np.zeros(size + 1, np.int64)
     for node in range(2 * size - 3, -1, -1):
         depths[node] = depths[parents[node]] + 1
@@ -93,16 +102,18 @@ def descend_tree(
     cbow: bool,
     threads: int = 1,
 ) -> float:
-    """Update the input table and the nodes' table for these places, and return the summed loss. Ids are not checked.
+    """Train the input and node tables in place by hierarchical softmax, and return the summed loss.
 
-    Every path ends at the root, so several `threads` would fight over the nodes near it. Each therefore trains a copy
-    of those, and adds its share of the change at the end.
+    Only the text positions in `places` are trained. Ids are not checked.
+
+    Every path ends at the root, so several `threads` would contend for the nodes near it. Each thread therefore trains
+    a copy of those nodes, and adds its share of the change at the end.
     """
-    if not len(tree.nodes):  # A lone word is certain.
+    if not len(tree.nodes):  # With a vocabulary of one word, there is nothing to predict.
         return 0.0
     dim, scratch = tables[0].shape[1], _scratch(tables)
     count = len(tree.offsets) - 2
-    first_top = count - (min(_TOP_NODES, count // _NODES_FOR_ONE_AT_THE_TOP) if threads > 1 else 0)
+    first_top = count - (min(_TOP_NODES, count // _NODES_PER_TOP_NODE) if threads > 1 else 0)
     start, top = tables[1][first_top:count].copy(), padded_table(count - first_top, dim)
     top[:] = start
     arguments = *tables, top, first_top, *windows, places.start, places.stop, *tree, np.float32(rate), *scratch
@@ -114,7 +125,7 @@ def descend_tree(
 def sentence_losses(
     tables: tuple[np.ndarray, ...], windows: Windows, ends: np.ndarray, tree: Tree, cbow: bool
 ) -> list[float]:
-    """Return the loss of each sentence, which ends at its place in `ends`. Nothing is updated."""
+    """Return each sentence's hierarchical-softmax loss, without training. Sentences end at the positions `ends`."""
     if not len(tree.nodes):
         return [0.0] * len(ends)
     descend = _descend_cbow if cbow else _descend_skipgram
@@ -124,7 +135,7 @@ def sentence_losses(
 
 def _scratch(tables: tuple[np.ndarray, ...]) -> tuple[np.ndarray, ...]:
     """Allocate a kernel's working arrays: spare rows, two lists of addresses, and the steps and weights."""
-    dim, width = tables[0].shape[1], _DEEPEST + 2 * TILE
+    dim, width = tables[0].shape[1], _MAX_DEPTH + 2 * TILE
     assert 4 * dim % LINE == 0 and all(table.flags.c_contiguous for table in tables)
     spare = padded_table(3 + TILE, dim)
     spare[0] = 1
@@ -135,7 +146,10 @@ def _scratch(tables: tuple[np.ndarray, ...]) -> tuple[np.ndarray, ...]:
 def _queue_path(
     word: int, offsets: np.ndarray, nodes: np.ndarray, base: int, row_bytes: int, coming: np.ndarray
 ) -> None:
-    """The nodes near a leaf are the ones that no cache holds."""
+    """Write to `coming` the addresses of the nodes nearest to a word's leaf, so that they can be prefetched.
+
+    Those nodes are rarely used, so they are unlikely to be in the cache.
+    """
     for step in range(_FETCHED_NODES):
         coming[step] = base + nodes[offsets[word] + min(step, (offsets[word + 1] - offsets[word]) // 3)] * row_bytes
 
@@ -147,6 +161,11 @@ def _descend_skipgram(
     start: int, stop: int, offsets: np.ndarray, nodes: np.ndarray, signs: np.ndarray, rate: float,
     spare: np.ndarray, columns: np.ndarray, coming: np.ndarray, numbers: np.ndarray,
 ) -> float:  # fmt: skip
+    """Train skip-gram in place by hierarchical softmax on positions `start` to `stop`, and return the summed loss.
+
+    The words of each window predict the path of its centre word. Nodes from `first_top` on are read and updated in
+    `top`, which is this thread's copy of them.
+    """
     row_bytes, input_base, node_base = 4 * input_table.shape[1], address_of(input_table), address_of(node_table)
     top_base = address_of(top) - first_top * row_bytes
     ones, steps, weights = address_of(spare), address_of(numbers), address_of(numbers[1])
@@ -168,8 +187,8 @@ def _descend_skipgram(
                 input_base + words[at + 2 + (at + 2 >= place)] * row_bytes if members > 2 else unused,
                 input_base + words[at + 3 + (at + 3 >= place)] * row_bytes if members > 3 else unused,
             )
-            present = in_turn((True, members > 1, members > 2, members > 3))
-            for step in range(depth):  # Each store covers the next columns too, which the next stores replace.
+            present = repeat_four((True, members > 1, members > 2, members > 3))
+            for step in range(depth):  # Each store spills into the next columns, which later stores overwrite.
                 store(weights + 4 * GROUP * step, present * signs[path + step])
             store(weights + 4 * GROUP * depth, zeros())
             score_columns(rows, columns, width, row_bytes, steps, coming)
@@ -189,6 +208,11 @@ def _descend_cbow(
     start: int, stop: int, offsets: np.ndarray, nodes: np.ndarray, signs: np.ndarray, rate: float,
     spare: np.ndarray, columns: np.ndarray, coming: np.ndarray, numbers: np.ndarray,
 ) -> float:  # fmt: skip
+    """Train CBOW in place by hierarchical softmax on positions `start` to `stop`, and return the summed loss.
+
+    The mean of each window predicts the path of its centre word. Nodes from `first_top` on are read and updated in
+    `top`, which is this thread's copy of them.
+    """
     row_bytes, input_base, node_base = 4 * input_table.shape[1], address_of(input_table), address_of(node_table)
     top_base = address_of(top) - first_top * row_bytes
     mean, pulls, steps, weights = address_of(spare[1]), address_of(spare[2]), numbers[0], numbers[1]
@@ -209,7 +233,7 @@ def _descend_cbow(
         for step in range(depth):
             node, weights[step] = nodes[path + step], signs[path + step]
             columns[step] = (node_base if node < first_top else top_base) + node * row_bytes
-        for step in range(2 * TILE):  # Places past the root have no weight, and rows that nothing reads.
+        for step in range(2 * TILE):  # Slots past the root have zero weight, and point to dummy rows.
             columns[depth + step], weights[depth + step] = pulls + (1 + step % TILE) * row_bytes, 0
         _queue_path(words[min(place + 1, last)], offsets, nodes, node_base, row_bytes, coming)
         for at in range(0, depth, TILE):

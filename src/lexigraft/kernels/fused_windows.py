@@ -1,7 +1,7 @@
-"""The fused CPU updates that work straight on a text's windows, four neighbouring places at a time.
+"""The fused CPU updates that work directly on a text's windows, four neighbouring positions at a time.
 
-The four windows cover one stretch of words, so no pair is listed: a weight of 1 or 0 says whether a word of the
-stretch is in a window. The four places share their negatives.
+The four positions are the "members" of a group, and share their negatives. Their windows cover one span of words, so no
+pair is listed: a weight of 1 or 0 says whether a word of the span is in a member's window.
 """
 
 from typing import Any
@@ -10,18 +10,18 @@ import numpy as np
 
 from lexigraft.compiling import compiled
 from lexigraft.kernels.fused import Sharing
-from lexigraft.kernels.lanes import BYTES, WIDTH, copy_sign, counting_fours, in_turn, larger, smaller, store, zeros
+from lexigraft.kernels.lanes import BYTES, WIDTH, column_indices, copy_sign, maximum, minimum, repeat_four, store, zeros
 from lexigraft.kernels.products import GROUP, add_to_columns, score_columns, sum_columns, update_columns
 from lexigraft.kernels.tiles import LINE, address_of, helper, padded_table, steps_and_loss
 from lexigraft.kernels.windows import Windows
 
-# A whole set of lanes is stored at once, so the arrays of weights need columns to spare.
+# A whole SIMD vector is stored at once, so the arrays of weights need columns to spare.
 _SPARE_COLUMNS = 16
 
 
 @helper
-def _four(values: np.ndarray, place: int, members: int) -> Any:
-    """The values from `place` on, with 0 for an absent member."""
+def _four_values(values: np.ndarray, place: int, members: int) -> Any:
+    """Return the four values from index `place` on, as a tuple in which all but the first `members` are 0."""
     last = place + members - 1
     return (
         np.int64(values[np.uint64(place)]),
@@ -32,8 +32,8 @@ def _four(values: np.ndarray, place: int, members: int) -> Any:
 
 
 @helper
-def _stretch(before: Any, after: Any, place: int) -> tuple[int, int]:
-    """The first place that the four windows cover, and how many they cover."""
+def _covered_span(before: Any, after: Any, place: int) -> tuple[int, int]:
+    """Return the first position and the length of the span covered by the four windows centred from `place` on."""
     first = place - max(before[0], before[1] - 1, before[2] - 2, before[3] - 3)
     last = max(
         after[0], (after[1] + 1) * (after[1] > 0), (after[2] + 2) * (after[2] > 0), (after[3] + 3) * (after[3] > 0)
@@ -43,33 +43,41 @@ def _stretch(before: Any, after: Any, place: int) -> tuple[int, int]:
 
 
 @helper
-def _weigh_stretch(before: Any, after: Any, lead: int, count: int, scales: Any, into: int) -> None:
-    """Give each member's scale to the columns in its window. The stretch begins `lead` places before the first."""
-    back, forth = in_turn(before) + 1.0, in_turn(after) + 1.0
-    offsets = counting_fours() - in_turn((lead, lead + 1, lead + 2, lead + 3))
+def _store_window_weights(before: Any, after: Any, lead: int, count: int, scales: Any, into: int) -> None:
+    """Store at address `into` a weight for each of a span's `count` positions and each of its four windows.
+
+    The weight is the window's entry in `scales` if the position is one of its contexts, and otherwise 0. The span
+    starts `lead` positions before the first window's centre.
+    """
+    back, forth = repeat_four(before) + 1.0, repeat_four(after) + 1.0
+    offsets = column_indices() - repeat_four((lead, lead + 1, lead + 2, lead + 3))
     for d in range(0, 4 * GROUP * count, BYTES):
-        inside = smaller(smaller(offsets + back, forth - offsets), smaller(copy_sign(offsets, 1.0), 1.0))
-        store(into + d, larger(inside, 0.0) * scales)
+        inside = minimum(minimum(offsets + back, forth - offsets), minimum(copy_sign(offsets, 1.0), 1.0))
+        store(into + d, maximum(inside, 0.0) * scales)
         offsets = offsets + WIDTH // GROUP
 
 
 @helper
-def _divided(number: int, by: int) -> Any:
-    """In 32 bits, which is several times as fast."""
+def _divide32(number: int, by: int) -> Any:
+    """Return `number // by`, computed in 32 bits, which is several times as fast as in 64."""
     return np.int64(np.uint32(number) // np.uint32(by))
 
 
 @helper
 def _fill(into: int, count: int, lanes: Any) -> None:
+    """Fill the weights of `count` columns, at address `into`, by repeating the SIMD vector `lanes`."""
     for d in range(0, 4 * GROUP * count, BYTES):
         store(into + d, lanes)
 
 
 @helper
-def _distinct(words: np.ndarray, place: int, stop: int) -> int:
-    """How many of the next four words differ. Two places of one word would pull on its row together, and overshoot."""
+def _count_until_repeat(words: np.ndarray, place: int, stop: int) -> int:
+    """Return how many consecutive words from `place` on, at most four, come before a word is repeated.
+
+    Two positions of one word in a group would update its row together, and overshoot.
+    """
     most = min(GROUP, stop - place)
-    a, b, c, d = _four(words, place, most)
+    a, b, c, d = _four_values(words, place, most)
     return min(most, 1 if b == a else 2 if (c == a) | (c == b) else 3 if (d == a) | (d == b) | (d == c) else 4)
 
 
@@ -79,33 +87,37 @@ def _descend_skipgram(
     start: int, stop: int, widest: int, drawn: np.ndarray, count_for: np.ndarray, first_rare: int, uses: int,
     negatives: int, rate: float, spare: np.ndarray, columns: np.ndarray, coming: np.ndarray, numbers: np.ndarray,
 ) -> float:  # fmt: skip
+    """Train skip-gram in place on positions `start` to `stop`, up to four at a time, and return the summed loss.
+
+    This is the compiled loop of `descend_windows`. The arguments from `spare` on are scratch arrays.
+    """
     row_bytes, input_base, output_base = 4 * input_table.shape[1], address_of(input_table), address_of(output_table)
     ones, unused, steps, weights = address_of(spare), address_of(spare[1]), address_of(numbers), address_of(numbers[1])
     place, last = start, len(words) - 1
     taken = fetched = 0
     loss = 0.0
     while place < stop:
-        members = _distinct(words, place, stop)
+        members = _count_until_repeat(words, place, stop)
         own, before, after = (
-            _four(words, place, members),
-            _four(all_before, place, members),
-            _four(all_after, place, members),
+            _four_values(words, place, members),
+            _four_values(all_before, place, members),
+            _four_values(all_after, place, members),
         )
         sizes = before[0] + after[0], before[1] + after[1], before[2] + after[2], before[3] + after[3]
-        first, contexts = _stretch(before, after, place)
+        first, contexts = _covered_span(before, after, place)
         wanted = 0
         for member in range(GROUP):
             wanted += count_for[np.uint64(own[member] >= first_rare), np.uint64(sizes[member])]
-        wanted = max(1, _divided(wanted, members))
-        # Columns go in twos, and a spare one takes a further negative.
-        count, at = wanted + (contexts + wanted) % 2, _divided(taken, uses)
+        wanted = max(1, _divide32(wanted, members))
+        # Columns are processed in twos, so an odd count gets one more negative.
+        count, at = wanted + (contexts + wanted) % 2, _divide32(taken, uses)
         width = contexts + count
         for column in range(np.uint64(contexts)):
             columns[column] = output_base + words[np.uint64(first) + column] * row_bytes
         for column in range(np.uint64(count)):
             columns[np.uint64(contexts) + column] = output_base + drawn[np.uint64(at) + column] * row_bytes
-        _weigh_stretch(before, after, place - first, contexts, zeros() + 1.0, weights)
-        _fill(weights + 4 * GROUP * contexts, count, in_turn(sizes) * (np.float32(-negatives) / np.float32(count)))
+        _store_window_weights(before, after, place - first, contexts, zeros() + 1.0, weights)
+        _fill(weights + 4 * GROUP * contexts, count, repeat_four(sizes) * (np.float32(-negatives) / np.float32(count)))
         store(weights + 4 * GROUP * width, zeros())
         rows = (
             input_base + own[0] * row_bytes,
@@ -118,7 +130,7 @@ def _descend_skipgram(
         for member in range(GROUP):
             coming[2 * member] = input_base + words[np.uint64(min(place + member, last))] * row_bytes
             coming[2 * member + 1] = output_base + words[np.uint64(min(place + member + widest, last))] * row_bytes
-        due = _divided(taken, uses) + count
+        due = _divide32(taken, uses) + count
         for slot in range(np.uint64(2 * GROUP), np.uint64(max(width, 2 * GROUP))):
             coming[slot] = output_base + drawn[np.uint64(fetched)] * row_bytes
             fetched += fetched < due
@@ -139,9 +151,10 @@ def descend_windows(
     negatives: int,
     rate: float,
 ) -> float:
-    """Skip-gram's update for these places of the text. Returns the summed loss. Ids are not checked.
+    """Train skip-gram's tables in place on the windows at the text positions `places`, and return the summed loss.
 
-    A word with `n` pairs wants `count_for[is_rare, n]` negatives, and takes the mean of its group's wishes.
+    `drawn` are the sampled negatives. A word with `n` pairs needs `count_for[is_rare, n]` of them, and a group of words
+    shares the mean of those counts. Ids are not checked.
     """
     most, widest = int(count_for.max()), count_for.shape[1] // 2
     assert len(drawn) >= negatives_for_windows(len(places), count_for, sharing.uses)
@@ -152,6 +165,7 @@ def descend_windows(
 
 
 def negatives_for_windows(places: int, count_for: np.ndarray, uses: int) -> int:
+    """Return how many negatives `descend_windows` may need for this many text positions."""
     return (places // uses + 2) * max(1, int(count_for.max())) + 2
 
 
@@ -161,6 +175,10 @@ def _descend_cbow(
     start: int, stop: int, widest: int, drawn: np.ndarray, negatives: int, rate: float, whole_steps: bool,
     spare: np.ndarray, columns: np.ndarray, coming: np.ndarray, numbers: np.ndarray,
 ) -> float:  # fmt: skip
+    """Train CBOW in place on positions `start` to `stop`, four at a time, and return the summed loss.
+
+    This is the compiled loop of `descend_window_bags`. The arguments from `spare` on are scratch arrays.
+    """
     row_bytes, input_base, output_base = 4 * input_table.shape[1], address_of(input_table), address_of(output_table)
     ones, steps, weights, shares = (
         address_of(spare),
@@ -177,11 +195,11 @@ def _descend_cbow(
     for place in range(start, stop, GROUP):
         members = min(GROUP, stop - place)
         own, before, after = (
-            _four(words, place, members),
-            _four(all_before, place, members),
-            _four(all_after, place, members),
+            _four_values(words, place, members),
+            _four_values(all_before, place, members),
+            _four_values(all_after, place, members),
         )
-        first, contexts = _stretch(before, after, place)
+        first, contexts = _covered_span(before, after, place)
         for column in range(np.uint64(contexts)):
             inputs[column] = input_base + words[np.uint64(first) + column] * row_bytes
         inputs[np.uint64(contexts)] = ones
@@ -195,13 +213,13 @@ def _descend_cbow(
             columns[np.uint64(GROUP) + column] = output_base + drawn[np.uint64(at) + column] * row_bytes
             coming[np.uint64(GROUP) + column] = output_base + drawn[np.uint64(at + count) + column] * row_bytes
         at += count
-        sizes = in_turn(before) + in_turn(after)
-        has_bag = smaller(sizes, 1.0)
-        _weigh_stretch(before, after, place - first, contexts + 1, 1.0 / larger(sizes, 1.0), shares)
-        # A member's own word is the only column that is true for it.
-        offsets = counting_fours() - in_turn((0, 1, 2, 3))
+        sizes = repeat_four(before) + repeat_four(after)
+        has_bag = minimum(sizes, 1.0)
+        _store_window_weights(before, after, place - first, contexts + 1, 1.0 / maximum(sizes, 1.0), shares)
+        # Each member's only positive column is its own centre word.
+        offsets = column_indices() - repeat_four((0, 1, 2, 3))
         for d in range(0, 4 * GROUP * GROUP, BYTES):
-            store(weights + d, larger(1.0 - copy_sign(offsets, 1.0), 0.0) * has_bag)
+            store(weights + d, maximum(1.0 - copy_sign(offsets, 1.0), 0.0) * has_bag)
             offsets = offsets + WIDTH // GROUP
         _fill(weights + 4 * GROUP * GROUP, count, has_bag * (np.float32(-negatives) / np.float32(count)))
         store(weights + 4 * GROUP * width, zeros())
@@ -213,7 +231,7 @@ def _descend_cbow(
             store(pulls[0] + d, zeros())
         update_columns(means, pulls, (ones, ones, ones, ones), columns, width, row_bytes, steps, coming[width // 2 :])
         if whole_steps:
-            _weigh_stretch(before, after, place - first, contexts, zeros() + 1.0, shares)
+            _store_window_weights(before, after, place - first, contexts, zeros() + 1.0, shares)
         add_to_columns(pulls, inputs, contexts, row_bytes, shares)
     return loss
 
@@ -228,18 +246,27 @@ def descend_window_bags(
     rate: float,
     whole_steps: bool,
 ) -> float:
-    """CBOW's update for these places, whose windows reach at most `widest`. Returns the summed loss."""
+    """Train CBOW's tables in place on the windows at the text positions `places`, and return the summed loss.
+
+    No window may reach more than `widest` words to either side. `drawn` are the sampled negatives. With `whole_steps`,
+    each context gets the whole gradient, as in word2vec.
+    """
     assert len(drawn) >= negatives_for_bags(len(places), negatives)
     arguments = *tables, *windows, places.start, places.stop, widest, drawn, negatives, np.float32(rate), whole_steps
     return float(_descend_cbow(*arguments, *_scratch(tables, 2 * widest + negatives)))
 
 
 def negatives_for_bags(places: int, negatives: int) -> int:
+    """Return how many negatives `descend_window_bags` may need for this many text positions."""
     return (places // GROUP + 2) * (negatives + negatives % 2)
 
 
 def _scratch(tables: tuple[np.ndarray, ...], columns: int) -> tuple[np.ndarray, ...]:
-    """A row of ones and spare rows; the addresses of columns and of coming rows; steps and two kinds of weights."""
+    """Allocate a window kernel's four working arrays.
+
+    They hold a row of ones and spare rows; the columns' addresses; the addresses to prefetch; and the steps with two
+    kinds of weights.
+    """
     dim, columns = tables[0].shape[1], columns + _SPARE_COLUMNS
     assert 4 * dim % LINE == 0 and all(table.flags.c_contiguous for table in tables)
     spare = padded_table(2 + 2 * GROUP, dim)

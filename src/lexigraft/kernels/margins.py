@@ -7,10 +7,11 @@ from lexigraft.compiling import compiled
 
 @compiled(fastmath=True)
 def margin_gradient(batch: np.ndarray, rows: np.ndarray, paired: int, sign: float, margin: float) -> np.ndarray:
-    """The gradient of the batch's hinge loss on cosines. Its first `paired` vectors are pairs, side by side.
+    """Return the gradient of Attract-Repel's hinge loss on cosines, for each vector of `batch`.
 
-    With `sign` 1, a word should be nearer to its partner than to its rival, the nearest other word of the batch.
-    With -1 it should be further from its partner than from the furthest.
+    The first `paired` vectors form pairs: 0 with 1, 2 with 3 and so on. `rows` are the vectors' word ids. With `sign`
+    1, a word should be nearer to its partner, by `margin`, than to its rival, which is the nearest other word of the
+    batch. With -1, it should be further from its partner than from the furthest other word.
     """
     lengths = np.sqrt((batch * batch).sum(axis=1)).reshape(-1, 1) + np.float32(1e-12)
     units = batch / lengths
@@ -36,6 +37,10 @@ def descend_margins(
     current: np.ndarray, squares: np.ndarray, original: np.ndarray, rows: np.ndarray, paired: int, sign: float,
     margin: float, rate: float, regularization: float,
 ) -> None:  # fmt: skip
+    """Take one Adagrad step on Attract-Repel's hinge loss, updating the first `paired` of `rows` in `current`.
+
+    `squares` accumulates the squared gradients. `regularization` pulls each vector back to its value in `original`.
+    """
     gradient = margin_gradient(current[rows], rows, paired, sign, margin)
     for place in range(paired):
         vector, seen, start, slope = (

@@ -1,4 +1,4 @@
-"""Refusing tables that a device cannot hold, before anything is trained."""
+"""The check, before training, that a device has enough memory for the tables."""
 
 import psutil
 import torch
@@ -7,6 +7,7 @@ from lexigraft.errors import require
 
 
 def free_bytes(device: torch.device) -> int:
+    """Return the available memory of a CUDA device, including torch's unused cache, or else the available RAM."""
     if device.type != "cuda":
         return int(psutil.virtual_memory().available)
     cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
@@ -14,7 +15,10 @@ def free_bytes(device: torch.device) -> int:
 
 
 def require_room(device: torch.device, rows: int, dim: int, copies: int = 1) -> None:
-    """`rows` counts those of all tables, of which training keeps `copies`."""
+    """Raise an error if the device lacks the memory for `copies` float32 tables of `rows` by `dim`.
+
+    `rows` is the total over all the model's tables.
+    """
     needed, free = 4 * rows * dim * copies, free_bytes(device)
     place = "the GPU" if device.type == "cuda" else "this machine"
     fitting = free // (4 * rows * copies)

@@ -1,4 +1,4 @@
-"""Drawing negatives from the unigram distribution raised to a power."""
+"""Sampling of negatives from the unigram distribution raised to a power."""
 
 import numpy as np
 
@@ -7,13 +7,17 @@ from lexigraft.randomness import below, fraction, random_bits
 
 
 def noise_distribution(counts: np.ndarray, power: float) -> np.ndarray:
+    """Return probabilities proportional to `counts ** power`. A count of zero gets probability zero."""
     weights = np.where(counts > 0, counts.astype(np.float64), 1.0) ** power * (counts > 0)
     return np.asarray(weights / weights.sum())
 
 
 @compiled()
 def alias_table(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Walker's tables: draw a row evenly, keep it with its chance, and otherwise take its alias."""
+    """Build the tables of Walker's alias method, and return each row's chance of being kept and its alias.
+
+    To sample, draw a row uniformly, keep it with its chance, and otherwise take its alias.
+    """
     chances = probabilities * len(probabilities)
     aliases = np.arange(len(chances), dtype=np.int32)
     light = [row for row in range(len(chances)) if chances[row] < 1]
@@ -29,10 +33,11 @@ def alias_table(probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @compiled(nogil=True)
 def draw_negatives(chances: np.ndarray, aliases: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """Sample `count` row ids from an alias table."""
     negatives = np.empty(count, np.int32)
     for place in range(count):
         bits = random_bits(seed, place)
         row = below(bits, len(chances))
-        # Arithmetic, since a branch here is unpredictable.
+        # Selected by arithmetic, since a branch here is unpredictable.
         negatives[place] = row + (aliases[row] - row) * (fraction(bits) >= chances[row])
     return negatives

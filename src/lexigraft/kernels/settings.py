@@ -1,19 +1,21 @@
-"""An engine's settings, and the rate's schedule. Both training loops share them."""
+"""An engine's settings and the learning-rate schedule, shared by the Lightning and gensim-style training loops."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-# An engine keeps one rate for a step, so even a small corpus needs this many in an epoch for a smooth fall.
+# The learning rate is constant within a step, so even a small corpus needs this many steps an epoch for a smooth decay.
 FEWEST_STEPS = 32
+# Negatives are shared only if the final learning rate is at most this.
 HIGHEST_LAST_RATE = 0.01
 
 
 class EngineSettings(NamedTuple):
-    """`noise` is each output row's chance of being drawn as a negative. `rate` is the highest learning rate.
+    """The settings from which an engine is built.
 
-    `whole_steps` is word2vec's reading of CBOW's gradient, which only the Numba engine heeds.
-    `last_rate` is where the rate ends.
+    `noise` is each output row's probability of being drawn as a negative. `rate` is the highest learning rate, and
+    `last_rate` is the final one. `whole_steps` gives each CBOW context the whole gradient, as word2vec does. Only the
+    Numba engine supports it.
     """
 
     noise: np.ndarray
@@ -31,10 +33,13 @@ class EngineSettings(NamedTuple):
 
     @property
     def shares(self) -> bool:
-        """Whether pairs share negatives. The noise of that dies away only as the rate falls."""
+        """Return whether pairs share negatives: only if that was asked for and the final learning rate is low.
+
+        The noise that sharing adds dies away only as the rate falls.
+        """
         return self.share_negatives and self.last_rate <= HIGHEST_LAST_RATE
 
 
 def falling_rate(first: float, last: float, step: float, steps: float) -> float:
-    """The rate in the middle of a step, on a straight line from `first` to `last`."""
+    """Return the learning rate in the middle of `step`, on a linear schedule from `first` to `last` over `steps`."""
     return first if first == last else first + (last - first) * min(step + 0.5, steps - 0.5) / steps

@@ -15,21 +15,22 @@ _ROWS_AHEAD = np.uint64(24)
 
 
 def weighted_sums(weights: csr_array, table: np.ndarray) -> np.ndarray:
-    """`weights @ table`, for a table of 32 bits."""
+    """Return `weights @ table` for a float32 table, computed on several threads."""
     sums = np.zeros((weights.shape[0], table.shape[1]), np.float32)
-    _in_parts(
+    _run_on_row_ranges(
         weights, lambda start, stop: _add_rows(weights.indptr, weights.indices, weights.data, table, sums, start, stop)
     )
     return sums
 
 
 class CompiledRowSums:
-    """`RowSums` on one thread, several times as fast for those who can wait for Numba to load."""
+    """A compiled, single-threaded version of `RowSums`. It is several times as fast, but Numba takes time to load."""
 
     def __init__(self, offsets: np.ndarray, ids: np.ndarray) -> None:
         self._offsets, self._ids = offsets.astype(np.int32), ids.astype(np.int32)
 
     def of(self, matrix: np.ndarray) -> np.ndarray:
+        """Return, for each list of ids given to the constructor, the sum of those rows of `matrix`."""
         width, table = matrix.shape[1], matrix
         if 4 * width % LINE or matrix.dtype != np.float32 or not matrix.flags.c_contiguous:
             table = padded_table(*matrix.shape)
@@ -41,7 +42,10 @@ class CompiledRowSums:
 
 @compiled(nogil=True, _nrt=False)
 def _sum_rows(offsets: np.ndarray, ids: np.ndarray, table: np.ndarray, sums: np.ndarray) -> None:
-    """Rows are whole cache lines, and are summed in registers. A plain loop is slow for so few columns."""
+    """Set `sums[i]` to the sum of the rows of `table` listed in `ids[offsets[i]:offsets[i + 1]]`.
+
+    Rows must fill whole cache lines. They are summed in registers, because a plain loop is slow for so few columns.
+    """
     row_bytes, rows, into = 4 * table.shape[1], address_of(table), address_of(sums)
     for place in range(len(sums)):
         for d in range(0, row_bytes, BYTES):
@@ -54,7 +58,7 @@ def _sum_rows(offsets: np.ndarray, ids: np.ndarray, table: np.ndarray, sums: np.
 
 @compiled(nogil=True, fastmath=True)
 def paired_dots(left: np.ndarray, firsts: np.ndarray, right: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-    """The dot product of `left[firsts[i]]` with `right[seconds[i]]`, for each `i`."""
+    """Return the dot product of `left[firsts[i]]` with `right[seconds[i]]`, for each `i`."""
     dots = np.empty(len(firsts), np.float32)
     for pair in range(len(dots)):
         first, second, total = left[firsts[pair]], right[seconds[pair]], np.float32(0)
@@ -65,14 +69,20 @@ def paired_dots(left: np.ndarray, firsts: np.ndarray, right: np.ndarray, seconds
 
 
 def descend(weights: csr_array, slopes: np.ndarray, table: np.ndarray, squares: np.ndarray, rate: float) -> None:
-    """One step of Adagrad, with one accumulator in `squares` for each row. `slopes` is the gradient of the sums."""
+    """Take one Adagrad step on `table`, in place, where `slopes` is the gradient with respect to `weights @ table`.
+
+    `squares` has one accumulator of squared gradients for each row of the table.
+    """
     by_row = weights.T.tocsr()
     arrays = by_row.indptr, by_row.indices, by_row.data, slopes, table, squares
-    _in_parts(by_row, lambda start, stop: _descend(*arrays, np.float32(rate), start, stop))
+    _run_on_row_ranges(by_row, lambda start, stop: _descend(*arrays, np.float32(rate), start, stop))
 
 
-def _in_parts(matrix: csr_array, work: Callable[[int, int], None]) -> None:
-    """Each thread has rows of its own, so the result does not depend on their number."""
+def _run_on_row_ranges(matrix: csr_array, work: Callable[[int, int], None]) -> None:
+    """Call `work(start, stop)` on several threads, for ranges of the matrix's rows with about equally many entries.
+
+    The ranges are disjoint, so the result does not depend on the number of threads.
+    """
     threads = min(8, usable_cores())
     bounds = [*np.searchsorted(matrix.indptr, np.arange(threads) * matrix.nnz / threads), matrix.shape[0]]
     with ThreadPoolExecutor(threads) as pool:
@@ -89,6 +99,7 @@ def _add_rows(
     start: int,
     stop: int,
 ) -> None:
+    """Add rows `start` to `stop` of the product of a CSR matrix (`offsets`, `ids`, `weights`) and `table` to `sums`."""
     for place in range(start, stop):
         total = sums[place]
         for at in range(offsets[place], offsets[place + 1]):
@@ -102,6 +113,10 @@ def _descend(
     offsets: np.ndarray, ids: np.ndarray, weights: np.ndarray, slopes: np.ndarray, table: np.ndarray,
     squares: np.ndarray, rate: float, start: int, stop: int,
 ) -> None:  # fmt: skip
+    """Take an Adagrad step on rows `start` to `stop` of `table`, and update their accumulators in `squares`.
+
+    The gradient is the product of a CSR matrix (`offsets`, `ids`, `weights`) and `slopes`.
+    """
     gradient = np.empty(table.shape[1], np.float32)
     for place in range(start, stop):
         if offsets[place] == offsets[place + 1]:

@@ -1,8 +1,8 @@
-"""Subwords around any engine (Bojanowski et al. 2017): a word is its own row plus the mean of its n-grams' rows.
+"""Subword training for any engine (Bojanowski et al. 2017): a word is its own row plus the mean of its n-grams' rows.
 
-The words of a batch are composed into the table that the engine trains. Afterwards each one's change is handed to
-its n-grams, and its own row keeps what they did not take. So an n-gram is touched once for each word of a batch,
-where fastText touches it for every occurrence.
+The words of a batch are composed into the table that the engine trains. Afterwards each word's change is distributed to
+its n-grams, and the remainder goes to the word's own row. So an n-gram is updated once for each distinct word of a
+batch, whereas fastText updates it for every occurrence.
 """
 
 from collections.abc import Iterator
@@ -19,16 +19,20 @@ from lexigraft.kernels.lanes import BYTES, load, prefetch, store
 from lexigraft.kernels.tiles import address_of
 from lexigraft.text.ngrams import Ngrams
 
+# The largest fraction of a word's change that goes to its n-grams.
 _NGRAMS_PART = 0.95
 # Words that share n-grams tend to move alike, so their changes add up. Less damping overshoots in the first epochs.
 _DAMPING = 6.0
 _ROWS_AT_ONCE = 32_768
-# How far ahead rows are fetched from memory.
+# How many n-grams ahead rows are prefetched.
 _NGRAMS_AHEAD = 8
 
 
 class SubwordTables(NamedTuple):
-    """NumPy's arrays or, for `TorchSubwords`, tensors."""
+    """The tables of a subword model: the composed word vectors, the words' own rows, and the n-grams' rows.
+
+    They are NumPy arrays or, for `TorchSubwords`, tensors.
+    """
 
     composed: Any
     own: Any
@@ -36,7 +40,7 @@ class SubwordTables(NamedTuple):
 
 
 class Subwords:
-    """Fused loops over NumPy's arrays. The result does not depend on `threads`."""
+    """Keeps word vectors and n-gram rows consistent, by compiled loops. The result does not depend on `threads`."""
 
     def __init__(self, ngrams: Ngrams, threads: int) -> None:
         self._offsets, self._ids = ngrams.offsets, ngrams.ids
@@ -45,37 +49,52 @@ class Subwords:
 
     @contextmanager
     def around(self, tables: SubwordTables, uses: np.ndarray, rate: float) -> Iterator[None]:
-        """For one step of an engine, in which word `i` moves its row `uses[i]` times at this `rate`."""
+        """Compose the batch's word vectors before an engine's step, and distribute their changes after it.
+
+        The step runs inside the `with` block, and updates word `i` `uses[i]` times at this `rate`. Each word's change
+        is then split between its n-grams and its own row.
+        """
         require(len(uses) <= len(tables.own), "A batch holds an id outside the vocabulary.")
         rows = np.flatnonzero(uses)
         before = self.compose(tables, rows)
         yield
         progress = np.minimum(1, uses[rows] * rate)
-        parts, kept = _parts(self._offsets, self._ids, self._shares, rows, progress, len(tables.ngrams))
-        self._hand_over(tables, rows, before, parts, kept)
+        parts, kept = _change_fractions(self._offsets, self._ids, self._shares, rows, progress, len(tables.ngrams))
+        self._distribute_changes(tables, rows, before, parts, kept)
 
     def compose_all(self, tables: SubwordTables) -> None:
-        """A step moves n-grams that other words share, whose composed rows are then out of date."""
+        """Recompute every word's composed vector from its own row and its n-grams.
+
+        A step changes n-grams that other words share, which leaves those words' composed vectors out of date.
+        """
         for rows in np.array_split(np.arange(len(tables.own)), len(tables.own) // _ROWS_AT_ONCE + 1):
             self.compose(tables, rows)
 
     def settle(self, tables: SubwordTables, rows: np.ndarray) -> None:
-        """Make these words' own rows add up with their n-grams to the composed rows that they have now."""
+        """Adjust the own rows of the words in `rows` so that, with their n-grams, they give their current composed
+        vectors.
+
+        Then recompute the composed vectors of all words.
+        """
         wanted = tables.composed[rows]
         tables.own[rows] += wanted - self.compose(tables, rows)
         self.compose_all(tables)
 
     def compose(self, tables: SubwordTables, rows: np.ndarray) -> Any:
-        """Bring these rows of the composed table up to date, and return a copy of them."""
+        """Set these rows of the composed table to own row plus n-gram mean, and return a copy of them."""
         copies = np.empty((len(rows), tables.own.shape[1]), np.float32)
         ngrams = self._offsets, self._ids, self._shares
         map_on_threads(lambda part: _compose(*tables, *ngrams, rows[part], copies[part]), self._split(rows))
         return copies
 
-    def _hand_over(
+    def _distribute_changes(
         self, tables: SubwordTables, rows: np.ndarray, before: Any, parts: np.ndarray, kept: np.ndarray
     ) -> None:
-        """Share out the words' changes between their own rows and their n-grams. `before` is overwritten."""
+        """Distribute each word's change since `before` between its own row and its n-grams.
+
+        `parts` is the fraction that each n-gram takes, and `kept` is the fraction for each word's own row. `before` is
+        overwritten.
+        """
         map_on_threads(
             lambda part: _keep_changes(tables.composed, tables.own, before[part], rows[part], kept[part]),
             self._split(rows),
@@ -93,13 +112,13 @@ class Subwords:
 
 
 @compiled(nogil=True)
-def _parts(
+def _change_fractions(
     offsets: np.ndarray, ids: np.ndarray, shares: np.ndarray, rows: np.ndarray, progress: np.ndarray, ngrams: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The part of a word's change that each n-gram takes, and the part that is left for each word's own row.
+    """Return the fraction of a word's change that each n-gram takes, and the fraction left for each word's own row.
 
-    `progress`, up to 1, is how far each word may have gone to its goal. An n-gram that many moving words share would
-    overshoot, so it takes less from each.
+    `progress`, at most 1, estimates how far each word in `rows` has moved towards its optimum. An n-gram that many
+    moving words share would overshoot, so it takes less from each.
     """
     loads = np.zeros(ngrams, np.float32)
     for place, word in enumerate(rows):
@@ -117,9 +136,9 @@ def _parts(
 def _list_ngrams(
     offsets: np.ndarray, ids: np.ndarray, rows: np.ndarray, first: int, stop: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """List these words' n-grams with ids from `first` to `stop`, and return them with where each word's end.
+    """Return the n-gram ids of the words in `rows`, concatenated, and the index at which each word's ids end.
 
-    Spare entries follow the last, so that a loop can look ahead.
+    Only ids from `first` to `stop` are listed. Spare entries follow the last, so that a loop can look ahead.
     """
     size = _NGRAMS_AHEAD + 1
     for word in rows:
@@ -138,7 +157,10 @@ def _compose(
     composed: np.ndarray, own: np.ndarray, ngrams: np.ndarray, offsets: np.ndarray, ids: np.ndarray,
     shares: np.ndarray, rows: np.ndarray, copies: np.ndarray,
 ) -> None:  # fmt: skip
-    """Set these words' composed rows, and their `copies`, to their own rows plus their shares of their n-grams."""
+    """Set the composed row of each word in `rows`, and its row of `copies`, to its own row plus its n-grams' mean.
+
+    `shares` is the weight of one n-gram in each word's mean.
+    """
     row_bytes, base = 4 * own.shape[1], address_of(ngrams)
     listed, ends = _list_ngrams(offsets, ids, rows, 0, len(ngrams))
     first = 0
@@ -161,7 +183,7 @@ def _compose(
 def _keep_changes(
     composed: np.ndarray, own: np.ndarray, before: np.ndarray, rows: np.ndarray, kept: np.ndarray
 ) -> None:
-    """Overwrite `before` with each word's change, and add the share `kept` of that to the word's own row."""
+    """Overwrite `before` with each word's change, and add the fraction `kept` of the change to the word's own row."""
     row_bytes = 4 * own.shape[1]
     for place, word in enumerate(rows):
         change, now = address_of(before) + place * row_bytes, address_of(composed) + word * row_bytes
@@ -176,7 +198,7 @@ def _add_changes(
     ngrams: np.ndarray, changes: np.ndarray, offsets: np.ndarray, ids: np.ndarray, rows: np.ndarray,
     parts: np.ndarray, first_ngram: int, stop_ngram: int,
 ) -> None:  # fmt: skip
-    """Add its part of each word's change to each of the word's n-grams in this range of ids."""
+    """Add each word's change, scaled by `parts`, to the rows of its n-grams with ids in the given range."""
     row_bytes, base = 4 * ngrams.shape[1], address_of(ngrams)
     listed, ends = _list_ngrams(offsets, ids, rows, first_ngram, stop_ngram)
     first = 0

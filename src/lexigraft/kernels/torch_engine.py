@@ -1,14 +1,14 @@
-"""The batched update, for any device. It is also the readable definition of what the kernel computes."""
+"""The batched torch update, for any device. It is also the readable definition of what the fused kernels compute."""
 
 import torch
 from torch.nn import functional
 
-from lexigraft.kernels.engine import PairBatch, bag_beginnings
+from lexigraft.kernels.engine import PairBatch, bag_start_mask
 from lexigraft.kernels.noise import alias_table
 from lexigraft.kernels.settings import EngineSettings
 
 _PAIRS_PER_GROUP = 16
-# The furthest that one batch may carry a row, as the sum of its pairs' learning rates.
+# The largest step of one row in one batch, as the sum of its pairs' learning rates.
 _LONGEST_STEP = 1.0
 
 
@@ -20,10 +20,10 @@ def update(
     rate: float,
     partition: int | None,
 ) -> torch.Tensor:
-    """One step of gradient descent on the summed negative-sampling loss, which is returned.
+    """Take one in-place step of gradient descent on skip-gram's negative-sampling loss, and return the summed loss.
 
-    The pairs have the shape (groups, size), and share `negatives` of the shape (groups, k). Nothing here waits
-    for the device.
+    The pairs have the shape (groups, size), and share `negatives` of the shape (groups, k). An augmented pair changes
+    only the first `partition` columns of its input row. Nothing here waits for the device.
     """
     focus_rows = functional.embedding(pairs.focus, inputs)
     context_rows = functional.embedding(pairs.context, outputs)
@@ -58,11 +58,12 @@ def update_bags(
     rate: float,
     partition: int | None,
 ) -> torch.Tensor:
-    """The same for CBOW: each run of pairs with one focus word is a bag, whose contexts' mean predicts that word.
+    """Take one in-place step of gradient descent on CBOW's negative-sampling loss, and return the summed loss.
 
-    `negatives` has a row for each bag.
+    Each run of pairs with one focus word is a bag, and the mean of its contexts predicts that word. `negatives` has a
+    row for each bag.
     """
-    begins = bag_beginnings(pairs)
+    begins = bag_start_mask(pairs)
     firsts, bags = begins.nonzero().squeeze(1), begins.cumsum(0) - 1
     before = functional.embedding_bag(pairs.context, inputs, firsts, mode="mean")
     means = before.clone()
@@ -76,7 +77,10 @@ def update_bags(
 
 
 def damping(table: torch.Tensor, rate: float, *uses: tuple[torch.Tensor, torch.Tensor | float]) -> torch.Tensor:
-    """A factor for each row, below 1 only where a batch holds it so often that the summed step would overshoot."""
+    """Return a step factor for each row of the table: 1, or less if the row is used so often that it would overshoot.
+
+    Each of `uses` is a tensor of row ids, with the weight of each occurrence.
+    """
     visits = table.new_zeros(len(table))
     for rows, weight in uses:
         visits.index_add_(0, rows.flatten(), table.new_ones(rows.numel()).mul_(weight))
@@ -84,18 +88,22 @@ def damping(table: torch.Tensor, rate: float, *uses: tuple[torch.Tensor, torch.T
 
 
 def _add_rows(table: torch.Tensor, rows: torch.Tensor, steps: torch.Tensor, factors: torch.Tensor) -> None:
+    """Add `steps * factors` to the given rows of the table. `steps` is overwritten."""
     table.index_add_(0, rows.flatten(), steps.mul_(factors).flatten(0, 1))
 
 
-def usual_batch(device: str, cbow: bool, words: int) -> int:
-    """Pairs in one update. CBOW learns less from a batch that holds most words many times over."""
+def default_batch_size(device: str, cbow: bool, words: int) -> int:
+    """Return the default number of pairs in one update, for a type of device and a vocabulary of `words` words.
+
+    CBOW gets a smaller batch for a small vocabulary, since it learns less when a batch holds most words many times.
+    """
     if device == "cpu":
         return 2048
     return min(65_536, max(2048, words // 2)) if cbow else 65_536
 
 
 class Negatives:
-    """Draws negatives on any device. Each group of `group_size` pairs shares one draw."""
+    """A sampler of negatives on any device. Each group of `group_size` pairs shares one draw."""
 
     def __init__(self, settings: EngineSettings) -> None:
         tables = alias_table(settings.noise)
@@ -104,7 +112,7 @@ class Negatives:
         self.group_size = _PAIRS_PER_GROUP if settings.shares and not settings.cbow else 1
 
     def draw(self, groups: int, generator: torch.Generator) -> torch.Tensor:
-        """A row of ids for each group."""
+        """Sample the ids of negatives on the generator's device, with one row for each of `groups` groups."""
         shape, device = (groups, self._count), generator.device
         self._chances, self._aliases = self._chances.to(device), self._aliases.to(device)
         rows = torch.randint(len(self._chances), shape, generator=generator, device=device)
@@ -113,6 +121,8 @@ class Negatives:
 
 
 class TorchEngine:
+    """The training engine that uses torch operations, and so runs on any device."""
+
     description = "torch"
 
     def __init__(self, settings: EngineSettings) -> None:
@@ -123,16 +133,19 @@ class TorchEngine:
     def step(
         self, inputs: torch.Tensor, outputs: torch.Tensor, batch: PairBatch, rate: float, seed: int
     ) -> torch.Tensor:
-        """Update the tables in place, and return the summed loss. A rate of zero only measures."""
+        """Train the tables in place on the batch, one mini-batch at a time, and return the summed loss.
+
+        A rate of zero only measures the loss.
+        """
         device = inputs.device
         generator = torch.Generator(device).manual_seed(seed)
-        batch_size = self._batch_size or usual_batch(device.type, self._cbow, len(outputs))
+        batch_size = self._batch_size or default_batch_size(device.type, self._cbow, len(outputs))
         batch = PairBatch(batch.focus.long(), batch.context.long(), batch.is_augmented)
         loss, start, total = inputs.new_zeros(()), 0, len(batch.focus)
         with torch.autocast(device.type, enabled=False):
             while self._cbow and start < total:
                 pairs = PairBatch(*(each[start : start + batch_size] for each in batch))
-                negatives = self._negatives.draw(int(bag_beginnings(pairs).sum()), generator)
+                negatives = self._negatives.draw(int(bag_start_mask(pairs).sum()), generator)
                 loss += update_bags(inputs, outputs, pairs, negatives, rate, self._partition)
                 start += batch_size
             while start < total:

@@ -1,4 +1,4 @@
-"""Subwords for tables that are tensors, on any device."""
+"""Subword training for tables that are torch tensors, on any device."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ _NGRAMS_AT_ONCE = 65_536
 
 
 class TorchSubwords(Subwords):
-    """With `fused`, tables on a CPU go through the fused loops. Otherwise torch's operations do the same."""
+    """`Subwords` for tensors. With `fused`, CPU tables use the compiled loops, and otherwise torch operations."""
 
     def __init__(self, ngrams: Ngrams, threads: int, fused: bool) -> None:
         super().__init__(ngrams, threads)
@@ -21,17 +21,19 @@ class TorchSubwords(Subwords):
 
     @torch.no_grad()
     def settle(self, tables: SubwordTables, rows: np.ndarray) -> None:
+        """Adjust these words' own rows to match their composed vectors, without recording gradients."""
         super().settle(tables, rows)
 
     @torch.no_grad()
     def compose(self, tables: SubwordTables, rows: np.ndarray) -> torch.Tensor:
+        """Set these rows of the composed table to own row plus n-gram mean, and return a copy of them."""
         if arrays := self._as_arrays(tables):
             return torch.from_numpy(super().compose(arrays, rows))
         tables.composed[rows] = composed = self.rows_of(tables, rows)
         return composed
 
     def rows_of(self, tables: SubwordTables, rows: np.ndarray, sparse: bool = False) -> torch.Tensor:
-        """These words' own rows plus the means of their n-grams' rows, in a form that autograd can follow."""
+        """Return each of these words' own row plus the mean of its n-grams' rows, differentiably."""
         device = tables.own.device
         owners, ids = (torch.from_numpy(each).to(device) for each in self._entries(rows))
         places, shares = (torch.from_numpy(each).to(device) for each in (rows, self._shares[rows]))
@@ -40,11 +42,12 @@ class TorchSubwords(Subwords):
         return functional.embedding(places, tables.own, sparse=sparse) + shares[:, None] * sums
 
     @torch.no_grad()
-    def _hand_over(
+    def _distribute_changes(
         self, tables: SubwordTables, rows: np.ndarray, before: Any, parts: np.ndarray, kept: np.ndarray
     ) -> None:
+        """Distribute each word's change since `before` between its own row (by `kept`) and its n-grams (by `parts`)."""
         if arrays := self._as_arrays(tables):
-            super()._hand_over(arrays, rows, before.numpy(), parts, kept)
+            super()._distribute_changes(arrays, rows, before.numpy(), parts, kept)
             return
         device = tables.own.device
         owners, ids, places, taken, left = (
@@ -56,12 +59,13 @@ class TorchSubwords(Subwords):
             tables.ngrams.index_add_(0, some, changes[own].mul_(taken[some, None]))
 
     def _entries(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each n-gram of these words, its word's position among them and its id."""
+        """Return two arrays over the n-grams of the words in `rows`: the word's index in `rows`, and the id."""
         sizes = self._offsets[rows + 1] - self._offsets[rows]
         places = np.arange(sizes.sum()) + np.repeat(self._offsets[rows] - (np.cumsum(sizes) - sizes), sizes)
         return np.repeat(np.arange(len(rows)), sizes), self._ids[places].astype(np.int64)
 
     def _as_arrays(self, tables: SubwordTables) -> SubwordTables | None:
+        """Return NumPy views of the tables if the compiled CPU loops are to be used, or else None."""
         if not self._fused or tables.own.device.type != "cpu":
             return None
         return SubwordTables(*(table.detach().numpy() for table in tables))

@@ -1,9 +1,9 @@
-"""The exact cost of moving one bag of words onto another, by the network simplex method.
+"""The exact optimal-transport cost between two bags of words, by the network simplex method.
 
 POT solves the same problem, faster for long documents, but its 175 MB do not fit into lexigraft-core.
 
-The nodes are the first bag's words, the sources, and then the second's. A plan is a spanning tree of them, in which
-`flows[node]` moves between a node and its parent.
+The nodes are the first bag's words (the sources), followed by the second bag's words (the targets). A transport plan is
+a spanning tree of the nodes, in which `flows[node]` moves between a node and its parent.
 """
 
 import numpy as np
@@ -18,19 +18,22 @@ _SOURCES_IN_A_STEP = 4
 
 
 def transport_cost(first: np.ndarray, second: np.ndarray, costs: np.ndarray) -> float:
-    """Return the least mean cost of moving the weights `first` onto `second`, each as shares of its sum."""
-    # Whole numbers keep the flows exact. A slight surplus at each source leaves no flow at zero, so that each step
-    # lowers the cost and the method cannot go round in circles.
+    """Return the earth mover's distance between the weights `first` and `second`, each normalised to sum to 1.
+
+    `costs[i, j]` is the cost of moving a unit of weight from `i` to `j`.
+    """
+    # Integers keep the flows exact. A slight surplus at each source leaves no flow at zero, so that each step
+    # lowers the cost and the method cannot cycle.
     scale = len(first) + 1
-    masses = np.concatenate([_whole_shares(first, scale) + 1, _whole_shares(second, scale)])
+    masses = np.concatenate([_integer_masses(first, scale) + 1, _integer_masses(second, scale)])
     masses[-1] += len(first)
     costs = np.ascontiguousarray(costs, np.float64)
     flows, prices = _cheapest_tree(masses, costs, _TOLERANCE * float(np.abs(costs).max()))
     return float((flows // scale) @ prices * scale / _TOTAL_MASS)
 
 
-def _whole_shares(weights: np.ndarray, scale: int) -> np.ndarray:
-    """Share the total mass out by the weights, in positive multiples of `scale`."""
+def _integer_masses(weights: np.ndarray, scale: int) -> np.ndarray:
+    """Divide the total mass in proportion to the weights, into positive integer multiples of `scale`."""
     total = _TOTAL_MASS // scale
     weights = np.asarray(weights, np.float64)
     shares = (weights * (total / weights.sum())).astype(np.int64) + 1
@@ -40,7 +43,10 @@ def _whole_shares(weights: np.ndarray, scale: int) -> np.ndarray:
 
 @compiled(nogil=True)
 def _cheapest_tree(masses: np.ndarray, costs: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
-    """Return the flow and the cost of each node's edge. Each step adds the edge that saves most at a few sources."""
+    """Find the cheapest transport plan, and return the flow and the unit cost of each node's edge to its parent.
+
+    Each step scans a few sources, and adds the edge that saves the most.
+    """
     sources, targets = costs.shape
     parents, flows, prices = _first_tree(masses, costs)
     potentials, depths = _potentials(parents, prices)
@@ -64,7 +70,10 @@ def _cheapest_tree(masses: np.ndarray, costs: np.ndarray, tolerance: float) -> t
 
 @compiled()
 def _first_tree(masses: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Empty the sources, from the last to the root, each into the cheapest targets that have room."""
+    """Build a greedy initial transport plan, and return each node's parent, flow and unit cost.
+
+    Each source, from the last to the root, is emptied into the cheapest targets that have room. `masses` is consumed.
+    """
     parents, flows, prices = np.zeros(len(masses), np.int64), np.zeros(len(masses), np.int64), np.zeros(len(masses))
     source = len(costs) - 1
     for _ in range(len(masses) - 1):
@@ -107,7 +116,11 @@ def _add_edge(
     prices: np.ndarray,
     depths: np.ndarray,
 ) -> None:
-    """Send as much as possible round the cycle that the edge closes, and remove the edge that runs dry."""
+    """Add an edge to the spanning tree in place, as one pivot of the network simplex method.
+
+    As much flow as possible is sent round the cycle that the edge closes, and the edge whose flow falls to zero is
+    removed.
+    """
     left, right, dry = source, target, -1
     while left != right:
         on_left = depths[left] > depths[right]
@@ -121,7 +134,7 @@ def _add_edge(
         while node != left:
             flows[node] += -flow if (node < sources) == (end < sources) else flow
             node = parents[node]
-    # What hung below the dry edge now hangs on the new one, so the path between the two turns round.
+    # The subtree below the removed edge is attached by the new edge, so the path between the two is reversed.
     node, parent = (source, target) if dry < sources else (target, source)
     while parent != dry:
         above = parents[node]

@@ -1,4 +1,4 @@
-"""Launching the fused GPU kernel."""
+"""The GPU engine, which launches the fused Triton kernel."""
 
 import math
 from typing import NamedTuple
@@ -11,9 +11,9 @@ from lexigraft.kernels.engine import Band, PairBatch
 from lexigraft.kernels.noise import alias_table
 from lexigraft.kernels.settings import EngineSettings
 
-# The furthest that the programs in flight may carry a row together, as the sum of their pairs' rates.
+# The largest combined step of one row by the programs that run at once, as the sum of their pairs' learning rates.
 _LONGEST_STEP = 2.0
-# The same for a word's own pairs and negatives in one pass over its tile.
+# The largest step from one focus word's pairs and negatives in one pass over its tile.
 _LONGEST_RUN_STEP = 2.0
 _USUAL_WINDOW = 5
 _FEWEST_NEGATIVE_COLUMNS = 16
@@ -21,7 +21,11 @@ _COUNTED_AT_ONCE = 256
 
 
 class Tiling(NamedTuple):
-    """A tile's rows and columns, the floats of a row that are read at once, and how the GPU is filled."""
+    """The launch configuration of the Triton kernel.
+
+    A tile has `focus` rows and `columns` columns, and `slice` floats of a vector are read at once. The other fields
+    control the GPU's occupancy.
+    """
 
     focus: int = 32
     columns: int = 64
@@ -31,18 +35,21 @@ class Tiling(NamedTuple):
     programs_per_multiprocessor: int = 2
 
     def for_window(self, window: int) -> "Tiling":
+        """Return this tiling with enough columns for the contexts of this window size and a minimum of negatives."""
         least = triton.next_power_of_2(self.focus + 2 * window + _FEWEST_NEGATIVE_COLUMNS)
         return self._replace(columns=max(self.columns, least))
 
 
 def as_band(batch: PairBatch) -> Band:
-    """Listed pairs are a band whose window is 0."""
+    """Convert listed pairs to a `Band` whose window is 0."""
     focus = batch.focus.int().contiguous()
     contexts, flags = batch.context.int().contiguous(), batch.is_augmented.contiguous()
     return Band(focus[None], contexts, torch.ones_like(focus), flags[None], 0, len(focus))
 
 
 class TritonEngine:
+    """The training engine that runs the fused Triton kernel on a CUDA device."""
+
     description = "the fused Triton kernel"
 
     def __init__(self, settings: EngineSettings, tiling: Tiling | None = None) -> None:
@@ -55,7 +62,7 @@ class TritonEngine:
     def step(
         self, inputs: torch.Tensor, outputs: torch.Tensor, batch: PairBatch | Band, rate: float, seed: int
     ) -> torch.Tensor:
-        """Update the tables in place, and return the summed loss. A rate of zero only measures.
+        """Train the tables in place on a batch, and return the summed loss. A rate of zero only measures the loss.
 
         Nothing here waits for the device, so ids are not checked.
         """
@@ -73,7 +80,7 @@ class TritonEngine:
         programs = min(tiles, tiling.programs_per_multiprocessor * _multiprocessors(device))
         run_step = rate * (1 + self._negatives) * (1 + max(band.window, _USUAL_WINDOW))
         passes = max(1, math.ceil(run_step / _LONGEST_RUN_STEP))
-        visits = self._visits(inputs, band) if rate else (loss, loss)
+        visits = self._count_visits(inputs, band) if rate else (loss, loss)
         most_visits = _LONGEST_STEP / (rate or 1) * max(1, band.kept * tiles / programs)
         triton_tiles.descend[(programs,)](
             inputs, outputs, *band[:4], self._chances, self._aliases, *visits, loss,
@@ -84,8 +91,12 @@ class TritonEngine:
         )  # fmt: skip
         return loss
 
-    def _visits(self, inputs: torch.Tensor, band: Band) -> tuple[torch.Tensor, torch.Tensor]:
-        """The pairs that each row of both tables is in. A pair's negatives together push as hard as its context."""
+    def _count_visits(self, inputs: torch.Tensor, band: Band) -> tuple[torch.Tensor, torch.Tensor]:
+        """Return how many of the band's pairs use each input row, and how many use each output row.
+
+        The output counts include the expected use as a negative. A pair's negatives together count as much as its
+        context.
+        """
         visits = inputs.new_zeros(len(inputs)), self._noise * band.pairs
         layers, places = band.focus.shape
         triton_tiles.count_visits[(triton.cdiv(places, _COUNTED_AT_ONCE),)](
@@ -95,4 +106,5 @@ class TritonEngine:
 
 
 def _multiprocessors(device: torch.device) -> int:
+    """Return the number of multiprocessors of a CUDA device, or 1 for any other device."""
     return torch.cuda.get_device_properties(device).multi_processor_count if device.type == "cuda" else 1

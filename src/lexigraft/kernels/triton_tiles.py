@@ -16,7 +16,10 @@ def count_visits(  # type: ignore[no-untyped-def]
     focus, contexts, masks, input_visits, output_visits, places, layers,
     WINDOW: tl.constexpr, BLOCK: tl.constexpr,
 ):  # fmt: skip
-    """Add up the pairs that each row is in. A window is taken to reach its place as often as it reaches out."""
+    """Add to `input_visits` and `output_visits` the number of a band's pairs that each row is in.
+
+    A position is assumed to be a context as often as it is a focus.
+    """
     place = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     mask = tl.load(masks + place, place < places, 0)
     pairs = tl.zeros((BLOCK,), tl.float32)
@@ -31,8 +34,9 @@ def count_visits(  # type: ignore[no-untyped-def]
 
 
 @triton.jit
-def _slice(rows, at, lane, used, DIM: tl.constexpr):  # type: ignore[no-untyped-def]
-    # Other programs write these rows, so the multiprocessor's own cache is passed by.
+def _load_slice(rows, at, lane, used, DIM: tl.constexpr):  # type: ignore[no-untyped-def]
+    """Load a slice of columns, starting at `at`, of the rows marked `used`, as float16. The rest is zero."""
+    # Other programs write these rows, so the multiprocessor's own cache is bypassed.
     values = tl.load(rows + at, used[:, None] & (at + lane < DIM)[None, :], 0.0, cache_modifier=".cg")
     return values.to(tl.float16)
 
@@ -44,9 +48,11 @@ def descend(  # type: ignore[no-untyped-def]
     DIM: tl.constexpr, WINDOW: tl.constexpr, FOCUS: tl.constexpr, COLUMNS: tl.constexpr, SLICE: tl.constexpr,
     LEARN: tl.constexpr,
 ):  # fmt: skip
-    """Each tile is visited `passes` times, with new negatives and that share of the rate and of the loss.
+    """Train skip-gram's tables in place on a band, tile by tile, and add the loss to `losses`.
 
-    A row with over `most_visits` takes a shorter step, since many programs move it at once from the same value.
+    Each tile is visited `passes` times, each time with new negatives and an equal share of the rate and the loss. A row
+    in more than `most_visits` pairs takes a shorter step, since many programs update it at once from the same value.
+    Unless `LEARN`, only the loss is computed.
     """
     SPAN: tl.constexpr = FOCUS + 2 * WINDOW
     entry, column, lane = tl.arange(0, FOCUS), tl.arange(0, COLUMNS), tl.arange(0, SLICE)
@@ -64,7 +70,7 @@ def descend(  # type: ignore[no-untyped-def]
             paired = in_window & live[:, None] & ((mask[:, None] >> tl.where(in_window, bit, 0)) & 1 != 0)
             used = ~is_context | (tl.max(paired.to(tl.int32), 0) > 0)
             near = tl.load(contexts + start - WINDOW + column, is_context & used, 0)
-            # A word with n pairs owes n * negatives draws, and spreads them over the tile's negative columns.
+            # A word with n pairs needs n * negatives draws, and spreads them over the tile's negative columns.
             owed = tl.sum(paired.to(tl.float32), 1) * (negatives / (COLUMNS - SPAN))
             weights = tl.where(is_context[None, :], paired.to(tl.float32), owed[:, None])
             free = tl.where(tl.load(is_augmented + layer * places + place, live, 0) != 0, partition, DIM)
@@ -81,21 +87,21 @@ def descend(  # type: ignore[no-untyped-def]
 
                 scores = tl.zeros((FOCUS, COLUMNS), tl.float32)
                 for at in range(0, DIM, SLICE):
-                    u = _slice(focus_rows, at, lane, live, DIM)
-                    v = _slice(target_rows, at, lane, used, DIM)
+                    u = _load_slice(focus_rows, at, lane, live, DIM)
+                    v = _load_slice(target_rows, at, lane, used, DIM)
                     scores = tl.dot(u, tl.trans(v), scores)
-                wrongness = tl.where(is_context[None, :], -scores, scores)
-                loss += tl.sum(weights * (tl.maximum(wrongness, 0) + tl.log(1 + tl.exp(-tl.abs(wrongness)))), 1)
+                error = tl.where(is_context[None, :], -scores, scores)
+                loss += tl.sum(weights * (tl.maximum(error, 0) + tl.log(1 + tl.exp(-tl.abs(error)))), 1)
                 if LEARN:
                     # The rate comes after the products, so that half precision cannot round a step to zero.
-                    steps = (tl.where(is_context[None, :], weights, -weights) * tl.sigmoid(wrongness)).to(tl.float16)
+                    steps = (tl.where(is_context[None, :], weights, -weights) * tl.sigmoid(error)).to(tl.float16)
                     focus_visits = tl.load(input_visits + words, live, 0.0)
                     focus_rate = rate / passes * most_visits / tl.maximum(focus_visits, most_visits)
                     target_visits = tl.load(output_visits + targets)
                     target_rate = rate / passes * most_visits / tl.maximum(target_visits, most_visits)
                     for at in range(0, DIM, SLICE):
-                        u = _slice(focus_rows, at, lane, live, DIM)
-                        v = _slice(target_rows, at, lane, used, DIM)
+                        u = _load_slice(focus_rows, at, lane, live, DIM)
+                        v = _load_slice(target_rows, at, lane, used, DIM)
                         inside = (at + lane < DIM)[None, :]
                         pull = tl.where((at + lane)[None, :] < free[:, None], tl.dot(steps, v), 0.0)
                         tl.atomic_add(focus_rows + at, pull * focus_rate[:, None], live[:, None] & inside, "relaxed")

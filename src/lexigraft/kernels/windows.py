@@ -1,4 +1,4 @@
-"""The words of a text that survive subsampling, and the windows around them."""
+"""Subsampling of a text's frequent words, and the context windows around the words that remain."""
 
 from typing import NamedTuple
 
@@ -10,13 +10,15 @@ from lexigraft.kernels.lanes import prefetch
 from lexigraft.kernels.tiles import LINE
 from lexigraft.randomness import below, fraction, random_bits
 
-# In a tiny corpus every word is frequent by its share, and almost no pair would be left.
+# The floor of the subsampling threshold, as a count. In a tiny corpus, every word would otherwise count as frequent.
 _LOWEST_THRESHOLD = 10
 _SENTENCES_AHEAD = 8
 
 
 class Windows(NamedTuple):
-    """A text's pairs, unlisted: `words[i]` goes with the `before[i]` words before it and the `after[i]` after it."""
+    """A text's pairs in compact form: `words[i]` is paired with the `before[i]` words before it and `after[i]` after
+    it.
+    """
 
     words: np.ndarray
     before: np.ndarray
@@ -24,17 +26,17 @@ class Windows(NamedTuple):
 
     @property
     def sizes(self) -> np.ndarray:
-        """The number of each word's pairs."""
+        """Return the number of contexts in each word's window."""
         return np.asarray(self.before + self.after)
 
     def pairs(self) -> list[np.ndarray]:
-        """Focus words, contexts, and flags that mark none as augmented."""
+        """List the pairs as three arrays: focus words, contexts, and augmented flags, which are all False."""
         focus = np.repeat(self.words, self.sizes)
         return [focus, _contexts(*self, len(focus)), np.zeros(len(focus), bool)]
 
 
 def keep_probabilities(counts: np.ndarray, sample: float) -> np.ndarray:
-    """word2vec's subsampling of frequent words."""
+    """Return each word's probability of being kept by word2vec's subsampling, at the threshold `sample`."""
     if not sample:
         return np.ones(len(counts), np.float32)
     ratio = max(sample * counts.sum(), _LOWEST_THRESHOLD) / np.maximum(counts, 1)
@@ -45,9 +47,10 @@ def keep_probabilities(counts: np.ndarray, sample: float) -> np.ndarray:
 def keep_words(
     tokens: np.ndarray, offsets: np.ndarray, sentences: np.ndarray, keep: np.ndarray, seed: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The words that survive subsampling, their places in the corpus, and where each sentence's end.
+    """Subsample the words of the given sentences, keeping each word with its probability in `keep`.
 
-    The last entry of `keep` stands for every word outside the vocabulary.
+    Return the kept words, their positions in the corpus, and the index among them at which each sentence ends. The last
+    entry of `keep` stands for every word outside the vocabulary.
     """
     size = 0
     for sentence in sentences:
@@ -72,9 +75,10 @@ def keep_words(
 def window_pairs(
     words: np.ndarray, classes: np.ndarray, ends: np.ndarray, window: int, per_pair: bool, seed: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Focus words, contexts and the focus words' classes, with each focus word's pairs together.
+    """List the pairs in each word's window, and return their focus words, contexts and focus words' classes.
 
-    A reach from 1 to `window` is drawn for each focus word, or for each pair.
+    Windows stop at the sentence `ends`, and each focus word's pairs are consecutive. A window size from 1 to `window`
+    is drawn for each focus word or, with `per_pair`, for each pair.
     """
     most, start = 1, 0
     for end in ends:
@@ -90,7 +94,7 @@ def window_pairs(
                 if per_pair:
                     bits = random_bits(seed, centre * MAX_SENTENCE_LENGTH + place - start)
                     kept &= abs(place - centre) <= 1 + below(bits, window)
-                # Written either way and kept by the count, since a branch here is unpredictable.
+                # Always write the pair, and advance only if it is kept, since a branch here is unpredictable.
                 focus[made], context[made], focus_classes[made] = (
                     words[centre],
                     words[np.uint64(place)],
@@ -103,7 +107,10 @@ def window_pairs(
 
 @compiled(nogil=True)
 def draw_windows(words: np.ndarray, ends: np.ndarray, window: int, seed: int, shortest: int = 1) -> Windows:
-    """The windows whose pairs `window_pairs` lists, with a reach for each focus word."""
+    """Draw a window size from `shortest` to `window` for each word, and clip the window to the word's sentence.
+
+    These are the windows whose pairs `window_pairs` would list.
+    """
     before, after = np.empty(len(words), np.int32), np.empty(len(words), np.int32)
     start = 0
     for end in ends:
@@ -116,6 +123,7 @@ def draw_windows(words: np.ndarray, ends: np.ndarray, window: int, seed: int, sh
 
 @compiled(nogil=True)
 def _contexts(words: np.ndarray, before: np.ndarray, after: np.ndarray, count: int) -> np.ndarray:
+    """Return the `count` context words of all the windows, in order, leaving out each window's centre."""
     contexts, made = np.empty(count + 1, np.int32), np.uint64(0)
     for centre in range(len(words)):
         for place in range(centre - before[centre], centre + after[centre] + 1):

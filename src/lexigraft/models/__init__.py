@@ -1,1 +1,1 @@
-"""The Lightning modules and their data, and the table of methods."""
+"""The Lightning modules and DataModules of skip-gram and Struct2Seq."""

@@ -1,4 +1,4 @@
-"""The loss, the rate and the speed of training, for every logger and the progress bar."""
+"""Per-step reporting of the training loss, learning rate and speed, to every logger and the progress bar."""
 
 from time import perf_counter
 
@@ -8,9 +8,9 @@ from lexigraft.models.means import Means, Number
 
 
 class StepCurves:
-    """Logs a point every `log_every_n_steps`, with the first rank's mean loss since the last one.
+    """Logs a point of the training curves every `log_every_n_steps`, with rank 0's mean loss since the last point.
 
-    It does not use `LightningModule.log`, which would read the bar's value from the GPU at every step.
+    It does not use `LightningModule.log`, which would read the progress bar's value from the GPU at every step.
     """
 
     def __init__(self) -> None:
@@ -20,11 +20,14 @@ class StepCurves:
         self._logged_step = -1
 
     def start_clock(self) -> None:
-        """Leave out the time since the last batch, in which the model was scored or saved."""
+        """Restart the timer, so that time spent on scoring or saving since the last batch does not count."""
         self._mark = perf_counter()
 
     def add(self, module: pl.LightningModule, step: int, loss: Number, items: Number, words: float) -> None:
-        """Count a batch of the optimiser's step `step`. `loss` is the sum over its `items`."""
+        """Record one batch's loss and word count, update the progress bar, and log a point if one is due.
+
+        `step` is the optimiser's step, and `loss` is summed over `items` predictions. Only rank 0 records anything.
+        """
         trainer = module.trainer
         if not trainer.is_global_zero:
             return
@@ -46,6 +49,7 @@ class StepCurves:
         self.start_clock()
 
     def _log(self, trainer: pl.Trainer, step: int, loss: float) -> None:
+        """Send the loss, learning rate, speed and epoch to every logger, and reset the speed counters."""
         point = {
             "train_loss_step": loss,
             "learning_rate": float(trainer.optimizers[0].param_groups[0]["lr"]),

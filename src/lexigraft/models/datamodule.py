@@ -1,4 +1,4 @@
-"""What both DataModules share: a corpus, its split and the seed of its shuffles."""
+"""The base class of both DataModules, which holds a corpus, its splits and the seed of its shuffles."""
 
 import os
 from functools import cached_property
@@ -17,7 +17,10 @@ from lexigraft.text.vocabulary import Vocabulary
 
 
 class CorpusDataModule(pl.LightningDataModule, PlainHyperparameters):
-    """The constructor reads nothing. `vocabulary` does the work that it needs, and `setup` the rest."""
+    """A DataModule over a prepared corpus.
+
+    The constructor reads nothing. `vocabulary` loads only what it needs, and `setup` loads the rest.
+    """
 
     section = "data"
     words: Vocabulary
@@ -34,20 +37,21 @@ class CorpusDataModule(pl.LightningDataModule, PlainHyperparameters):
 
     @property
     def lexicons(self) -> list[Lexicon]:
-        """Those that take part in training."""
+        """Return the lexicons that are used during training. The base class has none."""
         return []
 
     @property
     def training_words(self) -> int:
-        """About how many words one epoch passes over."""
+        """Return the approximate number of words in one training epoch."""
         return self.corpus.word_count * self._splits["train"].size // len(self.corpus)
 
     @property
     def hparams_initial(self) -> AttributeDict:
+        """Return the hyperparameters for the loggers, with the corpus's size and fingerprint added."""
         return AttributeDict(super().hparams_initial | self.text_facts())
 
     def text_facts(self) -> dict[str, Any]:
-        """The corpus's size and fingerprint, for a logger."""
+        """Return the corpus's size and fingerprint, under `text.*` keys for a logger."""
         facts = self.corpus.size | {"fingerprint": self.corpus.fingerprint}
         return {f"text.{name}": value for name, value in facts.items()}
 
@@ -56,21 +60,26 @@ class CorpusDataModule(pl.LightningDataModule, PlainHyperparameters):
         _ = self.corpus
 
     def setup(self, stage: str) -> None:
+        """Choose the seed again, so that a later call of `seed_everything` takes effect."""
         # One DataModule may serve a sweep of seeds.
         self._seed = self.hparams["seed"] = chosen_seed(self._given_seed)
 
     def state_dict(self) -> dict[str, Any]:
+        """Return the seed, which is all that a checkpoint needs to repeat the batches."""
         return {"seed": self._seed}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Restore the checkpoint's seed, unless a seed was given to the constructor."""
         if self._given_seed is None:
             self._seed = self.hparams["seed"] = state_dict["seed"]
 
     @cached_property
     def _opened(self) -> Corpus:
+        """Return the corpus that was given to the constructor, opening it if it is a path."""
         return self._given_corpus if isinstance(self._given_corpus, Corpus) else Corpus(self._given_corpus)
 
     @cached_property
     def _splits(self) -> dict[SplitName, Split]:
+        """Return the corpus's train, validation and test splits, by name."""
         names: tuple[SplitName, ...] = ("train", "validation", "test")
         return {name: self.corpus.split(name, self.settings.validation, self.settings.test) for name in names}

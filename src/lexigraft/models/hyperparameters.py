@@ -1,4 +1,4 @@
-"""Hyperparameters as plain values, so that a checkpoint loads without unpickling and a logger gets no word."""
+"""Hyperparameters stored as plain values, so that checkpoints load without unpickling and loggers get no vocabulary."""
 
 import inspect
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ _OBJECTS = ("vocabulary", "pretrained", "corpus", "lexicon", "settings")
 
 
 class PlainHyperparameters(HyperparametersMixin):
-    """`hparams` has the constructor's arguments. Loggers get the settings under their names in a recipe."""
+    """A mixin that keeps only plain values in `hparams`, and logs the settings under their names in a recipe."""
 
     section: ClassVar[str]
     settings: Any
@@ -27,7 +27,10 @@ class PlainHyperparameters(HyperparametersMixin):
     def save_hyperparameters(
         self, *args: Any, ignore: Sequence[str] | str | None = None, frame: FrameType | None = None, logger: bool = True
     ) -> None:
-        """Save a subclass's own arguments beside those that are always saved."""
+        """Add a subclass's constructor arguments to `hparams`, skipping objects such as the vocabulary.
+
+        The settings and the seed, which are always saved, are kept.
+        """
         ignored = [ignore] if isinstance(ignore, str) else list(ignore or ())
         caller = frame or getattr(inspect.currentframe(), "f_back", None)
         own = {name: value for name, value in self.hparams.items() if name in (*_OBJECTS, "seed")}
@@ -36,18 +39,19 @@ class PlainHyperparameters(HyperparametersMixin):
 
     @property
     def hparams_initial(self) -> AttributeDict:
-        """What Lightning gives to the loggers."""
+        """Return the values for the loggers: the settings and seed as `section.name`, and a subclass's arguments."""
         own = {name: value for name, value in self.hparams.items() if name not in (*_OBJECTS, "seed", "_instantiator")}
         settings = asdict(self.settings) | {"seed": self._seed}
         return AttributeDict(own | {f"{self.section}.{name}": value for name, value in settings.items()})
 
     def _save_arguments(self, **others: Any) -> None:
+        """Store the settings as a dict, the seed and `others` in `hparams`, and turn on their logging."""
         self.hparams.update(settings=asdict(self.settings), seed=self._seed, **others)
         self._log_hyperparams = True
 
 
 def as_settings(kind: type[Settings], given: Settings | Mapping[str, Any] | None) -> Settings:
-    """Settings from an object, or from the mapping that `hparams` keeps."""
+    """Return `given` as an instance of the settings class `kind`. A mapping is converted, and None gives defaults."""
     if given is None or isinstance(given, Mapping):
         return build(kind, given or {})
     require(isinstance(given, kind), f"settings must be {kind.__name__}, not {type(given).__name__}.")

@@ -1,4 +1,4 @@
-"""What both LightningModules share: epoch means, curves, the divergence check and self-contained checkpoints."""
+"""The base class of both LightningModules: epoch means, curves, the divergence check and self-contained checkpoints."""
 
 import inspect
 import math
@@ -16,9 +16,9 @@ from lexigraft.io.upgrades import CHECKPOINT
 from lexigraft.io.yaml_files import read_yaml
 from lexigraft.models.curves import StepCurves
 from lexigraft.models.hyperparameters import PlainHyperparameters, as_settings
-from lexigraft.models.loader import nothing_held_out
+from lexigraft.models.loader import placeholder_loader
 from lexigraft.models.means import Means, Number
-from lexigraft.models.optimizing import follow_schedule, scheduled
+from lexigraft.models.optimizing import follow_schedule, mark_scheduled
 from lexigraft.options import chosen_seed
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
@@ -41,11 +41,11 @@ class VectorModule(pl.LightningModule, PlainHyperparameters):
         self._total_steps: float | None = None
 
     def vectors(self) -> Vectors:
-        """A copy of the word vectors as they are now."""
+        """Return a copy of the current word vectors."""
         raise NotImplementedError
 
     def labels(self) -> Vocabulary:
-        """The words of `vectors()`."""
+        """Return the vocabulary of `vectors()`."""
         return self.vectors().vocabulary
 
     @classmethod
@@ -65,7 +65,7 @@ class VectorModule(pl.LightningModule, PlainHyperparameters):
             map_location: The device to put the model on.
             hparams_file: A YAML file of `overrides`.
             strict: Whether the stored weights' names must be exactly the model's.
-            weights_only: Taken for Lightning's sake. Loading is always as if it were true.
+            weights_only: Accepted for compatibility with Lightning, and ignored. Loading is always weights-only.
             overrides: Arguments of the constructor, or single settings such as `learning_rate`.
         """
         overrides = (read_yaml(hparams_file) if hparams_file else {}) | overrides
@@ -82,10 +82,14 @@ class VectorModule(pl.LightningModule, PlainHyperparameters):
         strict: bool | None = None,
         overrides: Mapping[str, Any] | None = None,
     ) -> Self:
+        """Build a model from a loaded checkpoint, and load its weights. `path` is used only in error messages.
+
+        `overrides` replace stored constructor arguments or settings.
+        """
         entry = checkpoint["lexigraft"]
         require(entry.get("method") == cls.method, f"{path} holds a {entry.get('method')} model, not {cls.method}.")
         try:
-            stored = {"vocabulary": cls._vocabulary_in(entry), "seed": entry["seed"]}
+            stored = {"vocabulary": cls._vocabulary_from_entry(entry), "seed": entry["seed"]}
             stored["settings"] = entry["settings"] | {"pretrained": None}
             weights = checkpoint["state_dict"]
         except (KeyError, TypeError, AttributeError) as error:
@@ -98,34 +102,39 @@ class VectorModule(pl.LightningModule, PlainHyperparameters):
         return module
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Synchronise the ranks, and add the method, settings, seed, vocabulary and running means to the checkpoint."""
         self.synchronize()
         description = {"method": self.method, "settings": asdict(self.settings), "seed": self._seed}
         entry = CHECKPOINT.stamped(description | self._vocabulary_entry())
         checkpoint["lexigraft"] = entry | {"sums": self._means.state(self.device), "ranks": self.trainer.world_size}
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Check that the vocabulary and the number of ranks match the checkpoint, and restore the means and seed."""
         entry = checkpoint["lexigraft"]
         require(
             entry["words"] == self._vocabulary_entry()["words"],
-            "The checkpoint has another vocabulary than this model.",
+            "The checkpoint's vocabulary differs from this model's. Use the corpus and settings that it was made with.",
         )
-        # The number of steps, and with it the rate's fall and each rank's batches, follows from the ranks.
+        # The number of ranks decides the number of steps, and so the learning-rate schedule and each rank's batches.
         ranks = self._trainer.world_size if self._trainer and self._trainer.state.fn == "fit" else None
         require(
             ranks in (None, entry.get("ranks", ranks)),
-            f"The run began on {entry.get('ranks')} devices, and cannot go on with {ranks}. Make as many available.",
+            f"The run began on {entry.get('ranks')} devices, and cannot be resumed on {ranks}. Use the same number.",
         )
         self._means.restore(entry["sums"], self.global_rank == 0)
         if not self._seed_given:
             self._seed = self.hparams["seed"] = entry["seed"]
 
     def val_dataloader(self) -> Any:
-        return nothing_held_out(self._trainer)
+        """Return a placeholder loader, so that validation callbacks run even without validation data."""
+        return placeholder_loader(self._trainer)
 
     def test_dataloader(self) -> Any:
-        return nothing_held_out(self._trainer)
+        """Return a placeholder loader, so that test callbacks run even without test data."""
+        return placeholder_loader(self._trainer)
 
     def on_train_start(self) -> None:
+        """Find the total number of steps, check that the schedule can use it, and set the first learning rates."""
         self._total_steps = self.trainer.estimated_stepping_batches
         require(
             self.settings.schedule == "constant" or not self._scheduled_groups() or 0 <= self._total_steps < math.inf,
@@ -135,21 +144,28 @@ class VectorModule(pl.LightningModule, PlainHyperparameters):
         self._curves.start_clock()
 
     def on_train_epoch_start(self) -> None:
+        """Restart the timer of the training speed."""
         self._curves.start_clock()
 
     def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
+        """Set the next step's learning rates, and ask the Trainer to stop if `max_steps` is reached."""
         self._follow_schedule()  # So that callbacks see the rate of the next step before it is taken.
         if self.global_step == self.trainer.max_steps:
             self.trainer.should_stop = True  # Otherwise Lightning would end without validating the last weights.
 
     def on_validation_start(self) -> None:
+        """Make the weights equal on all ranks before they are scored."""
         self.synchronize()
 
     def on_validation_end(self) -> None:
+        """Restart the timer of the training speed, so that validation does not count."""
         self._curves.start_clock()
 
     def release_weights(self) -> None:
-        """Free their memory for the steps that follow training. The Trainer would hold on to it."""
+        """Replace all parameters with empty tensors, to free their memory for the steps that follow training.
+
+        The Trainer would otherwise keep that memory alive.
+        """
         for weights in self.parameters():
             weights.data = weights.data.new_empty(0)
 
@@ -157,24 +173,32 @@ class VectorModule(pl.LightningModule, PlainHyperparameters):
         """Make the weights equal on all ranks, where DDP itself does not."""
 
     def may_save(self) -> bool:
-        """Whether the ranks have just met. Saving at another step would stall them, and alter a deterministic run."""
+        """Return whether a checkpoint may be saved now, which is when the ranks have just synchronised.
+
+        Saving at another step would stall them, and alter a deterministic run. The base class always allows it.
+        """
         return True
 
     def _vocabulary_entry(self) -> dict[str, Any]:
-        """Plain values from which `_vocabulary_in` rebuilds the vocabulary."""
+        """Return the vocabulary as plain values for a checkpoint, from which `_vocabulary_from_entry` rebuilds it."""
         raise NotImplementedError
 
     @classmethod
-    def _vocabulary_in(cls, entry: dict[str, Any]) -> Any:
+    def _vocabulary_from_entry(cls, entry: dict[str, Any]) -> Any:
+        """Rebuild the vocabulary from a checkpoint's `lexigraft` entry."""
         raise NotImplementedError
 
     def _rates(self) -> list[float]:
-        """The schedule's rate for this step, for each optimiser that the module makes itself."""
+        """Return this step's scheduled learning rate for each optimiser that the module creates itself."""
         raise NotImplementedError
 
     @classmethod
     def _arguments(cls, stored: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-        """The constructor's arguments. An override that is none of them is a single setting."""
+        """Merge a checkpoint's `stored` arguments with `overrides`, and return the constructor's keyword arguments.
+
+        An override that is not a constructor argument changes the setting of that name. An unknown name raises an
+        error.
+        """
         parameters = inspect.signature(cls).parameters.values()
         takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters)
         names = [each.name for each in parameters] + ([*stored, "pretrained"] if takes_any else [])
@@ -188,16 +212,21 @@ class VectorModule(pl.LightningModule, PlainHyperparameters):
         arguments = {**stored, **overrides, "settings": as_settings(cls.settings_class, settings)}
         return {name: value for name, value in arguments.items() if name in names and not name.startswith("_")}
 
-    def _own(self, *optimizers: torch.optim.Optimizer) -> list[torch.optim.Optimizer]:
-        """Put these optimisers under the settings' schedule. A user's own keep their rates."""
-        self._own_optimizers = list(map(scheduled, optimizers))
+    def _schedule_optimizers(self, *optimizers: torch.optim.Optimizer) -> list[torch.optim.Optimizer]:
+        """Register these optimisers to follow the settings' learning-rate schedule, and return them as a list.
+
+        An optimiser that a subclass creates is not registered, and keeps its own rate.
+        """
+        self._own_optimizers = list(map(mark_scheduled, optimizers))
         return self._own_optimizers
 
     def _scheduled_groups(self) -> list[tuple[int, dict[str, Any]]]:
+        """Return the index and the first parameter group of each scheduled optimiser that the Trainer is using."""
         in_use = self.trainer.optimizers
         return [(place, each.param_groups[0]) for place, each in enumerate(self._own_optimizers) if each in in_use]
 
     def _follow_schedule(self) -> None:
+        """Set the scheduled optimisers' learning rates for the current step."""
         require(self._total_steps is not None, "on_train_start was overridden, and must call super().")
         if groups := self._scheduled_groups():
             rates = self._rates()
@@ -205,20 +234,22 @@ class VectorModule(pl.LightningModule, PlainHyperparameters):
                 follow_schedule(group, rates[place])
 
     def _add(self, name: str, total: Number, count: Number) -> None:
-        """Add to an epoch's mean, without waiting for the device."""
+        """Add `count` items whose values sum to `total` to the named epoch mean, without waiting for the device."""
         self._means.add(name, total.detach() if isinstance(total, torch.Tensor) else total, count, self.device)
 
     def _log_mean(self, name: str) -> float | None:
+        """Log, reset and return the named epoch mean. Return None, and log nothing, if it has no items."""
         mean = self._means.take(name, self.device)
         if mean is not None:
             self.log(name, mean, sync_dist=True)
         return mean
 
     def _check_loss(self, loss: float, ceiling: float) -> None:
+        """Raise an error saying that training diverged, unless the loss is finite and below `ceiling`."""
         if math.isfinite(loss) and loss < ceiling:
             return
         rate = f"model.learning_rate, which is {self.settings.learning_rate}"
         raise LexigraftError(
             f"Training diverged in epoch {self.current_epoch + 1}: the loss is {loss:.4g}. No vectors were "
-            f"written. Lower {rate if self._scheduled_groups() else 'the rate of your optimiser'}."
+            f"written. Lower {rate if self._scheduled_groups() else 'the learning rate of your optimiser'}."
         )

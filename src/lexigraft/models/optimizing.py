@@ -1,4 +1,4 @@
-"""Working with any optimiser: the layout of its gradients, their clipping, and its rate."""
+"""Helpers for any optimiser: sparse or dense gradients, gradient clipping, and the learning-rate schedule."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -10,14 +10,14 @@ _SCHEDULED = "scheduled_lr"
 
 
 def takes_sparse_gradients(optimizer: Optimizer) -> bool:
-    """Whether it takes them, and keeps no dense state that a sparse step would leave behind."""
+    """Return whether the optimiser accepts sparse gradients, and has no dense state that they would leave stale."""
     dense_options = ("weight_decay", "momentum", "fused", "differentiable")
     plain = not any(group.get(name) for group in optimizer.param_groups for name in dense_options)
     return isinstance(optimizer, SparseAdam) or (isinstance(optimizer, SGD | Adagrad) and plain)
 
 
-def lay_out_gradients(optimizer: Optimizer) -> None:
-    """Make each gradient sparse or dense, as the optimiser needs it."""
+def match_gradient_layout(optimizer: Optimizer) -> None:
+    """Convert each gradient to sparse or dense, as the optimiser requires."""
     sparse_only, dense_only = isinstance(optimizer, SparseAdam), not takes_sparse_gradients(optimizer)
     for weights in parameters_of(optimizer):
         if weights.grad is None:
@@ -29,12 +29,13 @@ def lay_out_gradients(optimizer: Optimizer) -> None:
 
 
 def parameters_of(optimizer: Optimizer) -> list[torch.Tensor]:
+    """Return the parameters of all the optimiser's groups."""
     return [weights for group in optimizer.param_groups for weights in group["params"]]
 
 
 @torch.no_grad()
 def clip_gradients(parameters: Iterable[torch.Tensor], limit: float, by_value: bool) -> None:
-    """Clip as torch does, which itself refuses sparse gradients."""
+    """Clip the gradients in place to `limit`, by value or by total norm. Unlike torch's, this accepts sparse ones."""
     values = []
     for weights in parameters:
         if weights.grad is not None and weights.grad.is_sparse:
@@ -51,15 +52,18 @@ def clip_gradients(parameters: Iterable[torch.Tensor], limit: float, by_value: b
         each.mul_(scale)
 
 
-def scheduled(optimizer: Optimizer) -> Optimizer:
-    """Mark the optimiser's present rates as the schedule's own."""
+def mark_scheduled(optimizer: Optimizer) -> Optimizer:
+    """Record each group's current learning rate as set by the schedule, and return the optimiser.
+
+    `follow_schedule` uses the record to notice when other code changes the rate.
+    """
     for group in optimizer.param_groups:
         group[_SCHEDULED] = group["lr"]
     return optimizer
 
 
 def follow_schedule(group: dict[str, Any], rate: float) -> None:
-    """Set the group's rate, unless somebody else has changed it: that rate is then kept."""
+    """Set a parameter group's learning rate, unless other code has changed it, in which case that rate is kept."""
     if group.get("lr") == group.get(_SCHEDULED, group.get("lr")):
         group["lr"] = group[_SCHEDULED] = rate
     else:

@@ -1,4 +1,4 @@
-"""Starting a model's word table from vectors that already exist."""
+"""Initialisation of a model's word table from pretrained vectors."""
 
 import numpy as np
 
@@ -9,13 +9,16 @@ from lexigraft.vectors.vectors import Vectors
 
 
 def pretrained_rows(start: Vectors | str, words: list[str], dim: int) -> tuple[list[int], np.ndarray]:
-    """The rows of `words` that have a pretrained vector, and those vectors."""
+    """Return the indices of the `words` that have a pretrained vector in `start`, and a matrix of those vectors.
+
+    Raise an error if the vectors do not have `dim` dimensions, or have none of the words.
+    """
     vectors = start if isinstance(start, Vectors) else load_vectors(start, vocabulary=words)
     require(
         vectors.dim == dim,
         f"The pretrained vectors have {vectors.dim} dimensions, not {dim}. Set model.dim to {vectors.dim}.",
     )
     found = {row: index for row, word in enumerate(words) if (index := vectors.find(word)) is not None}
-    require(found, "The pretrained vectors share no word with the corpus.")
+    require(found, "The pretrained vectors share no word with the corpus. Check their language and spelling.")
     log.info("Starting %s of %s words from pretrained vectors.", f"{len(found):,}", f"{len(words):,}")
     return list(found), vectors.rows(list(found.values()))

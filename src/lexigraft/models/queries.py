@@ -1,4 +1,4 @@
-"""Asking a trained model about some words or sentences."""
+"""Loading of a trained model, and queries that need the model and not only its vectors."""
 
 import os
 from collections.abc import Sequence
@@ -20,12 +20,12 @@ if TYPE_CHECKING:
 
 
 def contexts(run: RunInput, words: str | Sequence[str], *, topn: int = 10) -> Ranked:
-    """List the contexts that each word activates most, with their dot products.
+    """List the contexts that each word predicts most strongly, with their dot products.
 
     Args:
         run: A skip-gram run or checkpoint.
         words: The words to look up.
-        topn: How many to list.
+        topn: How many contexts to list for each word.
     """
     from lexigraft.models.word2vec.module import SkipGram
 
@@ -52,13 +52,13 @@ def reconstruct(run: RunInput, sentences: "Sentences", *, beam: int | None = Non
     Args:
         run: A Struct2Seq run or checkpoint.
         sentences: The sentences. In Python, also a parsed corpus.
-        beam: How many beginnings the search keeps. Default: 5 with attention, and otherwise 1.
+        beam: The width of the beam search. Default: 5 with attention, and otherwise 1.
     """
     return _struct2seq(run).reconstruct(sentences, beam)
 
 
 def load_model(source: RunInput) -> "VectorModule":
-    """Load the model of a checkpoint, or the one that gave a run its vectors."""
+    """Load the model from a checkpoint file, or from the checkpoint that gave a run its vectors."""
     from lexigraft.io.checkpoints import read_checkpoint
 
     if (run := Run.of(source)) and run.folder.result_checkpoint.is_file():
@@ -76,7 +76,7 @@ def load_model(source: RunInput) -> "VectorModule":
 
 
 def tree_model(source: object) -> "Struct2Seq | None":
-    """The Struct2Seq model that some vectors come from, if they do."""
+    """Load the Struct2Seq model behind a run, a run's vectors or a checkpoint. Return None for any other source."""
     path = run.folder.result_checkpoint if (run := Run.of(source)) else source
     if not (isinstance(path, str | os.PathLike) and os.fspath(path).endswith(".ckpt") and os.path.isfile(path)):
         return None
@@ -85,6 +85,7 @@ def tree_model(source: object) -> "Struct2Seq | None":
 
 
 def _struct2seq(run: RunInput) -> "Struct2Seq":
+    """Load the model of a run or checkpoint, and raise an error unless it is a Struct2Seq model."""
     from lexigraft.models.struct2seq.module import Struct2Seq
 
     model = load_model(run)

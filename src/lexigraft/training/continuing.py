@@ -1,4 +1,4 @@
-"""Training a finished run further, on new text."""
+"""The options and checks for training a finished run further on new text (`--continue_from`)."""
 
 import os
 from collections.abc import Mapping
@@ -16,15 +16,18 @@ from lexigraft.runs.recipe import Recipe, load_recipe
 from lexigraft.runs.run import Run
 from lexigraft.runs.settings.trainer import WandbSettings
 
-# At its first rate, a model forgets much of the earlier text.
+# At its original learning rate, a continued model would forget much of the earlier text.
 _SHARE_OF_RATE = 0.5
-_OF_THE_FILES = ("format", "text_column", "encoding", "subset", "documents", "skip_unreadable")
+# These describe how the earlier run's files were read, so a continued run resets them to their defaults.
+_FILE_READING_OPTIONS = ("format", "text_column", "encoding", "subset", "documents", "skip_unreadable")
 
 
-def carried_options(source: PathLike, config: PathLike | None, given: Mapping[str, Any]) -> dict[str, object]:
-    """What a new run takes from the one that it continues, beyond the recipe that it is given.
+def inherited_options(source: PathLike, config: PathLike | None, given: Mapping[str, Any]) -> dict[str, object]:
+    """Return the recipe options that a new run inherits from `source`, the run that it continues.
 
-    That run may be a colleague's, so it never decides where logs go or which code runs.
+    These include the tokeniser and the dimension. Without a `config`, they also locate the earlier run's files and, on
+    a first continuation, halve the learning rate. `given` are the user's own options. The earlier run may be a
+    colleague's, so its loggers, callbacks and W&B settings are never inherited.
     """
     run = _continued_run(source)
     earlier = run.recipe
@@ -38,11 +41,11 @@ def carried_options(source: PathLike, config: PathLike | None, given: Mapping[st
     options |= {"corpus.phrases": earlier.corpus.phrases, "model.dim": earlier.model.dim, "model.pretrained": None}
     options |= {"lexicon_formats": earlier.lexicon_formats, "lexicon_rules": earlier.lexicon_rules}
     if config is None:
-        options |= _own_files(run, earlier, given)
-        options |= {f"corpus.{name}": getattr(CorpusSettings, name) for name in _OF_THE_FILES}
+        options |= _run_file_options(run, earlier, given)
+        options |= {f"corpus.{name}": getattr(CorpusSettings, name) for name in _FILE_READING_OPTIONS}
         options |= {"model.freeze": False, "trainer.callbacks": [], "trainer.logger": []}
         options |= {f"wandb.{name}": value for name, value in asdict(WandbSettings()).items()}
-        if earlier.trainer.callbacks:  # They may have logged the score that it selected by.
+        if earlier.trainer.callbacks:  # They may have logged the metric that selected its best checkpoint.
             options |= {"checkpoint.select": None, "checkpoint.direction": None}
         if not earlier.continue_from:
             options["model.learning_rate"] = earlier.model.learning_rate * _SHARE_OF_RATE
@@ -50,14 +53,18 @@ def carried_options(source: PathLike, config: PathLike | None, given: Mapping[st
 
 
 def check_continuable(source: PathLike, out: RunFolder, corpus: CorpusSettings) -> None:
+    """Raise an error unless the run `source` can be continued: in another folder `out`, with the same tokeniser."""
     run = _continued_run(source)
-    require(run.path.resolve() != out.path.resolve(), f"{source} is left as it is. Choose another --out.")
+    require(
+        run.path.resolve() != out.path.resolve(), f"A continued run cannot overwrite {source}. Choose another --out."
+    )
     theirs, ours = asdict(run.vocabulary([]).tokenizer), asdict(corpus.make_tokenizer())
     differences = [f"{name} {value}" for name, value in theirs.items() if ours[name] != value]
-    require(not differences, f"The new text must be cut into words as that of {source} was: {', '.join(differences)}.")
+    require(not differences, f"The new text must be tokenised with the settings of {source}: {', '.join(differences)}.")
 
 
 def _continued_run(source: PathLike) -> Run:
+    """Open the run to continue from, and raise an error if it is missing or has no checkpoint."""
     run = RunFolder(source)
     run.recover()
     require(
@@ -68,8 +75,11 @@ def _continued_run(source: PathLike) -> Run:
     return Run(source)
 
 
-def _own_files(run: Run, own: Recipe, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that name the run's files, where those now are. Another file of the same name is refused."""
+def _run_file_options(run: Run, own: Recipe, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options that point to the current locations of the run's files. `own` is the run's recipe.
+
+    Raise an error if a lexicon that is still in use is gone or has changed, unless the user has `given` other lexicons.
+    """
     stored = load_recipe(run.folder.config).flat()
     options = {name: value for name, value in own.flat().items() if value != stored[name] and name != "continue_from"}
     names = knowledge_names(own)
@@ -84,8 +94,8 @@ def _own_files(run: Run, own: Recipe, given: Mapping[str, Any]) -> dict[str, Any
     return options
 
 
-def terms_so_far(corpus: Corpus, source: PathLike | None) -> list[Term]:
-    """The corpus's terms, and those of the run that is continued, which stay terms though this text lacks them."""
+def combined_terms(corpus: Corpus, source: PathLike | None) -> list[Term]:
+    """Return the corpus's multi-word terms, followed by any others from `source`, the run that is being continued."""
     if source is None or not (file := RunFolder(source).terms).is_file():
         return corpus.terms
     own = {term.key for term in corpus.terms}

@@ -1,4 +1,4 @@
-"""Weights & Biases: the logger, the plots and tables that go beside the curves, and the summary."""
+"""Logging to Weights & Biases: the logger, the plots and tables that accompany the curves, and the summary."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -22,11 +22,12 @@ _LONGEST_JOB_TYPE = 64
 
 
 class _ResumedLogger(WandbLogger):
-    """Leaves out the steps that W&B already has. A killed run repeats those after its last checkpoint."""
+    """A W&B logger that skips the steps W&B already has. A killed run repeats the steps after its last checkpoint."""
 
     logged_steps = 0
 
     def log_metrics(self, metrics: Mapping[str, Any], step: int | None = None) -> None:
+        """Log the metrics, unless their step was already logged before the run was resumed."""
         if step is None or step >= self.logged_steps:
             super().log_metrics(metrics, step)
 
@@ -35,7 +36,10 @@ class _ResumedLogger(WandbLogger):
 def logging_to_wandb(
     trainer: pl.Trainer, recipe: Recipe, run: RunFolder, run_id: str | None, logged_steps: int
 ) -> Iterator[None]:
-    """A W&B run that the caller has open is logged to, and left open."""
+    """Add a W&B logger to the Trainer, and finish its W&B run when the `with` block ends.
+
+    Steps before `logged_steps` are not logged again. A W&B run that the caller already has open is used, and left open.
+    """
     os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
     import wandb
 
@@ -53,11 +57,14 @@ def logging_to_wandb(
 
 
 def _start_wandb(recipe: Recipe, run: RunFolder, run_id: str | None) -> _ResumedLogger:
-    """The id is the folder's or the sweep's, so a resumed run continues its curves."""
+    """Start or resume the W&B run, and return its logger.
+
+    Its id is the sweep trial's, or else `run_id`, so a resumed run continues its curves.
+    """
     import wandb
 
     settings = recipe.wandb
-    make_folder(run.path / "wandb")  # W&B writes its files there with the usual modes.
+    make_folder(run.path / "wandb")  # Created here, since W&B would use the default permissions.
     logger = _ResumedLogger(
         name=settings.name or run.path.resolve().name,
         save_dir=run.path,
@@ -78,7 +85,7 @@ def _start_wandb(recipe: Recipe, run: RunFolder, run_id: str | None) -> _Resumed
 
 
 def log_media(trainer: pl.Trainer, vectors: Vectors, rows: list[Row], step: int, prefix: str = "") -> None:
-    """The table of neighbours, and the violins of these rows."""
+    """Send a table of nearest neighbours and violin plots of the `rows` to any W&B logger. A failure only warns."""
     for logger in _wandb_loggers(trainer):
         try:
             logger.log_metrics({prefix + name: each for name, each in _media(vectors, rows).items()}, step)
@@ -87,7 +94,7 @@ def log_media(trainer: pl.Trainer, vectors: Vectors, rows: list[Row], step: int,
 
 
 def log_summary(trainer: pl.Trainer, stages: Mapping[str, list[Row]], verdicts: list[str]) -> None:
-    """Each stage's scores with their intervals and coverage, and the verdict."""
+    """Write each stage's scores, with their intervals and coverage, and the verdict to the W&B run's summary."""
     summary: dict[str, Any] = {"verdict": "\n".join(verdicts)} if verdicts else {}
     for stage, rows in stages.items():
         for row in rows:
@@ -99,7 +106,7 @@ def log_summary(trainer: pl.Trainer, stages: Mapping[str, list[Row]], verdicts: 
 
 
 def log_vectors(trainer: pl.Trainer, run: RunFolder) -> None:
-    """Upload the run's vectors, with the tokeniser that finds their words."""
+    """Upload the run's vectors and vocabulary file, which has the tokeniser, as a W&B artifact."""
     for logger in _wandb_loggers(trainer):
         import wandb
 
@@ -114,6 +121,7 @@ def _wandb_loggers(trainer: pl.Trainer) -> list[WandbLogger]:
 
 
 def _media(vectors: Vectors, rows: list[Row]) -> dict[str, Any]:
+    """Build the W&B table of some sample words' nearest neighbours and, if the rows allow one, a violin plot."""
     import wandb
 
     from lexigraft.report.plots import violins

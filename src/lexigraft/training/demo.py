@@ -1,4 +1,4 @@
-"""A first run that needs no download."""
+"""The `demo` command: a first training run that needs no download."""
 
 import tempfile
 from pathlib import Path
@@ -18,7 +18,7 @@ _OPTIONS = {"model.dim": 100, "evaluation.tasks": ["similarity"]}
 
 
 def demo(out: PathLike | None = None, *, overwrite: bool = False) -> dict[str, Vectors]:
-    """Train on a small sample of Wikipedia, and compare the text's vectors with those that WordNet is grafted on.
+    """Train on a small sample of Wikipedia, and compare the vectors before and after adding WordNet's synonyms.
 
     Args:
         out: Keep the run in this folder.

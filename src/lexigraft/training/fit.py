@@ -1,4 +1,4 @@
-"""From a corpus and a recipe to a model in memory. Nothing is written or printed."""
+"""Training of a model in memory from a corpus and a recipe. Nothing is written or printed."""
 
 import atexit
 import re
@@ -20,7 +20,7 @@ from lexigraft.errors import Interrupted, LexigraftError, require
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.models.datamodule import CorpusDataModule
 from lexigraft.models.module import VectorModule
-from lexigraft.models.word2vec.continuing import GrownCorpus, counts_of, take_over
+from lexigraft.models.word2vec.continuing import ContinuedCorpus, copy_shared_rows, word_counts
 from lexigraft.models.word2vec.module import SkipGram
 from lexigraft.runs.folder import RunFolder
 from lexigraft.runs.recipe import METHODS, Recipe
@@ -30,7 +30,7 @@ from lexigraft.training.trainer import make_trainer, tidy_lightning
 
 
 class TrainingResult(NamedTuple):
-    """A recipe's data and model, and the steps that follow training. Only the first rank has the steps."""
+    """A recipe's data, model, post-training steps and lexicons. Only the first rank has the steps."""
 
     data: CorpusDataModule
     model: VectorModule
@@ -46,9 +46,10 @@ def fit(
     checkpoint: Path | None = None,
     when_ready: Callable[[TrainingResult], None] | None = None,
 ) -> TrainingResult:
-    """Train, from `checkpoint` if there is one.
+    """Build the recipe's data, model and post-training steps, train the model, and return them all.
 
-    `when_ready` is called once every input has been accepted.
+    Training resumes from `checkpoint` if one is given. `when_ready` is called after every input has been validated,
+    just before training starts.
     """
     with tidy_lightning():
         trainer = trainer or make_trainer(recipe, [])
@@ -75,27 +76,28 @@ def fit(
 
 
 def _leave_process_group() -> None:
-    """End the threads through which the ranks talk, before Python shuts down.
+    """Destroy the distributed process group, so that its threads end before Python shuts down.
 
-    Lightning does this only for NCCL. A thread of gloo that frees a tensor during the shutdown aborts its process,
-    and the launcher then kills the first rank while that is still writing the run.
+    Lightning does this only for NCCL. A gloo thread that frees a tensor during the shutdown aborts its process, and the
+    launcher then kills the first rank while that is still writing the run.
     """
     if distributed.is_initialized():
         distributed.destroy_process_group()
 
 
 def _data_and_model(corpus: Corpus, recipe: Recipe, knowledge: Knowledge) -> tuple[CorpusDataModule, VectorModule]:
+    """Build the recipe's DataModule and model. With `continue_from`, start from the earlier run's words and weights."""
     method = METHODS[recipe.method]
     earlier = None
     if recipe.continue_from:
         require(recipe.method == "skipgram", "Only skip-gram and CBOW can continue from a run.")
         earlier = SkipGram.load_from_checkpoint(RunFolder(recipe.continue_from).result_checkpoint)
-        corpus = GrownCorpus(corpus.path, counts_of(earlier), recipe.corpus.min_count)
-    settings = replace(recipe.data, join_terms=False)  # The corpus has its terms by now.
+        corpus = ContinuedCorpus(corpus.path, word_counts(earlier), recipe.corpus.min_count)
+    settings = replace(recipe.data, join_terms=False)  # The corpus's terms are already joined.
     lexicon = {"lexicon": knowledge} if recipe.method == "skipgram" else {}
     data = resolve_name(method.data_class)(corpus, settings, seed=recipe.seed, **lexicon)
-    data.setup("fit")  # Now, so that a lexicon that is of no use is refused before anything is written.
+    data.setup("fit")  # Called early, so that an unusable lexicon is rejected before anything is written.
     model = resolve_name(method.model_class)(data.vocabulary, recipe.model, seed=recipe.seed)
     if earlier:
-        take_over(model, earlier)
+        copy_shared_rows(model, earlier)
     return data, model

@@ -1,4 +1,4 @@
-"""Options that the user set, but that others make void."""
+"""Warnings about options and lexicons that the user gave, but that other settings leave without effect."""
 
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import asdict
@@ -14,17 +14,23 @@ from lexigraft.runs.recipe import Recipe, flatten, sections_of
 _USES_OF_A_LEXICON = ("graft", "specialize", "data.synonym_ratio", "data.lexicon_contexts")
 
 
-def warn_of_idle_options(recipe: Recipe, given: Iterable[str]) -> None:
+def warn_of_unused_options(recipe: Recipe, given: Iterable[str]) -> None:
+    """Warn of each `given` option that differs from its default but has no effect, because another option is off."""
     values = recipe.flat()
     defaults = flatten({section: asdict(kind()) for section, kind in sections_of(recipe.method).items()})
     changed = {name for name in given if name in defaults and values[name] != defaults[name]}
     for names, met, condition in _conditions(values, recipe):
-        for name in sorted(changed.intersection(names.split())) if not met else ():
-            log.warning("%s has no effect without %s.", name, condition)
+        if not met:
+            for name in sorted(changed.intersection(names.split())):
+                log.warning("%s has no effect without %s.", name, condition)
 
 
 def check_lexicons_used(recipe: Recipe, knowledge: Knowledge, given: Container[str], strict: bool) -> None:
-    """Refuse a lexicon that would have no effect, unless the user also chose its use, as a sweep does for a control."""
+    """Raise an error, or warn, for each lexicon whose links the recipe never uses.
+
+    It is only a warning if `strict` is false, if the lexicon's terms are at least joined, or if the user has `given` an
+    option that decides how lexicons are used, as a sweep does for a control.
+    """
     if recipe.trains_with_lexicon or any(step.takes_lexicon and not step.lexicon for step in recipe.specialize):
         return
     in_steps = {lexicon for each in of_steps(recipe, knowledge) for lexicon in each.whole}
@@ -34,13 +40,16 @@ def check_lexicons_used(recipe: Recipe, knowledge: Knowledge, given: Container[s
         if lexicon in in_steps or (lexicon in joined and lexicon.only_lists_terms):
             continue
         name = lexicon.reading.name
-        idle = f"This recipe uses no link of the lexicon {name}. Add --graft true or --data.synonym_ratio 0.1."
-        require(lenient or lexicon in joined, idle)
-        log.warning("%s", idle)
+        message = (
+            f"This recipe does not use the word relations in the lexicon {name}. "
+            "To use them, add --graft true or --data.synonym_ratio 0.1."
+        )
+        require(lenient or lexicon in joined, message)
+        log.warning("%s", message)
 
 
 def _conditions(values: dict[str, Any], recipe: Recipe) -> Iterator[tuple[str, object, str]]:
-    """Some options, whether they have an effect, and what they need for one."""
+    """Yield tuples of space-separated option names, whether they have an effect, and what they need to have one."""
     yield (
         "corpus.phrase_threshold corpus.phrase_min_count corpus.phrase_filter",
         recipe.corpus.phrases,

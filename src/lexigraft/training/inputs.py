@@ -1,4 +1,4 @@
-"""A run's inputs: checked before any long work, and fingerprinted so that a change is noticed."""
+"""Validation of a run's inputs before any long work, and fingerprints by which a change to them is noticed."""
 
 import json
 import os
@@ -33,6 +33,7 @@ from lexigraft.training.launchers import check_devices
 
 
 def check_inputs(given: CorpusInput | Corpus, recipe: Recipe, run: RunFolder) -> None:
+    """Check that the run's folder is not inside an input folder, and that the recipe's devices and files exist."""
     if not isinstance(given, Corpus):
         Inputs(given, recipe.corpus).check_outside(run.path)
     check_devices(recipe.trainer)
@@ -40,6 +41,7 @@ def check_inputs(given: CorpusInput | Corpus, recipe: Recipe, run: RunFolder) ->
 
 
 def check_named_files(recipe: Recipe) -> None:
+    """Raise an error if a benchmark, lexicon or file of vectors that the recipe names cannot be found."""
     recipe.evaluation.files()
     lexicon_files(recipe.evaluation.lexicon)
     knowledge_files(recipe)
@@ -48,12 +50,13 @@ def check_named_files(recipe: Recipe) -> None:
 
 
 def _named_vectors(recipe: Recipe) -> list[str]:
-    """Those that training starts from, and the pivots."""
+    """Return the names of the vectors that the recipe reads: pretrained vectors and the pivots of translation."""
     sections = [recipe.model, recipe.data, *(step for step in recipe.specialize if step.method == "translate")]
     return [name for section in sections for name in named_files(section, MODELS)]
 
 
 def fingerprints(recipe: Recipe, corpus: Corpus) -> dict[str, str]:
+    """Return content digests of the corpus, the lexicons and the pretrained models, by which changes are noticed."""
     starts = list(map(locate_vectors, _named_vectors(recipe)))
     starts += [RunFolder(recipe.continue_from).result_checkpoint] if recipe.continue_from else []
     teachers = [
@@ -68,12 +71,17 @@ def fingerprints(recipe: Recipe, corpus: Corpus) -> dict[str, str]:
     }
 
 
-def naming_options_as_train_does() -> AbstractContextManager[None]:
+def explaining_corpus_options() -> AbstractContextManager[None]:
+    """Return a context that adds, to errors naming an option of `prepare`, its `--corpus.` spelling for `train`."""
     return explaining_options("With train, write {}.", "--corpus.")
 
 
-def corpus_begun_with(run: RunFolder, given: CorpusInput | Corpus, recipe: Recipe) -> Corpus | None:
-    """A run's own corpus, if that is what is given or what an earlier release cached of it."""
+def original_corpus(run: RunFolder, given: CorpusInput | Corpus, recipe: Recipe) -> Corpus | None:
+    """Return the prepared corpus that a resumed run started with, or None if it cannot be recovered here.
+
+    It is `given` itself, an earlier release's cached copy of `given`, or `given` prepared again with the run's saved
+    terms.
+    """
     facts = {"fingerprint": run.identity()["inputs"]["corpus"]}
     corpus = Corpus(path) if (path := prepared_path(given)) else None
     if corpus and (corpus.fingerprint, corpus.settings) == (facts["fingerprint"], recipe.corpus):
@@ -84,7 +92,7 @@ def corpus_begun_with(run: RunFolder, given: CorpusInput | Corpus, recipe: Recip
         return None
     if not can_be_read_again(given, recipe.corpus):
         return None
-    # An earlier release found other phrases than this one does, and the run has kept them.
+    # An earlier release may have found different phrases, so prepare the text with those that the run saved.
     again = open_corpus(given, recipe.corpus, [lexicon_of_terms(read_terms(run.terms), ["lexicon"])])
     return again if again.fingerprint == facts["fingerprint"] else None
 
@@ -92,10 +100,10 @@ def corpus_begun_with(run: RunFolder, given: CorpusInput | Corpus, recipe: Recip
 def corpus_options(
     given: CorpusInput | Corpus, config: PathLike | None, recipe: Recipe, changes: Mapping[str, Any], origin: Origin
 ) -> dict[str, Any]:
-    """What the user asks of a prepared corpus, by flags or in a recipe."""
+    """Return the corpus settings that the user explicitly asked for, in `changes` or in the recipe file, by name."""
     stated = stated_corpus_options(config, origin) if config and prepared_path(given) else {}
     values = vars(recipe.corpus)
-    # A shipped recipe says how raw text is best prepared, and does not send a prepared corpus back to the parser.
+    # A built-in recipe's corpus options are meant for raw text, and must not force a prepared corpus to be reparsed.
     names = [name for name, own in stated.items() if own or (name == "mask_digits" and values[name])]
     names += [key.removeprefix("corpus.") for key in changes if key.startswith("corpus.")]
     names += ["phrases"] if recipe.continue_from and recipe.corpus.phrases else []
@@ -105,9 +113,10 @@ def corpus_options(
 def text_record(
     given: Inputs, corpus: Corpus, run: RunFolder, config: PathLike | None, changes: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Describe a run's text: its own `paths`, those that were `given`, its prepared `corpus` and the `command`.
+    """Describe where a run's text came from and how to repeat the run, as a dict to store with the run.
 
-    `earlier` has the texts of the runs that it continues, or None if only its recipe can tell.
+    It has the text's `paths`, the paths as `given`, the prepared `corpus` and the `command`. `earlier` lists the texts
+    of the runs that this one continues, or is None if only its recipe can tell.
     """
     return {
         "paths": given.sources,
@@ -122,6 +131,7 @@ def text_record(
 
 
 def _command_line(given: Inputs, run: RunFolder, config: PathLike | None, changes: Mapping[str, Any]) -> str:
+    """Return the `lexigraft train` shell command that repeats this run."""
     words = ["lexigraft", "train", *given.given]
     for name, value in {"out": run.path, **({"config": config} if config else {}), **changes}.items():
         values = value if isinstance(value, list | tuple) and value else [value]
@@ -133,6 +143,6 @@ def _command_line(given: Inputs, run: RunFolder, config: PathLike | None, change
 
 
 def _python_call(given: Inputs, run: RunFolder, config: PathLike | None, changes: Mapping[str, Any]) -> str:
-    """Write the call that repeats a run whose text was in memory, and so has no name."""
+    """Return the `lexigraft.train(...)` call that repeats a run whose text was in memory, and so has no path."""
     named = json.loads(json.dumps({"out": run.path, "config": config, "options": dict(changes)}, default=str))
     return f"lexigraft.train(corpus, {', '.join(f'{name}={value!r}' for name, value in named.items() if value)})"

@@ -1,4 +1,4 @@
-"""What started this process, and whether the trainer's settings agree with it."""
+"""Detection of what launched this process (SLURM, torchrun or a W&B sweep), and checks of the Trainer against it."""
 
 import os
 import re
@@ -10,30 +10,31 @@ from lexigraft.errors import require
 from lexigraft.runs.settings.trainer import TrainerSettings
 
 
-def several_processes(settings: TrainerSettings) -> bool:
-    """Whether another rank may be at work in the same folder."""
+def is_multiprocess(settings: TrainerSettings) -> bool:
+    """Return whether the run may have several ranks, judging by the settings and the launcher's variables."""
     launched = "LOCAL_RANK" in os.environ or "SLURM_PROCID" in os.environ
     return launched or settings.devices != 1 or settings.num_nodes > 1
 
 
 def slurm_role(settings: TrainerSettings) -> Literal["rank", "alone"] | None:
-    """Return whether this process is a rank that srun started, or its job's only process, which starts any others.
+    """Return `rank` if srun started this process as one rank, or `alone` if it is its SLURM job's only task.
 
-    Return None outside SLURM and under torchrun. Lightning goes by the job's name, and so takes a batch script for
-    a task, and each task inside salloc for the only one.
+    A lone task starts any other ranks itself. Return None outside SLURM and under torchrun, and raise an error if
+    several nodes are asked for without srun. Lightning decides by the job's name, and so mistakes a batch script for a
+    task, and each task inside salloc for the only one.
     """
     if "SLURM_NTASKS" not in os.environ or _under_torchrun():
         return None
     require(
         settings.num_nodes == 1 or started_by_srun(),
-        f"The trainer is set for {settings.num_nodes} nodes, but nothing starts ranks on the others. Put srun before "
-        "the command.",
+        f"The trainer is set for {settings.num_nodes} nodes, but only this node was started. Put srun before the "
+        "command.",
     )
-    return "rank" if settings.num_nodes > 1 or (_number("SLURM_NTASKS", 1) > 1 and started_by_srun()) else "alone"
+    return "rank" if settings.num_nodes > 1 or (_env_int("SLURM_NTASKS", 1) > 1 and started_by_srun()) else "alone"
 
 
 def check_devices(settings: TrainerSettings) -> None:
-    """Refuse GPUs that are not there, before anything is read."""
+    """Raise an error if the settings ask for GPUs that this machine does not have."""
     if settings.accelerator in ("auto", "cpu"):
         return
     import torch
@@ -44,28 +45,29 @@ def check_devices(settings: TrainerSettings) -> None:
     require(
         count,
         f"trainer.accelerator is {settings.accelerator}, but torch finds no such GPU here. Give "
-        "--trainer.accelerator cpu, or take a recipe for one device.",
+        "--trainer.accelerator cpu, or use a recipe for one device.",
     )
     needed = max(devices) + 1 if isinstance(devices, list) else 1 if devices == "auto" else int(devices)
     require(needed <= count, f"trainer.devices is {devices}, but this machine has {counted(count, 'GPU')}.")
 
 
 def check_process_count(settings: TrainerSettings, devices: int) -> None:
-    """Refuse a launcher that did not start one process for each of the `devices` of each node."""
+    """Raise an error if torchrun or srun did not start one process for each of the `devices` on each node."""
     ranks = devices * settings.num_nodes
     if _under_torchrun():
-        launcher, started = "torchrun", _number("WORLD_SIZE", ranks)
-        nodes = started // max(1, _number("LOCAL_WORLD_SIZE", devices))
+        launcher, started = "torchrun", _env_int("WORLD_SIZE", ranks)
+        nodes = started // max(1, _env_int("LOCAL_WORLD_SIZE", devices))
     elif slurm_role(settings) == "rank":
-        launcher, started = "srun", _number("SLURM_NTASKS", ranks)
-        nodes = _number("SLURM_NNODES", settings.num_nodes)
+        launcher, started = "srun", _env_int("SLURM_NTASKS", ranks)
+        nodes = _env_int("SLURM_NNODES", settings.num_nodes)
     else:
         return
     nodes = max(1, nodes)
     require(
         (started, nodes) == (ranks, settings.num_nodes),
         f"{launcher} started {started} processes on {counted(nodes, 'node')}, but the trainer is set for {ranks} on "
-        f"{settings.num_nodes}. Give --trainer.devices {started // nodes} --trainer.num_nodes {nodes}.",
+        f"{counted(settings.num_nodes, 'node')}. "
+        f"Give --trainer.devices {started // nodes} --trainer.num_nodes {nodes}.",
     )
 
 
@@ -73,18 +75,22 @@ def _under_torchrun() -> bool:
     return "TORCHELASTIC_RUN_ID" in os.environ
 
 
-def _number(name: str, default: int) -> int:
+def _env_int(name: str, default: int) -> int:
+    """Return the environment variable `name` as an integer, or `default` if it is unset or not a number."""
     value = os.environ.get(name, "")
     return int(value) if value.isdecimal() else default
 
 
 def sweep_trial() -> str | None:
-    """Return the trial's id, if a sweep's agent started this process."""
+    """Return the trial's W&B run id if a sweep's agent started this process, or else None."""
     trial = os.environ.get("WANDB_RUN_ID", "")
     return trial if os.environ.get("WANDB_SWEEP_ID") and re.fullmatch(r"[\w-]+", trial) else None
 
 
 def sweep_options() -> dict[str, str]:
-    """Return the options that turn W&B on in a sweep, which learns its scores there. W&B's own variable wins."""
+    """Return the option that turns on W&B logging in a sweep's trial, or no options outside a sweep.
+
+    A sweep reads its scores from W&B. The mode is `WANDB_MODE` if that is set, and otherwise online.
+    """
     mode = os.environ.get("WANDB_MODE", "online").lower().replace("dryrun", "offline")
     return {"wandb.mode": mode} if sweep_trial() else {}

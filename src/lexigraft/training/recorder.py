@@ -1,4 +1,4 @@
-"""What a run keeps of its training: the folder's files, the scores, the report and the W&B log."""
+"""The records of a training run: the folder's files, the scores, the report and the W&B log."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -25,7 +25,7 @@ from lexigraft.specialization.translation.step import Translate
 from lexigraft.training.callbacks.evaluation import Evaluation, logged_scores
 from lexigraft.training.callbacks.history import History
 from lexigraft.training.callbacks.saving import Saving, check_selectable
-from lexigraft.training.continuing import terms_so_far
+from lexigraft.training.continuing import combined_terms
 from lexigraft.training.dashboard import log_media, log_summary, log_vectors, logging_to_wandb
 from lexigraft.training.fit import TrainingResult
 from lexigraft.training.trainer import make_trainer, tidy_lightning
@@ -35,11 +35,14 @@ from lexigraft.verdict.ablation import Findings, Gain, LexiconAblation, Sources,
 from lexigraft.verdict.report import write_run_report
 from lexigraft.verdict.verdict import changes_between, judge
 
-_BARE = "vectors with no lexicon"
+_NO_LEXICON_LABEL = "vectors with no lexicon"
 
 
 class RunRecorder(ExitStack):
-    """Owns the run's Trainer. Every rank has one, but only the first claims the folder, evaluates and writes."""
+    """A context manager that owns a run's Trainer and writes the run's files.
+
+    Every rank has one, but only rank 0 locks the folder, evaluates and writes.
+    """
 
     def __init__(self, run: RunFolder, recipe: Recipe, resume: bool, overwrite: bool) -> None:
         super().__init__()
@@ -50,19 +53,22 @@ class RunRecorder(ExitStack):
         with ExitStack() as stack:
             stack.enter_context(tidy_lightning())
             self.trainer = make_trainer(recipe, [self._scoring, self._history, self._saving])
-            stack.callback(self._leave_together)
+            stack.callback(self._wait_for_ranks)
             stack.enter_context(run.claimed(resume, overwrite) if self.trainer.is_global_zero else quiet())
             self.push(stack.pop_all())
 
-    def _leave_together(self) -> None:
-        """Lightning kills the first rank when another exits with a status, even while it is uploading to W&B."""
+    def _wait_for_ranks(self) -> None:
+        """Wait at a barrier for all ranks, if they stopped together on a signal.
+
+        Lightning kills the first rank when another exits with an error status, even while it is uploading to W&B.
+        """
         if self._saving.stopped_together:
             torch.distributed.barrier()
 
     def begin(self, recipe: Recipe, identity: dict[str, Any] | None, fitted: TrainingResult) -> None:
-        """Start the run's folder and its logs.
+        """Load the evaluation data, write the run's first files, and start its loggers. Only rank 0 does anything.
 
-        `identity` is what `RunFolder.begin` keeps of a new run's inputs, or None for a run that is resumed.
+        `identity` is the record of a new run's inputs for `RunFolder.begin`, or None for a run that is resumed.
         """
         if not self.trainer.is_global_zero:
             return
@@ -74,7 +80,7 @@ class RunRecorder(ExitStack):
         if identity:
             self._run.begin(recipe.to_yaml(), identity)
             keep_copies(self._run, identity["files"])
-        if (terms := terms_so_far(fitted.data.corpus, recipe.continue_from)) or recipe.corpus.phrases:
+        if (terms := combined_terms(fitted.data.corpus, recipe.continue_from)) or recipe.corpus.phrases:
             write_terms(self._run.terms, terms)
         self._saving.run_entry = {"recipe": recipe.stored(), "identity": RUN.stamped(self._run.identity())}
         self._history.furthest_step = logged = 0 if identity else self._run.metrics().get("furthest_step", 0)
@@ -85,10 +91,14 @@ class RunRecorder(ExitStack):
             logger.log_hyperparams(recipe.flat() | fitted.data.text_facts() | {"lexicons": _lexicon_names(fitted)})
 
     def finish(self, recipe: Recipe, fitted: TrainingResult) -> Vectors:
+        """Apply the post-training steps, write the vectors, scores and report, and return the final vectors.
+
+        Ranks other than 0 only return the model's vectors.
+        """
         if not self.trainer.is_global_zero:
             return fitted.model.vectors()
         run = self._run
-        with progress("Taking the vectors", None):
+        with progress("Extracting the vectors", None):
             trained = (load_model(run.best) if recipe.checkpoint.select else fitted.model).vectors()
         fitted.model.release_weights()
         vectors = apply_steps(trained, recipe, fitted.steps)
@@ -107,14 +117,18 @@ class RunRecorder(ExitStack):
         return Run(self._home.path).tagged(vectors)
 
     def _report(self, recipe: Recipe, fitted: TrainingResult, trained: Vectors, vectors: Vectors) -> dict[str, Any]:
-        """Score the vectors, write the page, and return the content of metrics.json."""
-        # After forked ranks, only the folder knows the epochs.
+        """Score the vectors, judge what the steps and lexicons did, write the report, and return metrics.json's
+        content.
+
+        `trained` are the vectors before the post-training steps, and `vectors` are the final ones.
+        """
+        # If the ranks were forked, this process has no history, so the epochs are read from the folder.
         run, epochs = self._run, self._history.epochs or self._run.metrics().get("epochs", [])
         name, name_before = self._home.path.resolve().name, recipe.name_before_steps
         assert self._scoring.suite is not None
         sources = Sources(fitted.data.corpus, fitted.data.words, fitted.data.lexicons, fitted.steps, fitted.knowledge)
         trial = LexiconAblation(
-            recipe, sources, trained, self._scoring.suite.data.benchmarks, self._scoring.closing_scores
+            recipe, sources, trained, self._scoring.suite.data.benchmarks, self._scoring.final_scores
         )
         stages = trial.stages(vectors)
         effects = (
@@ -129,7 +143,11 @@ class RunRecorder(ExitStack):
         if len(trial.listed.codes):
             trial.listed.write(run.listed)
         self._log_result(vectors, stages, verdict.lines)
-        before, bare, rows = _named(stages.text, name_before), _named(stages.bare, _BARE), _named(stages.final, name)
+        before, bare, rows = (
+            _label_rows(stages.text, name_before),
+            _label_rows(stages.bare, _NO_LEXICON_LABEL),
+            _label_rows(stages.final, name),
+        )
         sets = {name_before: trained, name: vectors} if fitted.steps else {name: vectors}
         changed = effects.most_changed if effects else []
         held = {
@@ -143,8 +161,8 @@ class RunRecorder(ExitStack):
             "final": [row.as_dict() for row in rows],
             "before_steps": [row.as_dict() for row in before],
             "without_lexicons": [row.as_dict() for row in bare],
-            "credit": [{"lexicon": each.name} | _gain(gain) for each in stages.lexicons for gain in each.gains],
-            "lexicon_effects": list(map(_effects, stages.lexicons)),
+            "credit": [{"lexicon": each.name} | _gain_record(gain) for each in stages.lexicons for gain in each.gains],
+            "lexicon_effects": list(map(_effects_record, stages.lexicons)),
             "summary": [f"{each.headline} {each.rest}".strip() for each in verdict.summary],
             "verdicts": verdict.lines,
             "translations": found._asdict() if found else None,
@@ -165,6 +183,7 @@ class RunRecorder(ExitStack):
         return metrics
 
     def _log_result(self, vectors: Vectors, stages: Stages, judged: list[str]) -> None:
+        """Send each stage's scores to the loggers, and the plots and the verdict's lines, `judged`, to W&B."""
         by_stage = {"before_steps": stages.text, "without_lexicons": stages.bare, "final": stages.final}
         step = max(self.trainer.global_step, self._history.furthest_step)
         scores = {
@@ -177,7 +196,10 @@ class RunRecorder(ExitStack):
         log_summary(self.trainer, by_stage, judged)
 
     def _keep_in_checkpoint(self, vectors: Vectors, trained: Vectors) -> None:
-        """The checkpoint stands for the run's vectors too."""
+        """Add the final `vectors` to the run's checkpoint, if the post-training steps changed the `trained` ones.
+
+        Loading the checkpoint then gives the same vectors as loading the run.
+        """
         if vectors is trained:
             return
         checkpoint = read_checkpoint(self._run.result_checkpoint)
@@ -190,24 +212,29 @@ class RunRecorder(ExitStack):
 
 
 def _lexicons(fitted: TrainingResult) -> list[Lexicon]:
+    """Return the lexicons used in training, followed by those of the post-training steps."""
     return [*fitted.data.lexicons, *(lexicon for step in fitted.steps for lexicon in step.lexicons)]
 
 
 def _lexicon_names(fitted: TrainingResult) -> list[str]:
+    """Return the distinct file names of the lexicons used in training or in the post-training steps."""
     return list(dict.fromkeys(file_name(lexicon.reading.name) for lexicon in _lexicons(fitted)))
 
 
-def _effects(found: Findings) -> dict[str, Any]:
-    by_kind = {kind: list(map(_gain, getattr(found, kind))) for kind in ("with_entry", "without_entry")}
+def _effects_record(found: Findings) -> dict[str, Any]:
+    """Convert one lexicon's findings to a dict for metrics.json: its coverage, the words it moved, and its gains."""
+    by_kind = {kind: list(map(_gain_record, getattr(found, kind))) for kind in ("with_entry", "without_entry")}
     counts = {name: getattr(found, name) for name in ("entries", "share", "moved", "examples", "kept")}
     return {"lexicon": found.name, "joined": len(found.joined), **counts, **by_kind}
 
 
-def _gain(gain: Gain) -> dict[str, Any]:
+def _gain_record(gain: Gain) -> dict[str, Any]:
+    """Convert one benchmark's gain from a lexicon to a dict for metrics.json, with its confidence interval."""
     row = gain.change
     names = {"dataset": row.dataset, "metric": row.metric.removesuffix("_difference")}
     return names | {"value": row.value, "low": row.low, "high": row.high, "items": row.covered, "without": gain.without}
 
 
-def _named(rows: list[Row], name: str) -> list[Row]:
+def _label_rows(rows: list[Row], name: str) -> list[Row]:
+    """Return copies of the score rows labelled with the vector set's `name`, with any earlier label in parentheses."""
     return [replace(row, vectors=f"{name} ({row.vectors})" if row.vectors else name) for row in rows]

@@ -1,4 +1,4 @@
-"""Which recipe a run continues with, and what may differ from when it began."""
+"""The choice of recipe for a new, resumed or continued run, and the checks that a run may be resumed."""
 
 import inspect
 import os
@@ -15,31 +15,37 @@ from lexigraft.resources.recipes import locate_config
 from lexigraft.runs.folder import RunFolder
 from lexigraft.runs.lexicons import with_own_files
 from lexigraft.runs.recipe import TODAY, Origin, Recipe, load_recipe, names_language
-from lexigraft.training.continuing import carried_options
+from lexigraft.training.continuing import inherited_options
 
-# These do not alter the weights.
-_FREE = (
+# Options that do not affect the weights, and so may change when a run is resumed.
+_CHANGEABLE_OPTIONS = (
     "checkpoint.every_seconds",
     "trainer.enable_progress_bar",
     "trainer.log_every_n_steps",
     "trainer.timeout",
     "evaluation.full",
     "wandb.",
-    "continue_from",  # The run that it names is known by its fingerprint, wherever it lies.
+    "continue_from",  # The earlier run is identified by its fingerprint, so its path may change.
     "lexicon_formats",
     "model.log_sentences",
 )
-_OF_LIGHTNING = re.compile(r"(?:(?:pytorch_lightning|lightning\.pytorch)\.(?:callbacks|loggers)\.(?:[a-z_]+\.)?)?(\w+)")
+_LIGHTNING_CLASS_PATH = re.compile(
+    r"(?:(?:pytorch_lightning|lightning\.pytorch)\.(?:callbacks|loggers)\.(?:[a-z_]+\.)?)?(\w+)"
+)
 
 
 class ChangedKnowledge(LexigraftError):
-    """A run differs from what is asked for only by the content of a lexicon or a pretrained model."""
+    """The error for a run that cannot be resumed only because a lexicon or a pretrained model has changed."""
 
 
 def recipe_for(
     run: RunFolder, config: PathLike | None, options: Mapping[str, Any], resume: bool, origin: Origin = TODAY
 ) -> Recipe:
-    """The recipe that is named, or else the run's own, or else that of the run that it continues, or the default."""
+    """Load the recipe to train with, and apply `options` to it.
+
+    It is `config` if that is given, or else the run's own when resuming, or else that of the run being continued, or
+    else the default. A resumed or continued run also keeps some of its earlier options.
+    """
     if resume and run.resumable:
         stored, identity = load_recipe(run.config), run.identity()
         origin = origin._replace(**identity["origin"])
@@ -47,29 +53,33 @@ def recipe_for(
         if config and not names_language(config, origin):  # It may have been detected.
             earlier["corpus.language"] = stored.corpus.language
         if config and origin.steps and _has_the_same_shipped_steps(config, stored, origin):
-            earlier["specialize"] = stored.flat()["specialize"]  # Their settings have been tuned since.
+            earlier["specialize"] = stored.flat()["specialize"]  # The steps' defaults may differ in this release.
         own = with_own_files(stored, run, identity, take_changed=True)
         if own.continue_from and config:
-            earlier |= carried_options(options.get("continue_from", own.continue_from), config, options)
+            earlier |= inherited_options(options.get("continue_from", own.continue_from), config, options)
         elif not config:
             earlier = own.flat()
         return load_recipe(config or run.config, {**earlier, **options}, origin)
     if source := options.get("continue_from"):
-        carried = carried_options(source, config, options)
+        carried = inherited_options(source, config, options)
         return load_recipe(config or RunFolder(source).config, {**carried, **options}, origin)
     return load_recipe(config, options, origin)
 
 
 def _has_the_same_shipped_steps(config: PathLike, stored: Recipe, origin: Origin) -> bool:
+    """Return whether `config` is a built-in recipe whose post-training steps have the same methods as `stored`."""
     if locate_config(config).parent != CONFIGS:
         return False
     theirs, ours = ([step.method for step in each.specialize] for each in (load_recipe(config, {}, origin), stored))
     return theirs == ours
 
 
-def check_same(run: RunFolder, recipe: Recipe, inputs: dict[str, str] | None = None) -> None:
-    """Refuse to resume with other settings or, once they are known, other inputs."""
-    free = list(_FREE)
+def check_resumable(run: RunFolder, recipe: Recipe, inputs: dict[str, str] | None = None) -> None:
+    """Raise an error if the recipe, or the fingerprints in `inputs`, differ from those that the run started with.
+
+    Options that do not affect the weights may differ. Corpus options are compared only when `inputs` is given.
+    """
+    free = list(_CHANGEABLE_OPTIONS)
     if not recipe.deterministic:
         free.append("model.threads")
     if inputs is None:  # The corpus's own settings are known only once it is open.
@@ -77,7 +87,11 @@ def check_same(run: RunFolder, recipe: Recipe, inputs: dict[str, str] | None = N
     first = load_recipe(run.config)
 
     def comparable(name: str) -> str:
-        """A file may be reached by another way. One that an earlier release read may need its columns named now."""
+        """Reduce a file's name to its base name, so that the same file compares equal under another path.
+
+        Reading options are dropped too if the run recorded the file's format, since a file that an earlier release read
+        may need its columns named.
+        """
         bare = os.path.basename(split_options(name)[0])
         return bare if bare in first.lexicon_formats else os.path.basename(name)
 
@@ -93,7 +107,7 @@ def check_same(run: RunFolder, recipe: Recipe, inputs: dict[str, str] | None = N
         kind = LexigraftError if changes or changed == ["corpus"] else ChangedKnowledge
         changes += [f"the {name} has changed" for name in changed]
         if changed == ["corpus"]:
-            changes.append("the one that the run began with is not at hand, and this text does not give the same one")
+            changes.append("the run's prepared corpus was not found, and this text does not reproduce it")
         raise kind(
             f"{run.path} cannot be resumed: {'; '.join(changes[:6])}. Restore what changed, or keep what the run has "
             f"learned with `--continue_from {run.path}` and another --out, or with `lexigraft export`."
@@ -101,22 +115,27 @@ def check_same(run: RunFolder, recipe: Recipe, inputs: dict[str, str] | None = N
 
 
 def refuse_stored_code(recipe: Recipe, named: Container[str], run: RunFolder) -> None:
-    """Refuse classes other than Lightning's in the run's own `recipe`, unless the command has `named` them again."""
+    """Raise an error if the run's stored `recipe` has a callback or logger that is not one of Lightning's classes.
+
+    Such a class could run any code. An option that the user has `named` again in this command is trusted.
+    """
     for option in ("callbacks", "logger"):
         if f"trainer.{option}" not in named:
             for entry in getattr(recipe.trainer, option):
                 require(
-                    _is_lightnings_own(entry),
+                    _is_lightning_class(entry),
                     f"{run.config} names the class_path {entry.get('class_path')}, which would run code. If you trust "
-                    f"it, name it again: resume with the --config that the run began with, or --config {run.config}.",
+                    f"it, resume with the --config that the run began with, or with --config {run.config}.",
                 )
 
 
-def _is_lightnings_own(entry: dict[str, Any]) -> bool:
-    """Return whether an entry is a class of Lightning's, given no other class and no function to call."""
+def _is_lightning_class(entry: dict[str, Any]) -> bool:
+    """Return whether a recipe's entry names one of Lightning's callbacks or loggers, with no class or callable
+    argument.
+    """
     from pytorch_lightning import callbacks, loggers
 
-    found = _OF_LIGHTNING.fullmatch(str(entry.get("class_path")))
+    found = _LIGHTNING_CLASS_PATH.fullmatch(str(entry.get("class_path")))
     kind = found and (getattr(callbacks, found[1], None) or getattr(loggers, found[1], None))
     arguments = entry.get("init_args") or {}
     if not (isinstance(kind, type) and isinstance(arguments, dict)) or entry.keys() - {"class_path", "init_args"}:

@@ -1,4 +1,4 @@
-"""The command `train`, which fits a model and keeps its folder, its scores and its report."""
+"""The `train` command, which fits a model and writes a run's folder, with its scores and report."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -22,17 +22,17 @@ from lexigraft.runs.recipe import TODAY, Origin, flatten, names_language
 from lexigraft.runs.run import Run, RunInput, load_vectors
 from lexigraft.runs.text import corpus_for, terms_of
 from lexigraft.training.continuing import check_continuable
-from lexigraft.training.idle_options import check_lexicons_used, warn_of_idle_options
+from lexigraft.training.idle_options import check_lexicons_used, warn_of_unused_options
 from lexigraft.training.inputs import (
     check_inputs,
-    corpus_begun_with,
     corpus_options,
+    explaining_corpus_options,
     fingerprints,
-    naming_options_as_train_does,
+    original_corpus,
     text_record,
 )
-from lexigraft.training.launchers import several_processes, sweep_options
-from lexigraft.training.resume import check_same, recipe_for, refuse_stored_code
+from lexigraft.training.launchers import is_multiprocess, sweep_options
+from lexigraft.training.resume import check_resumable, recipe_for, refuse_stored_code
 from lexigraft.vectors.vectors import Vectors
 
 
@@ -48,10 +48,10 @@ def train(
     overwrite: bool = False,
     continue_from: RunInput | None = None,
 ) -> Vectors:
-    """Train word vectors on a text, add what the lexicons know, and measure what that bought.
+    """Train word vectors on a text, add the lexicons' knowledge, and measure how much that helps.
 
     Args:
-        corpus: Files or folders of text, or a prepared corpus. Anything that `prepare` takes serves.
+        corpus: Files or folders of text, or a prepared corpus. Any input that `prepare` accepts will do.
         out: The run's folder.
         config: A recipe's name or a YAML file. Default: the run's own when resuming, and otherwise `default`.
         options: Changes to the recipe, such as `{"model.dim": 100}`.
@@ -59,8 +59,8 @@ def train(
             Lightning's `seed_everything`, or 0.
         resume: Continue the run from its last checkpoint, or start it if there is none.
         deterministic: Give the same bytes for the same seed and number of threads.
-        overwrite: Replace a run that is already there, once the new one is whole.
-        continue_from: A run whose recipe, tables and words this one starts from. That run is left as it is.
+        overwrite: Replace a run that is already there, once the new one is complete.
+        continue_from: An earlier run to start from, with its recipe, weights and words. That run is not changed.
     """
 
     require(not (resume and overwrite), "Give --resume or --overwrite, not both.")
@@ -88,10 +88,13 @@ def run_recipe(
     overwrite: bool,
     study_origin: Origin | None = None,
 ) -> Vectors:
-    """Train into a run's folder. `changes` are flat options, as `model.dim`. A study gives its origin."""
+    """Validate the inputs, prepare the corpus, train or resume in the run's folder, and return the final vectors.
+
+    `changes` are flat options, such as `model.dim`. `study_origin` is given only for a run that is part of a study.
+    """
     origin, in_study = study_origin or TODAY, study_origin is not None
     work = run.workplace(resume, overwrite)
-    if overwrite:  # Its recipe may be read, since the new run's says the same.
+    if overwrite:  # The old config.yaml may be an input, since the new run's will say the same.
         note_outputs(file for file in run.files() if file != run.config)
     recipe = recipe_for(work, config, changes, resume, origin)
     if resume and work.resumable:
@@ -101,17 +104,17 @@ def run_recipe(
     check_inputs(corpus, recipe, run)
     if resume and work.resumable and not config:
         refuse_stored_code(recipe, changes, work)
-    if not several_processes(recipe.trainer):
+    if not is_multiprocess(recipe.trainer):
         run.check_free(resume, overwrite)
     if path := prepared_path(corpus):  # Its language decides which lexicons are read.
         recipe = replace(recipe, corpus=replace(Corpus(path).settings, **asked))
     has_language = "corpus.language" in changes or bool(
         path or recipe.continue_from or (config and names_language(config, origin))
     )
-    warn_of_idle_options(recipe, changes)
+    warn_of_unused_options(recipe, changes)
     text = CorpusEvidence(corpus, recipe.corpus)
     knowledge = knowledge_of(recipe, text)
-    with naming_options_as_train_does():
+    with explaining_corpus_options():
         in_use = open_lexicons(recipe, knowledge)
     check_lexicons_used(recipe, knowledge, changes, strict=not (in_study or (resume and work.resumable)))
     given = Inputs(corpus, recipe.corpus)
@@ -120,10 +123,10 @@ def run_recipe(
         check_continuable(recipe.continue_from, run, recipe.corpus)
         lexicons += terms_of(RunFolder(recipe.continue_from))
 
-    begun_with = corpus_begun_with(work, corpus, recipe) if resume and work.resumable else None
+    begun_with = original_corpus(work, corpus, recipe) if resume and work.resumable else None
     with ExitStack() as stack:
-        # Lightning takes seconds to import, so it waits for the checks that need none of it, and text is cut meanwhile.
-        if not (begun_with or several_processes(recipe.trainer)) and gains_from_head_start(corpus, recipe.corpus):
+        # Lightning takes seconds to import, so it comes after the checks above, and the text is tokenised meanwhile.
+        if not (begun_with or is_multiprocess(recipe.trainer)) and gains_from_head_start(corpus, recipe.corpus):
             await_corpus = stack.enter_context(head_start(corpus, recipe.corpus, lexicons))
         else:
             await_corpus = partial(corpus_for, corpus, recipe, asked, lexicons)
@@ -133,8 +136,8 @@ def run_recipe(
         recorder = stack.enter_context(RunRecorder(run, recipe, resume, overwrite))
         resuming = resume and work.resumable
         if resuming:
-            check_same(work, recipe)
-        with naming_options_as_train_does():
+            check_resumable(work, recipe)
+        with explaining_corpus_options():
             prepared = begun_with or await_corpus()
             if not resuming:
                 check_language(prepared, named=has_language)
@@ -144,7 +147,7 @@ def run_recipe(
         )
         inputs = fingerprints(recipe, prepared)
         if resuming:
-            check_same(work, recipe, inputs)
+            check_resumable(work, recipe, inputs)
         if resuming and work is run and run.finished:
             log.info("%s is already finished.", run.path)
             return load_vectors(run.path)

@@ -1,4 +1,4 @@
-"""Building a recipe's Trainer."""
+"""Construction of a Lightning Trainer from a recipe."""
 
 import logging
 from argparse import ArgumentError
@@ -25,15 +25,16 @@ from lexigraft.io.checkpoints import read_checkpoint, write_checkpoint
 from lexigraft.runs.recipe import Recipe
 from lexigraft.training.launchers import check_process_count, slurm_role
 
-# How a forked rank hands its bare weights back.
+# The file in which a forked rank passes its bare weights back to the main process.
 _FORKED_WEIGHTS = ".temp.ckpt"
 
 
 def make_trainer(recipe: Recipe, callbacks: list[pl.Callback]) -> pl.Trainer:
+    """Build the Trainer from the recipe, adding `callbacks` to its own, and check it against the launcher."""
     options = asdict(recipe.trainer)
     del options["enable_progress_bar"], options["timeout_minutes"]
-    callbacks = _instances(options.pop("callbacks"), pl.Callback) + callbacks
-    loggers = _instances(options.pop("logger"), Logger)
+    callbacks = _instantiate(options.pop("callbacks"), pl.Callback) + callbacks
+    loggers = _instantiate(options.pop("logger"), Logger)
     if options["accelerator"] == "auto" and not torch.cuda.is_available():
         options["accelerator"] = "cpu"  # Apple's GPU is used only when named.
     plugins: list[Any] = [AtomicCheckpointIO()]
@@ -58,14 +59,14 @@ def make_trainer(recipe: Recipe, callbacks: list[pl.Callback]) -> pl.Trainer:
         raise LexigraftError(f"The trainer's settings cannot be used: {error}") from None
     check_process_count(recipe.trainer, trainer.num_devices)
     if isinstance(trainer.strategy, DDPStrategy):
-        # Its only public way in would take the choice of strategy from Lightning.
+        # The public way to set the timeout is to pass a strategy, but Lightning should choose that.
         trainer.strategy._timeout = timedelta(minutes=recipe.trainer.timeout_minutes)  # noqa: SLF001
     return trainer
 
 
 @contextmanager
 def tidy_lightning() -> Iterator[None]:
-    """Hide Lightning's tips, and undo what a run sets in torch."""
+    """Hide Lightning's info messages in the `with` block, then restore torch's thread count and deterministic mode."""
     threads, deterministic = torch.get_num_threads(), torch.are_deterministic_algorithms_enabled()
     try:
         with quiet("pytorch_lightning", "lightning_fabric", level=logging.WARNING):
@@ -76,7 +77,8 @@ def tidy_lightning() -> Iterator[None]:
             torch.use_deterministic_algorithms(deterministic)
 
 
-def _instances(entries: list[dict[str, Any]], base: type) -> list[Any]:
+def _instantiate(entries: list[dict[str, Any]], base: type) -> list[Any]:
+    """Instantiate a recipe's `class_path` and `init_args` entries, which must name subclasses of `base`."""
     if not entries:
         return []
     parser = ArgumentParser(exit_on_error=False)
@@ -84,16 +86,20 @@ def _instances(entries: list[dict[str, Any]], base: type) -> list[Any]:
     try:
         return list(parser.instantiate(parser.parse_object({"entries": entries})).entries)
     except (ArgumentError, MisconfigurationException, TypeError, ValueError, ImportError) as error:
-        raise LexigraftError(f"A {base.__name__.lower()} of the recipe could not be made: {error}") from None
+        raise LexigraftError(f"A {base.__name__.lower()} in the recipe could not be created: {error}") from None
 
 
 class AtomicCheckpointIO(CheckpointIO):
-    """Lightning's own writer goes through the temporary folder, which may be on another file system."""
+    """A plugin that writes checkpoints atomically, and reads them without unpickling objects.
+
+    Lightning's own writer goes through the temporary folder, which may be on another file system.
+    """
 
     def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
         write_checkpoint(checkpoint, Path(path))
 
     def load_checkpoint(self, path: Any, map_location: Any = None, weights_only: bool | None = None) -> dict[str, Any]:
+        """Read a lexigraft checkpoint, or the bare weights that a forked rank passes back."""
         if Path(path).name == _FORKED_WEIGHTS:
             return dict(torch.load(path, weights_only=True))
         return read_checkpoint(path)

@@ -96,7 +96,7 @@ def test_it_learns_the_order_from_the_tree_and_copies_unseen_words(tmp_path, war
     assert lexigraft.reconstruct(tmp_path / "run", unseen) == [" ".join(sentence) for sentence in unseen]
     assert not warned
     lexigraft.reconstruct(tmp_path / "run", clauses(tmp_path / "c.conllu", TOPICS[1], 20, "dobj"))
-    assert "never seen the relations of 20%" in warned[0]
+    assert "never seen the dependency relations of 20%" in warned[0]
     with pytest.raises(LexigraftError, match="beam"):
         lexigraft.reconstruct(tmp_path / "run", unseen, beam=0)
 

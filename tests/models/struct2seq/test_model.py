@@ -66,7 +66,8 @@ def test_the_recipe_learns_topics_and_reports(parsed_corpus, tmp_path, changes):
         parsed_corpus, tmp_path, config="struct2seq", options=QUICK_TREES | {"trainer.max_epochs": 4} | changes
     )
     last = json.loads((tmp_path / "metrics.json").read_text())["epochs"][-1]
-    assert topic_contrast(vectors) > 0.5 and vectors.words == parsed_corpus.words
+    assert topic_contrast(vectors) > 0.5
+    assert vectors.words == parsed_corpus.words
     assert {"train_loss", "val_loss", "val_token_accuracy", "val_exact_match", "val_bleu"} <= set(last)
 
 
@@ -89,7 +90,8 @@ def test_new_text_is_parsed_and_normalised(parsed_corpus):
     pytest.importorskip("en_core_web_sm")
     model = Struct2Seq(TreeDataModule(parsed_corpus).vocabulary, Struct2SeqSettings(dim=8, hidden=8, start_scale=1))
     plain, shouted, other = model.encode(["zbak", "ZBAK", "zcak"])
-    assert np.allclose(plain, shouted) and not np.allclose(plain, other)
+    assert np.allclose(plain, shouted)
+    assert not np.allclose(plain, other)
     with pytest.raises(LexigraftError, match="Sentence 2 has no words"):
         model.encode(["Fine here.", "?!"])
 

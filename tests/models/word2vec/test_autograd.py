@@ -125,7 +125,9 @@ def test_the_run_says_that_autograd_trains_it(corpus, monkeypatch):
     said = []
     monkeypatch.setattr("lexigraft.models.word2vec.module.rank_zero_info", said.append)
     fitted(*skipgram(corpus, Adam), max_steps=1)
-    assert said == ["Own is trained by autograd, and not by the fused kernel, for your `configure_optimizers`."]
+    assert said == [
+        "Own is trained by autograd, and not by the faster fused kernel, because of your `configure_optimizers`."
+    ]
 
 
 def test_a_frozen_table_stays(corpus):
@@ -160,7 +162,7 @@ def test_what_the_kernel_cannot_follow_is_refused_with_the_method_to_override(co
 
 
 def test_a_named_engine_is_not_dropped_in_silence(corpus):
-    with pytest.raises(LexigraftError, match="numba engine cannot follow your `configure_optimizers`"):
+    with pytest.raises(LexigraftError, match="numba engine cannot train with your `configure_optimizers`"):
         fitted(*skipgram(corpus, Adam, engine="numba"))
 
 

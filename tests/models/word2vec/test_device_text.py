@@ -34,7 +34,8 @@ def test_a_window_of_one_gives_the_same_pairs(corpus):
 
 def test_parts_lose_only_the_pairs_at_their_joints(corpus):
     banded, listed = map(Counter, both(corpus, parts=7, window=1))
-    assert not banded - listed and (listed - banded).total() <= 2 * 6
+    assert not banded - listed
+    assert (listed - banded).total() <= 2 * 6
 
 
 @pytest.mark.parametrize("changes", [{}, {"window_sampling": "pair"}, {"sample": 1e-3}, {"window": 15}])
@@ -56,4 +57,5 @@ def test_synonyms_take_their_share_and_their_words_contexts(corpus, glossary, ch
 def test_given_pairs_are_kept_as_they_are(write, tmp_path):
     lines = "".join(f"word{n % 7} context{n % 5}\n" for n in range(200))
     banded, listed = both(lexigraft.prepare(write("p.txt", lines), tmp_path / "pairs", format="pairs"), parts=3)
-    assert Counter(banded) == Counter(listed) and len(banded) == 200
+    assert Counter(banded) == Counter(listed)
+    assert len(banded) == 200

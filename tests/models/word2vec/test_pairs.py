@@ -83,7 +83,8 @@ def test_tags_narrow_the_synonyms(write):
 
 def test_validation_pairs_are_natural(corpus, glossary):
     pairs = served(corpus, "val", lexigraft.load_lexicon(glossary), synonym_ratio=0.3)
-    assert pairs and not any(flag or a[:2] != b[:2] for a, b, flag in pairs)
+    assert pairs
+    assert not any(flag or a[:2] != b[:2] for a, b, flag in pairs)
 
 
 def test_a_lexicon_that_matches_nothing_is_refused(corpus):
@@ -97,7 +98,8 @@ def test_lexicon_neighbours_as_extra_contexts(mode, count):
         of_sentences(["big dog"] * 200 + ["large huge"]), lexicon=lexicon_of(big="large huge"), lexicon_contexts=mode
     )
     extra = [b for a, b, flag in pairs if flag and a == "big"]
-    assert len(extra) == count and set(extra) == {"large", "huge"}
+    assert len(extra) == count
+    assert set(extra) == {"large", "huge"}
 
 
 OPENING = [

@@ -1,4 +1,4 @@
-"""Struct2Seq with attention: the decoder sees every node, and copies their words in the order that it finds."""
+"""Struct2Seq with attention: the decoder sees every node of the tree, and chooses the order of their words."""
 
 import torch
 from torch import nn
@@ -17,12 +17,12 @@ from lexigraft.vectors.composition import HALF_WEIGHT
 _USUAL_BEAM = 5
 _TEMPERATURE = 0.1
 _STEPS_DOWN = 2
-# This share of the relations is hidden in training, which teaches the one that stands for an unknown relation.
+# This share of the relations is replaced by the unknown relation in training, so that its embedding is learned.
 _HIDDEN_RELATIONS = 0.05
 
 
 class NodeEncoder(nn.Module):
-    """It sees no positions. Unless `linked`, it sees no edges or relations either."""
+    """An encoder of each node of a tree. It sees no word positions and, unless `linked`, no edges or relations."""
 
     def __init__(self, dim: int, hidden: int, relations: int, linked: bool) -> None:
         super().__init__()
@@ -36,7 +36,10 @@ class NodeEncoder(nn.Module):
         self.norm = nn.LayerNorm(hidden)
 
     def forward(self, words: torch.Tensor, batch: Batch, generator: torch.Generator | None = None) -> torch.Tensor:
-        """Return each node's state. A `generator` is given in training, to hide some relations."""
+        """Return each node's state, from a Tree-LSTM pass up the tree and a few layers that look at the node's head.
+
+        In training, a `generator` is given, with which some relations are hidden at random.
+        """
         nodes, heads = self.from_word(words), None
         if self.relations and self.upwards:
             relations, heads = batch.relation, heads_of(batch)
@@ -53,6 +56,8 @@ class NodeEncoder(nn.Module):
 
 
 class AttentionNetwork(Network):
+    """The Struct2Seq network with a node encoder and a pointer decoder."""
+
     def __init__(self, vocabulary: TreeVocabulary, settings: Struct2SeqSettings) -> None:
         super().__init__(vocabulary, settings)
         self._linked = settings.structure == "tree"
@@ -62,13 +67,13 @@ class AttentionNetwork(Network):
         nn.init.zeros_(self.gate.weight)
 
     def sentence_vectors(self, batch: Batch) -> torch.Tensor:
-        """The mean of the word vectors, weighted by their rarity and by a gate on their nodes' states."""
+        """Return the mean of each sentence's word vectors, weighted by rarity and by a learned gate on the nodes."""
         weights, words = self._weighted_words(batch)
         sums, totals = (scatter(each, batch.batch, dim_size=batch.num_graphs) for each in (weights * words, weights))
         return torch.as_tensor(sums / totals.clamp(min=1e-12))
 
     def contrastive_loss(self, batch: Batch, generator: torch.Generator) -> torch.Tensor:
-        """Each half of a sentence's words must find the other half among the batch's (InfoNCE)."""
+        """Split each sentence's words into two random halves, and return the InfoNCE loss of matching up the halves."""
         weights, words = self._weighted_words(batch, generator)
         sides = torch.randint(2, batch.x.shape, generator=generator, device=words.device)
         halves = scatter(weights * words, batch.batch + sides * batch.num_graphs, dim_size=2 * batch.num_graphs)
@@ -76,33 +81,49 @@ class AttentionNetwork(Network):
         return -(first @ second.T / _TEMPERATURE).log_softmax(dim=1).diagonal().mean()
 
     def sentence_losses(self, batch: Batch, generator: torch.Generator, exact: bool) -> torch.Tensor:
+        """Return each sentence's mean cross-entropy of pointing to its words in their true order.
+
+        Unless `exact`, some relations are hidden at random, as in training.
+        """
         forest = forest_of(batch, self._linked, in_sentence_order=True)
-        losses = self.decoder.losses(self._nodes(batch, forest, None if exact else generator), forest)
+        losses = self.decoder.losses(self._encode_nodes(batch, forest, None if exact else generator), forest)
         if self._settings.weight_by_rarity:
             losses = losses * self.rarity[batch.x[forest.nodes]]
         return losses.sum(dim=1) / forest.present.sum(dim=1)
 
     def generate(self, batch: Batch, beam: int = 1) -> torch.Tensor:
-        nodes, present = self._ordered(batch, beam)
+        """Return each tree's word ids in the order that the decoder predicts, padded with `<eos>`."""
+        nodes, present = self._predict_order(batch, beam)
         return functional.pad(
             batch.x[nodes].masked_fill(~present, self._vocabulary.end), (0, 1), value=self._vocabulary.end
         )
 
     def texts(self, batch: Batch, words: list[str], beam: int | None) -> list[str]:
-        nodes, present = self._ordered(batch, beam or _USUAL_BEAM)
+        """Return each tree as a sentence, by putting `words`, one for each node, in the predicted order."""
+        nodes, present = self._predict_order(batch, beam or _USUAL_BEAM)
         return [" ".join(words[node] for node in row[used].tolist()) for row, used in zip(nodes, present)]
 
-    def _ordered(self, batch: Batch, beam: int) -> tuple[torch.Tensor, torch.Tensor]:
+    def _predict_order(self, batch: Batch, beam: int) -> tuple[torch.Tensor, torch.Tensor]:
+        """Predict the word order by beam search. Return each tree's node indices in that order, and a mask of real
+        nodes.
+        """
         forest = forest_of(batch, self._linked, in_sentence_order=False)
-        return forest.nodes.gather(1, self.decoder.order(self._nodes(batch, forest), forest, beam)), forest.present
+        return forest.nodes.gather(
+            1, self.decoder.order(self._encode_nodes(batch, forest), forest, beam)
+        ), forest.present
 
-    def _nodes(self, batch: Batch, forest: Forest, generator: torch.Generator | None = None) -> torch.Tensor:
+    def _encode_nodes(self, batch: Batch, forest: Forest, generator: torch.Generator | None = None) -> torch.Tensor:
+        """Encode the batch's nodes, and return their states as (trees, nodes, hidden), in the forest's order."""
         states = self.encoder(functional.embedding(batch.x, self.words, sparse=True), batch, generator)
         return functional.embedding(forest.nodes, states)
 
     def _weighted_words(
         self, batch: Batch, generator: torch.Generator | None = None
     ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Return each node's weight in its sentence's vector, and each node's word vector.
+
+        The weight is a rarity weight times a learned gate, and is zero for an unknown word.
+        """
         words = functional.embedding(batch.x, self.words, sparse=True)
         by_rarity = (
             HALF_WEIGHT / (HALF_WEIGHT + torch.exp(-self.rarity[batch.x])) * (batch.x < self._vocabulary.unknown)

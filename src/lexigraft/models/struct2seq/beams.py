@@ -9,10 +9,10 @@ Step = Callable[[Carried, torch.Tensor | None], tuple[Carried, torch.Tensor]]
 
 
 def beam_search(step: Step, carried: Carried, steps: int, width: int) -> torch.Tensor:
-    """The likeliest choices that were found, as a row for each sentence.
+    """Run a beam search of `steps` steps, and return each sentence's most probable sequence of choices as a row.
 
-    `step` takes what is carried and the last choices, and gives what is carried on and the log-probabilities of
-    the next. All have the shape (sentences, beams, ...), with one beam at the start.
+    `step` takes the `carried` state and the previous choices, and returns the new state and the log-probabilities of
+    the next choice. All have the shape (sentences, beams, ...), with one beam at the start and at most `width` later.
     """
     sentences = torch.arange(len(carried[0]), device=carried[0].device)[:, None]
     totals, paths = torch.zeros_like(sentences, dtype=torch.float32), sentences[:, :, None][:, :, :0]

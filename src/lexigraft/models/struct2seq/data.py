@@ -13,7 +13,7 @@ from lexigraft.errors import require
 from lexigraft.io.sources import PathLike
 from lexigraft.models.datamodule import CorpusDataModule
 from lexigraft.models.hyperparameters import as_settings
-from lexigraft.models.loader import StepLoader, nothing_held_out
+from lexigraft.models.loader import StepLoader, placeholder_loader
 from lexigraft.models.struct2seq.sentences import Trees, batches_of
 from lexigraft.models.struct2seq.trees import TreeVocabulary, tree_batch
 from lexigraft.randomness import derive_seed, permute
@@ -26,14 +26,14 @@ _SENTENCES_AT_ONCE = 1_000_000
 
 
 class TreeDataModule(CorpusDataModule):
-    """Serves torch-geometric batches of a parsed corpus's trees, alike in length.
+    """A DataModule that serves a parsed corpus's trees as torch-geometric batches of sentences of similar length.
 
     `skipped` counts the sentences that are longer than `max_length`.
 
     Args:
         corpus: A corpus that was prepared with parses, or its folder.
-        settings: Which trees to serve.
-        seed: The seed of the order. Default: that of `seed_everything`, or 0.
+        settings: The batch size, the longest sentence and the held-out splits.
+        seed: The seed of the sentences' order. Default: that of `seed_everything`, or 0.
     """
 
     def __init__(
@@ -43,6 +43,7 @@ class TreeDataModule(CorpusDataModule):
 
     @cached_property
     def vocabulary(self) -> TreeVocabulary:
+        """Build the corpus's `TreeVocabulary`, marking the words that no training sentence contains."""
         corpus = self.corpus
         others = np.setdiff1d(np.arange(len(corpus)), self._sentences["train"])
         untrained = words_only_in(others, corpus.columns["tokens"], corpus.offsets, len(corpus.words))
@@ -56,13 +57,16 @@ class TreeDataModule(CorpusDataModule):
 
     @cached_property
     def words(self) -> Vocabulary:  # type: ignore[override]
+        """Return the vocabulary of the words that occur in the training sentences."""
         return self.corpus.vocabulary.subset(np.setdiff1d(np.arange(len(self.corpus.words)), self.vocabulary.untrained))
 
     @property
     def skipped(self) -> int:
+        """Return the number of sentences that are left out for being longer than `max_length`."""
         return len(self.corpus) - sum(map(len, self._sentences.values()))
 
     def setup(self, stage: str) -> None:
+        """Choose the seed, and select each split's sentences, which checks that the corpus is usable."""
         super().setup(stage)
         _ = self._sentences
 
@@ -76,7 +80,7 @@ class TreeDataModule(CorpusDataModule):
         return self._loader("test")
 
     def predict_dataloader(self) -> Iterator[Trees]:
-        """Every sentence of the corpus, in order."""
+        """Return batches of every sentence of the corpus, in order."""
         return batches_of(self.corpus, self.vocabulary)
 
     @property
@@ -85,14 +89,19 @@ class TreeDataModule(CorpusDataModule):
 
     @cached_property
     def _sentences(self) -> dict[SplitName, np.ndarray]:
+        """Return the indices of each split's sentences that fit `max_length`, and log how many are skipped.
+
+        Raise an error if the corpus has no parses, or if no training sentence is left.
+        """
         self.corpus.require_parses("Struct2Seq needs")
         sentences, longest = {name: self._short_sentences(name) for name in self._splits}, self.settings.max_length
-        require(len(sentences["train"]), f"Every training sentence is over max_length, {longest}.")
+        require(len(sentences["train"]), f"Every training sentence is over {longest} words. Raise data.max_length.")
         if skipped := len(self.corpus) - sum(map(len, sentences.values())):
-            log.info("Skipping %s sentences of over %d words.", f"{skipped:,}", longest)
+            log.info("Skipping %s sentences of over %d words (data.max_length).", f"{skipped:,}", longest)
         return sentences
 
     def _short_sentences(self, name: SplitName) -> np.ndarray:
+        """Return the indices of the split's sentences that have at most `max_length` words."""
         count = self._splits[name].size // _SENTENCES_AT_ONCE + 1
         shares = (self._splits[name].sentences(index, count) for index in range(count))
         return np.concatenate(
@@ -100,15 +109,21 @@ class TreeDataModule(CorpusDataModule):
         )
 
     def _lengths(self, sentences: np.ndarray) -> np.ndarray:
+        """Return the number of words in each of the sentences with these indices."""
         return np.asarray(self.corpus.offsets[sentences + 1] - self.corpus.offsets[sentences])
 
     def _loader(self, name: SplitName) -> StepLoader[Batch]:
+        """Return a loader of a split's trees, shuffled and batched by length, or a placeholder if it has none."""
         sentences, columns, unknown = self._sentences[name], self.corpus.columns, self.vocabulary.unknown
         if not len(sentences):
-            return nothing_held_out(self.trainer)
+            return placeholder_loader(self.trainer)
 
         @lru_cache(2)
         def pool(epoch: int, first: int, count: int) -> list[np.ndarray]:
+            """Return the sentence indices of a pool of batches, starting at batch `first` of the epoch's `count`.
+
+            The pool's sentences are sorted by length and cut into batches, and the batches are shuffled.
+            """
             batches, seed = min(_POOL, count - first), derive_seed(self._seed, epoch)
             start, stop = len(sentences) * first // count, len(sentences) * (first + batches) // count
             # With fewer sentences than batches, one is used twice, so that every rank has a batch.
@@ -118,6 +133,7 @@ class TreeDataModule(CorpusDataModule):
             return [buckets[place] for place in np.random.default_rng([seed, first]).permutation(batches)]
 
         def make(epoch: int, index: int, count: int) -> Batch:
+            """Build the trees of batch `index` of the epoch's `count` batches."""
             chosen = pool(epoch, index - index % _POOL, count)[index % _POOL]
             places, lengths = places_of(self.corpus.offsets, chosen)
             tokens = columns["tokens"][places]

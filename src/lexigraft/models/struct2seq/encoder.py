@@ -8,9 +8,9 @@ from torch_geometric.utils import scatter
 
 
 class TreeLSTM(nn.Module):
-    """Runs over all trees of a batch at once, from the deepest level to the roots.
+    """A Child-Sum Tree-LSTM that runs over all trees of a batch at once, from the deepest level to the roots.
 
-    A level is a distance from the root, so its nodes' children are exactly the next level.
+    A level is a distance from the root, so the children of one level's nodes are exactly the next level.
     """
 
     def __init__(self, dim: int, hidden: int) -> None:
@@ -22,18 +22,19 @@ class TreeLSTM(nn.Module):
     def forward(
         self, words: torch.Tensor, edges: torch.Tensor, levels: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        """The hidden and cell state of each root. `words` has a vector for each node."""
-        *_, roots = self._upwards(words, edges, levels)
+        """Return the hidden state and the cell state of each tree's root. `words` has a vector for each node."""
+        *_, roots = self._level_states(words, edges, levels)
         return roots
 
     def nodes(self, words: torch.Tensor, edges: torch.Tensor, levels: torch.Tensor) -> torch.Tensor:
-        """The hidden state of every node."""
-        by_level = [h for h, _ in self._upwards(words, edges, levels)][::-1]
+        """Return the hidden state of every node, in the order of `words`."""
+        by_level = [h for h, _ in self._level_states(words, edges, levels)][::-1]
         return torch.cat(by_level).index_select(0, torch.argsort(torch.argsort(levels, stable=True)))
 
-    def _upwards(
+    def _level_states(
         self, words: torch.Tensor, edges: torch.Tensor, levels: torch.Tensor
     ) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+        """Yield the hidden states and cell states of each level's nodes, from the deepest level to the roots."""
         hidden = self.forget_child.in_features
         order, sizes = torch.argsort(levels, stable=True), torch.bincount(levels)
         place_in_level = torch.argsort(order) - (sizes.cumsum(0) - sizes)[levels]

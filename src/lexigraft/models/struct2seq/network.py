@@ -1,4 +1,4 @@
-"""What both kinds of Struct2Seq share: the word tables, and the loss that trains them on their tree neighbours."""
+"""The base of both Struct2Seq networks: the word tables, and a loss that trains them on neighbours in the tree."""
 
 import numpy as np
 import torch
@@ -18,7 +18,7 @@ _NEGATIVES_PER_PAIR = 5
 
 
 def closeness(batch: Batch, steps: int) -> torch.Tensor:
-    """Weigh each pair of nodes in each tree: 1 across one edge, falling evenly to 0 past `steps`."""
+    """Return a weight for each pair of nodes in each tree: 1 across one edge, falling linearly to 0 past `steps`."""
     edges = to_dense_adj(batch.edge_index, batch.batch, batch_size=batch.num_graphs)
     itself = torch.eye(edges.shape[1], device=edges.device)
     reached = one_step = edges + edges.mT + itself
@@ -37,10 +37,10 @@ def neighbour_loss(
     keep: torch.Tensor,
     steps: int,
 ) -> torch.Tensor:
-    """Return skip-gram's loss, summed over all pairs. `words`, `contexts` and `keep` have a row for each node.
+    """Return skip-gram's loss, summed over all pairs of nodes that are at most `steps` edges apart in a tree.
 
-    Pairs are weighted by their chance of being drawn, and all share the `negatives`, so the loss is two matrix
-    products.
+    `words`, `contexts` and the subsampling probabilities `keep` have a row for each node. Pairs are weighted by their
+    probability of being sampled, and all share the `negatives`, so the loss is two matrix products.
     """
     dense_words, present = to_dense_batch(words, batch.batch, batch_size=batch.num_graphs)
     dense_contexts, dense_keep = (
@@ -53,6 +53,8 @@ def neighbour_loss(
 
 
 class Network(nn.Module):
+    """The base class of Struct2Seq's networks, which holds the word tables and the word-frequency buffers."""
+
     _noise: torch.Tensor
     rarity: torch.Tensor
     _keep: torch.Tensor
@@ -77,26 +79,27 @@ class Network(nn.Module):
         self.contexts = nn.Parameter(torch.zeros(size, settings.dim)) if settings.neighbour_weight else None
 
     def sparse_tables(self) -> list[nn.Parameter]:
-        """The parameters of which a batch touches only some rows."""
+        """Return the parameters with sparse gradients: the tables of which a batch touches only some rows."""
         return [table for table in (self.words, self.decoder_words, self.contexts) if table is not None]
 
     def sentence_vectors(self, batch: Batch) -> torch.Tensor:
+        """Return a vector for each sentence of the batch. Subclasses implement this."""
         raise NotImplementedError
 
     def sentence_losses(self, batch: Batch, generator: torch.Generator, exact: bool) -> torch.Tensor:
-        """Each sentence's mean cross-entropy. Unless `exact`, it is as training estimates it."""
+        """Return each sentence's mean cross-entropy. Unless `exact`, training's random approximations are used."""
         raise NotImplementedError
 
     def generate(self, batch: Batch, beam: int = 1) -> torch.Tensor:
-        """Decoding with no help from the target. Every place after an `<eos>` holds one too."""
+        """Decode each tree into word ids, without teacher forcing. Every position after an `<eos>` is `<eos>` too."""
         raise NotImplementedError
 
     def texts(self, batch: Batch, words: list[str], beam: int | None) -> list[str]:
-        """`words` spell the nodes."""
+        """Decode each tree into a sentence. Only the attention network uses `words`, the nodes' written forms."""
         return [self._vocabulary.text(ids) for ids in self.generate(batch, beam or 1).tolist()]
 
     def neighbour_loss(self, batch: Batch, generator: torch.Generator) -> torch.Tensor:
-        """The auxiliary loss for each sentence, on average."""
+        """Sample negatives, and return skip-gram's loss on neighbours in the trees, averaged over the sentences."""
         assert self.contexts is not None
         drawn = torch.multinomial(self._kept_noise, _NEIGHBOUR_NEGATIVES, replacement=True, generator=generator)
         contexts, negatives = functional.embedding(torch.cat([batch.x, drawn]), self.contexts, sparse=True).split(
@@ -107,9 +110,10 @@ class Network(nn.Module):
         return total / batch.num_graphs
 
     def targets(self, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
-        """A row for each sentence, filled up with `<eos>`, and which places count: its words and one `<eos>`."""
+        """Return each sentence's word ids, padded with `<eos>`, and a mask that covers its words and one `<eos>`."""
         words, present = to_dense_batch(batch.y, batch.batch, self._vocabulary.end, batch_size=batch.num_graphs)
         return functional.pad(words, (0, 1), value=self._vocabulary.end), functional.pad(present, (1, 0), value=True)
 
     def _table(self, columns: int) -> nn.Parameter:
+        """Create a randomly initialised parameter with a row for each word of the vocabulary."""
         return nn.Parameter(self._settings.start_scale * torch.randn(len(self._vocabulary), columns))

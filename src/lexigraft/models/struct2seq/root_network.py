@@ -13,6 +13,8 @@ from lexigraft.runs.settings.struct2seq import Struct2SeqSettings
 
 
 class RootNetwork(Network):
+    """The Struct2Seq network with a Tree-LSTM encoder, and an LSTM decoder that starts from the root's state."""
+
     def __init__(self, vocabulary: TreeVocabulary, settings: Struct2SeqSettings) -> None:
         super().__init__(vocabulary, settings)
         self.encoder = TreeLSTM(settings.dim, settings.hidden)
@@ -20,16 +22,19 @@ class RootNetwork(Network):
         self.decoder = Decoder(decoder_dim, settings.hidden, -self.rarity, bool(settings.softmax_samples))
 
     def sparse_tables(self) -> list[nn.Parameter]:
+        """Return the word tables, and also the decoder's output table if the softmax is sampled."""
         return super().sparse_tables() + ([self.decoder.output] if self._settings.softmax_samples else [])
 
     def sentence_vectors(self, batch: Batch) -> torch.Tensor:
+        """Return the hidden state of each tree's root."""
         return self.encode(batch)[0]
 
     def encode(self, batch: Batch) -> State:
+        """Return the hidden state and the cell state of each tree's root."""
         return self.encoder(functional.embedding(batch.x, self.words, sparse=True), batch.edge_index, batch.level)
 
     def sentence_losses(self, batch: Batch, generator: torch.Generator, exact: bool) -> torch.Tensor:
-        """Each sentence's mean cross-entropy, `<eos>` included. Unless `exact`, the softmax may be sampled."""
+        """Return each sentence's mean cross-entropy, `<eos>` included. Unless `exact`, the softmax may be sampled."""
         settings, state = self._settings, self.encode(batch)
         targets, present = self.targets(batch)
         inputs = functional.pad(targets[:, :-1], (1, 0), value=self._vocabulary.start)
@@ -47,9 +52,11 @@ class RootNetwork(Network):
         return losses.new_zeros(present.shape).masked_scatter(present, losses).sum(dim=1) / present.sum(dim=1)
 
     def generate(self, batch: Batch, beam: int = 1) -> torch.Tensor:
+        """Decode each tree's root state into word ids by beam search, padded with `<eos>`."""
         steps, start, end = int(1.25 * batch.ptr.diff().max()) + 3, self._vocabulary.start, self._vocabulary.end
         guesses = self.decoder.search(self._decoder_inputs, self.encode(batch), start, end, steps, beam)
         return guesses.masked_fill((guesses == end).cumsum(dim=1) > 0, end)
 
     def _decoder_inputs(self, ids: torch.Tensor) -> torch.Tensor:
+        """Look up word ids in the decoder's embedding table, which is the encoder's if the two are tied."""
         return functional.embedding(ids, self.words if self.decoder_words is None else self.decoder_words, sparse=True)

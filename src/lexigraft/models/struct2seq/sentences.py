@@ -1,4 +1,4 @@
-"""New sentences as trees, treated as the training corpus was."""
+"""Conversion of new sentences to batches of trees, tokenised and parsed as the training corpus was."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -26,20 +26,23 @@ _MOST_UNKNOWN_RELATIONS = 0.1
 
 
 class Trees(NamedTuple):
-    """A batch, and the word of each of its nodes as it is written, even outside the vocabulary."""
+    """A batch of trees with each node's written word, which is kept even if it is outside the vocabulary."""
 
     batch: Batch
     words: list[str]
 
 
 def batches_of(sentences: Sentences, vocabulary: TreeVocabulary) -> Iterator[Trees]:
-    """One tree for each sentence, in order. Text is parsed by spaCy, and a corpus brings its own parses."""
+    """Yield the sentences as batches of trees, in order. Text is parsed by spaCy, and a corpus has its own parses.
+
+    Warn if many of the dependency relations are unknown to the model.
+    """
     store: Corpus | Shard
     if isinstance(sentences, Corpus):
         sentences.require_parses("Struct2Seq needs")
         store, columns, offsets = sentences, sentences.columns, sentences.offsets
     else:
-        store = _parsed([sentences] if isinstance(sentences, str) else list(sentences), vocabulary)
+        store = _parse_texts([sentences] if isinstance(sentences, str) else list(sentences), vocabulary)
         columns, offsets = vars(store), np.append(store.starts, len(store.tokens))
     ids = {word: number for number, word in enumerate(vocabulary.words)}
     known = np.array([ids.get(word, vocabulary.unknown) for word in store.types])
@@ -47,9 +50,11 @@ def batches_of(sentences: Sentences, vocabulary: TreeVocabulary) -> Iterator[Tre
     relations = vocabulary.relation_ids(store.relation_names or [])
     if vocabulary.relations and (share := np.mean(relations[columns["relations"]] == 0)) > _MOST_UNKNOWN_RELATIONS:
         log.warning(
-            "The model has never seen the relations of %.0f%% of the words. Is the parser another?", 100 * share
+            "The model has never seen the dependency relations of %.0f%% of the words, so its results may be poor. "
+            "Use the parser that parsed its training corpus.",
+            100 * share,
         )
-    for numbers in _groups(np.diff(offsets)):
+    for numbers in _batch_indices(np.diff(offsets)):
         places, lengths = places_of(offsets, numbers)
         tokens = columns["tokens"][places]
         labels = {"relation": relations[columns["relations"][places]], "spelling": spellings[tokens]}
@@ -57,14 +62,19 @@ def batches_of(sentences: Sentences, vocabulary: TreeVocabulary) -> Iterator[Tre
         yield Trees(batch, [store.types[token] for token in tokens])
 
 
-def _groups(lengths: np.ndarray) -> Iterator[np.ndarray]:
+def _batch_indices(lengths: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield the indices of each batch of consecutive sentences, with smaller batches where sentences are long."""
     for start in range(0, len(lengths), _BATCH):
         numbers = np.arange(start, min(start + _BATCH, len(lengths)))
         pairs = len(numbers) * int(lengths[numbers].max()) ** 2
         yield from np.array_split(numbers, 1 + pairs // _MOST_NODE_PAIRS)
 
 
-def _parsed(texts: list[str], vocabulary: TreeVocabulary) -> Shard:
+def _parse_texts(texts: list[str], vocabulary: TreeVocabulary) -> Shard:
+    """Tokenise, parse and normalise each text as one sentence, with the training corpus's settings.
+
+    Raise an error for a sentence that is empty, has no words or is too long.
+    """
     require(texts, "No sentence was given.")
     for number, text in enumerate(texts, 1):
         require(text.strip(), f"Sentence {number} is empty.")

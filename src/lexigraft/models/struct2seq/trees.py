@@ -14,9 +14,10 @@ SPECIAL_WORDS = ("<unk>", "<sos>", "<eos>")
 
 @dataclass(frozen=True)
 class TreeVocabulary:
-    """`words` take the first ids, and the special words the next. `counts` covers both.
+    """The words and dependency relations of a Struct2Seq model.
 
-    `relations` take the ids from 1, and 0 stands for any other. No training sentence holds the words `untrained`.
+    `words` take the first ids, and `SPECIAL_WORDS` the next. `counts` covers both. `relations` take the ids from 1, and
+    0 stands for an unknown relation. `untrained` are the ids of the words that no training sentence contains.
     """
 
     words: list[str]
@@ -30,22 +31,26 @@ class TreeVocabulary:
 
     @property
     def unknown(self) -> int:
+        """Return the id of `<unk>`."""
         return len(self.words)
 
     @property
     def start(self) -> int:
+        """Return the id of `<sos>`."""
         return len(self.words) + 1
 
     @property
     def end(self) -> int:
+        """Return the id of `<eos>`."""
         return len(self.words) + 2
 
     def relation_ids(self, names: list[str]) -> np.ndarray:
+        """Return the id of each relation name, or 0 for an unknown one."""
         ids = {name: number for number, name in enumerate(self.relations, 1)}
         return np.array([ids.get(name, 0) for name in names], np.int64)
 
     def text(self, ids: list[int]) -> str:
-        """The words up to the first `<eos>`."""
+        """Join the words of the ids with spaces, up to the first `<eos>`."""
         ids = ids[: ids.index(self.end)] if self.end in ids else ids
         return " ".join(self.words[each] if each < self.unknown else SPECIAL_WORDS[each - self.unknown] for each in ids)
 
@@ -53,21 +58,25 @@ class TreeVocabulary:
 def tree_batch(
     words: np.ndarray, heads: np.ndarray, lengths: np.ndarray, numbers: np.ndarray, **labels: np.ndarray
 ) -> Batch:
-    """A batch with the nodes' words `x`, edges from head to dependent, each node's `level` and the target `y`.
+    """Validate concatenated dependency trees of the given `lengths`, and build a torch-geometric batch of them.
 
-    `heads` holds each head's distance from its dependent, and 0 for a root. `numbers` name the sentences.
+    The batch has the nodes' words `x`, edges from head to dependent, each node's depth `level`, and the target `y`.
+
+    `heads` holds each head's offset from its dependent, and 0 for a root. `numbers` identify the sentences in errors.
     `labels` have a number for each node: its `relation` to its head, and a `spelling` that tells rare words apart.
     """
     bounds, trees = np.concatenate([[0], np.cumsum(lengths)]), np.repeat(np.arange(len(lengths)), lengths)
     nodes = np.arange(len(words))
     parents = nodes + heads
-    _refuse((parents < bounds[trees]) | (parents >= bounds[trees + 1]), numbers[trees], "a head lies outside it")
-    _refuse(np.bincount(trees, heads == 0, len(lengths)) != 1, numbers, "it must have exactly one root")
+    _reject_malformed(
+        (parents < bounds[trees]) | (parents >= bounds[trees + 1]), numbers[trees], "a head lies outside it"
+    )
+    _reject_malformed(np.bincount(trees, heads == 0, len(lengths)) != 1, numbers, "it must have exactly one root")
     # Each round doubles the distance that a node has climbed.
     levels, reached = (heads != 0).astype(np.int64), parents
     for _ in range(int(lengths.max()).bit_length()):
         levels, reached = levels + levels[reached], reached[reached]
-    _refuse(heads[reached] != 0, numbers[trees], "its heads form a cycle")
+    _reject_malformed(heads[reached] != 0, numbers[trees], "its heads form a cycle")
 
     dependents, ids, ptr = (
         np.flatnonzero(heads),
@@ -85,6 +94,7 @@ def tree_batch(
     return batch
 
 
-def _refuse(faulty: np.ndarray, numbers: np.ndarray, fault: str) -> None:
+def _reject_malformed(faulty: np.ndarray, numbers: np.ndarray, fault: str) -> None:
+    """Raise an error for the first entry of the mask `faulty` that is true, naming its sentence and the `fault`."""
     if faulty.any():
         raise LexigraftError(f"The tree of sentence {numbers[faulty.argmax()] + 1:,} is malformed: {fault}.")

@@ -1,1 +1,1 @@
-"""Skip-gram with negative sampling: its sources of pairs and its module."""
+"""Skip-gram and CBOW with negative sampling: the sources of training pairs, and the Lightning module."""

@@ -1,4 +1,4 @@
-"""Starting a model from the tables of an earlier one."""
+"""Initialisation of a model from the tables of an earlier one, for continued training."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -15,32 +15,37 @@ from lexigraft.models.word2vec.sources import UNKNOWN
 from lexigraft.text.vocabulary import Vocabulary
 
 
-class _Shared(NamedTuple):
-    """The rows that two tables have for the same names."""
+class _SharedRows(NamedTuple):
+    """The row indices, in a new and an old table, of the keys that both tables have."""
 
     new: torch.Tensor
     old: torch.Tensor
 
 
-def counts_of(model: SkipGram) -> dict[str, int]:
+def word_counts(model: SkipGram) -> dict[str, int]:
+    """Return the corpus count of each of the model's words except `<unk>`. Raise an error if it has no counts."""
     vocabulary, counts = model.vocabulary, model.vocabulary.counts
     if counts is None:
-        raise LexigraftError("The run kept no counts of its words, so it cannot be continued.")
+        raise LexigraftError("The earlier run saved no word counts, so it cannot be continued.")
     return {word: int(count) for word, count in zip(vocabulary.words, counts) if word != UNKNOWN}
 
 
 @torch.no_grad()
-def take_over(model: SkipGram, earlier: SkipGram) -> None:
-    """Copy the rows of all the words, contexts and n-grams that both models have."""
+def copy_shared_rows(model: SkipGram, earlier: SkipGram) -> None:
+    """Copy into `model` the rows of all the words, contexts and n-grams that it shares with `earlier`.
+
+    Mark the model as continued and, with `freeze`, the copied words and contexts as frozen. Raise an error if the
+    dimension, objective or subword settings differ.
+    """
     for name in ("dim", "objective", "subwords", "min_ngram", "max_ngram"):
         value = getattr(earlier.settings, name)
         require(getattr(model.settings, name) == value, f"A continued run must keep model.{name} {value}.")
-    words = _shared(model.vocabulary.words, earlier.vocabulary.words)
-    contexts = _shared(model.vocabulary.contexts, earlier.vocabulary.contexts)
+    words = _shared_rows(model.vocabulary.words, earlier.vocabulary.words)
+    contexts = _shared_rows(model.vocabulary.contexts, earlier.vocabulary.contexts)
     model.inputs[words.new] = earlier.inputs[words.old]
     model.outputs[contexts.new] = earlier.outputs[contexts.old]
     if model.settings.subwords:
-        ngrams = _shared(model.ngram_index.codes.tolist(), earlier.ngram_index.codes.tolist())
+        ngrams = _shared_rows(model.ngram_index.codes.tolist(), earlier.ngram_index.codes.tolist())
         model.ngrams[ngrams.new] = earlier.ngrams[ngrams.old]
         model.settle_own_rows(words.new.numpy())
     model.continued = True
@@ -50,14 +55,18 @@ def take_over(model: SkipGram, earlier: SkipGram) -> None:
     log.info("Continuing from %s words, with %s new ones.", f"{kept:,}", f"{len(model.inputs) - kept:,}")
 
 
-def _shared(new: list, old: list) -> _Shared:
+def _shared_rows(new: list, old: list) -> _SharedRows:
+    """Return the indices in `new` and in `old` of the keys that occur in both lists."""
     rows = {name: row for row, name in enumerate(old)}
     pairs = np.array([(row, rows[name]) for row, name in enumerate(new) if name in rows], np.int64).reshape(-1, 2)
-    return _Shared(*torch.from_numpy(pairs).T)
+    return _SharedRows(*torch.from_numpy(pairs).T)
 
 
-class GrownCorpus(Corpus):
-    """Counts are those of both texts. The tokens are renumbered in memory, and the files stay as they are."""
+class ContinuedCorpus(Corpus):
+    """A corpus whose vocabulary and counts also include those of an earlier text.
+
+    The tokens are renumbered in memory, and the files are not changed.
+    """
 
     def __init__(self, path: PathLike, earlier: Mapping[str, int], min_count: int) -> None:
         super().__init__(path)
@@ -74,4 +83,4 @@ class GrownCorpus(Corpus):
         self.columns["tokens"] = np.array([ids[word] for word, _ in stored], np.int32)[self.columns["tokens"]]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return GrownCorpus, (self.path, self._earlier, self._min_count)
+        return ContinuedCorpus, (self.path, self._earlier, self._min_count)

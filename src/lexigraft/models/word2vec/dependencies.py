@@ -21,10 +21,11 @@ _SENTENCES_AT_ONCE = 100_000
 
 
 class DependencyContexts:
-    """The vocabulary of contexts such as `scientist/nsubj` and `discovers/dobj-1`, and their pairs.
+    """The vocabulary of dependency contexts, such as `scientist/nsubj` and `discovers/dobj-1`, and a source of their
+    pairs.
 
-    A label is a relation's number or, after those, a preposition's word id. A context's key packs its word,
-    its label and its direction into one number.
+    A label is a relation's id or, numbered after the relations, a preposition's word id. A context's key packs its
+    word, its label and its direction into one integer.
     """
 
     def __init__(self, corpus: Corpus, settings: PairSettings, keep: np.ndarray) -> None:
@@ -52,6 +53,7 @@ class DependencyContexts:
         self.names = [self._name(key) for key in self._keys[by_count].tolist()]
 
     def pairs(self, sentences: np.ndarray, seed: int) -> NaturalPairs:
+        """Sample the (word, dependency context) pairs of these sentences, ordered by the word's position."""
         places, keys = self._arcs(sentences)
         tokens, tags = self._corpus.columns["tokens"], self._corpus.columns["tags"]
         places, contexts = _sample_pairs(
@@ -71,6 +73,7 @@ class DependencyContexts:
         return NaturalPairs(tokens[places], self._rows[contexts], CLASS_OF_TAG[tags[places]])
 
     def _arcs(self, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the focus word's corpus position and the context's key, for both directions of each arc."""
         corpus, columns = self._corpus, self._corpus.columns
         return _arcs(
             columns["tokens"],
@@ -83,6 +86,7 @@ class DependencyContexts:
         )
 
     def _count(self) -> tuple[np.ndarray, np.ndarray]:
+        """Count the contexts of the whole corpus, and return their sorted keys and their counts."""
         keys, counts = np.zeros(0, np.int64), np.zeros(0, np.int64)
         for start in range(0, len(self._corpus), _SENTENCES_AT_ONCE):
             sentences = np.arange(start, min(start + _SENTENCES_AT_ONCE, len(self._corpus)))
@@ -92,14 +96,23 @@ class DependencyContexts:
         return keys, counts
 
     def _label_weights(self, given: dict[str, float]) -> np.ndarray:
+        """Return a weight for each label: that `given` for the label, or else for its family, or else for `*`, or 1.
+
+        The family of `nmod:poss` is `nmod`, and that of `prep_of` is `prep`. Warn of given names that match no label.
+        """
         families = ["prep" if label.startswith("prep_") else label.partition(":")[0] for label in self._labels]
         if unknown := sorted(set(given) - {"*", *self._labels, *families}):
             known = ", ".join(sorted(self._corpus.relation_names))
-            log.warning("relation_weights names %s, which the corpus lacks. It has: %s.", ", ".join(unknown), known)
+            log.warning(
+                "Ignoring %s in data.relation_weights: the corpus has no such relation. Its relations are: %s.",
+                ", ".join(unknown),
+                known,
+            )
         default = given.get("*", 1.0)
         return np.array([given.get(label, given.get(family, default)) for label, family in zip(self._labels, families)])
 
     def _name(self, key: int) -> str:
+        """Decode a context's key into its name, `word/label`, with the suffix `-1` for the inverse direction."""
         word, label = divmod(key // 2, len(self._labels))
         return f"{self._corpus.words[word]}/{self._labels[label]}{'-1' * (key % 2)}"
 
@@ -109,7 +122,10 @@ def _arcs(
     tokens: np.ndarray, heads: np.ndarray, relations: np.ndarray, offsets: np.ndarray, sentences: np.ndarray,
     roles: np.ndarray, vocabulary: int,
 ) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
-    """For both directions of each arc: the focus word's place in the corpus, and the context's key."""
+    """Return the focus word's corpus position and the context's key, for both directions of each dependency arc.
+
+    Prepositions are collapsed into the label, as `roles` directs. Arcs to words outside the vocabulary are skipped.
+    """
     size = 0
     for sentence in sentences:
         size += 2 * (offsets[sentence + 1] - offsets[sentence])
@@ -149,7 +165,10 @@ def _sample_pairs(
     places: np.ndarray, keys: np.ndarray, tokens: np.ndarray, known: np.ndarray, word_starts: np.ndarray,
     weights: np.ndarray, keep_word: np.ndarray, keep_context: np.ndarray, seed: int,
 ) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
-    """Look contexts up, and repeat or drop each pair by its weight and by subsampling."""
+    """Look up each arc's key in `known`, and drop or repeat the pair according to its weight and to subsampling.
+
+    Return the sampled pairs' corpus positions, and their contexts' indices in `known`.
+    """
     size = len(places) * int(np.ceil(weights.max()))
     kept_places, contexts = np.empty(size, np.int64), np.empty(size, np.int64)
     made = 0

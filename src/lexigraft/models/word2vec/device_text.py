@@ -1,6 +1,6 @@
-"""A split of the corpus that lies on the GPU, where it is shuffled, subsampled and cut into windows.
+"""A split of the corpus held on the GPU, where it is shuffled, subsampled and cut into windows.
 
-No shape here depends on a value on the device, so the host never waits for it.
+No shape here depends on a value on the device, so the host never waits for the device.
 """
 
 from typing import NamedTuple
@@ -14,24 +14,28 @@ from lexigraft.models.word2vec.synonyms import MOST_COPIES, SynonymSampler
 from lexigraft.runs.settings.skipgram import PairSettings
 from lexigraft.sequences import Sequences
 
-# A part may need more synonyms than the sample that sets the number of layers.
+# A safety margin: a batch may need more synonyms than the sample from which the number of layers is estimated.
 _SPARE_COPIES = 1.2
 _ANY_CLASS = int(CLASS_OF_TAG[0])
 
 
-def _on(device: torch.device, array: np.ndarray) -> torch.Tensor:
+def _to_device(device: torch.device, array: np.ndarray) -> torch.Tensor:
+    """Copy a NumPy array to a tensor on the device."""
     return torch.tensor(array, device=device)
 
 
 class Lookup(NamedTuple):
-    """For each token id, its row in a table and its chance of surviving subsampling."""
+    """Two arrays indexed by token id: the token's row in a table, and its probability of surviving subsampling."""
 
     rows: np.ndarray
     keep: np.ndarray
 
 
 class DeviceCorpus:
-    """The columns that all splits share. `contexts` is given where each sentence is one (word, context) pair."""
+    """The corpus's arrays on the device, which all splits share.
+
+    `contexts` is given for a corpus in which each sentence is one (word, context) pair.
+    """
 
     def __init__(
         self,
@@ -42,15 +46,15 @@ class DeviceCorpus:
         device: torch.device,
     ) -> None:
         self.device, self.offsets = device, offsets
-        self.tokens = _on(device, columns["tokens"])
-        self.classes = _on(device, CLASS_OF_TAG[columns["tags"]]) if "tags" in columns else None
-        self.words = [_on(device, each) for each in words]
-        self.contexts = contexts and [_on(device, each) for each in contexts]
+        self.tokens = _to_device(device, columns["tokens"])
+        self.classes = _to_device(device, CLASS_OF_TAG[columns["tags"]]) if "tags" in columns else None
+        self.words = [_to_device(device, each) for each in words]
+        self.contexts = contexts and [_to_device(device, each) for each in contexts]
         self._host_keep = words.keep, contexts.keep if contexts else None
         self._host_tokens = columns["tokens"]
 
     def kept_share(self) -> float:
-        """About what share of the places survives subsampling."""
+        """Estimate, from a random sample, the fraction of the corpus's positions that survive subsampling."""
         tokens, (words, contexts) = self._host_tokens, self._host_keep
         places = np.random.default_rng(0).integers(len(tokens), size=10_000)
         if contexts is None:
@@ -59,20 +63,23 @@ class DeviceCorpus:
 
 
 class DeviceSynonyms:
-    """`SynonymSampler` for bands. `copies` is about how many each eligible word needs."""
+    """A `SynonymSampler` on the device, for bands. `copies` is about how many synonyms each eligible word needs."""
 
     def __init__(self, sampler: SynonymSampler, copies: float, device: torch.device) -> None:
         links: Sequences = sampler.links
         self._ratio, self._classes = sampler.ratio, sampler.classes
         self.layers = int(min(MOST_COPIES, max(1, np.ceil(_SPARE_COPIES * copies))))
-        self._offsets, self._targets = _on(device, links.offsets).long(), _on(device, links.values).int()
+        self._offsets, self._targets = _to_device(device, links.offsets).long(), _to_device(device, links.values).int()
         weighted = len(sampler.cumulative) > 1
-        self._cumulative = _on(device, sampler.cumulative) if weighted else None
+        self._cumulative = _to_device(device, sampler.cumulative) if weighted else None
 
     def layers_for(
         self, words: torch.Tensor, classes: torch.Tensor, pairs: torch.Tensor, generator: torch.Generator
     ) -> torch.Tensor:
-        """A synonym, or -1, for each layer and place. `pairs` counts each place's natural pairs."""
+        """Sample a synonym id, or -1 for none, for each layer and each position in `words`.
+
+        `classes` are the words' parts of speech, and `pairs` counts each position's pairs in the text.
+        """
         entry = words.clamp(min=0).long() * self._classes + classes.clamp(max=self._classes - 1)
         first, last = self._offsets[entry], self._offsets[entry + 1]
         eligible = (last > first) & (classes != NO_CLASS) & (pairs > 0)
@@ -88,6 +95,8 @@ class DeviceSynonyms:
 
 
 class DeviceText:
+    """The sentences of one split on the device, from which batches are made as bands."""
+
     def __init__(
         self, corpus: DeviceCorpus, sentences: np.ndarray, settings: PairSettings, synonyms: DeviceSynonyms | None
     ) -> None:
@@ -96,7 +105,11 @@ class DeviceText:
         self._per_pair = settings.window_sampling == "pair"
         starts = corpus.offsets[sentences].astype(np.int64)
         lengths = np.ones_like(starts) if corpus.contexts else corpus.offsets[sentences + 1] - starts
-        self._starts, self._lengths, self._size = _on(device, starts), _on(device, lengths), int(lengths.sum())
+        self._starts, self._lengths, self._size = (
+            _to_device(device, starts),
+            _to_device(device, lengths),
+            int(lengths.sum()),
+        )
         self._kept = corpus.kept_share()
         self._generator = torch.Generator(device)
         self._order: tuple[int, torch.Tensor, torch.Tensor] | None = None
@@ -104,21 +117,25 @@ class DeviceText:
         self._distances, self._bits = (bits - self._window).abs(), (1 << bits) * (bits != self._window)
 
     def band(self, index: int, count: int, order_seed: int, seed: int) -> Band:
-        """Part `index` of `count` equal parts of the text, whose sentences are in the order of `order_seed`."""
+        """Build the `Band` for part `index` of `count` equal parts of the text: subsample it, draw windows, add
+        synonyms.
+
+        `order_seed` shuffles the sentences, and `seed` drives the sampling.
+        """
         corpus, generator = self._corpus, self._generator
-        ends, shifts = self._ordered(order_seed)
+        ends, shifts = self._shuffle(order_seed)
         generator.manual_seed(seed)
         places = torch.arange(self._size * index // count, self._size * (index + 1) // count, device=corpus.device)
         sentences = torch.searchsorted(ends, places, right=True, out_int32=True)
         places += shifts[sentences]
-        words, keep = self._looked_up(corpus.words, places)
+        words, keep = self._look_up(corpus.words, places)
         columns = [words, sentences]
         if corpus.contexts:
-            columns[1], context_keep = self._looked_up(corpus.contexts, places + 1)
+            columns[1], context_keep = self._look_up(corpus.contexts, places + 1)
             keep = keep * context_keep
         if self._synonyms and corpus.classes is not None:
             columns.append(corpus.classes[places].int())
-        kept = _compacted(columns, torch.rand(len(keep), generator=generator, device=corpus.device) < keep)
+        kept = _compact(columns, torch.rand(len(keep), generator=generator, device=corpus.device) < keep)
 
         words = kept[0]
         if corpus.contexts:
@@ -135,8 +152,12 @@ class DeviceText:
         flags[0].zero_()
         return Band(focus, contexts, masks, flags, self._window, (pairs * (focus >= 0)).sum(), self._kept)
 
-    def _ordered(self, seed: int) -> tuple[torch.Tensor, torch.Tensor]:
-        """Where each sentence ends in the shuffled text, and how far from there it lies in the corpus."""
+    def _shuffle(self, seed: int) -> tuple[torch.Tensor, torch.Tensor]:
+        """Shuffle the sentences by `seed`, and return two tensors, which are cached until the seed changes.
+
+        They hold each sentence's end in the shuffled text, and the offset from its shuffled position to its corpus
+        position.
+        """
         if self._order is None or self._order[0] != seed:
             generator = self._generator.manual_seed(seed)
             order = torch.randperm(len(self._starts), generator=generator, device=self._corpus.device)
@@ -145,14 +166,18 @@ class DeviceText:
             self._order = seed, ends, self._starts[order] - (ends - lengths)
         return self._order[1:]
 
-    def _looked_up(self, lookup: list[torch.Tensor], places: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def _look_up(self, lookup: list[torch.Tensor], places: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Return the table row and the probability of being kept, for the token at each of these corpus positions."""
         rows, keep = lookup
         # The last entry stands for every word outside the vocabulary.
         tokens = self._corpus.tokens[places].clamp_(max=len(rows) - 1)
         return rows[tokens], keep[tokens]
 
     def _windows(self, sentences: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """Each place's mask, and its number of pairs."""
+        """Draw a window for each position, and return the bit masks of their contexts and their numbers of contexts.
+
+        `sentences` has each position's sentence number, or -1 for an empty position. No window leaves its sentence.
+        """
         window, size = self._window, len(sentences)
         around = torch.nn.functional.pad(sentences, (window, window + 1), value=-1).unfold(0, 2 * window + 1, 1)[:size]
         shape = around.shape if self._per_pair else (size, 1)
@@ -163,8 +188,8 @@ class DeviceText:
         return bits.sum(1, dtype=torch.int32), bits.count_nonzero(1)
 
 
-def _compacted(columns: list[torch.Tensor], kept: torch.Tensor) -> torch.Tensor:
-    """The kept values of each column, and then -1 up to its length."""
+def _compact(columns: list[torch.Tensor], kept: torch.Tensor) -> torch.Tensor:
+    """Stack the columns, move the entries marked in `kept` to the front of each, and fill the rest with -1."""
     values, size = torch.stack(columns), len(kept)
     # Dropped values fill the far end, so that no two are written to one place.
     before = kept.cumsum(0)

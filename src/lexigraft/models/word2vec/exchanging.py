@@ -1,4 +1,4 @@
-"""When the ranks of a fused skip-gram exchange their rows."""
+"""The schedule on which the ranks of a fused skip-gram exchange their rows."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -8,26 +8,31 @@ import torch
 from lexigraft.kernels.engine import Band, PairBatch, WindowBatch
 from lexigraft.kernels.exchange import RowExchange
 
-# A checkpoint, and so a stop, waits for a whole exchange.
-_ONE_WHOLE_IN = 8
+# One exchange in this many sends all changed rows. Saving a checkpoint, and so stopping, waits for such a full one.
+_FULL_EXCHANGE_INTERVAL = 8
 
 
-class Exchanging:
-    """Every `every` steps. On a GPU, it travels during the next step, unless the run is deterministic."""
+class ExchangeSchedule:
+    """Runs a `RowExchange` every `every` steps. On a GPU it overlaps the next step, unless the run is deterministic."""
 
     def __init__(self, exchange: RowExchange, every: int) -> None:
         self._exchange, self._every = exchange, every
-        self._one_whole_in = _ONE_WHOLE_IN if exchange.has_partial_exchanges else 1
+        self._full_exchange_interval = _FULL_EXCHANGE_INTERVAL if exchange.has_partial_exchanges else 1
         self._unshared_steps, self._partial_exchanges, self._just_exchanged = 0, 0, False
 
     @property
-    def ranks_have_just_met(self) -> bool:
+    def just_synchronized(self) -> bool:
+        """Return whether the ranks have just completed a full exchange, so that a checkpoint may be saved."""
         return not self._partial_exchanges and (self._just_exchanged or not self._unshared_steps)
 
     @contextmanager
     def around_step(self, batch: PairBatch | Band | WindowBatch, rate: float, last_of_epoch: bool) -> Iterator[None]:
+        """Wrap one training step: count its batch, and exchange rows during or after the step if that is due.
+
+        The last step of an epoch is always followed by a full exchange.
+        """
         self._just_exchanged = self._unshared_steps >= self._every
-        with self._exchange.in_flight(self._next_is_whole()) if self._just_exchanged else nullcontext():
+        with self._exchange.merge_in_background(self._next_is_whole()) if self._just_exchanged else nullcontext():
             yield
         self._exchange.count(batch, rate)
         self._unshared_steps = 1 if self._just_exchanged else self._unshared_steps + 1
@@ -40,7 +45,7 @@ class Exchanging:
             self._unshared_steps = 0
 
     def synchronize(self) -> bool:
-        """Make the tables equal on all ranks, and say whether they changed."""
+        """Make the tables equal on all ranks, and return whether that needed an exchange."""
         differ = bool(self._unshared_steps or self._partial_exchanges)
         self._unshared_steps = self._partial_exchanges = 0
         if differ:
@@ -48,6 +53,6 @@ class Exchanging:
         return differ
 
     def _next_is_whole(self) -> bool:
-        """Counts an exchange that is about to begin."""
-        self._partial_exchanges = (self._partial_exchanges + 1) % self._one_whole_in
+        """Count an exchange that is about to begin, and return whether it should be a full one."""
+        self._partial_exchanges = (self._partial_exchanges + 1) % self._full_exchange_interval
         return not self._partial_exchanges

@@ -9,7 +9,7 @@ from lexigraft.corpus.passages import TAGS
 from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH
 from lexigraft.text.tokenizer import Tokenizer
 
-# A focus word's class is its place in PARTS_OF_SPEECH, or this for one that is never replaced.
+# A focus word's class is its index in PARTS_OF_SPEECH, or NO_CLASS if the word is never replaced by a synonym.
 NO_CLASS = 255
 _CLASS_NAMES = {"NOUN": "noun", "VERB": "verb", "ADJ": "adjective", "ADV": "adverb", "X": "any"}
 CLASS_OF_TAG = np.array(
@@ -18,7 +18,7 @@ CLASS_OF_TAG = np.array(
 
 
 class NaturalPairs(NamedTuple):
-    """Pairs found in the text, with the class of each focus word."""
+    """Pairs found in the text itself, with the part-of-speech class of each focus word."""
 
     focus: np.ndarray
     context: np.ndarray
@@ -27,7 +27,10 @@ class NaturalPairs(NamedTuple):
 
 @dataclass(frozen=True)
 class PairVocabulary:
-    """The rows of both tables. Where words are contexts, `contexts` begins with `words`."""
+    """The labels and counts of the rows of the input table (`words`) and the output table (`contexts`).
+
+    If words also serve as contexts, `contexts` begins with `words`.
+    """
 
     words: list[str]
     contexts: list[str]

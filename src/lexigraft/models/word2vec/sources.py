@@ -1,4 +1,4 @@
-"""All the pair sources of one run, joined into batches."""
+"""The sources of skip-gram's training pairs: windows, dependency contexts, files of pairs, and lexicons."""
 
 import numpy as np
 import torch
@@ -24,10 +24,13 @@ from lexigraft.text.vocabulary import MOST_TERM_WORDS, Vocabulary
 UNKNOWN = "<unk>"
 KeptWords = tuple[np.ndarray, np.ndarray, np.ndarray]
 _CHUNK = 1 << 22
-_PERCENT_APART = 50
+# How often a multi-word term is trained as its separate words.
+_SPLIT_TERM_PERCENT = 50
 
 
 class PairSources:
+    """Builds the vocabularies of words and contexts, and makes the training pairs of any sentences."""
+
     def __init__(self, corpus: Corpus, settings: PairSettings) -> None:
         self._corpus, self._settings = corpus, settings
         self._given = GivenPairs(corpus, settings) if corpus.settings.format == "pairs" else None
@@ -36,7 +39,7 @@ class PairSources:
         if self._given:
             require(
                 settings.lexicon_contexts == "none",
-                "lexicon_contexts needs text, not word and context pairs.",
+                "data.lexicon_contexts needs text, but this corpus holds (word, context) pairs. Set it to none.",
             )
             words, counts = self._given.words.names, self._given.words.counts
         elif settings.keep_unknown and UNKNOWN not in words:
@@ -62,7 +65,7 @@ class PairSources:
         self._neighbours: Sequences | None = None
 
     def link(self, knowledge: Knowledge) -> None:
-        """Add the pairs that the settings take from lexicons."""
+        """Load the lexicon links that the settings use, for synonym substitution and as extra contexts."""
         settings, counts = self._settings, self.vocabulary.counts
         if for_synonyms := settings.for_synonyms(knowledge):
             classes = PARTS_OF_SPEECH if self._corpus.annotation != "none" else ("any",)
@@ -72,7 +75,11 @@ class PairSources:
         if for_contexts := settings.for_contexts(knowledge):
             self._neighbours = self._links(for_contexts, ("any",))
 
-    def natural(self, sentences: np.ndarray, seed: int, kept: KeptWords | None = None) -> NaturalPairs:
+    def natural_pairs(self, sentences: np.ndarray, seed: int, kept: KeptWords | None = None) -> NaturalPairs:
+        """Return the pairs that the sentences themselves give: window pairs, dependency pairs, or those of a pair file.
+
+        `kept` is the subsampled text, if the caller already has it.
+        """
         if self._given:
             return self._given.pairs(sentences, seed)
         parts = []
@@ -88,10 +95,17 @@ class PairSources:
         return parts[0] if len(parts) == 1 else NaturalPairs(*map(np.concatenate, zip(*parts)))
 
     def augmented(self, sentences: np.ndarray, seed: int) -> tuple[np.ndarray, ...]:
-        """Focus words, contexts, and which pairs come from a lexicon."""
+        """Return the sentences' pairs together with those that lexicons add, as focus words, contexts and flags.
+
+        The flags mark the pairs from a lexicon.
+        """
         kept = self._kept_words(sentences, seed) if self._neighbours else None
-        natural = self.natural(sentences, seed, kept)
-        pairs: tuple[np.ndarray, ...] = (natural.focus, natural.context, np.zeros(len(natural.focus), bool))
+        natural = self.natural_pairs(sentences, seed, kept)
+        pairs: tuple[np.ndarray, ...] = (
+            natural.focus,
+            natural.context,
+            np.zeros(len(natural.focus), bool),
+        )
         if self._synonyms:
             pairs = self._synonyms.augment(natural, seed + 4)
         if self._neighbours and kept:
@@ -102,17 +116,18 @@ class PairSources:
 
     @property
     def has_only_windows(self) -> bool:
-        """Whether `windows` stands for all the pairs of `augmented`."""
+        """Return whether all the pairs come from plain windows, so that `windows` can replace `augmented`."""
         others = self._dependencies or self._synonyms or self._neighbours
         return self._windows and not others and self._settings.window_sampling == "focus"
 
     def windows(self, sentences: np.ndarray, seed: int) -> Windows:
+        """Subsample the sentences, and draw a window around each word that remains."""
         words, _, ends = self._kept_words(sentences, seed)
         windows: Windows = draw_windows(words, ends, self._settings.window, seed + 1)
         return windows
 
     def why_not_on_device(self) -> str | None:
-        """What keeps these pairs from being made on a GPU."""
+        """Return a phrase naming the feature that prevents making these pairs on a GPU, or None."""
         reasons = {
             "dependency contexts": self._dependencies,
             "lexicon_contexts": self._neighbours,
@@ -122,32 +137,40 @@ class PairSources:
         return next((reason for reason, holds in reasons.items() if holds), None)
 
     def on_device(self, device: torch.device, sample: np.ndarray) -> tuple[DeviceCorpus, DeviceSynonyms | None]:
-        """`sample` is some sentences, which show how much of the text has synonyms."""
+        """Copy the corpus and the synonym sampler, if there is one, to the device, and return both.
+
+        `sample` holds the indices of some sentences, from which the share of the text that has synonyms is estimated.
+        """
         words, contexts = Lookup(np.arange(len(self._keep), dtype=np.int32), self._keep), None
         if self._given:
             words, contexts = (Lookup(each.rows, each.keep) for each in (self._given.words, self._given.contexts))
         corpus = DeviceCorpus(self._corpus.columns, self._corpus.offsets, words, contexts, device)
         if not self._synonyms:
             return corpus, None
-        copies, _ = self._synonyms.copies_needed(self.natural(sample, 0))
+        copies, _ = self._synonyms.copies_needed(self.natural_pairs(sample, 0))
         return corpus, DeviceSynonyms(self._synonyms, copies, device)
 
     def check_ratio(self, sentences: np.ndarray) -> None:
-        """Warn if the lexicon covers too little of these sentences for the ratio asked for."""
-        reachable = self._synonyms.reachable_ratio(self.natural(sentences, 0)) if self._synonyms else 1.0
+        """Warn if too few words of these sentences have synonyms to reach `synonym_ratio`."""
+        reachable = self._synonyms.reachable_ratio(self.natural_pairs(sentences, 0)) if self._synonyms else 1.0
         if reachable < self._settings.synonym_ratio:
             log.warning(
-                "The lexicon covers so few words that about %.2g%% of pairs will be augmented, not %.2g%%: "
-                "a natural pair gets at most %d copies.",
+                "The lexicon covers so few words that only about %.2g%% of training pairs will use a synonym, not the "
+                "%.2g%% of data.synonym_ratio. Each pair from the text is copied at most %d times.",
                 100 * reachable, 100 * self._settings.synonym_ratio, MOST_COPIES,
             )  # fmt: skip
 
     def _kept_words(self, sentences: np.ndarray, seed: int) -> KeptWords:
+        """Subsample the sentences, and return the kept words, their corpus positions and the sentences' ends."""
         corpus = self._corpus
         arguments = corpus.columns["tokens"], corpus.offsets, sentences, self._keep, seed
         return keep_words(*arguments) if self._parts is None else keep_words_and_terms(*arguments, self._parts)
 
     def _links(self, knowledge: Knowledge, classes: tuple[str, ...]) -> Sequences:
+        """Return the vocabulary rows that the lexicons link to each word, for each part of speech in `classes`.
+
+        Add the lexicons to `self.lexicons`, and raise an error if they give no link.
+        """
         lexicon, language = knowledge.synonyms_and_antonyms(self.words), knowledge.language
         self.lexicons += [each.only("synonyms", "antonyms") for each in knowledge.lexicons]
         words, names = self.vocabulary.words, ", ".join(each.reading.name for each in knowledge.as_given())
@@ -162,7 +185,7 @@ class PairSources:
 
 
 class _Column:
-    """The vocabulary of the first or the second field."""
+    """The vocabulary of one column, the words or the contexts, of a corpus of (word, context) pairs."""
 
     def __init__(self, corpus: Corpus, tokens: np.ndarray, min_count: int, sample: float, option: str) -> None:
         types = corpus.types
@@ -170,19 +193,22 @@ class _Column:
         for start in range(0, len(tokens), _CHUNK):
             counts += np.bincount(tokens[start : start + _CHUNK], minlength=len(types))
         kept = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= min_count)]
-        require(len(kept), f"{option} {min_count} leaves nothing of the pairs in {corpus.path}. Lower it.")
+        require(len(kept), f"{option} {min_count} filters out all the pairs in {corpus.path}. Lower it.")
         self.tokens, self.names, self.counts = tokens, [types[token] for token in kept], counts[kept]
         self.rows, self.keep = np.zeros(len(types), np.int32), np.zeros(len(types), np.float32)
         self.rows[kept], self.keep[kept] = np.arange(len(kept)), keep_probabilities(self.counts, sample)
 
 
 class GivenPairs:
+    """The source of pairs for a corpus in which each sentence is one (word, context) pair."""
+
     def __init__(self, corpus: Corpus, settings: PairSettings) -> None:
         tokens, sample = corpus.columns["tokens"], settings.sample
         self.words = _Column(corpus, tokens[0::2], corpus.settings.min_count, sample, "min_count")
         self.contexts = _Column(corpus, tokens[1::2], settings.context_min_count, sample, "context_min_count")
 
     def pairs(self, sentences: np.ndarray, seed: int) -> NaturalPairs:
+        """Subsample the pairs with these sentence indices, and return them as table rows."""
         words, contexts = self.words.tokens[sentences], self.contexts.tokens[sentences]
         kept = np.random.default_rng(seed).random(len(words)) < self.words.keep[words] * self.contexts.keep[contexts]
         classes = np.full(np.count_nonzero(kept), PARTS_OF_SPEECH.index("any"), np.uint8)
@@ -193,9 +219,10 @@ class GivenPairs:
 def keep_words_and_terms(
     tokens: np.ndarray, offsets: np.ndarray, sentences: np.ndarray, keep: np.ndarray, seed: int, parts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Subsample as `keep_words` does, but often read a term as its parts, so that they get its contexts too.
+    """Subsample as `keep_words` does, but first split each multi-word term into its parts half of the time.
 
-    `parts` has a row for each entry of `keep`, filled up with -1.
+    The parts then get the term's contexts too. `parts` has a row for each entry of `keep`, padded with -1. Return the
+    kept words, their corpus positions and the sentences' ends.
     """
     size = 0
     for sentence in sentences:
@@ -210,7 +237,7 @@ def keep_words_and_terms(
                 depth -= 1
                 draws += 1
                 word, bits = waiting[depth], random_bits(seed, draws)
-                if parts[word, 0] >= 0 and below(bits, 100) < _PERCENT_APART:
+                if parts[word, 0] >= 0 and below(bits, 100) < _SPLIT_TERM_PERCENT:
                     for column in range(MOST_TERM_WORDS - 1, -1, -1):
                         if parts[word, column] >= 0 and depth < MOST_TERM_WORDS:
                             waiting[depth] = parts[word, column]
@@ -223,7 +250,10 @@ def keep_words_and_terms(
 
 
 def parts_table(corpus: Corpus) -> np.ndarray:
-    """Return the rows of each term's parts. The last row stands for every word outside the vocabulary."""
+    """Return a table with the word ids of each multi-word term's parts, padded with -1, indexed by the term's id.
+
+    Other words' rows are all -1. The last row stands for every word outside the vocabulary.
+    """
     outside = len(corpus.words)
     rows = {word: row for row, word in enumerate(corpus.words)}
     table = np.full((outside + 1, MOST_TERM_WORDS), -1, np.int32)

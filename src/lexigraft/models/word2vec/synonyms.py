@@ -8,12 +8,16 @@ from lexigraft.models.word2vec.pairs import NO_CLASS, NaturalPairs
 from lexigraft.randomness import below, fraction, random_bits
 from lexigraft.sequences import Sequences
 
-# A small glossary would otherwise drown its few words' own contexts to reach the ratio.
+# The most copies of one pair. Without a cap, a small glossary's copies would swamp its words' real pairs.
 MOST_COPIES = 4.0
 
 
 class SynonymSampler:
-    """`links` has `classes` entries for each word: one, or one for each part of speech."""
+    """Adds copies of the text's pairs with a synonym as the focus word, until they are `ratio` of all pairs.
+
+    `links` has `classes` lists of synonyms for each word: one list, or one for each part of speech. With `counts`,
+    synonyms are chosen in proportion to their frequency.
+    """
 
     def __init__(self, links: Sequences, classes: int, ratio: float, counts: np.ndarray | None) -> None:
         self.links, self.classes, self.ratio = links, classes, ratio
@@ -22,26 +26,32 @@ class SynonymSampler:
         self.cumulative = np.concatenate([[0], np.cumsum(weights)]).astype(np.float64)
 
     def reachable_ratio(self, pairs: NaturalPairs) -> float:
+        """Return the highest possible share of augmented pairs, with `MOST_COPIES` copies of each eligible pair."""
         copies = MOST_COPIES * _count_eligible(pairs.focus, pairs.classes, self._degrees, self.classes)
         return copies / max(1, copies + len(pairs.focus))
 
     def copies_needed(self, pairs: NaturalPairs) -> tuple[float, int]:
-        """The copies of each eligible pair that make up the ratio, and how many pairs are eligible."""
+        """Return the copies of each eligible pair that are needed to reach the ratio, and the number of eligible pairs.
+
+        A pair is eligible if its focus word has a synonym. The copies are capped at `MOST_COPIES`.
+        """
         eligible = _count_eligible(pairs.focus, pairs.classes, self._degrees, self.classes)
         return min(MOST_COPIES, self.ratio / (1 - self.ratio) * len(pairs.focus) / max(1, eligible)), eligible
 
     def augment(self, pairs: NaturalPairs, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """All the natural pairs, with as many augmented ones among them as make up the ratio."""
+        """Insert synonym copies among the pairs to reach the ratio, and return the focus words, contexts and flags."""
         return _with_synonyms(*pairs, *self.links, self.classes, self.cumulative, *self.copies_needed(pairs), seed)
 
 
 @njit(inline="always")
 def _entry(word: int, word_class: int, classes: int) -> int:
+    """Return the index in the links table for a word and its part-of-speech class."""
     return np.uint64(word * classes + min(word_class, classes - 1))  # type: ignore[return-value]
 
 
 @compiled(nogil=True)
 def _count_eligible(focus: np.ndarray, focus_classes: np.ndarray, degrees: np.ndarray, classes: int) -> int:
+    """Count the pairs whose focus word may be replaced, and has a synonym for its part of speech."""
     eligible = 0
     for pair in range(len(focus)):
         eligible += (focus_classes[pair] != NO_CLASS) & (degrees[_entry(focus[pair], focus_classes[pair], classes)] > 0)
@@ -53,6 +63,11 @@ def _with_synonyms(
     focus: np.ndarray, context: np.ndarray, focus_classes: np.ndarray, offsets: np.ndarray, targets: np.ndarray,
     classes: int, cumulative: np.ndarray, copies: float, eligible: int, seed: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:  # fmt: skip
+    """Return the pairs' focus words, contexts and augmented flags, with synonym copies inserted.
+
+    After each eligible word's pairs come, on average, `copies` copies of them with a sampled synonym as the focus. The
+    synonym is chosen by the `cumulative` weights if there are any, and otherwise uniformly.
+    """
     size = len(focus) + int(np.ceil(copies)) * eligible
     all_focus, all_context, is_augmented = np.empty(size, np.int32), np.empty(size, np.int32), np.zeros(size, np.bool_)
     # Copies are due at even intervals from a random start, which keeps their number close to what is asked.
@@ -84,7 +99,10 @@ def _with_synonyms(
 def lexicon_context_pairs(
     words: np.ndarray, offsets: np.ndarray, targets: np.ndarray, use_all: bool, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each word, one sampled neighbour as its context, or every neighbour (Kiela et al. 2015)."""
+    """Pair each word with one sampled lexicon neighbour or, with `use_all`, with all of them (Kiela et al. 2015).
+
+    Return the focus words and the contexts.
+    """
     size = 0
     for word in words:
         degree = offsets[word + 1] - offsets[word]

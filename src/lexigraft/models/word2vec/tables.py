@@ -1,4 +1,4 @@
-"""Skip-gram's weights: its tables, how they start, and the vectors that they give."""
+"""Skip-gram's weight tables, their initialisation, and their conversion to `Vectors`."""
 
 from dataclasses import asdict
 from typing import Any
@@ -24,9 +24,10 @@ from lexigraft.vectors.vectors import Vectors, check_partition
 
 
 class SkipGramTables(VectorModule):
-    """`inputs` has a row for each word and `outputs` for each context, padded with zeros to whole cache lines.
+    """The weights of a skip-gram model, without the training logic.
 
-    With subwords, `own` and `ngrams` are learned, and `inputs` is composed of them.
+    `inputs` has a row for each word and `outputs` for each context, padded with zeros to whole cache lines. With
+    subwords, `own` and `ngrams` are learned, and `inputs` is composed from them.
     """
 
     method = "skipgram"
@@ -47,7 +48,7 @@ class SkipGramTables(VectorModule):
         check_table(self.settings.vectors, vocabulary.words, vocabulary.contexts)
         require(
             self.settings.objective != "cbow" or vocabulary.contexts == vocabulary.words,
-            "CBOW needs the words of a window as its contexts.",
+            "CBOW needs a window's words as its contexts. For other contexts, set model.objective to skipgram.",
         )
         require_room(torch.device("cpu"), len(vocabulary.words) + len(vocabulary.contexts), self.settings.dim)
         inputs, outputs = self._starting_tables(pretrained)
@@ -59,7 +60,7 @@ class SkipGramTables(VectorModule):
             self._add_subwords(inputs)
 
     def vectors(self, table: Table | None = None) -> Vectors:
-        """Return a copy of the word vectors. `table` is `input`, `output` or `sum`, and by default the settings'."""
+        """Return a copy of the word vectors. `table` is `input`, `output` or `sum`. Default: the setting `vectors`."""
         self._compose_all()
         settings, words, contexts = self.settings, self.vocabulary.words, self.vocabulary.contexts
         inputs, outputs = (each.detach()[:, : settings.dim].cpu().numpy() for each in (self.inputs, self.outputs))
@@ -70,9 +71,10 @@ class SkipGramTables(VectorModule):
         return vectors
 
     def labels(self, table: Table | None = None) -> Vocabulary:
+        """Return the vocabulary of `vectors(table)`, which is cached between calls."""
         words = self.vocabulary.words
         keys = keys_of(table or self.settings.vectors, words, self.vocabulary.contexts)
-        if self._labels is None or self._labels.words != keys:  # Its index of words is worth keeping.
+        if self._labels is None or self._labels.words != keys:  # Cached, since its word index is slow to build.
             self._labels = labelled(keys, words, self.vocabulary.counts, self.vocabulary.tokenizer)
         return self._labels
 
@@ -90,17 +92,23 @@ class SkipGramTables(VectorModule):
         return functional.embedding(ids, self.outputs, sparse=self._sparse)[..., : self.settings.dim]
 
     def activated_contexts(self, word: str, topn: int = 10) -> list[tuple[str, float]]:
-        """The contexts whose vectors have the largest dot product with the word's."""
+        """Return the `topn` contexts whose output vectors have the largest dot product with the word's, with the
+        scores.
+        """
         row = self.vectors("input").row_of(word)
         best = (self.outputs.detach() @ self.inputs.detach()[row]).topk(min(topn, len(self.outputs)))
         return [(self.vocabulary.contexts[n], score) for n, score in zip(best.indices.tolist(), best.values.tolist())]
 
     def settle_own_rows(self, rows: np.ndarray) -> None:
-        """After these words' input vectors and the n-grams were set from outside."""
+        """Adjust these words' own rows so that, with their n-grams, they add up to their current input vectors.
+
+        Call this after setting the input vectors and the n-grams directly.
+        """
         assert self._subwords is not None
         self._subwords.settle(self._subword_tables, rows)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Add the model's description to the checkpoint, and bring the composed input vectors up to date."""
         super().on_save_checkpoint(checkpoint)
         self._compose_all()  # The checkpoint shares the tables' memory, and `inputs` is what readers take.
 
@@ -109,14 +117,23 @@ class SkipGramTables(VectorModule):
         return SubwordTables(self.inputs, self.own, self.ngrams)
 
     def _learned_tables(self) -> list[torch.Tensor]:
+        """Return the tables that training updates: own rows, n-grams and outputs with subwords, or else inputs and
+        outputs.
+        """
         return [self.own, self.ngrams, self.outputs] if self.settings.subwords else [self.inputs, self.outputs]
 
     def _compose_all(self) -> None:
+        """Recompute the input table from the own rows and the n-grams, if it is out of date."""
         if self._subwords and self._stale:
             self._subwords.compose_all(self._subword_tables)
             self._stale = False
 
     def _starting_tables(self, pretrained: Vectors | None) -> tuple[np.ndarray, np.ndarray]:
+        """Return the initial input and output tables: small random inputs, or pretrained ones, and zero outputs.
+
+        With `start` set to `thesis`, the outputs are random too, and words that the pretrained vectors lack start at
+        zero.
+        """
         dim, thesis = self.settings.dim, self.settings.start == "thesis"
         inputs, outputs = (padded_table(len(rows), dim) for rows in (self.vocabulary.words, self.vocabulary.contexts))
         generator = np.random.default_rng(self._seed)
@@ -133,6 +150,10 @@ class SkipGramTables(VectorModule):
         return inputs, outputs
 
     def _add_subwords(self, inputs: np.ndarray) -> None:
+        """Create the n-gram index, a zero n-gram table, and the words' own rows as a copy of `inputs`.
+
+        `inputs` is then composed from those tables, and gets no gradient itself.
+        """
         self.ngram_index = NgramIndex(self.vocabulary.words, self.settings.min_ngram, self.settings.max_ngram)
         sizes = len(inputs), max(1, len(self.ngram_index))
         require_room(torch.device("cpu"), sum(sizes), self.settings.dim)
@@ -143,6 +164,7 @@ class SkipGramTables(VectorModule):
         self._subwords = TorchSubwords(self.ngram_index.own, 1, fused=True)
 
     def _vocabulary_entry(self) -> dict[str, Any]:
+        """Return the words, contexts, counts and tokeniser as plain values for a checkpoint."""
         vocabulary = self.vocabulary
         return {
             # One string loads far faster than a list through torch's restricted unpickler.
@@ -154,6 +176,7 @@ class SkipGramTables(VectorModule):
         }
 
     @classmethod
-    def _vocabulary_in(cls, entry: dict[str, Any]) -> PairVocabulary:
+    def _vocabulary_from_entry(cls, entry: dict[str, Any]) -> PairVocabulary:
+        """Rebuild the `PairVocabulary` from a checkpoint's `lexigraft` entry."""
         words, contexts = entry["words"].split("\n"), entry["contexts"].split("\n")
         return PairVocabulary(words, contexts, entry["context_counts"].numpy(), *stored_labels(entry))

@@ -15,7 +15,10 @@ from lexigraft.training.callbacks.stopwatch import Stopwatch
 
 
 class History(Checkpoint):
-    """A `Checkpoint`, because Lightning calls those after the model has logged its epoch's means."""
+    """A callback that records each epoch's metrics and shows a progress bar.
+
+    It is a `Checkpoint`, because Lightning calls those after the model has logged its epoch's means.
+    """
 
     def __init__(self, run: RunFolder, show_bar: bool) -> None:
         self.epochs: list[dict[str, Any]] = []
@@ -26,9 +29,11 @@ class History(Checkpoint):
         self.furthest_step = 0
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        """Start timing the training."""
         self._clock.start()
 
     def on_train_batch_end(self, trainer: pl.Trainer, pl_module: Any, outputs: Any, batch: Any, batch_idx: int) -> None:
+        """Add the batch's time to the epoch's, and update the progress bar, opening it on the first batch."""
         if trainer.is_last_batch and pl_module.device.type == "cuda":
             torch.cuda.synchronize()
         self._clock.lap()
@@ -40,9 +45,11 @@ class History(Checkpoint):
         self._advance(batch_idx + 1, "" if loss is None else f"loss {loss:.3f}")
 
     def on_train_epoch_start(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        """Restart the timer, so that the time between epochs does not count."""
         self._clock.start()
 
     def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: Any) -> None:
+        """Record the epoch's time and metrics. On rank 0, log a summary line and write the run's metrics file."""
         self._close_bar()
         scores = {name: float(value) for name, value in trainer.callback_metrics.items()}
         record = {"epoch": trainer.current_epoch + 1, "step": trainer.global_step, "seconds": self._clock.seconds}
@@ -54,9 +61,11 @@ class History(Checkpoint):
             self._run.write_metrics(finished=False, epochs=self.epochs, furthest_step=self.furthest_step)
 
     def on_exception(self, trainer: pl.Trainer, pl_module: Any, exception: BaseException) -> None:
+        """Close the progress bar."""
         self._close_bar()
 
     def state_dict(self) -> dict[str, Any]:
+        """Return the finished epochs' records and the current epoch's seconds, for a checkpoint."""
         return {"epochs": self.epochs, "seconds": self._clock.seconds}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
