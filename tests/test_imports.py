@@ -91,7 +91,8 @@ def test_the_packaged_benchmarks_need_no_gensim(monkeypatch):
     monkeypatch.setitem(sys.modules, "gensim", None)
     vectors = random_vectors("love sex tiger cat book paper computer keyboard internet")
     rows = lexigraft.evaluate(vectors, tasks=["similarity", "analogies"])
-    assert {row.dataset for row in rows} == {"wordsim353", "questions-words"} and rows[0].value is not None
+    assert {row.dataset for row in rows} == {"wordsim353", "questions-words"}
+    assert rows[0].value is not None
     with pytest.raises(lexigraft.LexigraftError, match="pip install gensim"):
         vectors.to_gensim()
 

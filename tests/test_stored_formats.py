@@ -60,7 +60,8 @@ def test_a_study_continues_without_training_again(stored):
     table = Path("study/results.md").read_text()
     Path("study/results.md").unlink()
     lexigraft.study("study.yaml", "corpus", "study")
-    assert len(made) == 2 and all(path.read_bytes() == content for path, content in made.items())
+    assert len(made) == 2
+    assert all(path.read_bytes() == content for path, content in made.items())
     assert Path("study/results.md").read_text() == table
 
 
@@ -78,14 +79,16 @@ def version_2(tmp_path, monkeypatch):
 
 def test_version_2_of_a_corpus_and_a_lexicon(version_2):
     corpus, lexicon = lexigraft.Corpus("corpus"), lexigraft.load_lexicon("lexicon.txt")
-    assert list(corpus)[:3] == version_2["sentences"] and [term.key for term in corpus.terms] == ["heart_attack"]
+    assert list(corpus)[:3] == version_2["sentences"]
+    assert [term.key for term in corpus.terms] == ["heart_attack"]
     assert (lexicon.linked("IL-6", "broader"), lexicon.definitions_of("x-ray")) == (["cytokine"], ["A picture."])
 
 
 @pytest.mark.parametrize("source", ["run", "run/checkpoints/last.ckpt", "vectors.npz"])
 def test_version_2_of_vectors(version_2, source):
     vectors = lexigraft.load_vectors(source)
-    assert vectors.words == version_2["words"] and vectors.vocabulary.stored_tokenizer.splitter == "terms"
+    assert vectors.words == version_2["words"]
+    assert vectors.vocabulary.stored_tokenizer.splitter == "terms"
     np.testing.assert_allclose(vectors.matrix, version_2["matrix"])
 
 
@@ -105,7 +108,8 @@ def test_a_saved_model_of_the_stand_ins(version_2):
 
 def test_best_means_for_a_run_of_version_1_what_it_meant_then(stored):
     recipe = recipe_for(RunFolder("unfinished"), "best", {}, resume=True)
-    assert [step.method for step in recipe.specialize] == ["retrofit", "attract-repel"] and recipe.corpus.mask_digits
+    assert [step.method for step in recipe.specialize] == ["retrofit", "attract-repel"]
+    assert recipe.corpus.mask_digits
 
 
 @pytest.fixture(params=["v1", "v2"])

@@ -1,7 +1,6 @@
-"""Train word vectors from text and linguistic knowledge, and measure what the knowledge bought.
+"""Train word vectors from text and lexicons, and measure what the lexicons added.
 
-`__init__.pyi` lists the public names. Each is imported on first use, so that querying vectors does not
-wait for torch.
+`__init__.pyi` lists the public names. Each is imported on first use, so that querying vectors does not wait for torch.
 """
 
 from typing import Any
@@ -17,6 +16,7 @@ __all__ = [name for name in _PUBLIC if name in CORE_NAMES or not IS_CORE]
 
 
 def __getattr__(name: str) -> Any:
+    """Import a public name on first use. In lexigraft-core, raise `MissingLibrary` for a name that it omits."""
     if name in _PUBLIC and name not in CORE_NAMES:
         require_whole(f"lexigraft.{name}")
     return _import_name(name)

@@ -1,4 +1,4 @@
-"""How many cores there are to use, and running work on them."""
+"""Helpers that count the usable CPU cores and run work on threads and processes."""
 
 import os
 import time
@@ -16,7 +16,7 @@ from loky import ProcessPoolExecutor, cpu_count
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# SLURM numbers a batch script's and an interactive shell's step from here on.
+# SLURM gives step ids from this value up to batch scripts and interactive shells.
 _FIRST_SPECIAL_STEP = 0xFFFFFFF0
 _IDLE_SECONDS = 10
 _SECONDS_BETWEEN_CHECKS = 0.2
@@ -24,22 +24,22 @@ _SECONDS_BETWEEN_CHECKS = 0.2
 
 @cache
 def usable_cores() -> int:
-    """The cores that this process may use, given its affinity and its container's CPU quota."""
+    """Return the number of cores that this process may use, given its affinity and its container's CPU quota."""
 
     return int(cpu_count())
 
 
 def threads_per_process(requested: int | None, processes: int = 1) -> int:
-    """Return the threads that one process trains on: those `requested`, or else its cores, up to OMP_NUM_THREADS."""
+    """Return how many threads one process trains on: `requested`, or else its cores, capped by OMP_NUM_THREADS."""
     if requested:
         return requested
-    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()  # A list is for nested loops.
+    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()  # Later items are for nested loops.
     cores = cores_per_process(processes)
     return min(cores, int(limit) or cores) if limit.isdecimal() else cores
 
 
 def cores_per_process(processes: int) -> int:
-    """Return the cores of one of several processes that share this machine."""
+    """Return how many cores each of `processes` on this machine gets: an equal share, or what SLURM assigned."""
     own = os.environ.get("SLURM_CPUS_PER_TASK", "")
     # Lightning and torchrun set LOCAL_RANK for the ranks that they start inside one task.
     if own.isdecimal() and started_by_srun() and "LOCAL_RANK" not in os.environ:
@@ -48,7 +48,7 @@ def cores_per_process(processes: int) -> int:
 
 
 def started_by_srun() -> bool:
-    """Return whether this is one of a SLURM job's tasks, and was not started from its batch script or its shell."""
+    """Return whether `srun` started this process as a task, as opposed to a batch script or an interactive shell."""
     step, task = (os.environ.get(name, "") for name in ("SLURM_STEP_ID", "SLURM_PROCID"))
     if task not in ("", "0"):
         return True
@@ -69,7 +69,7 @@ def map_on_threads(function: Callable[[Item], Result], items: Sequence[Item]) ->
     The other threads are kept between calls, because starting one takes a tenth of a millisecond. `function` must not
     call this function again.
     """
-    others = [_kept_threads().submit(function, item) for item in items[1:]]
+    others = [_thread_pool().submit(function, item) for item in items[1:]]
     try:
         first = function(items[0])
     finally:
@@ -78,18 +78,22 @@ def map_on_threads(function: Callable[[Item], Result], items: Sequence[Item]) ->
 
 
 @cache
-def _kept_threads() -> ThreadPoolExecutor:
+def _thread_pool() -> ThreadPoolExecutor:
+    """Return the shared thread pool, which has a thread for each usable core and is created on first use."""
     return ThreadPoolExecutor(usable_cores())
 
 
 if hasattr(os, "register_at_fork"):  # A forked child has none of its parent's threads.
-    os.register_at_fork(after_in_child=_kept_threads.cache_clear)
+    os.register_at_fork(after_in_child=_thread_pool.cache_clear)
 
 
 def map_ahead(
     executor: Executor, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
 ) -> Iterator[Result]:
-    """Like `executor.map`, but with at most `ahead` results waiting, so that memory stays bounded."""
+    """Yield `function(item)` in order, like `executor.map`, but submit at most `ahead` items in advance.
+
+    This keeps memory bounded. Pending calls are cancelled if the caller stops early.
+    """
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -104,7 +108,7 @@ def map_ahead(
 
 
 def worker_processes(count: int, env: dict[str, str] | None = None) -> ProcessPoolExecutor:
-    """Start processes that exit when this one does, even if it is killed.
+    """Return a pool of `count` worker processes that exit when this process does, even if it is killed.
 
     Unlike multiprocessing, loky needs no `if __name__ == "__main__"` guard in the user's script.
     """
@@ -114,7 +118,10 @@ def worker_processes(count: int, env: dict[str, str] | None = None) -> ProcessPo
 
 
 def exit_with_parent(parent_id: int) -> None:
+    """Start a daemon thread that ends this process once the process `parent_id` has ended."""
+
     def watch() -> None:
+        """Poll the parent process until it has ended, then exit this process at once."""
         with suppress(psutil.Error):
             parent = psutil.Process(parent_id)
             while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:

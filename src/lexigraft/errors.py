@@ -1,4 +1,4 @@
-"""The exceptions that a user's mistake or a signal raises."""
+"""The exceptions for bad input and for interrupts, and the helpers that validate values."""
 
 import difflib
 from collections.abc import Iterable
@@ -9,7 +9,9 @@ class LexigraftError(Exception):
 
 
 class Interrupted(BaseException):
-    """Training was stopped by Ctrl-C or SIGTERM. Like KeyboardInterrupt, it passes `except Exception`.
+    """The exception raised when Ctrl-C or SIGTERM stops training.
+
+    Like KeyboardInterrupt, it is not caught by `except Exception`.
 
     Args:
         message: What to tell the user.
@@ -22,12 +24,13 @@ class Interrupted(BaseException):
 
 
 def require(condition: object, message: str) -> None:
+    """Raise `LexigraftError` with `message` unless `condition` is true."""
     if not condition:
         raise LexigraftError(message)
 
 
 def require_range(name: str, value: float, low: float, high: float | None = None) -> None:
-    """Refuse a value outside `low <= value < high`. NaN is outside every range."""
+    """Raise `LexigraftError` unless `low <= value < high`. NaN and infinity are outside every range."""
     if high is None:
         require(low <= value < float("inf"), f"{name} must be at least {low}, not {value}.")
     else:
@@ -35,35 +38,36 @@ def require_range(name: str, value: float, low: float, high: float | None = None
 
 
 def require_choice(name: str, value: object, choices: Iterable[object]) -> None:
+    """Raise `LexigraftError`, listing the `choices`, unless `value` is one of them."""
     choices = list(choices)
     require(value in choices, f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}.")
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or nothing."""
+    """Return ` Did you mean X?` for the known name closest to `name`, or an empty string if none is close."""
     close = difflib.get_close_matches(name, list(known), n=1)
     return f" Did you mean {close[0]}?" if close else ""
 
 
 class UsageError(LexigraftError):
-    """The command line itself is wrong."""
+    """An error in the command line's arguments."""
 
 
 class EncodingError(LexigraftError):
-    """A file is not in the encoding that it was read in. `problem` is the message without its advice."""
+    """An error for a file that cannot be decoded. `problem` is the message without its advice."""
 
     def __init__(self, name: str, cause: str, likely: str = "cp1252") -> None:
         super().__init__(name, cause, likely)
         self.name, self.problem, self.likely = name, f"{name}, {cause}.", likely
 
     def __str__(self) -> str:
-        for_all = f"or give --encoding {self.likely} if all your files have it"
+        for_all = f"or give --encoding {self.likely} if all your files use it"
         return f"{self.problem} Name its encoding, as in {self.name}::encoding={self.likely}, {for_all}."
 
 
 class MissingLibrary(LexigraftError, ImportError):
-    """A feature needs a library that is not installed. The message says what to install."""
+    """An error for a feature whose library is not installed. The message says what to install."""
 
 
 class TooLittleText(LexigraftError):
-    """No word of a text reaches `min_count`."""
+    """An error for a text in which no word occurs `min_count` times."""

@@ -1,4 +1,4 @@
-"""What `lexigraft-core` has of the whole product, and the one message that says what to install for the rest."""
+"""The features and libraries of the light install, `lexigraft-core`, and the errors for those that it lacks."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from pathlib import Path
 from lexigraft.errors import MissingLibrary
 
 IS_CORE = Path(__file__).parents[1].name == "lexigraft_core"
-"""Whether this is the copy of the source that `lexigraft-core` installed, which runs only in the whole's absence."""
+"""Whether this code was installed by `lexigraft-core`. That copy runs only if the full package is not installed."""
 
 CORE_COMMANDS = ("neighbors", "search", "export", "specialize", "evaluate", "demo")
 CORE_NAMES = frozenset(
@@ -35,20 +35,20 @@ LEFT_OUT_OF_CORE = {
     "torchmetrics": "torchmetrics",
     "wandb": "wandb",
 }
-"""The package that holds each module. Only these are ever recommended, since a module's name may be a stranger's."""
+"""The PyPI package of each module. Only these are recommended, since on PyPI a module's name may be someone else's."""
 
-_INSTALL_THE_WHOLE = "run `pip install .` in a clone of lexigraft, or `pip install git+URL` with its address"
+_INSTALL_ADVICE = "run `pip install .` in a clone of lexigraft, or `pip install git+URL` with its address"
 
 
 def require_whole(feature: str) -> None:
-    """Refuse a feature that the core lacks, before any work is done."""
+    """Raise `MissingLibrary` for `feature` if this is lexigraft-core. Call it before any work is done."""
     if IS_CORE:
-        raise MissingLibrary(f"{feature} is not in lexigraft-core. For the whole product, {_INSTALL_THE_WHOLE}.")
+        raise MissingLibrary(f"{feature} is not in lexigraft-core. For the whole product, {_INSTALL_ADVICE}.")
 
 
 @contextmanager
 def naming_missing_libraries(feature: str = "This") -> Iterator[None]:
-    """Turn the failed import of one of our dependencies into an error that says what to install."""
+    """Turn a failed import of a library that lexigraft-core omits into a `MissingLibrary` with install advice."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -58,5 +58,5 @@ def naming_missing_libraries(feature: str = "This") -> Iterator[None]:
             raise
         raise MissingLibrary(
             f"{feature} needs {package}, which lexigraft-core leaves out. Run `pip install {package}`. "
-            f"For the whole product, {_INSTALL_THE_WHOLE}."
+            f"For the whole product, {_INSTALL_ADVICE}."
         ) from None

@@ -1,4 +1,4 @@
-"""Turning plain values, from YAML, flags or keywords, into settings dataclasses."""
+"""Conversion of plain values, from YAML, flags or keywords, into settings dataclasses."""
 
 import os
 import re
@@ -16,22 +16,25 @@ from lexigraft.errors import LexigraftError, require_choice, suggestion
 
 Settings = TypeVar("Settings")
 
-_WHOLE = re.compile(r"-?[0-9]{1,18}\.0+")
-_NAMES = {int: "a whole number", float: "a number", bool: "true or false", str: "text", NoneType: "null"}
+_INTEGRAL_FLOAT = re.compile(r"-?[0-9]{1,18}\.0+")
+_TYPE_NAMES = {int: "a whole number", float: "a number", bool: "true or false", str: "text", NoneType: "null"}
 
 
-# The metadata of a field whose text, or each item of whose list, may be a path.
+# Field metadata that marks a string, or a list of strings, as possible paths of this kind.
 LEXICONS, TABLES, MODELS = ({"file": kind} for kind in ("lexicons", "tables", "models"))
 
 
 def named_files(settings: Any, kind: Mapping[str, str]) -> list[str]:
-    """What the fields of this kind name."""
+    """Return the file names in those fields of `settings` whose metadata is `kind`, such as `LEXICONS`."""
     values = [getattr(settings, each.name) for each in fields(settings) if each.metadata == kind]
     return [name for value in values for name in ([value] if isinstance(value, str) else value or ())]
 
 
 def with_files(settings: Any, change: Callable[[str], str], is_file: bool = False) -> Any:
-    """A copy of some settings, and of those within them, with `change` applied to every name of a file."""
+    """Copy a settings dataclass, or a list of them, applying `change` to every file name at any depth.
+
+    `is_file` is for the recursion: it says that `settings` is the value of a field that holds file names.
+    """
     if isinstance(settings, list):
         return [with_files(each, change, is_file) for each in settings]
     if is_dataclass(settings) and not isinstance(settings, type):
@@ -41,16 +44,22 @@ def with_files(settings: Any, change: Callable[[str], str], is_file: bool = Fals
 
 
 def check_choices(settings: Any) -> None:
-    """Refuse a value that its field's `Literal` does not list. NumPy's numbers become Python's, to be stored."""
+    """Raise `LexigraftError` if a `Literal` field of `settings` has a value that is not listed.
+
+    Also replace NumPy values with Python's in place, so that the settings can be stored.
+    """
     for each in fields(settings):
         if type(value := getattr(settings, each.name)).__module__ == "numpy":
-            object.__setattr__(settings, each.name, _plain(value))
+            object.__setattr__(settings, each.name, _to_python(value))
         if get_origin(each.type) is Literal:
             require_choice(each.name, getattr(settings, each.name), get_args(each.type))
 
 
 def build(kind: type[Settings], values: Mapping[str, Any], prefix: str = "") -> Settings:
-    """Settings of `kind`. Messages name each option with `prefix`."""
+    """Build the settings dataclass `kind` from `values`, converting each value to its field's type.
+
+    An unknown name or an invalid value raises `LexigraftError`, which names the option with `prefix` before it.
+    """
     hints = get_type_hints(kind)
     for name in values:
         if name not in hints:
@@ -59,14 +68,18 @@ def build(kind: type[Settings], values: Mapping[str, Any], prefix: str = "") -> 
 
 
 def convert(value: Any, hint: Any, name: str) -> Any:
-    value = _plain(value)
+    """Convert an option's value to the type `hint`, or raise `LexigraftError` that names the option `name`.
+
+    A single value becomes a list, a number becomes text, and `100.0` becomes an integer, where the type needs it.
+    """
+    value = _to_python(value)
     if type(value) in (bool, int, float, NoneType) and type(value) in alternatives(hint):
         return value  # The parser would take a tenth of a millisecond to say the same.
     if takes_list(hint) and value is not None:
-        value = [_plain(item) for item in (value if isinstance(value, list | tuple) else [value])]
+        value = [_to_python(item) for item in (value if isinstance(value, list | tuple) else [value])]
     if str in alternatives(hint) and isinstance(value, int | float | date) and not isinstance(value, bool):
         value = str(value)
-    if int in alternatives(hint) and float not in alternatives(hint) and _WHOLE.fullmatch(str(value)):
+    if int in alternatives(hint) and float not in alternatives(hint) and _INTEGRAL_FLOAT.fullmatch(str(value)):
         value = whole_number(str(value))
     try:
         converted = _parser(hint).parse_object({"value": value}, defaults=False).value
@@ -78,43 +91,48 @@ def convert(value: Any, hint: Any, name: str) -> Any:
 
 
 def whole_number(text: str) -> int:
-    """Sweeps and spreadsheets write 100 as 100.0."""
-    return int(text.partition(".")[0] if _WHOLE.fullmatch(text) else text)
+    """Parse an integer. Accept `100.0` too, since sweeps and spreadsheets write 100 that way."""
+    return int(text.partition(".")[0] if _INTEGRAL_FLOAT.fullmatch(text) else text)
 
 
 def alternatives(hint: Any) -> tuple[Any, ...]:
+    """Return the members of a union type, or a tuple of just `hint` if it is not a union."""
     return get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
 
 
 def takes_list(hint: Any) -> bool:
+    """Return whether a type is a list, or a union whose first member is a list."""
     return get_origin(alternatives(hint)[0]) is list
 
 
 def describe(hint: Any) -> str:
+    """Describe a type in plain words for an error message, as in `a whole number or null`."""
     if len(alternatives(hint)) > 1:
         return " or ".join(map(describe, alternatives(hint)))
     if get_origin(hint) is Literal:
         return f"one of {', '.join(get_args(hint))}"
     if get_origin(hint) is list:
         return f"a list, each item {describe(get_args(hint)[0])}"
-    return _NAMES.get(hint, "a mapping of names to values")
+    return _TYPE_NAMES.get(hint, "a mapping of names to values")
 
 
-def _plain(value: Any) -> Any:
+def _to_python(value: Any) -> Any:
+    """Convert NumPy values to Python's and paths to strings, also among a dict's values."""
     if type(value).__module__ == "numpy":
         return value.tolist()
     if isinstance(value, dict):
-        return {name: _plain(each) for name, each in value.items()}
+        return {name: _to_python(each) for name, each in value.items()}
     return value.__fspath__() if hasattr(value, "__fspath__") else value
 
 
 @cache
 def _parser(hint: Any) -> Any:
+    """Return a cached jsonargparse parser with one argument, `--value`, of the type `hint`."""
     parser = ArgumentParser(exit_on_error=False, add_help=False)
     parser.add_argument("--value", type=hint)
     return parser
 
 
 def chosen_seed(given: int | None = None) -> int:
-    """The seed that is given, or else that of Lightning's `seed_everything`, or else 0."""
+    """Return the seed `given`, or else the one that Lightning's `seed_everything` set, or else 0."""
     return int(os.environ.get("PL_GLOBAL_SEED", 0) if given is None else given)

@@ -10,13 +10,13 @@ from lexigraft.compiling import compiled
 
 
 def derive_seed(*parts: int) -> int:
-    """One seed from several, such as the run's seed, the epoch and the batch."""
+    """Combine several integers, such as the run's seed, the epoch and the batch, into one 62-bit seed."""
     return int(np.random.SeedSequence([len(parts), *parts]).generate_state(1, np.uint64)[0] >> np.uint64(2))
 
 
 @compiled(inline="always")
 def random_bits(seed: int, counter: int) -> int:
-    """64 random bits: the SplitMix64 sequence of `seed` at place `counter`."""
+    """Return 64 random bits: the value at position `counter` in the SplitMix64 sequence of `seed`."""
     bits = uint64(seed) + (uint64(counter) + uint64(1)) * uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> uint64(27))) * uint64(0x94D049BB133111EB)
@@ -25,19 +25,22 @@ def random_bits(seed: int, counter: int) -> int:
 
 @compiled(inline="always")
 def below(bits: int, bound: int) -> int:
-    """A whole number below `bound`, from the upper half of `bits`."""
+    """Map the upper 32 of the random `bits` to an integer in `[0, bound)`."""
     return np.int64(((uint64(bits) >> uint64(32)) * uint64(bound)) >> uint64(32))  # type: ignore[return-value]
 
 
 @compiled(inline="always")
 def fraction(bits: int) -> float:
-    """A number from 0 up to 1, from the lower half of `bits`."""
+    """Map the lowest 24 of the random `bits` to a float in `[0, 1)`."""
     return np.float32(np.int32(uint64(bits) & uint64(0xFFFFFF))) * np.float32(2.0**-24)  # type: ignore[return-value]
 
 
 @compiled(nogil=True)
 def permute(places: np.ndarray, size: int, seed: int) -> np.ndarray:
-    """Where a seeded shuffle of `size` items sends each of `places`. A Feistel network needs no table."""
+    """Return the position to which a seeded shuffle of `size` items moves each index in `places`.
+
+    It uses a Feistel network, so the whole permutation is never stored.
+    """
     half = 1
     while 1 << (2 * half) < size:
         half += 1

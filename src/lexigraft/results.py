@@ -20,7 +20,7 @@ class Results(list[Any]):
         self.methods = methods
 
     def __getitem__(self, key: Any) -> Any:
-        """Return an item, or a slice that still has `to_frame`. What describes the whole stays as it is."""
+        """Return an item, or a slice as the same class, with `methods` and the other attributes unchanged."""
         if not isinstance(key, slice):
             return super().__getitem__(key)
         part = copy.copy(self)

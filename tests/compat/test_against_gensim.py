@@ -127,8 +127,10 @@ def test_what_we_do_not_do_is_an_error(argument):
 def test_it_learns_silently_and_alike_for_one_seed(kind, sg, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     first, second = (kind(topic_sentences(3000), vector_size=16, sample=0, sg=sg, workers=1) for _ in range(2))
-    assert topic_contrast(first.wv) > 0.5 and (first.wv.vectors == second.wv.vectors).all()
-    assert capfd.readouterr() == ("", "") and not list(tmp_path.iterdir())
+    assert topic_contrast(first.wv) > 0.5
+    assert (first.wv.vectors == second.wv.vectors).all()
+    assert capfd.readouterr() == ("", "")
+    assert not list(tmp_path.iterdir())
 
 
 def test_callbacks_see_the_loss_and_the_vectors_move():
@@ -140,7 +142,8 @@ def test_callbacks_see_the_loss_and_the_vectors_move():
 
     compat.Word2Vec(topic_sentences(2000), vector_size=8, sample=0, epochs=3, compute_loss=True, callbacks=[Watch()])
     losses = np.diff([0, *(loss for loss, _ in seen)])
-    assert 0 < losses[2] < losses[0] and len({total for _, total in seen}) == 3
+    assert 0 < losses[2] < losses[0]
+    assert len({total for _, total in seen}) == 3
 
 
 def test_locked_words_stay(tmp_path):
@@ -150,7 +153,8 @@ def test_locked_words_stay(tmp_path):
     model.wv.intersect_word2vec_format(tmp_path / "v.txt")
     before = model.wv["trees"].copy()
     model.train(common_texts, total_examples=9, epochs=9)
-    assert model.wv["graph"].tolist() == [0.5, 0.25] and (model.wv["trees"] != before).any()
+    assert model.wv["graph"].tolist() == [0.5, 0.25]
+    assert (model.wv["trees"] != before).any()
 
 
 @pytest.mark.parametrize("kind", [compat.Word2Vec, compat.FastText])
@@ -158,7 +162,8 @@ def test_a_lexicon_is_added_once_and_saved_without_pickles(kind, write, tmp_path
     glossary, sentences = write("g.txt", "zbak zcak\n"), topic_sentences(2000)
     settings = {"vector_size": 16, "sample": 0, "workers": 1, "sg": 1}
     model, plain = kind(sentences, lexicon=glossary, **settings), kind(sentences, **settings)
-    assert model.wv.most_similar("zbak")[0][0] == "zcak" and plain.wv.most_similar("zbak")[0][0] in TOPICS[0]
+    assert model.wv.most_similar("zbak")[0][0] == "zcak"
+    assert plain.wv.most_similar("zbak")[0][0] in TOPICS[0]
     model.save(tmp_path / "model")
     glossary.unlink()
     with zipfile.ZipFile(tmp_path / "model") as archive:
@@ -166,15 +171,19 @@ def test_a_lexicon_is_added_once_and_saved_without_pickles(kind, write, tmp_path
             np.load(io.BytesIO(archive.read(name)), allow_pickle=False).dtype != object for name in archive.namelist()
         )
     loaded = kind.load(tmp_path / "model")
-    assert facts(loaded) == facts(model) and lexigraft.load_vectors(tmp_path / "model").words == model.wv.index_to_key
+    assert facts(loaded) == facts(model)
+    assert lexigraft.load_vectors(tmp_path / "model").words == model.wv.index_to_key
     for each in (loaded, plain):
         each.train(sentences, total_examples=2000, epochs=1)
-    assert (loaded.syn1neg == plain.syn1neg).all() and loaded.wv.most_similar("zbak")[0][0] == "zcak"
+    assert (loaded.syn1neg == plain.syn1neg).all()
+    assert loaded.wv.most_similar("zbak")[0][0] == "zcak"
 
 
 def test_fasttexts_unseen_words_and_files(tmp_path):
     model = compat.FastText(topic_sentences(2000), vector_size=16, sample=0, sg=1, bucket=5000)
-    assert "zbakk" in model.wv and model.wv.most_similar("zbakk")[0][0] in TOPICS[0] and model.wv["??"].any()
+    assert "zbakk" in model.wv
+    assert model.wv.most_similar("zbakk")[0][0] in TOPICS[0]
+    assert model.wv["??"].any()
     compat.save_facebook_model(model, tmp_path / "m.bin")
     model.wv.save(tmp_path / "wv")
     theirs = gensim.models.fasttext.load_facebook_vectors(tmp_path / "m.bin")
@@ -189,7 +198,8 @@ def test_word2vecs_files_and_keys_that_are_numbers(tmp_path, binary):
     wv.save_word2vec_format(tmp_path / "v", tmp_path / "counts", binary=binary)
     for library in (compat, gensim.models):
         loaded = library.KeyedVectors.load_word2vec_format(str(tmp_path / "v"), str(tmp_path / "counts"), binary=binary)
-        assert (loaded["7"] == wv[7]).all() and loaded.get_vecattr("7", "count") == 18
+        assert (loaded["7"] == wv[7]).all()
+        assert loaded.get_vecattr("7", "count") == 18
 
 
 @pytest.mark.parametrize("reader", ["LineSentence", "Text8Corpus", "PathLineSentences"])

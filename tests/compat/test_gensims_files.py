@@ -59,7 +59,7 @@ def test_keyed_vectors_keep_their_keys_and_attributes_and_can_be_mapped(tmp_path
     assert ours.index_to_key == ["a", 7, (1, 2)]
     assert ours.get_vecattr("a", "label") == "noun"
     assert isinstance(ours.vectors, np.memmap)
-    with pytest.raises(LexigraftError, match="holds no Word2Vec"):
+    with pytest.raises(LexigraftError, match="holds a KeyedVectors, not a Word2Vec"):
         compat.Word2Vec.load(tmp_path / "v.kv")
     (tmp_path / "v.kv.vectors.npy").unlink()
     with pytest.raises(LexigraftError, match=r"v\.kv\.vectors\.npy, which is missing"):

@@ -152,7 +152,7 @@ def test_another_file_is_refused(tmp_path):
     with pytest.raises(LexigraftError, match="none of gensim's phrase models"):
         ours.Phrases.load(tmp_path / "list")
     ours.Phrases(NEWS[:2]).save(tmp_path / "phrases")
-    with pytest.raises(LexigraftError, match="holds no Word2Vec, but a Phrases"):
+    with pytest.raises(LexigraftError, match="holds a Phrases, not a Word2Vec"):
         compat.Word2Vec.load(tmp_path / "phrases")
 
 
@@ -195,4 +195,4 @@ def test_the_connector_words_are_gensims():
 def test_keys_that_differ_only_in_their_lowest_bits_are_counted_apart(keys):
     keys = np.array(keys, np.uint64)
     expected = np.unique(keys, return_index=True, return_counts=True)
-    assert list(map(list, phrase_counts._distinct(keys))) == list(map(list, expected))
+    assert list(map(list, phrase_counts._fast_unique(keys))) == list(map(list, expected))

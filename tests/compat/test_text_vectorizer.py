@@ -18,8 +18,10 @@ def test_it_trains_in_a_grid_search_and_leaves_nothing(tmp_path, monkeypatch):
     texts, labels = pd.Series([*map(" ".join, topic_sentences(999)), None]), np.arange(1000) % 4
     pipeline = make_pipeline(TextVectorizer(config="word2vec", options={"data.sample": 0}), LogisticRegression())
     search = GridSearchCV(pipeline, {"textvectorizer__dim": [1, 12]}, cv=2, error_score="raise").fit(texts, labels)
-    assert search.best_params_ == {"textvectorizer__dim": 12} and search.best_score_ > 0.9
-    assert pickle.loads(pickle.dumps(search)).predict(["ZCAK, zcel."]) == [1] and not list(tmp_path.iterdir())
+    assert search.best_params_ == {"textvectorizer__dim": 12}
+    assert search.best_score_ > 0.9
+    assert pickle.loads(pickle.dumps(search)).predict(["ZCAK, zcel."]) == [1]
+    assert not list(tmp_path.iterdir())
 
 
 def test_it_takes_given_vectors():

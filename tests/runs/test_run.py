@@ -95,7 +95,7 @@ def test_corrected_columns_are_used_and_reported(project, tmp_path, warned, cach
         shutil.rmtree(tmp_path / "cache")
     assert group_sizes(run) == {"red": 40, "blue": 160}
     assert "speeches.csv has changed" in warned[0]
-    assert ("60 documents with other columns (first: d40)" in warned[0]) == cached
+    assert ("60 documents with changed columns (first: d40)" in warned[0]) == cached
 
 
 def test_search_sees_other_words_and_ids(project, warned):
@@ -105,7 +105,8 @@ def test_search_sees_other_words_and_ids(project, warned):
     table.to_csv("speeches.csv", index=False)
     warned.clear()
     assert found("run", "giraffe") == ["d0"]
-    assert "1 document added (first: renamed), 1 document removed (first: d1), 1 document with other words" in warned[0]
+    changes = "1 document added (first: renamed), 1 document removed (first: d1), 1 document with changed text"
+    assert changes in warned[0]
     speeches().to_csv("speeches.csv", index=False)
     assert found("run", "giraffe") == []
 

@@ -70,7 +70,8 @@ def test_forms_that_are_refused(write, content, message):
 
 def test_a_repeated_key_keeps_its_first_row(write, warned):
     assert as_dict(load_vectors(write("v", "a 1 2\nb 3 4\na 5 6\na 7 8\n"))) == AB
-    assert len(warned) == 1 and "2 (first: 'a')" in warned[0]
+    assert len(warned) == 1
+    assert "2 (first: 'a')" in warned[0]
 
 
 def test_bad_bytes_can_be_replaced(write):
@@ -120,7 +121,8 @@ def test_cropping_streams(tmp_path):
     words = load_vectors(path, vocabulary=["59999"]).words
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert words == ["59999"] and peak < path.stat().st_size / 2
+    assert words == ["59999"]
+    assert peak < path.stat().st_size / 2
 
 
 def test_queries_agree_with_gensim():

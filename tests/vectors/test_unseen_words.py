@@ -31,9 +31,11 @@ def inflected():
 def test_any_word_or_term_gets_a_row(inflected):
     known, typo, term, empty, alien = inflected.embed(["Walk", "diabetis", "river stone", "", "жж"])
     np.testing.assert_array_equal(known, inflected["walk"])
-    assert inflected.most_similar(typo, 1)[0][0].startswith("diabet") and "diabetis" not in inflected
+    assert inflected.most_similar(typo, 1)[0][0].startswith("diabet")
+    assert "diabetis" not in inflected
     assert {word[:5] for word, _ in inflected.most_similar(term, 12)} == {"river", "stone"}
-    assert not empty.any() and not alien.any()
+    assert not empty.any()
+    assert not alien.any()
 
 
 @given(st.lists(st.text(max_size=12), min_size=1, max_size=20))
@@ -44,7 +46,8 @@ def test_a_guess_does_not_depend_on_what_else_is_asked(inflected, words):
 
 def test_a_text_is_near_its_words(inflected):
     rows = inflected.encode(["Talking, TALKED!", ""])
-    assert {word[:4] for word, _ in inflected.most_similar(rows[0], 6)} == {"talk"} and not rows[1].any()
+    assert {word[:4] for word, _ in inflected.most_similar(rows[0], 6)} == {"talk"}
+    assert not rows[1].any()
 
 
 def test_guessing_needs_only_numpy(inflected, tmp_path):
@@ -60,7 +63,9 @@ assert not {{"scipy", "torch", "numba", "sklearn"}} & set(sys.modules)
 
 def test_neighbors_says_that_it_guessed(inflected, warned):
     found = lexigraft.neighbors(inflected, ["diabetis", "жж", "walk"], topn=1)
-    assert list(found) == ["diabetis", "walk"] and "guessed from its spelling" in warned[0] and "жж" in warned[1]
+    assert list(found) == ["diabetis", "walk"]
+    assert "guessed from its spelling" in warned[0]
+    assert "жж" in warned[1]
     with pytest.raises(LexigraftError, match="no vector"):
         lexigraft.neighbors(inflected, "")
 

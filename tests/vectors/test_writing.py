@@ -103,7 +103,8 @@ def test_an_existing_file_stays_whole(write, monkeypatch):
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(LexigraftError, match="No space left"):
         export(SAMPLE, path, overwrite=True)
-    assert path.read_text() == "old" and list(path.parent.iterdir()) == [path]
+    assert path.read_text() == "old"
+    assert list(path.parent.iterdir()) == [path]
 
 
 def test_export_crops_to_a_word_list(write, tmp_path):

@@ -1,4 +1,4 @@
-"""Stand-ins for gensim's word vectors and phrases, and a transformer for scikit-learn.
+"""Drop-in replacements for gensim's word vectors and phrases, and a transformer for scikit-learn.
 
 This package stands for both `gensim` and `gensim.models`, so a script may replace either name with `lexigraft.compat`.
 """
@@ -40,21 +40,24 @@ __all__ = [
     "simple_preprocess",
     "utils",
 ]
-if not IS_CORE:  # There, `import *` would fail for want of scikit-learn.
+if not IS_CORE:  # lexigraft-core lacks scikit-learn, so `import *` would fail there.
     __all__ += ["TextVectorizer"]
 __version__ = "4.4.0"
-"""The release of gensim that these follow, since scripts choose between gensim's interfaces by this number."""
+"""The gensim release that this package imitates. Scripts choose between gensim's interfaces by this number."""
 
 models = sys.modules[__name__]
 
 
 def version(distribution_name: str) -> str:
-    """Stand in for `importlib.metadata.version`, in a package that asks it for gensim's version."""
+    """Return a package's version like `importlib.metadata.version`, but for gensim the release that we imitate."""
     return __version__ if distribution_name == "gensim" else metadata.version(distribution_name)
 
 
 def __getattr__(name: str) -> Any:
-    """Import `TextVectorizer` on first use, since scikit-learn takes a second that gensim's users need not wait."""
+    """Import `TextVectorizer` on first use, and raise an error for any other missing name.
+
+    Importing scikit-learn takes a second, which scripts that only replace gensim should not have to wait.
+    """
     if name != "TextVectorizer":
         refuse_name(__name__, name)
     with naming_missing_libraries(name):
@@ -64,7 +67,10 @@ def __getattr__(name: str) -> Any:
 
 
 def _add_gensims_module_names() -> None:
-    """Make `from lexigraft.compat.models.phrases import ...` and the like work, as Python does for `os.path`."""
+    """Register aliases in `sys.modules`, so that imports such as `lexigraft.compat.models.phrases` work.
+
+    gensim's modules for documents and topics get placeholders, which raise a helpful error.
+    """
     own = {each.__name__.rpartition(".")[2]: each for each in (callbacks, fasttext, keyedvectors, phrases, word2vec)}
     sys.modules[f"{__name__}.models"] = models
     for name, module in (own | refusing_modules()).items():

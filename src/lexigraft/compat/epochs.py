@@ -1,4 +1,4 @@
-"""Training gensim's kind of model on our CPU engine, with no torch, files or output."""
+"""The training loop of `Word2Vec` and `FastText`. It runs on the CPU engine, without torch, files or printing."""
 
 import copy
 import math
@@ -26,10 +26,11 @@ _WORDS_IN_A_STEP = 250_000
 _FEWEST_WORDS_IN_A_STEP = 1000
 
 
-class Plan(NamedTuple):
-    """`rates` are the first and the last. `shortest` is the least reach of a window.
+class TrainingPlan(NamedTuple):
+    """The hyperparameters of one call of `train`.
 
-    Within an epoch, the rate falls only the share `fall` of the way to where the next begins.
+    `rates` are the first and the last learning rate. `shortest` is the smallest window size that may be drawn. Within
+    an epoch, the rate falls only the fraction `fall` of the way to the next epoch's starting rate.
     """
 
     epochs: int
@@ -46,7 +47,7 @@ class Plan(NamedTuple):
 
 
 class Weights(NamedTuple):
-    """The words' vectors, the output vectors of negative sampling, and those of hierarchical softmax's nodes."""
+    """A model's tables: word vectors, output vectors for negative sampling, and hierarchical softmax's nodes."""
 
     inputs: np.ndarray
     outputs: np.ndarray | None
@@ -54,7 +55,7 @@ class Weights(NamedTuple):
 
 
 class Workspace:
-    """What one call of `train` prepared and the next can use, so that a small text needs no pass over the tables."""
+    """A cache of tables between calls of `train`, so that a short text needs no pass over the whole vocabulary."""
 
     def __init__(self) -> None:
         self._counts = np.zeros(0, np.int64)
@@ -66,41 +67,51 @@ class Workspace:
         return Workspace, ()
 
     def use_counts(self, counts: np.ndarray) -> None:
-        """Forget what was derived from other counts."""
+        """Record the word counts, and clear the cached values if the counts have changed."""
         if not np.array_equal(counts, self._counts):
             self._counts, self._derived = counts, {}
 
     def derived(self, name: str, settings: Any, make: Callable[[], Any]) -> Any:
-        """Return what `make` derives from the counts and `settings`. It is made again only if those changed."""
+        """Return the value cached under `name`. Call `make` to rebuild it if the word counts or `settings` changed."""
         if name not in self._derived or self._derived[name][0] != settings:
             self._derived[name] = settings, make()
         return self._derived[name][1]
 
     def tree(self, counts: np.ndarray) -> Tree:
-        """Return the Huffman tree of these counts."""
+        """Return the Huffman tree of these word counts, from the cache if they have not changed."""
         self.use_counts(counts)
         tree: Tree = self.derived("tree", None, lambda: huffman_tree(counts))
         return tree
 
     def padded(self, weights: Weights) -> tuple[Weights, Weights]:
-        """Return tables for the kernels, and views of their values. The last call's views are not copied again."""
-        pairs = [None if rows is None else self._pair(rows) for rows in weights]
+        """Return the weights as padded tables for the kernels, and as views of those tables without the padding.
+
+        A view that the previous call returned keeps its table, and is not copied again.
+        """
+        pairs = [None if rows is None else self._table_and_view(rows) for rows in weights]
         self._tables = [pair for pair in pairs if pair]
         tables, views = ([pair and pair[side] for pair in pairs] for side in range(2))
         return Weights._make(tables), Weights._make(views)
 
-    def _pair(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _table_and_view(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return a padded table for `rows` and its unpadded view. Reuse the cached pair if `rows` is that view."""
         for table, view in self._tables:
             if view is rows and view.flags.writeable:
                 return table, view
-        table = _padded(rows)
+        table = _padded_copy(rows)
         return table, table[:, : rows.shape[1]]
 
 
-class Epochs:
-    """`weights` are views of the tables that are trained. An input row moves by its share in `locks`."""
+class EpochTrainer:
+    """A trainer that runs the epochs of one call of `train`.
 
-    def __init__(self, plan: Plan, counts: np.ndarray, weights: Weights, locks: np.ndarray, kept: Workspace) -> None:
+    `weights` are views of the tables being trained. `locks` scales each word vector's updates: 0 freezes the vector,
+    and 1 trains it fully.
+    """
+
+    def __init__(
+        self, plan: TrainingPlan, counts: np.ndarray, weights: Weights, locks: np.ndarray, kept: Workspace
+    ) -> None:
         self._plan, self._dim = plan, weights.inputs.shape[1]
         self._tables, self.weights = kept.padded(weights)
         kept.use_counts(counts)
@@ -117,15 +128,15 @@ class Epochs:
         self.words_trained = 0
 
     def add_subwords(self, ngrams: Ngrams, rows: np.ndarray) -> np.ndarray:
-        """Train these n-grams' `rows` too. Returns a view of their table."""
+        """Train n-gram vectors too, starting from `rows`, and return a view of their table."""
         subwords = Subwords(ngrams, self._plan.threads)
-        tables = SubwordTables(self._tables.inputs, _padded(self.weights.inputs), _padded(rows))
+        tables = SubwordTables(self._tables.inputs, _padded_copy(self.weights.inputs), _padded_copy(rows))
         subwords.settle(tables, np.arange(len(tables.own)))
         self._subwords = subwords, tables
         return np.asarray(tables.ngrams[:, : self._dim])
 
     def run(self, epoch: int, tokens: np.ndarray, offsets: np.ndarray) -> float:
-        """Train one epoch, and return its summed loss."""
+        """Train one epoch on the shuffled sentences, and return its summed loss. Divergence raises an error."""
         plan = self._plan
         order = np.random.default_rng(derive_seed(plan.seed, epoch)).permutation(len(offsets) - 1)
         steps = math.ceil(len(tokens) / _WORDS_IN_A_STEP * max(1, plan.window / 5))
@@ -145,9 +156,14 @@ class Epochs:
     def _batches(
         self, epoch: int, parts: list[np.ndarray], tokens: np.ndarray, offsets: np.ndarray
     ) -> Iterator[Windows]:
+        """Yield the context windows of each step, whose sentence indices are in `parts`.
+
+        For a large text, another thread prepares the next batch during the current step.
+        """
         plan = self._plan
 
         def make(step: int) -> Windows:
+            """Subsample one step's words, add their number to `words_trained`, and draw their context windows."""
             seed = derive_seed(plan.seed, epoch, step)
             words, _, ends = keep_words(tokens, offsets, parts[step], self._keep, seed)
             self.words_trained += len(words)
@@ -161,6 +177,7 @@ class Epochs:
             yield from map_ahead(pool, make, range(len(parts)), ahead=1)
 
     def _step(self, windows: Windows, rate: float, seed: int) -> float:
+        """Train on one batch and return its loss. The updates of locked word vectors are scaled back afterwards."""
         inputs, outputs, nodes = self._tables
         held, loss = inputs[self._locked], 0.0
         with (
@@ -179,7 +196,7 @@ class Epochs:
 def log_probabilities(
     weights: Weights, tree: Tree, tokens: np.ndarray, offsets: np.ndarray, window: int, cbow: bool
 ) -> np.ndarray:
-    """Compute each sentence's by hierarchical softmax, with whole windows and every known word.
+    """Compute each sentence's log probability by hierarchical softmax, with full windows and no subsampling.
 
     Only the rows of the text's words, and of the nodes on their paths, are copied for the kernel.
     """
@@ -194,12 +211,13 @@ def log_probabilities(
     # The kernel expects more leaves than nodes, so leaves without paths are added.
     starts = np.append(starts, np.full(len(passed), starts[-1]))
     part = Tree(starts, nodes.astype(tree.nodes.dtype), tree.signs[steps])
-    tables = _padded(weights.inputs[used]), _padded(weights.nodes[passed])
+    tables = _padded_copy(weights.inputs[used]), _padded_copy(weights.nodes[passed])
     windows = draw_windows(words.astype(np.int32), ends, window, 0, window)
     return -np.array(sentence_losses(tables, windows, ends, part, cbow), np.float32)
 
 
-def _engine(plan: Plan, noise: np.ndarray) -> NumbaEngine:
+def _engine(plan: TrainingPlan, noise: np.ndarray) -> NumbaEngine:
+    """Build the Numba training engine for a plan. `noise` is the distribution of the negative samples."""
     asked = EngineSettings(
         noise=noise,
         negatives=plan.negatives,
@@ -216,7 +234,8 @@ def _engine(plan: Plan, noise: np.ndarray) -> NumbaEngine:
     return NumbaEngine(asked)
 
 
-def _padded(rows: np.ndarray) -> np.ndarray:
+def _padded_copy(rows: np.ndarray) -> np.ndarray:
+    """Copy a matrix into a new table whose rows are padded to the width that the kernels need."""
     table = padded_table(*rows.shape)
     table[:, : rows.shape[1]] = rows
     return table

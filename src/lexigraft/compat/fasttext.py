@@ -1,4 +1,4 @@
-"""A stand-in for gensim 4's `FastText`, and fastText's own files."""
+"""A replacement for gensim 4's `FastText`, and functions that load and save fastText's `.bin` files."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -21,12 +21,15 @@ from lexigraft.vectors.formats.collector import Collector
 from lexigraft.vectors.spelling import SparseBuckets
 
 if TYPE_CHECKING:
-    from lexigraft.compat.epochs import Epochs
+    from lexigraft.compat.epochs import EpochTrainer
     from lexigraft.lexicon.knowledge import LexiconInput
 
 
 class FastText(Word2Vec):
-    """Train word vectors with n-grams, by gensim 4's arguments and defaults. `lexicon` is as in `Word2Vec`."""
+    """A model that trains word vectors with character n-grams, with gensim 4's arguments and defaults.
+
+    `lexicon` is as in `Word2Vec`.
+    """
 
     _VECTORS = FastTextKeyedVectors
     wv: FastTextKeyedVectors
@@ -73,10 +76,12 @@ class FastText(Word2Vec):
         )  # fmt: skip
 
     def _new_vectors(self) -> FastTextKeyedVectors:
+        """Return empty `FastTextKeyedVectors` with this model's dimensions and n-gram settings."""
         return FastTextKeyedVectors(self.vector_size, self.wv.min_n, self.wv.max_n, self.wv.bucket)
 
     @contextmanager
-    def _sharing_tables(self, training: "Epochs") -> Iterator[None]:
+    def _sharing_tables(self, training: "EpochTrainer") -> Iterator[None]:
+        """Add the vocabulary's n-gram rows to the training, and point the model at the tables being trained."""
         wv, stored = self.wv, self.wv.sparse_buckets()
         hashed = fasttext_ngrams(list(map(str, wv.index_to_key)), wv.min_n, wv.max_n, wv.bucket)
         filled, ids = np.unique(np.concatenate([hashed.ids, stored.filled]), return_inverse=True)
@@ -88,33 +93,35 @@ class FastText(Word2Vec):
         with super()._sharing_tables(training):
             yield
 
-    def _put_on_lexicon(self, grafted: np.ndarray) -> None:
-        super()._put_on_lexicon(grafted)
+    def _apply_graft(self, grafted: np.ndarray) -> None:
+        """Install the grafted vectors, and guess unseen words from them, since the trained n-grams no longer match."""
+        super()._apply_graft(grafted)
         self.wv.guesser = self.wv.to_lexigraft().with_matrix(grafted)
 
-    def _take_off_lexicon(self) -> None:
-        super()._take_off_lexicon()
+    def _undo_graft(self) -> None:
+        """Restore the vectors from before the graft, and use the trained n-grams for unseen words again."""
+        super()._undo_graft()
         self.wv.guesser = None
 
 
 def load_facebook_vectors(path: PathLike, encoding: str = "utf-8") -> FastTextKeyedVectors:
-    """Open the vectors and n-grams of fastText's own model. The n-grams stay in the file.
+    """Load the word vectors and n-grams of a fastText model. The n-grams are memory-mapped.
 
     Args:
         path: The model's `.bin` file.
         encoding: The encoding of its words.
     """
-    return _keyed_vectors(_read(path, encoding))
+    return _to_keyed_vectors(_read_model(path, encoding))
 
 
 def load_facebook_model(path: PathLike, encoding: str = "utf-8") -> FastText:
-    """Open fastText's own model with its settings and output vectors, so that it can be trained further.
+    """Load a fastText model with its settings and output vectors, so that it can be trained further.
 
     Args:
         path: The model's `.bin` file.
         encoding: The encoding of its words.
     """
-    read = _read(path, encoding)
+    read = _read_model(path, encoding)
     given = read.arguments
     refuse_if(given.model == files.SUPERVISED, "training a classifier further. Use load_facebook_vectors")
     hierarchical = given.loss == files.HIERARCHICAL
@@ -122,8 +129,8 @@ def load_facebook_model(path: PathLike, encoding: str = "utf-8") -> FastText:
         vector_size=given.dim, window=given.window, epochs=given.epochs, min_count=given.min_count, sample=given.sample,
         sg=given.model == files.SKIPGRAM, hs=hierarchical, negative=0 if hierarchical else given.negatives,
     )  # fmt: skip
-    model.wv, model.corpus_total_words = _keyed_vectors(read), read.tokens
-    # fastText numbers its tree's nodes in another way, so those start afresh.
+    model.wv, model.corpus_total_words = _to_keyed_vectors(read), read.tokens
+    # fastText numbers the nodes of hierarchical softmax differently, so their vectors restart at zero.
     if not hierarchical and read.outputs.shape == (len(model.wv), 4 * given.dim):
         model.syn1neg = read.outputs.copy().view("<f4")
     model.prepare_weights()
@@ -131,9 +138,9 @@ def load_facebook_model(path: PathLike, encoding: str = "utf-8") -> FastText:
 
 
 def save_facebook_model(model: FastText, path: PathLike) -> None:
-    """Write a `model` to `path` in fastText's own format, with its settings and output vectors."""
+    """Write a `model` to `path` in fastText's `.bin` format, with its settings and output vectors."""
     vectors = model.wv.to_lexigraft()
-    require(not any("\0" in word for word in vectors.words), f"{path} was not written: a key holds a NUL.")
+    require(not any("\0" in word for word in vectors.words), f"{path} was not written: a key has a NUL character.")
     model.prepare_weights()
     arguments = files.Arguments(
         model.vector_size, model.window, model.epochs, model.min_count, model.negative, sample=model.sample or 0,
@@ -144,13 +151,17 @@ def save_facebook_model(model: FastText, path: PathLike) -> None:
         files.write_fasttext(vectors, stream, arguments, model.syn1neg if model.negative else None)
 
 
-def _read(path: PathLike, encoding: str) -> files.Model:
+def _read_model(path: PathLike, encoding: str) -> files.Model:
+    """Read a fastText `.bin` model. Raise `LexigraftError` if the file has another format."""
     with single_source(path) as source:
-        require(files.is_fasttext(source.head), f"{path} is no fastText model. Use KeyedVectors.load_word2vec_format.")
+        require(
+            files.is_fasttext(source.head), f"{path} is not a fastText model. Use KeyedVectors.load_word2vec_format."
+        )
         return files.read_fasttext(source, Collector(str(path), None, None), encoding, replace_errors=False)
 
 
-def _keyed_vectors(read: files.Model) -> FastTextKeyedVectors:
+def _to_keyed_vectors(read: files.Model) -> FastTextKeyedVectors:
+    """Convert a loaded fastText model to `FastTextKeyedVectors`, with its word counts and n-grams."""
     loaded, ngrams = read.vectors, read.vectors.own_ngrams
     lengths = (ngrams.shortest, ngrams.longest, len(ngrams.buckets)) if ngrams else (0, 0, 0)
     keyed = FastTextKeyedVectors(loaded.dim, *lengths)

@@ -1,4 +1,4 @@
-"""Grafting a model's lexicon onto the vectors that its text gave."""
+"""The graft of a lexicon onto the trained vectors of a `Word2Vec` or `FastText` model."""
 
 from functools import partial
 
@@ -18,7 +18,10 @@ _OUTPUT_SHARE = 0.5
 
 
 class ModelGraft:
-    """Made before training, so that a lexicon that cannot be used is refused first. `lexicons` are those read."""
+    """A graft step for a model's lexicons, which it loads into `lexicons`.
+
+    It is built before training, so that an unusable lexicon raises its error before any time is spent.
+    """
 
     @naming_missing_libraries("This lexicon")
     def __init__(self, lexicon: LexiconInput, vectors: Vectors, tokens: np.ndarray, offsets: np.ndarray) -> None:
@@ -29,7 +32,11 @@ class ModelGraft:
         self._step = make_step(GraftSettings(wordnet="never"), vectors.vocabulary, knowledge)
 
     def apply(self, text: Vectors, outputs: np.ndarray | None, locked: np.ndarray, seed: int) -> np.ndarray:
-        """The grafted rows. They are turned to lie along the text's, so that the `locked` rows still fit among them."""
+        """Graft the lexicons onto the vectors `text`, mixed with the output vectors if given, and return the matrix.
+
+        Rows in the mask `locked` keep their values. The other rows are rotated to align with `text`, so that both kinds
+        stay comparable.
+        """
         start = text if outputs is None else text.with_matrix(text.matrix + np.float32(_OUTPUT_SHARE) * outputs)
         grafted = self._step.apply(start, seed).matrix
         grafted = grafted @ rotation_onto(grafted, unit_length(text.matrix))

@@ -1,4 +1,4 @@
-"""Stand-ins for the two functions of `gensim.matutils` that scripts use on word vectors."""
+"""Replacements for the two functions of `gensim.matutils` that scripts use on word vectors."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from lexigraft.compat.refusals import refuse_if
 
 
 def argsort(x: Any, topn: int | None = None, reverse: bool = False) -> np.ndarray:
-    """Return the places of the `topn` smallest values in order or, with `reverse`, of the largest."""
+    """Return the indices of the `topn` smallest values in order or, with `reverse`, of the largest."""
     values = -np.asarray(x) if reverse else np.asarray(x)
     if topn is None or topn >= values.size:
         return np.argsort(values)
@@ -17,7 +17,7 @@ def argsort(x: Any, topn: int | None = None, reverse: bool = False) -> np.ndarra
 
 
 def unitvec(vec: np.ndarray, norm: str = "l2", return_norm: bool = False) -> Any:
-    """Scale a vector to a length of 1. A vector of zeros stays as it is, and its length counts as 1.
+    """Scale a vector to a length of 1. A zero vector is returned unchanged, and its length is reported as 1.
 
     Args:
         vec: A NumPy array.

@@ -1,4 +1,4 @@
-"""Splitting many lines at spaces and numbering their words, without making a string of each."""
+"""A compiled tokeniser that splits lines at spaces and gives each word an id, without a string for each token."""
 
 from collections.abc import Sequence
 
@@ -11,22 +11,24 @@ _FNV_BASIS, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 
 
 def number_words(lines: Sequence[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """Return the distinct words in order of sight, each word's position among them, and each line's number of words.
+    """Split lines at spaces, and return the distinct words, each token's index among them, and the line lengths.
 
-    The lines have no white space but spaces.
+    The words are in order of first occurrence, and the lengths are in tokens. The lines must contain no white space
+    other than spaces.
     """
     text = np.frombuffer("\n".join([*lines, ""]).encode(errors="surrogatepass"), np.uint8)
     most_words = int(np.count_nonzero(text <= _SPACE))
     slots = np.zeros(2 << most_words.bit_length(), np.int32)
-    distinct, tokens, lengths = _number(text, slots, most_words, len(lines))
+    distinct, tokens, lengths = _assign_ids(text, slots, most_words, len(lines))
     return distinct.tobytes().decode(errors="surrogatepass").split(" ")[:-1], tokens, lengths
 
 
 @compiled(nogil=True)
-def _number(text: np.ndarray, slots: np.ndarray, most_words: int, lines: int) -> tuple[np.ndarray, ...]:
-    """Look each word up in a hash table, whose `slots` hold one more than a word's number.
+def _assign_ids(text: np.ndarray, slots: np.ndarray, most_words: int, lines: int) -> tuple[np.ndarray, ...]:
+    """Give each word in the UTF-8 bytes `text` an id, and return the distinct words, the ids and the line lengths.
 
-    The distinct words are copied side by side, each with a space after it, and begin at `starts`.
+    The distinct words are returned as bytes, with a space after each. `slots` is an empty hash table, in which an entry
+    is a word's id plus one.
     """
     distinct, starts = np.empty_like(text), np.zeros(most_words + 1, np.int64)
     tokens, lengths = np.empty(most_words, np.int32), np.zeros(lines, np.int64)
@@ -54,6 +56,7 @@ def _number(text: np.ndarray, slots: np.ndarray, most_words: int, lines: int) ->
 
 @compiled(inline="always")
 def _are_equal(text: np.ndarray, first: int, second: int, size: int) -> bool:
+    """Return whether the `size` bytes of `text` at the offsets `first` and `second` are the same."""
     step = 0
     while step < size and text[first + step] == text[second + step]:
         step += 1

@@ -1,4 +1,4 @@
-"""Stand-ins for gensim 4's `Phrases` and `FrozenPhrases`, which join words that often occur together."""
+"""Replacements for gensim 4's `Phrases` and `FrozenPhrases`, which join words that often occur together."""
 
 import inspect
 import math
@@ -11,9 +11,9 @@ import numpy as np
 
 from lexigraft.compat.phrase_counts import PhraseCounts, WatchedDict
 from lexigraft.compat.saved_phrases import SavedPhrases
-from lexigraft.compat.storage import State, Stored
+from lexigraft.compat.storage import Saveable, State
 from lexigraft.errors import LexigraftError
-from lexigraft.vectors.formats.gensim_saves import Saved
+from lexigraft.vectors.formats.gensim_saves import GensimSave
 
 __all__ = ["ENGLISH_CONNECTOR_WORDS", "FrozenPhrases", "Phraser", "Phrases", "npmi_scorer", "original_scorer"]
 
@@ -48,8 +48,9 @@ def npmi_scorer(
 
 
 def _unsaved_scorer(**counts: float) -> float:
+    """Raise an error that asks the user to set their scoring function again, since it was not saved."""
     raise LexigraftError(
-        "This model was scored by a function of your own, and no code is loaded from a file. "
+        "This model was saved with a scoring function of your own, and no code is loaded from a file. "
         "Set it again, as in: model.scoring = your_function"
     )
 
@@ -57,20 +58,21 @@ def _unsaved_scorer(**counts: float) -> float:
 _SCORERS: dict[str, Scorer] = {"default": original_scorer, "npmi": npmi_scorer}
 
 
-class _Everything:
-    """An index that rules no pair out."""
+class _AllPairs:
+    """A placeholder for the phrase index, which allows every pair of words."""
 
-    def get(self, word: str, default: Any) -> "_Everything":
+    def get(self, word: str, default: Any) -> "_AllPairs":
+        """Return this object, which contains every word, whatever `word` is."""
         return self
 
     def __contains__(self, word: object) -> bool:
         return True
 
 
-class _PhraseModel(Stored):
-    """What both models share: joining the phrases of a sentence, from left to right."""
+class _PhraseModel(Saveable):
+    """The base of `Phrases` and `FrozenPhrases`, which joins the phrases in a sentence from left to right."""
 
-    _GENSIMS = SavedPhrases
+    _GENSIM_READER = SavedPhrases
     _SETTINGS: tuple[str, ...] = ("min_count", "threshold", "delimiter")
     min_count: float
     threshold: float
@@ -81,28 +83,28 @@ class _PhraseModel(Stored):
     _words_without_index = 0
 
     def score_candidate(self, word_a: str, word_b: str, in_between: Sequence[str]) -> Scored:
-        """Return the phrase of two words and the connectors between them, with its score, or else two Nones."""
+        """Return `(phrase, score)` if two words and the connectors between them form a phrase, or `(None, None)`."""
         raise NotImplementedError
 
     def __getitem__(self, sentence: Iterable[Any]) -> Any:
-        """Join the phrases in a list of tokens. Many sentences give an iterable that joins each when it is read."""
+        """Join the phrases in a list of tokens. For many sentences, return an iterable that joins them lazily."""
         items = iter(sentence)
         try:
             first = next(items)
         except StopIteration:
             return []
         whole = chain([first], items) if items is sentence else sentence
-        return self.joined(whole) if isinstance(first, str) else _JoinedSentences(self, whole)
+        return self.join_phrases(whole) if isinstance(first, str) else _JoinedSentences(self, whole)
 
-    def joined(self, sentence: Iterable[str]) -> list[str]:
-        """Return a sentence's tokens, with each phrase as one."""
+    def join_phrases(self, sentence: Iterable[str]) -> list[str]:
+        """Return a sentence's tokens, with each phrase joined into one token."""
         words = list(sentence)
         for start, stop, phrase, _ in reversed(self._phrases_in(words)):
             words[start:stop] = (phrase,)
         return words if all(words) else list(filter(self._is_kept, words))
 
     def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
-        """Yield each phrase of a sentence with its score, and each other word with None."""
+        """Yield `(phrase, score)` for each phrase in a sentence and `(word, None)` for each other word, in order."""
         words = list(sentence)
         scored: list[tuple[str, float | None]] = [(word, None) for word in words]
         for start, stop, phrase, score in reversed(self._phrases_in(words)):
@@ -110,15 +112,15 @@ class _PhraseModel(Stored):
         yield from (each for each in scored if self._is_kept(each[0]))
 
     def find_phrases(self, sentences: Iterable[Iterable[str]]) -> dict[str, float]:
-        """Return the phrases that are joined in these sentences, with their scores."""
+        """Return a dict of the phrases that occur in these sentences, with their scores."""
         return {phrase: score for each in sentences for _, _, phrase, score in self._phrases_in(list(each))}
 
     def _is_kept(self, word: str) -> bool:
-        """Drop an empty token, such as `split(" ")` gives, as gensim does. It begins no phrase either."""
+        """Return whether a token stays in the output. As in gensim, empty ones go unless they are connectors."""
         return bool(word) or word in self.connector_words
 
     def _phrases_in(self, words: list[str]) -> list[tuple[int, int, str, float]]:
-        """Return the start, the stop, the key and the score of each phrase. A word is in one phrase at most."""
+        """Find the phrases in `words` from left to right, without overlaps, as `(start, stop, phrase, score)`."""
         endings_after, connectors = self._index(len(words)).get, self.connector_words
         found, start = [], 0
         endings: Container[str] = ()
@@ -135,30 +137,32 @@ class _PhraseModel(Stored):
         return found  # type: ignore[return-value]
 
     def _index(self, words: int) -> Any:
-        """Return the words with which a phrase may end, for each word that may begin one.
+        """Return a mapping from each word that may begin a phrase to the words that may end it.
 
-        It only saves scoring the other pairs. So it is built once enough words have come to repay that, and a model
-        that changes between sentences is not indexed each time.
+        `words` is the current sentence's length. The index only saves time, so it is built once enough words have been
+        processed to repay the cost. Until then, a placeholder allows every pair. So a model that changes between
+        sentences is not indexed each time.
         """
-        basis, size = self._basis()
+        basis, size = self._index_version()
         if self._indexed[0] != basis:
             self._indexed, self._words_without_index = (basis, None), 0
         if self._indexed[1] is None:
             self._words_without_index += words
             if self._words_without_index * _KEYS_FOR_A_PAIR < size or not self.delimiter:
-                return _Everything()
+                return _AllPairs()
             self._indexed = basis, self._build_index()
         return self._indexed[1]
 
-    def _basis(self) -> tuple[object, int]:
-        """Return all that the index depends on, and the number of keys."""
+    def _index_version(self) -> tuple[object, int]:
+        """Return a value that changes whenever the index becomes stale, and the cost of building it, in keys."""
         raise NotImplementedError
 
     def _build_index(self) -> Any:
+        """Build the mapping from each word that may begin a phrase to the words that may end it."""
         raise NotImplementedError
 
-    def _readings(self, key: str) -> Iterator[tuple[str, str, list[str]]]:
-        """Yield each first and last word that may have been joined into this key, and what stood between them."""
+    def _split_key(self, key: str) -> Iterator[tuple[str, str, list[str]]]:
+        """Yield each way to split a phrase's key at delimiters, as `(first word, last word, text between them)`."""
         delimiter, size = self.delimiter, len(self.delimiter)
         cuts, cut = [], key.find(delimiter)
         while cut >= 0:
@@ -175,39 +179,44 @@ class _PhraseModel(Stored):
         return {name: value for name, value in vars(self).items() if name != "_indexed"}
 
     @classmethod
-    def _empty(cls, name: str, file: object) -> Self:
-        """Open either model through either class, as gensim does."""
+    def _new_instance(cls, name: str, file: object) -> Self:
+        """Create an uninitialised model of the saved class `name`. As in gensim, each phrase class loads the other."""
         kinds = {kind.__name__: kind for kind in (Phrases, FrozenPhrases)}
         if cls in kinds.values() and name in kinds:
             return object.__new__(kinds[name])  # type: ignore[return-value]
-        return super()._empty(name, file)
+        return super()._new_instance(name, file)
 
     def state(self) -> State:
+        """Return the settings, the scorer's name and the connector words for `save`. A custom scorer is not saved."""
         scoring = next((name for name, scorer in _SCORERS.items() if scorer is self.scoring), None)
         settings = {name: getattr(self, name) for name in self._SETTINGS}
         return {**settings, "scoring": scoring, "connector_words": sorted(self.connector_words)}
 
     def restore(self, state: Mapping[str, Any]) -> None:
+        """Validate and load the settings, the scorer and the connector words from a dict that `state` returned."""
         for name in self._SETTINGS:
             if not isinstance(state[name], str if name == "delimiter" else int | float):
-                raise TypeError(f"{name} is no plain value")
+                raise TypeError(f"{name} has the wrong type")
             setattr(self, name, state[name])
         self.scoring = _SCORERS.get(state["scoring"], _unsaved_scorer)
         self.connector_words = frozenset(state["connector_words"])
 
-    def adopt(self, saved: Saved) -> None:
+    def restore_from_gensim(self, saved: GensimSave) -> None:
+        """Load the contents of a phrase model that gensim saved."""
         self.restore(saved.fields)
 
 
 class Phrases(_PhraseModel):
-    """Finds phrases by counting a text, with gensim 4's arguments and results. `model[tokens]` joins them.
+    """A model that finds phrases by counting a text, with gensim 4's arguments and results.
+
+    `model[tokens]` joins the phrases in a sentence.
 
     Args:
         sentences: Lists of tokens. They are read once.
-        min_count: A pair that occurs less often is no phrase.
-        threshold: The score that a phrase exceeds.
-        max_vocab_size: With more words and pairs than this, the rarest are forgotten.
-        delimiter: What stands between a phrase's words.
+        min_count: A pair that occurs less often is never a phrase.
+        threshold: A pair is a phrase if its score is above this. A higher value gives fewer phrases.
+        max_vocab_size: With more words and pairs than this, the rarest are dropped from the counts.
+        delimiter: The string that joins a phrase's words.
         progress_per: Has no effect, since nothing is logged.
         scoring: `default`, `npmi`, or a function with the arguments of `original_scorer`.
         connector_words: Words such as `of`, which may stand inside a phrase, but at neither end.
@@ -244,33 +253,37 @@ class Phrases(_PhraseModel):
 
     @property
     def vocab(self) -> dict[str, int]:
-        """Return the count of each word and of each pair."""
-        return self._counts.whole()
+        """Return the dict of the counts of all words and pairs. Editing it changes the model."""
+        return self._counts.all_counts()
 
     @vocab.setter
     def vocab(self, counts: Mapping[str, int]) -> None:
         self._counts = PhraseCounts(counts)
 
     def add_vocab(self, sentences: Iterable[Iterable[str]]) -> None:
-        """Count more sentences."""
+        """Add the words and pairs of more sentences to the counts. Beyond `max_vocab_size`, the rarest are dropped."""
         new = PhraseCounts.of(sentences, self.delimiter, self.connector_words, self.min_count, self.max_vocab_size)
         self.corpus_word_count += new.words_read
         if not len(self._counts):
             self._counts = new
             return
-        self._counts.add(new.whole().items())
-        self.min_reduce = max(self.min_reduce, new.pruning_bar)
+        self._counts.add(new.all_counts().items())
+        self.min_reduce = max(self.min_reduce, new.prune_threshold)
         if len(self._counts) > self.max_vocab_size:
             self._counts.prune(self.min_reduce)
             self.min_reduce += 1
 
     def score_candidate(self, word_a: str, word_b: str, in_between: Sequence[str]) -> Scored:
+        """Score two words and the connectors between them by their counts.
+
+        Return `(phrase, score)` if the score exceeds `threshold`, and otherwise `(None, None)`.
+        """
         counts, delimiter = self._counts, self.delimiter
         phrase = delimiter.join([word_a, *in_between, word_b])
-        together = counts.with_at_least(self._fewest).get(phrase, 0)
-        if together <= 0 or together < self._fewest:
+        together = counts.with_at_least(self._min_phrase_count).get(phrase, 0)
+        if together <= 0 or together < self._min_phrase_count:
             return None, None
-        first, second = counts.of_word(word_a, delimiter), counts.of_word(word_b, delimiter)
+        first, second = counts.count_of_word(word_a, delimiter), counts.count_of_word(word_b, delimiter)
         if first <= 0 or second <= 0:
             return None, None
         score = self.scoring(
@@ -284,54 +297,63 @@ class Phrases(_PhraseModel):
         return (phrase, score) if score > self.threshold else (None, None)
 
     def export_phrases(self) -> dict[str, float]:
-        """Return every phrase with its score. As in gensim, a key is scored by its first and its last part."""
+        """Return a dict of all phrases and their scores. As in gensim, a key is scored by its first and last word."""
         parts = (key.split(self.delimiter) for key in self._candidates())
         scored = (self.score_candidate(each[0], each[-1], each[1:-1]) for each in parts)
         return {phrase: score for phrase, score in scored if phrase is not None and score is not None}
 
     def freeze(self) -> "FrozenPhrases":
-        """Return a small model that holds only the phrases, and cannot count more."""
+        """Return a smaller `FrozenPhrases` model that holds only the phrases, and cannot count more text."""
         return FrozenPhrases(self)
 
     @property
-    def _fewest(self) -> float:
-        """Return the count below which no pair can be a phrase. Nothing is known of a user's own scorer."""
+    def _min_phrase_count(self) -> float:
+        """Return the count below which no pair can be a phrase: `min_count`, or 0 if the scorer gives no such bound."""
         is_bounded = self.scoring is npmi_scorer or (self.scoring is original_scorer and self.threshold >= 0)
         return self.min_count if is_bounded else 0
 
     def _candidates(self) -> list[str]:
-        fewest, delimiter = self._fewest, self.delimiter
+        """Return the keys that contain the delimiter and are frequent enough to be phrases."""
+        fewest, delimiter = self._min_phrase_count, self.delimiter
         counts = self._counts.with_at_least(fewest)
         return [key for key, count in counts.items() if count >= fewest and delimiter in key]
 
-    def _basis(self) -> tuple[object, int]:
+    def _index_version(self) -> tuple[object, int]:
+        """Return the counts and settings on which the index depends, and the number of keys."""
         counts, size = self._counts, len(self._counts)
         settings = self.min_count, self.threshold, self.delimiter, self.scoring, self.connector_words
         return (counts, counts.writes, size, self.corpus_word_count, settings), size
 
     def _build_index(self) -> Any:
-        if not self._fewest:
-            return _Everything()
-        known = self._counts.with_at_least(self._fewest)
+        """Map each word that may begin a phrase to the words that may end it.
+
+        If the scorer could accept a pair of any count, return a placeholder that allows all pairs.
+        """
+        if not self._min_phrase_count:
+            return _AllPairs()
+        known = self._counts.with_at_least(self._min_phrase_count)
 
         def may_be_a_phrase(first: str, last: str, between: list[str]) -> bool:
-            # To score a word that is not known, all the rare pairs would have to be spelt.
+            """Return whether the pair scores as a phrase, or has a word whose count is not in `known`."""
+            # Scoring a word outside `known` would mean building the keys of all the rare pairs.
             return first not in known or last not in known or self.score_candidate(first, last, between)[1] is not None
 
-        readings = (reading for key in self._candidates() for reading in self._readings(key))
+        readings = (reading for key in self._candidates() for reading in self._split_key(key))
         return _endings_by_first_word(each for each in readings if may_be_a_phrase(*each))
 
     def state(self) -> State:
+        """Return the settings, and all keys with their counts, for `save` to write."""
         counts = self.vocab
         return {**super().state(), "keys": list(counts), "counts": np.fromiter(counts.values(), np.int64, len(counts))}
 
     def restore(self, state: Mapping[str, Any]) -> None:
+        """Load the settings and the counts from a dict that `state` returned."""
         super().restore(state)
-        self._counts = PhraseCounts(_entries(state["keys"], np.asarray(state["counts"], np.int64)))
+        self._counts = PhraseCounts(_zip_entries(state["keys"], np.asarray(state["counts"], np.int64)))
 
 
 class FrozenPhrases(_PhraseModel):
-    """The phrases of a `Phrases` model, without its counts. `model[tokens]` joins them.
+    """The phrases of a `Phrases` model, without its counts. `model[tokens]` joins the phrases in a sentence.
 
     Args:
         phrases_model: The model whose phrases are kept.
@@ -348,7 +370,7 @@ class FrozenPhrases(_PhraseModel):
 
     @property
     def phrasegrams(self) -> dict[str, float]:
-        """Return each phrase's score. Add a phrase to have it joined, or delete one to keep its words apart."""
+        """Return the dict of phrases and scores. Add a phrase to have it joined, or delete one to keep it apart."""
         return self._scores
 
     @phrasegrams.setter
@@ -356,23 +378,28 @@ class FrozenPhrases(_PhraseModel):
         self._scores, self._indexed = WatchedDict(scores), (None, None)
 
     def score_candidate(self, word_a: str, word_b: str, in_between: Sequence[str]) -> Scored:
+        """Return `(phrase, score)` if the joined words have a stored score above `threshold`, or `(None, None)`."""
         phrase = self.delimiter.join([word_a, *in_between, word_b])
         score = self._scores.get(phrase, -math.inf)
         return (phrase, score) if score > self.threshold else (None, None)
 
-    def _basis(self) -> tuple[object, int]:
+    def _index_version(self) -> tuple[object, int]:
+        """Return the values on which the index depends, and the cost of building it, in keys."""
         size = len(self._scores)
         return (self._scores.writes, size, self.delimiter, self.connector_words), size * _KEYS_FOR_A_PAIR
 
     def _build_index(self) -> Any:
-        return _endings_by_first_word(reading for key in self._scores for reading in self._readings(key))
+        """Map the first word of each stored phrase to the words that may end it."""
+        return _endings_by_first_word(reading for key in self._scores for reading in self._split_key(key))
 
     def state(self) -> State:
+        """Return the settings, and the phrases with their scores, for `save` to write."""
         return {**super().state(), "keys": list(self._scores), "scores": np.array(list(self._scores.values()), float)}
 
     def restore(self, state: Mapping[str, Any]) -> None:
+        """Load the settings and the phrases from a dict that `state` returned."""
         super().restore(state)
-        self.phrasegrams = dict(_entries(state["keys"], np.asarray(state["scores"], float)))
+        self.phrasegrams = dict(_zip_entries(state["keys"], np.asarray(state["scores"], float)))
 
 
 Phraser = FrozenPhrases
@@ -385,20 +412,22 @@ class _JoinedSentences:
         self.obj, self.corpus = model, corpus
 
     def __iter__(self) -> Iterator[list[str]]:
-        return map(self.obj.joined, self.corpus)
+        return map(self.obj.join_phrases, self.corpus)
 
     def __len__(self) -> int:
         return len(self.corpus)
 
     def __getitem__(self, place: Any) -> Any:
+        """Return the sentence, or slice of sentences, at `place`, with its phrases joined."""
         return self.obj[self.corpus[place]]
 
 
 def _checked_scorer(scoring: str | Scorer, threshold: float) -> Scorer:
+    """Return the scoring function for a name or a callable, after validating its arguments and the `threshold`."""
     if scoring == "default" and threshold <= 0:
         raise ValueError(f"With the default scoring, threshold must be above 0, not {threshold}.")
     if scoring == "npmi" and not -1 <= threshold <= 1:
-        raise ValueError(f"With npmi, threshold must lie between -1 and 1, such as 0.5, and not be {threshold}.")
+        raise ValueError(f"With npmi, threshold must be between -1 and 1, not {threshold}. Try 0.5.")
     scorer = _SCORERS.get(scoring) if isinstance(scoring, str) else scoring
     if not callable(scorer):
         raise ValueError(f"scoring must be 'default', 'npmi' or a function, not {scoring!r}.")
@@ -409,13 +438,15 @@ def _checked_scorer(scoring: str | Scorer, threshold: float) -> Scorer:
 
 
 def _endings_by_first_word(readings: Iterable[tuple[str, str, list[str]]]) -> dict[str, set[str]]:
+    """Group `(first, last, between)` triples into a mapping from each first word to the set of its last words."""
     index = defaultdict(set)
     for first, last, _ in readings:
         index[first].add(last)
     return dict(index)
 
 
-def _entries(keys: list[str], values: np.ndarray) -> Iterator[tuple[str, Any]]:
+def _zip_entries(keys: list[str], values: np.ndarray) -> Iterator[tuple[str, Any]]:
+    """Pair saved keys with their numbers. Raise TypeError unless the keys are strings and `values` is a vector."""
     if not set(map(type, keys)) <= {str} or values.ndim != 1:
-        raise TypeError("its phrases are not texts with numbers")
+        raise TypeError("its phrases are not strings with one number each")
     return zip(keys, values.tolist(), strict=True)

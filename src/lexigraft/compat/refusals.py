@@ -1,4 +1,4 @@
-"""What gensim does and we do not."""
+"""The errors for features of gensim that lexigraft does not support."""
 
 from functools import partial
 from types import ModuleType
@@ -25,31 +25,32 @@ _DOCUMENT_MODELS = {
 
 
 class NotSupported(LexigraftError, NotImplementedError, ValueError):
-    """An argument or a call of gensim's that has no counterpart here."""
+    """An error for an argument or call of gensim's that has no counterpart here."""
 
 
 class NotBuilt(NotSupported, ImportError):
-    """One of gensim's classes for documents or topics was imported."""
+    """An error for importing one of gensim's document or topic models."""
 
 
 def refuse_if(asked: object, what: str) -> None:
+    """Raise `NotSupported`, saying that lexigraft does not support `what`, if `asked` is true."""
     if asked:
         raise NotSupported(f"lexigraft does not support {what}.")
 
 
 def refuse_name(module: str, name: str) -> NoReturn:
-    """Raise the error for a name that a module lacks. For one of gensim's models, it says what to use instead."""
+    """Raise AttributeError for a name that `module` lacks, or `NotBuilt` with advice for a document or topic model."""
     if name in _DOCUMENT_MODELS or any(name in names.split() for names in _DOCUMENT_MODELS.values()):
         raise NotBuilt(
-            f"lexigraft has no {name}: it builds neither Doc2Vec nor topic models. For documents' vectors, train with "
-            "the recipe search, as in `lexigraft train TEXTS --config search --out run`, and call "
+            f"lexigraft has no {name}: it builds neither Doc2Vec nor topic models. For document vectors, train with "
+            "the `search` recipe, as in `lexigraft train TEXTS --config search --out run`, and call "
             "`lexigraft.load_vectors('run').encode(texts)`."
         )
     raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
 
 def refusing_modules() -> dict[str, ModuleType]:
-    """Return a stand-in for each of gensim's modules for documents and topics, from which nothing can be imported."""
+    """Return a placeholder for each of gensim's document and topic modules, which raises an error for any name."""
     modules = {name: ModuleType(name) for name in _DOCUMENT_MODELS}
     for name, module in modules.items():
         vars(module)["__getattr__"] = partial(refuse_name, name)

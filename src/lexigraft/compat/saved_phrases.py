@@ -5,37 +5,41 @@ from typing import Any
 
 from lexigraft.errors import require
 from lexigraft.io.plain_pickles import Record, read_pickle
-from lexigraft.vectors.formats.gensim_saves import Saved
+from lexigraft.vectors.formats.gensim_saves import GensimSave
 
 _KINDS = {"Phrases": "Phrases", "FrozenPhrases": "FrozenPhrases", "Phraser": "FrozenPhrases"}
 _SCORERS = {"original_scorer": "default", "npmi_scorer": "npmi"}
 
 
 class _AnyName:
-    """A model names its scoring function, which may be the user's own. No name is ever imported or called."""
+    """A container of all names, which lets a pickle name any scoring function. No name is imported or called."""
 
     def __contains__(self, name: object) -> bool:
         return True
 
 
-class SavedPhrases(Saved):
-    """One of gensim's phrase models. Its `fields` are those that our own `save` writes."""
+class SavedPhrases(GensimSave):
+    """A phrase model that gensim saved. Its `fields` are converted to the layout that our own `save` writes."""
 
     def __init__(self, record: Any, name: str) -> None:
         is_model = isinstance(record, Record) and record.name in _KINDS and isinstance(record.state, dict)
         require(is_model, f"{name} is a pickle, but holds none of gensim's phrase models.")
         self.kind, self._name = _KINDS[record.name], name
-        with self.naming_damage():
-            self.fields = _as_we_save_them(record.state)
+        with self.reporting_damage():
+            self.fields = _convert_fields(record.state)
 
     @classmethod
     def read(cls, data: bytes, file: Path | None, name: str, mmap: str | None = None) -> "SavedPhrases":
+        """Parse the pickle `data` as a phrase model, without running any of its code. `name` is used in errors."""
         return cls(read_pickle(data, name, _AnyName()), name)
 
 
-def _as_we_save_them(fields: dict[str, Any]) -> dict[str, Any]:
-    """Convert the fields. gensim 3 kept bytes, a phrase as a tuple of words, and a score beside its count."""
-    delimiter = _text(fields["delimiter"])
+def _convert_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    """Convert the fields of a gensim phrase model to the layout that our own `save` writes.
+
+    gensim 3 stored words as bytes, a phrase as a tuple of words, and a score together with its count.
+    """
+    delimiter = _decode(fields["delimiter"])
     scoring = fields.get("scoring", "default")
     connectors = fields.get("connector_words", fields.get("common_terms", ()))
     if isinstance(connectors, Record):  # An older pickle names the class of a set.
@@ -45,14 +49,15 @@ def _as_we_save_them(fields: dict[str, Any]) -> dict[str, Any]:
         **fields,
         "delimiter": delimiter,
         "scoring": scoring if isinstance(scoring, str) else _SCORERS.get(getattr(scoring, "name", "")),
-        "connector_words": list(map(_text, connectors)),
+        "connector_words": list(map(_decode, connectors)),
     }
     if "vocab" in fields:
-        return plain | {"keys": list(map(_text, fields["vocab"])), "counts": list(fields["vocab"].values())}
+        return plain | {"keys": list(map(_decode, fields["vocab"])), "counts": list(fields["vocab"].values())}
     phrases = fields["phrasegrams"]
-    keys = [delimiter.join(map(_text, key)) if isinstance(key, tuple) else _text(key) for key in phrases]
+    keys = [delimiter.join(map(_decode, key)) if isinstance(key, tuple) else _decode(key) for key in phrases]
     return plain | {"keys": keys, "scores": [each[1] if isinstance(each, tuple) else each for each in phrases.values()]}
 
 
-def _text(value: Any) -> Any:
+def _decode(value: Any) -> Any:
+    """Decode bytes as UTF-8, and return any other value unchanged."""
     return value.decode() if isinstance(value, bytes) else value

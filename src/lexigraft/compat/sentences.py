@@ -1,4 +1,4 @@
-"""Sentences as gensim takes them, read once into arrays of numbers."""
+"""Replacements for gensim's sentence readers, and the conversion of sentences to arrays of token ids."""
 
 import math
 import os
@@ -23,11 +23,11 @@ _SMALLEST_FOR_NUMBA = 4_000_000
 _WORDS_AT_ONCE = 4096
 
 _Piece = tuple[np.ndarray, np.ndarray]
-"""The tokens of some sentences, and each one's length."""
+"""The token ids of some sentences, and the length of each sentence."""
 
 
 class LineSentence:
-    """Each line of a file, which may be compressed, or of a folder's files, split at white space.
+    """An iterable over the lines of a file or folder, each split at white space. Files may be compressed.
 
     Args:
         source: A path, or an open file.
@@ -48,6 +48,7 @@ class LineSentence:
                 yield words
 
     def lines(self) -> Iterator[str]:
+        """Return an iterator over the first `limit` lines, unsplit. An open file is rewound first."""
         if hasattr(self.source, "seek"):
             self.source.seek(0)
             return islice((line.decode() if isinstance(line, bytes) else line for line in self.source), self.limit)
@@ -55,17 +56,18 @@ class LineSentence:
 
 
 class PathLineSentences(LineSentence):
-    """The lines of the files in the folder `source`, in the order of their names, as `LineSentence` reads them.
+    """An iterable over the lines of the files in the folder `source`, in name order, split at white space.
 
-    `limit` and `max_sentence_length` hold for each file.
+    `limit` and `max_sentence_length` apply to each file.
     """
 
     def lines(self) -> Iterator[str]:
+        """Return an iterator over the first `limit` lines of each file, unsplit."""
         return (line for lines in _lines_by_file(self.source) for line in islice(lines, self.limit))
 
 
 class Text8Corpus:
-    """The words of the file `fname` as sentences of `max_sentence_length` words, whatever its lines."""
+    """An iterable over the words of the file `fname`, in lists of `max_sentence_length`, ignoring line breaks."""
 
     def __init__(self, fname: PathLike, max_sentence_length: int = LONGEST_SENTENCE) -> None:
         self.fname, self.max_sentence_length = fname, max_sentence_length
@@ -77,7 +79,10 @@ class Text8Corpus:
 
 
 class Sentences(NamedTuple):
-    """Sentence `i` is `tokens[offsets[i]:offsets[i + 1]]`, as positions in `types`, which are in order of sight."""
+    """A text as token ids. Sentence `i` is `tokens[offsets[i]:offsets[i + 1]]`.
+
+    An id is an index into `types`, the distinct words in order of first occurrence.
+    """
 
     types: list[Any]
     tokens: np.ndarray
@@ -85,14 +90,16 @@ class Sentences(NamedTuple):
 
     @property
     def size(self) -> int:
+        """Return the number of sentences."""
         return len(self.offsets) - 1
 
     def renumbered(self, rows: Mapping[Any, int]) -> np.ndarray:
-        """The tokens as `rows`, with one past the last for any other word."""
+        """Return the tokens as their row numbers in `rows`. An unknown word gets `len(rows)`."""
         return np.array([rows.get(word, len(rows)) for word in self.types], np.int32)[self.tokens]
 
 
 def read_sentences(iterable: Iterable[Any] | None, file: PathLike | None) -> Sentences:
+    """Read a whole text into token ids, from either an `iterable` of token lists or a `file` of lines."""
     if (iterable is None) == (file is None):
         raise TypeError("Give either sentences or a corpus_file, and not both.")
     if file is not None and not os.path.isfile(file):
@@ -101,18 +108,19 @@ def read_sentences(iterable: Iterable[Any] | None, file: PathLike | None) -> Sen
 
 
 def sentence_blocks(sentences: Iterable[Any], most_words: float) -> Iterator[Sentences]:
-    """Read whole sentences in blocks of about `most_words`. The last block may be empty.
+    """Yield a text as token ids, in blocks of whole sentences with about `most_words` tokens.
 
-    A word has the same number in every block.
+    A word has the same id in every block. The last block may be empty.
     """
     numbers: defaultdict[Any, int] = defaultdict(count().__next__)
-    if isinstance(sentences, LineSentence) and _is_large(sentences):
+    if isinstance(sentences, LineSentence) and _can_use_compiled_reader(sentences):
         pieces = _pieces_of_file(sentences, numbers)
     else:
         pieces = _pieces_of_iterable(sentences, numbers)
     tokens, lengths = array("i"), [np.zeros(1, np.int64)]
 
     def block() -> Sentences:
+        """Return the tokens and sentence lengths collected so far as `Sentences`."""
         return Sentences(list(numbers), np.frombuffer(tokens, np.int32), np.cumsum(np.concatenate(lengths)))
 
     for own_tokens, own_lengths in pieces:
@@ -125,6 +133,10 @@ def sentence_blocks(sentences: Iterable[Any], most_words: float) -> Iterator[Sen
 
 
 def _pieces_of_iterable(sentences: Iterable[Any], numbers: Mapping[Any, int]) -> Iterator[_Piece]:
+    """Yield the token ids and the sentence lengths of a few thousand tokens at a time. `numbers` gives the ids.
+
+    Raise TypeError if a sentence is not a list of tokens.
+    """
     words: list[Any] = []
     stops = [0]
     for place, sentence in enumerate(sentences, 1):
@@ -133,39 +145,47 @@ def _pieces_of_iterable(sentences: Iterable[Any], numbers: Mapping[Any, int]) ->
         words.extend(sentence)
         stops.append(len(words))
         if len(words) >= _WORDS_AT_ONCE:
-            yield _numbered(words, numbers), np.diff(stops)
+            yield _word_ids(words, numbers), np.diff(stops)
             words, stops = [], [0]
-    yield _numbered(words, numbers), np.diff(stops)
+    yield _word_ids(words, numbers), np.diff(stops)
 
 
-def _numbered(words: list[Any], numbers: Mapping[Any, int]) -> np.ndarray:
+def _word_ids(words: list[Any], numbers: Mapping[Any, int]) -> np.ndarray:
+    """Return each word's id in `numbers`, as an int32 array."""
     return np.fromiter(map(numbers.__getitem__, words), np.int32, len(words))
 
 
 def _lines_by_file(path: PathLike) -> Iterator[Iterator[str]]:
+    """Yield an iterator of lines for each file at `path`. Very long lines are split."""
     for source in sources(path):
         yield (line for _, line in read_lines(source, compose=False, cut_at=_CHARACTERS_AT_ONCE))
 
 
-def _is_large(sentences: LineSentence) -> bool:
-    """A subclass's own way of splitting is kept, whatever the size."""
+def _can_use_compiled_reader(sentences: LineSentence) -> bool:
+    """Return whether to use the compiled reader: the source is the path of a large file or of a folder.
+
+    A subclass that overrides `__iter__` never qualifies, so that its own splitting is kept.
+    """
     if type(sentences).__iter__ is not LineSentence.__iter__ or not isinstance(sentences.source, str | os.PathLike):
         return False
     return not os.path.isfile(sentences.source) or os.path.getsize(sentences.source) >= _SMALLEST_FOR_NUMBA
 
 
 def _pieces_of_file(sentences: LineSentence, numbers: Mapping[Any, int]) -> Iterator[_Piece]:
-    """Give the same result as one sentence at a time would, but split and number the words on all cores."""
+    """Yield the token ids and the sentence lengths of each block of lines, tokenised on all cores.
+
+    The result is the same as that of iterating over `sentences`.
+    """
     from lexigraft.compat.numbering import number_words
 
     threads = usable_cores()
     with ThreadPoolExecutor(threads) as pool:
         for types, tokens, lengths in map_ahead(pool, number_words, _blocks(sentences.lines()), threads):
-            yield _numbered(types, numbers)[tokens], cut_to(sentences.max_sentence_length, lengths)[0]
+            yield _word_ids(types, numbers)[tokens], cut_to(sentences.max_sentence_length, lengths)[0]
 
 
 def _blocks(lines: Iterable[str]) -> Iterator[list[str]]:
-    """Yield blocks of the lines that have words, with only spaces between those."""
+    """Group the non-blank lines into blocks of about 8 million characters, with all white space made spaces."""
     block, size = [], 0
     for line in lines:
         if not line.isprintable():  # Any other white space is unprintable.

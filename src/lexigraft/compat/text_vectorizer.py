@@ -1,4 +1,4 @@
-"""A scikit-learn transformer from texts to rows."""
+"""A scikit-learn transformer that turns texts into vectors."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -20,17 +20,19 @@ from lexigraft.training.idle_options import check_lexicons_used
 
 
 class TextVectorizer(TransformerMixin, BaseEstimator):
-    """Gives each text the row of `Vectors.encode`. `fit` trains word vectors on the texts, unless some are given.
+    """A scikit-learn transformer that turns each text into a vector, with `Vectors.encode`.
+
+    `fit` trains word vectors on the texts, unless `vectors` are given.
 
     Args:
         vectors: Vectors, `KeyedVectors`, a file or a run. The other arguments are then not allowed.
         config: The recipe to train by.
         dim: The number of dimensions.
         epochs: Passes over the texts. Default: the recipe's.
-        min_count: Words that occur less often get their rows from their spelling.
+        min_count: Words that occur less often get vectors guessed from their spelling.
         lexicon: Lexicons, or their names or files. Default: the recipe's.
         options: Further changes to the recipe, such as `{"corpus.language": "de"}`.
-        random_state: The seed. With one, fitting twice gives the same rows.
+        random_state: The seed. With one, fitting twice gives the same vectors.
     """
 
     def __init__(
@@ -49,8 +51,9 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         self.min_count, self.lexicon, self.options, self.random_state = min_count, lexicon, options, random_state
 
     def fit(self, X: Iterable[Any], y: Any = None) -> "TextVectorizer":
+        """Train word vectors on the texts `X`, or load the given `vectors`, and return self. `y` is ignored."""
         if self.vectors is None:
-            self.vectors_ = self._trained(_texts(X))
+            self.vectors_ = self._train_vectors(_as_texts(X))
             return self
         defaults = TextVectorizer(self.vectors).get_params(deep=False)
         idle = [name for name, value in defaults.items() if name != "vectors" and getattr(self, name) != value]
@@ -59,20 +62,23 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Iterable[Any]) -> np.ndarray:
-        """A missing or empty text gives zeros."""
+        """Return a matrix with one vector for each text. A missing or empty text gives zeros."""
         check_is_fitted(self)
-        return self.vectors_.encode(_texts(X))
+        return self.vectors_.encode(_as_texts(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the names of the output columns: `textvectorizer0`, `textvectorizer1` and so on."""
         check_is_fitted(self)
         return np.array([f"textvectorizer{column}" for column in range(self.vectors_.dim)], object)
 
     def __sklearn_tags__(self) -> Any:
+        """Tell scikit-learn that the input is strings, and not a two-dimensional array."""
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
 
-    def _trained(self, texts: list[str]) -> Any:
+    def _train_vectors(self, texts: list[str]) -> Any:
+        """Train word vectors on `texts` by the recipe and this object's options, and return them after its steps."""
         require_whole("Training in TextVectorizer")
         from lexigraft.training.fit import fit
 
@@ -95,16 +101,18 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         return apply_steps(fitted.model.vectors(), recipe, fitted.steps)
 
 
-def _texts(given: Iterable[Any]) -> list[str]:
+def _as_texts(given: Iterable[Any]) -> list[str]:
+    """Convert strings, token lists or a one-column table to a list of strings. Missing values become empty."""
     if isinstance(given, str):
         raise ValueError("Expected several texts, not one string.")
     if getattr(given, "ndim", 1) == 2:
         given = np.asarray(given)
         require(given.shape[1] == 1, f"Expected one column of texts, not {given.shape[1]}.")
         given = given[:, 0]
-    return ["" if is_missing(text) else text if isinstance(text, str) else _joined(text) for text in given]
+    return ["" if is_missing(text) else text if isinstance(text, str) else _join_tokens(text) for text in given]
 
 
-def _joined(tokens: Any) -> str:
+def _join_tokens(tokens: Any) -> str:
+    """Join a list of tokens with spaces. Raise `LexigraftError` if it is not a list, tuple or array."""
     require(isinstance(tokens, list | tuple | np.ndarray), f"Expected a text or its tokens, not {tokens!r:.40}.")
     return " ".join(map(str, tokens))

@@ -1,4 +1,4 @@
-"""Stand-ins for the tokenisers of `gensim.utils`."""
+"""Replacements for the tokenisers of `gensim.utils`."""
 
 import re
 import unicodedata
@@ -39,7 +39,10 @@ def tokenize(
     to_lower: bool = False,
     lower: bool = False,
 ) -> Iterator[str]:
-    """Yield each run of letters and underscores. `to_lower` and `lower` are other names of `lowercase`."""
+    """Yield the tokens of a text: each run of letters and underscores. `deacc` removes accents.
+
+    `to_lower` and `lower` are aliases of `lowercase`.
+    """
     text = to_unicode(text, encoding, errors)
     if lowercase or to_lower or lower:
         text = text.lower()
@@ -62,7 +65,11 @@ def to_unicode(text: str | bytes, encoding: str = "utf8", errors: str = "strict"
 
 
 def _tokens(text: str) -> list[str]:
-    """Split at ASCII's marks and digits, which is quick, and use the pattern only where another mark is left."""
+    """Return the runs of letters and underscores in a text.
+
+    It splits at ASCII punctuation and digits first, which is fast, and uses the regular expression only on the pieces
+    that still contain other characters.
+    """
     spaced = text.encode(errors="replace").translate(_ASCII_MARKS_AS_SPACES).decode()
     chunks = spaced.split()
     if spaced.isascii() or "".join(chunks).isalpha():
@@ -77,4 +84,5 @@ def _tokens(text: str) -> list[str]:
 
 
 def _without_marks(letters: re.Match[str]) -> str:
+    """Return the matched text without its combining accents (Unicode category Mn)."""
     return "".join([letter for letter in letters[0] if unicodedata.category(letter) != "Mn"])

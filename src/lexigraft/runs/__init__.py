@@ -1,1 +1,1 @@
-"""A stored run: its folder, its recipe, and the vectors, text and lexicons that it gives."""
+"""Access to a stored training run: its folder, recipe, vectors, text and lexicons."""

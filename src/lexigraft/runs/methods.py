@@ -1,4 +1,4 @@
-"""How a run's vectors were made, in sentences that a paper's methods section could use."""
+"""Descriptions of how a run's vectors were made, in sentences for a paper's methods section."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ _STEPS = {
     "skipgram": ("trained further on a lexicon's links", "Kiela et al. (2015)"),
     "attract-repel": ("specialised with Attract-Repel", "Mrkšić et al. (2017)"),
 }
-# The lexicons that come by name, with their titles and papers.
+# The built-in lexicons, with their titles and papers.
 _PUBLISHED_LEXICONS = {
     "wordnet": ("WordNet", "Miller (1995)"),
     "framenet": ("FrameNet", "Baker et al. (1998)"),
@@ -54,24 +54,31 @@ def describe_run(run: Run, text_alone: bool = False) -> Methods:
 
 
 def describe_recipe(recipe: Recipe, metrics: Mapping[str, Any], text_alone: bool = False) -> Methods:
-    """Describe a run from its recipe and the `text`, `epochs` and `lexicons` of its metrics, stored or not."""
-    model, model_papers = _model(recipe, metrics.get("epochs", []))
+    """Return the methods sentences and the papers to cite for a run's text, model, steps and lexicons.
+
+    `metrics` supplies `text`, `epochs` and `lexicons`, and need not be stored yet. `text_alone` leaves out the steps.
+    """
+    model, model_papers = _describe_model(recipe, metrics.get("epochs", []))
     steps, lexicons = [] if text_alone else recipe.specialize, metrics["lexicons"]
-    sentences = [_text(recipe.corpus, metrics["text"]), *model]
+    sentences = [_describe_text(recipe.corpus, metrics["text"]), *model]
     if steps:
-        sentences.append(f"The vectors were then {', and then '.join(map(_step, steps))}.")
+        sentences.append(f"The vectors were then {', and then '.join(map(_describe_step, steps))}.")
     if lexicons:
         titles = list(dict.fromkeys(map(lexicon_title, lexicons)))
         sentences.append(f"The {'lexicons were' if titles[1:] else 'lexicon was'} {in_words(titles)}.")
     else:
         sentences.append("No lexicon shaped these vectors.")
-    papers = [*model_papers, *(_STEPS[step.method][1] for step in steps), *(_published(name)[1] for name in lexicons)]
+    papers = [
+        *model_papers,
+        *(_STEPS[step.method][1] for step in steps),
+        *(_title_and_paper(name)[1] for name in lexicons),
+    ]
     return Methods(sentences, list(dict.fromkeys(filter(None, papers))))
 
 
 def lexicon_title(name: str) -> str:
-    """Return a lexicon's name as a reader writes it: `WordNet` for `wordnet`. A file keeps its own."""
-    return _published(name)[0] or name
+    """Return a lexicon's display name, such as `WordNet` for `wordnet`. A file's name is returned unchanged."""
+    return _title_and_paper(name)[0] or name
 
 
 def in_words(items: list[str]) -> str:
@@ -79,8 +86,8 @@ def in_words(items: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def _published(name: str) -> tuple[str, str]:
-    """Return the title and paper of a lexicon that comes by name, or two empty strings for any other."""
+def _title_and_paper(name: str) -> tuple[str, str]:
+    """Return the title and the paper of a built-in lexicon such as `wordnet`, or two empty strings for any other."""
     base, _, variant = name.partition(":")[0].partition("-")
     if base not in _PUBLISHED_LEXICONS or variant not in ("", "all", "close", "definitions"):
         return "", ""
@@ -88,7 +95,8 @@ def _published(name: str) -> tuple[str, str]:
     return title if name == base else f"{title} ({name})", paper
 
 
-def _text(settings: CorpusSettings, size: Mapping[str, int]) -> str:
+def _describe_text(settings: CorpusSettings, size: Mapping[str, int]) -> str:
+    """Return the methods sentences about the training text: its language, its size and `min_count`."""
     language = LANGUAGE_NAMES.get(settings.language)
     if "words" in size:
         words = counted(size["words"], "word")
@@ -100,7 +108,8 @@ def _text(settings: CorpusSettings, size: Mapping[str, int]) -> str:
     return f"Word vectors were trained on {text}{words and f' of {words}'}.{rare}"
 
 
-def _model(recipe: Recipe, epochs: list[dict[str, int]]) -> Methods:
+def _describe_model(recipe: Recipe, epochs: list[dict[str, int]]) -> Methods:
+    """Return the methods sentences about the model and its hyperparameters, with the papers to cite."""
     model, data = recipe.model, recipe.data
     settings = [counted(model.dim, "dimension")]
     sentences: list[str] = []
@@ -133,6 +142,7 @@ def _model(recipe: Recipe, epochs: list[dict[str, int]]) -> Methods:
     return Methods([f"The model was {name}, using {in_words(settings)}.", *sentences], papers)
 
 
-def _step(step: StepSettings) -> str:
+def _describe_step(step: StepSettings) -> str:
+    """Return a phrase that says what a step did to the vectors. For `distill`, it names the teacher."""
     teacher = f" ({file_name(step.teacher or DEFAULT_TEACHER)})" if isinstance(step, DistillSettings) else ""
     return _STEPS[step.method][0] + teacher

@@ -1,4 +1,4 @@
-"""A recipe: every setting of a run, from YAML files and overrides."""
+"""Recipes, which hold every setting of a run, and their loading from YAML files and overrides."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -36,7 +36,10 @@ _SCALARS: dict[str, Any] = {
 
 
 class Method(NamedTuple):
-    """The classes are named and not imported, so that reading a recipe does not wait for torch."""
+    """A training method's settings classes, and the import paths of its data module and model.
+
+    The last two are not imported here, so that reading a recipe does not load torch.
+    """
 
     data_settings: type
     model_settings: type
@@ -61,10 +64,11 @@ METHODS = {
 
 
 class Origin(NamedTuple):
-    """How to read the recipes that are named for a stored run or study, so that they mean what they meant then.
+    """The rules for reading the recipes of a run or study from an earlier release, so that they keep their meaning.
 
-    `renamed` has today's name of each shipped recipe, `kept` the options that a stored run decides, and
-    `defaults` those whose default has changed since. `steps` has such defaults for each method of a step.
+    `unstated_version` is the format version of files that state none. `renamed` maps a shipped recipe's old name to its
+    current one. `kept` lists the options that a stored run decides. `defaults` has the old value of each default that
+    has changed, and `steps` has such defaults for each step's method.
     """
 
     unstated_version: int | None = None
@@ -78,6 +82,7 @@ TODAY: Origin = Origin()
 
 
 def sections_of(method: str) -> dict[str, type]:
+    """Return the settings class of each section of a recipe, for the training method `method`."""
     return {
         "corpus": CorpusSettings,
         "data": METHODS[method].data_settings,
@@ -91,6 +96,8 @@ def sections_of(method: str) -> dict[str, type]:
 
 @dataclass(frozen=True)
 class Recipe:
+    """Every setting of a run, by section. `specialize` lists the steps that are applied after training."""
+
     corpus: CorpusSettings
     data: PairSettings | TreeSettings
     model: SkipGramSettings | Struct2SeqSettings
@@ -104,28 +111,29 @@ class Recipe:
     deterministic: bool = False
     continue_from: str | None = field(default=None, metadata=MODELS)
     lexicon_formats: dict[str, str] = field(default_factory=dict)
-    """How the run read lexicons with spaces between their words. See `lexicon.lexicon_cache.LexiconCache`."""
+    """The format in which the run read each lexicon whose words are separated by spaces. See `LexiconCache`."""
     lexicon_rules: int = LEXICON_RULES
-    """A stored run goes on reading its lexicons by the rules of the release that began it."""
+    """The version of the rules for parsing lexicons. A stored run keeps that of the release that began it."""
 
     def __post_init__(self) -> None:
+        """Raise `LexigraftError` for an invalid seed, for options that conflict, or for steps in the wrong order."""
         require_range("seed", self.seed, 0, 2**32)
         if isinstance(self.model, SkipGramSettings) and isinstance(self.data, PairSettings):
             require(
                 self.model.objective != "cbow" or self.data.lexicon_contexts == "none",
-                "lexicon_contexts needs skip-gram. CBOW takes a lexicon through synonym_ratio or a step.",
+                "lexicon_contexts needs skip-gram. With CBOW, use synonym_ratio or a step such as graft.",
             )
             for step in self.specialize:
                 adds_words = self.model.freeze and place_of(step.method)
-                require(not adds_words, f"model.freeze cannot go with {step.method}, which fits every word anew.")
+                require(not adds_words, f"model.freeze cannot be used with {step.method}, which refits every word.")
             translates = any(step.method == "translate" for step in self.specialize)
             require(translates or not self.data.pivot or self.data.dictionary, "data.pivot needs a data.dictionary.")
             require(self.continue_from or not self.model.freeze, "model.freeze needs --continue_from.")
         last = all(step.method != "search" for step in self.specialize[:-1])
-        require(last, "search must be the last step, since any other would undo its words' weights.")
+        require(last, "search must be the last step, since a later step would undo the word weights that it fits.")
         places = [place_of(step.method) for step in self.specialize]
         in_order = places == sorted(places) and places.count(place_of("translate")) < 2
-        require(in_order, "Only search may follow translate, since that adds words which other steps do not know.")
+        require(in_order, "Only search may follow translate, since other steps cannot handle the words that it adds.")
         for step in self.specialize:
             if step.method in ("graft", "distill", "translate"):
                 require_narrow(self.model.dim, step.method)
@@ -140,12 +148,15 @@ class Recipe:
 
     @property
     def name_before_steps(self) -> str:
+        """Return the label of the vectors before the steps: `text alone`, or `training alone` if it used a lexicon."""
         return "training alone" if self.trains_with_lexicon else "text alone"
 
     def flat(self) -> dict[str, Any]:
+        """Return all settings as one dict with dotted names, such as `model.dim`."""
         return flatten(asdict(self))
 
     def stored(self) -> dict[str, Any]:
+        """Return all settings as a nested dict for storage, with the format version and no parent recipe."""
         # It extends nothing, so that a later change to a shipped recipe cannot alter a stored run.
         return RECIPE.stamped({"extends": None, **dict.fromkeys(_SCALARS), **asdict(self)})
 
@@ -154,18 +165,21 @@ class Recipe:
 
 
 def load_recipe(config: PathLike | None, overrides: Mapping[str, Any] | None = None, origin: Origin = TODAY) -> Recipe:
-    """The recipe of that name or file, or else the default one, with `overrides` applied."""
+    """Load the recipe with this name or path, or else the default one, and apply `overrides`.
+
+    An error that the file alone would also cause is prefixed with the file's name.
+    """
     file = locate_config(config or "default")
-    layers = [dict(origin.defaults), *(values for _, values in _layers(file, origin))]
+    layers = [dict(origin.defaults), *(values for _, values in _read_layers(file, origin))]
     changes = RECIPE.opened(
         {**(overrides or {}), "extends": file}, "The options", origin.unstated_version or RECIPE.version
     )
     del changes["extends"]
     try:
-        return _recipe([*layers, flatten(changes)], origin)
+        return _build_recipe([*layers, flatten(changes)], origin)
     except LexigraftError as error:
         try:
-            _recipe(layers)
+            _build_recipe(layers)
         except LexigraftError as own:
             if str(own) == str(error):
                 raise LexigraftError(f"{file}: {error}") from None
@@ -173,18 +187,21 @@ def load_recipe(config: PathLike | None, overrides: Mapping[str, Any] | None = N
 
 
 def stored_recipe(content: dict[str, Any], where: object) -> Recipe:
-    """The recipe that `Recipe.stored` gave."""
-    return _recipe(
+    """Rebuild a recipe from the dict that `Recipe.stored` returned. `where` names the source in errors."""
+    return _build_recipe(
         [flatten({name: value for name, value in RECIPE.opened(content, where).items() if name != "extends"})]
     )
 
 
 def stated_corpus_options(config: PathLike, origin: Origin) -> dict[str, bool]:
-    """The corpus's options that a recipe's files state, and for each whether the file is the user's own."""
+    """Map each corpus option that a recipe's files set to True if a user's file sets it, or False for a shipped one.
+
+    A run's `config.yaml`, which lists every option, is ignored.
+    """
     stated: dict[str, bool] = {}
-    for file, values in _layers(locate_config(config), origin):
+    for file, values in _read_layers(locate_config(config), origin):
         names = [key.removeprefix("corpus.") for key in values if key.startswith("corpus.")]
-        # A run's config.yaml lists every option, which describe that run's corpus and ask nothing of another.
+        # A run's config.yaml lists every option. Those describe that run's corpus, and are not requests for this one.
         if not {"text_column", "spacy_model", "min_sentence_length"} <= set(names):
             stated |= dict.fromkeys(names, not file.is_relative_to(CONFIGS))
     return stated
@@ -192,11 +209,11 @@ def stated_corpus_options(config: PathLike, origin: Origin) -> dict[str, bool]:
 
 def names_language(config: PathLike, origin: Origin) -> bool:
     """Return whether a recipe's files state the corpus's language."""
-    return any("corpus.language" in values for _, values in _layers(locate_config(config), origin))
+    return any("corpus.language" in values for _, values in _read_layers(locate_config(config), origin))
 
 
 def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Sections as dotted names. Both forms may be mixed."""
+    """Turn nested sections into dotted keys, such as `model.dim`. Keys that are already dotted are kept."""
     flat = {}
     for key, value in values.items():
         if key in sections_of("skipgram") or (key in STEPS and isinstance(value, Mapping)):
@@ -207,8 +224,11 @@ def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _layers(file: Path, origin: Origin, extending: tuple[Path, ...] = ()) -> list[tuple[Path, dict[str, Any]]]:
-    """The values of each file that this one extends, and then its own."""
+def _read_layers(file: Path, origin: Origin, extending: tuple[Path, ...] = ()) -> list[tuple[Path, dict[str, Any]]]:
+    """Return `(path, flattened values)` for each recipe file that `file` extends, base first, and for `file` last.
+
+    `extending` holds the files already visited, to detect cycles.
+    """
     if file.parent == CONFIGS:
         file = file.with_stem(origin.renamed.get(file.stem, file.stem))
     require(file.resolve() not in extending, f"{file} extends itself.")
@@ -229,10 +249,11 @@ def _layers(file: Path, origin: Origin, extending: tuple[Path, ...] = ()) -> lis
         base = None if parent is None else locate_config(str(parent), file.parent)
     except LexigraftError as error:
         raise LexigraftError(f"{file}: {error}") from None
-    return [*(_layers(base, origin, (*extending, file.resolve())) if base else []), (file, own)]
+    return [*(_read_layers(base, origin, (*extending, file.resolve())) if base else []), (file, own)]
 
 
-def _recipe(layers: list[dict[str, Any]], origin: Origin = TODAY) -> Recipe:
+def _build_recipe(layers: list[dict[str, Any]], origin: Origin = TODAY) -> Recipe:
+    """Merge dicts of dotted options, with later ones winning, and build a validated `Recipe` from them."""
     values = {key: value for layer in layers for key, value in layer.items()}
     scalars = {name: convert(values[name], hint, name) for name, hint in _SCALARS.items() if name in values}
     require_choice("method", scalars.get("method", "skipgram"), METHODS)
@@ -262,7 +283,10 @@ _GENSIM_NAMES = {
 
 
 def option_suggestion(key: str, known: list[str]) -> str:
-    """Finds an option that was put in the wrong section, or given its name in gensim."""
+    """Return ` Did you mean X?` for an unknown option, or an empty string if no known option is close.
+
+    It also finds an option that was put in the wrong section, or given under its name in gensim.
+    """
     name = key.rpartition(".")[2].lstrip("-")
     same = [each for each in known if each.rpartition(".")[2] == _GENSIM_NAMES.get(name, name)]
     return f" Did you mean {same[0]}?" if same else suggestion(key, known)

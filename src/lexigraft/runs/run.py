@@ -1,4 +1,4 @@
-"""Opening a stored run, and loading vectors from wherever they are."""
+"""The `Run` class, which opens a stored run, and `load_vectors`, which loads vectors from any source."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -36,7 +36,7 @@ from lexigraft.text.stored_tokenizers import stored_tokenizer
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.formats.checkpoint import checkpoint_vectors
 from lexigraft.vectors.formats.detection import finish_writing, read_vectors, zip_names
-from lexigraft.vectors.sources import HasKeyedVectors, as_vectors, selected
+from lexigraft.vectors.sources import HasKeyedVectors, as_vectors, select_rows
 from lexigraft.vectors.trained import Table
 from lexigraft.vectors.vectors import Vectors, require_finite
 
@@ -69,7 +69,7 @@ class Run:
 
     @classmethod
     def of(cls, source: object) -> "Run | None":
-        """Return the run that `source` stands for, or None if it is other vectors."""
+        """Return the run for a path, a `Run` or the vectors that `train` returned, or None if `source` is not a run."""
         if isinstance(source, Run):
             source.note_files()
             return source
@@ -97,7 +97,7 @@ class Run:
     def corpus(self) -> "Corpus":
         """Return the run's text as it is now.
 
-        A warning says if that has changed, or if it is gone and a copy is used.
+        It warns if the source has changed since training, or if the source is gone and a stored copy is used.
         """
         with naming_missing_libraries("A run's text"):
             return self.text.current()
@@ -106,7 +106,7 @@ class Run:
     def recipe(self) -> Recipe:
         """Return every setting, as in `recipe.model.dim`.
 
-        It names the very files that the run read, where those now are.
+        Its file names point to the current locations of the files that the run read.
         """
         return with_own_files(self._stored_recipe, self.folder, self.identity)
 
@@ -137,17 +137,21 @@ class Run:
             return [Path(name).name for name in knowledge_names(self.recipe)]
 
     def names_of_lexicons(self, with_steps: bool) -> list[str]:
-        """Return the names of the lexicons that shaped the final vectors, or else those from before the steps."""
+        """Return the names of the lexicons that shaped the final vectors or, without `with_steps`, the trained ones.
+
+        The list is empty if `with_steps` is false and training itself used no lexicon.
+        """
         return self.lexicon_names if with_steps or self.recipe.trains_with_lexicon else []
 
     @cached_property
     def text(self) -> "RunText":
+        """Return the `RunText` that locates and opens this run's text."""
         from lexigraft.runs.text import RunText
 
         return RunText(self.folder, self.identity, lambda: self.recipe)
 
     def vocabulary(self, words: list[str] | None = None) -> Vocabulary:
-        """Return these words, or else all of the run's, with its counts and its tokeniser."""
+        """Return a `Vocabulary` of `words`, or else of all the run's words, with the run's counts and tokeniser."""
         file = self.folder.vocabulary
         if not file.is_file():
             tokenizer = self._stored_recipe.corpus.make_tokenizer()
@@ -157,38 +161,49 @@ class Run:
         return Vocabulary.counted(list(counts) if words is None else words, counts, tokenizer)
 
     def read_vectors(self, limit: int | None = None, vocabulary: Iterable[str] | None = None) -> Vectors:
-        """Read a new copy of the final vectors, or of only some of them."""
+        """Read a new copy of the final vectors, keeping only the first `limit` rows or the words in `vocabulary`.
+
+        A run without a vector file gives its checkpoint's vectors.
+        """
         if not self.folder.vectors.is_file():
-            return selected(self.read_checkpoint(None), str(self), limit, vocabulary)
+            return select_rows(self.read_checkpoint(None), str(self), limit, vocabulary)
         vectors = read_vectors(self.folder.vectors, limit=limit, vocabulary=vocabulary)
         vectors.partition, vectors.summed = self.metrics.get("partition"), bool(self.metrics.get("summed"))
         vectors.vocabulary = self.vocabulary(vectors.words)
         return vectors
 
     def read_checkpoint(self, table: Table | None, with_steps: bool = True) -> Vectors:
-        """Read one of skip-gram's tables, or else the model's vectors, from the run's checkpoint."""
+        """Read one of skip-gram's tables, or else the model's vectors, from the run's best or last checkpoint.
+
+        Without a `table`, the recipe's steps are applied unless `with_steps` is false. It warns if the run is
+        unfinished.
+        """
         if not self.folder.last.is_file():
             lack = "its checkpoint is gone" if self.folder.finished else "it has no checkpoint yet"
-            raise LexigraftError(f"{self} cannot give these vectors: {lack}. See `lexigraft train --resume`.")
+            raise LexigraftError(f"These vectors cannot be read from {self}: {lack}. See `lexigraft train --resume`.")
         if not self.folder.finished:
             log.warning("%s is unfinished, so its checkpoint is used.", self)
         return _checkpoint_vectors(self.folder.result_checkpoint, table, with_steps)
 
     def tagged(self, vectors: Vectors) -> Vectors:
-        """Mark the vectors as this run's result, so that they stand for the run wherever one is taken."""
+        """Record this run's path and id on `vectors` and return them, so that functions accept them as the run."""
         vectors.run = os.path.abspath(self.path), self.identity["id"]
         return vectors
 
     def lexicon_cache(self, evidence: Evidence | None) -> LexiconCache:
-        """Return a shelf on which a lexicon that the run has read is read in the same way again."""
+        """Return a new lexicon cache that parses the run's lexicons in the formats that the run used."""
         return LexiconCache(evidence, self._stored_recipe.lexicon_formats)
 
     @cached_property
     def _stored_recipe(self) -> Recipe:
+        """Load the recipe from the run's `config.yaml`, with its file names as they were stored."""
         return load_recipe(self.folder.config)
 
     def note_files(self) -> None:
-        """Tell the current command that it reads this run, so that it keeps the files, and keeps them private."""
+        """Register the run's files as inputs of the current command.
+
+        The command then does not overwrite them, and makes its outputs as private as they are.
+        """
         note_inputs(file for file in self.folder.files() if file != self.folder.report)
 
 
@@ -208,10 +223,10 @@ def load_vectors(
         source: A vector file, a run, a checkpoint, `KeyedVectors`, `google-news-sample`, or a name that gensim
             downloads.
         limit: Keep only this many first rows.
-        vocabulary: Keep only the keys that match these words, in any case.
+        vocabulary: Keep only the keys that match these words, ignoring case.
         table: The input vectors of a skip-gram run or checkpoint, its output vectors, or their sum. Without one,
             the recipe's steps are applied to a checkpoint or an unfinished run.
-        text_alone: A run's vectors from before its steps, in which no lexicon has a part.
+        text_alone: Load a run's vectors as trained on the text, before any step added a lexicon.
         encoding: The encoding of a file that is not UTF-8.
         replace_errors: Replace bytes that are not valid in a key.
     """
@@ -219,25 +234,28 @@ def load_vectors(
     if text_alone:
         if run is None:
             raise LexigraftError(f"{source} is not a run, so it has no vectors from the text alone.")
-        require(not run.recipe.trains_with_lexicon, f"A lexicon took part in the training of {run} itself.")
+        require(
+            not run.recipe.trains_with_lexicon,
+            f"A lexicon took part in the training of {run}, so it has no vectors from the text alone. Drop text_alone.",
+        )
         if not table:
-            return selected(run.text_vectors, str(run), limit, vocabulary)
+            return select_rows(run.text_vectors, str(run), limit, vocabulary)
     if run and table:
-        return selected(run.read_checkpoint(table), str(run), limit, vocabulary)
+        return select_rows(run.read_checkpoint(table), str(run), limit, vocabulary)
     if not isinstance(source, str | os.PathLike):
         require(table is None, "Only a run or a checkpoint has input and output tables.")
         vectors = as_vectors(source)
         if not np.isfinite(vectors.matrix.sum(dtype=np.float64)):
             for words, rows in vectors.blocks():
                 require_finite(words, rows, "The vectors cannot be used")
-        return selected(vectors, "The vectors", limit, vocabulary)
+        return select_rows(vectors, "The vectors", limit, vocabulary)
     if run:
         return run.vectors if limit is None and vocabulary is None else run.read_vectors(limit, vocabulary)
     source, encoding = with_encoding(source, encoding)
     finish_writing(Path(source).expanduser())
     path = locate_vectors(source)
     if any(name.endswith("data.pkl") for name in zip_names(path)):
-        return selected(_checkpoint_vectors(path, table), source, limit, vocabulary)
+        return select_rows(_checkpoint_vectors(path, table), source, limit, vocabulary)
     require(table is None, f"{source} is a vector file. Only a run or a checkpoint has input and output tables.")
     return read_vectors(path, limit=limit, vocabulary=vocabulary, encoding=encoding, replace_errors=replace_errors)
 
@@ -252,7 +270,7 @@ def corpus_of(run: RunInput) -> "Corpus":
 
 
 def run_with_text(source: object) -> Run:
-    """Return the run that `source` stands for, for a command that needs its text."""
+    """Return the run for `source`. If it is not a run, raise an error that asks for `--corpus`."""
     if (run := Run.of(source)) is None:
         raise LexigraftError(f"{str(source)[:200]} is not a run, so its text is not known. Name the --corpus.")
     return run
@@ -261,7 +279,10 @@ def run_with_text(source: object) -> Run:
 def knowledge_beside(
     vocabulary: Vocabulary, run: Run | None, encoding: str | None, evidence: Evidence | None = None
 ) -> Knowledge:
-    """Return what a command knows from its vectors: their language, and how their run read its lexicons."""
+    """Build the `Knowledge` for a command that works on existing vectors, in their vocabulary's language.
+
+    If the vectors come from a `run`, lexicons are parsed in the formats that the run used.
+    """
     evidence = evidence or joined_in(vocabulary)
     return Knowledge(
         vocabulary.tokenizer.language, encoding, run.lexicon_cache(evidence) if run else LexiconCache(evidence)
@@ -271,7 +292,7 @@ def knowledge_beside(
 def make_steps(
     recipe: Recipe, vocabulary: Vocabulary, knowledge: Knowledge, corpus: "Callable[[], Corpus]"
 ) -> list[Step]:
-    """Build the steps that follow a recipe's training. A teacher runs on the trainer's device."""
+    """Build the steps that follow a recipe's training. By default, a `distill` teacher uses the trainer's device."""
     device = device_of(recipe.trainer)
     settings = [
         replace(step, teacher_device=step.teacher_device or device) if isinstance(step, DistillSettings) else step
@@ -281,13 +302,16 @@ def make_steps(
 
 
 def apply_steps(trained: Vectors, recipe: Recipe, steps: list[Step]) -> Vectors:
-    """Turn the vectors that training gave into a run's final ones."""
+    """Apply the steps in order to the trained vectors, and return the run's final vectors.
+
+    With `model.freeze`, the earlier run's words get exactly their earlier vectors, and the new words are rotated into
+    that space.
+    """
     vectors = trained
     for step in steps:
         vectors = step.apply(vectors, recipe.seed)
     if not (recipe.continue_from and recipe.model.freeze):
         return vectors
-    # The earlier run's words get its very vectors, and the new ones are turned into that space.
     earlier = load_vectors(recipe.continue_from)
     rows = np.array([vectors.vocabulary.exact(word) for word in earlier.words], np.int64)
     matrix = vectors.matrix @ rotation_onto(vectors.matrix[rows], earlier.matrix)
@@ -296,8 +320,9 @@ def apply_steps(trained: Vectors, recipe: Recipe, steps: list[Step]) -> Vectors:
 
 
 def _folder_of(source: RunInput) -> RunFolder | None:
+    """Return the run folder for a path or for vectors that `train` returned, or None if there is no such run."""
     if not isinstance(source, Vectors):
-        folder = RunFolder.holding(source)
+        folder = RunFolder.of_source(source)
         return folder if folder.started else None
     if source.run:
         with suppress(LexigraftError):  # The run may have been replaced or deleted since.
@@ -307,7 +332,11 @@ def _folder_of(source: RunInput) -> RunFolder | None:
 
 
 def _checkpoint_vectors(path: Path, table: Table | None, with_steps: bool = True) -> Vectors:
-    checkpoint, folder = read_arrays(path), RunFolder.around(path)
+    """Load the vectors of a checkpoint file, and apply its recipe's steps if it does not hold their result.
+
+    With a `table`, or without `with_steps`, no steps are applied.
+    """
+    checkpoint, folder = read_arrays(path), RunFolder.of_checkpoint(path)
     if not with_steps:
         checkpoint["lexigraft"].pop("specialized", None)
     vectors = checkpoint_vectors(checkpoint, table, path)
@@ -331,5 +360,5 @@ def _checkpoint_vectors(path: Path, table: Table | None, with_steps: bool = True
         steps = make_steps(recipe, vectors.vocabulary, knowledge_of(recipe), lambda: corpus_of(folder.path))
         return apply_steps(vectors, recipe, steps)
     except LexigraftError as error:
-        hint = " For the text's own vectors, name a --table." if recipe.method == "skipgram" else ""
+        hint = " For the vectors without the steps, name a --table." if recipe.method == "skipgram" else ""
         raise LexigraftError(f"The recipe's steps cannot be applied to {path}: {error}{hint}") from None

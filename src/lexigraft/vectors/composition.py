@@ -1,4 +1,4 @@
-"""Rows for words, terms and texts that have none of their own."""
+"""Functions that compose vectors for unseen words, multi-word terms and whole texts."""
 
 import re
 from array import array
@@ -12,7 +12,7 @@ from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.row_sums import RowSums
 from lexigraft.vectors.watched_matrix import WatchedMatrix
 
-# A word with this share of the text counts for half in a mean (Arora et al. 2017).
+# A word that makes up this fraction of the text gets the weight 0.5 in a mean (Arora et al. 2017).
 HALF_WEIGHT = 3e-4
 
 
@@ -23,9 +23,9 @@ def embed_words(
     guess: Callable[[list[str]], np.ndarray],
     as_typed: bool,
 ) -> np.ndarray:
-    """Return a row for each word: its own, the mean of a term's words, or else a `guess` from its spelling.
+    """Return a vector for each word: its stored row, the mean of a term's words, or a `guess` from its spelling.
 
-    With `as_typed`, as in fastText, a word is not looked up in another case.
+    With `as_typed`, as in fastText, only the exact spelling is looked up. A blank string gives zeros.
     """
     rows = list(map(vocabulary.exact if as_typed else vocabulary.find, words))
     if len(vocabulary):
@@ -36,7 +36,7 @@ def embed_words(
     unseen, terms = {}, {}
     for place in [place for place, row in enumerate(rows) if row is None]:
         word, embedded[place] = words[place], 0
-        if parts := _parts(word, vocabulary, as_typed):
+        if parts := _split_term(word, vocabulary, as_typed):
             terms[place] = parts
         elif word.strip():
             unseen[place] = word if as_typed else vocabulary.tokenizer.normalize(word) or ""
@@ -51,7 +51,10 @@ def embed_words(
 def weighted_means(
     texts: Iterable[list[str]], vocabulary: Vocabulary, embed: Callable[[list[str]], np.ndarray]
 ) -> np.ndarray:
-    """Compute the mean of each list's words, in which frequent words count for less."""
+    """Compute each text's mean word vector, weighted by rarity. `embed` gives the vectors of a list of words.
+
+    Words with zero vectors are ignored.
+    """
     numbers: dict[str, int] = {}
     ids, offsets = array("i"), [0]
     for words in texts:
@@ -68,15 +71,19 @@ def weighted_means(
 
 
 def rows_in_texts(texts: Iterable[str], vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that each text sums: where each text's begin, and their numbers."""
+    """Tokenise the texts, and return `(offsets, rows)`: the matrix rows to sum for each text, for `RowSums`."""
     return rows_of_words(vocabulary.read_each(texts), vocabulary)
 
 
 def rows_of_words(texts: Iterable[list[str]], vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
-    """The same for texts that are cut into words. A word with no row takes those of known words with its stems."""
+    """Return `(offsets, rows)`: the matrix rows to sum for each tokenised text, for `RowSums`.
+
+    An unknown word contributes the rows of known words with the same stems.
+    """
 
     @cache
     def rows_of(word: str) -> list[int]:
+        """Return a word's row in a list or, for an unknown word, the rows of known words with the same stems."""
         return vocabulary.rows_by_stems(word) if (row := vocabulary.find(word)) is None else [row]
 
     rows, offsets = array("i"), [0]
@@ -87,14 +94,14 @@ def rows_of_words(texts: Iterable[list[str]], vocabulary: Vocabulary) -> tuple[n
 
 
 def rarity_weights(words: Iterable[str], vocabulary: Vocabulary) -> np.ndarray:
-    """Weigh each word by how rare it is. An unknown word has the weight 1."""
+    """Return a weight for each word that falls as its frequency rises. An unknown word has the weight 1."""
     share_of = vocabulary.shares.item
     shares = np.array([0.0 if row is None else share_of(row) for row in map(vocabulary.find, words)])
     return np.asarray(HALF_WEIGHT / (HALF_WEIGHT + shares), np.float32)
 
 
-def _parts(word: str, vocabulary: Vocabulary, as_typed: bool) -> list[str]:
-    """The words of a term, or of a compound such as `insulin-dependent` if all of them are known."""
+def _split_term(word: str, vocabulary: Vocabulary, as_typed: bool) -> list[str]:
+    """Split a multi-word term, or a compound of known words such as `insulin-dependent`. Return `[]` otherwise."""
     if word.isalpha():
         return []
     if len(word.split()) > 1:

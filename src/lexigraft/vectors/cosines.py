@@ -21,7 +21,7 @@ _VALUES_BEFORE_IMPORT, _VALUES_BEFORE_LOADING = 1e9, 2e7
 # Waking a thread takes about as long as reading a quarter of these. A few threads use all the memory's bandwidth.
 _VALUES_FOR_A_THREAD = 800_000
 _MOST_THREADS = 8
-# NumPy has answered for fewer values than these before the compiled loop has started.
+# For fewer values than this, NumPy is done in the time that calling the compiled loop takes.
 _FEWEST_FUSED_VALUES = 5000
 
 _values_read = 0
@@ -29,7 +29,7 @@ _values_read = 0
 
 def length_of(vector: np.ndarray) -> float:
     """Compute one vector's length."""
-    # Unlike `dot`, `vdot` does not warn of an overflow, which is mended here.
+    # Unlike `dot`, `vdot` does not warn of an overflow, which the next line handles.
     length = math.sqrt(np.vdot(vector, vector)) if vector.dtype.char in "fd" else 0
     return length if _SHORTEST < length < _LONGEST else math.hypot(*vector.tolist())
 
@@ -49,12 +49,15 @@ def scale_rows(rows: np.ndarray) -> np.ndarray:
 
 
 def scale_table(matrix: np.ndarray) -> np.ndarray:
-    """Do as `scale_rows` does, but faster after many calls. The last digit may then change, so training avoids it."""
+    """Scale each row to unit length like `scale_rows`, but with a compiled loop once enough calls repay loading it.
+
+    The last digit of a value may then differ, so training does not use this function.
+    """
     if not _is_worth_compiling(matrix):
         return scale_rows(matrix)
     units, squares = np.empty(matrix.shape, np.float32), np.empty(len(matrix), np.float32)
-    _compiled_loops().fill_units(_whole_rows(matrix), units, squares)
-    if not _are_ordinary(squares):
+    _compiled_loops().fill_units(_contiguous_view(matrix), units, squares)
+    if not _are_in_float32_range(squares):
         extreme = (squares <= _SHORTEST**2) | np.isinf(squares)
         units[extreme] = scale_rows(matrix[extreme])
     return units
@@ -78,24 +81,28 @@ def cosines_with(matrix: np.ndarray, query: np.ndarray, for_zeros: float = 0.0) 
 
 
 def _numpy_cosines(matrix: np.ndarray, query: np.ndarray, for_zeros: float) -> np.ndarray:
+    """Compute each row's cosine with a unit-length `query` in NumPy. Zero rows get `for_zeros`."""
     dots, squares = _numpy_products(matrix, query)
-    if _are_ordinary(squares):
+    if _are_in_float32_range(squares):
         return np.asarray(np.divide(dots, np.sqrt(squares, out=squares), out=dots))
     lengths = _lengths(squares, matrix)
     return np.asarray(np.divide(dots, lengths, out=np.full_like(dots, for_zeros), where=lengths != 0))
 
 
-def _are_ordinary(squares: np.ndarray) -> bool:
-    """Tell whether all squared lengths fit 32 bits. On few values, `argmin` is several times as fast as `min`."""
+def _are_in_float32_range(squares: np.ndarray) -> bool:
+    """Return whether all squared lengths are safely within float32's range, so neither near zero nor overflowing.
+
+    On few values, `argmin` is several times as fast as `min`.
+    """
     return not squares.size or (
         squares.item(squares.argmin()) > _SHORTEST**2 and squares.item(squares.argmax()) < _LONGEST**2
     )
 
 
 def _lengths(squares: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Take the roots of the rows' `squares`, and measure very short and very long rows again in 64 bits."""
+    """Return the rows' lengths from their `squares`, recomputing very short and very long rows in float64."""
     lengths: np.ndarray = np.sqrt(squares)
-    if not _are_ordinary(squares):
+    if not _are_in_float32_range(squares):
         extreme = (lengths <= np.float32(_SHORTEST)) | np.isinf(lengths)
         again = np.linalg.norm(rows[extreme].astype(np.float64), axis=-1)
         lengths[extreme] = np.minimum(again, np.finfo(lengths.dtype).max)
@@ -103,7 +110,10 @@ def _lengths(squares: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 def _is_worth_compiling(matrix: np.ndarray) -> bool:
-    """Count this pass over a matrix, and tell whether earlier ones took as long as loading a compiled loop will."""
+    """Return whether to use a compiled loop for this matrix, and add its size to the count of values processed.
+
+    The answer is yes for float32 rows, once earlier calls have taken as long as loading the loop will.
+    """
     global _values_read
     earlier, _values_read = _values_read, _values_read + matrix.size
     if matrix.size < _FEWEST_FUSED_VALUES or earlier < (
@@ -131,7 +141,7 @@ def _numpy_products(matrix: np.ndarray, query: np.ndarray) -> tuple[np.ndarray, 
 def _compiled_cosines(matrix: np.ndarray, query: np.ndarray, for_zeros: float) -> np.ndarray:
     """Compute the cosines in a compiled loop, on several threads if the matrix is large."""
     fill_cosines = _compiled_loops().fill_cosines
-    rows, query, cosines = _whole_rows(matrix), query.copy(), np.empty(len(matrix), np.float32)
+    rows, query, cosines = _contiguous_view(matrix), query.copy(), np.empty(len(matrix), np.float32)
     threads = min(matrix.size // _VALUES_FOR_A_THREAD, _MOST_THREADS)
     if threads < 2:
         extreme = fill_cosines(rows, query, cosines, *_ORDINARY_SQUARES)
@@ -149,14 +159,14 @@ def _compiled_cosines(matrix: np.ndarray, query: np.ndarray, for_zeros: float) -
 
 @cache
 def _compiled_loops() -> ModuleType:
-    """Import the compiled loops, and with them Numba, when they are first needed."""
+    """Import and return the module of compiled loops, and with it Numba, on first use."""
     from lexigraft.vectors import fused_cosines
 
     return fused_cosines
 
 
-def _whole_rows(matrix: np.ndarray) -> np.ndarray:
-    """Return a contiguous view, in which any gaps between rows are further columns that must not be read."""
+def _contiguous_view(matrix: np.ndarray) -> np.ndarray:
+    """Return a read-only contiguous view of a matrix. Any padding between rows becomes extra columns, to be ignored."""
     view = matrix.view() if matrix.flags.c_contiguous else as_strided(matrix, (len(matrix), matrix.strides[0] // 4))
     view.setflags(write=False)  # Mapped and ordinary matrices then share one compiled loop.
     return view

@@ -12,7 +12,7 @@ STEP = 0.335  # Between levels, in standard deviations: the best for a normal va
 
 
 def packaged_english() -> Vectors:
-    """Load the vectors, which `scripts/build_english_vectors.py` stores as 16 levels, two to a byte."""
+    """Load the packaged English vectors. `scripts/build_english_vectors.py` quantises them to 4 bits a value."""
     with np.load(ENGLISH_VECTORS) as stored:
         levels = np.hstack(np.divmod(stored["levels"], LEVELS)).astype(np.float32)
         words = stored["words"].tobytes().decode().split("\n")

@@ -1,4 +1,4 @@
-"""Compiled loops that measure each row of a matrix in the same pass in which they use it."""
+"""Compiled loops that compute each row's length in the same pass as its cosine or its scaling."""
 
 import numpy as np
 
@@ -7,10 +7,10 @@ from lexigraft.compiling import compiled
 
 @compiled(nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 def fill_cosines(matrix: np.ndarray, query: np.ndarray, cosines: np.ndarray, lowest: float, highest: float) -> int:
-    """Fill in each row's cosine with a query of unit length, over the query's columns.
+    """Write each row's cosine with a unit-length query into `cosines`, reading only the query's columns.
 
-    A row whose squared length is not between `lowest` and `highest` gets NaN. Returns the number of such rows.
-    The matrix's thirds are read side by side, because memory delivers several streams faster than one.
+    A row whose squared length is not between `lowest` and `highest` gets NaN. Return the number of such rows. The
+    matrix's thirds are read side by side, because memory delivers several streams faster than one.
     """
     last, third = len(matrix) - 1, (len(matrix) + 2) // 3
     squares = np.empty(len(matrix), np.float32)
@@ -34,7 +34,10 @@ def fill_cosines(matrix: np.ndarray, query: np.ndarray, cosines: np.ndarray, low
 
 @compiled(nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 def fill_units(matrix: np.ndarray, units: np.ndarray, squares: np.ndarray) -> None:
-    """Fill in each row divided by its length, and its squared length, over the columns of `units`."""
+    """Write each row, scaled to unit length, into `units`, and its squared length into `squares`.
+
+    Only as many columns are read as `units` has.
+    """
     for row in range(len(units)):
         square = np.float32(0)
         for column in range(units.shape[1]):

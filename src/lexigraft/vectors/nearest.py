@@ -1,4 +1,4 @@
-"""The rows of a matrix that are nearest to some queries, in bounded memory."""
+"""Exact search for the rows of a matrix that are nearest to some queries, in bounded memory."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -14,17 +14,18 @@ _QUERIES_AT_ONCE = 1024
 
 
 class _Hits(NamedTuple):
-    """Each is a query's number, a row and their cosine."""
+    """Search hits as parallel arrays: each hit's query index, matrix row and cosine."""
 
     queries: np.ndarray
     rows: np.ndarray
     cosines: np.ndarray
 
     def take(self, chosen: np.ndarray) -> "_Hits":
+        """Return the hits that the mask or indices `chosen` select."""
         return _Hits(*(column[chosen] for column in self))
 
-    def ranked_with(self, later: "_Hits") -> tuple["_Hits", np.ndarray]:
-        """Merge two lists of hits, and rank them within each query."""
+    def merge_and_rank(self, later: "_Hits") -> tuple["_Hits", np.ndarray]:
+        """Merge two lists of hits, sorted by query and then best first. Also return each hit's rank."""
         both = _Hits(*(np.append(*columns) for columns in zip(self, later)))
         both = both.take(np.lexsort((-both.cosines, both.queries)))
         return both, np.arange(len(both.rows)) - np.searchsorted(both.queries, both.queries)
@@ -36,7 +37,7 @@ _NO_HITS = _Hits(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.fl
 def nearest_to_one(
     matrix: np.ndarray, query: np.ndarray, topn: int, excluded: list[int]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Find the rows nearest to a query of unit length, and their cosines. Zero and `excluded` rows are left out."""
+    """Return the `topn` rows nearest to a unit-length query, and their cosines, without zero or `excluded` rows."""
     cosines = cosines_with(matrix, query, -np.inf)
     cosines[[row for row in excluded if row < len(matrix)]] = -np.inf
     rows = highest(cosines, topn)
@@ -47,7 +48,10 @@ def nearest_to_one(
 def nearest_rows(
     matrix: Any, norms: np.ndarray, queries: np.ndarray, topn: int, excluded: Sequence[Any] | np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each query of unit length, the nearest rows and their cosines, leaving out its `excluded` rows."""
+    """Yield the `topn` nearest rows and their cosines for each unit-length query, without its `excluded` rows.
+
+    `norms` has the length of each row of `matrix`.
+    """
     step = max(1, min(_QUERIES_AT_ONCE, _COSINES_AT_ONCE // _sample_size(topn)))
     for start in range(0, len(queries), step):
         some = queries[start : start + step]
@@ -58,7 +62,10 @@ def nearest_rows(
 
 
 def _nearest_to_all(matrix: Any, norms: np.ndarray, queries: np.ndarray, topn: int, excluded: list[Any]) -> _Hits:
-    """The matrix is read once, a block at a time. Only a cosine that beats a query's best so far is kept."""
+    """Find each query's `topn` nearest rows, without its `excluded` rows, in one pass over blocks of the matrix.
+
+    Only a cosine that beats the worst of the query's best `topn` so far is kept.
+    """
     barred_for, barred = np.repeat(np.arange(len(queries)), list(map(len, excluded))), np.concatenate(excluded)
     found, step = _NO_HITS, max(_COSINES_AT_ONCE // len(queries), _sample_size(topn))
     for start in range(0, len(norms), step):
@@ -67,9 +74,9 @@ def _nearest_to_all(matrix: Any, norms: np.ndarray, queries: np.ndarray, topn: i
         inside = (barred >= start) & (barred < start + cosines.shape[1])
         cosines[barred_for[inside], barred[inside] - start] = -np.inf
         if not start:
-            to_beat = np.nextafter(_floors(cosines, topn), -np.inf)
+            to_beat = np.nextafter(_lower_bounds(cosines, topn), -np.inf)
         owners, places = np.divmod(np.flatnonzero(cosines > to_beat[:, None]), cosines.shape[1])
-        found, ranks = found.ranked_with(_Hits(owners, start + places, cosines[owners, places]))
+        found, ranks = found.merge_and_rank(_Hits(owners, start + places, cosines[owners, places]))
         last = found.take(ranks == topn - 1)
         to_beat[last.queries] = last.cosines
         found = found.take(ranks < topn)
@@ -77,7 +84,7 @@ def _nearest_to_all(matrix: Any, norms: np.ndarray, queries: np.ndarray, topn: i
 
 
 def _cosines(queries: np.ndarray, rows: Any, norms: np.ndarray) -> np.ndarray:
-    """A row of zeros gets minus infinity, so that it is nobody's neighbour."""
+    """Compute the cosine of each unit-length query with each row. Zero rows get minus infinity, so they never rank."""
     cosines = np.asarray(queries @ rows.T, order="C")
     if (norms != 1).any():
         cosines *= 1 / np.where(norms > 0, norms, 1)
@@ -86,15 +93,18 @@ def _cosines(queries: np.ndarray, rows: Any, norms: np.ndarray) -> np.ndarray:
 
 
 def highest(scores: np.ndarray, count: int) -> np.ndarray:
-    """Return the places of the highest scores, in order. Of equal ones, the first comes first."""
+    """Return the indices of the `count` highest scores, best first. Ties go to the lower index."""
     if count <= 0:
         return np.zeros(0, np.int64)
-    places = (scores >= _floors(scores, count)).nonzero()[0]
+    places = (scores >= _lower_bounds(scores, count)).nonzero()[0]
     return places[(-scores[places]).argsort(kind="stable")[:count]]
 
 
-def _floors(scores: np.ndarray, count: int) -> np.ndarray:
-    """Along the last axis, a score that the `count` highest reach. It rules out nearly all others in one pass."""
+def _lower_bounds(scores: np.ndarray, count: int) -> np.ndarray:
+    """Return a lower bound on the `count` highest scores along the last axis, from a sample of the first scores.
+
+    Comparing with the bound rules out nearly all other scores in one pass.
+    """
     sample = scores[..., : _sample_size(count)]
     if count >= sample.shape[-1]:
         return np.full(sample.shape[:-1], -np.inf, np.result_type(scores, np.float32))
@@ -104,6 +114,7 @@ def _floors(scores: np.ndarray, count: int) -> np.ndarray:
 
 
 def _sample_size(count: int) -> int:
+    """Return how many scores to sample for a lower bound on the `count` highest."""
     return max(2048, 16 * count)
 
 
@@ -115,9 +126,10 @@ def neighbour_table(
     shown_as: str = "",
     families: Sequence[str] = (),
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A row of neighbours and one of cosines for each of the rows `asked`, `among` the first rows of unit length.
+    """Return two tables for the rows `asked` of the unit-length `units`: their `topn` neighbours, and the cosines.
 
-    With `shown_as`, a terminal shows the progress. With each word's name in `families`, its own forms are left out.
+    Only the first `among` rows are searched, and a row is never its own neighbour. `families` names each word's
+    inflection family, whose members are left out too. `shown_as` labels a progress bar.
     """
     candidates = units[:among]
     members: dict[str, list[int]] = {}
@@ -138,6 +150,9 @@ def neighbour_table(
 
 
 def shared_share(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Return for each row the share of one table's distinct numbers that the other has too."""
+    """Return, for each row, the fraction of the entries in `first` that are also in `second`.
+
+    The entries within a row must be distinct, as in a table of neighbours.
+    """
     both = np.sort(np.hstack([first, second]), axis=1)
     return np.asarray((both[:, 1:] == both[:, :-1]).sum(axis=1) / max(1, first.shape[1]))

@@ -1,4 +1,4 @@
-"""A word's nearest words, with its own forms apart."""
+"""Nearest-neighbour lists in which a word's own inflected forms are separated from other words."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -16,26 +16,31 @@ Ranked = dict[str, Scored]
 
 
 class FormsApart(NamedTuple):
-    """A word's own inflected forms among its nearest words, and the other words."""
+    """A word's neighbours, split into its own inflected forms and the other words."""
 
     forms: Scored
     others: Scored
 
 
 def with_forms_apart(vectors: Vectors, queries: Mapping[str, str | np.ndarray], topn: int) -> dict[str, FormsApart]:
-    """List each word's own forms, and `topn` other words. `queries` has each word's key or its guessed vector."""
+    """Find each word's neighbours, split into its own inflected forms and the `topn` nearest other words.
+
+    `queries` maps each word to its key in `vectors`, or to its guessed vector.
+    """
     found = vectors.most_similar_each(queries.values(), topn + ROOM_FOR_FORMS)
     return {
-        word: _apart(vectors, query if isinstance(query, str) else word, nearest, topn)
+        word: _separate_forms(vectors, query if isinstance(query, str) else word, nearest, topn)
         for (word, query), nearest in zip(queries.items(), found)
     }
 
 
-def _apart(vectors: Vectors, key: str, nearest: Scored, topn: int) -> FormsApart:
+def _separate_forms(vectors: Vectors, key: str, nearest: Scored, topn: int) -> FormsApart:
+    """Split the neighbours `nearest` into inflected forms of `key` and the first `topn` other words."""
     own, *theirs = families([key, *dict(nearest)], vectors.tokenizer.language, vectors)
     forms = [each for each, family in zip(nearest, theirs) if family == own]
     return FormsApart(forms, [each for each, family in zip(nearest, theirs) if family != own][:topn])
 
 
 def listed(words: str | Sequence[str]) -> Sequence[str]:
+    """Wrap a single string in a list, and return any other sequence unchanged."""
     return [words] if isinstance(words, str) else words

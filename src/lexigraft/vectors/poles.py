@@ -17,7 +17,7 @@ def split_words(given: WordList) -> list[str]:
 
 
 def parse_poles(given: Iterable[WordList], option: str) -> list[list[str]]:
-    """Return the words of the two poles, or no pole if none was given. A message calls them by `option`."""
+    """Parse an axis into its two lists of words, or return `[]` if none is given. Errors name the flag `option`."""
     poles = [split_words(pole) for pole in ([given] if isinstance(given, str) else given)]
     require(
         len(poles) in (0, 2) and all(poles), f"An axis is two lists of words, as in {option} peace,calm war,conflict."
@@ -26,7 +26,7 @@ def parse_poles(given: Iterable[WordList], option: str) -> list[list[str]]:
 
 
 def direction_between(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Return the unit vector that points from the mean of the second pole's unit rows to that of the first's."""
+    """Return the unit vector that points from the mean of the rows `second` to the mean of the rows `first`."""
     difference = first.mean(axis=0) - second.mean(axis=0)
-    require(difference.any(), "The two ends of the axis are the same. Give each pole words of its own.")
+    require(difference.any(), "The two ends of the axis are the same. Give different words for each end.")
     return unit_length(difference)

@@ -2,12 +2,15 @@
 
 import numpy as np
 
-# What is gathered at once stays in the processor's cache.
+# Few enough that the gathered rows stay in the processor's cache.
 _VALUES_AT_ONCE = 1 << 17
 
 
 class RowSums:
-    """Sum `i` is over the rows `ids[offsets[i]:offsets[i + 1]]`. Sums of equal length are taken together."""
+    """A plan for summing groups of a matrix's rows. Sum `i` is over the rows `ids[offsets[i]:offsets[i + 1]]`.
+
+    Sums with the same number of rows are computed together.
+    """
 
     def __init__(self, offsets: np.ndarray, ids: np.ndarray) -> None:
         self._count = len(offsets) - 1
@@ -26,6 +29,7 @@ class RowSums:
         ]
 
     def of(self, matrix: np.ndarray) -> np.ndarray:
+        """Return a matrix whose row `i` is the sum of group `i`'s rows of `matrix`. An empty group gives zeros."""
         result = np.zeros((self._count, matrix.shape[1]), np.float32)
         for sums, ids in self._groups:
             step = max(1, _VALUES_AT_ONCE // (len(ids) * matrix.shape[1]))

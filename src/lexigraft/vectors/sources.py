@@ -1,4 +1,4 @@
-"""Vectors from elsewhere: the file behind a published name, and gensim's objects in memory."""
+"""Access to other tools' vectors: published files by name, and gensim's objects in memory."""
 
 import contextlib
 import os
@@ -23,7 +23,7 @@ _GENSIM_NAMES = ("word2vec-", "glove-", "fasttext-", "conceptnet-")
 
 
 def locate_file(given: PathLike) -> Path:
-    """Return the path itself, or the file of published vectors with this name, which may be downloaded."""
+    """Return an existing path, or else the file of the published vectors with this name, which may be downloaded."""
     name = os.fspath(given)
     if not os.path.exists(os.path.expanduser(name)):
         if name == GOOGLE_NEWS_SAMPLE:
@@ -34,6 +34,7 @@ def locate_file(given: PathLike) -> Path:
 
 
 def _google_news_sample() -> Path:
+    """Return the path of NLTK's Google News sample, or raise an error that says how to download it."""
     found = nltk_data.find("models/word2vec_sample")
     if found is None or not os.path.isdir(str(found)):
         raise LexigraftError(f"NLTK's Google News sample was not found. Run: lexigraft download {GOOGLE_NEWS_SAMPLE}")
@@ -41,7 +42,7 @@ def _google_news_sample() -> Path:
 
 
 def _from_gensim(name: str) -> Path:
-    """Download vectors through gensim, which checks and keeps the file, and return its path without loading it."""
+    """Return the file of published vectors in gensim's cache. If it is missing, have gensim download it first."""
     downloader = gensim_module("gensim.downloader", f"Downloading {name}")
 
     kept = Path(downloader.BASE_DIR, name, f"{name}.gz")
@@ -55,14 +56,14 @@ def _from_gensim(name: str) -> Path:
 
 
 class HasKeyedVectors(Protocol):
-    """gensim's `KeyedVectors`, and our stand-in for it."""
+    """The protocol of gensim's `KeyedVectors` and of our replacement for it."""
 
     index_to_key: Any
     vectors: Any
 
 
 def as_vectors(source: Any) -> Vectors:
-    """Return as `Vectors` any that are in memory: ours, `KeyedVectors`, or a model that has those as its `wv`."""
+    """Convert `KeyedVectors`, or a model that has them as `wv`, to `Vectors`. `Vectors` are returned unchanged."""
     keyed = getattr(source, "wv", source)
     if isinstance(keyed, Vectors):
         return keyed
@@ -79,9 +80,10 @@ def as_vectors(source: Any) -> Vectors:
     return vectors
 
 
-def selected(vectors: Vectors, name: str, limit: int | None, vocabulary: Iterable[str] | None) -> Vectors:
+def select_rows(vectors: Vectors, name: str, limit: int | None, vocabulary: Iterable[str] | None) -> Vectors:
+    """Keep only the first `limit` rows and the words in `vocabulary`, ignoring case. Errors call the vectors `name`."""
     if limit is None and vocabulary is None:
         return vectors
     kept = Collector(name, limit, vocabulary).select(vectors.words)
-    require(kept, f"{name}: none of the words asked for is there.")
+    require(kept, f"{name}: none of the requested words has a vector.")
     return vectors.select(kept)

@@ -1,4 +1,4 @@
-"""Guessing a word's vector from its characters, with a table of n-grams fitted to finished vectors."""
+"""Models that guess a word's vector from its character n-grams: fitted to finished vectors, or fastText's own."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +17,7 @@ MOST_WORDS = 200_000
 _PENALTY = 0.01
 # Stopping early guesses unseen words better than the exact fit does.
 _ROUNDS = 2
-# A word that was seen this often counts for half in the fit.
+# A word with this count gets the weight 0.5 in the fit.
 _HALF_TRUSTED = 20
 _LEAST_EIGENVALUE = 0.2
 _COLUMNS_AT_ONCE = 32
@@ -28,10 +28,10 @@ _END_OF_LINE = b"</s>"
 
 
 class FittedSpelling:
-    """Ridge regression from the mean of a word's n-grams to its vector, over the commonest words.
+    """A ridge regression from the mean of a word's n-gram vectors to its vector, fitted on the commonest words.
 
-    The solver is one fixed, symmetric linear map. So a few words can be answered without the table, as weighted
-    sums of known words' rows, and with the same result.
+    The solver is one fixed, symmetric linear map. So a few words can be guessed without fitting the n-gram table, as
+    weighted sums of known words' rows, and with the same result.
     """
 
     def __init__(self, vocabulary: Vocabulary, sums: Callable[[np.ndarray, np.ndarray], Any] = RowSums) -> None:
@@ -46,12 +46,15 @@ class FittedSpelling:
         owners = np.sort(own.ids.astype(np.int64) * len(self.words) + own.owners) % max(1, len(self.words))
         self._by_ngram = sums(np.append(0, ends), owners)
         # Dividing by its row sums keeps the system's eigenvalues at or below one.
-        self._scale = 1 / self._times_system(np.ones((len(self.index), 1), np.float32))
+        self._scale = 1 / self._multiply_by_system(np.ones((len(self.index), 1), np.float32))
         self._table: tuple[float, np.ndarray] | None = None
         self._effort = 0
 
     def guess(self, words: Sequence[str], watched: WatchedMatrix) -> np.ndarray:
-        """Return a row for each word, which is zero if none of its n-grams is known."""
+        """Guess each word's vector from its n-grams and the known words' matrix. It is zero if no n-gram is known.
+
+        The first few words are solved directly. After that, the n-gram table is fitted and cached.
+        """
         self._effort += max(len(words), _COLUMNS_AT_ONCE // 2)
         if isinstance(watched.values, np.ndarray) and self._effort > watched.values.shape[1] / 2:
             return self._from_table(words, self._table_for(watched))
@@ -69,11 +72,12 @@ class FittedSpelling:
         return guessed
 
     def _ngrams(self, words: Sequence[str]) -> tuple[Ngrams, np.ndarray]:
-        """Also a column with the share of each word that one of its n-grams has."""
+        """Return the lower-cased words' known n-grams, and a column of 1 divided by each word's number of n-grams."""
         ngrams = self.index.of([word.lower() for word in words])
         return ngrams, (1 / np.maximum(ngrams.totals, 1)).astype(np.float32)[:, None]
 
     def _from_table(self, words: Sequence[str], table: np.ndarray) -> np.ndarray:
+        """Return the mean of each word's n-gram vectors in `table`. Unknown n-grams count as zero."""
         guessed = np.empty((len(words), table.shape[1]), np.float32)
         if len(words) <= FEW_WORDS:
             for place, word in enumerate(words):
@@ -82,6 +86,7 @@ class FittedSpelling:
             return guessed
 
         def guess(first: int) -> None:
+            """Fill in `guessed` for the block of words that starts at index `first`."""
             part = slice(first, first + _WORDS_AT_ONCE)
             ngrams, shares = self._ngrams(words[part])
             np.multiply(shares, RowSums(ngrams.offsets, ngrams.ids).of(table), out=guessed[part])
@@ -91,28 +96,34 @@ class FittedSpelling:
         return guessed
 
     def table(self, matrix: np.ndarray) -> np.ndarray:
-        """Return a row for each n-gram. The table is kept until the matrix changes."""
+        """Return the n-gram vectors fitted to the word vectors `matrix`. They are cached until the matrix changes."""
         return self._table_for(WatchedMatrix(matrix))
 
     def _table_for(self, watched: WatchedMatrix) -> np.ndarray:
+        """Return the cached n-gram table, and fit it again first if the matrix's checksum has changed."""
         checksum = watched.checksum(len(self.words))
         if self._table is None or self._table[0] != checksum:
-            table = self._by_columns(watched.values, len(self.index), 2 * _COLUMNS_AT_ONCE, lambda table: table)
+            table = self._fit_by_columns(watched.values, len(self.index), 2 * _COLUMNS_AT_ONCE, lambda table: table)
             self._table = checksum, table
         return self._table[1]
 
     def respelt(self, matrix: np.ndarray) -> np.ndarray:
-        """What spelling alone makes of each word that the fit is over."""
-        return self._by_columns(
+        """Fit the n-grams to `matrix`, and return the vector that they alone predict for each word in the fit."""
+        return self._fit_by_columns(
             matrix, len(self.words), _COLUMNS_IN_A_LINE, lambda table: self._shares * self._by_word.of(table)
         )
 
-    def _by_columns(
+    def _fit_by_columns(
         self, matrix: np.ndarray, rows: int, width: int, finish: Callable[[np.ndarray], np.ndarray]
     ) -> np.ndarray:
+        """Fit the n-gram table to `matrix`, `width` columns at a time on several threads, and return the result.
+
+        `finish` maps each block of the table to the same columns of the result, which has `rows` rows.
+        """
         result = np.empty((rows, matrix.shape[1]), np.float32)
 
         def fit(first: int) -> None:
+            """Solve the regression for the block of columns that starts at `first`, and write it into `result`."""
             columns = slice(first, first + width)
             targets = self._trust * self._shares * matrix[: len(self.words), columns]
             result[:, columns] = finish(self._solve(self._by_ngram.of(targets)))
@@ -121,19 +132,23 @@ class FittedSpelling:
             list(pool.map(fit, range(0, matrix.shape[1], width)))
         return result
 
-    def _times_system(self, table: np.ndarray) -> np.ndarray:
+    def _multiply_by_system(self, table: np.ndarray) -> np.ndarray:
+        """Multiply an n-gram table by the matrix of the ridge regression's normal equations."""
         product = self._by_ngram.of(self._trust * self._shares**2 * self._by_word.of(table))
         product += np.float32(_PENALTY) * table
         return np.asarray(product)
 
     def _solve(self, residual: np.ndarray) -> np.ndarray:
-        """Chebyshev's iteration, which unlike conjugate gradients takes the same steps for any right-hand side."""
+        """Solve the normal equations approximately for the right-hand side `residual`, which is overwritten.
+
+        It uses Chebyshev iteration, which unlike conjugate gradients takes the same steps for any right-hand side.
+        """
         centre, radius = (1 + _LEAST_EIGENVALUE) / 2, (1 - _LEAST_EIGENVALUE) / 2
         ratio = radius / centre
         step = residual * (self._scale / centre)
         solution = step.copy()
         for _ in range(_ROUNDS - 1):
-            residual -= self._times_system(step)
+            residual -= self._multiply_by_system(step)
             ratio, before = 1 / (2 * centre / radius - ratio), ratio
             step *= ratio * before
             step += residual * (self._scale * (2 * ratio / radius))
@@ -142,17 +157,18 @@ class FittedSpelling:
 
 
 def _threads() -> int:
+    """Return the number of threads for fitting and guessing: the usable cores, up to 4."""
     return min(4, usable_cores())
 
 
 class HashedSpelling:
-    """A fastText model's own n-grams. `buckets` has the bytes of a row for each, and may be mapped from a file."""
+    """A fastText model's hashed n-gram vectors. `buckets` holds their rows as bytes, and may be memory-mapped."""
 
     def __init__(self, buckets: Any, shortest: int, longest: int, encoding: str = "utf-8") -> None:
         self.buckets, self.shortest, self.longest, self.encoding = buckets, shortest, longest, encoding
 
     def guess_one(self, word: str) -> np.ndarray:
-        """Return the mean of a word's n-grams, or zeros if it has none."""
+        """Return the mean of a word's n-gram vectors, or zeros if it has no n-grams."""
         spelt = word.encode(self.encoding, "replace")
         used = fasttext_buckets(spelt, self.shortest, self.longest, len(self.buckets))
         if not len(used) or spelt == _END_OF_LINE:
@@ -160,14 +176,14 @@ class HashedSpelling:
         return _mean_weights(len(used)).dot(np.asarray(self.buckets[used]).view("<f4"))
 
     def guess(self, words: Sequence[str]) -> np.ndarray:
-        """Return the same for each of several words."""
+        """Return a row for each word: the mean of its n-gram vectors, or zeros if it has no n-grams."""
         if 0 < len(words) <= FEW_WORDS:
             return np.array(list(map(self.guess_one, words)))
         sums, totals = self.sums([word.encode(self.encoding, "replace") for word in words])
         return np.asarray(sums / np.maximum(totals, 1), np.float32)
 
     def sums(self, words: Sequence[bytes]) -> tuple[np.ndarray, np.ndarray]:
-        """The sum of each word's n-grams, and a column with their number."""
+        """Return the sum of each word's n-gram vectors, and a column with each word's number of n-grams."""
         sums = np.zeros((len(words), self.buckets.shape[1] // 4), np.float32)
         totals = np.zeros((len(words), 1), np.float32)
         for first in range(0, len(words), 4096):
@@ -183,12 +199,15 @@ class HashedSpelling:
 
 @lru_cache(256)
 def _mean_weights(count: int) -> np.ndarray:
-    """Return the weights of a mean. A product with them is several times as fast as NumPy's mean of a few rows."""
+    """Return `count` weights of `1 / count`. A product with them is several times as fast as `mean` on few rows."""
     return np.full(count, 1 / count, np.float32)
 
 
 class SparseBuckets:
-    """The bytes of a table in which only some rows are `filled`. The others share the further ones of `rows`."""
+    """A table of `count` n-gram buckets that stores only the buckets in `filled`, as the first of `rows`.
+
+    All other buckets share the remaining `rows`.
+    """
 
     def __init__(self, count: int, filled: np.ndarray, rows: np.ndarray) -> None:
         self.shape = count, 4 * rows.shape[1]
@@ -198,6 +217,7 @@ class SparseBuckets:
         return self.shape[0]
 
     def __getitem__(self, buckets: np.ndarray) -> np.ndarray:
+        """Return the rows of these buckets as bytes. A bucket that is not filled gets one of the shared spare rows."""
         filled = self.filled
         places = buckets % (len(self.rows) - len(filled)) + len(filled)
         if len(filled):

@@ -1,4 +1,4 @@
-"""A model's tables as word vectors, whether they are in memory or in a checkpoint."""
+"""Conversion of a model's weight tables to word vectors, whether they are in memory or in a checkpoint."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -18,13 +18,15 @@ _ROWS_IN_CACHE = 256
 
 
 def check_table(table: Table, words: list[str], contexts: list[str]) -> None:
+    """Raise `LexigraftError` if the table `sum` is asked of a model whose contexts are not its words."""
     require(
         table != "sum" or contexts[: len(words)] == words,
-        "Input and output vectors cannot be added, because this model's contexts are not words. Use input.",
+        "Input and output vectors cannot be added, because this model's contexts are not words. Use the input table.",
     )
 
 
 def keys_of(table: Table, words: list[str], contexts: list[str]) -> list[str]:
+    """Return the keys of a table's rows: `words`, or `contexts` for an output table whose contexts are not words."""
     return contexts if table == "output" and contexts[: len(words)] != words else words
 
 
@@ -37,7 +39,10 @@ def chosen_table(
     center: bool,
     output_share: float,
 ) -> Vectors:
-    """A copy of skip-gram's input table, its output table or their sum."""
+    """Return a copy of skip-gram's input table, its output table, or their sum, as `Vectors`.
+
+    In the sum, the outputs are weighted by `output_share`. With `center`, the mean vector is subtracted.
+    """
     check_table(table, words, contexts)
     words = keys_of(table, words, contexts)
     matrix, total = np.empty((len(words), inputs.shape[1]), np.float32), np.zeros(inputs.shape[1])
@@ -55,7 +60,10 @@ def chosen_table(
 
 
 def only_table(vocabulary: Vocabulary, table: np.ndarray, untrained: Sequence[int], center: bool) -> Vectors:
-    """A copy of the words' rows, which come before any special ones, without those that no sentence trained."""
+    """Return the words' rows of a model's single table as `Vectors`, without the rows `untrained`.
+
+    Special tokens' rows, which follow the words', are dropped too. With `center`, the mean vector is subtracted.
+    """
     rows = np.setdiff1d(np.arange(len(vocabulary)), untrained)
     kept, matrix = vocabulary.subset(rows), table[rows]
     matrix = matrix - matrix.mean(axis=0) if center else matrix
@@ -63,12 +71,12 @@ def only_table(vocabulary: Vocabulary, table: np.ndarray, untrained: Sequence[in
 
 
 def labelled(keys: list[str], words: list[str], counts: np.ndarray | None, tokenizer: Tokenizer | None) -> Vocabulary:
-    """`counts` are those of `words`, and say nothing of keys that are contexts."""
+    """Build the `Vocabulary` of `keys`. It gets the `counts` only if the keys are the `words`, and not contexts."""
     return Vocabulary(keys, counts[: len(words)] if counts is not None and keys == words else None, tokenizer)
 
 
 def stored_labels(description: dict[str, Any]) -> tuple[np.ndarray | None, Tokenizer | None]:
-    """The counts and the tokeniser in a checkpoint's entry, where it has them."""
+    """Return the word counts and the tokeniser from a checkpoint's metadata. Each is None if it was not stored."""
     counts = None if description["counts"] is None else np.asarray(description["counts"]).astype(np.int64)
     if "corpus" in description:
         return counts, CorpusSettings(**description["corpus"]).make_tokenizer()

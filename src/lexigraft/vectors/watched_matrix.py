@@ -1,4 +1,4 @@
-"""A matrix that knows when nobody can have edited it, so that what was fitted to it need not be checked again."""
+"""A wrapper that caches a matrix's checksum for as long as no other code can have edited the matrix."""
 
 import math
 import sys
@@ -8,7 +8,7 @@ import numpy as np
 
 
 class WatchedMatrix:
-    """The holder of a matrix. Read it as `values`, but pass it to other code only through `lend`."""
+    """A matrix with a cached checksum. Read it as `values`, but pass it to other code only through `lend`."""
 
     def __init__(self, values: Any) -> None:
         self.values = values
@@ -19,12 +19,12 @@ class WatchedMatrix:
         return WatchedMatrix, (self.values,)
 
     def lend(self) -> Any:
-        """Return the matrix to a caller who may edit it."""
+        """Return the matrix and clear the cached checksums, since the caller may edit it."""
         self._checksums.clear()
         return self.values
 
     def checksum(self, rows: int) -> float:
-        """Return the sum of the first `rows`. It is computed again unless nobody could reach the matrix meanwhile."""
+        """Return the sum of the first `rows` rows. It is cached only while no other code holds a reference to them."""
         if (total := self._checksums.get(rows)) is not None:
             return total
         total = float(self.values[:rows].sum(dtype=np.float64))

@@ -1,4 +1,4 @@
-"""Writing vectors in other tools' formats."""
+"""Export of vectors to other tools' formats."""
 
 import bz2
 import lzma
@@ -37,7 +37,10 @@ _SEPARATING = re.compile("[ \t\n\r\0]|^\ufeff")
 
 
 def check_output(path: PathLike, format: Format | None = None, overwrite: bool = False) -> Format:
-    """The format that `path` will have. Raises now what writing would raise after the work."""
+    """Check that vectors can be written to `path`, and return `format`, or else the one that the suffix implies.
+
+    Call it before long work, so that a bad path raises its error early.
+    """
     finish_writing(Path(path).expanduser())
     if format in FOLDER_WRITERS:
         _check_folder(Path(path).expanduser(), format, overwrite)
@@ -48,7 +51,8 @@ def check_output(path: PathLike, format: Format | None = None, overwrite: bool =
         suffix = Path(target.stem if compressed else target.name).suffix.lower()
         require(
             suffix in _BY_SUFFIX,
-            f"The name {target.name} gives no format. End it in {', '.join(_BY_SUFFIX)}, or give --format.",
+            f"The name {target.name} does not show which format to write. End it in {', '.join(_BY_SUFFIX)}, or give "
+            "--format.",
         )
         format = _BY_SUFFIX[suffix]
     require_choice("format", format, [*WRITERS, *FOLDER_WRITERS])
@@ -67,7 +71,11 @@ def write_vectors(
     companion: bool = True,
     other_forms: Mapping[str, int] | None = None,
 ) -> Path:
-    """Write the file and those that go with it, all or none. `other_forms` are further keys for some rows."""
+    """Write vectors to `path` in `format`, together with any side files or not at all, and return the path.
+
+    `companion` adds a JSON file for the tokeniser, if the format cannot store it. `other_forms` maps extra keys to the
+    rows that they repeat.
+    """
     format, target = check_output(path, format, overwrite), Path(path).expanduser()
     _check_readable_again(vectors, format, target)
     if format in FOLDER_WRITERS:
@@ -76,18 +84,19 @@ def write_vectors(
         return target
     writer, real = WRITERS[format], Path(os.path.realpath(target))
     require(real.is_file() or not real.exists(), f"{path} is not an ordinary file. Name a file to write.")
-    if not writer.holds_all and (keys := _separable_keys(vectors.words, target)) != vectors.words:
+    if not writer.holds_all and (keys := _replace_separators(vectors.words, target)) != vectors.words:
         vectors = vectors.select(np.arange(len(keys)), keys)
     if writer.holds_all or not companion:
         _write_file(vectors, writer, target, target.suffix)
         return target
     with replacing_together(target, [companion_of(real), *([word_list_for(real)] * (format == "projector"))]) as new:
-        _write_file(_with_forms(vectors, other_forms) if other_forms else vectors, writer, new, target.suffix)
+        _write_file(_append_forms(vectors, other_forms) if other_forms else vectors, writer, new, target.suffix)
         write_companion(vectors, new, bool(other_forms))
     return target
 
 
 def _check_readable_again(vectors: Vectors, format: Format, target: Path) -> None:
+    """Raise `LexigraftError` if the file could not be loaded again: for a long key, too many dimensions or NaN."""
     refusal, longest = f"{target} was not written", limits.MAX_TOKEN_LENGTH
     require(max(map(len, vectors.words), default=0) <= longest, f"{refusal}: a key is over {longest:,} characters.")
     if format != "numpy" or isinstance(vectors.matrix, np.ndarray):
@@ -96,8 +105,11 @@ def _check_readable_again(vectors: Vectors, format: Format, target: Path) -> Non
         require_finite(words, rows, refusal)
 
 
-def _with_forms(vectors: Vectors, forms: Mapping[str, int]) -> Vectors:
-    """The forms come last, and count as seen once. The n-grams stay those of the words alone."""
+def _append_forms(vectors: Vectors, forms: Mapping[str, int]) -> Vectors:
+    """Append each of `forms` as a key with the count 1 and a copy of the row that it maps to.
+
+    The n-grams are still those of the original words alone.
+    """
     extended = vectors.select([*range(len(vectors)), *forms.values()], [*vectors.words, *forms])
     extended.vocabulary.counts = np.append(np.ceil(vectors.vocabulary.frequencies), [1] * len(forms)).astype(np.int64)
     extended.own_ngrams = vectors.own_ngrams or hashed_spelling(vectors)
@@ -105,6 +117,7 @@ def _with_forms(vectors: Vectors, forms: Mapping[str, int]) -> Vectors:
 
 
 def _check_folder(folder: Path, format: Format, overwrite: bool) -> None:
+    """Raise `LexigraftError` unless `folder` is new, empty, or an export in this format with `overwrite` set."""
     require(not folder.is_file(), f"{folder} is a file. The format {format} needs a folder.")
     names = {path.relative_to(folder).as_posix() for path in folder.rglob("*")}
     others = sorted(names - FOLDER_WRITERS[format].files)
@@ -114,13 +127,17 @@ def _check_folder(folder: Path, format: Format, overwrite: bool) -> None:
 
 
 def _write_file(vectors: Vectors, writer: Writer, path: Path, suffix: str) -> None:
+    """Write the vectors to `path` atomically with `writer`, compressed if `suffix` is .gz, .bz2 or .xz."""
     compress = _COMPRESSORS.get(suffix.lower(), nullcontext)
     with replacing(path) as stream, compress(stream) as compressed:
         writer.write(vectors, compressed, path)
 
 
-def _separable_keys(words: list[str], target: Path) -> list[str]:
-    """Keys without the characters that separate fields."""
+def _replace_separators(words: list[str], target: Path) -> list[str]:
+    """Replace the characters that separate fields, such as spaces, with underscores in each key, and warn of it.
+
+    Raise `LexigraftError` if two keys become the same.
+    """
     if all(words) and not re.search("[ \t\n\r\0\ufeff]", "".join(words)):
         return words
     rewritten = Tally("keys whose spaces became underscores")

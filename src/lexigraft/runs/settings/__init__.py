@@ -1,1 +1,1 @@
-"""The sections of a recipe."""
+"""The settings dataclasses for the sections of a recipe."""

@@ -1,4 +1,4 @@
-"""Which tasks to run, and on what data."""
+"""The options of evaluation: which tasks to run, and on what data."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -30,16 +30,17 @@ class EvaluationSettings:
         analogies: Files of analogies. Default: the Google set.
         synonyms: Files of synonym questions. Default: a set generated from the lexicon.
         sentences: Files of scored sentence pairs, such as the STS benchmark.
-        documents: Labelled documents for WMD neighbours. Default: 20 Newsgroups, if downloaded.
+        documents: Labelled documents, to classify by their nearest neighbours under Word Mover's Distance. Default: 20
+            Newsgroups, if downloaded.
         classification: Sets of labelled documents for the linear classifier.
-        retrieval: Sheets with a question and its right document on each row, or folders in BEIR's layout, for which
+        retrieval: Tables with a question and its correct document on each row, or folders in BEIR's layout, for which
             `::split=dev` chooses the judgements.
         lexicon: The lexicons for generated questions and synonym distances. Default: WordNet, for English. In
             retrieval, each way of searching is also scored with their synonyms.
         encoding: The encoding of those files, if not UTF-8.
-        unknown: `skip` the items with a word that has no vector, or `embed` such words by their spelling and score
-            all items, and then the seen and the unseen ones apart.
-        sample: Use only this many seeded test documents, queries and analogies. Default: all or, after an
+        unknown: What to do with words that have no vector. `skip` leaves their items out. `embed` guesses them from
+            their spelling, and scores all items together, and the seen and unseen ones separately.
+        sample: Use a random sample of this many test documents, queries and analogies. Default: all or, after an
             epoch, as many as keep evaluation under a quarter of the training time.
         full: After training, run every task on all its items.
         seed: The seed of all samples.
@@ -62,7 +63,7 @@ class EvaluationSettings:
     seed: int = 0
 
     def files(self) -> list[Path]:
-        """The files and folders that these settings name, apart from lexicons. All must exist."""
+        """Return the paths of the benchmark files and folders that these settings name. All must exist."""
         return [table_path(name) for name in named_files(self, TABLES) if name != NEWSGROUPS]
 
     def __post_init__(self) -> None:

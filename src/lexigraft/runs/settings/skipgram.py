@@ -14,21 +14,21 @@ from lexigraft.vectors.vectors import check_partition
 
 @dataclass(frozen=True, kw_only=True)
 class PairSettings:
-    """Which (focus, context) pairs skip-gram trains on.
+    """The options that choose skip-gram's training pairs, each of a centre (focus) word and a context.
 
     Args:
         contexts: Words in a window, neighbours in the dependency tree, or both.
         window: The furthest distance of a context word, within a sentence.
         window_sampling: Draw the window's size for each focus word or, as in the thesis, for each pair.
         sample: The threshold for subsampling frequent words. 0 keeps every word.
-        keep_unknown: Train rare words as `<unk>`, as the thesis does, and do not remove them.
+        keep_unknown: Replace rare words with `<unk>`, as the thesis does, instead of removing them.
         synonym_ratio: The share of all pairs whose focus word is replaced with a synonym.
         synonym_choice: Choose among synonyms evenly, or by their frequency.
         lexicon: Your glossaries and thesauri, as files or names. With none, English gets WordNet.
         lexicon_encoding: The encoding of the lexicons, if it is not the corpus's.
-        dictionary: A bilingual dictionary, through which the vectors borrow what another language's know.
+        dictionary: A bilingual dictionary, used to enrich the vectors from another language's vectors.
         pivot: Vectors of that other language. Default: the packaged English ones.
-        join_terms: Make one token of each term of several words that your own lexicons list.
+        join_terms: Join each multi-word term in your own lexicons into one token.
         lexicon_contexts: Also predict one sampled lexicon neighbour of each word, or all (Kiela et al. 2015).
         context_lexicon: The lexicons for `lexicon_contexts`, if they are not those of `lexicon`.
         exclude_pairs: Benchmark files whose pairs are removed from every lexicon.
@@ -37,8 +37,8 @@ class PairSettings:
         collapse_prepositions: Link a preposition's object straight to its head, as `prep_with`.
         relation_weights: How often each dependency relation's pairs are used. `prep` covers all collapsed
             prepositions and `*` all relations not named. 0 leaves a relation out.
-        validation: The share of sentences held out, if not the corpus's own.
-        test: The share of sentences kept for testing, if not the corpus's own.
+        validation: The share of sentences held out for validation. Default: the corpus's setting.
+        test: The share of sentences kept for testing. Default: the corpus's setting.
         batch_words: The most words of text in one Lightning step.
     """
 
@@ -77,41 +77,46 @@ class PairSettings:
         check_split(self.validation or 0, self.test or 0)
 
     def knowledge(self, of_text: Knowledge) -> Knowledge:
-        """What is known of the text, with the lexicons that these settings name and what they hold out."""
+        """Return a copy of `of_text` with these settings' lexicons, dictionary and excluded benchmarks."""
         own = replace(of_text.naming(self.lexicon), encoding=self.lexicon_encoding or of_text.encoding)
         own = replace(own, dictionary=self.dictionary, pivot=self.pivot)
         return own.holding_out(self.exclude_pairs, self.exclude_words)
 
     def for_synonyms(self, knowledge: Knowledge) -> Knowledge | None:
+        """Return the lexicons for synonym replacement, by default WordNet, or None if `synonym_ratio` is 0."""
         return knowledge.or_wordnet() if self.synonym_ratio else None
 
     def for_contexts(self, knowledge: Knowledge) -> Knowledge | None:
+        """Return the lexicons for `lexicon_contexts`, or None if that is off.
+
+        They are those of `context_lexicon`, or else those of `knowledge`, or else WordNet.
+        """
         return None if self.lexicon_contexts == "none" else knowledge.naming(self.context_lexicon).or_wordnet()
 
 
 @dataclass(frozen=True, kw_only=True)
 class SkipGramSettings:
-    """The skip-gram model and its optimisation.
+    """The options of the skip-gram model and its optimisation.
 
     Args:
         dim: The number of dimensions.
         objective: `skipgram` predicts each context from the word, and `cbow` the word from its contexts' mean.
         subwords: Learn a vector for each character n-gram too, and add their mean to each word's own.
         min_ngram: With `subwords`, the fewest characters in an n-gram.
-        max_ngram: With `subwords`, the most.
+        max_ngram: With `subwords`, the most characters in an n-gram.
         negatives: Negative samples for each pair.
         noise_power: Negatives are drawn from the contexts' counts raised to this power.
-        share_negatives: Let neighbouring pairs share negatives, which is far faster, if the rate
-            ends at 0.01 or lower.
-        learning_rate: The step for one pair's gradient, as gensim's alpha.
+        share_negatives: Let neighbouring pairs share their negative samples, which is far faster. It applies only if
+            the learning rate ends at 0.01 or lower.
+        learning_rate: The learning rate for one pair's gradient, like gensim's alpha.
         schedule: Keep the rate constant, or lower it in a straight line to `final_learning_rate`.
         final_learning_rate: The rate at the end of a linear schedule.
-        partition: The share of the input vector, from its start, that augmented pairs may change.
+        partition: Let pairs that come from a lexicon change only this share of the dimensions, counted from the first.
         pretrained: A vector file, run or name to start the input vectors from.
         freeze: With `--continue_from`, train only the new words.
         start: `word2vec` starts the output vectors at zero. `thesis` starts them at random, and starts words
             that `pretrained` lacks at zero.
-        vectors: Which table becomes the result.
+        vectors: Which vectors become the result: the input vectors, the output vectors, or their sum.
         output_share: The weight of the output vectors in the table `sum`.
         center: Subtract the mean vector from the result.
         engine: `auto` takes the Numba kernel on a CPU, and otherwise torch. `triton` is a fused kernel for CUDA.
@@ -152,7 +157,7 @@ class SkipGramSettings:
         require_range("final_learning_rate", self.final_learning_rate, 0)
         require_range("min_ngram", self.min_ngram, 1, 21)
         require_range("max_ngram", self.max_ngram, self.min_ngram, 21)
-        require(not (self.freeze and self.subwords), "freeze cannot go with subwords, which all words share.")
+        require(not (self.freeze and self.subwords), "freeze cannot be used with subwords, which all words share.")
         require_range("output_share", self.output_share, 0, 100)
         require_range("sync_every", self.sync_every, 1)
         for name in ("threads", "torch_batch"):

@@ -11,14 +11,14 @@ from lexigraft.options import MODELS, check_choices
 
 @dataclass(frozen=True, kw_only=True)
 class TreeSettings:
-    """Which trees Struct2Seq trains on.
+    """The options that choose and batch the dependency trees that Struct2Seq trains on.
 
     Args:
         max_length: Longer sentences are skipped, and counted.
         batch_size: Sentences in one batch.
         validation: The share of sentences held out for validation.
         test: The share of sentences kept for testing.
-        join_terms: Make one token of each term of several words that the lexicons of a recipe's steps list.
+        join_terms: Join each multi-word term in the lexicons of the recipe's steps into one token.
     """
 
     max_length: int = 60
@@ -35,7 +35,9 @@ class TreeSettings:
 
 @dataclass(kw_only=True)
 class Struct2SeqSettings:
-    """The Struct2Seq model and its optimisation. Only `teacher_forcing` can be set afterwards, to anneal it.
+    """The options of the Struct2Seq model and its optimisation.
+
+    Only `teacher_forcing` can be changed after construction, so that it can be annealed.
 
     Args:
         dim: The dimensions of the word vectors.
@@ -92,8 +94,9 @@ class Struct2SeqSettings:
     threads: int | None = None
 
     def __setattr__(self, name: str, value: Any) -> None:
+        """Set a field. After construction, allow only a valid `teacher_forcing`."""
         if name in vars(self):
-            require(name == "teacher_forcing", f"{name} cannot be set afterwards. Only teacher_forcing can.")
+            require(name == "teacher_forcing", f"{name} cannot be changed once set. Only teacher_forcing can.")
             replace(self, teacher_forcing=value)  # It checks the value.
         super().__setattr__(name, value)
 
@@ -119,13 +122,13 @@ class Struct2SeqSettings:
             f"teacher_forcing must be from 0 to 1, not {self.teacher_forcing}.",
         )
         losses = self.reconstruction_weight, self.neighbour_weight, self.contrastive_weight
-        require(any(losses), "One of the losses needs a weight.")
+        require(any(losses), "Set reconstruction_weight, neighbour_weight or contrastive_weight above 0.")
         require(
             self.attention or (self.structure == "tree" and not self.contrastive_weight),
-            "structure bag and contrastive_weight need attention. Use the recipe struct2seq-attention.",
+            "structure=bag and contrastive_weight need attention=true. Use the recipe struct2seq-attention.",
         )
         require(
             not self.attention or (self.tied and self.teacher_forcing == 1),
-            "With attention, the decoder reads the true nodes: leave tied and teacher_forcing as they are.",
+            "With attention, the decoder reads the true nodes, so tied must be true and teacher_forcing must be 1.",
         )
         require(not (self.freeze and self.neighbour_weight), "With freeze, set neighbour_weight to 0.")

@@ -18,12 +18,12 @@ class TrainerSettings:
         num_nodes: Machines, under torchrun or SLURM.
         strategy: `ddp` starts the other processes by running the same command again. `ddp_fork`, which `auto`
             takes in a notebook, forks them.
-        timeout_minutes: How long ranks wait for each other, such as while the first evaluates.
+        timeout_minutes: How long the processes wait for each other, such as while the first evaluates.
         precision: `bf16-mixed` speeds Struct2Seq up where the processor has bfloat16.
         limit_train_batches: Use only this many batches of each epoch, or this share.
         limit_val_batches: Use only this many validation batches, or this share.
-        log_every_n_steps: How often loggers get the loss, the rate and the words a second.
-        enable_progress_bar: Show a bar on a terminal.
+        log_every_n_steps: How often loggers get the loss, the learning rate and the words per second.
+        enable_progress_bar: Show a progress bar on a terminal.
         callbacks: Further callbacks, each a `class_path` with `init_args`. This runs the code that it names.
         logger: Further loggers, in the same form.
     """
@@ -55,13 +55,13 @@ class TrainerSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class CheckpointSettings:
-    """When checkpoints are written.
+    """The options for how often checkpoints are written, and which one gives the result.
 
     Args:
-        every_seconds: The most training time that an interruption can lose.
+        every_seconds: Seconds of training between checkpoints, which is the most that an interruption can lose.
         select: A score, such as `val_loss` or `similarity/NAME/spearman_cosine`. Its best epoch is kept as
             best.ckpt, and gives the run's vectors.
-        direction: Whether the best score is the highest. Default: yes, except for losses and distances.
+        direction: Whether the best score is the highest or the lowest. Default: `max`, except for losses and distances.
     """
 
     every_seconds: float = 60.0
@@ -74,7 +74,7 @@ class CheckpointSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class WandbSettings:
-    """Logging to Weights & Biases.
+    """The options for logging to Weights & Biases (W&B).
 
     Args:
         mode: `offline` needs no account, and keeps the log in the run's folder.
@@ -82,7 +82,8 @@ class WandbSettings:
         entity: The W&B team or user.
         group: The group that the run is shown in.
         name: The run's name. Default: its folder's.
-        entry: What the run is one seed of. It becomes W&B's job type, by which runs are averaged.
+        entry: A name shared by runs that differ only in their seed. It becomes W&B's job type, by which runs are
+            averaged.
         artifact: Upload the vectors, with all their words, as an artifact.
     """
 
@@ -96,7 +97,7 @@ class WandbSettings:
 
 
 def device_of(settings: TrainerSettings) -> str | None:
-    """Return the first rank's device, or None where that is a GPU if there is one."""
+    """Return the first rank's torch device, or None to mean a GPU if one is available."""
     if settings.accelerator in ("cpu", "mps"):
         return settings.accelerator
     return f"cuda:{settings.devices[0]}" if isinstance(settings.devices, list) else None

@@ -18,7 +18,10 @@ _READ_SIZE = 1 << 22
 
 
 def is_binary(head: bytes, suffix: str) -> bool:
-    """Whether a header is followed by raw values. The name decides only when the content could be either."""
+    """Return whether a file's first bytes are a word2vec header followed by binary values, and not by text.
+
+    The file's `suffix` decides only when the content could be either.
+    """
     header = _HEADER.match(head)
     if not header:
         return False
@@ -33,6 +36,7 @@ def is_binary(head: bytes, suffix: str) -> bool:
 
 
 def read_binary(source: Source, collector: Collector, encoding: str, replace_errors: bool) -> None:
+    """Stream a binary word2vec file into `collector`, and check the number of records against the header."""
     declared, dim = map(int, source.stream.readline().split())
     check_dimensions(dim, source.name)
     dtype = _value_type(source.head, dim, declared)
@@ -40,7 +44,7 @@ def read_binary(source: Source, collector: Collector, encoding: str, replace_err
     replaced = Tally("keys with bytes that were replaced")
     buffer = b""
     chunks = iter(lambda: b"" if collector.full else source.stream.read(_READ_SIZE), b"")
-    for chunk in tracked("Reading the vectors", chunks, collector.most(declared) * width // _READ_SIZE + 1):
+    for chunk in tracked("Reading the vectors", chunks, collector.records_to_read(declared) * width // _READ_SIZE + 1):
         buffer += chunk
         keys, rows, position = _records(buffer, width)
         words = []
@@ -58,17 +62,19 @@ def read_binary(source: Source, collector: Collector, encoding: str, replace_err
         collector.add_block(words, np.frombuffer(b"".join(rows), dtype).reshape(-1, dim))
         buffer = buffer[position:]
         if len(buffer) > width + 4 * limits.MAX_TOKEN_LENGTH:
-            raise LexigraftError(f"{source.name}, record {collector.seen + 1:,}: its key never ends.")
+            raise LexigraftError(
+                f"{source.name}, record {collector.seen + 1:,}: its key is too long, so the file is probably damaged."
+            )
     if buffer.strip() and not collector.full:
         raise LexigraftError(
-            f"{source.name} is cut short inside record {collector.seen + 1:,}; the header says {declared:,}."
+            f"{source.name} is cut short inside record {collector.seen + 1:,}; the header says {declared:,} records."
         )
     collector.check_count(declared)
     replaced.warn(source.name)
 
 
 def _records(buffer: bytes, width: int) -> tuple[list[bytes], list[memoryview], int]:
-    """The whole records in `buffer`, and where the rest begins."""
+    """Split `buffer` into complete records, and return their keys, their `width` value bytes, and the end offset."""
     view, position = memoryview(buffer), 0
     keys, rows = [], []
     while 0 <= (space := buffer.find(b" ", position)) < len(buffer) - width:
@@ -79,10 +85,14 @@ def _records(buffer: bytes, width: int) -> tuple[list[bytes], list[memoryview], 
 
 
 def _value_type(head: bytes, dim: int, declared: int) -> np.dtype:
-    """float32, unless the records line up only as float16, which gensim can also write."""
+    """Return the dtype of a file's values: float32, unless the records in `head` line up only as float16.
+
+    gensim can write both.
+    """
     body = head.partition(b"\n")[2]
 
     def lines_up(width: int) -> bool:
+        """Return whether the file's first bytes parse as plausible records with `width` bytes of values each."""
         keys, _, end = _records(body, width)
         if len(head) < 1 << 16:
             return len(keys) == declared and not body[end:].strip()
@@ -93,6 +103,7 @@ def _value_type(head: bytes, dim: int, declared: int) -> np.dtype:
 
 
 def write_binary(vectors: Vectors, stream: IO[bytes]) -> None:
+    """Write the vectors in word2vec's binary format, as float32."""
     stream.write(f"{len(vectors)} {vectors.dim}\n".encode())
     for words, rows in vectors.blocks("Writing the vectors"):
         values = rows.astype("<f4", copy=False)

@@ -1,4 +1,4 @@
-"""The vectors in a checkpoint, read without building its model."""
+"""A reader for the vectors in a checkpoint, which does not build the model."""
 
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,12 @@ from lexigraft.vectors.vectors import Vectors, check_partition
 
 
 def checkpoint_vectors(checkpoint: dict[str, Any], table: Table | None, path: Path) -> Vectors:
-    """The table that is asked for, or else the vectors after the steps where it has those, or the model's own."""
+    """Return a checkpoint's `table` if given, or else its stored vectors after the steps, or else the trained ones."""
     try:
         entry = checkpoint["lexigraft"]
-        trained = _trained(entry, checkpoint["state_dict"], table, path)
+        trained = _trained_vectors(entry, checkpoint["state_dict"], table, path)
         specialized = None if table else entry.get("specialized")
-        if specialized and "words" in specialized:  # A fit to documents brings words of its own.
+        if specialized and "words" in specialized:  # The steps changed the vocabulary, as `search` does.
             tokenizer = stored_tokenizer(specialized["tokenizer"], path)
             words, counts = specialized["words"].split("\n"), specialized["counts"].copy()
             matrix = specialized["matrix"].copy()
@@ -27,7 +27,11 @@ def checkpoint_vectors(checkpoint: dict[str, Any], table: Table | None, path: Pa
         raise LexigraftError(f"{path} is damaged: {error}") from None
 
 
-def _trained(entry: dict[str, Any], weights: dict[str, Any], table: Table | None, path: Path) -> Vectors:
+def _trained_vectors(entry: dict[str, Any], weights: dict[str, Any], table: Table | None, path: Path) -> Vectors:
+    """Build the vectors from before any steps out of a checkpoint's metadata `entry` and its `weights`.
+
+    For skip-gram, use `table`, or by default the table that its settings name.
+    """
     words, settings = entry["words"].split("\n"), entry["settings"]
     if "outputs" not in weights:
         require(table is None, f"{path}: only skip-gram has a choice of tables.")

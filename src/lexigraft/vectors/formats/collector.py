@@ -1,4 +1,4 @@
-"""Gathers the rows that a reader streams, keeping only those asked for."""
+"""The accumulator into which the readers of vector files stream their rows."""
 
 from collections.abc import Iterable
 
@@ -12,7 +12,10 @@ from lexigraft.vectors.vectors import Vectors, require_finite
 
 
 class Collector:
-    """Memory follows the rows kept, never what a header claims."""
+    """An accumulator of a file's rows, which keeps the first `limit` or those in `vocabulary`, without duplicates.
+
+    Memory grows with the rows kept, and is never allocated from what a header claims.
+    """
 
     def __init__(self, name: str, limit: int | None, vocabulary: Iterable[str] | None) -> None:
         require(limit is None or limit > 0, f"limit must be at least 1, not {limit}.")
@@ -27,17 +30,19 @@ class Collector:
 
     @property
     def full(self) -> bool:
+        """Return whether `limit` records have been seen, so that reading can stop."""
         return self._limit is not None and self.seen >= self._limit
 
-    def most(self, declared: int) -> int:
-        """How many of a file's records will be read."""
+    def records_to_read(self, declared: int) -> int:
+        """Return how many of the `declared` records will be read, given the limit."""
         return min(declared, self._limit or declared)
 
     def stop_after(self, count: int) -> None:
+        """Lower the limit to `count` records, unless it is already lower."""
         self._limit = min(count, self._limit or count)
 
     def select(self, words: list[str]) -> list[int]:
-        """Take note of the next records' keys, and return the positions of those whose rows to `add`."""
+        """Register the next records' keys, and return the positions of those to keep. Pass their rows to `add`."""
         if self._limit is not None:
             words = words[: self._limit - self.seen]
         kept = []
@@ -53,6 +58,7 @@ class Collector:
         return kept
 
     def add(self, words: list[str], rows: np.ndarray) -> None:
+        """Append the rows of the words that `select` kept, as float32. NaN or infinity raises `LexigraftError`."""
         with np.errstate(over="ignore"):
             rows = np.ascontiguousarray(rows, np.float32)
         require_finite(words, rows, self.name)
@@ -61,22 +67,26 @@ class Collector:
         self._values += rows.data
 
     def add_block(self, words: list[str], rows: np.ndarray) -> None:
+        """Select the wanted records from a block of keys and rows, and append their rows."""
         if kept := self.select(words):
             self.add([words[i] for i in kept], rows if len(kept) == len(rows) else rows[kept])
 
     def check_count(self, declared: int | None) -> None:
+        """Raise `LexigraftError` if the record count differs from the header's, unless the limit was reached."""
         require(
             declared is None or self.seen == declared or (self.full and self.seen < declared),
             f"{self.name}: the header says {declared or 0:,} vectors, but the file holds {self.seen:,}.",
         )
 
     def vectors(self) -> Vectors:
+        """Return the collected rows as `Vectors`, and warn of repeated keys. An empty result raises an error."""
         require(self.seen, f"{self.name} holds no vectors.")
-        require(self._words, f"{self.name} has none of the words asked for.")
+        require(self._words, f"{self.name} has none of the requested words.")
         self._repeats.warn(self.name)
         return Vectors(self._words, np.frombuffer(self._values, np.float32).reshape(-1, self._dim))
 
 
 def check_dimensions(dim: int, name: str) -> None:
+    """Raise `LexigraftError`, prefixed with `name`, unless `dim` is from 1 to the supported maximum."""
     most = limits.MAX_DIMENSIONS
     require(1 <= dim <= most, f"{name}: {dim:,} dimensions is outside the limits of 1 to {most:,}.")

@@ -1,4 +1,4 @@
-"""The small file beside a vector file whose format has no room for the tokeniser."""
+"""The companion file, `NAME.lexigraft.json`, which stores what a vector file's format cannot, such as the tokeniser."""
 
 import hashlib
 import os
@@ -18,41 +18,52 @@ from lexigraft.vectors.vectors import Vectors
 
 
 class Companion(NamedTuple):
-    """`own_words` is the number of the file's first keys, where other forms of them follow."""
+    """The metadata in a companion file.
+
+    If extra forms of the words were appended to the vector file, `own_words` is the number of keys before those.
+    """
 
     tokenizer: Tokenizer | None
     partition: int | None
     own_words: int | None
     summed: bool
 
-    def restored(self, vectors: Vectors) -> Vectors:
+    def apply_to(self, vectors: Vectors) -> Vectors:
+        """Set the tokeniser, `partition` and `summed` on `vectors` in place, and return them."""
         vectors.vocabulary = Vocabulary(vectors.words, vectors.vocabulary.counts, self.tokenizer)
         vectors.partition, vectors.summed = self.partition, self.summed
         return vectors
 
 
 def companion_of(file: Path) -> Path:
+    """Return the path of a vector file's companion: its name with `.lexigraft.json` appended."""
     return file.with_name(f"{file.name}.lexigraft.json")
 
 
 def write_companion(vectors: Vectors, file: Path, with_forms: bool) -> None:
-    """Write what `file` could not keep of the vectors, if they have any such thing."""
+    """Write the companion of `file`, if the vectors have a stored tokeniser or a partition, or are `summed`.
+
+    `with_forms` says that `file` has extra forms of the words after the words themselves.
+    """
     tokenizer = vectors.vocabulary.stored_tokenizer
     if tokenizer or vectors.partition or vectors.summed:
         kept: dict[str, Any] = {"tokenizer": tokenizer and asdict(tokenizer), "partition": vectors.partition}
         kept |= {"own_words": len(vectors) if with_forms else None, "summed": vectors.summed}
-        COMPANION.write(companion_of(file), {"beginning": _beginning(file), **kept})
+        COMPANION.write(companion_of(file), {"beginning": _head_digest(file), **kept})
 
 
 def read_companion(file: Path) -> Companion | None:
-    """The file may have been compressed since, or be a link."""
+    """Read a vector file's companion. Return None if there is none or, with a warning, if it is for other vectors.
+
+    It is also found if the file has since been compressed, or is reached through a symbolic link.
+    """
     places = (file, file.with_name(plain_name(file).name), Path(os.path.realpath(file)))
     found = next((each for each in map(companion_of, places) if os.path.isfile(each)), None)
     if found is None:
         return None
     note_inputs([found])
     content = COMPANION.read(found)
-    if content.get("beginning") != _beginning(file):
+    if content.get("beginning") != _head_digest(file):
         log.warning("%s was written for other vectors than those in %s, and is not used.", found, file.name)
         return None
     try:
@@ -65,6 +76,7 @@ def read_companion(file: Path) -> Companion | None:
         raise LexigraftError(f"{found} is damaged: {error!r}.") from None
 
 
-def _beginning(file: Path) -> str:
+def _head_digest(file: Path) -> str:
+    """Return a short SHA-256 digest of a file's first bytes, after any decompression."""
     with single_source(file) as source:
         return hashlib.sha256(source.head).hexdigest()[:16]

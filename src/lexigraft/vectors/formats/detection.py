@@ -1,4 +1,4 @@
-"""Telling a vector file's format from its content, and loading it."""
+"""Loading of vector files, whose format is detected from their content."""
 
 import os
 import zipfile
@@ -16,7 +16,7 @@ from lexigraft.vectors.formats.binary import is_binary, read_binary
 from lexigraft.vectors.formats.collector import Collector
 from lexigraft.vectors.formats.companion import companion_of, read_companion
 from lexigraft.vectors.formats.fasttext import is_fasttext, read_fasttext
-from lexigraft.vectors.formats.gensim_saves import Saved, read_saved_vectors
+from lexigraft.vectors.formats.gensim_saves import GensimSave, read_saved_vectors
 from lexigraft.vectors.formats.npz import read_npz
 from lexigraft.vectors.formats.text import HEADER, join_lines, read_text
 from lexigraft.vectors.vectors import Vectors
@@ -32,37 +32,38 @@ def read_vectors(
     encoding: str | None = None,
     replace_errors: bool = False,
 ) -> Vectors:
-    """Stream a vector file, keeping its first `limit` rows or the keys that match `vocabulary` in any case."""
+    """Load a vector file of any format, keeping its first `limit` rows or the keys in `vocabulary`, ignoring case."""
     file = existing(path)
     check_encoding(encoding)
     collector = Collector(str(path), limit, vocabulary)
     if any(name.endswith(".npy") for name in zip_names(file)):
         return read_npz(file, collector)
-    file = _rows_in(file) if file.is_dir() else file
+    file = _find_rows_file(file) if file.is_dir() else file
     companion = read_companion(file)
     if companion and companion.own_words:
         collector.stop_after(companion.own_words)
-    vectors = _streamed(file, collector, encoding, replace_errors)
-    return companion.restored(vectors) if companion else vectors
+    vectors = _read_any_format(file, collector, encoding, replace_errors)
+    return companion.apply_to(vectors) if companion else vectors
 
 
 def finish_writing(file: Path) -> None:
-    """Finish an export to this place that was killed while its files were swapped in."""
+    """Complete an export to `file` that was killed while its files were being moved into place, if there is one."""
     if (real := Path(os.path.realpath(file))).name:
         finish_replacing(real, [companion_of(real)], [word_list_for(real)])
 
 
-def _streamed(file: Path, collector: Collector, encoding: str | None, replace_errors: bool) -> Vectors:
+def _read_any_format(file: Path, collector: Collector, encoding: str | None, replace_errors: bool) -> Vectors:
+    """Detect a file's format, stream it through `collector` with the matching reader, and return the vectors."""
     with single_source(file) as source:
         if is_pickle(source.head):
-            return read_saved_vectors(Saved.read(source.stream.read(), file, source.name, mmap="r"), collector)
+            return read_saved_vectors(GensimSave.read(source.stream.read(), file, source.name, mmap="r"), collector)
         format = _format_of(source, file)
         if format == "fasttext":
             return read_fasttext(source, collector, encoding or "utf-8", replace_errors).vectors
         if format == "binary":
             read_binary(source, collector, encoding or "utf-8", replace_errors)
         elif format == "rows":
-            with single_source(_word_list(file)) as words:
+            with single_source(_find_word_list(file)) as words:
                 keys = read_lines(words, encoding, compose=False, replace_errors=replace_errors)
                 read_text(join_lines(keys, read_lines(source), words.name, source.name), collector)
         else:
@@ -72,7 +73,7 @@ def _streamed(file: Path, collector: Collector, encoding: str | None, replace_er
 
 
 def zip_names(file: Path) -> list[str]:
-    """The members of a zip file, or none for anything else."""
+    """Return the names of a zip file's members, or `[]` for anything else."""
     try:
         with zipfile.ZipFile(file if file.is_file() else "") as archive:
             return archive.namelist()
@@ -81,12 +82,12 @@ def zip_names(file: Path) -> list[str]:
 
 
 def word_list_for(rows: Path) -> Path:
-    """Where the words of a file of bare rows are written."""
+    """Return the path of the word list, `STEM.metadata.tsv`, that goes with a file of rows without keys."""
     return rows.with_name(f"{plain_name(rows).stem}.metadata.tsv")
 
 
 def _format_of(source: Source, path: Path) -> Literal["fasttext", "binary", "rows", "text"]:
-    """`rows` are numbers alone, whose words are in another file."""
+    """Detect a vector file's format from its first bytes. `rows` means numbers alone, with a separate word list."""
     if is_fasttext(source.head):
         return "fasttext"
     lines = [fields for line in head_text(source).split("\n")[:20] if (fields := line.split())]
@@ -101,7 +102,8 @@ def _format_of(source: Source, path: Path) -> Literal["fasttext", "binary", "row
     return "text" if keyed and not word_list_for(path).is_file() else "rows"
 
 
-def _rows_in(folder: Path) -> Path:
+def _find_rows_file(folder: Path) -> Path:
+    """Return the one file in `folder` that holds rows without keys. Raise `LexigraftError` for none or several."""
     found = []
     for file in files_under(folder)[:20]:
         with single_source(file) as source:
@@ -109,12 +111,13 @@ def _rows_in(folder: Path) -> Path:
                 found.append(file)
     require(
         len(found) == 1,
-        f"{folder} is a folder, but neither a run nor one pair of a word list and its rows. Name a file.",
+        f"{folder} is a folder, but not a run, and not one file of vectors with its word list. Name the vector file.",
     )
     return found[0]
 
 
-def _word_list(rows: Path) -> Path:
+def _find_word_list(rows: Path) -> Path:
+    """Find the word list next to a file of rows without keys, such as `vocab.txt`, or raise `LexigraftError`."""
     beside = {plain_name(file).stem.lower(): file for file in rows.parent.iterdir() if file != rows}
     for words in (
         word_list_for(rows),
@@ -127,6 +130,7 @@ def _word_list(rows: Path) -> Path:
 
 
 def _refuse_bare_array(source: Source) -> None:
+    """Raise `LexigraftError` if the file is a NumPy `.npy` array, since that has no words."""
     if source.head.startswith(b"\x93NUMPY"):
         raise LexigraftError(
             f"{source.name} is a NumPy array with no words. Use numpy.savez(out, words=..., vectors=...)."

@@ -1,4 +1,4 @@
-"""fastText's models, in formats 12 and 11 and the earlier one without a magic number."""
+"""A reader and a writer for fastText's `.bin` models. Formats 12, 11 and the earlier unnumbered one are read."""
 
 import mmap
 import os
@@ -33,6 +33,8 @@ _ROWS_AT_ONCE = 16_384
 
 
 class Arguments(NamedTuple):
+    """The training arguments in a fastText model's header, in the file's order."""
+
     dim: int
     window: int = 5
     epochs: int = 5
@@ -49,7 +51,7 @@ class Arguments(NamedTuple):
 
 
 class Model(NamedTuple):
-    """`outputs` has the bytes of each output row, and `tokens` is the length of the text."""
+    """A loaded fastText model. `outputs` has the output rows as bytes, and `tokens` is the training text's length."""
 
     vectors: Vectors
     arguments: Arguments
@@ -58,6 +60,7 @@ class Model(NamedTuple):
 
 
 def is_fasttext(head: bytes) -> bool:
+    """Return whether a file begins with fastText's magic number, or with a plausible header of the earliest format."""
     if head.startswith(_MAGIC.to_bytes(4, "little")):
         return True
     if len(head) < _ARGUMENTS.size:
@@ -72,11 +75,16 @@ def is_fasttext(head: bytes) -> bool:
 
 
 def read_fasttext(source: Source, collector: Collector, encoding: str, replace_errors: bool) -> Model:
-    model = _Cursor(_mapped(source), source.name)
+    """Read a fastText model, keeping the words that `collector` selects. The n-grams stay memory-mapped.
+
+    Each word's vector is the mean of its own row and its n-grams' rows. A quantised model raises `LexigraftError`.
+    """
+    model = _Cursor(_memory_map(source), source.name)
     versioned = model.data[:4] == _MAGIC.to_bytes(4, "little")
     version = model.take(_START)[1] if versioned else 0
     require(
-        version <= _VERSION, f"{source.name} is in fastText's format {version}, and only up to {_VERSION} is known."
+        version <= _VERSION,
+        f"{source.name} is in fastText's format {version}, but only formats up to {_VERSION} can be read.",
     )
     arguments = Arguments(*model.take(_ARGUMENTS))
     check_dimensions(arguments.dim, source.name)
@@ -93,7 +101,7 @@ def read_fasttext(source: Source, collector: Collector, encoding: str, replace_e
     rows, columns = model.take(_SHAPE)
     require(
         (rows, columns) == (size + arguments.buckets, arguments.dim),
-        f"{source.name}: its table does not match its header.",
+        f"{source.name} is damaged: the size of its matrix does not match its header.",
     )
     table = model.table(rows, columns)
     if versioned:
@@ -119,7 +127,10 @@ def read_fasttext(source: Source, collector: Collector, encoding: str, replace_e
 def write_fasttext(
     vectors: Vectors, stream: IO[bytes], arguments: Arguments | None = None, outputs: np.ndarray | None = None
 ) -> None:
-    """Known words keep their vectors exactly. The `outputs`, which only training needs, are zero unless given."""
+    """Write the vectors as a fastText model, with their own n-grams or else fitted ones.
+
+    Known words keep their vectors exactly. The `outputs`, which only training needs, are zero unless given.
+    """
     spelling = vectors.own_ngrams or hashed_spelling(vectors)
     buckets, size = spelling.buckets, len(vectors)
     arguments = arguments or Arguments(vectors.dim)
@@ -143,6 +154,7 @@ def write_fasttext(
 
 
 def hashed_spelling(vectors: Vectors) -> HashedSpelling:
+    """Fit n-gram vectors to the word vectors, and hash them into fastText's buckets."""
     fitted = vectors.fitted_spelling()
     count = min(_MOST_BUCKETS, _BUCKETS_PER_NGRAM * len(fitted.index) + 1000)
     filled, places = np.unique(fitted.index.buckets(fitted.words, count), return_inverse=True)
@@ -154,8 +166,8 @@ def hashed_spelling(vectors: Vectors) -> HashedSpelling:
     return HashedSpelling(SparseBuckets(count, filled, rows), *fitted.index.lengths)
 
 
-def _mapped(source: Source) -> mmap.mmap:
-    """The file itself or, if it is compressed, an unpacked copy that is deleted with the map."""
+def _memory_map(source: Source) -> mmap.mmap:
+    """Return a memory map of the file or, if it is compressed, of an unpacked copy that is deleted with the map."""
     if os.path.isfile(source.name):
         with open(source.name, "rb") as file:
             if file.read(len(source.head)) == source.head:
@@ -167,7 +179,7 @@ def _mapped(source: Source) -> mmap.mmap:
 
 
 class _Cursor:
-    """Reads a model from its start, and checks each claim against the file's size first."""
+    """A sequential reader of a fastText model's bytes, which checks each size against the file before reading."""
 
     def __init__(self, data: mmap.mmap, name: str) -> None:
         self.data, self._name, self._at = data, name, 0
@@ -175,15 +187,18 @@ class _Cursor:
         self.keys: list[bytes] = []
 
     def require_room(self, size: int, what: str) -> None:
+        """Raise `LexigraftError`, naming `what`, unless `size` more bytes remain in the file."""
         if not 0 <= size <= len(self.data) - self._at:
-            raise LexigraftError(f"{self._name} is a fastText model that is cut short: it has no room for {what}.")
+            raise LexigraftError(f"{self._name} is a fastText model that is cut short: it is too small to hold {what}.")
 
     def take(self, layout: struct.Struct) -> tuple[Any, ...]:
+        """Unpack the next bytes by `layout`, and advance past them."""
         self.require_room(layout.size, "its header")
         self._at += layout.size
         return layout.unpack_from(self.data, self._at - layout.size)
 
     def entry(self, encoding: str, replace_errors: bool) -> tuple[str, int]:
+        """Read the next dictionary entry, append it to `words` and `keys`, and return its word and count."""
         end = self.data.find(b"\0", self._at, self._at + 4 * limits.MAX_TOKEN_LENGTH)
         self.require_room(end - self._at, "all its words")
         key, self._at = self.data[self._at : end], end + 1
@@ -198,7 +213,7 @@ class _Cursor:
         return self.words[-1], self.take(_ENTRY)[0]
 
     def table(self, rows: int, columns: int) -> np.ndarray:
-        """As bytes, since the values are not aligned in the file."""
+        """Read the next float32 matrix as a view of bytes, since its values are not aligned in the file."""
         size = 4 * rows * columns if min(rows, columns) >= 0 and columns <= limits.MAX_DIMENSIONS else -1
         self.require_room(size, f"{rows:,} rows of {columns:,} values")
         self._at += size

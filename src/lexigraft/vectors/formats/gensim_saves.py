@@ -1,4 +1,4 @@
-"""What gensim 4's `save` writes: a pickle, and beside it a NumPy file for each large array."""
+"""A reader for what gensim 4's `save` writes: a pickle, and beside it a NumPy file for each large array."""
 
 import zipfile
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ _KINDS = {
     "gensim.models.keyedvectors.KeyedVectors",
 }
 # A model also holds two functions and its random generator, which nothing here needs.
-_IDLE = {
+_IGNORED_NAMES = {
     "builtins.frozenset",
     "builtins.hash",
     "builtins.int",
@@ -41,8 +41,8 @@ _LONGEST_NGRAM = 100
 _DAMAGE = (LookupError, TypeError, ValueError, AttributeError, OSError, EOFError, OverflowError, zipfile.BadZipFile)
 
 
-class Keyed(NamedTuple):
-    """The contents of `KeyedVectors`. FastText's have `ngrams`."""
+class KeyedContents(NamedTuple):
+    """The contents of saved `KeyedVectors`. Only FastText's have `ngrams`."""
 
     keys: list[Any]
     vectors: np.ndarray
@@ -51,8 +51,8 @@ class Keyed(NamedTuple):
     ngrams: HashedSpelling | None
 
 
-class Saved:
-    """One of gensim's objects, of the class `kind`. Use its `fields` inside `naming_damage`."""
+class GensimSave:
+    """An object of gensim's class `kind`, read from a pickle as plain data. Use `fields` inside `reporting_damage`."""
 
     def __init__(self, record: Any, file: Path | None, name: str, mmap: Any = None, prefix: str = "") -> None:
         is_model = isinstance(record, Record) and any(kind.endswith(f".{record.name}") for kind in _KINDS)
@@ -62,16 +62,20 @@ class Saved:
         self._file, self._name, self._mmap, self._prefix = file, name, mmap, prefix
 
     @classmethod
-    def read(cls, data: bytes, file: Path | None, name: str, mmap: str | None = None) -> "Saved":
-        """`data` is the pickle, from `file` if that is known. With `mmap`, the arrays beside it are mapped."""
-        return cls(read_pickle(data, name, _KINDS | _IDLE), file, name, mmap)
+    def read(cls, data: bytes, file: Path | None, name: str, mmap: str | None = None) -> "GensimSave":
+        """Parse the pickle `data` without running any of its code. `name` is used in errors.
+
+        `file` is its path, if known, next to which large arrays are found. With `mmap`, those are memory-mapped.
+        """
+        return cls(read_pickle(data, name, _KINDS | _IGNORED_NAMES), file, name, mmap)
 
     @property
-    def wv(self) -> "Saved":
-        """A model's vectors, or else this object itself."""
-        return Saved(self.fields["wv"], self._file, self._name, self._mmap, ".wv") if "wv" in self.fields else self
+    def wv(self) -> "GensimSave":
+        """Return a model's saved `KeyedVectors`, or this object itself if it has no `wv`."""
+        return GensimSave(self.fields["wv"], self._file, self._name, self._mmap, ".wv") if "wv" in self.fields else self
 
     def array(self, field: str) -> np.ndarray | None:
+        """Return the array `field`, from the pickle or from its separate NumPy file, or None if there is none."""
         if field not in self.fields.get("__numpys", ()):
             return None if self.fields.get(field) is None else as_array(self.fields[field])
         require(self._file, f"{self._name} keeps its {field} in a file beside it, so give its path.")
@@ -86,19 +90,21 @@ class Saved:
         return mapped if self._mmap else np.array(mapped)
 
     def table(self, field: str, rows: int, dim: int) -> np.ndarray | None:
+        """Return the array `field`, or None. Raise ValueError unless it is a float matrix of `rows` by `dim`."""
         table = self.array(field)
         if table is not None and (table.shape != (rows, dim) or table.dtype.kind != "f"):
-            raise ValueError(f"{field} is no table of {rows:,} by {dim:,} numbers")
+            raise ValueError(f"{field} is not a matrix of {rows:,} by {dim:,} numbers")
         return table
 
-    def keyed(self) -> Keyed:
+    def keyed(self) -> KeyedContents:
+        """Validate and return the keys, vectors, attributes, training locks and n-grams of saved `KeyedVectors`."""
         fields, keys, dim = self.fields, list(self.fields["index_to_key"]), int(self.fields["vector_size"])
         check_dimensions(dim, self._name)
         if not all(map(_is_key, keys)):
             raise TypeError("a key is neither text nor a number")
         # A word's path through the Huffman tree follows from the counts.
         attributes = {
-            name: _for_each_key(as_array(each), len(keys))
+            name: _pad_attribute(as_array(each), len(keys))
             for name, each in fields["expandos"].items()
             if name not in ("code", "point")
         }
@@ -108,7 +114,7 @@ class Saved:
         if vectors is None:
             raise ValueError("it has no vectors")
         locks = self.array("vectors_vocab_lockf" if ngrams else "vectors_lockf")
-        return Keyed(
+        return KeyedContents(
             keys,
             vectors,
             attributes,
@@ -117,7 +123,8 @@ class Saved:
         )
 
     @contextmanager
-    def naming_damage(self) -> Iterator[None]:
+    def reporting_damage(self) -> Iterator[None]:
+        """Turn errors from malformed data in the block into a `LexigraftError` that says the file is damaged."""
         try:
             yield
         except LexigraftError:
@@ -126,7 +133,10 @@ class Saved:
             raise LexigraftError(f"{self._name} is damaged, or was not saved by gensim 4: {error!r:.120}.") from None
 
     def _with_ngrams(self, keys: list[Any], dim: int) -> tuple[HashedSpelling, np.ndarray]:
-        """gensim stores a word's own row, and its vector is the mean of that and its n-grams' rows."""
+        """Return a FastText model's n-grams and its word vectors.
+
+        gensim stores each word's own row, and the word's vector is the mean of that and its n-grams' rows.
+        """
         shortest, longest, count = (int(self.fields[name]) for name in ("min_n", "max_n", "bucket"))
         own, buckets = self.table("vectors_vocab", len(keys), dim), self.table("vectors_ngrams", count, dim)
         if own is None or buckets is None or not (0 <= shortest <= _LONGEST_NGRAM and 0 <= longest <= _LONGEST_NGRAM):
@@ -136,8 +146,9 @@ class Saved:
         return ngrams, (own + sums) / (totals + 1)
 
 
-def read_saved_vectors(saved: Saved, collector: Collector) -> Vectors:
-    with saved.naming_damage():
+def read_saved_vectors(saved: GensimSave, collector: Collector) -> Vectors:
+    """Convert a model or `KeyedVectors` that gensim saved to `Vectors`, keeping the rows that `collector` selects."""
+    with saved.reporting_damage():
         keyed, fields = saved.wv.keyed(), saved.wv.fields
         words = [str(key) for key in keyed.keys if key is not None]
         collector.add_block(words, keyed.vectors[: len(words)])
@@ -154,12 +165,13 @@ def read_saved_vectors(saved: Saved, collector: Collector) -> Vectors:
     return vectors
 
 
-def _for_each_key(values: np.ndarray, keys: int) -> np.ndarray:
-    """Fill an attribute up with zeros. gensim's `add_vectors` gives new keys no values, and later gives them zeros."""
+def _pad_attribute(values: np.ndarray, keys: int) -> np.ndarray:
+    """Pad an attribute's values with zeros to one for each key. gensim's `add_vectors` gives new keys no values."""
     if values.ndim != 1 or len(values) > keys:
         raise ValueError("an attribute does not have one value for each key")
     return np.concatenate([values, np.zeros(keys - len(values), values.dtype)])
 
 
 def _is_key(key: Any) -> bool:
+    """Return whether a value is a valid key: a string, bytes, a number, None, or a tuple of those."""
     return all(map(_is_key, key)) if isinstance(key, tuple) else isinstance(key, str | bytes | int | float | None)

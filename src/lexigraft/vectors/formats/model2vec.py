@@ -1,7 +1,8 @@
-"""A folder that model2vec and sentence-transformers both load. Their embedding of a text is `encode`'s direction.
+"""Export to a folder that model2vec and sentence-transformers both load.
 
-The tokenizer's normalizer does the cutting, as `Vocabulary.read` does: it rewrites a text as its words, each with a
-space on both sides. Terms are added tokens, of which the longest that fits is taken.
+Their embedding of a text has the same direction as `Vectors.encode`'s. The exported tokenizer's normalizer splits the
+text as `Vocabulary.read` does: it rewrites the text as its words, each with a space on both sides. Multi-word terms are
+added tokens, of which the longest match is taken.
 """
 
 import re
@@ -35,6 +36,7 @@ _VARIABLE_LETTERS = "şţŞŢșțȘȚيكیک٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶�
 
 
 def write_model2vec(vectors: Vectors, folder: Path) -> None:
+    """Create `folder`, and write the weighted embeddings, the tokenizer and the configs of a model2vec model."""
     vectors = vectors.select([row for row, word in enumerate(vectors.words) if word != _UNKNOWN])
     words, added = _tokens(vectors.vocabulary)
     tokens = words | added
@@ -55,9 +57,10 @@ def write_model2vec(vectors: Vectors, folder: Path) -> None:
 
 
 def _tokens(vocabulary: Vocabulary) -> tuple[dict[str, str], dict[str, str]]:
-    """Return the single words as they are normalised, and the added tokens as they are typed, each with its word.
+    """Return two mappings to vocabulary words: from their normalised forms, and from added tokens as typed in text.
 
-    Where words have no spaces between them, no segmenter can be exported, so each word is an added token.
+    Multi-word terms become added tokens. So does each word of a language without spaces, since no segmenter can be
+    exported.
     """
     tokenizer, words, added = vocabulary.tokenizer, dict[str, str](), dict[str, str]()
     for word in vocabulary.words:
@@ -72,6 +75,7 @@ def _tokens(vocabulary: Vocabulary) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def _tokenizer(tokenizer: Tokenizer, tokens: list[str], added: dict[str, str]) -> dict[str, Any]:
+    """Build the content of Hugging Face's `tokenizer.json`: a word-level model of `tokens`, with the `added` tokens."""
     listed = [
         {"id": number, "content": token, "lstrip": False, "rstrip": False, "special": not number}
         | {"single_word": tokenizer.language in SEGMENTED and token.isascii(), "normalized": bool(number)}
@@ -88,13 +92,19 @@ def _tokenizer(tokenizer: Tokenizer, tokens: list[str], added: dict[str, str]) -
 
 
 def _normalizers(tokenizer: Tokenizer, tokens: list[str]) -> list[dict[str, Any]]:
+    """Build the Hugging Face normalizer steps that clean and split a text as `tokenizer` does.
+
+    Compounds that are not among `tokens` are split into their parts.
+    """
+
     def replacing(*pairs: tuple[str, str]) -> list[dict[str, Any]]:
+        """Return a `Replace` normalizer for each `(regex, replacement)` pair."""
         return [{"type": "Replace", "pattern": {"Regex": old}, "content": new} for old, new in pairs]
 
     marks = [(APOSTROPHE.pattern, "'"), (HYPHEN.pattern, "-"), (GERSHAYIM.pattern, "\u05f4"), (TATWEEL.pattern, "")]
     steps: list[dict[str, Any]] = [{"type": "Prepend", "prepend": " "}]  # Nothing can be inserted at the very start.
     steps += [*replacing((r"[\s\x1c-\x1f]+", " "), (INVISIBLE.pattern, "")), {"type": "NFC"}, *replacing(*marks)]
-    # Where a word ends depends on capitals, so the text is cut before it loses them.
+    # Where a word ends depends on capitals, so the text is split before it is put in lower case.
     # Wide letters and ligatures are spelt out only later, so here they must count as the letters that they stand for.
     token = token_pattern(tokenizer.language).replace("A-Z", "A-ZＡ-Ｚ").replace("a-z", "a-zａ-ｚﬀ-ﬆ")
     steps += replacing((rf"(?! )(?:{token})\K", " "), (_PUNCTUATION, ""))
@@ -104,7 +114,7 @@ def _normalizers(tokenizer: Tokenizer, tokens: list[str]) -> list[dict[str, Any]
     steps += replacing(*((letter, own) for letter, own in usual.items() if own not in (letter, "#")))
     if tokenizer.lowercase:
         steps += [*replacing((r"(?<=\p{L})Σ(?!\p{Case_Ignorable}*\p{Cased})", "ς")), {"type": "Lowercase"}]
-    # A compound that is no word of the vocabulary is marked, and then split at each of its joints.
+    # A compound that is not in the vocabulary is marked, and then split at each hyphen, dot or other joining mark.
     known = _any_of(token for token in tokens if re.search(f"[{_JOINTS}]", token) and " " not in token)
     steps += replacing(
         (rf" (?=[^ {_JOINTS}]*+[{_JOINTS}])(?!(?:{known})(?!\S))", f" {_COMPOUND}"),
@@ -118,6 +128,6 @@ def _normalizers(tokenizer: Tokenizer, tokens: list[str]) -> list[dict[str, Any]
 
 
 def _any_of(words: Iterable[str]) -> str:
-    """Return a pattern for these words. They are grouped by their beginnings, so that few are tried."""
+    """Return a regex that matches any of these words. They are grouped by their first two characters, for speed."""
     groups = groupby(sorted(words), lambda word: word[:2])
     return "|".join(f"{re.escape(start)}(?:{'|'.join(re.escape(word[2:]) for word in own)})" for start, own in groups)

@@ -19,6 +19,7 @@ from lexigraft.vectors.vectors import Vectors
 
 
 def write_npz(vectors: Vectors, stream: IO[bytes]) -> None:
+    """Write the words and the dense or sparse matrix as a `.npz` file, with any tokeniser and other metadata."""
     arrays: dict[str, Any] = ARRAYS.stamped({"words": np.array(vectors.words, str)})
     if vectors.summed:
         arrays["summed"] = True
@@ -40,6 +41,7 @@ def write_npz(vectors: Vectors, stream: IO[bytes]) -> None:
 
 
 def read_npz(path: Path, collector: Collector) -> Vectors:
+    """Load dense or sparse vectors and their metadata from a `.npz` file, keeping the rows that `collector` selects."""
     try:
         arrays = read_archive(path)
         ARRAYS.check(int(arrays.get("format_version", 1)), path)

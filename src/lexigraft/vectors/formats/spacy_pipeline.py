@@ -1,4 +1,4 @@
-"""A spaCy pipeline that holds a tokenizer and the vectors."""
+"""Export to a spaCy pipeline that holds a tokenizer and the vectors."""
 
 import json
 import re
@@ -18,6 +18,7 @@ PIPELINE_FILES = frozenset(
 
 
 def write_pipeline(vectors: Vectors, folder: Path) -> None:
+    """Write a blank spaCy pipeline with the vectors to `folder`. Other spellings of a key share its row."""
     import spacy
 
     tokenizer = vectors.tokenizer
@@ -28,7 +29,10 @@ def write_pipeline(vectors: Vectors, folder: Path) -> None:
     if hasattr(nlp.tokenizer, "infix_finditer") and tokenizer.splitter != "spacy":
         _keep_whole(nlp, vectors.words)
     forms = {
-        form: row for row, word in enumerate(vectors.words) for form in _forms(word, tokenizer) if form not in vectors
+        form: row
+        for row, word in enumerate(vectors.words)
+        for form in _other_spellings(word, tokenizer)
+        if form not in vectors
     }
     table = spacy.vectors.Vectors(strings=nlp.vocab.strings, data=np.ascontiguousarray(vectors.rows(slice(None))))
     # `most_similar` names a row by its last key.
@@ -42,7 +46,7 @@ def write_pipeline(vectors: Vectors, folder: Path) -> None:
 
 
 def _keep_whole(nlp: Any, words: list[str]) -> None:
-    """Make one token of each key that spaCy would cut, such as x-ray or cd4+, and of each term of several words."""
+    """Change spaCy's tokenizer so that it keeps keys such as x-ray or cd4+, and multi-word terms, as one token."""
     import spacy
 
     infixes = [rule for rule in nlp.Defaults.infixes if "-|–" not in rule]
@@ -64,8 +68,8 @@ def _keep_whole(nlp: Any, words: list[str]) -> None:
     }
 
 
-def _forms(word: str, tokenizer: Tokenizer) -> set[str]:
-    """What spaCy's lower case makes of the ways in which a key is written."""
+def _other_spellings(word: str, tokenizer: Tokenizer) -> set[str]:
+    """Return the other spellings under which spaCy may look a key up: with spaces, curly apostrophes or Turkish i."""
     forms = {word, word.replace("_", " "), word.replace("'", "’")}
     if tokenizer.lowercase and tokenizer.lower("I") != "i":  # Python lowers the Turkish I and İ in its own way.
         as_capital = str.maketrans({"ı": "i", "i": "İ".lower()})

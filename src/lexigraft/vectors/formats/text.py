@@ -24,12 +24,16 @@ _BLOCK_VALUES = 600_000
 
 
 def read_text(lines: Lines, collector: Collector) -> None:
+    """Parse numbered lines, each with a word and its values, into `collector`.
+
+    A word2vec header is checked against the rows, and a line of column names is skipped.
+    """
     lines = ((number, text) for number, line in lines if (text := line.strip(" \t")))
     sample = list(islice(lines, 20))
     if not sample:
         return
     if len(sample) > 1 and _is_column_header(sample[0][1], sample[1][1]):
-        log.info("%s, line %d: skipped, as it names columns.", collector.name, sample.pop(0)[0])
+        log.info("%s, line %d: skipped, since it holds column names.", collector.name, sample.pop(0)[0])
     declared, dim = _shape([text for _, text in sample])
     if declared is not None:
         sample = sample[1:]
@@ -52,7 +56,10 @@ def read_text(lines: Lines, collector: Collector) -> None:
 
 
 def join_lines(words: Lines, rows: Lines, words_name: str, rows_name: str) -> Lines:
-    """Pair a file of words with a file of rows, as the published Hellinger PCA vectors come."""
+    """Yield each numbered line of `rows` with its word from `words` before it. The counts must match.
+
+    The published Hellinger PCA vectors come as such a pair of files.
+    """
     keys = (text.strip(" \t") for _, text in words if text.strip(" \t"))
     filled = ((number, text) for number, text in rows if text.strip(" \t"))
     paired = 0
@@ -68,7 +75,10 @@ def join_lines(words: Lines, rows: Lines, words_name: str, rows_name: str) -> Li
 
 
 def _is_column_header(line: str, following: str) -> bool:
-    """Such as pandas writes: the columns' numbers from 0, perhaps with a stem, after the name of the keys."""
+    """Return whether `line` holds column names such as pandas writes, like `word 0 1 2` or `v1 v2 v3`.
+
+    The `following` line gives the number of dimensions.
+    """
     fields, width = _BLANKS.split(line), _trailing_numbers(following)
     key, numbers = " ".join(fields[:-width]), [re.sub(r"^[^\W\d]+", "", field) for field in fields[-width:]]
     counting = width > 1 and any(numbers == [str(n + first) for n in range(width)] for first in (0, 1))
@@ -76,7 +86,7 @@ def _is_column_header(line: str, following: str) -> bool:
 
 
 def _shape(sample: list[str]) -> tuple[int | None, int]:
-    """The declared number of rows, if there is a header, and the dimensions."""
+    """Return the header's number of rows, or None without a header, and the dimensions, from a file's first lines."""
     header = HEADER.fullmatch(sample[0])
     widths = [_trailing_numbers(text) for text in sample]
     # A file of one-dimensional vectors may begin with a line such as "7 3".
@@ -87,16 +97,21 @@ def _shape(sample: list[str]) -> tuple[int | None, int]:
 
 
 def _trailing_numbers(text: str) -> int:
+    """Count the numeric fields at the end of a line. The first field is the key, and never counts."""
     fields = _BLANKS.split(text)[1:]
     return next((count for count, field in enumerate(reversed(fields)) if not _is_value(field)), len(fields))
 
 
 def _is_value(field: str) -> bool:
+    """Return whether a field is a number, including `nan` and `inf`."""
     return parse_number(field) is not None or bool(_NOT_FINITE.fullmatch(field))
 
 
 def _split(text: str, dim: int) -> tuple[str, str]:
-    """A line's key and its values. The last `dim` fields are the vector, so a key may hold spaces."""
+    """Split a line into its key and the text of its values.
+
+    The last `dim` fields are the values, so a key may contain spaces.
+    """
     if text.count(" ") == dim and "\t" not in text:
         key, _, values = text.partition(" ")
         return key, values
@@ -110,6 +125,7 @@ def _split(text: str, dim: int) -> tuple[str, str]:
 
 
 def _parse(values: list[tuple[int, str]], words: list[str], dim: int, name: str) -> np.ndarray:
+    """Parse `(line number, text)` pairs into a matrix with `dim` columns, line by line if NumPy's fast parser fails."""
     try:
         texts = [text for _, text in values]
         if all(texts):
@@ -122,7 +138,7 @@ def _parse(values: list[tuple[int, str]], words: list[str], dim: int, name: str)
 
 
 def _parse_line(number: int, text: str, word: str, dim: int, name: str) -> list[float]:
-    """The slow way, which reads decimal commas and names what is wrong."""
+    """Parse one line's `dim` values, accepting decimal commas. Errors name the file, the line and the word."""
     fields = [field for field in text.split(" ") if field]
     if len(fields) != dim:
         raise LexigraftError(f"{name}, line {number}: {word!r} has {len(fields)} values, not {dim}.")
@@ -136,6 +152,7 @@ def _parse_line(number: int, text: str, word: str, dim: int, name: str) -> list[
 
 
 def write_text_rows(vectors: Vectors, stream: IO[bytes], separator: str, keys: bool) -> None:
+    """Write each vector as a line of values joined by `separator`, after its word if `keys` is true."""
     # Nine significant digits bring back every float32 exactly.
     template = separator.join(["%.9g"] * vectors.dim) + "\n"
     for words, rows in vectors.blocks("Writing the vectors"):

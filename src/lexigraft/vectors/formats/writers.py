@@ -19,7 +19,10 @@ Format = Literal["word2vec", "word2vec-text", "glove", "gensim", "numpy", "proje
 
 
 class Writer(NamedTuple):
-    """`write` is given the vectors, the open file and its path. `holds_all` keeps any key, and the tokeniser."""
+    """A file format's suffixes, and its function `write`, which is given the vectors, the open file and its path.
+
+    `holds_all` says that the format can store any key and the tokeniser, and so needs no companion file.
+    """
 
     suffixes: tuple[str, ...]
     write: Callable[[Vectors, IO[bytes], Path], None]
@@ -27,17 +30,20 @@ class Writer(NamedTuple):
 
 
 def _write_word2vec_text(vectors: Vectors, stream: IO[bytes], path: Path) -> None:
+    """Write word2vec's text format: a header with the shape, then a word and its values on each line."""
     stream.write(f"{len(vectors)} {vectors.dim}\n".encode())
     write_text_rows(vectors, stream, " ", keys=True)
 
 
 def _write_projector(vectors: Vectors, stream: IO[bytes], path: Path) -> None:
+    """Write tab-separated rows for TensorBoard's projector, and the words to a `.metadata.tsv` file beside `path`."""
     write_text_rows(vectors, stream, "\t", keys=False)
     with replacing(word_list_for(path)) as labels:
         labels.write("".join(f"{word}\n" for word in vectors.words).encode())
 
 
 def _write_keyed_vectors(vectors: Vectors, stream: IO[bytes], path: Path) -> None:
+    """Write the vectors as a pickle of gensim's `KeyedVectors`."""
     pickle.dump(vectors.to_gensim(), stream, protocol=4)
 
 
@@ -53,7 +59,7 @@ WRITERS: dict[Format, Writer] = {
 
 
 class FolderWriter(NamedTuple):
-    """`files` are all that such a folder holds. One with any other is not ours to replace."""
+    """A folder format's function `write`, and the names of its `files`. A folder with other files is never replaced."""
 
     write: Callable[[Vectors, Path], None]
     files: frozenset[str]
