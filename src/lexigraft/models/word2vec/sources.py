@@ -101,11 +101,7 @@ class PairSources:
         """
         kept = self._kept_words(sentences, seed) if self._neighbours else None
         natural = self.natural_pairs(sentences, seed, kept)
-        pairs: tuple[np.ndarray, ...] = (
-            natural.focus,
-            natural.context,
-            np.zeros(len(natural.focus), bool),
-        )
+        pairs: tuple[np.ndarray, ...] = (natural.focus, natural.context, np.zeros(len(natural.focus), bool))
         if self._synonyms:
             pairs = self._synonyms.augment(natural, seed + 4)
         if self._neighbours and kept:
