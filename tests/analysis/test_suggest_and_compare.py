@@ -57,7 +57,7 @@ def test_held_out_links_are_counted(write, caplog):
     glossary = write("g.txt", "".join(f"w{n} w{n + 1}\n" for n in range(0, 200, 2)))
     with caplog.at_level("INFO", "lexigraft"):
         lexigraft.suggest(Vectors([f"w{n}" for n in range(200)], matrix), lexicon=glossary)
-    assert "Of 40 terms whose links were all hidden, 100% were offered" in caplog.text
+    assert "the known synonyms of 40 terms were hidden, and 100% of those terms got one back" in caplog.text
 
 
 def test_vectors_without_the_lexicons_terms_are_refused(medical, write):
@@ -79,8 +79,10 @@ def test_changed_words_come_before_noisy_rare_ones(periods, tmp_path, capsys):
     paths = [str(lexigraft.export(each, tmp_path / f"{name}.bin")) for name, each in zip("ab", periods)]
     assert main(["compare", *paths, "--json", f"--report={tmp_path}/r.html", f"--aligned={tmp_path}/c.bin"]) == 0
     found = json.loads(capsys.readouterr().out)
-    assert {each["word"] for each in found[:2]} == {"<b>w0</b>", "w9"} and found[1]["shift"] > 2 * found[2]["shift"]
-    assert "&lt;b&gt;w0" in (tmp_path / "r.html").read_text() and "<b>" not in (tmp_path / "r.html").read_text()
+    assert {each["word"] for each in found[:2]} == {"<b>w0</b>", "w9"}
+    assert found[1]["shift"] > 2 * found[2]["shift"]
+    assert "&lt;b&gt;w0" in (tmp_path / "r.html").read_text()
+    assert "<b>" not in (tmp_path / "r.html").read_text()
     assert periods[0].most_similar(lexigraft.load_vectors(tmp_path / "c.bin")["w5"], 1)[0][0] == "w5"
 
 

@@ -14,7 +14,8 @@ def test_another_process_gives_the_same_corpus_and_warnings(write, tmp_path, war
     path = write("text.txt", "The cat sat\nthe dog ran\n")
     with head_start(path, SETTINGS, []) as wait:
         corpus = wait()
-    assert len(warned) == 1 and "'The' and 'the'" in warned[0]
+    assert len(warned) == 1
+    assert "'The' and 'the'" in warned[0]
     assert list(corpus) == list(lexigraft.prepare(path, tmp_path / "corpus", tokenizer="whitespace", min_count=1))
 
 

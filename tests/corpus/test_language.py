@@ -27,7 +27,7 @@ def unknown_language():
 def test_prepare_takes_the_language_that_it_detects(write, tmp_path, warned, language):
     corpus = lexigraft.prepare(write("text.txt", f"{SENTENCES[language]}\n" * 30), tmp_path / "corpus")
     assert corpus.settings.language == language
-    assert [f"taken as {language}" in each for each in warned] == [True] * (language != "en")
+    assert [f"the detected language, {language}, is used" in each for each in warned] == [True] * (language != "en")
     assert ("ışık" in corpus.words) == (language == "tr")
 
 

@@ -9,7 +9,7 @@ from synthetic import QUICK, TOPICS, conllu, topic_sentences
 import lexigraft
 from lexigraft import Lexicon
 from lexigraft.text.collocations import recurring_runs
-from lexigraft.text.term_matching import all_matches, longest_first
+from lexigraft.text.term_matching import all_matches, resolve_overlaps
 
 
 def lexicon_of(*terms):
@@ -86,7 +86,7 @@ def test_matching_equals_a_plain_search(tokens, terms):
                 free[at : at + size] = [False] * size
                 expected.append((at, at + size, terms.index(tuple(tokens[at : at + size]))))
     matches = all_matches(np.array(tokens), np.arange(len(tokens)) < len(tokens) - 1, terms, 3)
-    assert list(zip(*longest_first(matches, len(tokens)))) == sorted(expected)
+    assert list(zip(*resolve_overlaps(matches, len(tokens)))) == sorted(expected)
 
 
 def test_a_term_and_its_words_all_learn_their_topic(texts, tmp_path):
@@ -118,7 +118,8 @@ def test_terms_come_from_a_parsed_corpus_and_keep_its_trees(write, tmp_path):
 def test_a_corpus_with_terms_keeps_them_when_it_is_prepared_again():
     sentences, corpus = joined(["x a b y", "x a, b y"], "a b")
     again = lexigraft.prepare(corpus, validation=0.5)
-    assert [" ".join(each) for each in again] == sentences and again.terms == corpus.terms
+    assert [" ".join(each) for each in again] == sentences
+    assert again.terms == corpus.terms
 
 
 def test_terms_that_are_missed_are_counted(texts, write, tmp_path, warned):

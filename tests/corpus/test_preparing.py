@@ -83,7 +83,7 @@ def test_a_missing_model_says_how_to_get_it(write):
 
 
 def test_an_interruption_keeps_finished_shards(text_file, corpus, tmp_path, monkeypatch):
-    process, processed = shard_jobs._process, []
+    process, processed = shard_jobs._process_job, []
 
     def interrupted(job):
         if job.number == 4:
@@ -91,12 +91,12 @@ def test_an_interruption_keeps_finished_shards(text_file, corpus, tmp_path, monk
         process(job)
 
     monkeypatch.setitem(shard_jobs.SHARD_CHARACTERS, "whitespace", 10_000)
-    monkeypatch.setattr(shard_jobs, "_process", interrupted)
+    monkeypatch.setattr(shard_jobs, "_process_job", interrupted)
     with pytest.raises(KeyboardInterrupt):
         lexigraft.prepare(text_file, tmp_path / "out", tokenizer="whitespace")
     with pytest.raises(LexigraftError, match="only partly prepared"):
         lexigraft.train(tmp_path / "out", tmp_path / "run")
-    monkeypatch.setattr(shard_jobs, "_process", lambda job: (processed.append(job.number), process(job)))
+    monkeypatch.setattr(shard_jobs, "_process_job", lambda job: (processed.append(job.number), process(job)))
     assert list(lexigraft.prepare(text_file, tmp_path / "out", tokenizer="whitespace")) == list(corpus)
     assert min(processed) == 4
 

@@ -53,7 +53,8 @@ def test_a_bad_download_is_not_kept_and_does_not_cost_the_rest(offer, fault, mes
     offer("good")
     with pytest.raises(LexigraftError, match=message):
         lexigraft.download(["bad", "good"])
-    assert downloaded("good") and not downloaded("bad")
+    assert downloaded("good")
+    assert not downloaded("bad")
 
 
 def test_a_passing_failure_is_tried_again(offer, monkeypatch):
@@ -65,7 +66,8 @@ def test_a_passing_failure_is_tried_again(offer, monkeypatch):
     )
     offer("sample")
     lexigraft.download("sample")
-    assert downloaded("sample") and not statuses
+    assert downloaded("sample")
+    assert not statuses
 
 
 def test_what_arrived_of_a_benchmark_is_used(offer, monkeypatch):

@@ -9,7 +9,7 @@ from lexigraft.suggestions.other_names import NameReader, find_cues
 
 def names(text, heading="", language="en"):
     found = NameReader(language).names_in(text, find_cues([text]).get(0, []), heading)
-    return {(each.first, each.second): each.sureness for each in found}
+    return {(each.first, each.second): each.confidence for each in found}
 
 
 @pytest.mark.parametrize(

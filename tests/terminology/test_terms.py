@@ -12,7 +12,7 @@ from lexigraft import LexigraftError
 from lexigraft.cli.main import main
 from lexigraft.corpus.quotes import sentence_around
 from lexigraft.terminology.abbreviations import definitions_in
-from lexigraft.terminology.meanings import meanings_of
+from lexigraft.terminology.meanings import score_meanings
 from lexigraft.text.function_words import stop_words
 from lexigraft.vectors.english import packaged_english
 
@@ -225,7 +225,12 @@ def test_tags_say_which_words_are_nouns(write):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({}, "No term recurs"), ({"topn": -1}, "topn"), ({"language": "English"}, "no code"), ({"out": "t.xls"}, "xlsx")],
+    [
+        ({}, "No term occurs more than once"),
+        ({"topn": -1}, "topn"),
+        ({"language": "English"}, "not a code"),
+        ({"out": "t.xls"}, "xlsx"),
+    ],
 )
 def test_what_cannot_be_done_is_refused(write, options, message):
     with pytest.raises(LexigraftError, match=message):
@@ -236,7 +241,7 @@ def test_a_word_is_near_its_subjects_central_words_even_in_another_language():
     central = packaged_english().most_similar("fraud", topn=100)
     words = [*(word for word, _ in central), *wordfreq.top_n_list("en", 600), "corruptie", "orchestre", "introductie"]
     centrality = np.arange(len(words)) < len(central)
-    nearness, generality = meanings_of(words, np.arange(len(words)), centrality.astype(float))
+    nearness, generality = score_meanings(words, np.arange(len(words)), centrality.astype(float))
     assert nearness[-3] > 0 > nearness[-2]
     assert generality[-1] > 0.5 > generality[-2]
 

@@ -112,7 +112,8 @@ def test_a_term_in_the_corpus_is_found_by_typing_it(tmp_path, term, language, ma
 def test_given_tokens_stay_whole_and_merging_is_reported(warned):
     corpus = lexigraft.prepare([["17", "42", "SKU123", "a/b", "US", "us"]], min_count=1)
     assert list(corpus) == [["17", "42", "sku123", "a/b", "us", "us"]]
-    assert "'US' and 'us'" in warned[0] and "--lowercase false" in warned[0]
+    assert "'US' and 'us'" in warned[0]
+    assert "--lowercase false" in warned[0]
 
 
 def test_chinese_is_cut_into_words():

@@ -1,1 +1,1 @@
-"""From text files to a memory-mapped store of word ids."""
+"""Corpus preparation: turning text files into a memory-mapped store of word ids."""

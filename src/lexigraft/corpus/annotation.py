@@ -16,7 +16,8 @@ _UNUSED_COMPONENTS = ["ner", "lemmatizer", "senter", "textcat", "entity_ruler"]
 
 
 @cache
-def _model(settings: CorpusSettings) -> Any:
+def _load_pipeline(settings: CorpusSettings) -> Any:
+    """Load and cache the spaCy pipeline that the settings ask for, without the components that are not needed."""
     import spacy
     from thinc.api import use_ops
 
@@ -40,19 +41,26 @@ def _model(settings: CorpusSettings) -> Any:
 
 
 def _drop_unused_rules(ruler: Any) -> None:
-    """Most rules only set lemmas and morphology, and matching them takes as long as tagging."""
+    """Remove the attribute ruler's rules that set only lemmas and morphology.
+
+    Most rules are of that kind, and matching them takes as long as tagging does.
+    """
     rules = [rule for rule in ruler.patterns if rule["attrs"].keys() - {"LEMMA", "MORPH"}]
     ruler.clear()
     ruler.add_patterns(rules)
 
 
 def annotate(shard: Shard, settings: CorpusSettings) -> Shard:
-    """Tag, and perhaps parse, sentences that are already split and tokenised."""
+    """Return a new shard with part-of-speech tags, and with dependency parses if the settings ask for them.
+
+    The shard's sentence boundaries and tokens are kept as they are.
+    """
     from spacy.tokens import Doc
 
-    nlp = _model(settings)
+    nlp = _load_pipeline(settings)
 
     def documents() -> Iterator[Any]:
+        """Yield a spaCy `Doc` for each sentence of the shard."""
         for start, length in zip(shard.starts, shard.lengths):
             words = [shard.types[token] or " " for token in shard.tokens[start : start + length].tolist()]
             yield Doc(nlp.vocab, words=words, sent_starts=[at == 0 for at in range(length)])

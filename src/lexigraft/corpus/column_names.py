@@ -1,4 +1,4 @@
-"""The names of a table's columns, for a message about one that is not there."""
+"""Listing a table's column names in the error message for a missing column."""
 
 from collections.abc import Iterable
 from difflib import SequenceMatcher
@@ -10,7 +10,10 @@ _LONGEST_LIST = 200
 
 
 def listed_columns(wanted: str, names: Iterable[object]) -> str:
-    """Join whole names. If not all fit, those most like the `wanted` one come first, and the rest are counted."""
+    """Return the column `names` as a comma-separated list for an error message.
+
+    If the list is too long, it shows the names most similar to `wanted`, and says how many others there are.
+    """
     own, asked = list(map(str, names)), wanted.casefold()
     if len(whole := ", ".join(own)) <= _LONGEST_LIST:
         return whole or "none"

@@ -42,7 +42,7 @@ VOCABULARY = "vocabulary.tsv"
 TERMS = "terms.tsv"
 DOCUMENTS = "documents.parquet"
 REPEATS = "repeats.npy"
-# Checking less than this takes no time that one would notice.
+# A data file smaller than this is verified when the corpus is opened, since that takes no noticeable time.
 _BYTES_CHECKED_AT_OPENING = 1 << 22
 _TOKENS_AT_ONCE = 1 << 22
 STORE_FILES = (MANIFEST, DATA, VOCABULARY, TERMS, DOCUMENTS, REPEATS, "state.json", "dataset_info.json")
@@ -50,11 +50,11 @@ STORE_FILES = (MANIFEST, DATA, VOCABULARY, TERMS, DOCUMENTS, REPEATS, "state.jso
 SplitName = Literal["train", "validation", "test"]
 
 
-class Facts(NamedTuple):
-    """What is known of the text.
+class CorpusFacts(NamedTuple):
+    """Metadata about the text from which a corpus was made.
 
-    `sources` are its paths, and `source_digest` stands for what their files held, if that is known. `documents` is the
-    number of documents, or None if none are kept.
+    `given_tokens` is true if the input was already tokenised. `sources` are the input paths, and `source_digest` is a
+    hash that identifies their files, if known. `documents` is the number of documents, or None if none are stored.
     """
 
     given_tokens: bool
@@ -66,7 +66,10 @@ class Facts(NamedTuple):
 
 
 class Term(NamedTuple):
-    """`source` is `lexicon` or `text`. `parts` are words, or the shorter terms within this one."""
+    """A term of several words that the corpus stores as the single token `key`.
+
+    `source` is `lexicon` or `text`. `parts` are its words, or the shorter terms that it contains.
+    """
 
     key: str
     occurrences: int
@@ -75,6 +78,7 @@ class Term(NamedTuple):
 
 
 def is_corpus(path: Path) -> bool:
+    """Return whether a folder has the manifest and the data file of a prepared corpus."""
     return (path / MANIFEST).is_file() and (path / DATA).is_file()
 
 
@@ -94,41 +98,45 @@ class Corpus:
         require(is_corpus(self.path), f"{path} is not a prepared corpus. Make one with `lexigraft prepare`.")
         note_inputs(self.path / name for name in STORE_FILES)
         self._manifest = manifest = CORPUS.read(self.path / MANIFEST)
-        with self._naming_damage():
+        with self._reporting_damage():
             self.settings = CorpusSettings(**manifest["settings"])
             self.fingerprint: str = manifest["fingerprint"]
             self.relation_names: list[str] = manifest["relations"]
-            self.facts = Facts(*(manifest[name] for name in Facts._fields))
+            self.facts = CorpusFacts(*(manifest[name] for name in CorpusFacts._fields))
             self.joined_lexicons: list[str] = manifest["lexicons"]
             self.word_count: int = manifest["words"]
             self._sentence_count: int = manifest["sentences"]
-            self.words, counts = self._entries(manifest["vocabulary"])
+            self.words, counts = self._read_vocabulary(manifest["vocabulary"])
             self.counts = np.array(counts, np.int64)
             self.vocabulary = Vocabulary(self.words, self.counts, self.settings.make_tokenizer())
             sizes = {name: (self.path / name).stat().st_size for name in manifest["sizes"]}
-            self._require_whole(
+            self._require_intact(
                 len(self.words) == manifest["vocabulary"] and sizes == manifest["sizes"], VOCABULARY, TERMS
             )
             if (self.path / DATA).stat().st_size < _BYTES_CHECKED_AT_OPENING:
                 self._batch  # noqa: B018
 
     def __len__(self) -> int:
-        """The number of sentences."""
+        """Return the number of sentences."""
         return self._sentence_count
 
     def __iter__(self) -> Iterator[list[str]]:
-        """Each sentence's words, rare ones included, in the order of the input. gensim takes this too."""
+        """Yield each sentence as a list of words, rare ones included, in input order. gensim accepts this too."""
         return (sentence.words for sentence in self.annotated_sentences())
 
     def __repr__(self) -> str:
         return f"Corpus({str(self.path)!r}: {self.summary()})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Another process maps the file again, and no copy of the text is sent to it.
+        # Pickle only the path: another process maps the file itself, and needs no copy of the text.
         return Corpus, (self.path,)
 
     def noted(self) -> Self:
-        """Tell the current command that it reads this corpus. One in the cache is as private as its text's folders."""
+        """Register this corpus's files as inputs of the current command, and return the corpus.
+
+        For a cached corpus, the permissions of its source paths are recorded too, so that outputs are as private as the
+        original text.
+        """
         note_inputs(self.path / name for name in STORE_FILES)
         if is_scratch(self.path):
             note_privacy([path for each in self.facts.sources if (path := Path(split_options(each)[0])).exists()])
@@ -136,73 +144,83 @@ class Corpus:
 
     @cached_property
     def offsets(self) -> np.ndarray:
-        """Where each sentence begins in the `columns`, and where the last one ends."""
-        return _mapped(self._batch["tokens"].offsets, np.int64)
+        """Return the index in `columns` at which each sentence begins, followed by the end of the last sentence."""
+        return _numpy_view(self._batch["tokens"].offsets, np.int64)
 
     @cached_property
     def columns(self) -> dict[str, np.ndarray]:
-        return {name: _mapped(self._batch[name].values, COLUMN_TYPES[name]) for name in self._batch.schema.names}
+        """Return the memory-mapped per-token arrays by name: `tokens`, and any tags, heads, relations and pauses."""
+        return {name: _numpy_view(self._batch[name].values, COLUMN_TYPES[name]) for name in self._batch.schema.names}
 
     @cached_property
     def documents(self) -> "Documents":
-        """The documents. Each has an `id`, `columns`, its `text` as it was written, and its `sentences`' numbers."""
+        """Return the documents, each with its `id`, `columns`, original `text` and the numbers of its `sentences`.
+
+        Raise an error if the corpus stores no documents.
+        """
         from lexigraft.corpus.documents import Documents
 
         if self.facts.documents is None:
             raise LexigraftError(
-                f"{self.path} keeps no documents, as it holds word pairs or was prepared before release 0.3. "
-                "Run `lexigraft prepare` on the text itself to get them."
+                f"{self.path} stores no documents, because it holds word pairs or was prepared before release 0.3. "
+                "Run `lexigraft prepare` on the original text to get them."
             )
         return Documents(self.path / DOCUMENTS, self.facts.documents)
 
     @cached_property
     def repeats(self) -> np.ndarray:
-        """Two rows: the sentences that repeat an earlier one, and the first copy of each."""
+        """Return two rows of sentence numbers: each sentence that repeats an earlier one, and its first copy."""
         if not self.facts.repeated_sentences:
             return np.zeros((2, 0), np.int64)
-        with self._naming_damage():
-            self._require_whole(True, REPEATS)
+        with self._reporting_damage():
+            self._require_intact(True, REPEATS)
             return np.asarray(np.load(self.path / REPEATS))
 
     @property
     def size(self) -> dict[str, int]:
+        """Return the numbers of sentences, words and vocabulary entries."""
         return {"sentences": len(self), "words": self.word_count, "vocabulary": len(self.words)}
 
     @property
     def rare_count(self) -> int:
-        """How many of the words are outside the vocabulary."""
+        """Count the tokens whose words are too rare to be in the vocabulary."""
         parts = np.array_split(self.columns["tokens"], self.word_count // _TOKENS_AT_ONCE + 1)
         return sum(int(np.count_nonzero(part >= len(self.words))) for part in parts)
 
     @cached_property
     def terms(self) -> list[Term]:
-        """The terms of several words that are one token, most frequent first."""
+        """Return the terms of several words that are stored as single tokens, most frequent first."""
         return read_terms(self.path / TERMS) if (self.path / TERMS).is_file() else []
 
     def goes_on(self) -> np.ndarray:
+        """Return a mask that is true for every token except the last of each sentence."""
         return going_on(np.diff(self.offsets))
 
     def side_by_side(self, lines: list[str]) -> Verdicts:
-        """Whether each line's words follow each other somewhere, with no punctuation between them."""
+        """Check, for each line of a lexicon, whether each of its words is directly followed by the next in the corpus.
+
+        Punctuation or a sentence boundary may not come between them. A line with an unknown word gives None.
+        """
         goes_on = self.goes_on() & (self.columns.get("pauses", 0) == 0)
         return side_by_side(self.vocabulary, self.columns["tokens"], goes_on, lines)
 
     @property
     def annotation(self) -> str:
-        """What the corpus has beside its words: `none`, `pos` for tags, or `parse` for tags and trees."""
+        """Return the level of annotation: `none`, `pos` for tags, or `parse` for tags and dependency trees."""
         return "parse" if "heads" in self.columns else "pos" if "tags" in self.columns else "none"
 
     def to_datasets(self) -> "datasets.DatasetDict":
         """Return the train, validation and test splits, as memory-mapped `datasets` tables of ids."""
         import datasets
 
-        self._batch  # noqa: B018 (It is checked.)
+        self._batch  # noqa: B018 (Reading the property verifies the file.)
 
         table = datasets.Dataset.from_file(str(self.path / DATA))
         names: tuple[SplitName, ...] = ("train", "validation", "test")
         return datasets.DatasetDict({name: table.select(self.split(name).sentences()) for name in names})
 
     def summary(self) -> str:
+        """Describe the corpus in one line: its numbers of documents, sentences, words, vocabulary and terms."""
         terms = f" with {counted(len(self.terms), 'term')} of several words" if self.terms else ""
         documents = f"{counted(self.facts.documents, 'document')}, " if self.facts.documents else ""
         return (
@@ -210,6 +228,10 @@ class Corpus:
         )
 
     def split(self, name: SplitName, validation: float | None = None, test: float | None = None) -> "Split":
+        """Return the train, validation or test split of the sentences.
+
+        `validation` and `test` are the shares to hold out. They default to the corpus's settings.
+        """
         from lexigraft.corpus.splits import make_split
 
         total = len(self)
@@ -220,6 +242,7 @@ class Corpus:
         return make_split(*places[name], total, self.settings.seed, self.repeats)
 
     def require_parses(self, purpose: str) -> None:
+        """Raise an error unless the corpus has dependency parses. `purpose` begins the message, as in "X needs"."""
         require(
             self.annotation == "parse",
             f"{purpose} dependency parses, and {self.path} has none. Prepare the text with `lexigraft prepare "
@@ -227,7 +250,10 @@ class Corpus:
         )
 
     def annotated_sentences(self, terms_apart: bool = False) -> Iterator[Sentence]:
-        """With `terms_apart`, terms are given as their words, except in trees."""
+        """Yield each sentence with its words and whatever tags, parse and punctuation flags the corpus has.
+
+        With `terms_apart`, joined terms are split into their words, unless the corpus is parsed.
+        """
         parts = {term.key: term.parts for term in self.terms}
         for index in range(len(self)):
             span = slice(*self.offsets[index : index + 2])
@@ -240,25 +266,29 @@ class Corpus:
                 sentence.heads = [at + step if step else -1 for at, step in enumerate(row["heads"])]
                 sentence.relations = [self.relation_names[relation] for relation in row["relations"]]
             elif terms_apart and parts:
-                sentence = _taken_apart(sentence, parts)
+                sentence = _split_terms(sentence, parts)
             yield sentence
 
     @cached_property
     def types(self) -> list[str]:
-        """Every word by id. Those past the vocabulary are rarer than `min_count`."""
-        return self.words + self._entries(None, len(self.words))[0]
+        """Return every distinct word, indexed by id. Those after the vocabulary are rarer than `min_count`."""
+        return self.words + self._read_vocabulary(None, len(self.words))[0]
 
     @cached_property
     def _batch(self) -> "pa.RecordBatch":
-        """Map the words' ids. They are checked when they are first used, since a passage can be read without them."""
+        """Return the memory-mapped Arrow record batch of per-token columns, after verifying its size and checksum.
+
+        This is deferred until first use, because a passage can be read without the batch.
+        """
         import pyarrow as pa
 
-        with self._naming_damage():
+        with self._reporting_damage():
             batch = pa.ipc.open_stream(pa.memory_map(str(self.path / DATA))).read_next_batch()
-            self._require_whole((len(batch), len(batch["tokens"].values)) == (len(self), self.word_count), DATA)
+            self._require_intact((len(batch), len(batch["tokens"].values)) == (len(self), self.word_count), DATA)
         return batch
 
-    def _require_whole(self, sizes_agree: bool, *names: str) -> None:
+    def _require_intact(self, sizes_agree: bool, *names: str) -> None:
+        """Raise a "damaged" error unless `sizes_agree` and the named files match the manifest's checksums."""
         checksums = self._manifest["checksums"]
         whole = sizes_agree and all(
             file_checksum(self.path / name) == checksums[name] for name in names if name in checksums
@@ -266,7 +296,8 @@ class Corpus:
         require(whole, f"{self.path} is damaged: its files do not match {MANIFEST}. Prepare it again.")
 
     @contextmanager
-    def _naming_damage(self) -> Iterator[None]:
+    def _reporting_damage(self) -> Iterator[None]:
+        """Convert low-level read errors inside the block into an error that says the corpus is damaged."""
         import pyarrow as pa
 
         try:
@@ -276,7 +307,8 @@ class Corpus:
         except (OSError, KeyError, TypeError, ValueError, StopIteration, pa.ArrowException) as error:
             raise LexigraftError(f"{self.path} is damaged ({error}). Prepare it again.") from None
 
-    def _entries(self, stop: int | None, start: int = 0) -> tuple[list[str], list[int]]:
+    def _read_vocabulary(self, stop: int | None, start: int = 0) -> tuple[list[str], list[int]]:
+        """Read lines `start` up to `stop` of the vocabulary file, and return their words and their counts."""
         words, counts = [], []
         with open(self.path / VOCABULARY, encoding="utf-8") as lines:
             for line in islice(lines, start, stop):
@@ -286,18 +318,28 @@ class Corpus:
         return words, counts
 
 
-def _mapped(values: "pa.Array", dtype: type) -> np.ndarray:
-    """A view of Arrow's numbers. Its own `to_numpy` first imports pandas, which takes half a second."""
+def _numpy_view(values: "pa.Array", dtype: type) -> np.ndarray:
+    """Return a NumPy view of an Arrow array, without copying.
+
+    Arrow's own `to_numpy` first imports pandas, which takes half a second.
+    """
     return np.frombuffer(values.buffers()[1], dtype, len(values))
 
 
-def words_in(token: str, parts: Mapping[str, list[str]]) -> list[str]:
-    """A term's words, or else the token itself. `parts` has those of each term."""
-    return [word for part in parts[token] for word in words_in(part, parts)] if token in parts else [token]
+def split_term(token: str, parts: Mapping[str, list[str]]) -> list[str]:
+    """Split a joined term into its words, recursively. Any other token gives a list of just that token.
+
+    `parts` maps each term to the words or shorter terms that it is made of.
+    """
+    return [word for part in parts[token] for word in split_term(part, parts)] if token in parts else [token]
 
 
-def _taken_apart(sentence: Sentence, parts: Mapping[str, list[str]]) -> Sentence:
-    groups = [words_in(token, parts) for token in sentence.words]
+def _split_terms(sentence: Sentence, parts: Mapping[str, list[str]]) -> Sentence:
+    """Return the sentence with each joined term split into its words.
+
+    Each word inherits the term's tag, and the last word inherits its punctuation flag.
+    """
+    groups = [split_term(token, parts) for token in sentence.words]
     apart = Sentence([word for words in groups for word in words])
     if sentence.tags:
         apart.tags = [tag for words, tag in zip(groups, sentence.tags) for _ in words]
@@ -309,10 +351,12 @@ def _taken_apart(sentence: Sentence, parts: Mapping[str, list[str]]) -> Sentence
 
 
 def read_terms(file: Path) -> list[Term]:
+    """Read a corpus's table of joined terms from its TSV file."""
     rows = [line.split("\t") for line in file.read_text("utf-8").split("\n")[1:-1]]
     return [Term(key, int(count), source, parts.split(" ")) for key, count, source, parts in rows]
 
 
 def write_terms(file: Path, terms: Iterable[Term]) -> None:
+    """Write the terms to a TSV file, with their counts, sources and parts."""
     lines = (f"{term.key}\t{term.occurrences}\t{term.source}\t{' '.join(term.parts)}\n" for term in terms)
     write_text(file, "term\tcount\tsource\tparts\n" + "".join(lines))

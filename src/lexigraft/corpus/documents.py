@@ -24,7 +24,7 @@ from lexigraft.corpus.passages import NOWHERE, Passage, Place, PlacedText
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing
 
-# `id` and `columns`, which is JSON, are set in a document's first row. `sentence` is the number of the row's first.
+# `id` and `columns` (JSON) are set only in a document's first row. `sentence` numbers the row's first sentence.
 _PLACE_TYPES = {"page": pa.int32(), "section": pa.string(), "anchor": pa.string(), "time": pa.float64()}
 _SCHEMA = pa.schema(
     [("id", pa.string()), ("columns", pa.large_string()), ("text", pa.large_string())]
@@ -35,7 +35,11 @@ _BYTES_IN_A_GROUP = 1 << 20
 
 
 class StoredDocument(NamedTuple):
-    """In `text`, each passage begins a line, and `sentences` are numbers in the corpus."""
+    """A document of a prepared corpus.
+
+    `text` has its passages, each beginning on a new line. `sentences` is the range of its sentence numbers in the
+    corpus.
+    """
 
     id: str
     text: str
@@ -55,8 +59,12 @@ class StoredPassage(NamedTuple):
     is_code: bool = False
 
 
-class Written(NamedTuple):
-    """A shard's passages. A document begins at each of the places `starts`."""
+class PassageBatch(NamedTuple):
+    """The original passages of one shard, with the documents that they belong to.
+
+    `starts` has the index of the first passage of each document that begins in the shard. `ids` and `columns` have an
+    entry for each of those documents.
+    """
 
     passages: list[Passage]
     starts: list[int]
@@ -66,7 +74,10 @@ class Written(NamedTuple):
     def add(
         self, passages: Sequence[Passage], taken: range, starts: Mapping[int, str], columns: Mapping[str, str]
     ) -> None:
-        """Add the passages at the places `taken`. `starts` has the ids of the documents that begin among `passages`."""
+        """Append the `passages` whose indices are in `taken`, and record the documents that begin among them.
+
+        `starts` maps the index of a document's first passage to its id. Each of those documents gets the `columns`.
+        """
         if len(taken) < len(passages):
             starts = {place: id for place, id in starts.items() if place in taken}
         shift = len(self.passages) - taken.start
@@ -76,6 +87,7 @@ class Written(NamedTuple):
         self.passages.extend(passages[taken.start : taken.stop])
 
     def save(self, path: Path) -> None:
+        """Write the passages to an Arrow file, a row for each, with a document's id and columns in its first row."""
         texts: Any = self.passages
         if not isinstance(texts[0], str):
             texts = [" ".join(each.words) if each.written is None else each.written for each in texts]
@@ -83,14 +95,19 @@ class Written(NamedTuple):
         places[self.starts] = np.arange(len(self.starts))
         begun = pa.array(places, mask=places < 0)
         cells = [each and pack_columns(each) for each in self.columns]
-        ids, columns = _strings(self.ids, pa.string()).take(begun), _strings(cells, pa.large_string()).take(begun)
-        table = pa.table({"id": ids, "columns": columns, "text": pa.array(texts, pa.large_string())} | _places(texts))
+        ids, columns = (
+            _arrow_strings(self.ids, pa.string()).take(begun),
+            _arrow_strings(cells, pa.large_string()).take(begun),
+        )
+        table = pa.table(
+            {"id": ids, "columns": columns, "text": pa.array(texts, pa.large_string())} | _location_columns(texts)
+        )
         with replacing(path) as stream, pa.ipc.new_stream(stream, table.schema) as writer:
             writer.write_table(table)
 
 
-def _places(texts: Sequence[str]) -> dict[str, pa.Array]:
-    """Return the columns that say where each passage stands, and whether it is code."""
+def _location_columns(texts: Sequence[str]) -> dict[str, pa.Array]:
+    """Build the Arrow columns for each passage's page, section, anchor and time, and for whether it is code."""
     types = _PLACE_TYPES | {"is_code": pa.bool_()}
     if PlacedText not in set(map(type, texts)):
         return {name: pa.nulls(len(texts), kind) for name, kind in types.items()}
@@ -98,7 +115,8 @@ def _places(texts: Sequence[str]) -> dict[str, pa.Array]:
     return {name: pa.array(values, kind) for (name, kind), values in zip(types.items(), zip(*rows))}
 
 
-def _strings(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
+def _arrow_strings(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
+    """Convert strings to an Arrow array, replacing any characters that cannot be encoded as UTF-8."""
     try:
         return pa.array(values, kind)
     except UnicodeEncodeError:  # A file's name need not be valid in any encoding.
@@ -106,7 +124,11 @@ def _strings(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
 
 
 class DocumentWriter:
-    """Joins the shards' passages, and compresses them while the next shard is merged. `unwanted` are left out."""
+    """A writer that merges the shards' passages into one Parquet file.
+
+    It compresses on a background thread while the next shard is merged. `unwanted` has the numbers of the documents to
+    leave out.
+    """
 
     def __init__(self, file: Path, unwanted: np.ndarray) -> None:
         self.count = self._seen = 0
@@ -122,11 +144,15 @@ class DocumentWriter:
         )
 
     def add(self, shard: Path, passage_of_sentence: np.ndarray, sentences_before: int) -> np.ndarray:
-        """Returns the place, among the shard's sentences, at which each of its documents begins."""
+        """Append a shard's passages, and return the index, among its sentences, at which each document begins.
+
+        `passage_of_sentence` has the passage number of each of the shard's sentences, and `sentences_before` is the
+        number of sentences in earlier shards.
+        """
         with pa.OSFile(str(shard)) as stream:
             table = pa.ipc.open_stream(stream).read_all()
         begins = table["id"].is_valid().to_numpy()
-        # A sentence that an earlier one's text covers joins that row.
+        # A sentence with no text of its own is part of the previous passage, so its row is merged into that one.
         is_own = begins | (pc.binary_length(table["text"]).to_numpy() > 0)
         is_own[0] = True
         if not is_own.all():
@@ -148,6 +174,7 @@ class DocumentWriter:
         return np.asarray(firsts[:-1][begins])
 
     def close(self) -> None:
+        """Wait for the background write, close the file, and raise any error that the write met."""
         self._thread.shutdown()
         self._writer.close()
         self._writing.result()
@@ -159,7 +186,7 @@ class Documents(Sequence[StoredDocument]):
     def __init__(self, file: Path, count: int) -> None:
         self._path, self._count = file, count
         self._group, self._table = lru_cache(4)(self._read_group), lru_cache(8)(self._read_table)
-        with self._naming_damage():
+        with self._reporting_damage():
             self._file = pyarrow.parquet.ParquetFile(file, page_checksum_verification=True)
             groups = [self._file.metadata.row_group(at) for at in range(self._file.num_row_groups)]
             self._firsts = {
@@ -177,22 +204,23 @@ class Documents(Sequence[StoredDocument]):
     def __getitem__(self, key: slice) -> list[StoredDocument]: ...
 
     def __getitem__(self, key: int | str | slice) -> StoredDocument | list[StoredDocument]:
-        """By its number, or by its id."""
+        """Return a document by its number or its id, or a list of documents for a slice."""
         if isinstance(key, slice):
             return [self[number] for number in range(len(self))[key]]
         if isinstance(key, str):
-            require(key in self._numbers, f"No document has the id {key!r}.")
-        number = self._numbers[key] if isinstance(key, str) else range(len(self))[key]
+            require(key in self._number_by_id, f"No document has the id {key!r}.")
+        number = self._number_by_id[key] if isinstance(key, str) else range(len(self))[key]
         firsts = self._firsts["document"]
         groups = range(max(0, bisect_right(firsts, number - 1) - 1), bisect_right(firsts, number))
-        return _joined([row for group in groups for row in self._group(group) if row.document == number])
+        return _join_passages([row for group in groups for row in self._group(group) if row.document == number])
 
     def __iter__(self) -> Iterator[StoredDocument]:
-        return (_joined(list(rows)) for _, rows in groupby(self.passages(), lambda row: row.document))
+        return (_join_passages(list(rows)) for _, rows in groupby(self.passages(), lambda row: row.document))
 
     @cached_property
     def ids(self) -> list[str]:
-        with self._naming_damage():
+        """Return the id of each document, in order."""
+        with self._reporting_damage():
             return list(self._file.read(["id"])["id"].drop_null().to_pylist())
 
     @cached_property
@@ -201,7 +229,10 @@ class Documents(Sequence[StoredDocument]):
         return list(dict.fromkeys(key for record in self.records for key in record))
 
     def column(self, name: str) -> list[str | None]:
-        """Return each document's value, without reading any text. The name may be in another case."""
+        """Return each document's value in the named column, or None where it has none, without reading any text.
+
+        If no column has exactly this name, case is ignored.
+        """
         names = self.column_names
         own = name if name in names else next((key for key in names if key.casefold() == name.casefold()), None)
         if own is None:
@@ -209,57 +240,66 @@ class Documents(Sequence[StoredDocument]):
         return [record.get(own) for record in self.records]
 
     def first_sentences(self) -> np.ndarray:
-        """The number of each document's first sentence."""
-        with self._naming_damage():
+        """Return the number of each document's first sentence."""
+        with self._reporting_damage():
             table = self._file.read(["id", "sentence"])
         return np.asarray(table.filter(table["id"].is_valid())["sentence"].to_numpy())
 
     def passage(self, sentence: int) -> tuple[str, str]:
-        """The id of a sentence's document, and the passage that holds the sentence, as it was written."""
+        """Return the id of a sentence's document, and the original text of the passage that contains the sentence."""
         id, passage = self.passage_with(sentence)
         return id, passage.text
 
     def passage_with(self, sentence: int) -> tuple[str, StoredPassage]:
-        """Return the id of a sentence's document, and the passage that holds the sentence. No other is decoded."""
+        """Return the id of a sentence's document, and the `StoredPassage` that contains the sentence.
+
+        Only that one row is converted to Python objects.
+        """
         table = self._table(max(0, bisect_right(self._firsts["sentence"], sentence) - 1))
         row = max(0, int(np.searchsorted(table["sentence"].to_numpy(), sentence, "right")) - 1)
-        (found,) = _passages_in(table.slice(row, 1))
+        (found,) = _table_to_passages(table.slice(row, 1))
         if sentence not in found.sentences:
             raise IndexError(f"The corpus has no sentence {sentence}.")
         return self.ids[found.document], found
 
     def passages(self) -> Iterator[StoredPassage]:
+        """Yield every passage of the corpus in order, reading one row group at a time."""
         return (row for group in range(self._file.num_row_groups) for row in self._read_group(group))
 
     @cached_property
     def records(self) -> list[dict[str, str]]:
         """Return each document's columns, without reading any text."""
-        with self._naming_damage():
+        with self._reporting_damage():
             table = self._file.read(["id", "columns"])
             return [
                 unpack_columns(each or "{}") for each in table.filter(table["id"].is_valid())["columns"].to_pylist()
             ]
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
+    def _number_by_id(self) -> dict[str, int]:
+        """Map each document id to its number. If an id is repeated, the first document wins."""
         return {id: number for number, id in reversed(list(enumerate(self.ids)))}
 
     def _read_group(self, group: int) -> list[StoredPassage]:
-        return _passages_in(self._table(group))
+        """Return the passages of one Parquet row group."""
+        return _table_to_passages(self._table(group))
 
     def _read_table(self, group: int) -> pa.Table:
-        with self._naming_damage():
+        """Read one Parquet row group as an Arrow table."""
+        with self._reporting_damage():
             return self._file.read_row_group(group)
 
     @contextmanager
-    def _naming_damage(self) -> Iterator[None]:
+    def _reporting_damage(self) -> Iterator[None]:
+        """Convert low-level read errors inside the block into an error that says the file is damaged."""
         try:
             yield
         except (OSError, ValueError, pa.ArrowException) as error:
             raise LexigraftError(f"{self._path} is damaged ({error}). Prepare the corpus again.") from None
 
 
-def _passages_in(table: pa.Table) -> list[StoredPassage]:
+def _table_to_passages(table: pa.Table) -> list[StoredPassage]:
+    """Convert each row of a table from the documents file to a `StoredPassage`."""
     return [
         StoredPassage(
             id,
@@ -274,7 +314,8 @@ def _passages_in(table: pa.Table) -> list[StoredPassage]:
     ]
 
 
-def _joined(rows: list[StoredPassage]) -> StoredDocument:
+def _join_passages(rows: list[StoredPassage]) -> StoredDocument:
+    """Combine the passages of one document into a `StoredDocument`, with their texts joined by newlines."""
     text = "\n".join(row.text for row in rows if row.text)
     return StoredDocument(
         rows[0].id or "", text, rows[0].columns, range(rows[0].sentences.start, rows[-1].sentences.stop)

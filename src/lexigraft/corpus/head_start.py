@@ -19,8 +19,8 @@ from lexigraft.io.guard import guarding_inputs
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.text.sentences import needs_spacy
 
-# Less text is prepared at once. More takes so long that a true progress bar is worth more than the head start.
-_BYTES = range(100_000, 250_000_000)
+# The input sizes that gain from a worker. Smaller inputs take almost no time, and larger ones need a real progress bar.
+_WORTHWHILE_BYTES = range(100_000, 250_000_000)
 
 
 def gains_from_head_start(given: CorpusInput | Corpus, settings: CorpusSettings) -> bool:
@@ -31,17 +31,21 @@ def gains_from_head_start(given: CorpusInput | Corpus, settings: CorpusSettings)
         return False
     inputs = Inputs(given, settings)
     slow = settings.annotate != "none" or needs_spacy(settings.make_tokenizer())
-    return inputs.lasting and inputs.size in _BYTES and not slow
+    return inputs.lasting and inputs.size in _WORTHWHILE_BYTES and not slow
 
 
 @contextmanager
 def head_start(
     given: CorpusInput, settings: CorpusSettings, lexicons: Sequence[Lexicon]
 ) -> Iterator[Callable[[], Corpus]]:
-    """Yields a function that waits for the corpus. Leaving without it ends the process."""
+    """Start preparing the corpus in a worker process, and yield a function that waits for it and returns it.
+
+    Leaving the block before the corpus is ready kills the worker.
+    """
     executor = worker_processes(1)
 
     def wait() -> Corpus:
+        """Wait for the worker, log its messages in this process, and return the corpus."""
         with progress("Preparing", None):
             path, notes = future.result()
         executor.shutdown(wait=False)
@@ -49,19 +53,20 @@ def head_start(
             log.log(note.levelno, "%s", note.getMessage())
         return Corpus(path)
 
-    future = executor.submit(_prepared, given, settings, to_join(lexicons, settings))
+    future = executor.submit(_prepare_in_worker, given, settings, to_join(lexicons, settings))
     try:
         yield wait
     finally:
         executor.shutdown(wait=False, kill_workers=not future.done())
 
 
-def _prepared(
+def _prepare_in_worker(
     given: CorpusInput, settings: CorpusSettings, lexicons: Sequence[Lexicon]
 ) -> tuple[Path, list[logging.LogRecord]]:
+    """Prepare the corpus inside the worker process, and return its folder and the log records that were emitted."""
     notes: SimpleQueue[logging.LogRecord] = SimpleQueue()
-    log.addHandler(QueueHandler(notes))  # This process is the worker's own, and ends with the call.
+    log.addHandler(QueueHandler(notes))  # The handler needs no removal, since the worker ends with this call.
     log.setLevel(logging.INFO)
-    with guarding_inputs(), redirect_stderr(StringIO()):  # The progress bar is the parent's to draw.
+    with guarding_inputs(), redirect_stderr(StringIO()):  # The parent process draws the progress bar.
         path = open_corpus(given, settings, lexicons).path
     return path, [notes.get() for _ in range(notes.qsize())]

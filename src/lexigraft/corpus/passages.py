@@ -1,4 +1,4 @@
-"""What readers yield: documents, whose passages are text that is still to be tokenised, or sentences that are."""
+"""The types that readers yield: documents, whose passages are raw text or already tokenised sentences."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,12 +14,12 @@ TAGS = (
 TAG_IDS = {tag: index for index, tag in enumerate(TAGS)}
 
 MAX_SENTENCE_LENGTH = 1000
-# Each passage repeats its heading and its anchor. A longer heading is a paragraph in the wrong style.
+# The longest heading or anchor, which is stored with every passage. A longer heading is a wrongly styled paragraph.
 LONGEST_PLACE = 300
 
 
 class Place(NamedTuple):
-    """Where a passage stands in its document: a PDF's page from 1, a heading, an HTML anchor, or a time in seconds."""
+    """A passage's location in its document: a PDF's page from 1, a heading, an HTML anchor, or a time in seconds."""
 
     page: int | None = None
     section: str | None = None
@@ -31,7 +31,7 @@ NOWHERE = Place()
 
 
 class PlacedText(str):
-    """A passage's text with its place. Code is kept for search, but is not cut into sentences or trained on."""
+    """A passage's text with its location. Code is kept for search, but is not split into sentences or trained on."""
 
     __slots__ = ("is_code", "place")
     place: Place
@@ -45,10 +45,11 @@ class PlacedText(str):
 
 @dataclass
 class Sentence:
-    """Tokens with what is known of them. `heads` holds positions in the sentence, and -1 for a root.
+    """A tokenised sentence with its optional annotation. `heads` holds indices in the sentence, and -1 for a root.
 
-    `pauses` is 1 for each word after which punctuation was removed. `written` is the text that begins with this
-    sentence, if that is not just its words. It is empty for a sentence that an earlier one's text covers.
+    `pauses` is 1 for each word after which punctuation was removed. `written` is the original text that begins with
+    this sentence, or None if that is just its words. It is empty if an earlier sentence's `written` includes this
+    sentence.
     """
 
     words: list[str]
@@ -66,10 +67,12 @@ PASSAGES_IN_A_PIECE = 128
 
 
 class Document(NamedTuple):
-    """A long one comes in pieces, so that memory stays bounded. Each piece but the first `goes_on`.
+    """A document, or a piece of one, as a reader yields it.
 
-    A plain file may have millions of tiny ones, which come many at once: `starts` then has the id of each, under the
-    place of its first passage.
+    A long document comes in pieces, so that memory stays bounded. `goes_on` is true for each piece but the first.
+
+    A plain file may have millions of tiny documents, which come many in one object. `starts` then maps the index of
+    each document's first passage to its id.
     """
 
     id: str
@@ -80,6 +83,7 @@ class Document(NamedTuple):
 
 
 def in_pieces(id: str, passages: Iterable[Passage]) -> Iterator[Document]:
+    """Yield one document as several `Document` pieces, each with at most `PASSAGES_IN_A_PIECE` passages."""
     remaining, goes_on = iter(passages), False
     while piece := list(islice(remaining, PASSAGES_IN_A_PIECE)):
         yield Document(id, piece, goes_on=goes_on)

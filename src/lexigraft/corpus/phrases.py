@@ -10,7 +10,7 @@ import numpy as np
 
 from lexigraft.console import tracked
 from lexigraft.corpus.column_files import ColumnFiles
-from lexigraft.corpus.corpus import DOCUMENTS, REPEATS, Corpus, Term, words_in
+from lexigraft.corpus.corpus import DOCUMENTS, REPEATS, Corpus, Term, split_term
 from lexigraft.corpus.counting import token_counts
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
 from lexigraft.corpus.pieces import Piece
@@ -22,54 +22,61 @@ from lexigraft.io.fingerprint import digest
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.segmenters import SEGMENTED
-from lexigraft.text.term_matching import Matches, inner_places
+from lexigraft.text.term_matching import Matches, inside_match_mask
 from lexigraft.text.tokenizer import term_key
 from lexigraft.text.vocabulary import MOST_TERM_WORDS
 
-# In a parsed corpus, one in this many occurrences stays apart if the term's words are rare outside it.
+# In a parsed corpus, one in this many occurrences is left unjoined if the term's words are rare outside it.
 _ONE_APART_IN = 3
 
 
 class ListedTerm(NamedTuple):
-    """A lexicon's term. It matches across punctuation only if it has some itself, as `HIV/AIDS` does."""
+    """The words of a lexicon's term. It matches across punctuation only if it has some itself, as `HIV/AIDS` does."""
 
     words: tuple[str, ...]
     has_punctuation: bool = False
 
 
 class StoredTerms(Lexicon):
-    """The terms of a stored corpus or run. Its `found` phrases are joined in the place of those that would be sought.
+    """A lexicon of the terms that a stored corpus or run had joined.
 
-    So a run gets its very corpus back, even from a release that finds other phrases.
+    If `found` is set, those phrases are joined and no new ones are detected. So a run gets exactly the same corpus
+    back, even with a release that would detect other phrases.
     """
 
     found: list[list[str]] | None = None
 
     @property
     def terms_fingerprint(self) -> str:
+        """Return a hash of the lexicon's terms, and of the `found` phrases if they are set."""
         return super().terms_fingerprint if self.found is None else digest(super().terms_fingerprint, self.found)
 
 
 def lexicon_of_terms(terms: Sequence[Term], sources: Container[str], keep_found: bool = True) -> Lexicon:
-    """Return a lexicon that lists those of a corpus's terms that came from these sources.
+    """Build a lexicon of the corpus `terms` whose source (`lexicon` or `text`) is in `sources`.
 
-    With `keep_found`, the terms that came from the text, if they are not listed, stand for what the statistics find.
+    With `keep_found`, if `text` is not in `sources`, the terms that came from the text are stored as the lexicon's
+    `found` phrases, which replace phrase detection.
     """
     lexicon, parts = StoredTerms(), {term.key: term.parts for term in terms}
     for term in terms:
         if term.source in sources:
-            lexicon.number(" ".join(words_in(term.key, parts)))
+            lexicon.number(" ".join(split_term(term.key, parts)))
     if keep_found and "text" not in sources:
-        lexicon.found = [words_in(term.key, parts) for term in terms if term.source == "text"]
+        lexicon.found = [split_term(term.key, parts) for term in terms if term.source == "text"]
     return lexicon
 
 
 def listed_terms(lexicons: Iterable[Lexicon], corpus: Corpus) -> list[ListedTerm]:
+    """Return the distinct multi-word terms of all the lexicons whose words the corpus has, sorted."""
     return sorted({term for lexicon in lexicons for term in listed_by_term(lexicon, corpus).values()})
 
 
 def listed_by_term(lexicon: Lexicon, corpus: Corpus) -> dict[int, ListedTerm]:
-    """The lexicon's terms of two to five words, by their numbers, where the corpus has all those words."""
+    """Return the lexicon's terms of two to five words whose words the corpus has, keyed by term number.
+
+    A general lexicon's terms are skipped if they begin with a stop word.
+    """
     tokenizer, known = corpus.vocabulary.tokenizer, set(corpus.types if lexicon.has_vectors else corpus.words)
     stop = stop_words(tokenizer.language)
     listed = {}
@@ -80,14 +87,18 @@ def listed_by_term(lexicon: Lexicon, corpus: Corpus) -> dict[int, ListedTerm]:
         words = tuple(filter(None, map(tokenizer.normalize, tokens)))
         if not (tokenizer.lowercase or known.issuperset(words)):  # A lexicon need not have the text's case.
             words = tuple(map(tokenizer.lower, words))
-        # A general thesaurus also lists turns of phrase, such as "in order".
+        # A general thesaurus also lists everyday expressions, such as "in order".
         if 1 < len(words) <= MOST_TERM_WORDS and known.issuperset(words) and not (lexicon.general and words[0] in stop):
             listed[number] = ListedTerm(words, len(tokens) > len(words))
     return listed
 
 
 def join_terms(corpus: Corpus, lexicons: Sequence[Lexicon], settings: CorpusSettings, folder: Path) -> None:
-    """Write the corpus with its terms joined. A word's count includes its occurrences inside terms."""
+    """Write a copy of the corpus to `folder`, with each multi-word term joined into one token.
+
+    The terms are those of the `lexicons` and, if the settings ask for phrases, those detected in the text. A word's
+    count includes its occurrences inside terms.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     ids = dict(zip(corpus.types, range(len(corpus.types))))
     from_lexicons = {
@@ -99,9 +110,10 @@ def join_terms(corpus: Corpus, lexicons: Sequence[Lexicon], settings: CorpusSett
     trained_ids = {tuple(ids[word] for word in each.words) for each in trained}
     places = TermPlaces(corpus, from_lexicons, trained_ids, settings, folder, found if stored else None)
     terms = places.terms
-    parts = _parts(terms, np.flatnonzero(places.uses).tolist(), from_lexicons)
+    parts = _decompose_terms(terms, np.flatnonzero(places.uses).tolist(), from_lexicons)
 
     def token_of(words: tuple[int, ...]) -> int:
+        """Return the id of the token that joins these word ids, assigning a new id if there is none yet."""
         return ids.setdefault(term_key([corpus.types[word] for word in words]), len(ids))
 
     part_tokens = {token_of(term): list(map(token_of, own)) for term, own in parts.items()}
@@ -113,14 +125,14 @@ def join_terms(corpus: Corpus, lexicons: Sequence[Lexicon], settings: CorpusSett
         for part in parts[term]:
             if len(part) > 1:
                 as_terms[token_of(part)] += as_terms[token_of(term)]
-    joined = _leaving_some_apart(places, counts) if "heads" in corpus.columns else iter(places)
-    shards = (_joined(piece, matches, term_tokens, corpus.relation_names) for piece, matches in joined)
+    joined = _leave_some_unjoined(places, counts) if "heads" in corpus.columns else iter(places)
+    shards = (_join_matches(piece, matches, term_tokens, corpus.relation_names) for piece, matches in joined)
     relations: list[str] = []
     with ColumnFiles(folder) as files:
         for shard in tracked("Joining the terms", shards, len(places)):
             files.add(shard)
             relations = max(relations, shard.relation_names or [], key=len)  # Joining can add only `dep`.
-    offsets, columns = files.mapped()
+    offsets, columns = files.memory_map()
 
     counts += as_terms
     sources = {token_of(term): "lexicon" if term in from_lexicons else "text" for term in parts}
@@ -135,33 +147,41 @@ def join_terms(corpus: Corpus, lexicons: Sequence[Lexicon], settings: CorpusSett
     write_store(folder, offsets, columns, words, counts, relations, settings, corpus.facts, table, read)
 
 
-def _parts(
+def _decompose_terms(
     terms: list[tuple[int, ...]], matched: list[int], listed: Container[tuple[int, ...]]
 ) -> dict[tuple[int, ...], list[tuple[int, ...]]]:
-    """The words and shorter terms that each term falls into, again by the longest match."""
+    """Map each matched term, and each shorter term within it, to the words and shorter terms that it is made of.
+
+    `matched` has indices into `terms`. Terms that a lexicon has `listed` are preferred as parts, and then the longest.
+    """
     waiting = [terms[number] for number in matched]
     known = set(waiting)
     parts: dict[tuple[int, ...], list[tuple[int, ...]]] = {}
 
-    def divided(words: tuple[int, ...], longest: int) -> list[tuple[int, ...]]:
+    def decompose(words: tuple[int, ...], longest: int) -> list[tuple[int, ...]]:
+        """Split `words` into known terms of at most `longest` words, and single words. Listed terms are preferred."""
         runs = [(at, words[at : at + size]) for size in range(longest, 1, -1) for at in range(len(words) - size + 1)]
         for candidates in (listed, known):
             for at, run in runs:
                 if run in candidates:
                     before, after = words[:at], words[at + len(run) :]
-                    return [*divided(before, len(before)), run, *divided(after, len(after))]
+                    return [*decompose(before, len(before)), run, *decompose(after, len(after))]
         return [(word,) for word in words]
 
     while waiting:
         term = waiting.pop()
         if term not in parts:
-            parts[term] = divided(term, len(term) - 1)
+            parts[term] = decompose(term, len(term) - 1)
             waiting += [part for part in parts[term] if len(part) > 1]
     return parts
 
 
-def _leaving_some_apart(places: TermPlaces, counts: np.ndarray) -> Iterator[tuple[Piece, Matches]]:
-    """Models of trees cannot take a term apart as they train, so its words need occurrences of their own."""
+def _leave_some_unjoined(places: TermPlaces, counts: np.ndarray) -> Iterator[tuple[Piece, Matches]]:
+    """Yield each piece with its matches, less every third match of a term that has a word that is rare outside terms.
+
+    Models of parse trees cannot split a term as they train, so its words need occurrences of their own. `counts` has
+    each word's total count.
+    """
     inside = np.zeros(len(counts), np.int64)
     for term, uses in zip(places.terms, places.uses.tolist()):
         np.add.at(inside, list(term), uses)
@@ -175,17 +195,21 @@ def _leaving_some_apart(places: TermPlaces, counts: np.ndarray) -> Iterator[tupl
         yield piece, matches.where(~needed[matches.terms] | (turn % _ONE_APART_IN != _ONE_APART_IN - 1))
 
 
-def _joined(piece: Piece, matches: Matches, term_tokens: np.ndarray, relations: list[str]) -> Shard:
-    """A term takes the place, the tag and the head of its topmost word or, without trees, of its last."""
+def _join_matches(piece: Piece, matches: Matches, term_tokens: np.ndarray, relations: list[str]) -> Shard:
+    """Return a piece as a shard in which each match is replaced by its term's token.
+
+    In a parsed corpus, the term takes the position, tag and head of its word nearest the root. Otherwise it takes those
+    of its last word.
+    """
     columns = {name: column.copy() for name, column in piece.columns.items()}
     shard = Shard(
         [], lengths=piece.lengths, passages=np.arange(len(piece.lengths)), relation_names=list(relations), **columns
     )
     chosen = matches.stops - 1
-    kept = ~inner_places(matches, len(piece.tokens))[:-1]
+    kept = ~inside_match_mask(matches, len(piece.tokens))[:-1]
     kept[matches.starts] = False
     if shard.heads is not None:
-        chosen = _hang_on_topmost(shard.heads, matches)
+        chosen = _attach_to_top_word(shard.heads, matches)
     kept[chosen] = True
     shard.tokens[chosen] = term_tokens[matches.terms]
     if shard.pauses is not None:
@@ -193,8 +217,11 @@ def _joined(piece: Piece, matches: Matches, term_tokens: np.ndarray, relations: 
     return shard.keep_tokens(kept)
 
 
-def _hang_on_topmost(heads: np.ndarray, matches: Matches) -> np.ndarray:
-    """Make each term's other words depend on the one nearest the root, and return the places of those."""
+def _attach_to_top_word(heads: np.ndarray, matches: Matches) -> np.ndarray:
+    """Attach each match's other words to its word nearest the root, and return the positions of those top words.
+
+    `heads` holds the distance from each token to its head, and is changed in place.
+    """
     parents = np.arange(len(heads)) + heads
     depths, reached = (heads != 0).astype(np.int32), parents
     for _ in range(MAX_SENTENCE_LENGTH.bit_length()):

@@ -14,7 +14,10 @@ _WORDS_IN_A_STRETCH = 1 << 15
 
 @dataclass(frozen=True)
 class Piece:
-    """The `columns` of some sentences. `is_first` says of each sentence whether it is the first of its copies."""
+    """The per-token `columns` and the `lengths` of some sentences.
+
+    `is_first` has an entry for each sentence, which is false if it repeats an earlier one.
+    """
 
     columns: dict[str, np.ndarray]
     lengths: np.ndarray
@@ -25,33 +28,35 @@ class Piece:
         return self.columns["tokens"]
 
     def goes_on(self) -> np.ndarray:
+        """Return a mask that is true for every token except the last of each sentence."""
         return going_on(self.lengths)
 
     def paused(self) -> np.ndarray:
-        """For each token, whether punctuation followed it."""
+        """Return a mask of the tokens that were followed by punctuation."""
         return self.columns["pauses"].view(bool) if "pauses" in self.columns else np.zeros(len(self.tokens), bool)
 
-    def outside_repeats(self) -> np.ndarray:
-        """For each token, whether its sentence is the first of its copies."""
+    def first_copy_mask(self) -> np.ndarray:
+        """Return a mask of the tokens whose sentence does not repeat an earlier one."""
         return np.repeat(self.is_first, self.lengths)
 
 
-def whole_of(corpus: Corpus) -> Piece:
-    return _piece(corpus, 0, len(corpus))
+def _whole_corpus_piece(corpus: Corpus) -> Piece:
+    """Return the whole corpus as one piece."""
+    return _slice_piece(corpus, 0, len(corpus))
 
 
-def pieces_of(corpus: Corpus) -> list[Piece]:
-    """The whole corpus in order. The columns are views of its file."""
-    return [_piece(corpus, *bounds) for bounds in _bounds(corpus, _WORDS_IN_A_PIECE)]
+def split_into_pieces(corpus: Corpus) -> list[Piece]:
+    """Split the corpus into consecutive pieces of about four million words. Their columns are views of its file."""
+    return [_slice_piece(corpus, *bounds) for bounds in _sentence_ranges(corpus, _WORDS_IN_A_PIECE)]
 
 
 def even_sample(corpus: Corpus, most_words: int) -> Piece:
-    """The whole corpus or, if it is larger, about `most_words` in short stretches from all over it."""
+    """Return about `most_words` words in short, evenly spaced stretches, or the whole corpus if it is no larger."""
     if corpus.word_count <= most_words:
-        return whole_of(corpus)
-    bounds = _bounds(corpus, _WORDS_IN_A_STRETCH)
+        return _whole_corpus_piece(corpus)
+    bounds = _sentence_ranges(corpus, _WORDS_IN_A_STRETCH)
     chosen = np.linspace(0, len(bounds) - 1, max(1, len(bounds) * most_words // corpus.word_count)).astype(int)
-    stretches = [_piece(corpus, *bounds[number]) for number in chosen]
+    stretches = [_slice_piece(corpus, *bounds[number]) for number in chosen]
     return Piece(
         {name: np.concatenate([each.columns[name] for each in stretches]) for name in corpus.columns},
         np.concatenate([each.lengths for each in stretches]),
@@ -59,12 +64,14 @@ def even_sample(corpus: Corpus, most_words: int) -> Piece:
     )
 
 
-def _bounds(corpus: Corpus, words: int) -> list[tuple[int, int]]:
+def _sentence_ranges(corpus: Corpus, words: int) -> list[tuple[int, int]]:
+    """Divide the sentences into consecutive (first, stop) ranges of about `words` words each."""
     firsts = np.searchsorted(corpus.offsets, np.arange(0, corpus.word_count, words))
     return list(pairwise(np.unique(np.append(firsts, len(corpus))).tolist()))
 
 
-def _piece(corpus: Corpus, first: int, stop: int) -> Piece:
+def _slice_piece(corpus: Corpus, first: int, stop: int) -> Piece:
+    """Return the sentences from `first` up to `stop` as a piece, without copying their columns."""
     offsets, repeated = corpus.offsets[first : stop + 1], corpus.repeats[0]
     is_first = np.ones(stop - first, bool)
     is_first[repeated[slice(*np.searchsorted(repeated, [first, stop]))] - first] = False

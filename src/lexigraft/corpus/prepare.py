@@ -1,4 +1,4 @@
-"""The command `prepare`, which makes a corpus from text, and the cache in which corpora are found again."""
+"""The command `prepare`, which makes a corpus from text, and the cache of prepared corpora."""
 
 import os
 import re
@@ -62,17 +62,22 @@ def prepare(
             or of token lists.
         out: The corpus's folder. Default: one in the cache.
         overwrite: Replace a corpus that is already there.
-        lexicon: Lexicons whose terms of several words become tokens. A general one needs `phrases`.
+        lexicon: Lexicons whose terms of several words each become one token. For a general lexicon, such as
+            WordNet, also set `phrases`.
         options: Fields of `CorpusSettings`.
     """
     settings = build(CorpusSettings, options)
-    if source := prepared_path(inputs):  # It has been cut already, so its own settings stand.
+    if source := prepared_path(inputs):  # A prepared corpus's own settings are the defaults.
         given = {name: vars(settings)[name] for name in options}
         settings = replace(Corpus(source).settings, **{"subset": 1.0, **given})
     text = CorpusEvidence(inputs, settings)
     lexicons = Knowledge(settings.language, settings.encoding, LexiconCache(text)).naming(lexicon).whole
     joined = to_join(lexicons, settings)
-    require(joined == lexicons, "A general lexicon's terms are joined only with --phrases true.")
+    require(
+        joined == lexicons,
+        "A general lexicon, such as WordNet, has no effect here by default. To make one token of each of its terms, "
+        "give --phrases true.",
+    )
     try:
         check = partial(check_language, named=bool(source) or "language" in options)
         corpus = prepare_corpus(text.given, out, text.settings, overwrite, lexicons, check)
@@ -82,7 +87,9 @@ def prepare(
         found.announce("--language")
         return prepare(inputs, out, overwrite=overwrite, lexicon=lexicon, language=found.language, **options)
     if lexicons and not corpus.joined_lexicons:
-        log.warning("The lexicon had no effect: tokens that you supply are joined only with --phrases true.")
+        log.warning(
+            "The lexicon had no effect, because the input is already tokenised. To join its terms, give --phrases true."
+        )
     return corpus
 
 
@@ -93,15 +100,19 @@ def can_be_read_again(given: CorpusInput, settings: CorpusSettings) -> bool:
 
 
 class CorpusEvidence:
-    """A text that is cut early if a lexicon needs its evidence. Go on with `given` and `settings` afterwards."""
+    """A callable that checks a lexicon's ambiguous lines against a text, which it tokenises only when called.
+
+    Use its `given` and `settings` afterwards: input that can be read only once is replaced by its prepared corpus.
+    """
 
     def __init__(self, given: CorpusInput, settings: CorpusSettings) -> None:
         self.given, self.settings = given, settings
 
     def __call__(self, lines: list[str]) -> Verdicts:
+        """Check whether each line's words occur consecutively in the text, preparing the text if necessary."""
         if Inputs(self.given, self.settings).lasting:
             return open_corpus(self.given, replace(self.settings, annotate="none", phrases=False)).side_by_side(lines)
-        # It can be read only once.
+        # The input can be read only once, so the prepared corpus replaces it.
         corpus = self.given = open_corpus(self.given, self.settings)
         self.settings = replace(self.settings, subset=1.0)
         return corpus.side_by_side(lines)
@@ -115,20 +126,22 @@ def prepare_corpus(
     lexicons: Sequence[Lexicon] = (),
     check: Check = lambda corpus: None,
 ) -> Corpus:
-    """Prepare into `out`. Without one, the corpus goes to the cache, where the same request finds it again.
+    """Prepare a corpus in the folder `out` or, if that is None, in the cache, where an identical request reuses it.
 
-    `check` may refuse the corpus, before it takes the place of anything in `out`.
+    `check` may reject the corpus by raising an error, before anything in `out` is replaced.
     """
     lexicons = to_join(lexicons, settings)
-    with tracking_privacy():  # Other commands share a cached corpus, so only what it holds decides its mode.
+    with tracking_privacy():  # Commands share a cached corpus, so only its own inputs decide its permissions.
         note_inputs(Path(each.reading.name) for each in lexicons)
-        corpus = _prepared(Inputs(given, settings), out, settings, overwrite, lexicons, None if out is None else check)
+        corpus = _build_or_reuse(
+            Inputs(given, settings), out, settings, overwrite, lexicons, None if out is None else check
+        )
     if out is None:
         check(corpus)
     return corpus
 
 
-def _prepared(
+def _build_or_reuse(
     inputs: Inputs,
     out: PathLike | None,
     settings: CorpusSettings,
@@ -136,12 +149,16 @@ def _prepared(
     lexicons: Sequence[Lexicon],
     check: Check | None,
 ) -> Corpus:
+    """Build the corpus in `out` or in the cache, holding the folder's lock, or reuse a cached one.
+
+    If the build fails before any shard is finished, an `out` folder that this call created is removed.
+    """
     known = inputs.fingerprint()
     if out is None and known is None:
-        return _cached_by_content(_temporary(inputs, settings, lexicons))
+        return _copy_to_cache(_build_temporary(inputs, settings, lexicons))
     fingerprint = digest(known or uuid.uuid4().hex, [each.terms_fingerprint for each in lexicons])
     if out is None:
-        folder = _cache_folder(_stem(inputs), fingerprint)
+        folder = _cache_folder(_folder_stem(inputs), fingerprint)
     else:
         folder = Path(out).expanduser()
         _check_target(folder, inputs, overwrite)
@@ -163,15 +180,15 @@ def _prepared(
 
 
 def open_corpus(given: CorpusInput | Corpus, settings: CorpusSettings, lexicons: Sequence[Lexicon] = ()) -> Corpus:
-    """A prepared corpus, or raw input prepared with `settings`, with the terms of `lexicons` joined."""
+    """Open a prepared corpus, or prepare raw input with `settings`, and join the terms of the `lexicons`."""
     if path := prepared_path(given):
         return with_terms((given if isinstance(given, Corpus) else Corpus(path)).noted(), lexicons)
-    # Where it can be, the text is cut without the lexicons, so that an edited glossary costs no second parse.
+    # If possible, tokenise without the lexicons, so that editing a glossary does not force a second parse.
     inputs, at_once = Inputs(given, settings), lexicons if settings.phrases else ()
     corpus = (
         prepare_corpus(given, None, settings, False, at_once)
         if inputs.lasting
-        else _temporary(inputs, settings, at_once)
+        else _build_temporary(inputs, settings, at_once)
     )
     return with_terms(corpus, lexicons)
 
@@ -182,16 +199,20 @@ def open_without_options(
     lexicons: Sequence[Lexicon] = (),
     own_options: Container[str] = (),
 ) -> Corpus:
-    """Open a corpus for a command that has only its `own_options` of those of `prepare`, which a message may advise."""
+    """Open a corpus as `open_corpus` does, for a command that lacks most of the options of `prepare`.
+
+    If an error mentions an option that is not among the command's `own_options`, advice to run `prepare` first is
+    added.
+    """
     with explaining_options(_PREPARE_FIRST, own_options=own_options):
         return open_corpus(given, settings, lexicons)
 
 
 @contextmanager
 def explaining_options(advice: str, prefix: str = "--", own_options: Container[str] = ()) -> Iterator[None]:
-    """Add `advice` to an error that names options of `prepare`. Those take the place of its `{}`.
+    """Append `advice` to any error inside the block that mentions options of `prepare`.
 
-    The command's `own_options` need no advice.
+    The options' names, each with `prefix`, fill the `{}` in `advice`. The command's `own_options` need no advice.
     """
     try:
         yield
@@ -206,7 +227,10 @@ def explaining_options(advice: str, prefix: str = "--", own_options: Container[s
 
 
 def settings_like(vocabulary: Vocabulary, **others: Any) -> CorpusSettings:
-    """Return the settings that cut a text as the vocabulary's own was cut, and keep all its words."""
+    """Return corpus settings that tokenise as the vocabulary's text was tokenised, and keep every word.
+
+    `others` are further settings, which take precedence.
+    """
     tokenizer = vocabulary.tokenizer
     cutting = asdict(tokenizer if vocabulary.stored_tokenizer else Tokenizer(tokenizer.language))
     cutting |= {"tokenizer": cutting.pop("splitter"), "mask_digits": tokenizer.mask_digits}
@@ -219,12 +243,15 @@ def open_documents(
     lexicons: Sequence[Lexicon] = (),
     own_options: Container[str] = (),
 ) -> Corpus:
-    """Open a text that is wanted for its documents. The cache keeps only the latest state of each source."""
+    """Open or prepare a corpus for a command that reads its documents.
+
+    Unlike `open_corpus`, this keeps one cache entry for each source, and rebuilds it when the files change.
+    """
     if prepared_path(given) or not (inputs := Inputs(given, settings)).source_digest:
         return open_without_options(given, settings, lexicons, own_options)
     lexicons = to_join(lexicons, settings)
     terms = [each.terms_fingerprint for each in lexicons]
-    folder = _cache_folder(_stem(inputs), digest(inputs.absolute, vars(settings), terms))
+    folder = _cache_folder(_folder_stem(inputs), digest(inputs.absolute, vars(settings), terms))
     with sole_writer(folder, wait=True), explaining_options(_PREPARE_FIRST, own_options=own_options):
         if not is_corpus(folder) or CORPUS.read(folder / MANIFEST)["source_digest"] != inputs.source_digest:
             _build(inputs, settings, lexicons, folder, folder / _WORK / inputs.source_digest)
@@ -232,72 +259,87 @@ def open_documents(
 
 
 def settings_as_written(**others: Any) -> CorpusSettings:
-    """Return the settings that keep every word of a text, in its own case."""
+    """Return corpus settings that keep every word and sentence, and do not fold case. `others` are further settings."""
     return CorpusSettings(lowercase=False, min_count=1, min_sentence_length=1, **others)
 
 
-def as_written(corpus: Corpus) -> Corpus:
-    """Return the corpus with every word in its own case and no terms joined. It is cut again if need be."""
+def restore_original_words(corpus: Corpus) -> Corpus:
+    """Return a version of the corpus with its original case and digits, and no joined terms.
+
+    If necessary, the stored documents are tokenised again into a temporary corpus. A corpus that stores no documents is
+    returned unchanged.
+    """
     own = corpus.settings
     if corpus.facts.documents is None or not (own.lowercase or own.mask_digits or corpus.terms):
         return corpus
     was_segmented = corpus.facts.given_tokens and own.language in SEGMENTED
     settings = settings_as_written(language=own.language, tokenizer="whitespace" if was_segmented else "terms")
     with quiet():
-        return _temporary(_StoredText(corpus, settings), settings, ())
+        return _build_temporary(_StoredText(corpus, settings), settings, ())
 
 
 class _StoredText(Inputs):
-    """The text that a prepared corpus keeps, as raw input."""
+    """The original text that a prepared corpus stores, presented as raw input."""
 
     def __init__(self, corpus: Corpus, settings: CorpusSettings) -> None:
         super().__init__(iter(()), settings)
         self._corpus = corpus
 
     def documents(self) -> Iterator[Document]:
+        """Yield each stored passage as a piece of its document, with its location."""
         for passage in self._corpus.documents.passages():
             text = PlacedText(passage.text, passage.place, passage.is_code)
             yield Document(passage.id or "", [text], goes_on=passage.id is None)
 
 
 def with_terms(corpus: Corpus, lexicons: Sequence[Lexicon]) -> Corpus:
-    """The corpus itself or, if the lexicons list terms that it has not joined, one that has."""
+    """Return a copy of the corpus with the lexicons' terms joined, or the corpus itself if there is nothing new to
+    join.
+    """
     settings, lexicons = replace(corpus.settings, subset=1.0), to_join(lexicons, corpus.settings)
     new = [each for each in lexicons if each.terms_fingerprint not in corpus.joined_lexicons]
     if (corpus.facts.given_tokens and not settings.phrases) or not listed_terms(new, corpus):
         return corpus
     if corpus.temporary:
-        return _temporary(Inputs(corpus, settings), settings, lexicons)
+        return _build_temporary(Inputs(corpus, settings), settings, lexicons)
     return prepare_corpus(corpus, None, settings, False, lexicons)
 
 
 def to_join(lexicons: Sequence[Lexicon], settings: CorpusSettings) -> list[Lexicon]:
-    """A general lexicon lists turns of phrase by the thousand, so its terms are joined only on request."""
+    """Return the lexicons whose multi-word terms should be joined into tokens.
+
+    A general lexicon lists thousands of everyday expressions, so it is included only if `settings.phrases` is set.
+    """
     return [each for each in lexicons if settings.phrases or not each.general]
 
 
 def earlier_corpus(given: CorpusInput | None, facts: dict[str, Any], settings: CorpusSettings) -> Corpus | None:
-    """What an earlier release made of `given`, if that is still in the cache and its manifest has these `facts`."""
-    stem, wanted = "*" if given is None else _stem(Inputs(given, settings)), facts | {"settings": vars(settings)}
+    """Find a cached corpus that an earlier release prepared from `given`, or return None.
+
+    Its manifest must have these `facts` and `settings`. If `given` is None, corpora of any source are considered.
+    """
+    stem, wanted = "*" if given is None else _folder_stem(Inputs(given, settings)), facts | {"settings": vars(settings)}
     for manifest in corpora_folder().glob(f"{stem}-v[!{CORPUS.version}]-*/{MANIFEST}"):
         with suppress(LexigraftError):
             if wanted.items() <= CORPUS.read(manifest).items():
-                log.info("Going on with the corpus that this began with, in %s.", manifest.parent)
+                log.info("Continuing with the corpus that an earlier release prepared, in %s.", manifest.parent)
                 return Corpus(manifest.parent)
     return None
 
 
 def _cache_folder(stem: str, fingerprint: str) -> Path:
-    # A text whose mode has changed is prepared again, or its earlier copy would decide how private a run is.
+    """Return the cache folder for a corpus, by its name, its fingerprint and the permissions of its inputs."""
+    # If a text's permissions change, it is prepared again. Otherwise the old copy would decide how private a run is.
     return cache_slot(stem, CORPUS.version, digest(fingerprint, closed_bits(None)))
 
 
-def _stem(inputs: Inputs) -> str:
+def _folder_stem(inputs: Inputs) -> str:
+    """Return a short name, safe for a folder, made from the name of the first input."""
     return re.sub(r"[^\w-]+", "_", plain_name(Path(inputs.locations[0] if inputs.locations else "text")).stem)[:40]
 
 
-def _temporary(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexicon]) -> Corpus:
-    """A corpus whose files last as long as the object."""
+def _build_temporary(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexicon]) -> Corpus:
+    """Prepare a corpus in a temporary folder, which is deleted when the returned object is garbage-collected."""
     folder = Path(tempfile.mkdtemp(prefix=TEMPORARY_PREFIX))
     try:
         _build(inputs, settings, lexicons, folder, folder / _WORK / "shards")
@@ -310,7 +352,8 @@ def _temporary(inputs: Inputs, settings: CorpusSettings, lexicons: Sequence[Lexi
     return corpus
 
 
-def _cached_by_content(corpus: Corpus) -> Corpus:
+def _copy_to_cache(corpus: Corpus) -> Corpus:
+    """Copy a temporary corpus into the cache under a hash of its files, unless it is there, and return the copy."""
     folder = _cache_folder("text", content_digest([corpus.path]))
     with sole_writer(folder, wait=True):
         missing = [] if is_corpus(folder) else [name for name in STORE_FILES if (corpus.path / name).is_file()]
@@ -321,6 +364,10 @@ def _cached_by_content(corpus: Corpus) -> Corpus:
 
 
 def prepared_path(given: CorpusInput | Corpus) -> Path | None:
+    """Return the corpus's folder if `given` is a prepared corpus or its path, and otherwise None.
+
+    Raise an error if the folder's preparation was interrupted.
+    """
     if isinstance(given, Corpus):
         return given.path
     only = given[0] if isinstance(given, list | tuple) and len(given) == 1 else given
@@ -333,6 +380,10 @@ def prepared_path(given: CorpusInput | Corpus) -> Path | None:
 
 
 def _check_target(folder: Path, inputs: Inputs, overwrite: bool) -> None:
+    """Raise an error unless a corpus may be written to `folder`, and register its files as outputs.
+
+    The folder must lie outside the inputs, and be new, empty, partly prepared or, with `overwrite`, a corpus.
+    """
     require(not folder.is_file(), f"{folder} is a file. Name a folder for the corpus.")
     inputs.check_outside(folder)
     note_outputs(folder / name for name in STORE_FILES)
@@ -351,6 +402,11 @@ def _build(
     work: Path,
     check: Check | None = None,
 ) -> None:
+    """Tokenise the inputs in the scratch folder `work`, join terms, run `check`, and move the result into `folder`.
+
+    Shards that an interrupted build left in `work` are reused. A prepared corpus that only needs terms joined is not
+    tokenised again.
+    """
     try:
         for stale in work.parent.glob("*"):
             if stale != work:
@@ -362,10 +418,10 @@ def _build(
             lexicons = [*lexicons, lexicon_of_terms(source.terms, ["lexicon"], keep_found=False)]
         words = source if source and _differs_only_in_phrases(source, settings) else None
         with progress("Building the corpus", 3) as advance:
-            if words is None or not _joins(words.facts.given_tokens, settings, lexicons):
+            if words is None or not _should_join_terms(words.facts.given_tokens, settings, lexicons):
                 with closing(write_shards(inputs, settings, work)) as shards:
                     merge_shards(shards, settings, work, inputs)
-                words = Corpus(work) if _joins(inputs.gave_tokens, settings, lexicons) else None
+                words = Corpus(work) if _should_join_terms(inputs.gave_tokens, settings, lexicons) else None
             advance(2)
             if words:
                 work = work.with_name("joined")
@@ -382,11 +438,13 @@ def _build(
         raise LexigraftError(f"{folder} could not be prepared: {error}. Finished shards are kept.") from error
 
 
-def _joins(given_tokens: bool, settings: CorpusSettings, lexicons: Sequence[Lexicon]) -> bool:
+def _should_join_terms(given_tokens: bool, settings: CorpusSettings, lexicons: Sequence[Lexicon]) -> bool:
+    """Return whether terms are to be joined: with `phrases`, or if there are lexicons and the input was raw text."""
     return settings.phrases or bool(lexicons and not given_tokens)
 
 
 def _differs_only_in_phrases(source: Corpus, settings: CorpusSettings) -> bool:
+    """Return whether `source` has no joined terms, and its settings differ from these only in phrase detection."""
     own = source.settings
     finding = {name: value for name, value in vars(own).items() if name.startswith("phrase_")}
     without = replace(settings, phrases=False, **finding)

@@ -1,4 +1,4 @@
-"""The words around a place in a corpus, as they were written."""
+"""Quoting the original text around a token of a corpus."""
 
 import re
 from bisect import bisect_right
@@ -14,7 +14,7 @@ from lexigraft.corpus.readers.pdf_turns import parts_by_page
 
 _CHARACTERS_AROUND = 220
 _LETTERS = re.compile(r"[^\W_]+")
-# No sentence ends at the stop of `e.g.`, `z. B.` or `cf.`.
+# No sentence ends at the full stop of `e.g.`, `z. B.` or `cf.`.
 _NO_ABBREVIATION = (
     r"(?<!\.[a-z]\.)(?<!\bz\.)(?<!\bz\.B\.)(?<!\bz\. B\.)(?<!\b(?:cf|vs|Dr|Mr)\.)(?<!\b(?:viz|Mrs|vgl|bzw)\.)"
 )
@@ -22,16 +22,16 @@ _SENTENCE_END = re.compile(rf"""[.!?]{_NO_ABBREVIATION}["”’')\]]*\s+(?=[^a-z
 
 
 class Quote(NamedTuple):
-    """A sentence as it was written. `id` is its document's, and is empty where the corpus keeps none."""
+    """A sentence as it was written, with the `id` of its document, which is empty if the corpus stores no documents."""
 
     id: str
     text: str
 
 
 class Citation(NamedTuple):
-    """A use of some words: its sentence, its place in its document, and the words as that sentence writes them.
+    """An occurrence of some words: their sentence, their location in the document, and their original spelling.
 
-    `written` is empty if they could not be told in the sentence.
+    `written` is empty if the words could not be located in the sentence.
     """
 
     quote: Quote
@@ -40,12 +40,15 @@ class Citation(NamedTuple):
 
 
 def quote_at(corpus: Corpus, place: int) -> Quote:
-    """Return the sentence that holds the token at this place, shortened if it is long."""
+    """Return the original sentence that contains the token at index `place`, shortened if it is long."""
     return cite(corpus, place).quote
 
 
 def cite(corpus: Corpus, place: int, size: int = 1) -> Citation:
-    """Find, in the text as it was written, the `size` tokens that begin at this place."""
+    """Locate the `size` tokens from index `place` in the original text, and return their sentence, place and spelling.
+
+    If the corpus stores no documents, the sentence is rebuilt from its tokens.
+    """
     offsets, tokens = corpus.offsets, corpus.columns["tokens"]
     sentence = int(np.searchsorted(offsets, place, "right")) - 1
     if corpus.facts.documents is None:
@@ -56,9 +59,9 @@ def cite(corpus: Corpus, place: int, size: int = 1) -> Citation:
         id, passage = corpus.documents.passage_with(sentence)
         text, sentences, where = passage.text, passage.sentences, passage.place
     first, stop = offsets[sentences.start], offsets[sentences.stop]
-    pattern = _pattern_of(" ".join(corpus.types[token] for token in tokens[place : place + size]))
+    pattern = _compile_term_pattern(" ".join(corpus.types[token] for token in tokens[place : place + size]))
     found = [each.span() for each in pattern.finditer(text)]
-    # Of several occurrences, take the one that is as far into the text as the token is into its words.
+    # Of several occurrences, take the one whose relative position in the text is closest to the token's.
     expected = len(text) * (place - first) // (stop - first)
     start, end = min(found, key=lambda span: abs(span[0] - expected), default=(expected, expected))
     return Citation(
@@ -74,8 +77,8 @@ def _place_at(character: int, text: str, passage: Place) -> Place:
 
 
 @lru_cache(1 << 12)
-def _pattern_of(term: str) -> re.Pattern[str]:
-    """Return what matches a term in any case and with any marks between its words."""
+def _compile_term_pattern(term: str) -> re.Pattern[str]:
+    """Compile a regular expression that matches a term in any case and with any punctuation between its words."""
     if not (parts := list(_LETTERS.finditer(term))):
         return re.compile(re.escape(term))
     before, after = term[: parts[0].start()], term[parts[-1].end() :]
@@ -85,7 +88,7 @@ def _pattern_of(term: str) -> re.Pattern[str]:
 
 
 def sentence_around(text: str, start: int, end: int) -> str:
-    """Return the sentence that holds `text[start:end]`, cut at a space where it runs on for long."""
+    """Return the sentence that contains `text[start:end]`. A long one is cut at spaces, and marked with "…"."""
     left, right = max(0, start - _CHARACTERS_AROUND), end + _CHARACTERS_AROUND
     ends_before, end_after = list(_SENTENCE_END.finditer(text, left, start + 1)), _SENTENCE_END.search(text, end, right)
     before = text[ends_before[-1].end() if ends_before else left : start]

@@ -37,33 +37,35 @@ CorpusFormat = Literal[
 
 @dataclass(frozen=True, kw_only=True)
 class CorpusSettings:
-    """How text becomes a corpus.
+    """The settings for turning text into a corpus.
 
     Args:
         annotate: Add part-of-speech tags, or tags and dependency parses, with a spaCy model.
-        tokenizer: `terms` keeps IL-6, x-ray and C# whole. `spacy` has spaCy's rules, as the thesis does.
+        tokenizer: `terms` keeps IL-6, x-ray and C# whole. `spacy` uses spaCy's rules, as the thesis does.
             `whitespace` takes each line as one sentence that is already tokenised.
         language: The language's code, such as en or de. If none is named and the text is not English, it is detected.
         spacy_model: The name or folder of the model for tags and parses. Default: the language's small one.
-        format: The input's format, where its suffix and content do not tell. `wrapped` is hard-wrapped text, and
+        format: The input's format, if its suffix and content do not show it. `wrapped` is hard-wrapped text, and
             `pairs` is word2vecf's word and context on each line.
         text_column: The column that holds the text in JSON Lines, CSV, Parquet and datasets. In CSV, also its number.
-        encoding: The encoding of all files that do not state theirs, if it is not UTF-8.
-        documents: What one document is in plain text. `auto` takes each of several files or, in one file, each block
-            between blank lines, or else each line.
-        skip_unreadable: Go on without the files that cannot be read.
+        encoding: The encoding of the files that do not declare one, if it is not UTF-8.
+        documents: What counts as one document in plain text. With `auto`, it is each file if there are several. In a
+            single file, it is each block between blank lines, or else each line.
+        skip_unreadable: Skip the files that cannot be read, instead of stopping.
         drop_repeats: Keep only the first copy of a repeated document or sentence.
         lowercase: Fold words to lower case.
         drop_punctuation: Remove tokens that are only punctuation.
         mask_digits: Turn each digit into #, as the thesis does.
-        word_rules: 1 or 2 keeps the rules of release 0.1 or 0.2 for case and marks, for what it stored.
-        phrases: Also make one token of each term that the text's statistics find or a general lexicon lists.
-        phrase_threshold: The least NPMI of a term that the statistics find, up to 1. Above 1, they find none.
-        phrase_min_count: The statistics find no term that occurs less often.
-        phrase_filter: Keep only the noun phrases that `terms` finds, if they stand in many surroundings. One that is
-            made of the field's key words then needs only 0.8 of the threshold.
+        word_rules: The version of the rules for case and punctuation. Use 1 or 2 to match corpora and runs from
+            release 0.1 or 0.2.
+        phrases: Detect phrases in the text and make one token of each. Also join the terms of general lexicons.
+        phrase_threshold: How strongly a detected phrase's words must be associated, as normalised pointwise mutual
+            information (NPMI), up to 1. Above 1, no phrases are detected.
+        phrase_min_count: The minimum number of occurrences of a detected phrase.
+        phrase_filter: Keep only detected phrases that are noun phrases and occur in varied contexts. A phrase made of
+            words that are typical of the text's field then needs only 0.8 times the threshold.
         min_sentence_length: Remove sentences with fewer words.
-        subset: Keep this seeded share of the sentences.
+        subset: Keep this share of the sentences, chosen at random with `seed`.
         min_count: Words that occur less often get no vector.
         validation: The share of sentences held out for the validation loss.
         test: The share of sentences held out for testing.
@@ -101,12 +103,18 @@ class CorpusSettings:
         require_range("min_sentence_length", self.min_sentence_length, 1)
         require_range("min_count", self.min_count, 1)
         require_range("seed", self.seed, 0, 2**32)
-        require(self.format != "pairs" or self.annotate == "none", "Word and context pairs cannot be annotated.")
-        require(self.format != "pairs" or not self.phrases, "Word and context pairs have no phrases.")
+        require(
+            self.format != "pairs" or self.annotate == "none",
+            "The format `pairs` has no sentences to tag or parse. Leave out the option `annotate`.",
+        )
+        require(
+            self.format != "pairs" or not self.phrases,
+            "The format `pairs` has no sentences in which to find phrases. Leave out the option `phrases`.",
+        )
         require(
             re.fullmatch("[a-z]{2,3}", self.language),
-            f"The language {self.language!r} is no code of two or three small letters. Use one such as en or de, "
-            "or xx for any language written with spaces.",
+            f"The language {self.language!r} is not a code of two or three lower-case letters. Use one such as en or "
+            "de, or xx for any language written with spaces.",
         )
         require_range("phrase_threshold", self.phrase_threshold, 0)
         require_range("phrase_min_count", self.phrase_min_count, 2)
@@ -115,12 +123,14 @@ class CorpusSettings:
         check_encoding(self.encoding)
 
     def make_tokenizer(self) -> Tokenizer:
+        """Build the tokeniser that these settings describe, with the rules of the version `word_rules`."""
         return RULES[self.word_rules](
             self.language, self.tokenizer, self.lowercase, self.drop_punctuation, self.mask_digits
         )
 
 
 def check_split(validation: float, test: float) -> None:
+    """Raise an error unless both held-out shares are between 0 and 1, and leave some sentences for training."""
     require_range("validation", validation, 0, 1)
     require_range("test", test, 0, 1)
     require(validation + test < 1, f"validation {validation} and test {test} leave no sentences to train on.")

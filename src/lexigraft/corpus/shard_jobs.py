@@ -21,7 +21,7 @@ from lexigraft.io.fingerprint import is_whole_zip
 from lexigraft.text.sentences import needs_spacy, split_sentences
 
 if TYPE_CHECKING:
-    from lexigraft.corpus.documents import Written
+    from lexigraft.corpus.documents import PassageBatch
 
 # A shard is a few seconds of work, and the cost of a character depends on what is done to it.
 SHARD_CHARACTERS = {"whitespace": 8_000_000, "terms": 16_000_000, "spacy": 2_000_000, "annotated": 500_000}
@@ -29,8 +29,10 @@ _ANNOTATION_DEPTH = {"none": 0, "pos": 1, "parse": 2}
 
 
 class _Job(NamedTuple):
+    """The work for one shard: its number, its passages, the settings, and the file to write."""
+
     number: int
-    written: "Written"
+    written: "PassageBatch"
     settings: CorpusSettings
     path: Path
 
@@ -40,20 +42,28 @@ class _Job(NamedTuple):
 
     @property
     def needs_model(self) -> bool:
-        return _ANNOTATION_DEPTH[self.settings.annotate] > max(0, _depth(self.passages[0]))
+        """Return whether a spaCy model must run, because the passages lack the annotation that was asked for."""
+        return _ANNOTATION_DEPTH[self.settings.annotate] > max(0, _annotation_level(self.passages[0]))
 
     @property
     def needs_spacy(self) -> bool:
-        return self.needs_model or (needs_spacy(self.settings.make_tokenizer()) and _depth(self.passages[0]) < 0)
+        """Return whether the job uses spaCy, to annotate or to tokenise."""
+        return self.needs_model or (
+            needs_spacy(self.settings.make_tokenizer()) and _annotation_level(self.passages[0]) < 0
+        )
 
 
 def write_shards(inputs: Inputs, settings: CorpusSettings, folder: Path) -> Generator[Path, None, None]:
-    """Yields each shard's file, in order, as soon as it is whole."""
+    """Tokenise and annotate the inputs in parallel, and yield each shard's path, in order, once it is written.
+
+    Shards that an earlier, interrupted call finished in `folder` are reused.
+    """
     paths: list[Path] = []
     begun: deque[int] = deque()
 
-    def unfinished() -> Iterator[_Job]:
-        for number, written in enumerate(_batches(inputs.documents(), settings)):
+    def unfinished_jobs() -> Iterator[_Job]:
+        """Yield a job for each shard whose files are missing or incomplete, and record every shard's path."""
+        for number, written in enumerate(_batch_passages(inputs.documents(), settings)):
             paths.append(folder / f"{number:06}.npz")
             if not is_whole_zip(paths[-1]) or not (
                 settings.format == "pairs" or paths[-1].with_suffix(".arrow").is_file()
@@ -63,15 +73,15 @@ def write_shards(inputs: Inputs, settings: CorpusSettings, folder: Path) -> Gene
 
     if finished := len(list(folder.glob("*.npz"))):
         log.info("Keeping the %d shards that an earlier preparation finished.", finished)
-    jobs = unfinished()
+    jobs = unfinished_jobs()
     with progress("Preparing", inputs.size or None) as advance:
         first = list(islice(jobs, 3))
         # Starting processes costs seconds, and only spaCy, which holds the GIL, needs them.
         heavy = any(job.needs_spacy for job in first)
-        executor, workers = _executor(processes=heavy and len(first) == 3, threads=not heavy)
+        executor, workers = _make_executor(processes=heavy and len(first) == 3, threads=not heavy)
         try:
             given = 0
-            for _ in map_ahead(executor, _process, chain(first, jobs), ahead=workers + 1):
+            for _ in map_ahead(executor, _process_job, chain(first, jobs), ahead=workers + 1):
                 advance(inputs.consumed)
                 whole = begun.popleft() + 1
                 yield from paths[given:whole]
@@ -85,7 +95,8 @@ def write_shards(inputs: Inputs, settings: CorpusSettings, folder: Path) -> Gene
             executor.shutdown()
 
 
-def _executor(processes: bool, threads: bool) -> tuple[Executor, int]:
+def _make_executor(processes: bool, threads: bool) -> tuple[Executor, int]:
+    """Return a pool and its number of workers: processes or several threads if asked for, and else one thread."""
     cores = usable_cores()
     if processes and cores > 1:
         return worker_processes(cores, {"OMP_NUM_THREADS": "1"}), cores
@@ -93,46 +104,55 @@ def _executor(processes: bool, threads: bool) -> tuple[Executor, int]:
     return ThreadPoolExecutor(workers), workers
 
 
-def _depth(passage: Passage) -> int:
-    """-1 for raw text, 0 for tokens, 1 with tags and 2 with a parse."""
+def _annotation_level(passage: Passage) -> int:
+    """Return how far a passage is annotated: -1 for raw text, 0 for tokens, 1 with tags and 2 with a parse."""
     return (passage.tags is not None) + (passage.heads is not None) if isinstance(passage, Sentence) else -1
 
 
-def _batches(documents: Iterable[Document], settings: CorpusSettings) -> Iterator["Written"]:
-    """Yield runs of passages that are equally far along. A document may go on in the next run."""
-    from lexigraft.corpus.documents import Written
+def _batch_passages(documents: Iterable[Document], settings: CorpusSettings) -> Iterator["PassageBatch"]:
+    """Group the documents' passages into shard-sized batches, each with one level of annotation.
+
+    A document may continue in the next batch.
+    """
+    from lexigraft.corpus.documents import PassageBatch
 
     limit = SHARD_CHARACTERS["annotated" if settings.annotate != "none" else settings.tokenizer]
-    batch, size, depth = Written([], [], [], []), 0, -1
+    batch, size, depth = PassageBatch([], [], [], []), 0, -1
     for document in documents:
         # A document with no text still keeps its id and its place.
-        passages = document.passages or [_nothing(depth)]
+        passages = document.passages or [_empty_passage(depth)]
         starts = document.starts if document.starts is not None else {} if document.goes_on else {0: document.id}
         first = 0
         for place, passage in enumerate(passages):
             if isinstance(passage, str):
                 own_depth, own_size, may_cut = -1, len(passage), True
-            else:  # A sentence stays with the one whose text covers it.
-                own_depth, own_size, may_cut = _depth(passage), 20 + 10 * len(passage.words), passage.written != ""
+            else:  # Never separate a sentence from the earlier one that holds its original text.
+                own_depth, own_size, may_cut = (
+                    _annotation_level(passage),
+                    20 + 10 * len(passage.words),
+                    passage.written != "",
+                )
             if own_depth != depth or (size >= limit and may_cut):
                 batch.add(passages, range(first, place), starts, document.columns)
                 if batch.passages:
                     yield batch
-                batch, size, depth, first = Written([], [], [], []), 0, own_depth, place
+                batch, size, depth, first = PassageBatch([], [], [], []), 0, own_depth, place
             size += own_size
         batch.add(passages, range(first, len(passages)), starts, document.columns)
     if batch.passages:
         yield batch
 
 
-def _nothing(depth: int) -> Passage:
+def _empty_passage(depth: int) -> Passage:
+    """Return an empty passage with the annotation level `depth`, as a placeholder for a document without text."""
     trees: list[int] | None = [] if depth > 1 else None
     return "" if depth < 0 else Sentence([], [] if depth else None, trees)
 
 
-def _process(job: _Job) -> None:
+def _process_job(job: _Job) -> None:
+    """Tokenise, subsample and annotate one job's passages, and save the shard and its original text."""
     settings = job.settings
-    if _depth(job.passages[0]) >= 0:
+    if _annotation_level(job.passages[0]) >= 0:
         shard = Shard.from_sentences(job.passages)  # type: ignore[arg-type]
     else:
         prose = ["" if type(each) is PlacedText and each.is_code else each for each in job.passages]

@@ -1,4 +1,4 @@
-"""Joining shards into one store, with memory that grows only with the vocabulary."""
+"""Merging shards into one corpus, with memory that grows only with the vocabulary."""
 
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +15,7 @@ import regex
 from lexigraft.console import Tally, counted, log, tracked
 from lexigraft.cores import map_ahead
 from lexigraft.corpus.column_files import ColumnFiles
-from lexigraft.corpus.corpus import DOCUMENTS, REPEATS, Facts
+from lexigraft.corpus.corpus import DOCUMENTS, REPEATS, CorpusFacts
 from lexigraft.corpus.readers.inputs import Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
@@ -37,8 +37,8 @@ _BASE = np.uint64(0x9E3779B97F4A7C15)
 _HASHES_AT_ONCE = 1 << 22
 
 
-class _Counter:
-    """Numbers normalised words in order of first sight, and counts them."""
+class _WordCounter:
+    """A table that assigns ids to normalised words in order of first occurrence, and counts the words."""
 
     def __init__(self, settings: CorpusSettings) -> None:
         self._tokenizer = settings.make_tokenizer()
@@ -48,22 +48,24 @@ class _Counter:
         self.overlong = Tally(f"tokens of over {limits.MAX_TOKEN_LENGTH:,} characters, which were left out")
 
     def number(self, types: list[str]) -> np.ndarray:
-        """The id of each token type, or -1 where it is removed."""
+        """Return the word id of each raw token type, assigning new ids as needed, or -1 for a token that is removed."""
         ids = np.fromiter(map(self._by_token.get, types, repeat(_UNSEEN)), np.int32, len(types))
         unseen = np.flatnonzero(ids == _UNSEEN)
-        ids[unseen] = [self._first_sight(types[place]) for place in unseen.tolist()]
+        ids[unseen] = [self._register_token(types[place]) for place in unseen.tolist()]
         return ids
 
-    def _first_sight(self, token: str) -> int:
+    def _register_token(self, token: str) -> int:
+        """Normalise a token that has not been seen before, and cache and return its word id, or -1 if it is removed."""
         word = self._tokenizer.normalize(token)
-        word = token if word == token else word  # One string then serves both tables.
+        word = token if word == token else word  # Both tables then share one string object.
         number = self._by_token[token] = -1 if word is None else self.ids.setdefault(word, len(self.ids))
         if len(token) > limits.MAX_TOKEN_LENGTH:
             self.overlong.add(f"{token[:30]!r}...")
         return number
 
     def merged_by_case(self) -> Tally:
-        merged = Tally("given tokens that lower case made one with another, which --lowercase false keeps apart")
+        """Tally the tokens that lower-casing merged with another token, for a warning."""
+        merged = Tally("tokens that were merged with another by lower-casing (--lowercase false keeps them apart)")
         first: dict[int, str] = {}
         for token, word in self._by_token.items():
             if word >= 0 and first.setdefault(word, token) != token and first[word].lower() == token.lower():
@@ -75,6 +77,7 @@ class _Counter:
         return self._counts[: len(self.ids)]
 
     def count(self, tokens: np.ndarray) -> None:
+        """Add the occurrences of these word ids to the running counts."""
         if len(self._counts) < len(self.ids):
             self._counts = np.pad(self._counts, (0, len(self.ids)))
         np.add.at(self._counts, tokens, 1)
@@ -83,12 +86,12 @@ class _Counter:
 class _Merge:
     """One pass over the shards, which writes each column to a file in `scratch`.
 
-    The sentences and documents with the numbers `unwanted` are left out.
+    `unwanted` has the numbers of the sentences, and of the documents, to leave out.
     """
 
     def __init__(self, settings: CorpusSettings, scratch: Path, unwanted: tuple[np.ndarray, np.ndarray]) -> None:
         self._settings, self._scratch, self._unwanted = settings, scratch, unwanted
-        self.counter = _Counter(settings)
+        self.counter = _WordCounter(settings)
         self.relations: dict[str, int] = {}
         self.documents: int | None = None
         self.shards: list[Path] = []
@@ -96,7 +99,10 @@ class _Merge:
         self._sum_of_hashes = np.zeros(1, np.uint64)
 
     def run(self, shards: Iterable[Path], with_documents: bool) -> "_Merge":
-        """Merge each shard on another thread, while this one waits for the next."""
+        """Merge all the shards into the scratch files, and return `self`.
+
+        Each shard is merged on a background thread while this thread waits for the next.
+        """
         from lexigraft.corpus.documents import DocumentWriter
 
         with ExitStack() as stack:
@@ -112,22 +118,30 @@ class _Merge:
         return self
 
     def repeats(self) -> tuple[np.ndarray, np.ndarray]:
-        """Those of the sentences, and of the documents. A document's hash is the sum of its sentences'."""
+        """Find the repeated sentences and the repeated documents, each as the two rows that `find_repeats` returns.
+
+        A document's hash is the sum of its sentences' hashes.
+        """
         if self._settings.format == "pairs" or not self._kept:
             return np.zeros((2, 0), np.int64), np.zeros((2, 0), np.int64)
         hashes, sums = (np.memmap(self._scratch / name, np.uint64, "r") for name in ("hashes", "sums"))
         return find_repeats(hashes), find_repeats(np.diff(sums))
 
     def _add(self, writer: "DocumentWriter | None", path: Path) -> Path:
+        """Append the words, passages and sentence hashes of the shard at `path` to the output, and return `path`."""
         shard = self._add_words(Shard.load(path))
         starts = writer.add(path.with_suffix(".arrow"), shard.passages, self._kept) if writer else _NONE
-        if self._settings.format != "pairs":  # There, repeats are the counts.
+        if self._settings.format != "pairs":  # Repeated pairs are data, and not duplicates.
             self._add_hashes(shard, starts)
         self._kept += len(shard.lengths)
         return path
 
     def _add_words(self, shard: Shard) -> Shard:
-        shard = _cleaned(shard, self.counter, self._settings)
+        """Convert a shard to corpus-wide ids, drop unwanted sentences, count its words, and append its columns.
+
+        Return the shard as it was appended.
+        """
+        shard = _normalize_shard(shard, self.counter, self._settings)
         numbers, self._seen = self._seen + np.arange(len(shard.lengths)), self._seen + len(shard.lengths)
         if len(self._unwanted[0]):
             shard = shard.keep_sentences(~np.isin(numbers, self._unwanted[0]))
@@ -139,6 +153,7 @@ class _Merge:
         return shard
 
     def _add_hashes(self, shard: Shard, document_starts: np.ndarray) -> None:
+        """Append the shard's sentence hashes to a file, and their running sum at each document's start to another."""
         hashes = sentence_hashes(shard.tokens, shard.lengths)
         sums = np.cumsum(np.concatenate([self._sum_of_hashes, hashes]))
         self._files["hashes"].write(hashes.data)
@@ -147,23 +162,28 @@ class _Merge:
 
 
 def merge_shards(shards: Iterable[Path], settings: CorpusSettings, scratch: Path, inputs: Inputs) -> None:
-    """Write a corpus's files into `scratch`, from shards that may still be in the making."""
+    """Merge the shards, and write the corpus's files into `scratch`. The shards may still be arriving.
+
+    Repeats are reported, and removed if the settings say so. Raise an error if the text is empty or was not split into
+    words.
+    """
     merge, name = _Merge(settings, scratch, (_NONE, _NONE)).run(shards, inputs.has_documents), inputs.name
 
-    def merged_again(unwanted: tuple[np.ndarray, np.ndarray]) -> _Merge:
+    def merge_again(unwanted: tuple[np.ndarray, np.ndarray]) -> _Merge:
+        """Repeat the merge from the saved shards, leaving out the `unwanted` sentences and documents."""
         (scratch / DOCUMENTS).unlink(missing_ok=True)
-        again = tracked("Numbering the words again", merge.shards)
+        again = tracked("Rebuilding the vocabulary", merge.shards)
         return _Merge(settings, scratch, unwanted).run(again, inputs.has_documents)
 
-    if merge.documents is not None and not inputs.has_documents:  # One input turned out to have none.
-        merge = merged_again((_NONE, _NONE))
+    if merge.documents is not None and not inputs.has_documents:  # One input turned out to have no documents.
+        merge = merge_again((_NONE, _NONE))
     sentences, documents = merge.repeats()
     if len(sentences[0]):
         fate = "They were removed" if settings.drop_repeats else "The option `drop_repeats` removes them"
         repeated = counted(len(documents[0]), "document"), counted(len(sentences[0]), "sentence")
         log.info("Repeated: %s and %s. %s.", *repeated, fate)
     if len(sentences[0]) and settings.drop_repeats:
-        merge = merged_again((sentences[0], documents[0]))
+        merge = merge_again((sentences[0], documents[0]))
         sentences, documents = sentences[:, :0], documents[:, :0]
     np.save(scratch / REPEATS, sentences)
     counter, sizes = merge.counter, merge.columns.sizes
@@ -174,18 +194,25 @@ def merge_shards(shards: Iterable[Path], settings: CorpusSettings, scratch: Path
         _refuse_unspaced_text(list(counter.ids), counter.counts, name)
     _check_not_empty(counter.counts, settings, name)
     if any(0 < size < sizes["tokens"] for size in sizes.values()):
-        log.warning("%s: only some sentences have tags or parses, so these were dropped. See --annotate.", name)
+        log.warning(
+            "%s: only some sentences have tags or parses, so that annotation was dropped. To annotate all of them, "
+            "give --annotate.", name,
+        )  # fmt: skip
 
-    offsets, columns = merge.columns.mapped()
+    offsets, columns = merge.columns.memory_map()
     words, counts = list(counter.ids), counter.counts
     unjoined = replace(settings, phrases=False)
-    facts = Facts(
+    facts = CorpusFacts(
         inputs.gave_tokens, inputs.sources, inputs.source_digest, merge.documents, len(documents[0]), len(sentences[0])
     )
     write_store(scratch, offsets, columns, words, counts, list(merge.relations), unjoined, facts)
 
 
-def _cleaned(shard: Shard, counter: _Counter, settings: CorpusSettings) -> Shard:
+def _normalize_shard(shard: Shard, counter: _WordCounter, settings: CorpusSettings) -> Shard:
+    """Convert a shard's tokens to normalised word ids, and drop removed tokens and sentences that are too short.
+
+    The places where punctuation was removed are recorded in `pauses`.
+    """
     shard = replace(shard, tokens=counter.number(shard.types)[shard.tokens])
     if settings.make_tokenizer().marks_pauses:
         # No term may run across punctuation, so its places are kept.
@@ -197,17 +224,20 @@ def _cleaned(shard: Shard, counter: _Counter, settings: CorpusSettings) -> Shard
 
 
 def _refuse_unspaced_text(words: list[str], counts: np.ndarray, name: str) -> None:
+    """Raise an error if much of the text is unsegmented Chinese, Japanese, Thai or a similar script."""
     # A sentence that became one word was dropped, so its count is 0.
     characters = np.maximum(counts, 1) * np.fromiter(map(len, words), np.int64, len(words))
     clauses = [row for row, word in enumerate(words) if not word.isascii() and _UNSPACED_CLAUSE.search(word)]
     if characters[clauses].sum() > _MOST_IN_CLAUSES * characters.sum():
         raise LexigraftError(
             f"{name} has no spaces between its words, so whole clauses such as {words[clauses[0]][:20]} would become "
-            f"words. Name its --language ({', '.join(SEGMENTED)}), or cut it yourself and give --tokenizer whitespace."
+            f"words. Name its --language ({', '.join(SEGMENTED)}), or split it into words yourself and give "
+            "--tokenizer whitespace."
         )
 
 
 def _check_not_empty(counts: np.ndarray, settings: CorpusSettings, name: str) -> None:
+    """Raise an error if the corpus has no words, or none that occurs `min_count` times."""
     if not counts.sum():
         hint = " For a script without spaces, name its --language." if len(counts) else ""
         raise LexigraftError(
@@ -226,15 +256,15 @@ def sentence_hashes(tokens: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         return np.zeros(0, np.uint64)
     starts = np.cumsum(lengths) - lengths
     places = np.arange(len(tokens), dtype=np.int32) - np.repeat(starts.astype(np.int32), lengths)
-    values = _mixed(np.arange(1, tokens.max() + 2, dtype=np.uint64))[tokens]
+    values = _mix_bits(np.arange(1, tokens.max() + 2, dtype=np.uint64))[tokens]
     values *= np.cumprod(np.full(lengths.max(), _BASE))[places]
-    return _mixed(np.add.reduceat(values, starts))
+    return _mix_bits(np.add.reduceat(values, starts))
 
 
 def find_repeats(hashes: np.ndarray) -> np.ndarray:
-    """Return two rows: the places of the later copies, in order, and of the first copy of each.
+    """Find duplicate hashes, and return two rows: the index of each later copy, in order, and of its first copy.
 
-    A hash of 0 has no copies.
+    Hashes of 0 are ignored.
     """
     import pyarrow as pa
     import pyarrow.compute as pc
@@ -258,8 +288,8 @@ def find_repeats(hashes: np.ndarray) -> np.ndarray:
     return repeats[:, np.argsort(repeats[0])]
 
 
-def _mixed(values: np.ndarray) -> np.ndarray:
-    """Mix the bits by SplitMix64's last step (Steele et al. 2014), so that sums of different values do not agree."""
+def _mix_bits(values: np.ndarray) -> np.ndarray:
+    """Scramble 64-bit values with SplitMix64's finaliser (Steele et al. 2014), so that their sums rarely collide."""
     values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return np.asarray(values ^ (values >> np.uint64(31)))

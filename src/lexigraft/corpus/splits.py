@@ -11,9 +11,10 @@ _SENTENCES_AT_ONCE = 1 << 17
 
 
 class Split(NamedTuple):
-    """Places `start` up to `start + size` in the seeded order of all `total` sentences.
+    """A subset of a corpus's sentences: positions `start` up to `start + size` in a seeded shuffle of all `total`.
 
-    A repeated sentence goes where its first copy does, so the split loses the sentences `lost` and gains `gained`.
+    A repeated sentence belongs to the same split as its first copy. For that, the sentences `lost` are removed from the
+    range, and the sentences `gained` are added.
     """
 
     start: int
@@ -24,7 +25,10 @@ class Split(NamedTuple):
     gained: np.ndarray
 
     def sentences(self, index: int = 0, count: int = 1, shuffle_seed: int | None = None) -> np.ndarray:
-        """Those of part `index` of `count` equal parts, perhaps after the split is shuffled."""
+        """Return the sentence numbers in part `index` of `count` equal parts of the split.
+
+        With a `shuffle_seed`, the split is shuffled before it is divided.
+        """
         places = np.arange(self.size * index // count, self.size * (index + 1) // count, dtype=np.int64)
         if shuffle_seed is not None:
             places = permute(places, self.size, shuffle_seed)
@@ -35,7 +39,10 @@ class Split(NamedTuple):
 
 
 def make_split(start: int, size: int, total: int, seed: int, repeats: np.ndarray) -> Split:
-    """`repeats` has a row of later copies, and a row of their first ones."""
+    """Build the split of positions `start` up to `start + size`, keeping each repeated sentence with its first copy.
+
+    `repeats` has two rows: the numbers of the later copies, and those of their first copies.
+    """
     is_inside = np.zeros(total if repeats.size else 0, bool)
     for first in range(start, start + size if repeats.size else start, _SENTENCES_AT_ONCE):
         is_inside[permute(np.arange(first, min(first + _SENTENCES_AT_ONCE, start + size)), total, seed)] = True
@@ -44,14 +51,14 @@ def make_split(start: int, size: int, total: int, seed: int, repeats: np.ndarray
 
 
 def places_of(offsets: np.ndarray, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where the tokens of these sentences lie in a store, and the sentences' lengths."""
+    """Return the corpus indices of all the tokens of these sentences, concatenated, and each sentence's length."""
     starts = offsets[sentences]
     lengths = offsets[sentences + 1] - starts
     return np.arange(lengths.sum()) + np.repeat(starts - (np.cumsum(lengths) - lengths), lengths), lengths
 
 
 def words_only_in(sentences: np.ndarray, tokens: np.ndarray, offsets: np.ndarray, size: int) -> np.ndarray:
-    """The ids below `size` of the words that these sentences hold, and no others do."""
+    """Return the ids below `size` of the words that occur in these sentences and nowhere else."""
     inside, everywhere = np.zeros(size, np.int64), token_counts(tokens, size)
     for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
         places, _ = places_of(offsets, sentences[start : start + _SENTENCES_AT_ONCE])
@@ -60,7 +67,7 @@ def words_only_in(sentences: np.ndarray, tokens: np.ndarray, offsets: np.ndarray
 
 
 def sentences_with(words: np.ndarray, sentences: np.ndarray, tokens: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """Those of the sentences that hold one of these words."""
+    """Return those `sentences` that contain at least one of the word ids `words`, sorted."""
     found = [sentences[:0]]
     for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
         some = sentences[start : start + _SENTENCES_AT_ONCE]

@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lexigraft.console import progress
-from lexigraft.corpus.corpus import DATA, DOCUMENTS, MANIFEST, REPEATS, TERMS, VOCABULARY, Facts, Term, write_terms
+from lexigraft.corpus.corpus import (
+    DATA,
+    DOCUMENTS,
+    MANIFEST,
+    REPEATS,
+    TERMS,
+    VOCABULARY,
+    CorpusFacts,
+    Term,
+    write_terms,
+)
 from lexigraft.corpus.passages import TAGS
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.io.atomic import replacing, write_json
@@ -31,16 +41,18 @@ def write_store(
     counts: np.ndarray,
     relations: list[str],
     settings: CorpusSettings,
-    facts: Facts,
+    facts: CorpusFacts,
     terms: Sequence[Term] = (),
     lexicons: Sequence[str] = (),
 ) -> None:
-    """`columns["tokens"]` holds positions in `words`, and is renumbered in place, by frequency.
+    """Write a corpus's data, vocabulary, terms and manifest into `folder`.
 
-    `lexicons` are the fingerprints of those whose terms were joined. The documents and the repeats are in `folder`.
+    `columns["tokens"]` holds indices into `words`, and is renumbered in place, by frequency. `lexicons` are the
+    fingerprints of the lexicons whose terms were joined. The files of documents and repeats must already be in
+    `folder`.
     """
     with progress("Writing the corpus", 4) as advance:
-        vocabulary = _by_frequency(columns["tokens"], words, counts)
+        vocabulary = _renumber_by_frequency(columns["tokens"], words, counts)
         advance(1)
         fingerprint = _fingerprint(offsets, columns, vocabulary, relations, settings)
         advance(2)
@@ -80,6 +92,7 @@ def _fingerprint(
     relations: list[str],
     settings: CorpusSettings,
 ) -> str:
+    """Return a short hash of the corpus's content, and of the settings that decide its vocabulary and splits."""
     content = hashlib.sha256()
     for array in (offsets, *columns.values()):
         content.update(array.data)
@@ -91,6 +104,7 @@ def _fingerprint(
 
 
 def _write_tables(folder: Path, offsets: np.ndarray, columns: dict[str, np.ndarray], vocabulary: "pa.Table") -> None:
+    """Write the columns as one Arrow record batch, and the vocabulary as a TSV file of words and counts."""
     import pyarrow as pa
 
     lists = {
@@ -105,7 +119,11 @@ def _write_tables(folder: Path, offsets: np.ndarray, columns: dict[str, np.ndarr
             stream.write("".join([f"{word}\t{count}\n" for word, count in entries]).encode())
 
 
-def _by_frequency(tokens: np.ndarray, words: list[str], counts: np.ndarray) -> "pa.Table":
+def _renumber_by_frequency(tokens: np.ndarray, words: list[str], counts: np.ndarray) -> "pa.Table":
+    """Renumber `tokens` in place by descending count, and return the table of words and counts in that order.
+
+    Words with a count of 0 are dropped.
+    """
     import pyarrow as pa
     import pyarrow.compute as pc
 

@@ -1,4 +1,4 @@
-"""What each word of a text can do in a term: whether it carries meaning, and whether it is a noun or modifies one."""
+"""Word classes for finding terms: which words are content or function words, nouns or modifiers."""
 
 import re
 from collections import defaultdict
@@ -23,7 +23,7 @@ MORE_FUNCTION_WORDS = frozenset(
     only just even very well however therefore thus now still like etc et al cannot whereas whereby itself
     themselves himself herself toward towards across along around beyond despite throughout versus""".split()  # noqa: SIM905
 )
-# A word begins with a letter, or is like `5-fluorouracil`. An address or `e.g.` is none.
+# A word begins with a letter, or is like `5-fluorouracil`. URLs, e-mail addresses and `e.g.` are not words.
 _WORD = re.compile(r"(?!.*(://|@|\.$))([^\W\d_]|\d-[^\W\d_]{3}|_+[^\W_])")
 FIRST_IDEOGRAPH = "\u2e80"
 
@@ -35,15 +35,15 @@ _EVEN_SPREAD = 0.15
 _WORDS_IN_A_STRETCH = 200
 
 
-class Tagged(NamedTuple):
-    """The share of each word's uses that are tagged as a noun, and as a noun or an adjective."""
+class TagShares(NamedTuple):
+    """For each word, the fraction of its occurrences tagged as a noun, and as either a noun or an adjective."""
 
     nouns: dict[str, float]
     modifiers: dict[str, float]
 
 
-def tagged_words(corpus: Corpus) -> Tagged | None:
-    """Count the corpus's tags for each word in lower case. Return None if it has no tags."""
+def tagged_words(corpus: Corpus) -> TagShares | None:
+    """Compute how often each lower-cased word is tagged as a noun or modifier, or return None if there are no tags."""
     if "tags" not in corpus.columns:
         return None
     words, folded = fold_case(corpus)
@@ -51,14 +51,15 @@ def tagged_words(corpus: Corpus) -> Tagged | None:
     uses = np.bincount(tokens, minlength=len(words))
 
     def shares(wanted: list[int]) -> dict[str, float]:
+        """Return, for each word, the fraction of its occurrences whose tag id is in `wanted`."""
         found = np.bincount(tokens[np.isin(tags, wanted)], minlength=len(words))
         return {words[row]: found[row] / uses[row] for row in np.flatnonzero(uses).tolist()}
 
-    return Tagged(shares(_NOUN_TAGS), shares([*_NOUN_TAGS, TAG_IDS["ADJ"]]))
+    return TagShares(shares(_NOUN_TAGS), shares([*_NOUN_TAGS, TAG_IDS["ADJ"]]))
 
 
 def fold_case(corpus: Corpus) -> tuple[list[str], np.ndarray]:
-    """Return the corpus's distinct words in lower case, and the number among them of each of its own words."""
+    """Return the corpus's distinct lower-cased words, and an array that maps each word id to its index among them."""
     if corpus.settings.lowercase:
         return corpus.types, np.arange(len(corpus.types), dtype=np.int32)
     numbers: dict[str, int] = {}
@@ -70,58 +71,70 @@ def fold_case(corpus: Corpus) -> tuple[list[str], np.ndarray]:
 
 
 class WordClasses:
-    """Arrays with an entry for each of a text's `words`. Those seen under `fewest` times are in no class.
+    """The grammatical classes of a text's `words`, as arrays with an entry for each word.
+
+    Words that occur fewer than `fewest` times are in no class.
 
     Attributes:
-        is_function: It carries grammar, and little meaning.
-        is_content: It carries meaning.
-        is_label: It is one letter or digit, as in `hepatitis B`.
-        is_link: It may stand between two parts of a term.
-        is_article: It may follow a link.
-        noun: How surely it can be a noun, from 0 to 1: by the text's tags, or else in English by WordNet. With
-            neither, it is 1.
-        modifier: The same for being a noun or an adjective.
+        is_function: Whether the word is a function word, which carries grammar and little meaning.
+        is_content: Whether the word is a content word.
+        is_label: Whether the word is a single letter or digit, as in `hepatitis B`.
+        is_link: Whether the word may link two parts of a term, as `of` does.
+        is_article: Whether the word is an article that may follow a link.
+        noun: The confidence, from 0 to 1, that the word can be a noun: by the text's tags, or else in English by
+            WordNet. With neither, it is 1.
+        modifier: The confidence, found in the same way, that the word can be a noun or an adjective.
     """
 
     def __init__(
-        self, words: Sequence[str], tokens: np.ndarray, language: str, tagged: Tagged | None, fewest: int
+        self, words: Sequence[str], tokens: np.ndarray, language: str, tagged: TagShares | None, fewest: int
     ) -> None:
         self._words, self.counts = words, np.bincount(tokens, minlength=len(words))
         self.grammar, self._rows = grammar_of(language), np.flatnonzero(self.counts >= fewest)
         self._common = common = [words[row] for row in self._rows.tolist()]
         if stop := stop_words(language):
             stop = stop.union(*self.grammar or (), MORE_FUNCTION_WORDS if language == "en" else ())
-            # An elided word, such as `lorsqu'`, leans on the next one.
-            self.is_function = self._array([word in stop or word.endswith("'") for word in common])
+            # An elided word, such as `lorsqu'`, is a function word too.
+            self.is_function = self._expand_to_all_words([word in stop or word.endswith("'") for word in common])
         else:
             self.is_function = _guess_function_words(words, tokens, self.counts)
-        self.is_label = self._array([len(word) == 1 and word.isalnum() and word < FIRST_IDEOGRAPH for word in common])
-        self.is_content = self._array([bool(_WORD.match(word)) for word in common]) & ~self.is_function & ~self.is_label
+        self.is_label = self._expand_to_all_words(
+            [len(word) == 1 and word.isalnum() and word < FIRST_IDEOGRAPH for word in common]
+        )
+        self.is_content = (
+            self._expand_to_all_words([bool(_WORD.match(word)) for word in common]) & ~self.is_function & ~self.is_label
+        )
         self.is_link = self.among(self.grammar.links) if self.grammar else self.is_function
         self.is_article = self.among(self.grammar.articles if self.grammar else frozenset())
         self.noun = self.modifier = np.ones(len(words))
         if tagged:
-            self.noun, self.modifier = (self._array([each.get(word, 1.0) for word in common], float) for each in tagged)
+            self.noun, self.modifier = (
+                self._expand_to_all_words([each.get(word, 1.0) for word in common], float) for each in tagged
+            )
         elif language == "en":
             classes = list(map(english_classes, common))
-            self.noun = self._array(["noun" in each for each in classes], float)
-            self.modifier = self._array([bool(each & {"noun", "adjective", "participle"}) for each in classes], float)
+            self.noun = self._expand_to_all_words(["noun" in each for each in classes], float)
+            self.modifier = self._expand_to_all_words(
+                [bool(each & {"noun", "adjective", "participle"}) for each in classes], float
+            )
 
     def among(self, listed: frozenset[str]) -> np.ndarray:
-        """Return whether each word is one of the `listed`."""
-        return self._array([word in listed for word in self._common])
+        """Return a mask of the words that are in `listed` and occur at least `fewest` times."""
+        return self._expand_to_all_words([word in listed for word in self._common])
 
-    def _array(self, values: Sequence[float], kind: type = bool) -> np.ndarray:
+    def _expand_to_all_words(self, values: Sequence[float], kind: type = bool) -> np.ndarray:
+        """Expand `values`, given for the frequent words only, to an array over all words, with zeros for the rest."""
         array: np.ndarray = np.zeros(len(self._words), kind)
         array[self._rows] = values
         return array
 
 
 def burstiness(numbers: np.ndarray, places: np.ndarray, count: int, length: int, stretch: int) -> np.ndarray:
-    """Measure how much each of `count` items clusters in a text of this `length` (Church and Gale 1995).
+    """Measure how much each of `count` items clusters in a text of `length` tokens (Church and Gale 1995).
 
-    Item `numbers[i]` stands at `places[i]`. The result is the log of how many more stretches of the text would hold
-    the item if its uses fell at random. It is near 0 for a word that belongs to no topic.
+    Item `numbers[i]` occurs at `places[i]`. The text is divided into stretches of `stretch` tokens. The result is the
+    log ratio of the number of stretches that would contain the item by chance to the number that do. It is near 0 for a
+    word that belongs to no topic.
     """
     stretches = length // stretch + 1
     pairs = np.sort(numbers.astype(np.int64) * stretches + places // stretch)
@@ -131,6 +144,10 @@ def burstiness(numbers: np.ndarray, places: np.ndarray, count: int, length: int,
 
 
 def _guess_function_words(words: Sequence[str], tokens: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Return a mask of the likely function words: those that are common, and very short or short and evenly spread.
+
+    If the vocabulary is too small to judge, no word is marked.
+    """
     if np.count_nonzero(counts) < _FEWEST_WORDS_TO_GUESS_FROM:
         return np.zeros(len(words), bool)
     is_common, lengths = counts >= _COMMON_SHARE * len(tokens), np.array(list(map(len, words)))
@@ -141,9 +158,9 @@ def _guess_function_words(words: Sequence[str], tokens: np.ndarray, counts: np.n
 
 @lru_cache(1 << 16)
 def english_classes(word: str) -> frozenset[str]:
-    """Return WordNet's parts of speech for any of the word's lemmas, and `participle`.
+    """Return the parts of speech that WordNet has for any lemma of a word, and `participle` where that applies.
 
-    An unlisted word goes by its ending.
+    A word that WordNet lacks is classed by its last hyphenated part, or by its suffix.
     """
     listed = english_lemmas()
     classes = {pos for pos, lemmas in listed.items() if word in lemmas or (pos, word) in _irregular_forms()}
@@ -152,13 +169,14 @@ def english_classes(word: str) -> frozenset[str]:
             classes.add(pos)
     if not classes:
         last = word.rpartition("-")[2]
-        return english_classes(last) | {"adjective"} if last != word and len(last) > 3 else _by_ending(word)
+        return english_classes(last) | {"adjective"} if last != word and len(last) > 3 else _guess_class_by_suffix(word)
     if "verb" in classes and word.endswith(("ed", "ing")):
         classes.add("participle")
     return frozenset(classes)
 
 
-def _by_ending(word: str) -> frozenset[str]:
+def _guess_class_by_suffix(word: str) -> frozenset[str]:
+    """Guess from its suffix whether an English word is an adverb, an adjective or a noun."""
     if word.endswith("ly") and not word.endswith("galy"):
         return frozenset({"adverb"})
     return frozenset({"adjective" if word.endswith(("ed", *_ADJECTIVE_ENDINGS)) else "noun"})
@@ -181,4 +199,5 @@ def english_lemmas() -> dict[str, frozenset[str]]:
 
 @cache
 def _irregular_forms() -> frozenset[tuple[str, str]]:
+    """Return WordNet's irregular inflections as (part of speech, form) pairs."""
     return frozenset((pos, form) for pos, form, _ in parsed_wordnet().irregular_forms)

@@ -1,4 +1,4 @@
-"""What `download` knows: addresses, checksums and credit."""
+"""The catalogue of downloadable resources, with their URLs, checksums and credit."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,9 +9,9 @@ from lexigraft.io.sources import plain_name
 
 @dataclass(frozen=True)
 class RemoteFile:
-    """The file `name`, at `url` or in the archive there.
+    """A downloadable file called `name`, which is at `url` or inside the archive there.
 
-    The checksum of a text file is taken without carriage returns, in which its copies differ.
+    A text file's checksum ignores carriage returns, because published copies differ in them.
     """
 
     name: str
@@ -19,11 +19,13 @@ class RemoteFile:
     sha256: str
     text: bool = True
     for_0xa5: bytes = b"\xa5"
-    """Copies of the USF norms have a question mark where the host has this byte."""
+    """What replaces the byte 0xA5 for the checksum. Copies of the USF norms have a question mark in its place."""
 
 
 @dataclass(frozen=True)
 class Resource:
+    """A downloadable benchmark, lexicon or NLTK data set, with the credit for it."""
+
     credit: str
     kind: str
     files: tuple[RemoteFile, ...] = ()
@@ -67,7 +69,8 @@ _SHA256 = {
 _USF_FILES = [name for name in _SHA256 if name.startswith("Cue_Target_Pairs")]
 
 
-def _files(url: str, *names: str, text: bool = True) -> tuple[RemoteFile, ...]:
+def _remote_files(url: str, *names: str, text: bool = True) -> tuple[RemoteFile, ...]:
+    """Build a `RemoteFile` for each name, with its checksum. A `url` that ends in a slash gets the name appended."""
     return tuple(RemoteFile(name, url + name if url.endswith("/") else url, _SHA256[name], text) for name in names)
 
 
@@ -75,19 +78,23 @@ CATALOGUE = {
     "wordsim353": Resource(
         "Finkelstein et al. (2002); halves by Agirre et al. (2009)",
         "similarity",
-        _files(_WORDSIM, "combined.csv")
-        + _files(_HALVES, "wordsim_similarity_goldstandard.txt", "wordsim_relatedness_goldstandard.txt"),
+        _remote_files(_WORDSIM, "combined.csv")
+        + _remote_files(_HALVES, "wordsim_similarity_goldstandard.txt", "wordsim_relatedness_goldstandard.txt"),
     ),
-    "simlex999": Resource("Hill, Reichart and Korhonen (2015)", "similarity", _files(_SIMLEX, "SimLex-999.txt")),
-    "simverb3500": Resource("Gerz et al. (2016)", "similarity", _files(_SIMVERB, "SimVerb-3500.txt")),
-    "men": Resource("Bruni, Tran and Baroni (2014)", "similarity", _files(_MEN, "MEN_dataset_lemma_form_full")),
-    "rg65": Resource("Rubenstein and Goodenough (1965)", "similarity", _files(_RG65, "EN-RG-65.txt")),
-    "20newsgroups": Resource("Lang (1995)", "documents", _files(_NEWSGROUPS, "20news-bydate.tar.gz", text=False)),
-    "ppdb": Resource("Ganitkevitch et al. (2013); Faruqui et al. (2015)", "lexicon", _files(_PPDB, "ppdb-xl.txt")),
+    "simlex999": Resource("Hill, Reichart and Korhonen (2015)", "similarity", _remote_files(_SIMLEX, "SimLex-999.txt")),
+    "simverb3500": Resource("Gerz et al. (2016)", "similarity", _remote_files(_SIMVERB, "SimVerb-3500.txt")),
+    "men": Resource("Bruni, Tran and Baroni (2014)", "similarity", _remote_files(_MEN, "MEN_dataset_lemma_form_full")),
+    "rg65": Resource("Rubenstein and Goodenough (1965)", "similarity", _remote_files(_RG65, "EN-RG-65.txt")),
+    "20newsgroups": Resource(
+        "Lang (1995)", "documents", _remote_files(_NEWSGROUPS, "20news-bydate.tar.gz", text=False)
+    ),
+    "ppdb": Resource(
+        "Ganitkevitch et al. (2013); Faruqui et al. (2015)", "lexicon", _remote_files(_PPDB, "ppdb-xl.txt")
+    ),
     "usf": Resource(
         "Nelson, McEvoy and Schreiber (1998)",
         "lexicon",
-        tuple(replace(file, for_0xa5=b"?") for file in _files(_USF, *_USF_FILES)),
+        tuple(replace(file, for_0xa5=b"?") for file in _remote_files(_USF, *_USF_FILES)),
     ),
     "wordnet": Resource("Princeton University; Miller (1995)", "nltk", nltk_packages=("wordnet",)),
     "omw": Resource("Bond and Foster (2013)", "nltk", nltk_packages=("wordnet", "omw-1.4")),
@@ -98,18 +105,23 @@ GROUPS = {"benchmarks": [name for name, each in CATALOGUE.items() if each.kind i
 
 
 def resource_folder(name: str) -> Path:
+    """Return the cache folder for the downloaded files of the named resource."""
     return cache_folder() / "downloads" / name
 
 
 def downloaded(name: str) -> list[Path]:
-    """A resource's files in the cache. Each benchmark stands alone, but a part of a lexicon counts for nothing."""
+    """Return the paths of a resource's files that are in the cache.
+
+    Each file of a similarity benchmark is usable alone. For any other resource, the list is empty unless all files are
+    there.
+    """
     paths = [resource_folder(name) / file.name for file in CATALOGUE[name].files]
     present = [path for path in paths if path.is_file()]
     return present if CATALOGUE[name].kind == "similarity" or present == paths else []
 
 
 def published_encoding(path: Path) -> str | None:
-    """The encoding of a published set that is not UTF-8, under its own name, as an archive or unpacked."""
+    """Return the encoding of a known data set that is not in UTF-8, judged by its archive or folder name, or None."""
     return "latin-1" if path.name.startswith("20news-") else None
 
 

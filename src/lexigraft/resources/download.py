@@ -21,8 +21,8 @@ _RETRIES = 2
 _PROXY_HINT = "Behind a proxy, which NLTK may refuse, fetch the package's zip file by hand and put it under"
 
 
-class _Meter:
-    """What pooch takes for a progress bar. It also stops a download that does not end."""
+class _DownloadProgress:
+    """A progress bar with the interface that pooch expects. It also aborts a download that grows too large."""
 
     def __init__(self, url: str, name: str, bars: ExitStack) -> None:
         self._url, self._name, self._bars = url, name, bars
@@ -30,12 +30,16 @@ class _Meter:
         self._advance: Callable[[float], None] | None = None
 
     def update(self, size: int) -> None:
+        """Advance the progress bar by `size` bytes, and raise an error once the download exceeds the size limit."""
         self._advance = self._advance or self._bars.enter_context(
             progress(f"Downloading {self._name}", self.total or None)
         )
         self._received += size
         self._advance(self._received)
-        require(self._received <= _LARGEST_DOWNLOAD, f"{self._url} sends far more than {self._name} holds.")
+        require(
+            self._received <= _LARGEST_DOWNLOAD,
+            f"{self._url} sent far more data than {self._name} should have, so the download was stopped.",
+        )
 
     def reset(self) -> None:
         self._received = 0
@@ -44,12 +48,12 @@ class _Meter:
 
 
 def fetch(name: str) -> Path:
-    """Download what is missing of a resource, and return its folder."""
+    """Download any missing or damaged files of a resource, and return its folder."""
     resource = CATALOGUE[name]
     for package in resource.nltk_packages:
         _fetch_nltk(package)
     folder = resource_folder(name)
-    missing = [file for file in resource.files if not _is_whole(folder / file.name, file)]
+    missing = [file for file in resource.files if not _is_intact(folder / file.name, file)]
     failures = []
     for url in dict.fromkeys(file.url for file in missing):
         try:
@@ -62,15 +66,16 @@ def fetch(name: str) -> Path:
 
 
 def _fetch_files(files: list[RemoteFile], folder: Path, name: str) -> None:
-    """They share one address."""
+    """Download the URL that all the `files` share, once, and verify and install each of them in `folder`."""
     with tempfile.TemporaryDirectory() as scratch:
         received = Path(scratch, "download")
-        _receive(files[0].url, received, name)
+        _download_url(files[0].url, received, name)
         for file in files:
             _install(file, received, folder)
 
 
 def _fetch_nltk(package: str) -> None:
+    """Download an NLTK data package into lexigraft's cache."""
     import nltk
 
     try:
@@ -81,8 +86,11 @@ def _fetch_nltk(package: str) -> None:
     require(succeeded, f"NLTK could not download {package}. {_PROXY_HINT} {nltk_folder()}.")
 
 
-def _receive(url: str, target: Path, name: str) -> None:
-    """Pooch checks no checksum here, since ours are those of an archive's members."""
+def _download_url(url: str, target: Path, name: str) -> None:
+    """Download `url` to `target`, with retries and a progress bar labelled `name`.
+
+    No checksum is verified here, because the catalogue's checksums are those of the files inside an archive.
+    """
     import pooch
 
     pooch.get_logger().addFilter(is_wanted)  # Its logger is not among those that `quiet` can find.
@@ -90,13 +98,14 @@ def _receive(url: str, target: Path, name: str) -> None:
     options = {"chunk_size": 1 << 18, "timeout": _TIMEOUT_SECONDS, "headers": {"User-Agent": "lexigraft"}}
     try:
         with ExitStack() as bars, quiet("pooch", level=logging.WARNING):
-            remote.fetch(target.name, downloader=pooch.HTTPDownloader(_Meter(url, name, bars), **options))
+            remote.fetch(target.name, downloader=pooch.HTTPDownloader(_DownloadProgress(url, name, bars), **options))
     except (OSError, ValueError) as error:
-        message = f"{url} could not be downloaded: {error}. Any copy of the file serves too: pass its path."
+        message = f"{url} could not be downloaded: {error}. If you have a copy of the file, pass its path instead."
         raise LexigraftError(message) from None
 
 
 def _install(file: RemoteFile, received: Path, folder: Path) -> None:
+    """Copy `file` into `folder` from the download `received`, which may be an archive, and verify its checksum."""
     if not file.text:
         with open(received, "rb") as stream:
             return _copy_checked(stream, file, folder)
@@ -107,6 +116,7 @@ def _install(file: RemoteFile, received: Path, folder: Path) -> None:
 
 
 def _copy_checked(stream: IO[bytes], file: RemoteFile, folder: Path) -> None:
+    """Write the stream to the file's place in `folder`. If its checksum is wrong, raise an error and keep nothing."""
     with replacing(folder / file.name) as target:
         found = _checksum(stream, file, target)
         require(
@@ -116,7 +126,8 @@ def _copy_checked(stream: IO[bytes], file: RemoteFile, folder: Path) -> None:
         )
 
 
-def _is_whole(path: Path, file: RemoteFile) -> bool:
+def _is_intact(path: Path, file: RemoteFile) -> bool:
+    """Return whether `path` exists and has the checksum that is expected of `file`."""
     if not path.is_file():
         return False
     with open(path, "rb") as stream:
@@ -124,6 +135,10 @@ def _is_whole(path: Path, file: RemoteFile) -> bool:
 
 
 def _checksum(stream: IO[bytes], file: RemoteFile, copy: IO[bytes] | None = None) -> str:
+    """Return the stream's SHA-256, and also write its bytes to `copy` if that is given.
+
+    A text file is normalised for hashing, by removing carriage returns and replacing the byte 0xA5 as `file` says.
+    """
     content = hashlib.sha256()
     for chunk in _chunks(stream):
         content.update(chunk.replace(b"\r", b"").replace(b"\xa5", file.for_0xa5) if file.text else chunk)
@@ -133,11 +148,12 @@ def _checksum(stream: IO[bytes], file: RemoteFile, copy: IO[bytes] | None = None
 
 
 def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
+    """Read a stream in chunks of 256 KiB."""
     return iter(lambda: stream.read(1 << 18), b"")
 
 
 def download(names: str | Sequence[str]) -> dict[str, Path]:
-    """Fetch benchmarks and lexicons into the cache, checking their checksums.
+    """Download benchmarks and lexicons into the cache, verify their checksums, and return the folder of each.
 
     Args:
         names: benchmarks (the next six), wordsim353, simlex999, simverb3500, men, rg65, 20newsgroups, ppdb,
@@ -148,7 +164,7 @@ def download(names: str | Sequence[str]) -> dict[str, Path]:
     for name in names:
         require(name in known, f"{name} is not one of {', '.join(known)}.{suggestion(name, known)}")
     folders, failures = {}, []
-    # One site that is down should not cost the rest.
+    # If one site is down, the other resources are still downloaded.
     for name in dict.fromkeys(each for given in names for each in GROUPS.get(given, [given])):
         try:
             log.info("Fetching %s.", name)

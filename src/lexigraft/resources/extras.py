@@ -1,4 +1,4 @@
-"""Libraries that only some features need."""
+"""Loading the optional libraries gensim and transformers."""
 
 from importlib import import_module
 from importlib.util import find_spec
@@ -9,12 +9,16 @@ from lexigraft.errors import LexigraftError, require
 
 
 def gensim_module(name: str, purpose: str) -> Any:
+    """Import the named module of gensim. If gensim is not installed, raise an error that says `purpose` needs it."""
     require(find_spec("gensim"), f"{purpose} needs gensim. Run: pip install gensim")
     return import_module(name)
 
 
 def load_encoder(name: str) -> Any:
-    """A model with all its weights. transformers would fill missing ones with random numbers."""
+    """Load a transformers model, and raise an error if any weights but the pooler's are missing.
+
+    transformers itself would fill the missing weights with random numbers.
+    """
     model, found = load_pretrained("AutoModel", name, use_safetensors=True, output_loading_info=True)
     missing = sorted(key for key in found["missing_keys"] if "pooler" not in key.split("."))
     require(not missing, f"The model {name} lacks {len(missing):,} of its weights, such as {''.join(missing[:1])}.")
@@ -22,7 +26,10 @@ def load_encoder(name: str) -> Any:
 
 
 def load_pretrained(kind: str, model: str, **options: Any) -> Any:
-    """One of transformers' `Auto` classes, from a hub's name or a folder. No code of the model's own is run."""
+    """Load `model`, a Hub name or a folder, with the transformers `Auto` class named `kind`.
+
+    Loading is silent, and no code that comes with the model is run.
+    """
     try:
         import transformers
     except ImportError:

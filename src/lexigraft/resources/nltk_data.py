@@ -9,11 +9,15 @@ from lexigraft.io.locations import cache_folder
 
 
 def nltk_folder() -> Path:
+    """Return the folder in lexigraft's cache that holds NLTK's data."""
     return cache_folder() / "nltk_data"
 
 
 def find(*packages: str) -> Any | None:
-    """The first of these NLTK packages that is in our cache or in NLTK's own folders, zipped or not."""
+    """Locate the first of these NLTK packages that is installed, zipped or not, or return None.
+
+    lexigraft's cache is searched as well as NLTK's own folders.
+    """
     import nltk
 
     if str(nltk_folder()) not in nltk.data.path:
@@ -27,7 +31,8 @@ def find(*packages: str) -> Any | None:
     return None
 
 
-def _required(download: str, *packages: str) -> Any:
+def _require_package(download: str, *packages: str) -> Any:
+    """Locate the first of these NLTK packages that is installed, or raise an error that names the `download` to run."""
     found = find(*packages)
     if found is None:
         raise LexigraftError(
@@ -39,16 +44,20 @@ def _required(download: str, *packages: str) -> Any:
 
 @cache
 def wordnet_reader(multilingual: bool = False) -> Any:
+    """Return NLTK's reader for WordNet 3.0, with the Open Multilingual Wordnet added if `multilingual`."""
     from nltk.corpus.reader import CorpusReader, WordNetCorpusReader
 
     class WordNet30(WordNetCorpusReader):
         def map_wn(self, version: str = "wordnet") -> None:
-            """Open Multilingual Wordnet refers to 3.0, so there is nothing to map, which saves seconds."""
+            """Skip NLTK's mapping between WordNet versions, which takes seconds.
 
-    root = _required("wordnet", "corpora/wordnet")
+            Open Multilingual Wordnet refers to version 3.0, so there is nothing to map.
+            """
+
+    root = _require_package("wordnet", "corpora/wordnet")
     others = CorpusReader(root, [])  # With no reader of other languages, NLTK warns.
     if multilingual:
-        found = _required("omw", "corpora/omw-2.0", "corpora/omw-1.4")
+        found = _require_package("omw", "corpora/omw-2.0", "corpora/omw-1.4")
         others = CorpusReader(found, r".*/wn-data-.*\.tab", encoding="utf8")
     reader = WordNet30(root, others)
     if multilingual:
@@ -58,6 +67,7 @@ def wordnet_reader(multilingual: bool = False) -> Any:
 
 @cache
 def framenet_reader() -> Any:
+    """Return NLTK's reader for FrameNet 1.7."""
     from nltk.corpus.reader import FramenetCorpusReader
 
-    return FramenetCorpusReader(_required("framenet", "corpora/framenet_v17"), r".*\.xml")
+    return FramenetCorpusReader(_require_package("framenet", "corpora/framenet_v17"), r".*\.xml")

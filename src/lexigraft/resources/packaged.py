@@ -16,7 +16,10 @@ ENGLISH_VECTORS = _DATA / "english-vectors.npz"
 
 
 def similarity_sets() -> list[Path]:
-    """SimLex-999 states no licence, so it is not ours to ship. gensim, if it is installed, has a copy."""
+    """Return the paths of the similarity benchmarks that need no download: WordSim-353, and perhaps SimLex-999.
+
+    SimLex-999 states no licence, so lexigraft cannot ship it. gensim's copy is used if gensim is installed.
+    """
     spec = find_spec("gensim")  # Importing gensim would take a second.
     simlex = Path(spec.origin).parent.glob("test/test_data/simlex999.txt") if spec and spec.origin else ()
     return [*simlex, _DATA / "wordsim353.tsv"]

@@ -9,12 +9,16 @@ from lexigraft.io.sources import PathLike
 
 
 def shipped(studies: bool = False) -> dict[str, Path]:
+    """Map the name of each packaged recipe, or with `studies` of each packaged study, to its YAML file."""
     files = {file.relative_to(CONFIGS).with_suffix("").as_posix(): file for file in sorted(CONFIGS.rglob("*.yaml"))}
     return {name: file for name, file in files.items() if name.startswith("studies/") == studies}
 
 
 def locate_config(given: PathLike, beside: Path = Path(), studies: bool = False) -> Path:
-    """A shipped file by name, or else the user's file, relative to `beside`."""
+    """Return the path of a packaged recipe or study by its name, or else of the user's file, relative to `beside`.
+
+    Raise an error if neither exists.
+    """
     name, known = os.fspath(given), shipped(studies)
     path = beside / Path(name).expanduser()
     if name in known or (not path.is_file() and name.removesuffix(".yaml") in known):

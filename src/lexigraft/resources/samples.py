@@ -40,6 +40,7 @@ def write_samples(folder: PathLike) -> Path:
 
 
 def _write_articles(folder: Path) -> None:
+    """Write each Wikipedia article of the packaged demo text to its own HTML file in a new `folder`."""
     folder.mkdir(parents=True)
     for address, title, text in _ARTICLE.findall(lzma.decompress(DEMO_TEXT.read_bytes()).decode()):
         if paragraphs := "\n".join(f"<p>{html.escape(line)}</p>" for line in text.splitlines()):

@@ -10,7 +10,10 @@ from lexigraft.io.locations import cache_folder
 
 
 def library_words(library: str, name: str, load: Callable[[], Iterable[str]]) -> frozenset[str]:
-    """Return the words that `load` takes from a library. It is called once for each version of the library."""
+    """Return a library's word list from the disk cache, calling `load` and caching the result if it is not there.
+
+    The cache is keyed by the library, its version and `name`.
+    """
     file = cache_folder() / "word-lists" / f"{library}-{version(library)}-{name}.txt"
     with suppress(OSError, ValueError):
         return frozenset(file.read_bytes().decode().split("\n")[:-1])

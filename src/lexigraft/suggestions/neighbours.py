@@ -1,4 +1,4 @@
-"""Words that a text uses alike, and what else speaks for their being synonyms: a thesaurus, or a shortening."""
+"""Synonym candidates from nearest neighbours, with support from WordNet and from shortenings such as `dict`."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from lexigraft.corpus.word_classes import english_lemmas, parsed_wordnet
-from lexigraft.suggestions.clues import Clues
+from lexigraft.suggestions.clues import SynonymEvidence
 from lexigraft.text.inflection import lemma_candidates
 from lexigraft.vectors.english import packaged_english
 from lexigraft.vectors.nearest import neighbour_table
@@ -25,18 +25,22 @@ _BY_VECTORS_ALONE = 0.25
 _FOR_EACH_DOUBLING_OF_RANK = 0.02
 _FOR_EACH_DOUBLING_OF_SENSE = 0.08
 _FOR_EACH_DOUBLING_OF_MEANINGS = 0.03  # Of the word that has fewer. A field may give such words senses of its own.
-# A word with this many uses has half its score. The words of one example or bibliography are near by chance.
+# At this count, a word's score is halved. Rare words from one example or bibliography are neighbours by chance.
 _USES_WITH_SUPPORT, _USES_BY_VECTORS_ALONE = 4, 30
-_LISTED = 0.5  # Words that are listed together this surely are siblings, as `hour` and `minute` are.
+_LISTED = 0.5  # From this list score on, words are members of one category, as `hour` and `minute` are.
 _SHORTEST_SHORTENING, _LETTERS_DROPPED = 3, 3
 _LETTERS_OF_A_STEM = 4
 _ENDINGS = ("ing", "ed", "s", "ship", "ly", "ness", "ment", "able", "er")
 
 
-def used_alike(vectors: Vectors, clues: Clues, rows: list[int]) -> Iterator[tuple[int, int, float]]:
-    """Yield pairs of the `rows`, which are commonest first, that are near each other, with a score for each.
+def score_neighbour_pairs(
+    vectors: Vectors, clues: SynonymEvidence, rows: list[int]
+) -> Iterator[tuple[int, int, float]]:
+    """Yield (row, other row, score) for the pairs of `rows` that are near neighbours and may be synonyms.
 
-    Nearness alone says little, since siblings and the names in one example are as near as synonyms.
+    `rows` must be commonest first. Nearness alone is weak evidence, since words of one category and the names in one
+    example are as near as synonyms. So a pair scores more with support from WordNet or a shortening, and is dropped if
+    the text often lists its words together.
     """
     frequencies = vectors.vocabulary.frequencies
     rows = [row for row in rows[:_WORDS_SEARCHED] if frequencies[row] >= _FEWEST_USES]
@@ -49,6 +53,7 @@ def used_alike(vectors: Vectors, clues: Clues, rows: list[int]) -> Iterator[tupl
     )
 
     def rank(place: int, other: int) -> int:
+        """Return the rank, from 1, of `other` among the neighbours of `place`, or a large rank if it is not one."""
         found = np.flatnonzero(nearest[place] == other)
         return int(found[0]) + 1 if len(found) else 4 * _NEIGHBOURS
 
@@ -56,7 +61,7 @@ def used_alike(vectors: Vectors, clues: Clues, rows: list[int]) -> Iterator[tupl
     thesaurus = Thesaurus() if clues.language == "en" else None
     for place, near in enumerate(nearest[:, :_MUTUAL].tolist()):
         for other, cosine in zip(near, cosines[place].tolist()):
-            if other > place and place in nearest[other, :_MUTUAL] and _are_plain(words[place], words[other]):
+            if other > place and place in nearest[other, :_MUTUAL] and _are_alphabetic(words[place], words[other]):
                 known = thesaurus and thesaurus.has(words[place]) and thesaurus.has(words[other])
                 scores[place, other] = _BY_VECTORS_ALONE * cosine * (0.5 if known else 1)
     supported = _supported_pairs(words, thesaurus, clues) if thesaurus else {}
@@ -71,10 +76,11 @@ def used_alike(vectors: Vectors, clues: Clues, rows: list[int]) -> Iterator[tupl
             yield rows[place], rows[other], float(score * (1 - listed / _LISTED) * uses[other] / (uses[other] + half))
 
 
-def _supported_pairs(words: list[str], thesaurus: "Thesaurus", clues: Clues) -> dict[tuple[int, int], float]:
+def _supported_pairs(words: list[str], thesaurus: "Thesaurus", clues: SynonymEvidence) -> dict[tuple[int, int], float]:
     """Score the pairs of English words that are a word and its shortening, or that WordNet lists as synonyms.
 
-    WordNet has many rare senses, so a pair scores less if the words are far apart in everyday English.
+    The keys are pairs of indices into `words`. WordNet has many rare senses, so a pair scores less if its words are far
+    apart in everyday English.
     """
     long_forms, everyday = _long_forms(words, thesaurus), packaged_english()
     code = clues.written_as_code([words[short] for short in long_forms])
@@ -91,18 +97,21 @@ def _supported_pairs(words: list[str], thesaurus: "Thesaurus", clues: Clues) -> 
     return scores
 
 
-def _are_plain(*words: str) -> bool:
-    """Return whether all are words or terms, and not names with digits or stops in them."""
+def _are_alphabetic(*words: str) -> bool:
+    """Return whether all the words consist of letters, apart from underscores, hyphens and apostrophes."""
     return all(word.replace("_", "").replace("-", "").replace("'", "").isalpha() for word in words)
 
 
 def _share_a_stem(first: str, second: str) -> bool:
-    """Return whether two words differ only by their endings, as `compare` and `comparison` do."""
+    """Return whether either word begins with the other's first four letters, as `compare` and `comparison` do."""
     return first.startswith(second[:_LETTERS_OF_A_STEM]) or second.startswith(first[:_LETTERS_OF_A_STEM])
 
 
 def _long_forms(words: list[str], thesaurus: "Thesaurus") -> dict[int, int]:
-    """Return, under the place of each shortening such as `dict`, that of the commonest English noun that it begins."""
+    """Map the index of each shortening, such as `dict`, to the index of the commonest noun that begins with it.
+
+    A shortening is a word that WordNet lacks.
+    """
     places, nouns = {word: place for place, word in enumerate(words)}, english_lemmas()["noun"]
     found: dict[int, int] = {}
     for place, word in enumerate(words):
@@ -115,7 +124,7 @@ def _long_forms(words: list[str], thesaurus: "Thesaurus") -> dict[int, int]:
 
 
 class Thesaurus:
-    """WordNet's senses of each word, commonest first."""
+    """A view of WordNet for looking up words and synonyms. `meanings` counts each word's senses."""
 
     def __init__(self) -> None:
         self._synsets = parsed_wordnet().synsets
@@ -131,11 +140,22 @@ class Thesaurus:
         return not self._lemmas.isdisjoint([word, *lemma_candidates(word, "any", "en")])
 
     def _is_headword(self, word: str) -> bool:
-        """Return whether the word is listed, and no plural. `days` has a sense of its own that a text seldom means."""
-        return _are_plain(word) and self.lists(word) and not any(map(self.lists, lemma_candidates(word, "noun", "en")))
+        """Return whether the word is an alphabetic WordNet headword, and not the plural of another.
+
+        A plural such as `days` has a sense of its own, which a text seldom means.
+        """
+        return (
+            _are_alphabetic(word)
+            and self.lists(word)
+            and not any(map(self.lists, lemma_candidates(word, "noun", "en")))
+        )
 
     def synonyms_among(self, words: list[str]) -> dict[tuple[int, int], int]:
-        """Return the places of each two words that share a sense, with the sum of that sense's ranks from 0."""
+        """Map each pair of indices of `words` that share a WordNet sense to how rare that sense is.
+
+        The value is the sum of the sense's ranks, from 0, for the two words. Of several shared senses, the lowest
+        counts.
+        """
         places = {word: place for place, word in reversed(list(enumerate(words))) if self._is_headword(word)}
         found: dict[tuple[int, int], list[int]] = defaultdict(list)
         for synset in self._synsets:

@@ -1,4 +1,4 @@
-"""Sentences that give a term another name, as `tuples (also called rows)` does, and how surely each one does."""
+"""Finding sentences that give a term another name, such as `tuples (also called rows)`, each with a confidence."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -12,13 +12,13 @@ from lexigraft.corpus.word_classes import MORE_FUNCTION_WORDS, english_classes
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.vocabulary import MOST_TERM_WORDS
 
-# How sure each way of saying it is. All the numbers here were set by reading PostgreSQL's manual and a medical text.
+# The base confidence of each phrasing. All the numbers here were set by reading PostgreSQL's manual and a medical text.
 _ASIDE = 0.75  # X (also called Y)
 _EQUATED = 0.7  # X is a synonym for Y; X and Y are interchangeable
 _PREDICATE = 0.65  # X is also called Y
 _ENTRY = 0.45  # Below the heading X: An alias for Y
 _ALTERNATIVE = 0.15  # X (or Y), which needs other evidence
-# What each sign adds.
+# Adjustments to the confidence.
 _AFTER_A_PREPOSITION = -0.2  # In `the bits in the string (also called Y)`, Y may name the bits.
 _AFTER_AN_INDEFINITE = -0.6  # In `a tool like X, also called Y`, Y names the tool.
 _AFTER_A_VERB = -0.05
@@ -70,7 +70,7 @@ _POINTERS = frozenset(("this", "these", "that", "those", "such", "both", "which"
 _PREPOSITIONS = frozenset(
     "of in on at by for with from to into onto between through within via over under after before".split()  # noqa: SIM905
 )
-# These stand for something that was named before.
+# These words only refer back to something that was named before.
 _STAND_INS = frozenset("latter former result rest case way thing feature one ones second first last".split())  # noqa: SIM905
 _LINKING_PARTICIPLES = frozenset(("using", "including", "containing", "involving"))
 _MENTIONS = frozenset(("term", "terms", "word", "words", "keyword", "keywords", "name", "names"))
@@ -79,27 +79,27 @@ _REACH = 40  # The most characters of a statement's words that come before its c
 
 
 class OtherName(NamedTuple):
-    """Two names as they were written, how surely they name one thing, and where the words that join them are."""
+    """Two names as written, the confidence that they name the same thing, and the span of the words that link them."""
 
     first: str
     second: str
-    sureness: float
+    confidence: float
     start: int
     end: int
 
 
 class _Phrase(NamedTuple):
-    """A noun phrase, what its edges add to the sureness, and whether it begins its clause."""
+    """A noun phrase, the adjustment to the confidence that its context gives, and whether it begins its clause."""
 
     words: list[str]
-    sureness: float = 0.0
+    confidence: float = 0.0
     is_subject: bool = False
 
 
 def find_cues(texts: list[str]) -> dict[int, list[int]]:
-    """Return where the words of a statement may stand, under the number of each text that has any.
+    """Map the index of each text that has cue phrases, such as `also called`, to their character offsets.
 
-    Arrow reads the texts many times as fast as Python's patterns do.
+    Arrow searches the texts many times as fast as Python's regular expressions do.
     """
     all_texts = pa.array(texts, pa.large_string())
     numbers = pc.indices_nonzero(pc.match_substring_regex(all_texts, _CUES))
@@ -110,65 +110,78 @@ def find_cues(texts: list[str]) -> dict[int, list[int]]:
 
 
 class NameReader:
-    """Reads the statements of one language. Only English has parts of speech to tell where a name ends."""
+    """An extractor of other names for one language. Only in English does it use parts of speech to delimit a name."""
 
     def __init__(self, language: str) -> None:
         self._is_english = language == "en"
         self._stop = stop_words(language) | (MORE_FUNCTION_WORDS | _POINTERS if self._is_english else frozenset())
 
     def names_in(self, text: str, cues: Iterable[int], heading: str) -> Iterator[OtherName]:
-        """Find the other names that a passage gives near its `cues`. `heading` is the passage before it."""
+        """Yield the pairs of names that a passage equates near the offsets `cues`.
+
+        `heading` is the previous passage.
+        """
         near = (each for at in cues for each in _NAMING.finditer(text, max(0, at - _REACH), at + 2 * _REACH))
         for found in {each.end(): each for each in reversed(list(near))}.values():
             before = text[max(0, found.start() - _CHARACTERS_AROUND) : found.start()]
             after = text[found.end() : found.end() + _CHARACTERS_AROUND]
-            for first, second, sureness in self._pairs(found.lastgroup or "", before, after, heading):
+            for first, second, confidence in self._pairs(found.lastgroup or "", before, after, heading):
                 names = " ".join(first.words), " ".join(second.words)
                 # In `Makevars (or Makevars.win)`, the names of files or commands are alternatives, and no synonyms.
                 are_choices = found.lastgroup == "other" and any(map(_CODE.search, names))
                 if all(map(_NAME.fullmatch, names)) and not are_choices:
-                    sureness += first.sureness + second.sureness + self._agreement(first.words, second.words)
-                    yield OtherName(*names, sureness, *found.span())
+                    confidence += (
+                        first.confidence + second.confidence + self._agreement_score(first.words, second.words)
+                    )
+                    yield OtherName(*names, confidence, *found.span())
 
     def _pairs(self, cue: str, before: str, after: str, heading: str) -> Iterator[tuple[_Phrase, _Phrase, float]]:
-        first, sureness, in_brackets = None, 0.0, cue == "other"
+        """Yield (first name, second name, base confidence) from the text `before` and `after` one cue phrase.
+
+        `cue` is the kind of phrase: `called`, `same`, `both` or `other`. `heading` supplies the first name if the
+        sentence has no subject.
+        """
+        first, confidence, in_brackets = None, 0.0, cue == "other"
         if cue == "both":
             own, _, other = before.rpartition(" and ")
-            first, second = self._phrase_ending(own), self._phrase_ending(other)
+            first, second = self._trailing_noun_phrase(own), self._trailing_noun_phrase(other)
             if first and second and first.is_subject and second.is_subject:
                 yield first, second, _EQUATED
             return
         if cue == "other":
-            first, sureness = self._phrase_ending(before), _ALTERNATIVE
+            first, confidence = self._trailing_noun_phrase(before), _ALTERNATIVE
         elif (opening := _ASIDE_OPENING.search(before)) and (cue == "called" or opening["mark"] != ","):
-            first = self._phrase_ending(before[: opening.start()])
+            first = self._trailing_noun_phrase(before[: opening.start()])
             first = _Phrase([opening["short"]]) if opening["short"] else first
-            sureness, in_brackets = _ASIDE, opening["mark"] in "([;"
+            confidence, in_brackets = _ASIDE, opening["mark"] in "([;"
         elif cue == "same" and _NO_SUBJECT.fullmatch(before):
-            first, sureness = _Phrase(heading.strip("¶§ ").split()), _ENTRY
+            first, confidence = _Phrase(heading.strip("¶§ ").split()), _ENTRY
             # A heading in capitals, such as DESCRIPTION, names a part of the page.
             first = first if len(first.words) == 1 and not (heading.isalpha() and heading.isupper()) else None
-        elif (copula := _COPULA.search(before)) and (subject := self._phrase_ending(before[: copula.start()])):
-            first, sureness = subject if subject.is_subject else None, _PREDICATE if cue == "called" else _EQUATED
+        elif (copula := _COPULA.search(before)) and (subject := self._trailing_noun_phrase(before[: copula.start()])):
+            first, confidence = subject if subject.is_subject else None, _PREDICATE if cue == "called" else _EQUATED
         if first:
-            for second in self._names_beginning(after, in_brackets, first):
-                yield first, second, sureness
+            for second in self._leading_names(after, in_brackets, first):
+                yield first, second, confidence
 
-    def _phrase_ending(self, text: str) -> _Phrase | None:
-        """Return the noun phrase with which a text ends, unless it only points back, as `this feature` does."""
+    def _trailing_noun_phrase(self, text: str) -> _Phrase | None:
+        """Return the noun phrase at the end of the text, or None if there is none or it only refers back.
+
+        `this feature` and `the latter` are phrases that only refer back.
+        """
         clause = _CLAUSE_BREAK.split(text.rstrip().removesuffix("()"))[-1]
         if quoted := _QUOTED.search(clause):
             own, before = quoted[1].split(), clause[: quoted.start()].split()
         else:
             words, size = clause.split(), 0
-            while size < len(words) and self._belongs(words[-1 - size].strip(_QUOTES), is_last=not size):
+            while size < len(words) and self._fits_noun_phrase(words[-1 - size].strip(_QUOTES), is_last=not size):
                 size += 1
             own, before = [word.strip(_QUOTES) for word in words[len(words) - size :]], words[: len(words) - size]
-            # A verb that could be a noun too is told by what comes before it.
+            # A verb that could be a noun too is recognised by the words before it.
             if len(own) > 1 and (own[0].lower() in _MENTIONS or self._begins_with_verb(own[0], before)):
                 own, before = own[1:], [*before, own[0]]
             # Plain words before a symbol say what kind of thing it is, as in `the gene OCT4`.
-            while len(own) > 1 and _ends_in_a_symbol(own) and self._is_plain(own[0], opens=not before):
+            while len(own) > 1 and _ends_in_a_symbol(own) and self._is_ordinary_word(own[0], opens=not before):
                 own = own[1:]
         lead = [word.lower() for word in before if word.lower() not in _ARTICLES | _MENTIONS]
         if not 0 < len(own) < MOST_TERM_WORDS or " ".join(own).lower() in _STAND_INS:
@@ -181,8 +194,11 @@ class NameReader:
             return _Phrase(own, _AFTER_AN_INDEFINITE)
         return _Phrase(own, _AFTER_A_PREPOSITION if lead[-1] in _PREPOSITIONS | {"or"} else _AFTER_A_VERB)
 
-    def _names_beginning(self, text: str, in_brackets: bool, first: _Phrase) -> Iterator[_Phrase]:
-        """Yield the names with which a text begins. Outside brackets, a comma ends them."""
+    def _leading_names(self, text: str, in_brackets: bool, first: _Phrase) -> Iterator[_Phrase]:
+        """Yield the names listed at the start of the text, as other names for `first`.
+
+        Unless the text is `in_brackets`, a comma ends the list.
+        """
         listed = _NAMES_END.split(text, 1)[0]
         if _CALL.match(text, len(listed)):  # A call with arguments is not a name of its function.
             return
@@ -191,35 +207,41 @@ class NameReader:
             while words and (words[0] in _FILLERS or self._is_article(words[0])):
                 words = words[1:]
             size = 0
-            while size < len(words) and self._belongs(words[size].strip(_QUOTES), is_last=None):
+            while size < len(words) and self._fits_noun_phrase(words[size].strip(_QUOTES), is_last=None):
                 size += 1
             own, rest = [word.strip(_QUOTES) for word in words[:size]], words[size:]
             # A name ends at a mark or a preposition. Anything else shows that the words are part of a clause.
             runs_on = rest and (rest[0] not in _PREPOSITIONS or rest[0] in ("of", "to", "with", "between"))
-            if not 0 < size < MOST_TERM_WORDS or runs_on or not self._belongs(own[-1], is_last=True):
+            if not 0 < size < MOST_TERM_WORDS or runs_on or not self._fits_noun_phrase(own[-1], is_last=True):
                 return
             # In `slash or backslash commands`, the first name lacks its noun.
             lacks_noun = (
                 size == 1
                 and place + 1 < len(parts)
                 and len(parts[place + 1]) > 1
-                and self._agreement(first.words, own) < 0
+                and self._agreement_score(first.words, own) < 0
             )
             if not lacks_noun:
                 yield _Phrase(own, _CUT_SHORT if rest else 0)
             if rest:
                 return
 
-    def _is_plain(self, word: str, opens: bool) -> bool:
-        """Return whether a word is in lower case, or is a verb whose capital only `opens` its clause."""
+    def _is_ordinary_word(self, word: str, opens: bool) -> bool:
+        """Return whether a word is an ordinary lower-case word, or a verb that has a capital because it `opens` a
+        clause.
+        """
         is_order = opens and self._is_english and word.istitle() and "verb" in english_classes(word.lower())
         return (word.islower() or is_order) and not _is_symbol(word)
 
     def _is_article(self, word: str) -> bool:
+        """Return whether a word is an English article or, in another language, any stop word."""
         return word in ("a", "an", "the") if self._is_english else word in self._stop
 
-    def _belongs(self, word: str, is_last: bool | None) -> bool:
-        """Return whether a word can be the last of a noun phrase, one before the last, or with None, either."""
+    def _fits_noun_phrase(self, word: str, is_last: bool | None) -> bool:
+        """Return whether a word can be part of a noun phrase.
+
+        `is_last` is true for the phrase's last word, false for an earlier word, and None for either.
+        """
         if _is_symbol(word):
             return not word.endswith(("'s", "’s"))
         if (lower := word.lower()) in self._stop or not word[:1].isalnum():
@@ -236,6 +258,7 @@ class NameReader:
         return not classes.isdisjoint(("noun", "adjective", "participle"))
 
     def _begins_with_verb(self, word: str, before: list[str]) -> bool:
+        """Return whether `word`, the first of an English phrase, is a verb here, judging by the words `before` it."""
         if not (self._is_english and before and word.islower() and "verb" in english_classes(word)):
             return False
         previous = before[-1].lower()
@@ -243,8 +266,10 @@ class NameReader:
         opens_verb &= not (previous == "to" and "adjective" in english_classes(word))  # As in `to short names`.
         return previous not in _ARTICLES and (word.endswith("ing") or opens_verb)
 
-    def _agreement(self, first: list[str], second: list[str]) -> float:
-        """Return what two names' words add: more if they share one, and less if only one name is a plural."""
+    def _agreement_score(self, first: list[str], second: list[str]) -> float:
+        """Return the change in confidence for two names: a bonus if they share a word, and a penalty if only one is
+        plural.
+        """
         shared = {word.lower().removesuffix("s") for word in first} & {
             word.lower().removesuffix("s") for word in second
         }
@@ -255,6 +280,7 @@ class NameReader:
 
 
 def _is_plural(word: str) -> bool:
+    """Return whether a word ends like an English plural: in s, but not in ss, us, is or ics."""
     return word.endswith("s") and not word.endswith(("ss", "us", "is", "ics"))
 
 
@@ -264,7 +290,7 @@ def _ends_in_a_symbol(words: list[str]) -> bool:
 
 
 def _is_symbol(word: str) -> bool:
-    """Return whether a word is written as genes, commands and options are: `p53`, `NLRP3`, `--force`."""
+    """Return whether a word is written like a gene, command or option, such as `p53`, `NLRP3` or `--force`."""
     marked = word[:1] in "-\\" or any(
         letter.isdigit() or letter.isupper() or letter == "_" for letter in word[1:].split("-")[0]
     )

@@ -1,4 +1,4 @@
-"""What a text states of its own terms: which it abbreviates, and which it calls by another name."""
+"""Collecting the places where a text defines an abbreviation or gives a term another name."""
 
 import re
 from collections import defaultdict
@@ -19,9 +19,9 @@ _PASSAGES_AT_ONCE = 10_000
 
 
 class Statement(NamedTuple):
-    """Two terms as they were written where the text first joins them, and the distinct sentences in which it does.
+    """Two terms that the text links, as written, with the document, passage and span where it first does so.
 
-    `sentences` has how surely each one says that they are the same, from 0 to 1.
+    `sentences` maps each distinct sentence that links them to the confidence, from 0 to 1, that they mean the same.
     """
 
     first: str
@@ -33,23 +33,24 @@ class Statement(NamedTuple):
 
     @property
     def quote(self) -> Quote:
+        """Return the sentence in which the text first links the two terms, with its document's id."""
         return Quote(self.document, sentence_around(self.passage, *self.span))
 
 
-Stated = dict[tuple[str, str], Statement]
+StatementTable = dict[tuple[str, str], Statement]
 
 
 class Statements:
-    """A text's statements. Each kind is kept under the two terms in lower case, a long form before its abbreviation.
+    """The abbreviations and other names that a corpus states, each keyed by its two case-folded terms.
 
-    `bracketed` are terms of the vocabulary of which one stands in brackets after the other, which may mean anything.
-    They are sought only `with_brackets`.
+    A long form comes before its abbreviation. `bracketed` has pairs of vocabulary terms of which one follows the other
+    in brackets, which may mean anything. Those are collected only if `with_brackets` is true.
     """
 
     def __init__(self, corpus: Corpus | None, vocabulary: Vocabulary, language: str, with_brackets: bool) -> None:
-        self.abbreviations: Stated = {}
-        self.other_names: Stated = {}
-        self.bracketed: Stated = {}
+        self.abbreviations: StatementTable = {}
+        self.other_names: StatementTable = {}
+        self.bracketed: StatementTable = {}
         self._vocabulary, self._stop, self._reader = vocabulary, stop_words(language), NameReader(language)
         self._with_brackets = with_brackets
         if corpus is None or corpus.facts.documents is None:
@@ -60,36 +61,43 @@ class Statements:
             for number, passage in enumerate(some):
                 id = passage.id or id
                 if not passage.is_code and (number in cues or has_brackets(passage.text)):
-                    self._read(passage.text, id, heading, cues.get(number, []))
+                    self._read_passage(passage.text, id, heading, cues.get(number, []))
                 heading = passage.text
 
     def long_forms(self) -> dict[str, list[Statement]]:
-        """Return, under each abbreviation in the singular, the definitions that it has, commonest first."""
+        """Group the definitions of abbreviations by their normalised singular short form, commonest first."""
         found = defaultdict(list)
         for each in sorted(self.abbreviations.values(), key=lambda each: -len(each.sentences)):
             found[each.second.removesuffix("s").replace("-", "").casefold()].append(each)
         return found
 
-    def _read(self, text: str, id: str, heading: str, cues: list[int]) -> None:
-        def note(kind: Stated, first: str, second: str, sureness: float, start: int, end: int) -> None:
+    def _read_passage(self, text: str, id: str, heading: str, cues: list[int]) -> None:
+        """Record the abbreviations, other names and bracketed terms in one passage of the document `id`.
+
+        `heading` is the previous passage, and `cues` are the offsets of phrases such as `also called`.
+        """
+
+        def record(kind: StatementTable, first: str, second: str, confidence: float, start: int, end: int) -> None:
+            """Record in the table `kind` that this passage links two terms, with the confidence `confidence`."""
             key = first.casefold(), second.casefold()
             if (known := kind.get(key)) is None:
                 known = kind[key] = Statement(first, second, id, text, (start, end), {})
-            known.sentences[text[max(0, start - _CHARACTERS_BEFORE) : end]] = sureness
+            known.sentences[text[max(0, start - _CHARACTERS_BEFORE) : end]] = confidence
 
         long_forms = {}
         for long, short, start, end in definitions_in(text, self._stop):
-            note(self.abbreviations, long, short, 1, start, end)
+            record(self.abbreviations, long, short, 1, start, end)
             long_forms[short] = long
         if cues:
             for each in self._reader.names_in(text, cues, heading):
-                note(self.other_names, long_forms.get(each.first, each.first), *each[1:])
+                record(self.other_names, long_forms.get(each.first, each.first), *each[1:])
         if self._with_brackets:
-            for first, second, start, end in self._in_brackets(text):
+            for first, second, start, end in self._find_bracketed_terms(text):
                 if second not in long_forms:
-                    note(self.bracketed, first, second, 0, start, end)
+                    record(self.bracketed, first, second, 0, start, end)
 
-    def _in_brackets(self, text: str) -> Iterator[tuple[str, str, int, int]]:
+    def _find_bracketed_terms(self, text: str) -> Iterator[tuple[str, str, int, int]]:
+        """Yield each vocabulary term that another follows in brackets, as (term, bracketed term, start, end)."""
         for found in _WORDS_IN_BRACKETS.finditer(text):
             if self._vocabulary.find(found[1]) is None:
                 continue

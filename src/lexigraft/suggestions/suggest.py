@@ -27,8 +27,8 @@ from lexigraft.results import Results, methods_paragraph
 from lexigraft.runs.run import Run, VectorsInput, knowledge_beside, load_vectors
 from lexigraft.runs.text import read_like
 from lexigraft.suggestions.candidates import Ranker, Ranking
-from lexigraft.suggestions.clues import Clues
-from lexigraft.suggestions.short_sheet import Pair, best_pairs, direction_of
+from lexigraft.suggestions.clues import SynonymEvidence
+from lexigraft.suggestions.short_sheet import Pair, best_pairs, term_unit_vector
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
 
@@ -65,26 +65,30 @@ def suggest(
 ) -> Results:
     """Propose synonyms and abbreviations, or further words for your concepts, in a sheet to review.
 
-    Write yes under `accept`, and the sheet loads as a lexicon of those rows, or as concepts.
+    Write yes in the column `accept` for the rows that you want. The sheet then loads as a lexicon, or as concepts.
 
     Args:
         vectors: A vector file, run, checkpoint or name.
         out: The sheet to write: a .csv, .tsv or .xlsx file.
-        lexicon: Names or files of the lexicons whose terms get candidates. Without any, the sheet is short.
-        concepts: Concepts with their seeds, as `score` takes them. The sheet then has further words for each.
-        corpus: A prepared corpus or text, which gives evidence and a sentence for each term. Default: a run's own.
-        topn: Candidates for each term of the lexicon, which its inflected forms follow, or for each concept. Default:
-            10 for a term, and 50 for a concept.
-        short: List only the best few hundred pairs, and not candidates for each term.
-        with_steps: Use a run's final vectors, and not those from the text alone.
-        language: The language of named lexicons and of inflection. Default: English, or a run's own.
-        limit: Load only this many first rows.
+        lexicon: Names or files of the lexicons whose terms get candidates. Without one, the sheet lists the best few
+            hundred pairs of the whole text.
+        concepts: Concepts with their seed words, as `score` takes them. The sheet then has further words for each.
+        corpus: A prepared corpus or text, which gives evidence and an example sentence for each term. Default: the
+            run's text.
+        topn: How many candidates to list for each lexicon term or each concept. A term's inflected forms are listed
+            after its candidates. Default: 10 for a term, and 50 for a concept.
+        short: List only the best few hundred pairs, instead of candidates for each term.
+        with_steps: Use a run's final vectors, after its specialisation steps, instead of those from the text alone.
+        language: The language of named lexicons and of inflection. Default: the run's language, or English.
+        limit: Load only the first this many vectors.
         encoding: The encoding of the files, if it is not UTF-8.
         overwrite: Replace `out` if it exists.
     """
     topn = (_FOR_A_TERM if concepts is None else _FOR_A_CONCEPT) if topn is None else topn
     require_range("topn", topn, 1)
-    require(concepts is None or (lexicon is None and not short), "--concepts goes with neither --lexicon nor --short.")
+    require(
+        concepts is None or (lexicon is None and not short), "--concepts cannot be combined with --lexicon or --short."
+    )
     seeds = None if concepts is None else read_concepts(concepts, encoding)
     target = None if out is None else check_sheet(out, overwrite)
     run = Run.of(vectors)
@@ -92,34 +96,38 @@ def suggest(
     loaded = load_vectors(source, limit=limit, encoding=encoding).without_zeros()
     vocabulary, language = loaded.vocabulary, language or loaded.tokenizer.language
     reading = {"language": language, "encoding": encoding} | (run.text.reading_options(corpus) if run else {})
-    witness = None if corpus is None else CorpusEvidence(corpus, settings_like(vocabulary, **reading))
-    knowledge = replace(knowledge_beside(vocabulary, run, encoding, witness), language=language).naming(lexicon)
-    require(len(loaded) > 2, f"{len(loaded)} words are too few to suggest any.")
-    known = None if lexicon is None else _usable(knowledge, vocabulary)
-    text = read_like(witness.given, vocabulary, **reading) if witness else _own_corpus(run)
+    evidence = None if corpus is None else CorpusEvidence(corpus, settings_like(vocabulary, **reading))
+    knowledge = replace(knowledge_beside(vocabulary, run, encoding, evidence), language=language).naming(lexicon)
+    require(len(loaded) > 2, f"Suggestions need vectors for at least 3 words, and these have {len(loaded)}.")
+    known = None if lexicon is None else _load_lexicon(knowledge, vocabulary)
+    text = read_like(evidence.given, vocabulary, **reading) if evidence else _open_run_corpus(run)
     if seeds is not None:
         from lexigraft.concepts.growing import suggest_for_concepts  # It loads Numba.
 
         if text is None:
-            raise LexigraftError("Growing concepts needs the text. Give a run whose text is at hand, or a --corpus.")
+            raise LexigraftError(
+                "Suggesting words for concepts needs the text. Give it with --corpus, or give a run that still has it."
+            )
         grown = suggest_for_concepts(seeds, text, loaded, topn)
         if target:
             write_sheet(target, grown)
         return grown
     if text is None or text.facts.documents is None:
-        log.info("No text is at hand as it was written, so no abbreviations are found. Give one with --corpus.")
-    if text is not None and not witness:
-        loaded = _as_far_as_written(loaded, text, known)
+        log.info("The original text is not available, so no abbreviations can be found. Give it with --corpus.")
+    if text is not None and not evidence:
+        loaded = _drop_added_words(loaded, text, known)
         vocabulary = loaded.vocabulary
-    clues = Clues(vocabulary, language, _lemmas(vocabulary, language, known), text, known is not None and not short)
+    clues = SynonymEvidence(
+        vocabulary, language, _lemma_rows(vocabulary, language, known), text, known is not None and not short
+    )
 
     if known is None or short:
-        pairs = best_pairs(loaded, clues, partial(_new_to, known))
+        pairs = best_pairs(loaded, clues, partial(_keep_if_new, known))
         require(pairs, "Nothing was found that is worth suggesting. The text may be too small.")
     else:
         _report_recovery(run, loaded, synonym_rows(known, vocabulary), clues)
-        pairs = list(_for_each_term(loaded, known, clues, topn))
-        require(pairs, "The lexicon already links every word that is near its terms.")
+        pairs = list(_suggest_for_each_term(loaded, known, clues, topn))
+        require(pairs, "There is nothing to suggest: the lexicon already links every word that is near its terms.")
     records = sheet_rows(
         pairs, loaded, text, {term for term in known.written if "_" not in term} if known is not None else ()
     )
@@ -128,8 +136,11 @@ def suggest(
     return Results(records, _METHODS)
 
 
-def _as_far_as_written(vectors: Vectors, text: Corpus, known: Lexicon | None) -> Vectors:
-    """Drop the words that neither the text nor the lexicon has. A run's steps add some, such as `writeahead`."""
+def _drop_added_words(vectors: Vectors, text: Corpus, known: Lexicon | None) -> Vectors:
+    """Return the vectors without the words that neither the text nor the lexicon has.
+
+    A run's steps add such words, for example `writeahead`.
+    """
     written = set(text.words).union(known.keys if known is not None else ())
     if all(word in written for word in vectors.words):
         return vectors
@@ -137,7 +148,11 @@ def _as_far_as_written(vectors: Vectors, text: Corpus, known: Lexicon | None) ->
     return vectors.select(np.array([row for row, word in enumerate(vectors.words) if word in written], np.int64))
 
 
-def _usable(knowledge: Knowledge, vocabulary: Vocabulary) -> Lexicon:
+def _load_lexicon(knowledge: Knowledge, vocabulary: Vocabulary) -> Lexicon:
+    """Merge the named lexicons into one and return it, after logging how many of its terms the vocabulary has.
+
+    Raise an error if no lexicon was named, or if the vocabulary has none of its terms.
+    """
     require(knowledge.named, "No lexicon was given.")
     known = knowledge.as_one()
     found, total = int((term_rows(known, vocabulary) >= 0).sum()), len(known.keys)
@@ -146,8 +161,11 @@ def _usable(knowledge: Knowledge, vocabulary: Vocabulary) -> Lexicon:
     return known
 
 
-def _new_to(known: Lexicon | None, pair: Pair) -> Pair | None:
-    """The pair with the lexicon's term first, if it has one of the two and does not link them."""
+def _keep_if_new(known: Lexicon | None, pair: Pair) -> Pair | None:
+    """Return the pair with the lexicon's term first, or None if the lexicon has neither term or already links them.
+
+    Without a lexicon, the pair is returned unchanged.
+    """
     if known is None:
         return pair
     for term, other in (pair[:2], pair[1::-1]):
@@ -157,7 +175,8 @@ def _new_to(known: Lexicon | None, pair: Pair) -> Pair | None:
     return None
 
 
-def _for_each_term(vectors: Vectors, known: Lexicon, clues: Clues, topn: int) -> Iterator[Pair]:
+def _suggest_for_each_term(vectors: Vectors, known: Lexicon, clues: SynonymEvidence, topn: int) -> Iterator[Pair]:
+    """Yield the best `topn` candidates, and a few inflected forms, for each lexicon term that has a vector."""
     rows = term_rows(known, vectors.vocabulary)
     terms = np.unique(rows[rows >= 0])
     synonyms, linked = both_ways(synonym_rows(known, vectors.vocabulary)), both_ways(linked_pairs(known, rows))
@@ -165,12 +184,12 @@ def _for_each_term(vectors: Vectors, known: Lexicon, clues: Clues, topn: int) ->
     for ranking in Ranker(vectors.unit_rows(slice(None)), terms, clues, topn).rankings(
         terms.tolist(), synonyms, linked
     ):
-        for row, score, kind in _offered(ranking, clues, topn):
+        for row, score, kind in _top_candidates(ranking, clues, topn):
             yield Pair(spelt[ranking.term], vectors.words[row], score, kind, clues.statement(ranking.term, row))
 
 
-def _offered(ranking: Ranking, clues: Clues, topn: int) -> list[tuple[int, float, str]]:
-    """The best candidates with their scores and kinds, and after them the term's inflected forms."""
+def _top_candidates(ranking: Ranking, clues: SynonymEvidence, topn: int) -> list[tuple[int, float, str]]:
+    """Return the best `topn` candidates as (row, score, kind), followed by a few of the term's inflected forms."""
     found = [
         (row, score, clues.kind(ranking.term, row))
         for row, score in zip(ranking.candidates.tolist(), ranking.scores.tolist())
@@ -179,16 +198,17 @@ def _offered(ranking: Ranking, clues: Clues, topn: int) -> list[tuple[int, float
     return [each for each in found if each[2] != "inflection"][:topn] + inflected[:_MOST_INFLECTIONS]
 
 
-def _own_corpus(run: Run | None) -> Corpus | None:
+def _open_run_corpus(run: Run | None) -> Corpus | None:
+    """Return the run's corpus, or None if there is no run. If the corpus cannot be opened, warn and return None."""
     try:
         return run.corpus if run else None
     except LexigraftError as error:
-        log.warning("The sheet has no sentences. %s", error)
+        log.warning("The sheet has no example sentences, because the run's text could not be opened. %s", error)
         return None
 
 
-def _lemmas(vocabulary: Vocabulary, language: str, lexicon: Lexicon | None) -> np.ndarray:
-    """The row of each word's lemma, which may be its own."""
+def _lemma_rows(vocabulary: Vocabulary, language: str, lexicon: Lexicon | None) -> np.ndarray:
+    """Return the row of each word's lemma. A word that is no inflected form maps to its own row."""
     pairs, lemmas = (
         inflected_forms(vocabulary, language, [] if lexicon is None else [lexicon]).pairs,
         np.arange(len(vocabulary)),
@@ -197,22 +217,27 @@ def _lemmas(vocabulary: Vocabulary, language: str, lexicon: Lexicon | None) -> n
     return lemmas
 
 
-def _report_recovery(run: Run | None, vectors: Vectors, pairs: np.ndarray, clues: Clues) -> None:
-    """Say how often a term that the lexicon did not link would be offered one of its synonyms."""
+def _report_recovery(run: Run | None, vectors: Vectors, pairs: np.ndarray, clues: SynonymEvidence) -> None:
+    """Log how well the suggestions work: hide some terms' known synonyms, and count how many terms get one back.
+
+    `pairs` has the rows of the known synonyms. Nothing is logged if the run was trained with a lexicon.
+    """
     held = choose_held_out(pairs, 0)
     # Links that training has seen cannot be hidden afterwards.
     if not held or (run and run.recipe.trains_with_lexicon):
         return
-    basis = "If these vectors were made with this lexicon, that flatters them."
+    basis = "If these vectors were made with this lexicon, the figure is too optimistic."
     if run and run.recipe.specialize and run.recipe.method == "skipgram":
         vectors = run.text_vectors.crop(vectors.words)
-        basis = "That is by the run's text alone, since its steps have seen the links."
+        basis = "The check used the vectors from the run's text alone, since its later steps have seen the synonyms."
     rankings = Ranker(vectors.unit_rows(slice(None)), np.array(list(held)), clues, NEAREST).rankings(list(held), {}, {})
     found = sum(
-        any(row in held[each.term] for row, _, _ in _offered(each, clues, NEAREST)[:NEAREST]) for each in rankings
+        any(row in held[each.term] for row, _, _ in _top_candidates(each, clues, NEAREST)[:NEAREST])
+        for each in rankings
     )
     log.info(
-        "Of %s terms whose links were all hidden, %.0f%% were offered a known synonym in the first %d. %s",
+        "As a check, the known synonyms of %s terms were hidden, and %.0f%% of those terms got one back among their "
+        "first %d suggestions (higher is better). %s",
         f"{len(held):,}", 100 * found / len(held), NEAREST, basis,
     )  # fmt: skip
 
@@ -220,25 +245,29 @@ def _report_recovery(run: Run | None, vectors: Vectors, pairs: np.ndarray, clues
 def sheet_rows(
     pairs: list[Pair], vectors: Vectors, corpus: Corpus | None, own_spellings: Container[str] = ()
 ) -> list[dict[str, Any]]:
-    """Return the sheet's row for each pair.
+    """Build the sheet's row for each pair, with its score, cosine, counts and, given a corpus, example sentences.
 
-    A sentence that joins the two terms is the candidate's. A term with no vector has its words' sum.
-    The terms in `own_spellings` are written as they are given, and the others as the text writes them.
+    If a sentence links the two terms, it is shown as the candidate's sentence. A term without a vector uses the sum of
+    its words' vectors. The terms in `own_spellings` are written as given, and the others as the text writes them.
     """
     terms = list(dict.fromkeys(side for pair in pairs for side in pair[:2]))
     examples = (
         examples_of(terms, corpus, _USES_FOR_A_SPELLING if len(terms) <= _MOST_TERMS_SAMPLED else 1) if corpus else {}
     )
     rows, counts = {term: vectors.find(term) for term in terms}, vectors.vocabulary.counts
-    units = {term: direction_of(term, vectors) for term in terms}
+    units = {term: term_unit_vector(term, vectors) for term in terms}
 
     def count(term: str) -> int | None:
+        """Return a term's count from the vocabulary, or else from the corpus, or None if neither has it."""
         if counts is not None and rows[term] is not None and not (" " in term and term in examples):
             return int(counts[rows[term]])
         return examples[term].uses if term in examples else None
 
     def spelling(term: str) -> str:
-        """Return a term as the text usually writes it. Of one that a sentence gave, only a first capital may go."""
+        """Return the spelling to show for a term, which is normally the text's usual one.
+
+        A term in `own_spellings` is unchanged. A term that is not a vocabulary key may change only in its first letter.
+        """
         usual = examples[term].spelling if term in examples else ""
         if term in own_spellings:
             return term

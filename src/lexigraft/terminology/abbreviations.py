@@ -15,7 +15,7 @@ _CHARACTERS_BEFORE = 160
 
 
 class Definition(NamedTuple):
-    """`start` and `end` are those of both forms in the text."""
+    """An abbreviation with its long form. `start` and `end` bound the span of text that has both."""
 
     long: str
     short: str
@@ -24,12 +24,12 @@ class Definition(NamedTuple):
 
 
 def has_brackets(text: str) -> bool:
-    """Return whether a text may define an abbreviation. This is many times as fast as looking for one."""
+    """Return whether a text has an opening bracket, as a quick check before searching for abbreviations."""
     return "(" in text or "[" in text or "（" in text
 
 
 def definitions_in(text: str, stop: Container[str]) -> Iterator[Definition]:
-    """Find the abbreviations that a text defines. Either form may be the one in brackets."""
+    """Yield the abbreviations that a text defines. Either form may be the one in brackets. `stop` has stop words."""
     if not has_brackets(text):
         return
     for found in _BRACKETS.finditer(text):
@@ -37,31 +37,34 @@ def definitions_in(text: str, stop: Container[str]) -> Iterator[Definition]:
         end = found.start() - (len(lead) - len(lead := lead.rstrip().rstrip(_CLOSING_QUOTES)))
         if not lead[-1:].isalnum():
             continue
-        if _may_be_short(inside) and (long := _long_form(inside, _BREAK.split(lead)[-1].split(), stop)):
+        if _looks_like_abbreviation(inside) and (long := _long_form(inside, _BREAK.split(lead)[-1].split(), stop)):
             yield Definition(long, inside, end - len(long), found.end())
             continue
         last = lead.rsplit(None, 1)[-1]
         last = "" if last.islower() else _BREAK.split(last)[-1]
-        if _may_be_short(last) and _long_form(last, inside.split(), stop) == inside:
+        if _looks_like_abbreviation(last) and _long_form(last, inside.split(), stop) == inside:
             yield Definition(inside, last, end - len(last), found.end())
 
 
 def is_abbreviation(short: str, long: str) -> bool:
-    """Return whether one word is the initials of the other term, in whatever case."""
+    """Return whether `short` is the initials of the multi-word term `long`, ignoring case and a plural s."""
     words = re.findall(r"[^\W_]+", long.casefold())
     return len(words) > 1 and short.casefold().removesuffix("s") == "".join(word[0] for word in words).removesuffix("s")
 
 
 @lru_cache(1 << 14)
-def _may_be_short(word: str) -> bool:
-    """Return whether a word looks like an abbreviation. One capital before a long word, as in `(Paris)`, does not."""
+def _looks_like_abbreviation(word: str) -> bool:
+    """Return whether a word's length and capitals are those of an abbreviation. A name such as `Paris` is rejected."""
     if word.islower() or not _MAY_BE_SHORT.fullmatch(word) or sum(map(str.isalpha, word)) < 2:
         return False
     return any(map(str.isupper, word[1:])) or (word[0].isupper() and (len(word) < 5 or not word.isalpha()))
 
 
 def _long_form(short: str, words: list[str], stop: Container[str]) -> str | None:
-    """Return the last words whose initials spell the short form, or else the fewest that hold its letters in order."""
+    """Return the final `words` that the abbreviation `short` stands for, as a string, or None.
+
+    Prefer words whose initials spell it, and otherwise take the fewest that contain its letters in order.
+    """
     letters = [each for each in short.casefold() if each.isalnum()]
     sizes = range(1, min(len(words), len(letters) + 5, 2 * len(letters)) + 1)
     endings = [words[-size:] for size in sizes if words[-size][0].casefold() == letters[0]]
@@ -73,13 +76,14 @@ def _long_form(short: str, words: list[str], stop: Container[str]) -> str | None
     for text, ending in zip(written, endings):
         rest = iter(text.casefold()[1:])
         if all(letter in rest for letter in letters[1:]):
-            # A last word that gives no letter belongs to something else.
+            # Reject the long form if its last word contributes no letter to the abbreviation.
             belongs = not set(letters[1:]).isdisjoint(ending[-1].casefold()) and ending[-1].lower() not in stop
-            # So do several words that give no initial, as in `checked for version-control directories (CVS)`.
+            # Reject it too if several words give no initial, as in `checked for version-control directories (CVS)`.
             belongs &= (Counter(_initials(text, stop)) - Counter(letters)).total() <= _MOST_WORDS_WITHOUT_A_LETTER
             return text if belongs and len(text) > len(short) + 2 else None
     return None
 
 
 def _initials(text: str, stop: Container[str]) -> list[str]:
+    """Return the lower-case first letter of each word of the text, skipping the `stop` words."""
     return [word[0] for word in re.findall(r"[^\W_]+", text.casefold()) if word not in stop]

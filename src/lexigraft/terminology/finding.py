@@ -8,8 +8,8 @@ import numpy as np
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.pieces import even_sample
 from lexigraft.corpus.term_finder import Candidates
-from lexigraft.corpus.word_classes import Tagged
-from lexigraft.terminology.ranking import Written, term_scores, term_signals
+from lexigraft.corpus.word_classes import TagShares
+from lexigraft.terminology.ranking import CasedText, term_scores, term_signals
 from lexigraft.terminology.words import Words
 from lexigraft.text.function_words import stop_words
 
@@ -23,7 +23,7 @@ Run = tuple[int, ...]
 
 
 class FoundTerm(NamedTuple):
-    """A term of the text. `runs` are its spellings, as runs of `Words.lemmas`. An acronym may have a `long_form`."""
+    """A ranked term. `runs` are its spellings, as sequences of lemma ids. An acronym may have a `long_form`."""
 
     runs: list[Run]
     score: float
@@ -32,14 +32,17 @@ class FoundTerm(NamedTuple):
 
 
 class Abbreviations:
-    """The abbreviations that a corpus defines in brackets. Of several for one term, the commonest counts."""
+    """The abbreviations that a corpus defines in brackets, keyed by sequences of lemma ids.
+
+    If a term has several abbreviations, or an abbreviation several long forms, the commonest is kept.
+    """
 
     def __init__(self, words: Words, language: str) -> None:
         stop, defined = stop_words(language), words.typography.definitions
         self.short_forms: dict[Run, str] = {}
         self.long_forms: dict[Run, str] = {}
         self.short_runs: dict[Run, Run] = {}
-        """Under each long form that is its abbreviation's commonest meaning, that abbreviation."""
+        """Maps a long form to its abbreviation, if it is that abbreviation's commonest meaning."""
         for (long, short), _ in defined.most_common():
             short = short.removesuffix("s") if len(short) > 2 and short[:-1].isupper() else short
             is_aside = short.lower() in stop and " " not in long  # As in `the operator (OR)`.
@@ -53,18 +56,26 @@ class Abbreviations:
                     self.long_forms[short_run], self.short_runs[long_run] = long, short_run
 
 
-def find_candidates(corpus: Corpus, words: Words, language: str, tagged: Tagged | None) -> tuple[Candidates, Written]:
-    """Return the corpus's recurring noun phrases, and their text in its own case. A repeated sentence counts once."""
+def find_candidates(
+    corpus: Corpus, words: Words, language: str, tagged: TagShares | None
+) -> tuple[Candidates, CasedText]:
+    """Return the recurring noun phrases of a sample of the corpus, and the sample's tokens in their original case.
+
+    A repeated sentence counts once.
+    """
     sample = even_sample(corpus, MOST_WORDS_RANKED)
-    counted, goes_on = sample.outside_repeats(), sample.goes_on()
-    written = Written(corpus.types, sample.tokens[counted], np.roll(~goes_on, 1)[counted])
+    counted, goes_on = sample.first_copy_mask(), sample.goes_on()
+    written = CasedText(corpus.types, sample.tokens[counted], np.roll(~goes_on, 1)[counted])
     fewest = _FEWEST_USES + len(written.tokens) // _WORDS_FOR_EACH_FURTHER_USE
     tokens, joinable = words.folded[written.tokens], words.joinable(sample)[counted]
     return Candidates(words.words, tokens, joinable, language, tagged, fewest, 1, words.lemmas), written
 
 
-def find_terms(corpus: Corpus, words: Words, language: str, tagged: Tagged | None, topn: int) -> list[FoundTerm]:
-    """Return the corpus's first `topn` terms, or all for 0. The best has the score 1."""
+def find_terms(corpus: Corpus, words: Words, language: str, tagged: TagShares | None, topn: int) -> list[FoundTerm]:
+    """Rank the corpus's terms, with spelling variants merged, and return the best `topn`, or all if that is 0.
+
+    Scores are scaled so that the best is 1.
+    """
     candidates, written = find_candidates(corpus, words, language, tagged)
     if not (runs := candidates.runs.as_tuples()):
         return []
@@ -80,7 +91,8 @@ def find_terms(corpus: Corpus, words: Words, language: str, tagged: Tagged | Non
     for number in np.argsort(-scores, kind="stable").tolist():
         spellings[words.variant_key(runs[number]), is_loose[number]].append(number)
 
-    def term_of(numbers: list[int]) -> FoundTerm:
+    def merge_spellings(numbers: list[int]) -> FoundTerm:
+        """Merge the candidates with these indices, which are spellings of one term, best first, into a `FoundTerm`."""
         own = [runs[number] for number in numbers]
         short, long = (
             next((forms[run] for run in own if run in forms), "")
@@ -89,4 +101,4 @@ def find_terms(corpus: Corpus, words: Words, language: str, tagged: Tagged | Non
         return FoundTerm(own, float(scores[numbers[0]] / best), short, long)
 
     best = scores.max()
-    return list(map(term_of, list(spellings.values())[: topn or None]))
+    return list(map(merge_spellings, list(spellings.values())[: topn or None]))

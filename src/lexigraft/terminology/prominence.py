@@ -1,4 +1,4 @@
-"""What a text's authors single out: the phrases that head its sections, and those that it defines."""
+"""Signals that a text's authors single a phrase out, by using it in a heading or by defining it."""
 
 import re
 
@@ -11,12 +11,12 @@ from lexigraft.text.vocabulary import MOST_TERM_WORDS
 
 _NUMBERING = re.compile(r"^(?:\w+ )?(?:[A-Z]|\d+)(?:\.\d+)*\.?\s+(?=[^a-z])|^[\d.]+\s+")
 _MARKS = re.compile(r"[,;:?()]")
-_PART_OF_A_HEADING = 0.5  # What a phrase earns that is in a heading, and is not its subject.
+_PART_OF_A_HEADING = 0.5  # The score of a phrase that is in a heading but is not its subject.
 _WORDS_IN_A_NAME = 2
 
 
-def in_headings(candidates: Candidates, words: Words) -> np.ndarray:
-    """Measure from 0 to 1 how surely each candidate is the subject of a section."""
+def score_heading_use(candidates: Candidates, words: Words) -> np.ndarray:
+    """Score each candidate 1 if it is the subject of a heading, 0.5 if it only occurs in one, and otherwise 0."""
     is_function, parts, whole = candidates.classes.is_function, set(), set[tuple[int, ...]]()
     for heading in {_NUMBERING.sub("", each) for each in words.typography.headings}:
         for run in map(words.read, _MARKS.split(heading)):
@@ -42,11 +42,11 @@ def is_defined(candidates: Candidates, opens: np.ndarray) -> np.ndarray:
     defining, classes, matches = defining_words(candidates.language), candidates.classes, candidates.runs.matches
     firsts, lasts = matches.starts, matches.stops - 1
     articles = classes.among(defining.articles)
-    # `The result is a` tells of one thing, and defines nothing.
+    # `The result is a` describes one particular thing, and is no definition.
     indefinite = classes.among(frozenset(("a", "an"))) if candidates.language == "en" else articles
     is_subject = opens | (candidates.follows(indefinite) & np.roll(opens, 1))
     is_explained = candidates.precedes(classes.among(defining.copulas)) & np.roll(candidates.precedes(articles), -1)
     is_named = candidates.follows(classes.among(defining.naming))
     is_named |= candidates.follows(articles) & np.roll(is_named, 1)
     uses = (is_subject[firsts] & is_explained[lasts]) | (is_named[firsts] & ~candidates.joinable[lasts])
-    return np.asarray(candidates.share_of_uses(uses) > 0)
+    return np.asarray(candidates.mean_over_matches(uses) > 0)

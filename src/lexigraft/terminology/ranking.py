@@ -8,15 +8,15 @@ import numpy as np
 
 from lexigraft.corpus.term_finder import Candidates
 from lexigraft.corpus.word_classes import FIRST_IDEOGRAPH, burstiness, english_lemmas
-from lexigraft.terminology.meanings import meanings_of
-from lexigraft.terminology.prominence import in_headings, is_defined
+from lexigraft.terminology.meanings import score_meanings
+from lexigraft.terminology.prominence import is_defined, score_heading_use
 from lexigraft.terminology.words import NOUNS_HAVE_CAPITALS, Words
 from lexigraft.text.keyness import reference_frequencies
 
 # What one unit of each signal adds to the log odds of being a term. The round numbers here were chosen on ACTER's three
 # texts on corruption (Rigouts Terryn et al. 2020), and by reading the lists for PostgreSQL's manual and a medical text.
 WEIGHTS = {
-    # It belongs to the field.
+    # The candidate belongs to the field.
     "keyness": 0.75,
     "shared letters": 0.75,
     "nearness": 0.5,
@@ -26,13 +26,13 @@ WEIGHTS = {
     "heading": 2.5,
     "defined": 1.0,
     "in passing": -1.5,
-    # It is one unit.
+    # The candidate is one unit.
     "bond": 2.0,
     "over two words": -1.0,
     "link": -1.0,
     "nested": -0.5,
     "stock sentence": -1.0,
-    # It stands where a noun phrase does.
+    # The candidate is used as a noun phrase.
     "ends a clause": 0.5,
     "in a list": 1.0,
     "after a link": 1.0,
@@ -40,7 +40,7 @@ WEIGHTS = {
     "outside prose": -2.0,
     "verb": -2.0,
     "no noun": -0.5,
-    # It is written as a term is.
+    # The candidate is written like a term.
     "abbreviated": 1.0,
     "acronym": 0.75,
     "capitals": 0.75,
@@ -59,31 +59,29 @@ _WORDS_IN_A_STRETCH = 500
 _KEYNESS_RANGE = (-0.5, 3)
 _KEYNESS_OF_A_COMPOUND = 1.0  # The reference lists only the parts of `write-ahead`, which are far commoner than it.
 _USUAL_KEYNESS = 1.0
-_TIMES_AS_COMMON, _EVERYDAY_SHARE = (
-    10,
-    5e-5,
-)  # An everyday English word is this common there, and far commoner than here.
+# In another language, a word counts as English if it is this many times as common in English, and at least this common.
+_TIMES_AS_COMMON, _EVERYDAY_SHARE = 10, 5e-5
 _KEYNESS_OF_A_CENTRAL_WORD = 0.8
 _LETTERS_SHARED = 5
 _LIKELY_TERMS = 200
 _USUAL_BOND = 0.5
-_SELDOM = 0.05  # Shares of a phrase's uses that are below this are all alike.
+_SELDOM = 0.05  # Added to shares before their ratio is taken, so that differences between tiny shares are ignored.
 _SMOOTHING = 2  # Uses at the usual rate that are added to a phrase's own.
 _SHARE_IN_ANY_HEADING = 0.001  # A word that is this share of the text comes into a heading by chance.
-_USES_TO_SPEAK_FOR_ITSELF = 10
+_VERB_PRIOR_WEIGHT = 10
 _LONGEST_SHORT_WORD, _LONGEST_ACRONYM = 3, 7
 _WORDS_OF_PROSE = 3  # On either side. Tables, formulas and other languages have no function word so near.
 _LETTERS_IN_AN_IDEOGRAPH = 3
 _LATIN = re.compile(r"[a-z\u00df-\u024f\u1e00-\u1eff]")
-_SHARE_OF_A_PASSING_WORD = 1 / 40_000  # Of the text. It is below two uses in a short one.
+_SHARE_OF_A_PASSING_WORD = 1 / 40_000  # A word below this share of the text is rare. In a short text, none is.
 _MOST_IN_LOWER_CASE = 0.02  # Of the uses of a proper name.
 _CODE = re.compile(r"[_.]|[a-z]{2}[A-Z]|[A-Z]{2}[a-z]{3}|[a-z]{3}\d|\d{3}")
 
 Signals = dict[str, np.ndarray]
 
 
-class Written(NamedTuple):
-    """The candidates' text in its own case. `tokens` are positions in `words`, and `opens` marks a sentence's first."""
+class CasedText(NamedTuple):
+    """The sampled text in its original case. `tokens` are indices into `words`, and `opens` marks sentence starts."""
 
     words: Sequence[str]
     tokens: np.ndarray
@@ -91,10 +89,10 @@ class Written(NamedTuple):
 
 
 def term_scores(candidates: Candidates, signals: Signals, abbreviation_uses: np.ndarray) -> np.ndarray:
-    """Score each candidate: the chance that its signals give it of being a term, times a power of how much it is used.
+    """Score each candidate: its probability of being a term, by its `signals`, times a power of its usage.
 
-    Its use is the geometric mean of its count and the number of stretches of the text that hold it, so that a word
-    of one page counts for less than a word of the whole field. Its abbreviation's uses are added.
+    Usage is the geometric mean of its count and the number of stretches of the text that contain it, so that a word
+    from one page counts for less than a word that is used throughout. `abbreviation_uses` is added to the usage.
     """
     runs = candidates.runs
     pairs = np.sort(runs.matches.terms.astype(np.int64) << 32 | runs.matches.starts // _WORDS_IN_A_STRETCH)
@@ -104,13 +102,16 @@ def term_scores(candidates: Candidates, signals: Signals, abbreviation_uses: np.
     return np.asarray((_USES_ADDED + uses) ** power / (1 + np.exp(-_log_odds(signals))))
 
 
-def term_signals(candidates: Candidates, words: Words, written: Written, is_abbreviated: np.ndarray) -> Signals:
-    """Measure the signals that `WEIGHTS` names, for each candidate. One that the language lacks is left out."""
-    signals = _of_the_field(candidates) | _as_a_unit(candidates) | _as_a_noun(candidates)
-    signals |= _by_spelling(candidates, written, is_abbreviated)
+def term_signals(candidates: Candidates, words: Words, written: CasedText, is_abbreviated: np.ndarray) -> Signals:
+    """Compute the signals that `WEIGHTS` names, each as an array with a value for each candidate.
+
+    Signals that cannot be computed for the language are left out.
+    """
+    signals = _field_signals(candidates) | _unit_signals(candidates) | _noun_signals(candidates)
+    signals |= _spelling_signals(candidates, written, is_abbreviated)
     in_paths = (words.values_of(words.typography.in_paths) / words.counts.clip(1)).clip(max=1)
-    signals["code"] = np.maximum(signals["code"], candidates.of_content_words(in_paths).max(axis=1).data)
-    signals |= {"heading": in_headings(candidates, words), "defined": is_defined(candidates, written.opens)}
+    signals["code"] = np.maximum(signals["code"], candidates.content_word_values(in_paths).max(axis=1).data)
+    signals |= {"heading": score_heading_use(candidates, words), "defined": is_defined(candidates, written.opens)}
     # A heading such as `Introduction` names no subject, unless the text defines it too.
     signals["heading"] = signals["heading"] * np.where(signals["defined"], 1, 1 - signals["generality"])
     signals["heading"] /= 1 + candidates.runs.counts / (_SHARE_IN_ANY_HEADING * len(candidates.tokens))
@@ -120,32 +121,37 @@ def term_signals(candidates: Candidates, words: Words, written: Written, is_abbr
 
 
 def _log_odds(signals: Signals) -> np.ndarray:
+    """Return each candidate's log odds of being a term: a bias plus the weighted sum of its signals."""
     return np.asarray(_LOG_ODDS_OF_NO_SIGNAL + sum(WEIGHTS[name] * values for name, values in signals.items()))
 
 
-def _of_the_field(candidates: Candidates) -> Signals:
-    """Measure how special each candidate's words are to the text, and how like its other special words."""
+def _field_signals(candidates: Candidates) -> Signals:
+    """Compute the signals of whether each candidate belongs to the text's field: keyness, meaning and script."""
     keyness = _word_keyness(candidates)
     centrality = np.log1p(candidates.classes.counts) * (keyness - _KEYNESS_OF_A_CENTRAL_WORD)
-    meanings = meanings_of(candidates.words, np.flatnonzero(candidates.classes.is_content), centrality)
+    meanings = score_meanings(candidates.words, np.flatnonzero(candidates.classes.is_content), centrality)
     return {
-        "keyness": candidates.of_content_words(keyness).min(axis=1).data,
-        "shared letters": candidates.of_content_words(_keyness_of_relatives(candidates, keyness)).mean(axis=1).data,
-        "nearness": candidates.of_content_words(meanings.nearness).mean(axis=1).data,
-        "generality": candidates.of_content_words(meanings.generality).mean(axis=1).data,
-        "other script": candidates.of_content_words(_in_another_script(candidates)).mean(axis=1).data,
+        "keyness": candidates.content_word_values(keyness).min(axis=1).data,
+        "shared letters": candidates.content_word_values(_keyness_of_relatives(candidates, keyness)).mean(axis=1).data,
+        "nearness": candidates.content_word_values(meanings.nearness).mean(axis=1).data,
+        "generality": candidates.content_word_values(meanings.generality).mean(axis=1).data,
+        "other script": candidates.content_word_values(_in_another_script(candidates)).mean(axis=1).data,
     }
 
 
 def _in_another_script(candidates: Candidates) -> np.ndarray:
-    """Return whether each word is in Latin letters where the text's function words are not, or the other way round."""
+    """Return a mask of the words that are in Latin letters when the text mostly is not, or the other way round."""
     classes, is_latin = candidates.classes, np.array([bool(_LATIN.search(word)) for word in candidates.words])
     uses = classes.counts * (classes.is_function if classes.is_function.any() else classes.is_content)
     return np.asarray(is_latin != (2 * uses[is_latin].sum() > uses.sum()))
 
 
 def _word_keyness(candidates: Candidates) -> np.ndarray:
-    """Return each word's keyness. With no reference, a word that is long, or clusters in places, is taken for key."""
+    """Return each word's keyness for ranking, clipped to a fixed range.
+
+    Without reference frequencies, it is estimated from the word's length and burstiness. With them, hyphenated words
+    get a bonus, and everyday English words in another language are compared with English.
+    """
     words, tokens = candidates.words, candidates.tokens
     if (keyness := candidates.word_keyness) is None:
         lengths = np.log(list(map(len, words)))
@@ -169,7 +175,10 @@ def _word_keyness(candidates: Candidates) -> np.ndarray:
 
 
 def _keyness_of_relatives(candidates: Candidates, keyness: np.ndarray) -> np.ndarray:
-    """Return how key the other words are that share a run of letters with each word, as `bribe` does with `bribery`."""
+    """Return, for each word, how far above the usual the keyness is of other words that share five letters with it.
+
+    The letters must be consecutive, as in `bribe` and `bribery`.
+    """
     numbers: dict[str, int] = {}
     pairs = [
         (row, numbers.setdefault(letters, len(numbers)))
@@ -184,10 +193,10 @@ def _keyness_of_relatives(candidates: Candidates, keyness: np.ndarray) -> np.nda
     return np.asarray(np.bincount(rows, of_others, len(keyness)) / np.bincount(rows, minlength=len(keyness)).clip(1))
 
 
-def _as_a_unit(candidates: Candidates) -> Signals:
-    """Measure how well each candidate's words hold together, and how well it stands apart from its surroundings."""
+def _unit_signals(candidates: Candidates) -> Signals:
+    """Compute the signals of whether each candidate is one unit: its NPMI, length, nesting and repeated contexts."""
     runs = candidates.runs
-    content_words = candidates.of_content_words(candidates.classes.counts).count(axis=1)
+    content_words = candidates.content_word_values(candidates.classes.counts).count(axis=1)
     return {
         "bond": np.where(runs.sizes > 1, runs.bonds - _USUAL_BOND, 0),
         "over two words": content_words > 2,
@@ -197,58 +206,63 @@ def _as_a_unit(candidates: Candidates) -> Signals:
     }
 
 
-def _as_a_noun(candidates: Candidates) -> Signals:
-    """Measure how often each candidate stands where a whole noun phrase does, and how often where a verb does."""
+def _noun_signals(candidates: Candidates) -> Signals:
+    """Compute the signals of whether each candidate is used as a noun phrase, from its neighbours and word class."""
     runs, classes, tokens = candidates.runs, candidates.classes, candidates.tokens
     firsts, lasts = runs.matches.starts, runs.matches.stops - 1
 
-    def of_words(is_so: np.ndarray, usual: float) -> np.ndarray:
+    def word_rates(flags: np.ndarray, usual: float) -> np.ndarray:
+        """Return each word's rate of the per-token flag `flags`, smoothed towards `usual`."""
         return np.asarray(
-            (np.bincount(tokens, is_so, len(classes.counts)) + _SMOOTHING * usual) / (classes.counts + _SMOOTHING)
+            (np.bincount(tokens, flags, len(classes.counts)) + _SMOOTHING * usual) / (classes.counts + _SMOOTHING)
         )
 
-    def of_runs(is_so: np.ndarray) -> np.ndarray:
-        return candidates.share_of_uses(is_so, is_so.mean(), _SMOOTHING) - is_so.mean()
+    def excess_run_rates(flags: np.ndarray) -> np.ndarray:
+        """Return each candidate's smoothed rate of the per-match flag `flags`, minus the overall rate."""
+        return candidates.mean_over_matches(flags, flags.mean(), _SMOOTHING) - flags.mean()
 
     is_grammar = np.pad((classes.is_function & ~classes.is_label)[tokens], _WORDS_OF_PROSE)
     in_prose = np.any([is_grammar[at : at + len(tokens)] for at in range(2 * _WORDS_OF_PROSE + 1)], axis=0)
     ends = ~candidates.joinable
     usual = ends[lasts].mean()
-    ending = candidates.share_of_uses(ends[lasts], of_words(ends, usual)[runs.last_words], _SMOOTHING)
+    ending = candidates.mean_over_matches(ends[lasts], word_rates(ends, usual)[runs.last_words], _SMOOTHING)
     signals = {
         "ends a clause": np.log((ending + _SELDOM) / (usual + _SELDOM)),
-        "outside prose": of_runs(~in_prose[firsts] & ~in_prose[lasts]),
+        "outside prose": excess_run_rates(~in_prose[firsts] & ~in_prose[lasts]),
         "no noun": (runs.sizes == 1) * (1 - classes.noun[runs.last_words]),
     }
     if grammar := classes.grammar:
         conjunctions = classes.among(grammar.conjunctions)
         after_verb_words = candidates.follows(classes.among(grammar.before_verbs))
-        as_verb = candidates.of_content_words(of_words(after_verb_words, 0)).max(axis=1).data
+        as_verb = candidates.content_word_values(word_rates(after_verb_words, 0)).max(axis=1).data
         # `shared` is often a verb, but `shared object` is not. A phrase with many uses speaks for itself.
-        own = candidates.share_of_uses(after_verb_words[firsts], as_verb, _USES_TO_SPEAK_FOR_ITSELF)
+        own = candidates.mean_over_matches(after_verb_words[firsts], as_verb, _VERB_PRIOR_WEIGHT)
         signals |= {
-            "in a list": of_runs(candidates.follows(conjunctions)[firsts] | candidates.precedes(conjunctions)[lasts]),
-            "after a link": of_runs(candidates.follows(classes.is_link)[firsts]),
+            "in a list": excess_run_rates(
+                candidates.follows(conjunctions)[firsts] | candidates.precedes(conjunctions)[lasts]
+            ),
+            "after a link": excess_run_rates(candidates.follows(classes.is_link)[firsts]),
             "verb": np.minimum(as_verb, own),
         }
     return signals
 
 
-def _by_spelling(candidates: Candidates, written: Written, is_abbreviated: np.ndarray) -> Signals:
-    """Measure what each candidate's capitals and marks show: a title, an acronym, a name in a program, or a person."""
+def _spelling_signals(candidates: Candidates, written: CasedText, is_abbreviated: np.ndarray) -> Signals:
+    """Compute the signals from how each candidate is written: as a title, an acronym, a code identifier or a name."""
     runs, counts = candidates.runs, candidates.classes.counts
     firsts, lasts, is_word = runs.matches.starts, runs.matches.stops - 1, runs.sizes == 1
     used = np.flatnonzero(np.bincount(written.tokens))
     kinds = np.zeros((3, len(written.words)), bool)
-    kinds[:, used] = np.array([_spelling_of(written.words[row]) for row in used.tolist()]).T
+    kinds[:, used] = np.array([_spelling_flags(written.words[row]) for row in used.tolist()]).T
     capital, acronym, code = kinds[:, written.tokens]
 
-    def of_words(is_so: np.ndarray) -> np.ma.MaskedArray:
-        return candidates.of_content_words(np.bincount(candidates.tokens, is_so, len(counts)) / counts.clip(1))
+    def word_rates(flags: np.ndarray) -> np.ma.MaskedArray:
+        """Return the rate of the per-token flag `flags` for each content word of each candidate, as a masked array."""
+        return candidates.content_word_values(np.bincount(candidates.tokens, flags, len(counts)) / counts.clip(1))
 
-    as_acronym = of_words(acronym).max(axis=1).data
-    is_name = of_words(~capital).max(axis=1).data <= _MOST_IN_LOWER_CASE
-    shortest = candidates.of_content_words(np.array(list(map(_letters, candidates.words)))).min(axis=1).data
+    as_acronym = word_rates(acronym).max(axis=1).data
+    is_name = word_rates(~capital).max(axis=1).data <= _MOST_IN_LOWER_CASE
+    shortest = candidates.content_word_values(np.array(list(map(_weighted_length, candidates.words)))).min(axis=1).data
     is_unknown = np.zeros(len(counts), bool)
     if (reference := reference_frequencies(candidates.language)) and candidates.language not in NOUNS_HAVE_CAPITALS:
         rows = np.flatnonzero(candidates.classes.is_content).tolist()
@@ -261,22 +275,22 @@ def _by_spelling(candidates: Candidates, written: Written, is_abbreviated: np.nd
     return {
         "in passing": is_rare & is_odd,
         "short": is_word * (shortest <= _LONGEST_SHORT_WORD) * (1 - as_acronym),
-        "unknown name": is_name * candidates.of_content_words(is_unknown).any(axis=1).data * ~is_abbreviated,
+        "unknown name": is_name * candidates.content_word_values(is_unknown).any(axis=1).data * ~is_abbreviated,
         "abbreviated": is_abbreviated,
-        "capitals": candidates.share_of_uses(capital[firsts] & capital[lasts] & ~written.opens[lasts], 0, 0.5),
+        "capitals": candidates.mean_over_matches(capital[firsts] & capital[lasts] & ~written.opens[lasts], 0, 0.5),
         "acronym": is_word * as_acronym,
-        "code": of_words(code).max(axis=1).data,
+        "code": word_rates(code).max(axis=1).data,
         "person": ~is_word * is_name * (as_acronym < 0.5),
     }
 
 
-def _letters(word: str) -> int:
-    """Return a word's length, in which an ideograph or a syllable's sign counts as several letters."""
+def _weighted_length(word: str) -> int:
+    """Return a word's length, counting each character of Chinese, Japanese or Korean as three letters."""
     return len(word) * (_LETTERS_IN_AN_IDEOGRAPH if word >= FIRST_IDEOGRAPH else 1)
 
 
-def _spelling_of(word: str) -> tuple[bool, bool, bool]:
-    """Return whether the word begins with a capital, is an acronym, and is a name in a program."""
+def _spelling_flags(word: str) -> tuple[bool, bool, bool]:
+    """Return three flags: whether the word begins with a capital, is an acronym, and looks like a code identifier."""
     if word.isalpha() and word.islower():
         return False, False, False
     is_code = bool(_CODE.search(word))

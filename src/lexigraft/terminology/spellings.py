@@ -1,4 +1,4 @@
-"""What two terms' spelling says of them: one word written in two ways, a fragment, or two of a series."""
+"""Comparing two terms by spelling, to detect variants, fragments, and members of a series."""
 
 import re
 import unicodedata
@@ -28,7 +28,10 @@ _GREEK = "GREEK SMALL LETTER "
 
 @lru_cache(1 << 17)
 def pieces(term: str) -> tuple[str, ...]:
-    """Its words and numbers in lower case, with Greek letters among Latin ones named, and without a possessive."""
+    """Split a term into lower-case words, numbers and plus signs, without any possessive.
+
+    A Greek letter among Latin ones is replaced by its name, such as `alpha`.
+    """
     text = re.sub(r"['’]s\b", "", term.casefold())
     if not text.isascii() and re.search("[a-z]", text):
         names = (unicodedata.name(letter, "") for letter in text)
@@ -40,7 +43,10 @@ def pieces(term: str) -> tuple[str, ...]:
 
 @lru_cache(1 << 17)
 def plain_spelling(term: str, language: str) -> str:
-    """The same for IL-6 and IL6, and for tumour and tumor. Not for IL-6 and IL-8, or esotropia and exotropia."""
+    """Return a key that is equal for spelling variants of a term, such as IL-6 and IL6, or tumour and tumor.
+
+    It differs for IL-6 and IL-8, and for esotropia and exotropia.
+    """
     words = list(pieces(term))
     if language == "en":
         for pattern, plain in _VARIANTS:
@@ -52,23 +58,26 @@ def plain_spelling(term: str, language: str) -> str:
 
 
 def is_fragment(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
-    """Whether one term's pieces run through the other, as with `tea` and `green tea`."""
+    """Return whether either term's words occur consecutively within the longer term, as `tea` does in `green tea`."""
     short, long = sorted((first, second), key=len)
     return len(short) < len(long) and any(long[at : at + len(short)] == short for at in range(len(long)))
 
 
-def differing(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[list[str], list[str]]:
+def differing_words(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """Return the words that only `first` has, and the words that only `second` has."""
     return [word for word in first if word not in second], [word for word in second if word not in first]
 
 
 def are_of_a_series(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
-    """Whether they differ only by a number or a letter, as `hepatitis B` and `hepatitis E` do."""
-    own, theirs = differing(first, second)
-    if not (own and theirs and len(own) < len(first)) or list(map(_value, own)) == list(map(_value, theirs)):
+    """Return whether two terms differ only by a number or a letter, as `hepatitis B` and `hepatitis E` do."""
+    own, theirs = differing_words(first, second)
+    if not (own and theirs and len(own) < len(first)) or list(map(_roman_to_digit, own)) == list(
+        map(_roman_to_digit, theirs)
+    ):
         return False
     return all(map(_MEMBER_OF_A_SERIES.fullmatch, own + theirs))
 
 
-def _value(piece: str) -> str:
-    """`type II` is `type 2`."""
+def _roman_to_digit(piece: str) -> str:
+    """Convert a Roman numeral from i to vi to a digit, so that `type II` equals `type 2`. Other text is unchanged."""
     return {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6"}.get(piece, piece)

@@ -6,7 +6,13 @@ from typing import Any
 from lexigraft.console import counted, log, progress, quiet
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.language import OtherLanguage, check_language
-from lexigraft.corpus.prepare import as_written, can_be_read_again, open_documents, prepared_path, settings_as_written
+from lexigraft.corpus.prepare import (
+    can_be_read_again,
+    open_documents,
+    prepared_path,
+    restore_original_words,
+    settings_as_written,
+)
 from lexigraft.corpus.readers.inputs import CorpusInput, is_running_text
 from lexigraft.corpus.word_classes import tagged_words
 from lexigraft.errors import require, require_range
@@ -40,20 +46,21 @@ def terms(
 ) -> Results:
     """List the words and phrases that are the terms of a text's field, best first. It needs no training.
 
-    Each row has the term as the text usually writes it, its variants and abbreviation, its count and documents, and a
-    passage with its place. Write yes under `accept`, and the sheet loads as a list of those terms, which `train` joins.
+    Each row has the term as the text usually writes it, its variants and abbreviation, its count, its number of
+    documents, and an example passage with its location. Write yes in the column `accept` for the terms that you want.
+    The sheet then loads as a lexicon, and `train` makes one token of each of those terms.
 
     Args:
         texts: Files, folders, a prepared corpus or a run. In Python, also texts in memory or a DataFrame.
         out: The sheet to write: a .csv, .tsv or .xlsx file.
-        language: The language's code, or xx for any that is written with spaces. Default: a run's own, or detected.
+        language: The language's code, or xx for any that is written with spaces. Default: the run's, or detected.
         topn: How many terms to list, or 0 for all.
         lexicon: Names or files of glossaries. The column `in_glossary` marks the terms that they have.
         encoding: The encoding of the files, if it is not UTF-8.
         overwrite: Replace `out` if it exists.
     """
     require_range("topn", topn, 0)
-    settings_as_written(language=language or "en", encoding=encoding)  # It checks them before any text is read.
+    settings_as_written(language=language or "en", encoding=encoding)  # Validate both before any text is read.
     target = None if out is None else check_sheet(out, overwrite)
     only = texts[0] if isinstance(texts, list | tuple) and len(texts) == 1 else texts
     run = None if is_running_text(only) else Run.of(only)
@@ -66,23 +73,23 @@ def terms(
         glossary = knowledge.as_one()
 
     with progress("Finding terms", None):
-        corpus = as_written(source)
+        corpus = restore_original_words(source)
         words = Words(corpus, language)
         found = find_terms(corpus, words, language, tagged_words(source), topn)
-        require(found, f"No term recurs in these {counted(corpus.word_count, 'word')}. Give more text.")
+        require(found, f"No term occurs more than once in these {counted(corpus.word_count, 'word')}. Give more text.")
         evidence = gather_evidence(found, corpus, words, language)
     _report_limits(corpus, language)
-    rows = list(map(_row, found, evidence))
+    rows = list(map(_make_row, found, evidence))
     if glossary is not None:
         _mark_known(rows, glossary, words)
     rows = [row | {"accept": ""} for row in rows]
     if target:
-        write_sheet(target, list(map(_as_cells, rows)))
-    return Results(rows, _methods(corpus, language))
+        write_sheet(target, list(map(_format_for_sheet, rows)))
+    return Results(rows, _describe_methods(corpus, language))
 
 
 def _open_text(given: CorpusInput | Corpus, language: str | None, encoding: str | None) -> Corpus:
-    """Open a text or a prepared corpus. If no language is named and the text is not English, detect it."""
+    """Open a text or a prepared corpus, keeping its case. If no language is given, detect one that is not English."""
     given = [*given] if isinstance(given, Iterator) else given
     settings = settings_as_written(language=language or "en", encoding=encoding)
     corpus = open_documents(given, settings, own_options=("language", "encoding"))
@@ -100,23 +107,27 @@ def _open_text(given: CorpusInput | Corpus, language: str | None, encoding: str 
 
 
 def _report_limits(corpus: Corpus, language: str) -> None:
-    """Say what the ranking lacked."""
+    """Log what limits the ranking: missing reference frequencies, too little text, or the use of a sample."""
     if not reference_frequencies(language):
-        guessed = "" if stop_words(language) else " Its function words were guessed from the text too."
+        guessed = "" if stop_words(language) else " Its stop words were guessed from the text."
         log.warning(
-            "The language %s has no reference frequencies, so terms are ranked by the text alone, and more everyday "
-            "words are among them.%s", language, guessed,
+            "The language %s has no reference frequencies to compare the text with, so expect more everyday words "
+            "among the terms.%s", language, guessed,
         )  # fmt: skip
     if corpus.word_count < _FEWEST_WORDS:
         log.warning(
-            "The text has only %s. Below %s, few terms recur, and their order is rough.",
+            "The text has only %s. Below %s words, few terms are repeated, so the ranking is unreliable.",
             counted(corpus.word_count, "word"), f"{_FEWEST_WORDS:,}",
         )  # fmt: skip
     if corpus.word_count > MOST_WORDS_RANKED:
-        log.info("Terms were ranked in an even sample of %s words, and counted in all.", f"{MOST_WORDS_RANKED:,}")
+        log.info(
+            "Terms were ranked on an evenly spaced sample of %s words. Their counts are for the whole text.",
+            f"{MOST_WORDS_RANKED:,}",
+        )
 
 
-def _row(term: FoundTerm, evidence: TermEvidence) -> dict[str, Any]:
+def _make_row(term: FoundTerm, evidence: TermEvidence) -> dict[str, Any]:
+    """Build the result row for one term, with its score, counts, variants, and an example passage and its location."""
     usual, *variants = evidence.spellings
     quote, place, _ = evidence.citation
     return {
@@ -133,7 +144,7 @@ def _row(term: FoundTerm, evidence: TermEvidence) -> dict[str, Any]:
 
 
 def _mark_known(rows: list[dict[str, Any]], glossary: Lexicon, words: Words) -> None:
-    """Add `in_glossary` to each row: whether the glossary has the term in any form, or its abbreviation."""
+    """Set `in_glossary` in each row to whether the glossary has the term or its abbreviation, and log the total."""
     known = set(map(words.key_of, glossary.written))
     for row in rows:
         forms = [row["term"], *row["variants"], row["abbreviation"] or row["term"]]
@@ -143,12 +154,14 @@ def _mark_known(rows: list[dict[str, Any]], glossary: Lexicon, words: Words) -> 
     )
 
 
-def _as_cells(row: dict[str, Any]) -> dict[str, Any]:
+def _format_for_sheet(row: dict[str, Any]) -> dict[str, Any]:
+    """Format a result row for a spreadsheet: variants joined by semicolons, and `in_glossary` as "yes" or blank."""
     marks = {"in_glossary": "yes" if row["in_glossary"] else ""} if "in_glossary" in row else {}
     return row | {"variants": "; ".join(row["variants"])} | marks
 
 
-def _methods(corpus: Corpus, language: str) -> str:
+def _describe_methods(corpus: Corpus, language: str) -> str:
+    """Return the paragraph, for a paper's methods section, that describes how the terms were ranked."""
     keyness = (
         "their words' keyness against wordfreq's frequencies"
         if reference_frequencies(language)

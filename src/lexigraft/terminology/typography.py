@@ -1,4 +1,4 @@
-"""What a text's headings, brackets and slashes show, which its tokens do not."""
+"""Evidence from a text's headings, brackets and slashes, which tokenising discards."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ _PATH = re.compile(r"^/|/$|[\\._]|/.*/")
 
 
 class Typography:
-    """The result of one pass over a corpus's prose as it was written. All is empty if the corpus keeps no documents.
+    """The abbreviations, headings and slashes in a corpus's original text. All are empty if it stores no documents.
 
     Attributes:
         definitions: How often each long form and its abbreviation are given together.
@@ -27,7 +27,9 @@ class Typography:
         self.headings: set[str] = set()
         self.in_paths = Counter[str]()
         stop = stop_words(language)
-        for passage in corpus.documents.passages() if corpus.facts.documents is not None else ():
+        if corpus.facts.documents is None:
+            return
+        for passage in corpus.documents.passages():
             if passage.place.section:
                 self.headings.add(passage.place.section)
             if not passage.is_code:
@@ -36,6 +38,7 @@ class Typography:
                     self._read_slashes(passage.text)
 
     def _read_slashes(self, text: str) -> None:
+        """Count the text's words that are parts of paths, and its pairs of names such as `HIV/AIDS`."""
         for chunk in (chunk for chunk in text.split() if "/" in chunk or "\\" in chunk):
             for found in _WITH_A_SLASH.findall(chunk):
                 if _PATH.search(found := found.rstrip(".")):

@@ -1,1 +1,1 @@
-"""How text is cut into words, and the words that result."""
+"""Tokenising text, and the vocabulary, stems and statistics of the resulting words."""

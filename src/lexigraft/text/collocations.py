@@ -1,4 +1,4 @@
-"""Runs of words that recur in a text, and how closely their words are bound (Bouma 2009)."""
+"""Word sequences ("runs") that recur in a text, and how strongly their words are associated (Bouma 2009)."""
 
 from typing import NamedTuple
 
@@ -7,16 +7,17 @@ import numpy as np
 from lexigraft.text.term_matching import Matches, positions_in
 from lexigraft.text.vocabulary import MOST_TERM_WORDS
 
-# Words that go on with one and the same word this often are a piece of something longer.
+# A run is a fragment if the same word extends it in this share of its occurrences.
 _FRAGMENT = 0.9
 NO_WORD = -1
 
 
 class Runs(NamedTuple):
-    """Runs of word ids, each a row of `words` that is padded with `NO_WORD`.
+    """Recurring sequences of word ids. Each is a row of `words`, padded with `NO_WORD`.
 
-    A run's bond is the least normalised pointwise mutual information (NPMI) of its two parts, wherever it is cut. A
-    single word's is 1. `nested` counts its uses inside its commonest longer run, and `matches` are the places of all.
+    A run's bond is the lowest normalised pointwise mutual information (NPMI) over all ways to split it in two, or 1 for
+    a single word. `nested` counts its occurrences inside its commonest longer run. `matches` has the occurrences of all
+    the runs.
     """
 
     words: np.ndarray
@@ -27,26 +28,30 @@ class Runs(NamedTuple):
 
     @property
     def sizes(self) -> np.ndarray:
+        """Return the number of words in each run."""
         return np.asarray((self.words != NO_WORD).sum(axis=1))
 
     @property
     def last_words(self) -> np.ndarray:
+        """Return the id of each run's last word."""
         return np.asarray(self.words[np.arange(len(self.words)), self.sizes - 1])
 
     def as_tuples(self) -> list[tuple[int, ...]]:
+        """Return each run as a tuple of word ids, without padding."""
         return [tuple(row[:size]) for row, size in zip(self.words.tolist(), self.sizes.tolist())]
 
     def where(self, kept: np.ndarray) -> "Runs":
-        """Return the runs for which `kept` is true, numbered anew."""
+        """Return the runs for which the mask `kept` is true, with their matches renumbered."""
         matches = self.matches.where(kept[self.matches.terms])
         matches = matches._replace(terms=(np.cumsum(kept, dtype=np.int32) - 1)[matches.terms])
         return Runs(self.words[kept], self.counts[kept], self.bonds[kept], self.nested[kept], matches)
 
 
 class _Grams(NamedTuple):
-    """The frequent runs of one length. `left` and `right` are each run less its last and its first word.
+    """The frequent word n-grams of one length.
 
-    The run `numbers[i]` begins at the token `places[i]`.
+    `left` and `right` are the indices, among the n-grams one word shorter, of each n-gram's prefix and suffix. The
+    n-gram `numbers[i]` begins at the token `places[i]`.
     """
 
     words: np.ndarray
@@ -60,10 +65,11 @@ class _Grams(NamedTuple):
 def recurring_runs(
     tokens: np.ndarray, joinable: np.ndarray, may_begin: np.ndarray, may_end: np.ndarray, fewest: int, shortest: int
 ) -> Runs:
-    """Find the runs of at least `shortest` words that occur `fewest` times, and are no mere piece of a longer run.
+    """Find the sequences of at least `shortest` words that occur at least `fewest` times.
 
-    `joinable[place]` says whether a term may go on from that token to the next. `may_begin` and `may_end` have an
-    entry for each word id.
+    A sequence that nearly always occurs inside the same longer one is left out. `joinable[place]` says whether a term
+    may continue from that token to the next. `may_begin` and `may_end` say, for each word id, whether a term may begin
+    or end with it.
     """
     levels = _frequent_runs(tokens, joinable, len(may_begin), fewest)
     found, numbered = [], 0
@@ -74,7 +80,7 @@ def recurring_runs(
         np.maximum.at(extended, longer.right, longer.counts * may_begin[longer.words[:, 0]])
         kept = may_begin[grams.words[:, 0]] & may_end[grams.words[:, -1]] & (extended < _FRAGMENT * grams.counts)
         words = np.pad(grams.words, ((0, 0), (0, MOST_TERM_WORDS - size)), constant_values=NO_WORD)
-        bonds = _weakest_bond(levels[:size], len(tokens)) if size > 1 else np.ones(len(words))
+        bonds = _lowest_npmi(levels[:size], len(tokens)) if size > 1 else np.ones(len(words))
         runs = Runs(words, grams.counts, bonds, extended, Matches(grams.places, grams.places + size, grams.numbers))
         runs = runs.where(kept & (grams.counts >= fewest))
         found.append((*runs[:-1], runs.matches.starts, runs.matches.stops, runs.matches.terms + numbered))
@@ -84,7 +90,10 @@ def recurring_runs(
 
 
 def _frequent_runs(tokens: np.ndarray, joinable: np.ndarray, types: int, fewest: int) -> list[_Grams]:
-    """Count the runs of each length. A run can be frequent only if both runs within it are, so few places remain."""
+    """Return the counts of all single words, and then the n-grams of each length that occur at least `fewest` times.
+
+    An n-gram can be frequent only if its prefix and its suffix are, so few positions remain at each length.
+    """
     ids, places = np.arange(types), np.arange(len(tokens), dtype=np.int32)
     levels = [_Grams(ids[:, None], np.bincount(tokens, minlength=types), ids, ids, places, tokens)]
     frequent = (levels[0].counts >= fewest)[tokens]
@@ -105,8 +114,11 @@ def _frequent_runs(tokens: np.ndarray, joinable: np.ndarray, types: int, fewest:
     return levels
 
 
-def _weakest_bond(levels: list[_Grams], total: int) -> np.ndarray:
-    """Compute the least NPMI between the two parts of each of the longest runs."""
+def _lowest_npmi(levels: list[_Grams], total: int) -> np.ndarray:
+    """Compute, for each n-gram of the last level, the lowest NPMI over all ways to split it in two.
+
+    `total` is the number of tokens in the text.
+    """
     size, joint = len(levels), levels[-1].counts / total
     starts = ends = np.arange(len(joint))
     start_counts, end_counts = {}, {}

@@ -21,13 +21,14 @@ FUNCTION_WORDS = frozenset(
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
-    """Words with which no term begins or ends. Other languages than English have spaCy's lists."""
+    """Return the language's stop words: a built-in list for English, and spaCy's list, if any, for the others."""
     if language == "en":
         return FUNCTION_WORDS
     return library_words("spacy", language, partial(_spacy_stop_words, language)) if language.isalpha() else frozenset()
 
 
 def _spacy_stop_words(language: str) -> set[str]:
+    """Import spaCy's stop words for a language, or return an empty set if spaCy lacks the language."""
     try:
         return set(import_module(f"spacy.lang.{language}.stop_words").STOP_WORDS)
     except ImportError:  # spaCy lacks the language.

@@ -1,4 +1,4 @@
-"""The words that show where a noun phrase begins and ends, and that a sentence defines it, in some languages."""
+"""Word lists, for some languages, that mark the boundaries of noun phrases and the sentences that define terms."""
 
 from typing import NamedTuple
 
@@ -7,10 +7,10 @@ class Grammar(NamedTuple):
     """Some of a language's function words, by what they do.
 
     Attributes:
-        links: Those that may stand inside a term, as in `quality of life`.
-        articles: Those that may follow a link inside a term, as in `droit de la famille`.
-        conjunctions: Those that join the members of a list.
-        before_verbs: Those that a verb usually follows.
+        links: Words that may occur inside a term, as in `quality of life`.
+        articles: Words that may follow a link inside a term, as in `droit de la famille`.
+        conjunctions: Words that join the members of a list.
+        before_verbs: Words that are usually followed by a verb.
     """
 
     links: frozenset[str]
@@ -45,12 +45,12 @@ _LISTS["no"] = _LISTS["nb"]
 
 
 def grammar_of(language: str) -> Grammar | None:
-    """Return the language's lists, or None if we have none."""
+    """Return the language's links, articles, conjunctions and words before verbs, or None if it has no lists."""
     return Grammar(*(frozenset(each.split()) for each in _LISTS[language])) if language in _LISTS else None
 
 
-class Defining(NamedTuple):
-    """The words of a definition: `X is a`, with a copula and an article, `X means`, and `called X`."""
+class DefinitionCues(NamedTuple):
+    """The cue words of a definition: a copula and an article (`X is a`), `X means`, and `called X`."""
 
     copulas: frozenset[str]
     articles: frozenset[str]
@@ -70,6 +70,8 @@ _DEFINING = {
 }
 
 
-def defining_words(language: str) -> Defining:
-    """Return the language's words of definition. The lists are empty if we have none."""
-    return Defining(*(frozenset(each.split()) for each in _DEFINING.get(language, ("",) * len(Defining._fields))))
+def defining_words(language: str) -> DefinitionCues:
+    """Return the language's cue words for definitions. The sets are empty for a language that is not covered."""
+    return DefinitionCues(
+        *(frozenset(each.split()) for each in _DEFINING.get(language, ("",) * len(DefinitionCues._fields)))
+    )

@@ -25,7 +25,11 @@ _SUFFIXES = {pos: tuple(ending for ending, _ in rules) for pos, rules in _ENDING
 
 
 def lemma_candidates(word: str, pos: str, language: str) -> list[str]:
-    """Possible lemmas, likeliest first. The caller keeps the first that its lexicon knows."""
+    """Return a word's possible lemmas, likeliest first. The caller keeps the first that its lexicon has.
+
+    In English, they come from removing the regular endings of the part of speech `pos`. Other languages have one lemma,
+    from simplemma.
+    """
     if language != "en":
         return [_dictionary_lemma(word, language)]
     if not word.endswith(_SUFFIXES[pos]) or word.endswith("ss"):
@@ -36,6 +40,7 @@ def lemma_candidates(word: str, pos: str, language: str) -> list[str]:
 
 @lru_cache(1 << 18)
 def _dictionary_lemma(word: str, language: str) -> str:
+    """Return simplemma's lemma of a word in lower case, or the word itself if the language has no dictionary."""
     import simplemma
 
     try:
@@ -45,10 +50,15 @@ def _dictionary_lemma(word: str, language: str) -> str:
 
 
 def families(words: Sequence[str], language: str, vocabulary: Container[str] | None = None) -> list[str]:
-    """A name for each word that it shares with its own inflected forms in the `vocabulary`, or else in `words`."""
+    """Return a lemma for each word, so that the inflected forms of one word get the same string.
+
+    Where an English lemma must be guessed from the word's ending, it has to be in `vocabulary`, which defaults to
+    `words`.
+    """
     present = {word.lower() for word in words} if vocabulary is None else vocabulary
 
     def family(word: str) -> str:
+        """Return the dictionary's lemma of a word or, where that fails in English, a guessed lemma that is present."""
         lemma = _dictionary_lemma(word, language)
         # The dictionary lacks a field's own words, and has `showing` as a noun.
         if language == "en" and lemma == word and (word.endswith(("ing", "ed")) or not is_known(word, "en")):
@@ -59,7 +69,7 @@ def families(words: Sequence[str], language: str, vocabulary: Container[str] | N
 
 
 def is_known(word: str, language: str) -> bool:
-    """Whether the language's dictionary, if there is one, has this form."""
+    """Return whether simplemma's dictionary has this word form. It is false if the language has no dictionary."""
     import simplemma
 
     try:

@@ -11,9 +11,9 @@ from lexigraft.text.vocabulary import Vocabulary
 # Tuned on the medical text, the UN debates and PostgreSQL's manual, against the benchmarks' development pairs.
 _KEYNESS_OF_A_FIELD_WORD = 0.8  # About six times as common as in the language.
 _KEYNESS_WIDTH = 0.12
-_COUNT_THAT_DESCRIBES = 25  # A word that is seen this often is half described by the text alone.
-FIELD_WORD = 0.65  # The least membership of one of the field's own words.
-# A word that is this many times as common as in the language is half special.
+_COUNT_THAT_DESCRIBES = 25  # At this count, a word's membership is halved for lack of occurrences.
+FIELD_WORD = 0.65  # The minimum `field_membership` of a word that is specific to the field.
+# A word that is this many times as common as in the language has a specificity of 0.5.
 _HALF_SPECIAL = 15
 _COMMONEST = 300
 # Rarer words are not pooled with their other forms, since finding a lemma is slow and they have few.
@@ -24,9 +24,9 @@ _SEPARATORS = re.compile(r"[-_/ ]+")
 
 @cache
 def reference_frequencies(language: str, size: str = "best") -> dict[str, float]:
-    """Return each word's share of ordinary text, commonest first, or nothing if the language has no such list.
+    """Return wordfreq's relative frequency of each word, commonest first, or an empty dict if it lacks the language.
 
-    The list of the size `small` has only the words that occur once in a million or more.
+    The list of the size `small` has only the words that occur at least once in a million.
     """
     import wordfreq
 
@@ -36,15 +36,17 @@ def reference_frequencies(language: str, size: str = "best") -> dict[str, float]
 
 @lru_cache(1)  # A run asks for its one vocabulary several times.
 def keyness(vocabulary: Vocabulary, language: str) -> tuple[np.ndarray, np.ndarray] | None:
-    """Return each word's keyness, as a power of ten, and its count. A word is pooled with its inflected forms.
+    """Return each word's keyness and its count, both pooled over its inflected forms.
 
-    Without the text's counts or the language's frequencies, return None.
+    Keyness is the base-10 logarithm of how much more frequent the word is in the text than in the language. Return None
+    if the vocabulary has no counts, or the language has no reference frequencies.
     """
     if vocabulary.counts is None or not (reference := reference_frequencies(language)):
         return None
     rarest = next(reversed(reference.values()))
 
     def usual_share(word: str) -> float:
+        """Return a word's relative frequency in the language, estimated from its parts if it is not listed."""
         if share := reference.get(word):
             return share
         # A compound is not listed, and is rarer than each of its parts.
@@ -54,7 +56,7 @@ def keyness(vocabulary: Vocabulary, language: str) -> tuple[np.ndarray, np.ndarr
     lemmas = [*families(words[:_WORDS_WITH_FORMS], language), *words[_WORDS_WITH_FORMS:]]
     numbers: dict[str, int] = {}
     family = np.array([numbers.setdefault(lemma, len(numbers)) for lemma in lemmas])
-    # The list has folded case, so words that differ only in case are expected once.
+    # The reference is case-folded, so words that differ only in case add their expected frequency once.
     folded = {word.casefold(): row for row, word in reversed(list(enumerate(words)))}
     expected = np.bincount(family[list(folded.values())], list(map(usual_share, folded)), len(numbers))[family]
     seen = np.bincount(family, vocabulary.frequencies)[family]
@@ -62,9 +64,10 @@ def keyness(vocabulary: Vocabulary, language: str) -> tuple[np.ndarray, np.ndarr
 
 
 def field_membership(vocabulary: Vocabulary, language: str) -> np.ndarray:
-    """Return how surely each word is one of the field's own, from 0 to 1: it is key, and has uses enough to learn from.
+    """Score from 0 to 1 how clearly each word is specific to the text's field.
 
-    It is 0 throughout where keyness is not known.
+    A word scores high if its keyness is high and it occurs often enough to learn from. All scores are 0 if keyness
+    cannot be computed.
     """
     if (found := keyness(vocabulary, language)) is None:
         return np.zeros(len(vocabulary))
@@ -74,7 +77,7 @@ def field_membership(vocabulary: Vocabulary, language: str) -> np.ndarray:
 
 
 def field_words(vocabulary: Vocabulary, language: str) -> np.ndarray:
-    """Return the rows of the field's own words, with the most central first: those that are both common and key."""
+    """Return the rows of the words that are specific to the text's field, by descending count times keyness."""
     if (found := keyness(vocabulary, language)) is None:
         return np.zeros(0, np.int64)
     order = np.argsort(-vocabulary.frequencies * found[0], kind="stable")
@@ -82,9 +85,10 @@ def field_words(vocabulary: Vocabulary, language: str) -> np.ndarray:
 
 
 def specialness(vocabulary: Vocabulary, language: str) -> np.ndarray:
-    """Return how special each word is to the text, from 0 to 1, for ranking.
+    """Score from 0 to 1 how specific each word is to the text, by its keyness, for ranking.
 
-    Where keyness is not known, only the text's commonest words count as everyday.
+    If keyness cannot be computed, the score rises with the word's frequency rank, so only the commonest words score
+    low.
     """
     if (found := keyness(vocabulary, language)) is None:
         ranks = np.argsort(np.argsort(-vocabulary.frequencies, kind="stable"))

@@ -1,4 +1,4 @@
-"""Character n-grams of many words at once, as numbers."""
+"""Hashing the character n-grams of many words at once."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -10,12 +10,15 @@ SHORTEST, LONGEST = 3, 6
 _MOST_CHARACTERS = 100
 _MULTIPLIER, _SHIFT = 0x9E3779B97F4A7C15, 29
 _FNV_BASIS, _FNV_PRIME = 2166136261, 16777619
-# Up to this many words are hashed sooner one by one than as arrays.
+# For up to this many words, hashing one by one is faster than hashing with arrays.
 FEW_WORDS = 8
 
 
 class Ngrams(NamedTuple):
-    """Word `i` has the n-grams `ids[offsets[i]:offsets[i + 1]]`, out of `totals[i]` with the unknown ones."""
+    """The n-gram ids of several words. Word `i` has `ids[offsets[i]:offsets[i + 1]]`.
+
+    `totals[i]` is the number of all its n-grams, including the unknown ones that have no id.
+    """
 
     offsets: np.ndarray
     ids: np.ndarray
@@ -23,11 +26,15 @@ class Ngrams(NamedTuple):
 
     @property
     def owners(self) -> np.ndarray:
+        """Return, for each entry of `ids`, the index of the word that it belongs to."""
         return np.repeat(np.arange(len(self.totals)), np.diff(self.offsets))
 
 
 class NgramIndex:
-    """The n-grams that two or more words share. Their codes have 64 bits, so in practice none collide."""
+    """An index of the character n-grams that occur more than once in a list of words.
+
+    `own` has the n-grams of those words. The hash codes have 64 bits, so in practice none collide.
+    """
 
     def __init__(self, words: Sequence[str], shortest: int = SHORTEST, longest: int = LONGEST) -> None:
         self.lengths = shortest, longest
@@ -35,22 +42,23 @@ class NgramIndex:
         distinct, numbers, counts = np.unique(codes, return_inverse=True, return_counts=True)
         shared = counts > 1
         self.codes = distinct[shared]
-        self.own = _known(np.where(shared, np.cumsum(shared) - 1, -1)[numbers], totals)
+        self.own = _drop_unknown_ngrams(np.where(shared, np.cumsum(shared) - 1, -1)[numbers], totals)
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def of(self, words: Sequence[str]) -> Ngrams:
+        """Look up each word's n-grams, and return the ids of those that are in the index."""
         codes, totals = ngram_codes(words, *self.lengths)
         if not len(self):
-            return _known(np.full(len(codes), -1), totals)
-        order = np.argsort(codes)  # A search in order stays in the cache.
+            return _drop_unknown_ngrams(np.full(len(codes), -1), totals)
+        order = np.argsort(codes)  # Searching in sorted order makes better use of the CPU's cache.
         places = np.empty(len(codes), np.int64)
         places[order] = np.minimum(np.searchsorted(self.codes, codes[order]), len(self) - 1)
-        return _known(np.where(self.codes[places] == codes, places, -1), totals)
+        return _drop_unknown_ngrams(np.where(self.codes[places] == codes, places, -1), totals)
 
     def of_one(self, word: str) -> tuple[np.ndarray, int]:
-        """Return the ids of one word's known n-grams, and the number of all its n-grams, as `of` would."""
+        """Return the ids of one word's indexed n-grams, and the number of all its n-grams, without array overhead."""
         shortest, longest = self.lengths
         found: list[int] = []
         ending: list[int] = []  # The codes of the n-grams that end at this character, shortest first.
@@ -67,7 +75,7 @@ class NgramIndex:
         return places[self.codes.take(places, mode="clip") == codes] if len(self) else places[:0], len(codes)
 
     def buckets(self, words: Sequence[str], count: int) -> np.ndarray:
-        """fastText's bucket for each n-gram, given the words that the index was made of."""
+        """Return each indexed n-gram's fastText bucket, out of `count`. `words` must be those that built the index."""
         codes, _ = ngram_codes(words, *self.lengths)
         known = np.isin(codes, self.codes)
         buckets = np.zeros(len(self), np.int64)
@@ -77,11 +85,15 @@ class NgramIndex:
 
 
 def ngram_codes(words: Sequence[str], shortest: int, longest: int) -> tuple[np.ndarray, np.ndarray]:
-    """A code for each n-gram of each `<word>`, word by word, and how many each word has."""
+    """Hash every character n-gram of each `<word>` to 64 bits.
+
+    Return the hashes, concatenated word by word, and the number that each word has.
+    """
     marked = [f"<{word[:_MOST_CHARACTERS]}>" for word in words]
     characters = np.frombuffer("".join(marked).encode("utf-32-le", "surrogatepass"), np.uint32)
 
     def extend(codes: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """Mix the character at each of the `places` into the corresponding hash."""
         mixed = (codes ^ characters[places]) * np.uint64(_MULTIPLIER)
         return np.asarray(mixed ^ (mixed >> np.uint64(_SHIFT)))
 
@@ -89,13 +101,17 @@ def ngram_codes(words: Sequence[str], shortest: int, longest: int) -> tuple[np.n
 
 
 def fasttext_ngrams(words: Sequence[str | bytes], shortest: int, longest: int, buckets: int) -> Ngrams:
-    """fastText's rows: the FNV-1a hash of each n-gram's bytes, which it takes for signed, and cuts as UTF-8."""
+    """Return the fastText bucket of every character n-gram of each word.
+
+    As in fastText, n-grams are cut at UTF-8 characters, and hashed by FNV-1a with each byte treated as signed.
+    """
     marked = [b"<" + (word if isinstance(word, bytes) else word.encode("utf-8", "replace")) + b">" for word in words]
     data = np.frombuffer(b"".join(marked), np.int8)
-    starts = np.flatnonzero(data >= -64)  # Bytes that go on with a character are below that.
+    starts = np.flatnonzero(data >= -64)  # As signed numbers, UTF-8's continuation bytes are below -64.
     sizes = np.diff(starts, append=len(data))
 
     def extend(codes: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """Mix the UTF-8 bytes of the character at each of the `places` into the corresponding hash, in place."""
         for step in range(sizes.max(initial=0)):
             longer = sizes[places] > step
             mixed = codes[longer] ^ data[starts[places[longer]] + step].astype(np.uint32)
@@ -104,13 +120,14 @@ def fasttext_ngrams(words: Sequence[str | bytes], shortest: int, longest: int, b
 
     lengths = np.diff(np.searchsorted(starts, np.cumsum([0, *map(len, marked)])))
     codes, totals = _all_ngrams(lengths, shortest, longest if buckets else 0, np.uint32(_FNV_BASIS), extend)
-    return _known(codes.astype(np.int64) % max(1, buckets), totals)
+    return _drop_unknown_ngrams(codes.astype(np.int64) % max(1, buckets), totals)
 
 
 def fasttext_buckets(word: bytes, shortest: int, longest: int, buckets: int) -> np.ndarray:
-    """Return one word's rows, as `fasttext_ngrams` would, but in another order.
+    """Return the fastText buckets of one word's n-grams: those of `fasttext_ngrams`, but in another order.
 
-    The n-grams that end at a byte are hashed together, as the 64-bit lanes of one integer, the shortest lowest.
+    The n-grams that end at the same byte are hashed together, as 64-bit lanes of one integer, with the shortest in the
+    lowest lane.
     """
     longest = min(longest, len(word) + 2)
     if not buckets or longest < max(1, shortest):
@@ -133,7 +150,11 @@ def fasttext_buckets(word: bytes, shortest: int, longest: int, buckets: int) -> 
 def _all_ngrams(
     sizes: np.ndarray, shortest: int, longest: int, start: Any, extend: Callable[[np.ndarray, np.ndarray], np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`sizes` counts each marked word's characters. `extend` adds those at some places to as many codes."""
+    """Hash all n-grams of the concatenated words, and return the hashes, word by word, and each word's count of them.
+
+    `sizes` has each word's length, with its `<` and `>`. A hash begins as `start`, and `extend(codes, places)` mixes
+    the character at each place into the corresponding hash.
+    """
     ends = np.repeat(np.cumsum(sizes), sizes)
     places = np.arange(len(ends))
     longest = min(longest, sizes.max(initial=0))
@@ -151,6 +172,7 @@ def _all_ngrams(
     return table[valid], np.diff(before[np.cumsum(sizes)], prepend=0)
 
 
-def _known(ids: np.ndarray, totals: np.ndarray) -> Ngrams:
+def _drop_unknown_ngrams(ids: np.ndarray, totals: np.ndarray) -> Ngrams:
+    """Build `Ngrams` from concatenated ids, dropping the negative (unknown) ones. Word `i` has `totals[i]` of `ids`."""
     before = np.concatenate([[0], np.cumsum(ids >= 0)])
     return Ngrams(before[np.concatenate([[0], np.cumsum(totals)])], ids[ids >= 0].astype(np.int32), totals)

@@ -17,16 +17,22 @@ _MANY_MARKS = re.compile(r"[^\w\s]{40}(?=[^\w\s])")
 
 
 def segment(text: str, language: str) -> list[str]:
+    """Split text into words with spaCy's segmenter for the language, dropping white space."""
     return [token.text for doc in spacy_documents(text, language, True) for token in doc if not token.is_space]
 
 
 def spacy_documents(text: str, language: str, whole_words: bool) -> list[Any]:
-    """Without `whole_words`, Chinese is cut into characters."""
+    """Tokenise text and mark its sentences with spaCy, and return a list of `Doc`s.
+
+    There is one `Doc`, unless long Japanese text has to be split. Without `whole_words`, Chinese is split into
+    characters.
+    """
     text = _MANY_MARKS.sub(r"\g<0> ", " ".join(text.split()))
-    return list(map(_pipeline(language, whole_words), _PIECE.findall(text) if language == "ja" else [text]))
+    return list(map(_load_pipeline(language, whole_words), _PIECE.findall(text) if language == "ja" else [text]))
 
 
 def blank_pipeline(language: str, whole_words: bool) -> Any:
+    """Create a spaCy pipeline that has only a tokeniser. With `whole_words`, Chinese is segmented by jieba."""
     import spacy
 
     config = {"nlp": {"tokenizer": {"segmenter": "jieba"}}} if language == "zh" and whole_words else {}
@@ -34,8 +40,9 @@ def blank_pipeline(language: str, whole_words: bool) -> Any:
 
 
 @cache
-def _pipeline(language: str, whole_words: bool) -> Any:
-    with naming_missing_libraries(f"Cutting the language {language} into words"):
+def _load_pipeline(language: str, whole_words: bool) -> Any:
+    """Build and cache a spaCy tokeniser and sentence splitter, or raise an error that says what to install."""
+    with naming_missing_libraries(f"Splitting text in the language {language} into words"):
         import spacy  # noqa: F401 (Without it, the advice below would be wrong.)
 
     try:
@@ -43,7 +50,7 @@ def _pipeline(language: str, whole_words: bool) -> Any:
     except ImportError as error:
         if language in SEGMENTED:
             raise LexigraftError(
-                f"Cutting the language {language} into words needs a segmenter. Run: pip install "
+                f"Splitting text in the language {language} into words needs a segmenter. Run: pip install "
                 f"{SEGMENTED[language]}. If the text already has spaces between its words, give --tokenizer whitespace."
             ) from None
         raise LexigraftError(

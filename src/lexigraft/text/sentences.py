@@ -1,4 +1,4 @@
-"""Cutting many passages of raw text into sentences and tokens at once."""
+"""Splitting many passages of raw text into sentences and tokens at once."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,7 +16,10 @@ class OneSentence(str):
 
 
 class Tokens(NamedTuple):
-    """Sentences as flat arrays. `ids` are positions in `types`. Each sentence has a length and a passage's number."""
+    """Tokenised sentences as flat arrays.
+
+    `ids` are indices into `types`. `lengths` and `passages` have each sentence's length and the number of its passage.
+    """
 
     types: list[str]
     ids: np.ndarray
@@ -25,16 +28,19 @@ class Tokens(NamedTuple):
 
 
 def split_sentences(passages: Sequence[str], tokenizer: Tokenizer) -> Tokens:
+    """Split the passages into sentences and tokens: at white space, with spaCy or by rules, as the tokeniser says."""
     if tokenizer.splitter == "whitespace":
         return _split_on_whitespace(passages)
     return _split_with_spacy(passages, tokenizer) if needs_spacy(tokenizer) else _split_by_rules(passages, tokenizer)
 
 
 def needs_spacy(tokenizer: Tokenizer) -> bool:
+    """Return whether the tokeniser needs spaCy: because it was asked for, or to segment a script without spaces."""
     return tokenizer.splitter == "spacy" or (tokenizer.splitter == "terms" and tokenizer.language in SEGMENTED)
 
 
 def _split_on_whitespace(lines: Sequence[str]) -> Tokens:
+    """Treat each line as one sentence, and split it into tokens at ASCII white space."""
     from lexigraft.text.spaces import split_at_spaces
 
     chunks, lengths = split_at_spaces(lines)
@@ -42,15 +48,18 @@ def _split_on_whitespace(lines: Sequence[str]) -> Tokens:
 
 
 def _split_by_rules(passages: Sequence[str], tokenizer: Tokenizer) -> Tokens:
-    """Cut each distinct chunk between spaces once, and copy its tokens to all its places."""
-    from lexigraft.text.chunks import cut_chunks, runs_of
+    """Split passages into sentences and tokens by the built-in rules.
+
+    Each distinct chunk between spaces is tokenised once, and its tokens are copied to all its occurrences.
+    """
+    from lexigraft.text.chunks import cut_chunks, gather_runs
     from lexigraft.text.spaces import split_at_spaces
 
     chunks, chunk_counts = split_at_spaces(passages)
     cut = cut_chunks(chunks.dictionary, tokenizer)
     tokens = cut.tokens.dictionary_encode()
     # A code's last bit says whether a sentence ends there, so that one copy serves for both.
-    codes, offsets = runs_of(2 * tokens.indices.to_numpy() + cut.ends, cut.sizes, chunks.indices)
+    codes, offsets = gather_runs(2 * tokens.indices.to_numpy() + cut.ends, cut.sizes, chunks.indices)
     ends, passage_ends = (codes & 1).astype(bool), offsets[np.cumsum(chunk_counts)]
     if any(whole := [isinstance(each, OneSentence) for each in passages]):
         ends &= ~np.repeat(whole, np.diff(passage_ends, prepend=0))
@@ -61,6 +70,7 @@ def _split_by_rules(passages: Sequence[str], tokenizer: Tokenizer) -> Tokens:
 
 
 def _split_with_spacy(passages: Sequence[str], tokenizer: Tokenizer) -> Tokens:
+    """Split passages into sentences and tokens with spaCy. A `OneSentence` passage stays one sentence."""
     rows, places, strings = [], [], None
     for place, passage in enumerate(passages):
         for number, doc in enumerate(filter(len, tokenizer.spacy_documents(passage))):

@@ -1,4 +1,4 @@
-"""Splitting many lines at white space, and numbering what lies between."""
+"""Splitting many lines at white space with Arrow."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +9,6 @@ import pyarrow.compute as pc
 
 
 def split_at_spaces(lines: Sequence[str]) -> tuple[Any, np.ndarray]:
-    """The chunks between ASCII's white space, as an Arrow dictionary array, and how many each line has."""
+    """Split lines at ASCII white space, and return all chunks as an Arrow dictionary array, and each line's count."""
     split = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(pa.array(lines, pa.large_string())))
     return split.flatten().dictionary_encode(), np.diff(split.offsets.to_numpy()).astype(np.int64)

@@ -20,7 +20,7 @@ _PLAIN_LETTERS = str.maketrans(dict(zip("øłđðħıŧəɛɔŋɓɗƙةى", "old
 
 
 class Stems:
-    """Snowball's stems where the language has some, and otherwise its dictionary's lemmas, or the words themselves."""
+    """A stemmer that uses Snowball if it has the language, and otherwise dictionary lemmas or the unchanged words."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer, language = tokenizer.for_running_text(), tokenizer.language
@@ -30,7 +30,7 @@ class Stems:
             self.stem = lambda word: lemma_candidates(word, "any", language)[0]
 
     def parts(self, word: str) -> list[str]:
-        """Split a word at its hyphens, underscores and other marks, in lower case."""
+        """Split a lower-cased word at hyphens, underscores and other punctuation, dropping English clitics."""
         word = self._tokenizer.lower(word)
         if word.isalpha():
             return [word]
@@ -39,21 +39,28 @@ class Stems:
         return list(_PART.findall(word))
 
     def solid(self, word: str) -> list[str]:
-        """Write a hyphenated word as one, so that IL-6 meets IL6. Any other word gives nothing."""
+        """Return a list with a hyphenated word lower-cased and without its hyphens, so that IL-6 matches IL6.
+
+        The list is empty for any other word.
+        """
         return [self._tokenizer.lower(word).replace("-", "")] if "-" in word and _HYPHENATED.fullmatch(word) else []
 
     def of(self, word: str) -> list[str]:
-        """Return the stems of a word's parts, and that of its solid form."""
+        """Return the stems of a word's parts and, if it is hyphenated, the stem of its form without hyphens."""
         return list(map(self.stem, self.parts(word) + self.solid(word)))
 
 
 @cache
 def stems_for(tokenizer: Tokenizer) -> Stems:
+    """Return the cached stemmer for a tokeniser."""
     return Stems(tokenizer)
 
 
 def without_accents(word: str) -> str:
-    """Return a word as it is typed on a keyboard that lacks its accents."""
+    """Strip a word's accents, and replace letters such as ø and æ by plain ones.
+
+    A word that is not ASCII is also case-folded.
+    """
     if word.isascii():
         return word
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", word.casefold())).translate(_PLAIN_LETTERS)

@@ -1,4 +1,4 @@
-"""Tokenisers as they were stored with vectors, so that queries are cut as their text was."""
+"""The tokenisers of earlier releases, so that a query is tokenised as the text behind stored vectors was."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -11,17 +11,21 @@ from lexigraft.text.tokenizer import Tokenizer
 
 @dataclass(frozen=True)
 class SecondTokenizer(Tokenizer):
-    """The rules of release 0.2, in which most marks that have several code points stay as they were typed."""
+    """The tokeniser of release 0.2, which leaves most Unicode variants of a mark or letter as they were typed."""
 
     word_rules: int = 2
 
-    def _usual(self, text: str) -> str:
+    def _standardize_marks(self, text: str) -> str:
+        """Return the text unchanged, because this release did not standardise Unicode variants."""
         return text
 
 
 @dataclass(frozen=True)
 class FirstTokenizer(SecondTokenizer):
-    """The rules of release 0.1: one way to fold case, invisible characters kept, and Chinese cut into characters."""
+    """The tokeniser of release 0.1.
+
+    It folds case alike in all languages, keeps invisible characters, and splits Chinese into characters.
+    """
 
     word_rules: int = 1
 
@@ -34,7 +38,8 @@ class FirstTokenizer(SecondTokenizer):
     def lower(self, token: str) -> str:
         return token.lower()
 
-    def _plain(self, token: str) -> str:
+    def _simplify_typography(self, token: str) -> str:
+        """Return the token unchanged, because this release kept invisible characters and typographic marks."""
         return token
 
     def _is_punctuation(self, token: str) -> bool:
@@ -45,6 +50,7 @@ RULES = {kind.word_rules: kind for kind in (FirstTokenizer, SecondTokenizer, Tok
 
 
 def stored_tokenizer(values: Any, where: object) -> Tokenizer:
+    """Rebuild a tokeniser from its stored fields. If they are invalid, raise an error that `where` is damaged."""
     try:
         return RULES[values["word_rules"]](**values)
     except (KeyError, TypeError) as error:

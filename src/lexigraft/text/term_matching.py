@@ -1,4 +1,4 @@
-"""Finding where terms stand in a text of word ids, and settling overlaps."""
+"""Finding multi-word terms in an array of word ids, and resolving overlaps between them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,13 +7,14 @@ import numpy as np
 
 
 class Matches(NamedTuple):
-    """Term `terms[i]` covers the tokens from `starts[i]` up to `stops[i]`."""
+    """Occurrences of terms: term `terms[i]` covers the tokens from `starts[i]` up to `stops[i]`."""
 
     starts: np.ndarray
     stops: np.ndarray
     terms: np.ndarray
 
     def where(self, kept: np.ndarray) -> "Matches":
+        """Return the matches that the mask or indices `kept` select."""
         return Matches(self.starts[kept], self.stops[kept], self.terms[kept])
 
 
@@ -26,9 +27,9 @@ def positions_in(keys: np.ndarray, known: np.ndarray) -> np.ndarray:
 
 
 class TermFinder:
-    """Finds these terms in texts whose ids are below `types`.
+    """A trie for finding multi-word terms in texts whose word ids are below `types`.
 
-    It is a trie, walked from all places at once: a state stands for the words matched so far.
+    It is walked from all positions at once. A state stands for the words matched so far.
     """
 
     def __init__(self, terms: Sequence[tuple[int, ...]], types: int) -> None:
@@ -47,7 +48,10 @@ class TermFinder:
             self._levels.append((known, term_at))
 
     def matches(self, tokens: np.ndarray, goes_on: np.ndarray) -> Matches:
-        """Every occurrence of every term. `goes_on[place]` is false at the last token of a sentence."""
+        """Find all occurrences of the terms, overlapping ones included.
+
+        `goes_on[place]` is false where no term may continue to the next token, as at the end of a sentence.
+        """
         found = [Matches(*np.zeros((3, 0), np.int64))]
         starts = np.flatnonzero(self._begins[tokens])
         states = tokens[starts]
@@ -61,19 +65,25 @@ class TermFinder:
 
 
 def going_on(lengths: np.ndarray) -> np.ndarray:
-    """For each token of sentences of these `lengths`, whether its sentence has another after it."""
+    """Return a mask over the tokens of sentences of these `lengths`, which is false at each sentence's last token."""
     flags = np.ones(lengths.sum(), bool)
     flags[np.cumsum(lengths[lengths > 0]) - 1] = False
     return flags
 
 
 def all_matches(tokens: np.ndarray, goes_on: np.ndarray, terms: Sequence[tuple[int, ...]], types: int) -> Matches:
-    """Every occurrence of every term in one text."""
+    """Find all occurrences of multi-word `terms` in `tokens`, whose ids are below `types`.
+
+    `goes_on` is false where no term may continue to the next token.
+    """
     return TermFinder(terms, types).matches(tokens, goes_on)
 
 
-def longest_first(matches: Matches, tokens: int) -> Matches:
-    """Matches that do not overlap, in order. A longer one wins, and of equally long ones the first."""
+def resolve_overlaps(matches: Matches, tokens: int) -> Matches:
+    """Resolve overlaps, and return the remaining matches in text order. `tokens` is the length of the text.
+
+    A longer match wins, and of equally long ones the earliest.
+    """
     sizes = matches.stops - matches.starts
     taken, won = np.zeros(tokens, bool), np.zeros(len(sizes), bool)
     for size in range(sizes.max(initial=0), 1, -1):
@@ -90,8 +100,11 @@ def longest_first(matches: Matches, tokens: int) -> Matches:
     return matches.where(winners[np.argsort(matches.starts[winners], kind="stable")])
 
 
-def inner_places(matches: Matches, tokens: int) -> np.ndarray:
-    """Whether each place, and the one past the end, lies inside a match and after its first token."""
+def inside_match_mask(matches: Matches, tokens: int) -> np.ndarray:
+    """Return a mask of the positions that lie inside a match and after its first token.
+
+    `tokens` is the length of the text. The mask has one more entry, for the position past the end.
+    """
     inner = np.zeros(tokens + 1, bool)
     sizes = matches.stops - matches.starts
     for step in range(1, sizes.max(initial=0)):

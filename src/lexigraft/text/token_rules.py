@@ -17,7 +17,7 @@ _JOINT = (
 )
 _SIGN = rf"(?:\+{{1,3}}+|(?<=\p{{L}})\#)(?!{_LETTER}|\ufe0f)"  # C++, CD4+, C#
 _ROMANCE = "c|d|j|l|m|n|s|t|qu|jusqu|lorsqu|puisqu|all|dall|dell|nell|sull|quest|quell|un"
-# Words that lean on the next or on the one before.
+# Clitics: short words that are attached to the next word or the previous one.
 _CLITICS = {
     "en": rf"(?i:n['’]t|['’](?:s|re|ve|ll|d|m))(?!{_LETTER})",
     **dict.fromkeys(("fr", "it", "ca"), rf"(?<!{_LETTER})(?i:{_ROMANCE})['’]"),
@@ -32,7 +32,7 @@ _CLOSING = regex.compile(r"[\p{Pe}\p{Pf}\p{Pi}\p{Sentence_Terminal}\"'…]+")
 
 
 def cut(chunk: str, language: str) -> list[str]:
-    """The tokens of a run of characters that has no space. Each emoji is one, and so is a run of one mark."""
+    """Split a chunk of text without spaces into tokens. Each emoji is one token, and so is a run of the same mark."""
     if chunk.isalpha():
         return [chunk]
     if chunk[-1:] in _COMMON_MARKS and chunk[:-1].isalpha():
@@ -42,7 +42,7 @@ def cut(chunk: str, language: str) -> list[str]:
 
 
 def sentence_ends(tokens: list[str], language: str) -> list[bool]:
-    """Whether a sentence ends after each token of one chunk. Closing quotes and brackets stay with it."""
+    """Return whether a sentence ends after each token of one chunk. It ends after any closing quotes and brackets."""
     ends = [False] * len(tokens)
     for place, token in enumerate(tokens):
         before = tokens[place - 1] if place else ""
@@ -51,11 +51,12 @@ def sentence_ends(tokens: list[str], language: str) -> list[bool]:
         if place and ends[place - 1] and _CLOSING.fullmatch(token, concurrent=False):
             ends[place - 1], ends[place] = False, True
         elif _TERMINAL.fullmatch(token, concurrent=False):
-            ends[place] = token != "." or not takes_a_stop(before, language)
+            ends[place] = token != "." or not takes_full_stop(before, language)
     return ends
 
 
-def takes_a_stop(token: str, language: str) -> bool:
+def takes_full_stop(token: str, language: str) -> bool:
+    """Return whether a full stop after this token marks an abbreviation, initial or ordinal, and ends no sentence."""
     if token.isdigit():
         return len(token) < 3 and language in _ORDINALS_WITH_A_STOP
     return (len(token) == 1 and token.isupper()) or token.lower() in _ABBREVIATIONS
@@ -63,11 +64,12 @@ def takes_a_stop(token: str, language: str) -> bool:
 
 @cache
 def _pattern(language: str) -> Any:
+    """Compile and cache the regular expression for one token of the language."""
     return regex.compile(token_pattern(language))
 
 
 def token_pattern(language: str) -> str:
-    """What matches one token. Hugging Face's tokenizers read it too."""
+    """Return the regular expression that matches one token of the language. Hugging Face's tokenizers use it too."""
     clitic = _CLITICS.get(language, "(?!)")
     letters = rf"(?:(?!{clitic}|{_KEYCAP}){_LETTER})"
     start = r"(?=[\p{L}\p{N}_])"

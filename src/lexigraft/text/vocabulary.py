@@ -1,4 +1,4 @@
-"""Words in order, with their counts, and the rules by which typed text finds their rows."""
+"""The vocabulary: words with their counts, and the rules for looking up text that a user typed."""
 
 import operator
 import re
@@ -18,17 +18,20 @@ from lexigraft.text.tokenizer import Tokenizer, lexicon_key, term_key
 
 MOST_TERM_WORDS = 5
 _CHUNKS_REMEMBERED = 1 << 17
-# Where nothing tells how often a word was seen, it is taken for one of middling frequency.
+# The count that is assumed for a word if neither counts nor the order of the words show its frequency.
 _USUAL_COUNT = 30
 _FIRST_WORDS = 100
-# Another collation than Python's puts a few neighbours in the other order.
+# The share of adjacent words in order that marks a list as alphabetical. Other collations than Python's swap a few.
 _SORTED = 0.85
 _STANDARD_ERRORS = 3
 _JOINTS = re.compile(r"[-_.'&]")
 
 
 class Vocabulary:
-    """`counts` is None where the text behind the words is not known."""
+    """An ordered list of words, with their counts and the tokeniser that produced them.
+
+    `counts` is None if the text behind the words is not known.
+    """
 
     def __init__(
         self, words: Iterable[str], counts: np.ndarray | None = None, tokenizer: Tokenizer | None = None
@@ -40,7 +43,7 @@ class Vocabulary:
 
     @classmethod
     def counted(cls, words: list[str], counts: Mapping[str, int], tokenizer: Tokenizer | None) -> "Vocabulary":
-        """With those of `counts` that belong to `words`, if it has them all."""
+        """Build a vocabulary with counts looked up in a mapping, or with no counts if the mapping lacks any word."""
         known = all(word in counts for word in words)
         return cls(words, np.array([counts[word] for word in words], np.int64) if known else None, tokenizer)
 
@@ -49,12 +52,16 @@ class Vocabulary:
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
-        """The one that cut the text, or else one that matches the words."""
+        """Return the tokeniser that produced the words or, if none was stored, one inferred from them."""
         return self.stored_tokenizer or Tokenizer.matching(self.words)
 
     @property
     def frequencies(self) -> np.ndarray:
-        """The counts, or else a guess at them: by Zipf's law if the order is by frequency, the last seen five times."""
+        """Return each word's count as a float of at least 1, or an estimate if there are no counts.
+
+        If the words are ordered by frequency, the estimate follows Zipf's law, with 5 for the last word. Otherwise all
+        words get the same middling count, except stop words.
+        """
         if self.counts is not None:
             return np.maximum(self.counts, 1).astype(np.float64)
         if self.is_by_frequency:
@@ -70,7 +77,11 @@ class Vocabulary:
 
     @cached_property
     def is_by_frequency(self) -> bool:
-        """Whether the commonest words come first. Those are in no alphabetical order, and are short in any language."""
+        """Return whether the words seem to be ordered by descending frequency. With counts, that is assumed.
+
+        Without counts, the first words must not be in alphabetical order and, in a large vocabulary, must be shorter
+        than average, as common words are in any language.
+        """
         if self.counts is not None:
             return True
         first = self.words[:_FIRST_WORDS]
@@ -85,40 +96,48 @@ class Vocabulary:
         return bool(shorter_by > _STANDARD_ERRORS * lengths.std() / len(first) ** 0.5)
 
     def sample(self, count: int) -> list[str]:
-        """The commonest words or, where the order does not tell them, words from all over the list."""
+        """Return up to `count` words: the commonest or, if the order is not by frequency, evenly spaced ones."""
         return self.words[:count] if self.is_by_frequency else self.words[:: len(self) // count + 1]
 
     def subset(self, rows: Any, words: Iterable[str] | None = None) -> "Vocabulary":
-        """Some rows, perhaps under other spellings."""
+        """Return a vocabulary of the given rows, with their counts. `words`, if given, replaces their spellings."""
         counts = None if self.counts is None else self.counts[rows]
         if words is None:
             words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows]
         return Vocabulary(words, counts, self.stored_tokenizer)
 
     def exact(self, word: str) -> int | None:
+        """Return the row of exactly this spelling, or None. Composed and decomposed accents count as equal."""
         index = self._index.get(word)
-        return self._accented.get(composed(word)) if index is None and not word.isascii() else index
+        return self._composed_index.get(composed(word)) if index is None and not word.isascii() else index
 
     def find(self, word: str) -> int | None:
-        """The row of a word or term as it is written, else as the tokeniser reads it, else in any case."""
+        """Return the row of a word or term, or None. Try it as written, as the tokeniser reads it, and in any case."""
         row = self._index.get(word)
         if row is not None:
             return row
         if word.isascii() and word.isalpha():
             row = self._index.get(self.tokenizer.lower(word))
-            return self._folded.get(word.lower()) if row is None else row
-        for form in self._readings(word):
-            for row in (self.exact(form), self.exact(self.tokenizer.lower(form)), self._folded.get(lexicon_key(form))):
+            return self._folded_index.get(word.lower()) if row is None else row
+        for form in self._lookup_forms(word):
+            for row in (
+                self.exact(form),
+                self.exact(self.tokenizer.lower(form)),
+                self._folded_index.get(lexicon_key(form)),
+            ):
                 if row is not None:
                     return row
         return None
 
     def rows_by_stems(self, word: str) -> list[int]:
-        """For each of a word's stems, the first word that has just that stem, if there is one."""
+        """Return, for each of a word's stems, the row of the first word that has just that stem, if there is one."""
         return [row for stem in self._stems.of(word) if (row := self._by_stem.get(stem)) is not None]
 
     def read(self, text: str) -> list[str]:
-        """Return a running text's words, with the longest known terms joined. An unknown compound gives its parts."""
+        """Tokenise raw text into words, joining the longest multi-word terms that the vocabulary has.
+
+        An unknown compound is split into its parts if any of them is known.
+        """
         known, words = self._words_of_chunks, []
         for chunk in self._chunks(text):
             if (own := known.get(chunk)) is None:
@@ -126,14 +145,14 @@ class Vocabulary:
                     known.clear()
                 own = known[chunk] = self._chunk_words(chunk)
             words += own
-        return self._joined(words)
+        return self._join_terms(words)
 
     def read_each(self, texts: Iterable[str]) -> Iterator[list[str]]:
-        """Read each of several texts."""
+        """Tokenise each text into a list of words, as `read` does."""
         return map(self.read, texts)
 
-    def _joined(self, words: list[str]) -> list[str]:
-        """Join the longest known term at each word that can begin one."""
+    def _join_terms(self, words: list[str]) -> list[str]:
+        """Replace each sequence of words that is a known term by its token, from left to right and longest first."""
         firsts, anywhere = self._term_starts, self.tokenizer.language in SEGMENTED
         read: list[str] = []
         done = 0
@@ -143,7 +162,8 @@ class Vocabulary:
                 done = place + size
         return read + words[done:]
 
-    def _readings(self, word: str) -> Iterator[str]:
+    def _lookup_forms(self, word: str) -> Iterator[str]:
+        """Yield the forms under which to look a word up: as written, normalised, and tokenised and joined as a term."""
         yield word
         tokenizer = self.tokenizer
         if whole := tokenizer.normalize(word):
@@ -151,14 +171,16 @@ class Vocabulary:
         # A term in a script without spaces is its own key, so no segmenter is needed here.
         if tokenizer.splitter != "whitespace" or " " in word:
             tokens = (token for chunk in word.split() for token in tokenizer.cut(chunk))
-            if words := [each for token in tokens if (each := self._running.normalize(token))]:
+            if words := [each for token in tokens if (each := self._raw_text_tokenizer.normalize(token))]:
                 yield term_key(words)
 
     def _chunks(self, text: str) -> list[str]:
+        """Split text at white space or, in a language that needs a segmenter, into the tokeniser's tokens."""
         return self.tokenizer.tokens(text) if self.tokenizer.language in SEGMENTED else text.split()
 
     def _chunk_words(self, chunk: str) -> list[str]:
-        tokenizer = self._running
+        """Tokenise and normalise one chunk. An unknown compound is split into its parts if any of them is known."""
+        tokenizer = self._raw_text_tokenizer
         if chunk.isalpha() or (self.tokenizer.splitter == "whitespace" and self._is_key(chunk)):
             return [word] if (word := tokenizer.normalize(chunk)) else []
         words: list[str] = []
@@ -168,17 +190,19 @@ class Vocabulary:
         return words
 
     def _is_key(self, word: str) -> bool:
-        return word in self._index or lexicon_key(word) in self._folded
+        """Return whether the vocabulary has the word, exactly or in another case or Unicode form."""
+        return word in self._index or lexicon_key(word) in self._folded_index
 
     def _term_size(self, words: list[str]) -> int:
+        """Return how many of the first `words` form the longest known term, or 1 if they begin none."""
         for size in range(len(words), 1, -1):
             if self._is_key(term_key(words[:size])):
                 return size
         return 1
 
     @cached_property
-    def _running(self) -> Tokenizer:
-        """Punctuation in running text is no word, even where some keys are punctuation."""
+    def _raw_text_tokenizer(self) -> Tokenizer:
+        """Return the tokeniser for raw text, which drops punctuation even if the vocabulary has punctuation keys."""
         return replace(self.tokenizer, drop_punctuation=True)
 
     @property
@@ -187,26 +211,32 @@ class Vocabulary:
 
     @cached_property
     def _by_stem(self) -> dict[str, int]:
+        """Map each word's stems, joined by spaces, to the first row that has them."""
         return _first_rows([" ".join(self._stems.of(word)) for word in self.words])
 
     @cached_property
     def _term_starts(self) -> set[str]:
-        firsts = {key.partition("_")[0] for key in self._folded if "_" in key}
+        """Return the case-folded first words of all the multi-word terms, with and without a possessive."""
+        firsts = {key.partition("_")[0] for key in self._folded_index if "_" in key}
         return firsts | {first.removesuffix("'s") for first in firsts}
 
     @cached_property
     def _index(self) -> dict[str, int]:
+        """Map each word to its first row."""
         return _first_rows(self.words)
 
     @cached_property
-    def _accented(self) -> dict[str, int]:
+    def _composed_index(self) -> dict[str, int]:
+        """Map each word, with its accents composed, to its first row."""
         return _first_rows([composed(word) for word in self.words])
 
     @cached_property
-    def _folded(self) -> dict[str, int]:
+    def _folded_index(self) -> dict[str, int]:
+        """Map each word's `lexicon_key`, which ignores case and Unicode variants, to its first row."""
         keys = [word if (key := lexicon_key(word)) == word else key for word in self.words]
         return self._index if keys == self.words else _first_rows(keys)
 
 
 def _first_rows(keys: list[str]) -> dict[str, int]:
+    """Map each key to the index of its first occurrence."""
     return dict(zip(reversed(keys), range(len(keys) - 1, -1, -1)))
