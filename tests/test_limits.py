@@ -79,7 +79,7 @@ def test_skos_may_not_be_nested_too_deep(write, nested):
 def test_a_benchmarks_row_may_begin_with_a_hashtag(write, warned):
     pairs = read_word_pairs(write("p.txt", "#made by us\n#metoo\tfeminism\t5\n# a note\na\tb\t1\n"))
     assert pairs.pairs == [("#metoo", "feminism"), ("a", "b")]
-    assert "no data, which were left out: 1" in warned[0]
+    assert "look like comments, which were left out: 1" in warned[0]
     assert len(read_word_pairs(write("q.txt", "#a #b 5\n#c #d 1\n")).pairs) == 2
     assert read_analogies(write("a.txt", "#metoo b c d\ne f g h\n")).questions[0][0] == "#metoo"
     assert read_questions(write("s.txt", "#metoo feminism sea car\nbig large red old\n")).questions[0][0] == "#metoo"

@@ -18,7 +18,7 @@ from lexigraft import LexigraftError
 from lexigraft.corpus.passages import Place
 from lexigraft.corpus.quotes import _place_at
 from lexigraft.corpus.readers import pdf as pdf_reader
-from lexigraft.corpus.readers.pdf_worker import WorkerFailed, run_apart
+from lexigraft.corpus.readers.pdf_worker import WorkerFailed, run_in_worker
 
 SENTENCES = ["The baker opens at dawn.", "Her bread is soon gone.", "Then she sweeps the floor.", "Nobody comes later."]
 
@@ -245,7 +245,7 @@ def test_a_crash_on_opening_is_a_message(passages, monkeypatch):
 
 def test_a_worker_that_hangs_is_stopped():
     with pytest.raises(WorkerFailed):
-        list(run_apart(time.sleep, 600, seconds=0.2))
+        list(run_in_worker(time.sleep, 600, seconds=0.2))
 
 
 def text_in(path):
@@ -270,10 +270,10 @@ def test_a_daemonic_process_reads_a_pdf_after_its_parent_has(write):
 def test_a_busy_worker_exits_when_its_parent_is_killed():
     script = """
 import time
-from lexigraft.corpus.readers.pdf_worker import run_apart
-list(run_apart(range, 1, seconds=60))
+from lexigraft.corpus.readers.pdf_worker import run_in_worker
+list(run_in_worker(range, 1, seconds=60))
 print(flush=True)
-list(run_apart(time.sleep, 600, seconds=600))
+list(run_in_worker(time.sleep, 600, seconds=600))
 """
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
         parent.stdout.readline()

@@ -74,9 +74,8 @@ def test_any_documents(write, content):
 )
 def test_the_note_names_the_column_taken(write, content, taken):
     found = read_word_pairs(write("b.txt", content))
-    assert (found.pairs, found.scores.tolist()) == ([("old", "new"), ("cat", "dog")], [1.5, 7]) and found.note.endswith(
-        taken
-    )
+    assert (found.pairs, found.scores.tolist()) == ([("old", "new"), ("cat", "dog")], [1.5, 7])
+    assert found.note.endswith(taken)
 
 
 @pytest.mark.parametrize(

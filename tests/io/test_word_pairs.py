@@ -59,7 +59,8 @@ def test_correlations_equal_scipys(rated):
             [-measure(vectors[a], vectors[b]) for a, b, _ in rows], [score for *_, score in rows]
         )
         assert row.value == pytest.approx(expected.statistic, abs=1e-5)
-        assert (row.dataset, row.covered, row.total) == ("rated", 60, 61) and row.low < row.value < row.high
+        assert (row.dataset, row.covered, row.total) == ("rated", 60, 61)
+        assert row.low < row.value < row.high
 
 
 @given(st.sampled_from([10, 500, 70_000]), st.integers(2, 50))
@@ -79,7 +80,8 @@ def test_ties_and_large_sets_equal_scipy(size, levels):
 )
 def test_no_score_gives_its_reason(rated, vectors, reason):
     rows = evaluate(vectors, similarity=rated[1])
-    assert rows and all(row.value is None and reason in row.note for row in rows)
+    assert rows
+    assert all(row.value is None and reason in row.note for row in rows)
 
 
 def test_sets_are_compared_on_shared_words_with_a_paired_interval(rated):
@@ -89,9 +91,8 @@ def test_sets_are_compared_on_shared_words_with_a_paired_interval(rated):
     }
     first, second, change = (row for row in evaluate(sets, similarity=rated[1]) if "cosine" in row.metric)
     assert first.covered == second.covered == change.covered == 40
-    assert (
-        change.value == pytest.approx(second.value - first.value, abs=1e-5) and change.low < change.value < change.high
-    )
+    assert change.value == pytest.approx(second.value - first.value, abs=1e-5)
+    assert change.low < change.value < change.high
     assert evaluate(sets, similarity=rated[1], own_vocabulary=True)[0].covered == 60
     same = evaluate({"a": sets["all"], "b": sets["all"]}, similarity=rated[1])[-1]
     assert (same.low, same.value, same.high) == (0, 0, 0)

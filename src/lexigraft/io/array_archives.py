@@ -21,7 +21,7 @@ _MEMBER_HEADER = struct.Struct("<26x2H")
 
 
 def write_archive(arrays: Mapping[str, np.ndarray], stream: IO[bytes]) -> None:
-    """Write what `np.savez` would, but without copying each array."""
+    """Write arrays to `stream` as an uncompressed .npz archive, as `np.savez` does, but without copying them whole."""
     with zipfile.ZipFile(stream, "w") as archive:
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
@@ -50,7 +50,10 @@ def read_archive(path: Path | io.BytesIO, skip: Collection[str] = ()) -> dict[st
             with archive.open(entry) as member:
                 shape, by_columns, dtype = _read_header(member)
                 size = math.prod(shape) * dtype.itemsize
-                require(size <= min(budget, entry.file_size), f"{path}: {entry.filename} claims too many values.")
+                require(
+                    size <= min(budget, entry.file_size),
+                    f"{path} is damaged: {entry.filename} declares more values than the file can hold.",
+                )
                 if entry.compress_type == zipfile.ZIP_STORED:
                     content = _read_stored(file, entry, stored)[member.tell() :]
                     arrays[name] = np.ndarray(shape, dtype, content, order="F" if by_columns else "C")
@@ -61,7 +64,7 @@ def read_archive(path: Path | io.BytesIO, skip: Collection[str] = ()) -> dict[st
 
 
 def _read_header(member: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
-    """Read an array's shape, whether it is stored by columns, and the type of its values."""
+    """Read a .npy header, and return the shape, whether the order is Fortran's, and the dtype. Reject object arrays."""
     is_old = np.lib.format.read_magic(member) == (1, 0)
     header = (np.lib.format.read_array_header_1_0 if is_old else np.lib.format.read_array_header_2_0)(member)
     if header[2].hasobject:

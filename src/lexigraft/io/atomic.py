@@ -1,4 +1,4 @@
-"""Writing that leaves the old file whole if the disk fills or the process dies."""
+"""Atomic file writing, which leaves the old file intact if the disk fills or the process dies."""
 
 import glob
 import json
@@ -19,12 +19,16 @@ from lexigraft.io.privacy import closed_bits
 from lexigraft.io.sources import PathLike
 
 _PARTIAL = ".lexigraft-partial"
-# Within `all_or_nothing`, the complete files that wait to take their targets' places.
+# Inside `all_or_nothing`, the (temporary file, target) pairs whose replacement is deferred.
 _waiting: ContextVar[list[tuple[Path, Path]] | None] = ContextVar("waiting", default=None)
 
 
 def check_writable(path: PathLike, overwrite: bool) -> Path:
-    """Refuse a file that could not or should not be written, before any long work."""
+    """Check that a file can be written, and return its expanded path. Call this before any long work.
+
+    Raise an error for a folder, for an input of the command, for an unwritable location, or for an existing file
+    without `overwrite`.
+    """
     target = Path(path).expanduser()
     require(not target.is_dir(), f"{target} is a folder. Name a file to write.")
     note_outputs([target])
@@ -36,9 +40,10 @@ def check_writable(path: PathLike, overwrite: bool) -> Path:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Open a stream whose content takes the place of `path` once it is complete and on disk.
+    """Open a temporary file for writing, which atomically replaces `path` when the `with` block succeeds.
 
-    A link stays a link. The file keeps its mode, less what the command's private inputs forbid.
+    A symbolic link stays a link. The file keeps its mode, but is never more readable than the command's inputs. Inside
+    `all_or_nothing`, the replacement is deferred.
     """
     target = Path(os.path.realpath(path))
     require(target.is_file() or not target.exists(), f"{path} is not an ordinary file. Name a file to write.")
@@ -69,7 +74,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def all_or_nothing() -> Iterator[None]:
-    """Put the files that are written meanwhile in their places only once all of them are complete."""
+    """Defer the replacement of all files written in the `with` block until it succeeds. On an error, discard them."""
     waiting: list[tuple[Path, Path]] = []
     token = _waiting.set(waiting)
     try:
@@ -83,8 +88,8 @@ def all_or_nothing() -> Iterator[None]:
 
 
 @contextmanager
-def without_waiting() -> Iterator[None]:
-    """Suspend `all_or_nothing`, for files that are staged in a folder of their own."""
+def suspend_all_or_nothing() -> Iterator[None]:
+    """Suspend `all_or_nothing` in the `with` block, so that files in a staging folder are written at once."""
     token = _waiting.set(None)
     try:
         yield
@@ -93,23 +98,27 @@ def without_waiting() -> Iterator[None]:
 
 
 def make_folder(folder: Path) -> None:
-    """Create a folder if it is missing, as private as the command's inputs."""
+    """Create a folder and its parents if they are missing. The folder is as private as the command's inputs."""
     folder.mkdir(0o777 & ~closed_bits(folder), parents=True, exist_ok=True)
 
 
 def restrict(staged: Path, destination: Path) -> None:
-    """Give a staged file or folder, which a library may have written, the privacy that its `destination` needs."""
+    """Remove permissions from a staged file or folder tree, so that at `destination` it is as private as the inputs.
+
+    This is for files that a library has written with the default permissions.
+    """
     if closed := closed_bits(destination):
         for path in (staged, *(staged.rglob("*") if staged.is_dir() else ())):
             path.chmod(path.stat().st_mode & ~closed)
 
 
 def remove_leftovers_of(target: Path) -> None:
+    """Delete the temporary files that killed processes left while writing `target`."""
     _remove_leftovers(target.parent.glob(f".{glob.escape(target.name[:50])}.*{_PARTIAL}"))
 
 
 def _remove_leftovers(partials: Iterable[Path]) -> None:
-    """Only a killed writer leaves these behind."""
+    """Delete each of these temporary files whose writing process, named by its pid in the file name, has ended."""
     for partial in partials:
         writer = partial.name.removesuffix(_PARTIAL).rpartition(".")[2]
         if writer.isdecimal() and not psutil.pid_exists(int(writer)):
@@ -117,17 +126,23 @@ def _remove_leftovers(partials: Iterable[Path]) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
+    """Write text to a file atomically, as UTF-8."""
     with replacing(path) as stream:
         stream.write(text.encode(errors="backslashreplace"))
 
 
 def write_json(path: Path, content: Any) -> None:
+    """Write indented JSON to a file atomically. NaN and infinity are rejected."""
     write_text(path, json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
 
 
 @contextmanager
 def sole_writer(folder: Path, wait: bool = False) -> Iterator[None]:
-    """Hold the folder's lock. The system frees it when the process dies, so it never goes stale."""
+    """Create a folder if needed, lock it for the `with` block, and delete temporary files left by killed writers.
+
+    If another process holds the lock, raise an error, or block with `wait`. The system frees the lock when a process
+    dies, so it never goes stale.
+    """
     try:
         make_folder(folder)
         lock = FileLock(folder / ".lock", mode=0o644 & ~closed_bits(folder / ".lock"))

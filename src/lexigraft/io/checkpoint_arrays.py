@@ -1,4 +1,4 @@
-"""Reading a checkpoint's tensors as NumPy arrays, so that a question need not wait for torch to be imported."""
+"""Reading a checkpoint's tensors as NumPy arrays, so that a query need not wait for torch to be imported."""
 
 import pickle
 import struct
@@ -25,7 +25,10 @@ _LOCAL_HEADER = struct.Struct("<26xHH")
 
 
 def read_arrays(path: Path) -> dict[str, Any]:
-    """Return a checkpoint's content, with a mapped array for each tensor of numbers. Nothing that it names is run."""
+    """Load a checkpoint without torch, with its tensors as memory-mapped NumPy arrays.
+
+    The checksums are verified, and an older format is upgraded. No code that the pickle names is run.
+    """
     require(is_whole_zip(existing(path)), f"{path} is damaged, or is not a checkpoint: its checksums do not match.")
     try:
         with ZipFile(path) as archive:
@@ -34,11 +37,11 @@ def read_arrays(path: Path) -> dict[str, Any]:
         raise
     except Exception as error:  # A damaged pickle can raise nearly any kind.
         raise LexigraftError(f"{path} is damaged, or is not a checkpoint ({str(error)[:100]}).") from None
-    return upgraded_checkpoint(checkpoint, path)
+    return upgrade_checkpoint(checkpoint, path)
 
 
-def upgraded_checkpoint(checkpoint: Any, path: Path) -> dict[str, Any]:
-    """Return a checkpoint's content with lexigraft's entry in today's form."""
+def upgrade_checkpoint(checkpoint: Any, path: Path) -> dict[str, Any]:
+    """Return a checkpoint with its `lexigraft` entry upgraded to the current format. Raise an error if it has none."""
     entry = checkpoint.get("lexigraft") if isinstance(checkpoint, dict) else None
     if not isinstance(entry, dict):
         raise LexigraftError(f"{path} is a torch file, but not one of lexigraft's checkpoints.")
@@ -46,7 +49,7 @@ def upgraded_checkpoint(checkpoint: Any, path: Path) -> dict[str, Any]:
 
 
 class _Unpickler(pickle.Unpickler):
-    """Builds containers and arrays. Any other object of torch's, such as an optimiser's state, becomes None."""
+    """An unpickler for torch's files that builds only containers and arrays. Other torch objects become None."""
 
     def __init__(self, archive: ZipFile, path: Path) -> None:
         name = next(name for name in archive.namelist() if name.endswith("data.pkl"))
@@ -55,6 +58,10 @@ class _Unpickler(pickle.Unpickler):
         self._bytes = np.memmap(path, np.uint8, "r")
 
     def find_class(self, module: str, name: str) -> Any:
+        """Return a harmless substitute for a class or function that the pickle names.
+
+        Raise an error for anything but a few containers and torch's names.
+        """
         if module == "collections" and name in ("OrderedDict", "Counter"):
             return OrderedDict
         if module in ("builtins", "__builtin__") and name == "set":
@@ -69,6 +76,7 @@ class _Unpickler(pickle.Unpickler):
         return lambda *arguments: _array(*arguments[:4]) if name == "_rebuild_tensor_v2" else None
 
     def persistent_load(self, reference: Any) -> np.ndarray | None:
+        """Return a tensor's storage as a flat array, memory-mapped if uncompressed, or None for an unknown dtype."""
         _, kind, key, *_ = reference
         member = self._archive.getinfo(f"{self._folder}data/{key}")
         if kind not in _ELEMENT_TYPES.values():
@@ -86,6 +94,7 @@ class _Unpickler(pickle.Unpickler):
 def _array(
     storage: np.ndarray | None, start: int, shape: tuple[int, ...], strides: tuple[int, ...]
 ) -> np.ndarray | None:
+    """Return a strided view of `storage`, or None if that is None. `start` and `strides` count elements, not bytes."""
     if storage is None:
         return None
     size = storage.itemsize

@@ -1,4 +1,4 @@
-"""Checkpoint files: written atomically, and read without unpickling any object."""
+"""Writing checkpoint files atomically, and reading them without running pickled code."""
 
 import pickle
 import sys
@@ -9,12 +9,16 @@ import torch
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing
-from lexigraft.io.checkpoint_arrays import upgraded_checkpoint
+from lexigraft.io.checkpoint_arrays import upgrade_checkpoint
 from lexigraft.io.fingerprint import is_whole_zip
 from lexigraft.io.sources import PathLike, existing
 
 
 def read_checkpoint(path: PathLike) -> dict[str, Any]:
+    """Load a checkpoint file, or a run folder's last checkpoint, onto the CPU.
+
+    The checksums are verified, pickled objects are rejected, and an older format is upgraded.
+    """
     file = existing(path)
     if file.is_dir():
         file = file / "checkpoints" / "last.ckpt"
@@ -27,10 +31,11 @@ def read_checkpoint(path: PathLike) -> dict[str, Any]:
         raise LexigraftError(f"{file} holds pickled objects, which could run code, so it was not loaded.") from None
     except (RuntimeError, OSError, EOFError, ValueError, KeyError) as error:
         raise LexigraftError(f"{file} is damaged, or is not a checkpoint ({str(error)[:100]}).") from None
-    return upgraded_checkpoint(checkpoint, file)
+    return upgrade_checkpoint(checkpoint, file)
 
 
 def write_checkpoint(checkpoint: dict[str, Any], path: Path) -> None:
+    """Save a checkpoint atomically with `torch.save`."""
     with replacing(path) as stream:
         try:
             torch.save(checkpoint, stream)

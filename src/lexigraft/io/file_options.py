@@ -13,25 +13,26 @@ OPTION_MARK = "::"
 
 
 def split_options(given: PathLike) -> tuple[str, dict[str, str]]:
-    """A name or path, and the options written after it."""
+    """Split `path::key=value` into the path and a dict of options. The name of an existing file is never split."""
     text = os.fspath(given)
     name, *options = [text] if os.path.exists(text) else text.split(OPTION_MARK)
     return name, {key: value for key, _, value in (option.partition("=") for option in options)}
 
 
 def file_name(given: str) -> str:
-    """The name of a file on this machine without its folders, and with its options. Any other name stays whole."""
+    """Remove the folders from a local path, keeping any `::` options. Any other name is returned unchanged."""
     name, mark, options = given.partition(OPTION_MARK)
     is_path = os.path.isabs(name) or os.path.exists(os.path.expanduser(name))
     return (Path(name).name or name) + mark + options if is_path else given
 
 
 def distinct_tails(paths: list[str]) -> list[str]:
-    """Return the end of each path: its name, with as many folders as it takes to tell it from the others."""
+    """Shorten each path to its file name, with as many folders as it takes to tell it from the others."""
     parts = [Path(path).parts for path in paths]
     uses = Counter(own[start:] for own in set(parts) for start in range(len(own)))
 
     def tail(own: tuple[str, ...]) -> str:
+        """Join the fewest trailing parts of a path that no other path ends with."""
         unique = (own[-size:] for size in range(1, len(own)) if uses[own[-size:]] == 1)
         return Path(*next(unique, own)).as_posix()
 
@@ -39,18 +40,22 @@ def distinct_tails(paths: list[str]) -> list[str]:
 
 
 def table_path(given: PathLike) -> Path:
+    """Return a path without its `::` options, after checking that it exists."""
     return existing(split_options(given)[0])
 
 
 def with_encoding(given: PathLike, encoding: str | None = None) -> tuple[str, str | None]:
-    """A path, and the encoding that is written after it, or else the one given."""
+    """Split `path::encoding=NAME` into the path and the encoding, which defaults to `encoding`.
+
+    Any other option is an error.
+    """
     name, options = split_options(given)
     require(options.keys() <= {"encoding"}, f"{name}: only {OPTION_MARK}encoding= may follow this path.")
     return name, options.get("encoding", encoding)
 
 
 class TableFile(NamedTuple):
-    """A table's path, with what was written after it."""
+    """A table's path, with its `::columns=` and `::encoding=` options."""
 
     path: Path
     columns: str | None
@@ -58,13 +63,20 @@ class TableFile(NamedTuple):
 
 
 def table_file(given: PathLike, encoding: str | None = None) -> TableFile:
+    """Parse a table's path and its `::columns=` and `::encoding=` options, and check that the file exists.
+
+    `encoding` is the default. Any other option is an error.
+    """
     name, options = split_options(given)
     require(options.keys() <= {"columns", "encoding"}, f"{name}: a table's options are columns= and encoding=.")
     return TableFile(existing(name), options.get("columns"), options.get("encoding", encoding))
 
 
 class Column(NamedTuple):
-    """A column that the user named. If it has a heading and a place, the heading counts where the table has it."""
+    """A column that the user named in `::columns=`, by its heading, its index `place`, or both.
+
+    With both, the heading is used if the table has it.
+    """
 
     role: str
     heading: str
@@ -72,10 +84,11 @@ class Column(NamedTuple):
 
 
 def parse_columns(text: str, roles: Sequence[str], role_of: Callable[[str], str | None] | None) -> list[Column]:
-    """The one grammar of `::columns=`, a list with commas. Its items are in one of three forms.
+    """Parse the comma-separated value of `::columns=` into columns with their roles.
 
-    `Begriff=word` gives a role to a heading or a number from 1. `word,-,synonym` gives roles by place. Otherwise,
-    headings or numbers take the table's `roles` in order.
+    There are three forms. `Begriff=word` gives a role to a heading, or to a column number from 1. `word,-,synonym`
+    gives roles by position. Otherwise, headings or numbers take the table's `roles` in order. `role_of` returns the
+    role that a name means, or None.
     """
     known = role_of or (lambda name: name.lower() if name.lower() in roles else None)
     items = [item.strip() for item in text.split(",")]
@@ -89,7 +102,9 @@ def parse_columns(text: str, roles: Sequence[str], role_of: Callable[[str], str 
         in_order = roles[min(at, len(roles) - 1)]
         role = known(stated) if mark else (role_of and at and role_of(name)) or in_order
         if not (role and name):
-            raise LexigraftError(f"In columns={text}, {item!r} is no column with a role, such as Term={roles[0]}.")
+            raise LexigraftError(
+                f"In columns={text}, {item!r} is not valid. Write HEADING=ROLE, as in Term={roles[0]}."
+            )
         numbered = name.isdecimal() and len(name) < 6 and int(name)
         columns.append(Column(role, "", int(name) - 1) if numbered else Column(role, name, None))
     return columns

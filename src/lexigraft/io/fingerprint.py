@@ -1,4 +1,4 @@
-"""Short, stable names for settings and for the state of input files."""
+"""Hashes of settings and of file contents, and a check of a zip file's checksums."""
 
 import hashlib
 import json
@@ -16,15 +16,17 @@ _BYTES_AT_ONCE = 1 << 20
 
 
 def digest(*values: Any) -> str:
+    """Return a stable hash of the values' JSON form, as 16 hex digits."""
     return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
 def content_digest(paths: Iterable[PathLike]) -> str:
-    """Changes only with what the files hold, so it survives a copy to another machine."""
+    """Return a hash of the contents of all files under `paths`. It ignores their location, so it survives a copy."""
     return digest([file_checksum(file) for path in paths for file in files_under(path)])
 
 
 def file_checksum(path: Path) -> str:
+    """Return a file's SHA-256 in hex, showing progress while it is read."""
     content = hashlib.sha256()
     with open(path, "rb") as stream:
         pieces = iter(partial(stream.read, _BYTES_AT_ONCE), b"")
@@ -34,7 +36,10 @@ def file_checksum(path: Path) -> str:
 
 
 def is_whole_zip(path: Path) -> bool:
-    """By the checksum of each member, which torch and NumPy write but do not always read."""
+    """Return whether a file is a readable zip archive in which every member matches its checksum.
+
+    torch and NumPy write these checksums, but do not always verify them.
+    """
     try:
         with zipfile.ZipFile(path) as archive, progress(f"Checking {path.name}", path.stat().st_size) as advance:
             done = 0

@@ -1,7 +1,7 @@
-"""The one guard that keeps a command from replacing a file that it reads.
+"""The guard that keeps a command from overwriting a file that it reads.
 
-Readers note their files and writers theirs, in either order. A file is known by its inode, so a link or another
-spelling of its path is the same file.
+Readers record their inputs and writers their outputs, in either order. A file is identified by its inode, so a link or
+another spelling of its path is the same file.
 """
 
 import os
@@ -19,6 +19,8 @@ _Identity = tuple[int, int, int]
 
 
 class _Files(NamedTuple):
+    """The existing files that one command reads, and those that it may replace."""
+
     read: set[_Identity]
     replaced: dict[_Identity, Path]
 
@@ -28,9 +30,9 @@ _commands: ContextVar[tuple[_Files, ...]] = ContextVar("commands", default=())
 
 @contextmanager
 def guarding_inputs() -> Iterator[None]:
-    """Keep one command from replacing its inputs, and from writing anything more openly than they are kept.
+    """Run a command so that it cannot overwrite its inputs, and its outputs are as private as its inputs.
 
-    Every command runs inside this, so it is also where a missing library gets its message.
+    Every command runs inside this context, so it also turns a missing library into a message on what to install.
     """
     token = _commands.set((*_commands.get(), _Files(set(), {})))
     try:
@@ -41,33 +43,38 @@ def guarding_inputs() -> Iterator[None]:
 
 
 def note_inputs(files: Iterable[Path]) -> None:
-    """Record that the current command reads these files."""
+    """Record that the current command reads these files, and their permissions. Raise an error if one is an output."""
     commands = _commands.get()
     if not commands:
         return
-    identified = list(_identified(files))
+    identified = list(_identify_files(files))
     note_privacy([file for _, file in identified])
     for identity, _ in identified:
         for command in commands:
             command.read.add(identity)
-            _refuse_if_both(identity, command)
+            _reject_input_as_output(identity, command)
 
 
 def note_outputs(files: Iterable[Path]) -> None:
-    """Call this before the work, with every file that it may replace."""
+    """Record that the current command may replace these files. Raise an error if one is an input.
+
+    Call this before the work starts.
+    """
     for command in _commands.get()[-1:]:
-        for identity, file in _identified(files):
+        for identity, file in _identify_files(files):
             command.replaced[identity] = file
-            _refuse_if_both(identity, command)
+            _reject_input_as_output(identity, command)
 
 
-def _refuse_if_both(identity: _Identity, command: _Files) -> None:
+def _reject_input_as_output(identity: _Identity, command: _Files) -> None:
+    """Raise an error if a file is both an input and an output of the command."""
     if identity in command.replaced:
         name = command.replaced[identity]
         require(identity not in command.read, f"{name} is the input, which is never changed. Name another output.")
 
 
-def _identified(files: Iterable[Path]) -> Iterator[tuple[_Identity, Path]]:
+def _identify_files(files: Iterable[Path]) -> Iterator[tuple[_Identity, Path]]:
+    """Yield ((device, inode, modification time), path) for each path that is an existing file."""
     for file in files:
         if os.path.isfile(file):
             status = os.stat(file)

@@ -12,6 +12,6 @@ MAX_ARCHIVE_MEMBERS = 2_000_000
 MAX_RECIPE_NODES = 100_000
 MAX_CONCEPTS = 1000
 
-# A compressed file may always expand to the first figure, and beyond it by the ratio.
+# A compressed file may expand to `FREE_EXPANSION` bytes, or to `MAX_EXPANSION_RATIO` times its size if that is more.
 FREE_EXPANSION = 256_000_000
 MAX_EXPANSION_RATIO = 200

@@ -1,4 +1,4 @@
-"""The one place that turns bytes into lines: byte-order marks, encodings and line ends."""
+"""Decoding bytes into text and lines: byte-order marks, encodings and line ends."""
 
 import codecs
 import io
@@ -13,7 +13,7 @@ from lexigraft.io import limits
 from lexigraft.io.sources import Source
 
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -28,16 +28,17 @@ _LONGEST_BLANK_RUN = 1000
 
 
 def composed(text: str) -> str:
-    """The form in which composed and decomposed accents are equal."""
+    """Normalise text to Unicode NFC, so that composed and decomposed accents compare equal."""
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
-def marked_encoding(head: bytes) -> str | None:
-    return next((name for mark, name in _MARKS if head.startswith(mark)), None)
+def encoding_from_bom(head: bytes) -> str | None:
+    """Return the encoding indicated by a byte-order mark at the start of `head`, or None if there is none."""
+    return next((name for mark, name in _BYTE_ORDER_MARKS if head.startswith(mark)), None)
 
 
 def codec_of_label(label: str | None) -> str | None:
-    """Return the codec that browsers and mail programs mean by a charset's label, or None if it names none."""
+    """Return the Python codec that browsers and mail programs mean by a charset label, or None if it is unknown."""
     if not (label and label.isascii()):
         return None
     found = webencodings.lookup(label)
@@ -47,6 +48,7 @@ def codec_of_label(label: str | None) -> str | None:
 
 
 def check_encoding(encoding: str | None) -> None:
+    """Raise an error if Python knows no text encoding by this name. None is accepted."""
     try:
         b"\n\n\n\n".decode(encoding or "utf-8", "ignore")
     except (LookupError, ValueError):
@@ -54,9 +56,9 @@ def check_encoding(encoding: str | None) -> None:
 
 
 def head_text(source: Source, encoding: str | None = None) -> str:
-    """The start of the file, decoded leniently, for telling its format."""
+    """Decode the start of a file for format detection, replacing invalid bytes and normalising line ends."""
     check_encoding(encoding)
-    text = source.head.decode(marked_encoding(source.head) or encoding or "utf-8", "replace")
+    text = source.head.decode(encoding_from_bom(source.head) or encoding or "utf-8", "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -68,21 +70,23 @@ def read_lines(
     cut_at: int | None = None,
     replace_errors: bool = False,
 ) -> Iterator[tuple[int, str]]:
-    """Yield each line's number and its text without the line end.
+    """Yield each line's number and its text without the line end. A byte-order mark overrides `encoding`.
 
-    With `cut_at`, a longer line comes in pieces that end at a space, so that memory stays bounded. Of a run of
-    thousands of blank lines, only some are yielded.
+    With `cut_at`, a longer line comes in pieces that end at a space, so that memory stays bounded. `compose` normalises
+    the text to NFC. Invalid bytes are an error, unless `replace_errors` is set. Of a run of thousands of blank lines,
+    only some are yielded.
     """
     check_encoding(encoding)
-    encoding = marked_encoding(source.head) or encoding or "utf-8"
+    encoding = encoding_from_bom(source.head) or encoding or "utf-8"
     # Bad bytes become lone surrogates, which lets the error name their line.
     errors = "replace" if replace_errors else "surrogateescape"
     stream = io.TextIOWrapper(source.stream, encoding, errors, newline=None)
     limit = cut_at or limits.MAX_LINE_LENGTH
 
-    def checked(line: str, number: int) -> str:
+    def check_line(line: str, number: int) -> str:
+        """Return a line, normalised if `compose` is set. Raise `EncodingError` if it has a NUL or undecodable byte."""
         if "\0" in line:
-            cause = f"line {number}: holds a NUL byte, so it is no plain text, or is UTF-16 with no byte-order mark"
+            cause = f"line {number}: holds a NUL byte, so the file is binary, or is UTF-16 with no byte-order mark"
             raise EncodingError(source.name, cause, "utf-16-le")
         if line.isascii():
             return line
@@ -103,20 +107,21 @@ def read_lines(
                 yield from enumerate(lines, first)
             else:
                 for number, line in enumerate(lines, first):
-                    yield number, line if line.isascii() and "\0" not in line else checked(line, number)
+                    yield number, line if line.isascii() and "\0" not in line else check_line(line, number)
             first += len(lines)
             if len(rest) == limit:
-                require(cut_at, f"{source.name}, line {first}: over {limit:,} characters long.")
+                require(cut_at, f"{source.name}, line {first}: the line is over the limit of {limit:,} characters.")
                 cut = max(map(rest.rfind, " \t。\u3000")) + 1 or limit
-                yield first, checked(rest[:cut], first)
+                yield first, check_line(rest[:cut], first)
                 rest = rest[cut:]
     except UnicodeError as error:
         raise LexigraftError(f"{source.name}, near line {first}: not valid {encoding} ({error}).") from None
     if rest:
-        yield first, checked(rest, first)
+        yield first, check_line(rest, first)
 
 
 def _check_decoded(line: str, name: str, number: int, encoding: str) -> None:
+    """Raise `EncodingError`, naming the line and the byte, if a line has a byte that was escaped as undecodable."""
     try:
         line.encode()
     except UnicodeEncodeError as error:
@@ -127,22 +132,27 @@ def _check_decoded(line: str, name: str, number: int, encoding: str) -> None:
 
 
 def read_document(source: Source, encoding: str | None) -> str:
-    """A whole small file."""
-    return decoded(read_bytes(source), source.name, encoding)
+    """Read and decode a whole file, which must be within the size limit for one document."""
+    return decode_bytes(read_bytes(source), source.name, encoding)
 
 
 def read_bytes(source: Source, most: int = limits.MAX_LINE_LENGTH) -> bytes:
+    """Read a whole file as bytes, and raise an error if it has more than `most`."""
     data = bytearray()
-    while piece := source.stream.read(1 << 20):  # One read of the most would reserve as much for any file.
+    while piece := source.stream.read(1 << 20):  # One read of `most` bytes would allocate that much.
         data += piece
         if len(data) > most:
-            raise LexigraftError(f"{source.name}: over {most:,} bytes in one document.")
+            raise LexigraftError(f"{source.name}: over {most:,} bytes in one document. Split it into smaller files.")
     return bytes(data)
 
 
-def decoded(data: bytes, name: str, encoding: str | None) -> str:
+def decode_bytes(data: bytes, name: str, encoding: str | None) -> str:
+    """Decode bytes to NFC text, by their byte-order mark, or else `encoding`, or else UTF-8.
+
+    An invalid byte raises `EncodingError`, with the file's `name` and the line.
+    """
     check_encoding(encoding)
-    encoding = marked_encoding(data) or encoding or "utf-8"
+    encoding = encoding_from_bom(data) or encoding or "utf-8"
     try:
         return composed(data.decode(encoding))
     except UnicodeDecodeError as error:

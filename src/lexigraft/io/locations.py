@@ -1,4 +1,4 @@
-"""Where lexigraft keeps its own files: the shipped recipes, downloads and prepared corpora."""
+"""The locations of lexigraft's own files: the shipped recipes, downloads and prepared corpora."""
 
 import hashlib
 import os
@@ -17,6 +17,7 @@ TEMPORARY_PREFIX = "lexigraft-"
 
 
 def cache_folder() -> Path:
+    """Return the folder named by `LEXIGRAFT_CACHE`, or else the user's default cache folder for lexigraft."""
     return Path(os.environ.get("LEXIGRAFT_CACHE") or user_cache_path("lexigraft")).expanduser()
 
 
@@ -26,12 +27,16 @@ def in_checkout() -> bool:
 
 
 def corpora_folder() -> Path:
+    """Return the folder for corpora: `corpora` in the cache, or `data` in a checkout without `LEXIGRAFT_CACHE`."""
     return Path("data") if in_checkout() and "LEXIGRAFT_CACHE" not in os.environ else cache_folder() / "corpora"
 
 
 def cache_slot(stem: str, version: int, fingerprint: str) -> Path:
-    """Make a folder in the cache that only this user can enter, and close any that was left open."""
-    # Users who share a cache cannot read each other's folders, so each gets her own.
+    """Create and return the cache folder for a fingerprint, accessible only to the current user.
+
+    The user's other such folders are made private too.
+    """
+    # Users who share a cache cannot read each other's folders, so the name includes the user id.
     own = hashlib.sha256(f"{fingerprint} {getattr(os, 'getuid', int)()}".encode()).hexdigest()[:16]
     folder = corpora_folder() / f"{stem}-v{version}-{own}"
     try:
@@ -45,7 +50,7 @@ def cache_slot(stem: str, version: int, fingerprint: str) -> Path:
 
 
 def is_scratch(folder: Path) -> bool:
-    """Return whether lexigraft closed this folder itself, as a slot in the cache or as a place to work in."""
+    """Return whether a folder's name marks it as one of lexigraft's private cache, staging or temporary folders."""
     return bool(
         re.fullmatch(rf".*-v\d-[0-9a-f]{{16}}|{TEMPORARY_PREFIX}\w{{8}}|\.unfinished|\..*\.lexigraft-new", folder.name)
     )

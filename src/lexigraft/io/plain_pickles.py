@@ -1,7 +1,7 @@
 """Reading a pickle as plain data. Nothing that the file names is imported or called.
 
-Each name that is allowed gets an inert stand-in, which only keeps what the file hands it. Arrays are then made from
-their bytes, since NumPy's own constructors trust their arguments.
+Each allowed class is replaced by an inert `Record`, which only stores its arguments and state. Arrays are then built
+from their bytes, since NumPy's own constructors trust their arguments.
 """
 
 import io
@@ -26,23 +26,24 @@ _CONTAINERS: dict[str, Callable[..., Any]] = {
     "_codecs.encode": lambda text, encoding: str.encode(text, "latin-1"),
     "builtins.bytes": lambda: b"",
 }
-_DAMAGE = (
+_DAMAGE_ERRORS = (
     pickle.UnpicklingError, EOFError, ValueError, TypeError, LookupError, AttributeError, OverflowError, MemoryError,
     RecursionError, struct.error,
 )  # fmt: skip
 
 
 class Record:
-    """What a pickle says of an object: the `name` of its class, its `arguments` and its `state`."""
+    """An inert substitute for a pickled object: the `name` of its class, its `arguments` and its `state`."""
 
     name: str
     arguments: tuple[Any, ...]
     state: Any
 
     def __new__(cls, *arguments: Any) -> Any:
+        """Create a record that stores the arguments. For a NumPy scalar, return its Python value instead."""
         record = super().__new__(cls)
         record.arguments, record.state = arguments, None
-        # A number may be a key, so it is made at once.
+        # A scalar may be a dict key, so it is converted at once.
         return _from_bytes(arguments[1], arguments[0], (), False).item() if cls.name == "scalar" else record
 
     def __setstate__(self, state: Any) -> None:
@@ -50,21 +51,26 @@ class Record:
 
 
 def is_pickle(head: bytes) -> bool:
+    """Return whether a file's first bytes are those of a pickle with protocol 2 to 5."""
     return head[:1] == b"\x80" and head[1:2] in (b"\x02", b"\x03", b"\x04", b"\x05")
 
 
 def read_pickle(data: bytes, name: str, allowed: Container[str]) -> Any:
-    """Numbers, texts and containers, with a `Record` for each array and each object of an `allowed` class."""
+    """Unpickle bytes into numbers, strings and containers, without running any code from them.
+
+    Each array, and each object of an `allowed` class, becomes a `Record`. Any other class is an error. `name` names the
+    file in messages.
+    """
     try:
         return _Unpickler(data, name, allowed).load()
     except LexigraftError:
         raise
-    except _DAMAGE as error:
+    except _DAMAGE_ERRORS as error:
         raise LexigraftError(f"{name} is a damaged pickle: {error!r:.100}.") from None
 
 
 def as_array(record: Any) -> np.ndarray:
-    """The array that a record describes. Raises ValueError or TypeError if it describes none."""
+    """Build the NumPy array that a pickled `Record` describes. Raise ValueError or TypeError if it is not one."""
     if not isinstance(record, Record) or record.name not in ("_reconstruct", "_frombuffer"):
         raise TypeError("an array is missing")
     if record.name == "_frombuffer":
@@ -77,6 +83,10 @@ def as_array(record: Any) -> np.ndarray:
 
 
 def _from_bytes(data: Any, dtype: Record, shape: tuple[int, ...], by_columns: bool) -> np.ndarray:
+    """Build a C-ordered array from raw bytes and a pickled dtype, after validating the type and the shape.
+
+    `by_columns` is true if the bytes are in Fortran order.
+    """
     code, order = dtype.arguments[0], ">" if dtype.state[1] == ">" else "<"
     if not (_PLAIN_TYPE.fullmatch(code) and isinstance(data, bytes | bytearray | memoryview)):
         raise TypeError(f"an array holds values of the type {code!r:.20}")
@@ -87,6 +97,8 @@ def _from_bytes(data: Any, dtype: Record, shape: tuple[int, ...], by_columns: bo
 
 
 class _Unpickler(pickle._Unpickler):  # noqa: SLF001 (The one in C sizes a table by a number from the file.)
+    """An unpickler that builds only plain data and `Record` objects, and limits the size of tuples."""
+
     stack: list[Any]
     dispatch: Any  # type: ignore[misc]
 
@@ -96,11 +108,14 @@ class _Unpickler(pickle._Unpickler):  # noqa: SLF001 (The one in C sizes a table
         self._nested: dict[int, tuple[int, tuple[Any, ...]]] = {}
         self.dispatch = dict(self.dispatch)
         for code in pickle.TUPLE + pickle.TUPLE1 + pickle.TUPLE2 + pickle.TUPLE3:
-            self.dispatch[code] = self._measuring(self.dispatch[code])
+            self.dispatch[code] = self._limit_tuple_size(self.dispatch[code])
         self.dispatch[pickle.BYTEARRAY8[0]] = self.dispatch[pickle.BINBYTES8[0]]  # It reads before it allocates.
 
     def find_class(self, module: str, name: str) -> Any:
-        """Each stand-in is new, so that one file cannot change what another gets."""
+        """Return a container factory or a `Record` subclass in place of an allowed name. Raise an error for any other.
+
+        Each substitute is new, so that one file cannot change what another gets.
+        """
         full = f"{module.replace('__builtin__', 'builtins')}.{name}"
         if full in _CONTAINERS:
             return lambda *arguments: _CONTAINERS[full](*arguments)
@@ -111,12 +126,18 @@ class _Unpickler(pickle._Unpickler):  # noqa: SLF001 (The one in C sizes a table
         )
         return type("Record", (Record,), {"name": name})
 
-    def _measuring(self, build: Callable[[Any], None]) -> Callable[[Any], None]:
+    def _limit_tuple_size(self, build: Callable[[Any], None]) -> Callable[[Any], None]:
+        """Wrap the handler of a tuple opcode so that it rejects tuples with too many values, counting nested ones."""
+
         def build_and_measure(unpickler: Any) -> None:
+            """Build a tuple, record its size including nested tuples, and raise an error if that is over the limit."""
             build(unpickler)
             made = self.stack[-1]
             size = 1 + sum(self._nested.get(id(each), (1,))[0] for each in made)
-            require(size <= _MOST_IN_A_TUPLE, f"{self._name}: a tuple holds over {_MOST_IN_A_TUPLE:,} values.")
+            require(
+                size <= _MOST_IN_A_TUPLE,
+                f"{self._name} is not safe to load: a tuple holds over {_MOST_IN_A_TUPLE:,} values.",
+            )
             self._nested[id(made)] = size, made
 
         return build_and_measure

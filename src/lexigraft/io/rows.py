@@ -1,4 +1,4 @@
-"""Lines of text as rows of cells: quotes, empty rows and decimal marks."""
+"""Parsing lines of delimited text into rows of cells, and cells into numbers or yes/no answers."""
 
 import csv
 import math
@@ -21,12 +21,14 @@ csv.field_size_limit(limits.MAX_LINE_LENGTH)
 
 
 class Record(NamedTuple):
+    """A table row: its line number and its cells."""
+
     line: int
     cells: list[str]
 
 
 def parse_number(cell: str) -> float | None:
-    """The cell's finite value, with a decimal point or comma, or None."""
+    """Parse a cell as a finite number, with a decimal point or comma. Return None if it is not one."""
     cell = cell.replace("\u2212", "-")
     if not _NUMBER.fullmatch(cell):
         return None
@@ -35,20 +37,23 @@ def parse_number(cell: str) -> float | None:
 
 
 def parse_answer(cell: str) -> bool | None:
-    """Read a yes or a no, as people and spreadsheets write them. An empty cell is no, and anything else gives None."""
+    """Parse a cell as yes or no, in several languages. An empty cell is False, and an unknown answer is None."""
     answer, number = cell.lower(), parse_number(cell)
     return True if answer in _YES or number == 1 else False if answer in _NO or number == 0 else None
 
 
 def is_accepted(cell: str, where: str) -> bool:
-    """Read a cell of a reviewed sheet's column `accept`, and refuse one that is neither yes nor no."""
+    """Return whether a cell of a reviewed sheet's `accept` column says yes. Raise an error if neither yes nor no."""
     if (answer := parse_answer(cell)) is None:
-        raise LexigraftError(f"{where}: expected yes or no under accept, not {cell.lower()[:30]!r}.")
+        raise LexigraftError(f"{where}: expected yes or no in the column accept, not {cell.lower()[:30]!r}.")
     return answer
 
 
 def rows_of(lines: Iterable[tuple[int, str]], separator: str, name: str) -> Iterator[Record]:
-    """The non-empty rows, with trimmed cells and without trailing empty ones."""
+    """Parse numbered lines into non-empty rows, with cells stripped and trailing empty cells removed.
+
+    A quoted cell may span lines. `name` names the file in errors.
+    """
     if separator in ",;\t|":
         rows = _quoted_rows(iter(lines), separator, name)
     else:
@@ -57,6 +62,7 @@ def rows_of(lines: Iterable[tuple[int, str]], separator: str, name: str) -> Iter
 
 
 def split_cells(line: str, separator: str) -> list[str]:
+    """Split a line into stripped cells, honouring valid CSV quotes. The separator " " means any spaces or tabs."""
     if separator == " ":
         # Tabs between all of a header's cells keep `word 1` whole, above rows that have only spaces.
         cells = line.split("\t") if line.count("\t") > 1 else re.split("[ \t]+", line)
@@ -70,6 +76,7 @@ def split_cells(line: str, separator: str) -> list[str]:
 
 
 def trimmed(cells: list[str]) -> list[str]:
+    """Strip white space from each cell, and remove trailing empty cells."""
     cells = [cell.strip() for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
@@ -77,12 +84,17 @@ def trimmed(cells: list[str]) -> list[str]:
 
 
 def _quoted_rows(lines: Iterator[tuple[int, str]], separator: str, name: str) -> Iterator[Record]:
+    """Yield the rows of delimited text in which a quoted cell may span lines.
+
+    In tab-separated text, stray quotation marks are taken literally. Otherwise an unclosed one is an error.
+    """
     opens = re.compile(rf'(?:^|{re.escape(separator)}) *"(?:[^"]|"")*+$')
     put_back = deque(islice(lines, _LINES_THAT_SHOW_THE_WIDTH) if separator == "\t" else ())
     tabs = Counter(text.count("\t") for _, text in put_back if "\t" in text)
     usual_tabs = max(tabs, key=tabs.__getitem__, default=0)
 
     def next_line() -> tuple[int, str] | None:
+        """Return the next numbered line, taking those that were put back first, or None at the end."""
         return put_back.popleft() if put_back else next(lines, None)
 
     while first := next_line():
@@ -96,7 +108,7 @@ def _quoted_rows(lines: Iterator[tuple[int, str]], separator: str, name: str) ->
             size += len(following[1])
             opened = following[1].count('"') % 2 == 0
         whole = "\n".join([text, *(line for _, line in further)]) if further else text
-        if separator == "\t" and further and (opened or not _is_one_cell_apart(whole)):
+        if separator == "\t" and further and (opened or not _is_one_quoted_row(whole)):
             # Tab-separated text is often not quoted at all, and has stray quotation marks.
             put_back.extendleft(reversed(further))
             whole = text
@@ -109,13 +121,16 @@ def _quoted_rows(lines: Iterator[tuple[int, str]], separator: str, name: str) ->
 
 
 def _has_swallowed_cells(line: str, cells: list[str], usual_tabs: int) -> bool:
-    """Return whether a quotation that opens in one cell and closes in a later one has made the row too narrow."""
+    """Return whether stray quotation marks have merged several cells of a tab-separated line into one.
+
+    `cells` is the parsed line, and `usual_tabs` is the commonest number of tabs in the file's lines.
+    """
     tabs = line.count("\t")
     return tabs - sum(cell.count("\t") for cell in cells) < usual_tabs <= tabs
 
 
-def _is_one_cell_apart(text: str) -> bool:
-    """Whether the line breaks lie in properly quoted cells, which hold no tab."""
+def _is_one_quoted_row(text: str) -> bool:
+    """Return whether a text of several lines parses as one tab-separated row, with no tab inside a quoted cell."""
     try:
         cells = next(csv.reader([text], delimiter="\t", skipinitialspace=True, strict=True))
     except csv.Error:

@@ -1,4 +1,4 @@
-"""Tables of two items and people's score: what the benchmarks of words and of sentences share."""
+"""Reading tables of two items and a human score, for both word and sentence benchmarks."""
 
 import re
 from collections.abc import Callable
@@ -14,14 +14,14 @@ from lexigraft.io.rows import parse_number
 from lexigraft.io.tables import INDEX, Header, Rows, Table, TableKind, plain
 
 _FILLER = "(scores?|ratings?|judge?ments?|similarity|relatedness|sim|standard|value)"
-_PEOPLES = re.compile(
+_HUMAN_SCORE = re.compile(
     rf"({_FILLER} )*((human|gold|goldstandard) ?)?(mean|avg|average|human|gold|goldstandard)( {_FILLER})*"
 )
 _SCORE = re.compile(
     r"(.* )?(sim|related|score|rating|human|judge|mean|avg|average|gold|value|label|ahnlich|bewert|wert|mittel|moyenne"
     r"|media|puntua|punteg|оценк|сходств|близост).*"
 )
-_NOT_PEOPLES = re.compile(
+_NOT_HUMAN_SCORE = re.compile(
     r"(.* )?(n|num|count|raters|annotators|sd|std|stdev|dev|deviation|var|variance|se|rank"
     r"|model\w*|pred\w*|cos|cosine|system|auto\w*|machine|\w*bert|glove|fasttext|vec|w 2 v|embeddings?)( .*)?"
 )
@@ -31,15 +31,21 @@ _DAMAGED_SCORE = re.compile(r"[+-]?\d.*|nan|inf|n/?a|#.*|[?-]+", re.IGNORECASE)
 
 
 class ScoredPairs(NamedTuple):
+    """Pairs with their scores. `note` says which columns were used, if the table has more than three."""
+
     pairs: list[tuple[str, str]]
     scores: np.ndarray
     note: str
 
 
 def pair_kind(item: str, heading: re.Pattern[str], separators: str) -> TableKind:
-    """Tables of two words or sentences, the `item`, whose columns may have a `heading`."""
+    """Return the `TableKind` for tables of two items and a score.
+
+    `item` is "word" or "sentence", and `heading` matches the usual headings of the two item columns.
+    """
 
     def judge(cells: list[str], below: Rows) -> Header:
+        """Rate a row as a header: sure with two item headings, and likely if it has short labels above a scored row."""
         scored = _is_scored(cells)
         # Raters' columns may be headed by numbers. Beside a number, `w1` is too short to tell.
         if sum(bool(heading.fullmatch(plain(cell))) and (len(cell) > 2 or not scored) for cell in cells) >= 2:
@@ -53,9 +59,13 @@ def pair_kind(item: str, heading: re.Pattern[str], separators: str) -> TableKind
 
 
 def read_scored_pairs(table: Table, item: str, item_columns: Callable[[list[list[str]]], list[int]]) -> ScoredPairs:
-    """`item_columns` is given the first cells of each column, and returns those that could hold the two items."""
+    """Read the pairs and scores from a table, guessing the columns unless the user named them.
+
+    `item` is "word" or "sentence". `item_columns` gets the first cells of each column, and returns the indices of the
+    columns that could hold the two items. A malformed row is an error.
+    """
     rows = table.without_remarks()
-    if not table.header:  # What is narrower than the first pair, and stands above it, is a title.
+    if not table.header:  # Rows above the first pair that are narrower than it are titles.
         first = next(filter(_is_scored, table.sample), None)
         where = f"{table.name}, line {rows[0].line}" if rows else table.name
         require(first, f"{where}: expected two {item}s and a score.")
@@ -77,10 +87,10 @@ def read_scored_pairs(table: Table, item: str, item_columns: Callable[[list[list
         where = f"{table.name}, line {line}"
         first_item, second_item, score = (cells[at] if at < len(cells) else "" for at in chosen)
         require(first_item and second_item and score, f"{where}: expected two {item}s and a score, not {cells!r:.80}.")
-        # Only a tab never stands inside a cell, so only there can further cells be further columns.
+        # Any separator but a tab may occur inside a cell, so extra cells may be a cell that was split by mistake.
         require(
             len(cells) <= width or table.separator in "\t" or (item == "word" and not cells[width].isdigit()),
-            f"{where}: more cells than the other rows. Quote what holds the separator, such as a decimal comma.",
+            f"{where}: more cells than the other rows. Quote cells that contain the separator, such as 7,5.",
         )
         scores.append(parse_number(score))
         require(scores[-1] is not None, f"{where}: the score {score[:40]!r} is not a number.")
@@ -90,44 +100,55 @@ def read_scored_pairs(table: Table, item: str, item_columns: Callable[[list[list
 
 
 def _is_scored(cells: list[str]) -> bool:
+    """Return whether a row has at least one number, and at least two cells that are not numbers."""
     numbers = [parse_number(cell) is not None for cell in cells]
     return any(numbers) and numbers.count(False) >= 2
 
 
-def mostly(cells: list[str], numbers: bool) -> bool:
+def is_mostly(cells: list[str], numbers: bool) -> bool:
+    """Return whether most cells are numbers or, if `numbers` is false, are non-empty text."""
     fitting = [bool(cell) and (parse_number(cell) is not None) == numbers for cell in cells]
     return 2 * sum(fitting) > len(cells) or (len(cells) < 3 and fitting[0])
 
 
 def _score_column(table: Table, columns: list[list[str]], items: list[int]) -> int:
-    """By its heading, or else the one column of numbers that does not count rows, or the mean of the others."""
-    numeric = [at for at, cells in enumerate(columns) if mostly(cells, numbers=True) and at not in items]
+    """Return the index of the column of human scores, or raise an error if it is ambiguous.
+
+    It is found by its heading or, with no header, among the numeric columns that are not ids or years. Among several,
+    the mean of the others is preferred, and then one with values other than 0 and 1. `items` has the indices of the two
+    item columns.
+    """
+    numeric = [at for at, cells in enumerate(columns) if is_mostly(cells, numbers=True) and at not in items]
     if table.header:
-        barred = table.matching(INDEX) + table.matching(_NOT_PEOPLES) + items
-        # With no numbers, reading the likeliest column names the line that is at fault.
+        barred = table.matching(INDEX) + table.matching(_NOT_HUMAN_SCORE) + items
+        # If no column is numeric, the likeliest is still chosen, so that the error can name the bad line.
         allowed = [at for at in numeric or range(len(columns)) if at not in barred]
-        found = table.matching(_PEOPLES, allowed) or table.matching(_SCORE, allowed)
+        found = table.matching(_HUMAN_SCORE, allowed) or table.matching(_SCORE, allowed)
     else:
-        labels = [at for at in numeric if _are_labels(columns[at]) or (at < items[0] and _counts_rows(columns[at]))]
+        labels = [
+            at
+            for at in numeric
+            if _are_years_or_serials(columns[at]) or (at < items[0] and _are_row_numbers(columns[at]))
+        ]
         found = [at for at in numeric if at not in labels] or numeric
     graded = [at for at in found if not set(map(parse_number, columns[at])) <= {0, 1, None}]
     return table.one("the score", [at for at in graded if _is_mean(at, graded, columns)], graded, found)
 
 
-def _are_labels(cells: list[str]) -> bool:
-    """Return whether these are mostly years, or serial numbers with leading zeros, as in the STS benchmark."""
+def _are_years_or_serials(cells: list[str]) -> bool:
+    """Return whether most cells are years, or serial numbers with leading zeros, as in the STS benchmark."""
     return 2 * sum(bool(_SERIAL_OR_YEAR.fullmatch(cell)) for cell in cells) > len(cells)
 
 
-def _counts_rows(cells: list[str]) -> bool:
-    """Whether these are whole numbers that nearly always rise, as row numbers do even where they start again."""
+def _are_row_numbers(cells: list[str]) -> bool:
+    """Return whether the cells look like row numbers: integers that nearly always rise, allowing for restarts."""
     if not all(cell.isdecimal() and len(cell) < 18 for cell in cells):
         return False
     return len(cells) > 1 and float(np.mean(np.diff(list(map(int, cells))) > 0)) > 0.9
 
 
 def _is_mean(column: int, among: list[int], columns: list[list[str]]) -> bool:
-    """Whether it is the mean of several raters' columns."""
+    """Return whether the column at index `column` is about the mean of at least two other columns in `among`."""
     if len(among) < 3:
         return False
     values = {each: np.array([parse_number(cell) for cell in columns[each]], float) for each in among}

@@ -1,4 +1,4 @@
-"""Benchmarks of scored sentence pairs, such as STS, SICK and BIOSSES."""
+"""Reading benchmarks of scored sentence pairs, such as STS, SICK and BIOSSES."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from lexigraft.io.file_options import table_file
-from lexigraft.io.scored_pairs import mostly, pair_kind, read_scored_pairs
+from lexigraft.io.scored_pairs import is_mostly, pair_kind, read_scored_pairs
 from lexigraft.io.sources import PathLike, plain_name, single_source
 from lexigraft.io.tables import Table, read_table
 
@@ -17,7 +17,7 @@ _KIND = pair_kind("sentence", _SENTENCE, "\t;,|")._replace(comments=False)
 
 @dataclass(frozen=True)
 class SentencePairs:
-    """`sentences` holds the first of every pair, and then the second of every pair."""
+    """A benchmark of scored sentence pairs. `sentences` has the first of every pair, and then the second of each."""
 
     name: str
     sentences: list[str]
@@ -26,6 +26,7 @@ class SentencePairs:
 
 
 def read_sentence_pairs(given: PathLike, encoding: str | None = None) -> SentencePairs:
+    """Read a table of sentence pairs and their scores. The path may have `::columns=` and `::encoding=` options."""
     path, columns, encoding = table_file(given, encoding)
     with single_source(path, workbooks=True) as source:
         table = read_table(source, _KIND, columns, encoding)
@@ -34,8 +35,9 @@ def read_sentence_pairs(given: PathLike, encoding: str | None = None) -> Sentenc
 
 
 def _sentence_columns(table: Table, columns: list[list[str]]) -> list[int]:
+    """Return the indices of the columns that may hold the sentences: by heading, or else those with mostly text."""
     if len(headed := table.matching(_SENTENCE)) > 1:
         return sorted(headed, key=table.names.__getitem__)
-    texts = [at for at, cells in enumerate(columns) if mostly(cells, numbers=False)]
+    texts = [at for at, cells in enumerate(columns) if is_mostly(cells, numbers=False)]
     spaced = [at for at in texts if 2 * sum(" " in cell for cell in columns[at]) > len(columns[at])]
     return spaced if len(texts) > 2 and spaced else texts

@@ -1,4 +1,4 @@
-"""Writing tables that a spreadsheet shows as they are."""
+"""Writing CSV, TSV and Excel tables whose cells a spreadsheet shows as text and never runs as formulas."""
 
 import csv
 import io
@@ -22,50 +22,60 @@ _MOST_WORKBOOK_ROWS = 1_048_575
 
 
 def check_sheet(path: PathLike, overwrite: bool) -> Path:
-    """Refuse a name that promises a format which `write_sheet` does not write."""
+    """Check that a sheet can be written to `path`, and return the expanded path.
+
+    A suffix of a format that `write_sheet` does not write, such as `.xls`, is an error.
+    """
     target = check_writable(path, overwrite)
-    require(target.suffix.lower() not in _OTHER_FORMATS, f"{target}: a sheet's name ends in .csv, .tsv or .xlsx.")
+    require(
+        target.suffix.lower() not in _OTHER_FORMATS,
+        f"{target}: that format cannot be written. Use .csv, .tsv or .xlsx.",
+    )
     return target
 
 
 def write_sheet(path: Path, records: Records) -> None:
-    """A workbook, or text with tabs or commas, as the name says."""
+    """Write records as an Excel workbook, TSV or CSV, according to the path's suffix."""
     if path.suffix.lower() == ".xlsx":
         _write_workbook(path, records)
-    else:  # The mark tells Excel that it is UTF-8.
+    else:  # The byte-order mark tells Excel that it is UTF-8.
         write_text(path, "\ufeff" + csv_text(records, "\t" if path.suffix.lower() == ".tsv" else ","))
 
 
 def csv_text(records: Records, separator: str = ",") -> str:
+    """Format records as CSV, with the first record's keys as the header. Cells that look like formulas are escaped."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    writer.writerows(map(_guarded, record) for record in records[:1])
-    writer.writerows([_guarded(cell) for cell in record.values()] for record in records)
+    writer.writerows(map(_escape_formula, record) for record in records[:1])
+    writer.writerows([_escape_formula(cell) for cell in record.values()] for record in records)
     return text.getvalue()
 
 
 def without_overrides(text: str) -> str:
-    """Remove overrides of the direction of writing. They are no part of a term, and would disguise a file's text."""
+    """Remove Unicode's bidirectional control characters, which are no part of a term and could disguise a text."""
     return _DIRECTION.sub("", text)
 
 
 def unguarded(cell: str) -> str:
+    """Remove the apostrophe that `csv_text` puts before a cell that looks like a formula."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _guarded(cell: Any) -> Any:
-    """Put an apostrophe before a cell that begins like a formula, which a spreadsheet would run."""
+def _escape_formula(cell: Any) -> Any:
+    """Make a text cell printable, and put an apostrophe before it if a spreadsheet would run it as a formula."""
     if not isinstance(cell, str) or cell.isalnum():
         return cell
-    text = _shown(cell)
+    text = _printable_text(cell)
     return "'" + text if _FORMULA.match(text) else text
 
 
-def _shown(text: str) -> str:
+def _printable_text(text: str) -> str:
+    """Make text safe to display: printable, without bidirectional controls, and with Unix line ends."""
     return printable(without_overrides(text).replace("\r\n", "\n"))
 
 
 def _write_workbook(path: Path, records: Records) -> None:
+    """Write records atomically as an Excel workbook of one sheet, with a frozen header row."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -76,9 +86,10 @@ def _write_workbook(path: Path, records: Records) -> None:
     sheet.freeze_panes = "A2"
 
     def cell_of(value: Any) -> Any:
+        """Wrap a string in a cell that is never a formula. "" becomes None, and other values are unchanged."""
         if not isinstance(value, str) or not value:
             return value if value != "" else None
-        cell = WriteOnlyCell(sheet, _shown(value))
+        cell = WriteOnlyCell(sheet, _printable_text(value))
         cell.data_type = "s"  # Never a formula.
         return cell
 

@@ -1,4 +1,4 @@
-"""The one reader of tables, in text or in a workbook: it finds the separator, the header and the named columns."""
+"""Reading tables from text or workbooks: finding the separator, the header and the columns that the user named."""
 
 import re
 import unicodedata
@@ -14,7 +14,7 @@ from lexigraft.io.file_options import OPTION_MARK, Column, parse_columns
 from lexigraft.io.lines import read_lines
 from lexigraft.io.rows import Record, rows_of
 from lexigraft.io.sources import Source
-from lexigraft.io.workbooks import is_workbook, spread, workbook_sheets
+from lexigraft.io.workbooks import expand_merged_cells, is_workbook, workbook_sheets
 
 INDEX = re.compile(r"|(\w+ )*(id|ids|no|nr|index|number)|item|row|unnamed 0")
 COMMENT = re.compile(r"#(\s|#|$)|//")
@@ -39,7 +39,7 @@ Rows = list[list[str]]
 
 
 class Header(IntEnum):
-    """How surely a row is a header. Only a `SURE` one may stand below a row that is as wide."""
+    """How likely a row is to be the header. Only a `SURE` one may come below a data row that is as wide."""
 
     NO = 0
     LIKELY = 1
@@ -47,10 +47,11 @@ class Header(IntEnum):
 
 
 class TableKind(NamedTuple):
-    """What one reader's tables look like.
+    """A description of the tables that one reader expects.
 
-    `judge` is given a row and the rows below it. `roles` are those of the columns that `::columns=` lists, of which the
-    last repeats, and `role_of` knows their names. With `comments`, rows such as `# note` are no data.
+    `usage` is the example of `::columns=` for error messages. `roles` are the roles of the columns that this option
+    lists, of which the last may repeat, and `role_of` returns the role that a name means. `judge` rates a row as a
+    header, given the rows below it. With `comments`, rows such as `# note` are skipped.
     """
 
     usage: str
@@ -63,36 +64,47 @@ class TableKind(NamedTuple):
 
 
 def plain(heading: str) -> str:
-    """`human mean` for `Human (mean)`, `pref label 1` for `prefLabel1`, and `definition` for `Définition`."""
+    """Normalise a heading to lower-case words and numbers, without accents or punctuation.
+
+    `Human (mean)` gives `human mean`, `prefLabel1` gives `pref label 1`, and `Définition` gives `definition`.
+    """
     unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", heading[:200]))
     return " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unaccented).casefold()))
 
 
 class Table:
-    """Iterating gives the rows below the header. `named` has the role of each column that the user named."""
+    """A table whose header has been detected. Iterating over it gives the data rows below the header.
+
+    `header` has the headings, `names` their normalised forms, `titles` the rows above the header, and `sample` the
+    cells of the first data rows.
+    """
 
     def __init__(self, rows: Iterator[Record], name: str, kind: TableKind, columns: str | None, separator: str) -> None:
         self.name, self.separator, self._kind = name, separator, kind
         self._first, self._rest = list(islice(rows, _SAMPLE_LINES if kind.comments else _SAMPLE_ROWS)), rows
         self._asked = parse_columns(columns, kind.roles, kind.role_of) if columns else []
-        self._place = self._header_place()
+        self._place = self._find_header()
         self.header = [] if self._place is None else _headings(self._first[self._place])
         self.titles = self._first[: self._place or 0]
         self.names = [plain(cell) for cell in self.header]
-        self.sample = [row.cells for row in islice(self._data(self._first), _SAMPLE_ROWS)]
+        self.sample = [row.cells for row in islice(self._data_rows(self._first), _SAMPLE_ROWS)]
 
     def __iter__(self) -> Iterator[Record]:
+        """Return the data rows. Warn if rows above the header look like data, or raise an error if many do."""
         wide = [row for row in self.titles if self._kind.is_data(row.cells) and not row.cells[0].startswith("#")]
         as_wide = [row for row in wide if _width(row.cells) >= _width(self.header)]
         if len(as_wide) > _MOST_WIDE_TITLES and self.titles[-1].line + 1 == self._first[len(self.titles)].line:
             self.refuse(f"line {self.titles[-1].line + 1} looks like a header, but the rows above it look like data")
         first = f"line {wide[0].line}" if wide else ""
         Tally("rows above the header, which were left out", len(wide), first).warn(self.name)
-        return self._data(chain(self._first, self._rest))
+        return self._data_rows(chain(self._first, self._rest))
 
     def without_remarks(self) -> list[Record]:
-        """The rows, less those such as `#see below`. A row of data may begin with `#metoo`."""
-        rows, remarks = [], Tally("rows that begin with # and are no data, which were left out")
+        """Return the data rows, dropping remarks such as `#see below` with a warning.
+
+        A row that starts with `#` but looks like data, as with `#metoo`, is kept.
+        """
+        rows, remarks = [], Tally("rows that begin with # and look like comments, which were left out")
         for row in self:
             if row.cells[0].startswith("#") and not self._kind.is_data(row.cells):
                 remarks.add(f"line {row.line}")
@@ -103,36 +115,48 @@ class Table:
 
     @property
     def comments(self) -> list[str]:
-        """Those above the first row."""
+        """Return the text of the comment rows at the top of the table, which start with `#` or `//`."""
         return [" ".join(row.cells) for row in takewhile(lambda row: row.cells[0].startswith(("#", "//")), self._first)]
 
     @property
     def named(self) -> dict[int, str]:
+        """Return the role of each column that the user named in `::columns=`, by column index."""
         return {self._position(each): each.role for each in self._asked}
 
     def named_in_order(self, fewest: int, most: int) -> list[int]:
-        """The columns that the user named, if any, in the order of their roles."""
+        """Return the indices of the columns named in `::columns=`, in the order of their roles, or [] if none were.
+
+        Raise an error unless there are from `fewest` to `most`, with the expected roles.
+        """
         named, roles = self.named, self._kind.roles
         fits = sorted(named.values(), key=roles.index) == [*roles, *roles[-1:] * len(named)][: len(named)]
         require(not self._asked or (fits and fewest <= len(named) <= most), f"Name the columns as in {self._example}.")
         return sorted(named, key=lambda column: roles.index(named[column]))
 
     def column(self, place: int) -> list[str]:
-        """Its first cells."""
+        """Return the cells of the sample rows at column index `place`, with "" where a row is too short."""
         return [cells[place] if place < len(cells) else "" for cells in self.sample]
 
     def matching(self, pattern: re.Pattern[str], among: Iterable[int] | None = None) -> list[int]:
+        """Return the indices of the columns whose normalised heading fully matches, optionally only from `among`."""
         columns = range(len(self.names)) if among is None else among
         return [column for column in columns if column < len(self.names) and pattern.fullmatch(self.names[column])]
 
     def one(self, what: str, *tiers: Sequence[int]) -> int:
-        """The only column of the first tier that has any."""
+        """Return the only column index in the first non-empty list of candidates in `tiers`.
+
+        Raise an error if that list has several, or if all are empty. `what` describes the column in the message.
+        """
         found = next(filter(None, tiers), [])
         if len(found) != 1:
             self.refuse(f"{what} could be in {self.listed(found)}" if found else f"no column seems to hold {what}")
         return found[0]
 
     def refuse(self, problem: str, other_way: str = "") -> NoReturn:
+        """Raise an error that states `problem`, shows the first rows, and explains how to name the columns.
+
+        `other_way` is appended to that advice.
+        """
         begun = [self.header] * bool(self.header) + self.sample[:3]
         shown = " / ".join(" | ".join(" ".join(cell.split())[:30] for cell in cells[:12]) for cells in begun[:3])
         raise LexigraftError(
@@ -140,6 +164,7 @@ class Table:
         )
 
     def listed(self, columns: Sequence[int]) -> str:
+        """Format columns for a message, by their quoted headings or else as "column 3"."""
         return ", ".join(
             repr(self.header[column][:40]) if any(self.header[column : column + 1]) else f"column {column + 1}"
             for column in columns
@@ -147,22 +172,28 @@ class Table:
 
     @property
     def _example(self) -> str:
+        """Return the file's name with an example of `::columns=`, for error messages."""
         return f"{self.name.partition(', sheet ')[0]}{OPTION_MARK}columns={self._kind.usage}"
 
-    def _data(self, rows: Iterable[Record]) -> Iterator[Record]:
+    def _data_rows(self, rows: Iterable[Record]) -> Iterator[Record]:
+        """Yield the rows after the header, skipping comments and repeats of the header."""
         for row in islice(rows, 0 if self._place is None else self._place + 1, None):
             if not (row.cells == self.header or (self._kind.comments and COMMENT.match(row.cells[0]))):
                 yield row
 
-    def _header_place(self) -> int | None:
-        """The first row that is a header and has only titles above it, or else the last comment that is one."""
+    def _find_header(self) -> int | None:
+        """Return the index of the header row, or None if the table has none.
+
+        It is the first row that looks like a header and has only titles above it, or else the last comment that looks
+        like one.
+        """
         found: int | None = None
         titles: list[Record] = []
         data = [row for row in self._first if not row.cells[0].startswith(("#", "//"))]
         for place, row in enumerate(self._first):
             commented = len(titles) == len(data) or row is not data[len(titles)]
             below = [each.cells for each in data[len(titles) + (not commented) :][:_SAMPLE_ROWS]]
-            judged = self._judged(cells := _headings(row), below)
+            judged = self._rate_header(cells := _headings(row), below)
             if commented:
                 found = place if judged and len(cells) >= max(map(len, below[:3]), default=0) else found
                 continue
@@ -174,7 +205,12 @@ class Table:
             titles.append(row)
         return found
 
-    def _judged(self, cells: list[str], below: Rows) -> Header:
+    def _rate_header(self, cells: list[str], below: Rows) -> Header:
+        """Rate a row as a header. It is sure if it has all the headings that the user named.
+
+        If it lacks a heading that is the only way to find a column, it is no header. Otherwise the table kind's `judge`
+        decides.
+        """
         wanted = {plain(each.heading) for each in self._asked if each.heading}
         if wanted and wanted.issubset(map(plain, cells)):
             return Header.SURE
@@ -183,7 +219,10 @@ class Table:
         return self._kind.judge(cells, below)
 
     def _position(self, asked: Column) -> int:
-        """By its heading, if the header has all that were named."""
+        """Return the index of a column that the user named: by heading if the header has all the named headings.
+
+        Otherwise use its position, or raise an error if it has none.
+        """
         by_heading = all(plain(each.heading) in self.names for each in self._asked if each.heading)
         if asked.heading and by_heading:
             return self.one(asked.heading, [at for at, name in enumerate(self.names) if name == plain(asked.heading)])
@@ -193,13 +232,16 @@ class Table:
 
 
 def refuse_binary_table(source: Source) -> None:
-    """Refuse another program's own format by its name, since it would otherwise pass for text in a wrong encoding."""
+    """Raise an error that names the format if a file is a binary table, such as Parquet, SQLite or `.xls`.
+
+    Such a file would otherwise be reported as text in the wrong encoding.
+    """
     for kind, signature in _BINARY_TABLES.items():
         require(not signature.match(source.head), f"{source.name} is {kind}. Save it as .xlsx or CSV.")
 
 
 def read_tables(source: Source, kind: TableKind, columns: str | None, encoding: str | None) -> list[Table]:
-    """A text's one table, or one for each sheet of a workbook."""
+    """Read a text file as a list of one table, or a workbook as one table per visible, non-empty sheet."""
     refuse_binary_table(source)
     if not is_workbook(source):
         return [table_in(read_lines(source, encoding), source.name, kind, columns)]
@@ -208,14 +250,18 @@ def read_tables(source: Source, kind: TableKind, columns: str | None, encoding: 
 
 
 def read_table(source: Source, kind: TableKind, columns: str | None, encoding: str | None) -> Table:
-    """A file's one table. Of a workbook's sheets, those with a header are preferred."""
+    """Read a file's only table. In a workbook, sheets with a header are preferred, and several are an error."""
     tables = read_tables(source, kind, columns, encoding)
     tables = [table for table in tables if table.header] or tables
-    require(len(tables) == 1, f"{source.name} has {len(tables)} sheets that could be meant. Save the one as CSV.")
+    require(
+        len(tables) == 1,
+        f"{source.name} has {len(tables)} sheets that could hold the table. Save the right one as CSV.",
+    )
     return tables[0]
 
 
 def table_in(lines: Iterable[tuple[int, str]], name: str, kind: TableKind, columns: str | None) -> Table:
+    """Parse numbered lines as a table, with the separator that fits best or that a first line `sep=` declares."""
     lines, size = iter(lines), 0
     sample: list[tuple[int, str]] = []
     for line in islice(lines, _SAMPLE_LINES):
@@ -226,12 +272,18 @@ def table_in(lines: Iterable[tuple[int, str]], name: str, kind: TableKind, colum
     if declared := sample and re.fullmatch(r'"?sep=(.)"?', sample[0][1]):  # Excel's way to name it.
         separator, sample = declared[1], sample[1:]
     else:
-        separator = max(kind.separators, key=lambda each: _fit(sample, each, kind, columns))
+        separator = max(kind.separators, key=lambda each: _score_separator(sample, each, kind, columns))
     return Table(rows_of(chain(sample, lines), separator, name), name, kind, columns, separator)
 
 
-def _fit(sample: list[tuple[int, str]], separator: str, kind: TableKind, columns: str | None) -> tuple[float, ...]:
-    """How well a separator suits these lines: it gives a header, many rows that are data, and tidy first cells."""
+def _score_separator(
+    sample: list[tuple[int, str]], separator: str, kind: TableKind, columns: str | None
+) -> tuple[float, ...]:
+    """Score how well a separator suits the sample lines, as a tuple in which higher is better.
+
+    It has whether a header is found, the share of rows that look like data, whether the separator is a tab, and minus
+    the number of rows that look badly split.
+    """
     rows: list[Record] = []
     with suppress(LexigraftError):  # A quoted cell is open where the sample ends, or this is not the separator.
         rows.extend(rows_of(sample, separator, ""))
@@ -239,7 +291,7 @@ def _fit(sample: list[tuple[int, str]], separator: str, kind: TableKind, columns
     data = [row.cells for row in rows if not row.cells[0].startswith("#")]
     data = data or [row.cells for row in rows if not COMMENT.match(row.cells[0])]
     share = sum(map(kind.is_data, data)) / max(1, len(data))
-    # A row that holds the separator of most lines is no header, whatever its words.
+    # A header is not trusted if its cells contain another separator that most lines have.
     usual = {each for each in "\t;,|" if 2 * sum(each in text for _, text in sample) > len(data)} - {separator}
     headed = len(table.header) > 1 and share > 0 and separator not in " :" and usual.isdisjoint("".join(table.header))
     untidy = sum(bool(re.search(r'[\t;,|]|^"', cells[0])) or cells[-1].count('"') % 2 for cells in data)
@@ -247,14 +299,19 @@ def _fit(sample: list[tuple[int, str]], separator: str, kind: TableKind, columns
 
 
 def _headings(row: Record) -> list[str]:
-    first, *rest = spread(row.cells)
+    """Return a row's cells as headings, with merged cells repeated and a leading comment mark removed."""
+    first, *rest = expand_merged_cells(row.cells)
     return [first.lstrip("#/ "), *rest]
 
 
 def _width(cells: list[str]) -> int:
+    """Count the non-empty cells."""
     return sum(map(bool, cells))
 
 
 def recurs(cells: list[str], place: int, below: Rows) -> bool:
-    """Whether a cell that looks like a heading is a value of its column, as `text` is in `anna,text,Hello`."""
+    """Return whether `cells[place]` recurs in its column in over a fifth of the rows `below`.
+
+    It is then a value and not a heading, as `text` is in `anna,text,Hello`.
+    """
     return 5 * sum(row[place : place + 1] == [cells[place]] and row != cells for row in below) > len(below)

@@ -1,4 +1,4 @@
-"""Benchmarks of scored word pairs, in the forms that they are published and saved in."""
+"""Reading benchmarks of scored word pairs, in the forms in which they are published and saved."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ import numpy as np
 
 from lexigraft.errors import require
 from lexigraft.io.file_options import OPTION_MARK, distinct_tails, split_options, table_file, table_path
-from lexigraft.io.scored_pairs import mostly, pair_kind, read_scored_pairs
+from lexigraft.io.scored_pairs import is_mostly, pair_kind, read_scored_pairs
 from lexigraft.io.sources import PathLike, files_under, plain_name, single_source
 from lexigraft.io.tables import INDEX, Header, Table, TableKind, read_table
 
@@ -27,6 +27,8 @@ _UNSCORED = TableKind("WORD,WORD", ("word", "word"), lambda *rows: min(_KIND.jud
 
 @dataclass(frozen=True)
 class WordPairs:
+    """A benchmark of word pairs with human scores. `note` says which columns of a wide table were used."""
+
     name: str
     pairs: list[tuple[str, str]]
     scores: np.ndarray
@@ -34,6 +36,10 @@ class WordPairs:
 
 
 def read_word_pairs(given: PathLike, encoding: str | None = None) -> WordPairs:
+    """Read a table of word pairs and their scores. The path may have `::columns=` and `::encoding=` options.
+
+    Part-of-speech suffixes such as `-n` are removed if every word has one.
+    """
     path, columns, encoding = table_file(given, encoding)
     with single_source(path, workbooks=True) as source:
         table = read_table(source, _KIND, columns, encoding)
@@ -45,7 +51,7 @@ def read_word_pairs(given: PathLike, encoding: str | None = None) -> WordPairs:
 
 
 def read_unscored_pairs(given: PathLike, encoding: str | None) -> list[tuple[str, str]]:
-    """The two columns that are named or headed as words, or else the first two."""
+    """Read word pairs from the two columns that the user named, or that have word headings, or else the first two."""
     path, columns, encoding = table_file(given, encoding)
     with single_source(path, workbooks=True) as source:
         table = read_table(source, _UNSCORED, columns, encoding)
@@ -57,7 +63,7 @@ def read_unscored_pairs(given: PathLike, encoding: str | None) -> list[tuple[str
 
 
 def read_benchmarks(paths: Iterable[PathLike], encoding: str | None = None) -> list[WordPairs]:
-    """Each file, or each file in a folder. Files that share a stem are named in full."""
+    """Read a word-pair benchmark from each file, or from each file in a folder, and give each a distinct name."""
     found: dict[tuple[Path, str], tuple[Path, str]] = {}
     for path in paths:
         option = "".join(f"{OPTION_MARK}{name}={value}" for name, value in split_options(path)[1].items())
@@ -71,16 +77,20 @@ def read_benchmarks(paths: Iterable[PathLike], encoding: str | None = None) -> l
 
 
 def distinct_names(files: list[Path]) -> list[str]:
-    """Each file's stem or, where that is ambiguous, the end of its path."""
+    """Return each file's stem or, where several files share a stem, enough of its path to tell it apart."""
     stems, names = [plain_name(file).stem for file in files], distinct_tails(list(map(str, files)))
     return [stem if stems.count(stem) == 1 else name for stem, name in zip(stems, names)]
 
 
 def _word_columns(table: Table, columns: list[list[str]]) -> list[int]:
+    """Return the indices of the columns that may hold the two words.
+
+    They are found by heading, or else are the text columns that do not look like ids, parts of speech or notes.
+    """
     if len(headed := table.matching(_WORD)) > 1:
         return sorted(headed, key=table.names.__getitem__)
-    words = [at for at, cells in enumerate(columns) if mostly(cells, numbers=False)]
-    last_number = max((at for at, cells in enumerate(columns) if mostly(cells, numbers=True)), default=0)
+    words = [at for at, cells in enumerate(columns) if is_mostly(cells, numbers=False)]
+    last_number = max((at for at, cells in enumerate(columns) if is_mostly(cells, numbers=True)), default=0)
     for unlikely in (
         table.matching(INDEX) + table.matching(_NOT_A_WORD),
         [at for at in words if _are_ids(columns[at]) or set(map(str.lower, columns[at])) <= _PARTS_OF_SPEECH],
@@ -92,5 +102,6 @@ def _word_columns(table: Table, columns: list[list[str]]) -> list[int]:
 
 
 def _are_ids(cells: list[str]) -> bool:
+    """Return whether the cells are distinct ids: one common prefix followed by a number, as in `p1` and `p2`."""
     stems = {found[1] if (found := re.fullmatch(r"(\D*)\d+", cell)) else None for cell in cells}
     return len(stems) == 1 and None not in stems and len(set(cells)) == len(cells)

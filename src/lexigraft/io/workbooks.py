@@ -1,4 +1,4 @@
-"""The rows of Excel's workbooks."""
+"""Reading the rows of Excel workbooks."""
 
 import re
 from datetime import date, time
@@ -19,15 +19,17 @@ class _Merged(str):
 
 
 def is_workbook(source: Source) -> bool:
+    """Return whether a source starts with the zip signature. Other zip files have already been unpacked."""
     return source.head.startswith(b"PK\x03\x04")
 
 
 def is_merged(cell: str) -> bool:
+    """Return whether a cell's text came from a merged range of a workbook."""
     return isinstance(cell, _Merged)
 
 
-def spread(cells: list[str]) -> list[str]:
-    """A header's cells, with one that is merged across columns standing over each. A lone title stays one cell."""
+def expand_merged_cells(cells: list[str]) -> list[str]:
+    """Repeat each merged header cell over all the columns that it spans. A row with one filled cell is unchanged."""
     headings = list(cells)
     for place, cell in enumerate(cells):
         if isinstance(cell, _Merged) and sum(map(bool, cells)) > 1:
@@ -36,7 +38,7 @@ def spread(cells: list[str]) -> list[str]:
 
 
 def workbook_sheets(source: Source) -> dict[str, list[Record]]:
-    """The non-empty rows of each visible sheet that has any, with the values that Excel last computed."""
+    """Return the non-empty rows of each visible, non-empty sheet, by title. Formulas give their last saved values."""
     import openpyxl
 
     try:
@@ -48,9 +50,9 @@ def workbook_sheets(source: Source) -> dict[str, list[Record]]:
 
 
 def _rows(sheet: Any) -> list[Record]:
-    """A cell that is merged down a column stands in each of its rows that has other cells."""
+    """Return a sheet's non-empty rows as text. A cell that is merged down a column is repeated in each such row."""
     sheet.reset_dimensions()  # Some programs write a wrong size, which would cut the sheet short.
-    rows = [trimmed(list(map(_text, values))) for values in sheet.iter_rows(values_only=True)]
+    rows = [trimmed(list(map(_cell_text, values))) for values in sheet.iter_rows(values_only=True)]
     for left, top, right, bottom in _merged_ranges(sheet):
         if top <= len(rows) and left <= len(rows[top - 1]):
             merged = _Merged(rows[top - 1][left - 1])
@@ -62,12 +64,16 @@ def _rows(sheet: Any) -> list[Record]:
 
 
 def _merged_ranges(sheet: Any) -> list[tuple[int, int, int, int]]:
-    """openpyxl gives them only for a sheet that it holds whole, with an object for every cell of a range."""
+    """Return a sheet's merged ranges as (left, top, right, bottom), counted from 1, by searching its XML.
+
+    openpyxl gives them only for a fully loaded sheet, with an object for every cell of a range.
+    """
     from openpyxl.utils import range_boundaries
 
     with sheet._get_source() as stream:  # noqa: SLF001
         return [range_boundaries(found.decode()) for found in _MERGED_RANGE.findall(stream.read())]
 
 
-def _text(value: Any) -> str:
+def _cell_text(value: Any) -> str:
+    """Convert a cell's value to NFC text. None becomes "", and dates and times are in ISO format."""
     return "" if value is None else value.isoformat() if isinstance(value, date | time) else composed(str(value))

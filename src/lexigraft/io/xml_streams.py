@@ -12,13 +12,15 @@ from lexigraft.io.sources import Source
 
 
 def local_name(element: Element) -> str:
+    """Return an element's tag without its namespace."""
     return element.tag.rpartition("}")[2]
 
 
 def elements(source: Source, *wanted: str, inherited: str = "") -> Iterator[Element]:
-    """Stream the `wanted` elements outside any header, freeing everything behind them.
+    """Stream the outermost XML elements whose local names are in `wanted`, skipping any `teiHeader`.
 
-    Each element takes the attribute `inherited` from its parent, unless it has its own.
+    Elements are freed once they have been passed. Each takes the attribute named by `inherited` from its parent, unless
+    it has that attribute itself. Malformed XML and entity declarations are errors.
     """
     open_elements: list[Element] = []
     inside = header = 0
@@ -33,7 +35,7 @@ def elements(source: Source, *wanted: str, inherited: str = "") -> Iterator[Elem
                 if inherited and open_elements and inherited in open_elements[-1].attrib:
                     element.attrib.setdefault(inherited, open_elements[-1].attrib[inherited])
                 open_elements.append(element)
-                require(len(open_elements) <= deepest, f"{source.name}: XML nested over {deepest} deep.")
+                require(len(open_elements) <= deepest, f"{source.name}: XML nested over {deepest} deep cannot be read.")
                 continue
             open_elements.pop()
             if not inside:

@@ -11,19 +11,22 @@ from lexigraft.io.sources import PathLike, single_source
 
 
 class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, which would otherwise silently replace the first."""
+    """A safe YAML loader that rejects repeated keys, and reads only `true` and `false` as booleans."""
 
     def construct_yaml_bool(self, node: Any) -> Any:
+        """Convert `true` and `false` to booleans, and leave words such as `yes` and `no` as strings."""
         # `no` is also Norwegian, so the option's type decides what these words mean.
         return super().construct_yaml_bool(node) if node.value.lower() in ("true", "false") else node.value
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        """Build a mapping, and raise an error for a repeated key, which would otherwise silently replace the first."""
         seen = set()
-        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
-            if isinstance(key, yaml.ScalarNode) and key.value != "<<":
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
-                seen.add(key.value)
+        if isinstance(node, yaml.MappingNode):
+            for key, _ in node.value:
+                if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+                    if key.value in seen:
+                        raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
+                    seen.add(key.value)
         return super().construct_mapping(node, deep)
 
 
@@ -31,7 +34,7 @@ _Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_yaml_bool)
 
 
 def read_yaml(path: PathLike, encoding: str | None = None) -> dict[str, Any]:
-    """Read a file of `name: value` lines."""
+    """Read a YAML file whose top level is a mapping, and return it with string keys. An empty file gives {}."""
     with single_source(path) as source:
         text = "\n".join(line for _, line in read_lines(source, encoding))
     try:
@@ -48,7 +51,7 @@ def read_yaml(path: PathLike, encoding: str | None = None) -> dict[str, Any]:
 
 
 def _check_size(root: Any, path: PathLike) -> None:
-    """Aliases can make a short file stand for an endless one."""
+    """Raise an error if a YAML tree has too many nodes with its aliases expanded. Aliases can make it endless."""
     waiting, visited = [root], 0
     while waiting:
         node = waiting.pop()
@@ -56,4 +59,7 @@ def _check_size(root: Any, path: PathLike) -> None:
             children = [part for item in node.value for part in (item if isinstance(item, tuple) else [item])]
             visited += len(children)
             waiting += children
-        require(visited <= limits.MAX_RECIPE_NODES, f"{path} expands to over {limits.MAX_RECIPE_NODES:,} values.")
+        require(
+            visited <= limits.MAX_RECIPE_NODES,
+            f"{path} expands to over {limits.MAX_RECIPE_NODES:,} values, which is the limit. Check its YAML aliases.",
+        )

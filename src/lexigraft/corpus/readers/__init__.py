@@ -1,1 +1,1 @@
-"""One reader for each form that a corpus comes in."""
+"""The readers that turn each supported corpus format into documents."""

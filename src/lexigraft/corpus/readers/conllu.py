@@ -1,4 +1,4 @@
-"""CoNLL-U treebanks."""
+"""The reader for CoNLL-U and CoNLL-U Plus treebanks."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,10 @@ _RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-.]\d+")
 
 
 def read_conllu(source: Source, reading: Reading) -> Iterator[Document]:
-    """The file is one document, unless `# newdoc` begins others."""
+    """Parse a CoNLL-U file, and yield each sentence as a piece of its `Document`.
+
+    The file is one document, unless `# newdoc` comments start others. Multiword ranges and empty nodes are skipped.
+    """
     name, id, goes_on = source.name, reading.name, False
     rows: list[list[str]] = []
     label, written, first_line, count = "", None, 0, 0
@@ -24,7 +27,7 @@ def read_conllu(source: Source, reading: Reading) -> Iterator[Document]:
         if not line.strip():
             if rows:
                 count += 1
-                sentence = _sentence(rows, f"{name}, sentence {label or count} at line {first_line}")
+                sentence = _build_sentence(rows, f"{name}, sentence {label or count} at line {first_line}")
                 sentence.written = written
                 yield Document(id, [sentence], goes_on=goes_on)
                 goes_on = True
@@ -38,7 +41,7 @@ def read_conllu(source: Source, reading: Reading) -> Iterator[Document]:
                 id, goes_on = (named[1] or "").strip() or reading.id_of(number), False
             elif named := PLUS_COLUMNS.match(line):
                 declared = named[1].upper().split()
-                require("FORM" in declared, f"{name}, line {number}: global.columns names no FORM.")
+                require("FORM" in declared, f"{name}, line {number}: global.columns must list the column FORM.")
         else:
             fields = line.rstrip().split("\t") if "\t" in line else line.split()
             if declared:
@@ -58,7 +61,10 @@ def read_conllu(source: Source, reading: Reading) -> Iterator[Document]:
 
 
 def check_tree(heads: list[int], where: str) -> None:
-    """Refuse heads that are out of range or that form a cycle. Several roots are allowed."""
+    """Raise an error if a sentence's dependency heads are out of range or form a cycle.
+
+    `heads` counts from 0, with -1 for a root. Several roots are allowed. `where` starts the error message.
+    """
     for word, head in enumerate(heads):
         if not -1 <= head < len(heads):
             raise LexigraftError(f"{where}: word {word + 1} has head {head + 1}, but there are {len(heads)} words.")
@@ -73,7 +79,11 @@ def check_tree(heads: list[int], where: str) -> None:
         rooted |= path
 
 
-def _sentence(rows: list[list[str]], where: str) -> Sentence:
+def _build_sentence(rows: list[list[str]], where: str) -> Sentence:
+    """Build a `Sentence` from CoNLL-U rows, with its tags and its validated dependency tree if the rows have them.
+
+    `where` names the sentence in error messages.
+    """
     sentence = Sentence([row[1] for row in rows])
     if any(row[3] != "_" for row in rows):
         sentence.tags = [row[3] for row in rows]

@@ -1,4 +1,4 @@
-"""Reading all the files of a corpus, and accounting for those that give nothing."""
+"""Reading all the files of a corpus, and reporting those that failed, had no text or were read only in part."""
 
 import io
 import os
@@ -15,25 +15,25 @@ from lexigraft.corpus.passages import Document
 from lexigraft.corpus.readers.gibberish import is_unprintable
 from lexigraft.corpus.readers.kinds import format_of, reader_of
 from lexigraft.corpus.readers.reading import NoText, NotLanguage, Reading
-from lexigraft.corpus.readers.unread_text import shortfall
+from lexigraft.corpus.readers.unread_text import lost_text_warning
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import EncodingError, LexigraftError, require
 from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.io.lines import read_bytes
 from lexigraft.io.sources import Source, document_sources, size_of
 
-# A file is left out whole if it fails within this many passages. More would have to be held in memory.
-_PASSAGES_HELD_BACK = 50_000
+# With `skip_unreadable`, a file that fails within this many passages is skipped whole. The limit bounds memory.
+_READ_AHEAD_PASSAGES = 50_000
 _FORMATS_WITH_COLUMNS = ("csv", "json", "jsonl", "parquet")
-# A file in one of these is one document, and is judged as a whole. The reader of PDF judges each page.
+# A file in these formats is one document, and is checked for garbled text as a whole. PDFs are checked by page.
 _CHECKED_FORMATS = ("docx", "rtf", "html")
 _DOCUMENT_SUFFIXES = (".pdf", ".rtf", ".html", ".htm", ".xhtml")
-_FILES_NAMED = 20
-_LOSSES_NAMED = 3
+_MAX_FILES_LISTED = 20
+_MAX_LOSSES_LISTED = 3
 
 
 class Root(NamedTuple):
-    """A path that was given, with the files to read under it. `prefix` goes before their names in the ids."""
+    """One input path, with the files to read under it. `prefix` goes before their names in the document ids."""
 
     path: Path
     files: list[Path]
@@ -41,7 +41,10 @@ class Root(NamedTuple):
 
 
 class Files:
-    """Reads on after a file has failed, so that `finish` can name all that do."""
+    """A reader for a corpus's files, which continues after a file fails so that `finish` can report every failure.
+
+    `consumed` is the number of bytes read so far, as stored on disk.
+    """
 
     def __init__(self, settings: CorpusSettings, encodings: dict[Path, str | None], only_input: bool) -> None:
         self._settings, self._encodings, self._only_input = settings, encodings, only_input
@@ -54,10 +57,15 @@ class Files:
         self._losses: dict[str, list[str]] = {}
 
     def documents(self, root: Root, columns_of: Callable[[Path], dict[str, str]]) -> Iterator[Document]:
+        """Yield the documents of all files under `root`, adding their folder and `columns_of(file)` as columns.
+
+        A file's error is recorded for `finish`, or raised at once if the file is the only input. After an error, the
+        remaining files are only checked, unless `skip_unreadable` is set.
+        """
         before = self.consumed
         for source in document_sources(root.path, root.files, self.errors.append):
             alone = self._only_input and source.name == os.fspath(root.path)
-            name, on_loss = f"{root.prefix}{source.relative}", partial(self._note_loss, source.name)
+            name, on_loss = f"{root.prefix}{source.relative}", partial(self._record_loss, source.name)
             reading = Reading(self._settings, name, alone, self._encodings[source.file], on_loss)
             folder = os.path.dirname(reading.name)
             columns = ({"folder": folder} if folder else {}) | columns_of(source.file)
@@ -66,15 +74,20 @@ class Files:
                     if count % 256 == 0:
                         self.consumed = before + source.consumed()
                     if self.errors and not self._settings.skip_unreadable:
-                        continue  # The rest is only checked.
+                        continue  # The run will fail, so the remaining files are read only to find their errors.
                     yield document._replace(columns={**columns, **document.columns}) if columns else document
             except LexigraftError as error:
                 if alone:
                     raise
-                self._note(error, source)
+                self._record_error(error, source)
         self.consumed = before + sum(map(size_of, root.files))
 
     def finish(self) -> None:
+        """Log which formats were read, and which files were skipped or read only in part.
+
+        Raise an error if any file was unreadable and `skip_unreadable` is off, or if `text_column` was set and no input
+        was a table.
+        """
         kinds = ", ".join(f"{name} {count:,}" for name, count in self._formats.most_common())
         if self.errors:
             self._report_errors()
@@ -85,82 +98,103 @@ class Files:
         if self._without_text:
             skipped = "; ".join(f"{kind}: {count:,}" for kind, count in self._without_text.most_common())
             files = counted(self._without_text.total(), "file")
-            log.warning("Skipped %s with no text (%s).%s", files, skipped, _listed(self._empty_documents))
+            log.warning("Skipped %s with no text (%s).%s", files, skipped, _format_list(self._empty_documents))
         if self._not_language:
             log.warning(
-                "Skipped %s whose text is not language. A font may have no map to Unicode: try OCR.%s",
+                "Skipped %s whose text is garbled, not language. A font may have no map to Unicode: try OCR.%s",
                 counted(len(self._not_language), "file"),
-                _listed(self._not_language),
+                _format_list(self._not_language),
             )
         if self._losses:
-            lines = [f"{name}: {'; '.join(_first(parts, _LOSSES_NAMED))}" for name, parts in self._losses.items()]
-            log.warning("Read only part of %s:%s", counted(len(lines), "file"), _listed(lines))
+            lines = [
+                f"{name}: {'; '.join(_truncate_list(parts, _MAX_LOSSES_LISTED))}"
+                for name, parts in self._losses.items()
+            ]
+            log.warning("Read only part of %s:%s", counted(len(lines), "file"), _format_list(lines))
         column = self._settings.text_column
         has_columns = not self._formats or any(name in self._formats for name in _FORMATS_WITH_COLUMNS)
-        require(has_columns or column == CorpusSettings.text_column, f"No table has the --text_column {column!r}.")
+        require(
+            has_columns or column == CorpusSettings.text_column,
+            f"No table has the --text_column {column!r}, as no input is a table. Leave that option out.",
+        )
 
     def _read(self, source: Source, reading: Reading) -> Iterator[Document]:
+        """Detect and count a file's format, and return an iterator over the file's documents.
+
+        With `skip_unreadable`, the first passages are read ahead, so that a file that fails early is skipped as a
+        whole.
+        """
         format = format_of(source, reading)
         reader = partial(_read_and_check, format) if format in _CHECKED_FORMATS else reader_of(format)
         documents, held, passages = reader(source, reading), [], 0
-        while self._settings.skip_unreadable and passages < _PASSAGES_HELD_BACK and (each := next(documents, None)):
+        while self._settings.skip_unreadable and passages < _READ_AHEAD_PASSAGES and (each := next(documents, None)):
             held.append(each)
             passages += len(each.passages)
         self._formats[format] += 1
         return chain(held, documents)
 
-    def _note(self, error: LexigraftError, source: Source) -> None:
+    def _record_error(self, error: LexigraftError, source: Source) -> None:
+        """Record a file's error for the final report: as unreadable characters, as no text, or as a real failure."""
         if isinstance(error, NotLanguage):
             self._not_language.append(error.name)
         elif isinstance(error, NoText):
             self._without_text[error.kind] += 1
-            if source.package or source.suffix in _DOCUMENT_SUFFIXES:  # Nobody expects text of a picture.
+            if source.package or source.suffix in _DOCUMENT_SUFFIXES:  # Images and the like are not named.
                 self._empty_documents.append(error.name)
         else:
             self.errors.append(error)
 
-    def _note_loss(self, name: str, what: str) -> None:
+    def _record_loss(self, name: str, what: str) -> None:
+        """Record that a part of the file `name`, described by `what`, could not be read."""
         self._losses.setdefault(name, []).append(what)
 
     def _report_errors(self) -> None:
+        """Raise one error that lists all unreadable files, or only log a warning if `skip_unreadable` is set."""
         if len(self.errors) == 1 and not (self._formats or self._without_text or self._not_language):
             raise self.errors[0]
         lines = [f"  {each.problem if isinstance(each, EncodingError) else each}" for each in self.errors]
         if undecoded := [each for each in self.errors if isinstance(each, EncodingError)]:
             lines.append(_advice_on_encodings(undecoded[0]))
         if self._settings.skip_unreadable:
-            log.warning("Skipped, as they cannot be read:\n%s", "\n".join(lines))
+            log.warning("Skipped these inputs, which cannot be read:\n%s", "\n".join(lines))
             return
-        lines.append("Mend or remove them, or give --skip_unreadable true.")
+        lines.append("Fix or remove them, or give --skip_unreadable true to continue without them.")
         raise LexigraftError("\n".join([f"{counted(len(self.errors), 'input')} cannot be read:", *lines]))
 
 
 def _read_and_check(format: str, source: Source, reading: Reading) -> Iterator[Document]:
-    """Read a file, refuse it if its text is not language, and report a web page that gave little of its text."""
+    """Yield a file's documents, and raise `NotLanguage` if their text is largely unprintable.
+
+    For a web page, also report a loss if little of its visible text was extracted.
+    """
     page = read_bytes(source) if format == "html" else b""
     for document in reader_of(format)(replace(source, stream=io.BytesIO(page)) if page else source, reading):
         text = " ".join(each for each in document.passages if isinstance(each, str))
         if is_unprintable(text):
             raise NotLanguage(source.name)
-        if page and (missing := shortfall(page, text)):
+        if page and (missing := lost_text_warning(page, text)):
             reading.lost(missing)
         yield document
 
 
-def _first(items: list[str], most: int) -> list[str]:
-    """Cut a list short for a message, and say how many items were left out."""
+def _truncate_list(items: list[str], most: int) -> list[str]:
+    """Return the first `most` items, followed by "and N more" if any were left out."""
     return items if len(items) <= most else [*items[:most], f"and {len(items) - most:,} more"]
 
 
-def _listed(lines: list[str]) -> str:
-    return "".join(f"\n  {line}" for line in _first(lines, _FILES_NAMED))
+def _format_list(lines: list[str]) -> str:
+    """Format lines as an indented list to append to a message. A long list is cut short."""
+    return "".join(f"\n  {line}" for line in _truncate_list(lines, _MAX_FILES_LISTED))
 
 
 def _advice_on_encodings(error: EncodingError) -> str:
-    """One encoding for all files would garble those that were read well."""
+    """Return advice on how to give the encoding of one file or archive that could not be decoded.
+
+    It does not suggest `--encoding`, which would garble the files that were read correctly.
+    """
     option = f"{OPTION_MARK}encoding={error.likely}"
     if os.path.exists(error.name):
         return (
             f"Save such a file as UTF-8, or add it or its folder to the inputs with its encoding: {error.name}{option}"
         )
-    return f"Unpack the archive or, if all its files have one encoding, write that after its path, as in {option}."
+    return f"Unpack the archive or, if all its files have the same encoding, add that to its path, as in {option}."

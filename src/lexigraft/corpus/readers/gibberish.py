@@ -1,4 +1,4 @@
-"""Telling text that is not language, by its characters alone, so that no language or script is favoured."""
+"""Detecting garbled text from its characters alone, so that no language or script is favoured."""
 
 import re
 import string
@@ -6,15 +6,15 @@ import unicodedata
 
 import regex
 
-# Less text than this many characters is never judged.
+# Text with fewer characters than this is too short to judge.
 _FEWEST_CHARACTERS = 60
 _SAMPLE = 2000
-# Prose has next to none of the first kind. Formulas and code have many symbols, but few in long runs.
+# Prose has almost no unprintable characters. Formulas and code have many symbols, but few in long runs.
 _MOST_UNPRINTABLE = 0.3
 _MOST_SYMBOLS = 0.5
 _MANY_SYMBOLS = 10
 _FEWEST_WORDS = 0.5
-# Languages in Latin letters have over 30% vowels. The numbers of a TrueType font's glyphs spell about 15%.
+# Languages in Latin letters have over 30% vowels. TrueType glyph ids, read as text, have about 15%.
 _FEWEST_VOWELS = 0.24
 _MOST_SCRIPTS = 7  # As Unicode's names tell them apart, Japanese with some English has six.
 
@@ -28,7 +28,7 @@ _WORD = regex.compile(r"\W{0,2}(\p{Lu}?\p{Ll}++|\p{Lu}++)([-'’/]\p{L}++)*+\W{0
 
 
 def is_unprintable(text: str) -> bool:
-    """Say whether much of a text is control characters, private codes or marks for undecoded bytes."""
+    """Return whether much of a text is control characters, private-use characters or replacement characters."""
     if _sample(text).replace("\ufffe", "").isprintable():  # That code is PDFium's for a hyphen at a line's end.
         return False
     sample = "".join(_tokens(text))
@@ -36,7 +36,7 @@ def is_unprintable(text: str) -> bool:
 
 
 def is_symbol_soup(text: str) -> bool:
-    """Say whether a text is mostly punctuation, as it is when a font numbers its letters from `!` on.
+    """Return whether a text is mostly punctuation, as it is when a font numbers its letters from `!` on.
 
     Only long runs of varied symbols count, so that numbers, code and rows of dots do not.
     """
@@ -51,7 +51,7 @@ def is_symbol_soup(text: str) -> bool:
 
 
 def has_no_words(text: str) -> bool:
-    """Say whether most of a text is not shaped like words or numbers.
+    """Return whether a text looks garbled: too few vowels, too many scripts, or few tokens like words or numbers.
 
     This is a strict test, for text that is already suspect because its font has no map to Unicode.
     """
@@ -62,22 +62,26 @@ def has_no_words(text: str) -> bool:
         return True
     if len({unicodedata.name(each, "").partition(" ")[0] for each in set(letters)}) > _MOST_SCRIPTS:
         return True
-    sound = [each for each in tokens if not _UNPRINTABLE.search(each)]
-    return sum(map(_size_in_words, sound)) < _FEWEST_WORDS * sum(map(len, tokens))
+    printable = [each for each in tokens if not _UNPRINTABLE.search(each)]
+    return sum(map(_wordlike_length, printable)) < _FEWEST_WORDS * sum(map(len, tokens))
 
 
-def _size_in_words(token: str) -> int:
-    """Count the characters of a word or a number, or else of the names inside a piece of code."""
+def _wordlike_length(token: str) -> int:
+    """Return a token's length if it looks like a word or a number, or else the length of its lower-case runs.
+
+    The second case gives credit for the identifiers in a piece of code.
+    """
     if _WORD.fullmatch(token) or _NUMBER.fullmatch(token) or len(token) == 1:
         return len(token)
     return sum(map(len, _NAME.findall(token)))
 
 
 def _sample(text: str) -> str:
+    """Return up to `_SAMPLE` characters from the middle of a text."""
     start = max(0, (len(text) - _SAMPLE) // 2)
     return text[start : start + _SAMPLE]
 
 
 def _tokens(text: str) -> list[str]:
-    """Split a sample of a text at its spaces, with long runs of one character cut short."""
+    """Split a sample of a text at white space, after reducing each run of 3 or more equal characters to one."""
     return _REPEATS.sub(r"\1", _sample(text)).split()

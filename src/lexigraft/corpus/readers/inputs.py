@@ -1,4 +1,4 @@
-"""What a corpus is made from: paths, datasets, prepared corpora or Python's objects."""
+"""One interface to all corpus inputs: paths, datasets, prepared corpora and Python objects."""
 
 import os
 import re
@@ -33,9 +33,10 @@ _FILE_NAME = re.compile(r"\.[a-z][a-z0-9]{1,6}$|^[~.]?/")
 
 
 class Inputs:
-    """A path, a text, a list or tuple of paths, or any other iterable of texts, token lists or records.
+    """The inputs of a corpus: a path, a text, a list of paths, or an iterable of texts, token lists or records.
 
-    A path with an encoding after it that lies inside another input is no input of its own. It only has that encoding.
+    A path with `::encoding=` that lies inside another input is not a separate input. It only sets the encoding of that
+    file or folder.
     """
 
     def __init__(self, given: CorpusInput, settings: CorpusSettings) -> None:
@@ -74,46 +75,53 @@ class Inputs:
 
     @property
     def name(self) -> str:
+        """Return a name for messages: the first three input locations, or "the given text"."""
         return ", ".join(self.locations[:3]) or "the given text"
 
     @property
     def files(self) -> list[Path]:
+        """Return all input files, with folders expanded."""
         return [file for own in self._files.values() for file in own]
 
     @cached_property
     def size(self) -> int:
+        """Return the total size of the input files on disk, in bytes."""
         return sum(map(size_of, self.files))
 
     @property
     def consumed(self) -> int:
-        """How much of `size` has been read."""
+        """Return how many of the `size` bytes have been read so far."""
         return self._reader.consumed if self._reader else 0
 
     @property
     def lasting(self) -> bool:
-        """Whether it can be read a second time, unlike a pipe or Python's objects."""
+        """Return whether the inputs can be read a second time, which a pipe or Python objects cannot."""
         return self._objects is None and all(path.is_file() or path.is_dir() for path in self.paths)
 
     @property
     def absolute(self) -> list[str]:
-        """The inputs as they can be found again from any folder, if they last."""
+        """Return the inputs as absolute paths with their options, or an empty list if they cannot be read again."""
 
-        def found_again(item: str) -> str:
+        def make_absolute(item: str) -> str:
+            """Make an input's path absolute, keeping the options after it. An `hf:` name is returned unchanged."""
             if item.startswith(HUB_PREFIX):
                 return item
             name = split_options(item)[0]
             return os.path.abspath(os.path.expanduser(name)) + item.removeprefix(name)
 
-        return list(map(found_again, self.given)) if self.lasting else []
+        return list(map(make_absolute, self.given)) if self.lasting else []
 
     @property
     def sources(self) -> list[str]:
-        """The same, with a prepared corpus standing for its own."""
+        """Return the absolute inputs, with each prepared corpus replaced by the inputs that it was made from."""
         each = (Corpus(item).facts.sources if is_corpus(Path(item)) else [item] for item in self.absolute)
         return [item for own in each for item in own]
 
     def fingerprint(self) -> str | None:
-        """Names a lasting input under these settings."""
+        """Return a digest of the inputs' content and the corpus settings, for use as a cache key.
+
+        Return None if the inputs cannot be read again, or if the revision of a dataset on the Hub is unknown.
+        """
         datasets = [item for item in self.locations if item.startswith(HUB_PREFIX)]
         revisions = [hub_revision(item) for item in datasets if local_path(item) is None]
         if not (self.lasting and all(revisions)):
@@ -122,7 +130,10 @@ class Inputs:
 
     @property
     def source_digest(self) -> str | None:
-        """Return a digest of the names and the content of the text's files, if it comes from files alone."""
+        """Return a digest of the names and content of the text files, or None if not all inputs are such files.
+
+        A single prepared corpus gives the digest that was stored when it was made.
+        """
         if len(self.paths) == 1 and is_corpus(self.paths[0]):
             return Corpus(self.paths[0]).facts.source_digest
         only_files = self.lasting and len(self.paths) == len(self.locations) and not any(map(is_corpus, self.paths))
@@ -130,6 +141,7 @@ class Inputs:
 
     @cached_property
     def _file_states(self) -> list[tuple[str | None, ...]]:
+        """Return the id prefix, relative name, encoding and checksum of each input file."""
         # A file's name decides its format, and is its id.
         return [
             (
@@ -143,13 +155,20 @@ class Inputs:
         ]
 
     def check_outside(self, folder: Path) -> None:
-        """Output inside an input folder would be read as text the next time."""
+        """Raise an error if the output `folder` is inside an input, where the next run would read it as text."""
         above = {os.fspath(each) for each in (folder.resolve(), *folder.resolve().parents)}
         for path in self.paths:
             inside = os.path.realpath(path) in above
-            require(not inside, f"{folder} lies inside the input {path}. Choose a folder outside it.")
+            require(
+                not inside,
+                f"{folder} lies inside the input {path}, so it would be read as text later. Choose another folder.",
+            )
 
     def documents(self) -> Iterator[Document]:
+        """Yield the documents of all inputs in order, and then report the files that were skipped or failed.
+
+        Reading also updates `gave_tokens`, `gave_lists` and `has_documents`.
+        """
         if self._objects is not None:
             yield from self._from_objects(self._objects)
             return
@@ -177,6 +196,7 @@ class Inputs:
         reader.finish()
 
     def _from_objects(self, objects: Iterable[Any]) -> Iterator[Document]:
+        """Yield documents from Python texts, token lists or records, and note whether any came already tokenised."""
         documents = read_records(objects, Reading(self._settings, ""), self.name, first=0)
         if self._settings.format == "pairs":
             documents = in_pieces("", given_pairs(passage for each in documents for passage in each.passages))
@@ -187,26 +207,33 @@ class Inputs:
 
     @cached_property
     def _roots(self) -> dict[Path, Root]:
-        """Among several inputs, as much of each path goes into the ids as it takes to tell them apart."""
+        """Return the `Root` of each input path: its files, and the prefix for their document ids.
+
+        With several inputs, the prefix is as much of the path as it takes to tell them apart.
+        """
         tails = distinct_tails([os.path.abspath(path) for path in self.paths])
         folders = [tail if path.is_dir() else os.path.dirname(tail) for path, tail in zip(self.paths, tails)]
         prefixes = [f"{folder}/" if folder and len(self.paths) > 1 else "" for folder in folders]
         return {path: Root(path, self._files[path], prefix) for path, prefix in zip(self.paths, prefixes)}
 
     def _encoding_of(self, file: Path) -> str | None:
-        """The one that follows its own path, or else that of the nearest folder above it, or of a published set."""
+        """Return the encoding given after a file's path, or else after that of the nearest folder above it.
+
+        Failing that, return the known encoding of a published dataset's file, or None.
+        """
         places = [real := file.resolve(), *real.parents, *file.absolute().parents] if self._encodings else []
         return next((self._encodings[place] for place in places if place in self._encodings), published_encoding(file))
 
 
 def _checksum(file: Path) -> str | None:
-    with suppress(OSError):  # Reading it names the cause.
+    """Return a file's checksum, or None if the file cannot be read."""
+    with suppress(OSError):  # The error is reported later, when the file is read.
         return file_checksum(file)
     return None
 
 
 def is_running_text(given: object) -> bool:
-    """Return whether this is a string that names no file, and has several lines or is too long for a file's name."""
+    """Return whether `given` is a text and not a path: it names no file, and has several lines or is too long."""
     if not isinstance(given, str) or given.startswith(HUB_PREFIX):
         return False
     name = given.partition(OPTION_MARK)[0]
@@ -215,12 +242,13 @@ def is_running_text(given: object) -> bool:
 
 
 def _are_paths(given: Any) -> bool:
+    """Return whether `given` is a list or tuple of paths, and not of sentences or other objects."""
     is_listed = isinstance(given, list | tuple) and all(isinstance(item, str | os.PathLike) for item in given)
-    return is_listed and not _is_text(given)
+    return is_listed and not _are_sentences(given)
 
 
-def _is_text(items: Sequence[Any]) -> bool:
-    """Whether a list of strings is sentences, and not the names of files: none exists, and most have spaces."""
+def _are_sentences(items: Sequence[Any]) -> bool:
+    """Guess whether a list of strings holds sentences and not paths: none names a file, and most have spaces."""
     if any(not isinstance(item, str) or item.startswith(HUB_PREFIX) for item in items):
         return False
     sample = items[:100]

@@ -1,4 +1,4 @@
-"""The table of corpus formats, and which one a file has."""
+"""The table of corpus formats, and the detection of a file's format."""
 
 import mimetypes
 import re
@@ -12,7 +12,7 @@ from lexigraft.corpus.readers.reading import NoText, Reading
 from lexigraft.corpus.readers.wrapping import looks_wrapped
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.lines import head_text, marked_encoding
+from lexigraft.io.lines import encoding_from_bom, head_text
 from lexigraft.io.sources import WORD, Source
 from lexigraft.io.tables import table_in
 
@@ -20,7 +20,10 @@ Reader = Callable[[Source, Reading], Iterator[Document]]
 
 
 class Format(NamedTuple):
-    """The reader is named and not imported, so that only the libraries that are needed are loaded."""
+    """A corpus format: its reader as `module:function`, and its file suffixes, separated by spaces.
+
+    The reader is named and not imported, so that only the libraries that are needed are loaded.
+    """
 
     reader: str
     suffixes: str = ""
@@ -73,12 +76,16 @@ _MAIL_HEADERS = re.compile(r"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+){2,}+\n")
 
 
 def reader_of(format: str) -> Reader:
+    """Import and return the reader function for a format's name."""
     return cast(Reader, resolve_name(f"lexigraft.corpus.readers.{FORMATS[format].reader}"))
 
 
 def format_of(source: Source, reading: Reading) -> str:
-    """By the option, or else the suffix, or else the content. A format that is named is not forced on an image."""
-    _refuse_what_is_no_text(source)
+    """Return the name of a file's format: from the `format` setting, or else the suffix, or else the content.
+
+    Files such as images raise `NoText`, even if the setting names a format.
+    """
+    _reject_non_text(source)
     if reading.settings.format != "auto":
         return reading.settings.format
     if source.package:
@@ -90,7 +97,8 @@ def format_of(source: Source, reading: Reading) -> str:
     )
 
 
-def _refuse_what_is_no_text(source: Source) -> None:
+def _reject_non_text(source: Source) -> None:
+    """Raise `NoText` for media, style sheets and scripts, and an error for unsupported formats such as `.doc`."""
     if source.suffix in _SAVE_AS:
         raise LexigraftError(f"{source.name} is in a format that cannot be read. Save it as {_SAVE_AS[source.suffix]}.")
     kind = (_TYPES.types_map[True].get(source.suffix) or "").partition("/")[0]
@@ -102,10 +110,16 @@ def _refuse_what_is_no_text(source: Source) -> None:
 
 
 def _is_binary(head: bytes) -> bool:
-    return b"\0" in head[:4096] and not marked_encoding(head)
+    """Return whether a file's first bytes have a NUL byte and no byte-order mark."""
+    return b"\0" in head[:4096] and not encoding_from_bom(head)
 
 
 def _binary_format(source: Source, reading: Reading) -> str | None:
+    """Return "pdf" or "parquet" if the file starts with that signature, or None if it should be read as text.
+
+    An old Office file raises an error. Any other binary file raises `NoText`, unless it is the only input, ends in
+    `.txt` or has a given encoding.
+    """
     head = source.head
     if re.match(rb"%PDF-\d\.\d *([\r\n%]|$)", head):
         return "pdf"
@@ -120,6 +134,10 @@ def _binary_format(source: Source, reading: Reading) -> str | None:
 
 
 def _text_format(source: Source, head: str, reading: Reading) -> str:
+    """Detect a text file's format from `head`, its decoded start. The fallback is "wrapped" or "text".
+
+    XML of an unknown kind raises an error.
+    """
     if head.startswith("<"):
         if _ARTICLE.match(head):
             return "wikiextractor"
@@ -152,6 +170,7 @@ def _text_format(source: Source, head: str, reading: Reading) -> str:
 
 
 def _is_mail(head: str) -> bool:
+    """Return whether a text starts with email headers: `From`, and a subject, date, message id or MIME version."""
     headers = found[0].lower() if (found := _MAIL_HEADERS.match(head)) else ""
     return all(
         re.search(f"^({names}):", headers, re.MULTILINE) for names in ("from", "subject|date|message-id|mime-version")
@@ -159,7 +178,10 @@ def _is_mail(head: str) -> bool:
 
 
 def _is_table(head: str, reading: Reading) -> bool:
-    """Whether a header has the text's column beside others, or the user has named a column of this one file."""
+    """Return whether the start of a file looks like a table whose header has the text column and others.
+
+    The only input also counts as a table if the user has set `text_column`.
+    """
     column = reading.settings.text_column
     if reading.alone and column != CorpusSettings.text_column:
         return True

@@ -1,4 +1,4 @@
-"""Mail: single messages, as in a Maildir, and mbox files."""
+"""Readers for email: single messages, as in a Maildir, and mbox files."""
 
 import email
 import re
@@ -14,13 +14,13 @@ from typing import cast
 
 from lexigraft.corpus.passages import Document
 from lexigraft.corpus.readers.reading import Reading
-from lexigraft.corpus.readers.replies import Envelope, own_lines
-from lexigraft.corpus.readers.web import parsed
-from lexigraft.corpus.readers.wrapping import unwrapped
+from lexigraft.corpus.readers.replies import Envelope, strip_quoted_mail
+from lexigraft.corpus.readers.web import parse_html
+from lexigraft.corpus.readers.wrapping import unwrap_lines
 from lexigraft.errors import EncodingError, LexigraftError, require
 from lexigraft.io import limits
 from lexigraft.io.file_options import OPTION_MARK
-from lexigraft.io.lines import check_encoding, codec_of_label, composed, marked_encoding, read_bytes
+from lexigraft.io.lines import check_encoding, codec_of_label, composed, encoding_from_bom, read_bytes
 from lexigraft.io.sources import Source
 
 _COLUMNS = {"title": "subject", "from": "from", "to": "to", "date": "date"}
@@ -29,14 +29,14 @@ _ENCRYPTED_TYPES = ("multipart/encrypted", "application/pkcs7-mime", "applicatio
 _WIDEST_WRAPPED_LINE = 80
 # A plain part of fewer words may only say that the message is in HTML.
 _LONGEST_STUB = 50
-# With more of its characters undecodable, a part is in another encoding, and the rest of it is wrong too.
+# If a larger share of a part is undecodable, its declared encoding is wrong, and the rest is garbled too.
 _MOST_UNDECODABLE = 0.25
 _BYTES_AT_ONCE = 1 << 20
 _LONGEST_SEPARATOR = 1200
 
 # Not every program escapes a body's lines that begin with `From `, so a header must follow.
 _SEPARATOR = re.compile(rb"\nFrom (?=[^\n]{0,1000}\n>?[!-9;-~]{1,100}:)(?=[^\n]*\d|\S+\s*\n)")
-# Up to the last of the headers that are read, since a body may follow with no blank line.
+# Matches up to the last header that we use, since the body may follow with no blank line.
 _HEAD = re.compile(rb"(?:(?!--)[^\r\n]++\r?\n){1,1000}(?=(?:content-t[a-z-]++|subject|from|date):)", re.IGNORECASE)
 _BROKEN_HEADER = re.compile(rb"\n(?![ \t]|[!-9;-~]++:|\Z)")
 _ESCAPED_FROM = re.compile(rb"\n>(>*From )")
@@ -57,6 +57,7 @@ _LINE_END, _PARAGRAPH_END, _BREAK, _QUOTE, _UNQUOTE = "\x1d", "\x1e", "\x1f", "\
 
 
 def read_mail(source: Source, reading: Reading) -> Iterator[Document]:
+    """Read a file with one email message, such as `.eml` or `.emlx`, as one document."""
     data = read_bytes(source)
     if stated := re.match(rb"(\d{1,10}) *\n", data):  # Apple's .emlx gives the length, and has settings after it.
         data = data[stated.end() : stated.end() + int(stated[1])]
@@ -64,21 +65,27 @@ def read_mail(source: Source, reading: Reading) -> Iterator[Document]:
 
 
 def read_mbox(source: Source, reading: Reading) -> Iterator[Document]:
-    """Read each message of a mailbox. One that cannot be read is reported, and costs only itself."""
+    """Read an mbox file as one document per message. An unreadable message is reported and skipped."""
     head = source.head.removeprefix(b"\xef\xbb\xbf").lstrip()
-    require(head.startswith(b"From ") or not head, f"{source.name} is no mbox file.")
+    require(
+        head.startswith(b"From ") or not head,
+        f"{source.name} is not an mbox file: it does not start with a `From ` line.",
+    )
     check_encoding(reading.encoding())
-    for number, data in enumerate(_messages(source), 1):
+    for number, data in enumerate(_split_mbox(source), 1):
         name, most = f"message {number}", limits.MAX_LINE_LENGTH
         try:
             require(len(data) <= most, f"{name}: over {most:,} bytes in one message.")
             yield _MessageReader(name, reading).document(_ESCAPED_FROM.sub(rb"\n\1", data), reading.id_of(number))
         except LexigraftError as error:
-            reading.lost(_described(error))
+            reading.lost(_describe_error(error))
 
 
-def _messages(source: Source) -> Iterator[bytes]:
-    """Yield the messages of an mbox. Of one that is over the limit, only enough is kept to show that."""
+def _split_mbox(source: Source) -> Iterator[bytes]:
+    """Yield the raw bytes of each message in an mbox file.
+
+    A message over the size limit is truncated to just over the limit, so that the caller can reject it.
+    """
     held, searched = bytearray(), 0
     for piece in iter(partial(source.stream.read, _BYTES_AT_ONCE), b""):
         held += piece
@@ -94,60 +101,68 @@ def _messages(source: Source) -> Iterator[bytes]:
         yield bytes(held)
 
 
-def _described(error: LexigraftError) -> str:
+def _describe_error(error: LexigraftError) -> str:
+    """Return an error's message without its final full stop, with a hint on `::encoding=` for an encoding error."""
     if isinstance(error, EncodingError):
-        return f"{error.problem[:-1]} (an encoding may follow the path, as in {OPTION_MARK}encoding={error.likely})"
+        return f"{error.problem[:-1]} (add the right encoding to the path, as in {OPTION_MARK}encoding={error.likely})"
     return str(error).removesuffix(".")
 
 
 class _MessageReader:
-    """Reads one message, which errors call `name`. A part that fails is reported, unless no other has text."""
+    """A reader for one email message, which error messages call `name`.
+
+    A MIME part that fails is reported and skipped. Its error is raised only if no other part has text.
+    """
 
     def __init__(self, name: str, reading: Reading) -> None:
         self._name, self._reading = name, reading
         self._errors: list[LexigraftError] = []
 
     def document(self, data: bytes, id: str) -> Document:
+        """Parse a raw message into a `Document`, with its subject, sender, recipients and date as columns."""
         try:
-            message = _parsed_message(data)
+            message = _parse_message(data)
             paragraphs = self._paragraphs(message)
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise LexigraftError(f"{self._name}: the message is damaged ({error}).") from None
         if self._errors and not paragraphs:
             raise self._errors[0]
         for failure in self._errors:
-            self._reading.lost(f"a part of {_described(failure)}")
+            self._reading.lost(f"a part of {_describe_error(failure)}")
         columns = {column: text for column, name in _COLUMNS.items() if (text := self._header(message, name))}
-        with suppress(KeyError, ValueError, OverflowError):  # What is no date stays as it was written.
+        with suppress(KeyError, ValueError, OverflowError):  # A date that cannot be parsed stays as written.
             columns["date"] = parsedate_to_datetime(columns["date"]).isoformat()
         return Document(id, paragraphs, columns)
 
     def _paragraphs(self, message: Message) -> list[str]:
-        """Return what a message's sender wrote, and after it the messages that are attached."""
+        """Return the paragraphs that the sender wrote, without quoted mail, and then those of attached messages."""
         recipients = re.split(r"[\s<>,;\"]+", f"{self._header(message, 'to')} {self._header(message, 'cc')}")
         refers = "in-reply-to" in message or "references" in message
         subject, sender = self._header(message, "subject"), self._header(message, "from")
         envelope = Envelope(subject, sender, frozenset(each.lower() for each in recipients if each), refers)
         attached: list[Message] = []
-        lines = own_lines(self._lines(message, attached), envelope)
-        own = _as_paragraphs(lines, self._reading)
+        lines = strip_quoted_mail(self._lines(message, attached), envelope)
+        own = _join_paragraphs(lines, self._reading)
         return own + [paragraph for each in attached for paragraph in self._paragraphs(each)]
 
     def _lines(self, part: Message, attached: list[Message]) -> list[str]:
-        """Return the lines of each part that a mail program shows, and add whole messages to `attached`."""
+        """Return the text lines that a mail program would show for a MIME part and the parts inside it.
+
+        Attached messages are appended to `attached`. A part that fails gives no lines, and its error is recorded.
+        """
         kind = part.get_content_type()
         try:
-            require(kind not in _ENCRYPTED_TYPES, f"{self._name}: it is encrypted, or signed in a closed form.")
+            require(kind not in _ENCRYPTED_TYPES, f"{self._name}: it is encrypted, or its signature hides the text.")
             if kind in ("message/rfc822", "message/global"):
                 attached.append(_inner_message(part))
             elif kind.startswith("multipart/") and part.is_multipart():
                 parts = cast(list[Message], part.get_payload())
                 if kind == "multipart/alternative":
-                    return self._fullest(parts, attached)
+                    return self._best_alternative(parts, attached)
                 return [line for each in parts for line in self._lines(each, attached)]
             elif kind.startswith("multipart/"):  # With no parts at all, its body is text.
                 has_parts = re.search("^--.+\r?\ncontent-", str(part.get_payload()), re.MULTILINE | re.IGNORECASE)
-                require(not has_parts, f"{self._name}: its parts lack the boundary that its header states.")
+                require(not has_parts, f"{self._name}: its parts lack the MIME boundary that its header declares.")
                 return [*self._text_lines(part), ""]
             elif kind in _TEXT_TYPES and part.get_content_disposition() != "attachment":
                 return [*self._text_lines(part), ""]
@@ -155,8 +170,12 @@ class _MessageReader:
             self._errors.append(error)
         return []
 
-    def _fullest(self, alternatives: list[Message], attached: list[Message]) -> list[str]:
-        """Return the lines of the first alternative, unless it is a stub and a later one has far more."""
+    def _best_alternative(self, alternatives: list[Message], attached: list[Message]) -> list[str]:
+        """Return the lines of the first `multipart/alternative` part, unless it is a stub and a later one is far
+        longer.
+
+        Messages that are attached inside the alternatives are appended to `attached`.
+        """
         best: list[str] = []
         words, messages = 0, list[Message]()
         for part in alternatives:
@@ -170,36 +189,42 @@ class _MessageReader:
         return best
 
     def _text_lines(self, part: Message) -> list[str]:
+        """Decode a plain or HTML part, by its transfer encoding and charset, into lines. Report undecodable bytes."""
         if transfer := re.search(r"[\w-]+", str(part.get("content-transfer-encoding", ""))):
-            part.replace_header("content-transfer-encoding", transfer[0])  # With a space after it, it is not heeded.
+            part.replace_header("content-transfer-encoding", transfer[0])  # A trailing space would break decoding.
         data = cast(bytes, part.get_payload(decode=True) or b"")
         is_cut = any(isinstance(defect, InvalidBase64LengthDefect) for defect in part.defects)
         require(not is_cut, f"{self._name}: its base64 is cut short.")
-        encoding = marked_encoding(data) or self._encoding(part.get_content_charset())
+        encoding = encoding_from_bom(data) or self._encoding(part.get_content_charset())
         check_encoding(encoding)
-        text = _encodable(composed(data.decode(encoding, "replace")))
-        lines = _shown_lines(re.sub(r"\r\n?", "\n", text).replace("\0", ""), part, self._name)
-        if text.count("\ufffd") > data.count("\ufffd".encode()):  # The sender may have written the mark itself.
+        text = _replace_surrogates(composed(data.decode(encoding, "replace")))
+        lines = _visible_lines(re.sub(r"\r\n?", "\n", text).replace("\0", ""), part, self._name)
+        if text.count("\ufffd") > data.count("\ufffd".encode()):  # The sender's text may already have U+FFFD.
             self._report_undecodable(lines, encoding)
         return lines
 
     def _report_undecodable(self, lines: list[str], encoding: str) -> None:
-        """Report the characters that were replaced, or refuse a part that has too many. Markup does not count."""
+        """Record an error if `lines` have replacement characters, or raise it if they are over a quarter of the text.
+
+        Only the visible text is counted, not the markup.
+        """
         shown = "".join("".join(lines).split())
         wrong = shown.count("\ufffd")
-        cause = f"bytes that are not valid {encoding} stand for {wrong:,} of {len(shown):,} characters"
+        cause = f"{wrong:,} of {len(shown):,} characters are not valid {encoding}"
         if wrong > _MOST_UNDECODABLE * len(shown):
             raise EncodingError(self._name, cause)
         if wrong:
             self._errors.append(EncodingError(self._name, cause))
 
     def _encoding(self, label: str | None) -> str:
+        """Return the encoding given after the path, or else the charset `label`'s, the setting's, or UTF-8."""
         return self._reading.encoding(codec_of_label(label)) or "utf-8"
 
     def _header(self, message: Message, name: str) -> str:
-        """Return a header's text. A byte that is wrong in it shows as a mark, and does not cost the message."""
+        """Return a header's decoded text on one line. An invalid byte becomes a replacement character, not an error."""
 
-        def words(found: re.Match[str]) -> str:
+        def decode_words(found: re.Match[str]) -> str:
+            """Decode RFC 2047 encoded words, such as `=?utf-8?q?...?=`. Return them unchanged if that fails."""
             with suppress(HeaderParseError, LookupError):
                 return "".join(
                     data.decode(self._encoding((label or "").partition("*")[0]), "replace")
@@ -211,51 +236,69 @@ class _MessageReader:
         with suppress(LookupError, TypeError, ValueError):
             encoding = self._encoding(message.get_content_charset())
             text = text if text.isascii() else text.encode("ascii", "surrogateescape").decode(encoding, "replace")
-        return composed(_encodable(" ".join(_ENCODED_WORDS.sub(words, text).split())))
+        return composed(_replace_surrogates(" ".join(_ENCODED_WORDS.sub(decode_words, text).split())))
 
 
-class _Unfolding(Compat32):
-    """Joins a header's lines, which may part a boundary. The library's newer policy fails on many real headers."""
+class _UnfoldingPolicy(Compat32):
+    """An email policy that joins a header's folded lines, since a fold may split a MIME boundary.
+
+    It extends `Compat32`, because the library's newer policy fails on many real headers.
+    """
 
     def header_fetch_parse(self, name: str, value: str) -> str:
-        # Parsing parameters takes time by the square of their length.
+        """Return a header's value without line breaks. A very long `Content-` header is truncated."""
+        # Parsing parameters takes time quadratic in their length.
         value = value[: limits.MAX_TOKEN_LENGTH] if name.lower().startswith("content-") else value
         return value.replace("\r", "").replace("\n", "")
 
 
-def _parsed_message(data: bytes) -> Message:
-    """Parse a message. The library ends the headers at a broken line, so such a line is folded into the one above."""
+def _parse_message(data: bytes) -> Message:
+    """Parse bytes into an email message, after folding each malformed header line into the line above.
+
+    The library would otherwise end the headers at such a line.
+    """
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     if head := _HEAD.match(data):
         data = _BROKEN_HEADER.sub(b"\n ", head[0]) + data[head.end() :]
-    return email.message_from_bytes(data, policy=_Unfolding())
+    return email.message_from_bytes(data, policy=_UnfoldingPolicy())
 
 
 def _inner_message(part: Message) -> Message:
-    """Return an attached message. The library parses one even if it is still in base64, and finds only a body."""
+    """Return the message attached in a `message/rfc822` part, decoding it from base64 if needed.
+
+    The library parses such a message without decoding it, and then finds only a body.
+    """
     inner = cast(list[Message], part.get_payload())[0]
     if not inner.keys() and "base64" in str(part.get("content-transfer-encoding")).lower():
         inner["content-transfer-encoding"] = "base64"
-        return _parsed_message(cast(bytes, inner.get_payload(decode=True)))
+        return _parse_message(cast(bytes, inner.get_payload(decode=True)))
     return inner
 
 
-def _encodable(text: str) -> str:
-    """Replace the half characters that UTF-7 can spell, which no encoder accepts."""
+def _replace_surrogates(text: str) -> str:
+    """Replace lone surrogates with `?`. UTF-7 can produce them, and no encoder accepts them."""
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _shown_lines(text: str, part: Message, name: str) -> list[str]:
+def _visible_lines(text: str, part: Message, name: str) -> list[str]:
+    """Split a part's decoded text into visible lines.
+
+    HTML is laid out as plain text. From plain text, image placeholders, links in angle brackets and encoded blocks are
+    removed, and `format=flowed` lines are joined.
+    """
     if part.get_content_subtype() == "html":
         return _html_lines(text, name)
     lines = _NO_TEXT.sub("", text).split("\n")
     if str(part.get_param("format")).lower() == "flowed":
-        return _unflowed(lines, deletes_space=str(part.get_param("delsp")).lower() == "yes")
+        return _join_flowed_lines(lines, deletes_space=str(part.get_param("delsp")).lower() == "yes")
     return lines
 
 
-def _unflowed(lines: list[str], deletes_space: bool) -> list[str]:
-    """Join each line that ends in a space to the next one with as many marks of quotation, as RFC 3676 says."""
+def _join_flowed_lines(lines: list[str], deletes_space: bool) -> list[str]:
+    """Join `format=flowed` lines (RFC 3676): one that ends in a space continues on the next at the same quote depth.
+
+    With `deletes_space`, that final space is removed.
+    """
     joined: list[list[str]] = []
     open_marks = None
     for line in lines:
@@ -270,8 +313,11 @@ def _unflowed(lines: list[str], deletes_space: bool) -> list[str]:
 
 
 def _html_lines(html: str, name: str) -> list[str]:
-    """Lay out HTML as a plain part has it, with `>` before what is quoted, so that one set of rules serves both."""
-    page = parsed(html, name)
+    """Convert an HTML message to lines of plain text, with `>` before quoted lines and without hidden elements.
+
+    The rules for replies in plain text then apply to HTML too.
+    """
+    page = parse_html(html, name)
     for node in reversed(page.css(_HIDDEN)):
         node.decompose()
     for node in page.css("pre"):
@@ -299,15 +345,22 @@ def _html_lines(html: str, name: str) -> list[str]:
     return lines
 
 
-def _as_paragraphs(lines: list[str], reading: Reading) -> list[str]:
-    """Join the lines that a mail program has wrapped. Such programs wrap even a note too short to look wrapped."""
+def _join_paragraphs(lines: list[str], reading: Reading) -> list[str]:
+    """Join a message's hard-wrapped lines into paragraphs, and drop lines with no letter or digit.
+
+    Wrapping is assumed, not detected, since mail programs also wrap notes that are too short to look wrapped. Lines are
+    not joined if the settings forbid it.
+    """
     lines = [line if any(map(str.isalnum, line)) else "" for line in lines]
     if not reading.may_unwrap:
         return list(filter(None, lines))
     apart = (each for line in lines for each in ((line, "") if _is_unwrapped(line) else (line,)))
-    return [paragraph for _, paragraph in unwrapped(enumerate(apart), reading.settings.language)]
+    return [paragraph for _, paragraph in unwrap_lines(enumerate(apart), reading.settings.language)]
 
 
 def _is_unwrapped(line: str) -> bool:
-    """Tell whether a line is too long to have been wrapped. No program breaks a long address."""
+    """Return whether a line is too long to have been hard-wrapped.
+
+    The last word is not counted, since no program breaks a long URL.
+    """
     return len(line) > _WIDEST_WRAPPED_LINE and len(line.strip().rpartition(" ")[0] or line) > _WIDEST_WRAPPED_LINE

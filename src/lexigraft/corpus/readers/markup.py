@@ -1,4 +1,4 @@
-"""Corpora in XML: MediaWiki dumps and the British National Corpus."""
+"""Readers for corpora in XML: MediaWiki dumps and the British National Corpus (BNC)."""
 
 import html
 import re
@@ -24,11 +24,11 @@ _TAG = re.compile(r"</?([a-zA-Z]++)[^<>]*+>")
 _DECORATION = re.compile(r"'{2,}|={2,}|^[*#:;]+|__[A-Z]+__", re.MULTILINE)
 _OTHER_WIKI = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple")
 _KINDS = {"{{": "template", "}}": "template", "[[": "link", "]]": "link", "{|": "table", "|}": "table"}
-_DEEPEST = 40
+_MAX_NESTING = 40
 
 
 def read_mediawiki(source: Source, reading: Reading) -> Iterator[Document]:
-    """Each article. Redirects and pages outside the main namespace are not articles."""
+    """Read a MediaWiki dump as one document per article. Redirects and other namespaces are skipped."""
     namespaces = set(_NAMESPACES_OF_EVERY_WIKI)
     for element in elements(source, "page", "namespace"):
         fields = {local_name(each): each.text or "" for each in element.iter()}
@@ -42,11 +42,12 @@ def read_mediawiki(source: Source, reading: Reading) -> Iterator[Document]:
 
 
 def read_bnc(source: Source, reading: Reading) -> Iterator[Document]:
+    """Read a British National Corpus XML file as one document of sentences."""
     return in_pieces(reading.name, _bnc_sentences(source))
 
 
 def _bnc_sentences(source: Source) -> Iterator[str]:
-    """Each sentence's text. The BNC's own tags are not used, as in the thesis."""
+    """Yield the text of each sentence in a BNC file. The BNC's word tags are ignored, as in the thesis."""
     for sentence in elements(source, "s"):
         text = "".join(part.text or "" for part in sentence.iter() if local_name(part) in ("w", "c"))
         if text.strip():
@@ -54,13 +55,13 @@ def _bnc_sentences(source: Source) -> Iterator[str]:
 
 
 def prose(source: str, namespaces: Collection[str]) -> str:
-    """Return wikitext without templates, tables, references, and links into `namespaces`, such as that of files."""
+    """Convert wikitext to plain text, dropping templates, tables, references and links into `namespaces`."""
     source = _COMMENT.sub("", source)
     kinds, parts, done = [""], [[""]], 0
     for mark in _MARK.finditer(source):
         parts[-1].append(source[done : mark.start()])
-        done, kind = mark.end(), _kind(mark[0])
-        if mark["open"] and len(kinds) < _DEEPEST:
+        done, kind = mark.end(), _delimiter_kind(mark[0])
+        if mark["open"] and len(kinds) < _MAX_NESTING:
             kinds.append(kind)
             parts.append([])
         elif not mark["open"] and kind in kinds:
@@ -73,11 +74,13 @@ def prose(source: str, namespaces: Collection[str]) -> str:
     return html.unescape(_DECORATION.sub("", text))
 
 
-def _kind(mark: str) -> str:
+def _delimiter_kind(mark: str) -> str:
+    """Return what a wikitext delimiter opens or closes: "template", "link", "table" or an HTML tag's name."""
     return _KINDS.get(mark.strip(" :")) or re.findall(r"\w+", mark.lower())[0]
 
 
 def _link_text(link: str, namespaces: Collection[str]) -> str:
+    """Return the visible text of a `[[...]]` link, or nothing if it points into `namespaces` or to another wiki."""
     prefix, colon, _ = link.partition("|")[0].partition(":")
     if colon and (prefix.strip().casefold() in namespaces or ("|" not in link and _OTHER_WIKI.fullmatch(prefix))):
         return ""

@@ -1,6 +1,6 @@
-"""Telling a web page's navigation from its content.
+"""Separating a web page's content from its navigation.
 
-The markup decides wherever it can. Being made of links is never enough, since glossaries and tables are too.
+The markup decides wherever it can. Having many links is never enough, since glossaries and tables have them too.
 """
 
 import re
@@ -9,20 +9,20 @@ from itertools import groupby
 
 from selectolax.lexbor import LexborHTMLParser
 
-from lexigraft.corpus.readers.page_articles import article_of
+from lexigraft.corpus.readers.page_articles import select_article_blocks
 from lexigraft.corpus.readers.page_blocks import (
     END_OF_SENTENCE,
     SHORTEST_PROSE,
     Block,
     Box,
     Layout,
-    covered,
-    holds,
-    leaves_the_site,
+    contains_range,
+    coverage_counts,
+    is_external_link,
     range_sums,
 )
 
-_DECLARED = ", ".join((
+_NAVIGATION_SELECTOR = ", ".join((
     # HTML's and ARIA's own landmarks.
     "nav, search, footer, dialog, [role=navigation], [role=contentinfo], [role=banner], [role=search], [role=dialog]",
     "[role=menu], [role=menubar], [role=doc-toc], aside:has(> label), aside:has(input[type=search])",
@@ -58,13 +58,20 @@ _LONGEST_COPYRIGHT = 150
 
 
 def content_of(page: LexborHTMLParser, layout: Layout) -> list[Block]:
-    """Return the blocks of the page's main part, or else all of them, without the navigation."""
+    """Return a page's content blocks, without navigation, menus and the clutter around an article.
+
+    If the page marks a main part, only blocks inside that are returned.
+    """
     blocks = layout.blocks
     main = [box.blocks for box in layout.boxes if box.tag == "main" or box.attributes.get("role") == "main"]
-    inside = covered(main or [range(len(blocks))], len(blocks))
-    navigation = covered(list(_navigation(page, layout, main)), len(blocks))
+    inside = coverage_counts(main or [range(len(blocks))], len(blocks))
+    navigation = coverage_counts(list(_navigation_ranges(page, layout, main)), len(blocks))
     numbers = [number for number in range(len(blocks)) if inside[number] and not navigation[number]]
-    kept = [blocks[number] for number in article_of(page, layout, numbers) if not _is_bar(blocks[number])]
+    kept = [
+        blocks[number]
+        for number in select_article_blocks(page, layout, numbers)
+        if not _is_navigation_bar(blocks[number])
+    ]
     return list(_without_menus(kept if main else _without_copyright(_without_masthead(kept)), trim_ends=not main))
 
 
@@ -73,31 +80,31 @@ def elements(page: LexborHTMLParser, selector: str) -> set[int]:
     return {node.mem_id for node in page.css(selector)}
 
 
-def _navigation(page: LexborHTMLParser, layout: Layout, main: list[range]) -> Iterator[range]:
-    """Find the parts that are declared as navigation, or are named like it and have many links.
+def _navigation_ranges(page: LexborHTMLParser, layout: Layout, main: list[range]) -> Iterator[range]:
+    """Yield the block ranges that are marked up as navigation, or that are named like it and have many links.
 
-    A tag that was never closed, or a name that means something else, must not cost the page its text. So a part stays
-    if it holds the main part, or most of the text outside links.
+    A range is not yielded if it holds the `main` part, or most of the text outside links. An unclosed tag or a
+    misleading class name would otherwise remove the page's text.
     """
     blocks, sizes = layout.blocks, _Sizes(layout.blocks)
-    declared = elements(page, _DECLARED)
+    declared = elements(page, _NAVIGATION_SELECTOR)
     if any(box.tag == "footer" for box in layout.boxes):
         declared -= elements(page, _CONTENT)
     largest, half = max(main, key=len, default=None), sizes.unlinked(range(len(blocks))) / 2
     for box in layout.boxes:
         part = box.blocks
-        if largest and holds(part, largest):
+        if largest and contains_range(part, largest):
             continue
         if box.node.mem_id in declared:
             is_navigation = sizes.unlinked(part) <= max(_LONGEST_NAVIGATION, half)
         else:
-            is_navigation = sizes.is_linked(part) and sizes.unlinked(part) <= half and _hints(box, blocks)
+            is_navigation = sizes.is_linked(part) and sizes.unlinked(part) <= half and _has_navigation_hint(box, blocks)
         if is_navigation:
             yield part
 
 
 def _without_masthead(blocks: list[Block]) -> list[Block]:
-    """Drop what stands before the page's title, if it has many links and no prose."""
+    """Drop the blocks before the page's `h1` title, if they have many links and no prose."""
     title = next((number for number, block in enumerate(blocks) if block.tag == "h1" or _is_prose(block)), 0)
     if title and blocks[title].tag == "h1" and _Sizes(blocks[:title]).is_linked(range(title)):
         return blocks[title:]
@@ -112,19 +119,23 @@ def _without_copyright(blocks: list[Block]) -> list[Block]:
 
 
 class _Sizes:
-    """Measures the text of any range of blocks, and the part of it that lies outside links."""
+    """The text lengths of any range of blocks: in total, and outside links."""
 
     def __init__(self, blocks: list[Block]) -> None:
         self._all = range_sums(len(block.text) for block in blocks)
         self.unlinked = range_sums(len(block.unlinked) for block in blocks)
 
     def is_linked(self, part: range) -> bool:
+        """Return whether at least `_LEAST_LINKED_SHARE` of the text in a range of blocks is inside links."""
         return self.unlinked(part) <= (1 - _LEAST_LINKED_SHARE) * self._all(part)
 
 
-def _is_bar(block: Block) -> bool:
-    """Tell a line such as `Next: Arrays, Up: Top` from a sentence or a heading that links to the next page."""
-    if not block.turns_the_page:
+def _is_navigation_bar(block: Block) -> bool:
+    """Return whether a block is a navigation bar such as `Next: Arrays, Up: Top`.
+
+    A sentence or a heading that links to the next page is not one.
+    """
+    if not block.has_paging_link:
         return False
     return not (
         block.is_heading
@@ -134,8 +145,11 @@ def _is_bar(block: Block) -> bool:
     )
 
 
-def _hints(box: Box, blocks: list[Block]) -> bool:
-    """Tell whether an element's tag or name suggests navigation. A section's id is only made from its heading."""
+def _has_navigation_hint(box: Box, blocks: list[Block]) -> bool:
+    """Return whether a box's tag, class or id suggests navigation.
+
+    The id of a box that starts with a heading is ignored, since it is usually made from that heading.
+    """
     begins_with_heading = blocks[box.blocks.start].is_heading
     if box.tag == "aside" or (box.tag == "header" and not begins_with_heading):
         return True
@@ -147,14 +161,17 @@ def _hints(box: Box, blocks: list[Block]) -> bool:
 
 
 def _without_menus(blocks: list[Block], trim_ends: bool) -> Iterator[Block]:
-    """Drop the runs of bare links that no markup declares: a table of contents, or a menu at an end of the page."""
-    if not any(map(_is_bare_links, blocks)):
+    """Yield the blocks, except runs of link-only blocks that are a table of contents or a menu.
+
+    Menus are dropped only with `trim_ends`, and only before the first or after the last block of prose.
+    """
+    if not any(map(_is_only_links, blocks)):
         yield from blocks
         return
     prose = [number for number, block in enumerate(blocks) if _is_prose(block)]
     headings = {_letters(block) for block in blocks if block.is_heading}
     size = sum(len(block.text) for block in blocks)
-    for is_bare, numbered in groupby(enumerate(blocks), lambda each: _is_bare_links(each[1])):
+    for is_bare, numbered in groupby(enumerate(blocks), lambda each: _is_only_links(each[1])):
         numbers, run = zip(*numbered)
         links = [link for block in run for link in block.links]
         if is_bare and prose and len(links) >= _FEWEST_LINKS_OF_A_MENU:
@@ -164,14 +181,17 @@ def _without_menus(blocks: list[Block], trim_ends: bool) -> Iterator[Block]:
             is_introduced = before and (before.tag != "h1" if before.is_heading else before.text.endswith((":", "：")))
             is_at_an_end = trim_ends and not prose[0] < numbers[0] < prose[-1]
             is_minor = 2 * sum(len(block.text) for block in run) < size
-            is_local = before is None or not any(map(leaves_the_site, links))
+            is_local = before is None or not any(map(is_external_link, links))
             if is_at_an_end and is_minor and is_local and not is_introduced:
                 continue
         yield from run
 
 
-def _is_bare_links(block: Block) -> bool:
-    """Tell whether a block has no words but its links'. A definition or a cell with one link is data."""
+def _is_only_links(block: Block) -> bool:
+    """Return whether all of a block's words are in links.
+
+    Headings and code do not count, nor does a cell or a definition with only one or two links.
+    """
     if not block.links:
         return False
     is_data = block.is_data and len(block.links) < _FEWEST_LINKS_OF_A_MENU
@@ -179,8 +199,10 @@ def _is_bare_links(block: Block) -> bool:
 
 
 def _letters(block: Block) -> str:
+    """Return only the letters of a block's text, case-folded, for comparing links with headings."""
     return "".join(_LETTER.findall(block.text)).casefold()
 
 
 def _is_prose(block: Block) -> bool:
-    return not _is_bare_links(block) and (block.text.endswith(END_OF_SENTENCE) or len(block.text) >= SHORTEST_PROSE)
+    """Return whether a block is long or ends like a sentence, and is not made only of links."""
+    return not _is_only_links(block) and (block.text.endswith(END_OF_SENTENCE) or len(block.text) >= SHORTEST_PROSE)

@@ -1,4 +1,4 @@
-"""PDF: its pages' lines become paragraphs, each with its page and its section."""
+"""The PDF reader, which joins the pages' lines into paragraphs, each with its page and its section."""
 
 import re
 import time
@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from lexigraft.corpus.passages import Document, Place, PlacedText
 from lexigraft.corpus.readers.gibberish import has_no_words, is_symbol_soup, is_unprintable
-from lexigraft.corpus.readers.pdf_heads import Pages, without_running_lines
+from lexigraft.corpus.readers.pdf_heads import Pages, remove_headers_and_footers
 from lexigraft.corpus.readers.pdf_lines import Line
-from lexigraft.corpus.readers.pdf_pages import Cover, Page, pages_of
+from lexigraft.corpus.readers.pdf_pages import Page, PdfInfo, pages_of
 from lexigraft.corpus.readers.pdf_turns import place_with_turns
-from lexigraft.corpus.readers.pdf_worker import WorkerFailed, run_apart
+from lexigraft.corpus.readers.pdf_worker import WorkerFailed, run_in_worker
 from lexigraft.corpus.readers.reading import NoText, NotLanguage, Reading
-from lexigraft.corpus.readers.wrapping import SPLIT, as_one_line, with_whole_words
+from lexigraft.corpus.readers.wrapping import SPLIT, dehyphenate, join_lines
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
 from lexigraft.io.lines import composed, read_bytes
@@ -24,12 +24,10 @@ from lexigraft.io.sources import Source
 
 _SECONDS = 30
 _SECONDS_PER_MEGABYTE = 10
-# A line that is shorter than this share of a full one ends its paragraph, and so does a step down of so many lines.
-_SHORT = 0.7
-_PARAGRAPH_STEP = 1.4
-# Covers and blank pages are seldom over this share of the pages, nor a formula's unmapped symbols of a page's text.
-_USUAL_EMPTY_PAGES = 1 / 3
-_USUAL_UNMAPPED = 0.1
+_SHORT_LINE = 0.7  # A line shorter than this share of a full line ends its paragraph.
+_PARAGRAPH_STEP = 1.4  # So does a vertical gap of this many times the usual line spacing.
+_USUAL_EMPTY_PAGES = 1 / 3  # Covers and blank pages are seldom over this share of the pages.
+_USUAL_UNMAPPED = 0.1  # The unmapped symbols of formulas are seldom over this share of a page's text.
 # A document with more of its text in a fixed-width font is a typescript, and that text is not code.
 _MOST_CODE = 0.6
 _SMALL_PRINT = 0.93  # Footnotes are at most this share of the height of the lines above them.
@@ -55,6 +53,8 @@ _PLACEHOLDER_TITLE = re.compile(
 
 
 class _Row(NamedTuple):
+    """A line of a PDF, with its page and section, and whether it is code or part of a footnote."""
+
     line: Line
     place: Place
     is_code: bool
@@ -62,16 +62,21 @@ class _Row(NamedTuple):
 
 
 def read_pdf(source: Source, reading: Reading) -> Iterator[Document]:
-    """Read the text layer, and report the pages that are damaged, have no text or have text that is not language."""
-    cover, read = _read_apart(source)
+    """Read a PDF's text layer as one document of paragraphs, without running headers and page numbers.
+
+    Pages that are damaged, garbled or without text are reported. A PDF with no readable text raises an error.
+    """
+    info, read = _read_in_worker(source)
     damaged = [number for number, page in enumerate(read, 1) if page.is_damaged]
     drawn = [page.lines for page in read]
-    sound = list(map(_without_gibberish, drawn))
+    legible = list(map(_without_gibberish, drawn))
     garbled = [
-        number for number, (a, b) in enumerate(zip(drawn, sound), 1) if _size(b) < (1 - _USUAL_UNMAPPED) * _size(a)
+        number
+        for number, (a, b) in enumerate(zip(drawn, legible), 1)
+        if _count_characters(b) < (1 - _USUAL_UNMAPPED) * _count_characters(a)
     ]
-    pages = [[own for line in lines if (own := _tidied(line)).text] for lines in sound]
-    body = without_running_lines(pages)
+    pages = [[own for line in lines if (own := _clean_line(line)).text] for lines in legible]
+    body = remove_headers_and_footers(pages)
     if not any(body):  # The pages are all alike, or are scans with a stamp on each. One copy is kept.
         first = next((at for at, lines in enumerate(pages) if any(_LETTER.search(line.text) for line in lines)), None)
         body = [lines if at == first else [] for at, lines in enumerate(pages)]
@@ -81,57 +86,67 @@ def read_pdf(source: Source, reading: Reading) -> Iterator[Document]:
 
     empty = sorted({number for number, lines in enumerate(body, 1) if not lines}.difference(damaged, garbled))
     if damaged:
-        reading.lost(f"{_named(damaged)} of {len(pages):,}: damaged")
+        reading.lost(f"{_format_page_ranges(damaged)} of {len(pages):,}: damaged")
     if garbled:
-        reading.lost(f"{_named(garbled)} of {len(pages):,}: text that is not language, as a font has no map to Unicode")
+        reading.lost(
+            f"{_format_page_ranges(garbled)} of {len(pages):,}: "
+            "text that is not language, as a font has no map to Unicode (try OCR)"
+        )
     if len(empty) > _USUAL_EMPTY_PAGES * len(pages):
-        reading.lost(f"{_named(empty)} of {len(pages):,}: no text layer")
+        reading.lost(f"{_format_page_ranges(empty)} of {len(pages):,}: no text layer")
 
-    # A paragraph goes on to the next page past the footnotes, which follow it.
-    rows = _rows(body)
+    # Body and footnotes are joined separately, so that a paragraph can continue past a page's footnotes.
+    rows = _annotate_lines(body)
     found = [each for notes in (False, True) for each in _paragraphs([r for r in rows if r.is_note == notes])]
     paragraphs = [piece for pieces in sorted(found, key=lambda each: each[0].place.page or 0) for piece in pieces]
-    texts = with_whole_words(paragraphs, reading.settings.language)
+    texts = dehyphenate(paragraphs, reading.settings.language)
     passages = [PlacedText(text, each.place, each.is_code) for text, each in zip(texts, paragraphs)]
-    has_title = cover.title and not _PLACEHOLDER_TITLE.fullmatch(cover.title.lower())
-    yield Document(reading.name, passages, {"title": composed(cover.title)} if has_title else {})
+    has_title = info.title and not _PLACEHOLDER_TITLE.fullmatch(info.title.lower())
+    yield Document(reading.name, passages, {"title": composed(info.title)} if has_title else {})
 
 
-def _read_apart(source: Source) -> tuple[Cover, list[Page]]:
-    """Read the pages in another process. If a page crashes or hangs that process, a new one goes on after it."""
+def _read_in_worker(source: Source) -> tuple[PdfInfo, list[Page]]:
+    """Extract a PDF's metadata and pages in a worker process, and return both.
+
+    A page that crashes or hangs the worker is marked as damaged, and a new worker continues after it. A PDF that cannot
+    be opened, or takes too long, raises an error.
+    """
     data = read_bytes(source, limits.MAX_PDF_BYTES)
     seconds = _SECONDS + _SECONDS_PER_MEGABYTE * len(data) // 1_000_000
-    deadline, cover = time.monotonic() + seconds, None
+    deadline, info = time.monotonic() + seconds, None
     pages: list[Page] = []
-    while cover is None or len(pages) < cover.pages:
+    while info is None or len(pages) < info.pages:
         try:
-            for item in run_apart(pages_of, data, len(pages), seconds=seconds / 2):
-                if isinstance(item, Cover):
-                    cover = item
+            for item in run_in_worker(pages_of, data, len(pages), seconds=seconds / 2):
+                if isinstance(item, PdfInfo):
+                    info = item
                 else:
                     pages.append(item)
-                require(time.monotonic() < deadline, f"{source.name} is a damaged PDF: it took over {seconds} s.")
+                require(time.monotonic() < deadline, f"{source.name} is a damaged PDF: reading took over {seconds} s.")
         except WorkerFailed:
-            if cover is None or time.monotonic() > deadline:
-                raise LexigraftError(f"{source.name} is a damaged PDF: its reader failed or took too long.") from None
+            if info is None or time.monotonic() > deadline:
+                raise LexigraftError(f"{source.name} is a damaged PDF: reading it crashed or took too long.") from None
             pages.append(Page([], is_damaged=True))
-    require(not cover.problem, f"{source.name} is a PDF that is damaged or locked: {cover.problem}")
-    return cover, pages
+    require(not info.problem, f"{source.name} is a PDF that is damaged or locked: {info.problem}")
+    return info, pages
 
 
 def _without_gibberish(lines: list[Line]) -> list[Line]:
-    """Drop a page's lines in unmapped fonts, unless their codes spell words. Drop the rest too if it is no language."""
+    """Return a page's lines without the garbled ones in fonts that have no map to Unicode.
+
+    Such lines stay if their codes spell words. If the remaining text is garbled too, no lines are returned.
+    """
     unmapped = [line for line in lines if line.unmapped == 1]
     if has_no_words(" ".join(line.text.translate(_TEX_LIGATURES) for line in unmapped)):
         # A few such lines are formulas. Where there are many, the lines that are partly in such a font go too.
-        most = 0 if _size(unmapped) > _USUAL_UNMAPPED * _size(lines) else 0.5
+        most = 0 if _count_characters(unmapped) > _USUAL_UNMAPPED * _count_characters(lines) else 0.5
         lines = [line for line in lines if line.unmapped <= most]
     text = " ".join(line.text for line in lines)
     return [] if is_unprintable(text) or is_symbol_soup(text) else lines
 
 
-def _tidied(line: Line) -> Line:
-    """Remove control characters, compose accents, and replace radicals by the ideographs that look the same."""
+def _clean_line(line: Line) -> Line:
+    """Return a line with control characters removed, accents composed, and CJK radicals replaced by ideographs."""
     if line.text.isascii() and line.text.isprintable():
         return line
     text = _CONTROLS.sub(" ", line.text.translate(_TEX_LIGATURES) if line.unmapped else line.text).strip()
@@ -139,31 +154,37 @@ def _tidied(line: Line) -> Line:
     return line._replace(text=composed(text))
 
 
-def _size(lines: list[Line]) -> int:
+def _count_characters(lines: list[Line]) -> int:
+    """Count the characters in the lines."""
     return sum([len(line.text) for line in lines])
 
 
-def _named(numbers: list[int]) -> str:
-    """Name pages in a message, as in "pages 2-5, 9"."""
+def _format_page_ranges(numbers: list[int]) -> str:
+    """Format page numbers as ranges for a message, as in "pages 2-5, 9"."""
     runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
     ranges = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_RANGES_NAMED]]
     return f"page{'s' * (len(numbers) > 1)} {', '.join(ranges)}{' and others' * (len(runs) > _RANGES_NAMED)}"
 
 
-def _rows(pages: Pages) -> list[_Row]:
-    """Give each line its place, and say whether it is code: a run of two or more lines in a fixed-width font."""
-    monospaced = sum(_size([line for line in lines if line.is_monospaced]) for lines in pages)
-    is_typescript = monospaced > _MOST_CODE * sum(map(_size, pages))
+def _annotate_lines(pages: Pages) -> list[_Row]:
+    """Return the lines of all pages in one list, each with its page and section, and marked if code or footnote.
+
+    Code is a run of two or more lines in a fixed-width font, or one such line after a colon.
+    """
+    monospaced = sum(_count_characters([line for line in lines if line.is_monospaced]) for lines in pages)
+    is_typescript = monospaced > _MOST_CODE * sum(map(_count_characters, pages))
     rows: list[_Row] = []
     section, before = None, ""
     for number, lines in enumerate(pages, 1):
-        first_note = len(rows) + _first_note(lines)
+        first_note = len(rows) + _first_footnote(lines)
         place = Place(number, section)
         for may_be_code, group in groupby(lines, lambda line: line.is_monospaced is not False):
             run = list(group)
             # One such line may be an address or a name inside a sentence, unless a colon has led up to it.
             is_block = may_be_code and not is_typescript and (len(run) > 1 or before.endswith(":"))
-            is_code = is_block and 2 * _size([line for line in run if line.is_monospaced]) > _size(run)
+            is_code = is_block and 2 * _count_characters(
+                [line for line in run if line.is_monospaced]
+            ) > _count_characters(run)
             for line in run:
                 if line.section:
                     place = Place(number, section := line.section)
@@ -172,8 +193,8 @@ def _rows(pages: Pages) -> list[_Row]:
     return rows
 
 
-def _first_note(lines: list[Line]) -> int:
-    """Return the index at which the small print at the foot of a page begins, which is `len(lines)` if it has none."""
+def _first_footnote(lines: list[Line]) -> int:
+    """Return the index of a page's first footnote line, judging by small print, or `len(lines)` if it has none."""
     heights = [line.bottom - line.top for line in lines]
     first, small = len(lines), _SMALL_PRINT * median(heights or [0])
     while first and heights[first - 1] < small and lines[first - 1].top > 0.5 and not lines[first - 1].section:
@@ -182,14 +203,15 @@ def _first_note(lines: list[Line]) -> int:
 
 
 def _paragraphs(rows: list[_Row]) -> Iterator[list[PlacedText]]:
-    """Join lines into paragraphs, and yield the pieces of each."""
+    """Join lines into paragraphs, and yield each as a list of passages: several if it continues across pages."""
     if not rows:
         return
     lengths = [len(row.line.text) for row in rows if not row.is_code]
     full = quantiles(lengths, n=4)[-1] if len(lengths) > 1 else 0
     usual_step = median([step for a, b in pairwise(rows) if (step := b.line.bottom - a.line.bottom) > 0] or [1])
 
-    def parts(row: _Row, following: _Row) -> bool:
+    def ends_paragraph(row: _Row, following: _Row) -> bool:
+        """Return whether a paragraph ends between `row` and `following`, as after a short line or before a wide gap."""
         if following.line.section or row.is_code != following.is_code:
             return True
         if row.is_code:
@@ -199,32 +221,37 @@ def _paragraphs(rows: list[_Row]) -> Iterator[list[PlacedText]]:
         if row.place != following.place and _FINAL_MARK.search(row.line.text):
             return True
         return (
-            len(row.line.text) < _SHORT * full or following.line.bottom - row.line.bottom > _PARAGRAPH_STEP * usual_step
+            len(row.line.text) < _SHORT_LINE * full
+            or following.line.bottom - row.line.bottom > _PARAGRAPH_STEP * usual_step
         )
 
-    edges = [0, *(at for at, pair in enumerate(pairwise(rows), 1) if parts(*pair)), len(rows)]
+    edges = [0, *(at for at, pair in enumerate(pairwise(rows), 1) if ends_paragraph(*pair)), len(rows)]
     for start, stop in pairwise(edges):
         if rows[start].is_code:
             code = " ".join(row.line.text for row in rows[start:stop]).replace(SPLIT, "-")
             yield [PlacedText(code, rows[start].place, True)]
         else:
-            yield list(_pieces(rows[start:stop]))
+            yield list(_split_at_pages(rows[start:stop]))
 
 
-def _pieces(rows: list[_Row]) -> Iterator[PlacedText]:
-    """Cut a paragraph after each sentence that crosses pages, so that the rest has its own page."""
+def _split_at_pages(rows: list[_Row]) -> Iterator[PlacedText]:
+    """Join a paragraph's lines into passages, starting a new one after each sentence that crosses a page break.
+
+    The rest of the paragraph then has the number of the page that it is on.
+    """
     held: list[tuple[str, Place]] = []
     for place, own in groupby(rows, lambda row: row.place):
-        text = as_one_line([row.line.text for row in own])
+        text = join_lines([row.line.text for row in own])
         if held and (end := _SENTENCE_END.search(text)):
-            yield _as_one([*held, (text[: end.end()], place)])
+            yield _join_across_pages([*held, (text[: end.end()], place)])
             held, text = [], text[end.end() :].lstrip()
         elif held and len(text) > _LONGEST_SENTENCE and not held[-1][0].endswith((SPLIT, "-")):
-            yield _as_one(held)
+            yield _join_across_pages(held)
             held = []
         held.append((text, place))
-    yield _as_one(held)
+    yield _join_across_pages(held)
 
 
-def _as_one(parts: list[tuple[str, Place]]) -> PlacedText:
-    return PlacedText(as_one_line([text for text, _ in parts]), place_with_turns(parts))
+def _join_across_pages(parts: list[tuple[str, Place]]) -> PlacedText:
+    """Join pieces of text from consecutive pages into one passage, whose place records the page breaks."""
+    return PlacedText(join_lines([text for text, _ in parts]), place_with_turns(parts))

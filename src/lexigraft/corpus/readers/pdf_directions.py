@@ -23,6 +23,8 @@ _RIGHT_TO_LEFT_RUN = regex.compile(r"R(?:[DSN]*+R)*+")
 
 
 class Glyph(NamedTuple):
+    """A drawn character or ligature, with the x coordinates of its left and right edges."""
+
     text: str
     left: float
     right: float
@@ -33,18 +35,25 @@ class Glyph(NamedTuple):
 
 
 def in_reading_order(glyphs: list[Glyph], height: float) -> str:
-    """Spell a line from its glyphs, among which are the spaces that were drawn."""
-    seen = _as_seen(_with_ligatures(glyphs), height)
-    kinds = _kinds(seen)
+    """Return the text of a line with right-to-left script in reading order, judging by its glyphs' positions.
+
+    `glyphs` includes the spaces that were drawn. `height` is the line's height, which sets the size of a word gap.
+    """
+    seen = _visual_order(_merge_ligatures(glyphs), height)
+    kinds = _direction_codes(seen)
     if kinds.count("R") >= kinds.count("L"):
-        return "".join(_reversed(seen)).strip()
+        return "".join(_reverse_rtl(seen)).strip()
     for run in _RIGHT_TO_LEFT_RUN.finditer(kinds):
-        seen[run.start() : run.end()] = _reversed(seen[run.start() : run.end()])
+        seen[run.start() : run.end()] = _reverse_rtl(seen[run.start() : run.end()])
     return "".join(seen).strip()
 
 
-def _with_ligatures(glyphs: list[Glyph]) -> list[Glyph]:
-    """Join the letters that share one glyph. PDFium mostly reverses those of Arabic, but alef never comes first."""
+def _merge_ligatures(glyphs: list[Glyph]) -> list[Glyph]:
+    """Merge consecutive letters that share one box into a single glyph, in reading order.
+
+    PDFium reverses the letters of most right-to-left ligatures. Lam-alef is left as it is, since alef never comes
+    first.
+    """
     joined = []
     for box, own in groupby(glyphs, lambda each: each[1:]):
         text = "".join(each.text for each in own)
@@ -53,8 +62,8 @@ def _with_ligatures(glyphs: list[Glyph]) -> list[Glyph]:
     return joined
 
 
-def _as_seen(glyphs: list[Glyph], height: float) -> list[str]:
-    """List the letters from left to right, each with its vowel marks, and with a space in each gap."""
+def _visual_order(glyphs: list[Glyph], height: float) -> list[str]:
+    """Return the letters in visual order, left to right, each with its vowel marks, and a space in each gap."""
     marks = [each for each in glyphs if _MARK.match(each.text)]
     letters = sorted((each for each in glyphs if not _MARK.match(each.text)), key=lambda each: each.middle)
     if not letters:
@@ -66,7 +75,9 @@ def _as_seen(glyphs: list[Glyph], height: float) -> list[str]:
         texts[min(near, key=lambda at: (texts[at] == " ", abs(middles[at] - mark.middle)))] += mark.text
     seen, edge = [" "], letters[0].left
     for letter, text in zip(letters, texts):
-        is_apart = text == " " or letter.left - edge > _WORD_GAP * height or _kinds([seen[-1], text]) in ("LR", "RL")
+        is_apart = (
+            text == " " or letter.left - edge > _WORD_GAP * height or _direction_codes([seen[-1], text]) in ("LR", "RL")
+        )
         if is_apart and seen[-1] != " ":
             seen.append(" ")
         if text != " ":
@@ -75,13 +86,17 @@ def _as_seen(glyphs: list[Glyph], height: float) -> list[str]:
     return seen
 
 
-def _reversed(seen: list[str]) -> list[str]:
-    """Read letters from right to left, but for the numbers and the Latin words among them."""
+def _reverse_rtl(seen: list[str]) -> list[str]:
+    """Reverse letters from visual into right-to-left reading order, except within numbers and Latin words."""
     turned = list(seen)
-    for run in _LEFT_TO_RIGHT_RUN.finditer(_kinds(seen)):
+    for run in _LEFT_TO_RIGHT_RUN.finditer(_direction_codes(seen)):
         turned[run.start() : run.end()] = seen[run.start() : run.end()][::-1]
     return turned[::-1]
 
 
-def _kinds(letters: list[str]) -> str:
+def _direction_codes(letters: list[str]) -> str:
+    """Return a string with one direction code for each letter.
+
+    The codes are R for right-to-left, L for left-to-right, D for a digit, S for a separator and N for neutral.
+    """
     return "".join(found.lastgroup or "N" for found in _KIND.finditer("".join(each[0] for each in letters)))

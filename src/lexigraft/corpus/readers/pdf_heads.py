@@ -1,4 +1,4 @@
-"""Finding a PDF's running heads, running feet and page numbers."""
+"""Removing a PDF's running headers, running footers and page numbers."""
 
 import re
 from bisect import bisect_left
@@ -11,7 +11,7 @@ from lexigraft.corpus.readers.pdf_lines import Line
 Pages = list[list[Line]]
 
 _ROWS_AT_AN_EDGE = 3
-_MOST_PARTS = 3  # A head has a left, a middle and a right. A row with more parts belongs to a table.
+_MOST_PARTS = 3  # A header has a left, a middle and a right part. A row with more belongs to a table.
 _COPIED_SHARE = 0.8
 _LONGEST_HEAD = 200
 # These two are shares of the page's height.
@@ -25,12 +25,14 @@ _DATE = re.compile(r"\d[-/]\d\d?[-/]\d")
 
 
 class _Candidate(NamedTuple):
+    """A line that may be a header or footer, with the index of its page and its index `at` on that page."""
+
     page: int
     at: int
     line: Line
 
 
-def without_running_lines(pages: Pages) -> Pages:
+def remove_headers_and_footers(pages: Pages) -> Pages:
     """Drop page numbers, and the lines that recur at one height at the top or the bottom of the pages.
 
     A line that recurs on only some pages is kept once, since it may be a slide's title or a table's header.
@@ -40,29 +42,29 @@ def without_running_lines(pages: Pages) -> Pages:
     counts = Counter(text for lines in pages for text in {line.text for line in lines})
     copies = {page for page, lines in enumerate(pages) if _is_copy(lines, counts)}
     for from_top in (True, False):
-        rows = {page: _rows(lines, from_top) for page, lines in enumerate(pages) if lines}
+        rows = {page: _edge_rows(lines, from_top) for page, lines in enumerate(pages) if lines}
         for depth in range(_ROWS_AT_AN_EDGE):
             rows = {page: own for page, own in rows.items() if len(own[depth]) <= _MOST_PARTS}
             candidates = [_Candidate(page, at, pages[page][at]) for page, own in rows.items() for at in own[depth]]
-            running, repeated = _running(candidates, len(pages), copies, from_top, depth)
+            running, repeated = _find_running_lines(candidates, len(pages), copies, from_top, depth)
             dropped |= running
             sure |= {
                 (page, at)
                 for page, at in running
                 if not depth and (from_top or _PAGE_NUMBER.fullmatch(pages[page][at].text))
             }
-            # Only a page whose outer row is a running one can have another inside it.
+            # The next row inwards is checked only on pages where this row was a header or footer.
             found = {page for page, _ in running | repeated}
             rows = {page: own for page, own in rows.items() if page in found and len(own) > depth + 1}
-    dropped = sure | _outside_the_body(pages, dropped)
+    dropped = sure | _lines_outside_body(pages, dropped)
     return [[line for at, line in enumerate(lines) if (page, at) not in dropped] for page, lines in enumerate(pages)]
 
 
-def _outside_the_body(pages: Pages, dropped: set[tuple[int, int]]) -> set[tuple[int, int]]:
-    """Return the `dropped` lines at whose height most lines are dropped too.
+def _lines_outside_body(pages: Pages, dropped: set[tuple[int, int]]) -> set[tuple[int, int]]:
+    """Keep only those `dropped` lines at whose height at least half of all pages' lines are dropped too.
 
-    At any other height, most pages have their own text. A line there recurs by chance, as a closing brace does, or
-    keeps step with the pages by chance, as footnotes do.
+    Lines are given as (page, line index). At any other height most pages have body text, so a line there recurs by
+    chance, as a closing brace does, or follows the page numbers by chance, as footnotes do.
     """
     kept, gone = list[float](), list[float]()
     for page, lines in enumerate(pages):
@@ -71,20 +73,28 @@ def _outside_the_body(pages: Pages, dropped: set[tuple[int, int]]) -> set[tuple[
     kept.sort()
     gone.sort()
 
-    def beside(line: Line, middles: list[float]) -> int:
+    def count_at_height(line: Line, middles: list[float]) -> int:
+        """Count the sorted vertical midpoints in `middles` that lie between the line's top and bottom."""
         return bisect_left(middles, line.bottom) - bisect_left(middles, line.top)
 
-    return {(page, at) for page, at in dropped if beside(pages[page][at], gone) >= beside(pages[page][at], kept)}
+    return {
+        (page, at)
+        for page, at in dropped
+        if count_at_height(pages[page][at], gone) >= count_at_height(pages[page][at], kept)
+    }
 
 
 def _is_copy(lines: list[Line], counts: Counter[str]) -> bool:
-    """Say whether a page repeats another, as a slide that is shown in steps does. Its outer lines are no heads."""
+    """Return whether most of a page's lines occur on other pages too, as with a slide that is shown in steps.
+
+    `counts` has the number of pages for each line's text. Such a page's outer lines recur without being headers.
+    """
     repeated = sum(counts[line.text] > 1 for line in lines)
     return repeated > _ROWS_AT_AN_EDGE and repeated > _COPIED_SHARE * len(lines)
 
 
-def _rows(lines: list[Line], from_top: bool) -> list[list[int]]:
-    """Group the indexes of the outermost lines by their height on the page, from the edge inwards."""
+def _edge_rows(lines: list[Line], from_top: bool) -> list[list[int]]:
+    """Group the indices of a page's top or bottom lines by position into up to three rows, from the edge inwards."""
     rows: list[list[int]] = []
     for at in sorted(range(len(lines)), key=lambda at: lines[at].bottom, reverse=not from_top):
         if rows and abs(lines[at].bottom - lines[rows[-1][0]].bottom) < _SAME_HEIGHT:
@@ -96,10 +106,15 @@ def _rows(lines: list[Line], from_top: bool) -> list[list[int]]:
     return rows
 
 
-def _running(
+def _find_running_lines(
     candidates: list[_Candidate], pages: int, copies: set[int], from_top: bool, depth: int
 ) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
-    """Return the places of the candidates that are to be dropped, and of those that recur but are kept once."""
+    """Find the candidates that are page numbers, or running headers or footers.
+
+    Return two sets of (page, line index): the lines to drop, and the first occurrences of recurring lines that are kept
+    once. `pages` is the page count, `copies` has the pages that repeat others, and `depth` counts rows from the page's
+    edge.
+    """
     running: list[_Candidate] = []
     kept_once: list[_Candidate] = []
     by_text, by_numbered_text, by_offset = defaultdict(list), defaultdict(list), defaultdict(list)
@@ -116,16 +131,16 @@ def _running(
                 continue
             offset, before, after = int(number[0]) - each.page, text[: number.start()], text[number.end() :]
             by_numbered_text[offset, before, after].append(each)
-            # A head that names a short chapter does not recur.
+            # The header of a short chapter does not recur, so it is recognised by its page number alone.
             if depth == 0 and not (before and after) and (from_top or not _FOOTNOTE.fullmatch(text)):
                 by_offset[offset].append(each)
     for (_, before, after), group in by_numbered_text.items():
         if len(group) > 1 and (before or after):
-            running += [each for level in _at_one_height(group) if _is_numbering(level, pages) for each in level]
+            running += [each for level in _group_by_height(group) if _is_numbering(level, pages) for each in level]
         elif len(group) > 1:
             running += group
     for group in by_offset.values():
-        for level in _at_one_height(group):
+        for level in _group_by_height(group):
             if len(level) >= _FEWEST_NUMBERED_PAGES and _is_numbering(level, pages):
                 running += level
     numbered = set(running)
@@ -133,7 +148,7 @@ def _running(
         each.page for each in candidates if len(by_text.get(each.line.text, ())) < 2 and each not in numbered
     }
     for group in by_text.values():
-        for first, *others in _at_one_height(group):
+        for first, *others in _group_by_height(group):
             is_everywhere = 2 * (len(others) + 1) > pages and (
                 _in_margin(first.line) or (not from_top and len(others) > 1)
             )
@@ -144,16 +159,20 @@ def _running(
 
 
 def _is_numbering(level: list[_Candidate], pages: int) -> bool:
-    """Say whether lines whose numbers keep step with the pages are enough to be no chance."""
+    """Return whether enough lines have numbers that rise with the page to take them for page numbering.
+
+    They must be on over half of the `pages`, or on at least three and in the margin.
+    """
     return 2 * len(level) > pages or (len(level) >= _FEWEST_NUMBERED_PAGES and _in_margin(level[0].line))
 
 
 def _in_margin(line: Line) -> bool:
+    """Return whether a line reaches into the top or bottom margin of its page."""
     return line.top < _MARGIN or line.bottom > 1 - _MARGIN
 
 
-def _at_one_height(group: list[_Candidate]) -> Iterator[list[_Candidate]]:
-    """Yield the sets of candidates that stand at one height on several pages, each in the order of its pages."""
+def _group_by_height(group: list[_Candidate]) -> Iterator[list[_Candidate]]:
+    """Group candidates by their height on the page, and yield each group that spans several pages, in page order."""
     levels: list[list[_Candidate]] = []
     for each in sorted(group, key=lambda each: each.line.bottom):
         if levels and each.line.bottom - levels[-1][0].line.bottom < _SAME_HEIGHT:

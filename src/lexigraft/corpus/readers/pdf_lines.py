@@ -1,7 +1,7 @@
-"""Making a PDF page's lines from its characters and their boxes.
+"""Building a PDF page's lines from its characters and their bounding boxes.
 
-PDFium guesses where words and lines end from the way in which the page was drawn. Its guesses are mended here by
-where the characters stand.
+PDFium guesses where words and lines end from the order of drawing. Its guesses are corrected here from the characters'
+positions.
 """
 
 import unicodedata
@@ -39,32 +39,36 @@ _ACCENTS = {chr(code): chr(code) for code in range(0x300, 0x370)} | dict(
 _DOTTED = {"ı": "i", "ȷ": "j"}
 
 
-def _table(characters: Iterable[str]) -> Array:
-    """Make a table that says of each UTF-16 code whether it is among these."""
+def _lookup_table(characters: Iterable[str]) -> Array:
+    """Build a boolean lookup table, indexed by UTF-16 code, that is true for the given characters."""
     table = np.zeros(1 << 16, bool)
     table[list(map(ord, characters))] = True
     return table
 
 
-_IS_BLANK = _table(" \t\r\n\xa0\u2002\u2003\u2009\u3000")
-_IS_ACCENT = _table(_ACCENTS)
-_IS_MARK = _table(each for each in map(chr, range(0x2000)) if unicodedata.category(each)[0] == "M")
-_IS_VOWEL_SIGN = _table(each for each in map(chr, range(0x900, 0x1000)) if unicodedata.category(each) == "Mn")
-_MAY_RUN_LEFT = _table(map(chr, [*range(0x590, 0x900), *range(0xFB1D, 0xFF00)]))
-_IS_NARROW = _table("fijlrtI.,:;()[]/-!")
-_IS_WIDE = _table("abcdeghkmnopqsuvwxyzABCDEFGHKLMNOPQRSTUVWXYZ0123456789")
+_IS_BLANK = _lookup_table(" \t\r\n\xa0\u2002\u2003\u2009\u3000")
+_IS_ACCENT = _lookup_table(_ACCENTS)
+_IS_MARK = _lookup_table(each for each in map(chr, range(0x2000)) if unicodedata.category(each)[0] == "M")
+_IS_VOWEL_SIGN = _lookup_table(each for each in map(chr, range(0x900, 0x1000)) if unicodedata.category(each) == "Mn")
+_MAY_RUN_LEFT = _lookup_table(map(chr, [*range(0x590, 0x900), *range(0xFB1D, 0xFF00)]))
+_IS_NARROW = _lookup_table("fijlrtI.,:;()[]/-!")
+_IS_WIDE = _lookup_table("abcdeghkmnopqsuvwxyzABCDEFGHKLMNOPQRSTUVWXYZ0123456789")
 
 
 class Line(NamedTuple):
-    """`top` and `bottom` are shares of the page's height, from its top. `section` is set if one begins here."""
+    """A line of text on a PDF page.
+
+    `top` and `bottom` are shares of the page's height, from its top. `section` is the title of a section that begins at
+    this line.
+    """
 
     text: str
     top: float
     bottom: float
     is_monospaced: bool | None = None
-    """None if its characters are equally wide in any font, as digits are."""
+    """Whether the font is fixed-width. None if the characters would be equally wide in any font, as digits are."""
     unmapped: float = 0
-    """The share of a few of its characters whose font has no map to Unicode, so that they are the font's own codes."""
+    """The share of two sampled characters whose font has no map to Unicode, so that their codes may be garbage."""
     section: str | None = None
 
 
@@ -81,23 +85,27 @@ class Characters(NamedTuple):
 
 
 def lines_of(page: Characters) -> list[Line]:
-    """Return the lines in the order in which they were drawn, without text that lies off the page."""
+    """Assemble a page's characters into lines, in the order of drawing.
+
+    Text that is off the page or drawn twice is dropped. Accents are joined to their letters, and right-to-left text is
+    put in reading order.
+    """
     left, top, right, bottom = page.boxes
     is_blank = _IS_BLANK.take(page.codes)
     is_blank &= (page.codes != ord("\r")) | (right <= left)  # In TeX's fonts, that code draws a ligature.
     is_shown = ~is_blank & (right >= 0) & (left <= page.size[0]) & (bottom >= 0) & (top <= page.size[1])
-    is_shown &= ~_overprinted(page, is_blank)
-    accents = _take_accents(page, is_shown)
+    is_shown &= ~_overprint_mask(page, is_blank)
+    accents = _extract_accents(page, is_shown)
     shown = np.flatnonzero(is_shown)
     if not len(shown):
         return []
     codes, boxes = page.codes.take(shown), page.boxes.take(shown, axis=1)
-    joints = _joints(page, shown, is_blank)
-    starts = np.flatnonzero(np.append(_NEW_LINE, joints) == _NEW_LINE)
+    separators = _separators(page, shown, is_blank)
+    starts = np.flatnonzero(np.append(_NEW_LINE, separators) == _NEW_LINE)
 
-    # Each character is followed by two places for accents, and by its joint.
+    # Each character gets four slots: its code, two for accents, and the separator after it.
     cells = np.zeros((len(shown), 4), "<u2")
-    cells[:, 0], cells[:-1, 3] = codes, joints
+    cells[:, 0], cells[:-1, 3] = codes, separators
     for index, marks in accents.items():
         letter = chr(page.codes[index])
         spelt = _DOTTED.get(letter, letter) + marks[:2]
@@ -109,15 +117,19 @@ def lines_of(page: Characters) -> list[Line]:
     if _MAY_RUN_LEFT.take(codes).any():
         for number, (first, last) in enumerate(zip(shown[starts], shown[stops - 1])):
             if RIGHT_TO_LEFT.search(texts[number]):
-                texts[number] = _reordered(page, slice(first, last + 1), is_shown) or texts[number]
+                texts[number] = _reorder_rtl_line(page, slice(first, last + 1), is_shown) or texts[number]
     samples = shown[(starts + (stops - starts) * np.array([[0.3], [0.7]])).astype(int)].tolist()
     unmapped = [((page.is_unmapped(a) == 1) + (page.is_unmapped(b) == 1)) / 2 for a, b in zip(*samples)]
     tops, bottoms = _heights(page, boxes, starts, stops).tolist()
-    return list(map(Line, texts, tops, bottoms, _monospaced(codes, boxes, starts, stops), unmapped))
+    return list(map(Line, texts, tops, bottoms, _detect_monospaced(codes, boxes, starts, stops), unmapped))
 
 
 def _heights(page: Characters, boxes: Array, starts: Array, stops: Array) -> Array:
-    """Return the top and the bottom of each line. A running head that was not turned with the text keeps its own."""
+    """Return two rows with each line's top and bottom, as shares of the page's height.
+
+    `starts` and `stops` give each line's characters in `boxes`. On a page of sideways text, a running header that is
+    upright is measured on the page as shown.
+    """
     heights: Array = np.add.reduceat(boxes[1::2], starts, axis=1) / (stops - starts) / page.size[1]
     if page.extra_turns % 2:
         across, down = abs(boxes[:2, stops - 1] - boxes[:2, starts])
@@ -126,8 +138,8 @@ def _heights(page: Characters, boxes: Array, starts: Array, stops: Array) -> Arr
     return heights
 
 
-def _overprinted(page: Characters, is_blank: Array) -> Array:
-    """Find the second copies of words that are drawn twice, to look bold or to cast a shadow."""
+def _overprint_mask(page: Characters, is_blank: Array) -> Array:
+    """Return a mask of the characters in second copies of words, which are drawn twice for bold or a shadow."""
     left, top, right, bottom = page.boxes
     order = np.argsort((page.codes * 1e4 + np.floor(bottom / 4)) * 1e5 + left)
     first, second = np.minimum(order[:-1], order[1:]), np.maximum(order[:-1], order[1:])
@@ -140,10 +152,10 @@ def _overprinted(page: Characters, is_blank: Array) -> Array:
     return np.asarray(np.bincount(words, is_new)[words] == 0)
 
 
-def _take_accents(page: Characters, is_shown: Array) -> dict[int, str]:
-    """Find the accents and vowel signs that are drawn apart from their letter, and clear them in `is_shown`.
+def _extract_accents(page: Characters, is_shown: Array) -> dict[int, str]:
+    """Find accents and vowel signs that are drawn separately from their letter, and clear them in `is_shown`.
 
-    Return the combining marks for each such letter's index.
+    Return a dict from each such letter's index to its combining marks.
     """
     accents: dict[int, str] = {}
     left, top, right, bottom = page.boxes
@@ -169,10 +181,14 @@ def _take_accents(page: Characters, is_shown: Array) -> dict[int, str]:
     return accents
 
 
-def _joints(page: Characters, shown: Array, is_blank: Array) -> Array:
-    """Decide what stands between each shown character and the next: nothing, a space or a line's end."""
+def _separators(page: Characters, shown: Array, is_blank: Array) -> Array:
+    """Return the code of the separator between each visible character and the next: none, a space or a newline.
 
-    def between(found: Array) -> Array:
+    `shown` has the indices of the visible characters. PDFium's separators are corrected from the gaps between boxes.
+    """
+
+    def any_between(found: Array) -> Array:
+        """Return, for each pair of consecutive visible characters, whether the mask `found` is true between them."""
         so_far = found.cumsum(dtype=np.int32).take(shown)
         return so_far[1:] > so_far[:-1]
 
@@ -188,51 +204,54 @@ def _joints(page: Characters, shown: Array, is_blank: Array) -> Array:
     on_one_row = np.minimum(bottom[:-1], bottom[1:]) - np.maximum(top[:-1], top[1:]) > height / 4
     goes_on = on_one_row & (left[1:] > left[:-1]) & (advance > -0.5)
 
-    joints = between(is_blank) * np.uint8(_SPACE)
-    ends_line = between(page.codes == _NEW_LINE) & ~(goes_on & (gap < _LONGEST_GAP_IN_A_LINE))
+    separators = any_between(is_blank) * np.uint8(_SPACE)
+    ends_line = any_between(page.codes == _NEW_LINE) & ~(goes_on & (gap < _LONGEST_GAP_IN_A_LINE))
     if page.extra_turns:  # Between columns of Japanese, PDFium may put nothing.
         ends_line |= (top[1:] > top[:-1] + height / 2) & (left[1:] < left[:-1] - height)
-    joints[ends_line | (codes[:-1] == _LINE_END_HYPHEN)] = _NEW_LINE
+    separators[ends_line | (codes[:-1] == _LINE_END_HYPHEN)] = _NEW_LINE
 
     # In spaced-out letters, a gap counts only for as much as it is wider than those beside it.
-    inner = np.concatenate([[np.inf], np.where(joints == _NOTHING, np.maximum(gap, 0), np.inf), [np.inf]])
+    inner = np.concatenate([[np.inf], np.where(separators == _NOTHING, np.maximum(gap, 0), np.inf), [np.inf]])
     usual = np.minimum(inner[:-2], inner[2:])
 
     # A space that PDFium made up has no width. Between characters that touch, it splits a word.
-    is_made_up = (joints == _SPACE) & ~between(is_blank & (page.boxes[2] > page.boxes[0]))
+    is_made_up = (separators == _SPACE) & ~any_between(is_blank & (page.boxes[2] > page.boxes[0]))
     touches = is_made_up & goes_on & (gap < _TOUCHING + np.where(usual < _WIDEST_LETTER_GAP, usual, 0))
-    joints[touches] = _NOTHING
-    joints[is_made_up & on_one_row & (is_mark[:-1] | is_mark[1:]) & (advance < _WORD_GAP)] = _NOTHING
+    separators[touches] = _NOTHING
+    separators[is_made_up & on_one_row & (is_mark[:-1] | is_mark[1:]) & (advance < _WORD_GAP)] = _NOTHING
 
     is_spaced = np.minimum(codes[:-1], codes[1:]) < FIRST_UNSPACED_CODE
     least = np.where(is_spaced, _WORD_GAP, 1) * np.maximum(heights[:-1], heights[1:]) / height
     least += np.minimum(usual, _LONGEST_GAP_IN_A_LINE / 2)
     is_apart = gap > np.where(on_one_row | ~is_spaced, least, -_TOUCHING)  # Sideways words share no row and no column.
-    joints[(joints == _NOTHING) & ~touches & ~is_mark[1:] & is_apart] = _SPACE
+    separators[(separators == _NOTHING) & ~touches & ~is_mark[1:] & is_apart] = _SPACE
 
     # A box may follow its glyph's shape, so the baselines say whether a character is raised.
     changes = (abs(np.diff(heights)) > _WORD_GAP * height) | (np.diff(top) * np.diff(bottom) > 0)
-    shifts = (joints == _NOTHING) & goes_on & changes & (abs(np.diff(bottom)) > _RAISED * height)
+    shifts = (separators == _NOTHING) & goes_on & changes & (abs(np.diff(bottom)) > _RAISED * height)
     for at in np.flatnonzero(shifts).tolist():
-        before, after = _word_before(codes, joints, at), chr(codes[at + 1])
+        before, after = _word_before(codes, separators, at), chr(codes[at + 1])
         may_begin, may_end = is_mark_after(before, after), is_mark_before(before, after)
         if may_begin or may_end:
             rise = (page.baseline_of(int(shown[at])) - page.baseline_of(int(shown[at + 1]))) / height[at]
             if (may_begin and rise > _RAISED) or (may_end and rise < -_RAISED):
-                joints[at] = _SPACE
-    return joints
+                separators[at] = _SPACE
+    return separators
 
 
-def _word_before(codes: Array, joints: Array, last: int) -> str:
-    """Return the last few characters of the word that ends at `last`."""
+def _word_before(codes: Array, separators: Array, last: int) -> str:
+    """Return up to the last six characters of the word that ends at index `last`."""
     first = last
-    while first > max(0, last - 5) and joints[first - 1] == _NOTHING:
+    while first > max(0, last - 5) and separators[first - 1] == _NOTHING:
         first -= 1
     return "".join(map(chr, codes[first : last + 1].tolist()))
 
 
-def _monospaced(codes: Array, boxes: Array, starts: Array, stops: Array) -> list[bool | None]:
-    """Say of each line whether its narrow letters, such as `i`, take as much room as its wide ones."""
+def _detect_monospaced(codes: Array, boxes: Array, starts: Array, stops: Array) -> list[bool | None]:
+    """Return for each line whether its font is fixed-width, or None if its characters cannot show that.
+
+    A font is fixed-width if narrow letters, such as `i`, take as much room as wide ones.
+    """
     widths, is_narrow, is_wide = boxes[2] - boxes[0], _IS_NARROW.take(codes), _IS_WIDE.take(codes)
     middle = np.repeat(widths[(starts + stops) // 2], stops - starts)
     is_same = (abs(widths - middle) < _SAME_WIDTH * middle) & (widths < boxes[3] - boxes[1]) & (codes < 128)
@@ -241,8 +260,8 @@ def _monospaced(codes: Array, boxes: Array, starts: Array, stops: Array) -> list
     return [even and (told or None) for even, told in zip(is_even.tolist(), tells.tolist())]
 
 
-def _reordered(page: Characters, line: slice, is_shown: Array) -> str | None:
-    """Spell a line that has right-to-left text, or return None if it does not run across the page."""
+def _reorder_rtl_line(page: Characters, line: slice, is_shown: Array) -> str | None:
+    """Return the text of a line with right-to-left script in reading order, or None if the line is not horizontal."""
     codes, boxes = page.codes[line], page.boxes[:, line]
     is_space = _IS_BLANK.take(codes) & (boxes[2] > boxes[0])
     _, top, _, bottom = boxes[:, is_shown[line]]

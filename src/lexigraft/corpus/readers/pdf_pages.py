@@ -25,21 +25,21 @@ _LONGEST_HEADING_NUMBER = 12  # As in "Appendix B.2", which a page may print and
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
-def _untyped(function: Any) -> Any:
-    """Make a function of PDFium twice as quick to call, by leaving out the check of its arguments' types."""
+def _without_type_checks(function: Any) -> Any:
+    """Wrap a PDFium function so that ctypes does not check its arguments' types, which makes calls twice as fast."""
     untyped: Any = ctypes.PYFUNCTYPE(ctypes.c_int)(ctypes.cast(function, ctypes.c_void_p).value or 0)
     untyped.argtypes = None
     return untyped
 
 
-_get_box = _untyped(pdfium.FPDFText_GetLooseCharBox)
-_has_map_error = _untyped(pdfium.FPDFText_HasUnicodeMapError)
+_get_box = _without_type_checks(pdfium.FPDFText_GetLooseCharBox)
+_has_map_error = _without_type_checks(pdfium.FPDFText_HasUnicodeMapError)
 _BOXES = (pdfium.FS_RECTF * 4096)()
 _BOX_POINTERS = list(map(ctypes.byref, _BOXES))
 
 
-class Cover(NamedTuple):
-    """What is known of a PDF before its pages are read. `problem` says why it cannot be opened."""
+class PdfInfo(NamedTuple):
+    """A PDF's page count and title, which are known before its pages are read. `problem` says why it cannot open."""
 
     pages: int = 0
     title: str = ""
@@ -47,26 +47,31 @@ class Cover(NamedTuple):
 
 
 class Page(NamedTuple):
+    """The lines of one PDF page, and whether reading the page failed."""
+
     lines: list[Line]
     is_damaged: bool = False
 
 
 class _Heading(NamedTuple):
-    """An entry of the outline. `y` is the height on the page that it points to."""
+    """An entry of a PDF's outline. `y` is the height on the page that it points to."""
 
     title: str
     y: float | None
 
 
-def pages_of(data: bytes, first: int) -> Iterator[Cover | Page]:
-    """Yield the cover, and then each page from the index `first` on."""
+def pages_of(data: bytes, first: int) -> Iterator[PdfInfo | Page]:
+    """Open a PDF from bytes, and yield a `PdfInfo`, followed by a `Page` for each page from index `first` on.
+
+    If the PDF cannot be opened, only the `PdfInfo` is yielded, with the reason.
+    """
     try:
         pdf = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
-        yield Cover(problem=str(error))
+        yield PdfInfo(problem=str(error))
         return
     with pdf:
-        yield Cover(len(pdf), _text_from(partial(pdfium.FPDF_GetMetaText, pdf, b"Title")))
+        yield PdfInfo(len(pdf), _read_utf16(partial(pdfium.FPDF_GetMetaText, pdf, b"Title")))
         if pdf.get_formtype() == pdfium.FORMTYPE_ACRO_FORM:
             pdf.init_forms()
         outline = _outline(pdf)
@@ -77,8 +82,11 @@ def pages_of(data: bytes, first: int) -> Iterator[Cover | Page]:
                 yield Page([], is_damaged=True)
 
 
-def _text_from(getter: Any) -> str:
-    """Call one of PDFium's functions that fill a buffer with UTF-16. The library's own fail on a lone surrogate."""
+def _read_utf16(getter: Any) -> str:
+    """Return the string from a PDFium function that fills a buffer with UTF-16, with white space collapsed.
+
+    pypdfium2's wrappers are not used, because they fail on a lone surrogate.
+    """
     buffer = ctypes.create_string_buffer(getter(None, 0))
     getter(buffer, len(buffer))
     return " ".join(buffer.raw.decode("utf-16-le", "ignore").replace("\0", "").split())
@@ -88,7 +96,7 @@ def _outline(pdf: Any) -> dict[int, list[_Heading]]:
     """Return the outline's entries by the index of their page."""
     outline = defaultdict(list)
     for entry in pdf.get_toc(max_depth=_DEEPEST_OUTLINE):
-        title, target = _text_from(partial(pdfium.FPDFBookmark_GetTitle, entry)), entry.get_dest()
+        title, target = _read_utf16(partial(pdfium.FPDFBookmark_GetTitle, entry)), entry.get_dest()
         if title and target:
             mode, view = target.get_view()
             at = {pdfium.PDFDEST_VIEW_XYZ: 1, pdfium.PDFDEST_VIEW_FITH: 0}.get(mode, len(view))
@@ -97,6 +105,10 @@ def _outline(pdf: Any) -> dict[int, list[_Heading]]:
 
 
 def _page_lines(pdf: Any, index: int, headings: list[_Heading]) -> list[Line]:
+    """Extract the lines of the page at `index`, and mark those at which the outline's `headings` begin.
+
+    The page is first rotated so that most of its text is horizontal.
+    """
     with closing(_load_page(pdf, index)) as page, np.errstate(all="ignore"):
         text, codes, boxes = _characters(page)
         may_lack_glyphs = len(codes) < pdfium.FPDFPage_CountObjects(page) or (codes >> 8 == _KANA_BLOCK).any()
@@ -110,20 +122,23 @@ def _page_lines(pdf: Any, index: int, headings: list[_Heading]) -> list[Line]:
             text, codes, boxes = _characters(page)
 
         def baseline_of(at: int) -> float:
+            """Return the y of the baseline of character `at` on the rotated page, increasing downwards."""
             x, y = ctypes.c_double(), ctypes.c_double()
             pdfium.FPDFText_GetCharOrigin(text.raw, at, x, y)
             return (-y.value, x.value, y.value, -x.value)[turns]
 
         frame, size = page.get_bbox(), page.get_size()
         is_unmapped = partial(_has_map_error, ctypes.byref(text.raw.contents))
-        lines = lines_of(Characters(codes, _upright(boxes, frame, turns), size, extra_turns, baseline_of, is_unmapped))
+        lines = lines_of(
+            Characters(codes, _to_page_coordinates(boxes, frame, turns), size, extra_turns, baseline_of, is_unmapped)
+        )
     if lines and headings:
         _mark_sections(lines, headings, frame[3], size[1])
     return lines
 
 
 def _characters(page: Any) -> tuple[Any, Array, Array]:
-    """Return PDFium's handle on a page's text, and the code and the box of each character."""
+    """Return PDFium's text page, the UTF-16 code of each character, and the characters' bounding boxes."""
     text = page.get_textpage()
     count = text.count_chars()
     return text, _codes(text, count), _boxes(text, count)
@@ -149,7 +164,7 @@ def _turns_to_read(text: Any, codes: Array, boxes: Array) -> int:
 
 
 def _load_page(pdf: Any, index: int) -> Any:
-    """Load a page, with what was typed on it or into its form made part of its text."""
+    """Load a page. If it has form fields or free-text annotations, flatten it so that their text is extracted too."""
     page = pdf[index]
     for number in range(pdfium.FPDFPage_GetAnnotCount(page)):
         annotation = pdfium.FPDFPage_GetAnnot(page.raw, number)
@@ -163,9 +178,9 @@ def _load_page(pdf: Any, index: int) -> Any:
 
 
 def _reveal_missing_glyphs(page: Any) -> bool:
-    """Give an outline to the text that has no width, and say whether there was any.
+    """Give a stroke to a page's zero-width text objects so that PDFium extracts them. Return whether there were any.
 
-    PDFium skips such text. It is common in Chinese and Japanese, where neither the file nor this machine has the font.
+    Such text is common in Chinese and Japanese, when neither the file nor the machine has the font.
     """
     found, bounds = False, [ctypes.c_float() for _ in range(4)]
     for index in range(pdfium.FPDFPage_CountObjects(page)):
@@ -180,7 +195,7 @@ def _reveal_missing_glyphs(page: Any) -> bool:
 
 
 def _codes(text: Any, count: int) -> Array:
-    """Return one UTF-16 code for each character."""
+    """Return an array with exactly one UTF-16 code for each of the `count` characters of a PDFium text page."""
     codes = np.zeros(2 * count + 1, np.uint16)
     written = pdfium.FPDFText_GetText(text, 0, count, codes.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort)))
     if written == count + 1:
@@ -194,7 +209,10 @@ def _codes(text: Any, count: int) -> Array:
 
 
 def _boxes(text: Any, count: int) -> Array:
-    """Return four rows: the left, top, right and bottom of each character's advance and its font's height."""
+    """Return the characters' boxes as four rows: left, top, right and bottom.
+
+    A box has the character's advance width and its font's height.
+    """
     boxes, handle = np.zeros((4, count), np.float32), ctypes.byref(text.raw.contents)
     for start in range(0, count, len(_BOXES)):
         size = len(list(map(_get_box, repeat(handle), range(start, count), _BOX_POINTERS)))
@@ -202,8 +220,11 @@ def _boxes(text: Any, count: int) -> Array:
     return boxes
 
 
-def _upright(boxes: Array, frame: tuple[float, ...], turns: int) -> Array:
-    """Measure boxes from the top left corner of the page as it is shown, after its quarter turns clockwise."""
+def _to_page_coordinates(boxes: Array, frame: tuple[float, ...], turns: int) -> Array:
+    """Convert boxes from PDF coordinates to distances from the top left of the page after `turns` quarter turns.
+
+    The turns are clockwise. `frame` is the page's bounding box.
+    """
     width, height = frame[2] - frame[0], frame[3] - frame[1]
     left, top, right, bottom = boxes[0] - frame[0], frame[3] - boxes[1], boxes[2] - frame[0], frame[3] - boxes[3]
     for _ in range(turns):
@@ -212,7 +233,11 @@ def _upright(boxes: Array, frame: tuple[float, ...], turns: int) -> Array:
 
 
 def _mark_sections(lines: list[Line], headings: list[_Heading], page_top: float, height: float) -> None:
-    """Mark the line at which each section begins: the one that spells its heading, or else the first at its height."""
+    """Set `section`, in place, on the line where each outline heading begins.
+
+    That is the nearest line that matches the heading's title, or else the first at the height that the heading points
+    to.
+    """
     spelt = [_NOT_LETTERS.sub("", line.text.casefold()) for line in lines]
     for title, y in headings:
         wanted, top = _NOT_LETTERS.sub("", title.casefold()), 0 if y is None else (page_top - y) / height

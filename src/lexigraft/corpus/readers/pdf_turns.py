@@ -1,8 +1,8 @@
-"""Where the page turns inside a sentence of a PDF.
+"""Recording and recovering the page breaks inside a sentence of a PDF.
 
 Such a sentence stays in one passage, which has the page on which it begins. Its anchor opens that page, and lists the
-turns: `page=19&turns=37:20` means that page 20 begins after 37 letters and digits. Spaces and hyphens are not counted,
-since they may still be tidied.
+breaks: `page=19&turns=37:20` means that page 20 begins after 37 letters and digits. Spaces and hyphens are not counted,
+since later cleaning may change them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ _TURNS = "&turns="
 
 
 def place_with_turns(parts: Sequence[tuple[str, Place]]) -> Place:
-    """Return the place of a passage that is made of these parts, each from another page."""
+    """Return the first part's place, with the page breaks between the (text, place) `parts` encoded in its anchor."""
     letters = accumulate(sum(map(str.isalnum, text)) for text, _ in parts[:-1])
     turns = ",".join(f"{count}:{place.page}" for count, (_, place) in zip(letters, parts[1:]))
     first = parts[0][1]
@@ -22,7 +22,7 @@ def place_with_turns(parts: Sequence[tuple[str, Place]]) -> Place:
 
 
 def parts_by_page(text: str, place: Place) -> Iterator[tuple[str, Place]]:
-    """Cut a passage where its page turns, and yield each part with its own place. The parts add up to the text."""
+    """Split a passage at the page breaks in its anchor, and yield (text, place) for each page. No text is lost."""
     start = 0
     if place.page and place.anchor and _TURNS in place.anchor:
         turns, place = place.anchor.partition(_TURNS)[2].split(","), place._replace(anchor=None)

@@ -25,10 +25,12 @@ _START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve;
 
 
 class WorkerFailed(Exception):
-    """The process crashed, or was stopped for taking too long."""
+    """An error for a worker process that crashed, or was stopped for taking too long."""
 
 
 class _Worker:
+    """A child Python process that runs `serve`, with its request and reply pipes and one timer."""
+
     def __init__(self) -> None:
         command = [sys.executable, "-c", _START, str(os.getpid()), *map(str, sys.path)]
         env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
@@ -37,7 +39,7 @@ class _Worker:
         self._timer: Timer | None = None
 
     def set_alarm(self, seconds: float, action: Callable[[], None]) -> None:
-        """Run `action` after some time, in place of any earlier one."""
+        """Schedule `action` to run after `seconds`, cancelling any action that was scheduled before."""
         if self._timer:
             self._timer.cancel()
         self._timer = Timer(seconds, action)
@@ -46,6 +48,7 @@ class _Worker:
         self.alarm_set_at = time.monotonic()
 
     def stop(self) -> None:
+        """Cancel the timer, kill the process, and wait for it to end."""
         if self._timer:
             self._timer.cancel()
         self.process.kill()
@@ -53,6 +56,7 @@ class _Worker:
             pass
 
     def stop_if_idle(self) -> None:
+        """Remove this worker from the idle pool and stop it. Do nothing if it is in use."""
         with suppress(ValueError):
             _idle[os.getpid()].remove(self)
             self.stop()
@@ -62,8 +66,11 @@ class _Worker:
 _idle: dict[int, list[_Worker]] = defaultdict(list)
 
 
-def run_apart(function: Callable[..., Iterator[Item]], *arguments: Any, seconds: float) -> Iterator[Item]:
-    """Yield what `function` yields in another process, which has about `seconds` for each item."""
+def run_in_worker(function: Callable[..., Iterator[Item]], *arguments: Any, seconds: float) -> Iterator[Item]:
+    """Run the generator `function(*arguments)` in a worker process, and yield its items.
+
+    Raise `WorkerFailed` if the worker crashes, or takes over about `seconds` for one item. Idle workers are reused.
+    """
     try:
         worker = _idle[os.getpid()].pop()
     except IndexError:
@@ -85,7 +92,10 @@ def run_apart(function: Callable[..., Iterator[Item]], *arguments: Any, seconds:
 
 
 def serve(parent_id: int) -> None:
-    """Answer requests until the parent ends."""
+    """Run the worker's loop until the parent ends: read a pickled call from stdin, and send back what it yields.
+
+    None is sent after the last item of each call.
+    """
     exit_with_parent(parent_id)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not get among the replies.
@@ -98,6 +108,7 @@ def serve(parent_id: int) -> None:
 
 
 def _send(message: Any, pipe: IO[bytes]) -> None:
+    """Pickle a message to a pipe, and flush it."""
     pickle.dump(message, pipe)
     pipe.flush()
 

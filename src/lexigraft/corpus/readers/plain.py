@@ -1,4 +1,4 @@
-"""Corpora as lines of text: plain, hard-wrapped, WikiExtractor's output and word2vecf's pairs."""
+"""Readers for corpora as lines of text: plain, hard-wrapped, WikiExtractor's output and word2vecf's pairs."""
 
 import html
 import re
@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 from lexigraft.console import log
 from lexigraft.corpus.passages import PASSAGES_IN_A_PIECE, Document, Passage, Sentence, in_pieces
 from lexigraft.corpus.readers.reading import Lines, Reading
-from lexigraft.corpus.readers.wrapping import unwrapped
+from lexigraft.corpus.readers.wrapping import unwrap_lines
 from lexigraft.errors import LexigraftError
 from lexigraft.io.lines import head_text
 from lexigraft.io.sources import Source
@@ -20,24 +20,31 @@ _UNITS = {"lines": "line", "blocks": "block between blank lines"}
 
 
 def read_plain(source: Source, reading: Reading) -> Iterator[Document]:
-    unit = _unit(source, reading, "blocks" if _has_blocks(head_text(source, reading.encoding())) else "lines")
+    """Read a plain text file, with each line, each block between blank lines or the whole file as a document."""
+    unit = _document_unit(source, reading, "blocks" if _has_blocks(head_text(source, reading.encoding())) else "lines")
     lines = reading.lines(source)
-    return _documents(_by_block(lines) if unit == "blocks" else lines, unit, reading)
+    return _documents(_number_by_block(lines) if unit == "blocks" else lines, unit, reading)
 
 
 def read_wrapped(source: Source, reading: Reading) -> Iterator[Document]:
-    unit = _unit(source, reading, "blocks")
-    return _documents(unwrapped(reading.lines(source), reading.settings.language), unit, reading)
+    """Read hard-wrapped text as documents, joining the lines of each block into a paragraph."""
+    unit = _document_unit(source, reading, "blocks")
+    return _documents(unwrap_lines(reading.lines(source), reading.settings.language), unit, reading)
 
 
 def _has_blocks(head: str) -> bool:
-    """Whether blank lines come often, and not just once or twice in a file of lines."""
+    """Return whether blank lines divide a text into blocks, and do not just occur once or twice among many lines."""
     lines = head.strip().split("\n")
     gaps = sum(not line.strip() and bool(before.strip()) for before, line in pairwise(lines))
     return gaps > 2 or 10 * gaps >= len(lines)
 
 
-def _unit(source: Source, reading: Reading, if_alone: str) -> str:
+def _document_unit(source: Source, reading: Reading, if_alone: str) -> str:
+    """Return what counts as one document: "lines", "blocks" or "files".
+
+    The `documents` setting decides. If it is "auto", the result is "files" for several files, and `if_alone`, which is
+    logged, for a single one.
+    """
     if reading.settings.documents != "auto":
         return reading.settings.documents
     if not reading.alone:
@@ -46,8 +53,8 @@ def _unit(source: Source, reading: Reading, if_alone: str) -> str:
     return if_alone
 
 
-def _by_block(lines: Lines) -> Lines:
-    """Each line under the number of its block's first."""
+def _number_by_block(lines: Lines) -> Lines:
+    """Yield each line with the number of its block's first line in place of its own. Blank lines get 0."""
     first = 0
     for number, text in lines:
         first = (first or number) if text.strip() else 0
@@ -55,7 +62,11 @@ def _by_block(lines: Lines) -> Lines:
 
 
 def _documents(lines: Lines, unit: str, reading: Reading) -> Iterator[Document]:
-    """Lines with one number are one document."""
+    """Group numbered lines into documents, skipping blank lines. Lines with the same number form one document.
+
+    With the unit "files", all lines form one. For speed, a yielded `Document` is a batch of lines, whose `starts` says
+    where each document begins.
+    """
     if unit == "files":
         yield from in_pieces(reading.name, (text for _, text in lines if text and not text.isspace()))
         return
@@ -70,6 +81,7 @@ def _documents(lines: Lines, unit: str, reading: Reading) -> Iterator[Document]:
 
 
 def read_wikiextractor(source: Source, reading: Reading) -> Iterator[Document]:
+    """Read WikiExtractor's output as one document per `<doc>` element, with its attributes as columns."""
     id, columns, passages = reading.name, dict[str, str](), list[str]()
     for number, text in reading.lines(source):
         if text.startswith(("<doc ", "</doc>")):
@@ -84,17 +96,19 @@ def read_wikiextractor(source: Source, reading: Reading) -> Iterator[Document]:
 
 
 def without_markup(text: str) -> str:
-    """WikiExtractor leaves some tags in its text, and escapes them once or twice."""
+    """Remove the HTML tags that WikiExtractor leaves in its text, and undo up to two levels of escaping."""
     if "&" not in text and "<" not in text:
         return text
     return _TAG.sub(lambda tag: "" if tag[1] in _INLINE_TAGS else " ", html.unescape(html.unescape(text)))
 
 
 def read_pairs(source: Source, reading: Reading) -> Iterator[Document]:
+    """Read a word2vecf file of `word context` lines as one document of two-token sentences."""
     return in_pieces(reading.name, _pairs(reading.lines(source), source.name))
 
 
 def _pairs(lines: Lines, name: str) -> Iterator[Sentence]:
+    """Yield each `word context` line as a two-token sentence. Any other line that is not blank is an error."""
     for number, text in lines:
         if fields := text.split():
             if len(fields) != 2:
@@ -103,6 +117,7 @@ def _pairs(lines: Lines, name: str) -> Iterator[Sentence]:
 
 
 def given_pairs(passages: Iterable[Passage]) -> Iterator[Sentence]:
+    """Yield each passage given from Python as a sentence of a word and a context. Other lengths are an error."""
     for number, passage in enumerate(passages, 1):
         fields = passage.split() if isinstance(passage, str) else passage.words
         if len(fields) != 2:

@@ -1,4 +1,4 @@
-"""What a reader is told about the file that it reads."""
+"""The context that a reader gets with each file, and the errors for files without usable text."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -15,29 +15,33 @@ Lines = Iterator[tuple[int, str]]
 
 
 class NoText(LexigraftError):
-    """A file is sound, but holds nothing to read. `kind` names such files, in the plural."""
+    """An error for a valid file that has no text to read. `kind` describes such files in the plural, as "images"."""
 
     def __init__(self, name: str, kind: str) -> None:
         super().__init__(name, kind)
         self.name, self.kind = name, kind
 
     def __str__(self) -> str:
-        return f"{self.name} holds no text. It is among the {self.kind}."
+        return f"{self.name} holds no text. Nothing can be read from {self.kind}."
 
 
 class NotLanguage(LexigraftError):
-    """A file's text is codes that spell nothing, and must not be trained on."""
+    """An error for a file whose extracted text is garbled, and must not be trained on."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.name = name
 
     def __str__(self) -> str:
-        return f"The text of {self.name} is not language. Its font may have no map to Unicode: try OCR."
+        return f"The text of {self.name} is garbled, not language. Its font may have no map to Unicode: try OCR."
 
 
 class Reading(NamedTuple):
-    """`name` is the file's among the inputs, where it may be `alone`. `own_encoding` was written after its path."""
+    """The context for reading one file: the corpus settings, the file's name and encoding, and a loss callback.
+
+    `name` is the file's name in document ids. `alone` is true if it is the only input. `own_encoding` is the encoding
+    that was given after its path.
+    """
 
     settings: CorpusSettings
     name: str
@@ -53,15 +57,20 @@ class Reading(NamedTuple):
             log.warning("%s was read only in part (%s).", self.name, what)
 
     def encoding(self, stated_in_file: str | None = None) -> str | None:
+        """Return the encoding given after the file's path, or else `stated_in_file`, or else the `encoding` setting."""
         return self.own_encoding or stated_in_file or self.settings.encoding
 
     def id_of(self, number: int) -> str:
-        """For a line, a row or a message that has no id of its own."""
+        """Make a document id from the number of a line, row or message. With several files, the file's name comes
+        first.
+        """
         return str(number) if self.alone else f"{self.name}:{number}"
 
     def lines(self, source: Source) -> Lines:
+        """Return the file's decoded lines with their numbers. A line over `LONGEST_PASSAGE` comes in pieces."""
         return read_lines(source, self.encoding(), cut_at=LONGEST_PASSAGE)
 
     @property
     def may_unwrap(self) -> bool:
+        """Return whether the settings allow hard-wrapped lines to be joined into paragraphs."""
         return self.settings.tokenizer != "whitespace" and self.settings.format not in ("text", "pairs")

@@ -1,4 +1,4 @@
-"""From records, such as a table's rows or Python's values, to documents."""
+"""Converting records, such as a table's rows or Python values, to documents."""
 
 import ast
 import json
@@ -29,15 +29,19 @@ _PRINTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED.pattern}),?\s*+)++\]")
 
 
 def read_records(records: Iterable[Any], reading: Reading, name: str, first: int = 1) -> Iterator[Document]:
-    """Each is a text, a list of tokens, or a mapping with such a column. Those with no id count from `first`."""
+    """Yield one document per record: a text, a list of tokens, or a mapping with a text column.
+
+    A mapping's other fields become the document's columns. Records with no id are numbered from `first`. Those with no
+    text are counted in one warning. `name` names the input in messages.
+    """
     missing = Tally("records with no text")
     for number, record in enumerate(records, first):
         where, id, columns = f"{name}, record {number - first + 1}", "", NO_COLUMNS
         if isinstance(record, Mapping):
-            text_column, id_column = _special_columns(tuple(record), reading.settings.text_column)
+            text_column, id_column = _text_and_id_columns(tuple(record), reading.settings.text_column)
             if text_column is None:
                 raise no_such_column(reading.settings.text_column, record, where)
-            id, columns = _cell(record.get(id_column)), _columns(record, text_column, id_column)
+            id, columns = _cell_text(record.get(id_column)), _metadata_columns(record, text_column, id_column)
             record = record[text_column]
         if is_missing(record):
             missing.add(where.rpartition(", ")[2])
@@ -46,10 +50,10 @@ def read_records(records: Iterable[Any], reading: Reading, name: str, first: int
 
 
 def frame_records(frame: Any, text_column: str) -> Iterator[dict[Any, Any]]:
-    """Yield the rows of a pandas DataFrame, or the texts of a Series, as records.
+    """Return an iterator over the rows of a pandas DataFrame, or the texts of a Series, as dicts.
 
     The index gives the ids, unless a column does, and its named levels are columns too. Ordered categories keep their
-    order. A lone column is the text, unless the user has named another.
+    order. A single column is the text, unless the user has named another.
     """
     frame = frame.to_frame(text_column) if frame.ndim == 1 else frame
     is_lone = len(frame.columns) == 1 and text_column == CorpusSettings.text_column
@@ -63,16 +67,16 @@ def frame_records(frame: Any, text_column: str) -> Iterator[dict[Any, Any]]:
     if column_named(text_column, columns) is None:
         likely = max(columns, key=lambda name: sum(len(str(each)) for each in columns[name][:20]), default="body")
         raise LexigraftError(
-            f"The DataFrame has no column {text_column!r} among: {listed_columns(text_column, columns)}. Give the "
-            f"text's column that name, as in frame.rename(columns={{{likely!r}: {text_column!r}}})."
+            f"The DataFrame has no column {text_column!r} among: {listed_columns(text_column, columns)}. Rename the "
+            f"column that has the text, as in frame.rename(columns={{{likely!r}: {text_column!r}}})."
         )
-    if _special_columns(tuple(columns), text_column)[1] is None:
-        columns["id"] = ("/".join(map(_cell, each)) if isinstance(each, tuple) else each for each in frame.index)
+    if _text_and_id_columns(tuple(columns), text_column)[1] is None:
+        columns["id"] = ("/".join(map(_cell_text, each)) if isinstance(each, tuple) else each for each in frame.index)
     return (dict(zip(columns, row)) for row in zip(*columns.values()))
 
 
 def column_named(wanted: str, names: Iterable[Any]) -> Any:
-    """That name, or else one that differs only in case, or None."""
+    """Return `wanted` if it is among `names`, or else a name that differs only in case, or else None."""
     names = list(names)
     return (
         wanted if wanted in names else next((each for each in names if str(each).casefold() == wanted.casefold()), None)
@@ -80,13 +84,14 @@ def column_named(wanted: str, names: Iterable[Any]) -> Any:
 
 
 def no_such_column(wanted: str, names: Iterable[Any], where: str) -> LexigraftError:
+    """Build the error for a missing text column, which lists the columns that exist."""
     return LexigraftError(
         f"{where}: no column {wanted!r} among: {listed_columns(wanted, names)}. Name it with --text_column."
     )
 
 
 def is_missing(value: Any) -> bool:
-    """None, or one of pandas's marks for an empty cell."""
+    """Return whether a value is None, NaN, or pandas's NA or NaT."""
     return (
         value is None
         or (isinstance(value, float) and math.isnan(value))
@@ -95,24 +100,28 @@ def is_missing(value: Any) -> bool:
 
 
 @lru_cache(64)
-def _special_columns(names: tuple[Any, ...], wanted: str) -> tuple[Any, Any]:
-    """The names of the text's column and of the id's."""
+def _text_and_id_columns(names: tuple[Any, ...], wanted: str) -> tuple[Any, Any]:
+    """Return the names of the text column, which is `wanted`, and of the id column. A missing one is None."""
     ids = (name for heading in _ID_HEADINGS for name in names if plain(str(name)) == heading)
     return column_named(wanted, names), next(ids, None)
 
 
-def _columns(record: Mapping[Any, Any], *skipped: Any) -> dict[str, str]:
-    """The filled cells as text. Those of an inner record are named as in `metadata.year`."""
+def _metadata_columns(record: Mapping[Any, Any], *skipped: Any) -> dict[str, str]:
+    """Return a record's non-empty fields as strings, except the `skipped` ones.
+
+    A nested dict is flattened by one level, with names such as `metadata.year`.
+    """
     cells: dict[str, str] = {}
     for name, value in record.items():
         if name in skipped:
             continue
         inner = {f"{name}.{key}": each for key, each in value.items()} if isinstance(value, dict) else {name: value}
-        cells |= {_clean(str(key)): text for key, each in inner.items() if (text := _cell(each))}
+        cells |= {_clean(str(key)): text for key, each in inner.items() if (text := _cell_text(each))}
     return cells
 
 
-def _cell(value: Any) -> str:
+def _cell_text(value: Any) -> str:
+    """Convert a field's value to a string. Lists and dicts become JSON, and missing or binary values become ""."""
     if isinstance(value, Category):
         return value
     if is_missing(value) or isinstance(value, bytes | np.ndarray):
@@ -124,10 +133,14 @@ def _cell(value: Any) -> str:
 
 
 def _passages(value: Any, reading: Reading, where: str) -> list[Passage]:
+    """Convert a record's text field to passages: paragraphs for a string, or one `Sentence` for a token list.
+
+    A list of sentences gives one passage each, and a missing value gives none. Any other type is an error.
+    """
     if isinstance(value, np.ndarray):
         value = value.tolist()
     elif isinstance(value, str) and value.startswith("[") and _PRINTED_LIST.fullmatch(value):
-        value = _printed_tokens(value, where)
+        value = _parse_token_list(value, where)
     if isinstance(value, str):
         return [*paragraphs_in(_clean(value), reading)]
     if isinstance(value, list | tuple) and all(isinstance(token, str) for token in value):
@@ -138,8 +151,8 @@ def _passages(value: Any, reading: Reading, where: str) -> list[Passage]:
     raise LexigraftError(f"{where}: expected text or tokens, but found {value!r:.60}.")
 
 
-def _printed_tokens(text: str, where: str) -> list[str]:
-    """pandas writes a list of tokens to CSV as Python prints it."""
+def _parse_token_list(text: str, where: str) -> list[str]:
+    """Parse a string such as `['a', 'b']` into tokens. pandas writes a token list to CSV in that form."""
     try:
         return [ast.literal_eval(token) if "\\" in token else token[1:-1] for token in _QUOTED.findall(text)]
     except (SyntaxError, ValueError):
@@ -147,7 +160,7 @@ def _printed_tokens(text: str, where: str) -> list[str]:
 
 
 def _are_texts(items: list[str]) -> bool:
-    """Whether a list holds a document's sentences or paragraphs. A list of tokens has few spaces, in its terms."""
+    """Guess whether a list holds sentences or paragraphs, and not tokens, of which only a few have spaces."""
     spaced = [item for item in items if " " in item]
     if 2 * len(spaced) <= len(items):
         return False
@@ -157,5 +170,6 @@ def _are_texts(items: list[str]) -> bool:
 
 
 def _clean(text: str) -> str:
+    """Normalise text to NFC, and replace lone surrogates with `?`."""
     # JSON can spell half an emoji, which no encoder accepts.
     return text if text.isascii() else composed(text.encode(errors="replace").decode())

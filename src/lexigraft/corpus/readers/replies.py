@@ -1,7 +1,7 @@
-"""Telling what a message's sender wrote from the earlier mail that it quotes.
+"""Separating what an email's sender wrote from the earlier mail that it quotes.
 
-Mail programs word their marks in the sender's language, so the marks are known by their shape: a block of labelled
-fields with a date, or a line with a date or an address that leads into a quotation.
+Mail programs introduce quoted mail in the sender's language, so it is recognised by its shape: a block of labelled
+fields with a date, or an attribution line with a date or an address, such as `On 3 May, Ann wrote:`.
 """
 
 import re
@@ -47,7 +47,7 @@ _FULL_STOP = re.compile(r"([^\W\d][.!?]|[。！？])$")
 
 
 class Envelope(NamedTuple):
-    """What a message's own headers say: its subject, sender and recipients, and whether it refers to another."""
+    """A message's subject, sender and recipients. `refers` is true if it has `In-Reply-To` or `References`."""
 
     subject: str
     sender: str
@@ -56,16 +56,17 @@ class Envelope(NamedTuple):
 
     @property
     def is_reply(self) -> bool:
+        """Return whether the message refers to another, or its subject has a prefix such as `Re:`."""
         return self.refers or bool(_REPLY_PREFIX.match(self.subject))
 
 
-def own_lines(lines: list[str], envelope: Envelope) -> list[str]:
-    """Return the lines without quotations, their attributions and signatures. Answers between quotations stay.
+def strip_quoted_mail(lines: list[str], envelope: Envelope) -> list[str]:
+    """Return an email's lines without quoted mail, attribution lines and signatures. Inline answers are kept.
 
-    What is forwarded is new to the recipient, so it stays too, without its headers and its marks of quotation.
+    Forwarded text is new to the recipient, so it is kept too, without its headers and its quote marks.
     """
-    tags = _tags_of(envelope.sender)
-    lines = _with_usual_marks(lines, envelope, tags) if envelope.is_reply else lines
+    tags = _sender_tags(envelope.sender)
+    lines = _normalize_quote_marks(lines, envelope, tags) if envelope.is_reply else lines
     earlier: list[str] = []
     kept: list[str] = []
     forwards, has_text, has_quoted = bool(_FORWARD_PREFIX.match(envelope.subject)), False, False
@@ -79,15 +80,15 @@ def own_lines(lines: list[str], envelope: Envelope) -> list[str]:
             forwards = True
         elif _QUOTE_MARKS.match(line):
             _drop_attribution(kept, is_first=not has_quoted)
-            has_quoted, end = True, _after_quotation(lines, at)
+            has_quoted, end = True, _end_of_quotation(lines, at)
             kept.append("")
-        elif after := _after_heading(unquoted if forwards else lines, at, envelope):
-            _drop_rule(kept)
+        elif after := _end_of_quoted_header(unquoted if forwards else lines, at, envelope):
+            _drop_separator(kept)
             if _QUOTE_MARKS.match(lines[at]) or (kept and _ADDRESS.search(kept[-1]) and kept[-1].endswith(":")):
                 _drop_attribution(kept, is_first=True)
-            following = next((each for each in _from(lines, after) if each.strip()), "")
-            # Where the earlier text has marks, answers may stand between them. Where it comes first, it is the message.
-            # A report, such as a bounce, indents the headers that it speaks of, and then goes on.
+            following = next((each for each in _lines_from(lines, after) if each.strip()), "")
+            # The rest is earlier mail, with three exceptions. Inline answers may follow if it has quote marks. It is
+            # the message itself if no text came before. A report, such as a bounce, indents headers and then continues.
             goes_on = not envelope.is_reply and _indent(following) < _indent(line)
             if has_text and not (forwards or goes_on or _QUOTE_MARKS.match(following)):
                 return earlier + _without_signatures(kept) + _tagged_answers(lines, after, envelope, tags)
@@ -100,11 +101,12 @@ def own_lines(lines: list[str], envelope: Envelope) -> list[str]:
     return earlier + _without_signatures(kept)
 
 
-def _with_usual_marks(lines: list[str], envelope: Envelope, own_tags: set[str]) -> list[str]:
-    """Turn the marks `|` and `Kim>` of a reply into `>`.
+def _normalize_quote_marks(lines: list[str], envelope: Envelope, own_tags: set[str]) -> list[str]:
+    """Replace the quote marks `|` and `Kim>` at the start of a reply's lines with `>`.
 
-    Bars count only if the message's first quotation has them. A name must be a recipient's or stand in an attribution,
-    or be a pair of initials, so that a prompt such as `SQL>` stays. The sender's own tag marks an answer.
+    Bars count only if the message's first quotation has them. A name must be a recipient's, occur in an attribution, or
+    be two initials, so that a prompt such as `SQL>` stays. Lines marked with one of the sender's `own_tags` are
+    answers, and stay too.
     """
     marked = (pair for pair in zip(["", *lines], lines) if _QUOTE_MARKS.match(pair[1]) or _BAR_MARK.match(pair[1]))
     above, first = next(marked, ("", ""))
@@ -123,7 +125,7 @@ def _with_usual_marks(lines: list[str], envelope: Envelope, own_tags: set[str]) 
 
 
 def _is_attribution(line: str) -> bool:
-    """Tell whether a line may name who is quoted. Emacs begins such lines with five marks."""
+    """Return whether a line may introduce a quotation, as `Ann wrote:` does. Emacs starts such lines with `>>>>>`."""
     is_signed = _ADDRESS.search(line) or _DATE.search(line) or len(line.split()) <= _MOST_WORDS_OF_A_BARE_ATTRIBUTION
     return line.startswith(">>>>> ") or (line.endswith(":") and bool(is_signed))
 
@@ -132,13 +134,17 @@ def _initials(names: list[str]) -> str:
     return "".join(name[0] for name in names)
 
 
-def _spelling(name: str) -> str:
+def _normalize_name(name: str) -> str:
+    """Normalise a name for comparison: its words in lower case, separated by single spaces."""
     return " ".join(_NAME.findall(name.lower()))
 
 
-def _tags_of(sender: str) -> set[str]:
-    """Return the names and initials with which a sender may mark answers. The family name may come first."""
-    names = _spelling(sender.partition("@")[0].rsplit("<", 1)[0]).split()
+def _sender_tags(sender: str) -> set[str]:
+    """Return the lower-case names and initials with which a sender may mark inline answers.
+
+    `sender` is the `From` header, in which the family name may come first or last.
+    """
+    names = _normalize_name(sender.partition("@")[0].rsplit("<", 1)[0]).split()
     tags = {*names}
     for order in (names, names[1:] + names[:1], names[-1:] + names[:-1]):
         tags |= {" ".join(order), _initials(order), _initials(order[:1] + order[-1:])}
@@ -146,17 +152,18 @@ def _tags_of(sender: str) -> set[str]:
 
 
 def _tagged_answers(lines: list[str], start: int, envelope: Envelope, tags: set[str]) -> list[str]:
-    """Return the answers that the sender typed into an earlier message with no marks, as Outlook's users do.
+    """Return the lines that the sender typed into an earlier message without quote marks, as Outlook's users do.
 
-    Each runs from the sender's name or initials, as in `[Ann]`, to the end of its paragraph.
+    The search begins at line `start`. Each answer runs from one of the sender's `tags`, as in `[Ann]`, to the end of
+    its paragraph.
     """
     answers: list[str] = []
     is_answer = False
     for at in range(start, len(lines)):
         line = lines[at]
-        if _after_heading(lines, at, envelope):  # Answers in still older messages are not new.
+        if _end_of_quoted_header(lines, at, envelope):  # Answers in still older messages are not new.
             break
-        tag = next((each for each in _ANSWER_TAG.finditer(line) if _spelling(each[1] or each[2]) in tags), None)
+        tag = next((each for each in _ANSWER_TAG.finditer(line) if _normalize_name(each[1] or each[2]) in tags), None)
         if tag:
             answers.append("")
             line = line[tag.end() :].lstrip()
@@ -166,38 +173,45 @@ def _tagged_answers(lines: list[str], start: int, envelope: Envelope, tags: set[
 
 
 def _indent(line: str) -> int:
+    """Count the white-space characters at the start of a line."""
     return len(line) - len(line.lstrip())
 
 
-def _from(lines: list[str], start: int) -> Iterator[str]:
+def _lines_from(lines: list[str], start: int) -> Iterator[str]:
+    """Iterate over the lines from index `start` on, without copying the list."""
     return map(lines.__getitem__, range(start, len(lines)))
 
 
-def _after_quotation(lines: list[str], at: int) -> int:
-    """Return the place of the first line from here that has text and no mark of quotation."""
+def _end_of_quotation(lines: list[str], at: int) -> int:
+    """Return the index of the first line from `at` on that is neither blank nor quoted, or `len(lines)`."""
     while at < len(lines) and (_QUOTE_MARKS.match(lines[at]) or not lines[at].strip()):
         at += 1
     return at
 
 
-def _after_heading(lines: list[str], at: int, envelope: Envelope) -> int | None:
-    """Return where an earlier message's heading ends, if one begins here."""
+def _end_of_quoted_header(lines: list[str], at: int, envelope: Envelope) -> int | None:
+    """Return the index after an earlier message's header that starts at line `at`, or None if none starts there.
+
+    The header may be an `Original Message` line, an attribution with an address and a date, or a block of fields.
+    """
     line = lines[at].strip()
     if _ORIGINAL_MARK.match(line):
-        return _fields(lines, at + 1)[1]
+        return _parse_fields(lines, at + 1)[1]
     if len(line) <= _LONGEST_MARK and "<" in line and _ADDRESS.search(line) and _DATE.search(line):
-        is_wrapped = at > 0 and _leads_on(lines[at - 1])  # It is then dropped whole, with the quotation after it.
+        is_wrapped = at > 0 and _may_start_attribution(
+            lines[at - 1]
+        )  # It is then dropped whole, with the quotation after it.
         if line.startswith("---") or (line.endswith((":", "：")) and _TIME.search(line) and not is_wrapped):
             return at + 1
-    # A block is looked at from its first lines only, so that a long list of fields is not read again and again.
+    # A block of fields is parsed only from its first lines, so that a long one is not parsed again for every line.
     if at >= _FEWEST_FIELDS and all(map(_FIELD.match, lines[at - _FEWEST_FIELDS : at])):
         return None
-    fields, end = _fields(lines, at)
+    fields, end = _parse_fields(lines, at)
     return end if _are_headers(fields, lines[max(0, at - 2) : at], envelope) else None
 
 
-def _fields(lines: list[str], at: int) -> tuple[list[tuple[str, str]], int]:
-    """Return the labels and values of the fields that begin here, and where they end."""
+def _parse_fields(lines: list[str], at: int) -> tuple[list[tuple[str, str]], int]:
+    """Parse the `Label: value` lines from index `at` on. Return the (label, value) pairs and the index after them."""
     fields: list[tuple[str, str]] = []
     end = at
     for place in range(at, min(len(lines), at + _MOST_LINES_OF_A_HEADING)):
@@ -214,7 +228,10 @@ def _fields(lines: list[str], at: int) -> tuple[list[tuple[str, str]], int]:
 
 
 def _are_headers(fields: list[tuple[str, str]], above: list[str], envelope: Envelope) -> bool:
-    """Tell the headers of an earlier message from other labelled fields, such as an invitation's time and place."""
+    """Return whether `fields` are an earlier email's headers, and not others such as an invitation's time and place.
+
+    They need a date and several clues, such as an address, the same subject, or a separator in the lines `above`.
+    """
     if len(fields) < _FEWEST_FIELDS or not any(_DATE.search(value) for _, value in fields[1:]):
         return False
     values, topic = [value for _, value in fields], _topic(envelope.subject)
@@ -232,29 +249,34 @@ def _are_headers(fields: list[tuple[str, str]], above: list[str], envelope: Enve
 
 
 def _topic(subject: str) -> str:
-    """Return a subject without prefixes such as `Re:` and `[list]`."""
+    """Return a subject in lower case, without prefixes such as `Re:` and `[list]`."""
     return " ".join(_PREFIXES.sub("", subject, count=1).casefold().split())
 
 
 def _drop_blank_end(lines: list[str]) -> None:
+    """Remove trailing blank lines, in place."""
     while lines and not lines[-1].strip():
         lines.pop()
 
 
-def _drop_rule(lines: list[str]) -> None:
-    """Remove a last line such as `-----Original Message-----`."""
+def _drop_separator(lines: list[str]) -> None:
+    """Remove trailing blank lines and a final separator such as `-----Original Message-----`, in place."""
     _drop_blank_end(lines)
     if lines and _RULE.match(lines[-1]):
         lines.pop()
 
 
 def _drop_attribution(lines: list[str], is_first: bool) -> None:
-    """Remove a last line such as `On 3 May 2021, Ann wrote:`, which may be wrapped. A sentence with a colon stays."""
+    """Remove a final attribution such as `On 3 May 2021, Ann wrote:`, which may be wrapped, in place.
+
+    An ordinary sentence that ends in a colon stays. With `is_first`, for a message's first quotation, a short line with
+    a colon is enough.
+    """
     _drop_blank_end(lines)
     if not lines or len(lines[-1]) > _LONGEST_MARK:
         return
     count = 1
-    while count < min(len(lines), _MOST_LINES_OF_AN_ATTRIBUTION) and _leads_on(lines[-count - 1]):
+    while count < min(len(lines), _MOST_LINES_OF_AN_ATTRIBUTION) and _may_start_attribution(lines[-count - 1]):
         count += 1
     text = " ".join(lines[-count:]).rstrip()
     has_address, has_date = _ADDRESS.search(text), _DATE.search(text)
@@ -264,15 +286,15 @@ def _drop_attribution(lines: list[str], is_first: bool) -> None:
         del lines[-count:]
 
 
-def _leads_on(line: str) -> bool:
-    """Tell whether a line may be an earlier part of a wrapped attribution."""
+def _may_start_attribution(line: str) -> bool:
+    """Return whether a line may be the start of a wrapped attribution: it has a date or address, and no full stop."""
     line = line.rstrip()
     is_marked = len(line) <= _LONGEST_MARK and (_DATE.search(line) or _ADDRESS.search(line) or line.endswith("<"))
     return bool(is_marked) and not _FULL_STOP.search(line)
 
 
 def _without_signatures(lines: list[str]) -> list[str]:
-    """Cut the lines at the last mark of a signature. Before a long text, two hyphens only part it from the rest."""
+    """Return the lines before the signature separator `--`. A separator with a long text after it is ignored."""
     end, below = len(lines), 0
     for at in reversed(range(len(lines))):
         if lines[at].rstrip() == "--" and below <= _LONGEST_SIGNATURE:

@@ -1,4 +1,4 @@
-"""RTF: its paragraphs, tables, text boxes and notes, as if all tracked changes were accepted."""
+"""The RTF parser, which reads paragraphs, tables, text boxes and notes, with all tracked changes accepted."""
 
 import re
 from copy import copy
@@ -44,7 +44,7 @@ _GUIDED = re.compile(r"\s*EQ [^()]*\([^()]*\([^()]*\)[,;]([^()]*)\)\s*")
 
 @dataclass
 class _Group:
-    """What holds between a pair of braces. `runs` is the paragraph so far, which inner groups share."""
+    """The formatting state inside a pair of RTF braces. `runs` is the paragraph so far, shared with inner groups."""
 
     runs: list[Run] = field(default_factory=list)
     destination: str = "body"
@@ -57,6 +57,8 @@ class _Group:
 
 
 class _Parser:
+    """A parser for one RTF file, which collects its `passages`, its `notes` and its `title`."""
+
     def __init__(self, name: str, reading: Reading) -> None:
         self._name, self._reading = name, reading
         self.passages: list[PlacedText] = []
@@ -73,6 +75,7 @@ class _Parser:
         self._begins_group = self._is_starred = False
 
     def parse(self, data: bytes) -> None:
+        """Parse RTF bytes into `passages`, `notes` and `title`. Report a loss if the braces do not balance."""
         position = 0
         while token := _TOKEN.search(data, position):
             word, number, text, symbol, brace = token.groups()
@@ -88,7 +91,7 @@ class _Parser:
             self._decode()
             if brace == b"{":
                 deepest = limits.MAX_HTML_DEPTH
-                require(len(self._groups) <= deepest, f"{self._name}: RTF nested over {deepest:,} deep.")
+                require(len(self._groups) <= deepest, f"{self._name}: RTF nested over {deepest:,} deep cannot be read.")
                 self._groups.append(copy(self._groups[-1]))
             elif brace:
                 self._close_group()
@@ -97,18 +100,22 @@ class _Parser:
             elif word == b"bin":
                 position += max(0, int(number or 0))
             else:
-                self._obey((word or symbol).decode("latin-1"), int(number) if number else None)
+                self._apply_control_word((word or symbol).decode("latin-1"), int(number) if number else None)
             self._begins_group = brace == b"{"
         self._decode()
         if len(self._groups) > 1:
             self._reading.lost("its end is missing")
         elif re.search(rb"\\par\b", data[position:]):
-            self._reading.lost("what follows a brace that closes the document too soon")
+            self._reading.lost("a stray brace ends the document too soon, so the text after it is lost")
         while len(self._groups) > 1:
             self._close_group()
         self._end_paragraph(self._groups[0])
 
-    def _obey(self, word: str, number: int | None) -> None:
+    def _apply_control_word(self, word: str, number: int | None) -> None:
+        """Apply an RTF control word, whose parameter is `number`.
+
+        It may change where the group's text goes, end a paragraph, add a character or set a property.
+        """
         group, is_starred, self._is_starred = self._groups[-1], self._is_starred, False
         if word == "*":
             self._is_starred = self._begins_group
@@ -131,10 +138,10 @@ class _Parser:
             self._add(chr(number % 0x10000))
             self._to_skip = group.fallback_length
         else:
-            self._set(group, word, number)
+            self._set_property(group, word, number)
 
-    def _set(self, group: _Group, word: str, number: int | None) -> None:
-        """Obey a control word that sets a property."""
+    def _set_property(self, group: _Group, word: str, number: int | None) -> None:
+        """Apply a control word that sets a group's or the document's property, such as a font, style or code page."""
         match word:
             case "f":
                 group.font = number
@@ -164,7 +171,7 @@ class _Parser:
                 self._code_page = _CHARACTER_SETS[word]
 
     def _decode(self) -> None:
-        """Add the bytes that have gathered, in the code page of their font."""
+        """Decode the buffered bytes in the current font's code page, and add the text to the paragraph."""
         self._to_skip = 0
         if not self._bytes:
             return
@@ -174,27 +181,32 @@ class _Parser:
         try:
             self._add(data.decode(encoding, "replace"))
         except LookupError:
-            raise LexigraftError(f"{self._name} is RTF in the code page {encoding}, which is unknown.") from None
+            raise LexigraftError(
+                f"{self._name} is RTF in the code page {encoding}, which is unknown. Save it as .docx."
+            ) from None
 
     def _add(self, text: str) -> None:
+        """Append text to the current paragraph, unless the current group is deleted or skipped."""
         group = self._groups[-1]
         if not group.is_deleted and group.destination not in ("skipped", "upr"):
             group.runs.append(Run(text, group.is_raised))
 
     def _close_group(self) -> None:
+        """Close the innermost group, and store what it held: a style, title, note, text box or ruby base text."""
         group = self._groups.pop() if len(self._groups) > 1 else self._groups[0]
         if group.destination == "stylesheet":
-            self._styles.setdefault(group.style_number, style_named(_text(group).rstrip(";")))
+            self._styles.setdefault(group.style_number, style_named(_pop_text(group).rstrip(";")))
         elif group.runs is not self._groups[-1].runs:
             if group.destination == "title":
-                self.title = _text(group)
+                self.title = _pop_text(group)
             elif group.destination != "fldinst":
                 self._end_paragraph(group)
-            elif guided := _GUIDED.fullmatch(_text(group)):
+            elif guided := _GUIDED.fullmatch(_pop_text(group)):
                 self._add(guided[1])
 
     def _end_paragraph(self, group: _Group) -> None:
-        if group.destination in ("body", "footnote", "shptxt", "dptxbxtext") and (text := _text(group)):
+        """Store a group's collected text as a passage or a footnote. A heading also starts a new section."""
+        if group.destination in ("body", "footnote", "shptxt", "dptxbxtext") and (text := _pop_text(group)):
             style = Style.HEADING if group.is_heading else self._styles.get(group.style_number)
             if style is Style.HEADING and len(text) <= LONGEST_PLACE and group.destination == "body":
                 self._place = Place(section=text)
@@ -202,17 +214,20 @@ class _Parser:
             passages.append(PlacedText(text, self._place, style is Style.CODE))
 
 
-def _text(group: _Group) -> str:
-    """Take the text that a group has gathered. RTF spells a rare character as two halves, which this makes one."""
+def _pop_text(group: _Group) -> str:
+    """Return a group's collected text and clear it. RTF's surrogate pairs are merged into single characters."""
     text = text_of(group.runs).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     group.runs.clear()
     return text
 
 
 def paragraphs_and_title(source: Source, reading: Reading) -> tuple[list[PlacedText], str]:
-    """Read the body and then the notes, and report what cannot be decoded."""
+    """Read an RTF file, and return its paragraphs, with the footnotes last, and its title.
+
+    Characters that cannot be decoded are reported.
+    """
     data = read_bytes(source).removeprefix(b"\xef\xbb\xbf").lstrip()
-    require(data.startswith(b"{\\rtf"), f"{source.name} is not RTF. Give it its own suffix.")
+    require(data.startswith(b"{\\rtf"), f"{source.name} is not RTF. Rename it with the suffix of its real format.")
     parser = _Parser(source.name, reading)
     parser.parse(data)
     passages = parser.passages + parser.notes

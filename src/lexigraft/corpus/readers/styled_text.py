@@ -1,4 +1,4 @@
-"""What Word's files and RTF share: paragraphs that are runs of text, and styles that say what a paragraph is."""
+"""Text runs and paragraph styles, shared by the Word and RTF readers."""
 
 import re
 from enum import Enum
@@ -10,7 +10,7 @@ from lexigraft.io.lines import composed
 
 
 class Style(Enum):
-    """A kind of paragraph, with the names of its styles. Word stores its own styles' names in English."""
+    """A kind of paragraph. Each value is a regex for its style names, which Word stores in English."""
 
     HEADING = r"heading ?\d"
     TITLE = "title"
@@ -19,16 +19,19 @@ class Style(Enum):
 
 
 class Run(NamedTuple):
+    """A stretch of a paragraph's text. `is_raised` is true for a superscript."""
+
     text: str
     is_raised: bool = False
 
 
 def style_named(name: str) -> Style | None:
+    """Return the kind of paragraph that a style name such as `Heading 1` means, or None if it is unknown."""
     return next((style for style in Style if re.fullmatch(style.value, name, re.IGNORECASE)), None) if name else None
 
 
 def text_of(runs: list[Run]) -> str:
-    """Join a paragraph's runs into one line, with a space between a word and a raised mark, such as a citation's."""
+    """Join a paragraph's runs into one line, with a space between a word and a superscript such as a citation's."""
     pieces = [""]
     for is_raised, own in groupby((run for run in runs if run.text), lambda run: run.is_raised):
         text = "".join(run.text for run in own)

@@ -1,4 +1,4 @@
-"""Subtitles and meetings' transcripts: SubRip, WebVTT, YouTube's SubViewer and SubStation Alpha."""
+"""The reader for subtitles and meeting transcripts: SubRip, WebVTT, YouTube's SubViewer and SubStation Alpha."""
 
 import html
 import re
@@ -46,7 +46,7 @@ _SENTENCE_END = re.compile(r"[.!?…。！？؟।]\W{0,3}$")
 
 
 class Cue(NamedTuple):
-    """Lines that are shown together. `written` still has their markup."""
+    """One subtitle, with its start and end in seconds. `lines` is its plain text, and `written` has the markup."""
 
     start: float
     end: float
@@ -56,18 +56,18 @@ class Cue(NamedTuple):
 
 
 def read_subtitles(source: Source, reading: Reading) -> Iterator[Document]:
-    """Read what is said, once, in passages that know when they begin."""
+    """Read subtitles as one document of passages with start times, without speakers' names and repeated captions."""
     text = re.sub(r"\r\n?", "\n", read_document(source, reading.encoding())).replace("\ufeff", "").lstrip()
     is_substation = bool(_SUBSTATION_LINE.search(text))
     cues = list(_substation_cues(text, reading) if is_substation else _timed_cues(text))
     is_empty = not text or is_substation or all(map(_NO_CUE.match, re.split(r"\n\n+", text.rstrip())))
-    require(cues or is_empty, f"{source.name} holds no subtitles: no line has two times, as in 00:01.0 --> 00:02.0.")
+    require(cues or is_empty, f"{source.name} holds no subtitles: it has no timing line such as 00:01.0 --> 00:02.0.")
     spoken = _without_repeats(_without_speakers([cue for cue in cues if cue.lines]))
     yield Document(reading.name, list(_passages(spoken)))
 
 
 def _timed_cues(text: str) -> Iterator[Cue]:
-    """Yield the cues of SubRip, WebVTT or SubViewer, each of which runs from a line of times to the next cue's id."""
+    """Parse SubRip, WebVTT or SubViewer text into cues. Each runs from its timing line to the next cue's id."""
     text = _SUBVIEWER_TIMING.sub(r"\1 --> ", text)
     lines, is_webvtt = _CUE_ON_ONE_LINE.sub(r"\1\n\2\n", text).split("\n"), text.startswith("WEBVTT")
     timings = {at: found for at, line in enumerate(lines) if ">" in line and (found := _TIMING.match(line))}
@@ -79,12 +79,12 @@ def _timed_cues(text: str) -> Iterator[Cue]:
         written = "\n".join([first, *(block for block in others if not _NO_CUE.match(block.lstrip()))])
         plain = html.unescape(_MARKUP.sub("", _LINE_BREAK.sub("\n", written)).replace("\\h", " "))
         voice = _VOICE.search(written)
-        start, end = map(_seconds, timings[at].groups())
+        start, end = map(_parse_timestamp, timings[at].groups())
         yield Cue(start, end, _lines(plain), written, voice[1] if voice else "")
 
 
 def _drop_next_id(body: list[str], is_webvtt: bool) -> None:
-    """Remove the next cue's number or name from the end of a cue's lines."""
+    """Remove the next cue's number or name from the end of a cue's lines, in place."""
     filled = [at for at, line in enumerate(body) if line.strip()]
     if not filled:
         return
@@ -100,7 +100,10 @@ def _drop_next_id(body: list[str], is_webvtt: bool) -> None:
 
 
 def _substation_cues(text: str, reading: Reading) -> Iterator[Cue]:
-    """Yield the dialogue of SubStation Alpha. Karaoke is read from its template, and not from its many effects."""
+    """Parse the dialogue of SubStation Alpha into cues, and report malformed lines.
+
+    Karaoke is read from its template, and not from the many effect lines that are generated from that.
+    """
     names, events = list(_SUBSTATION_FIELDS), []
     for number, line in enumerate(text.split("\n"), 1):
         kind, _, rest = line.strip().partition(":")
@@ -111,16 +114,21 @@ def _substation_cues(text: str, reading: Reading) -> Iterator[Cue]:
             if "text" in event and all(re.fullmatch(_TIME, event.get(name, "")) for name in ("start", "end")):
                 events.append((kind, event.get("effect"), event))
             elif kind == "Dialogue":
-                reading.lost(f"line {number}: its fields do not fit the line `Format`")
+                reading.lost(f"line {number}: its fields do not match the `Format` line")
     has_template = any(kind == "Comment" and effect == "karaoke" for kind, effect, _ in events)
     for kind, effect, event in events:
         if effect == "karaoke" if kind == "Comment" else not (has_template and effect == "fx"):
             plain = _LINE_BREAK.sub("\n", _without_overrides(event["text"])).replace("\\h", " ")
-            yield Cue(_seconds(event["start"]), _seconds(event["end"]), _lines(_MARKUP.sub("", plain)), event["text"])
+            yield Cue(
+                _parse_timestamp(event["start"]),
+                _parse_timestamp(event["end"]),
+                _lines(_MARKUP.sub("", plain)),
+                event["text"],
+            )
 
 
 def _without_overrides(text: str) -> str:
-    """Remove what stands in braces, and the coordinates of the drawings that it switches on."""
+    """Remove SubStation's `{...}` override codes from a text, and the drawing commands that they switch on."""
     first, *rest = _OVERRIDE.split(text)
     kept, is_drawing = [first], False
     for override, following in zip(rest[::2], rest[1::2]):
@@ -130,7 +138,8 @@ def _without_overrides(text: str) -> str:
     return "".join(kept)
 
 
-def _seconds(time: str) -> float:
+def _parse_timestamp(time: str) -> float:
+    """Parse a timestamp such as `00:01:02,500` into seconds. A negative time gives 0."""
     fields = time.replace(",", ".").split(":")
     if len(fields) == 4 and "." in fields[3]:  # The hours are written twice.
         del fields[0]
@@ -141,29 +150,31 @@ def _seconds(time: str) -> float:
 
 
 def _lines(text: str) -> list[str]:
+    """Split text into its non-empty lines, normalised to NFC and with white space collapsed."""
     return [" ".join(words) for line in composed(text).split("\n") if (words := line.split())]
 
 
 def _without_speakers(cues: list[Cue]) -> list[Cue]:
-    """Take the names off a transcript in which most cues begin with `Name: `, as Zoom's do."""
+    """Move a leading `Name: ` from each cue's text to its `speaker`, if most cues have one, as Zoom's do."""
     found = (_SPEAKER.match(cue.lines[0]) for cue in cues if not cue.speaker)
     names = [each[1] for each in found if each and len(each[1].split()) <= _MOST_WORDS_OF_A_NAME]
     if len(names) < 2 or 2 * len(names) <= len(cues):
         return cues
     known = set(names)
 
-    def unnamed(cue: Cue) -> Cue:
+    def extract_speaker(cue: Cue) -> Cue:
+        """Move a known speaker's name from the start of a cue's text to its `speaker`."""
         name = _SPEAKER.match(cue.lines[0])
         if not (name and name[1] in known):
             return cue
         return cue._replace(lines=_lines("\n".join(cue.lines)[name.end() :]), speaker=name[1])
 
-    return [cue for cue in map(unnamed, cues) if cue.lines]
+    return [cue for cue in map(extract_speaker, cues) if cue.lines]
 
 
 def _without_repeats(cues: list[Cue]) -> Iterator[Cue]:
-    """Yield each cue without the text that was on the screen already. What is said twice stays twice."""
-    carried = [0, *(_carried_over(before, cue) for before, cue in pairwise(cues))]
+    """Yield each cue without the text that was already on the screen. Words that are really said twice stay."""
+    carried = [0, *(_repeated_prefix_length(before, cue) for before, cue in pairwise(cues))]
     in_part = sum(0 < size < len(" ".join(cue.lines)) for size, cue in zip(carried, cues))
     rolls = in_part >= _LEAST_SHARE_ROLLED * len(cues)
     shown: dict[tuple[str, str], Cue] = {}
@@ -174,8 +185,8 @@ def _without_repeats(cues: list[Cue]) -> Iterator[Cue]:
         yield cue._replace(lines=[] if is_redrawn else _lines(text[size if rolls else 0 :]))
 
 
-def _carried_over(before: Cue, cue: Cue) -> int:
-    """Count the characters at a cue's start that repeat the last lines of the cue before, as rolling captions do."""
+def _repeated_prefix_length(before: Cue, cue: Cue) -> int:
+    """Count the characters at a cue's start that repeat the last lines of the cue `before`, as in rolling captions."""
     if cue.speaker != before.speaker or not before.start <= cue.start <= before.end + _LONGEST_JOINT:
         return 0
     text = " ".join([*cue.lines, ""])
@@ -184,14 +195,18 @@ def _carried_over(before: Cue, cue: Cue) -> int:
 
 
 def _is_redrawn(earlier: Cue, cue: Cue) -> bool:
-    """Tell whether a cue with the same words is another layer, frame or highlight of the earlier one."""
+    """Return whether a cue with the same words as `earlier` is only another layer, frame or highlight of it."""
     gap = max(earlier.start, cue.start) - min(earlier.end, cue.end)
     is_flash = min(earlier.end - earlier.start, cue.end - cue.start) <= _LONGEST_FLASH
     return gap < -_LONGEST_JOINT or (gap <= _LONGEST_JOINT and (is_flash or earlier.written != cue.written))
 
 
 def _passages(cues: Iterator[Cue]) -> Iterator[PlacedText]:
-    """Join cues until a silence, another speaker, or a sentence's end after the usual time."""
+    """Join cues into passages with their start times.
+
+    A passage ends at a silence, at a change of speaker, at the first sentence end after 30 seconds, or after 90
+    seconds.
+    """
     lines: list[str] = []
     start, end, speaker = 0.0, 0.0, ""
     for cue in cues:

@@ -1,4 +1,4 @@
-"""Telling a footnote's mark, which is no part of the word beside it, from a superscript that is."""
+"""Telling a footnote mark, which must be split from the word beside it, from a superscript inside a word."""
 
 import re
 
@@ -8,7 +8,10 @@ _NUMBER_END = re.compile(r"\d\W{0,3}$")
 
 
 def is_mark_after(before: str, raised: str) -> bool:
-    """Say whether raised text must be parted from the text before it: `theory¹²` and `10³`, but not `1st` or `m²`."""
+    """Return whether the superscript `raised` must be split from the text `before` it.
+
+    It is split in `theory¹²` and `10³`, but not in `1st` or `m²`.
+    """
     before = before[-6:]
     if raised[:1].isdigit():
         return bool(_WORD_END.search(before) or _NUMBER_END.search(before))
@@ -16,7 +19,7 @@ def is_mark_after(before: str, raised: str) -> bool:
 
 
 def is_mark_before(raised: str, after: str) -> bool:
-    """Say whether raised text must be parted from the text after it, as at the start of a footnote: `¹²See`."""
+    """Return whether the superscript `raised` must be split from the text `after` it, as in the footnote `¹²See`."""
     if raised[-1:].isdigit():
         return after[:1].isalnum()
     return raised[-1:].islower() and after[:1].isupper()

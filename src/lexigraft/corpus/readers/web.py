@@ -1,4 +1,4 @@
-"""HTML and Markdown."""
+"""Readers for HTML and Markdown."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from lexigraft.corpus.passages import LONGEST_PLACE, NOWHERE, Document, Place, PlacedText
 from lexigraft.corpus.readers.markdown_pages import markdown_page
-from lexigraft.corpus.readers.page_blocks import Block, layout_of, one_line
+from lexigraft.corpus.readers.page_blocks import Block, collapse_spaces, layout_of
 from lexigraft.corpus.readers.page_navigation import content_of, elements
 from lexigraft.corpus.readers.reading import NoText, Reading
 from lexigraft.errors import LexigraftError
@@ -40,39 +40,46 @@ _LABEL = re.compile(
 
 
 def read_html(source: Source, reading: Reading) -> Iterator[Document]:
-    """Read a page as one document."""
+    """Read an HTML page as one document, without its navigation. Raise `NoText` if nothing else is left."""
     html = read_document(source, reading.encoding(_stated_encoding(head_text(source))))
     if source.suffix in (".xhtml", ".xml") or html.startswith("<?xml"):
         html = _CDATA.sub(lambda section: escape(section[1]), html)
-    page = parsed(html, source.name)
-    if not (blocks := _content(page)):
+    page = parse_html(html, source.name)
+    if not (blocks := _content_blocks(page)):
         raise NoText(source.name, "web pages that are empty or only navigation")
     title = page.css_first("title:not(svg title)")
-    yield _document(reading.name, blocks, one_line(title.text()) if title else "")
+    yield _document(reading.name, blocks, collapse_spaces(title.text()) if title else "")
 
 
 def read_markdown(source: Source, reading: Reading) -> Iterator[Document]:
     """Read a Markdown file as one document."""
     html, title = markdown_page(read_document(source, reading.encoding()), source.name)
-    yield _document(reading.name, _content(parsed(html, source.name)), title)
+    yield _document(reading.name, _content_blocks(parse_html(html, source.name)), title)
 
 
-def parsed(html: str, name: str) -> LexborHTMLParser:
-    """Parse HTML or XHTML. `<title/>` and its like are empty, though by HTML's rules they hold all that follows."""
+def parse_html(html: str, name: str) -> LexborHTMLParser:
+    """Parse HTML or XHTML, and raise an error, which mentions `name`, if it is nested too deeply.
+
+    Self-closed tags such as `<title/>` are treated as empty. By HTML's rules they would contain all that follows.
+    """
     html = _SELF_CLOSED.sub(lambda tag: tag[0] if tag[1].lower() in _VOID else f"{tag[0][:-2]}></{tag[1]}>", html)
     if html.count("<") - html.count("</") > limits.MAX_HTML_DEPTH:
         _refuse_deep_nesting(html, name)
     return LexborHTMLParser(html)
 
 
-def _content(page: LexborHTMLParser) -> list[Block]:
+def _content_blocks(page: LexborHTMLParser) -> list[Block]:
+    """Return the content blocks of a parsed page, without hidden elements and navigation."""
     if page.body is None:
         return []
     return content_of(page, layout_of(page.body, elements(page, _NOT_TEXT)))
 
 
 def _document(id: str, blocks: list[Block], title: str) -> Document:
-    """Give each block its place. Without a title of its own, the document takes its first main heading."""
+    """Build a `Document` with one passage per block, each with its section heading and anchor.
+
+    If `title` is empty, the first `h1` heading is the title.
+    """
     passages, section, place = [], None, NOWHERE
     for block in blocks:
         if block.is_heading and len(block.text) <= LONGEST_PLACE:
@@ -85,30 +92,36 @@ def _document(id: str, blocks: list[Block], title: str) -> Document:
 
 
 def _stated_encoding(head: str) -> str | None:
-    """Return the codec for a page's charset label. One that could be read as ASCII is wrong to state UTF-16."""
+    """Return the codec for the charset that a page declares in `head`, or None if it declares no known one.
+
+    Any UTF label gives UTF-8, since a page whose label can be read as ASCII is not UTF-16.
+    """
     codec = codec_of_label(next(filter(None, _LABEL.findall(head)), None))
     return "utf-8" if codec and codec.lower().startswith("utf") else codec
 
 
 def _refuse_deep_nesting(html: str, name: str) -> None:
-    """Refuse a page with too many open tags, since the parser's work for each tag grows with their number.
+    """Raise an error if a page leaves so many tags open that parsing it would be too slow.
 
-    It also copies the open formatting tags into each new paragraph, up to three of those that are written alike.
+    The parser's work for each tag grows with the number of open tags. It also copies the open formatting tags into each
+    new paragraph, up to three identical ones.
     """
     unclosed, depth, deepest = Counter[str](), 0, limits.MAX_HTML_DEPTH
     formats, open_formats, copies_left = set[str](), 0, _FREE_COPIES + len(html)
     for closes, tag, attributes in _TAG.findall(html.lower()):
-        if closes and tag == "ruby":  # It ends the readings inside it.
+        if closes and tag == "ruby":  # `</ruby>` also closes the ruby tags inside it.
             depth -= sum(unclosed.pop(part, 0) for part in ("rb", "rp", "rt"))
         if tag not in _CLOSE_THEMSELVES and (not closes or unclosed[tag]):
             step = -1 if closes else 1
             unclosed[tag] += step
             depth += step
             if depth > deepest:
-                raise LexigraftError(f"{name}: HTML nested over {deepest:,} deep.")
+                raise LexigraftError(f"{name}: HTML nested over {deepest:,} deep cannot be read.")
             if tag in _FORMATTING:
                 formats.add(tag + attributes)
                 open_formats += step
                 continue
         if open_formats and (copies_left := copies_left - min(open_formats, 3 * len(formats))) < 0:
-            raise LexigraftError(f"{name}: HTML that leaves {open_formats:,} formatting tags open over a long text.")
+            raise LexigraftError(
+                f"{name}: the HTML leaves {open_formats:,} formatting tags open, too many to parse. Close them."
+            )

@@ -1,6 +1,6 @@
-"""Word's files, and RTF: the body with its tables and text boxes, as if all changes were accepted, and then the notes.
+"""Readers for Word and RTF files: the body with its tables and text boxes, and then the notes.
 
-Headers, footers and comments are left out.
+Tracked changes are read as accepted. Headers, footers and comments are left out.
 """
 
 from collections.abc import Iterator
@@ -13,15 +13,17 @@ from lexigraft.io.sources import Source
 
 
 def read_docx(source: Source, reading: Reading) -> Iterator[Document]:
+    """Read a Word file as one document."""
     yield _document(*word_xml.paragraphs_and_title(source, reading), source, reading)
 
 
 def read_rtf(source: Source, reading: Reading) -> Iterator[Document]:
+    """Read an RTF file as one document."""
     yield _document(*rtf.paragraphs_and_title(source, reading), source, reading)
 
 
 def _document(paragraphs: list[PlacedText], title: str, source: Source, reading: Reading) -> Document:
-    """Make a file's document, in which the lines of each block of code are one passage."""
+    """Build a file's `Document`, merging consecutive code lines into one passage. Raise `NoText` if it is empty."""
     if not paragraphs:
         raise NoText(source.name, "documents with only pictures, headers or nothing at all")
     passages: list[PlacedText] = []

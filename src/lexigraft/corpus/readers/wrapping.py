@@ -1,4 +1,4 @@
-"""Undoing hard wrapping: lines become paragraphs, and words that a line's end has split become whole."""
+"""Undoing hard wrapping: joining lines into paragraphs, and rejoining words hyphenated at a line's end."""
 
 import re
 import string
@@ -23,8 +23,9 @@ _UNSPACED_END = regex.compile(rf"\n(?<={_UNSPACED}[“”‘’]?\n)(?=[“”�
 _LETTERS = re.compile(r"\w{0,60}")
 # After these, a hyphen stands for a shared ending, as in "pre- and post-war".
 _CONJUNCTIONS = frozenset(("and", "or", "und", "oder", "bzw", "och", "eller", "og", "ja", "или"))
-# Shares of the lines, set on Reuters' news and on text that pdftotext made of R's manuals.
-_GOING_ON = 0.15
+# The least shares of lines that continue in lower case, and that end in a full stop, in hard-wrapped text.
+# They were tuned on Reuters' news, and on text that pdftotext made of R's manuals.
+_CONTINUED_LINES = 0.15
 _FULL_STOPS = 0.05
 _SHORTEST_PART = 3
 _CHARACTERS_AT_ONCE = 2_000_000
@@ -33,8 +34,8 @@ _CHARACTERS_AT_ONCE = 2_000_000
 def looks_wrapped(head: str) -> bool:
     """Return whether a text is hard-wrapped: its lines stop near one margin, in the middle of sentences.
 
-    Lines that have no full stops at all look like that too. So either sentences must also end inside lines, or the
-    text must have capitals and full stops, and go on in lower case after the lines that stop short of one.
+    A text with no full stops at all looks like that too. So either sentences must also end inside lines, or the text
+    must have capitals and full stops, and its unfinished lines must continue in lower case.
     """
     lines = [line.rstrip() for line in head.split("\n", 400)[:400] if line.strip()]
     margin = sorted(map(len, lines))[len(lines) * 9 // 10] if lines else 0
@@ -45,35 +46,38 @@ def looks_wrapped(head: str) -> bool:
     if mostly_cut and sum(bool(_BREAK_INSIDE.search(line)) for line in lines) >= 0.1 * len(lines):
         return True
     going_on = sum(cut and following.lstrip()[0].islower() for cut, following in zip(is_cut, lines[1:]))
-    if going_on < _GOING_ON * len(lines):
+    if going_on < _CONTINUED_LINES * len(lines):
         return False
     ends = sum(line.endswith((".", '."', ".”")) for line in lines)
     return min(ends, sum(not line.islower() for line in lines)) >= _FULL_STOPS * len(lines)
 
 
 def paragraphs_in(text: str, reading: Reading) -> list[str]:
-    """A cell's or a message's lines or, if it is hard-wrapped, its paragraphs."""
+    """Split a text into its non-blank lines or, if it is hard-wrapped and the settings allow, into its paragraphs."""
     lines = text.splitlines()
     if len(lines) > 1 and reading.may_unwrap and looks_wrapped("\n".join(lines[:400])):
-        return [paragraph for _, paragraph in unwrapped(enumerate(lines), reading.settings.language)]
+        return [paragraph for _, paragraph in unwrap_lines(enumerate(lines), reading.settings.language)]
     return list(filter(str.strip, lines))
 
 
-def unwrapped(lines: Iterable[tuple[int, str]], language: str) -> Lines:
-    """Each block between blank lines as one line, under its first line's number. A very long one comes in pieces."""
+def unwrap_lines(lines: Iterable[tuple[int, str]], language: str) -> Lines:
+    """Join each block between blank lines into a paragraph, and yield (its first line's number, paragraph).
+
+    Words that are hyphenated at a line's end are rejoined. A very long block comes in pieces.
+    """
     numbers, paragraphs, size = [], [], 0
     for number, block in _blocks(lines):
         numbers.append(number)
-        paragraphs.append(as_one_line(block))
+        paragraphs.append(join_lines(block))
         size += len(paragraphs[-1])
         if size > _CHARACTERS_AT_ONCE:
-            yield from zip(numbers, with_whole_words(paragraphs, language))
+            yield from zip(numbers, dehyphenate(paragraphs, language))
             numbers, paragraphs, size = [], [], 0
-    yield from zip(numbers, with_whole_words(paragraphs, language))
+    yield from zip(numbers, dehyphenate(paragraphs, language))
 
 
-def as_one_line(lines: list[str]) -> str:
-    """Join lines with a space, with `SPLIT` in place of a final hyphen, or with nothing in Chinese and Japanese."""
+def join_lines(lines: list[str]) -> str:
+    """Join lines with spaces, or with nothing in Chinese and Japanese. A hyphen at a line's end becomes `SPLIT`."""
     text = "\n".join(lines)
     if "\n" not in text:
         return text
@@ -81,22 +85,24 @@ def as_one_line(lines: list[str]) -> str:
     return SPLIT.join([*(each[:-1] for each in hyphenated), last]).replace(SPLIT + "\n", SPLIT).replace("\n", " ")
 
 
-def with_whole_words(paragraphs: Sequence[str], language: str) -> list[str]:
-    """Each `SPLIT` goes, as in `infor-mation`, or becomes a hyphen, as in `right-hand`.
+def dehyphenate(paragraphs: Sequence[str], language: str) -> list[str]:
+    """Resolve each `SPLIT` mark in the paragraphs: remove it (`infor-mation`) or make it a hyphen (`right-hand`).
 
-    The way in which these paragraphs spell the word elsewhere decides, and after that a dictionary.
+    The word's spelling elsewhere in these paragraphs decides first, and then a dictionary.
     """
     pieces = [each.split(SPLIT) for each in paragraphs]
     halves = {_halves(*pair) for own in pieces for pair in pairwise(own)}
     if not halves:
         return list(paragraphs)
     spellings = {each.lower() for a, b in halves for each in (a, b, a + b, f"{a}-{b}")}
-    seen = _counts(spellings, paragraphs)
+    seen = _count_words(spellings, paragraphs)
 
     def is_word(part: str) -> bool:
+        """Return whether a half of a split word is a word itself: long enough, and in the text or the dictionary."""
         return len(part) >= _SHORTEST_PART and (part in seen or is_known(part, language))
 
-    def joint(first: str, second: str) -> str:
+    def choose_separator(first: str, second: str) -> str:
+        """Return what goes between the halves of a split word: nothing, a hyphen, or "- " before a conjunction."""
         if not (first[-1:].isalpha() and second[:1].isalpha()) or first[-1].islower() != second[0].islower():
             return "-"
         first, second = first.lower(), second.lower()
@@ -109,17 +115,17 @@ def with_whole_words(paragraphs: Sequence[str], language: str) -> list[str]:
             return "- "
         return "-" if is_word(first) and is_word(second) else ""
 
-    joints = {pair: joint(*pair) for pair in halves}
-    return [own[0] + "".join(joints[_halves(a, b)] + b for a, b in pairwise(own)) for own in pieces]
+    separators = {pair: choose_separator(*pair) for pair in halves}
+    return [own[0] + "".join(separators[_halves(a, b)] + b for a, b in pairwise(own)) for own in pieces]
 
 
 def _halves(before: str, after: str) -> tuple[str, str]:
-    """The letters on each side of a split."""
+    """Return the word characters at the end of `before`, and those at the start of `after`."""
     return _LETTERS.findall(before[:-61:-1])[0][::-1], _LETTERS.findall(after[:60])[0]
 
 
-def _counts(wanted: set[str], paragraphs: Sequence[str]) -> Counter[str]:
-    """Count how often each of these words occurs, in lower case or capitalised."""
+def _count_words(wanted: set[str], paragraphs: Sequence[str]) -> Counter[str]:
+    """Count how often each `wanted` word occurs in the paragraphs, in lower case or capitalised."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -134,6 +140,7 @@ def _counts(wanted: set[str], paragraphs: Sequence[str]) -> Counter[str]:
 
 
 def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:
+    """Yield (first line's number, stripped lines) for each block between blank lines. A long block comes in pieces."""
     block: list[str] = []
     first: int | None = None
     size = 0
