@@ -63,7 +63,8 @@ def test_features_are_pruned_sparse_and_open_to_inspection(words_corpus, bert, w
     liwc = write("liwc.dic", "%\n1\tleisure\n02\tanimal\n%\nplay*\t1\ndog\t02\n")
     baseline("features", words_corpus, tmp_path / "f.npz", model=bert[0], sources=["wordpiece"], liwc=liwc, min_words=2)
     vectors = load_vectors(tmp_path / "f.npz")
-    assert sparse.issparse(vectors.matrix) and vectors.features == ["liwc_leisure", "sub_dog", "sub_play"]
+    assert sparse.issparse(vectors.matrix)
+    assert vectors.features == ["liwc_leisure", "sub_dog", "sub_play"]
     assert vectors.features_of("playing") == ["liwc_leisure", "sub_play"]
 
 

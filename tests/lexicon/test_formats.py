@@ -185,8 +185,10 @@ def test_everything_survives_saving(write, tmp_path):
     lexicon = load_lexicon([write("a", OBO), write("b", KAIKKI), write("c", "Işık\tnur\t0.25\n")])
     save_lexicon(lexicon, tmp_path / "saved.txt")
     loaded = load_lexicon(tmp_path / "saved.txt")
-    assert links(loaded) == links(lexicon) and sorted(loaded.links.weights) == sorted(lexicon.links.weights)
-    assert loaded.definitions_of("tumour") == ['A "new" growth.', "A growth."] and "Işık" in loaded.written
+    assert links(loaded) == links(lexicon)
+    assert sorted(loaded.links.weights) == sorted(lexicon.links.weights)
+    assert loaded.definitions_of("tumour") == ['A "new" growth.', "A growth."]
+    assert "Işık" in loaded.written
     assert loaded.synonyms("tumora") == ["neoplasm"]
 
 
@@ -230,4 +232,5 @@ def test_the_lexicon_command(write, capsys):
     (found,) = json.loads(capsys.readouterr().out)
     assert (found["format"], found["links"], found["skipped"][0]["first"]) == ("sheet", {"synonyms": 2}, "'notes'")
     assert found["corpus"].items() >= {"terms": 2, "need_phrases": 0, "lacking": ["unicorn"]}.items()
-    assert main(["lexicon", str(path)]) == 0 and "heart attack ~ infarct" in capsys.readouterr().out
+    assert main(["lexicon", str(path)]) == 0
+    assert "heart attack ~ infarct" in capsys.readouterr().out

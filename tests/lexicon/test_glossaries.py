@@ -78,7 +78,7 @@ def test_a_table_with_two_readings_is_refused_with_its_first_rows(write, content
 
 def test_a_file_named_for_antonyms_gives_no_synonyms(write):
     path = write("wordnet_antonyms.txt", "hot cold\nbig small\n")
-    with pytest.raises(LexigraftError, match="speaks of antonyms"):
+    with pytest.raises(LexigraftError, match="mentions antonyms"):
         load_lexicon(path)
     assert links(load_lexicon(f"{path}::columns=word,antonym")) == {"cold!hot", "big!small"}
 
@@ -117,7 +117,7 @@ def test_only_a_merged_headword_reaches_the_row_below(tmp_path, warned):
 def test_dates_errors_and_missing_values_are_no_terms(tmp_path, warned):
     rows = [["Term", "Synonym"], ["SEPT2", datetime.date(2024, 9, 2)], ["a", "#NAME?"], ["b", "NA"], ["hot", "warm"]]
     assert links(load_lexicon(workbook(tmp_path / "g.xlsx", rows))) == {"hot~warm"}
-    assert "which are no terms: 3" in warned[0]
+    assert "which are not terms: 3" in warned[0]
 
 
 def test_opening_a_glossary_says_how_it_was_read(write, caplog):

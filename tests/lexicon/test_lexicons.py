@@ -45,19 +45,23 @@ def test_mythes_names_its_encoding(write):
 def test_the_usf_norms(write):
     write("usf/A-B", USF.format("LARGE"))
     lexicon = load_lexicon(write("usf/C", USF.format("HUGE")).parent)
-    assert lexicon.synonyms("big") == ["huge", "large"] and len(lexicon) == 3
+    assert lexicon.synonyms("big") == ["huge", "large"]
+    assert len(lexicon) == 3
 
 
 def test_wordnet_needs_no_download(wordnet):
-    assert "automobile" in wordnet.synonyms("car") and "cold" in wordnet.antonyms("hot")
+    assert "automobile" in wordnet.synonyms("car")
+    assert "cold" in wordnet.antonyms("hot")
 
 
 def test_inflected_words_find_their_lemmas_synonyms(wordnet):
-    assert "automobile" in wordnet.synonyms("cars") and "purchase" in wordnet.synonyms("bought")
+    assert "automobile" in wordnet.synonyms("cars")
+    assert "purchase" in wordnet.synonyms("bought")
 
 
 def test_a_part_of_speech_narrows_the_choice(wordnet):
-    assert "reserve" in wordnet.synonyms("book", "verb") and "reserve" not in wordnet.synonyms("book", "noun")
+    assert "reserve" in wordnet.synonyms("book", "verb")
+    assert "reserve" not in wordnet.synonyms("book", "noun")
 
 
 def test_other_languages_come_from_open_multilingual_wordnet():

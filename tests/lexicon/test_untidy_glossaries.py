@@ -90,11 +90,11 @@ UNDERSTOOD = {
 REFUSED = {
     "a bare subheading": ("term|synonym / big|large / Antonyms: / hot|cold", r"line 3.*Write \[antonyms\]"),
     "a subheading with no header": ("big|large / ANTONYMS / hot|cold", r"line 2.*Write \[antonyms\]"),
-    "pairs below a title": ("Antonyms / word1|word2 / hot|cold", "speaks of antonyms"),
+    "pairs below a title": ("Antonyms / word1|word2 / hot|cold", "mentions antonyms"),
     "a relation or a word": ("big|large / car|auto / pismire|emmet|ant", "'ant' on line 3.*::format=lists"),
     "a part of speech or a word": ("big|large / car|auto / voltage|volt|V", "'V' on line 3.*::format=lists"),
     "a weight or a word": ("big|large / car|auto / dozen|twelve|12", "'12' on line 3.*::format=lists"),
-    "a header of identifiers": ("search_query|synonym_in_feed / big|large", "heading's word"),
+    "a header of identifiers": ("search_query|synonym_in_feed / big|large", "seems to have a heading"),
 }
 
 
@@ -152,7 +152,7 @@ def test_an_option_takes_the_headword_above(saved, warned):
     ],
 )
 def test_the_file_of_an_earlier_run_is_read_as_it_was(write, content, expected):
-    options, lexicon = FileOptions(as_before=True), Lexicon()
+    options, lexicon = FileOptions(legacy_rules=True), Lexicon()
     with single_source(write("glossary.csv", content)) as source:
         lexicon.reading.format, format = format_of(source, options)
         format.read(source, lexicon, options)
@@ -251,7 +251,7 @@ def test_a_dictionarys_cells(saved, row, expected):
     ],
 )
 def test_a_file_whose_terms_are_no_words_is_refused(write, content):
-    with pytest.raises(LexigraftError, match="no words, such as.*::format="):
+    with pytest.raises(LexigraftError, match="not words, such as.*::format="):
         load_lexicon(write("synonyms.txt", content))
 
 
@@ -308,6 +308,6 @@ def test_a_run_of_0_3_still_opens_a_workbook_with_an_unknown_heading(tmp_path, h
     for row in [*header, ["car", "automobile"], ["[sizes]"], ["big", "large"]]:
         book.active.append(row)
     book.save(path := tmp_path / "g.xlsx")
-    with pytest.raises(lexigraft.LexigraftError, match="is no section"):
+    with pytest.raises(lexigraft.LexigraftError, match="is not a known section"):
         lexigraft.load_lexicon(path)
     assert LexiconCache(rules=3).open(path, "en", None).synonyms("big") == ["large"]

@@ -12,9 +12,9 @@ from lexigraft.runs.lexicons import knowledge_of
 from lexigraft.runs.recipe import load_recipe
 from lexigraft.runs.run import make_steps
 from lexigraft.specialization.grafting import contrast
-from lexigraft.specialization.grafting.judging import Gate, Text, gated
+from lexigraft.specialization.grafting.judging import Gate, TextEvidence, gate_links
 from lexigraft.specialization.grafting.stages import with_endings
-from lexigraft.specialization.spaces import joined, whitened
+from lexigraft.specialization.spaces import blend_spaces, whitened
 from lexigraft.specialization.teacher import Teacher
 from lexigraft.vectors.vectors import unit_length
 
@@ -45,13 +45,15 @@ def test_the_text_chooses_between_a_thesauruss_senses(text):
     grafted = specialize(
         text, method="graft", lexicon=lexicon_of(("p0", "p1"), ("p0", "q0"), general=True), keyness=False
     )
-    assert nearest(grafted, "p0", 1) == ["p1"] and "q0" not in nearest(grafted, "p0", 10)
+    assert nearest(grafted, "p0", 1) == ["p1"]
+    assert "q0" not in nearest(grafted, "p0", 10)
     assert grafted.words == text.words
 
 
 def test_a_users_own_synonyms_become_nearest_whatever_the_text_says(text):
     grafted = specialize(text, method="graft", lexicon=lexicon_of(("p0", "q0"), ("r0", "s0")))
-    assert nearest(grafted, "p0", 1) == ["q0"] and nearest(grafted, "s0", 1) == ["r0"]
+    assert nearest(grafted, "p0", 1) == ["q0"]
+    assert nearest(grafted, "s0", 1) == ["r0"]
     assert {word[0] for word in nearest(grafted, "p5", 10)} == {"p"}
 
 
@@ -72,10 +74,10 @@ def test_a_gate_worked_by_hand():
         np.array([[1, 0], [0.15, 0], [-1, 0]], np.float32),
         sparse.csr_array(np.float32([[0, 1, 1], [0] * 3, [0] * 3])),
     )
-    text, gate = Text(rows, np.array([900, 900, 90])), Gate(0.15, 0.05)
+    text, gate = TextEvidence(rows, np.array([900, 900, 90])), Gate(0.15, 0.05)
     # At the threshold a link keeps its weight. Against the text it keeps 30 / (n + 30).
-    np.testing.assert_allclose(gated(links, text, gate, False).data, [1, 0.25], atol=1e-4)
-    np.testing.assert_allclose(gated(links, text, gate, True).data, [1, 30 / (30 + 81_000**0.5)], atol=1e-4)
+    np.testing.assert_allclose(gate_links(links, text, gate, False).data, [1, 0.25], atol=1e-4)
+    np.testing.assert_allclose(gate_links(links, text, gate, True).data, [1, 30 / (30 + 81_000**0.5)], atol=1e-4)
 
 
 def test_excluded_pairs_have_no_effect(text, write):
@@ -114,14 +116,15 @@ def test_a_form_goes_where_its_lemma_and_its_ending_put_it():
 def test_whitening_evens_out_and_joining_keeps_cosines():
     rows = np.random.default_rng(0).normal(size=(4000, 3)).astype(np.float32) * np.float32([9, 3, 1])
     np.testing.assert_allclose(np.cov(whitened(rows, 1).T), np.eye(3) / 3, atol=0.02)
-    same = joined(rows[:9], rows[:9, ::-1], 0.3)
+    same = blend_spaces(rows[:9], rows[:9, ::-1], 0.3)
     np.testing.assert_allclose(same @ same.T, rows[:9] @ rows[:9].T, rtol=1e-3, atol=1e-3)
 
 
 def test_with_no_lexicon_forms_still_meet():
     vectors = random_vectors(["hund", "hunde", "katze", "katzen", *WORDS], 64)
     grafted = specialize(vectors, method="graft", language="de", gate=False)
-    assert nearest(grafted, "hunde", 1) == ["hund"] and nearest(grafted, "katzen", 1) == ["katze"]
+    assert nearest(grafted, "hunde", 1) == ["hund"]
+    assert nearest(grafted, "katzen", 1) == ["katze"]
 
 
 def test_a_lexicon_with_no_usable_link_is_named(text, write):
@@ -148,14 +151,15 @@ def teacher(tmp_path_factory):
 
 def test_distilling_blends_the_teacher_with_the_text(text, teacher):
     distilled = specialize(text, method="distill", teacher=teacher, teacher_share=0.6)
-    assert distilled.matrix.shape == text.matrix.shape and nearest(distilled, "p0", 1) == ["q0"]
+    assert distilled.matrix.shape == text.matrix.shape
+    assert nearest(distilled, "p0", 1) == ["q0"]
     assert {word[0] for word in nearest(distilled, "w3", 5)} == {"w"}
 
 
 def test_distilling_names_what_it_cannot_use(text, teacher, tmp_path):
     with pytest.raises(LexigraftError, match="could not be loaded"):
         specialize(text, method="distill", teacher=tmp_path)
-    with pytest.raises(LexigraftError, match="cannot spell"):
+    with pytest.raises(LexigraftError, match="cannot encode"):
         specialize(random_vectors("жук лук сук"), method="distill", teacher=teacher)
     with pytest.raises(LexigraftError, match="takes no lexicon"):
         specialize(text, method="distill", teacher=teacher, lexicon=["wordnet"])

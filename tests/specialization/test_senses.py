@@ -8,7 +8,7 @@ from scipy.special import expit
 from lexigraft import Lexicon, Vectors, export, neighbors, specialize
 from lexigraft.cli.main import main
 from lexigraft.specialization.grafting.graph import Senses
-from lexigraft.specialization.grafting.judging import Text, sense_weights
+from lexigraft.specialization.grafting.judging import TextEvidence, sense_weights
 from lexigraft.vectors.vectors import unit_length
 
 TOPICS = {
@@ -56,7 +56,7 @@ def test_a_senses_weight_worked_by_hand():
     nothing = csr_array((1, 1), dtype=np.float32)
     senses = Senses(csr_array(np.float32([[0.5, 1, 0]])), csr_array(np.float32([[0, 0, 1]])), nothing, nothing)
     cosine = unit_length(rows[1] + 2 * rows[2]) @ rows[0]
-    weights = sense_weights(senses, Text(rows, np.array([30, 30, 30])), 0)
+    weights = sense_weights(senses, TextEvidence(rows, np.array([30, 30, 30])), 0)
     assert weights[0, 0] == pytest.approx(0.5 * 2 * expit((cosine - 0.17) / 0.06) + 0.5 * 0.5, abs=1e-4)
 
 

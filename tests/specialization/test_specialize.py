@@ -6,7 +6,7 @@ from synthetic import TOPICS, random_vectors
 import lexigraft
 from lexigraft import LexigraftError, Vectors, export, load_vectors, specialize
 from lexigraft.kernels.margins import margin_gradient
-from lexigraft.specialization.spaces import joined
+from lexigraft.specialization.spaces import blend_spaces
 from lexigraft.vectors.vectors import unit_length
 
 METHODS = ["retrofit", "skipgram", "attract-repel"]
@@ -47,9 +47,11 @@ def test_synonyms_approach_and_keys_stay(tmp_path, lexicon, method):
     before = source.read_bytes()
     specialize(source, tmp_path / "out.bin", method=method, lexicon=lexicon, iterations=20)
     result = load_vectors(tmp_path / "out.bin")
-    assert result.words == VECTORS.words and source.read_bytes() == before
+    assert result.words == VECTORS.words
+    assert source.read_bytes() == before
     gains = [result.similarity("big", word) - VECTORS.similarity("big", word) for word in ("large", "Huge")]
-    assert min(gains) > 0 and sum(gains) > 0.3
+    assert min(gains) > 0
+    assert sum(gains) > 0.3
 
 
 def test_antonyms_move_apart(lexicon):
@@ -61,7 +63,8 @@ def test_antonyms_move_apart(lexicon):
 def test_a_partition_confines_the_change(lexicon, method):
     result = specialize(VECTORS, method=method, lexicon=lexicon, partition=0.25)
     np.testing.assert_array_equal(result.matrix[:, 5:], VECTORS.matrix[:, 5:])
-    assert result.partition == 5 and not np.allclose(result["big"][:5], VECTORS["big"][:5])
+    assert result.partition == 5
+    assert not np.allclose(result["big"][:5], VECTORS["big"][:5])
 
 
 @pytest.mark.parametrize(("sign", "margin"), [(1.0, 0.1), (-1.0, 0.0)])
@@ -77,7 +80,7 @@ def test_attract_repel_follows_autograd(sign, margin):
 
 def test_joining_blends_the_cosines():
     original, moved = (unit_length(random_vectors("a b c d e", dim=8, seed=seed).matrix) for seed in (0, 1))
-    both = joined(original, moved, 0.3)
+    both = blend_spaces(original, moved, 0.3)
     assert both.shape == (5, 8)
     np.testing.assert_allclose(both @ both.T, 0.3 * original @ original.T + 0.7 * moved @ moved.T, atol=1e-5)
 

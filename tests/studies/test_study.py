@@ -38,17 +38,16 @@ def test_a_study_survives_a_failure_and_redoes_only_what_is_missing(
     monkeypatch.setattr(Suite, "run", lambda self, *sets: scored.append(sets) or run(self, *sets))
     lexigraft.export(random_vectors(corpus.words), late)
     lexigraft.study(file, corpus, out)
-    assert (
-        len(written) == 4
-        and all(path.stat().st_mtime_ns == then for path, then in written.items())
-        and len(scored) == 1
-    )
+    assert len(written) == 4
+    assert all(path.stat().st_mtime_ns == then for path, then in written.items())
+    assert len(scored) == 1
 
     with open(out / "results.csv") as table:
         rows = {row["vectors"]: row for row in csv.DictReader(table) if row["metric"] == "spearman_cosine"}
     assert list(rows) == ["plain", "'=1+1 <b> 5%, synonym_ratio 0.1", "random"]
     by_seed = [lexigraft.evaluate(path, similarity=benchmark_file)[0].value for path in out.glob("runs/plain-*")]
-    assert float(rows["plain"]["value"]) == pytest.approx(sum(by_seed) / 2) and rows["plain"]["seeds"] == "2"
+    assert float(rows["plain"]["value"]) == pytest.approx(sum(by_seed) / 2)
+    assert rows["plain"]["seeds"] == "2"
     assert float(rows["random"]["difference"]) == pytest.approx(
         float(rows["random"]["value"]) - sum(by_seed) / 2, abs=1e-5
     )
@@ -88,8 +87,8 @@ def test_missing_files_are_named_before_the_first_run(corpus, write, tmp_path, m
     with pytest.raises(KeyboardInterrupt):
         lexigraft.study(write("s.yaml", yaml.safe_dump(plan)), corpus, tmp_path / "out")
     assert warned == [
-        "Unless this is mended by then, b will fail: start.bin: no such file or folder.",
-        "Unless this is mended by then, c will fail: peer.bin: no such file or folder.",
+        "Unless this is fixed before its turn comes, b will fail: start.bin: no such file or folder.",
+        "Unless this is fixed before its turn comes, c will fail: peer.bin: no such file or folder.",
     ]
 
 

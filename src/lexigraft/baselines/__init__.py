@@ -1,1 +1,1 @@
-"""Vectors to compare with: engineered features, Hellinger PCA and transformers' token tables."""
+"""Baseline vectors to compare with: engineered features, Hellinger PCA and transformers' token embeddings."""

@@ -1,4 +1,4 @@
-"""Making a baseline over a corpus's vocabulary."""
+"""The `baseline` command, which builds comparison vectors for a corpus's vocabulary."""
 
 from typing import Any
 
@@ -30,13 +30,13 @@ def baseline(
     overwrite: bool = False,
     **options: Any,
 ) -> Vectors:
-    """Make vectors to compare with, over a corpus's vocabulary.
+    """Build baseline vectors for a corpus's vocabulary, to compare with trained ones.
 
     Args:
         kind: Engineered features, Hellinger PCA, a transformer's token table, or cropped pretrained vectors.
         corpus: A prepared corpus, or anything that `prepare` takes.
         out: The file to write. Only .npz keeps feature vectors sparse, with their features' names.
-        format: The format of `out`, if its name does not tell.
+        format: The format of `out`, if its file extension does not show it.
         overwrite: Replace `out` if it exists.
         options: Fields of `BaselineSettings`, such as `model`.
     """
@@ -51,28 +51,38 @@ def baseline(
 
 
 def make_baseline(kind: BaselineKind, corpus: Corpus, settings: BaselineSettings) -> Vectors:
+    """Build the baseline of the given `kind` for the corpus's vocabulary, without writing a file."""
     require_choice("The baseline", kind, BASELINES)
     return BASELINES[kind](corpus, settings)
 
 
-def _features(corpus: Corpus, settings: BaselineSettings) -> Vectors:
+def _feature_baseline(corpus: Corpus, settings: BaselineSettings) -> Vectors:
+    """Build the sparse feature baseline, with LIWC's categories if the settings name a dictionary."""
     liwc = read_liwc(settings.liwc, settings.encoding) if settings.liwc else None
     return feature_vectors(corpus.words, settings.sources, settings.model or DEFAULT_MODEL, liwc, settings.min_words)
 
 
-def _hellinger(corpus: Corpus, settings: BaselineSettings) -> Vectors:
+def _hellinger_baseline(corpus: Corpus, settings: BaselineSettings) -> Vectors:
+    """Build the Hellinger PCA baseline from the corpus's co-occurrence counts."""
     from lexigraft.baselines.hellinger import hellinger_pca
 
     return hellinger_pca(corpus, settings.dim, settings.window, settings.contexts, settings.seed)
 
 
-def _transformer(corpus: Corpus, settings: BaselineSettings) -> Vectors:
+def _transformer_baseline(corpus: Corpus, settings: BaselineSettings) -> Vectors:
+    """Build the baseline that takes each word's vector from a transformer's input embeddings."""
     return token_table(corpus.words, settings.model or DEFAULT_MODEL, settings.single_token, settings.leading_space)
 
 
-def _pretrained(corpus: Corpus, settings: BaselineSettings) -> Vectors:
+def _pretrained_baseline(corpus: Corpus, settings: BaselineSettings) -> Vectors:
+    """Load the pretrained vectors that `settings.model` names, keeping only the corpus's words."""
     require(settings.model, "Name the pretrained vectors with --model.")
     return load_vectors(settings.model or "", vocabulary=corpus.words, encoding=settings.encoding).crop(corpus.words)
 
 
-BASELINES = {"features": _features, "hellinger": _hellinger, "transformer": _transformer, "pretrained": _pretrained}
+BASELINES = {
+    "features": _feature_baseline,
+    "hellinger": _hellinger_baseline,
+    "transformer": _transformer_baseline,
+    "pretrained": _pretrained_baseline,
+}

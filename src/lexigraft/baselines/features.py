@@ -1,4 +1,4 @@
-"""The thesis's engineered feature vectors (3.4.3): a word has each feature or lacks it."""
+"""The thesis's engineered feature vectors (3.4.3), which are binary: a word has each feature or lacks it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -20,10 +20,17 @@ Features = Callable[[str], Iterable[str]]
 def feature_vectors(
     words: list[str], sources: Sequence[FeatureSource], model: str, liwc: Liwc | None, min_words: int
 ) -> Vectors:
-    """Sparse vectors, without the features that fewer than `min_words` words have."""
+    """Build a sparse binary vector for each word, with one column for each feature from `sources` and `liwc`.
+
+    Features that fewer than `min_words` words have are dropped. `model` names the tokenizer for word pieces.
+    """
     from scipy import sparse
 
-    makers = {"wordpiece": lambda: _word_pieces(model), "wordnet": _wordnet, "framenet": _frames}
+    makers = {
+        "wordpiece": lambda: _word_piece_extractor(model),
+        "wordnet": _wordnet_extractor,
+        "framenet": _frame_extractor,
+    }
     extractors = [makers[source]() for source in sources]
     if liwc:
         extractors.append(lambda word: (f"liwc_{name}" for name in liwc.categories(word)))
@@ -32,7 +39,7 @@ def feature_vectors(
     columns = {
         name: column for column, name in enumerate(sorted(name for name, count in uses.items() if count >= min_words))
     }
-    require(columns, f"No feature is shared by {min_words} words.")
+    require(columns, f"No feature is shared by {min_words} words, so the vectors would be empty. Lower --min_words.")
     rows = [sorted(columns[name] for name in features if name in columns) for features in found]
     offsets = np.cumsum([0, *map(len, rows)])
     matrix = sparse.csr_array(
@@ -40,7 +47,7 @@ def feature_vectors(
         (len(words), len(columns)),
     )
     log.info(
-        "%s features. %s of %s words have none.",
+        "Built %s features. %s of %s words have none of them, and get a zero vector.",
         f"{len(columns):,}",
         f"{sum(not row for row in rows):,}",
         f"{len(words):,}",
@@ -48,15 +55,18 @@ def feature_vectors(
     return Vectors(words, matrix, features=list(columns))
 
 
-def _word_pieces(model: str) -> Features:
+def _word_piece_extractor(model: str) -> Features:
+    """Return a function that lists a word's subword pieces under the model's tokenizer, as feature names."""
     tokenizer = load_pretrained("AutoTokenizer", model)
     return lambda word: (f"sub_{piece}" for piece in tokenizer.tokenize(word) if piece != tokenizer.unk_token)
 
 
-def _wordnet() -> Features:
+def _wordnet_extractor() -> Features:
+    """Return a function that lists a word's WordNet features."""
     reader = wordnet_reader()
 
     def features(word: str) -> Iterable[str]:
+        """Yield the part of speech, topic and hypernyms of each of the word's synsets, as feature names."""
         for synset in reader.synsets(word):
             pos, _, topic = synset.lexname().partition(".")
             yield from (f"syns-pos_{pos}", f"syns-lex_{topic}")
@@ -65,7 +75,8 @@ def _wordnet() -> Features:
     return features
 
 
-def _frames() -> Features:
+def _frame_extractor() -> Features:
+    """Return a function that lists the FrameNet frames that a word evokes, as feature names."""
     frames: dict[str, list[str]] = {}
     for frame, members in frame_members().items():
         for word, _ in members:

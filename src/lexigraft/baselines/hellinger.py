@@ -13,7 +13,12 @@ _PUBLISHED_DIM = 200
 
 
 def hellinger_pca(corpus: Corpus, dim: int | None, window: int, contexts: int, seed: int) -> Vectors:
-    """The principal components of the square roots of P(context | word)."""
+    """Compute word vectors as the principal components of the square roots of P(context
+
+    word).
+
+    The `contexts` most frequent words serve as contexts. Without `dim`, there are up to 200 components.
+    """
     roots = cooccurrences(corpus, window, min(contexts, len(corpus.words)))
     dim = dim or max(1, min(_PUBLISHED_DIM, min(roots.shape) - 1))
     require(dim < min(roots.shape), f"dim {dim} needs more than {min(roots.shape)} context words. Lower --dim.")
@@ -22,7 +27,10 @@ def hellinger_pca(corpus: Corpus, dim: int | None, window: int, contexts: int, s
 
 
 def cooccurrences(corpus: Corpus, window: int, contexts: int) -> sparse.csr_array:
-    """How often each of the `contexts` most frequent words stands within `window` of each word, in a sentence."""
+    """Count how often each of the `contexts` most frequent words occurs within `window` tokens of each word.
+
+    The result has a row for each word and a column for each context. Windows never cross a sentence boundary.
+    """
     shape = len(corpus.words), contexts
     total = sparse.csr_array(shape, dtype=np.float32)
     for first in range(0, len(corpus), _SENTENCES_AT_ONCE):

@@ -1,4 +1,4 @@
-"""LIWC's `.dic` format: numbered categories between two lines of %, then words with their numbers."""
+"""A reader for LIWC's `.dic` format: numbered categories between two lines of %, then words with their numbers."""
 
 import re
 from dataclasses import dataclass, field
@@ -14,18 +14,22 @@ _ENTRY = re.compile(r"(.+?)\s+([\d\s/]+)")
 
 @dataclass
 class Liwc:
-    """A pattern that ends in * matches every word that begins with it."""
+    """A LIWC dictionary, which maps word patterns to category names.
+
+    A pattern that ends in * matches every word that begins with the rest of the pattern.
+    """
 
     patterns: dict[str, list[str]] = field(default_factory=dict)
 
     def categories(self, word: str) -> list[str]:
-        """Those of the word itself, or else of the longest pattern that matches."""
+        """Return the categories of the word's exact entry, or else of the longest matching wildcard pattern."""
         word = word.lower()
         candidates = [word, *(word[:length] + "*" for length in range(len(word), 0, -1))]
         return next((self.patterns[each] for each in candidates if each in self.patterns), [])
 
 
 def read_liwc(path: PathLike, encoding: str | None = None) -> Liwc:
+    """Parse a LIWC `.dic` file, raising an error that names the first malformed line."""
     names: dict[str, str] = {}
     liwc, marks = Liwc(), 0
     with single_source(path) as source:

@@ -12,21 +12,21 @@ FeatureSource = Literal["wordpiece", "wordnet", "framenet"]
 
 @dataclass(frozen=True, kw_only=True)
 class BaselineSettings:
-    """How a baseline is made.
+    """The settings for building a baseline.
 
     Args:
         model: transformer and features: a Hugging Face model's name or folder. Default: BERT base, uncased.
             pretrained: a vector file, or a name such as `glove-wiki-gigaword-300`.
         single_token: transformer: keep only the words that are one token, and do not average pieces.
-        leading_space: transformer: tokenise each word as it stands in a sentence. The thesis does not.
-        sources: features: where features come from.
+        leading_space: transformer: tokenise each word with a space before it, as in a sentence. The thesis does not.
+        sources: features: the resources that features are taken from.
         liwc: features: your own LIWC dictionary, a .dic file.
-        min_words: features: a feature that fewer words have is dropped.
+        min_words: features: drop any feature that fewer than this many words have.
         encoding: The encoding of a LIWC dictionary or pretrained file that is not UTF-8.
         dim: hellinger: the number of components. Default: 200.
-        window: hellinger: the furthest distance of a context word.
+        window: hellinger: the greatest distance, in tokens, between a word and its context.
         contexts: hellinger: how many of the most frequent words serve as contexts.
-        seed: hellinger: the seed of the solver's start.
+        seed: hellinger: the random seed of the PCA solver.
     """
 
     model: str | None = field(default=None, metadata=MODELS)

@@ -1,4 +1,4 @@
-"""A transformer's input token table as word vectors (thesis 5.3.8)."""
+"""Word vectors taken from a transformer's input embedding table (thesis 5.3.8)."""
 
 import numpy as np
 
@@ -10,7 +10,11 @@ DEFAULT_MODEL = "google-bert/bert-base-uncased"
 
 
 def token_table(words: list[str], model: str, single_token: bool, leading_space: bool) -> Vectors:
-    """The mean of each word's pieces or, with `single_token`, only the words that are one piece."""
+    """Return a vector for each word: the mean of the input embeddings of its subword tokens.
+
+    Words made only of unknown tokens are dropped. With `single_token`, so are words of several tokens. `leading_space`
+    tokenises each word with a space before it, as inside a sentence.
+    """
     tokenizer = load_pretrained("AutoTokenizer", model)
     table = load_encoder(model).get_input_embeddings().weight.detach().float().numpy()
     # RoBERTa's tokens hold the space before a word. BERT's tokenizer ignores it.
@@ -20,5 +24,5 @@ def token_table(words: list[str], model: str, single_token: bool, leading_space:
         for word, ids in zip(words, pieces)
         if set(ids) - {tokenizer.unk_token_id} and (len(ids) == 1 or not single_token)
     }
-    require(kept, f"{model} has a token for none of the corpus's words.")
+    require(kept, f"{model} has no token for any of the corpus's words. Name a --model for the text's language.")
     return Vectors(kept, np.array([table[ids].mean(axis=0) for ids in kept.values()]))

@@ -18,6 +18,7 @@ _SENSE_ARRAYS = ("terms", "senses", "weights", "near", "opposite")
 
 
 def english_wordnet() -> Lexicon:
+    """Load the packaged English WordNet as a lexicon from the cache, or else parse it and cache it."""
     file = cache_folder() / f"wordnet-{__version__}.npz"
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         return _read(file)
@@ -28,6 +29,7 @@ def english_wordnet() -> Lexicon:
 
 
 def _write(lexicon: Lexicon, file: Path) -> None:
+    """Save a WordNet lexicon, with its senses, as plain arrays in an `.npz` file."""
     senses = lexicon.senses
     assert senses is not None
     forms = [f"{pos}\t{form}\t{lemma}" for pos, own in lexicon.lemmas.items() for form in own for lemma in own[form]]
@@ -40,6 +42,7 @@ def _write(lexicon: Lexicon, file: Path) -> None:
 
 
 def _read(file: Path) -> Lexicon:
+    """Load a WordNet lexicon from the `.npz` file that `_write` saved."""
     with np.load(file) as stored:
         arrays = dict(stored)
     keys, written, definitions, forms = (

@@ -1,4 +1,4 @@
-"""What a lexicon holds, how much of that a vocabulary has, and whether the two can go together."""
+"""Summaries of a lexicon, its coverage of a vocabulary, and checks that the two can be used together."""
 
 import logging
 import math
@@ -27,23 +27,28 @@ _SAME_LANGUAGE = 0.7
 _COMMONEST, _LEAST_KNOWN = 1000, 0.3
 _LEAST_KNOWN_OF_ALL = 0.1
 SURELY_ENGLISH = 0.7
-# By frequency. The very commonest words are grammar, which thesauri leave out.
+# Frequency ranks. The most frequent words are skipped, since they are function words, which thesauri leave out.
 _EVERYDAY_RANKS = range(200, 2200)
 _MOST_COVERED_BY_A_GLOSSARY = 0.25
 _LEAST_COVERED_BY_A_THESAURUS = 0.45
 # A list with fewer single words cannot describe any language.
 _WORDS_OF_A_THESAURUS = 5000
-_MOST_NAMED = 200
+_MOST_TERMS_SHOWN = 200
 
 
-_NOT_JOINED = {
-    True: "A general lexicon's terms are joined only with --corpus.phrases true.",
-    False: "`train` joins those that reach min_count, unless you supply the tokens or turn data.join_terms off.",
+_UNJOINED_TERMS_ADVICE = {
+    True: "A general lexicon's terms are joined into single tokens only with --corpus.phrases true.",
+    False: "`train` gives a vector to each term with min_count uses, unless you supply the tokens or turn "
+    "data.join_terms off.",
 }
 
 
 class Coverage(NamedTuple):
-    """Terms, and distinct links, that a vocabulary holds. `missed_terms` have several words and no row."""
+    """How much of a lexicon a vocabulary covers.
+
+    `rows` has each term's vocabulary row, or -1. `terms` and `links` count the terms and the distinct links that are
+    covered. `missed_terms` lists the multi-word terms that have no row.
+    """
 
     rows: np.ndarray
     terms: int
@@ -52,7 +57,7 @@ class Coverage(NamedTuple):
 
 
 def link_counts(lexicon: Lexicon, kept: np.ndarray | None = None) -> dict[str, int]:
-    """Distinct links by relation, perhaps only between the terms that `kept` marks."""
+    """Count the distinct links of each relation. With the mask `kept`, count only links between marked terms."""
     links = lexicon.links
     if kept is not None:
         links = links.where(kept[links.firsts] & kept[links.seconds])
@@ -64,7 +69,7 @@ def link_counts(lexicon: Lexicon, kept: np.ndarray | None = None) -> dict[str, i
 
 
 def sample_links(lexicon: Lexicon, relation: Relation, count: int = 3) -> list[list[str]]:
-    """From the start, the middle and the end of the file."""
+    """Return up to `count` links of one relation as pairs of terms, evenly spaced through the lexicon."""
     links, written = lexicon.links, lexicon.written
     own = links.where(links.relations == RELATIONS.index(relation))
     places = np.unique(np.linspace(0, len(own.firsts) - 1, count).astype(int)) if len(own.firsts) else ()
@@ -72,7 +77,10 @@ def sample_links(lexicon: Lexicon, relation: Relation, count: int = 3) -> list[l
 
 
 def summary_lines(lexicon: Lexicon) -> str:
-    """What it holds and, for a user's file, how its columns were read, with three samples."""
+    """Describe a lexicon for the log, with its counts of terms, links, definitions and forms.
+
+    For a user's file, a second line says how the columns were read and gives three examples.
+    """
     reading, counts = lexicon.reading, link_counts(lexicon)
     held = counts | {"definitions": lexicon.definition_count, "forms": sum(map(len, lexicon.lemmas.values()))}
     parts = ", ".join(f"{name} {count:,}" for name, count in held.items() if count) or "no links"
@@ -87,19 +95,24 @@ def summary_lines(lexicon: Lexicon) -> str:
 
 
 def coverage(lexicon: Lexicon, vocabulary: Vocabulary) -> Coverage:
+    """Find the lexicon's terms in the vocabulary, and count the terms and links that are covered."""
     rows = term_rows(lexicon, vocabulary)
     missed = [lexicon.written[term] for term in np.flatnonzero(rows < 0).tolist() if "_" in lexicon.keys[term]]
     return Coverage(rows, int((rows >= 0).sum()), sum(link_counts(lexicon, rows >= 0).values()), missed)
 
 
 def check_usable(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
-    """Refuse a lexicon that could have no effect or a wrong one, and otherwise return its terms' rows."""
+    """Check that a lexicon suits the vocabulary, and return each term's vocabulary row, or -1.
+
+    Raise an error if the lexicon seems to be in another language or could have no effect. Log a note about terms that
+    have no vector.
+    """
     found, name, words = coverage(lexicon, vocabulary), lexicon.reading.name, vocabulary.words
     missed = ""
     if found.missed_terms and not any("_" in word or " " in word for word in words):
         missed = (
             f"{counted(len(found.missed_terms), 'term')} of several words, such as "
-            f"{found.missed_terms[0].replace('_', ' ')!r}, have no vector. {_NOT_JOINED[lexicon.general]}"
+            f"{found.missed_terms[0].replace('_', ' ')!r}, have no vector. {_UNJOINED_TERMS_ADVICE[lexicon.general]}"
         )
     require(
         not in_another_language(lexicon, vocabulary),
@@ -116,17 +129,17 @@ def check_usable(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
         lexicon.reading.notes.append(missed)
         log.log(logging.INFO if lexicon.general else logging.WARNING, "%s: %s", name, missed)
     elif lexicon.only_lists_terms and not (missed or lexicon.general):
-        _name_terms_without_vectors(lexicon, found.rows)
+        _warn_of_terms_without_vectors(lexicon, found.rows)
     return found.rows
 
 
-def _name_terms_without_vectors(lexicon: Lexicon, rows: np.ndarray) -> None:
-    """Say once which of a list's terms have no vector, since getting them one is all that the list is for."""
+def _warn_of_terms_without_vectors(lexicon: Lexicon, rows: np.ndarray) -> None:
+    """Warn once about the terms of a term list that have no vector, since the list has no other purpose."""
     reading, written = lexicon.reading, lexicon.written
     lacking = [written[term] for term in np.flatnonzero(rows < 0).tolist() if written[term] not in reading.variants]
     note = (
-        f"{counted(len(lacking), 'term')} got no vector: {some_of(lacking, _MOST_NAMED)}. A term needs "
-        "--corpus.min_count uses in that very spelling, and its variants are counted apart."
+        f"{counted(len(lacking), 'term')} got no vector: {some_of(lacking, _MOST_TERMS_SHOWN)}. A term needs "
+        "--corpus.min_count uses in exactly that spelling. Its variants are counted separately."
     )
     if lacking and note not in reading.notes:
         reading.notes.append(note)
@@ -134,7 +147,7 @@ def _name_terms_without_vectors(lexicon: Lexicon, rows: np.ndarray) -> None:
 
 
 def english_share(terms: Iterable[str]) -> float:
-    """Return the share of the terms' words that WordNet has, in some form."""
+    """Return the share of the terms' words that are English: function words, or forms of a word in WordNet."""
     words, known = [word for term in terms for word in term.lower().replace("_", " ").split()], packaged_terms()
     english = [
         word in FUNCTION_WORDS or not known.isdisjoint([word, *lemma_candidates(word, "any", "en")]) for word in words
@@ -142,10 +155,11 @@ def english_share(terms: Iterable[str]) -> float:
     return sum(english) / max(1, len(english))
 
 
-def describes_a_language(lexicon: Lexicon, language: str) -> bool:
-    """Return whether a plain list is a general lexicon, by how many of the language's everyday words it has.
+def is_general_thesaurus(lexicon: Lexicon, language: str) -> bool:
+    """Return whether a word list is a general thesaurus rather than a glossary of one field.
 
-    A list that lies between the two kinds is refused.
+    This depends on how many of the language's everyday words it has. If that is inconclusive, raise an error that asks
+    the user to say which it is.
     """
     words, name = [key for key in lexicon.keys if key.isalpha()], lexicon.reading.name
     if lexicon.only_lists_terms or len(words) < _MOST_COVERED_BY_A_GLOSSARY * len(_EVERYDAY_RANKS):
@@ -163,14 +177,17 @@ def describes_a_language(lexicon: Lexicon, language: str) -> bool:
         share is not None and not _MOST_COVERED_BY_A_GLOSSARY < share < _LEAST_COVERED_BY_A_THESAURUS,
         f"{name} could be your field's glossary or a thesaurus of the whole language: "
         f"{found if share is None else f'it has {share:.0%} of the everyday words'}. Write "
-        f"{name}{OPTION_MARK}general=false to trust its links, or {name}{OPTION_MARK}general=true to let the text "
-        "choose among them.",
+        f"{name}{OPTION_MARK}general=false to trust its links, or {name}{OPTION_MARK}general=true to keep only "
+        "the links that your text supports.",
     )
     return (share or 0) >= _LEAST_COVERED_BY_A_THESAURUS
 
 
 def _everyday_share(lexicon: Lexicon, language: str) -> float | None:
-    """Return the share of a language's common words that the lexicon has, as they are or by their lemmas."""
+    """Return the share of a language's common words that the lexicon has, directly or by their lemmas.
+
+    Return None if there are no word frequencies for the language.
+    """
     commonest = list(islice(reference_frequencies(language, "small"), _EVERYDAY_RANKS.start, _EVERYDAY_RANKS.stop))
     if not (everyday := [word for word in commonest if word.isalpha()]):
         return None
@@ -178,8 +195,8 @@ def _everyday_share(lexicon: Lexicon, language: str) -> float | None:
     return sum(any(lexicon.number_of(term_identity(each)) is not None for each in own) for own in forms) / len(everyday)
 
 
-def fits(lexicon: Lexicon, vocabulary: Vocabulary) -> bool:
-    """Whether a general lexicon that nobody named is of use for this text."""
+def suits_vocabulary(lexicon: Lexicon, vocabulary: Vocabulary) -> bool:
+    """Return whether a default lexicon has enough of the vocabulary's common words, and is in the same language."""
     words = vocabulary.sample(_COMMONEST)
     known = sum(lexicon.number_of(word.lower()) is not None for word in words)
     least = _LEAST_KNOWN if vocabulary.is_by_frequency else _LEAST_KNOWN_OF_ALL
@@ -187,14 +204,20 @@ def fits(lexicon: Lexicon, vocabulary: Vocabulary) -> bool:
 
 
 def in_another_language(lexicon: Lexicon, vocabulary: Vocabulary) -> bool:
-    """For a general lexicon. Loanwords and names give any large one some links."""
-    if lexicon.reading.language == vocabulary.tokenizer.language != "en":  # English is also what is assumed.
+    """Return whether a general lexicon seems to be in a different language from the vocabulary.
+
+    Spelling is compared rather than coverage, because loanwords and names give any large lexicon some matches.
+    """
+    if lexicon.reading.language == vocabulary.tokenizer.language != "en":  # `en` may be only the default.
         return False
     return lexicon.general and spelt_differently(lexicon.keys, vocabulary)
 
 
 def spelt_differently(terms: Sequence[str], vocabulary: Vocabulary) -> bool:
-    """Whether the runs of three letters in both show two languages. With few words they show nothing."""
+    """Return whether the letter trigrams of the terms and of the vocabulary suggest two different languages.
+
+    Return False if either has too few words to tell.
+    """
     ours = [word.lower() for word in vocabulary.sample(10_000) if word.isalpha()]
     theirs = [term.lower() for term in terms if term.isalpha()]
     if min(len(ours), len(theirs)) < _ENOUGH_TO_TELL_A_LANGUAGE:
@@ -203,13 +226,17 @@ def spelt_differently(terms: Sequence[str], vocabulary: Vocabulary) -> bool:
 
 
 def spelling_likeness(first: list[str], second: list[str]) -> float:
-    """The Bhattacharyya coefficient between two word lists' runs of three letters."""
+    """Return the Bhattacharyya coefficient, from 0 to 1, of two word lists' letter trigram distributions."""
     a, b = (Counter(zip(text, text[1:], text[2:])) for text in (" ".join(first), " ".join(second)))
     return sum(math.sqrt(count * b[run]) for run, count in a.items()) / math.sqrt(a.total() * b.total())
 
 
 def _has_other_uses(lexicon: Lexicon, vocabulary: Vocabulary, rows: np.ndarray) -> bool:
-    """A listed term, a definition, a declared form, or links that reach the text only through inflection."""
+    """Return whether a lexicon with no direct link between two vocabulary words can still have an effect.
+
+    It can through a listed term, a definition, a declared form, or links that match only after inflection is undone.
+    `rows` has each term's vocabulary row, or -1.
+    """
     if lexicon.only_lists_terms:
         return bool((rows >= 0).any())
     if lexicon.definitions_among(rows >= 0):

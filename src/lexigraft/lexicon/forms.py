@@ -1,4 +1,4 @@
-"""Which words of a vocabulary are inflected forms of which."""
+"""Matching the inflected forms in a vocabulary with their lemmas."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,23 +6,30 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraft.lexicon.lexicon import Lexicon, term_identity
-from lexigraft.lexicon.links import identities
+from lexigraft.lexicon.links import vocabulary_keys
 from lexigraft.text.function_words import FUNCTION_WORDS
 from lexigraft.text.inflection import lemma_candidates
 from lexigraft.text.vocabulary import Vocabulary
 
 
 class Forms(NamedTuple):
-    """`pairs` are rows of a lemma and a form. A lemma that the text lacks has its commonest form as a stand-in."""
+    """The inflections in a vocabulary.
+
+    Each row of `pairs` holds the vocabulary indices of a lemma and one of its forms. `stand_ins` maps each lemma that
+    the vocabulary lacks to the index of its most frequent form, which takes its place.
+    """
 
     pairs: np.ndarray
     stand_ins: dict[str, int]
 
 
 def inflected_forms(vocabulary: Vocabulary, language: str, lexicons: Sequence[Lexicon] = ()) -> Forms:
-    """By the lexicons' lists and the language's rules. Rules overreach (news, new), so the text must confirm them."""
-    keys, rows = identities(vocabulary)
-    if len(rows) < len(keys):  # Of words that differ only in case, the commonest has the forms.
+    """Pair each inflected word in the vocabulary with its lemma, using the lexicons' forms or the language's rules.
+
+    The rules give false pairs, such as `news` and `new`, so callers should check the pairs against the text.
+    """
+    keys, rows = vocabulary_keys(vocabulary)
+    if len(rows) < len(keys):  # Of words that differ only in case, the most frequent is the lemma.
         rows = dict(zip(reversed(keys), range(len(keys) - 1, -1, -1)))
     declared = [lemmas for lexicon in lexicons for lemmas in lexicon.lemmas.values() if lemmas]
     irregular = {form for each in declared for form in each}
@@ -33,7 +40,7 @@ def inflected_forms(vocabulary: Vocabulary, language: str, lexicons: Sequence[Le
         if key in skipped or not (key[-1:].isalpha() and key.replace("_", "").replace("-", "").isalpha()):
             continue
         lemmas = sorted({lemma for each in declared for lemma in each.get(key, ())}) if key in irregular else []
-        lemmas = lemmas or _by_rule(vocabulary.words[row], language, rows, lexicons)
+        lemmas = lemmas or _lemmas_by_rule(vocabulary.words[row], language, rows, lexicons)
         for lemma in lemmas:
             own = rows[lemma] if lemma in rows else stand_ins.setdefault(lemma, row)
             if own != row and lemma not in skipped:
@@ -41,7 +48,11 @@ def inflected_forms(vocabulary: Vocabulary, language: str, lexicons: Sequence[Le
     return Forms(np.array(pairs, np.int64).reshape(-1, 2), stand_ins)
 
 
-def _by_rule(word: str, language: str, rows: dict[str, int], lexicons: Sequence[Lexicon]) -> list[str]:
+def _lemmas_by_rule(word: str, language: str, rows: dict[str, int], lexicons: Sequence[Lexicon]) -> list[str]:
+    """Return the lemmas that the language's inflection rules suggest for a word.
+
+    For English, keep only those in `rows` (the vocabulary), or else the first that one of the lexicons has.
+    """
     if language != "en":
         return [] if "_" in word else lemma_candidates(word, "any", language)
     if not (candidates := lemma_candidates(term_identity(word), "any", language)):

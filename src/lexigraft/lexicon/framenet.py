@@ -8,7 +8,7 @@ from lexigraft.resources.nltk_data import framenet_reader
 
 
 def frame_members() -> dict[str, list[tuple[str, PartOfSpeech]]]:
-    """The words that evoke each of FrameNet's frames."""
+    """Map each FrameNet frame's name to the words that evoke it, with their parts of speech."""
     members: dict[str, list[tuple[str, PartOfSpeech]]] = {}
     reader = framenet_reader()
     for frame in reader.frames():
@@ -19,7 +19,7 @@ def frame_members() -> dict[str, list[tuple[str, PartOfSpeech]]]:
 
 
 def framenet_lexicon() -> Lexicon:
-    """Words that evoke the same frame, as Faruqui et al. (2015) link them."""
+    """Build a lexicon in which words that evoke the same frame are synonyms, as in Faruqui et al. (2015)."""
     lexicon = Lexicon()
     lexicon.general = True
     for members in frame_members().values():

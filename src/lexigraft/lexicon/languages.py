@@ -1,4 +1,4 @@
-"""Two-letter language codes beside the three-letter ones that lexicons use."""
+"""Language codes and names, and the choice of one language from a multilingual lexicon."""
 
 import re
 from collections.abc import Collection
@@ -39,7 +39,7 @@ _CHINESE_JOINT = re.compile("[\u3400-\u9fff]\\+|\\+[\u3400-\u9fff]")
 
 
 def lexicon_advice(language: str) -> str:
-    """A sentence on the general lexicons that exist for a language."""
+    """Return advice for the user on the general lexicons and dictionaries that can be used for a language."""
     named = [f"wordnet:{language} (after `lexigraft download omw`)"] if language in OMW_CODES else []
     named += ["OpenThesaurus's text file"] if language == "de" else []
     sources = ", ".join([*named, "mythes (LibreOffice's thesaurus, if it has one)"])
@@ -50,19 +50,26 @@ def lexicon_advice(language: str) -> str:
 
 
 def language_named(word: str) -> str | None:
-    """The language that a heading's word, such as `en`, `deu` or `english`, names. `id` and `no` name none there."""
+    """Return the two-letter code of the language that a heading's word, such as `deu` or `english`, names, or None.
+
+    Codes that are also common headings or words, such as `id` and `no`, give None.
+    """
     code = _NAMES.get(word) or _SHORT.get(word, word)
     return code if code in (*_SHORT.values(), "la") and word not in ("id", "no", "is", "cat", "per", "nor") else None
 
 
 def short_code(code: str) -> str:
-    """`en` for `ENG` and for `en-GB`."""
+    """Convert a language code to its two-letter form if one is known, such as `en` for `ENG` or `en-GB`."""
     base = re.split("[-_]", code.lower())[0]
     return _SHORT.get(base, base)
 
 
-def chosen_language(present: Collection[str], options: FileOptions, name: str) -> str:
-    """The language to read from a file that may hold several."""
+def choose_language(present: Collection[str], options: FileOptions, name: str) -> str:
+    """Choose which of the languages `present` in the file `name` to read.
+
+    Take the language that the options ask for, or else the file's only language, unless the file's own options named
+    another. Raise an error if neither applies.
+    """
     wanted = short_code(options.language or options.usual_language)
     if wanted in present or not present:
         return wanted
@@ -74,8 +81,12 @@ def chosen_language(present: Collection[str], options: FileOptions, name: str) -
     return next(iter(present))
 
 
-def as_in_text(lemma: str) -> list[str]:
-    """A wordnet's lemma as ordinary text spells it: no vowel marks, and a Chinese particle both joined and left off."""
+def text_spellings(lemma: str) -> list[str]:
+    """Return the spellings that a wordnet's lemma has in ordinary text.
+
+    Vowel marks are removed, and a Chinese particle is both joined and left off. A placeholder for a missing word gives
+    an empty list.
+    """
     if lemma in ("GAP!", "PSEUDOGAP!"):  # The language has no word for this sense.
         return []
     lemma = _VOWEL_MARKS.sub("", lemma)

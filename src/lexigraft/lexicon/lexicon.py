@@ -1,4 +1,4 @@
-"""The one lexicon type."""
+"""The `Lexicon` class, into which every lexicon format is read."""
 
 import copy
 from array import array
@@ -18,17 +18,23 @@ Relation = Literal["synonyms", "antonyms", "broader", "related", "similar", "opp
 PARTS_OF_SPEECH: tuple[PartOfSpeech, ...] = get_args(PartOfSpeech)
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 
-# In a larger set, each term is linked with only this many of the first, so that links grow linearly.
+# In a larger set, each term is linked only with this many of the first terms, so that links grow linearly.
 MOST_LINKED_IN_A_SET = 64
 
 
 def term_identity(word: str) -> str:
-    """The form in which a lexicon's spellings of one term match. `Maße` and `Masse` are two terms."""
+    """Normalise a term to the key under which a lexicon stores it, so that its different spellings match.
+
+    `ß` is kept, because `Maße` and `Masse` are different words.
+    """
     return lexicon_key(word.replace("ß", "\0")).replace("\0", "ß") if "ß" in word else lexicon_key(word)
 
 
 class LinkTable(NamedTuple):
-    """A column for each fact of a link. Terms, relations and parts of speech are positions in their lists."""
+    """A lexicon's links as parallel arrays, with one entry for each link.
+
+    `firsts` and `seconds` are term numbers. `relations` indexes `RELATIONS`, and `classes` indexes `PARTS_OF_SPEECH`.
+    """
 
     firsts: Any
     seconds: Any
@@ -37,17 +43,24 @@ class LinkTable(NamedTuple):
     weights: Any
 
     def where(self, kept: np.ndarray | slice) -> "LinkTable":
+        """Return the links that a boolean mask, an index array or a slice selects."""
         return LinkTable(*(column[kept] for column in self))
 
 
 class Definition(NamedTuple):
+    """One definition of a term, which is identified by its number in the lexicon."""
+
     term: int
     text: str
     weight: float
 
 
 class SenseTable(NamedTuple):
-    """Term `terms[i]` has the sense `senses[i]` with `weights[i]`. `near` and `opposite` hold pairs of senses."""
+    """A wordnet's word senses.
+
+    Term `terms[i]` has the sense `senses[i]` with the weight `weights[i]`. `definitions` has each sense's text. `near`
+    and `opposite` hold pairs of senses.
+    """
 
     terms: np.ndarray
     senses: np.ndarray
@@ -60,9 +73,10 @@ class SenseTable(NamedTuple):
 class Lexicon:
     """Typed, weighted links between terms, with definitions and inflected forms.
 
-    A `broader` link leads from a term to its broader one. All others run both ways. `similar` terms are nearly
-    synonyms, and `opposed` ones nearly antonyms. A `general` lexicon describes a language and not the user's field.
-    `a | b` merges two lexicons, and each keeps its trust.
+    A `broader` link leads from a term to a broader one. All other links run both ways. `similar` terms are nearly
+    synonyms, and `opposed` ones are nearly antonyms. A `general` lexicon describes a whole language, so its links are
+    checked against the text more strictly than those of your own glossary. `a | b` merges two lexicons, and remembers
+    which links came from a general one.
     """
 
     def __init__(self) -> None:
@@ -71,11 +85,11 @@ class Lexicon:
         self._definitions: list[Definition] | None = []  # None while only `senses` holds them.
         self.lemmas: dict[PartOfSpeech, dict[str, set[str]]] = {pos: {} for pos in PARTS_OF_SPEECH}
         self.senses: SenseTable | None = None
-        self.solr_rules: list[str] = []  # They keep what links cannot: a rule's direction, and each spelling.
+        self.solr_rules: list[str] = []  # Kept for export, since links lose a rule's direction and spellings.
         self.barred_pairs: set[tuple[str, str]] = set()
         self.barred_words: set[str] = set()
         self.general = self.one_way = False
-        self.has_vectors = False  # Its terms are an earlier run's, and are joined however rare they are.
+        self.has_vectors = False  # If set, the terms come from an earlier run, and are joined even if rare.
         self.reading = Reading()
         self._parts: list[Lexicon] = []
         self._numbers: dict[str, int] = {}
@@ -84,7 +98,7 @@ class Lexicon:
 
     @classmethod
     def of_terms(cls, keys: list[str], written: list[str]) -> "Lexicon":
-        """A lexicon with no links yet, whose terms are numbered as another's `keys` and `written` are."""
+        """Create a lexicon with no links, whose terms have these normalised keys and written spellings, in order."""
         lexicon = cls()
         lexicon.keys, lexicon.written, lexicon._numbers = keys, written, dict(zip(keys, range(len(keys))))
         return lexicon
@@ -102,6 +116,7 @@ class Lexicon:
 
     @property
     def definition_count(self) -> int:
+        """Return the number of definitions, without building their list."""
         return len(self.senses.terms if self.senses and self._definitions is None else self.definitions)
 
     def definitions_among(self, is_wanted: np.ndarray) -> list[Definition]:
@@ -113,11 +128,11 @@ class Lexicon:
         return [each for each in self.definitions if is_wanted[each.term]]
 
     def set_senses(self, senses: SenseTable) -> None:
-        """Give the terms their senses, whose definitions replace any that the lexicon has."""
+        """Attach a table of senses, whose definitions replace any that the lexicon has."""
         self.senses, self._definitions = senses, None
 
     def __len__(self) -> int:
-        """The number of words that have a link."""
+        """Return the number of terms that have a link."""
         links = self.links
         return len(np.union1d(links.firsts, links.seconds))
 
@@ -125,15 +140,17 @@ class Lexicon:
         return f"Lexicon({len(self):,} words)"
 
     def __or__(self, other: "Lexicon") -> "Lexicon":
-        """Both lexicons merged. Each keeps its trust."""
-        return merged([self.settled(), other.settled()])
+        """Merge copies of both lexicons into a new one, in which each part stays general or the user's own."""
+        return merged([self.snapshot(), other.snapshot()])
 
     @property
     def terms_fingerprint(self) -> str:
+        """Return a digest of the terms' spellings, and of whether they are general, the user's own or trained."""
         return digest("trained" if self.has_vectors else self.general, self.written)
 
     @property
     def links(self) -> LinkTable:
+        """Return a copy of all links as NumPy arrays."""
         return LinkTable(*map(np.array, self._links))
 
     def add(
@@ -144,14 +161,14 @@ class Lexicon:
         pos: PartOfSpeech = "any",
         weight: float = 1.0,
     ) -> None:
-        """Link a term with some others.
+        """Link a term with each of the given neighbours.
 
         Args:
             word: The term.
             neighbours: The terms to link it with.
-            relation: What the others are to it, such as `synonyms`, `antonyms`, `broader` or `related`.
+            relation: The type of the links, such as `synonyms`, `antonyms`, `broader` or `related`.
             pos: The part of speech for which the links hold.
-            weight: How strong they are, on any scale. 0 adds nothing.
+            weight: The strength of the links, on any scale. With 0, no link is added.
         """
         if relation not in RELATIONS or pos not in PARTS_OF_SPEECH or not 0 <= weight < 1e30:
             require_choice("relation", relation, RELATIONS)
@@ -159,44 +176,50 @@ class Lexicon:
             require_range("weight", weight, 0, 1e30)
         if weight and word.strip():
             others = [neighbours] if isinstance(neighbours, str) else neighbours
-            self._link(self.number(word), self._numbered(others), relation, pos, weight)
+            self._link(self.number(word), self._number_terms(others), relation, pos, weight)
 
     def add_set(self, words: Iterable[str], pos: PartOfSpeech = "any") -> None:
-        """Make all these terms synonyms of each other."""
-        members = list(dict.fromkeys(self._numbered(words)))
+        """Make all the given terms synonyms of each other.
+
+        In a very large set, each term is linked only with the first 64.
+        """
+        members = list(dict.fromkeys(self._number_terms(words)))
         for place, member in enumerate(members):
             self._link(member, members[: min(place, MOST_LINKED_IN_A_SET)], "synonyms", pos, 1.0)
 
     def add_links(self, links: LinkTable) -> None:
-        """Many links at once, between terms that have their numbers."""
+        """Append a table of links between terms that are already numbered, dropping links from a term to itself."""
         for column, values in zip(self._links, links.where(links.firsts != links.seconds)):
             column.frombytes(values.astype(column.typecode).tobytes())
         self._lookups = {}
 
     def add_forms(self, lemma: str, forms: Iterable[str], pos: PartOfSpeech = "any") -> None:
-        """Declare a word's irregular inflected forms, which then find its links.
+        """Declare a word's irregular inflected forms, so that looking up a form finds the word's links.
 
         Args:
             lemma: The word.
             forms: Its forms.
             pos: Its part of speech.
         """
-        for form in self._numbered([forms] if isinstance(forms, str) else forms):
+        for form in self._number_terms([forms] if isinstance(forms, str) else forms):
             self.lemmas[pos].setdefault(self.keys[form], set()).add(self.keys[self.number(lemma)])
 
     def add_definition(self, word: str, text: str, weight: float = 1.0) -> None:
-        """Give a term a definition, toward whose words the graft moves it.
+        """Give a term a definition. The graft moves the term's vector toward the words of the definition.
 
         Args:
             word: The term.
             text: The definition.
-            weight: How much it counts beside the term's other definitions.
+            weight: The weight of this definition, relative to the term's other definitions.
         """
         if word.strip() and text.strip():
             self.definitions.append(Definition(self.number(word), " ".join(text.split()), weight))
 
     def extend(self, other: "Lexicon") -> None:
-        """Add all that another lexicon holds, as this one's own."""
+        """Copy another lexicon's terms, links, definitions, forms and Solr rules into this one.
+
+        Unlike `merged`, this does not keep the other lexicon as a separate part.
+        """
         numbers, links = np.array([self.number(word) for word in other.written], np.int32), other.links
         self.add_links(links._replace(firsts=numbers[links.firsts], seconds=numbers[links.seconds]))
         self.definitions += [Definition(int(numbers[term]), text, weight) for term, text, weight in other.definitions]
@@ -206,7 +229,7 @@ class Lexicon:
                 self.lemmas[pos].setdefault(form, set()).update(own)
 
     def respell(self, spelling: Callable[[str], str]) -> None:
-        """Change the spelling of every term of a lexicon that has just been read. Terms that become alike merge."""
+        """Apply `spelling` to every term in place, merging terms that become equal. Use it only right after reading."""
         old = copy.copy(self)
         old.written = list(map(spelling, self.written))
         self.keys, self.written, self.definitions, self.solr_rules = [], [], [], []
@@ -218,26 +241,32 @@ class Lexicon:
                 for lemma in set(map(spelling, own)) - {spelling(form)}:
                     self.add_forms(lemma, spelling(form), pos)
 
-    def take_in(self, parts: Sequence["Lexicon"]) -> None:
-        """Fill an empty lexicon with these, which `apart` gives back, each with its own trust. They must not change."""
+    def fill_from_parts(self, parts: Sequence["Lexicon"]) -> None:
+        """Fill this empty lexicon with the contents of `parts`, and keep the parts for `split_parts`.
+
+        The result is general only if every part is. The parts must not be modified afterwards.
+        """
         for part in parts:
             self.extend(part)
         self._parts = list(parts)
         self.general = all(each.general for each in parts if each.keys)
 
-    def settled(self) -> "Lexicon":
-        """What this one holds now, whatever is added to it later."""
+    def snapshot(self) -> "Lexicon":
+        """Return a copy that later additions to this lexicon do not affect."""
         own = Lexicon()
         if self._parts:
-            own.take_in(self.apart())
+            own.fill_from_parts(self.split_parts())
         else:
             own.extend(self)
             own.senses = self.senses  # The terms keep their numbers.
         own.general, own.reading = self.general, self.reading
         return own
 
-    def apart(self) -> list["Lexicon"]:
-        """The lexicons that were merged into this one, and then what was added to it since, as the user's own."""
+    def split_parts(self) -> list["Lexicon"]:
+        """Return the lexicons that were merged into this one, plus a non-general one for anything added since.
+
+        A lexicon that was not merged, or whose `general` has been changed since, is returned as the only part.
+        """
         parts, links = self._parts, self.links
         if not parts or self.general != all(each.general for each in parts if each.keys):
             return [self]
@@ -257,10 +286,11 @@ class Lexicon:
 
     @property
     def only_lists_terms(self) -> bool:
+        """Return whether this is a plain term list, with no links, definitions or inflected forms."""
         return not (self._links.firsts or self.definitions or any(self.lemmas.values()))
 
     def number(self, word: str) -> int:
-        """The term's position in `keys` and `written`. A new term is added."""
+        """Return the term's index in `keys` and `written`, adding the term if it is new."""
         key = term_identity(word)
         number = self._numbers.setdefault(key, len(self.keys))
         if number == len(self.keys):
@@ -269,6 +299,7 @@ class Lexicon:
         return number
 
     def number_of(self, key: str) -> int | None:
+        """Return the index of the term with this normalised key, or None if the lexicon lacks it."""
         return self._numbers.get(key)
 
     def synonyms(self, word: str, pos: PartOfSpeech = "any", language: str | None = "en") -> list[str]:
@@ -304,21 +335,29 @@ class Lexicon:
     def neighbours(
         self, key: str, relation: Relation, pos: str, language: str | None, with_lemmas: bool = False
     ) -> set[str]:
+        """Return the keys that are linked to `key` by `relation` for a part of speech, leaving out barred ones.
+
+        With a `language`, the links of the word's lemmas count too. `with_lemmas` adds those lemmas themselves.
+        """
         found: set[str] = set()
         for each in PARTS_OF_SPEECH if pos == "any" else (pos, "any"):
             if links := self._lookup(relation, each):
                 found.update(links.get(key, ()))
-                for lemma in self._lemmas_of(key, each, language) if language else ():
-                    found.update(links.get(lemma, ()))
-                    if with_lemmas:
-                        found.add(lemma)
+                if language:
+                    for lemma in self._lemmas_of(key, each, language):
+                        found.update(links.get(lemma, ()))
+                        if with_lemmas:
+                            found.add(lemma)
         found.discard(key)
         return (
             {other for other in found if self._allows(key, other)} if self.barred_pairs or self.barred_words else found
         )
 
     def without(self, pairs: Iterable[tuple[str, str]], words: Iterable[str] = ()) -> "Lexicon":
-        """A view in which these pairs are not linked and these words have no link, not even through inflection."""
+        """Return a view without the links between `pairs`, and without any link or definition of `words`.
+
+        Lookups in the view do not find those links through inflected forms either.
+        """
         keyed = [(term_identity(first), term_identity(second)) for first, second in pairs]
         barred_pairs = self.barred_pairs | set(keyed) | {(second, first) for first, second in keyed}
         barred_words = self.barred_words | set(map(term_identity, words))
@@ -333,22 +372,25 @@ class Lexicon:
         return view
 
     def only(self, *relations: Relation) -> "Lexicon":
-        """A view with these relations, and no definitions."""
+        """Return a view that has only the links of the given relations, and no definitions."""
         links = self.links
         view = self._with_links(links.where(np.isin(links.relations, list(map(RELATIONS.index, relations)))))
         view.definitions = []
         return view
 
     def _with_links(self, links: LinkTable) -> "Lexicon":
+        """Return a shallow copy that has `links` instead of this lexicon's links, and no separate parts."""
         view = copy.copy(self)
         view._links, view._parts = _no_links(), []  # noqa: SLF001
         view.add_links(links)
         return view
 
-    def _numbered(self, words: Iterable[str]) -> list[int]:
+    def _number_terms(self, words: Iterable[str]) -> list[int]:
+        """Return the index of each word that is not blank, adding new terms to the lexicon."""
         return [self.number(word) for word in words if word.strip()]
 
     def _link(self, first: int, others: list[int], relation: Relation, pos: PartOfSpeech, weight: float) -> None:
+        """Append a link from term number `first` to each term number in `others`, except to itself."""
         firsts, seconds, relations, classes, weights = self._links
         for other in others:
             if other != first:
@@ -361,7 +403,10 @@ class Lexicon:
             self._lookups = {}
 
     def _lookup(self, relation: Relation, pos: Any) -> dict[str, list[str]]:
-        """Each key's linked keys. It is built when first asked for, since most uses need only the arrays."""
+        """Return a mapping from each key to the keys linked to it, for one relation and part of speech.
+
+        It is built on first use and cached, since most callers need only the arrays.
+        """
         if (relation, pos) not in self._lookups:
             links, keys = self.links, self.keys
             links = links.where(
@@ -376,15 +421,17 @@ class Lexicon:
         return self._lookups[relation, pos]
 
     def _allows(self, word: str, other: str) -> bool:
+        """Return whether a link between two keys is allowed, because neither the pair nor either word is barred."""
         return not ((word, other) in self.barred_pairs or word in self.barred_words or other in self.barred_words)
 
     def _lemmas_of(self, word: str, pos: Any, language: str) -> Iterator[str]:
+        """Yield a word's declared lemmas, or else the first lemma by rule that has synonyms or antonyms."""
         irregular = self.lemmas[pos].get(word) or self.lemmas["any"].get(word)
         if irregular:
             yield from irregular
             return
         synonyms, antonyms = self._lookup("synonyms", pos), self._lookup("antonyms", pos)
-        # "number" is no form of "numb", and in an untagged glossary "news" is no form of "new".
+        # "number" is not a form of "numb", and in an untagged glossary "news" is not a form of "new".
         if (pos == "adjective" and word in self._lookup("synonyms", "noun")) or (pos == "any" and word in synonyms):
             return
         for lemma in lemma_candidates(word, pos, language):
@@ -394,9 +441,9 @@ class Lexicon:
 
 
 def merged(lexicons: Sequence[Lexicon]) -> Lexicon:
-    """A new lexicon with all that these hold. They must not change afterwards."""
+    """Merge lexicons into a new one that keeps them as separate parts. They must not be modified afterwards."""
     whole = Lexicon()
-    whole.take_in([part for each in lexicons for part in each.apart()])
+    whole.fill_from_parts([part for each in lexicons for part in each.split_parts()])
     whole.one_way = any(each.one_way for each in lexicons)
     if lexicons and all(each.reading is lexicons[0].reading for each in lexicons):
         whole.reading = lexicons[0].reading
@@ -406,4 +453,5 @@ def merged(lexicons: Sequence[Lexicon]) -> Lexicon:
 
 
 def _no_links() -> LinkTable:
+    """Return an empty `LinkTable` whose columns are growable typed arrays."""
     return LinkTable(*(array(code) for code in "iiBBf"))

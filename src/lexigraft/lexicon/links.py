@@ -13,28 +13,33 @@ from lexigraft.text.function_words import FUNCTION_WORDS
 from lexigraft.text.vocabulary import Vocabulary
 
 
-class Identities(NamedTuple):
-    """Each word as a lexicon's key, and each key's row: that of the lower-case word, or else of the first."""
+class VocabularyKeys(NamedTuple):
+    """A vocabulary's words as normalised lexicon keys.
+
+    `keys` has each word's key. `rows` maps each key to the row of the word spelt exactly like it, or else of the first
+    word with that key.
+    """
 
     keys: list[str]
     rows: dict[str, int]
 
 
-_IDENTITIES: WeakKeyDictionary[Vocabulary, Identities] = WeakKeyDictionary()
+_VOCABULARY_KEYS: WeakKeyDictionary[Vocabulary, VocabularyKeys] = WeakKeyDictionary()
 _TERM_ROWS: WeakKeyDictionary[Vocabulary, WeakKeyDictionary[Lexicon, tuple[list[str], np.ndarray]]] = (
     WeakKeyDictionary()
 )
 
 
-def identities(vocabulary: Vocabulary) -> Identities:
-    if vocabulary not in _IDENTITIES:
+def vocabulary_keys(vocabulary: Vocabulary) -> VocabularyKeys:
+    """Return the lexicon key of each word in the vocabulary, and the row of each key. The result is cached."""
+    if vocabulary not in _VOCABULARY_KEYS:
         words = vocabulary.words
         keys = [word if (key := term_identity(word)) == word else key for word in words]
         rows = dict(zip(reversed(keys), range(len(keys) - 1, -1, -1)))
         if len(rows) < len(keys):
             rows.update({key: row for row, key in enumerate(keys) if key == words[row]})
-        _IDENTITIES[vocabulary] = Identities(keys, rows)
-    return _IDENTITIES[vocabulary]
+        _VOCABULARY_KEYS[vocabulary] = VocabularyKeys(keys, rows)
+    return _VOCABULARY_KEYS[vocabulary]
 
 
 def term_rows(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
@@ -48,8 +53,9 @@ def term_rows(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
 
 
 def _find_terms(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
-    (keys, rows), terms, tokenizer = identities(vocabulary), lexicon.keys, vocabulary.tokenizer
-    if ("ß" in "".join(keys)) != ("ß" in "".join(terms)):  # Swiss spelling, and capitals, have none.
+    """Look up each of the lexicon's terms in the vocabulary, and return their rows, with -1 for missing terms."""
+    (keys, rows), terms, tokenizer = vocabulary_keys(vocabulary), lexicon.keys, vocabulary.tokenizer
+    if ("ß" in "".join(keys)) != ("ß" in "".join(terms)):  # Swiss spelling and upper case use "ss".
         rows = {key.replace("ß", "ss"): row for key, row in rows.items() if "ß" in key} | rows
         terms = [key.replace("ß", "ss") for key in terms]
     found = np.array([rows.get(key, -1) for key in terms], np.int64)
@@ -58,7 +64,7 @@ def _find_terms(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
         if own_case and not written.islower():
             row = vocabulary.find(tokenizer.lower(written))
         elif found[term] < 0 and not written.replace("_", "").replace(" ", "").isalpha():
-            # In a general lexicon, `local-` is a prefix and `10` is not every masked number.
+            # A general lexicon's prefix `local-` must not match `local`, nor its `10` every masked number.
             is_term = "_" in lexicon.keys[term] and not tokenizer.mask_digits
             row = vocabulary.find(written.replace("_", " ")) if is_term or not lexicon.general else None
         else:
@@ -69,7 +75,10 @@ def _find_terms(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
 
 
 def linked_pairs(lexicon: Lexicon, rows: np.ndarray, relation: Relation | None = None) -> np.ndarray:
-    """The two rows of each link, of one relation or of all, whose terms both have one in `rows`."""
+    """Return the links as pairs of vocabulary rows, for one relation or for all.
+
+    `rows` has each term's vocabulary row, or -1. A link is dropped if either term has no row.
+    """
     links = lexicon.links
     if relation:
         links = links.where(links.relations == RELATIONS.index(relation))
@@ -86,9 +95,10 @@ def link_rows(
     language: str | None = None,
     skip_function_words: bool = False,
 ) -> Sequences:
-    """Entry `row * len(classes) + c` holds the links of that row's word as the part of speech `classes[c]`.
+    """List, for each vocabulary word and part of speech, the rows of the words linked to it by `relation`.
 
-    With a `language`, an inflected word is linked with its lemma and with the lemma's neighbours.
+    Entry `row * len(classes) + c` holds the links of that row's word as the part of speech `classes[c]`. With a
+    `language`, an inflected word also gets its lemma's links, and the lemma itself as a synonym.
     """
     skipped = FUNCTION_WORDS if skip_function_words else frozenset()
     found = zip(lexicon.keys, term_rows(lexicon, vocabulary).tolist())
@@ -96,7 +106,7 @@ def link_rows(
     keys_of = [{term_identity(word)} - skipped for word in vocabulary.words]
     for key, row in rows.items():
         keys_of[row].add(key)
-    if vocabulary.tokenizer.lower("I") != "i":  # There, keys that fold alike may be different words.
+    if vocabulary.tokenizer.lower("I") != "i":  # In Turkish casing, different words can share a key.
         keys_of = [{key for key in keys if rows.get(key, row) == row} for row, keys in enumerate(keys_of)]
     entries: list[list[int]] = []
     for row, keys in enumerate(keys_of):

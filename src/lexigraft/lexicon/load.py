@@ -22,7 +22,7 @@ def load_lexicon(
     format: str | None = None,
     columns: str | None = None,
 ) -> Lexicon:
-    """Load lexicons and merge them. Each keeps its trust.
+    """Load lexicons and merge them into one, which remembers which are general and which are your own.
 
     Args:
         given: Files, folders or names: wordnet, wordnet-all, wordnet-close, wordnet-definitions, framenet,
@@ -30,12 +30,12 @@ def load_lexicon(
             own, as in `terms.csv::encoding=cp1252`.
         language: The language of names that give none, and the one to read from a file that has several.
         encoding: The encoding of the files, if it is not UTF-8.
-        format: The files' format, where their content does not tell.
+        format: The files' format, if it cannot be detected from their content.
         columns: What a table's columns hold: `word,synonym,-,antonym`, or `Heading=word,Heading=synonym`.
     """
     knowledge = Knowledge(language, encoding, LexiconCache(format=format, columns=columns)).naming(given)
     require(knowledge.named, "No lexicon was given.")
-    return merged([each.settled() if each in knowledge.named else each for each in knowledge.as_given()])
+    return merged([each.snapshot() if each in knowledge.named else each for each in knowledge.as_given()])
 
 
 def save_lexicon(
@@ -52,5 +52,5 @@ def save_lexicon(
     writers = {"lists": write_lists, "solr": write_solr}
     require_choice("format", format, writers)
     with tracking_privacy():
-        note_privacy([file for part in lexicon.apart() if (file := Path(part.reading.name)).is_file()])
+        note_privacy([file for part in lexicon.split_parts() if (file := Path(part.reading.name)).is_file()])
         writers[format](lexicon, check_writable(path, overwrite))

@@ -1,4 +1,4 @@
-"""How a lexicon's file is to be read, and what was understood of it."""
+"""The options for reading a lexicon file, and the record of what was read and skipped."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from lexigraft.console import Tally
 
 @dataclass(frozen=True)
 class PathOptions:
-    """What may follow a lexicon's path, as in `terms.csv::encoding=cp1252::columns=word,synonym`."""
+    """The options that may follow a lexicon's path, as in `terms.csv::encoding=cp1252::columns=word,synonym`."""
 
     format: str | None = None
     columns: str | None = None
@@ -21,20 +21,24 @@ class PathOptions:
 
 @dataclass(frozen=True)
 class FileOptions(PathOptions):
-    """Those options, and what the command knows.
+    """The path's options, plus the context that a reader needs from the command.
 
-    `are_terms` judges lines of words with spaces between them, given the file's name. `as_before` is set for a file
-    that a stored run of an earlier release has read, which is not refused for its shape.
+    `usual_language` applies if the path names none. `are_terms` takes lines of space-separated words and the file's
+    name, and returns whether each line is one term. `legacy_rules` is set for a file that a run of an earlier release
+    has read: it is read as it was then, without the checks of its layout.
     """
 
     usual_language: str = "en"
     are_terms: Callable[[list[str], str], bool] = field(default=lambda lines, name: False)
-    as_before: bool = False
+    legacy_rules: bool = False
 
 
 @dataclass
 class Reading:
-    """`counted` holds the file's own units, such as its concepts or rows. `language` is the one that it declares."""
+    """A record of how a lexicon file was read: its format, counts, notes and skipped items.
+
+    `counted` counts the file's own units, such as concepts or rows. `language` is the one that the file declares.
+    """
 
     name: str = "given"
     format: str = "object"
@@ -45,9 +49,10 @@ class Reading:
     variants: set[str] = field(default_factory=set)
     """The terms that a sheet lists only as other forms of its headwords."""
     doubts: list[str] = field(default_factory=list)
-    """The reasons among `skipped` that the user should hear of, since the format does not call for them."""
+    """The reasons in `skipped` to warn about, because they are not a normal part of the format."""
 
     def skip(self, why: str, example: str, expected: bool = False) -> None:
+        """Count one skipped item under the reason `why`. Unless it is `expected`, `warn` will report that reason."""
         if why not in self.skipped:
             self.skipped[why] = Tally(why)
             if not expected:
@@ -55,5 +60,6 @@ class Reading:
         self.skipped[why].add(example)
 
     def warn(self) -> None:
+        """Log one warning for each unexpected reason for skipping, with its count and first example."""
         for why in self.doubts:
             self.skipped[why].warn(self.name)

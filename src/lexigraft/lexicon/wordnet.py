@@ -15,8 +15,12 @@ _MOST_DEFINITIONS = 1000
 _OPPOSED_THROUGH_SIMILAR = 0.3
 
 
-class _Senses:
-    """Each word's senses, as flat arrays. `senses` keeps only a word's commonest ones."""
+class _LinkBuilder:
+    """A builder that turns WordNet's synsets into the links of `lexicon`.
+
+    `terms`, `owners` and `weights` are parallel arrays, with the term, synset and weight of each word sense. The
+    argument `senses` keeps only that many of each word's most frequent senses.
+    """
 
     def __init__(self, wordnet: WordNet, senses: int | None = None) -> None:
         self.lexicon = lexicon = Lexicon()
@@ -35,13 +39,16 @@ class _Senses:
         self._classes = np.array([PARTS_OF_SPEECH.index(synset.pos) for synset in synsets])
 
     def pointers(self, field: str) -> np.ndarray:
-        """Rows of a synset and one that it points to."""
+        """Return the pointers in one `Synset` field, such as `hypernyms`, as pairs of synset numbers."""
         at = Synset._fields.index(field)
         pairs = [(number, int(other)) for number, synset in enumerate(self._synsets) for other in synset[at].split()]
         return np.array(pairs, np.int64).reshape(-1, 2)
 
     def link(self, pairs: np.ndarray, relation: Relation, weight: float = 1.0) -> None:
-        """Link each word of one synset with each of the other."""
+        """Link every word of the first synset in each pair with every word of the second.
+
+        Each link's weight is `weight` times the weights of the two word senses.
+        """
         starts = np.cumsum(self._sizes) - self._sizes
         products = self._sizes[pairs[:, 0]] * self._sizes[pairs[:, 1]]
         sources, targets = np.repeat(pairs, products, axis=0).T
@@ -53,6 +60,7 @@ class _Senses:
         self.lexicon.add_links(links.where((sources != targets) | (first < second)))
 
     def link_synonyms_and_antonyms(self) -> None:
+        """Link the words within each synset as synonyms, and add WordNet's direct antonyms."""
         self.link(np.repeat(np.flatnonzero(self._sizes > 1), 2).reshape(-1, 2), "synonyms")
         for synset in self._synsets:
             for pair in synset.antonyms.split():
@@ -61,8 +69,11 @@ class _Senses:
 
 
 def whole_lexicon(wordnet: WordNet, definitions: Sequence[str] = ()) -> Lexicon:
-    """Words that share a synset, direct antonyms, and WordNet's other links under their own types."""
-    senses = _Senses(wordnet)
+    """Convert a wordnet to a lexicon with synonym, antonym, broader, similar and opposed links.
+
+    Given the synsets' `definitions`, the lexicon also gets a table of senses.
+    """
+    senses = _LinkBuilder(wordnet)
     senses.link_synonyms_and_antonyms()
     similar, opposite = senses.pointers("similar"), senses.pointers("opposites")
     broader = senses.pointers("hypernyms")
@@ -80,8 +91,12 @@ def whole_lexicon(wordnet: WordNet, definitions: Sequence[str] = ()) -> Lexicon:
 
 
 def broad_lexicon(wordnet: WordNet, senses: int | None = None, similar: bool = False) -> Lexicon:
-    """Hypernyms and hyponyms as synonyms too, and optionally WordNet's links between similar senses."""
-    kept = _Senses(wordnet, senses)
+    """Convert a wordnet to a lexicon of synonyms and antonyms, in which hypernyms and hyponyms count as synonyms.
+
+    `senses` keeps only that many of each word's most frequent senses. With `similar`, the words of similar synsets are
+    synonyms too, and those of opposite synsets are antonyms.
+    """
+    kept = _LinkBuilder(wordnet, senses)
     kept.link_synonyms_and_antonyms()
     kept.link(kept.pointers("hypernyms"), "synonyms")
     if similar:
@@ -91,15 +106,18 @@ def broad_lexicon(wordnet: WordNet, senses: int | None = None, similar: bool = F
 
 
 def definition_lexicon(senses: int | None = None) -> Lexicon:
-    """Each word with the content words of its definitions as its synonyms."""
+    """Build a lexicon in which each word's synonyms are the content words of its WordNet definitions.
+
+    `senses` keeps only that many of each word's most frequent senses.
+    """
     wordnet = packaged_wordnet()
-    kept = _Senses(wordnet, senses)
-    # What stands in brackets is a note on usage or an aside.
+    kept = _LinkBuilder(wordnet, senses)
+    # Text in brackets is a usage note or an aside, so it is dropped.
     texts = (re.sub(r"\(.*?\)", " ", text.lower()) for text in packaged_definitions())
     defining = [set(re.findall("[a-z]{3,}", text)) - FUNCTION_WORDS for text in texts]
     uses = Counter(word for words in defining for word in words)
     for term, owner in zip(kept.terms.tolist(), kept.owners.tolist()):
         if "_" not in (lemma := kept.lexicon.keys[term]):
-            telling = sorted(word for word in defining[owner] if uses[word] <= _MOST_DEFINITIONS)
-            kept.lexicon.add(lemma, telling, "synonyms", wordnet.synsets[owner].pos)
+            informative = sorted(word for word in defining[owner] if uses[word] <= _MOST_DEFINITIONS)
+            kept.lexicon.add(lemma, informative, "synonyms", wordnet.synsets[owner].pos)
     return kept.lexicon

@@ -1,1 +1,1 @@
-"""Adjusting existing vectors with a lexicon."""
+"""Specialisation steps, which adjust existing vectors with a lexicon, a dictionary or a pretrained encoder."""

@@ -15,14 +15,14 @@ _ADAGRAD_START = 0.1
 
 @dataclass(frozen=True, kw_only=True)
 class AttractRepelSettings(LinkSettings):
-    """Attract-Repel.
+    """The settings of the `attract-repel` step.
 
     Args:
         learning_rate: skipgram and attract-repel: the step size.
-        attract_margin: attract-repel: by how much a synonym should be nearer than the batch's other words.
-        repel_margin: attract-repel: by how much an antonym should be further.
-        regularization: attract-repel: the pull back to the original vector.
-        batch_size: attract-repel: the pairs in one batch.
+        attract_margin: attract-repel: by how much a synonym should be closer than the batch's other words.
+        repel_margin: attract-repel: by how much an antonym should be further away than the batch's other words.
+        regularization: attract-repel: how strongly each vector is pulled back to its original.
+        batch_size: attract-repel: the number of pairs in one batch.
     """
 
     method: str = "attract-repel"
@@ -39,13 +39,16 @@ class AttractRepelSettings(LinkSettings):
         require_range("repel_margin", self.repel_margin, 0)
         require_range("regularization", self.regularization, 0)
         require_range("batch_size", self.batch_size, 2, 10_001)
-        require(not self.one_way, "attract-repel has no direction for one_way.")
+        require(not self.one_way, "attract-repel always moves both words of a pair. Turn one_way off.")
 
 
 class AttractRepel(LinkStep[AttractRepelSettings]):
+    """The `attract-repel` step, which draws synonyms together and pushes antonyms apart."""
+
     uses_antonyms = True
 
-    def moved(self, start: np.ndarray, seed: int) -> np.ndarray:
+    def move_rows(self, start: np.ndarray, seed: int) -> np.ndarray:
+        """Run Attract-Repel on the unit rows `start` with the synonym and antonym pairs, and return new rows."""
         size = len(start)
         synonyms, antonyms = (np.unique(np.sort(pairs) @ [size, 1]) for pairs in (self.synonyms.pairs(), self.antonyms))
         # A pair listed as both is taken for antonyms, since thesauri often mistake those for synonyms.
@@ -57,7 +60,10 @@ class AttractRepel(LinkStep[AttractRepelSettings]):
 def attract_repel(
     matrix: np.ndarray, synonyms: np.ndarray, antonyms: np.ndarray, settings: AttractRepelSettings, seed: int
 ) -> np.ndarray:
-    """`matrix` has rows of unit length, and the pairs are rows of two of its row numbers."""
+    """Train a copy of `matrix` with Attract-Repel's margin loss and Adagrad, and return it with unit rows.
+
+    `matrix` has rows of unit length. Each row of `synonyms` and `antonyms` is a pair of its row indices.
+    """
     from lexigraft.kernels.margins import descend_margins
 
     generator, size = np.random.default_rng(seed), settings.batch_size
@@ -75,7 +81,7 @@ def attract_repel(
             for number in generator.permutation(len(batches)):
                 rows, sign, margin = batches[number]
                 paired = len(rows)
-                if paired < size:  # A small glossary has too few words of its own to compare with.
+                if paired < size:  # Add random words as negatives, since a small glossary has too few.
                     rows = np.concatenate([rows, generator.choice(known, 2 * size - paired)])
                 rates = settings.learning_rate, settings.regularization
                 descend_margins(current, squares, matrix, rows, paired, sign, margin, *rates)

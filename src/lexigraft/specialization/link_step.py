@@ -1,4 +1,4 @@
-"""What the published methods share: they move vectors of unit length along a lexicon's links."""
+"""The base class and settings of the published methods, which move unit vectors along a lexicon's links."""
 
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
@@ -11,7 +11,7 @@ from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Relation
 from lexigraft.lexicon.links import link_rows
 from lexigraft.sequences import Sequences
-from lexigraft.specialization.spaces import joined, with_first_part
+from lexigraft.specialization.spaces import blend_spaces, replace_first_columns
 from lexigraft.specialization.step import Step, StepSettings
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors, check_partition, unit_length
@@ -19,16 +19,16 @@ from lexigraft.vectors.vectors import Vectors, check_partition, unit_length
 
 @dataclass(frozen=True, kw_only=True)
 class LinkSettings(StepSettings):
-    """A step that takes every link at face value.
+    """The settings of steps that use every link without checking it against the text.
 
     Args:
         inflections: Link inflected words with their lemma and its neighbours.
         one_way: Read word lists as the script of Faruqui et al. does: a headword is drawn only to the words on
             its own line, and a later line for it replaces an earlier one.
         iterations: Passes over the lexicon. Default: 10 for retrofit, and otherwise 5.
-        partition: Change only this share of each vector, from its start.
-        keep: Join the result with the original vectors, which get this share of each cosine, and reduce the
-            two to the original dimensions.
+        partition: Change only the first dimensions of each vector: this share of them.
+        keep: Blend the result with the original vectors, which get this share of each cosine similarity. The
+            number of dimensions does not change.
     """
 
     inflections: bool = False
@@ -41,16 +41,19 @@ class LinkSettings(StepSettings):
         if self.iterations is not None:
             require_range("iterations", self.iterations, 1)
         require_range("keep", self.keep, 0, 1)
-        require(not (self.keep and self.partition), "keep mixes all dimensions, so it cannot go with a partition.")
+        require(not (self.keep and self.partition), "keep mixes all dimensions, so it cannot be used with partition.")
 
-    def knowledge(self, of_command: Knowledge) -> Knowledge:
-        return replace(super().knowledge(of_command).or_wordnet(), one_way=self.one_way)
+    def knowledge(self, command_knowledge: Knowledge) -> Knowledge:
+        """Return the knowledge for this step, with `one_way` applied and WordNet as the default lexicon."""
+        return replace(super().knowledge(command_knowledge).or_wordnet(), one_way=self.one_way)
 
 
 Settings = TypeVar("Settings", bound=LinkSettings)
 
 
 class LinkStep(Step, Generic[Settings]):
+    """The base class of steps that move vectors along synonym links, and antonym links if `uses_antonyms` is set."""
+
     uses_antonyms = False
 
     def __init__(self, settings: Settings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:
@@ -59,6 +62,7 @@ class LinkStep(Step, Generic[Settings]):
         self.lexicons = [each.only("synonyms", "antonyms") for each in knowledge.lexicons]
 
         def links(relation: Relation) -> Sequences:
+            """List the rows linked to each word by `relation`, through lemmas too if `inflections` is set."""
             stemming = knowledge.language if settings.inflections else None
             return link_rows(lexicon, vocabulary, relation, language=stemming, skip_function_words=stemming == "en")
 
@@ -72,7 +76,10 @@ class LinkStep(Step, Generic[Settings]):
         )
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
-        """New vectors, with the same keys in the same order."""
+        """Move the normalised vectors along the links, honouring `partition` and `keep`, and return new vectors.
+
+        The keys and their order do not change.
+        """
         settings, original = self.settings, vectors.rows(slice(None))
         linked = len(np.union1d(np.flatnonzero(self.synonyms.sizes), self.antonyms))
         log.info(
@@ -83,17 +90,17 @@ class LinkStep(Step, Generic[Settings]):
         )
         width = check_partition(settings.partition, vectors.dim)
         start = unit_length(original[:, :width])
-        moved = self.moved(start, seed)
+        moved = self.move_rows(start, seed)
         require(
             np.isfinite(moved).all(),
             "Specialisation diverged. Lower learning_rate.",
         )
         if width:
-            moved = with_first_part(original, moved)
+            moved = replace_first_columns(original, moved)
         elif settings.keep:
-            moved = joined(start, unit_length(moved), settings.keep)
+            moved = blend_spaces(start, unit_length(moved), settings.keep)
         return vectors.with_matrix(moved, partition=width)
 
-    def moved(self, start: np.ndarray, seed: int) -> np.ndarray:
-        """Where the method takes `start`, whose rows have unit length."""
+    def move_rows(self, start: np.ndarray, seed: int) -> np.ndarray:
+        """Apply the subclass's method to the unit rows `start`, and return the new rows."""
         raise NotImplementedError

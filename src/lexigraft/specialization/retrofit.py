@@ -10,13 +10,13 @@ from lexigraft.errors import require, require_range
 from lexigraft.sequences import Sequences
 from lexigraft.specialization.link_step import LinkSettings, LinkStep
 
-# Dimensions do not interact, so a few at a time go through all iterations while they are in the cache.
+# Dimensions are independent, so each block of columns runs all its iterations while it is in the CPU cache.
 _COLUMNS_AT_ONCE = 32
 
 
 @dataclass(frozen=True, kw_only=True)
 class RetrofitSettings(LinkSettings):
-    """Retrofitting.
+    """The settings of the `retrofit` step.
 
     Args:
         alpha: retrofit: the weight of a word's original vector.
@@ -35,12 +35,20 @@ class RetrofitSettings(LinkSettings):
 
 
 class Retrofit(LinkStep[RetrofitSettings]):
-    def moved(self, start: np.ndarray, seed: int) -> np.ndarray:
+    """The `retrofit` step, which moves each word toward the mean of its synonyms."""
+
+    def move_rows(self, start: np.ndarray, seed: int) -> np.ndarray:
+        """Retrofit the unit rows `start` to the synonym links, and return the new rows."""
         settings = self.settings
         return retrofit(start, self.synonyms, settings.iterations or 10, settings.alpha, settings.beta)
 
 
 def retrofit(matrix: np.ndarray, links: Sequences, iterations: int, alpha: float, beta: float) -> np.ndarray:
+    """Return a retrofitted copy of `matrix`.
+
+    Each iteration sets a linked row to `(alpha * original + beta * mean of its neighbours) / (alpha + beta)`. `links`
+    lists each row's neighbours. Rows with none are unchanged.
+    """
     from scipy import sparse
 
     degrees, share = links.sizes, beta / (alpha + beta)
@@ -49,7 +57,8 @@ def retrofit(matrix: np.ndarray, links: Sequences, iterations: int, alpha: float
     own_weights = np.where(degrees > 0, 1 - share, 1).astype(np.float32)[:, None]
     result = np.empty_like(matrix)
 
-    def settle(first: int) -> None:
+    def retrofit_columns(first: int) -> None:
+        """Run all iterations on the block of columns that starts at `first`, and store it in `result`."""
         columns = slice(first, first + _COLUMNS_AT_ONCE)
         current = np.ascontiguousarray(matrix[:, columns])
         anchor = own_weights * current
@@ -59,5 +68,5 @@ def retrofit(matrix: np.ndarray, links: Sequences, iterations: int, alpha: float
         result[:, columns] = current
 
     with ThreadPoolExecutor(usable_cores()) as pool:
-        list(pool.map(settle, range(0, matrix.shape[1], _COLUMNS_AT_ONCE)))
+        list(pool.map(retrofit_columns, range(0, matrix.shape[1], _COLUMNS_AT_ONCE)))
     return result

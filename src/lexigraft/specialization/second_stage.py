@@ -9,13 +9,13 @@ from lexigraft.errors import require, require_range
 from lexigraft.specialization.link_step import LinkSettings, LinkStep
 from lexigraft.vectors.vectors import unit_length
 
-# About the length of trained skip-gram vectors. At length one, no dot product could express a confident guess.
+# About the length of trained skip-gram vectors. At length 1, dot products are too small for a confident prediction.
 _LENGTH = 3.0
 
 
 @dataclass(frozen=True, kw_only=True)
 class SecondStageSettings(LinkSettings):
-    """Skip-gram on the lexicon's pairs.
+    """The settings of the `skipgram` step, which trains on the lexicon's pairs.
 
     Args:
         learning_rate: skipgram and attract-repel: the step size.
@@ -33,12 +33,18 @@ class SecondStageSettings(LinkSettings):
 
 
 class SecondStage(LinkStep[SecondStageSettings]):
-    def moved(self, start: np.ndarray, seed: int) -> np.ndarray:
+    """The `skipgram` step, which continues skip-gram training with synonyms as the only contexts."""
+
+    def move_rows(self, start: np.ndarray, seed: int) -> np.ndarray:
+        """Train the unit rows `start` by skip-gram on the synonym pairs, and return the new rows."""
         return skipgram_stage(start, self.synonyms.pairs(), self.settings, seed)
 
 
 def skipgram_stage(matrix: np.ndarray, pairs: np.ndarray, settings: SecondStageSettings, seed: int) -> np.ndarray:
-    """A vector file has no output vectors, so they start as copies of the input vectors."""
+    """Train a copy of `matrix` by skip-gram with negative sampling on `pairs` of row indices, and return unit rows.
+
+    A vector file has no output vectors, so they start as copies of the input vectors.
+    """
     from lexigraft.kernels import fused
     from lexigraft.kernels.noise import alias_table, draw_negatives, noise_distribution
     from lexigraft.kernels.tiles import padded_table

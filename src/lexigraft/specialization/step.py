@@ -1,4 +1,4 @@
-"""What every step of specialisation has: its common settings, and how it is called."""
+"""The base class of specialisation steps, and the settings that they share."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
@@ -18,12 +18,13 @@ from lexigraft.vectors.vectors import Vectors
 
 @dataclass(frozen=True, kw_only=True)
 class StepSettings:
-    """One step of specialisation.
+    """The settings that all specialisation steps share.
 
     Args:
-        method: `graft`, in which the text weighs each link; `retrofit` (Faruqui et al. 2015); `skipgram` on the
-            lexicon's pairs (Kiela et al. 2015); `attract-repel` (Mrkšić et al. 2017); `distill`, from a pretrained
-            encoder; `translate`, through a bilingual dictionary; or `search`, which fits them to a corpus's documents.
+        method: `graft`, which weights each link by how well the text supports it; `retrofit` (Faruqui et al. 2015);
+            `skipgram` on the lexicon's pairs (Kiela et al. 2015); `attract-repel` (Mrkšić et al. 2017); `distill`,
+            from a pretrained encoder; `translate`, through a bilingual dictionary; or `search`, which fits the
+            vectors to a corpus's documents.
         lexicon: Names or files of lexicons, which are merged.
         language: The language of named lexicons and of inflection. Default: English, or a run's own.
         exclude_pairs: Benchmark files whose pairs are removed from the lexicon.
@@ -38,44 +39,54 @@ class StepSettings:
 
     @property
     def takes_lexicon(self) -> bool:
+        """Return whether this step accepts a lexicon."""
         return True
 
-    def knowledge(self, of_command: Knowledge) -> Knowledge:
-        """The command's knowledge, with what this step says otherwise."""
-        own = replace(of_command.naming(self.lexicon), language=self.language or of_command.language)
+    def knowledge(self, command_knowledge: Knowledge) -> Knowledge:
+        """Return the command's knowledge with this step's own lexicons, language and exclusions applied."""
+        own = replace(command_knowledge.naming(self.lexicon), language=self.language or command_knowledge.language)
         return own.holding_out(self.exclude_pairs, self.exclude_words)
 
 
 class Entries(NamedTuple):
-    """For each word of the text, whether a lexicon has an entry for it, and whether the step used that entry."""
+    """Two masks over the vocabulary: the words that a lexicon has an entry for, and those whose entry the step used."""
 
     listed: np.ndarray
     used: np.ndarray
 
 
 class Step(ABC):
-    """Made before training, so that a lexicon that cannot be used is refused first."""
+    """The base class of specialisation steps.
+
+    A step is built before training starts, so that an unusable lexicon fails early.
+    """
 
     lexicons: list[Lexicon]
 
     @abstractmethod
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
-        """New vectors, with the same keys in the same order. Only `translate` and `search` add keys, after those."""
+        """Return new, specialised vectors with the same keys in the same order.
+
+        Only `translate` and `search` add keys, which come after the existing ones.
+        """
 
     def entries(self, vocabulary: Vocabulary) -> list[Entries]:
-        """Say for each of `lexicons` which words it has entries for. Call this after `apply`."""
+        """Return, for each of `lexicons`, masks of the words that it lists and that were used. Call this after `apply`.
+
+        By default, both mark the words that are linked to another word in the vocabulary.
+        """
         linked = (linked_pairs(lexicon, term_rows(lexicon, vocabulary)) for lexicon in self.lexicons)
         return [Entries(own := np.isin(np.arange(len(vocabulary)), pairs), own) for pairs in linked]
 
 
 @dataclass(frozen=True, kw_only=True)
 class SearchSettings(StepSettings):
-    """Fitting to documents.
+    """The settings of the `search` step, which fits vectors to a corpus's documents.
 
     Args:
         width: search: the dimensions of the result.
-        prior: search: the weight of the given vectors at the start, beside 1 for the documents' own statistics.
-        rounds: search: passes over the documents, within 80 to 1,000 steps.
+        prior: search: the initial weight of the given vectors, relative to 1 for the documents' own statistics.
+        rounds: search: passes over the documents, limited to between 80 and 1,000 training steps.
     """
 
     method: str = "search"

@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 
 class StepKind(NamedTuple):
-    """The class is named and not imported, so that reading a recipe does not wait for SciPy."""
+    """A step's settings class and the import path of its class.
+
+    The class is imported only when needed, so that reading a recipe does not load SciPy.
+    """
 
     settings: type[StepSettings]
     step_class: str
@@ -42,15 +45,21 @@ STEPS = {
 
 
 def place_of(method: str) -> int:
-    """Steps that add words come last: a later one would not know those, and any would undo the weights of `search`."""
+    """Return a method's sort key among a recipe's steps: 1 for `translate`, 2 for `search`, and 0 for the rest.
+
+    Those two add words that a later step would not know, and any later step would undo the weights of `search`.
+    """
     return {"translate": 1, "search": 2}.get(method, 0)
 
 
 def step_settings(values: Mapping[str, Any], prefix: str = "") -> StepSettings:
-    """The settings of the step that `values` names."""
+    """Validate `values` and build the settings of the step that its `method` names.
+
+    `prefix` goes before option names in error messages.
+    """
     require(
         "method" in values,
-        "each step must name its method. Add `method: retrofit` to keep what it meant in 0.2, or name another.",
+        "each step must name its method. Add `method: retrofit` for the behaviour of version 0.2, or name another.",
     )
     method = values["method"]
     require_choice(f"{prefix}method", method, STEPS)
@@ -61,9 +70,10 @@ def step_settings(values: Mapping[str, Any], prefix: str = "") -> StepSettings:
 
 
 def steps_of(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """A recipe's steps. In each layer, `specialize` lists them anew, and `graft` or `graft.NAME` edits one.
+    """Resolve a recipe's layers of options, in order, into its list of steps.
 
-    Naming a dictionary adds `translate`.
+    In each layer, `specialize` replaces the list, a method's name such as `graft` adds or removes that step, and
+    `graft.NAME` sets one of its options. Naming a dictionary adds `translate`.
     """
     steps: list[dict[str, Any]] = []
     for options in layers:
@@ -96,7 +106,8 @@ def make_step(
 ) -> Step:
     """Build a step from its settings and the command's `knowledge`.
 
-    `corpus` is called only for a step that reads documents. `load_vectors` opens a pivot, which may be a run.
+    `corpus` is called only for a step that reads documents. `load_vectors` is used by `translate` to open the vectors
+    of the other language, which may be a run.
     """
     kind = STEPS[settings.method]
     step_class = resolve_name(f"lexigraft.{kind.step_class}")

@@ -1,4 +1,4 @@
-"""A pretrained encoder's vector for each word or term on its own, as model2vec takes them."""
+"""Encoding each word or term on its own with a pretrained encoder, as model2vec does."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,43 +13,49 @@ _MOST_PIECES = 32
 _WORDS_AT_ONCE = 256
 
 
-class Lesson(NamedTuple):
-    """A row for each word, and the number of pieces that the teacher cut it into: 0 if it cannot spell the word."""
+class TeacherOutput(NamedTuple):
+    """The teacher's output: each word's vector, and its number of subword pieces, which is 0 if any is unknown."""
 
     rows: np.ndarray
     pieces: np.ndarray
 
 
 class Teacher:
-    """A pretrained encoder. It is tried on one word at once, so that a useless one is refused before any training.
+    """A pretrained encoder that gives vectors for single words and terms.
 
-    It stays on the CPU until it teaches, since ranks cannot be forked from a process that has used CUDA.
+    It encodes one word when it is loaded, so that an unusable model fails before any training. It stays on the CPU
+    until `encode` is called, since ranks cannot be forked from a process that has used CUDA.
     """
 
     def __init__(self, name: str, device: str | None = None) -> None:
-        self.name, self._device = name, _checked_device(device)
+        self.name, self._device = name, _resolve_device(device)
         self._tokenizer = load_pretrained("AutoTokenizer", name)
         self._model = load_encoder(name).float().eval()
-        trial = self._rows([self._tokenizer("word")["input_ids"]])
+        trial = self._encode_batch([self._tokenizer("word")["input_ids"]])
         require(np.isfinite(trial).all(), f"The teacher {name} gives nan or inf. Its weights are damaged.")
         self._dim = trial.shape[1]
 
-    def teach(self, words: Sequence[str]) -> Lesson:
+    def encode(self, words: Sequence[str]) -> TeacherOutput:
+        """Encode each word on its own, and return the vectors with the words' numbers of subword pieces.
+
+        A word with an unknown token gets a zero vector and 0 pieces.
+        """
         texts = [word.replace("_", " ") for word in words]
         encoded = self._tokenizer(texts, truncation=True, max_length=_MOST_PIECES)["input_ids"]
         lengths = np.array([len(ids) for ids in encoded])
         pieces = lengths - self._tokenizer.num_special_tokens_to_add()
         pieces[[self._tokenizer.unk_token_id in ids for ids in encoded]] = 0
         rows = np.zeros((len(words), self._dim), np.float32)
-        self._model.to(self._device)  # Only now, as training needs the device's memory.
-        with progress("Asking the teacher", len(words)) as advance:
+        self._model.to(self._device)  # Not earlier, because training needs the device's memory.
+        with progress("Encoding words with the teacher", len(words)) as advance:
             done = 0
             for batch in _batches(lengths, pieces > 0):
-                rows[batch] = self._rows([encoded[row] for row in batch])
+                rows[batch] = self._encode_batch([encoded[row] for row in batch])
                 advance(done := done + len(batch))
-        return Lesson(rows, pieces)
+        return TeacherOutput(rows, pieces)
 
-    def _rows(self, pieces: list[list[int]]) -> np.ndarray:
+    def _encode_batch(self, pieces: list[list[int]]) -> np.ndarray:
+        """Run the encoder on lists of token ids of equal length, and return each list's mean last hidden state."""
         import torch
 
         ids = torch.tensor(pieces, dtype=torch.int64, device=self._model.device)
@@ -61,8 +67,11 @@ class Teacher:
         return np.asarray(states.mean(dim=1).cpu().numpy())
 
 
-def _checked_device(name: str | None) -> str:
-    """Return the named device, or else a GPU if there is one. GPUs are only counted, which does not start CUDA."""
+def _resolve_device(name: str | None) -> str:
+    """Validate and return the named device. The default is a GPU if there is one, and else the CPU.
+
+    GPUs are only counted, which does not initialise CUDA.
+    """
     import torch
 
     gpus = torch.cuda.device_count()
@@ -80,6 +89,6 @@ def _checked_device(name: str | None) -> str:
 
 
 def _batches(lengths: np.ndarray, wanted: np.ndarray) -> list[np.ndarray]:
-    """Words of one length go together, so that none is padded."""
+    """Group the indices of the `wanted` words into batches of equal token length, so that no padding is needed."""
     groups = [np.flatnonzero(wanted & (lengths == length)) for length in np.unique(lengths[wanted])]
     return [group[start : start + _WORDS_AT_ONCE] for group in groups for start in range(0, len(group), _WORDS_AT_ONCE)]

@@ -1,4 +1,4 @@
-"""A study's file, expanded into the vector sets that it asks for."""
+"""Parsing a study's YAML file into the list of runs and baselines that it asks for."""
 
 import itertools
 import re
@@ -23,7 +23,9 @@ _MOST_VARIANTS = 10_000
 
 
 @dataclass(frozen=True)
-class _File:
+class _StudyFile:
+    """The top-level fields of a study's YAML file."""
+
     title: str = "Study"
     seeds: list[int] = field(default_factory=lambda: [0])
     control: str | None = None
@@ -37,6 +39,8 @@ class _File:
 
 @dataclass(frozen=True)
 class _RunEntry:
+    """One entry under `runs` in a study's file."""
+
     name: str = ""
     recipe: str = ""
     options: dict[str, Any] = field(default_factory=dict)
@@ -47,6 +51,8 @@ class _RunEntry:
 
 @dataclass(frozen=True)
 class _BaselineEntry:
+    """One entry under `baselines` in a study's file."""
+
     name: str = ""
     kind: BaselineKind = "pretrained"
     options: dict[str, Any] = field(default_factory=dict)
@@ -54,7 +60,7 @@ class _BaselineEntry:
 
 @dataclass(frozen=True)
 class Variant:
-    """One row of the tables: a recipe at one point of its entry's grid, or a baseline."""
+    """One row of a study's tables: a recipe at one point of its entry's grid, or a baseline."""
 
     entry: str
     control: str | None
@@ -66,15 +72,19 @@ class Variant:
 
     @property
     def name(self) -> str:
+        """Return the display name: the entry's name, followed by the grid's settings at this point."""
         return ", ".join([self.entry, *(f"{key.rpartition('.')[2]} {value}" for key, value in self.point.items())])
 
     @property
     def folder(self) -> str:
+        """Return a safe file name made from the display name, with a short digest to keep it unique."""
         return f"{re.sub(r'[^A-Za-z0-9.]+', '-', self.name).strip('-.')[:80]}-{digest(self.name)[:4]}".lstrip("-")
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A validated study, with its grids expanded into variants."""
+
     title: str
     seeds: list[int]
     shared_vocabulary: bool
@@ -84,7 +94,11 @@ class Plan:
     origin: Origin
 
     def control_of(self, variant: Variant) -> Variant | None:
-        """The control entry's variant that agrees with this one on the grid, or else its first."""
+        """Return the variant to compare `variant` with, or None if it has no control or is its own.
+
+        That is the first variant of the control entry with the same grid settings, or else that entry's first variant.
+        Variants of the control entry itself are compared with its first.
+        """
         entry = [each for each in self.variants if variant.control in (each.entry, each.name)]
         agreeing = [each for each in entry if each.point.items() <= variant.point.items()]
         control = (entry if variant.entry == variant.control else agreeing or entry)[:1]
@@ -92,9 +106,10 @@ class Plan:
 
 
 def load_plan(given: PathLike, overrides: Mapping[str, Any], stored: Mapping[str, Any] | None = None) -> Plan:
-    """Read a study's file, for the folder whose `study.json` holds `stored`.
+    """Read and validate a study's file, apply `overrides`, and expand its grids into a `Plan`.
 
-    Every recipe is checked here, so that a slip in the last run stops the study before the first.
+    `stored` is the content of the output folder's `study.json`, if the study has begun. Every recipe is checked here,
+    so that a mistake in the last run stops the study before the first.
     """
     path, stored = locate_config(given, studies=True), stored or {}
     origin = Origin(**stored.get("origin", {}))
@@ -107,8 +122,8 @@ def load_plan(given: PathLike, overrides: Mapping[str, Any], stored: Mapping[str
         if section in changes:
             changes[section][name] = overrides.pop(key)
     try:
-        file = build(_File, content)
-        variants = [*_runs(file, path.parent, overrides, origin), *_baselines(file)]
+        file = build(_StudyFile, content)
+        variants = [*_run_variants(file, path.parent, overrides, origin), *_baseline_variants(file)]
         require(variants and file.seeds, "a study needs runs or baselines, and a seed.")
         names = [each.name for each in variants]
         known = list(dict.fromkeys([each.entry for each in variants] + names))
@@ -126,13 +141,14 @@ def load_plan(given: PathLike, overrides: Mapping[str, Any], stored: Mapping[str
     return Plan(file.title, seeds, file.shared_vocabulary, corpus, evaluation, variants, origin)
 
 
-def _runs(file: _File, folder: Path, overrides: dict[str, Any], origin: Origin) -> Iterator[Variant]:
+def _run_variants(file: _StudyFile, folder: Path, overrides: dict[str, Any], origin: Origin) -> Iterator[Variant]:
+    """Yield a variant for each grid point of each run entry, validating its recipe. Paths are relative to `folder`."""
     for values in file.runs:
         entry = build(_RunEntry, values, "runs.")
         require(
             entry.recipe,
-            f"the run {entry.name or 'with no name'} must name its recipe. Add the line `recipe: skipgram` to keep "
-            "what it meant in 0.2, or name another, such as default.",
+            f"the run {entry.name or 'with no name'} must name its recipe. Add the line `recipe: skipgram` for "
+            "the behaviour of version 0.2, or name another, such as default.",
         )
         recipe, grid = locate_config(entry.recipe, folder), flatten(entry.grid)
         for key, choices in grid.items():
@@ -142,12 +158,16 @@ def _runs(file: _File, folder: Path, overrides: dict[str, Any], origin: Origin) 
             point = dict(zip(grid, chosen))
             options = flatten(file.options) | flatten(entry.options) | overrides | point
             trainer = load_recipe(recipe, options, origin).trainer
-            require(trainer.devices == 1 == trainer.num_nodes, "a study trains each run on one device.")
+            require(
+                trainer.devices == 1 == trainer.num_nodes,
+                "a study trains each run on one device. Set trainer.devices and trainer.num_nodes to 1.",
+            )
             name, control = entry.name or entry.recipe, entry.control or file.control
             yield Variant(name, control, point, recipe, options, entry.hold_out)
 
 
-def _baselines(file: _File) -> Iterator[Variant]:
+def _baseline_variants(file: _StudyFile) -> Iterator[Variant]:
+    """Yield a variant for each baseline entry in the study's file."""
     for values in file.baselines:
         entry = build(_BaselineEntry, values, "baselines.")
         settings = build(BaselineSettings, entry.options, "baselines.options.")

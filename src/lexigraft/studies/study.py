@@ -1,4 +1,4 @@
-"""Carrying out a study: make the vectors, score them, and write the tables and the report."""
+"""The `study` command, which builds the vectors, scores them, and writes the tables and the report."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -29,9 +29,9 @@ from lexigraft.studies.plan import Plan, load_plan
 from lexigraft.studies.study_report import write_study_report
 from lexigraft.studies.summary import Result, summarize
 from lexigraft.studies.tables import write_tables
-from lexigraft.studies.vector_sets import Made, make_all, surviving
+from lexigraft.studies.vector_sets import VectorSet, make_all, record_failure
 
-# The rows of each seed, under the name of a variant or of a part of its vector.
+# Maps the name of a variant, or of a part of its vectors, to a list of score rows for each seed.
 Scores = dict[str, list[list[Row]]]
 
 
@@ -51,7 +51,7 @@ def study(
         file: A YAML file, or a shipped study such as studies/demo.
         corpus: A prepared corpus, or anything that `prepare` takes. Default: the demo's text.
         out: The study's folder.
-        options: Changes to every run's recipe. Those of `evaluation` change the study's tasks.
+        options: Overrides for every run's recipe. Options under `evaluation` change the study's tasks.
     """
 
     out = Path(out).expanduser()
@@ -62,7 +62,7 @@ def study(
         require(not taken, f"{out} is not a study, and already holds {', '.join(taken)}. Choose another --out.")
     note_outputs([*out.glob("results.*"), out / "report.html"])
     plan = load_plan(file, options or {}, stored)
-    corpus = _corpus_of(corpus, plan, stored, out)
+    corpus = _open_study_corpus(corpus, plan, stored, out)
     suite = Suite(plan.evaluation, corpus.vocabulary, corpus, standard_data=False)
     failures: list[str] = []
     with sole_writer(out):
@@ -71,15 +71,15 @@ def study(
         words = _shared_words(made, corpus) if plan.shared_vocabulary else None
         by_variant: dict[str, Scores] = {}
         for each in made:
-            with surviving(f"Scoring {each.variant.name}", failures):
-                rows = _scores(each, plan, suite, words)
+            with record_failure(f"Scoring {each.variant.name}", failures):
+                rows = _score_vector_set(each, plan, suite, words)
                 for name in dict.fromkeys(row.vectors for row in rows):
                     seeds = by_variant.setdefault(each.variant.name, {}).setdefault(name, [])
                     seeds.append([row for row in rows if row.vectors == name])
         files = ", ".join(map(file_name, corpus.facts.sources)) or "a text"
         notes = [f"This study was made on {files}: {corpus.summary()}.", *failures]
         notes += [f"All sets are scored on the {len(words):,} words that they share."] if words else []
-        _write(plan, made, by_variant, notes, out)
+        _write_results(plan, made, by_variant, notes, out)
     require(
         not failures,
         "\n".join([f"The results in {out} are incomplete. Run the study again to retry.", *failures]),
@@ -87,8 +87,11 @@ def study(
     return out
 
 
-def _corpus_of(given: CorpusInput | Corpus | None, plan: Plan, stored: dict[str, Any], out: Path) -> Corpus:
-    """The corpus that the study began with. Another is refused before it can spoil the tables of finished runs."""
+def _open_study_corpus(given: CorpusInput | Corpus | None, plan: Plan, stored: dict[str, Any], out: Path) -> Corpus:
+    """Open the study's corpus, which is the demo's text by default.
+
+    If the study already has runs, raise an error if the corpus has changed, since their scores would not be comparable.
+    """
     begun = stored["corpus"] if any(out.glob("runs/*")) and stored else None
     corpus = begun and earlier_corpus(given, begun, plan.corpus)
     corpus = corpus or open_corpus(DEMO_TEXT if given is None else given, plan.corpus)
@@ -99,14 +102,19 @@ def _corpus_of(given: CorpusInput | Corpus | None, plan: Plan, stored: dict[str,
     return corpus
 
 
-def _shared_words(made: list[Made], corpus: Corpus) -> list[str]:
+def _shared_words(made: list[VectorSet], corpus: Corpus) -> list[str]:
+    """Return the corpus's words that have a vector in every one of the vector sets."""
     words = corpus.words
     for each in made:
         words = [word for word, row in zip(words, find_rows(load_vectors(each.path), words)) if row >= 0]
     return words
 
 
-def _scores(made: Made, plan: Plan, suite: Suite, words: list[str] | None) -> list[Row]:
+def _score_vector_set(made: VectorSet, plan: Plan, suite: Suite, words: list[str] | None) -> list[Row]:
+    """Score one vector set and each of its parts, reusing the saved scores if none of their inputs has changed.
+
+    `words` is the shared vocabulary to score on, if the study uses one.
+    """
     name = made.variant.name
     key = digest(
         name,
@@ -131,7 +139,10 @@ def _scores(made: Made, plan: Plan, suite: Suite, words: list[str] | None) -> li
     return rows
 
 
-def _write(plan: Plan, made: list[Made], by_variant: dict[str, Scores], notes: list[str], out: Path) -> None:
+def _write_results(
+    plan: Plan, made: list[VectorSet], by_variant: dict[str, Scores], notes: list[str], out: Path
+) -> None:
+    """Summarise each variant's scores over its seeds and against its control, and write the tables and the report."""
     results: list[Result] = []
     for variant in plan.variants:
         control = getattr(plan.control_of(variant), "name", "")
@@ -145,7 +156,7 @@ def _write(plan: Plan, made: list[Made], by_variant: dict[str, Scores], notes: l
 
 
 def save_scores(path: Path, key: str, rows: list[Row]) -> None:
-    """Store the scores under a `key` that stands for everything that they depend on."""
+    """Save score rows with their per-item evidence, under a `key` that is a digest of everything they depend on."""
     stored = [
         {**row.as_dict(), "evidence": row.evidence and [each.tolist() for each in row.evidence[:3]]} for row in rows
     ]
@@ -153,11 +164,13 @@ def save_scores(path: Path, key: str, rows: list[Row]) -> None:
 
 
 def load_scores(path: Path, key: str) -> list[Row] | None:
+    """Load saved score rows. Return None if the file is missing or was saved under another `key`."""
     content = SCORES.read(path) if path.is_file() else {}
-    return [_row(**each) for each in content["rows"]] if content.get("key") == key else None
+    return [_restore_row(**each) for each in content["rows"]] if content.get("key") == key else None
 
 
-def _row(evidence: list[list[float]] | None, **fields: Any) -> Row:
+def _restore_row(evidence: list[list[float]] | None, **fields: Any) -> Row:
+    """Rebuild a score `Row`, with its per-item evidence, from the fields that `save_scores` wrote."""
     if evidence is None:
         return Row(**fields)
     items, values, gold = map(np.array, evidence)

@@ -1,4 +1,4 @@
-"""A study's report."""
+"""The HTML report of a study."""
 
 from dataclasses import asdict, replace
 from datetime import date
@@ -17,18 +17,22 @@ from lexigraft.scores.row import Row
 from lexigraft.scores.titles import main_rows, score_name, task_title
 from lexigraft.studies.plan import Plan
 from lexigraft.studies.summary import Result
-from lexigraft.studies.vector_sets import Made
+from lexigraft.studies.vector_sets import VectorSet
 
 _MARKS = (
     "Each score is a mean over the seeds, with a 95% interval that allows for the benchmark's size and for the seeds. "
     "A signed figure is the difference from its control, on the same items."
 )
-_BEYOND_CHANCE = "Better and worse mean a difference beyond chance."
+_BEYOND_CHANCE = "A result is called better or worse only if its difference from the control is beyond chance."
 
 
 def write_study_report(
-    path: Path, plan: Plan, made: list[Made], results: list[Result], first_seeds: list[Row], notes: list[str]
+    path: Path, plan: Plan, made: list[VectorSet], results: list[Result], first_seeds: list[Row], notes: list[str]
 ) -> None:
+    """Write a study's HTML report, with its findings, score tables, figures and settings.
+
+    `first_seeds` has the score rows of each variant's first seed, which the figures show.
+    """
     shown = _shown_names([each.score.vectors for each in results])
     results = [
         replace(each, score=replace(each.score, vectors=shown[each.score.vectors]), control=shown.get(each.control, ""))
@@ -64,15 +68,18 @@ def write_study_report(
         html.section(
             "To repeat this study",
             html.facts(facts),
-            *_settings(runs),
-            html.folded("The scoring", settings_list(scoring)),
+            *_settings_sections(runs),
+            html.folded("The evaluation settings", settings_list(scoring)),
         ),
     ]
     html.write_page(path, plan.title, parts)
 
 
 def _shown_names(names: list[str]) -> dict[str, str]:
-    """Remove the folders from the rows' names, since a grid of files names its rows by their paths."""
+    """Map each row's name to a display name without folders, numbering them all if any two then clash.
+
+    A grid over files names its rows by their paths.
+    """
     shown = {name: without_folders(name) for name in names}
     if len(set(shown.values())) < len(shown):
         return {name: f"{own} ({number})" for number, (name, own) in enumerate(shown.items(), 1)}
@@ -80,7 +87,10 @@ def _shown_names(names: list[str]) -> dict[str, str]:
 
 
 def _findings(results: list[Result]) -> list[tuple[str, str, str]]:
-    """Say of each set that has a control whether it is better or worse, and on which scores."""
+    """Compare each vector set with its control, and return a headline, details and a mark for each.
+
+    The mark is `better` or `worse`, or empty if the scores are mixed or not clearly different.
+    """
     marked: dict[tuple[str, str], dict[str, list[str]]] = {}
     for each in results:
         if each.difference:
@@ -100,7 +110,7 @@ def _findings(results: list[Result]) -> list[tuple[str, str, str]]:
 
 
 def _tables(results: list[Result]) -> list[str]:
-    """Make a table for each task, with a row for each set of vectors."""
+    """Build an HTML table for each task, with a row for each vector set and a column for each score."""
     by_task: dict[str, dict[str, dict[str, Result]]] = {}
     for each in results:
         by_task.setdefault(each.score.task, {}).setdefault(each.score.vectors, {})[each.score.key] = each
@@ -115,14 +125,18 @@ def _tables(results: list[Result]) -> list[str]:
 
 
 def _cell(result: Result | None) -> html.Cell:
+    """Build the table cell for a result: its score, its difference from the control, and its coverage."""
     if result is None:
         return html.Cell("")
     cell = score_cell(result.score, result.difference, result.control)
     return cell._replace(remark=f"{cell.remark}\n{coverage_of([result.score])}".strip())
 
 
-def _settings(runs: dict[str, Run]) -> list[str]:
-    """List the settings as the runs recorded them, since the command line may have changed the file's."""
+def _settings_sections(runs: dict[str, Run]) -> list[str]:
+    """Build folded HTML lists of the settings that all runs share, and of those specific to each run.
+
+    They come from the runs' records, since the command line may have overridden the study's file.
+    """
     own: dict[str, dict[str, Any]] = {}
     for name, run in runs.items():
         flat = with_files(run.recipe, file_name).flat()
@@ -131,7 +145,7 @@ def _settings(runs: dict[str, Run]) -> list[str]:
     shared = {key: value for key, value in first.items() if all(each.get(key) == value for each in own.values())}
     apart = [
         html.folded(
-            f"What is particular to {name}", settings_list({key: each[key] for key in each if key not in shared})
+            f"The settings specific to {name}", settings_list({key: each[key] for key in each if key not in shared})
         )
         for name, each in own.items()
     ]

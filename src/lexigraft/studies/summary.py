@@ -1,4 +1,4 @@
-"""Scores combined over seeds, and set against a control's."""
+"""Averaging scores over seeds, and comparing them with a control's."""
 
 import math
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from lexigraft.scores.row import Row
 
 @dataclass(frozen=True)
 class Result:
-    """One score of one row of the tables."""
+    """One score of one variant, averaged over its seeds, with its difference from the control if it has one."""
 
     score: Row
     seeds: int
@@ -20,7 +20,11 @@ class Result:
 
 
 def summarize(by_seed: list[list[Row]], control_by_seed: list[list[Row]], control: str, seed: int) -> list[Result]:
-    """Seeds are paired in order, and a baseline is paired with each."""
+    """Average each score of one variant over its seeds, along with its paired difference from the control.
+
+    Seeds are paired in order, and a baseline's single result is paired with every seed. `seed` seeds the resampling for
+    the differences' intervals.
+    """
     pairs = range(max(len(by_seed), len(control_by_seed))) if control_by_seed else ()
     paired = [
         differences(
@@ -37,17 +41,17 @@ def summarize(by_seed: list[list[Row]], control_by_seed: list[list[Row]], contro
         changes = [row for rows in paired for row in rows if (row.dataset, row.metric) == wanted]
         results.append(
             Result(
-                over_seeds(scores) if scores else first,
+                average_over_seeds(scores) if scores else first,
                 len(scores),
-                over_seeds(changes) if changes else None,
+                average_over_seeds(changes) if changes else None,
                 control,
             )
         )
     return results
 
 
-def over_seeds(rows: list[Row]) -> Row:
-    """The mean. Its interval joins the uncertainty from the benchmark's items with that from the seeds."""
+def average_over_seeds(rows: list[Row]) -> Row:
+    """Average one score over seeds, with a 95% interval that combines the items' and the seeds' uncertainty."""
     from scipy.special import stdtrit
 
     values, lows, highs = ([getattr(row, name) for row in rows] for name in ("value", "low", "high"))

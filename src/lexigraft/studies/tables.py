@@ -18,6 +18,7 @@ _LATEX = {
 
 
 def headline_tables(results: list[Result]) -> dict[str, TextTable]:
+    """Build the text tables of the main scores, keyed by title: the means, and the differences from the control."""
     shown = [each for each in results if is_headline(each.score.task, each.score.metric)]
     columns = {each.score.key: _heading(each.score) for each in shown}
     rows: dict[str, dict[str, Result]] = {}
@@ -43,6 +44,7 @@ def headline_tables(results: list[Result]) -> dict[str, TextTable]:
 
 
 def write_tables(folder: Path, results: list[Result]) -> None:
+    """Write the results to `results.md`, `results.tex` and `results.csv` in `folder`."""
     tables = {heading: table for heading, table in headline_tables(results).items() if table[1]}
     write_text(
         folder / "results.md",
@@ -53,7 +55,10 @@ def write_tables(folder: Path, results: list[Result]) -> None:
 
 
 def markdown(headings: Any, lines: Any) -> str:
+    """Format headings and rows of cells as a Markdown table, escaping special characters."""
+
     def line(cells: list[str]) -> str:
+        """Format one row of a Markdown table, collapsing whitespace and escaping special characters."""
         return (
             "| "
             + " | ".join(
@@ -67,19 +72,23 @@ def markdown(headings: Any, lines: Any) -> str:
 
 
 def _latex(caption: str, headings: Any, lines: Any) -> str:
-    def escaped(text: str) -> str:
+    """Format headings and rows of cells as a LaTeX table with a caption, escaping special characters."""
+
+    def escape(text: str) -> str:
+        """Escape LaTeX's special characters."""
         return "".join(_LATEX.get(character, character) for character in text)
 
-    head, *body = (" & ".join(map(escaped, cells)) + r" \\" for cells in (headings, *lines))
+    head, *body = (" & ".join(map(escape, cells)) + r" \\" for cells in (headings, *lines))
     opening = [
         r"\begin{table}",
-        rf"\caption{{{escaped(caption)}}}",
+        rf"\caption{{{escape(caption)}}}",
         rf"\begin{{tabular}}{{{'l' * len(headings)}}}",
     ]
     return "\n".join([*opening, head, r"\hline", *body, r"\end{tabular}", r"\end{table}", ""])
 
 
 def _csv(results: list[Result]) -> str:
+    """Format the results as CSV, with each score's interval, number of seeds and difference from the control."""
     records = []
     for each in results:
         change = {
@@ -91,10 +100,12 @@ def _csv(results: list[Result]) -> str:
 
 
 def _heading(row: Row) -> str:
+    """Return a score's column heading: its dataset, followed by its metric unless that is the usual Spearman."""
     return row.dataset if row.metric == "spearman_cosine" else f"{row.dataset} {row.metric.removesuffix('_accuracy')}"
 
 
 def _cell(row: Row | None, sign: str) -> str:
+    """Format a score and its interval for a text table. `sign` is `+` to show the sign of a positive value."""
     if row is None or row.value is None:
         return "no score" if row else ""
     return f"{row.value:{sign}.3f} [{row.low:.3f}, {row.high:.3f}]"

@@ -1,4 +1,4 @@
-"""Making a study's vector sets. What is already there is kept, and one failure does not stop the rest."""
+"""Building a study's vector sets. Finished ones are reused, and one failure does not stop the rest."""
 
 import os
 from collections.abc import Iterator
@@ -23,8 +23,8 @@ from lexigraft.training.train import run_recipe
 from lexigraft.vectors.writing import write_vectors
 
 
-class Made(NamedTuple):
-    """A run's folder or a baseline's file."""
+class VectorSet(NamedTuple):
+    """A finished vector set: its variant, and the path of the run's folder or the baseline's file."""
 
     variant: Variant
     path: Path
@@ -39,7 +39,8 @@ class Made(NamedTuple):
 
 
 @contextmanager
-def surviving(name: str, failures: list[str]) -> Iterator[None]:
+def record_failure(name: str, failures: list[str]) -> Iterator[None]:
+    """Catch any exception in the block, log it as a failure of `name`, and append the message to `failures`."""
     try:
         yield
     except Exception as error:
@@ -47,23 +48,30 @@ def surviving(name: str, failures: list[str]) -> Iterator[None]:
         log.warning("%s", failures[-1])
 
 
-def make_all(plan: Plan, corpus: Corpus, suite: Suite, out: Path, failures: list[str]) -> list[Made]:
+def make_all(plan: Plan, corpus: Corpus, suite: Suite, out: Path, failures: list[str]) -> list[VectorSet]:
+    """Train each variant with each seed and build each baseline, reusing finished ones, and return the successes.
+
+    Error messages are appended to `failures`.
+    """
     _warn_of_missing_files(plan)
     made = []
     for number, variant in enumerate(plan.variants, 1):
         for seed in plan.seeds[:1] if variant.baseline else plan.seeds:
             name = variant.name if variant.baseline else f"{variant.name}, seed {seed}"
             log.info("[%d/%d] %s", number, len(plan.variants), name)
-            with surviving(name, failures):
+            with record_failure(name, failures):
                 if variant.baseline:
-                    made.append(Made(variant, _baseline(variant, corpus, out)))
+                    made.append(VectorSet(variant, _build_baseline(variant, corpus, out)))
                 else:
-                    made.append(Made(variant, _run(variant, seed, plan, corpus, suite, out)))
+                    made.append(VectorSet(variant, _train_variant(variant, seed, plan, corpus, suite, out)))
     return made
 
 
 def _warn_of_missing_files(plan: Plan) -> None:
-    """Hours may pass before an entry's turn. It is not refused, since an earlier run may write its file."""
+    """Warn at the start about later entries whose files are missing, since hours may pass before they run.
+
+    This is not an error, because an earlier run may write the file.
+    """
     waiting: dict[str, list[str]] = {}
     for variant in plan.variants[1:]:
         try:
@@ -74,10 +82,13 @@ def _warn_of_missing_files(plan: Plan) -> None:
         except LexigraftError as error:
             waiting.setdefault(str(error), []).append(variant.entry)
     for cause, entries in waiting.items():
-        log.warning("Unless this is mended by then, %s will fail: %s", " and ".join(dict.fromkeys(entries)), cause)
+        log.warning(
+            "Unless this is fixed before its turn comes, %s will fail: %s", " and ".join(dict.fromkeys(entries)), cause
+        )
 
 
-def _baseline(variant: Variant, corpus: Corpus, out: Path) -> Path:
+def _build_baseline(variant: Variant, corpus: Corpus, out: Path) -> Path:
+    """Build and write a baseline, unless a file for the same settings and inputs exists, and return its path."""
     assert variant.baseline is not None
     kind, settings = variant.baseline
     files = [name for name in named_files(settings, MODELS) if os.path.exists(os.path.expanduser(name))]
@@ -86,7 +97,11 @@ def _baseline(variant: Variant, corpus: Corpus, out: Path) -> Path:
     return path if path.is_file() else write_vectors(make_baseline(kind, corpus, settings), path)
 
 
-def _run(variant: Variant, seed: int, plan: Plan, corpus: Corpus, suite: Suite, out: Path) -> Path:
+def _train_variant(variant: Variant, seed: int, plan: Plan, corpus: Corpus, suite: Suite, out: Path) -> Path:
+    """Train or resume one variant with one seed, and return its run folder.
+
+    If its lexicon or pretrained model has changed, it is trained again from the start.
+    """
     # Each epoch gets only the quick similarity curves. The study itself runs the other tasks, once.
     options = {
         "evaluation.tasks": ["similarity"] if suite.data.benchmarks else [],

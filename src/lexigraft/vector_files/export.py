@@ -38,18 +38,18 @@ def export(
     Args:
         vectors: A run, checkpoint, vector file or name.
         out: The file to write. Its name may end in .gz, .bz2 or .xz.
-        format: Default: by the name, which ends in .bin, .txt or .vec, .glove, .kv, .npz or .tsv. fasttext must be
-            named, and so must spacy and model2vec, which write a folder.
+        format: The format to write. Default: from the extension of `out`: .bin, .txt or .vec, .glove, .kv, .npz or
+            .tsv. fasttext must be named, and so must spacy and model2vec, which write a folder.
         table: A skip-gram run's input vectors, output vectors or their sum, before any specialisation.
-        limit: Keep only this many first rows.
+        limit: Keep only this many words, from the start of the file.
         vocabulary: Keep only the words of this prepared corpus, or of this file with a word on each line.
         encoding: The encoding of the files, if it is not UTF-8.
-        replace_errors: Replace bytes that are not valid in a key.
+        replace_errors: Replace bytes in a word that cannot be decoded, instead of failing.
         overwrite: Replace `out` if it exists.
     """
 
     format = check_output(out, format, overwrite)
-    words = None if vocabulary is None else _words_of(vocabulary, encoding)
+    words = None if vocabulary is None else _read_word_list(vocabulary, encoding)
     loaded = load_vectors(
         vectors, limit=limit, vocabulary=words, table=table, encoding=encoding, replace_errors=replace_errors
     )
@@ -57,8 +57,12 @@ def export(
     return write_vectors(loaded, out, format, overwrite, other_forms=forms)
 
 
-def _words_of(given: PathLike | Iterable[str] | Corpus, encoding: str | None) -> list[str]:
-    """Return a prepared corpus's words, or a file's: one on each line, perhaps followed by its count."""
+def _read_word_list(given: PathLike | Iterable[str] | Corpus, encoding: str | None) -> list[str]:
+    """Return the words to keep, from a prepared corpus, an iterable, or a file with one word on each line.
+
+    A line may end in a count, so it is returned both with and without a final number, and both with spaces and with
+    underscores.
+    """
     if isinstance(given, Corpus):
         return given.words
     if not isinstance(given, str | os.PathLike):
@@ -78,14 +82,14 @@ def _words_of(given: PathLike | Iterable[str] | Corpus, encoding: str | None) ->
 
 
 def _written_forms(vectors: Vectors, run: Run) -> dict[str, int]:
-    """Return the row of each form in the run's text, such as `mRNA`, that is no key itself."""
+    """Map each spelling in the run's text that is not a key, such as `mRNA`, to the row of its normalised form."""
     chunks: set[str] = set()
     try:
         for passage in run.corpus.documents.passages():
             chunks.update(passage.text.split())
     except MissingLibrary:
         raise
-    except LexigraftError:  # Its text is not at hand.
+    except LexigraftError:  # The run's text is not available.
         pass
     tokenizer = vectors.tokenizer
     tokens = sorted({token for chunk in chunks for token in tokenizer.tokens(chunk) if token not in vectors})

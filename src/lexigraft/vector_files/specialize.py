@@ -1,4 +1,4 @@
-"""Adjusting existing vectors by one step."""
+"""The `specialize` command, which applies one specialisation step to existing vectors."""
 
 from functools import partial
 from typing import Any
@@ -33,28 +33,28 @@ def specialize(
     overwrite: bool = False,
     **options: Any,
 ) -> Vectors:
-    """Adjust existing vectors with a lexicon or a teacher, keeping every key and their order.
+    """Adjust existing vectors with a lexicon or a pretrained encoder, keeping every key and their order.
 
     Args:
         vectors: A vector file, run, checkpoint or name. It is never changed.
         out: The file to write.
-        lexicon: Names or files of lexicons. Default: WordNet, which `graft` takes only in English.
+        lexicon: Names or files of lexicons. Default: WordNet, which `graft` uses only for English.
         corpus: For the method `search`, the documents to fit to: a prepared corpus, or anything that `prepare` takes.
-        format: The format of `out`, if its name does not tell.
-        seed: The seed of all sampling. Default: 0, or that of Lightning's `seed_everything`.
-        limit: Load only this many first rows.
+        format: The format of `out`, if its file extension does not show it.
+        seed: The random seed. Default: 0, or that of Lightning's `seed_everything`.
+        limit: Load only this many words, from the start of the file.
         encoding: The encoding of the files, if it is not UTF-8.
-        replace_errors: Replace bytes that are not valid in a key.
+        replace_errors: Replace bytes in a word that cannot be decoded, instead of failing.
         overwrite: Replace `out` if it exists.
         options: The `method`, which is `graft` unless another is named, and its settings.
     """
 
     settings = step_settings({"method": "graft", "lexicon": [], **options})
-    takes_none = f"{settings.method} takes no lexicon. Graft one first, with the method graft."
+    takes_none = f"{settings.method} takes no lexicon. To use one, first run specialize with --method graft."
     require(settings.takes_lexicon or lexicon is None, takes_none)
     require(
         STEPS[settings.method].reads_documents or corpus is None,
-        f"{settings.method} takes no corpus. The method search does.",
+        f"{settings.method} takes no corpus. Leave out --corpus, or use --method search.",
     )
     seed = chosen_seed(seed)
     require_range("seed", seed, 0, 2**32)

@@ -1,1 +1,1 @@
-"""Bilingual dictionaries, whose two sides are two vocabularies."""
+"""Bilingual dictionaries, which keep the words of their two languages in separate vocabularies."""

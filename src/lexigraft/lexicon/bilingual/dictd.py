@@ -1,4 +1,4 @@
-"""FreeDict's dictionaries in the form of dictd: an index of offsets, and a file of entries."""
+"""A reader for FreeDict's dictionaries in dictd format: an index of offsets, and a file of entries."""
 
 import re
 from binascii import a2b_base64
@@ -16,12 +16,15 @@ _ENDINGS = (".index", ".dict.dz", ".dict")
 _PRONUNCIATION = re.compile(r"\s/[^/]+/(?=\s|,|$)")
 _ONE_WORD = re.compile(r"(\w+) /[^/]*/(?: <[^<>]*>)?$")
 _PLURAL = re.compile(r"\(pl: \{([^{}]+)\}")
-# An example, or a label such as `see:` or `Synonyms:`.
+# Lines that are not translations: an example, or a label such as `see:` or `Synonyms:`.
 _NO_TRANSLATION = re.compile(r'\n(?: +"| *[^\W\d][\w ]{1,15}: ).*')
 
 
 def dictd_files(path: Path) -> list[Path]:
-    """The index and the entries, if `path` is named as one of the two. Either may be missing."""
+    """Return the paths of a dictd dictionary's index and entries file, given either one.
+
+    The files need not exist. The list is empty if `path` has no dictd suffix.
+    """
     for ending in _ENDINGS:
         if path.name.endswith(ending):
             index, *entries = (path.with_name(path.name.removesuffix(ending) + each) for each in _ENDINGS)
@@ -30,12 +33,19 @@ def dictd_files(path: Path) -> list[Path]:
 
 
 def is_dictd(path: Path) -> bool:
-    """Other programs also name files `.dict` and `.index`."""
+    """Return whether `path` is one of a dictd dictionary's two files.
+
+    Other programs also name files `.dict` and `.index`, so both files must exist, unless `path` ends in `.dz`.
+    """
     files = dictd_files(path)
     return bool(files) and (path.suffix == ".dz" or all(map(Path.is_file, files)))
 
 
 def read_dictd(path: Path, dictionary: Dictionary, encoding: str | None) -> None:
+    """Add the headwords, translations and plural forms of a dictd dictionary to `dictionary`.
+
+    `path` is either of the two files. The languages are taken from a file name such as `deu-eng`.
+    """
     index, entries = dictd_files(path)
     for file in (index, entries):
         require(file.is_file(), f"{path} is one of a dictionary's two files, and {file.name} is not beside it.")
@@ -43,7 +53,7 @@ def read_dictd(path: Path, dictionary: Dictionary, encoding: str | None) -> None
         content = source.stream.read()
     if languages := re.search(r"(?<![a-z])([a-z]{3})-([a-z]{3})$", index.stem):
         dictionary.reading.language, dictionary.pivot_language = map(short_code, languages.groups())
-    places = sorted(set(_places(index, len(content), encoding)))
+    places = sorted(set(_entry_spans(index, len(content), encoding)))
     dictionary.reading.counted["entries"] = len(places)
     translations_in = lru_cache(64)(words_in)  # Synonyms follow each other, with the same translations.
     for start, length in places:
@@ -59,18 +69,22 @@ def read_dictd(path: Path, dictionary: Dictionary, encoding: str | None) -> None
             dictionary.forms[plural[1]] = headwords[0]
 
 
-def _places(index: Path, size: int, encoding: str | None) -> Iterator[tuple[int, int]]:
+def _entry_spans(index: Path, size: int, encoding: str | None) -> Iterator[tuple[int, int]]:
+    """Yield the byte offset and length of each entry in a dictd index. `size` is the length of the entries file."""
     with single_source(index) as source:
         for number, line in read_lines(source, encoding):
             if line and not line.startswith(("00database", "00-database")):
                 try:
-                    start, length = map(_number, line.split("\t")[1:3])
+                    start, length = map(_decode_base64_int, line.split("\t")[1:3])
                 except ValueError:
                     raise LexigraftError(f"{index}, line {number}: expected a word, an offset and a length.") from None
                 if start + length > size:
-                    raise LexigraftError(f"{index}, line {number}: the entry lies past the dictionary's end.")
+                    raise LexigraftError(
+                        f"{index}, line {number}: the entry lies past the dictionary's end. Download both files again."
+                    )
                 yield start, length
 
 
-def _number(digits: str) -> int:
+def _decode_base64_int(digits: str) -> int:
+    """Decode an integer that a dictd index stores in base 64."""
     return int.from_bytes(a2b_base64(digits.strip().rjust(8, "A"), strict_mode=True))

@@ -1,4 +1,4 @@
-"""Opening a bilingual dictionary, whatever its format."""
+"""The entry point for reading a bilingual dictionary in any supported format."""
 
 from pathlib import Path
 
@@ -15,17 +15,19 @@ _TABLES = ("sheet", "xlsx", "lists", "solr", "openthesaurus", "yaml", "dictionar
 
 
 def read_dictionary(name: str, options: FileOptions, pivot_language: str) -> Dictionary:
+    """Read the bilingual dictionary at the path `name`, detecting its format. Raise an error if it is empty."""
     path, dictionary = Path(name).expanduser(), Dictionary(Reading(name, "dictd"))
     if is_dictd(path) or path.suffix == ".index":
         read_dictd(path, dictionary, options.encoding)
     else:
         with single_source(path, workbooks=True) as source:
-            _read(source, dictionary, options, pivot_language)
-    require(dictionary.entries, f"{name} translates no word. Write a word and its translation on each line.")
+            _read_source(source, dictionary, options, pivot_language)
+    require(dictionary.entries, f"{name} has no translations. Write a word and its translation on each line.")
     return dictionary
 
 
-def _read(source: Source, dictionary: Dictionary, options: FileOptions, pivot_language: str) -> None:
+def _read_source(source: Source, dictionary: Dictionary, options: FileOptions, pivot_language: str) -> None:
+    """Detect the source's format and read it into `dictionary`. Raise an error for a monolingual format."""
     format = options.format if options.format in _TABLES else format_of(source, options)[0]
     dictionary.reading.format = "sheet" if format in _TABLES else format
     if format == "omw":
@@ -36,6 +38,7 @@ def _read(source: Source, dictionary: Dictionary, options: FileOptions, pivot_la
         read_wiktionary(source, dictionary, options, pivot_language)
     else:
         require(
-            format in _TABLES, f"{source.name} is in the format {format}, which is for one language. It is a lexicon."
+            format in _TABLES,
+            f"{source.name} is in the format {format}, which has no translations. Give it as a lexicon instead.",
         )
         read_sheet(source, dictionary, options, pivot_language)

@@ -1,4 +1,4 @@
-"""Which side of a dictionary is in which language."""
+"""Checks of which language each side of a dictionary is in."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ _FEWEST_TO_TELL = 10
 
 
 def links_two_languages(lexicon: Lexicon) -> bool:
-    """Whether a glossary for another language has English on one side of its links, and only there."""
+    """Return whether a glossary looks bilingual: one side of its links is mostly English, and the other is not."""
     links = lexicon.links
     if len(links.firsts) < _FEWEST_TO_TELL or lexicon.reading.format not in ("lists", "sheet", "xlsx", "solr"):
         return False
@@ -26,21 +26,25 @@ def links_two_languages(lexicon: Lexicon) -> bool:
 
 
 def samples_of(dictionary: Dictionary) -> tuple[list[str], list[str]]:
-    """Some headwords from all over it, and the first translation of each."""
+    """Return an evenly spaced sample of the headwords, and a list with the first translation of each."""
     headwords = list(dictionary.entries)[:: len(dictionary.entries) // _SAMPLE + 1]
     return headwords, [dictionary.in_words(dictionary.entries[word][0])[0] for word in headwords]
 
 
 def facing(dictionary: Dictionary, own: Vocabulary, pivot: Vocabulary, language: str) -> Dictionary:
-    """The dictionary with the text's language as its headwords. One for other languages is refused."""
+    """Return the dictionary with the text's language as its headwords, reversing it if necessary.
+
+    `own` is the text's vocabulary, and `pivot` is that of the vectors in the other language. Raise an error if either
+    side of the dictionary seems to be in a third language.
+    """
     name, (heads, translations) = dictionary.reading.name, samples_of(dictionary)
     stated = dictionary.reading.language
-    as_it_is = _known(heads, own) + _known(translations, pivot)
-    if not dictionary.aligned and _known(translations, own) + _known(heads, pivot) > as_it_is:
-        log.info("%s translates into the text's language, so it is turned round.", name)
+    as_it_is = _known_share(heads, own) + _known_share(translations, pivot)
+    if not dictionary.aligned and _known_share(translations, own) + _known_share(heads, pivot) > as_it_is:
+        log.info("%s translates into the text's language, so it is used in reverse.", name)
         stated, heads, translations = dictionary.pivot_language, translations, heads
-        dictionary = dictionary.turned()
-    # English is also what is assumed of a text, and a code of three letters may be one that is not known here.
+        dictionary = dictionary.inverted()
+    # Codes are not compared if the text's is `en`, which may be only the default, or the dictionary's is unknown here.
     another = stated and len(stated) == 2 and language not in ("en", "xx", stated)
     require(
         stated == language != "en" or not (another or spelt_differently(heads, own)),
@@ -48,13 +52,14 @@ def facing(dictionary: Dictionary, own: Vocabulary, pivot: Vocabulary, language:
         f"({', '.join(own.words[:4])}, ...). Check the dictionary and the text's language.",
     )
     require(
-        _known(translations, pivot) and not spelt_differently(translations, pivot),
+        _known_share(translations, pivot) and not spelt_differently(translations, pivot),
         f"The translations in {name} ({', '.join(translations[:4])}, ...) are not in the language of the pivot "
-        f"({', '.join(pivot.words[:4])}, ...). Name vectors of their language as the pivot.",
+        f"({', '.join(pivot.words[:4])}, ...). Give vectors for the translations' language as the pivot.",
     )
     return dictionary
 
 
-def _known(terms: Sequence[str], vocabulary: Vocabulary) -> float:
+def _known_share(terms: Sequence[str], vocabulary: Vocabulary) -> float:
+    """Return the share of the terms' words that are in the vocabulary."""
     words = [word for term in terms for word in term.split()]
     return sum(vocabulary.find(word) is not None for word in words) / max(1, len(words))

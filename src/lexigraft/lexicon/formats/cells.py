@@ -1,4 +1,4 @@
-"""The terms in a cell of a glossary."""
+"""Splitting and cleaning the terms in a glossary's cells."""
 
 import json
 import re
@@ -32,7 +32,10 @@ _PRINTED_LIST = re.compile(
 
 
 def split_outside_terms(text: str, marks: str, between_digits: bool = False) -> list[str]:
-    """The parts between `marks`, except where those stand inside brackets, a chemical name or a number."""
+    """Split text at the separators in `marks`, except inside brackets, a chemical name or a number.
+
+    With `between_digits`, a comma between two digits separates too.
+    """
     if not any(map(text.__contains__, marks)):
         return [text.strip()]
     pieces = list(_PIECES.finditer(text))
@@ -47,6 +50,7 @@ def split_outside_terms(text: str, marks: str, between_digits: bool = False) -> 
 
 
 def terms_in(cell: str, marks: str = LIST_MARKS + COMMAS) -> list[str]:
+    """Split a cell into terms, as a printed list or at the separators in `marks`, and drop blank ones."""
     items = printed_list(cell) if marks else None
     return [term for term in (split_outside_terms(cell, marks) if items is None else items) if not is_blank(term)]
 
@@ -58,10 +62,11 @@ def printed_list(cell: str) -> list[str] | None:
     items = _ITEM.findall(whole[1] or "")
     if len(items) == 1 and items[0][2] and cell.startswith("["):  # `[obsolete]` is a remark.
         return None
-    return [(bare or _unescaped(single or double)).strip() for single, double, bare in items]
+    return [(bare or _unescape(single or double)).strip() for single, double, bare in items]
 
 
-def _unescaped(item: str) -> str:
+def _unescape(item: str) -> str:
+    """Decode the backslash escapes in a quoted list item. Return the item unchanged if they are invalid."""
     if "\\" not in item:
         return item
     as_json = re.sub(r'\\.|"', lambda found: {"\\'": "'", '"': '\\"', "\\x": "\\u00"}.get(found[0], found[0]), item)
@@ -75,15 +80,22 @@ def without_stress(text: str) -> str:
     return _STRESS.sub("", text) if "\u0301" in text or "\u0300" in text else text
 
 
-def marks_of(cells: list[str]) -> str:
-    """What separates the terms in a column's cells: commas too, unless the column uses `;` or `|`."""
+def column_separators(cells: list[str]) -> str:
+    """Return the characters that separate terms in a column's cells.
+
+    Commas are among them only if no cell is split by a semicolon or a vertical bar.
+    """
     return LIST_MARKS if any(len(split_outside_terms(cell, ";|；")) > 1 for cell in cells) else LIST_MARKS + COMMAS
 
 
 def is_blank(cell: str) -> bool:
+    """Return whether a cell is empty or holds only a placeholder, such as `-`, `?` or `n/a`."""
     return bool(_BLANK.fullmatch(cell))
 
 
 def as_term(text: str) -> str | None:
-    """Without a last mark of usage, such as (lat.). A date, or a mark for an error or a missing value, is no term."""
+    """Return the text without a trailing usage label such as `(lat.)`.
+
+    Return None for a date, a time, or a spreadsheet's marker for an error or a missing value.
+    """
     return None if _NO_TERM.fullmatch(text) else _USAGE_MARK.sub("", text) if text.endswith(")") else text

@@ -11,7 +11,7 @@ from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, Lexicon, PartOfSpeech
 
 # These name a relation and nothing else, so no glossary has them among its first terms. "narrower" is "broader" read
 # backwards. Each is matched without its spaces, accents and plural ending.
-_TERMS_OF_ART = {
+_TECHNICAL_HEADINGS = {
     "synonyms": r"sz?[iy]n[o]+n[iy]+e?m\w{0,4}|син[оi]н[иі]м\w?|συνωνυμ\w|esanlam\w*|同[义義]词?詞?語?"
     r"|類義?語|동의어|aliases|alt(ernat(e|ive))?(label|name|term)|hiddenlabel|alsoknownas|other(name|term)|usedfor"
     r"|entryterm|nonpreferredterm",
@@ -22,7 +22,7 @@ _TERMS_OF_ART = {
     "related": r"related(term|word|concept)|seealso|verwandtebegriff",
     "similar": r"nearsynonym",
 }
-_EVERYDAY_WORDS = {
+_EVERYDAY_HEADINGS = {
     "synonyms": "syn|alias|variant|equivalent|same|exact|alt|alternative|aka|abbreviation|abbr|abbrev|acronym|uf"
     "|neighbou?r|abkurzung",
     "antonyms": "ant|opposite|contrary|contraire|contrario",
@@ -48,7 +48,7 @@ _EVERYDAY_WORDS = {
 }
 _PATTERNS = [
     (re.compile(rf"(?:{names})(?:e?s|e?n|e|er)?" if sure else rf"(?:{names})s?"), role, sure)
-    for sure, table in ((True, _TERMS_OF_ART), (False, _EVERYDAY_WORDS))
+    for sure, table in ((True, _TECHNICAL_HEADINGS), (False, _EVERYDAY_HEADINGS))
     for role, names in table.items()
 ]
 _ASIDES = re.compile(
@@ -59,7 +59,7 @@ _NEGATIONS = re.compile(
     r"|falsch\w*|faux|falsos?|broad|narrow|possible|suggested|proposed)\b"
 )
 
-LINKS = (*_TERMS_OF_ART, "opposed")
+LINKS = (*_TECHNICAL_HEADINGS, "opposed")
 CONTENTS = (*LINKS, "other", "candidate", "definitions", "forms")
 POS_LABELS: dict[str, PartOfSpeech] = {
     **{pos: pos for pos in PARTS_OF_SPEECH}, "n": "noun", "v": "verb", "a": "adjective", "adj": "adjective",
@@ -68,7 +68,11 @@ POS_LABELS: dict[str, PartOfSpeech] = {
 
 
 class Heading(NamedTuple):
-    """`role` is empty for a column that gives a lexicon nothing. A `sure` heading is no everyday word."""
+    """The meaning of a column heading: the column's role and, if stated, its language.
+
+    `role` is empty for a column that lexicons ignore, such as notes. `sure` marks a technical term such as `synonyms`,
+    which is unlikely to be an entry of the glossary.
+    """
 
     role: str
     sure: bool = False
@@ -77,44 +81,49 @@ class Heading(NamedTuple):
 
 @lru_cache(1 << 12)
 def heading_of(cell: str) -> Heading | None:
-    """What a heading such as `Synonyms (EN)`, `skos:altLabel@de` or `Gene aliases` says, if it is one."""
+    """Parse a heading such as `Synonyms (EN)`, `skos:altLabel@de` or `Gene aliases`. Return None for other text."""
     if len(cell) > 60 or not (name := plain(cell)):
         return None
     words = _ASIDES.sub(" ", name).split()
     languages = [word for word in (words[-1:] + words[:1]) * (len(words) > 1) if language_named(word)]
     for language in (*languages, None):
-        if found := _role("".join(word for word in words if word != language)):
+        if found := _match_role("".join(word for word in words if word != language)):
             return found._replace(language=language and language_named(language))
     if INDEX.fullmatch(name):
         return Heading("")
-    last = _role(words[-1]) if len(words) > 1 else None
-    qualified = any((each := _role(word)) and each.role not in ("word", last and last.role) for word in words[:-1])
+    last = _match_role(words[-1]) if len(words) > 1 else None
+    qualified = any(
+        (each := _match_role(word)) and each.role not in ("word", last and last.role) for word in words[:-1]
+    )
     return last if last and (last.sure or not last.role) and not (qualified or _NEGATIONS.search(name)) else None
 
 
-def _role(name: str) -> Heading | None:
+def _match_role(name: str) -> Heading | None:
+    """Return the `Heading` whose pattern matches a normalised name, or None."""
     return next((Heading(role, sure) for pattern, role, sure in _PATTERNS if pattern.fullmatch(name)), None)
 
 
 def role_of(cell: str) -> str | None:
+    """Return the column role that a heading names, such as `word` or `synonyms`, or None if it names no useful one."""
     found = heading_of(cell)
     return {"source": "word"}.get(found.role, found.role) if found and found.role else None
 
 
 def relation_of(cell: str) -> str | None:
+    """Return the relation that a cell names, such as `synonyms` or `narrower`, or None."""
     role = role_of(cell) or {"broad": "broader", "narrow": "narrower"}.get(cell.lower())
     return role if role in LINKS else None
 
 
 def relations_in(text: str) -> set[str]:
-    """The relations that a title or a file's name speaks of."""
-    return {found.role for word in plain(text).split() if (found := _role(word)) and found.sure}
+    """Return the relations that a title or a file's name mentions by a technical term, such as `antonyms`."""
+    return {found.role for word in plain(text).split() if (found := _match_role(word)) and found.sure}
 
 
 def add_related(
     lexicon: Lexicon, word: str, others: Iterable[str], relation: Any, pos: PartOfSpeech = "any", weight: float = 1.0
 ) -> None:
-    """Like `Lexicon.add`, for `narrower`, `forms` and `definitions` too."""
+    """Link `word` with `others` as `Lexicon.add` does, also accepting `narrower`, `forms` and `definitions`."""
     if relation == "forms":
         lexicon.add_forms(word, others, pos)
     elif relation == "definitions":

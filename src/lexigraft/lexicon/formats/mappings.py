@@ -1,4 +1,4 @@
-"""JSON and YAML: a mapping from each term to its synonyms, or a list of sets or of records."""
+"""Readers for JSON and YAML lexicons: a mapping from each term to its synonyms, or a list of sets or of records."""
 
 import json
 import re
@@ -26,6 +26,7 @@ _SHAPES = "Expected each term with a list of its synonyms, or with lists named s
 
 
 def read_json(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    """Read a JSON or JSON Lines file into `lexicon`. JSON-LD is rejected."""
     lines = [line for _, line in read_lines(source, options.encoding)]
     decoder = json.JSONDecoder(object_pairs_hook=_Pairs, parse_int=str, parse_float=str)
     filled = [line for line in lines if line.strip()]
@@ -42,23 +43,27 @@ def read_json(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
 
 
 def read_yaml_mapping(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    """Read a YAML file into `lexicon`, treating every scalar as a string."""
     text = "\n".join(line for _, line in read_lines(source, options.encoding))
     try:
-        content = _plain_values(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)), source.name)
+        content = _build_from_events(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)), source.name)
     except yaml.YAMLError as error:
         raise LexigraftError(f"{source.name}: not valid YAML: {' '.join(str(error).split())[:200]}.") from None
     _add_content(content, lexicon, source.name)
 
 
 class _Pairs(list):
-    """A mapping as its items, so that a repeated headword merges."""
+    """A mapping stored as a list of key and value pairs, so that a repeated headword is not overwritten."""
 
 
-def _plain_values(events: Iterable[Any], name: str) -> Any:
-    """Every scalar as text, since `no` and `1.10` are terms here."""
+def _build_from_events(events: Iterable[Any], name: str) -> Any:
+    """Build nested lists and `_Pairs` from a YAML parser's events, rejecting aliases and deep nesting.
+
+    Every scalar stays a string, since `no` and `1.10` are terms here.
+    """
     open_lists: list[list[Any]] = [[]]
     for event in events:
-        require(not isinstance(event, yaml.AliasEvent), f"{name}: a lexicon may not use YAML's aliases.")
+        require(not isinstance(event, yaml.AliasEvent), f"{name}: YAML aliases are not supported. Write out each list.")
         if isinstance(event, yaml.ScalarEvent):
             open_lists[-1].append(event.value)
         elif isinstance(event, yaml.CollectionStartEvent):
@@ -72,7 +77,11 @@ def _plain_values(events: Iterable[Any], name: str) -> Any:
 
 
 def _add_content(content: Any, lexicon: Lexicon, name: str, relation: str = "synonyms") -> None:
-    require(isinstance(content, list), f"{name} is no lexicon. {_SHAPES}")
+    """Add parsed JSON or YAML to `lexicon`, recursing into sections such as `antonyms`.
+
+    `content` is a mapping of terms or sections, or a list of records or sets. `name` is the file's name for errors.
+    """
+    require(isinstance(content, list), f"{name} is not a lexicon. {_SHAPES}")
     for item in content:
         if isinstance(content, _Pairs):
             key, value = item
@@ -88,10 +97,10 @@ def _add_content(content: Any, lexicon: Lexicon, name: str, relation: str = "syn
                     heads[0], _Pairs(each for each in item if role_of(str(each[0])) != "word"), lexicon, name, relation
                 )
             else:
-                require(len(item) == 1, f"{name}: a record names no word. {_SHAPES}")
+                require(len(item) == 1, f"{name}: a record needs exactly one field such as word or term. {_SHAPES}")
                 _add_content(item, lexicon, name, relation)
         else:
-            terms = _terms(item, name, item)
+            terms = _parse_terms(item, name, item)
             lexicon.reading.counted["entries"] += 1
             if relation == "synonyms":
                 lexicon.add_set(terms)
@@ -100,10 +109,15 @@ def _add_content(content: Any, lexicon: Lexicon, name: str, relation: str = "syn
 
 
 def _add_entry(word: Any, value: Any, lexicon: Lexicon, name: str, relation: str) -> None:
-    require(isinstance(word, str), f"{name}: {word!r:.40} is no term. {_SHAPES}")
+    """Add one headword's entry from JSON or YAML to `lexicon`.
+
+    `value` holds the terms to link by `relation`, or maps terms to weights, or maps fields such as `antonyms` and
+    `definition` to their contents.
+    """
+    require(isinstance(word, str), f"{name}: {word!r:.40} is not a term. {_SHAPES}")
     lexicon.reading.counted["entries"] += 1
     if not isinstance(value, _Pairs):
-        add_related(lexicon, word, [value] if relation == "definitions" else _terms(value, name, word), relation)
+        add_related(lexicon, word, [value] if relation == "definitions" else _parse_terms(value, name, word), relation)
         return
     roles = [role_of(str(key)) for key, _ in value]
     known = [role if role and (relation_of(role) or role in ("forms", "definitions")) else None for role in roles]
@@ -115,12 +129,17 @@ def _add_entry(word: Any, value: Any, lexicon: Lexicon, name: str, relation: str
         if role == "definitions" and isinstance(each, str):
             lexicon.add_definition(word, each)
         elif role:
-            add_related(lexicon, word, _terms(each, name, word, sentences=role == "definitions"), role)
+            add_related(lexicon, word, _parse_terms(each, name, word, sentences=role == "definitions"), role)
         else:
             lexicon.reading.skip("fields that name no relation", f"{key!r:.40} of {word!r:.40}")
 
 
-def _terms(value: Any, name: str, owner: Any, sentences: bool = False) -> list[str]:
+def _parse_terms(value: Any, name: str, owner: Any, sentences: bool = False) -> list[str]:
+    """Convert a JSON or YAML value to a list of terms, splitting a string at its separators.
+
+    Any other shape raises an error that cites the file `name` and the entry `owner`. So does an item of ten or more
+    words, unless `sentences` is set.
+    """
     terms = [] if value is None else terms_in(value) if isinstance(value, str) else value
     fits = isinstance(terms, list) and all(isinstance(each, str) for each in terms)
     require(

@@ -1,4 +1,4 @@
-"""Concepts with names: OBO, SKOS and UMLS's MRCONSO."""
+"""Readers for ontologies, which give each concept several names: OBO, SKOS and UMLS's MRCONSO."""
 
 import io
 import json
@@ -17,7 +17,7 @@ from lexigraft.io.lines import composed, head_text, read_lines
 from lexigraft.io.sources import Source
 from lexigraft.lexicon.coverage import SURELY_ENGLISH, english_share
 from lexigraft.lexicon.formats.labels import add_related
-from lexigraft.lexicon.languages import chosen_language, short_code
+from lexigraft.lexicon.languages import choose_language, short_code
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.reading import FileOptions
 
@@ -33,12 +33,12 @@ _OBO_LINE = re.compile(r'([^:]+):\s*+((?:"(?:[^"\\]|\\.)*+")?+.*?)(?:\s\{[^{}]*+
 _SINGLE_TAGS = ("id", "name", "def", "is_obsolete")
 # OBO's default scope is RELATED, which it uses for loose synonyms.
 _SCOPES = {"EXACT": "synonyms", "BROAD": "broader", "NARROW": "narrower", "RELATED": "related"}
-# SNOMED's and ICD's notes, which no text repeats.
+# Coding notes in SNOMED's and ICD's names, which do not occur in ordinary text.
 _CODERS_NOTE = re.compile(
     r"\s*\((disorder|finding|morphologic abnormality|qualifier value|procedure|substance|organism|body structure)\)"
     r"|\s*\[(Ambiguous|dup|obs)\]|^\[[A-Z]\]|\s\[[A-Z]\]$|, NOS\b| NOS(?=\s*($|[(\[]))"
 )
-# A bracket, or what may hold one: a string, an address, an escape or a comment.
+# Matches a bracket, or a span whose brackets do not count: a string, an IRI, an escape or a comment.
 _TURTLE_BRACKET = re.compile(rb"""([][()])|("{3}|'{3}|"|')(?:\\.|.)*?(?:\2|\Z)|<[^<>\s]*>|\\.|#[^\n]*""", re.DOTALL)
 _UNTAGGED = "und"  # The standard code for an undetermined language.
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
@@ -46,9 +46,10 @@ _SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 
 
 def read_obo(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    """Read an OBO ontology's names, synonyms, parents and definitions into `lexicon`, skipping obsolete terms."""
     reading = lexicon.reading
     current = {}
-    for term in _merged_stanzas(_term_stanzas(source, options)):
+    for term in _merge_stanzas(_term_stanzas(source, options)):
         reading.counted.update(terms=1, synonyms=len(term.get("synonym", ())))
         if term.get("is_obsolete") == "true":
             reading.skip("obsolete terms", term.get("id", ""), expected=True)
@@ -57,7 +58,7 @@ def read_obo(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
         else:
             reading.skip("terms without a name", term.get("id", ""))
     for term in current.values():
-        name = _plain_name(term["name"])
+        name = _clean_name(term["name"])
         exact = [name]
         for text, scope in _synonyms(term, source.name):
             if scope == "EXACT":
@@ -66,13 +67,13 @@ def read_obo(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
                 add_related(lexicon, name, [text], _SCOPES[scope])
         lexicon.add_set(exact)
         parents = (current.get(parent.split()[0]) for parent in term.get("is_a", ()) if parent)
-        lexicon.add(name, [_plain_name(parent["name"]) for parent in parents if parent], "broader")
+        lexicon.add(name, [_clean_name(parent["name"]) for parent in parents if parent], "broader")
         if definition := _QUOTED.match(term.get("def", "")):
-            lexicon.add_definition(name, _unescaped(definition[1]).replace("_", " "))
+            lexicon.add_definition(name, _unescape(definition[1]).replace("_", " "))
 
 
 def _term_stanzas(source: Source, options: FileOptions) -> list[dict[str, Any]]:
-    """Return the tags of each `[Term]`. A tag that may repeat has a list of values."""
+    """Parse an OBO file into a dict of tags for each `[Term]` stanza. A tag that may repeat has a list of values."""
     terms: list[dict[str, Any]] = []
     stanza: dict[str, Any] = {}
     for number, line in read_lines(source, options.encoding):
@@ -92,8 +93,8 @@ def _term_stanzas(source: Source, options: FileOptions) -> list[dict[str, Any]]:
     return terms
 
 
-def _merged_stanzas(terms: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Stanzas with one id describe one term. A further name is an exact synonym."""
+def _merge_stanzas(terms: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Merge the OBO stanzas that share an id. Any name after the first becomes an exact synonym."""
     merged: dict[Any, dict[str, Any]] = {}
     for number, term in enumerate(terms):
         whole = merged.setdefault(term.get("id", number), {})
@@ -105,23 +106,27 @@ def _merged_stanzas(terms: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _synonyms(term: dict[str, Any], name: str) -> Iterator[tuple[str, str]]:
+    """Yield the text and scope, such as `EXACT`, of each synonym of an OBO term. Errors cite the file `name`."""
     for tag, default in {"synonym": "RELATED", **{f"{scope.lower()}_synonym": scope for scope in _SCOPES}}.items():
         for value in term.get(tag, ()):
             found = _QUOTED.match(value)
             if not found:
                 raise LexigraftError(f"{name}: a synonym of {term.get('id')} is not in quotes: {value[:60]}")
-            yield _plain_name(found[1]), found[2] or default
+            yield _clean_name(found[1]), found[2] or default
 
 
-def _plain_name(text: str) -> str:
-    return _CODERS_NOTE.sub("", _unescaped(" ".join(text.split()))).strip()
+def _clean_name(text: str) -> str:
+    """Clean a concept's name by decoding its escapes and removing coding notes such as `(disorder)` and `NOS`."""
+    return _CODERS_NOTE.sub("", _unescape(" ".join(text.split()))).strip()
 
 
-def _unescaped(text: str) -> str:
+def _unescape(text: str) -> str:
+    """Decode OBO's backslash escapes. Those for a newline, a tab and a space all become a space."""
     return re.sub(r"\\(.)", lambda found: " " if found[1] in "ntW" else found[1], text)
 
 
 def read_mrconso(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    """Read UMLS's MRCONSO table into `lexicon`, making each concept's current names in one language synonyms."""
     names: dict[str, dict[str, list[str]]] = {}
     wanted = short_code(options.language or options.usual_language)
     for number, line in read_lines(source, options.encoding):
@@ -136,19 +141,25 @@ def read_mrconso(source: Source, lexicon: Lexicon, options: FileOptions) -> None
             elif fields[16] in ("O", "E", "Y"):
                 lexicon.reading.skip("suppressed or obsolete names", f"line {number}", expected=True)
             else:
-                names.setdefault(language, {}).setdefault(fields[0], []).append(_plain_name(fields[14]))
-    language = lexicon.reading.language = chosen_language(names, options, source.name)
+                names.setdefault(language, {}).setdefault(fields[0], []).append(_clean_name(fields[14]))
+    language = lexicon.reading.language = choose_language(names, options, source.name)
     for concept in names.get(language, {}).values():
         lexicon.reading.counted["concepts"] += 1
         lexicon.add_set(concept)
 
 
 def read_skos(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    """Read one language of a SKOS vocabulary into `lexicon`.
+
+    A concept's labels become synonyms. Its definitions and its broader and related concepts attach to its first label.
+    Deprecated concepts are skipped.
+    """
     import rdflib
 
-    graph = _graph(source, options.encoding)
+    graph = _parse_rdf(source, options.encoding)
 
     def pairs(name: str, base: str = _SKOS) -> list[tuple[Any, Any]]:
+        """Return the sorted subject and object pairs of the RDF predicate `base + name`."""
         return sorted(graph.subject_objects(rdflib.URIRef(base + name)), key=lambda pair: tuple(map(str, pair)))
 
     forms = dict(pairs("literalForm", _SKOS_XL))
@@ -169,10 +180,11 @@ def read_skos(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
         (concept, label) for concept, label in labels if isinstance(label, rdflib.Literal) and concept not in schemes
     ]
     require(labels, f"{source.name} is RDF, but has no SKOS labels. Export an OWL ontology as OBO.")
-    language, untagged = _languages_of(labels, options, source.name)
+    language, untagged = _choose_languages(labels, options, source.name)
     lexicon.reading.language = None if language == _UNTAGGED else language
 
     def is_wanted(text: Any) -> bool:
+        """Return whether an RDF literal is in the language being read."""
         return short_code(text.language or untagged) == language
 
     retired = {concept for concept, flag in graph.subject_objects(rdflib.OWL.deprecated) if str(flag).lower() == "true"}
@@ -203,8 +215,11 @@ def read_skos(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
             lexicon.add_definition(names[concept][0], str(text))
 
 
-def _languages_of(labels: list[tuple[Any, Any]], options: FileOptions, name: str) -> tuple[str, str]:
-    """Return the language to read, and that of the labels with no tag, which is `und` unless the file shows it."""
+def _choose_languages(labels: list[tuple[Any, Any]], options: FileOptions, name: str) -> tuple[str, str]:
+    """Return the language to read from a SKOS file, and the language to assume for labels that have no tag.
+
+    Either may be `und`, for undetermined. `labels` has pairs of a concept and an RDF literal.
+    """
     wanted = short_code(options.language or options.usual_language)
     tagged = {short_code(label.language) for _, label in labels if label.language}
     bare = [str(label) for _, label in labels if not label.language]
@@ -222,11 +237,14 @@ def _languages_of(labels: list[tuple[Any, Any]], options: FileOptions, name: str
     named_in_wanted = {concept for concept, label in labels if short_code(label.language or "") == wanted}
     if mostly_bare and not options.language and 2 * len(named_in_wanted) <= len(first_labels):
         return untagged, untagged
-    return chosen_language(tagged | {untagged} - {_UNTAGGED}, options, name), untagged
+    return choose_language(tagged | {untagged} - {_UNTAGGED}, options, name), untagged
 
 
 def _check_nesting(data: bytes, is_xml: bool, name: str) -> None:
-    """Reading XML here also refuses its entities, which rdflib would expand."""
+    """Raise an error if RDF/XML or Turtle data is nested too deeply.
+
+    Parsing the XML here also rejects entity declarations, which rdflib would expand.
+    """
     if is_xml:
         events = iterparse(io.BytesIO(data), events=("start", "end"))
         steps: Iterable[int] = (1 if event == "start" else -1 for event, _ in events)
@@ -236,7 +254,8 @@ def _check_nesting(data: bytes, is_xml: bool, name: str) -> None:
     require(all(depth <= deepest for depth in accumulate(steps)), f"{name}: nested over {deepest} deep.")
 
 
-def _graph(source: Source, encoding: str | None) -> Any:
+def _parse_rdf(source: Source, encoding: str | None) -> Any:
+    """Parse an RDF/XML or Turtle file into an rdflib graph, rejecting XML entities and excessive nesting."""
     import rdflib
 
     is_xml = bool(re.search(r"<(\w+:)?RDF\b", head_text(source, encoding)))
@@ -250,5 +269,5 @@ def _graph(source: Source, encoding: str | None) -> Any:
         raise LexigraftError(
             f"{source.name} declares XML entities, which are never expanded. Save it as Turtle."
         ) from None
-    except Exception as error:  # Each of rdflib's parsers has errors of its own.
+    except Exception as error:  # Each of rdflib's parsers raises different exception types.
         raise LexigraftError(f"{source.name} is not valid RDF: {' '.join(str(error).split())[:200]}") from None

@@ -18,7 +18,7 @@ Row = TypeVar("Row", Record, tuple[int, str])
 
 
 class Section(NamedTuple):
-    """What holds for the rows that do not say otherwise."""
+    """The default relation, part of speech and weight for the rows of a glossary's section."""
 
     relation: str = "synonyms"
     pos: PartOfSpeech = "any"
@@ -26,39 +26,50 @@ class Section(NamedTuple):
 
 
 def begins_section(text: str) -> bool:
-    return bool(_heading_in(text))
+    """Return whether a line has the form of a section heading, such as `[antonyms verb]`."""
+    return bool(_match_heading(text))
 
 
-def _heading_in(text: str) -> re.Match[str] | None:
+def _match_heading(text: str) -> re.Match[str] | None:
+    """Match a line against the pattern of a section heading, ignoring case. Return None if it is not one."""
     return _HEADING.fullmatch(text.lower()) if "[" in text else None
 
 
-def section_of(text: str, name: str, line: int) -> Section | None:
-    """Return the section that this line of the file `name` begins, if it is a heading."""
-    if not (found := _heading_in(text)):
+def parse_section(text: str, name: str, line: int) -> Section | None:
+    """Parse a heading such as `[antonyms verb]` into a `Section`. Return None if the line is not a heading.
+
+    An unknown section raises an error that cites the file `name` and the `line` number.
+    """
+    if not (found := _match_heading(text)):
         return None
     heading, first, second, weight = found.groups()
     pos = POS_LABELS.get(second or "any")
     relation = role_of(first if pos else f"{first}{second}")  # As in [see also].
     if relation is None or relation not in (*LINKS, "forms", "definitions", "word"):
         raise LexigraftError(
-            f"{name}, line {line}: {heading} is no section. Use [synonyms], [antonyms], [broader], [related], "
-            "[definitions], [forms] or [terms], with noun, verb, adjective or adverb after the name if you wish."
+            f"{name}, line {line}: {heading} is not a known section. Use [synonyms], [antonyms], [broader], "
+            "[related], [definitions], [forms] or [terms], with noun, verb, adjective or adverb after the name if you "
+            "wish."
         )
     return Section(relation, pos or "any", float(weight or 1))
 
 
 def only_cell(row: Record) -> str:
-    """Return the row's one filled cell, or nothing if it has several."""
+    """Return the row's only non-empty cell, or "" if it does not have exactly one."""
     return "".join(row.cells) if len(row.cells) - row.cells.count("") == 1 else ""
 
 
-def in_sections(rows: Iterable[Row], text_of: Callable[[Row], str], name: str) -> Iterator[tuple[Section, list[Row]]]:
-    """Yield each section with its rows or lines, which may be none. Those above the first heading are synonyms."""
+def split_sections(
+    rows: Iterable[Row], text_of: Callable[[Row], str], name: str
+) -> Iterator[tuple[Section, list[Row]]]:
+    """Group rows by their section headings, and yield each section with its rows, which may be none.
+
+    Rows above the first heading are synonyms. `text_of` gives a row's text, and `name` is the file's name for errors.
+    """
     section = Section()
     own: list[Row] = []
     for row in rows:
-        if begun := section_of(text_of(row), name, row[0]):
+        if begun := parse_section(text_of(row), name, row[0]):
             yield section, own
             section, own = begun, []
         else:

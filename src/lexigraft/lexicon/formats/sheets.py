@@ -1,4 +1,4 @@
-"""The rows of a glossary whose columns have their roles."""
+"""Adding a glossary's rows to a lexicon, once the roles of its columns are known."""
 
 from collections.abc import Iterator
 
@@ -8,10 +8,10 @@ from lexigraft.io.rows import Record, is_accepted, parse_number
 from lexigraft.io.spreadsheets import unguarded
 from lexigraft.io.tables import Header, Table
 from lexigraft.io.workbooks import is_merged
-from lexigraft.lexicon.formats.cells import LIST_MARKS, as_term, is_blank, marks_of, terms_in
+from lexigraft.lexicon.formats.cells import LIST_MARKS, as_term, column_separators, is_blank, terms_in
 from lexigraft.lexicon.formats.headless import check_subheadings, check_titles
 from lexigraft.lexicon.formats.labels import CONTENTS, LINKS, POS_LABELS, add_related, relation_of, role_of
-from lexigraft.lexicon.formats.sections import Section, begins_section, in_sections, only_cell
+from lexigraft.lexicon.formats.sections import Section, begins_section, only_cell, split_sections
 from lexigraft.lexicon.formats.sheet_columns import Roles, judge_header
 from lexigraft.lexicon.formats.solr import keep_spellings
 from lexigraft.lexicon.lexicon import Lexicon
@@ -22,6 +22,7 @@ _NO_HEADWORD = f"rows left out, as they have no headword ({OPTION_MARK}fill_down
 
 
 def read_sheet(table: Table, roles: Roles, lexicon: Lexicon, options: FileOptions) -> None:
+    """Add a table's rows to `lexicon` section by section, and record which columns were used and which ignored."""
     reading, rows = lexicon.reading, list(table)
     taken = [
         f"{table.listed([at])} as {'synonyms' if role in ('other', 'candidate') else role}"
@@ -31,15 +32,15 @@ def read_sheet(table: Table, roles: Roles, lexicon: Lexicon, options: FileOption
     reading.notes.append(f"Columns: {', '.join(taken)}.")
     ignored = [at for at, role in enumerate(roles) if not role and any(any(cells[at : at + 1]) for _, cells in rows)]
     for at in ignored:
-        # The sheet of suggestions has many columns for the reviewer's eyes, but none that looks like links or answers.
+        # A review sheet has many columns that only inform the reviewer. Warn only if one looks like links or answers.
         expected = bool(table.named) or ("accept" in roles and role_of(table.header[at]) not in (*CONTENTS, "accept"))
         reading.skip(f"ignored columns ({table.listed(ignored)[:200]})", table.listed([at]), expected)
     if table.header and "relation" not in roles:
         rows = list(_without_further_headers(table, rows, roles))
     headings = [row for row in table.titles if begins_section(only_cell(row))]
-    marked = headings + [_as_heading(row, roles) or row for row in rows]
-    sections = [(Section(), rows)] if options.as_before else list(in_sections(marked, only_cell, table.name))
-    is_checked = not (table.named or options.as_before)
+    marked = headings + [_heading_candidate(row, roles) or row for row in rows]
+    sections = [(Section(), rows)] if options.legacy_rules else list(split_sections(marked, only_cell, table.name))
+    is_checked = not (table.named or options.legacy_rules)
     if is_checked and "other" in roles and {"relation", *LINKS}.isdisjoint(roles) and len(sections) == 1:
         check_titles(table.titles, table)
     for section, own in sections:
@@ -48,10 +49,10 @@ def read_sheet(table: Table, roles: Roles, lexicon: Lexicon, options: FileOption
         add_rows(own, roles, lexicon, table.name, section, fills_down(table, options))
 
 
-def _as_heading(row: Record, roles: Roles) -> Record | None:
-    """Return a row that has a headword and no links without its ignored cells, such as a row number.
+def _heading_candidate(row: Record, roles: Roles) -> Record | None:
+    """Reduce a row to its headword if all its other cells are empty or ignored, and otherwise return None.
 
-    It may then be a section's heading.
+    This lets a section heading be recognised next to an ignored cell, such as a row number.
     """
     head = roles.index("word")
     if any(cell for cell, role in zip(row.cells, roles) if role and role != "word") or len(row.cells) > len(roles):
@@ -60,14 +61,18 @@ def _as_heading(row: Record, roles: Roles) -> Record | None:
 
 
 def fills_down(table: Table, options: FileOptions) -> bool:
-    """Return whether an empty headword is the one above. It was so in the text files of earlier runs."""
-    return options.fill_down or (options.as_before and bool(table.separator))
+    """Return whether a row with an empty headword takes the one above.
+
+    The option `fill_down` turns this on. It is also on for text files in runs of earlier releases.
+    """
+    return options.fill_down or (options.legacy_rules and bool(table.separator))
 
 
 def _without_further_headers(table: Table, rows: list[Record], roles: Roles) -> Iterator[Record]:
-    """A header may be repeated, or have a second row. One with other roles begins another table.
+    """Yield the data rows, dropping repeats of the header and the second row of a merged header.
 
-    A row that has a number under a heading is data, whatever its words.
+    A header with different roles begins a second table, which raises an error. A row with a number under a heading is
+    data, whatever its words.
     """
     head = roles.index("word")
     for row in rows:
@@ -80,14 +85,18 @@ def _without_further_headers(table: Table, rows: list[Record], roles: Roles) -> 
 
 
 def add_rows(rows: list[Record], roles: Roles, lexicon: Lexicon, name: str, section: Section, fills_down: bool) -> None:
-    """With `fills_down`, an empty headword is the one above, as in text that was saved from merged cells."""
+    """Add each row's headword, links, forms and definitions to `lexicon`, according to the columns' `roles`.
+
+    `section` gives the default relation, part of speech and weight. With `fills_down`, an empty headword takes the one
+    above, as in text that was saved from merged cells. `name` is the file's name for errors.
+    """
     reading, head = lexicon.reading, roles.index("word")
     reviewed, paired = "accept" in roles, "other" in roles
     columns: dict[int, list[str]] = {at: [] for at, role in enumerate(roles) if role in (*CONTENTS, "terms")}
     for _, cells in rows:
         for at in columns.keys() & range(len(cells)):
             columns[at].append(cells[at])
-    marks = {at: _marks(roles[at], reviewed, cells) for at, cells in columns.items()}
+    marks = {at: _separators_for_role(roles[at], reviewed, cells) for at, cells in columns.items()}
     word, above, headwords = "", section.relation, set[str]()
     for line, cells in rows:
         reading.counted["rows"] += 1
@@ -104,13 +113,13 @@ def add_rows(rows: list[Record], roles: Roles, lexicon: Lexicon, name: str, sect
             reading.skip("rows with no headword, which took the one above", where, expected=True)
         else:
             word = cells[head]
-        # Below another relation, an empty cell may have been merged with it.
+        # An empty relation cell below a non-default relation is ambiguous, since the two cells may have been merged.
         unclear = paired and above != section.relation
         stated = facts.get("relation") or (above if continued else "" if unclear else section.relation)
         above = relation_of(stated) or above
         own = _row_section(facts, stated, section, reviewed, lexicon, f"{name}, {where}")
-        # A reviewer who accepts `NULL` or `NA` means the word, and no missing value.
-        if own is None or not (term := _checked(word, where, lexicon, reviewed)):
+        # A reviewer who accepts `NULL` or `NA` means the word, and not a missing value.
+        if own is None or not (term := _clean_term(word, where, lexicon, reviewed)):
             continue
         lexicon.number(term)
         reading.variants.discard(term)
@@ -126,7 +135,7 @@ def add_rows(rows: list[Record], roles: Roles, lexicon: Lexicon, name: str, sect
                         reading.variants.add(each)
             elif at in marks:
                 others = [
-                    _checked(each, where, lexicon, reviewed and roles[at] == "candidate")
+                    _clean_term(each, where, lexicon, reviewed and roles[at] == "candidate")
                     for each in terms_in(cell, marks[at])
                 ]
                 add_related(lexicon, term, others, relation, own.pos, own.weight)
@@ -134,23 +143,33 @@ def add_rows(rows: list[Record], roles: Roles, lexicon: Lexicon, name: str, sect
                     keep_spellings(lexicon, term, others)
 
 
-def _marks(role: str | None, reviewed: bool, cells: list[str]) -> str:
-    """The second term of a pair is as whole as the first."""
-    return "" if reviewed and role == "candidate" else LIST_MARKS if role == "other" else marks_of(cells)
+def _separators_for_role(role: str | None, reviewed: bool, cells: list[str]) -> str:
+    """Return the characters that separate terms in a column with this role.
+
+    A reviewed candidate is never split. The second term of a pair is not split at commas, since the first is not.
+    """
+    return "" if reviewed and role == "candidate" else LIST_MARKS if role == "other" else column_separators(cells)
 
 
-def _checked(text: str, where: str, lexicon: Lexicon, is_accepted: bool) -> str:
+def _clean_term(text: str, where: str, lexicon: Lexicon, is_accepted: bool) -> str:
+    """Return the text as a term. For a date, an error or a missing value, record it as skipped and return "".
+
+    A word that a reviewer has accepted, such as `NULL`, is always kept.
+    """
     if is_accepted and text.isalpha():
         return text
     if (term := as_term(text)) is None:
-        lexicon.reading.skip("dates, errors and missing values, which are no terms", f"{text!r}, {where}")
+        lexicon.reading.skip("dates, errors and missing values, which are not terms", f"{text!r}, {where}")
     return term or ""
 
 
 def _row_section(
     facts: dict[str | None, str], stated: str, section: Section, reviewed: bool, lexicon: Lexicon, where: str
 ) -> Section | None:
-    """The row's relation, part of speech and weight, or None if it is left out."""
+    """Return a row's relation, part of speech and weight, or record why the row is skipped and return None.
+
+    `facts` maps column roles to the row's cells, `stated` is the text of its relation, and `section` has the defaults.
+    """
     skip, line = lexicon.reading.skip, where.rpartition(", ")[2]
     if reviewed and not is_accepted(facts.get("accept", ""), where):
         return skip("rows that are not accepted", line, expected=True)

@@ -1,4 +1,4 @@
-"""Synonyms as Solr, Elasticsearch and OpenSearch read them."""
+"""Reading and writing the synonym files of Solr, Elasticsearch and OpenSearch."""
 
 import re
 from collections import Counter
@@ -23,7 +23,7 @@ _ESCAPE = re.compile(r"\\[\\,=#|]")
 _BOOST = re.compile(r"(.*[^\\])\|(\d*\.?\d+)")
 _COMMENT = re.compile(r"^\s*+#.*|\s#\s.*")
 _SPACE_AROUND_MARK = re.compile(r"(?:(?<!\s)\s++)?(=>|,)\s*+")
-# The separators and empty cells of tables. A quote after a digit means inches, and a bar before one is a boost.
+# Matches a table's separators and empty cells. A quote after a digit means inches, and a bar before one is a boost.
 _FOREIGN_MARK = re.compile(r'[\t;]|,,|(?<!\d)"|(?<!\\)\|(?![\d.])')
 _ROWS_TO_A_HEADER = 8
 _LEAST_SHARE_OF_RULES = 0.8
@@ -33,7 +33,11 @@ Sides = list[dict[str, float]]
 
 
 def is_solr(lines: list[str], name: str) -> bool:
-    """Return whether nearly every line is a rule, and an arrow, an escape, a notice or the name rules out a list."""
+    """Return whether a file's lines are Solr synonym rules.
+
+    Nearly all must have the form of a rule. To rule out a plain list, there must also be an arrow, an escape, a comment
+    typical of Solr's files, or the file name `synonyms.txt`.
+    """
     rules = [_SPACE_AROUND_MARK.sub(r"\1", rule) for rule in map(_without_comment, lines) if rule]
     if any(
         line.startswith("#") and re.search("solr|elasticsearch|ASF licenses", line, re.IGNORECASE) for line in lines
@@ -47,11 +51,14 @@ def is_solr(lines: list[str], name: str) -> bool:
 
 
 def read_solr(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
-    """Link all the terms of a set, and across an arrow, each term on the left with each on the right."""
+    """Read Solr synonym rules into `lexicon`, keeping each rule's text too.
+
+    A set links all its terms. A rule with `=>` links each term on the left with each term on the right.
+    """
     for number, line in read_lines(source, options.encoding):
         if rule := _without_comment(line):
             lexicon.reading.counted["rules"] += 1
-            sides = _sides(rule)
+            sides = _parse_rule(rule)
             require(len(sides) < 3, f"{source.name}, line {number}: a rule has at most one =>.")
             if not all(sides):
                 lexicon.reading.skip("rules left out, as one side has no term", f"line {number}")
@@ -66,16 +73,19 @@ def read_solr(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
 
 
 def keep_spellings(lexicon: Lexicon, term: str, synonyms: list[str]) -> None:
-    """Keep a pair such as `pg_dump` and `pg dump` as a rule. It is one term here, and two in a search engine."""
+    """Record a Solr rule for each synonym that differs from `term` only as `pg dump` does from `pg_dump`.
+
+    The lexicon treats such a pair as one term, but a search engine treats it as two.
+    """
     for other in synonyms:
         if other.count("_") != term.count("_") and term_identity(other) == term_identity(term):
-            lexicon.solr_rules.append(f"{_escaped(term)}, {_escaped(other)}")
+            lexicon.solr_rules.append(f"{_escape(term)}, {_escape(other)}")
 
 
 def write_solr(lexicon: Lexicon, path: Path) -> None:
-    """Write the lexicon's synonyms. A rule with a control character is left out, since no query holds one."""
+    """Write the lexicon's synonyms as Solr rules. Rules with control characters, which no query has, are left out."""
     rules, unprintable = [], Tally("rules left out, as they hold control characters")
-    for rule in dict.fromkeys(rule for part in lexicon.apart() for rule in _rules(part)):
+    for rule in dict.fromkeys(rule for part in lexicon.split_parts() for rule in _format_rules(part)):
         if printable(shown := without_overrides(rule)) == shown:
             rules.append(shown)
         else:
@@ -85,8 +95,8 @@ def write_solr(lexicon: Lexicon, path: Path) -> None:
     write_text(path, "".join(f"{line}\n" for line in (NOTICE, *rules)))
 
 
-def _rules(lexicon: Lexicon) -> Iterator[str]:
-    """Yield the rules that were read, and then one for each other pair.
+def _format_rules(lexicon: Lexicon) -> Iterator[str]:
+    """Yield the Solr rules that the lexicon was read from, and then one rule for each remaining pair of synonyms.
 
     Pairs are not gathered into sets, since two synonyms of one term need not be synonyms of each other.
     """
@@ -94,17 +104,17 @@ def _rules(lexicon: Lexicon) -> Iterator[str]:
     pairs = list(zip(links.firsts.tolist(), links.seconds.tolist()))
     unwritten = Counter(map(frozenset, pairs))
     for rule in lexicon.solr_rules:
-        sides = _sides(rule)
-        own = {pair: frozenset(map(lexicon.number_of, map(_key, pair))) for pair in _pairs(sides)}
+        sides = _parse_rule(rule)
+        own = {pair: frozenset(map(lexicon.number_of, map(_key, pair))) for pair in _linked_pairs(sides)}
         kept = [pair for pair, terms in own.items() if terms in unwritten or len(set(map(_key, pair))) == 1]
         if len(kept) == len(own):
             yield " ".join(rule.split())
-        else:  # Some of its links have been removed since.
-            yield from ((", " if len(sides) == 1 else " => ").join(map(_escaped, pair)) for pair in kept)
+        else:  # Some of the rule's links were removed after it was read.
+            yield from ((", " if len(sides) == 1 else " => ").join(map(_escape, pair)) for pair in kept)
         unwritten.subtract(own[pair] for pair in kept)
     # In wordnets and published word lists, an underscore stands for a space.
     is_spaced = lexicon.general and lexicon.reading.format not in ("sheet", "xlsx", "solr")
-    terms = [_escaped(term.replace("_", " ") if is_spaced else term) for term in lexicon.written]
+    terms = [_escape(term.replace("_", " ") if is_spaced else term) for term in lexicon.written]
     for first, second in pairs:
         if unwritten[frozenset((first, second))] <= 0:
             continue
@@ -114,7 +124,7 @@ def _rules(lexicon: Lexicon) -> Iterator[str]:
             yield f"{terms[min(first, second)]}, {terms[max(first, second)]}"
 
 
-def _pairs(sides: Sides) -> Iterator[tuple[str, str]]:
+def _linked_pairs(sides: Sides) -> Iterator[tuple[str, str]]:
     """Yield the pairs of terms that `read_solr` links for a rule."""
     if len(sides) > 1:
         yield from ((left, right) for left in sides[0] for right, boost in sides[1].items() if boost)
@@ -124,7 +134,8 @@ def _pairs(sides: Sides) -> Iterator[tuple[str, str]]:
         yield from ((other, member) for other in members[: min(place, MOST_LINKED_IN_A_SET)])
 
 
-def _sides(rule: str) -> Sides:
+def _parse_rule(rule: str) -> Sides:
+    """Parse a Solr rule into one mapping from terms to boosts for each side of its arrow. A set has only one side."""
     sides: Sides = [{}]
     for token in map(str.strip, _TOKEN.findall(rule)):
         if token == "=>":
@@ -136,6 +147,7 @@ def _sides(rule: str) -> Sides:
 
 
 def _key(term: str) -> str:
+    """Return a term's lexicon key, ignoring stress marks."""
     return term_identity(without_stress(term))
 
 
@@ -143,5 +155,6 @@ def _without_comment(line: str) -> str:
     return _COMMENT.sub("", line).strip()
 
 
-def _escaped(term: str) -> str:
+def _escape(term: str) -> str:
+    """Collapse a term's whitespace, and escape the characters that are special in a Solr rule."""
     return re.sub(r"[\\,=#|]", r"\\\g<0>", " ".join(term.split()))

@@ -1,4 +1,7 @@
-"""The plain format as lexigraft writes it: a line with its version and trust, and then sections with tabs."""
+"""The plain format that lexigraft writes.
+
+A line gives the version and says whether the lexicon is general. Sections of tab-separated terms follow.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +14,7 @@ from lexigraft.io.sources import Source
 from lexigraft.io.upgrades import LEXICON
 from lexigraft.lexicon.formats.cells import terms_in
 from lexigraft.lexicon.formats.labels import add_related
-from lexigraft.lexicon.formats.sections import Section, section_of
+from lexigraft.lexicon.formats.sections import Section, parse_section
 from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, RELATIONS, Lexicon
 from lexigraft.lexicon.reading import FileOptions
 
@@ -20,7 +23,7 @@ _SOLR_RULE = "# Solr's rule: "
 
 
 def read_stored(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
-    """Each version line begins a part, with its own trust."""
+    """Read a file that `write_lists` wrote into `lexicon`. Each version line begins a part, which may be general."""
     parts, section = [], Section()
     for line, text in read_lines(source, options.encoding):
         if version := VERSION_LINE.match(text):
@@ -29,20 +32,23 @@ def read_stored(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
             parts[-1].general, section = bool(version[2]), Section()
         elif text.startswith(_SOLR_RULE) and parts:
             parts[-1].solr_rules.append(text.removeprefix(_SOLR_RULE))
-        elif begun := section_of(text, source.name, line):
+        elif begun := parse_section(text, source.name, line):
             section = begun
-        elif cells := _cells(text, section):
+        elif cells := _split_line(text, section):
             require(parts, f"{source.name}, line {line}: the line `# lexigraft-lexicon` must come first.")
             word, *others = (cell.removeprefix("\\") for cell in cells)
             parts[-1].number(word)
             if others:
                 add_related(parts[-1], word, others, *section)
     lexicon.reading.format = "lists"
-    lexicon.take_in(parts)
+    lexicon.fill_from_parts(parts)
 
 
-def _cells(text: str, section: Section) -> list[str]:
-    """A line that was added by hand may lack tabs."""
+def _split_line(text: str, section: Section) -> list[str]:
+    """Split a line into its headword and the other cells. A comment gives an empty list.
+
+    A line that was added by hand may lack tabs, so it is split at a colon, list separators or spaces.
+    """
     if text.lstrip().startswith("#"):
         return []
     if "\t" in text or section.relation == "word":
@@ -55,13 +61,16 @@ def _cells(text: str, section: Section) -> list[str]:
 
 
 def write_lists(lexicon: Lexicon, path: Path) -> None:
-    write_text(path, "".join(f"{line}\n" for part in lexicon.apart() for line in _lines(part)))
+    """Write each part of the lexicon to one file in lexigraft's plain format."""
+    write_text(path, "".join(f"{line}\n" for part in lexicon.split_parts() for line in _format_lines(part)))
 
 
-def _lines(lexicon: Lexicon) -> Iterator[str]:
+def _format_lines(lexicon: Lexicon) -> Iterator[str]:
+    """Yield one lexicon's lines in the plain format: the version line, any Solr rules, and then the sections."""
     sections: dict[str, dict[str, list[str]]] = {}
 
     def add(section: str, pos: str, weight: float, word: str, other: str) -> None:
+        """Append `other` to the line of `word`, in the section for this relation, part of speech and weight."""
         heading = [section, "" if pos == "any" else pos, "" if weight == 1 else f"{weight:.6g}"]
         sections.setdefault(" ".join(filter(None, heading)), {}).setdefault(word, []).append(other)
 
@@ -80,8 +89,9 @@ def _lines(lexicon: Lexicon) -> Iterator[str]:
     yield f"# lexigraft-lexicon {LEXICON.version}{' general' if lexicon.general else ''}"
     yield from (_SOLR_RULE + rule for rule in lexicon.solr_rules)
     for heading, rows in sections.items():
-        yield from ["", f"[{heading}]", *("\t".join(map(_escaped, [word, *others])) for word, others in rows.items())]
+        yield from ["", f"[{heading}]", *("\t".join(map(_escape, [word, *others])) for word, others in rows.items())]
 
 
-def _escaped(word: str) -> str:
+def _escape(word: str) -> str:
+    """Prefix a backslash to a word that would otherwise be read as a comment, a heading, a quotation or an escape."""
     return "\\" + word if word.startswith(("#", "[", "\\", '"')) else word

@@ -1,4 +1,4 @@
-"""Thesauri as they are published: MyThes, OpenThesaurus, PPDB and the USF norms."""
+"""Readers for published thesauri: MyThes, OpenThesaurus, PPDB and the USF association norms."""
 
 import re
 from functools import lru_cache
@@ -27,7 +27,7 @@ _MARKS = {
     "related": "related term, связанный термин, assoziation",
 }
 _RELATION_OF_MARK = {mark: relation for relation, marks in _MARKS.items() for mark in marks.split(", ")}
-# Marks of style, region and grammar, which leave a synonym a synonym.
+# Labels of style, region and grammar. An entry with one of these is still a synonym.
 _USAGE = frozenset(
     """ugs geh fachspr fig derb vulg veraltet veraltend regional österr schweiz süddt norddt norddeutsch ruhrdt
     bair berlinerisch engl lat franz ital griechisch variabel abwertend salopp ironisch scherzhaft selten spruch
@@ -51,7 +51,8 @@ _LINES_OF_A_THESAURUS = 300
 
 
 def read_mythes(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
-    # The file's first line is surer of its encoding than a setting that is meant for all files.
+    """Read a MyThes (LibreOffice) thesaurus into `lexicon`. Each headword line is followed by its meanings."""
+    # The file's first line names its encoding, which is used unless the options give one.
     encoding = options.encoding or head_text(source).split()[0].lower().removeprefix("microsoft-")
     word, remaining, stray = "", 0, 0
     for number, line in islice(read_lines(source, encoding), 1, None):
@@ -77,25 +78,32 @@ def read_mythes(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
 
 
 def _add_meaning(word: str, first: str, entries: list[str], lexicon: Lexicon, line: int) -> None:
-    """A line's first field is its part of speech or, in some languages, the relation of all its entries."""
+    """Link `word` with the entries on one meaning line of a MyThes thesaurus.
+
+    `first` is the line's first field: its part of speech or, in some languages, the relation of all its entries.
+    """
     label = first.strip("()[]. ").lower()
     relation = _RELATION_OF_MARK.get(label, "synonyms")
     pos = POS_LABELS.get(label) or next((pos for pos, each in _WORD_CLASSES.items() if each.fullmatch(label)), None)
     # A dotted abbreviation is a word class or a mark of usage. No relation is abbreviated so, except the known ones.
     known = pos or "." in first or label in _RELATION_OF_MARK or label in _USAGE or _OTHER_CLASS.fullmatch(label)
     if _BRACKETED.fullmatch(first.strip()) and not known:
-        lexicon.reading.skip("meanings read as synonyms, though their mark is not known", f"{first}, line {line}")
+        lexicon.reading.skip("meanings read as synonyms, though their label is not recognised", f"{first}, line {line}")
     for entry in entries:
-        term, own, unknown = _marked_entry(entry)
+        term, own, unknown = _parse_entry(entry)
         if unknown and own is None:
-            lexicon.reading.skip("entries left out, as their mark is not known", f"({unknown}), line {line}")
+            lexicon.reading.skip("entries left out, as their label is not recognised", f"({unknown}), line {line}")
         else:
             add_related(lexicon, word, [term], own or relation, pos or "any")
 
 
 @lru_cache(1 << 17)
-def _marked_entry(entry: str) -> tuple[str, str | None, str | None]:
-    """The term, the relation that its marks name, and a last mark that is not known."""
+def _parse_entry(entry: str) -> tuple[str, str | None, str | None]:
+    """Parse the bracketed labels of a MyThes entry.
+
+    Return the bare term, the relation that its labels name, and the first trailing label that is not a known usage
+    label. The last two may be None.
+    """
     if "(" not in entry and "[" not in entry:
         return entry, None, None
 
@@ -110,11 +118,15 @@ def _marked_entry(entry: str) -> tuple[str, str | None, str | None]:
 
 
 def _without_labels(entry: str) -> str:
+    """Remove bracketed labels, such as `(ugs.)`, from an entry."""
     return " ".join(_BRACKETED.sub("", entry).split())
 
 
 def is_openthesaurus(lines: list[str]) -> bool:
-    """By its notice, or else by hundreds of sets with semicolons, many with labels such as (ugs.)."""
+    """Return whether the lines are from OpenThesaurus.
+
+    The signs are a comment that names it, or hundreds of semicolon-separated sets, many with labels such as `(ugs.)`.
+    """
     if any(line.startswith("#") and "openthesaurus" in line.lower() for line in lines):
         return True
     sets = [line for line in lines if ";" in line]
@@ -123,6 +135,7 @@ def is_openthesaurus(lines: list[str]) -> bool:
 
 
 def read_openthesaurus(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    """Read OpenThesaurus's sets of synonyms into `lexicon`, skipping word fragments and patterns."""
     for number, line in read_lines(source, options.encoding):
         if line.strip() and not line.startswith("#"):
             lexicon.reading.counted["sets"] += 1
@@ -134,6 +147,7 @@ def read_openthesaurus(source: Source, lexicon: Lexicon, options: FileOptions) -
 
 
 def read_ppdb(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    """Read PPDB's paraphrases into `lexicon` as synonyms, and its `Exclusion` pairs as antonyms."""
     for number, line in read_lines(source, options.encoding):
         if line.strip():
             fields = [field.strip() for field in line.split("|||")]
@@ -142,7 +156,7 @@ def read_ppdb(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
             # Rows with a gap such as [NN,1] are rules of grammar. PPDB 2.0 ends each row with its entailment.
             if "[" in fields[1] or fields[-1] in ("Independent", "OtherRelated"):
                 lexicon.reading.skip(
-                    "rules of grammar, and rows that are no paraphrases", f"line {number}", expected=True
+                    "grammar rules, and rows that are not paraphrases", f"line {number}", expected=True
                 )
             else:
                 relation: Relation = "antonyms" if fields[-1] == "Exclusion" else "synonyms"
@@ -150,6 +164,7 @@ def read_ppdb(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
 
 
 def read_usf(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
+    """Read the USF free association norms into `lexicon`, linking each cue with its response as synonyms."""
     # The published files mark missing values with a Latin-1 character; their words are ASCII.
     for number, line in read_lines(source, options.encoding or "latin-1"):
         if line.strip() and not line.lstrip().startswith("<") and not USF_HEAD.match(line):

@@ -1,1 +1,1 @@
-"""Grafting: lexicons are added to vectors that a text taught, and the text decides between their senses."""
+"""Grafting, which adds lexicons' knowledge to trained vectors and lets the text decide which senses apply."""

@@ -10,25 +10,26 @@ from lexigraft.specialization.step import StepSettings
 
 @dataclass(frozen=True, kw_only=True)
 class GraftSettings(StepSettings):
-    """Grafting. A weight of 0 leaves its stage out.
+    """The settings of the `graft` step. A weight of 0 turns its stage off.
 
     Args:
         wordnet: graft: for English, add the packaged WordNet `always`, `never`, or as a `fallback` if no other
             lexicon gives links.
-        whiten: graft: how far the directions of the space are evened out, from 0 to 1.
-        spelling: graft: how much a rare word takes from words that are spelt like it.
-        forms: graft: how much a lemma takes from its inflected forms.
-        definitions: graft: how much a word takes from the words that define it.
-        links: graft: how much it takes from its synonyms and its broader, narrower and related terms.
-        gate: graft: let the text weigh each link.
-        senses: graft: with `gate`, let the text choose among a general lexicon's senses, or set them all aside.
-        keyness: graft: a word that is far commoner in the text than in the language takes from a general lexicon only
-            the links that the text bears out.
-        sense_power: graft: links' weights are raised to this power, so a lower one gives rare senses more say.
-        contrast: graft: the share of each cosine that comes from a contrastive loss on links and antonyms.
-        passes: graft: how often that loss goes over the links.
-        endings: graft: how far an inflected form is drawn to where its lemma and its ending put it.
-        trust: graft: how far the synonyms of your own lexicons are drawn together, whatever the text says.
+        whiten: graft: the strength of whitening, which evens out the variance of all directions, from 0 to 1.
+        spelling: graft: how far a rare word moves toward words that are spelt like it.
+        forms: graft: how far a lemma moves toward its inflected forms.
+        definitions: graft: how far a word moves toward the words of its definitions.
+        links: graft: how far a word moves toward its synonyms and its broader, narrower and related terms.
+        gate: graft: weight each link by how similar its two words are in the text.
+        senses: graft: with `gate`, favour the senses of a general lexicon that the text uses, and ignore a word's
+            entry if the text uses none of them.
+        keyness: graft: for a word that is far more frequent in the text than in the language, use only those links of
+            a general lexicon that the text supports.
+        sense_power: graft: links' weights are raised to this power, so a lower one gives rare senses more influence.
+        contrast: graft: the share of each cosine similarity that comes from contrastive training on links and antonyms.
+        passes: graft: the number of passes over the links in contrastive training.
+        endings: graft: how far an inflected form moves toward its lemma plus the usual offset for its ending.
+        trust: graft: how far the synonyms of your own lexicons are drawn together, even if the text disagrees.
     """
 
     lexicon: list[str] = field(default_factory=list, metadata=LEXICONS)

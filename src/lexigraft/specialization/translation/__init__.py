@@ -1,1 +1,1 @@
-"""The step `translate`: a language borrows what the vectors of another know."""
+"""The `translate` step, which improves one language's vectors with those of another, called the pivot."""

@@ -1,4 +1,4 @@
-"""Whether a dictionary's map is any good, with no benchmark: how it translates entries that it was not shown."""
+"""Evaluating the map to the pivot language without a benchmark, on dictionary entries that were held out."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from lexigraft.lexicon.bilingual.dictionary import Dictionary
 from lexigraft.specialization.spaces import normalize
 from lexigraft.specialization.translation.links import TranslationLinks
-from lexigraft.specialization.translation.mapping import fitted
+from lexigraft.specialization.translation.mapping import fit_pivot_map
 from lexigraft.specialization.translation.pivot import Pivot
 from lexigraft.vectors.nearest import nearest_rows
 
@@ -20,20 +20,24 @@ _NEAREST = 10
 
 
 class Found(NamedTuple):
-    """Of so many held-out `entries`, the share with a listed translation in first place, and among the first ten."""
+    """Translation accuracy on a number of held-out `entries`.
+
+    `first` is the share with a listed translation in first place, and `in_ten` the share with one among the first ten.
+    """
 
     entries: int
     first: float
     in_ten: float
 
     def in_words(self) -> str:
+        """Describe the accuracy in a sentence for the user."""
         return (
-            f"With a fifth of the entries held out, a listed translation came first for {self.first:.0%} of "
-            f"{self.entries:,} of them, and among the first ten for {self.in_ten:.0%}."
+            f"In a test on {self.entries:,} dictionary entries that were held out, the nearest word was a correct "
+            f"translation for {self.first:.0%}, and one of the nearest ten was for {self.in_ten:.0%}. Higher is better."
         )
 
 
-def translations_found(
+def held_out_accuracy(
     rows: np.ndarray,
     trust: np.ndarray,
     weights: csr_array,
@@ -42,15 +46,19 @@ def translations_found(
     dictionary: Dictionary,
     seed: int,
 ) -> Found | None:
-    """A lemma is held out with all its forms. Only headwords that the text has are judged."""
+    """Fit the map without a random fifth of the entries, and measure how well it translates those.
+
+    A lemma is held out with all its forms, and only headwords that occur in the text are scored. Return None if there
+    are too few. `rows`, `trust` and `weights` are as for `fit_pivot_map`.
+    """
     is_held = (np.random.default_rng(seed).random(len(rows)) < _SHARE)[links.lemmas]
     own = links.weights
     judged = np.flatnonzero(is_held & (trust > 0) & (np.diff(own.indptr) > 0))
     judged = judged[:: len(judged) // _MOST_JUDGED + 1]
     if len(judged) < _FEWEST_JUDGED:
         return None
-    taught = np.flatnonzero(~is_held & (trust * np.diff(weights.indptr) > 0))
-    mapping = fitted(rows[taught], trust[taught], weights[taught], links.places).mapping
+    training_rows = np.flatnonzero(~is_held & (trust * np.diff(weights.indptr) > 0))
+    mapping = fit_pivot_map(rows[training_rows], trust[training_rows], weights[training_rows], links.places).mapping
     candidates = pivot.units[:_CANDIDATES]
     nearest = nearest_rows(
         candidates,

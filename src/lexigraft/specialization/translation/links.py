@@ -1,4 +1,4 @@
-"""A dictionary's entries as links from the rows of a vocabulary to places in the pivot's space."""
+"""A dictionary's entries as weighted links from a vocabulary's words to vectors in the pivot's space."""
 
 from collections.abc import Collection, Container, Iterable
 from typing import NamedTuple
@@ -13,14 +13,15 @@ from lexigraft.text.inflection import lemma_candidates
 from lexigraft.text.vocabulary import Vocabulary
 
 _MOST_TRANSLATIONS = 30
-_MOST_SHARING = 12  # A translation of more words than this makes them no synonyms.
+_MOST_SHARING = 12  # If more words than this share a translation, they are not treated as synonyms.
 
 
 class TranslationLinks(NamedTuple):
-    """`weights` has a row for each word of `vocabulary`, and a column for each of `translations` and `places`.
+    """The weighted links from a vocabulary's words to their translations.
 
-    The vocabulary has the text's words, and then headwords with a count of 0. `lemmas` has the row of each word's
-    lemma, which may be its own.
+    `weights` has a row for each word and a column for each of `translations`, whose vectors in the pivot's space are
+    `places`. `vocabulary` has the text's words, and then added headwords with a count of 0. `lemmas` has the row of
+    each word's lemma, which may be the word itself.
     """
 
     vocabulary: Vocabulary
@@ -33,10 +34,13 @@ class TranslationLinks(NamedTuple):
 def links_of(
     dictionary: Dictionary, text: Vocabulary, pivot: Pivot, language: str, new_words: int, held: Collection[str]
 ) -> TranslationLinks:
-    """Headwords whose identity is `held` are left out."""
-    entries = _by_key(dictionary, text, held)
-    lemmas = _lemmas(text, dictionary, entries, language)
-    words = [*text.words, *_new_words(entries, text, set(lemmas.values()), pivot, new_words)]
+    """Link the text's words, and up to `new_words` further headwords, to their translations in the pivot's space.
+
+    Earlier translations get higher weights. Headwords whose normalised key is in `held` are left out.
+    """
+    entries = _entries_by_key(dictionary, text, held)
+    lemmas = _find_lemmas(text, dictionary, entries, language)
+    words = [*text.words, *_choose_new_words(entries, text, set(lemmas.values()), pivot, new_words)]
     counts = np.append(text.frequencies if text.counts is None else text.counts, np.zeros(len(words) - len(text), int))
     vocabulary = Vocabulary(words, None if text.counts is None else counts, text.stored_tokenizer)
 
@@ -48,7 +52,7 @@ def links_of(
     ]
     rows, numbers, ranks = np.array(cells, np.int64).reshape(-1, 3).T
     places, trust = pivot.places(list(columns), dictionary)
-    # A wordnet's senses come in no order.
+    # Later translations get less weight, except in a wordnet, whose senses are unordered.
     values = trust[numbers] / (1 if dictionary.aligned else np.sqrt(ranks))
     weights = coo_array((values.astype(np.float32), (rows, numbers)), (len(words), len(columns))).tocsr()
     weights.eliminate_zeros()
@@ -58,7 +62,10 @@ def links_of(
 
 
 def as_lexicon(links: TranslationLinks, dictionary: Dictionary) -> Lexicon:
-    """The words that share a translation, as synonyms. A score on those pairs is not the dictionary's to claim."""
+    """Build a general lexicon in which words that share a translation are synonyms.
+
+    It shows which pairs the dictionary supplied, so that a score on those pairs is not credited to the dictionary.
+    """
     lexicon, by_translation = Lexicon(), links.weights.tocsc()
     lexicon.reading, lexicon.general = dictionary.reading, True
     for rows in np.split(by_translation.indices, by_translation.indptr[1:-1]):
@@ -67,15 +74,18 @@ def as_lexicon(links: TranslationLinks, dictionary: Dictionary) -> Lexicon:
     return lexicon
 
 
-def _by_key(dictionary: Dictionary, text: Vocabulary, held: Collection[str]) -> dict[str, list[Translation]]:
-    """Under each headword as the text's tokeniser would spell it. A phrase counts only if the text has it as a term."""
+def _entries_by_key(dictionary: Dictionary, text: Vocabulary, held: Collection[str]) -> dict[str, list[Translation]]:
+    """Return the dictionary's entries keyed by each headword as the text's tokenizer spells it.
+
+    Headwords in `held` are left out, and so are phrases that the vocabulary does not have as terms.
+    """
     entries: dict[str, list[Translation]] = {}
     has_terms = any("_" in word for word in text.words)
     for headword, translations in dictionary.entries.items():
         if (" " in headword and not has_terms) or (held and term_identity(headword) in held):
             continue
         key = text.tokenizer.normalize(headword.replace(" ", "_"))
-        # Vectors from elsewhere may keep another case or other marks than the dictionary.
+        # Imported vectors may differ from the dictionary in case or accents.
         if key and text.exact(key) is None and not text.stored_tokenizer and (row := text.find(headword)) is not None:
             key = text.words[row]
         if key and key[0].isalpha() and (" " not in headword or text.exact(key) is not None):
@@ -83,8 +93,8 @@ def _by_key(dictionary: Dictionary, text: Vocabulary, held: Collection[str]) -> 
     return entries
 
 
-def _lemmas(text: Vocabulary, dictionary: Dictionary, entries: Container[str], language: str) -> dict[str, str]:
-    """The headword that each word of the text is a form of, by the dictionary or by the language's rules."""
+def _find_lemmas(text: Vocabulary, dictionary: Dictionary, entries: Container[str], language: str) -> dict[str, str]:
+    """Map each inflected word of the text to its headword in `entries`, by the dictionary's forms or by rule."""
     declared = {
         text.tokenizer.normalize(form): text.tokenizer.normalize(each) for form, each in dictionary.forms.items()
     }
@@ -96,14 +106,18 @@ def _lemmas(text: Vocabulary, dictionary: Dictionary, entries: Container[str], l
     return lemmas
 
 
-def _new_words(
+def _choose_new_words(
     entries: dict[str, list[Translation]], text: Vocabulary, lemmas: Container[str], pivot: Pivot, most: int
 ) -> list[str]:
-    """First the lemmas of the text's own forms, then those with the commonest translations."""
+    """Choose up to `most` headwords that the text lacks, to add to the vocabulary.
 
-    def commonest(translations: Iterable[Translation]) -> int:
+    Lemmas of the text's words come first, and then the headwords with the most frequent translations.
+    """
+
+    def lowest_pivot_row(translations: Iterable[Translation]) -> int:
+        """Return the translations' lowest pivot row: 0 for a synset, and the pivot's size if none has a row."""
         rows = (pivot.vocabulary.exact(each) if isinstance(each, str) else 0 for each in translations)
         return min((row for row in rows if row is not None), default=len(pivot.units))
 
     lacking = [word for word in entries if text.exact(word) is None]
-    return sorted(lacking, key=lambda word: (word not in lemmas, commonest(entries[word])))[:most]
+    return sorted(lacking, key=lambda word: (word not in lemmas, lowest_pivot_row(entries[word])))[:most]

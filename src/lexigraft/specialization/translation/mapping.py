@@ -14,10 +14,12 @@ _GATE = 0.3  # The difference in cosine that makes one translation e times as li
 _ROUNDS = 2
 
 
-class Fit(NamedTuple):
-    """`translated` points to each word's chosen translations, or is zero. `mapping` guesses it for any row.
+class PivotMap(NamedTuple):
+    """A fitted map from the text's vectors to the pivot's space.
 
-    `rotation` does so less closely, but keeps the rows' cosines.
+    `translated` has each word's weighted mean of its translations at unit length, or zero if it has none. `mapping` is
+    a linear map that predicts it from any row. `rotation` is an orthogonal map, which fits less closely but keeps the
+    rows' cosines.
     """
 
     mapping: np.ndarray
@@ -25,20 +27,22 @@ class Fit(NamedTuple):
     translated: np.ndarray
 
 
-def fitted(rows: np.ndarray, trust: np.ndarray, weights: csr_array, places: np.ndarray) -> Fit:
-    """Ridge regression says where a word would stand, and so which translations the text means. Then both are redone.
+def fit_pivot_map(rows: np.ndarray, trust: np.ndarray, weights: csr_array, places: np.ndarray) -> PivotMap:
+    """Fit a map from the text's `rows` to the pivot's space, and weight each word's translations by their fit.
 
-    `trust` says how far each row is the text's own, from 0 for a guess.
+    Each round fits a ridge regression, then favours the translations nearest to its predictions. `weights` links the
+    words to the translations' vectors `places`. `trust` weights each row in the regression, and is 0 for a row that was
+    guessed rather than trained.
     """
     chosen, heads = weights.copy(), np.repeat(np.arange(len(rows)), np.diff(weights.indptr))
-    taught = np.flatnonzero(trust * np.diff(weights.indptr))
-    weighted = rows[taught] * trust[taught, None].astype(np.float32)
-    products = weighted.T @ rows[taught] + _RIDGE * np.eye(rows.shape[1], dtype=np.float32)
+    training_rows = np.flatnonzero(trust * np.diff(weights.indptr))
+    weighted = rows[training_rows] * trust[training_rows, None].astype(np.float32)
+    products = weighted.T @ rows[training_rows] + _RIDGE * np.eye(rows.shape[1], dtype=np.float32)
     for _ in range(_ROUNDS):
-        targets = normalize(weighted_sums(chosen[taught], places))
+        targets = normalize(weighted_sums(chosen[training_rows], places))
         mapping = np.linalg.solve(products, weighted.T @ targets)
         guessed = normalize(rows @ mapping)
         for part in row_blocks(len(heads)):
             agreement = np.einsum("ij,ij->i", guessed[heads[part]], places[weights.indices[part]])
             chosen.data[part] = weights.data[part] * np.exp(agreement / _GATE)
-    return Fit(mapping, rotation_onto(weighted, targets), normalize(weighted_sums(chosen, places)))
+    return PivotMap(mapping, rotation_onto(weighted, targets), normalize(weighted_sums(chosen, places)))

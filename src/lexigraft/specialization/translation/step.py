@@ -1,4 +1,4 @@
-"""The step `translate`, as a list of its stages."""
+"""The `translate` step, which runs the translation stages in order."""
 
 from collections.abc import Callable
 
@@ -12,11 +12,11 @@ from lexigraft.kernels.sparse_rows import weighted_sums
 from lexigraft.lexicon.bilingual.sides import facing
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import term_identity
-from lexigraft.specialization.spaces import joined, normalize, require_narrow, whitened
+from lexigraft.specialization.spaces import blend_spaces, normalize, require_narrow, whitened
 from lexigraft.specialization.step import Entries, Step
-from lexigraft.specialization.translation.held_out import Found, translations_found
+from lexigraft.specialization.translation.held_out import Found, held_out_accuracy
 from lexigraft.specialization.translation.links import as_lexicon, links_of
-from lexigraft.specialization.translation.mapping import Fit, fitted
+from lexigraft.specialization.translation.mapping import PivotMap, fit_pivot_map
 from lexigraft.specialization.translation.pivot import Pivot
 from lexigraft.specialization.translation.settings import TranslateSettings
 from lexigraft.text.keyness import field_words
@@ -28,9 +28,9 @@ _FEWEST_ENTRIES = 10
 # Dictionaries translate into common words, so more rows would only cost memory.
 _MOST_PIVOT_WORDS = 200_000
 # Tuned on the odd lines of the Russian and German benchmarks.
-_TRANSLATION = 0.95  # Its share of a listed word's place, beside the map's guess.
-_LEMMA = 1.0  # The weight of a lemma's translations for its form, beside the form's own.
-# Words with and without an entry are hard to compare, so a dictionary that covers few common words lends less.
+_TRANSLATION = 0.95  # The translations' share of a word's vector in the pivot's space. The map gives the rest.
+_LEMMA = 1.0  # The weight of a lemma's translations for its form, relative to the form's own.
+# Words with and without an entry are hard to compare, so `borrow` is reduced if few common words have one.
 _COMMON_WORDS = 10_000
 _FULL_COVER = 0.7
 _WORDS_THAT_SET_THE_FIT = 2000
@@ -41,7 +41,10 @@ _MOST_LEADERS = 30_000
 
 
 class Translate(Step):
-    """After `apply`, `found` says how many held-out entries the map translated rightly, if there were enough."""
+    """The `translate` step, which blends each word's vector with those of its translations in the pivot language.
+
+    After `apply`, `found` has the accuracy on held-out entries, or None if there were too few.
+    """
 
     def __init__(
         self,
@@ -58,12 +61,13 @@ class Translate(Step):
         require(name not in knowledge.left_out, f"{name} is left out.")
         held = {term_identity(word) for word in (*knowledge.held_words, *knowledge.held_terms.get(name, ()))}
         self.links = links_of(self.dictionary, vocabulary, self.pivot, knowledge.language, settings.new_words, held)
-        self._size, self._weights = len(vocabulary), _with_lemmas(self.links.weights, self.links.lemmas)
+        self._size, self._weights = len(vocabulary), _add_lemma_weights(self.links.weights, self.links.lemmas)
         self._in_text = int(np.count_nonzero(np.diff(self._weights.indptr)[: self._size]))
         require(
             self._in_text >= _FEWEST_ENTRIES,
             f"The dictionary {name} translates {self._in_text} of the {self._size:,} words in the vocabulary "
-            f"({', '.join(vocabulary.words[:5])}, ...) into the pivot's words, and {_FEWEST_ENTRIES} are needed.",
+            f"({', '.join(vocabulary.words[:5])}, ...) into words that have vectors, and at least {_FEWEST_ENTRIES} "
+            "are needed. Check that it is for the text's language.",
         )
         self.lexicons = [as_lexicon(self.links, self.dictionary)]
         self.found: Found | None = None
@@ -71,33 +75,43 @@ class Translate(Step):
         self._field_words = field_words(vocabulary, knowledge.language) if settings.keyness else np.zeros(0, np.int64)
 
     def entries(self, vocabulary: Vocabulary) -> list[Entries]:
+        """Return, in a list of one, masks of the words that have a translation and whose translation was used."""
         return [Entries(np.diff(self._weights.indptr)[: self._size] > 0, self._used)]
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
+        """Map the vectors into the pivot's space, blend the result with the originals, and return new vectors.
+
+        Headwords that the text lacks are appended. A dictionary that covers few common words gets a smaller share. The
+        accuracy on held-out entries is logged and stored in `found`.
+        """
         vocabulary = self.links.vocabulary
         log.info(
             "Translating: the dictionary has %s of the text's %s words or their lemmas, and adds %s headwords.",
             f"{self._in_text:,}", f"{self._size:,}", f"{len(vocabulary) - self._size:,}",
         )  # fmt: skip
-        rows, trust = self._rows(vectors)
-        self.found = translations_found(rows, trust, self._weights, self.links, self.pivot, self.dictionary, seed)
+        rows, trust = self._rows_and_trust(vectors)
+        self.found = held_out_accuracy(rows, trust, self._weights, self.links, self.pivot, self.dictionary, seed)
         if self.found:
             log.info("%s", self.found.in_words())
-        in_pivot = self._in_pivot(rows, fitted(rows, trust, self._weights, self.links.places))
+        in_pivot = self._place_in_pivot(rows, fit_pivot_map(rows, trust, self._weights, self.links.places))
         common = np.argsort(-trust[: self._size], kind="stable")[:_COMMON_WORDS]
         covered = np.mean(np.diff(self._weights.indptr)[common] > 0)
         borrow = self._settings.borrow * min(1, covered / _FULL_COVER) ** 2
-        result = Vectors(vocabulary.words, normalize(joined(rows, in_pivot, 1 - borrow, out=rows)))
+        result = Vectors(vocabulary.words, normalize(blend_spaces(rows, in_pivot, 1 - borrow, out=rows)))
         result.vocabulary = vocabulary
         return result
 
     def in_pivot(self, vectors: Vectors) -> np.ndarray:
-        """Where each word stands among the pivot's."""
-        rows, trust = self._rows(vectors)
-        return self._in_pivot(rows, fitted(rows, trust, self._weights, self.links.places))
+        """Fit the map, and return the unit vector in the pivot's space of each word, including the added headwords."""
+        rows, trust = self._rows_and_trust(vectors)
+        return self._place_in_pivot(rows, fit_pivot_map(rows, trust, self._weights, self.links.places))
 
-    def _rows(self, vectors: Vectors) -> tuple[np.ndarray, np.ndarray]:
-        """Directions, and the trust in each. A new headword has the mean of its forms, or else a guess by spelling."""
+    def _rows_and_trust(self, vectors: Vectors) -> tuple[np.ndarray, np.ndarray]:
+        """Return centred unit rows for the text's words and the added headwords, and each row's weight for fitting.
+
+        The weight is the log of the word's count, and 0 for an added headword. Such a headword gets the mean of its
+        inflected forms, or else a vector guessed from its spelling.
+        """
         require_narrow(vectors.dim, "translate")
         own, words = vectors.unit_rows(slice(None)), self.links.vocabulary.words
         require_finite(vectors.words, own, "The vectors cannot be translated")
@@ -113,18 +127,22 @@ class Translate(Step):
         rows = np.vstack([own, normalize(new)])
         return whitened(rows, 0) * rows.any(axis=1, keepdims=True), np.append(trust, np.zeros(len(new)))
 
-    def _in_pivot(self, rows: np.ndarray, fit: Fit) -> np.ndarray:
-        """Put each word where its translations stand. Any other word is only turned, and follows its neighbours."""
+    def _place_in_pivot(self, rows: np.ndarray, fit: PivotMap) -> np.ndarray:
+        """Return each word's unit vector in the pivot's space, and record whose translations were used.
+
+        A translated word lies near its translations. Any other word is rotated, and then moved toward its nearest
+        translated neighbours.
+        """
         guessed, translated = normalize(rows @ fit.rotation), fit.translated
-        translated[self._not_borne_out(rows, fit)] = 0
+        translated[self._unsupported_domain_words(rows, fit)] = 0
         self._used = np.asarray(translated[: self._size].any(axis=1))
         placed = normalize((1 - _TRANSLATION) * guessed + _TRANSLATION * translated)
         if self._settings.follow:
             _follow_neighbours(rows[: self._size], guessed, placed, self._used, self._settings.follow)
         return placed
 
-    def _not_borne_out(self, rows: np.ndarray, fit: Fit) -> np.ndarray:
-        """Return the field's words whose translations fit their use in the text worse than most common words' do."""
+    def _unsupported_domain_words(self, rows: np.ndarray, fit: PivotMap) -> np.ndarray:
+        """Return the rows of the domain words whose translations fit the map worse than the median common word's do."""
         common = np.flatnonzero(fit.translated[: self._size].any(axis=1))[:_WORDS_THAT_SET_THE_FIT]
         usual, own = (
             np.einsum("ij,ij->i", normalize(rows[some] @ fit.mapping), fit.translated[some])
@@ -136,7 +154,11 @@ class Translate(Step):
 def _follow_neighbours(
     rows: np.ndarray, guessed: np.ndarray, placed: np.ndarray, listed: np.ndarray, share: float
 ) -> None:
-    """Move each word with no entry toward the places of its nearest words that have one, so that it keeps them."""
+    """Move each untranslated word toward its nearest translated neighbours, by updating `placed` in place.
+
+    This keeps them neighbours in the pivot's space. `rows` are the text's vectors, `guessed` their rotations into that
+    space, and `listed` marks the translated words. The neighbours get `share` of the result.
+    """
     leaders, others = np.flatnonzero(listed)[:_MOST_LEADERS], np.flatnonzero(~listed & rows.any(axis=1))
     if not len(others) or len(leaders) < _LEADERS_FOLLOWED:
         return
@@ -150,7 +172,7 @@ def _follow_neighbours(
     placed[others] = normalize((1 - share) * guessed[others] + share * means)
 
 
-def _with_lemmas(weights: csr_array, lemmas: np.ndarray) -> csr_array:
-    """An inflected form also has its lemma's translations."""
+def _add_lemma_weights(weights: csr_array, lemmas: np.ndarray) -> csr_array:
+    """Add each lemma's translation weights to the rows of its inflected forms. `lemmas` has each word's lemma row."""
     is_form = (lemmas != np.arange(len(lemmas))).astype(np.float32)
     return csr_array(weights + weights[lemmas].multiply(_LEMMA * is_form[:, None]))
