@@ -11,18 +11,18 @@ function element(tag, className, ...children) {
   return made;
 }
 
-/** A key as people write it: heart_attack has a space, and __init__ stays as it is. */
+/** Write a key as people would: heart_attack gets a space, and __init__ stays as it is. */
 function spelt(key) {
   return /^[^_]+(_[^_]+)+$/.test(key) ? key.replaceAll("_", " ") : key;
 }
 
-/** What the address holds after its #. It may have been typed, with a bare % in it. */
-function addressed() {
+/** Return what the address holds after its #. A reader may have typed that, with a bare % in it. */
+function stateInAddress() {
   return new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : `word=${location.hash.slice(1)}`);
 }
 
 /** Put what is on the screen into the address, so that it can be shared and Back returns to it. */
-function remember(state) {
+function putInAddress(state) {
   const hash = `#${new URLSearchParams(Object.entries(state).filter(([, value]) => value))}`;
   if (hash !== (location.hash || "#")) history.pushState(null, "", hash);
 }

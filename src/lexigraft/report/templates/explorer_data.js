@@ -2,28 +2,28 @@
 
 const words = data.words;
 
-function unpacked([kind, text]) {
+function decodeArray([kind, text]) {
   const characters = atob(text);
   const bytes = new Uint8Array(characters.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = characters.charCodeAt(at);
   return new { int8: Int8Array, uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array }[kind](bytes.buffer);
 }
 
-function unpackedColumn(column) {
-  return { ...column, rows: unpacked(column.rows), cosines: unpacked(column.cosines), links: unpacked(column.links) };
+function decodeColumn(column) {
+  return { ...column, rows: decodeArray(column.rows), cosines: decodeArray(column.cosines), links: decodeArray(column.links) };
 }
 
-const counts = data.counts && unpacked(data.counts);
-const [places, family, isGrammar] = [data.places, data.family, data.isGrammar].map(unpacked);
+const counts = data.counts && decodeArray(data.counts);
+const [places, family, isGrammar] = [data.places, data.family, data.isGrammar].map(decodeArray);
 // A detailed word has full lists and a vector, and any other a short list. Its slot is its place among its own kind.
-const isDetailed = unpacked(data.isDetailed);
+const isDetailed = decodeArray(data.isDetailed);
 const [rarer, detailed] = [[], []];
 const slots = Array.from(isDetailed, (is, row) => (is ? detailed : rarer).push(row) - 1);
-const vectors = unpacked(data.vectors);
+const vectors = decodeArray(data.vectors);
 const axes = vectors.length / detailed.length;
 const lengths = detailed.map((_, slot) => Math.sqrt(dot(slot, vectors.subarray(slot * axes))) || 1);
-const columns = data.columns.map(unpackedColumn);
-const shortLists = unpackedColumn(data.shortLists);
+const columns = data.columns.map(decodeColumn);
+const shortLists = decodeColumn(data.shortLists);
 
 const label = (row) => spelt(words[row]);
 

@@ -6,20 +6,20 @@ function folded(text) {
 }
 
 /** Remove accents, possessives and punctuation, so that Sjögren's syndrome meets sjogren_syndrome. */
-function loosened(key) {
+function withoutMarks(key) {
   return key.normalize("NFD").replace(/'s(?![\p{L}])|[\u0300-\u036f]|[^\p{L}\p{N}\p{M}\p{S}]/gu, "") || key;
 }
 
 const keys = words.map(folded);
-const looseKeys = keys.map(loosened);
+const looseKeys = keys.map(withoutMarks);
 
 /** Return the terms that begin with all the text's words, the commonest first. Hyphens count as spaces. */
 function termsBeginning(text) {
-  const wanted = folded(text).split(/[-_]/).map(loosened);
+  const wanted = folded(text).split(/[-_]/).map(withoutMarks);
   const start = wanted.join("");
   return words.map((_, row) => row).filter((row) => {
     if (!looseKeys[row].startsWith(start) || !keys[row].includes("_")) return false;
-    const own = keys[row].split(/[-_]/).map(loosened);
+    const own = keys[row].split(/[-_]/).map(withoutMarks);
     return own.length > wanted.length && wanted.every((word, place) => word === own[place]);
   });
 }
@@ -36,7 +36,7 @@ function find(text) {
   if (row >= 0 || !key) return { row };
   if ((row = rowIn(keys, key)) >= 0) return { row, note: `“${typed}” was read as “${label(row)}”.` };
   const guessed = (reason) => ({ row, isGuess: true, note: `“${typed}” is not among the words, so ${reason}.` });
-  row = first(rowIn(keys, key.replace(/^[("'“]+|[.,;:!?)"'”]+$/g, "")), rowIn(looseKeys, loosened(key)));
+  row = first(rowIn(keys, key.replace(/^[("'“]+|[.,;:!?)"'”]+$/g, "")), rowIn(looseKeys, withoutMarks(key)));
   if (row >= 0) return guessed(`it was read as “${label(row)}”`);
   const terms = termsBeginning(typed);
   if (terms.length !== 1) return { row };
@@ -57,7 +57,7 @@ function matches(text, count) {
 }
 
 /** Return Levenshtein's distance, or Infinity as soon as it must be above `most`. */
-function edits(first, second, most) {
+function editDistance(first, second, most) {
   if (Math.abs(first.length - second.length) > most) return Infinity;
   const costs = [];
   for (let column = 0; column <= second.length; column++) costs.push(column);
@@ -76,12 +76,12 @@ function edits(first, second, most) {
 }
 
 /** Return what may have been meant: terms that begin so, near spellings, longer words, and last the text's own words. */
-function offers(text, count) {
-  const key = loosened(folded(text)).slice(0, 60);
+function spellingSuggestions(text, count) {
+  const key = withoutMarks(folded(text)).slice(0, 60);
   const most = key.length > 5 ? 2 : 1;
   const near = [];
   looseKeys.forEach((other, row) => {
-    const distance = edits(key, other, most);
+    const distance = editDistance(key, other, most);
     if (distance <= most) near.push({ row, distance });
   });
   near.sort((first, second) => first.distance - second.distance);

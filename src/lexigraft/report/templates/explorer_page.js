@@ -10,7 +10,7 @@ const shown = { word: null, analogy: null };
 
 function go(changes) {
   const part = "word" in changes ? "word" : "analogy";
-  remember({ ...Object.fromEntries(addressed()), ...changes });
+  putInAddress({ ...Object.fromEntries(stateInAddress()), ...changes });
   shown[part] = null;
   showAddressed();
   byId(part === "word" ? "search" : "answers").scrollIntoView({ block: "nearest" });
@@ -30,16 +30,16 @@ function wordLink(row) {
 }
 
 /** Return a paragraph with a lead and some buttons, or nothing if there are no buttons. */
-function choices(lead, buttons) {
+function buttonParagraph(lead, buttons) {
   return buttons.length ? [element("p", "choices", element("span", "faint", lead), ...buttons)] : [];
 }
 
 /** Return paragraphs that say how a text was read, or that it was not found, and what else may have been meant. */
 function reading(text, { row, note, isGuess }, button) {
-  const others = row < 0 || isGuess ? offers(text, MOST_OFFERS).filter((other) => other !== row) : [];
+  const others = row < 0 || isGuess ? spellingSuggestions(text, MOST_OFFERS).filter((other) => other !== row) : [];
   const said = row < 0 ? `“${text}” is not among the ${AMONG}.${others.length ? "" : " None is spelt like it."}` : note;
   const lines = said ? [element("p", row < 0 || isGuess ? "notice" : "faint", said)] : [];
-  return [...lines, ...choices(row < 0 ? "Did you mean:" : "Or did you mean:", others.map((other) => button(other)))];
+  return [...lines, ...buttonParagraph(row < 0 ? "Did you mean:" : "Or did you mean:", others.map((other) => button(other)))];
 }
 
 function rankedList(entries) {
@@ -79,7 +79,7 @@ function showWord(text) {
   byId("status").replaceChildren(...(text ? reading(text, found, wordLink) : [element("p", "faint", welcome)]));
   byId("word").textContent = row < 0 ? "" : label(row);
   byId("uses").textContent = row < 0 ? "" : usesOf(row);
-  byId("forms").replaceChildren(...(row < 0 ? [] : choices("Forms:", formsOf(row, MOST_FORMS).map(wordLink))));
+  byId("forms").replaceChildren(...(row < 0 ? [] : buttonParagraph("Forms:", formsOf(row, MOST_FORMS).map(wordLink))));
   byId("columns").replaceChildren(...lists.map(columnOf));
   byId("legend").textContent = row < 0 ? "" : legendOf(row, lists);
   byId("passage").hidden = !passage;
@@ -113,14 +113,14 @@ function showAnalogy(texts) {
 }
 
 function showAddressed() {
-  const state = addressed();
+  const state = stateInAddress();
   const [word, ...texts] = ["word", ...ANALOGY].map((name) => state.get(name) ?? "");
   if (word !== shown.word) showWord(word);
   if (JSON.stringify(texts) !== shown.analogy) showAnalogy(texts);
   Object.assign(shown, { word, analogy: JSON.stringify(texts) });
 }
 
-/** Down and Up move between the search box and its suggestions. */
+/** Move the focus between the search box and its suggestions, on the keys Down and Up. */
 function moveAmongSuggestions(event) {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (!step) return;

@@ -4,7 +4,7 @@ const SVG_SPACE = "http://www.w3.org/2000/svg";
 const PNG_WIDTH = 1800;
 
 /** Make an SVG element with these attributes. */
-function drawn(tag, attributes, ...children) {
+function svgElement(tag, attributes, ...children) {
   const made = document.createElementNS(SVG_SPACE, tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
   made.append(...children);
@@ -12,7 +12,7 @@ function drawn(tag, attributes, ...children) {
 }
 
 /** Copy a figure's drawing for a file, with its caption as a title above it. */
-function forAFile(svg, title) {
+function copyForSaving(svg, title) {
   const copy = svg.cloneNode(true);
   const { width, height } = svg.viewBox.baseVal;
   const top = 16;
@@ -22,18 +22,18 @@ function forAFile(svg, title) {
   copy.setAttribute("style", "color: #000");
   const size = Math.min(10, (1.7 * width) / title.length);
   const heading = { x: width / 2, y: -3, "text-anchor": "middle", "font-size": size, "font-family": "DejaVu Sans, sans-serif" };
-  copy.prepend(drawn("path", { d: `M0 ${-top}H${width}V${height}H0z`, fill: "#fff" }), drawn("text", heading, title));
+  copy.prepend(svgElement("path", { d: `M0 ${-top}H${width}V${height}H0z`, fill: "#fff" }), svgElement("text", heading, title));
   return copy;
 }
 
 /** Paint a drawing's paths and texts on a canvas. The page may load no image, not even one of its own drawing. */
-function painted(svg) {
+function paintOnCanvas(svg) {
   const { width, height } = svg.viewBox.baseVal;
   const canvas = Object.assign(document.createElement("canvas"), { width: PNG_WIDTH, height: Math.round((PNG_WIDTH * height) / width) });
   for (const use of svg.querySelectorAll("use")) {
     const place = `${use.getAttribute("transform") ?? ""} translate(${use.x.baseVal.value} ${use.y.baseVal.value})`;
     const shape = svg.getElementById(use.href.baseVal.slice(1)).cloneNode(true);
-    use.replaceWith(drawn("g", { transform: place, style: use.getAttribute("style") ?? "" }, shape));
+    use.replaceWith(svgElement("g", { transform: place, style: use.getAttribute("style") ?? "" }, shape));
   }
   svg.style.cssText += `; position: fixed; visibility: hidden; width: ${canvas.width}px; height: ${canvas.height}px`;
   document.body.append(svg);
@@ -73,10 +73,10 @@ function download(blob, name) {
 function withSaveButtons(figure) {
   const title = figure.querySelector("figcaption").textContent;
   const name = fileNameOf(title);
-  const copy = () => forAFile(figure.querySelector("svg"), title);
+  const copy = () => copyForSaving(figure.querySelector("svg"), title);
   const savers = {
     SVG: () => download(new Blob([new XMLSerializer().serializeToString(copy())], { type: "image/svg+xml" }), `${name}.svg`),
-    PNG: () => painted(copy()).toBlob((blob) => download(blob, `${name}.png`)),
+    PNG: () => paintOnCanvas(copy()).toBlob((blob) => download(blob, `${name}.png`)),
   };
   const buttons = Object.entries(savers).map(([format, onclick]) =>
     Object.assign(element("button", "faint", `Save as ${format}`), { type: "button", onclick }),

@@ -5,16 +5,16 @@ const spaced = (text) => text.normalize("NFC").replace(/[\s_]+/g, " ").trim();
 const folded = (text) => spaced(text).toLowerCase();
 
 /** Return how many letters must be added, dropped or replaced to turn one text into the other, if at most `most`. */
-function typos(first, second, most) {
+function editDistance(first, second, most) {
   let same = 0;
   while (same < first.length && first[same] === second[same]) same++;
   const [rest, other] = [first.slice(same), second.slice(same)];
   if (!rest && !other) return 0;
   if (!most || Math.abs(rest.length - other.length) > most) return Infinity;
-  return 1 + Math.min(...[[1, 0], [0, 1], [1, 1]].map(([one, two]) => typos(rest.slice(one), other.slice(two), most - 1)));
+  return 1 + Math.min(...[[1, 0], [0, 1], [1, 1]].map(([one, two]) => editDistance(rest.slice(one), other.slice(two), most - 1)));
 }
 
-/** A list of names and values, without those that are empty. */
+/** Make a list of names and values, without those that are empty. */
 function factList(facts) {
   const filled = facts.filter(([, value]) => value);
   return element("dl", "", ...filled.flatMap(([name, value]) => [element("dt", "", name), element("dd", "", value)]));
@@ -26,7 +26,7 @@ function startLookUp(describe, lacking) {
   const [exact, anyCase] = [byKey(spaced), byKey(folded)];
 
   function lookUp(word) {
-    remember({ word });
+    putInAddress({ word });
     show();
     byId("search").scrollIntoView({ block: "start" });
   }
@@ -35,10 +35,10 @@ function startLookUp(describe, lacking) {
     return Object.assign(element("button", "word", word), { type: "button", onclick: () => lookUp(word) });
   }
 
-  function offers(text) {
+  function spellingSuggestions(text) {
     const start = folded(text).slice(0, Math.max(3, text.length - 3));
     const [typed, most] = [folded(text), text.length > 4 ? 2 : 1];
-    const cost = (key) => Math.min(typos(typed, key, most), key.startsWith(start) ? most + 1 : Infinity);
+    const cost = (key) => Math.min(editDistance(typed, key, most), key.startsWith(start) ? most + 1 : Infinity);
     const near = [...anyCase].map(([key, record]) => [cost(key), record]).filter(([each]) => each < Infinity);
     const alike = near.sort(([first], [second]) => first - second).slice(0, MOST_OFFERED).map(([, record]) => record);
     const links = alike.flatMap((record) => [link(spelt(record.word)), " · "]).slice(0, -1);
@@ -46,10 +46,10 @@ function startLookUp(describe, lacking) {
   }
 
   function show() {
-    const text = (addressed().get("word") ?? "").trim();
+    const text = (stateInAddress().get("word") ?? "").trim();
     const record = exact.get(spaced(text)) ?? anyCase.get(folded(text));
     byId("query").value = record ? spelt(record.word) : text;
-    byId("found").replaceChildren(...(record ? describe(record) : text ? [...lacking(text), ...offers(text)] : []));
+    byId("found").replaceChildren(...(record ? describe(record) : text ? [...lacking(text), ...spellingSuggestions(text)] : []));
   }
 
   byId("words").append(...data.records.map((record) => new Option(spelt(record.word))));

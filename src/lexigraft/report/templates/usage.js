@@ -4,7 +4,7 @@ const MOST_LEVEL_NAMES = 6;
 const COLOUR = "#2a7fc1";
 const fixed = (value) => value.toFixed(3).replace(/^-(0\.0+)$/, "$1");
 
-/** Round numbers for the marks of a scale. */
+/** Return round numbers between `low` and `high`, for the ticks of an axis. */
 function ticksWithin(low, high) {
   const power = 10 ** Math.floor(Math.log10((high - low) / 4));
   const step = power * [1, 2, 5, 10].find((each) => (high - low) / (each * power) <= 5);
@@ -22,9 +22,9 @@ function trendFigure(word, points) {
   const [width, height] = [Math.max(260, left + points.length * (isLevel ? 56 : 18)), bottom + (isLevel ? 38 : 80)];
   const x = (place) => left + ((place + 0.5) * (width - left - 4)) / points.length;
   const y = (value) => bottom - ((value - low) / (high - low)) * (bottom - top);
-  const line = (d, stroke, thickness) => drawn("path", { d, stroke, "stroke-width": thickness, fill: "none" });
+  const line = (d, stroke, thickness) => svgElement("path", { d, stroke, "stroke-width": thickness, fill: "none" });
   const text = (content, across, down, anchor, turn = 0) =>
-    drawn("text", { transform: `translate(${across} ${down}) rotate(${turn})`, "text-anchor": anchor }, content);
+    svgElement("text", { transform: `translate(${across} ${down}) rotate(${turn})`, "text-anchor": anchor }, content);
   const cut = (name, length) => ([...name].length > length ? `${[...name].slice(0, length - 1).join("")}…` : name);
 
   const parts = [line(`M${left} ${top}V${bottom}H${width - 4}`, "currentColor", 0.8)];
@@ -44,11 +44,11 @@ function trendFigure(word, points) {
     if (!point) return;
     const [value, from, to] = point.map(y);
     parts.push(line(`M${x(place) - 3} ${from}h6m-3 0V${to}m-3 0h6`, COLOUR, 1.3));
-    parts.push(drawn("path", { d: `M${x(place) - 2.7} ${value}a2.7 2.7 0 1 0 5.4 0a2.7 2.7 0 1 0 -5.4 0`, fill: COLOUR }));
+    parts.push(svgElement("path", { d: `M${x(place) - 2.7} ${value}a2.7 2.7 0 1 0 5.4 0a2.7 2.7 0 1 0 -5.4 0`, fill: COLOUR }));
     if (data.ordered && points[place - 1]) parts.push(line(`M${x(place - 1)} ${y(points[place - 1][0])}L${x(place)} ${value}`, COLOUR, 1.5));
   });
   const look = { fill: "currentColor", "font-size": 8, "font-family": "DejaVu Sans, sans-serif", role: "img", "aria-label": data.measure };
-  return withSaveButtons(element("figure", "", element("figcaption", "", word), drawn("svg", { viewBox: `0 0 ${width} ${height}`, ...look }, ...parts)));
+  return withSaveButtons(element("figure", "", element("figcaption", "", word), svgElement("svg", { viewBox: `0 0 ${width} ${height}`, ...look }, ...parts)));
 }
 
 function groupCard(name, [uses, documents, rate, point], evidence = {}) {
@@ -62,7 +62,7 @@ function groupCard(name, [uses, documents, rate, point], evidence = {}) {
   return element("section", "", element("h3", "", name), facts, ...passages);
 }
 
-/** The whole command that gives a page with this word's neighbours and passages. */
+/** Show the whole command that gives a page with this word's neighbours and passages. */
 function advice(word, purpose) {
   const { start, python, folder } = data.call;
   const page = `usage-${fileNameOf(word)}.html`;
