@@ -18,7 +18,7 @@ import lexigraft
 from lexigraft.corpus.prepare import open_documents, settings_as_written
 from lexigraft.terminology.evidence import gather_evidence
 from lexigraft.terminology.finding import FoundTerm, find_candidates
-from lexigraft.terminology.words import Words
+from lexigraft.terminology.words import CorpusWords
 
 CUTS = (100, 500)
 GRAFT = """
@@ -48,7 +48,7 @@ def c_values(runs: list[tuple[int, ...]], counts: np.ndarray) -> np.ndarray:
 def rankings(text: Path, language: str) -> dict[str, list[str]]:
     """Rank a text's terms, and the same candidates by their frequency and by their C-value."""
     corpus = open_documents(text, settings_as_written(language=language))
-    words = Words(corpus, language)
+    words = CorpusWords(corpus, language)
     candidates = find_candidates(corpus, words, language, None)[0].runs
     runs, ranked = candidates.as_tuples(), {}
     for name, scores in {"frequency": candidates.counts, "C-value": c_values(runs, candidates.counts)}.items():

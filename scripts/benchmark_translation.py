@@ -57,7 +57,7 @@ def main() -> None:
     report("No dictionary", vectors, benchmarks)
     report("All entries", whole, benchmarks)
     report("All entries, with the packaged pivot", translated(replace(knowledge, pivot=None)), benchmarks)
-    report("Without the benchmarks' words", translated(knowledge.holding_out([], given.benchmarks)), benchmarks)
+    report("Without the benchmarks' words", translated(knowledge.with_held_out([], given.benchmarks)), benchmarks)
 
     dictionary = knowledge.open_dictionary()
     entries = dictionary.entries

@@ -11,7 +11,7 @@ import numpy as np
 import lexigraft
 from lexigraft.lexicon.synsets import packaged_terms
 from lexigraft.resources.packaged import ENGLISH_VECTORS
-from lexigraft.specialization.spaces import whitened
+from lexigraft.specialization.spaces import whiten_rows
 from lexigraft.vectors.english import LEVELS, STEP
 
 WORDS = 28_000
@@ -23,7 +23,7 @@ COMMONEST = 1500
 def main(run: str) -> None:
     vectors, lemmas = lexigraft.load_vectors(run), packaged_terms()
     rows = [row for row, word in enumerate(vectors.words) if word[0].isalpha() and (row < COMMONEST or word in lemmas)]
-    units = whitened(vectors.unit_rows(rows[:WORDS]), 0)
+    units = whiten_rows(vectors.unit_rows(rows[:WORDS]), 0)
     reduced = units @ np.linalg.eigh(units.T @ units)[1][:, ::-1][:, :DIMENSIONS]
     spreads = reduced.std(axis=0)
     levels = np.clip(np.floor(reduced / spreads / STEP + LEVELS / 2), 0, LEVELS - 1).astype(np.uint8)

@@ -17,7 +17,7 @@ import pandas as pd
 
 import lexigraft
 from lexigraft.group_usage.records import Comparison, Testing
-from lexigraft.group_usage.uses import Uses, text_of
+from lexigraft.group_usage.uses import Uses, build_text
 from lexigraft.groups.grouping import Grouping
 from lexigraft.text.function_words import stop_words
 
@@ -79,7 +79,7 @@ def check_swaps(run: lexigraft.Run, share: float, generator: np.random.Generator
     That `share` of a word's uses is swapped with as many of another word's. Their ranks are 300 to 1,300.
     """
     corpus, count, stop, found = run.corpus, len(run.corpus.documents), stop_words("en"), []
-    text = text_of([corpus], run.text_vectors, Grouping(["all"], np.zeros(count, int), np.arange(count), False))
+    text = build_text([corpus], run.text_vectors, Grouping(["all"], np.zeros(count, int), np.arange(count), False))
     eligible = [row for row in range(300, 1300) if corpus.words[row] not in stop and corpus.words[row].isalpha()]
     for _ in range(2 * REPEATS):
         halves, tokens = generator.permutation(count) % 2, text.tokens.copy()
@@ -91,7 +91,7 @@ def check_swaps(run: lexigraft.Run, share: float, generator: np.random.Generator
             tokens[own[:swapped]], tokens[theirs[:swapped]] = other, word
         uses = Uses(text._replace(tokens=tokens), run.text_vectors, 6)
         comparison = Comparison(uses, Grouping(["a", "b"], halves, np.arange(count), False), Testing())
-        found.append(comparison.tested({corpus.words[word]: uses.of_token(word) for word in pairs[:, 0]}))
+        found.append(comparison.test_words({corpus.words[word]: uses.of_token(word) for word in pairs[:, 0]}))
     report(f"{share:.0%} of a word's uses swapped", found)
 
 

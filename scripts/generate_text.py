@@ -20,7 +20,7 @@ from numba import njit
 
 from lexigraft.cores import usable_cores
 from lexigraft.lexicon.synsets import packaged_terms
-from lexigraft.randomness import below, random_bits
+from lexigraft.randomness import random_below, random_bits
 from lexigraft.resources.packaged import DEMO_TEXT
 
 HEAD, TAIL_POWER, SHIFT = 120_000, 1.7, 2.7
@@ -77,11 +77,11 @@ def make_text(words, seed, letters, starts):
         if is_phrase:
             size = 2 + (rank % 4 == 0)
         for part in range(size):
-            word = 500 + below(random_bits(rank, part), 50_000) if is_phrase else rank
+            word = 500 + random_below(random_bits(rank, part), 50_000) if is_phrase else rank
             end = spell(word, letters, starts, text, end)
             text[end], end = SPACE, end + 1
         text[first] -= 32 * opening
-        mark, made = below(random_bits(seed, draws + 2), 200), made + size
+        mark, made = random_below(random_bits(seed, draws + 2), 200), made + size
         opening = mark < 10 and not opening
         if opening or mark > 188:
             text[end - 1], text[end] = STOP if opening else COMMA, NEWLINE if mark == 0 else SPACE

@@ -17,7 +17,7 @@ import lexigraft
 from lexigraft import libraries
 from lexigraft.cli.commands import COMMANDS
 from lexigraft.cli.main import main
-from lexigraft.libraries import CORE_COMMANDS, CORE_NAMES, LEFT_OUT_OF_CORE, naming_missing_libraries
+from lexigraft.libraries import CORE_COMMANDS, CORE_NAMES, LEFT_OUT_OF_CORE, explain_missing_libraries
 
 
 def dependencies(folder):
@@ -75,5 +75,5 @@ def test_an_option_that_needs_another_library_names_it(tmp_path, monkeypatch):
 
 
 def test_an_unknown_module_is_never_recommended():
-    with pytest.raises(ModuleNotFoundError, match=r"^No module named"), naming_missing_libraries():
+    with pytest.raises(ModuleNotFoundError, match=r"^No module named"), explain_missing_libraries():
         import a_users_own_module  # noqa: F401

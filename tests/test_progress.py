@@ -14,11 +14,11 @@ def test_a_long_stage_shows_the_time_left_and_a_short_one_nothing(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     with console.printing_notes():
         monkeypatch.setattr(console, "_SECONDS_UNSHOWN", 60)
-        assert list(console.tracked("Short", "ab")) == ["a", "b"]
+        assert list(console.with_progress("Short", "ab")) == ["a", "b"]
         assert screen.getvalue() == ""
         monkeypatch.setattr(console, "_SECONDS_UNSHOWN", 0)
         with console.progress("Outer", 1):
-            for _ in console.tracked("Inner", range(1000)):
+            for _ in console.with_progress("Inner", range(1000)):
                 if "0:00:" in screen.getvalue():
                     break
                 time.sleep(0.02)

@@ -199,7 +199,7 @@ def version_3(tmp_path, monkeypatch):
 
 def test_version_3_of_a_corpus_and_a_lexicon(version_3):
     assert list(lexigraft.Corpus("corpus").documents["d3"][:3]) == version_3["document"]
-    assert [part.general for part in lexigraft.load_lexicon("lexicon.txt").apart()] == [False, True]
+    assert [part.general for part in lexigraft.load_lexicon("lexicon.txt").split_parts()] == [False, True]
 
 
 @pytest.mark.parametrize("source", ["run", "run/checkpoints/last.ckpt", "vectors.bin"])

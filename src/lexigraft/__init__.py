@@ -7,7 +7,7 @@ from typing import Any
 
 import lazy_loader
 
-from lexigraft.libraries import CORE_NAMES, IS_CORE, require_whole
+from lexigraft.libraries import CORE_NAMES, IS_CORE, require_full_install
 
 __version__ = "0.4.0"
 
@@ -18,7 +18,7 @@ __all__ = [name for name in _PUBLIC if name in CORE_NAMES or not IS_CORE]
 def __getattr__(name: str) -> Any:
     """Import a public name on first use. In lexigraft-core, raise `MissingLibrary` for a name that it omits."""
     if name in _PUBLIC and name not in CORE_NAMES:
-        require_whole(f"lexigraft.{name}")
+        require_full_install(f"lexigraft.{name}")
     return _import_name(name)
 
 

@@ -68,7 +68,7 @@ def quiet(*packages: str, level: int = logging.ERROR) -> Iterator[None]:
         if name.partition(".")[0] in packages:
             logger = logging.getLogger(name)
             for each in (logger, *logger.handlers):
-                each.addFilter(is_wanted)
+                each.addFilter(passes_quiet_filter)
     token = _lowest_levels.set({**_lowest_levels.get(), **dict.fromkeys(packages, level)})
     try:
         yield
@@ -76,7 +76,7 @@ def quiet(*packages: str, level: int = logging.ERROR) -> Iterator[None]:
         _lowest_levels.reset(token)
 
 
-def is_wanted(record: logging.LogRecord) -> bool:
+def passes_quiet_filter(record: logging.LogRecord) -> bool:
     """Return whether a log record reaches the level that `quiet` has set for its package in this thread."""
     return record.levelno >= _lowest_levels.get().get(record.name.partition(".")[0], 0)
 
@@ -140,7 +140,7 @@ def progress(description: str, total: float | None, show: bool = True) -> Iterat
             bar.live.stop()
 
 
-def tracked(description: str, items: Iterable[Item], total: int | None = None) -> Iterator[Item]:
+def with_progress(description: str, items: Iterable[Item], total: int | None = None) -> Iterator[Item]:
     """Yield the items while showing a progress bar. Give their `total` if they have no length."""
     with progress(description, length_hint(items) if total is None else total) as advance:
         for done, item in enumerate(items, 1):
@@ -148,12 +148,12 @@ def tracked(description: str, items: Iterable[Item], total: int | None = None) -
             advance(done)
 
 
-def counted(count: int, noun: str) -> str:
+def pluralize(count: int, noun: str) -> str:
     """Format a count with its noun in the singular or plural, as in `1 thread` or `1,200 threads`."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def some_of(items: Sequence[str], most: int, joint: str = ", ") -> str:
+def join_first(items: Sequence[str], most: int, joint: str = ", ") -> str:
     """Join the first `most` items and count the rest, as in `a, b and 3 more`."""
     return joint.join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
 

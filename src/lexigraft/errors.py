@@ -43,7 +43,7 @@ def require_choice(name: str, value: object, choices: Iterable[object]) -> None:
     require(value in choices, f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}.")
 
 
-def suggestion(name: str, known: Iterable[str]) -> str:
+def did_you_mean(name: str, known: Iterable[str]) -> str:
     """Return ` Did you mean X?` for the known name closest to `name`, or an empty string if none is close."""
     close = difflib.get_close_matches(name, list(known), n=1)
     return f" Did you mean {close[0]}?" if close else ""

@@ -40,14 +40,14 @@ LEFT_OUT_OF_CORE = {
 _INSTALL_ADVICE = "run `pip install .` in a clone of lexigraft, or `pip install git+URL` with its address"
 
 
-def require_whole(feature: str) -> None:
+def require_full_install(feature: str) -> None:
     """Raise `MissingLibrary` for `feature` if this is lexigraft-core. Call it before any work is done."""
     if IS_CORE:
         raise MissingLibrary(f"{feature} is not in lexigraft-core. For the whole product, {_INSTALL_ADVICE}.")
 
 
 @contextmanager
-def naming_missing_libraries(feature: str = "This") -> Iterator[None]:
+def explain_missing_libraries(feature: str = "This") -> Iterator[None]:
     """Turn a failed import of a library that lexigraft-core omits into a `MissingLibrary` with install advice."""
     try:
         yield

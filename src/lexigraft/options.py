@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 
 from jsonargparse import ArgumentParser
 
-from lexigraft.errors import LexigraftError, require_choice, suggestion
+from lexigraft.errors import LexigraftError, did_you_mean, require_choice
 
 Settings = TypeVar("Settings")
 
@@ -30,16 +30,16 @@ def named_files(settings: Any, kind: Mapping[str, str]) -> list[str]:
     return [name for value in values for name in ([value] if isinstance(value, str) else value or ())]
 
 
-def with_files(settings: Any, change: Callable[[str], str], is_file: bool = False) -> Any:
+def map_file_names(settings: Any, change: Callable[[str], str], is_file: bool = False) -> Any:
     """Copy a settings dataclass, or a list of them, applying `change` to every file name at any depth.
 
     `is_file` is for the recursion: it says that `settings` is the value of a field that holds file names.
     """
     if isinstance(settings, list):
-        return [with_files(each, change, is_file) for each in settings]
+        return [map_file_names(each, change, is_file) for each in settings]
     if is_dataclass(settings) and not isinstance(settings, type):
         own = {each.name: "file" in each.metadata for each in fields(settings)}
-        return replace(settings, **{name: with_files(getattr(settings, name), change, own[name]) for name in own})
+        return replace(settings, **{name: map_file_names(getattr(settings, name), change, own[name]) for name in own})
     return change(settings) if is_file and isinstance(settings, str) else settings
 
 
@@ -63,7 +63,7 @@ def build(kind: type[Settings], values: Mapping[str, Any], prefix: str = "") -> 
     hints = get_type_hints(kind)
     for name in values:
         if name not in hints:
-            raise LexigraftError(f"There is no option {prefix}{name}.{suggestion(str(name), hints)}")
+            raise LexigraftError(f"There is no option {prefix}{name}.{did_you_mean(str(name), hints)}")
     return kind(**{name: convert(value, hints[name], prefix + name) for name, value in values.items()})
 
 
@@ -73,20 +73,20 @@ def convert(value: Any, hint: Any, name: str) -> Any:
     A single value becomes a list, a number becomes text, and `100.0` becomes an integer, where the type needs it.
     """
     value = _to_python(value)
-    if type(value) in (bool, int, float, NoneType) and type(value) in alternatives(hint):
+    if type(value) in (bool, int, float, NoneType) and type(value) in union_members(hint):
         return value  # The parser would take a tenth of a millisecond to say the same.
     if takes_list(hint) and value is not None:
         value = [_to_python(item) for item in (value if isinstance(value, list | tuple) else [value])]
-    if str in alternatives(hint) and isinstance(value, int | float | date) and not isinstance(value, bool):
+    if str in union_members(hint) and isinstance(value, int | float | date) and not isinstance(value, bool):
         value = str(value)
-    if int in alternatives(hint) and float not in alternatives(hint) and _INTEGRAL_FLOAT.fullmatch(str(value)):
+    if int in union_members(hint) and float not in union_members(hint) and _INTEGRAL_FLOAT.fullmatch(str(value)):
         value = whole_number(str(value))
     try:
         converted = _parser(hint).parse_object({"value": value}, defaults=False).value
-        if converted is None and NoneType not in alternatives(hint):
+        if converted is None and NoneType not in union_members(hint):
             raise ValueError
     except (ArgumentError, TypeError, ValueError, RecursionError):
-        raise LexigraftError(f"{name} must be {describe(hint)}, not {value!r:.80}.") from None
+        raise LexigraftError(f"{name} must be {describe_type(hint)}, not {value!r:.80}.") from None
     return converted
 
 
@@ -95,24 +95,24 @@ def whole_number(text: str) -> int:
     return int(text.partition(".")[0] if _INTEGRAL_FLOAT.fullmatch(text) else text)
 
 
-def alternatives(hint: Any) -> tuple[Any, ...]:
+def union_members(hint: Any) -> tuple[Any, ...]:
     """Return the members of a union type, or a tuple of just `hint` if it is not a union."""
     return get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
 
 
 def takes_list(hint: Any) -> bool:
     """Return whether a type is a list, or a union whose first member is a list."""
-    return get_origin(alternatives(hint)[0]) is list
+    return get_origin(union_members(hint)[0]) is list
 
 
-def describe(hint: Any) -> str:
+def describe_type(hint: Any) -> str:
     """Describe a type in plain words for an error message, as in `a whole number or null`."""
-    if len(alternatives(hint)) > 1:
-        return " or ".join(map(describe, alternatives(hint)))
+    if len(union_members(hint)) > 1:
+        return " or ".join(map(describe_type, union_members(hint)))
     if get_origin(hint) is Literal:
         return f"one of {', '.join(get_args(hint))}"
     if get_origin(hint) is list:
-        return f"a list, each item {describe(get_args(hint)[0])}"
+        return f"a list, each item {describe_type(get_args(hint)[0])}"
     return _TYPE_NAMES.get(hint, "a mapping of names to values")
 
 

@@ -24,13 +24,13 @@ def random_bits(seed: int, counter: int) -> int:
 
 
 @compiled(inline="always")
-def below(bits: int, bound: int) -> int:
+def random_below(bits: int, bound: int) -> int:
     """Map the upper 32 of the random `bits` to an integer in `[0, bound)`."""
     return np.int64(((uint64(bits) >> uint64(32)) * uint64(bound)) >> uint64(32))  # type: ignore[return-value]
 
 
 @compiled(inline="always")
-def fraction(bits: int) -> float:
+def random_fraction(bits: int) -> float:
     """Map the lowest 24 of the random `bits` to a float in `[0, 1)`."""
     return np.float32(np.int32(uint64(bits) & uint64(0xFFFFFF))) * np.float32(2.0**-24)  # type: ignore[return-value]
 

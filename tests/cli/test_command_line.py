@@ -79,7 +79,7 @@ def test_dependency_run_lists_its_contexts(cli, parsed_corpus, tmp_path):
         ("train text.txt --out run --data.synonym_ratio 0 --evaluation.similarity other.txt", "other.txt, line 1"),
         ("train text.txt", "--out"),
         ("prepare text.txt --out run --min-count many", "min_count must be a whole number"),
-        ("export other.txt out.xyz", "gives no format"),
+        ("export other.txt out.xyz", "does not show which format"),
         ("evalute x", "Did you mean evaluate"),
     ],
 )

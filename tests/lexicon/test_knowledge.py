@@ -58,7 +58,7 @@ def test_evaluate_uses_or_refuses_a_lexicon(benchmark_file, glossary):
 
 
 def test_a_lexicon_that_a_recipe_cannot_use_is_refused(corpus, tmp_path):
-    with pytest.raises(LexigraftError, match="uses no link of the lexicon wordnet"):
+    with pytest.raises(LexigraftError, match="does not use the word relations in the lexicon wordnet"):
         lexigraft.train(corpus, tmp_path / "run", config="word2vec", options={"data.lexicon": "wordnet"})
     assert not (tmp_path / "run").exists()
 

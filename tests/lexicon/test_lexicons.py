@@ -76,8 +76,8 @@ def test_held_out_pairs_do_not_return_through_inflection(write):
     lexicon = load_lexicon(write("l.txt", "walk stroll hike\nrun jog\n"))
     (lexicon,) = (
         Knowledge()
-        .naming(lexicon)
-        .holding_out([write("pairs.txt", "stroll walking 5\nhike walk 4\n")], [write("words.txt", "jog swim 1\n")])
+        .with_lexicons(lexicon)
+        .with_held_out([write("pairs.txt", "stroll walking 5\nhike walk 4\n")], [write("words.txt", "jog swim 1\n")])
         .lexicons
     )
     words = ["walk", "walking", "stroll", "hike", "run", "jog"]

@@ -21,7 +21,7 @@ from lexigraft.cli.commands import COMMANDS
 from lexigraft.cli.flags import Parser, documented
 from lexigraft.cli.main import main
 from lexigraft.errors import UsageError
-from lexigraft.resources.recipes import shipped
+from lexigraft.resources.recipes import packaged_configs
 from lexigraft.runs.recipe import load_recipe
 from lexigraft.studies.plan import load_plan
 
@@ -167,7 +167,7 @@ def test_the_recipes_that_the_manual_lists_are_the_shipped_ones():
         r"\| Recipe \| Use it for \|\n(.*?)\n\n", (REFERENCE / "training.md").read_text("utf-8"), re.DOTALL
     )
     assert {name for row in table[1].split("\n") for name in re.findall(r"`(.*?)`", row.split("|")[1])} == set(
-        shipped()
+        packaged_configs()
     )
 
 

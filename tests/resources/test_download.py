@@ -12,7 +12,7 @@ from synthetic import random_vectors
 
 import lexigraft
 from lexigraft import LexigraftError
-from lexigraft.resources.catalogue import CATALOGUE, RemoteFile, Resource, downloaded
+from lexigraft.resources.catalogue import CATALOGUE, RemoteFile, Resource, downloaded_files
 from lexigraft.resources.download import _checksum
 
 CONTENT = b"a b 1\nb c 2\nc d 3\nd e 4\ne f 5\n"
@@ -53,8 +53,8 @@ def test_a_bad_download_is_not_kept_and_does_not_cost_the_rest(offer, fault, mes
     offer("good")
     with pytest.raises(LexigraftError, match=message):
         lexigraft.download(["bad", "good"])
-    assert downloaded("good")
-    assert not downloaded("bad")
+    assert downloaded_files("good")
+    assert not downloaded_files("bad")
 
 
 def test_a_passing_failure_is_tried_again(offer, monkeypatch):
@@ -66,7 +66,7 @@ def test_a_passing_failure_is_tried_again(offer, monkeypatch):
     )
     offer("sample")
     lexigraft.download("sample")
-    assert downloaded("sample")
+    assert downloaded_files("sample")
     assert not statuses
 
 
@@ -77,7 +77,7 @@ def test_what_arrived_of_a_benchmark_is_used(offer, monkeypatch):
     monkeypatch.setitem(CATALOGUE, "sample", Resource("invented", "similarity", (dead, good)))
     with pytest.raises(LexigraftError, match="404"):
         lexigraft.download("sample")
-    assert [file.name for file in downloaded("sample")] == ["pairs.txt"]
+    assert [file.name for file in downloaded_files("sample")] == ["pairs.txt"]
 
 
 @pytest.mark.parametrize("mark", [b"?", b"\xa5"])

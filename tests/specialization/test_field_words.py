@@ -133,7 +133,7 @@ def test_neighbors_names_the_lexicons_and_marks_what_only_they_support(run, caps
 def test_the_text_alone_can_be_asked_for(run, caplog):
     caplog.set_level(logging.INFO, "lexigraft")
     assert lexigraft.neighbors(run, "zbak", text_alone=True) == lexigraft.neighbors(run, "zbak", table="input")
-    assert "No lexicon had a part" in caplog.text
+    assert "No lexicon was used" in caplog.text
     alone = lexigraft.load_vectors(run.path, text_alone=True, limit=5)
     np.testing.assert_array_equal(alone.matrix, run.text_vectors.matrix[:5])
     with pytest.raises(LexigraftError, match="is not a run"):

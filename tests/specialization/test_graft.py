@@ -14,7 +14,7 @@ from lexigraft.runs.run import make_steps
 from lexigraft.specialization.grafting import contrast
 from lexigraft.specialization.grafting.judging import Gate, TextEvidence, gate_links
 from lexigraft.specialization.grafting.stages import with_endings
-from lexigraft.specialization.spaces import blend_spaces, whitened
+from lexigraft.specialization.spaces import blend_spaces, whiten_rows
 from lexigraft.specialization.teacher import Teacher
 from lexigraft.vectors.vectors import unit_length
 
@@ -115,7 +115,7 @@ def test_a_form_goes_where_its_lemma_and_its_ending_put_it():
 
 def test_whitening_evens_out_and_joining_keeps_cosines():
     rows = np.random.default_rng(0).normal(size=(4000, 3)).astype(np.float32) * np.float32([9, 3, 1])
-    np.testing.assert_allclose(np.cov(whitened(rows, 1).T), np.eye(3) / 3, atol=0.02)
+    np.testing.assert_allclose(np.cov(whiten_rows(rows, 1).T), np.eye(3) / 3, atol=0.02)
     same = blend_spaces(rows[:9], rows[:9, ::-1], 0.3)
     np.testing.assert_allclose(same @ same.T, rows[:9] @ rows[:9].T, rtol=1e-3, atol=1e-3)
 

@@ -26,9 +26,9 @@ def test_a_run_shows_its_harm_and_scores_the_users_own_links(corpus, benchmark_f
         )
         == 0
     )
-    out, found = capsys.readouterr().out, metrics(tmp_path / "run")
+    out, found = " ".join(capsys.readouterr().out.split()), metrics(tmp_path / "run")
     assert "are worse than those from the text alone on some scores. These fell: word similarity (topics" in out
-    assert "changed most" in out
+    assert "changed most" in (tmp_path / "run" / "report.html").read_text()
     assert [row["metric"] for row in found["before_steps"]] == [row["metric"] for row in found["final"]]
     # The text gives no ground for these links, so a score above chance would mean that they were not held out.
     assert [(row["total"], row["value"] < 0.3) for row in found["final"] if row["task"] == "lexicon"] == [(24, True)]

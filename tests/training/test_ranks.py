@@ -71,7 +71,7 @@ def test_ranks_get_disjoint_data_and_end_with_equal_weights(
     assert first["weights"] == second["weights"]
     assert len(first["batches"]) == len(second["batches"])
     assert not set(first["batches"]) & set(second["batches"])
-    assert done.stderr.count("Epoch 1/8") == done.stdout.count("by epoch") == 1
+    assert done.stderr.count("Epoch 1/8") == done.stdout.count("The intervals, the other scores") == 1
     assert topic_contrast(lexigraft.load_vectors(tmp_path / "run")) > 0.5
 
 

@@ -1,18 +1,18 @@
 import pytest
 
 from lexigraft import LexigraftError
-from lexigraft.resources.recipes import shipped
+from lexigraft.resources.recipes import packaged_configs
 from lexigraft.runs.recipe import load_recipe
 from lexigraft.studies.plan import load_plan
 
 
-@pytest.mark.parametrize("name", shipped())
+@pytest.mark.parametrize("name", packaged_configs())
 def test_every_recipe_parses_and_is_stored_whole(write, name):
     recipe = load_recipe(name)
     assert load_recipe(write("stored.yaml", recipe.to_yaml())) == recipe
 
 
-@pytest.mark.parametrize("name", shipped(studies=True))
+@pytest.mark.parametrize("name", packaged_configs(studies=True))
 def test_every_study_parses(name):
     assert load_plan(name, {}).variants
 

@@ -13,7 +13,7 @@ from synthetic import QUICK, TOPICS, topic_sentences
 import lexigraft
 from lexigraft import LexigraftError, load_vectors
 from lexigraft.evaluation.tasks import similarity
-from lexigraft.io.atomic import sole_writer
+from lexigraft.io.atomic import lock_folder
 from lexigraft.training.callbacks.saving import Saving
 
 SCORE = "similarity/topics/spearman_cosine"
@@ -93,7 +93,7 @@ def test_a_run_is_not_overwritten_unasked(run, corpus):
 
 
 def test_two_writers_cannot_share_a_run(corpus, tmp_path):
-    with sole_writer(tmp_path), pytest.raises(LexigraftError, match="Another process is writing"):
+    with lock_folder(tmp_path), pytest.raises(LexigraftError, match="Another process is writing"):
         lexigraft.train(corpus, tmp_path, options=QUICK, resume=True)
 
 

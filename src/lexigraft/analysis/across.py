@@ -6,7 +6,7 @@ from dataclasses import replace
 from lexigraft.console import log
 from lexigraft.errors import require
 from lexigraft.runs.lexicons import knowledge_of
-from lexigraft.runs.run import Run, knowledge_beside, load_vectors
+from lexigraft.runs.run import Run, knowledge_for_vectors, load_vectors
 from lexigraft.specialization.translation.settings import TranslateSettings
 from lexigraft.specialization.translation.step import Translate
 from lexigraft.vectors.neighbors import Scored
@@ -28,7 +28,7 @@ def nearest_across(
     come from the pivot; otherwise it is the reverse. The mapping is fitted on each call, so any vectors work. `run`,
     the run that made `vectors`, supplies the default dictionary and pivot.
     """
-    knowledge = knowledge_beside(vectors.vocabulary, run, None)
+    knowledge = knowledge_for_vectors(vectors.vocabulary, run, None)
     if run and (steps := [step for step in run.recipe.specialize if isinstance(step, TranslateSettings)]):
         knowledge = steps[0].knowledge(knowledge_of(run.recipe))
     knowledge = replace(knowledge, dictionary=dictionary or knowledge.dictionary, pivot=pivot or knowledge.pivot)

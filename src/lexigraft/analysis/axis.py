@@ -11,12 +11,12 @@ import numpy as np
 from lexigraft.analysis import association
 from lexigraft.analysis.methods import describe_methods
 from lexigraft.analysis.replicates.replicates import Replicates, wants_replicates
-from lexigraft.console import counted, log, some_of
+from lexigraft.console import join_first, log, pluralize
 from lexigraft.corpus.patterns import is_pattern
-from lexigraft.errors import require, suggestion
+from lexigraft.errors import did_you_mean, require
 from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
-from lexigraft.libraries import naming_missing_libraries
+from lexigraft.libraries import explain_missing_libraries
 from lexigraft.report.outputs import checked_outputs
 from lexigraft.results import Results
 from lexigraft.runs.run import Run, VectorsInput, load_vectors
@@ -120,7 +120,7 @@ def axis(
         overwrite: Replace that file if it exists.
     """
     if drawing := checked_outputs(None, None, figure, overwrite)[2]:
-        with naming_missing_libraries("plot"):
+        with explain_missing_libraries("plot"):
             from lexigraft.report import plots
     ends, own, resampled = parse_poles(poles, "--poles"), Run.of(run), None
     require(ends, "Give the two ends of the axis, as in --poles peace,calm war,conflict.")
@@ -181,7 +181,7 @@ def _find_rows(vectors: Vectors, given: str | Iterable[str], name: str) -> list[
             rows += found
             missing += [] if found else [word]
     if missing:
-        hint = "" if missing[1:] else suggestion(missing[0], vectors.words[:100_000])
+        hint = "" if missing[1:] else did_you_mean(missing[0], vectors.words[:100_000])
         message = f"In {name}, there is no vector for: {_join_words(missing)}.{hint}"
         require(rows, message)
         log.warning("%s The other words are used.", message)
@@ -200,7 +200,9 @@ def _matching_rows(vectors: Vectors, word: str) -> list[int]:
     fitting = {key for key in fnmatch.filter(keys, pattern.replace("[", "[[]")) if key.count("_") == pattern.count("_")}
     rows = [row for row, key in enumerate(keys) if key in fitting]
     if rows:
-        log.info("%s stands for %s: %s.", word, counted(len(rows), "word"), _join_words(_words_at_rows(vectors, rows)))
+        log.info(
+            "%s stands for %s: %s.", word, pluralize(len(rows), "word"), _join_words(_words_at_rows(vectors, rows))
+        )
     return rows
 
 
@@ -302,4 +304,4 @@ def _words_at_rows(vectors: Vectors, rows: Iterable[int]) -> list[str]:
 
 def _join_words(words: Sequence[str]) -> str:
     """Join the first 20 words for a message, and count the rest."""
-    return some_of(words, _WORDS_IN_A_NOTE)
+    return join_first(words, _WORDS_IN_A_NOTE)

@@ -23,7 +23,7 @@ from lexigraft.results import methods_paragraph
 from lexigraft.runs.methods import Methods, describe_run
 from lexigraft.runs.run import Run, VectorsInput, load_vectors
 from lexigraft.specialization.spaces import normalize, require_narrow, rotation_onto, row_blocks
-from lexigraft.vectors.nearest import neighbour_table, shared_share
+from lexigraft.vectors.nearest import neighbour_table, row_overlap
 from lexigraft.vectors.vectors import Vectors
 from lexigraft.vectors.writing import check_output, write_vectors
 
@@ -155,7 +155,7 @@ class _Shifts:
         cosines = [
             np.einsum("ij,ij->i", units[0][part], units[1][part] @ self.rotation) for part in row_blocks(len(places))
         ]
-        self._overlaps, self._distances = shared_share(*self._nearest), np.maximum(0, 1 - np.concatenate(cosines))
+        self._overlaps, self._distances = row_overlap(*self._nearest), np.maximum(0, 1 - np.concatenate(cosines))
         self.values = (_z_scores_by_frequency(1 - self._overlaps) + _z_scores_by_frequency(self._distances)) / 2
 
     def record(self, place: int) -> Record:
@@ -207,10 +207,10 @@ def _load_corpora(
 ) -> "list[Corpus]":
     """Return the two corpora to test: those `given`, or else the runs' own. Raise an error if no test is possible."""
     if given:
-        from lexigraft.runs.text import read_like
+        from lexigraft.runs.text import open_like_vocabulary
 
         options = (run.text.reading_options(text) if run else {} for run, text in zip(runs, given))
-        return [read_like(text, each.vocabulary, **own) for text, each, own in zip(given, sets, options)]
+        return [open_like_vocabulary(text, each.vocabulary, **own) for text, each, own in zip(given, sets, options)]
     require(all(runs), "For a test, name the two texts with --corpus.")
     require(not with_steps, "To test the words in the texts, leave out --with_steps.")
     return [run.corpus for run in runs if run]

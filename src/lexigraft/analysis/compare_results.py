@@ -10,9 +10,9 @@ from lexigraft.group_usage.results import (
     RANKING,
     TEST_MEANING,
     Record,
+    format_interval,
     format_p,
     significance_mark,
-    with_interval,
 )
 from lexigraft.report import html
 from lexigraft.results import Results
@@ -146,7 +146,7 @@ def _format_cells(record: Record) -> dict[str, str]:
     """Format a record's numbers as table cells, keyed by column heading."""
     cells = {}
     if "p" in record:
-        use = record["note"] or with_interval(record["use_distance"], record["use_low"], record["use_high"])
+        use = record["note"] or format_interval(record["use_distance"], record["use_low"], record["use_high"])
         cells = {"use distance": use, "p": format_p(record["p"]), "q": format_p(record["q"])}
     counts = ("?" if (count := record[f"{side}_count"]) is None else f"{count:,}" for side in SIDES)
     return (

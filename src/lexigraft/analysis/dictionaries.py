@@ -6,9 +6,9 @@ import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.lexicon.bilingual.dictionary import Dictionary
-from lexigraft.lexicon.bilingual.sides import facing, samples_of
+from lexigraft.lexicon.bilingual.sides import orient_dictionary, sample_entries
 from lexigraft.lexicon.coverage import english_share
-from lexigraft.specialization.translation.links import links_of
+from lexigraft.specialization.translation.links import link_translations
 from lexigraft.specialization.translation.pivot import Pivot
 
 _EXAMPLES = 5
@@ -21,10 +21,10 @@ def describe_dictionary(dictionary: Dictionary, corpus: Corpus | None) -> dict[s
     Coverage is measured with the packaged English vectors, so it is None unless one side of the dictionary is English.
     """
     covered = None
-    if corpus and max(map(english_share, samples_of(dictionary))) > 0.5:
+    if corpus and max(map(english_share, sample_entries(dictionary))) > 0.5:
         pivot, language = Pivot(None), corpus.settings.language
-        dictionary = facing(dictionary, corpus.vocabulary, pivot.vocabulary, language)
-        links = links_of(dictionary, corpus.vocabulary, pivot, language, len(dictionary.entries), ())
+        dictionary = orient_dictionary(dictionary, corpus.vocabulary, pivot.vocabulary, language)
+        links = link_translations(dictionary, corpus.vocabulary, pivot, language, len(dictionary.entries), ())
         listed = np.diff(links.weights.indptr) > 0
         known = (listed | listed[links.lemmas])[: len(corpus.words)]
         covered = {

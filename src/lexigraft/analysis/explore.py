@@ -9,7 +9,7 @@ import numpy as np
 from lexigraft.analysis.neighbour_graph import neighbour_graph
 from lexigraft.analysis.word_map import map_places
 from lexigraft.console import log
-from lexigraft.corpus.occurrences import examples_of
+from lexigraft.corpus.occurrences import find_examples
 from lexigraft.errors import LexigraftError, require, require_range
 from lexigraft.io.atomic import check_writable
 from lexigraft.io.guard import guarding_inputs
@@ -18,7 +18,7 @@ from lexigraft.lexicon.knowledge import LexiconInput
 from lexigraft.lexicon.lexicon import RELATIONS, Lexicon
 from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.report.explorer import Contents, Neighbours, write_explorer
-from lexigraft.runs.run import Run, VectorsInput, knowledge_beside, load_vectors
+from lexigraft.runs.run import Run, VectorsInput, knowledge_for_vectors, load_vectors
 from lexigraft.sequences import is_among
 from lexigraft.text.inflection import families
 from lexigraft.vectors.vectors import Vectors
@@ -66,7 +66,7 @@ def explore(
     whole = load_vectors(vectors, limit=_MOST_WORDS, encoding=encoding)
     is_whole, whole = len(whole) < _MOST_WORDS, whole.without_zeros()
     require(len(whole) > 2, f"A page needs at least 3 words whose vectors are not zero, and these have {len(whole)}.")
-    named = knowledge_beside(whole.vocabulary, run, encoding).naming(lexicon).whole
+    named = knowledge_for_vectors(whole.vocabulary, run, encoding).with_lexicons(lexicon).whole
     lexicons = named or _load_run_lexicons(run)
 
     limit = limit or (len(whole) if len(whole) <= _DETAIL_ALL_UP_TO else _DETAILED_IF_LARGER)
@@ -149,5 +149,5 @@ def _find_neighbours(
 
 def _example_quotes(run: Run, words: list[str]) -> list[tuple[str, str] | None]:
     """Return an example quotation from the run's corpus for each word, or None for a word that has none."""
-    examples = examples_of(words, run.corpus)
+    examples = find_examples(words, run.corpus)
     return [examples[word].quote if word in examples else None for word in words]

@@ -8,7 +8,7 @@ import numpy as np
 
 from lexigraft.console import log, quiet
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.phrases import listed_by_term
+from lexigraft.corpus.phrases import listed_terms_by_number
 from lexigraft.corpus.prepare import CorpusEvidence, open_without_options, prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.corpus.settings import CorpusSettings
@@ -55,12 +55,14 @@ def describe_lexicon(
     prepared = None if corpus is None else prepared_path(corpus)
     language = language or (Corpus(prepared).settings.language if prepared else "en")
     evidence = None if corpus is None else CorpusEvidence(corpus, CorpusSettings(language=language))
-    knowledge = Knowledge(language, encoding, LexiconCache(evidence, format=format, columns=columns)).naming(lexicons)
+    knowledge = Knowledge(language, encoding, LexiconCache(evidence, format=format, columns=columns)).with_lexicons(
+        lexicons
+    )
     require(knowledge.named, "No lexicon was given.")
     with quiet():  # Warnings are returned in the result instead.
         opened = [_open_source(item, knowledge) for item in knowledge.named]
     if solr is not None:
-        save_lexicon(knowledge.as_one(), solr, overwrite=overwrite, format="solr")
+        save_lexicon(knowledge.merged_lexicon(), solr, overwrite=overwrite, format="solr")
         log.info("Wrote %s.", solr)
     text = open_without_options(evidence.given, evidence.settings) if evidence else None
     descriptions = []
@@ -79,7 +81,7 @@ def _open_source(item: PathLike | Lexicon, knowledge: Knowledge) -> tuple[Lexico
     """
     as_dictionary = replace(knowledge, dictionary=str(item)).open_dictionary
     try:
-        (lexicon,) = knowledge.naming(item).as_given()
+        (lexicon,) = knowledge.with_lexicons(item).open_named()
     except IsDictionary:
         lexicon, dictionary = Lexicon(), as_dictionary()
         lexicon.reading = dictionary.reading
@@ -129,7 +131,7 @@ def _corpus_coverage(lexicon: Lexicon, corpus: Corpus) -> dict[str, Any]:
     """
     rows = term_rows(lexicon, corpus.vocabulary)
     ids = {word: row for row, word in enumerate(corpus.words)}
-    unjoined = {term: own for term, own in listed_by_term(lexicon, corpus).items() if rows[term] < 0}
+    unjoined = {term: own for term, own in listed_terms_by_number(lexicon, corpus).items() if rows[term] < 0}
     runs = list({tuple(ids[word] for word in each.words) for each in unjoined.values()})
     matches = all_matches(corpus.columns["tokens"], corpus.goes_on(), runs, len(corpus.types))
     frequent = {run for run, count in zip(runs, np.bincount(matches.terms)) if count >= corpus.settings.min_count}

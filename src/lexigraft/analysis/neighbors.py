@@ -11,15 +11,15 @@ import numpy as np
 from lexigraft.analysis.methods import describe_methods
 from lexigraft.analysis.replicates.replicates import Replicates, nanmean_or_zero, wants_replicates
 from lexigraft.console import log
-from lexigraft.errors import require, require_choice, require_range, suggestion
+from lexigraft.errors import did_you_mean, require, require_choice, require_range
 from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
-from lexigraft.libraries import naming_missing_libraries
+from lexigraft.libraries import explain_missing_libraries
 from lexigraft.results import Results
 from lexigraft.runs.run import Run, VectorsInput, load_vectors
 from lexigraft.text.inflection import families
 from lexigraft.text.tokenizer import lexicon_key
-from lexigraft.vectors.neighbors import FormsApart, listed, with_forms_apart
+from lexigraft.vectors.neighbors import SplitNeighbors, as_word_list, split_neighbors
 from lexigraft.vectors.trained import Table
 from lexigraft.vectors.vectors import Vectors, unit_length
 
@@ -94,7 +94,7 @@ class NeighborLists(dict[str, Any]):
             for rank, each in enumerate(ranked, 1):
                 row = {"word": word, "rank": rank, "neighbor": each[0], "cosine": each[1]}
                 row["lexicon_only"] = each.lexicon_only
-                if isinstance(listing, FormsApart):
+                if isinstance(listing, SplitNeighbors):
                     row["form"] = each in listing.forms
                 if each.share is not None:
                     row |= {"low": each.low, "high": each.high, "share": each.share}
@@ -103,7 +103,7 @@ class NeighborLists(dict[str, Any]):
 
     def plot(self, ax: Any = None) -> Any:
         """Draw each neighbour's cosine, with its interval and share if it has them, and return the matplotlib Axes."""
-        with naming_missing_libraries("plot"):
+        with explain_missing_libraries("plot"):
             from lexigraft.report.word_plots import Dot, dot_chart
 
         def dot(each: Neighbor) -> Dot:
@@ -170,7 +170,7 @@ def neighbors(
         replace_errors: Replace bytes that are not valid in a key.
     """
     require_range("topn", topn, 1)
-    words, positive, negative = map(listed, (words, positive, negative))
+    words, positive, negative = map(as_word_list, (words, positive, negative))
     require(words or positive or negative, "Give words to look up, or --positive and --negative.")
     require_choice("across", across, (None, "to-pivot", "from-pivot"))
     require(across or not (dictionary or pivot), "--dictionary and --pivot apply only with --across.")
@@ -192,7 +192,7 @@ def neighbors(
 
         require(not (positive or negative), "--across cannot be combined with --positive or --negative.")
         found = nearest_across(run, loaded, words, across == "to-pivot", topn, dictionary, pivot)
-        ranked = {word: FormsApart([], each) if forms_apart else each for word, each in found.items()}
+        ranked = {word: SplitNeighbors([], each) if forms_apart else each for word, each in found.items()}
         lists = NeighborLists({word: _as_neighbours(each) for word, each in ranked.items()})
         lists.methods = describe_methods(run or vectors, not final, None, [_ACROSS, _RANKING.format(topn)])
         return lists
@@ -227,13 +227,13 @@ def _rank_neighbours(
     separately.
     """
     ranked: dict[str, Any] = (
-        with_forms_apart(vectors, asked, topn)
+        split_neighbors(vectors, asked, topn)
         if forms_apart
         else dict(zip(asked, vectors.most_similar_each(asked.values(), topn)))
     )
     for name, question in analogy.items():
         answers = vectors.most_similar(positive=question.positive, negative=question.negative, topn=topn)
-        ranked[name] = FormsApart([], answers) if forms_apart else answers
+        ranked[name] = SplitNeighbors([], answers) if forms_apart else answers
     return ranked
 
 
@@ -284,12 +284,12 @@ def _add_stability(
 
 def _without_forms(listing: Any) -> list[Any]:
     """Return a word's neighbours without its inflected forms, if those are listed separately."""
-    return listing.others if isinstance(listing, FormsApart) else listing
+    return listing.others if isinstance(listing, SplitNeighbors) else listing
 
 
 def _all_neighbours(listing: Any) -> list[Any]:
     """Return all of a word's neighbours as one list, including any inflected forms that are listed separately."""
-    return [*listing.forms, *listing.others] if isinstance(listing, FormsApart) else list(listing)
+    return [*listing.forms, *listing.others] if isinstance(listing, SplitNeighbors) else list(listing)
 
 
 def _mark_lexicon_only(run: Run, ranked: dict[str, Any], asked: dict[str, str | np.ndarray], final: bool) -> None:
@@ -339,9 +339,9 @@ def _unsupported_neighbours(text: Vectors, key: str, others: list[str]) -> set[s
 
 
 def _as_neighbours(listing: Any) -> Any:
-    """Convert the (word, cosine) pairs of a list, or of a `FormsApart`, to `Neighbor` objects."""
-    if isinstance(listing, FormsApart):
-        return FormsApart(*map(_as_neighbours, listing))
+    """Convert the (word, cosine) pairs of a list, or of a `SplitNeighbors`, to `Neighbor` objects."""
+    if isinstance(listing, SplitNeighbors):
+        return SplitNeighbors(*map(_as_neighbours, listing))
     return [each if isinstance(each, Neighbor) else Neighbor(*each) for each in listing]
 
 
@@ -373,6 +373,6 @@ def _resolve_words(vectors: Vectors, words: list[str]) -> tuple[dict[str, str | 
             source = "its words" if len(word.split()) > 1 else "its spelling"
             log.warning("%r is not in the vocabulary, so its vector is guessed from %s.", word, source)
         else:
-            hint = suggestion(word, vectors.words[:100_000])
+            hint = did_you_mean(word, vectors.words[:100_000])
             failures.append(f"{word!r} has no vector, and none can be guessed from its spelling.{hint}")
     return queries, failures

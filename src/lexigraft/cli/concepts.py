@@ -6,8 +6,15 @@ from contextlib import redirect_stdout
 
 from lexigraft.cli.flags import Parser
 from lexigraft.concepts.score import score
-from lexigraft.concepts.scores import AGREEMENT_MEANING, ONLY_A_RANKING, Record, Scores, seed_text, stability
-from lexigraft.console import log, printable, some_of
+from lexigraft.concepts.scores import (
+    AGREEMENT_MEANING,
+    ONLY_A_RANKING,
+    Record,
+    Scores,
+    describe_seed_stability,
+    seed_text,
+)
+from lexigraft.console import join_first, log, printable
 from lexigraft.report.html import spelt
 from lexigraft.report.terminal import indented, print_table
 
@@ -87,7 +94,9 @@ def _print_concept(record: Record) -> None:
         "contribute most": ", ".join(spelt(each["word"]) for each in record["words"][:_WORDS_SHOWN]),
     }
     print(printable(record["concept"]))
-    for text in filter(None, [*(f"{name}: {text}" for name, text in lines.items() if text), stability(seeds)]):
+    for text in filter(
+        None, [*(f"{name}: {text}" for name, text in lines.items() if text), describe_seed_stability(seeds)]
+    ):
         print(indented(text, 2))
     for passage in record["passages"][:_PASSAGES_SHOWN]:
         print(indented(f"{passage['id']}: {passage['text']}"))
@@ -96,4 +105,4 @@ def _print_concept(record: Record) -> None:
 
 def _join_some(items: list[str], joint: str = ", ") -> str:
     """Join the first few items with `joint`, and indicate if there are more."""
-    return some_of(items, _SEEDS_SHOWN, joint)
+    return join_first(items, _SEEDS_SHOWN, joint)

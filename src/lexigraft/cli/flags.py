@@ -10,8 +10,8 @@ from typing import Any, Literal, NoReturn, get_args, get_origin, get_type_hints
 
 import yaml
 
-from lexigraft.errors import UsageError, suggestion
-from lexigraft.options import alternatives, describe, takes_list, whole_number
+from lexigraft.errors import UsageError, did_you_mean
+from lexigraft.options import describe_type, takes_list, union_members, whole_number
 
 # These arguments are never parsed as YAML, so that `[MASK]` is a word and not a list.
 _TYPED_TEXT = ("words", "queries", "sentences", "positive", "negative")
@@ -33,7 +33,7 @@ class Parser(argparse.ArgumentParser):
         self._groups: dict[str, Any] = {}
         self._settings: set[str] = set()
         self._unset: dict[str, Any] = {}
-        self.suggest: Callable[[str, list[str]], str] = suggestion
+        self.suggest: Callable[[str, list[str]], str] = did_you_mean
 
     def add(self, name: str, **options: Any) -> None:
         """Add an argument for the function's parameter of that name, with its help from the function's docstring."""
@@ -66,9 +66,9 @@ class Parser(argparse.ArgumentParser):
                 self._settings.add(prefix + field.name)
                 hint = hints[field.name]
                 default = getattr(values, field.name)
-                if NoneType in alternatives(hint) or takes_list(hint):
-                    self._unset[prefix + field.name] = None if NoneType in alternatives(hint) else []
-                choices = re.findall(r"one of (.*?)(?: or |$)", describe(hint))
+                if NoneType in union_members(hint) or takes_list(hint):
+                    self._unset[prefix + field.name] = None if NoneType in union_members(hint) else []
+                choices = re.findall(r"one of (.*?)(?: or |$)", describe_type(hint))
                 shown = [f"One of {each}." for each in choices]
                 if default not in (None, [], {}):
                     shown.append(f"[{default}]")
@@ -141,7 +141,7 @@ def _flag_for(parameter: inspect.Parameter) -> dict[str, Any]:
     """Return the argparse options that a parameter's default and type imply: a switch, an integer, choices, or none."""
     if parameter.default is False:
         return {"action": "store_true"}
-    hint = alternatives(parameter.annotation)[0]
+    hint = union_members(parameter.annotation)[0]
     if hint is int:
         return {"type": whole_number, "metavar": "N"}
     if get_origin(hint) is Literal:

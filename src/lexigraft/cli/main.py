@@ -11,9 +11,9 @@ from pkgutil import resolve_name
 from lexigraft import __version__
 from lexigraft.cli.commands import COMMANDS, JOBS
 from lexigraft.console import printable, printing_notes
-from lexigraft.errors import Interrupted, LexigraftError, UsageError, suggestion
+from lexigraft.errors import Interrupted, LexigraftError, UsageError, did_you_mean
 from lexigraft.io.guard import guarding_inputs
-from lexigraft.libraries import CORE_COMMANDS, IS_CORE, require_whole
+from lexigraft.libraries import CORE_COMMANDS, IS_CORE, require_full_install
 
 # Warnings of other libraries on which a user of the command line cannot act.
 _IGNORED_WARNINGS = (
@@ -74,11 +74,11 @@ def _dispatch(arguments: list[str]) -> None:
         print(f"lexigraft {__version__}")
     elif name in COMMANDS:
         if name not in CORE_COMMANDS:
-            require_whole(f"The command {name}")
+            require_full_install(f"The command {name}")
         with printing_notes(), guarding_inputs():
             resolve_name(f"lexigraft.cli.{COMMANDS[name].shell}")(arguments[1:])
     else:
-        raise UsageError(f"there is no command {name}.{suggestion(name, COMMANDS)} See: lexigraft --help")
+        raise UsageError(f"there is no command {name}.{did_you_mean(name, COMMANDS)} See: lexigraft --help")
 
 
 def _overview() -> str:

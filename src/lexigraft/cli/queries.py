@@ -10,12 +10,12 @@ from lexigraft.analysis.axis import Positions, axis
 from lexigraft.analysis.neighbors import NeighborLists, neighbors
 from lexigraft.cli.flags import Parser
 from lexigraft.console import log, printable
-from lexigraft.io.file_options import with_encoding
+from lexigraft.io.file_options import split_encoding
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import single_source
 from lexigraft.models.queries import contexts, encode, reconstruct
 from lexigraft.report.terminal import indented, print_table
-from lexigraft.vectors.neighbors import FormsApart
+from lexigraft.vectors.neighbors import SplitNeighbors
 
 _REPLICATE_FLAGS: dict[str, dict[str, Any]] = {
     "unit": {"metavar": "COLUMN"},
@@ -80,7 +80,7 @@ def _print_ranked(query: Callable[..., dict[str, Any]], parser: Parser, argument
         given["forms_apart"] = True
     found = query(**given)
     for word, ranked in found.items():
-        forms, others = ranked if isinstance(ranked, FormsApart) else ([], ranked)
+        forms, others = ranked if isinstance(ranked, SplitNeighbors) else ([], ranked)
         print(printable(word))
         if forms:
             print(f"   forms  {printable(', '.join(dict(forms)))}")
@@ -130,7 +130,7 @@ def _run_and_sentences(parser: Parser, arguments: list[str]) -> dict[str, Any]:
     given = parser.read(arguments)
     sentences = given.pop("sentences", [])
     if "file" in given:
-        path, encoding = with_encoding(given.pop("file"))
+        path, encoding = split_encoding(given.pop("file"))
         with single_source(path) as source:
             sentences += [line for _, line in read_lines(source, encoding) if line.strip()]
     return {**given, "sentences": sentences}

@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from lexigraft.cli.flags import Parser
-from lexigraft.console import counted, log, printable
+from lexigraft.console import log, pluralize, printable
 from lexigraft.report.terminal import indented
 from lexigraft.suggestions.suggest import suggest
 from lexigraft.terminology.terms import terms
@@ -19,7 +19,7 @@ def terms_shell(arguments: list[str]) -> None:
     given = parser.read(arguments)
     rows = terms(**given)
     if "out" in given:
-        log.info("Wrote %s to %s.", counted(len(rows), "term"), given["out"])
+        log.info("Wrote %s to %s.", pluralize(len(rows), "term"), given["out"])
         return
     for rank, row in enumerate(rows, 1):
         print(printable(f"{rank:3}. {row['score']:.3f}  {_describe_term(row)}"))
@@ -29,7 +29,9 @@ def terms_shell(arguments: list[str]) -> None:
 def _describe_term(row: dict[str, Any]) -> str:
     """Return a term with its abbreviation, its counts and its variants, on one line."""
     name = f"{row['term']} ({row['abbreviation']})" if row["abbreviation"] else row["term"]
-    uses = counted(row["count"], "use") + (f" in {counted(row['documents'], 'document')}" if row["documents"] else "")
+    uses = pluralize(row["count"], "use") + (
+        f" in {pluralize(row['documents'], 'document')}" if row["documents"] else ""
+    )
     variants = f"also {', '.join(row['variants'])}" if row["variants"] else ""
     return "  ".join(filter(None, [name, uses, variants, "in the glossary" if row.get("in_glossary") else ""]))
 
@@ -48,4 +50,4 @@ def suggest_shell(arguments: list[str]) -> None:
     parser.add_keywords(lexicon={"nargs": "+", "action": "extend"}, corpus={"nargs": "+"})
     given = parser.read(arguments)
     candidates = sum(not row["accept"] for row in suggest(**given))
-    log.info("Wrote %s to %s.", counted(candidates, "candidate"), given["out"])
+    log.info("Wrote %s to %s.", pluralize(candidates, "candidate"), given["out"])

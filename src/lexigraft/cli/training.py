@@ -127,7 +127,7 @@ def _recipe_named_in(arguments: list[str]) -> Recipe:
         finder.add_argument(flag, nargs="?")
     found, rest = finder.parse_known_args(arguments)
     resume, config = "--resume" in rest, None if found.config == "None" else found.config
-    run = RunFolder(found.out or "").workplace(resume, False)
+    run = RunFolder(found.out or "").training_folder(resume, False)
     moved = {"continue_from": found.continue_from} if resume and run.resumable and found.continue_from else {}
     return recipe_for(run, config, moved, resume)
 

@@ -6,7 +6,7 @@ from typing import Any
 from lexigraft.analysis.compare import compare
 from lexigraft.cli.flags import Parser
 from lexigraft.console import printable
-from lexigraft.group_usage.results import CAUTION, matched_forms, with_interval
+from lexigraft.group_usage.results import CAUTION, format_interval, matched_forms
 from lexigraft.group_usage.usage import usage
 from lexigraft.report.html import spelt
 from lexigraft.report.terminal import indented, print_table
@@ -49,9 +49,9 @@ def _print_groups(record: dict[str, Any]) -> None:
     if "matched" in record:
         print(indented(f"It matches {matched_forms(record)}.", 2))
     if "axis_change" in record:
-        print(indented(f"From first to last, it moves {with_interval(**record['axis_change'])} along the axis.", 2))
+        print(indented(f"From first to last, it moves {format_interval(**record['axis_change'])} along the axis.", 2))
     for group in record["groups"]:
-        place = f", at {with_interval(**group['axis'])} on the axis" if "axis" in group else ""
+        place = f", at {format_interval(**group['axis'])} on the axis" if "axis" in group else ""
         print(indented(f"{group['group']}: {group['uses']:,} uses in {group['documents']:,} documents{place}", 2))
         for name, label in (("nearest", "nearest"), ("apart", "set apart by")):
             if group[name]:

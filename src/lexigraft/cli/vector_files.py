@@ -3,7 +3,7 @@
 from lexigraft.baselines.baseline import BASELINES, baseline
 from lexigraft.baselines.settings import BaselineSettings
 from lexigraft.cli.flags import Parser
-from lexigraft.console import counted, log
+from lexigraft.console import log, pluralize
 from lexigraft.specialization.steps import STEPS
 from lexigraft.vector_files.export import export
 from lexigraft.vector_files.specialize import specialize
@@ -45,4 +45,4 @@ def export_shell(arguments: list[str]) -> None:
 
 def _note_written(vectors: Vectors, out: str) -> None:
     """Log how many vectors of how many dimensions were written to `out`."""
-    log.info("Wrote %s of %d dimensions to %s.", counted(len(vectors), "vector"), vectors.dim, out)
+    log.info("Wrote %s of %d dimensions to %s.", pluralize(len(vectors), "vector"), vectors.dim, out)

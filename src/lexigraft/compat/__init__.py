@@ -16,7 +16,7 @@ from lexigraft.compat.refusals import refuse_name, refusing_modules
 from lexigraft.compat.sentences import LineSentence, PathLineSentences, Text8Corpus
 from lexigraft.compat.utils import simple_preprocess
 from lexigraft.compat.word2vec import Word2Vec
-from lexigraft.libraries import IS_CORE, naming_missing_libraries
+from lexigraft.libraries import IS_CORE, explain_missing_libraries
 
 if TYPE_CHECKING:
     from lexigraft.compat.text_vectorizer import TextVectorizer
@@ -60,7 +60,7 @@ def __getattr__(name: str) -> Any:
     """
     if name != "TextVectorizer":
         refuse_name(__name__, name)
-    with naming_missing_libraries(name):
+    with explain_missing_libraries(name):
         from lexigraft.compat.text_vectorizer import TextVectorizer
 
     return TextVectorizer

@@ -7,11 +7,11 @@ import numpy as np
 from lexigraft.lexicon.cache import LexiconCache
 from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
 from lexigraft.lexicon.spaced_lines import side_by_side
-from lexigraft.libraries import naming_missing_libraries
+from lexigraft.libraries import explain_missing_libraries
 from lexigraft.specialization.grafting.settings import GraftSettings
 from lexigraft.specialization.spaces import rotation_onto
 from lexigraft.specialization.steps import make_step
-from lexigraft.text.term_matching import going_on
+from lexigraft.text.term_matching import continuation_mask
 from lexigraft.vectors.vectors import Vectors, unit_length
 
 _OUTPUT_SHARE = 0.5
@@ -23,12 +23,14 @@ class ModelGraft:
     It is built before training, so that an unusable lexicon raises its error before any time is spent.
     """
 
-    @naming_missing_libraries("This lexicon")
+    @explain_missing_libraries("This lexicon")
     def __init__(self, lexicon: LexiconInput, vectors: Vectors, tokens: np.ndarray, offsets: np.ndarray) -> None:
-        lexicon_cache = LexiconCache(partial(side_by_side, vectors.vocabulary, tokens, going_on(np.diff(offsets))))
-        knowledge = Knowledge(lexicon_cache=lexicon_cache).naming(lexicon)
+        lexicon_cache = LexiconCache(
+            partial(side_by_side, vectors.vocabulary, tokens, continuation_mask(np.diff(offsets)))
+        )
+        knowledge = Knowledge(lexicon_cache=lexicon_cache).with_lexicons(lexicon)
         knowledge.require_more_than_terms()
-        self.lexicons = knowledge.as_given()
+        self.lexicons = knowledge.open_named()
         self._step = make_step(GraftSettings(wordnet="never"), vectors.vocabulary, knowledge)
 
     def apply(self, text: Vectors, outputs: np.ndarray | None, locked: np.ndarray, seed: int) -> np.ndarray:

@@ -13,7 +13,7 @@ import numpy as np
 from lexigraft.compat.keyed_rows import KEY_TYPES, KeyedRows
 from lexigraft.compat.refusals import refuse_if
 from lexigraft.vectors.cosines import cosine, cosines_with
-from lexigraft.vectors.nearest import highest
+from lexigraft.vectors.nearest import top_indices
 from lexigraft.vectors.vectors import unit_length
 
 # A squared distance below this share of the two squared lengths is rounding error.
@@ -206,7 +206,7 @@ class KeyedQueries(KeyedRows):
         if topn is None:
             return scores
         named = {self.get_index(key, -1) for key in asked if isinstance(key, KEY_TYPES)}
-        places, keys = highest(scores, topn + len(named)), self.index_to_key
+        places, keys = top_indices(scores, topn + len(named)), self.index_to_key
         best = zip(places.tolist(), scores[places].tolist())
         return [(keys[first + place], score) for place, score in best if first + place not in named][: max(0, topn)]
 

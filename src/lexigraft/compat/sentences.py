@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lexigraft.cores import map_ahead, usable_cores
-from lexigraft.corpus.shard import cut_to
+from lexigraft.corpus.shard import split_lengths
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import PathLike, sources
 
@@ -181,7 +181,7 @@ def _pieces_of_file(sentences: LineSentence, numbers: Mapping[Any, int]) -> Iter
     threads = usable_cores()
     with ThreadPoolExecutor(threads) as pool:
         for types, tokens, lengths in map_ahead(pool, number_words, _blocks(sentences.lines()), threads):
-            yield _word_ids(types, numbers)[tokens], cut_to(sentences.max_sentence_length, lengths)[0]
+            yield _word_ids(types, numbers)[tokens], split_lengths(sentences.max_sentence_length, lengths)[0]
 
 
 def _blocks(lines: Iterable[str]) -> Iterator[list[str]]:

@@ -141,7 +141,7 @@ def serialize_lexicons(given: LexiconInput | None) -> list[Any] | None:
     """Serialise a model's lexicons: a built-in one such as WordNet by its name, and any other by its contents."""
     if given is None:
         return None
-    lexicons = Knowledge().naming(given).whole
+    lexicons = Knowledge().with_lexicons(given).whole
     return [
         each.reading.name if each.general and is_named(each.reading.name) else _serialize_lexicon(each)
         for each in lexicons

@@ -12,7 +12,7 @@ from lexigraft.corpus.readers.records import is_missing
 from lexigraft.errors import require
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.knowledge import LexiconInput
-from lexigraft.libraries import require_whole
+from lexigraft.libraries import require_full_install
 from lexigraft.runs.lexicons import knowledge_of, open_lexicons
 from lexigraft.runs.recipe import flatten, load_recipe
 from lexigraft.runs.run import VectorsInput, apply_steps, load_vectors
@@ -79,7 +79,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
 
     def _train_vectors(self, texts: list[str]) -> Any:
         """Train word vectors on `texts` by the recipe and this object's options, and return them after its steps."""
-        require_whole("Training in TextVectorizer")
+        require_full_install("Training in TextVectorizer")
         from lexigraft.training.fit import fit
 
         named = {
@@ -92,7 +92,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         options = {name: value for name, value in named.items() if value is not None} | flatten(self.options or {})
         recipe = load_recipe(self.config, {"corpus.validation": 0, **options})
         text = CorpusEvidence(iter(texts), recipe.corpus)
-        knowledge = knowledge_of(recipe, text).naming(self.lexicon)
+        knowledge = knowledge_of(recipe, text).with_lexicons(self.lexicon)
         lexicons = open_lexicons(recipe, knowledge)
         check_lexicons_used(recipe, knowledge, options, strict=True)
         fitted = fit(

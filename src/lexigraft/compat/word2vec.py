@@ -25,7 +25,7 @@ from lexigraft.compat.storage import State, deserialize_lexicons, serialize_lexi
 from lexigraft.compat.vocabulary_rules import TrimRule
 from lexigraft.cores import usable_cores
 from lexigraft.io.sources import PathLike
-from lexigraft.vectors.nearest import highest
+from lexigraft.vectors.nearest import top_indices
 
 if TYPE_CHECKING:
     from lexigraft.compat.epochs import EpochTrainer, Workspace
@@ -174,7 +174,7 @@ class Word2Vec(ModelVocabulary):
         scores = self.syn1neg @ self._ungrafted_vectors()[rows].mean(axis=0)
         chances = np.exp(scores - scores.max())
         chances /= chances.sum()
-        return [(self.wv.index_to_key[row], chances[row]) for row in highest(chances, topn)]
+        return [(self.wv.index_to_key[row], chances[row]) for row in top_indices(chances, topn)]
 
     def score(
         self,

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lexigraft.baselines.liwc import read_liwc
-from lexigraft.console import Tally, counted, log
+from lexigraft.console import Tally, log, pluralize
 from lexigraft.corpus.readers.records import is_missing
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
 from lexigraft.io.file_options import table_file
-from lexigraft.io.rows import Record, is_accepted, parse_answer, trimmed
+from lexigraft.io.rows import Record, is_accepted, parse_answer, trim_cells
 from lexigraft.io.sources import PathLike, single_source
-from lexigraft.io.spreadsheets import unguarded
-from lexigraft.io.tables import INDEX, Header, Rows, Table, TableKind, plain, read_tables
+from lexigraft.io.spreadsheets import unescape_formula
+from lexigraft.io.tables import INDEX, Header, Rows, Table, TableKind, normalize_heading, read_tables
 from lexigraft.io.yaml_files import read_yaml
 from lexigraft.lexicon.formats.cells import is_blank, terms_in
 
@@ -124,12 +124,12 @@ def _rows_in_memory(given: Any) -> list[Record]:
         return "; ".join(value) if isinstance(value, list | tuple) else "" if is_missing(value) else str(value)
 
     rows = [list(map(str, records[0])), *([cell(record.get(name)) for name in records[0]] for record in records)]
-    return [Record(line, cells) for line, row in enumerate(rows, 1) if (cells := trimmed(row))]
+    return [Record(line, cells) for line, row in enumerate(rows, 1) if (cells := trim_cells(row))]
 
 
 def _heading_role(heading: str) -> str | None:
     """Return the role that a column heading indicates ("concept", "seeds" or "accept"), or None."""
-    return next((role for role, pattern in _HEADINGS.items() if pattern.fullmatch(plain(heading))), None)
+    return next((role for role, pattern in _HEADINGS.items() if pattern.fullmatch(normalize_heading(heading))), None)
 
 
 def _judge_header(cells: list[str], below: Rows) -> Header:
@@ -161,7 +161,7 @@ def _read_sheets(tables: list[Table], path: Path) -> Concepts:
 
 def _read_seed_list(table: Table, name: str) -> tuple[str, list[str]]:
     """Return `name` and the seeds in a one-column table, skipping a heading such as `word`."""
-    cells = [unguarded(row.cells[0]) for row in table]
+    cells = [unescape_formula(row.cells[0]) for row in table]
     return name, cells[1:] if cells and _heading_role(cells[0]) == "seeds" else cells
 
 
@@ -170,7 +170,7 @@ def _read_table(table: Table, default_name: str) -> Concepts:
 
     A single column of seeds becomes one concept, called `default_name`.
     """
-    rows = [Record(row.line, list(map(unguarded, row.cells))) for row in table]
+    rows = [Record(row.line, list(map(unescape_formula, row.cells))) for row in table]
     if table.named or table.header:
         roles = {at: role for at, name in enumerate(table.header) if (role := _heading_role(name))}
         if table.named:
@@ -188,7 +188,7 @@ def _read_table(table: Table, default_name: str) -> Concepts:
     entries = []
     for at, heading in enumerate(headings):
         seeds = [seed for cells in below if at < len(cells) for seed in terms_in(cells[at])]
-        if not (INDEX.fullmatch(plain(heading)) and all(map(str.isdecimal, seeds))) or heading.isdecimal():
+        if not (INDEX.fullmatch(normalize_heading(heading)) and all(map(str.isdecimal, seeds))) or heading.isdecimal():
             require(heading, f"{table.name}: column {at + 1} has seeds, but no concept's name above them.")
             entries.append((heading, seeds))
     names = ", ".join(name for name, _ in entries)[:200]
@@ -256,7 +256,7 @@ def _read_concept_rows(table: Table, rows: list[Record], roles: dict[int, str]) 
             entries.append((name, [seed for cell in own for seed in terms_in(cell)]))
     ignored.warn(table.name)
     if left_out:
-        log.info("%s: skipped %s without a yes in the accept column.", table.name, counted(left_out, "row"))
+        log.info("%s: skipped %s without a yes in the accept column.", table.name, pluralize(left_out, "row"))
     return Concepts(_merge_concepts(entries), reviewed, _merge_concepts(rejected))
 
 

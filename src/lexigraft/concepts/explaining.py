@@ -10,7 +10,7 @@ from lexigraft.concepts.passages import Part, Passages
 from lexigraft.concepts.published import Cosine, Dictionary
 from lexigraft.concepts.seeds import Seeds
 from lexigraft.corpus.quotes import quote_at
-from lexigraft.vectors.nearest import highest
+from lexigraft.vectors.nearest import top_indices
 
 Method = Blend | Cosine | Dictionary
 
@@ -109,7 +109,7 @@ class ConceptEvidence:
             own = extra * part.weights[:, concept]
             total += own.sum()
             # A word that lifts the score by being rarer here than elsewhere is no evidence for the concept.
-            for feature in highest(own * (extra > 0), 10 * _WORDS_SHOWN).tolist():
+            for feature in top_indices(own * (extra > 0), 10 * _WORDS_SHOWN).tolist():
                 if extra[feature] > 0:
                     lifts[part.counts.names[feature]] += own[feature]
         leading = lifts.most_common(_WORDS_SHOWN) if total > 0 else []
@@ -131,7 +131,7 @@ class ConceptEvidence:
 
     def _top_passages(self, concept: int, count: int) -> np.ndarray:
         """Return the indices of the `count` kept passages that score highest on a concept, best first."""
-        return np.asarray(self._kept[highest(self._scores[self._kept, concept], count)])
+        return np.asarray(self._kept[top_indices(self._scores[self._kept, concept], count)])
 
     def _top_token_position(self, passage: int, concept: int) -> int | None:
         """Return the corpus position of the top-contributing token in the passage's top-contributing sentence.

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
-from lexigraft.console import counted, log
+from lexigraft.console import log, pluralize
 from lexigraft.errors import LexigraftError, require
 from lexigraft.groups.columns import normalise_value
 from lexigraft.groups.grouping import Grouping
@@ -148,6 +148,6 @@ def too_few_labels_message(labels: np.ndarray, concept: str) -> str:
     if min(positive, negative) >= FOLDS:
         return ""
     return (
-        f"The share of documents about {concept} cannot be estimated: it has {counted(positive, 'positive label')} "
+        f"The share of documents about {concept} cannot be estimated: it has {pluralize(positive, 'positive label')} "
         f"and {negative:,} negative, and at least {FOLDS} of each are needed."
     )

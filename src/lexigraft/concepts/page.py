@@ -4,7 +4,14 @@ import re
 from html import escape
 from pathlib import Path
 
-from lexigraft.concepts.scores import AGREEMENT_MEANING, ONLY_A_RANKING, Record, Scores, matches_text, stability
+from lexigraft.concepts.scores import (
+    AGREEMENT_MEANING,
+    ONLY_A_RANKING,
+    Record,
+    Scores,
+    describe_seed_stability,
+    matches_text,
+)
 from lexigraft.report import figures, html, plots
 
 _MATCHES_SHOWN = 30
@@ -88,7 +95,7 @@ def _concept_section(record: Record, passages: bool) -> str:
     added = html.paragraphs([", ".join(map(html.spelt, record["added"]))])
     return html.subsection(
         record["concept"],
-        html.paragraphs([words and f"The words that contribute most: {words}.", stability(seeds)]),
+        html.paragraphs([words and f"The words that contribute most: {words}.", describe_seed_stability(seeds)]),
         table if len(seeds) <= _MOST_SEEDS_UNFOLDED else html.folded(f"Its {len(seeds):,} seeds", table),
         html.folded(f"The {len(record['added']):,} words that were added", added),
         html.paragraphs(["The passages that score highest:" * bool(quotes)]),

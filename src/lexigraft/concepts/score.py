@@ -7,7 +7,7 @@ from lexigraft.concepts.definitions import ConceptsInput, read_concepts
 from lexigraft.concepts.scores import Scores
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.readers.inputs import CorpusInput
-from lexigraft.errors import LexigraftError, require, require_choice, require_range, suggestion
+from lexigraft.errors import LexigraftError, did_you_mean, require, require_choice, require_range
 from lexigraft.io.atomic import all_or_nothing
 from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
@@ -117,7 +117,7 @@ def _parse_scales(poles: Any, concepts: list[str]) -> list[tuple[str, str]]:
     own = {name.casefold(): name for name in concepts}
     for name in named:
         if name.casefold() not in own:
-            raise LexigraftError(f"The pole {name!r} is not one of the concepts.{suggestion(name, concepts)}")
+            raise LexigraftError(f"The pole {name!r} is not one of the concepts.{did_you_mean(name, concepts)}")
     pairs = [(own[high.casefold()], own[low.casefold()]) for high, low in zip(named[::2], named[1::2])]
     require(all(high != low for high, low in pairs), "A scale needs two different concepts as its poles.")
     return list(dict.fromkeys(pairs))

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from lexigraft.console import counted, log, some_of
+from lexigraft.console import join_first, log, pluralize
 from lexigraft.errors import require
 from lexigraft.report.html import TextTable, spelt
 from lexigraft.results import Results
-from lexigraft.runs.methods import in_words
+from lexigraft.runs.methods import join_with_and
 
 Record = dict[str, Any]
 
@@ -120,8 +120,8 @@ class Scores(Results):
     def summary(self) -> str:
         """Return a summary of how many documents and concepts were scored, by which method, and from which sources."""
         return (
-            f"Scored {counted(self.scored_count, 'document')} on {counted(len(self.concepts), 'concept')} by the "
-            f"method {self.method}, in {self.unit}. It used {in_words(self.knowledge)}."
+            f"Scored {pluralize(self.scored_count, 'document')} on {pluralize(len(self.concepts), 'concept')} by the "
+            f"method {self.method}, in {self.unit}. It used {join_with_and(self.knowledge)}."
         )
 
     def findings(self) -> list[str]:
@@ -189,10 +189,10 @@ def seed_text(seed: Record, most_matches: int) -> str:
 def matches_text(seed: Record, most: int) -> str:
     """Format up to `most` of the words that a seed matched, with their counts."""
     matches = [f"{spelt(form)} {count:,}" for form, count in seed["matches"].items()]
-    return some_of(matches, most)
+    return join_first(matches, most)
 
 
-def stability(seeds: list[Record]) -> str:
+def describe_seed_stability(seeds: list[Record]) -> str:
     """Describe how much the document ranking changes when one seed is left out, and name any seed that dominates it."""
     tried = [seed for seed in seeds if seed["correlation_without"] is not None]
     if not tried:

@@ -12,7 +12,7 @@ from lexigraft.concepts.explaining import ConceptEvidence, Method, seed_records
 from lexigraft.concepts.passages import PASSAGE_WORDS, Passages
 from lexigraft.concepts.published import Cosine, Dictionary
 from lexigraft.concepts.scores import Scores
-from lexigraft.console import counted, log, progress, some_of
+from lexigraft.console import join_first, log, pluralize, progress
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import LexigraftError, require
 from lexigraft.groups import regression
@@ -21,9 +21,9 @@ from lexigraft.groups.grouping import Grouping, build_grouping
 from lexigraft.groups.repeats import copies_as_units
 from lexigraft.groups.units import assign_units
 from lexigraft.results import methods_paragraph
-from lexigraft.runs.methods import describe_run, in_words, lexicon_title
+from lexigraft.runs.methods import describe_run, join_with_and, lexicon_title
 from lexigraft.runs.run import Run, VectorsInput, load_vectors, run_with_text
-from lexigraft.runs.text import read_like
+from lexigraft.runs.text import open_like_vocabulary
 from lexigraft.specialization.spaces import require_narrow
 
 _PERIODS_OF_A_TREND = 12
@@ -65,7 +65,7 @@ def score_documents(
     if corpus is None:
         text = run_with_text(run or source).text.with_every_sentence()
     else:
-        text = read_like(corpus, vectors.vocabulary, **(run.text.reading_options(corpus) if run else {}))
+        text = open_like_vocabulary(corpus, vectors.vocabulary, **(run.text.reading_options(corpus) if run else {}))
     grouping, names = _build_grouping(text, design), list(concepts)
     kept = grouping.groups >= 0 if grouping else documents_meeting(text.documents, design.where)
     labels = None if design.labels is None else _read_label_column(text, design, names)
@@ -156,7 +156,7 @@ def _score_and_explain(scores: Scores, method: Method, passages: Passages, kept:
     if lost := [name for name, found in zip(seeds.concepts, is_found) if not found]:
         scores.warn(f"No seed of these concepts can be used in {whose}, so they get no scores: {_join_names(lost)}.")
     if empty := int(np.sum(kept & (passages.document_sizes == 0))):
-        scores.warn(f"Skipped {counted(empty, 'document')} with no words to score.")
+        scores.warn(f"Skipped {pluralize(empty, 'document')} with no words to score.")
 
     matches, parts = method.score_parts(passages)
     by_passage = np.asarray(sum(part.scores() for part in parts) + method.offset, np.float32)
@@ -290,7 +290,7 @@ def _describe_sources(method: Method, run: Run | None) -> list[str]:
     """Return phrases that name the sources which the method used, such as seed counts or the run's vectors."""
     lexicons = list(map(lexicon_title, run.names_of_lexicons(isinstance(method, Blend)))) if run else []
     vectors = "the given vectors" if run is None else "the text's own vectors"
-    vectors = f"the run's vectors (shaped by {in_words(lexicons)})" if lexicons else vectors
+    vectors = f"the run's vectors (shaped by {join_with_and(lexicons)})" if lexicons else vectors
     if isinstance(method, Blend):
         english = ["lexigraft's general English vectors (from Wikipedia and WordNet)"] * method.uses_english
         return ["the seeds' counts", "topic vectors fitted to the text", vectors, *english]
@@ -304,12 +304,13 @@ def _describe_methods(scores: Scores, method: Method, run: Run | None, grouping:
     sentences, papers = describe_run(run, not isinstance(method, Blend)) if run and _uses_vectors(method) else ([], [])
     seeds = method.seeds
     sentences.append(
-        f"We scored {counted(scores.scored_count, 'document')} on {counted(len(seeds.concepts), 'concept')}, from "
-        f"{counted(int(method.effective.sum()), 'seed')}."
+        f"We scored {pluralize(scores.scored_count, 'document')} on {pluralize(len(seeds.concepts), 'concept')}, from "
+        f"{pluralize(int(method.effective.sum()), 'seed')}."
     )
     if isinstance(method, Blend):
         sentences.append(
-            f"Passages of about {PASSAGE_WORDS} words were compared with the seeds by {in_words(scores.knowledge)}. "
+            f"Passages of about {PASSAGE_WORDS} words were compared with the seeds by "
+            f"{join_with_and(scores.knowledge)}. "
             "The standardised similarities were summed and refined by pseudo-relevance feedback, and a document's "
             "score is the mean over its passages."
         )
@@ -339,4 +340,4 @@ def _describe_methods(scores: Scores, method: Method, run: Run | None, grouping:
 
 def _join_names(names: list[str]) -> str:
     """Join the first 10 names for a message, each cut to 40 characters, and count the rest."""
-    return some_of([name[:40] for name in names], 10)
+    return join_first([name[:40] for name in names], 10)

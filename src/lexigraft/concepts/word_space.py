@@ -4,7 +4,7 @@ import numpy as np
 
 from lexigraft.concepts.seeds import Seeds
 from lexigraft.text.function_words import stop_words
-from lexigraft.vectors.nearest import highest
+from lexigraft.vectors.nearest import top_indices
 from lexigraft.vectors.vectors import Vectors, unit_length
 
 
@@ -61,7 +61,7 @@ class WordSpace:
         for column, concept in enumerate(range(own.shape[1]) if concepts is None else concepts):
             rival = np.maximum(np.where(nearest == concept, second, best), 0)
             words = np.flatnonzero(self.is_candidate & (own[:, column] > rival))
-            words = words[highest(own[words, column] * self.trust[words], most)]
+            words = words[top_indices(own[words, column] * self.trust[words], most)]
             grown.append((words, own[words, column]))
         return grown
 

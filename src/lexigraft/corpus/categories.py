@@ -20,7 +20,7 @@ class Category(str):
         return category
 
 
-def in_their_order(categories: list[Any], codes: Iterable[int | None]) -> list[Any]:
+def decode_categories(categories: list[Any], codes: Iterable[int | None]) -> list[Any]:
     """Convert category codes to values, each a `Category` that carries its rank.
 
     A missing or negative code gives None. Categories that are numbers in ascending order need no rank, and stay

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from difflib import SequenceMatcher
 from itertools import accumulate
 
-from lexigraft.console import some_of
+from lexigraft.console import join_first
 
 _LONGEST_LIST = 200
 
 
-def listed_columns(wanted: str, names: Iterable[object]) -> str:
+def format_column_names(wanted: str, names: Iterable[object]) -> str:
     """Return the column `names` as a comma-separated list for an error message.
 
     If the list is too long, it shows the names most similar to `wanted`, and says how many others there are.
@@ -19,4 +19,4 @@ def listed_columns(wanted: str, names: Iterable[object]) -> str:
         return whole or "none"
     own.sort(key=lambda name: (asked not in name.casefold(), -SequenceMatcher(None, asked, name.casefold()).ratio()))
     count = max(1, sum(end <= _LONGEST_LIST for end in accumulate(len(name) + 2 for name in own)))
-    return some_of(own, count)
+    return join_first(own, count)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from lexigraft.console import counted
+from lexigraft.console import pluralize
 from lexigraft.corpus.passages import TAGS, Sentence
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
@@ -25,7 +25,7 @@ from lexigraft.io.privacy import note_privacy
 from lexigraft.io.sources import PathLike, existing
 from lexigraft.io.upgrades import CORPUS
 from lexigraft.lexicon.spaced_lines import Verdicts, side_by_side
-from lexigraft.text.term_matching import going_on
+from lexigraft.text.term_matching import continuation_mask
 from lexigraft.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -131,7 +131,7 @@ class Corpus:
         # Pickle only the path: another process maps the file itself, and needs no copy of the text.
         return Corpus, (self.path,)
 
-    def noted(self) -> Self:
+    def register_as_input(self) -> Self:
         """Register this corpus's files as inputs of the current command, and return the corpus.
 
         For a cached corpus, the permissions of its source paths are recorded too, so that outputs are as private as the
@@ -194,7 +194,7 @@ class Corpus:
 
     def goes_on(self) -> np.ndarray:
         """Return a mask that is true for every token except the last of each sentence."""
-        return going_on(np.diff(self.offsets))
+        return continuation_mask(np.diff(self.offsets))
 
     def side_by_side(self, lines: list[str]) -> Verdicts:
         """Check, for each line of a lexicon, whether each of its words is directly followed by the next in the corpus.
@@ -221,8 +221,8 @@ class Corpus:
 
     def summary(self) -> str:
         """Describe the corpus in one line: its numbers of documents, sentences, words, vocabulary and terms."""
-        terms = f" with {counted(len(self.terms), 'term')} of several words" if self.terms else ""
-        documents = f"{counted(self.facts.documents, 'document')}, " if self.facts.documents else ""
+        terms = f" with {pluralize(len(self.terms), 'term')} of several words" if self.terms else ""
+        documents = f"{pluralize(self.facts.documents, 'document')}, " if self.facts.documents else ""
         return (
             f"{documents}{len(self):,} sentences, {self.word_count:,} words, a vocabulary of {len(self.words):,}{terms}"
         )

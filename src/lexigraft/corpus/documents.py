@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 
 from lexigraft.corpus.categories import pack_columns, unpack_columns
-from lexigraft.corpus.column_names import listed_columns
+from lexigraft.corpus.column_names import format_column_names
 from lexigraft.corpus.passages import NOWHERE, Passage, Place, PlacedText
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing
@@ -236,7 +236,9 @@ class Documents(Sequence[StoredDocument]):
         names = self.column_names
         own = name if name in names else next((key for key in names if key.casefold() == name.casefold()), None)
         if own is None:
-            raise LexigraftError(f"The documents have no column {name!r}. They have: {listed_columns(name, names)}.")
+            raise LexigraftError(
+                f"The documents have no column {name!r}. They have: {format_column_names(name, names)}."
+            )
         return [record.get(own) for record in self.records]
 
     def first_sentences(self) -> np.ndarray:

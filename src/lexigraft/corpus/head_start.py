@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from lexigraft.console import log, progress
 from lexigraft.cores import usable_cores, worker_processes
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.prepare import open_corpus, prepared_path, to_join
+from lexigraft.corpus.prepare import lexicons_to_join, open_corpus, prepared_path
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.io.guard import guarding_inputs
@@ -31,7 +31,7 @@ def gains_from_head_start(given: CorpusInput | Corpus, settings: CorpusSettings)
         return False
     inputs = Inputs(given, settings)
     slow = settings.annotate != "none" or needs_spacy(settings.make_tokenizer())
-    return inputs.lasting and inputs.size in _WORTHWHILE_BYTES and not slow
+    return inputs.is_rereadable and inputs.size in _WORTHWHILE_BYTES and not slow
 
 
 @contextmanager
@@ -53,7 +53,7 @@ def head_start(
             log.log(note.levelno, "%s", note.getMessage())
         return Corpus(path)
 
-    future = executor.submit(_prepare_in_worker, given, settings, to_join(lexicons, settings))
+    future = executor.submit(_prepare_in_worker, given, settings, lexicons_to_join(lexicons, settings))
     try:
         yield wait
     finally:

@@ -27,7 +27,7 @@ class Example(NamedTuple):
     spelling: str
 
 
-def examples_of(terms: Iterable[str], corpus: Corpus, samples: int = 1) -> dict[str, Example]:
+def find_examples(terms: Iterable[str], corpus: Corpus, samples: int = 1) -> dict[str, Example]:
     """Return the count and an example sentence of each term. Terms that the corpus lacks are left out.
 
     The example is the first sentence of a readable length that does not begin with the term or, failing that, another.

@@ -82,7 +82,7 @@ class Document(NamedTuple):
     starts: Mapping[int, str] | None = None
 
 
-def in_pieces(id: str, passages: Iterable[Passage]) -> Iterator[Document]:
+def split_document(id: str, passages: Iterable[Passage]) -> Iterator[Document]:
     """Yield one document as several `Document` pieces, each with at most `PASSAGES_IN_A_PIECE` passages."""
     remaining, goes_on = iter(passages), False
     while piece := list(islice(remaining, PASSAGES_IN_A_PIECE)):

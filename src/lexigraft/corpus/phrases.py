@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.console import tracked
+from lexigraft.console import with_progress
 from lexigraft.corpus.column_files import ColumnFiles
 from lexigraft.corpus.corpus import DOCUMENTS, REPEATS, Corpus, Term, split_term
 from lexigraft.corpus.counting import token_counts
@@ -69,10 +69,10 @@ def lexicon_of_terms(terms: Sequence[Term], sources: Container[str], keep_found:
 
 def listed_terms(lexicons: Iterable[Lexicon], corpus: Corpus) -> list[ListedTerm]:
     """Return the distinct multi-word terms of all the lexicons whose words the corpus has, sorted."""
-    return sorted({term for lexicon in lexicons for term in listed_by_term(lexicon, corpus).values()})
+    return sorted({term for lexicon in lexicons for term in listed_terms_by_number(lexicon, corpus).values()})
 
 
-def listed_by_term(lexicon: Lexicon, corpus: Corpus) -> dict[int, ListedTerm]:
+def listed_terms_by_number(lexicon: Lexicon, corpus: Corpus) -> dict[int, ListedTerm]:
     """Return the lexicon's terms of two to five words whose words the corpus has, keyed by term number.
 
     A general lexicon's terms are skipped if they begin with a stop word.
@@ -129,7 +129,7 @@ def join_terms(corpus: Corpus, lexicons: Sequence[Lexicon], settings: CorpusSett
     shards = (_join_matches(piece, matches, term_tokens, corpus.relation_names) for piece, matches in joined)
     relations: list[str] = []
     with ColumnFiles(folder) as files:
-        for shard in tracked("Joining the terms", shards, len(places)):
+        for shard in with_progress("Joining the terms", shards, len(places)):
             files.add(shard)
             relations = max(relations, shard.relation_names or [], key=len)  # Joining can add only `dep`.
     offsets, columns = files.memory_map()

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.text.term_matching import going_on
+from lexigraft.text.term_matching import continuation_mask
 
 _WORDS_IN_A_PIECE = 1 << 22
 _WORDS_IN_A_STRETCH = 1 << 15
@@ -29,7 +29,7 @@ class Piece:
 
     def goes_on(self) -> np.ndarray:
         """Return a mask that is true for every token except the last of each sentence."""
-        return going_on(self.lengths)
+        return continuation_mask(self.lengths)
 
     def paused(self) -> np.ndarray:
         """Return a mask of the tokens that were followed by punctuation."""

@@ -23,11 +23,11 @@ from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard_jobs import write_shards
 from lexigraft.corpus.shard_merge import merge_shards
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.atomic import replacing, sole_writer
+from lexigraft.io.atomic import lock_folder, replacing
 from lexigraft.io.fingerprint import content_digest, digest
 from lexigraft.io.guard import guarding_inputs, note_inputs, note_outputs
 from lexigraft.io.locations import TEMPORARY_PREFIX, cache_slot, corpora_folder
-from lexigraft.io.privacy import closed_bits, tracking_privacy
+from lexigraft.io.privacy import forbidden_mode_bits, tracking_privacy
 from lexigraft.io.sources import PathLike, plain_name
 from lexigraft.io.swaps import swap_in
 from lexigraft.io.upgrades import CORPUS
@@ -71,8 +71,8 @@ def prepare(
         given = {name: vars(settings)[name] for name in options}
         settings = replace(Corpus(source).settings, **{"subset": 1.0, **given})
     text = CorpusEvidence(inputs, settings)
-    lexicons = Knowledge(settings.language, settings.encoding, LexiconCache(text)).naming(lexicon).whole
-    joined = to_join(lexicons, settings)
+    lexicons = Knowledge(settings.language, settings.encoding, LexiconCache(text)).with_lexicons(lexicon).whole
+    joined = lexicons_to_join(lexicons, settings)
     require(
         joined == lexicons,
         "A general lexicon, such as WordNet, has no effect here by default. To make one token of each of its terms, "
@@ -96,7 +96,7 @@ def prepare(
 def can_be_read_again(given: CorpusInput, settings: CorpusSettings) -> bool:
     """Return whether the text is still there once it has been read, unlike a pipe's or a generator's."""
     inputs = Inputs(given, settings)
-    return inputs.lasting or not (inputs.paths or isinstance(given, Iterator))
+    return inputs.is_rereadable or not (inputs.paths or isinstance(given, Iterator))
 
 
 class CorpusEvidence:
@@ -110,7 +110,7 @@ class CorpusEvidence:
 
     def __call__(self, lines: list[str]) -> Verdicts:
         """Check whether each line's words occur consecutively in the text, preparing the text if necessary."""
-        if Inputs(self.given, self.settings).lasting:
+        if Inputs(self.given, self.settings).is_rereadable:
             return open_corpus(self.given, replace(self.settings, annotate="none", phrases=False)).side_by_side(lines)
         # The input can be read only once, so the prepared corpus replaces it.
         corpus = self.given = open_corpus(self.given, self.settings)
@@ -130,7 +130,7 @@ def prepare_corpus(
 
     `check` may reject the corpus by raising an error, before anything in `out` is replaced.
     """
-    lexicons = to_join(lexicons, settings)
+    lexicons = lexicons_to_join(lexicons, settings)
     with tracking_privacy():  # Commands share a cached corpus, so only its own inputs decide its permissions.
         note_inputs(Path(each.reading.name) for each in lexicons)
         corpus = _build_or_reuse(
@@ -164,7 +164,7 @@ def _build_or_reuse(
         _check_target(folder, inputs, overwrite)
     created = not folder.exists()
     # Several ranks may ask for one cached corpus at once: the first prepares it, and the rest wait.
-    with sole_writer(folder, wait=out is None):
+    with lock_folder(folder, wait=out is None):
         if out is None and is_corpus(folder):
             log.info("Using the corpus already prepared in %s.", folder)
             return Corpus(folder)
@@ -182,15 +182,15 @@ def _build_or_reuse(
 def open_corpus(given: CorpusInput | Corpus, settings: CorpusSettings, lexicons: Sequence[Lexicon] = ()) -> Corpus:
     """Open a prepared corpus, or prepare raw input with `settings`, and join the terms of the `lexicons`."""
     if path := prepared_path(given):
-        return with_terms((given if isinstance(given, Corpus) else Corpus(path)).noted(), lexicons)
+        return join_new_terms((given if isinstance(given, Corpus) else Corpus(path)).register_as_input(), lexicons)
     # If possible, tokenise without the lexicons, so that editing a glossary does not force a second parse.
     inputs, at_once = Inputs(given, settings), lexicons if settings.phrases else ()
     corpus = (
         prepare_corpus(given, None, settings, False, at_once)
-        if inputs.lasting
+        if inputs.is_rereadable
         else _build_temporary(inputs, settings, at_once)
     )
-    return with_terms(corpus, lexicons)
+    return join_new_terms(corpus, lexicons)
 
 
 def open_without_options(
@@ -249,10 +249,10 @@ def open_documents(
     """
     if prepared_path(given) or not (inputs := Inputs(given, settings)).source_digest:
         return open_without_options(given, settings, lexicons, own_options)
-    lexicons = to_join(lexicons, settings)
+    lexicons = lexicons_to_join(lexicons, settings)
     terms = [each.terms_fingerprint for each in lexicons]
     folder = _cache_folder(_folder_stem(inputs), digest(inputs.absolute, vars(settings), terms))
-    with sole_writer(folder, wait=True), explaining_options(_PREPARE_FIRST, own_options=own_options):
+    with lock_folder(folder, wait=True), explaining_options(_PREPARE_FIRST, own_options=own_options):
         if not is_corpus(folder) or CORPUS.read(folder / MANIFEST)["source_digest"] != inputs.source_digest:
             _build(inputs, settings, lexicons, folder, folder / _WORK / inputs.source_digest)
         return Corpus(folder)
@@ -292,11 +292,11 @@ class _StoredText(Inputs):
             yield Document(passage.id or "", [text], goes_on=passage.id is None)
 
 
-def with_terms(corpus: Corpus, lexicons: Sequence[Lexicon]) -> Corpus:
+def join_new_terms(corpus: Corpus, lexicons: Sequence[Lexicon]) -> Corpus:
     """Return a copy of the corpus with the lexicons' terms joined, or the corpus itself if there is nothing new to
     join.
     """
-    settings, lexicons = replace(corpus.settings, subset=1.0), to_join(lexicons, corpus.settings)
+    settings, lexicons = replace(corpus.settings, subset=1.0), lexicons_to_join(lexicons, corpus.settings)
     new = [each for each in lexicons if each.terms_fingerprint not in corpus.joined_lexicons]
     if (corpus.facts.given_tokens and not settings.phrases) or not listed_terms(new, corpus):
         return corpus
@@ -305,7 +305,7 @@ def with_terms(corpus: Corpus, lexicons: Sequence[Lexicon]) -> Corpus:
     return prepare_corpus(corpus, None, settings, False, lexicons)
 
 
-def to_join(lexicons: Sequence[Lexicon], settings: CorpusSettings) -> list[Lexicon]:
+def lexicons_to_join(lexicons: Sequence[Lexicon], settings: CorpusSettings) -> list[Lexicon]:
     """Return the lexicons whose multi-word terms should be joined into tokens.
 
     A general lexicon lists thousands of everyday expressions, so it is included only if `settings.phrases` is set.
@@ -313,7 +313,7 @@ def to_join(lexicons: Sequence[Lexicon], settings: CorpusSettings) -> list[Lexic
     return [each for each in lexicons if settings.phrases or not each.general]
 
 
-def earlier_corpus(given: CorpusInput | None, facts: dict[str, Any], settings: CorpusSettings) -> Corpus | None:
+def find_older_corpus(given: CorpusInput | None, facts: dict[str, Any], settings: CorpusSettings) -> Corpus | None:
     """Find a cached corpus that an earlier release prepared from `given`, or return None.
 
     Its manifest must have these `facts` and `settings`. If `given` is None, corpora of any source are considered.
@@ -330,7 +330,7 @@ def earlier_corpus(given: CorpusInput | None, facts: dict[str, Any], settings: C
 def _cache_folder(stem: str, fingerprint: str) -> Path:
     """Return the cache folder for a corpus, by its name, its fingerprint and the permissions of its inputs."""
     # If a text's permissions change, it is prepared again. Otherwise the old copy would decide how private a run is.
-    return cache_slot(stem, CORPUS.version, digest(fingerprint, closed_bits(None)))
+    return cache_slot(stem, CORPUS.version, digest(fingerprint, forbidden_mode_bits(None)))
 
 
 def _folder_stem(inputs: Inputs) -> str:
@@ -355,7 +355,7 @@ def _build_temporary(inputs: Inputs, settings: CorpusSettings, lexicons: Sequenc
 def _copy_to_cache(corpus: Corpus) -> Corpus:
     """Copy a temporary corpus into the cache under a hash of its files, unless it is there, and return the copy."""
     folder = _cache_folder("text", content_digest([corpus.path]))
-    with sole_writer(folder, wait=True):
+    with lock_folder(folder, wait=True):
         missing = [] if is_corpus(folder) else [name for name in STORE_FILES if (corpus.path / name).is_file()]
         for name in reversed(missing):
             with open(corpus.path / name, "rb") as source, replacing(folder / name) as target:

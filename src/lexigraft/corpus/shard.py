@@ -89,7 +89,7 @@ class Shard:
         """Return a shard in which sentences longer than `MAX_SENTENCE_LENGTH` are split into several."""
         if self.lengths.max(initial=0) <= MAX_SENTENCE_LENGTH:
             return self
-        lengths, pieces = cut_to(MAX_SENTENCE_LENGTH, self.lengths)
+        lengths, pieces = split_lengths(MAX_SENTENCE_LENGTH, self.lengths)
         return replace(self, lengths=lengths, passages=np.repeat(self.passages, pieces))
 
     def save(self, path: Path) -> None:
@@ -132,7 +132,7 @@ class Shard:
         self.heads = (heads - np.arange(len(heads))).astype(np.int16)
 
 
-def cut_to(longest: int, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def split_lengths(longest: int, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Split sentence lengths so that none exceeds `longest`.
 
     Return the new lengths, and the number of pieces that each original sentence became.

@@ -17,7 +17,7 @@ from lexigraft.corpus.passages import Document, Passage, PlacedText, Sentence
 from lexigraft.corpus.readers.inputs import Inputs
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.corpus.shard import Shard
-from lexigraft.io.fingerprint import is_whole_zip
+from lexigraft.io.fingerprint import is_intact_zip
 from lexigraft.text.sentences import needs_spacy, split_sentences
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def write_shards(inputs: Inputs, settings: CorpusSettings, folder: Path) -> Gene
         """Yield a job for each shard whose files are missing or incomplete, and record every shard's path."""
         for number, written in enumerate(_batch_passages(inputs.documents(), settings)):
             paths.append(folder / f"{number:06}.npz")
-            if not is_whole_zip(paths[-1]) or not (
+            if not is_intact_zip(paths[-1]) or not (
                 settings.format == "pairs" or paths[-1].with_suffix(".arrow").is_file()
             ):
                 begun.append(number)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import regex
 
-from lexigraft.console import Tally, counted, log, tracked
+from lexigraft.console import Tally, log, pluralize, with_progress
 from lexigraft.cores import map_ahead
 from lexigraft.corpus.column_files import ColumnFiles
 from lexigraft.corpus.corpus import DOCUMENTS, REPEATS, CorpusFacts
@@ -172,7 +172,7 @@ def merge_shards(shards: Iterable[Path], settings: CorpusSettings, scratch: Path
     def merge_again(unwanted: tuple[np.ndarray, np.ndarray]) -> _Merge:
         """Repeat the merge from the saved shards, leaving out the `unwanted` sentences and documents."""
         (scratch / DOCUMENTS).unlink(missing_ok=True)
-        again = tracked("Rebuilding the vocabulary", merge.shards)
+        again = with_progress("Rebuilding the vocabulary", merge.shards)
         return _Merge(settings, scratch, unwanted).run(again, inputs.has_documents)
 
     if merge.documents is not None and not inputs.has_documents:  # One input turned out to have no documents.
@@ -180,7 +180,7 @@ def merge_shards(shards: Iterable[Path], settings: CorpusSettings, scratch: Path
     sentences, documents = merge.repeats()
     if len(sentences[0]):
         fate = "They were removed" if settings.drop_repeats else "The option `drop_repeats` removes them"
-        repeated = counted(len(documents[0]), "document"), counted(len(sentences[0]), "sentence")
+        repeated = pluralize(len(documents[0]), "document"), pluralize(len(sentences[0]), "sentence")
         log.info("Repeated: %s and %s. %s.", *repeated, fate)
     if len(sentences[0]) and settings.drop_repeats:
         merge = merge_again((sentences[0], documents[0]))

@@ -50,7 +50,7 @@ def make_split(start: int, size: int, total: int, seed: int, repeats: np.ndarray
     return Split(start, size, total, seed, repeats[0, copies & ~originals], repeats[0, originals & ~copies])
 
 
-def places_of(offsets: np.ndarray, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def token_positions(offsets: np.ndarray, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the corpus indices of all the tokens of these sentences, concatenated, and each sentence's length."""
     starts = offsets[sentences]
     lengths = offsets[sentences + 1] - starts
@@ -61,7 +61,7 @@ def words_only_in(sentences: np.ndarray, tokens: np.ndarray, offsets: np.ndarray
     """Return the ids below `size` of the words that occur in these sentences and nowhere else."""
     inside, everywhere = np.zeros(size, np.int64), token_counts(tokens, size)
     for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
-        places, _ = places_of(offsets, sentences[start : start + _SENTENCES_AT_ONCE])
+        places, _ = token_positions(offsets, sentences[start : start + _SENTENCES_AT_ONCE])
         inside += token_counts(tokens[places], size)
     return np.flatnonzero((inside == everywhere) & (inside > 0))
 
@@ -71,6 +71,6 @@ def sentences_with(words: np.ndarray, sentences: np.ndarray, tokens: np.ndarray,
     found = [sentences[:0]]
     for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
         some = sentences[start : start + _SENTENCES_AT_ONCE]
-        places, lengths = places_of(offsets, some)
+        places, lengths = token_positions(offsets, some)
         found.append(np.repeat(some, lengths)[np.isin(tokens[places], words)])
     return np.unique(np.concatenate(found))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lexigraft.console import log, progress, tracked
+from lexigraft.console import log, progress, with_progress
 from lexigraft.cores import map_ahead, usable_cores
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.pieces import Piece, even_sample, split_into_pieces
@@ -95,7 +95,7 @@ class TermPlaces:
         counts, threads = np.zeros(len(self.terms), np.int64), min(_MOST_THREADS, usable_cores())
         with ThreadPoolExecutor(threads) as pool:
             found = map_ahead(pool, lambda each: terms_in(*each), enumerate(self._pieces), threads)
-            for terms in tracked(description, found, len(self)):
+            for terms in with_progress(description, found, len(self)):
                 counts += np.bincount(terms, minlength=len(counts))
         return counts
 

@@ -14,7 +14,7 @@ from lexigraft.evaluation.items import find_rows
 from lexigraft.evaluation.labelled_texts import labelled_texts
 from lexigraft.io.file_options import table_path
 from lexigraft.io.sources import PathLike, plain_name
-from lexigraft.resources.catalogue import downloaded
+from lexigraft.resources.catalogue import downloaded_files
 from lexigraft.runs.settings.evaluation import NEWSGROUPS
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.text.vocabulary import Vocabulary
@@ -51,8 +51,10 @@ def read_documents(
     from scipy import sparse
 
     if path == NEWSGROUPS:
-        require(downloaded(NEWSGROUPS), f"20 Newsgroups is not in the cache. Run: lexigraft download {NEWSGROUPS}")
-        path = downloaded(NEWSGROUPS)[0]
+        require(
+            downloaded_files(NEWSGROUPS), f"20 Newsgroups is not in the cache. Run: lexigraft download {NEWSGROUPS}"
+        )
+        path = downloaded_files(NEWSGROUPS)[0]
     documents = sorted(labelled_texts(path, encoding))
     require(
         documents,

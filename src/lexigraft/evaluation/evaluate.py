@@ -21,11 +21,11 @@ from lexigraft.io.file_options import distinct_tails, file_name
 from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
 from lexigraft.models.queries import tree_model
-from lexigraft.options import build, with_files
+from lexigraft.options import build, map_file_names
 from lexigraft.report import html
 from lexigraft.report.neighbours import probe_words
 from lexigraft.report.page import figures_section, lexicon_notes, neighbours_section, scores_section, settings_list
-from lexigraft.runs.run import Run, VectorsInput, knowledge_beside, load_vectors
+from lexigraft.runs.run import Run, VectorsInput, knowledge_for_vectors, load_vectors
 from lexigraft.runs.settings.evaluation import EvaluationSettings
 from lexigraft.scores.differences import differences
 from lexigraft.scores.kinds import TASKS, kind_of
@@ -126,7 +126,7 @@ def _compare(
         log.info("Comparing on the %s words that all sets share.", f"{len(next(iter(shared.values()))):,}")
     words = min(shared.values(), key=len).vocabulary
     text = open_without_options(corpus, settings_like(words, min_count=CorpusSettings.min_count)) if corpus else None
-    knowledge = knowledge_beside(
+    knowledge = knowledge_for_vectors(
         words, Run.of(next(iter(sources.values()), None)), None, text.side_by_side if text else None
     )
     suite = Suite(settings, words, text, standard_data=False, lexicon_cache=knowledge.lexicon_cache, encoder=encoder)
@@ -222,6 +222,6 @@ def _write_comparison(
         scores_section(rows, notes),
         neighbours_section("Nearest words", _shared_probe_words(list(sets.values())), sets),
         figures_section({name: each.get("epochs", []) for name, each in metrics.items()}, rows),
-        html.section("To repeat this", html.facts(facts), settings_list(asdict(with_files(named, file_name)))),
+        html.section("To repeat this", html.facts(facts), settings_list(asdict(map_file_names(named, file_name)))),
     ]
     html.write_page(page, "Evaluation", parts)

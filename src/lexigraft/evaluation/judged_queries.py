@@ -13,7 +13,7 @@ from lexigraft.io.json_lines import json_records
 from lexigraft.io.lines import read_lines
 from lexigraft.io.rows import parse_number
 from lexigraft.io.sources import Source, existing, files_under, plain_name, single_source
-from lexigraft.io.tables import Header, Rows, TableKind, plain, read_table
+from lexigraft.io.tables import Header, Rows, TableKind, normalize_heading, read_table
 from lexigraft.retrieval.passages import Document, cut_document
 
 _HEADINGS = {
@@ -120,7 +120,9 @@ def _read_qrels(file: Path, encoding: str | None) -> dict[str, dict[str, float]]
 
     def judge(cells: list[str], below: Rows) -> Header:
         """Decide whether a row is the header: it is if it names the query, the document and the grade."""
-        headed = all(any(heading.fullmatch(plain(cell)) for cell in cells) for heading in _HEADINGS.values())
+        headed = all(
+            any(heading.fullmatch(normalize_heading(cell)) for cell in cells) for heading in _HEADINGS.values()
+        )
         return Header.SURE if headed else Header.NO
 
     kind = TableKind("QUERY,DOCUMENT,GRADE", tuple(_HEADINGS), judge, lambda cells: len(cells) in (3, 4), "\t;, ")

@@ -13,7 +13,16 @@ from lexigraft.io.json_lines import json_records
 from lexigraft.io.lines import head_text, read_document, read_lines
 from lexigraft.io.rows import Record
 from lexigraft.io.sources import PathLike, Source, sources
-from lexigraft.io.tables import Header, Rows, Table, TableKind, plain, read_table, recurs, table_in
+from lexigraft.io.tables import (
+    Header,
+    Rows,
+    Table,
+    TableKind,
+    normalize_heading,
+    read_table,
+    recurs_in_column,
+    table_in,
+)
 from lexigraft.io.workbooks import is_workbook
 from lexigraft.resources.catalogue import published_encoding
 
@@ -91,7 +100,9 @@ def _split_in(names: list[str]) -> str:
 
 def _detect_header(cells: list[str], below: Rows) -> Header:
     """Decide whether a row is the header: it is if it names both a text column and a label column."""
-    headings = [plain(cell) for place, cell in enumerate(cells) if not recurs(cells, place, below)]
+    headings = [
+        normalize_heading(cell) for place, cell in enumerate(cells) if not recurs_in_column(cells, place, below)
+    ]
     return Header.SURE if all(any(map(pattern.fullmatch, headings)) for pattern in (_TEXT, _LABEL)) else Header.NO
 
 

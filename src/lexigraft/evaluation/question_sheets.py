@@ -7,10 +7,10 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from lexigraft.console import Tally
-from lexigraft.errors import LexigraftError, require, suggestion
+from lexigraft.errors import LexigraftError, did_you_mean, require
 from lexigraft.io.file_options import split_options
 from lexigraft.io.sources import existing, plain_name, single_source
-from lexigraft.io.tables import Header, Rows, TableKind, plain, read_table
+from lexigraft.io.tables import Header, Rows, TableKind, normalize_heading, read_table
 
 _QUESTION = re.compile(r"(search |the )?(questions?|quer(y|ies)|search|q)( text)?")
 _DOCUMENT = re.compile(
@@ -51,7 +51,7 @@ class QuestionSheet(NamedTuple):
                     found = names.find(name)
                     if not found:
                         raise LexigraftError(
-                            f"{self.file}, line {line}: no document is named {name!r}.{suggestion(name, ids)} "
+                            f"{self.file}, line {line}: no document is named {name!r}.{did_you_mean(name, ids)} "
                             f"Write the id that `lexigraft search` prints, such as {ids[0]!r}, or the title."
                         )
                     require(
@@ -72,7 +72,11 @@ def read_question_sheet(given: str, encoding: str | None) -> QuestionSheet:
 
     def judge(cells: list[str], below: Rows) -> Header:
         """Decide whether a row is the header: it is if it has several cells and one names the question."""
-        return Header.SURE if len(cells) > 1 and any(_QUESTION.fullmatch(plain(cell)) for cell in cells) else Header.NO
+        return (
+            Header.SURE
+            if len(cells) > 1 and any(_QUESTION.fullmatch(normalize_heading(cell)) for cell in cells)
+            else Header.NO
+        )
 
     kind = TableKind("QUESTION,DOCUMENT", ("question", "document"), judge, separators="\t;,", comments=False)
     questions, incomplete = [], Tally("rows with no question or no document, which were left out")

@@ -7,7 +7,7 @@ from lexigraft.errors import require
 from lexigraft.io.file_options import table_file
 from lexigraft.io.rows import parse_number
 from lexigraft.io.sources import PathLike, plain_name, single_source
-from lexigraft.io.tables import Header, Rows, Table, TableKind, plain, read_table
+from lexigraft.io.tables import Header, Rows, Table, TableKind, normalize_heading, read_table
 
 _WORD = re.compile(r"word|term|question|stem|target|cue|prompt|headword")
 _ANSWER = re.compile(r"(correct |right )?(answer|synonym)|correct( choice| option)?|solution|key|gold")
@@ -51,9 +51,9 @@ def read_questions(given: PathLike, encoding: str | None = None) -> Questions:
 def _detect_header(cells: list[str], below: Rows) -> Header:
     """Decide whether a row is likely to be the header, by how many of its cells are known headings."""
     patterns = _WORD, _ANSWER, _CHOICE, _NUMBERED_ANSWER
-    known = [any(pattern.fullmatch(plain(cell)) for pattern in patterns) for cell in cells]
+    known = [any(pattern.fullmatch(normalize_heading(cell)) for pattern in patterns) for cell in cells]
     # `question, query, answer, key` is a question, so a header needs a heading that is not an ordinary word.
-    marked = any(re.search(r"\d|\b[a-h]$|^(distractor|choice|option)$", plain(cell)) for cell in cells)
+    marked = any(re.search(r"\d|\b[a-h]$|^(distractor|choice|option)$", normalize_heading(cell)) for cell in cells)
     return Header.LIKELY if sum(known) >= 2 and (marked or all(known)) else Header.NO
 
 

@@ -12,7 +12,7 @@ from lexigraft.errors import LexigraftError, require
 from lexigraft.evaluation.task import Task, TaskData
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.cache import LexiconCache
-from lexigraft.resources.catalogue import GROUPS, downloaded
+from lexigraft.resources.catalogue import GROUPS, downloaded_files
 from lexigraft.runs.settings.evaluation import EvaluationSettings
 from lexigraft.scores.kinds import TASKS, kind_of
 from lexigraft.scores.row import FEWEST_ITEMS, ItemScores, Row, no_score
@@ -65,7 +65,7 @@ class Suite:
 
     def hint(self) -> str | None:
         """Return a line on how to download more benchmarks, or None if none are missing or they would not be used."""
-        missing = any(not downloaded(name) for name in GROUPS["benchmarks"] if name != "simlex999")
+        missing = any(not downloaded_files(name) for name in GROUPS["benchmarks"] if name != "simlex999")
         if self._settings.tasks is not None or not (missing and self.data.english):
             return None
         return "For more benchmarks than the packaged ones, run: lexigraft download benchmarks"

@@ -17,7 +17,7 @@ from lexigraft.lexicon.cache import LexiconCache
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.resources import packaged
-from lexigraft.resources.catalogue import CATALOGUE, downloaded
+from lexigraft.resources.catalogue import CATALOGUE, downloaded_files
 from lexigraft.runs.settings.evaluation import EvaluationSettings
 from lexigraft.scores.row import Row
 from lexigraft.text.vocabulary import Vocabulary
@@ -60,7 +60,7 @@ class TaskData:
         self.words = vocabulary.words
         self.language = corpus.settings.language if corpus else vocabulary.tokenizer.language
         lexicon_cache = lexicon_cache or LexiconCache(corpus.side_by_side if corpus else None)
-        self._knowledge = Knowledge(self.language, settings.encoding, lexicon_cache).naming(settings.lexicon)
+        self._knowledge = Knowledge(self.language, settings.encoding, lexicon_cache).with_lexicons(settings.lexicon)
         # The standard sets are English.
         self.english = self.language == "en"
         files = list(map(Path, settings.similarity))
@@ -94,9 +94,9 @@ class TaskData:
     def lexicon(self) -> Lexicon:
         """Return the given lexicons merged into one, or WordNet if none was given."""
         if self._knowledge.named:
-            return self._knowledge.as_one()
+            return self._knowledge.merged_lexicon()
         with quiet():  # WordNet's summary would wrongly suggest that the vectors were made with it.
-            return self._knowledge.or_wordnet().as_one()
+            return self._knowledge.with_default_wordnet().merged_lexicon()
 
 
 def sampled_task(name: str, score: Callable[..., list[Row]], data: Any, items: int, seed: int) -> Task:
@@ -119,7 +119,7 @@ def add_sample_note(rows: list[Row], sample: int | None, items: int) -> list[Row
 
 def _standard_similarity() -> list[Path]:
     """Return the paths of the packaged and the downloaded similarity benchmarks, without duplicates."""
-    fetched = [file for name, each in CATALOGUE.items() if each.kind == "similarity" for file in downloaded(name)]
+    fetched = [file for name, each in CATALOGUE.items() if each.kind == "similarity" for file in downloaded_files(name)]
     bundled = packaged.similarity_sets()
     copies = [_DOWNLOADED_AS[file.name] for file in bundled]
     return [*bundled, *(file for file in fetched if file.name not in copies)]

@@ -11,7 +11,7 @@ from lexigraft.group_usage.records import Observations
 from lexigraft.group_usage.uses import Occurrences, Uses
 from lexigraft.groups.grouping import Grouping
 from lexigraft.text.function_words import stop_words
-from lexigraft.vectors.nearest import highest
+from lexigraft.vectors.nearest import top_indices
 from lexigraft.vectors.vectors import unit_length
 
 _WORDS_SHOWN = 8
@@ -57,8 +57,8 @@ class UsageEvidence:
             apart = allowed * commoner * np.maximum(cosines[place] - cosines[others].mean(axis=0), 0)
             nearest = np.where(allowed & self._is_used[group, :-1], cosines[place], -np.inf)[:_CANDIDATES]
             evidence[group] = {
-                "nearest": [vectors.words[row] for row in highest(nearest, _WORDS_SHOWN) if nearest[row] > -np.inf],
-                "apart": [vectors.words[row] for row in highest(apart, _WORDS_SHOWN) if apart[row]],
+                "nearest": [vectors.words[row] for row in top_indices(nearest, _WORDS_SHOWN) if nearest[row] > -np.inf],
+                "apart": [vectors.words[row] for row in top_indices(apart, _WORDS_SHOWN) if apart[row]],
                 "passages": self._typical_passages(
                     found.select(groups == group), 2 * means[place] - means[others].mean(axis=0)
                 ),

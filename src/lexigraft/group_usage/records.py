@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from lexigraft.console import tracked
+from lexigraft.console import with_progress
 from lexigraft.group_usage.results import Record
 from lexigraft.group_usage.uses import AXES_TESTED, Occurrences, Text, Uses
 from lexigraft.groups.grouping import Grouping
@@ -94,7 +94,7 @@ class Comparison:
         """
         _ = self._uses.table_to_test  # Compute this on all cores. One word's matrices are too small for threads.
         with threadpool_limits(1):
-            records = [self.record(word, own, from_first) for word, own in tracked("Testing", found.items())]
+            records = [self.record(word, own, from_first) for word, own in with_progress("Testing", found.items())]
         for prefix in ("", "axis_"):
             tested = [record for record in records if record.get(f"{prefix}p") is not None]
             for record, q in zip(tested, q_values(np.array([record[f"{prefix}p"] for record in tested])).tolist()):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from lexigraft.console import counted, some_of
+from lexigraft.console import join_first, pluralize
 from lexigraft.errors import require
 from lexigraft.groups.columns import as_strings
 from lexigraft.groups.grouping import Grouping
@@ -184,7 +184,7 @@ def summarise_tests(records: Sequence[Record], verb: str = "differs") -> str:
     tested = [record for record in records if record["p"] is not None]
     differing = sum(record["q"] < SIGNIFICANT for record in tested)
     untested = f" {len(records) - len(tested):,} more could not be tested." if len(tested) < len(records) else ""
-    return f"Use {verb} beyond chance for {differing:,} of the {counted(len(tested), 'word')} tested.{untested}"
+    return f"Use {verb} beyond chance for {differing:,} of the {pluralize(len(tested), 'word')} tested.{untested}"
 
 
 def format_test_cells(record: Record) -> list[str]:
@@ -192,13 +192,13 @@ def format_test_cells(record: Record) -> list[str]:
     if record["p"] is None:
         return [record["note"], "", ""]
     return [
-        with_interval(record["distance"], record["low"], record["high"]),
+        format_interval(record["distance"], record["low"], record["high"]),
         format_p(record["p"]),
         format_p(record["q"]),
     ]
 
 
-def with_interval(value: float, low: float, high: float) -> str:
+def format_interval(value: float, low: float, high: float) -> str:
     """Format a value and its interval to three decimals, as in `0.120 [0.050, 0.190]`."""
     return f"{value:z.3f} [{low:z.3f}, {high:z.3f}]"
 
@@ -213,7 +213,7 @@ def format_p(value: float | None) -> str:
 def matched_forms(record: Record) -> str:
     """Format the most frequent words that a record's pattern matched, with their counts."""
     forms = [f"{form} ({count:,})" for form, count in record.get("matched", {}).items()]
-    return some_of(forms, _FORMS_SHOWN)
+    return join_first(forms, _FORMS_SHOWN)
 
 
 def _flatten_record(record: Record, skip: Sequence[str] = ()) -> Record:

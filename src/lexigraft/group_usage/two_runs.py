@@ -11,7 +11,7 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import LexigraftError, require
 from lexigraft.group_usage.records import Comparison, Testing, describe_test
 from lexigraft.group_usage.results import Record
-from lexigraft.group_usage.uses import Uses, text_of
+from lexigraft.group_usage.uses import Uses, build_text
 from lexigraft.groups.grouping import Grouping, build_grouping
 from lexigraft.runs.methods import Methods
 from lexigraft.vectors.vectors import Vectors
@@ -67,7 +67,7 @@ def compare_usage(corpora: Sequence[Corpus], grouping: Grouping, vectors: Vector
     A run's vectors overfit the contexts of its own text, which would make any two texts seem to differ. So each word's
     vector is first rebuilt from its contexts in both texts together (Khodak et al. 2018).
     """
-    text = text_of(corpora, vectors, grouping)
+    text = build_text(corpora, vectors, grouping)
     for note in text.repeat_notes():
         log.info("%s", note)
     uses = Uses(text, vectors, _WINDOW)

@@ -22,9 +22,9 @@ from lexigraft.io.sources import PathLike
 from lexigraft.io.spreadsheets import write_sheet
 from lexigraft.report.outputs import checked_outputs
 from lexigraft.results import methods_paragraph
-from lexigraft.runs.methods import Methods, describe_run, in_words
+from lexigraft.runs.methods import Methods, describe_run, join_with_and
 from lexigraft.runs.run import Run, VectorsInput, load_vectors, run_with_text
-from lexigraft.runs.text import read_like
+from lexigraft.runs.text import open_like_vocabulary
 from lexigraft.specialization.spaces import require_narrow
 from lexigraft.text.function_words import stop_words
 from lexigraft.vectors.poles import direction_between, parse_poles
@@ -91,7 +91,7 @@ def usage(
     """
     from lexigraft.group_usage.evidence import UsageEvidence
     from lexigraft.group_usage.records import Comparison, Testing, describe_test
-    from lexigraft.group_usage.uses import Uses, text_of
+    from lexigraft.group_usage.uses import Uses, build_text
 
     least = {"topn": 1, "limit": 1, "min_documents": 2, "window": 1, "permutations": 99, "seed": 0}
     for (name, low), value in zip(least.items(), (topn, limit, min_documents, window, permutations, seed)):
@@ -115,10 +115,12 @@ def usage(
     if corpus is None:
         text = run_with_text(source_run or run).corpus
     else:
-        text = read_like(corpus, vectors.vocabulary, **(source_run.text.reading_options(corpus) if source_run else {}))
+        text = open_like_vocabulary(
+            corpus, vectors.vocabulary, **(source_run.text.reading_options(corpus) if source_run else {})
+        )
     grouping, testing = build_grouping(text.documents, **design), Testing(permutations, min_documents, seed)
 
-    uses = Uses(text_of([text], vectors, grouping), vectors, window)
+    uses = Uses(build_text([text], vectors, grouping), vectors, window)
     for note in uses.text.repeat_notes():
         log.info("%s", note)
         grouping = grouping._replace(notes=[*grouping.notes, note])
@@ -178,7 +180,7 @@ def _describe_methods(
     """Return the sentences and citations that describe the vectors, the document filter, the test and any axis."""
     sentences, papers = describe_run(run, text_alone=not with_steps) if run else Methods([], [])
     if where:
-        sentences.append(f"The analysis kept the documents with {in_words(where)}.")
+        sentences.append(f"The analysis kept the documents with {join_with_and(where)}.")
     sentences, papers = sentences + test.sentences, papers + test.papers
     if poles:
         first, second = map(", ".join, poles)

@@ -10,7 +10,7 @@ from lexigraft.compiling import compiled
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.groups.grouping import Grouping
 from lexigraft.groups.repeats import choose_copies, hash_sentences, random_document_ranks
-from lexigraft.specialization.spaces import whitened
+from lexigraft.specialization.spaces import whiten_rows
 from lexigraft.vectors.vectors import Vectors
 
 AXES_TESTED = 96
@@ -64,7 +64,7 @@ class Occurrences(NamedTuple):
         return Occurrences(self.places[kept], self.lengths[kept], self.documents[kept])
 
 
-def text_of(corpora: Sequence[Corpus], vectors: Vectors, grouping: Grouping) -> Text:
+def build_text(corpora: Sequence[Corpus], vectors: Vectors, grouping: Grouping) -> Text:
     """Concatenate the corpora into one `Text`, and choose at random which copy of each repeated sentence is tested.
 
     With several corpora, a token's id is its row of the vectors, or the number of rows if it has none.
@@ -117,7 +117,7 @@ class Uses:
         self._firsts = np.append(0, np.cumsum(self.counts + copied))
         # For each id, positions in tested sentences come before those in their copies.
         self._places = places_by_token(text.tokens, text.sentences, np.append(text.tested, text.copies), self._firsts)
-        self.directions = whitened(vectors.unit_rows(slice(None)), 0)
+        self.directions = whiten_rows(vectors.unit_rows(slice(None)), 0)
 
     def of_token(self, token: int) -> Occurrences:
         """Return all occurrences of a token id in the documents that are compared."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from lexigraft.console import counted, log
+from lexigraft.console import log, pluralize
 from lexigraft.errors import LexigraftError, require, require_range
 from lexigraft.groups.columns import (
     HasColumns,
@@ -93,7 +93,7 @@ class Grouping(NamedTuple):
 
     def summary(self) -> str:
         """Return one sentence that lists the groups and their numbers of documents."""
-        groups = ", ".join(f"{name} ({counted(size, 'document')})" for name, size in self.sizes.items())
+        groups = ", ".join(f"{name} ({pluralize(size, 'document')})" for name, size in self.sizes.items())
         opening = f"Groups by {self.by}" if self.trend is None else f"A trend along {self.by}, shown in periods"
         return f"{opening}: {groups}."
 
@@ -107,7 +107,7 @@ class Grouping(NamedTuple):
         held = " and ".join(each.name + (" (as a linear spline)" if each.is_number else "") for each in self.controls)
         clusters = f"{self.unit} ({len(np.unique(self.units[kept])):,} clusters)" if self.unit else "document"
         return (
-            f"We compared {counted(int(kept.sum()), 'document')} {compared}{held and f', controlling for {held}'}, "
+            f"We compared {pluralize(int(kept.sum()), 'document')} {compared}{held and f', controlling for {held}'}, "
             f"with errors clustered by {clusters}."
         )
 
@@ -211,7 +211,7 @@ def _leave_out_missing(values: list[str], column: str, kept: np.ndarray, notes: 
     kept &= ~empty
     require(kept.any(), f"No document has a value for {column}.")
     if empty.any():
-        notes.warn(f"Left out {counted(int(empty.sum()), 'document')} with no value for {column}.")
+        notes.warn(f"Left out {pluralize(int(empty.sum()), 'document')} with no value for {column}.")
 
 
 def _parse_kept_scale(values: list[str], column: str, kept: np.ndarray) -> Scale:

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.guard import note_outputs
-from lexigraft.io.privacy import closed_bits
+from lexigraft.io.privacy import forbidden_mode_bits
 from lexigraft.io.sources import PathLike
 
 _PARTIAL = ".lexigraft-partial"
@@ -49,7 +49,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     require(target.is_file() or not target.exists(), f"{path} is not an ordinary file. Name a file to write.")
     # Beside the target, because a rename is atomic only within one file system.
     partial = target.with_name(f".{target.name[:50]}.{uuid.uuid4().hex[:8]}.{os.getpid()}{_PARTIAL}")
-    allowed, waiting = ~closed_bits(target), _waiting.get()
+    allowed, waiting = ~forbidden_mode_bits(target), _waiting.get()
     try:
         make_folder(target.parent)
         remove_leftovers_of(target)
@@ -99,15 +99,15 @@ def suspend_all_or_nothing() -> Iterator[None]:
 
 def make_folder(folder: Path) -> None:
     """Create a folder and its parents if they are missing. The folder is as private as the command's inputs."""
-    folder.mkdir(0o777 & ~closed_bits(folder), parents=True, exist_ok=True)
+    folder.mkdir(0o777 & ~forbidden_mode_bits(folder), parents=True, exist_ok=True)
 
 
-def restrict(staged: Path, destination: Path) -> None:
+def restrict_permissions(staged: Path, destination: Path) -> None:
     """Remove permissions from a staged file or folder tree, so that at `destination` it is as private as the inputs.
 
     This is for files that a library has written with the default permissions.
     """
-    if closed := closed_bits(destination):
+    if closed := forbidden_mode_bits(destination):
         for path in (staged, *(staged.rglob("*") if staged.is_dir() else ())):
             path.chmod(path.stat().st_mode & ~closed)
 
@@ -137,7 +137,7 @@ def write_json(path: Path, content: Any) -> None:
 
 
 @contextmanager
-def sole_writer(folder: Path, wait: bool = False) -> Iterator[None]:
+def lock_folder(folder: Path, wait: bool = False) -> Iterator[None]:
     """Create a folder if needed, lock it for the `with` block, and delete temporary files left by killed writers.
 
     If another process holds the lock, raise an error, or block with `wait`. The system frees the lock when a process
@@ -145,7 +145,7 @@ def sole_writer(folder: Path, wait: bool = False) -> Iterator[None]:
     """
     try:
         make_folder(folder)
-        lock = FileLock(folder / ".lock", mode=0o644 & ~closed_bits(folder / ".lock"))
+        lock = FileLock(folder / ".lock", mode=0o644 & ~forbidden_mode_bits(folder / ".lock"))
         lock.acquire(blocking=wait)
     except Timeout:
         raise LexigraftError(f"Another process is writing {folder}. Wait for it, or stop it.") from None

@@ -10,7 +10,7 @@ from zipfile import ZIP_STORED, ZipFile
 import numpy as np
 
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.fingerprint import is_whole_zip
+from lexigraft.io.fingerprint import is_intact_zip
 from lexigraft.io.sources import existing
 from lexigraft.io.upgrades import CHECKPOINT
 
@@ -29,7 +29,7 @@ def read_arrays(path: Path) -> dict[str, Any]:
 
     The checksums are verified, and an older format is upgraded. No code that the pickle names is run.
     """
-    require(is_whole_zip(existing(path)), f"{path} is damaged, or is not a checkpoint: its checksums do not match.")
+    require(is_intact_zip(existing(path)), f"{path} is damaged, or is not a checkpoint: its checksums do not match.")
     try:
         with ZipFile(path) as archive:
             checkpoint = _Unpickler(archive, path).load()

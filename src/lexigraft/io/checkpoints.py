@@ -10,7 +10,7 @@ import torch
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.atomic import replacing
 from lexigraft.io.checkpoint_arrays import upgrade_checkpoint
-from lexigraft.io.fingerprint import is_whole_zip
+from lexigraft.io.fingerprint import is_intact_zip
 from lexigraft.io.sources import PathLike, existing
 
 
@@ -23,7 +23,7 @@ def read_checkpoint(path: PathLike) -> dict[str, Any]:
     if file.is_dir():
         file = file / "checkpoints" / "last.ckpt"
         require(file.is_file(), f"{path} is not a run with a checkpoint.")
-    require(is_whole_zip(file), f"{file} is damaged, or is not a checkpoint: its checksums do not match.")
+    require(is_intact_zip(file), f"{file} is damaged, or is not a checkpoint: its checksums do not match.")
     try:
         # Windows cannot replace a file that is mapped.
         checkpoint = torch.load(file, map_location="cpu", weights_only=True, mmap=sys.platform != "win32")

@@ -44,7 +44,7 @@ def table_path(given: PathLike) -> Path:
     return existing(split_options(given)[0])
 
 
-def with_encoding(given: PathLike, encoding: str | None = None) -> tuple[str, str | None]:
+def split_encoding(given: PathLike, encoding: str | None = None) -> tuple[str, str | None]:
     """Split `path::encoding=NAME` into the path and the encoding, which defaults to `encoding`.
 
     Any other option is an error.

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from lexigraft.console import progress, tracked
+from lexigraft.console import progress, with_progress
 from lexigraft.io.sources import PathLike, files_under
 
 _BYTES_AT_ONCE = 1 << 20
@@ -30,12 +30,12 @@ def file_checksum(path: Path) -> str:
     content = hashlib.sha256()
     with open(path, "rb") as stream:
         pieces = iter(partial(stream.read, _BYTES_AT_ONCE), b"")
-        for piece in tracked(f"Checking {path.name}", pieces, path.stat().st_size // _BYTES_AT_ONCE + 1):
+        for piece in with_progress(f"Checking {path.name}", pieces, path.stat().st_size // _BYTES_AT_ONCE + 1):
             content.update(piece)
     return content.hexdigest()
 
 
-def is_whole_zip(path: Path) -> bool:
+def is_intact_zip(path: Path) -> bool:
     """Return whether a file is a readable zip archive in which every member matches its checksum.
 
     torch and NumPy write these checksums, but do not always verify them.

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from lexigraft.errors import require
 from lexigraft.io.privacy import note_privacy, tracking_privacy
-from lexigraft.libraries import naming_missing_libraries
+from lexigraft.libraries import explain_missing_libraries
 
 _Identity = tuple[int, int, int]
 
@@ -36,7 +36,7 @@ def guarding_inputs() -> Iterator[None]:
     """
     token = _commands.set((*_commands.get(), _Files(set(), {})))
     try:
-        with tracking_privacy(), naming_missing_libraries():
+        with tracking_privacy(), explain_missing_libraries():
             yield
     finally:
         _commands.reset(token)

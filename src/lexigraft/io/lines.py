@@ -27,7 +27,7 @@ _CHARACTERS_AT_ONCE = 1 << 15
 _LONGEST_BLANK_RUN = 1000
 
 
-def composed(text: str) -> str:
+def normalize_nfc(text: str) -> str:
     """Normalise text to Unicode NFC, so that composed and decomposed accents compare equal."""
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
@@ -91,7 +91,7 @@ def read_lines(
         if line.isascii():
             return line
         _check_decoded(line, source.name, number, encoding)
-        return composed(line.lstrip("\ufeff")) if compose else line  # Files joined with `cat` keep their marks.
+        return normalize_nfc(line.lstrip("\ufeff")) if compose else line  # Files joined with `cat` keep their marks.
 
     first, rest = 1, ""
     try:
@@ -154,7 +154,7 @@ def decode_bytes(data: bytes, name: str, encoding: str | None) -> str:
     check_encoding(encoding)
     encoding = encoding_from_bom(data) or encoding or "utf-8"
     try:
-        return composed(data.decode(encoding))
+        return normalize_nfc(data.decode(encoding))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise EncodingError(name, f"line {line}: byte 0x{data[error.start]:02X} is not valid {encoding}") from None

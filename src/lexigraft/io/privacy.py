@@ -1,7 +1,7 @@
 """Keeping every output as private as the most private file that its command has read.
 
-Readers record their files through `guard.note_inputs`, and writers ask for `closed_bits`. The record belongs to one
-call in one thread, so the process's umask is never touched.
+Readers record their files through `guard.note_inputs`, and writers ask for `forbidden_mode_bits`. The record
+belongs to one call in one thread, so the process's umask is never touched.
 """
 
 import os
@@ -62,7 +62,7 @@ def note_privacy(files: list[Path]) -> None:
             scope.folders |= folders
 
 
-def closed_bits(output: Path | None) -> int:
+def forbidden_mode_bits(output: Path | None) -> int:
     """Return the permission bits that `output` must not have, to be as private as the command's inputs.
 
     A private folder above an input counts too, unless it is also above the output. Folders are ignored if `output` is

@@ -69,13 +69,13 @@ def split_cells(line: str, separator: str) -> list[str]:
         return [cell for cell in map(str.strip, cells) if cell]
     if '"' in line:
         try:
-            return trimmed(next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True)))
+            return trim_cells(next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True)))
         except csv.Error:
             pass  # The quotation mark is part of a cell's text.
-    return trimmed(line.split(separator))
+    return trim_cells(line.split(separator))
 
 
-def trimmed(cells: list[str]) -> list[str]:
+def trim_cells(cells: list[str]) -> list[str]:
     """Strip white space from each cell, and remove trailing empty cells."""
     cells = [cell.strip() for cell in cells]
     while cells and not cells[-1]:
@@ -116,7 +116,7 @@ def _quoted_rows(lines: Iterator[tuple[int, str]], separator: str, name: str) ->
             raise LexigraftError(f"{name}, line {number}: a quoted cell is never closed.")
         cells = split_cells(whole, separator)
         if usual_tabs and '"' in text and whole is text and _has_swallowed_cells(text, cells, usual_tabs):
-            cells = trimmed(text.split("\t"))
+            cells = trim_cells(text.split("\t"))
         yield Record(number, cells)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from lexigraft.console import Tally
 from lexigraft.errors import require
 from lexigraft.io.rows import parse_number
-from lexigraft.io.tables import INDEX, Header, Rows, Table, TableKind, plain
+from lexigraft.io.tables import INDEX, Header, Rows, Table, TableKind, normalize_heading
 
 _FILLER = "(scores?|ratings?|judge?ments?|similarity|relatedness|sim|standard|value)"
 _HUMAN_SCORE = re.compile(
@@ -48,7 +48,10 @@ def pair_kind(item: str, heading: re.Pattern[str], separators: str) -> TableKind
         """Rate a row as a header: sure with two item headings, and likely if it has short labels above a scored row."""
         scored = _is_scored(cells)
         # Raters' columns may be headed by numbers. Beside a number, `w1` is too short to tell.
-        if sum(bool(heading.fullmatch(plain(cell))) and (len(cell) > 2 or not scored) for cell in cells) >= 2:
+        if (
+            sum(bool(heading.fullmatch(normalize_heading(cell))) and (len(cell) > 2 or not scored) for cell in cells)
+            >= 2
+        ):
             return Header.SURE
         # Headings are short. A row of sentences, or with a damaged number, is data.
         damaged = any(_DAMAGED_SCORE.fullmatch(cell) or len(cell.split()) > 4 or cell.endswith(".") for cell in cells)

@@ -62,6 +62,7 @@ _DAMAGE_ERRORS: tuple[type[Exception], ...] = (
     tarfile.TarError,
     UnicodeDecodeError,  # The name of a zip's member
 )
+_READ_ERRORS: tuple[type[Exception], ...] = (*_DAMAGE_ERRORS, OSError, RuntimeError, ValueError)
 
 
 @dataclass
@@ -271,7 +272,7 @@ class _GuardedStream(io.RawIOBase):
         """Read up to `size` bytes. Raise an error that names the file if it is damaged or expands past the limit."""
         try:
             data: bytes = self._stream.read(size)
-        except (*_DAMAGE_ERRORS, OSError, RuntimeError, ValueError) as error:
+        except _READ_ERRORS as error:
             raise LexigraftError(f"{self._name}: the file is damaged or cut short ({error}).") from None
         if not self._allowance(len(data)):
             raise LexigraftError(

@@ -51,12 +51,12 @@ def csv_text(records: Records, separator: str = ",") -> str:
     return text.getvalue()
 
 
-def without_overrides(text: str) -> str:
+def remove_bidi_controls(text: str) -> str:
     """Remove Unicode's bidirectional control characters, which are no part of a term and could disguise a text."""
     return _DIRECTION.sub("", text)
 
 
-def unguarded(cell: str) -> str:
+def unescape_formula(cell: str) -> str:
     """Remove the apostrophe that `csv_text` puts before a cell that looks like a formula."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
@@ -71,7 +71,7 @@ def _escape_formula(cell: Any) -> Any:
 
 def _printable_text(text: str) -> str:
     """Make text safe to display: printable, without bidirectional controls, and with Unix line ends."""
-    return printable(without_overrides(text).replace("\r\n", "\n"))
+    return printable(remove_bidi_controls(text).replace("\r\n", "\n"))
 
 
 def _write_workbook(path: Path, records: Records) -> None:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from lexigraft.errors import LexigraftError
 from lexigraft.io.atomic import (
+    lock_folder,
     make_folder,
     remove_leftovers_of,
-    restrict,
-    sole_writer,
+    restrict_permissions,
     suspend_all_or_nothing,
     write_json,
 )
@@ -28,7 +28,7 @@ def swap_in(new: Path, folder: Path, names: Sequence[str]) -> None:
     """
     present = [name for name in names if (new / name).exists()]
     for name in present:
-        restrict(new / name, folder / name)
+        restrict_permissions(new / name, folder / name)
     shutil.rmtree(new / "replaced", ignore_errors=True)
     write_json(new / _JOURNAL, present)
     try:
@@ -48,7 +48,7 @@ def finish_swap(new: Path, folder: Path, names: Sequence[str]) -> None:
     """
     if not os.path.isfile(new / _JOURNAL):
         return
-    with sole_writer(new, wait=True):
+    with lock_folder(new, wait=True):
         try:
             if (new / _JOURNAL).is_file():
                 for source, target in _remaining_moves(new, folder, names, json.loads((new / _JOURNAL).read_bytes())):
@@ -74,7 +74,7 @@ def replacing_together(path: Path, companions: Sequence[Path]) -> Iterator[Path]
     try:
         make_folder(new.parent)
         new.mkdir(0o700, exist_ok=True)  # Libraries write here too, with the usual modes.
-        with sole_writer(new), suspend_all_or_nothing():
+        with lock_folder(new), suspend_all_or_nothing():
             try:
                 _clear_staging(new)
                 remove_leftovers_of(target)

@@ -63,7 +63,7 @@ class TableKind(NamedTuple):
     role_of: Callable[[str], str | None] | None = None
 
 
-def plain(heading: str) -> str:
+def normalize_heading(heading: str) -> str:
     """Normalise a heading to lower-case words and numbers, without accents or punctuation.
 
     `Human (mean)` gives `human mean`, `prefLabel1` gives `pref label 1`, and `Définition` gives `definition`.
@@ -86,7 +86,7 @@ class Table:
         self._place = self._find_header()
         self.header = [] if self._place is None else _headings(self._first[self._place])
         self.titles = self._first[: self._place or 0]
-        self.names = [plain(cell) for cell in self.header]
+        self.names = [normalize_heading(cell) for cell in self.header]
         self.sample = [row.cells for row in islice(self._data_rows(self._first), _SAMPLE_ROWS)]
 
     def __iter__(self) -> Iterator[Record]:
@@ -211,8 +211,8 @@ class Table:
         If it lacks a heading that is the only way to find a column, it is no header. Otherwise the table kind's `judge`
         decides.
         """
-        wanted = {plain(each.heading) for each in self._asked if each.heading}
-        if wanted and wanted.issubset(map(plain, cells)):
+        wanted = {normalize_heading(each.heading) for each in self._asked if each.heading}
+        if wanted and wanted.issubset(map(normalize_heading, cells)):
             return Header.SURE
         if any(each.place is None for each in self._asked):
             return Header.NO
@@ -223,9 +223,11 @@ class Table:
 
         Otherwise use its position, or raise an error if it has none.
         """
-        by_heading = all(plain(each.heading) in self.names for each in self._asked if each.heading)
+        by_heading = all(normalize_heading(each.heading) in self.names for each in self._asked if each.heading)
         if asked.heading and by_heading:
-            return self.one(asked.heading, [at for at, name in enumerate(self.names) if name == plain(asked.heading)])
+            return self.one(
+                asked.heading, [at for at, name in enumerate(self.names) if name == normalize_heading(asked.heading)]
+            )
         if asked.place is None:
             self.refuse(f"none of its first rows has the headings {', '.join(each.heading for each in self._asked)}")
         return asked.place
@@ -309,7 +311,7 @@ def _width(cells: list[str]) -> int:
     return sum(map(bool, cells))
 
 
-def recurs(cells: list[str], place: int, below: Rows) -> bool:
+def recurs_in_column(cells: list[str], place: int, below: Rows) -> bool:
     """Return whether `cells[place]` recurs in its column in over a fifth of the rows `below`.
 
     It is then a value and not a heading, as `text` is in `anna,text,Hello`.

@@ -264,7 +264,7 @@ def generality_under_rules(format: str, links: int, rules: int) -> bool | None:
     return format == "lists" and links > _LINKS_OF_A_GENERAL_LIST_IN_0_3 if rules < 4 else None
 
 
-def shapes_pass_under_rules(rules: int) -> bool:
+def skips_shape_checks(rules: int) -> bool:
     """Return whether version `rules` of the lexicon rules predates the checks that reject a lexicon for its shape."""
     return rules < 4
 

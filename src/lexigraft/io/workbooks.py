@@ -5,8 +5,8 @@ from datetime import date, time
 from typing import Any
 
 from lexigraft.errors import LexigraftError
-from lexigraft.io.lines import composed
-from lexigraft.io.rows import Record, trimmed
+from lexigraft.io.lines import normalize_nfc
+from lexigraft.io.rows import Record, trim_cells
 from lexigraft.io.sources import Source
 
 _MERGED_RANGE = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
@@ -52,7 +52,7 @@ def workbook_sheets(source: Source) -> dict[str, list[Record]]:
 def _rows(sheet: Any) -> list[Record]:
     """Return a sheet's non-empty rows as text. A cell that is merged down a column is repeated in each such row."""
     sheet.reset_dimensions()  # Some programs write a wrong size, which would cut the sheet short.
-    rows = [trimmed(list(map(_cell_text, values))) for values in sheet.iter_rows(values_only=True)]
+    rows = [trim_cells(list(map(_cell_text, values))) for values in sheet.iter_rows(values_only=True)]
     for left, top, right, bottom in _merged_ranges(sheet):
         if top <= len(rows) and left <= len(rows[top - 1]):
             merged = _Merged(rows[top - 1][left - 1])
@@ -76,4 +76,4 @@ def _merged_ranges(sheet: Any) -> list[tuple[int, int, int, int]]:
 
 def _cell_text(value: Any) -> str:
     """Convert a cell's value to NFC text. None becomes "", and dates and times are in ISO format."""
-    return "" if value is None else value.isoformat() if isinstance(value, date | time) else composed(str(value))
+    return "" if value is None else value.isoformat() if isinstance(value, date | time) else normalize_nfc(str(value))

@@ -8,7 +8,7 @@ the blocks with a rotation that changes every step. So the blocks are balanced, 
 import numpy as np
 
 from lexigraft.compiling import compiled
-from lexigraft.randomness import below, random_bits
+from lexigraft.randomness import random_below, random_bits
 
 
 @compiled(nogil=True)
@@ -19,7 +19,7 @@ def assign_blocks(rows: int, blocks: int, seed: int) -> np.ndarray:
     """
     dealt = np.empty(rows, np.uint8)
     for first in range(0, rows, blocks):
-        turn = below(random_bits(seed, first), blocks)
+        turn = random_below(random_bits(seed, first), blocks)
         for row in range(first, min(first + blocks, rows)):
             dealt[row] = (row - first + turn) % blocks
     return dealt

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lexigraft.compiling import compiled
-from lexigraft.randomness import below, fraction, random_bits
+from lexigraft.randomness import random_below, random_bits, random_fraction
 
 
 def noise_distribution(counts: np.ndarray, power: float) -> np.ndarray:
@@ -37,7 +37,7 @@ def draw_negatives(chances: np.ndarray, aliases: np.ndarray, count: int, seed: i
     negatives = np.empty(count, np.int32)
     for place in range(count):
         bits = random_bits(seed, place)
-        row = below(bits, len(chances))
+        row = random_below(bits, len(chances))
         # Selected by arithmetic, since a branch here is unpredictable.
-        negatives[place] = row + (aliases[row] - row) * (fraction(bits) >= chances[row])
+        negatives[place] = row + (aliases[row] - row) * (random_fraction(bits) >= chances[row])
     return negatives

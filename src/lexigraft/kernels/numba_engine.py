@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lexigraft.console import counted
+from lexigraft.console import pluralize
 from lexigraft.errors import require
 from lexigraft.kernels import blocks, fused
 from lexigraft.kernels.fused_cbow import bag_starts, descend_bags, negatives_needed
@@ -83,7 +83,7 @@ class NumbaEngine:
         self._cbow, self._whole_steps = settings.cbow, settings.whole_steps
         if settings.cbow and settings.deterministic:
             self._threads = 1  # A bag's rows span several blocks, so no thread could have them to itself.
-        self.description = f"the fused Numba kernel, {counted(self._threads, 'thread')}"
+        self.description = f"the fused Numba kernel, {pluralize(self._threads, 'thread')}"
 
     def takes_windows(self, window: int) -> bool:
         """Return whether the engine can train directly on windows of this size, which is faster than listing pairs."""

@@ -8,7 +8,7 @@ from lexigraft.compiling import compiled
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
 from lexigraft.kernels.lanes import prefetch
 from lexigraft.kernels.tiles import LINE
-from lexigraft.randomness import below, fraction, random_bits
+from lexigraft.randomness import random_below, random_bits, random_fraction
 
 # The floor of the subsampling threshold, as a count. In a tiny corpus, every word would otherwise count as frequent.
 _LOWEST_THRESHOLD = 10
@@ -66,7 +66,7 @@ def keep_words(
         for place in range(offsets[sentence], offsets[sentence + 1]):
             word = min(np.uint32(tokens[place]), np.uint32(len(keep) - 1))
             words[kept], places[kept] = word, place
-            kept += fraction(random_bits(seed, place)) < keep[word]
+            kept += random_fraction(random_bits(seed, place)) < keep[word]
         ends[number] = kept
     return words[:kept], places[:kept], ends
 
@@ -88,12 +88,12 @@ def window_pairs(
     made, start = np.uint64(0), 0
     for end in ends:
         for centre in range(start, end):
-            reach = window if per_pair else 1 + below(random_bits(seed, centre), window)
+            reach = window if per_pair else 1 + random_below(random_bits(seed, centre), window)
             for place in range(max(start, centre - reach), min(end, centre + reach + 1)):
                 kept = place != centre
                 if per_pair:
                     bits = random_bits(seed, centre * MAX_SENTENCE_LENGTH + place - start)
-                    kept &= abs(place - centre) <= 1 + below(bits, window)
+                    kept &= abs(place - centre) <= 1 + random_below(bits, window)
                 # Always write the pair, and advance only if it is kept, since a branch here is unpredictable.
                 focus[made], context[made], focus_classes[made] = (
                     words[centre],
@@ -115,7 +115,7 @@ def draw_windows(words: np.ndarray, ends: np.ndarray, window: int, seed: int, sh
     start = 0
     for end in ends:
         for centre in range(start, end):
-            reach = shortest + below(random_bits(seed, centre), window + 1 - shortest)
+            reach = shortest + random_below(random_bits(seed, centre), window + 1 - shortest)
             before[centre], after[centre] = min(reach, centre - start), min(reach, end - 1 - centre)
         start = end
     return Windows(words, before, after)

@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from lexigraft.console import counted, log, shows_notes
-from lexigraft.errors import LexigraftError, require, suggestion
+from lexigraft.console import log, pluralize, shows_notes
+from lexigraft.errors import LexigraftError, did_you_mean, require
 from lexigraft.io.file_options import OPTION_MARK, split_options
 from lexigraft.io.fingerprint import digest
 from lexigraft.io.sources import PathLike, existing, sources
-from lexigraft.io.upgrades import LEXICON_RULES, encoding_under_rules, generality_under_rules, shapes_pass_under_rules
+from lexigraft.io.upgrades import LEXICON_RULES, encoding_under_rules, generality_under_rules, skips_shape_checks
 from lexigraft.lexicon.bilingual.dictd import is_dictd
 from lexigraft.lexicon.bilingual.dictionary import Dictionary
 from lexigraft.lexicon.bilingual.reading import read_dictionary
@@ -23,13 +23,13 @@ from lexigraft.lexicon.formats.detection import format_of
 from lexigraft.lexicon.formats.lists import read_one_way
 from lexigraft.lexicon.framenet import framenet_lexicon
 from lexigraft.lexicon.languages import short_code
-from lexigraft.lexicon.lexicon import Lexicon, merged
+from lexigraft.lexicon.lexicon import Lexicon, merge_lexicons
 from lexigraft.lexicon.reading import FileOptions, PathOptions, Reading
 from lexigraft.lexicon.spaced_lines import Evidence, are_terms
 from lexigraft.lexicon.synsets import WordNet, nltk_wordnet, packaged_wordnet
 from lexigraft.lexicon.wordnet import broad_lexicon, definition_lexicon, whole_lexicon
 from lexigraft.options import build
-from lexigraft.resources.catalogue import downloaded, resource_folder
+from lexigraft.resources.catalogue import downloaded_files, resource_folder
 
 _MYTHES_FOLDERS = ("/usr/share/mythes", "/usr/share/myspell", "/usr/local/share/mythes")
 _PLAIN_FORMATS = ("lists", "sheet", "xlsx")
@@ -73,7 +73,7 @@ class LexiconCache:
             existing(path)
             options = FileOptions(**vars(self._path_options(path, own, encoding)), usual_language=language)
             read = self._dictionaries[key] = read_dictionary(path, options, pivot_language)
-            log.info("Dictionary %s (%s): %s.", path, read.reading.format, counted(len(read.entries), "headword"))
+            log.info("Dictionary %s (%s): %s.", path, read.reading.format, pluralize(len(read.entries), "headword"))
             read.reading.warn()
         return self._dictionaries[key]
 
@@ -102,7 +102,7 @@ class LexiconCache:
         stated = self._path_options(path, own, encoding)
         was_lists = self.formats.get(Path(path).name) == "lists"
         judge = partial(self._are_terms, stated.language or language, was_lists)
-        legacy_rules = was_lists or shapes_pass_under_rules(self.rules)
+        legacy_rules = was_lists or skips_shape_checks(self.rules)
         options = FileOptions(**vars(stated), usual_language=language, are_terms=judge, legacy_rules=legacy_rules)
         names_translations = "translation" in (each.rpartition("=")[2] for each in (stated.columns or "").split(","))
         if stated.format == "dictionary" or names_translations or is_dictd(Path(path).expanduser()):
@@ -145,7 +145,7 @@ def lexicon_files(names: Sequence[PathLike]) -> list[Path]:
         if not os.path.exists(file):
             raise LexigraftError(
                 f"The lexicon {file!s:.500} is neither a file nor one of {', '.join(_BUILTIN_LEXICONS)}."
-                f"{suggestion(str(file), _BUILTIN_LEXICONS)}"
+                f"{did_you_mean(str(file), _BUILTIN_LEXICONS)}"
             )
     return files
 
@@ -205,7 +205,7 @@ def _read_lexicon(path: PathLike, options: FileOptions, one_way: bool = False, r
     if "rows that are not accepted" in reading.skipped:
         advice = "Write yes under accept in the rows that you want."
     require(parts, f"{path} lists no terms and links no words. {advice}{left_out}")
-    return parts[0] if len(parts) == 1 else merged(parts)
+    return parts[0] if len(parts) == 1 else merge_lexicons(parts)
 
 
 def _load_wordnet(language: str) -> WordNet:
@@ -215,7 +215,7 @@ def _load_wordnet(language: str) -> WordNet:
 
 def _read_download(name: str) -> Lexicon:
     """Read a general lexicon that `lexigraft download` has fetched. Raise an error if it is missing."""
-    require(downloaded(name), f"The lexicon {name} is not in the cache. Run: lexigraft download {name}")
+    require(downloaded_files(name), f"The lexicon {name} is not in the cache. Run: lexigraft download {name}")
     return _read_lexicon(resource_folder(name), FileOptions(general=True))
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.console import counted, log, some_of
+from lexigraft.console import join_first, log, pluralize
 from lexigraft.errors import require
 from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.lexicon.lexicon import RELATIONS, Lexicon, Relation, term_identity
@@ -84,7 +84,7 @@ def summary_lines(lexicon: Lexicon) -> str:
     reading, counts = lexicon.reading, link_counts(lexicon)
     held = counts | {"definitions": lexicon.definition_count, "forms": sum(map(len, lexicon.lemmas.values()))}
     parts = ", ".join(f"{name} {count:,}" for name, count in held.items() if count) or "no links"
-    line = f"Lexicon {reading.name} ({reading.format}): {counted(len(lexicon.keys), 'term')}; {parts}."
+    line = f"Lexicon {reading.name} ({reading.format}): {pluralize(len(lexicon.keys), 'term')}; {parts}."
     if not os.path.exists(os.path.expanduser(reading.name)):
         return line
     by_relation = [
@@ -111,7 +111,7 @@ def check_usable(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
     missed = ""
     if found.missed_terms and not any("_" in word or " " in word for word in words):
         missed = (
-            f"{counted(len(found.missed_terms), 'term')} of several words, such as "
+            f"{pluralize(len(found.missed_terms), 'term')} of several words, such as "
             f"{found.missed_terms[0].replace('_', ' ')!r}, have no vector. {_UNJOINED_TERMS_ADVICE[lexicon.general]}"
         )
     require(
@@ -138,7 +138,7 @@ def _warn_of_terms_without_vectors(lexicon: Lexicon, rows: np.ndarray) -> None:
     reading, written = lexicon.reading, lexicon.written
     lacking = [written[term] for term in np.flatnonzero(rows < 0).tolist() if written[term] not in reading.variants]
     note = (
-        f"{counted(len(lacking), 'term')} got no vector: {some_of(lacking, _MOST_TERMS_SHOWN)}. A term needs "
+        f"{pluralize(len(lacking), 'term')} got no vector: {join_first(lacking, _MOST_TERMS_SHOWN)}. A term needs "
         "--corpus.min_count uses in exactly that spelling. Its variants are counted separately."
     )
     if lacking and note not in reading.notes:

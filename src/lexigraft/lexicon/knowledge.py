@@ -19,7 +19,7 @@ from lexigraft.lexicon.bilingual.dictionary import Dictionary
 from lexigraft.lexicon.cache import LexiconCache
 from lexigraft.lexicon.coverage import check_usable, suits_vocabulary, summary_lines
 from lexigraft.lexicon.languages import lexicon_advice
-from lexigraft.lexicon.lexicon import Lexicon, merged
+from lexigraft.lexicon.lexicon import Lexicon, merge_lexicons
 from lexigraft.text.vocabulary import Vocabulary
 
 LexiconInput = PathLike | Lexicon | Sequence[PathLike | Lexicon]
@@ -30,9 +30,9 @@ WhenWordNet = Literal["fallback", "always", "never"]
 class Knowledge:
     """The lexical resources of one command: its language, its lexicons, and the pairs and words held out of them.
 
-    A command creates one and passes it down. Code that needs other lexicons derives a copy with `naming`. All copies
-    share one `lexicon_cache`, so no file is read twice or in two ways. `named` has the lexicons as the user gave them.
-    `encoding` applies to files that state none.
+    A command creates one and passes it down. Code that needs other lexicons derives a copy with `with_lexicons`.
+    All copies share one `lexicon_cache`, so no file is read twice or in two ways. `named` has the lexicons as the user
+    gave them. `encoding` applies to files that state none.
     """
 
     language: str = "en"
@@ -55,16 +55,16 @@ class Knowledge:
         require(self.dictionary, "translate needs a dictionary. Name it with --dictionary, or --data.dictionary.")
         return self.lexicon_cache.open_dictionary(self.dictionary or "", self.language, pivot_language, self.encoding)
 
-    def naming(self, given: LexiconInput | None) -> "Knowledge":
+    def with_lexicons(self, given: LexiconInput | None) -> "Knowledge":
         """Return a copy that uses the given lexicons instead of the current ones, or `self` if none are given."""
         named = (given,) if isinstance(given, str | os.PathLike | Lexicon) else tuple(given or ())
         return replace(self, named=named) if named else self
 
-    def or_wordnet(self) -> "Knowledge":
+    def with_default_wordnet(self) -> "Knowledge":
         """Fall back to WordNet if no lexicon was named."""
-        return self if self.named else self.naming("wordnet")
+        return self if self.named else self.with_lexicons("wordnet")
 
-    def beside_wordnet(self, when: WhenWordNet, vocabulary: Vocabulary) -> "Knowledge":
+    def add_wordnet(self, when: WhenWordNet, vocabulary: Vocabulary) -> "Knowledge":
         """Check the named lexicons against the vocabulary, and return knowledge with WordNet added if `when` asks for
         it.
 
@@ -77,10 +77,10 @@ class Knowledge:
         wanted = {"always": not has_wordnet, "fallback": not self.has_more_than_terms, "never": False}[when]
         if wanted and self.language == "en":
             with quiet():
-                (wordnet,) = self.naming("wordnet").whole
+                (wordnet,) = self.with_lexicons("wordnet").whole
             if suits_vocabulary(wordnet, vocabulary):
                 log.info("%s", summary_lines(wordnet))
-                return self.naming([*self.whole, wordnet])
+                return self.with_lexicons([*self.whole, wordnet])
             log.log(
                 logging.INFO if self.has_more_than_terms else logging.WARNING,
                 "The text does not look like English, so WordNet is left out. Give its --corpus.language.",
@@ -92,7 +92,7 @@ class Knowledge:
             )
         return self
 
-    def holding_out(self, pairs_of: Iterable[PathLike], words_of: Iterable[PathLike]) -> "Knowledge":
+    def with_held_out(self, pairs_of: Iterable[PathLike], words_of: Iterable[PathLike]) -> "Knowledge":
         """Return a copy that also holds out the pairs in the benchmarks `pairs_of`, and the words in `words_of`."""
         pairs, whole = (
             [pair for file in files for pair in self._read_benchmark_pairs(file)] for files in (pairs_of, words_of)
@@ -103,7 +103,7 @@ class Knowledge:
     @cached_property
     def whole(self) -> list[Lexicon]:
         """Open the named lexicons and return their separate parts, with nothing held out."""
-        return [part for each in self.as_given() for part in each.split_parts()]
+        return [part for each in self.open_named() for part in each.split_parts()]
 
     @cached_property
     def lexicons(self) -> list[Lexicon]:
@@ -123,13 +123,13 @@ class Knowledge:
             "To give its terms vectors, train with it.",
         )
 
-    def as_given(self) -> list[Lexicon]:
+    def open_named(self) -> list[Lexicon]:
         """Open and return one lexicon for each name, file or object given, without splitting merged ones."""
         return list(map(self._open, self.named))
 
-    def as_one(self) -> Lexicon:
+    def merged_lexicon(self) -> Lexicon:
         """Merge `lexicons` into one, for callers that treat general lexicons and the user's own alike."""
-        return self.lexicons[0] if len(self.lexicons) == 1 else merged(self.lexicons)
+        return self.lexicons[0] if len(self.lexicons) == 1 else merge_lexicons(self.lexicons)
 
     def synonyms_and_antonyms(self, vocabulary: Vocabulary) -> Lexicon:
         """Check each lexicon against the vocabulary, and merge only their synonym and antonym links into one lexicon.
@@ -138,7 +138,7 @@ class Knowledge:
         """
         for lexicon in self.whole:
             check_usable(lexicon, vocabulary)
-        return self.naming([each.only("synonyms", "antonyms") for each in self.whole]).as_one()
+        return self.with_lexicons([each.only("synonyms", "antonyms") for each in self.whole]).merged_lexicon()
 
     def _open(self, item: PathLike | Lexicon) -> Lexicon:
         """Open a name or path through the cache, or validate and return a `Lexicon` object."""

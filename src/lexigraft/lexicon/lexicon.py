@@ -141,7 +141,7 @@ class Lexicon:
 
     def __or__(self, other: "Lexicon") -> "Lexicon":
         """Merge copies of both lexicons into a new one, in which each part stays general or the user's own."""
-        return merged([self.snapshot(), other.snapshot()])
+        return merge_lexicons([self.snapshot(), other.snapshot()])
 
     @property
     def terms_fingerprint(self) -> str:
@@ -218,7 +218,7 @@ class Lexicon:
     def extend(self, other: "Lexicon") -> None:
         """Copy another lexicon's terms, links, definitions, forms and Solr rules into this one.
 
-        Unlike `merged`, this does not keep the other lexicon as a separate part.
+        Unlike `merge_lexicons`, this does not keep the other lexicon as a separate part.
         """
         numbers, links = np.array([self.number(word) for word in other.written], np.int32), other.links
         self.add_links(links._replace(firsts=numbers[links.firsts], seconds=numbers[links.seconds]))
@@ -440,7 +440,7 @@ class Lexicon:
                 return
 
 
-def merged(lexicons: Sequence[Lexicon]) -> Lexicon:
+def merge_lexicons(lexicons: Sequence[Lexicon]) -> Lexicon:
     """Merge lexicons into a new one that keeps them as separate parts. They must not be modified afterwards."""
     whole = Lexicon()
     whole.fill_from_parts([part for each in lexicons for part in each.split_parts()])

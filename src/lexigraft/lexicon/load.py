@@ -11,7 +11,7 @@ from lexigraft.lexicon.cache import LexiconCache
 from lexigraft.lexicon.formats.solr import write_solr
 from lexigraft.lexicon.formats.stored import write_lists
 from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
-from lexigraft.lexicon.lexicon import Lexicon, merged
+from lexigraft.lexicon.lexicon import Lexicon, merge_lexicons
 
 
 def load_lexicon(
@@ -33,9 +33,9 @@ def load_lexicon(
         format: The files' format, if it cannot be detected from their content.
         columns: What a table's columns hold: `word,synonym,-,antonym`, or `Heading=word,Heading=synonym`.
     """
-    knowledge = Knowledge(language, encoding, LexiconCache(format=format, columns=columns)).naming(given)
+    knowledge = Knowledge(language, encoding, LexiconCache(format=format, columns=columns)).with_lexicons(given)
     require(knowledge.named, "No lexicon was given.")
-    return merged([each.snapshot() if each in knowledge.named else each for each in knowledge.as_given()])
+    return merge_lexicons([each.snapshot() if each in knowledge.named else each for each in knowledge.open_named()])
 
 
 def save_lexicon(

@@ -75,7 +75,7 @@ def _pairs_occur(pairs: list[tuple[Any, ...]], tokens: np.ndarray, goes_on: np.n
     return np.isin(firsts * rows + seconds, tokens[places].astype(np.int64) * rows + tokens[places + 1])
 
 
-def joined_in(vocabulary: Vocabulary) -> Evidence | None:
+def vocabulary_evidence(vocabulary: Vocabulary) -> Evidence | None:
     """Return a `side_by_side` check that uses only the vocabulary's multi-word terms, or None if it has none.
 
     It stands in for the text when that is not available.

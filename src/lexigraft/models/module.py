@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import pytorch_lightning as pl
 import torch
 
-from lexigraft.errors import LexigraftError, require, suggestion
+from lexigraft.errors import LexigraftError, did_you_mean, require
 from lexigraft.io.checkpoints import read_checkpoint
 from lexigraft.io.sources import PathLike
 from lexigraft.io.upgrades import CHECKPOINT
@@ -205,7 +205,7 @@ class VectorModule(pl.LightningModule, PlainHyperparameters):
         known = [*names, *stored["settings"]]
         for name in overrides:
             if name not in known:
-                raise LexigraftError(f"{cls.__name__} has no argument or setting {name}.{suggestion(name, known)}")
+                raise LexigraftError(f"{cls.__name__} has no argument or setting {name}.{did_you_mean(name, known)}")
         given = overrides.get("settings") or {}
         settings = stored["settings"] | dict(given if isinstance(given, Mapping) else asdict(given))
         settings |= {name: value for name, value in overrides.items() if name not in names}

@@ -10,7 +10,7 @@ import numpy as np
 from lexigraft.errors import LexigraftError, require, require_range
 from lexigraft.runs.recipe import METHODS
 from lexigraft.runs.run import Run, RunInput
-from lexigraft.vectors.neighbors import Ranked, listed
+from lexigraft.vectors.neighbors import Ranked, as_word_list
 from lexigraft.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def contexts(run: RunInput, words: str | Sequence[str], *, topn: int = 10) -> Ra
     model = load_model(run)
     if not isinstance(model, SkipGram):
         raise LexigraftError(f"{run} is not a skip-gram model, so it has no contexts.")
-    return {word: model.activated_contexts(word, topn) for word in listed(words)}
+    return {word: model.activated_contexts(word, topn) for word in as_word_list(words)}
 
 
 def encode(run: RunInput, sentences: "Sentences") -> np.ndarray:

@@ -9,7 +9,7 @@ from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.inflection import families
-from lexigraft.text.keyness import field_words, specialness
+from lexigraft.text.keyness import field_words, word_specificity
 from lexigraft.text.vocabulary import Vocabulary
 
 _SHOWN = 8
@@ -24,7 +24,7 @@ def probe_words(vocabulary: Vocabulary, lexicons: Sequence[Lexicon] = ()) -> lis
     stop = stop_words(language := vocabulary.tokenizer.language)
     linked = [linked_pairs(each, term_rows(each, vocabulary), "synonyms") for each in lexicons if not each.general]
     own = np.unique(np.concatenate([np.zeros((0, 2), np.int64), *linked]))
-    special = np.argsort(-specialness(vocabulary, language) * np.log1p(vocabulary.frequencies), kind="stable")
+    special = np.argsort(-word_specificity(vocabulary, language) * np.log1p(vocabulary.frequencies), kind="stable")
     rows = np.concatenate([each[:_CANDIDATES] for each in (own, field_words(vocabulary, language), special)])
     words = [word for row in rows if (word := vocabulary.words[row]).lower() not in stop and _is_ordinary_word(word)]
     firsts: dict[str, str] = {}

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lexigraft.report import html
-from lexigraft.report.score_tables import explained_marks, score_notes, score_tables
+from lexigraft.report.score_tables import score_notes, score_tables, table_legend
 from lexigraft.scores.row import Row
-from lexigraft.vectors.neighbors import FormsApart, with_forms_apart
+from lexigraft.vectors.neighbors import SplitNeighbors, split_neighbors
 from lexigraft.vectors.vectors import Vectors
 
 _NEIGHBOURS = 8
@@ -24,7 +24,7 @@ def scores_section(rows: list[Row], notes: Sequence[str] = (), opening: str = ""
         for is_main in (True, False)
     )
     remarks = html.folded("Notes on the scores", html.paragraphs([*notes, *score_notes(rows)], faint=True))
-    key = html.paragraphs([f"{opening} {explained_marks(rows)}".strip()])
+    key = html.paragraphs([f"{opening} {table_legend(rows)}".strip()])
     return html.section("Scores", key, *main, remarks, html.folded("All other scores", *others)) if rows else ""
 
 
@@ -34,7 +34,7 @@ def neighbours_section(heading: str, words: Sequence[str], sets: Mapping[str, Ve
     def column(vectors: Vectors) -> list[html.Cell]:
         """Return a table cell for each word, with its nearest words in these vectors."""
         keys = {word: vectors.words[row] for word in words if (row := vectors.find(word)) is not None}
-        found = with_forms_apart(vectors, keys, _NEIGHBOURS)
+        found = split_neighbors(vectors, keys, _NEIGHBOURS)
         return [_neighbours_cell(found.get(word)) for word in words]
 
     lines = list(map(list, zip([html.Cell(html.spelt(word)) for word in words], *map(column, sets.values()))))
@@ -79,7 +79,7 @@ def lexicon_notes(overlap: Mapping[str, Mapping[str, int]]) -> list[str]:
     return [f"Benchmark pairs that have vectors and that the run's lexicons list: {counts}."] if overlap else []
 
 
-def _neighbours_cell(found: FormsApart | None) -> html.Cell:
+def _neighbours_cell(found: SplitNeighbors | None) -> html.Cell:
     """Return a table cell with a word's neighbours and, as its remark, the word's own forms. None means no vector."""
     if found is None:
         return html.Cell("", "These vectors lack the word.")

@@ -89,6 +89,6 @@ def _label(rows: list[Row]) -> Cell:
     return Cell(score_name(rows[0].dataset, rows[0].metric), coverage_of(rows))
 
 
-def explained_marks(rows: list[Row]) -> str:
+def table_legend(rows: list[Row]) -> str:
     """Return the sentences that explain the brackets and any signed differences in these rows' tables."""
     return f"{_INTERVALS} {_DIFFERENCES}" if any(row.task == "difference" for row in rows) else _INTERVALS

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from lexigraft.console import printable
 from lexigraft.report.html import Cell
-from lexigraft.report.score_tables import explained_marks, score_notes, score_tables
+from lexigraft.report.score_tables import score_notes, score_tables, table_legend
 from lexigraft.scores.kinds import kind_of
 from lexigraft.scores.row import Row
 from lexigraft.scores.titles import main_rows
@@ -46,7 +46,7 @@ def print_scores(rows: list[Row], others_in: str) -> None:
         print(printable(note))
     if tables:
         print(
-            explained_marks(rows),
+            table_legend(rows),
             *([f"The other scores are in {others_in}."] if score_tables(rows, main=False) else []),
         )
 

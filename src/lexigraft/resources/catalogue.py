@@ -109,7 +109,7 @@ def resource_folder(name: str) -> Path:
     return cache_folder() / "downloads" / name
 
 
-def downloaded(name: str) -> list[Path]:
+def downloaded_files(name: str) -> list[Path]:
     """Return the paths of a resource's files that are in the cache.
 
     Each file of a similarity benchmark is usable alone. For any other resource, the list is empty unless all files are

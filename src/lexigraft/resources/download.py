@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
-from lexigraft.console import is_wanted, log, progress, quiet
-from lexigraft.errors import LexigraftError, require, suggestion
+from lexigraft.console import log, passes_quiet_filter, progress, quiet
+from lexigraft.errors import LexigraftError, did_you_mean, require
 from lexigraft.io.atomic import replacing
 from lexigraft.io.sources import sources
 from lexigraft.resources.catalogue import CATALOGUE, GROUPS, RemoteFile, resource_folder
@@ -93,7 +93,7 @@ def _download_url(url: str, target: Path, name: str) -> None:
     """
     import pooch
 
-    pooch.get_logger().addFilter(is_wanted)  # Its logger is not among those that `quiet` can find.
+    pooch.get_logger().addFilter(passes_quiet_filter)  # Its logger is not among those that `quiet` can find.
     remote = pooch.Pooch(target.parent, "", {target.name: None}, {target.name: url}, retry_if_failed=_RETRIES)
     options = {"chunk_size": 1 << 18, "timeout": _TIMEOUT_SECONDS, "headers": {"User-Agent": "lexigraft"}}
     try:
@@ -162,7 +162,7 @@ def download(names: str | Sequence[str]) -> dict[str, Path]:
 
     names, known = [names] if isinstance(names, str) else names, [*GROUPS, *CATALOGUE]
     for name in names:
-        require(name in known, f"{name} is not one of {', '.join(known)}.{suggestion(name, known)}")
+        require(name in known, f"{name} is not one of {', '.join(known)}.{did_you_mean(name, known)}")
     folders, failures = {}, []
     # If one site is down, the other resources are still downloaded.
     for name in dict.fromkeys(each for given in names for each in GROUPS.get(given, [given])):

@@ -8,7 +8,7 @@ import numpy as np
 from lexigraft.retrieval.keys import LEAST_WEIGHT, weight_in_language
 from lexigraft.retrieval.query import Match, Query, QueryReader, QueryWord
 from lexigraft.retrieval.segments import Segments
-from lexigraft.vectors.nearest import highest
+from lexigraft.vectors.nearest import top_indices
 
 # A word in more than this many passages is skipped if it has less than this share of the query's weight.
 _MANY_PASSAGES = 5000
@@ -43,7 +43,7 @@ def rm3_scores(query: Query, reader: QueryReader, segments: Segments, allowed: n
     """
     kept = True if allowed is None else allowed
     scores, likelihoods = word_scores(query, len(segments.owners)) * kept, dict[str, float]()
-    for passage in highest(scores, min(_FEEDBACK_PASSAGES, int(np.count_nonzero(scores)))).tolist():
+    for passage in top_indices(scores, min(_FEEDBACK_PASSAGES, int(np.count_nonzero(scores)))).tolist():
         words = (
             word for chunk in segments.passage(passage).with_heading.split() for word in reader.keys.cached_words(chunk)
         )

@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from lexigraft.console import counted, log, progress, quiet
+from lexigraft.console import log, pluralize, progress, quiet
 from lexigraft.errors import LexigraftError
 from lexigraft.io.atomic import replacing
 from lexigraft.io.fingerprint import digest
@@ -86,7 +86,7 @@ class Encoder:
             {key: text for key, text in zip(hashes, texts) if key not in known}.items(), key=lambda each: -len(each[1])
         )
         if new:
-            log.info("Encoding %s with %s.", counted(len(new), "passage"), self.name)
+            log.info("Encoding %s with %s.", pluralize(len(new), "passage"), self.name)
         with progress("Encoding", len(new)) as advance:
             for start in range(0, len(new), _PASSAGES_IN_A_FILE):
                 some = new[start : start + _PASSAGES_IN_A_FILE]

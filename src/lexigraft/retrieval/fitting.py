@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexigraft.console import counted, log
+from lexigraft.console import log, pluralize
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
 from lexigraft.kernels.sparse_rows import weighted_sums
@@ -43,7 +43,7 @@ class FitToDocuments(Step):
         return Collection(all_passages(documents_in(self._documents)), KeyReader(self._tokenizer))
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
-        log.info("Fitting to %s.", counted(len(self._documents), "document"))
+        log.info("Fitting to %s.", pluralize(len(self._documents), "document"))
         return fit_to(self._collection, vectors, self.lexicons, self._settings, seed)
 
 

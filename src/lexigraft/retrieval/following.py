@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lexigraft.console import counted, log
+from lexigraft.console import log, pluralize
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.atomic import sole_writer
+from lexigraft.io.atomic import lock_folder
 from lexigraft.io.fingerprint import digest
 from lexigraft.io.swaps import replacing_together
 from lexigraft.io.upgrades import SEARCH_INDEX
@@ -28,7 +28,7 @@ from lexigraft.retrieval.passages import Document, all_passages
 from lexigraft.retrieval.segments import Model, Record, Segment, Segments
 from lexigraft.retrieval.sources import Checksums, Text, TextFiles
 from lexigraft.retrieval.stored import load_part, save_part
-from lexigraft.runs.text import described_changes
+from lexigraft.runs.text import describe_changes
 from lexigraft.text.stored_tokenizers import stored_tokenizer
 
 MANIFEST = "index.json"
@@ -135,7 +135,7 @@ def update_index(folder: Path, key: str, texts: Sequence[Text], states: object, 
     This waits for the write lock. `key` is a digest of the index's other inputs, and a different key forces a rebuild.
     `states` are the states of the texts' files.
     """
-    with sole_writer(folder.parent, wait=True):
+    with lock_folder(folder.parent, wait=True):
         stored = _load(folder, key)
         listing = _FileListing(
             texts, stored.files if stored else {}, read_manifest(folder, _FILE_STATES).get("checksums", {})
@@ -172,7 +172,7 @@ def _build_index(
     `again` tells the builder that this is a rebuild after many changes. The manifest is not written here.
     """
     require(documents, "The text has no documents, so there is nothing to search.")
-    log.info("Indexing %s in %s.", counted(len(documents), "document"), folder)
+    log.info("Indexing %s in %s.", pluralize(len(documents), "document"), folder)
     model, segment = build(documents, again)
     return _StoredIndex(_save_and_map(folder, model), [(*_save_and_map(folder, segment), [])], listing.versions)
 
@@ -209,7 +209,7 @@ def _apply_changes(
             {each.id: (each.digest, each.columns) for each in own} for own in (old, [each for each, _ in new])
         )
         log.warning(
-            "%s has changed since the last search: %s.", name, described_changes(before, now) or "files were renamed"
+            "%s has changed since the last search: %s.", name, describe_changes(before, now) or "files were renamed"
         )
     return _add_documents(
         folder, _StoredIndex(stored.model, segments, listing.versions), [each for _, each in new], listing, build

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lexigraft.console import counted
+from lexigraft.console import pluralize
 from lexigraft.groups.grouping import documents_meeting
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.retrieval import By
@@ -24,7 +24,7 @@ from lexigraft.retrieval.query import Query, QueryReader
 from lexigraft.retrieval.ranking import Embeddings, ScoredPassages, score_passages
 from lexigraft.retrieval.segments import Model, Segment, Segments
 from lexigraft.specialization.step import SearchSettings
-from lexigraft.vectors.nearest import highest
+from lexigraft.vectors.nearest import top_indices
 from lexigraft.vectors.vectors import Vectors
 
 _PASSAGES_JUDGED = 10
@@ -85,7 +85,7 @@ class Index:
         for typed, query, encoded in zip(queries, read, self.encoded(read, encoder)):
             if query.lacks_words and (unread := self._unread_files):
                 named = ", ".join(unread[:_FILES_NAMED]) + " and others" * (len(unread) > _FILES_NAMED)
-                query.notes.append(f"No text could be read from {counted(len(unread), 'file')}: {named}.")
+                query.notes.append(f"No text could be read from {pluralize(len(unread), 'file')}: {named}.")
             scored = score_passages(query, self.segments, by, topn * passages, allowed, encoded)
             found.append(self._hits(typed, query, scored, topn, passages, encoded))
         return found
@@ -111,7 +111,7 @@ class Index:
         owners, best = self.segments.owners, scored.best_of_each_document(self.segments.owners, topn)
         if not len(best.passages):
             return Hits([], typed, True, query.notes)
-        leaders = scored.passages[highest(scored.scores, _PASSAGES_JUDGED)]
+        leaders = scored.passages[top_indices(scored.scores, _PASSAGES_JUDGED)]
         quality = confidence(query, leaders, encoded)
         listed = list(zip(best.passages.tolist(), best.scores.tolist()))
         if passages > 1:
@@ -120,7 +120,7 @@ class Index:
                 own = scored.where(
                     (documents == owners[passage]) & (scored.scores >= min(score, _SHARE_OF_THE_BEST * score))
                 )
-                listed += zip(*(each.tolist() for each in own.where(highest(own.scores, passages))))
+                listed += zip(*(each.tolist() for each in own.where(top_indices(own.scores, passages))))
         writer = HitWriter(query, self.segments, self._paths, self.reader.keys.tokenizer.lower)
         scale, weak = quality / max(listed[0][1], 1e-9), quality < GOOD_MATCH
         return Hits(

@@ -12,7 +12,7 @@ from lexigraft.corpus.corpus import DOCUMENTS, Corpus
 from lexigraft.corpus.prepare import explaining_options, prepared_path, settings_like
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.atomic import restrict
+from lexigraft.io.atomic import restrict_permissions
 from lexigraft.io.fingerprint import digest, file_checksum
 from lexigraft.io.locations import cache_slot
 from lexigraft.io.upgrades import SEARCH_INDEX
@@ -85,7 +85,7 @@ _folder = lru_cache(1)(RunFolder)
 @lru_cache(1)
 def _texts_of(which: tuple[str, str, int]) -> list[RunText]:
     """Return the texts of the run that `which` identifies, including those of the runs that it continues."""
-    return Run(which[0]).text.with_earlier()
+    return Run(which[0]).text.with_earlier_texts()
 
 
 @lru_cache(1)
@@ -114,7 +114,7 @@ def _index_of_run(which: tuple[str, str, int], states: tuple[object, ...]) -> In
     index = _open_or_update(folder, writable_folder, key, sources, states, builder)
     _register_inputs(run, texts)
     with suppress(PermissionError):  # The text may have become private. Another user's run cannot be changed.
-        restrict(folder, folder)
+        restrict_permissions(folder, folder)
     return index
 
 
@@ -149,7 +149,7 @@ def _index_of_text(source: VectorsInput, given: CorpusInput | Corpus) -> Index:
     run, vectors = Run.of(source), load_vectors(source)
     settings = settings_like(vectors.vocabulary, **(run.text.reading_options(given) if run else {}))
     if path := prepared_path(given):
-        corpus = (given if isinstance(given, Corpus) else Corpus(path)).noted()
+        corpus = (given if isinstance(given, Corpus) else Corpus(path)).register_as_input()
         text = Text(str(path), [], settings, partial(documents_in, corpus.documents))
         origin, version = [os.path.abspath(path)], None if corpus.temporary else file_checksum(path / DOCUMENTS)
     else:

@@ -9,7 +9,7 @@ from lexigraft.retrieval.collection import STEM, Collection
 from lexigraft.retrieval.stored import position_in
 from lexigraft.sequences import Sequences
 from lexigraft.text.stems import Stems
-from lexigraft.vectors.nearest import highest
+from lexigraft.vectors.nearest import top_indices
 from lexigraft.vectors.vectors import Vectors, unit_length
 
 _POWER = 0.75  # A stem's row is weighted by its count to this power. Tuned on the queries named in cloze.py.
@@ -42,7 +42,7 @@ class StemVectors(NamedTuple):
         rows = np.empty((len(ordered), vectors.dim), np.float16)
         for start in range(0, len(ordered), _PASSAGES_AT_ONCE):
             some = [firsts[stem] for stem in ordered[start : start + _PASSAGES_AT_ONCE]]
-            rows[start : start + len(some)] = vectors.rows_in_a_text(some)
+            rows[start : start + len(some)] = vectors.weighted_rows(some)
         return cls(ordered, rows)
 
     def row_of(self, stem: str) -> np.ndarray | None:
@@ -88,7 +88,7 @@ class PassageVectors(NamedTuple):
         """Return about `count` passage numbers from the clusters nearest the query, or all if there are no clusters."""
         if not len(self.centres):
             return self.clusters.values
-        nearest = highest(np.vecdot(self.centres, query), max(1, 4 * count // _PASSAGES_IN_A_CLUSTER))
+        nearest = top_indices(np.vecdot(self.centres, query), max(1, 4 * count // _PASSAGES_IN_A_CLUSTER))
         enough = np.searchsorted(np.cumsum(self.clusters.sizes[nearest]), count) + 1
         return self.clusters.taken(nearest[:enough]).values
 

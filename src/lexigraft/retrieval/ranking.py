@@ -10,7 +10,7 @@ from lexigraft.retrieval.postings import LISTING
 from lexigraft.retrieval.query import Query
 from lexigraft.retrieval.segments import Segments
 from lexigraft.sequences import is_among
-from lexigraft.vectors.nearest import highest
+from lexigraft.vectors.nearest import top_indices
 
 # Tuned on the queries named in cloze.py. Weights are relative to 1 for BM25, once all scores are scaled.
 _WEIGHT_OF_VECTORS = 1.5
@@ -51,7 +51,7 @@ class ScoredPassages(NamedTuple):
         """
         wanted = topn
         while True:
-            places = highest(self.scores, wanted)
+            places = top_indices(self.scores, wanted)
             firsts = places[np.sort(np.unique(owners[self.passages[places]], return_index=True)[1])][:topn]
             if len(firsts) == topn or wanted >= len(self.scores):
                 return self.where(firsts)
@@ -161,7 +161,7 @@ def _hybrid_scores(
             if each is not None
         ]
         near = _vector_candidates(query, segments, max(_NEAR_IN_A_HYBRID, 4 * topn), allowed)
-        favoured = (passages[highest(words[passages], count)] for passages, _ in query.favoured)
+        favoured = (passages[top_indices(words[passages], count)] for passages, _ in query.favoured)
         candidates = np.unique(np.concatenate([*best, near, *favoured]))
     candidates = candidates if allowed is None else candidates[allowed[candidates]]
     if not len(candidates):
@@ -175,7 +175,7 @@ def _hybrid_scores(
     by_words = _scale_scores(words[candidates], words.mean())
     first = by_words + sum(space.scores(space.query) for space in spaces)
     total = 1 + sum(space.weight for space in spaces)
-    leaders = highest(first, _FEEDBACK_PASSAGES)
+    leaders = top_indices(first, _FEEDBACK_PASSAGES)
     shares = np.exp((first[leaders] - first[leaders[0]]) * 2 / total / _FEEDBACK_TEMPERATURE)
     shares /= shares.sum()
     moved = (space.scores(space.query + space.feedback * shares @ space.rows[leaders]) for space in spaces)

@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lexigraft.console import log, quiet, tracked
+from lexigraft.console import log, quiet, with_progress
 from lexigraft.corpus import passages as read
 from lexigraft.corpus.corpus import Corpus, is_corpus
 from lexigraft.corpus.readers.file_columns import FileColumns
@@ -51,7 +51,7 @@ class TextFiles(Inputs):
         if not text.paths or any(map(_is_corpus_or_dataset, text.paths)):
             return None
         files = cls(text.paths, text.settings)
-        return files if files.lasting and files.has_documents and files.named else None
+        return files if files.is_rereadable and files.has_documents and files.named else None
 
     @cached_property
     def named(self) -> dict[str, Path]:
@@ -96,7 +96,9 @@ class TextFiles(Inputs):
         for root in self._roots.values():
             if files := [file for file in root.files if file in wanted]:
                 pieces = reader.documents(root._replace(files=files), columns_of)
-                yield from whole_documents((piece, current[0]) for piece in tracked("Reading", pieces, len(files)))
+                yield from whole_documents(
+                    (piece, current[0]) for piece in with_progress("Reading", pieces, len(files))
+                )
         try:
             reader.finish()
         except LexigraftError as error:  # A subset of the files may lack the table that an option refers to.

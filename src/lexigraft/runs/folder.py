@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.atomic import sole_writer, write_text
+from lexigraft.io.atomic import lock_folder, write_text
 from lexigraft.io.sources import PathLike
 from lexigraft.io.swaps import finish_swap, swap_in
 from lexigraft.io.upgrades import METRICS, RUN, RUN_VOCABULARY
@@ -81,7 +81,7 @@ class RunFolder:
         """Finish moving a completed new run into the old run's place, if a kill interrupted the move."""
         finish_swap(self.path / _REPLACEMENT, self.path, self._names())
 
-    def workplace(self, resume: bool, overwrite: bool) -> "RunFolder":
+    def training_folder(self, resume: bool, overwrite: bool) -> "RunFolder":
         """Return the folder to train in: this one or, when replacing a run, its `.replacement` subfolder.
 
         The old run stays intact until the new one is complete.
@@ -91,13 +91,13 @@ class RunFolder:
         return replacement if (overwrite and self.started) or (resume and replacement.resumable) else self
 
     @contextmanager
-    def claimed(self, resume: bool, overwrite: bool) -> Iterator[None]:
+    def lock_for_writing(self, resume: bool, overwrite: bool) -> Iterator[None]:
         """Lock the folder for the block, after checking that a run may be written there.
 
         A replacement that fails before its first checkpoint is removed, and so is a new folder that stayed empty.
         """
-        created, work = not self.path.exists(), self.workplace(resume, overwrite)
-        with sole_writer(self.path):
+        created, work = not self.path.exists(), self.training_folder(resume, overwrite)
+        with lock_folder(self.path):
             try:
                 self.check_free(resume, overwrite)
                 yield
@@ -115,7 +115,7 @@ class RunFolder:
         """Swap the run in `work` into this folder, then delete `work` and the old run's W&B logs."""
         former = self._stored_id()
         try:
-            with sole_writer(work.path):
+            with lock_folder(work.path):
                 swap_in(work.path, self.path, self._names())
         except (OSError, LexigraftError) as error:
             raise LexigraftError(

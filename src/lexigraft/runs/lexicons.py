@@ -15,7 +15,7 @@ from lexigraft.lexicon.cache import LexiconCache, is_named, lexicon_files
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.lexicon.spaced_lines import Evidence
-from lexigraft.options import LEXICONS, TABLES, named_files, with_files
+from lexigraft.options import LEXICONS, TABLES, map_file_names, named_files
 from lexigraft.runs.folder import RunFolder
 from lexigraft.runs.recipe import Recipe
 from lexigraft.runs.settings.skipgram import PairSettings
@@ -37,14 +37,14 @@ def knowledge_of(recipe: Recipe, evidence: Evidence | None = None) -> Knowledge:
     return recipe.data.knowledge(of_text) if isinstance(recipe.data, PairSettings) else of_text
 
 
-def of_steps(recipe: Recipe, knowledge: Knowledge) -> list[Knowledge]:
+def knowledge_of_steps(recipe: Recipe, knowledge: Knowledge) -> list[Knowledge]:
     """Return the `Knowledge` for each of the recipe's steps that takes a lexicon."""
     return [step.knowledge(knowledge) for step in recipe.specialize if step.takes_lexicon]
 
 
 def open_lexicons(recipe: Recipe, knowledge: Knowledge) -> list[Lexicon]:
     """Load and return every distinct lexicon that the recipe uses, in its training or in its steps."""
-    uses: list[Knowledge | None] = [*of_steps(recipe, knowledge), knowledge]
+    uses: list[Knowledge | None] = [*knowledge_of_steps(recipe, knowledge), knowledge]
     if isinstance(recipe.data, PairSettings):
         uses += [recipe.data.for_contexts(knowledge), recipe.data.for_synonyms(knowledge)]
     return list(dict.fromkeys(lexicon for use in uses if use for lexicon in use.whole))
@@ -78,7 +78,7 @@ def keep_copies(run: RunFolder, fingerprints: dict[str, str]) -> None:
                 shutil.copyfileobj(source, target)
 
 
-def with_own_files(recipe: Recipe, run: RunFolder, identity: dict[str, Any], take_changed: bool = False) -> Recipe:
+def relocate_files(recipe: Recipe, run: RunFolder, identity: dict[str, Any], take_changed: bool = False) -> Recipe:
     """Return a stored run's recipe, with each file name replaced by the file's current location.
 
     A file is sought relative to where the run began, then relative to the working directory, then among the run's
@@ -103,7 +103,7 @@ def with_own_files(recipe: Recipe, run: RunFolder, identity: dict[str, Any], tak
                 return place + options
         return original + options
 
-    return with_files(recipe, locate)
+    return map_file_names(recipe, locate)
 
 
 def _copy_path(run: RunFolder, name: str, fingerprint: str) -> Path:

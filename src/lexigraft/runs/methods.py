@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from lexigraft.console import counted
+from lexigraft.console import pluralize
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.io.file_options import file_name
 from lexigraft.resources.language_names import LANGUAGE_NAMES
@@ -65,7 +65,7 @@ def describe_recipe(recipe: Recipe, metrics: Mapping[str, Any], text_alone: bool
         sentences.append(f"The vectors were then {', and then '.join(map(_describe_step, steps))}.")
     if lexicons:
         titles = list(dict.fromkeys(map(lexicon_title, lexicons)))
-        sentences.append(f"The {'lexicons were' if titles[1:] else 'lexicon was'} {in_words(titles)}.")
+        sentences.append(f"The {'lexicons were' if titles[1:] else 'lexicon was'} {join_with_and(titles)}.")
     else:
         sentences.append("No lexicon shaped these vectors.")
     papers = [
@@ -81,7 +81,7 @@ def lexicon_title(name: str) -> str:
     return _title_and_paper(name)[0] or name
 
 
-def in_words(items: list[str]) -> str:
+def join_with_and(items: list[str]) -> str:
     """Join items as `a, b and c`."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
@@ -99,10 +99,10 @@ def _describe_text(settings: CorpusSettings, size: Mapping[str, int]) -> str:
     """Return the methods sentences about the training text: its language, its size and `min_count`."""
     language = LANGUAGE_NAMES.get(settings.language)
     if "words" in size:
-        words = counted(size["words"], "word")
-        words += f" in {counted(size['documents'], 'document')}" if size["documents"] else ""
+        words = pluralize(size["words"], "word")
+        words += f" in {pluralize(size['documents'], 'document')}" if size["documents"] else ""
     else:
-        words = f"at least {counted(size['least_words'], 'word')}" if size["least_words"] else ""
+        words = f"at least {pluralize(size['least_words'], 'word')}" if size["least_words"] else ""
     text = f"{'an' if language[0] in 'AEIO' else 'a'} {language} text" if language else "a text"
     rare = f" Words that occur fewer than {settings.min_count} times were left out." if settings.min_count > 1 else ""
     return f"Word vectors were trained on {text}{words and f' of {words}'}.{rare}"
@@ -111,20 +111,20 @@ def _describe_text(settings: CorpusSettings, size: Mapping[str, int]) -> str:
 def _describe_model(recipe: Recipe, epochs: list[dict[str, int]]) -> Methods:
     """Return the methods sentences about the model and its hyperparameters, with the papers to cite."""
     model, data = recipe.model, recipe.data
-    settings = [counted(model.dim, "dimension")]
+    settings = [pluralize(model.dim, "dimension")]
     sentences: list[str] = []
     if isinstance(model, SkipGramSettings) and isinstance(data, PairSettings):
         name = f"{'CBOW' if model.objective == 'cbow' else 'skip-gram'} with negative sampling"
         papers = ["Mikolov et al. (2013)"]
         if data.contexts != "dependency":
-            settings.append(f"a window of {counted(data.window, 'word')}")
+            settings.append(f"a window of {pluralize(data.window, 'word')}")
         if data.contexts != "window":
             settings.append("dependency contexts")
             papers.append("Levy and Goldberg (2014)")
         if model.subwords:
             settings.append(f"character n-grams of {model.min_ngram} to {model.max_ngram} letters")
             papers.append("Bojanowski et al. (2017)")
-        settings.append(counted(model.negatives, "negative sample"))
+        settings.append(pluralize(model.negatives, "negative sample"))
         if data.sample:
             settings.append(f"subsampling at {data.sample:g}")
         if data.synonym_ratio:
@@ -137,9 +137,9 @@ def _describe_model(recipe: Recipe, epochs: list[dict[str, int]]) -> Methods:
         name, papers = "Struct2Seq, an autoencoder of dependency trees", [_THESIS]
     if start := recipe.continue_from or model.pretrained:
         sentences.append(f"Training started from the vectors of {file_name(start)}.")
-    settings += [counted(epochs[-1]["epoch"], "epoch")] if epochs else []
+    settings += [pluralize(epochs[-1]["epoch"], "epoch")] if epochs else []
     settings.append(f"the seed {recipe.seed}")
-    return Methods([f"The model was {name}, using {in_words(settings)}.", *sentences], papers)
+    return Methods([f"The model was {name}, using {join_with_and(settings)}.", *sentences], papers)
 
 
 def _describe_step(step: StepSettings) -> str:

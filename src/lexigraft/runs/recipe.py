@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from lexigraft.corpus.settings import CorpusSettings
-from lexigraft.errors import LexigraftError, require, require_choice, require_range, suggestion
+from lexigraft.errors import LexigraftError, did_you_mean, require, require_choice, require_range
 from lexigraft.io.locations import CONFIGS
 from lexigraft.io.sources import PathLike
 from lexigraft.io.upgrades import LEXICON_RULES, RECIPE
@@ -22,7 +22,7 @@ from lexigraft.runs.settings.trainer import CheckpointSettings, TrainerSettings,
 from lexigraft.specialization.link_step import LinkSettings
 from lexigraft.specialization.spaces import require_narrow
 from lexigraft.specialization.step import StepSettings
-from lexigraft.specialization.steps import STEPS, place_of, step_settings, steps_of
+from lexigraft.specialization.steps import STEPS, resolve_steps, step_order, step_settings
 from lexigraft.vectors.vectors import check_partition
 
 _SCALARS: dict[str, Any] = {
@@ -78,7 +78,7 @@ class Origin(NamedTuple):
     steps: Mapping[str, dict[str, Any]] = {}
 
 
-TODAY: Origin = Origin()
+CURRENT_RELEASE: Origin = Origin()
 
 
 def sections_of(method: str) -> dict[str, type]:
@@ -124,15 +124,15 @@ class Recipe:
                 "lexicon_contexts needs skip-gram. With CBOW, use synonym_ratio or a step such as graft.",
             )
             for step in self.specialize:
-                adds_words = self.model.freeze and place_of(step.method)
+                adds_words = self.model.freeze and step_order(step.method)
                 require(not adds_words, f"model.freeze cannot be used with {step.method}, which refits every word.")
             translates = any(step.method == "translate" for step in self.specialize)
             require(translates or not self.data.pivot or self.data.dictionary, "data.pivot needs a data.dictionary.")
             require(self.continue_from or not self.model.freeze, "model.freeze needs --continue_from.")
         last = all(step.method != "search" for step in self.specialize[:-1])
         require(last, "search must be the last step, since a later step would undo the word weights that it fits.")
-        places = [place_of(step.method) for step in self.specialize]
-        in_order = places == sorted(places) and places.count(place_of("translate")) < 2
+        places = [step_order(step.method) for step in self.specialize]
+        in_order = places == sorted(places) and places.count(step_order("translate")) < 2
         require(in_order, "Only search may follow translate, since other steps cannot handle the words that it adds.")
         for step in self.specialize:
             if step.method in ("graft", "distill", "translate"):
@@ -164,7 +164,9 @@ class Recipe:
         return yaml.safe_dump(self.stored(), sort_keys=False, allow_unicode=True)
 
 
-def load_recipe(config: PathLike | None, overrides: Mapping[str, Any] | None = None, origin: Origin = TODAY) -> Recipe:
+def load_recipe(
+    config: PathLike | None, overrides: Mapping[str, Any] | None = None, origin: Origin = CURRENT_RELEASE
+) -> Recipe:
     """Load the recipe with this name or path, or else the default one, and apply `overrides`.
 
     An error that the file alone would also cause is prefixed with the file's name.
@@ -252,7 +254,7 @@ def _read_layers(file: Path, origin: Origin, extending: tuple[Path, ...] = ()) -
     return [*(_read_layers(base, origin, (*extending, file.resolve())) if base else []), (file, own)]
 
 
-def _build_recipe(layers: list[dict[str, Any]], origin: Origin = TODAY) -> Recipe:
+def _build_recipe(layers: list[dict[str, Any]], origin: Origin = CURRENT_RELEASE) -> Recipe:
     """Merge dicts of dotted options, with later ones winning, and build a validated `Recipe` from them."""
     values = {key: value for layer in layers for key, value in layer.items()}
     scalars = {name: convert(values[name], hint, name) for name, hint in _SCALARS.items() if name in values}
@@ -268,7 +270,7 @@ def _build_recipe(layers: list[dict[str, Any]], origin: Origin = TODAY) -> Recip
             raise LexigraftError(
                 f"There is no option {key}.{option_suggestion(key, [*known, *_SCALARS, *STEPS, 'specialize'])}"
             )
-    steps = [origin.steps.get(str(step.get("method")), {}) | step for step in steps_of(layers)]
+    steps = [origin.steps.get(str(step.get("method")), {}) | step for step in resolve_steps(layers)]
     return Recipe(
         **{section: build(kind, grouped[section], f"{section}.") for section, kind in kinds.items()},
         specialize=[step_settings(step, "specialize.") for step in steps],
@@ -289,4 +291,4 @@ def option_suggestion(key: str, known: list[str]) -> str:
     """
     name = key.rpartition(".")[2].lstrip("-")
     same = [each for each in known if each.rpartition(".")[2] == _GENSIM_NAMES.get(name, name)]
-    return f" Did you mean {same[0]}?" if same else suggestion(key, known)
+    return f" Did you mean {same[0]}?" if same else did_you_mean(key, known)

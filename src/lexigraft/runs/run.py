@@ -13,7 +13,7 @@ import numpy as np
 from lexigraft.console import log, quiet
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.checkpoint_arrays import read_arrays
-from lexigraft.io.file_options import file_name, with_encoding
+from lexigraft.io.file_options import file_name, split_encoding
 from lexigraft.io.fingerprint import content_digest
 from lexigraft.io.guard import note_inputs
 from lexigraft.io.sources import PathLike
@@ -21,10 +21,10 @@ from lexigraft.io.upgrades import RUN, RUN_VOCABULARY
 from lexigraft.lexicon.cache import LexiconCache
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.lexicon.spaced_lines import Evidence, joined_in
-from lexigraft.libraries import naming_missing_libraries
+from lexigraft.lexicon.spaced_lines import Evidence, vocabulary_evidence
+from lexigraft.libraries import explain_missing_libraries
 from lexigraft.runs.folder import RunFolder, locate_vectors
-from lexigraft.runs.lexicons import knowledge_files, knowledge_names, knowledge_of, open_lexicons, with_own_files
+from lexigraft.runs.lexicons import knowledge_files, knowledge_names, knowledge_of, open_lexicons, relocate_files
 from lexigraft.runs.recipe import Recipe, load_recipe, stored_recipe
 from lexigraft.runs.settings.trainer import device_of
 from lexigraft.specialization.distill import DistillSettings
@@ -99,7 +99,7 @@ class Run:
 
         It warns if the source has changed since training, or if the source is gone and a stored copy is used.
         """
-        with naming_missing_libraries("A run's text"):
+        with explain_missing_libraries("A run's text"):
             return self.text.current()
 
     @cached_property
@@ -108,7 +108,7 @@ class Run:
 
         Its file names point to the current locations of the files that the run read.
         """
-        return with_own_files(self._stored_recipe, self.folder, self.identity)
+        return relocate_files(self._stored_recipe, self.folder, self.identity)
 
     @cached_property
     def lexicons(self) -> list[Lexicon]:
@@ -118,7 +118,7 @@ class Run:
             lexicons = open_lexicons(self.recipe, knowledge)
             for step in self.recipe.specialize:
                 if isinstance(step, GraftSettings):
-                    lexicons += step.knowledge(knowledge).beside_wordnet(step.wordnet, self.vocabulary()).whole
+                    lexicons += step.knowledge(knowledge).add_wordnet(step.wordnet, self.vocabulary()).whole
         return list(dict.fromkeys(lexicons))
 
     @cached_property
@@ -251,7 +251,7 @@ def load_vectors(
         return select_rows(vectors, "The vectors", limit, vocabulary)
     if run:
         return run.vectors if limit is None and vocabulary is None else run.read_vectors(limit, vocabulary)
-    source, encoding = with_encoding(source, encoding)
+    source, encoding = split_encoding(source, encoding)
     finish_writing(Path(source).expanduser())
     path = locate_vectors(source)
     if any(name.endswith("data.pkl") for name in zip_names(path)):
@@ -276,14 +276,14 @@ def run_with_text(source: object) -> Run:
     return run
 
 
-def knowledge_beside(
+def knowledge_for_vectors(
     vocabulary: Vocabulary, run: Run | None, encoding: str | None, evidence: Evidence | None = None
 ) -> Knowledge:
     """Build the `Knowledge` for a command that works on existing vectors, in their vocabulary's language.
 
     If the vectors come from a `run`, lexicons are parsed in the formats that the run used.
     """
-    evidence = evidence or joined_in(vocabulary)
+    evidence = evidence or vocabulary_evidence(vocabulary)
     return Knowledge(
         vocabulary.tokenizer.language, encoding, run.lexicon_cache(evidence) if run else LexiconCache(evidence)
     )
@@ -350,7 +350,7 @@ def _checkpoint_vectors(path: Path, table: Table | None, with_steps: bool = True
         recipe, identity = load_recipe(folder.config), folder.identity()
     else:  # It is from the user's own Trainer.
         return vectors
-    recipe = with_own_files(recipe, folder, identity)
+    recipe = relocate_files(recipe, folder, identity)
     if not recipe.specialize:
         return apply_steps(vectors, recipe, [])
     log.info("Applying the recipe's steps to %s.", path)

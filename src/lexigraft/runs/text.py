@@ -7,17 +7,17 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from lexigraft.console import counted, log, quiet
+from lexigraft.console import log, pluralize, quiet
 from lexigraft.corpus.corpus import STORE_FILES, Corpus, is_corpus, read_terms
 from lexigraft.corpus.phrases import lexicon_of_terms
 from lexigraft.corpus.prepare import (
-    earlier_corpus,
+    find_older_corpus,
+    join_new_terms,
     open_corpus,
     open_documents,
     prepare_corpus,
     prepared_path,
     settings_like,
-    with_terms,
 )
 from lexigraft.corpus.readers.hugging_face import HUB_PREFIX
 from lexigraft.corpus.readers.inputs import CorpusInput, Inputs
@@ -62,7 +62,7 @@ class RunText:
         if corpus.settings.min_sentence_length == 1 or not self.file_states():
             return corpus
         with quiet():
-            return self._read_again(min_sentence_length=1).noted()
+            return self._read_again(min_sentence_length=1).register_as_input()
 
     def changed(self) -> tuple[str, Corpus | None]:
         """Check whether the source files have changed since training, and warn if they have or are gone.
@@ -112,7 +112,7 @@ class RunText:
         """Return the corpus settings of the run's recipe."""
         return self._recipe().corpus
 
-    def with_earlier(self) -> list["RunText"]:
+    def with_earlier_texts(self) -> list["RunText"]:
         """Return the texts of the runs that this run continued from, oldest first, followed by this text."""
         if (records := self._record.get("earlier")) is None:  # Its recipe still names the run before it.
             records = earlier_texts(self._recipe().continue_from)
@@ -188,7 +188,7 @@ class RunText:
         """Yield the run's prepared corpus, from its recorded path or an earlier release's cache, if it still exists."""
         if not (recorded := self._record["corpus"]):
             facts = {"fingerprint": self._identity["inputs"]["corpus"]}
-            yield from filter(None, [earlier_corpus(None, facts, self._recipe().corpus)])
+            yield from filter(None, [find_older_corpus(None, facts, self._recipe().corpus)])
         elif is_corpus(path := Path(self._folder.place_of(recorded, self._identity))):
             with suppress(LexigraftError):
                 yield Corpus(path)
@@ -221,11 +221,11 @@ def earlier_texts(continued: PathLike | None) -> list[dict[str, Any]]:
     """Return a record for each text of the run `continued` and its predecessors, or `[]` if that run is missing."""
     if continued is None or not (folder := RunFolder(continued)).resumable:
         return []
-    texts = RunText(folder, folder.identity(), lambda: load_recipe(folder.config)).with_earlier()
+    texts = RunText(folder, folder.identity(), lambda: load_recipe(folder.config)).with_earlier_texts()
     return [each.portable_record() for each in texts]
 
 
-def read_like(given: CorpusInput | Corpus, vocabulary: Vocabulary, **options: Any) -> Corpus:
+def open_like_vocabulary(given: CorpusInput | Corpus, vocabulary: Vocabulary, **options: Any) -> Corpus:
     """Open a text as a corpus that is tokenised like the vocabulary's, with its multi-word terms joined."""
     terms = Lexicon()
     for word in vocabulary.words:
@@ -263,7 +263,7 @@ def corpus_for(given: CorpusInput | Corpus, recipe: Recipe, asked: dict[str, Any
             "Prepare the text again to change that.",
         )
     if not changes:
-        return with_terms(corpus, lexicons)
+        return join_new_terms(corpus, lexicons)
     settings = replace(corpus.settings, **{"subset": 1.0, **changes})
     return prepare_corpus(corpus.path, None, settings, False, lexicons)
 
@@ -292,10 +292,10 @@ def _can_change(name: str, value: Any) -> bool:
 def _describe_differences(before: Corpus, now: Corpus) -> str:
     """Describe the documents added, removed and edited between two corpora, or return an empty string if none."""
     old, new = ({each.id: (hash(each.text), each.columns) for each in corpus.documents} for corpus in (before, now))
-    return described_changes(old, new)
+    return describe_changes(old, new)
 
 
-def described_changes(old: Mapping[str, tuple[object, object]], new: Mapping[str, tuple[object, object]]) -> str:
+def describe_changes(old: Mapping[str, tuple[object, object]], new: Mapping[str, tuple[object, object]]) -> str:
     """Describe how many documents were added, removed and edited, or return an empty string if none were.
 
     `old` and `new` map each document's id to comparable values for its text and its other columns.
@@ -307,4 +307,6 @@ def described_changes(old: Mapping[str, tuple[object, object]], new: Mapping[str
         "with changed text": [id for id in both if old[id][0] != new[id][0]],
         "with changed columns": [id for id in both if old[id][1] != new[id][1]],
     }
-    return ", ".join(f"{counted(len(ids), 'document')} {how} (first: {ids[0]})" for how, ids in changes.items() if ids)
+    return ", ".join(
+        f"{pluralize(len(ids), 'document')} {how} (first: {ids[0]})" for how, ids in changes.items() if ids
+    )

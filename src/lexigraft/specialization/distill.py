@@ -10,7 +10,7 @@ from lexigraft.errors import require, require_range
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.options import LEXICONS, MODELS
-from lexigraft.specialization.spaces import blend_spaces, normalize, require_narrow, whitened
+from lexigraft.specialization.spaces import blend_spaces, normalize, require_narrow, whiten_rows
 from lexigraft.specialization.step import Step, StepSettings
 from lexigraft.specialization.teacher import Teacher, TeacherOutput
 from lexigraft.text.vocabulary import Vocabulary
@@ -88,7 +88,7 @@ def blend_with_teacher(text: np.ndarray, encoded: TeacherOutput, share: float) -
     """
     known = encoded.pieces > 0
     taught = np.zeros_like(encoded.rows)
-    taught[known] = whitened(unit_length(encoded.rows[known]), _WHITENING)
+    taught[known] = whiten_rows(unit_length(encoded.rows[known]), _WHITENING)
     trust = np.where(known, np.maximum(encoded.pieces, 1.0) ** -_PIECE_POWER, 0).astype(np.float32)[:, None]
     weighted = text * trust**4
     mapping = np.linalg.solve(weighted.T @ text + np.eye(text.shape[1], dtype=np.float32), weighted.T @ taught)

@@ -45,7 +45,7 @@ class LinkSettings(StepSettings):
 
     def knowledge(self, command_knowledge: Knowledge) -> Knowledge:
         """Return the knowledge for this step, with `one_way` applied and WordNet as the default lexicon."""
-        return replace(super().knowledge(command_knowledge).or_wordnet(), one_way=self.one_way)
+        return replace(super().knowledge(command_knowledge).with_default_wordnet(), one_way=self.one_way)
 
 
 Settings = TypeVar("Settings", bound=LinkSettings)

@@ -20,7 +20,7 @@ def require_narrow(dim: int, work: str) -> None:
     require(dim <= most, f"{work} takes vectors of up to {most:,} dimensions, and these have {dim:,}.")
 
 
-def whitened(rows: np.ndarray, power: float, out: np.ndarray | None = None) -> np.ndarray:
+def whiten_rows(rows: np.ndarray, power: float, out: np.ndarray | None = None) -> np.ndarray:
     """Centre and whiten the rows, and return them at unit length, in `out` if it is given.
 
     Power 0 only centres, and 1 gives every direction the same variance. The mean and the covariance come from the first

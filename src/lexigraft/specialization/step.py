@@ -44,11 +44,13 @@ class StepSettings:
 
     def knowledge(self, command_knowledge: Knowledge) -> Knowledge:
         """Return the command's knowledge with this step's own lexicons, language and exclusions applied."""
-        own = replace(command_knowledge.naming(self.lexicon), language=self.language or command_knowledge.language)
-        return own.holding_out(self.exclude_pairs, self.exclude_words)
+        own = replace(
+            command_knowledge.with_lexicons(self.lexicon), language=self.language or command_knowledge.language
+        )
+        return own.with_held_out(self.exclude_pairs, self.exclude_words)
 
 
-class Entries(NamedTuple):
+class EntryMasks(NamedTuple):
     """Two masks over the vocabulary: the words that a lexicon has an entry for, and those whose entry the step used."""
 
     listed: np.ndarray
@@ -70,13 +72,13 @@ class Step(ABC):
         Only `translate` and `search` add keys, which come after the existing ones.
         """
 
-    def entries(self, vocabulary: Vocabulary) -> list[Entries]:
+    def entries(self, vocabulary: Vocabulary) -> list[EntryMasks]:
         """Return, for each of `lexicons`, masks of the words that it lists and that were used. Call this after `apply`.
 
         By default, both mark the words that are linked to another word in the vocabulary.
         """
         linked = (linked_pairs(lexicon, term_rows(lexicon, vocabulary)) for lexicon in self.lexicons)
-        return [Entries(own := np.isin(np.arange(len(vocabulary)), pairs), own) for pairs in linked]
+        return [EntryMasks(own := np.isin(np.arange(len(vocabulary)), pairs), own) for pairs in linked]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -44,7 +44,7 @@ STEPS = {
 }
 
 
-def place_of(method: str) -> int:
+def step_order(method: str) -> int:
     """Return a method's sort key among a recipe's steps: 1 for `translate`, 2 for `search`, and 0 for the rest.
 
     Those two add words that a later step would not know, and any later step would undo the weights of `search`.
@@ -69,7 +69,7 @@ def step_settings(values: Mapping[str, Any], prefix: str = "") -> StepSettings:
     return build(STEPS[method].settings, values, prefix)
 
 
-def steps_of(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def resolve_steps(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Resolve a recipe's layers of options, in order, into its list of steps.
 
     In each layer, `specialize` replaces the list, a method's name such as `graft` adds or removes that step, and
@@ -91,7 +91,7 @@ def steps_of(layers: list[dict[str, Any]]) -> list[dict[str, Any]]:
                 steps = [step | {name: options[key]} if step in own else step for step in steps]
             elif convert(options[key], bool, method):
                 steps += [] if own else [{"method": method}]
-                steps.sort(key=lambda step: place_of(str(step.get("method"))))
+                steps.sort(key=lambda step: step_order(str(step.get("method"))))
             else:
                 steps = [step for step in steps if step not in own]
     return steps

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexigraft.console import counted, progress
+from lexigraft.console import pluralize, progress
 from lexigraft.errors import LexigraftError, require
 from lexigraft.resources.extras import load_encoder, load_pretrained
 
@@ -80,7 +80,7 @@ def _resolve_device(name: str | None) -> str:
     try:
         device = torch.device(name)
         if device.type == "cuda":
-            require((device.index or 0) < gpus, f"{refusal}: torch finds {counted(gpus, 'GPU')}. Set teacher_device.")
+            require((device.index or 0) < gpus, f"{refusal}: torch finds {pluralize(gpus, 'GPU')}. Set teacher_device.")
         else:
             torch.zeros(1, device=device)
     except (RuntimeError, AssertionError) as error:

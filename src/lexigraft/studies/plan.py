@@ -9,7 +9,7 @@ from typing import Any
 
 from lexigraft.baselines.settings import BaselineKind, BaselineSettings
 from lexigraft.corpus.settings import CorpusSettings
-from lexigraft.errors import LexigraftError, require, suggestion
+from lexigraft.errors import LexigraftError, did_you_mean, require
 from lexigraft.io.fingerprint import digest
 from lexigraft.io.sources import PathLike
 from lexigraft.io.upgrades import STUDY_FILE
@@ -130,7 +130,7 @@ def load_plan(given: PathLike, overrides: Mapping[str, Any], stored: Mapping[str
         for variant in variants:
             require(names.count(variant.name) == 1, f"two runs are named {variant.name}. Give each a name.")
             control = variant.control or known[0]
-            require(control in known, f"the control {control} is not in the study.{suggestion(control, known)}")
+            require(control in known, f"the control {control} is not in the study.{did_you_mean(control, known)}")
         stated = stored.get("cutting", {}) | file.corpus | changes["corpus"]
         finding = stored.get("finding_phrases", {}) if stated.get("phrases") else {}
         corpus = build(CorpusSettings, finding | stated, "corpus.")

@@ -9,12 +9,12 @@ import numpy as np
 
 from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.prepare import earlier_corpus, open_corpus
+from lexigraft.corpus.prepare import find_older_corpus, open_corpus
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.errors import require
 from lexigraft.evaluation.items import find_rows
 from lexigraft.evaluation.suite import Suite
-from lexigraft.io.atomic import all_or_nothing, sole_writer
+from lexigraft.io.atomic import all_or_nothing, lock_folder
 from lexigraft.io.file_options import file_name, table_path
 from lexigraft.io.fingerprint import content_digest, digest
 from lexigraft.io.guard import guarding_inputs, note_outputs
@@ -65,7 +65,7 @@ def study(
     corpus = _open_study_corpus(corpus, plan, stored, out)
     suite = Suite(plan.evaluation, corpus.vocabulary, corpus, standard_data=False)
     failures: list[str] = []
-    with sole_writer(out):
+    with lock_folder(out):
         STUDY_FOLDER.write(marker, stored | {"title": plan.title, "corpus": corpus.size})
         made = make_all(plan, corpus, suite, out, failures)
         words = _shared_words(made, corpus) if plan.shared_vocabulary else None
@@ -93,7 +93,7 @@ def _open_study_corpus(given: CorpusInput | Corpus | None, plan: Plan, stored: d
     If the study already has runs, raise an error if the corpus has changed, since their scores would not be comparable.
     """
     begun = stored["corpus"] if any(out.glob("runs/*")) and stored else None
-    corpus = begun and earlier_corpus(given, begun, plan.corpus)
+    corpus = begun and find_older_corpus(given, begun, plan.corpus)
     corpus = corpus or open_corpus(DEMO_TEXT if given is None else given, plan.corpus)
     require(
         begun in (None, corpus.size),

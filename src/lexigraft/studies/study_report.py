@@ -7,7 +7,7 @@ from typing import Any
 
 from lexigraft import __version__
 from lexigraft.io.file_options import file_name
-from lexigraft.options import with_files
+from lexigraft.options import map_file_names
 from lexigraft.report import html
 from lexigraft.report.html import without_folders
 from lexigraft.report.page import figures_section, lexicon_notes, settings_list
@@ -46,7 +46,9 @@ def write_study_report(
     tables = _tables([each for each in results if each.score.key in main])
     others = _tables([each for each in results if each.score.key not in main])
     facts = {"Seeds": ", ".join(map(str, plan.seeds)), "Date": str(date.today()), "Version of lexigraft": __version__}
-    scoring = {f"evaluation.{name}": value for name, value in asdict(with_files(plan.evaluation, file_name)).items()}
+    scoring = {
+        f"evaluation.{name}": value for name, value in asdict(map_file_names(plan.evaluation, file_name)).items()
+    }
     parts = [
         html.verdict(_findings([each for each in results if each.score.key in main]), [_BEYOND_CHANCE]),
         html.paragraphs(notes),
@@ -139,7 +141,7 @@ def _settings_sections(runs: dict[str, Run]) -> list[str]:
     """
     own: dict[str, dict[str, Any]] = {}
     for name, run in runs.items():
-        flat = with_files(run.recipe, file_name).flat()
+        flat = map_file_names(run.recipe, file_name).flat()
         own[name] = {key: value for key, value in flat.items() if key != "seed" and not key.startswith("evaluation.")}
     first = next(iter(own.values()), {})
     shared = {key: value for key, value in first.items() if all(each.get(key) == value for each in own.values())}

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.occurrences import ListCooccurrences, examples_of
+from lexigraft.corpus.occurrences import ListCooccurrences, find_examples
 from lexigraft.suggestions.statements import Statement, Statements
 from lexigraft.terminology.abbreviations import is_abbreviation
 from lexigraft.terminology.spellings import are_of_a_series, differing_words, is_fragment, pieces, plain_spelling
@@ -138,7 +138,7 @@ class SynonymEvidence:
 
     def written_as_code(self, words: list[str]) -> set[str]:
         """Return the `words` that the text writes in capitals, like `COM`, or as a function call, like `eval()`."""
-        examples = examples_of(words, self._corpus, _SAMPLES_OF_A_SPELLING) if self._corpus and words else {}
+        examples = find_examples(words, self._corpus, _SAMPLES_OF_A_SPELLING) if self._corpus and words else {}
         return {
             word for word, each in examples.items() if each.spelling.isupper() or f"{each.spelling}(" in each.quote.text
         }

@@ -10,7 +10,7 @@ import numpy as np
 from lexigraft.concepts.definitions import ConceptsInput, read_concepts
 from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.occurrences import examples_of
+from lexigraft.corpus.occurrences import find_examples
 from lexigraft.corpus.prepare import CorpusEvidence, settings_like
 from lexigraft.corpus.quotes import Quote
 from lexigraft.corpus.readers.inputs import CorpusInput
@@ -24,8 +24,8 @@ from lexigraft.lexicon.knowledge import Knowledge, LexiconInput
 from lexigraft.lexicon.lexicon import RELATIONS, Lexicon, term_identity
 from lexigraft.lexicon.links import linked_pairs, term_rows
 from lexigraft.results import Results, methods_paragraph
-from lexigraft.runs.run import Run, VectorsInput, knowledge_beside, load_vectors
-from lexigraft.runs.text import read_like
+from lexigraft.runs.run import Run, VectorsInput, knowledge_for_vectors, load_vectors
+from lexigraft.runs.text import open_like_vocabulary
 from lexigraft.suggestions.candidates import Ranker, Ranking
 from lexigraft.suggestions.clues import SynonymEvidence
 from lexigraft.suggestions.short_sheet import Pair, best_pairs, term_unit_vector
@@ -97,10 +97,12 @@ def suggest(
     vocabulary, language = loaded.vocabulary, language or loaded.tokenizer.language
     reading = {"language": language, "encoding": encoding} | (run.text.reading_options(corpus) if run else {})
     evidence = None if corpus is None else CorpusEvidence(corpus, settings_like(vocabulary, **reading))
-    knowledge = replace(knowledge_beside(vocabulary, run, encoding, evidence), language=language).naming(lexicon)
+    knowledge = replace(knowledge_for_vectors(vocabulary, run, encoding, evidence), language=language).with_lexicons(
+        lexicon
+    )
     require(len(loaded) > 2, f"Suggestions need vectors for at least 3 words, and these have {len(loaded)}.")
     known = None if lexicon is None else _load_lexicon(knowledge, vocabulary)
-    text = read_like(evidence.given, vocabulary, **reading) if evidence else _open_run_corpus(run)
+    text = open_like_vocabulary(evidence.given, vocabulary, **reading) if evidence else _open_run_corpus(run)
     if seeds is not None:
         from lexigraft.concepts.growing import suggest_for_concepts  # It loads Numba.
 
@@ -154,7 +156,7 @@ def _load_lexicon(knowledge: Knowledge, vocabulary: Vocabulary) -> Lexicon:
     Raise an error if no lexicon was named, or if the vocabulary has none of its terms.
     """
     require(knowledge.named, "No lexicon was given.")
-    known = knowledge.as_one()
+    known = knowledge.merged_lexicon()
     found, total = int((term_rows(known, vocabulary) >= 0).sum()), len(known.keys)
     require(found, f"The vectors have 0 of the lexicon's {total:,} terms. Check its language and spelling.")
     log.info("The vectors have %s of the lexicon's %s terms.", f"{found:,}", f"{total:,}")
@@ -252,7 +254,7 @@ def sheet_rows(
     """
     terms = list(dict.fromkeys(side for pair in pairs for side in pair[:2]))
     examples = (
-        examples_of(terms, corpus, _USES_FOR_A_SPELLING if len(terms) <= _MOST_TERMS_SAMPLED else 1) if corpus else {}
+        find_examples(terms, corpus, _USES_FOR_A_SPELLING if len(terms) <= _MOST_TERMS_SAMPLED else 1) if corpus else {}
     )
     rows, counts = {term: vectors.find(term) for term in terms}, vectors.vocabulary.counts
     units = {term: term_unit_vector(term, vectors) for term in terms}

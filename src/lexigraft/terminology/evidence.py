@@ -11,7 +11,7 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.pieces import split_into_pieces
 from lexigraft.corpus.quotes import Citation, cite
 from lexigraft.terminology.finding import FoundTerm
-from lexigraft.terminology.words import Words
+from lexigraft.terminology.words import CorpusWords
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.grammar_words import defining_words
 from lexigraft.text.term_matching import Matches, TermFinder
@@ -47,7 +47,9 @@ class TermEvidence(NamedTuple):
     citation: Citation
 
 
-def gather_evidence(terms: Sequence[FoundTerm], corpus: Corpus, words: Words, language: str) -> list[TermEvidence]:
+def gather_evidence(
+    terms: Sequence[FoundTerm], corpus: Corpus, words: CorpusWords, language: str
+) -> list[TermEvidence]:
     """Return each term's spellings, count, number of documents and best example sentence, from the whole corpus."""
     uses = _find_occurrences(terms, corpus, words)
     sentences = np.searchsorted(corpus.offsets, uses.starts, "right") - 1
@@ -68,7 +70,7 @@ def gather_evidence(terms: Sequence[FoundTerm], corpus: Corpus, words: Words, la
     return [TermEvidence(spellings[at], counts[at], documents[at], citations[at]) for at in range(len(terms))]
 
 
-def _find_occurrences(terms: Sequence[FoundTerm], corpus: Corpus, words: Words) -> Matches:
+def _find_occurrences(terms: Sequence[FoundTerm], corpus: Corpus, words: CorpusWords) -> Matches:
     """Find every occurrence of the terms in the corpus, sorted by term and then by position."""
     owners = {run: number for number, term in enumerate(terms) for run in term.runs}
     phrases = [run for run in owners if len(run) > 1]
@@ -87,7 +89,7 @@ def _find_occurrences(terms: Sequence[FoundTerm], corpus: Corpus, words: Words) 
     return uses.where(np.argsort(uses.terms * before + uses.starts))
 
 
-def _count_spellings(uses: Matches, is_forced: np.ndarray, corpus: Corpus, words: Words) -> list[Counter[str]]:
+def _count_spellings(uses: Matches, is_forced: np.ndarray, corpus: Corpus, words: CorpusWords) -> list[Counter[str]]:
     """Count the written forms of each term. Forms that differ only in case are counted under the usual one.
 
     `is_forced` marks the occurrences in headings and at the start of sentences, which say little about case.
@@ -111,7 +113,7 @@ def _count_spellings(uses: Matches, is_forced: np.ndarray, corpus: Corpus, words
     return totals
 
 
-def _headword_first(uses: Counter[str], words: Words, language: str) -> list[str]:
+def _headword_first(uses: Counter[str], words: CorpusWords, language: str) -> list[str]:
     """Return a term's forms, commonest first. In a language with grammatical cases, the least inflected is first."""
     forms = [written for written, _ in uses.most_common()]
     if language not in _LANGUAGES_WITH_CASES:
@@ -123,7 +125,7 @@ def _headword_first(uses: Counter[str], words: Words, language: str) -> list[str
     return sorted(forms, key=lambda form: form != base)
 
 
-def _spell_run(run: np.ndarray, corpus: Corpus, words: Words) -> str:
+def _spell_run(run: np.ndarray, corpus: Corpus, words: CorpusWords) -> str:
     """Return the text of a sequence of corpus word ids, restoring slashes that belong to the term, as in `HIV/AIDS`."""
     parts, rows = [corpus.types[run[0]]], words.folded[run].tolist()
     for token, pair in zip(run[1:], pairwise(rows)):
@@ -137,7 +139,7 @@ def _join_with_spaces(words: list[str]) -> str:
 
 
 def _score_as_examples(
-    terms: Sequence[FoundTerm], uses: Matches, sentences: np.ndarray, corpus: Corpus, words: Words, language: str
+    terms: Sequence[FoundTerm], uses: Matches, sentences: np.ndarray, corpus: Corpus, words: CorpusWords, language: str
 ) -> np.ndarray:
     """Score each occurrence of a term as an example: higher if its sentence defines the term and is easy to read.
 

@@ -10,7 +10,7 @@ from lexigraft.corpus.pieces import even_sample
 from lexigraft.corpus.term_finder import Candidates
 from lexigraft.corpus.word_classes import TagShares
 from lexigraft.terminology.ranking import CasedText, term_scores, term_signals
-from lexigraft.terminology.words import Words
+from lexigraft.terminology.words import CorpusWords
 from lexigraft.text.function_words import stop_words
 
 # Ranking takes about 100 bytes for each word that it reads, and a larger sample changes little.
@@ -37,7 +37,7 @@ class Abbreviations:
     If a term has several abbreviations, or an abbreviation several long forms, the commonest is kept.
     """
 
-    def __init__(self, words: Words, language: str) -> None:
+    def __init__(self, words: CorpusWords, language: str) -> None:
         stop, defined = stop_words(language), words.typography.definitions
         self.short_forms: dict[Run, str] = {}
         self.long_forms: dict[Run, str] = {}
@@ -57,7 +57,7 @@ class Abbreviations:
 
 
 def find_candidates(
-    corpus: Corpus, words: Words, language: str, tagged: TagShares | None
+    corpus: Corpus, words: CorpusWords, language: str, tagged: TagShares | None
 ) -> tuple[Candidates, CasedText]:
     """Return the recurring noun phrases of a sample of the corpus, and the sample's tokens in their original case.
 
@@ -71,7 +71,9 @@ def find_candidates(
     return Candidates(words.words, tokens, joinable, language, tagged, fewest, 1, words.lemmas), written
 
 
-def find_terms(corpus: Corpus, words: Words, language: str, tagged: TagShares | None, topn: int) -> list[FoundTerm]:
+def find_terms(
+    corpus: Corpus, words: CorpusWords, language: str, tagged: TagShares | None, topn: int
+) -> list[FoundTerm]:
     """Rank the corpus's terms, with spelling variants merged, and return the best `topn`, or all if that is 0.
 
     Scores are scaled so that the best is 1.

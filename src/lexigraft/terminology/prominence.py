@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from lexigraft.corpus.term_finder import Candidates
-from lexigraft.terminology.words import Words
+from lexigraft.terminology.words import CorpusWords
 from lexigraft.text.grammar_words import defining_words
 from lexigraft.text.vocabulary import MOST_TERM_WORDS
 
@@ -15,7 +15,7 @@ _PART_OF_A_HEADING = 0.5  # The score of a phrase that is in a heading but is no
 _WORDS_IN_A_NAME = 2
 
 
-def score_heading_use(candidates: Candidates, words: Words) -> np.ndarray:
+def score_heading_use(candidates: Candidates, words: CorpusWords) -> np.ndarray:
     """Score each candidate 1 if it is the subject of a heading, 0.5 if it only occurs in one, and otherwise 0."""
     is_function, parts, whole = candidates.classes.is_function, set(), set[tuple[int, ...]]()
     for heading in {_NUMBERING.sub("", each) for each in words.typography.headings}:

@@ -10,7 +10,7 @@ from lexigraft.corpus.term_finder import Candidates
 from lexigraft.corpus.word_classes import FIRST_IDEOGRAPH, burstiness, english_lemmas
 from lexigraft.terminology.meanings import score_meanings
 from lexigraft.terminology.prominence import is_defined, score_heading_use
-from lexigraft.terminology.words import NOUNS_HAVE_CAPITALS, Words
+from lexigraft.terminology.words import NOUNS_HAVE_CAPITALS, CorpusWords
 from lexigraft.text.keyness import reference_frequencies
 
 # What one unit of each signal adds to the log odds of being a term. The round numbers here were chosen on ACTER's three
@@ -102,7 +102,7 @@ def term_scores(candidates: Candidates, signals: Signals, abbreviation_uses: np.
     return np.asarray((_USES_ADDED + uses) ** power / (1 + np.exp(-_log_odds(signals))))
 
 
-def term_signals(candidates: Candidates, words: Words, written: CasedText, is_abbreviated: np.ndarray) -> Signals:
+def term_signals(candidates: Candidates, words: CorpusWords, written: CasedText, is_abbreviated: np.ndarray) -> Signals:
     """Compute the signals that `WEIGHTS` names, each as an array with a value for each candidate.
 
     Signals that cannot be computed for the language are left out.

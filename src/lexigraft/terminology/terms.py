@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from lexigraft.console import counted, log, progress, quiet
+from lexigraft.console import log, pluralize, progress, quiet
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.language import OtherLanguage, check_language
 from lexigraft.corpus.prepare import (
@@ -22,10 +22,10 @@ from lexigraft.io.spreadsheets import check_sheet, write_sheet
 from lexigraft.lexicon.knowledge import LexiconInput
 from lexigraft.lexicon.lexicon import Lexicon
 from lexigraft.results import Results, methods_paragraph
-from lexigraft.runs.run import Run, RunInput, knowledge_beside
+from lexigraft.runs.run import Run, RunInput, knowledge_for_vectors
 from lexigraft.terminology.evidence import TermEvidence, gather_evidence
 from lexigraft.terminology.finding import MOST_WORDS_RANKED, FoundTerm, find_terms
-from lexigraft.terminology.words import Words
+from lexigraft.terminology.words import CorpusWords
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.keyness import reference_frequencies
 
@@ -68,15 +68,17 @@ def terms(
     language = language or source.settings.language
     glossary = None
     if lexicon is not None:
-        knowledge = knowledge_beside(source.vocabulary, run, encoding, source.side_by_side).naming(lexicon)
+        knowledge = knowledge_for_vectors(source.vocabulary, run, encoding, source.side_by_side).with_lexicons(lexicon)
         require(knowledge.named, "No lexicon was given.")
-        glossary = knowledge.as_one()
+        glossary = knowledge.merged_lexicon()
 
     with progress("Finding terms", None):
         corpus = restore_original_words(source)
-        words = Words(corpus, language)
+        words = CorpusWords(corpus, language)
         found = find_terms(corpus, words, language, tagged_words(source), topn)
-        require(found, f"No term occurs more than once in these {counted(corpus.word_count, 'word')}. Give more text.")
+        require(
+            found, f"No term occurs more than once in these {pluralize(corpus.word_count, 'word')}. Give more text."
+        )
         evidence = gather_evidence(found, corpus, words, language)
     _report_limits(corpus, language)
     rows = list(map(_make_row, found, evidence))
@@ -117,7 +119,7 @@ def _report_limits(corpus: Corpus, language: str) -> None:
     if corpus.word_count < _FEWEST_WORDS:
         log.warning(
             "The text has only %s. Below %s words, few terms are repeated, so the ranking is unreliable.",
-            counted(corpus.word_count, "word"), f"{_FEWEST_WORDS:,}",
+            pluralize(corpus.word_count, "word"), f"{_FEWEST_WORDS:,}",
         )  # fmt: skip
     if corpus.word_count > MOST_WORDS_RANKED:
         log.info(
@@ -143,14 +145,14 @@ def _make_row(term: FoundTerm, evidence: TermEvidence) -> dict[str, Any]:
     }
 
 
-def _mark_known(rows: list[dict[str, Any]], glossary: Lexicon, words: Words) -> None:
+def _mark_known(rows: list[dict[str, Any]], glossary: Lexicon, words: CorpusWords) -> None:
     """Set `in_glossary` in each row to whether the glossary has the term or its abbreviation, and log the total."""
     known = set(map(words.key_of, glossary.written))
     for row in rows:
         forms = [row["term"], *row["variants"], row["abbreviation"] or row["term"]]
         row["in_glossary"] = not known.isdisjoint(map(words.key_of, forms))
     log.info(
-        "The glossary has %s of these %s.", f"{sum(row['in_glossary'] for row in rows):,}", counted(len(rows), "term")
+        "The glossary has %s of these %s.", f"{sum(row['in_glossary'] for row in rows):,}", pluralize(len(rows), "term")
     )
 
 

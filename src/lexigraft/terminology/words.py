@@ -27,7 +27,7 @@ _ADJECTIVE = re.compile("....(end|isch|lich|ig)e[mnrs]?$")
 _FEWEST_SLASHED, _LEAST_SHARE_SLASHED = 3, 0.3
 
 
-class Words:
+class CorpusWords:
     """The words of a case-preserving corpus, lower-cased and grouped by lemma.
 
     Attributes:

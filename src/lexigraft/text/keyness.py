@@ -84,7 +84,7 @@ def field_words(vocabulary: Vocabulary, language: str) -> np.ndarray:
     return np.asarray(order[field_membership(vocabulary, language)[order] >= FIELD_WORD])
 
 
-def specialness(vocabulary: Vocabulary, language: str) -> np.ndarray:
+def word_specificity(vocabulary: Vocabulary, language: str) -> np.ndarray:
     """Score from 0 to 1 how specific each word is to the text, by its keyness, for ranking.
 
     If keyness cannot be computed, the score rises with the word's frequency rank, so only the commonest words score

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from lexigraft.errors import LexigraftError
-from lexigraft.libraries import naming_missing_libraries
+from lexigraft.libraries import explain_missing_libraries
 
 SEGMENTED = {"zh": "jieba", "ja": "sudachipy sudachidict_core", "th": "pythainlp"}
 """Each language that needs a segmenter, and the packages that hold it."""
@@ -42,7 +42,7 @@ def blank_pipeline(language: str, whole_words: bool) -> Any:
 @cache
 def _load_pipeline(language: str, whole_words: bool) -> Any:
     """Build and cache a spaCy tokeniser and sentence splitter, or raise an error that says what to install."""
-    with naming_missing_libraries(f"Splitting text in the language {language} into words"):
+    with explain_missing_libraries(f"Splitting text in the language {language} into words"):
         import spacy  # noqa: F401 (Without it, the advice below would be wrong.)
 
     try:

@@ -64,7 +64,7 @@ class TermFinder:
         return Matches(*map(np.concatenate, zip(*found)))
 
 
-def going_on(lengths: np.ndarray) -> np.ndarray:
+def continuation_mask(lengths: np.ndarray) -> np.ndarray:
     """Return a mask over the tokens of sentences of these `lengths`, which is false at each sentence's last token."""
     flags = np.ones(lengths.sum(), bool)
     flags[np.cumsum(lengths[lengths > 0]) - 1] = False

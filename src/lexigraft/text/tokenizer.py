@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal
 import regex
 
 from lexigraft.io import limits
-from lexigraft.io.lines import composed
+from lexigraft.io.lines import normalize_nfc
 from lexigraft.text.segmenters import SEGMENTED, segment, spacy_documents
 from lexigraft.text.token_rules import cut
 
@@ -104,7 +104,7 @@ class Tokenizer:
             return self._standardize_marks(text)
         if self.language in _ZERO_WIDTH_SPACING:
             text = text.replace("\u200b", " ")
-        return self._standardize_marks(composed(INVISIBLE.sub("", text)))
+        return self._standardize_marks(normalize_nfc(INVISIBLE.sub("", text)))
 
     def normalize(self, token: str) -> str | None:
         """Convert a token to its word by the rules for case, digits and marks, or return None if it is dropped.
@@ -127,7 +127,7 @@ class Tokenizer:
         """Lower-case a token, with Turkish and Azerbaijani rules for I where they apply, and compose its accents."""
         if self.language in _DOTLESS_I:
             token = token.replace("I", "ı")
-        return composed(token.replace("İ", "i").lower())
+        return normalize_nfc(token.replace("İ", "i").lower())
 
     def _standardize_marks(self, text: str) -> str:
         """Replace Unicode variants of marks and letters by the standard ones for the tokeniser's language."""
@@ -165,7 +165,7 @@ def lexicon_key(word: str) -> str:
     if word.isascii():
         return word.lower() if word.isalpha() else "_".join(word.lower().split())
     visible = INVISIBLE.sub("", word).replace("\ufe0f", "").translate(_PLAIN_MARKS)
-    return "_".join(composed(visible).casefold().split())
+    return "_".join(normalize_nfc(visible).casefold().split())
 
 
 def _is_word_piece(key: str) -> bool:

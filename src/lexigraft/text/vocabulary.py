@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from lexigraft.io.lines import composed
+from lexigraft.io.lines import normalize_nfc
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.segmenters import SEGMENTED
 from lexigraft.text.stems import Stems, stems_for
@@ -109,7 +109,7 @@ class Vocabulary:
     def exact(self, word: str) -> int | None:
         """Return the row of exactly this spelling, or None. Composed and decomposed accents count as equal."""
         index = self._index.get(word)
-        return self._composed_index.get(composed(word)) if index is None and not word.isascii() else index
+        return self._composed_index.get(normalize_nfc(word)) if index is None and not word.isascii() else index
 
     def find(self, word: str) -> int | None:
         """Return the row of a word or term, or None. Try it as written, as the tokeniser reads it, and in any case."""
@@ -228,7 +228,7 @@ class Vocabulary:
     @cached_property
     def _composed_index(self) -> dict[str, int]:
         """Map each word, with its accents composed, to its first row."""
-        return _first_rows([composed(word) for word in self.words])
+        return _first_rows([normalize_nfc(word) for word in self.words])
 
     @cached_property
     def _folded_index(self) -> dict[str, int]:

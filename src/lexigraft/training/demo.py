@@ -7,7 +7,7 @@ from lexigraft.console import log
 from lexigraft.corpus.prepare import prepare
 from lexigraft.io.locations import TEMPORARY_PREFIX
 from lexigraft.io.sources import PathLike
-from lexigraft.libraries import require_whole
+from lexigraft.libraries import require_full_install
 from lexigraft.resources.packaged import DEMO_TEXT
 from lexigraft.runs.folder import RunFolder
 from lexigraft.runs.run import Run
@@ -24,7 +24,7 @@ def demo(out: PathLike | None = None, *, overwrite: bool = False) -> dict[str, V
         out: Keep the run in this folder.
         overwrite: Replace a run that is already there.
     """
-    require_whole("Training the demo")
+    require_full_install("Training the demo")
     if out is not None:
         RunFolder(out).check_free(resume=False, overwrite=overwrite)
     with tempfile.TemporaryDirectory(prefix=TEMPORARY_PREFIX, ignore_cleanup_errors=True) as scratch:

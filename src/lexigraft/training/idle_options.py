@@ -5,10 +5,10 @@ from dataclasses import asdict
 from typing import Any
 
 from lexigraft.console import log
-from lexigraft.corpus.prepare import to_join
+from lexigraft.corpus.prepare import lexicons_to_join
 from lexigraft.errors import require
 from lexigraft.lexicon.knowledge import Knowledge
-from lexigraft.runs.lexicons import of_steps
+from lexigraft.runs.lexicons import knowledge_of_steps
 from lexigraft.runs.recipe import Recipe, flatten, sections_of
 
 _USES_OF_A_LEXICON = ("graft", "specialize", "data.synonym_ratio", "data.lexicon_contexts")
@@ -33,8 +33,8 @@ def check_lexicons_used(recipe: Recipe, knowledge: Knowledge, given: Container[s
     """
     if recipe.trains_with_lexicon or any(step.takes_lexicon and not step.lexicon for step in recipe.specialize):
         return
-    in_steps = {lexicon for each in of_steps(recipe, knowledge) for lexicon in each.whole}
-    joined = to_join(knowledge.whole, recipe.corpus) if recipe.data.join_terms else []
+    in_steps = {lexicon for each in knowledge_of_steps(recipe, knowledge) for lexicon in each.whole}
+    joined = lexicons_to_join(knowledge.whole, recipe.corpus) if recipe.data.join_terms else []
     lenient = not strict or any(name in given for name in _USES_OF_A_LEXICON)
     for lexicon in knowledge.whole:
         if lexicon in in_steps or (lexicon in joined and lexicon.only_lists_terms):

@@ -14,8 +14,8 @@ from lexigraft.corpus.corpus import Corpus, read_terms
 from lexigraft.corpus.phrases import lexicon_of_terms
 from lexigraft.corpus.prepare import (
     can_be_read_again,
-    earlier_corpus,
     explaining_options,
+    find_older_corpus,
     open_corpus,
     prepared_path,
 )
@@ -86,7 +86,7 @@ def original_corpus(run: RunFolder, given: CorpusInput | Corpus, recipe: Recipe)
     corpus = Corpus(path) if (path := prepared_path(given)) else None
     if corpus and (corpus.fingerprint, corpus.settings) == (facts["fingerprint"], recipe.corpus):
         return corpus
-    if cached := earlier_corpus(given, facts, recipe.corpus):
+    if cached := find_older_corpus(given, facts, recipe.corpus):
         return cached
     if corpus or not (recipe.corpus.phrases and run.identity()["origin"] and run.terms.is_file()):
         return None

@@ -4,7 +4,7 @@ import os
 import re
 from typing import Literal
 
-from lexigraft.console import counted
+from lexigraft.console import pluralize
 from lexigraft.cores import started_by_srun
 from lexigraft.errors import require
 from lexigraft.runs.settings.trainer import TrainerSettings
@@ -48,7 +48,7 @@ def check_devices(settings: TrainerSettings) -> None:
         "--trainer.accelerator cpu, or use a recipe for one device.",
     )
     needed = max(devices) + 1 if isinstance(devices, list) else 1 if devices == "auto" else int(devices)
-    require(needed <= count, f"trainer.devices is {devices}, but this machine has {counted(count, 'GPU')}.")
+    require(needed <= count, f"trainer.devices is {devices}, but this machine has {pluralize(count, 'GPU')}.")
 
 
 def check_process_count(settings: TrainerSettings, devices: int) -> None:
@@ -65,8 +65,8 @@ def check_process_count(settings: TrainerSettings, devices: int) -> None:
     nodes = max(1, nodes)
     require(
         (started, nodes) == (ranks, settings.num_nodes),
-        f"{launcher} started {started} processes on {counted(nodes, 'node')}, but the trainer is set for {ranks} on "
-        f"{counted(settings.num_nodes, 'node')}. "
+        f"{launcher} started {started} processes on {pluralize(nodes, 'node')}, but the trainer is set for {ranks} on "
+        f"{pluralize(settings.num_nodes, 'node')}. "
         f"Give --trainer.devices {started // nodes} --trainer.num_nodes {nodes}.",
     )
 

@@ -46,7 +46,7 @@ class RunRecorder(ExitStack):
 
     def __init__(self, run: RunFolder, recipe: Recipe, resume: bool, overwrite: bool) -> None:
         super().__init__()
-        self._home, self._run = run, run.workplace(resume, overwrite)
+        self._home, self._run = run, run.training_folder(resume, overwrite)
         self._scoring = Evaluation(recipe.evaluation)
         self._history = History(self._run, recipe.trainer.enable_progress_bar)
         self._saving = Saving(self._run, recipe.checkpoint)
@@ -54,7 +54,7 @@ class RunRecorder(ExitStack):
             stack.enter_context(tidy_lightning())
             self.trainer = make_trainer(recipe, [self._scoring, self._history, self._saving])
             stack.callback(self._wait_for_ranks)
-            stack.enter_context(run.claimed(resume, overwrite) if self.trainer.is_global_zero else quiet())
+            stack.enter_context(run.lock_for_writing(resume, overwrite) if self.trainer.is_global_zero else quiet())
             self.push(stack.pop_all())
 
     def _wait_for_ranks(self) -> None:
@@ -163,7 +163,7 @@ class RunRecorder(ExitStack):
             "without_lexicons": [row.as_dict() for row in bare],
             "credit": [{"lexicon": each.name} | _gain_record(gain) for each in stages.lexicons for gain in each.gains],
             "lexicon_effects": list(map(_effects_record, stages.lexicons)),
-            "summary": [f"{each.headline} {each.rest}".strip() for each in verdict.summary],
+            "summary": [each.text for each in verdict.summary],
             "verdicts": verdict.lines,
             "translations": found._asdict() if found else None,
             "set_aside": effects.set_aside if effects else [],

@@ -10,11 +10,11 @@ from lexigraft.errors import LexigraftError, require
 from lexigraft.io.file_options import split_options
 from lexigraft.io.locations import CONFIGS
 from lexigraft.io.sources import PathLike
-from lexigraft.options import with_files
+from lexigraft.options import map_file_names
 from lexigraft.resources.recipes import locate_config
 from lexigraft.runs.folder import RunFolder
-from lexigraft.runs.lexicons import with_own_files
-from lexigraft.runs.recipe import TODAY, Origin, Recipe, load_recipe, names_language
+from lexigraft.runs.lexicons import relocate_files
+from lexigraft.runs.recipe import CURRENT_RELEASE, Origin, Recipe, load_recipe, names_language
 from lexigraft.training.continuing import inherited_options
 
 # Options that do not affect the weights, and so may change when a run is resumed.
@@ -39,7 +39,7 @@ class ChangedKnowledge(LexigraftError):
 
 
 def recipe_for(
-    run: RunFolder, config: PathLike | None, options: Mapping[str, Any], resume: bool, origin: Origin = TODAY
+    run: RunFolder, config: PathLike | None, options: Mapping[str, Any], resume: bool, origin: Origin = CURRENT_RELEASE
 ) -> Recipe:
     """Load the recipe to train with, and apply `options` to it.
 
@@ -54,7 +54,7 @@ def recipe_for(
             earlier["corpus.language"] = stored.corpus.language
         if config and origin.steps and _has_the_same_shipped_steps(config, stored, origin):
             earlier["specialize"] = stored.flat()["specialize"]  # The steps' defaults may differ in this release.
-        own = with_own_files(stored, run, identity, take_changed=True)
+        own = relocate_files(stored, run, identity, take_changed=True)
         if own.continue_from and config:
             earlier |= inherited_options(options.get("continue_from", own.continue_from), config, options)
         elif not config:
@@ -95,7 +95,7 @@ def check_resumable(run: RunFolder, recipe: Recipe, inputs: dict[str, str] | Non
         bare = os.path.basename(split_options(name)[0])
         return bare if bare in first.lexicon_formats else os.path.basename(name)
 
-    stored, present = (with_files(each, comparable).flat() for each in (first, recipe))
+    stored, present = (map_file_names(each, comparable).flat() for each in (first, recipe))
     changes = [
         f"{key} was {stored.get(key)} and is now {value}"
         for key, value in present.items()

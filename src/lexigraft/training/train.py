@@ -18,7 +18,7 @@ from lexigraft.io.guard import guarding_inputs, note_outputs
 from lexigraft.io.sources import PathLike
 from lexigraft.runs.folder import RunFolder
 from lexigraft.runs.lexicons import file_fingerprints, knowledge_of, open_lexicons
-from lexigraft.runs.recipe import TODAY, Origin, flatten, names_language
+from lexigraft.runs.recipe import CURRENT_RELEASE, Origin, flatten, names_language
 from lexigraft.runs.run import Run, RunInput, load_vectors
 from lexigraft.runs.text import corpus_for, terms_of
 from lexigraft.training.continuing import check_continuable
@@ -92,8 +92,8 @@ def run_recipe(
 
     `changes` are flat options, such as `model.dim`. `study_origin` is given only for a run that is part of a study.
     """
-    origin, in_study = study_origin or TODAY, study_origin is not None
-    work = run.workplace(resume, overwrite)
+    origin, in_study = study_origin or CURRENT_RELEASE, study_origin is not None
+    work = run.training_folder(resume, overwrite)
     if overwrite:  # The old config.yaml may be an input, since the new run's will say the same.
         note_outputs(file for file in run.files() if file != run.config)
     recipe = recipe_for(work, config, changes, resume, origin)

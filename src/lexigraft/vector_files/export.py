@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import LexigraftError, MissingLibrary
-from lexigraft.io.file_options import with_encoding
+from lexigraft.io.file_options import split_encoding
 from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import PathLike, existing, single_source
@@ -67,7 +67,7 @@ def _read_word_list(given: PathLike | Iterable[str] | Corpus, encoding: str | No
         return given.words
     if not isinstance(given, str | os.PathLike):
         return list(given)
-    given, encoding = with_encoding(given, encoding)
+    given, encoding = split_encoding(given, encoding)
     if existing(given).is_dir():
         return Corpus(given).words
     with single_source(given) as source:

@@ -11,7 +11,7 @@ from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
 from lexigraft.lexicon.knowledge import LexiconInput
 from lexigraft.options import chosen_seed
-from lexigraft.runs.run import Run, VectorsInput, knowledge_beside, load_vectors
+from lexigraft.runs.run import Run, VectorsInput, knowledge_for_vectors, load_vectors
 from lexigraft.specialization.steps import STEPS, make_step, step_settings
 from lexigraft.vectors.formats.writers import Format
 from lexigraft.vectors.vectors import Vectors
@@ -61,7 +61,7 @@ def specialize(
     if out is not None:
         check_output(out, format, overwrite)
     original = load_vectors(vectors, limit=limit, encoding=encoding, replace_errors=replace_errors)
-    knowledge = knowledge_beside(original.vocabulary, Run.of(vectors), encoding).naming(lexicon)
+    knowledge = knowledge_for_vectors(original.vocabulary, Run.of(vectors), encoding).with_lexicons(lexicon)
     if settings.takes_lexicon:
         settings.knowledge(knowledge).require_more_than_terms()
     cutting = settings_like(original.vocabulary, language=settings.language or knowledge.language, encoding=encoding)

@@ -40,7 +40,7 @@ def nearest_to_one(
     """Return the `topn` rows nearest to a unit-length query, and their cosines, without zero or `excluded` rows."""
     cosines = cosines_with(matrix, query, -np.inf)
     cosines[[row for row in excluded if row < len(matrix)]] = -np.inf
-    rows = highest(cosines, topn)
+    rows = top_indices(cosines, topn)
     rows = rows[cosines[rows] > -np.inf]
     return rows, cosines[rows]
 
@@ -92,7 +92,7 @@ def _cosines(queries: np.ndarray, rows: Any, norms: np.ndarray) -> np.ndarray:
     return cosines
 
 
-def highest(scores: np.ndarray, count: int) -> np.ndarray:
+def top_indices(scores: np.ndarray, count: int) -> np.ndarray:
     """Return the indices of the `count` highest scores, best first. Ties go to the lower index."""
     if count <= 0:
         return np.zeros(0, np.int64)
@@ -149,7 +149,7 @@ def neighbour_table(
     return rows, cosines
 
 
-def shared_share(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def row_overlap(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Return, for each row, the fraction of the entries in `first` that are also in `second`.
 
     The entries within a row must be distinct, as in a table of neighbours.

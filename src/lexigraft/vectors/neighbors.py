@@ -15,14 +15,14 @@ Scored = list[tuple[str, float]]
 Ranked = dict[str, Scored]
 
 
-class FormsApart(NamedTuple):
+class SplitNeighbors(NamedTuple):
     """A word's neighbours, split into its own inflected forms and the other words."""
 
     forms: Scored
     others: Scored
 
 
-def with_forms_apart(vectors: Vectors, queries: Mapping[str, str | np.ndarray], topn: int) -> dict[str, FormsApart]:
+def split_neighbors(vectors: Vectors, queries: Mapping[str, str | np.ndarray], topn: int) -> dict[str, SplitNeighbors]:
     """Find each word's neighbours, split into its own inflected forms and the `topn` nearest other words.
 
     `queries` maps each word to its key in `vectors`, or to its guessed vector.
@@ -34,13 +34,13 @@ def with_forms_apart(vectors: Vectors, queries: Mapping[str, str | np.ndarray], 
     }
 
 
-def _separate_forms(vectors: Vectors, key: str, nearest: Scored, topn: int) -> FormsApart:
+def _separate_forms(vectors: Vectors, key: str, nearest: Scored, topn: int) -> SplitNeighbors:
     """Split the neighbours `nearest` into inflected forms of `key` and the first `topn` other words."""
     own, *theirs = families([key, *dict(nearest)], vectors.tokenizer.language, vectors)
     forms = [each for each, family in zip(nearest, theirs) if family == own]
-    return FormsApart(forms, [each for each, family in zip(nearest, theirs) if family != own][:topn])
+    return SplitNeighbors(forms, [each for each, family in zip(nearest, theirs) if family != own][:topn])
 
 
-def listed(words: str | Sequence[str]) -> Sequence[str]:
+def as_word_list(words: str | Sequence[str]) -> Sequence[str]:
     """Wrap a single string in a list, and return any other sequence unchanged."""
     return [words] if isinstance(words, str) else words

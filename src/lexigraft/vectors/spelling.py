@@ -107,7 +107,7 @@ class FittedSpelling:
             self._table = checksum, table
         return self._table[1]
 
-    def respelt(self, matrix: np.ndarray) -> np.ndarray:
+    def predict_from_spelling(self, matrix: np.ndarray) -> np.ndarray:
         """Fit the n-grams to `matrix`, and return the vector that they alone predict for each word in the fit."""
         return self._fit_by_columns(
             matrix, len(self.words), _COLUMNS_IN_A_LINE, lambda table: self._shares * self._by_word.of(table)

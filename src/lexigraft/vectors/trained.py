@@ -25,12 +25,12 @@ def check_table(table: Table, words: list[str], contexts: list[str]) -> None:
     )
 
 
-def keys_of(table: Table, words: list[str], contexts: list[str]) -> list[str]:
+def table_keys(table: Table, words: list[str], contexts: list[str]) -> list[str]:
     """Return the keys of a table's rows: `words`, or `contexts` for an output table whose contexts are not words."""
     return contexts if table == "output" and contexts[: len(words)] != words else words
 
 
-def chosen_table(
+def skipgram_vectors(
     table: Table,
     words: list[str],
     contexts: list[str],
@@ -44,7 +44,7 @@ def chosen_table(
     In the sum, the outputs are weighted by `output_share`. With `center`, the mean vector is subtracted.
     """
     check_table(table, words, contexts)
-    words = keys_of(table, words, contexts)
+    words = table_keys(table, words, contexts)
     matrix, total = np.empty((len(words), inputs.shape[1]), np.float32), np.zeros(inputs.shape[1])
     for start in range(0, len(words), _ROWS_IN_CACHE):
         part = slice(start, min(start + _ROWS_IN_CACHE, len(words)))
@@ -59,7 +59,7 @@ def chosen_table(
     return Vectors(words, matrix)
 
 
-def only_table(vocabulary: Vocabulary, table: np.ndarray, untrained: Sequence[int], center: bool) -> Vectors:
+def single_table_vectors(vocabulary: Vocabulary, table: np.ndarray, untrained: Sequence[int], center: bool) -> Vectors:
     """Return the words' rows of a model's single table as `Vectors`, without the rows `untrained`.
 
     Special tokens' rows, which follow the words', are dropped too. With `center`, the mean vector is subtracted.
@@ -70,12 +70,14 @@ def only_table(vocabulary: Vocabulary, table: np.ndarray, untrained: Sequence[in
     return Vectors(kept.words, matrix, tokenizer=kept.stored_tokenizer, counts=kept.counts)
 
 
-def labelled(keys: list[str], words: list[str], counts: np.ndarray | None, tokenizer: Tokenizer | None) -> Vocabulary:
+def table_vocabulary(
+    keys: list[str], words: list[str], counts: np.ndarray | None, tokenizer: Tokenizer | None
+) -> Vocabulary:
     """Build the `Vocabulary` of `keys`. It gets the `counts` only if the keys are the `words`, and not contexts."""
     return Vocabulary(keys, counts[: len(words)] if counts is not None and keys == words else None, tokenizer)
 
 
-def stored_labels(description: dict[str, Any]) -> tuple[np.ndarray | None, Tokenizer | None]:
+def stored_counts_and_tokenizer(description: dict[str, Any]) -> tuple[np.ndarray | None, Tokenizer | None]:
     """Return the word counts and the tokeniser from a checkpoint's metadata. Each is None if it was not stored."""
     counts = None if description["counts"] is None else np.asarray(description["counts"]).astype(np.int64)
     if "corpus" in description:

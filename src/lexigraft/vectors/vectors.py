@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from lexigraft.console import log, tracked
+from lexigraft.console import log, with_progress
 from lexigraft.corpus.readers.records import is_missing
-from lexigraft.errors import LexigraftError, require, suggestion
+from lexigraft.errors import LexigraftError, did_you_mean, require
 from lexigraft.resources.extras import gensim_module
 from lexigraft.text.tokenizer import Tokenizer
 from lexigraft.text.vocabulary import Vocabulary
@@ -145,7 +145,7 @@ class Vectors:
         read = self.vocabulary.read_each(texts)
         return weighted_means(read, self.vocabulary, lambda words: unit_length(self._embed_words(words)))
 
-    def rows_in_a_text(self, words: Sequence[str]) -> np.ndarray:
+    def weighted_rows(self, words: Sequence[str]) -> np.ndarray:
         """Return the weighted vector that each word contributes to a text in `encode`, before any averaging."""
         if self.summed:
             return RowSums(*rows_of_words([[word] for word in words], self.vocabulary)).of(self.matrix)
@@ -319,14 +319,14 @@ class Vectors:
         """Yield `(words, dense rows)` in blocks of bounded size. `shown_as` labels a progress bar."""
         step = max(1, _BLOCK_VALUES // max(1, self.dim))
         starts = range(0, len(self), step)
-        for start in tracked(shown_as, starts) if shown_as else starts:
+        for start in with_progress(shown_as, starts) if shown_as else starts:
             yield self.words[start : start + step], self.rows(slice(start, start + step))
 
     def row_of(self, word: str) -> int:
         """Return a word's row number as `find` does, but raise `LexigraftError` with a suggestion if it has none."""
         index = self.find(word)
         if index is None:
-            raise LexigraftError(f"{word!r} has no vector.{suggestion(word, self.words[:100_000])}")
+            raise LexigraftError(f"{word!r} has no vector.{did_you_mean(word, self.words[:100_000])}")
         return index
 
     def norms(self, rows: Any = slice(None)) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 
 from lexigraft.console import log, progress, quiet
 from lexigraft.corpus.corpus import Corpus
-from lexigraft.corpus.prepare import to_join
+from lexigraft.corpus.prepare import lexicons_to_join
 from lexigraft.errors import LexigraftError
 from lexigraft.evaluation.held_out_links import Synonyms, choose_held_out, synonym_rows, synonyms_found
 from lexigraft.evaluation.listed_pairs import ALL_PAIRS, UNLISTED, ListedPairs, listed_in, pair_codes, with_unlisted
@@ -19,7 +19,7 @@ from lexigraft.io.file_options import distinct_tails, file_name
 from lexigraft.io.word_pairs import WordPairs
 from lexigraft.lexicon.cache import is_named
 from lexigraft.lexicon.knowledge import Knowledge
-from lexigraft.lexicon.lexicon import Lexicon, merged
+from lexigraft.lexicon.lexicon import Lexicon, merge_lexicons
 from lexigraft.lexicon.links import term_rows
 from lexigraft.resources.catalogue import is_general_benchmark
 from lexigraft.runs.recipe import Recipe
@@ -27,7 +27,7 @@ from lexigraft.runs.run import apply_steps, load_vectors
 from lexigraft.scores.differences import change_key, differences, mark_of, paired_score
 from lexigraft.scores.kinds import TASKS
 from lexigraft.scores.row import Row
-from lexigraft.specialization.step import Entries, Step
+from lexigraft.specialization.step import EntryMasks, Step
 from lexigraft.specialization.steps import make_step
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.vectors import Vectors
@@ -171,7 +171,9 @@ class LexiconAblation:
         of it.
         """
         corpus = self._sources.corpus
-        rows = {row for each in to_join(lexicons, corpus.settings) for row in term_rows(each, self._words).tolist()}
+        rows = {
+            row for each in lexicons_to_join(lexicons, corpus.settings) for row in term_rows(each, self._words).tolist()
+        }
         joined = [each.key for each in corpus.terms if each.source == "lexicon" and self._words.exact(each.key) in rows]
         return Findings(self._shown.get(name, file_name(name)), role, all(each.general for each in lexicons), joined)
 
@@ -210,7 +212,7 @@ class LexiconAblation:
         )
 
     @cached_property
-    def _entries(self) -> list[tuple[Lexicon, Entries]]:
+    def _entries(self) -> list[tuple[Lexicon, EntryMasks]]:
         """Return each lexicon of each step, with the words that it lists and the words that it moved."""
         return [each for step in self._sources.steps for each in zip(step.lexicons, step.entries(self._words))]
 
@@ -241,7 +243,7 @@ class LexiconAblation:
         for name in self._judged:
             if is_named(name) and self.listed_by_benchmark:
                 continue
-            pairs = synonym_rows(merged(self._in_steps[name]), self._words)
+            pairs = synonym_rows(merge_lexicons(self._in_steps[name]), self._words)
             for other in self._links.keys() - {name}:  # Its links would give the answer away.
                 pairs = pairs[~np.isin(pair_codes(pairs), self._links[other].codes)]
             if terms := choose_held_out(pairs, self._recipe.seed):
@@ -266,7 +268,7 @@ class LexiconAblation:
         """Return the vectors that the steps give when each lexicon's held-out terms are hidden, in every spelling."""
         spellings = {}
         for name, terms in self._held_out_terms.items():
-            lexicon = merged(self._in_steps[name])
+            lexicon = merge_lexicons(self._in_steps[name])
             is_held = np.isin(term_rows(lexicon, self._words), list(terms))
             spellings[name] = [*compress(lexicon.keys, is_held), *(self._words.words[row] for row in terms)]
         return self._apply_steps(self._steps_with(replace(self._sources.knowledge, held_terms=spellings)))

@@ -12,9 +12,9 @@ from lexigraft.specialization.grafting.step import Graft
 from lexigraft.specialization.step import Step
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.inflection import families
-from lexigraft.text.keyness import field_words, specialness
+from lexigraft.text.keyness import field_words, word_specificity
 from lexigraft.text.vocabulary import Vocabulary
-from lexigraft.vectors.nearest import neighbour_table, shared_share
+from lexigraft.vectors.nearest import neighbour_table, row_overlap
 from lexigraft.vectors.vectors import Vectors, unit_length
 
 NEIGHBOURS_KEPT = 10
@@ -68,7 +68,7 @@ class Neighbourhoods:
         """
         asked = self.field_words if len(self.field_words) else self._common_words[:_FIELD_WORDS]
         old, new = (self._nearest(self._units(each), asked, NEIGHBOURS_KEPT) for each in (before, after))
-        return float(shared_share(old, new).mean() * NEIGHBOURS_KEPT) if old.size else None
+        return float(row_overlap(old, new).mean() * NEIGHBOURS_KEPT) if old.size else None
 
     def examples(self, before: Vectors, after: Vectors, moved: np.ndarray, links: ListedPairs) -> list[tuple[str, str]]:
         """Return up to three pairs of a word and its new nearest neighbour, to show what a lexicon did.
@@ -97,11 +97,11 @@ class Neighbourhoods:
             """Join the words of the first few `rows` with commas."""
             return ", ".join(words[row] for row in rows[:_NEIGHBOURS_SHOWN])
 
-        places = np.argsort(shared_share(old, new), kind="stable")[:_WORDS_SHOWN]
+        places = np.argsort(row_overlap(old, new), kind="stable")[:_WORDS_SHOWN]
         changed = [[words[asked[place]], named(old[place]), named(new[place])] for place in places]
         support = np.einsum("id,ijd->ij", text[asked], text[new[:, :_NEIGHBOURS_SHOWN]])
         doubted = sorted({row for step in steps if isinstance(step, Graft) for row in step.set_aside.tolist()})
-        special = specialness(self._vocabulary, self._language) ** 2 * np.log1p(self._vocabulary.frequencies)
+        special = word_specificity(self._vocabulary, self._language) ** 2 * np.log1p(self._vocabulary.frequencies)
         doubted.sort(key=lambda row: -special[row] if row < len(special) else 0)
         set_aside = [words[row] for row in self._content_words(doubted) if row < _GRAMMAR_WORDS + _COMMON_WORDS]
         return Effects(changed, float((support < _LEAST_SUPPORT).mean()) if support.size else None, set_aside)

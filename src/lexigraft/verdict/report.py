@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lexigraft.console import counted
+from lexigraft.console import pluralize
 from lexigraft.io.file_options import distinct_tails, file_name, split_options
-from lexigraft.options import with_files
+from lexigraft.options import map_file_names
 from lexigraft.report import html
 from lexigraft.report.page import figures_section, lexicon_notes, neighbours_section, scores_section, settings_list
 from lexigraft.results import methods_paragraph
@@ -123,7 +123,7 @@ def _gain_line(subject: str, gain: Gain) -> list[html.Cell]:
     """
     row, mark = gain.change, mark_of(gain.change)
     return [
-        html.Cell(subject.capitalize(), f"{score_name(*change_key(row))} ({counted(row.covered, 'item')})"),
+        html.Cell(subject.capitalize(), f"{score_name(*change_key(row))} ({pluralize(row.covered, 'item')})"),
         html.Cell(f"{gain.without:.3f}"),
         html.Cell(f"{gain.without + (row.value or 0):.3f}"),
         html.Cell(f"{row.value:+.3f} {mark or 'not clear'}", f"[{row.low:+.3f}, {row.high:+.3f}]", mark),
@@ -159,7 +159,7 @@ def _how_to_repeat(identity: Mapping[str, Any], recipe: Recipe, metrics: Mapping
     size = metrics["text"]
     facts = {
         "Text": ", ".join(dict.fromkeys(map(file_name, text.get("paths", ())))),
-        "Size": f"{counted(size['words'], 'word')}, with a vocabulary of {size['vocabulary']:,}",
+        "Size": f"{pluralize(size['words'], 'word')}, with a vocabulary of {size['vocabulary']:,}",
         "Lexicons": ", ".join(metrics["lexicons"]),
         "Date": text.get("date", "")[:10],
         "Version of lexigraft": text.get("version", ""),
@@ -169,7 +169,7 @@ def _how_to_repeat(identity: Mapping[str, Any], recipe: Recipe, metrics: Mapping
         html.paragraphs([advice] if command else []),
         html.command(command),
         html.facts(facts),
-        html.folded("Every setting", settings_list(with_files(recipe, file_name).flat())),
+        html.folded("Every setting", settings_list(map_file_names(recipe, file_name).flat())),
     )
 
 

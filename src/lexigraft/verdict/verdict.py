@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lexigraft.console import counted
+from lexigraft.console import pluralize
 from lexigraft.evaluation.listed_pairs import UNLISTED
 from lexigraft.lexicon.languages import lexicon_advice
 from lexigraft.report.html import spelt
 from lexigraft.resources.catalogue import is_general_benchmark
-from lexigraft.runs.methods import in_words, lexicon_title
+from lexigraft.runs.methods import join_with_and, lexicon_title
 from lexigraft.runs.recipe import Recipe
 from lexigraft.scores.differences import change_key, differences, mark_of
 from lexigraft.scores.row import Row
 from lexigraft.scores.titles import main_rows, score_name, task_title
-from lexigraft.specialization.translation.held_out import Found
+from lexigraft.specialization.translation.held_out import TranslationAccuracy
 from lexigraft.verdict.ablation import Findings, Gain, Stages, of_whole_vectors
 from lexigraft.verdict.effects import NEIGHBOURS_KEPT, Effects
 
@@ -74,7 +74,12 @@ class Verdict(NamedTuple):
 
 
 def judge(
-    stages: Stages, changes: list[Row], effects: Effects | None, recipe: Recipe, has_field: bool, found: Found | None
+    stages: Stages,
+    changes: list[Row],
+    effects: Effects | None,
+    recipe: Recipe,
+    has_field: bool,
+    found: TranslationAccuracy | None,
 ) -> Verdict:
     """Write the verdict, beginning with what each lexicon did to this text.
 
@@ -127,7 +132,7 @@ def _summarise_lexicon(found: Findings) -> Finding:
         "mixed": "partly better and partly worse",
         "": "not clearly different",
     }
-    said = [f"{verbs[outcome]} on {in_words(subjects)}" for outcome, subjects in outcomes.items() if subjects]
+    said = [f"{verbs[outcome]} on {join_with_and(subjects)}" for outcome, subjects in outcomes.items() if subjects]
     rest = (
         f"Compared with the same run without it, the vectors are {', and '.join(said)}."
         if said
@@ -135,9 +140,9 @@ def _summarise_lexicon(found: Findings) -> Finding:
     )
     # Only the user's own data can judge a lexicon as a whole.
     mark = next((each for each in ("worse", "better") if _OWN_DATA in outcomes[each]), "")
-    joined = f"joined {counted(len(found.joined), 'term')} and " if found.joined else ""
+    joined = f"joined {pluralize(len(found.joined), 'term')} and " if found.joined else ""
     ending = {"better": ", and that helped", "worse": ", and that did harm", "": ""}[mark]
-    return Finding(f"{lexicon_title(found.name)} {joined}moved {counted(found.moved, 'word')}{ending}.", rest, mark)
+    return Finding(f"{lexicon_title(found.name)} {joined}moved {pluralize(found.moved, 'word')}{ending}.", rest, mark)
 
 
 def _summarise_changes(changes: list[Row], scores: list[Row], recipe: Recipe) -> Finding:
@@ -169,7 +174,7 @@ def _named_changes(changes: list[Row], scores: list[Row], mark: str, with_figure
     marked = {change_key(row): row for row in changes if mark_of(row) == mark}
     rows = [row for row in of_whole_vectors(scores) if change_key(row) in marked]
     if not with_figures:
-        return in_words(list(dict.fromkeys(task_title(row.task)[0].lower() for row in rows)))
+        return join_with_and(list(dict.fromkeys(task_title(row.task)[0].lower() for row in rows)))
     main = [row for row in main_rows(scores) if row in rows]
     return "; ".join(
         f"{task_title(row.task)[0].lower()} ({score_name(row.dataset, row.metric)}) "
@@ -199,7 +204,7 @@ def _notes(stages: Stages, effects: Effects | None, recipe: Recipe) -> Iterator[
     has_links = any(each.role != "terms" for each in stages.lexicons)
     if words := effects.set_aside:
         yield (
-            f"A general lexicon's senses were set aside for {counted(len(words), 'common word')} that your text "
+            f"A general lexicon's senses were set aside for {pluralize(len(words), 'common word')} that your text "
             f"uses in its own way, so they keep your text's meaning: {', '.join(map(spelt, words[:_WORDS_NAMED]))}"
             f"{', ...' if words[_WORDS_NAMED:] else '.'}"
         )
@@ -218,14 +223,14 @@ def _describe_effect(found: Findings, has_field: bool) -> str:
 
     `has_field` says whether the neighbours were counted for the field's own words, and not for common words.
     """
-    name, joined = lexicon_title(found.name), f"joined {counted(len(found.joined), 'term')} of several words"
+    name, joined = lexicon_title(found.name), f"joined {pluralize(len(found.joined), 'term')} of several words"
     joined += f" ({', '.join(map(spelt, found.joined[:_TERMS_NAMED]))})" if found.joined else ""
     if found.role == "terms":
         return f"{name} {joined}. It has no links, so it moved no word."
     opening = f"{name} {joined} and" if found.joined else name
     if found.role == "training":
         return f"{opening} took part in the training. So only a run without it can tell what it added."
-    sentences = [f"{opening} moved {counted(found.moved, 'word')}."]
+    sentences = [f"{opening} moved {pluralize(found.moved, 'word')}."]
     if found.examples:
         (word, other), *more = ((f"“{spelt(word)}”", f"“{spelt(other)}”") for word, other in found.examples)
         sentences.append(f"Now {word} is nearest to {other}{''.join(f', {a} to {b}' for a, b in more)}.")
@@ -262,7 +267,7 @@ def _describe_gains(found: Findings) -> Iterator[str]:
         yield " ".join(f"{name} {each}." for each in _outcomes(own, _ON_OWN_DATA))
     listed, unlisted = _percent(found.share), _percent(1 - found.share)
     kinds = {
-        f"The {counted(found.entries, 'word')} with an entry in {name} ({listed} of the text)": checks.get(LISTED),
+        f"The {pluralize(found.entries, 'word')} with an entry in {name} ({listed} of the text)": checks.get(LISTED),
         f"Words with no entry in {name} ({unlisted} of the text)": checks.get(_NOT_LISTED),
     }
     if any(kinds.values()):

@@ -11,11 +11,11 @@ import numpy as np
 import psutil
 
 from lexigraft.analysis.replicates.storage import Manifest, Storage
-from lexigraft.console import counted, log, progress, quiet
+from lexigraft.console import log, pluralize, progress, quiet
 from lexigraft.cores import threads_per_process
 from lexigraft.errors import LexigraftError, require, require_range
 from lexigraft.io.fingerprint import digest
-from lexigraft.libraries import require_whole
+from lexigraft.libraries import require_full_install
 from lexigraft.runs.run import Run
 from lexigraft.runs.settings.skipgram import PairSettings, SkipGramSettings
 from lexigraft.vectors.vectors import Vectors
@@ -72,7 +72,7 @@ class Replicates:
 
         A `count` of None means 20. The other arguments are those of the class.
         """
-        require_whole("Resampling")
+        require_full_install("Resampling")
         if (run := Run.of(source)) is None:
             name = source if isinstance(source, str | os.PathLike) else "This set of vectors"
             raise LexigraftError(f"{name} is not a run, so there is no text to resample for replicates. {instead}")
@@ -125,7 +125,7 @@ class Replicates:
     @property
     def summary(self) -> str:
         """Return a phrase for messages, such as "20 replicates, on resamples of the 65 documents"."""
-        return f"{counted(self._count, 'replicate')}, on resamples of the {self._manifest.units}"
+        return f"{pluralize(self._count, 'replicate')}, on resamples of the {self._manifest.units}"
 
     def sentences(self) -> list[str]:
         """Return the sentences that describe the replicates in a methods paragraph."""
@@ -170,7 +170,7 @@ class Replicates:
                 return number, train_replicate(corpus, sentences, recipe, seed, stop)
 
         if numbers != [_WHOLE_TEXT]:
-            log.info("Training %s, to be kept in %s.", counted(len(numbers), "replicate"), self._storage.home)
+            log.info("Training %s, to be kept in %s.", pluralize(len(numbers), "replicate"), self._storage.home)
             if not self._unit:
                 suggest_unit_columns(corpus)
         size = _BYTES_PER_NUMBER * len(corpus.words) * recipe.model.dim + _BYTES_PER_WORD * corpus.word_count
@@ -238,9 +238,9 @@ def _current_corpus(run: Run) -> "Corpus | None":
             getattr(run.recipe.data, "contexts", None) == "window" or changed.annotation == "parse",
             f"{run} needs parses for its replicates, and its text has changed since it was parsed. Train it again.",
         )
-        return changed.noted()
+        return changed.register_as_input()
     try:
-        return run.text.trained().noted()
+        return run.text.trained().register_as_input()
     except LexigraftError:
         return None
 

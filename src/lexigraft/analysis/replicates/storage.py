@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lexigraft.errors import LexigraftError
-from lexigraft.io.atomic import make_folder, replacing, restrict, sole_writer
+from lexigraft.io.atomic import lock_folder, make_folder, replacing, restrict_permissions
 from lexigraft.io.fingerprint import digest
 from lexigraft.io.locations import cache_slot
 from lexigraft.io.upgrades import REPLICATES
@@ -77,7 +77,7 @@ class Storage:
 
         Replicates of an earlier text are deleted because they may contain words that the user has since removed.
         """
-        with sole_writer(self.home, wait=True):
+        with lock_folder(self.home, wait=True):
             for file in list(self.home.glob(f"*/{_MANIFEST}")):
                 stored, is_own = _read_manifest(file.parent), file.parent.name == self._name
                 if stored and (stored.text != manifest.text or (is_own and stored.key != manifest.key)):
@@ -98,7 +98,7 @@ class Storage:
         written.
         """
         with suppress(OSError):  # There are no files yet, or another user owns them.
-            restrict(self.home, self.home)
+            restrict_permissions(self.home, self.home)
 
 
 def _read_manifest(folder: Path) -> Manifest | None:

@@ -9,7 +9,7 @@ import torch
 
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.counting import token_counts
-from lexigraft.corpus.splits import places_of
+from lexigraft.corpus.splits import token_positions
 from lexigraft.errors import require
 from lexigraft.kernels.engine import PairBatch, WindowBatch, count_predictions
 from lexigraft.kernels.noise import noise_distribution
@@ -22,7 +22,7 @@ from lexigraft.randomness import derive_seed
 from lexigraft.runs.recipe import Recipe
 from lexigraft.runs.settings.skipgram import PairSettings, SkipGramSettings
 from lexigraft.text.ngrams import NgramIndex
-from lexigraft.vectors.trained import chosen_table
+from lexigraft.vectors.trained import skipgram_vectors
 
 _SENTENCES_AT_ONCE = 20_000
 
@@ -36,7 +36,7 @@ class Resample(Corpus):
         self._sentence_count, self.word_count = len(sentences), int(self.offsets[-1])
         self.columns = {name: np.empty(self.word_count, column.dtype) for name, column in corpus.columns.items()}
         for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
-            places, _ = places_of(corpus.offsets, sentences[start : start + _SENTENCES_AT_ONCE])
+            places, _ = token_positions(corpus.offsets, sentences[start : start + _SENTENCES_AT_ONCE])
             for name, column in self.columns.items():
                 column[self.offsets[start] :][: len(places)] = corpus.columns[name][places]
         self.counts = _count_words(self)
@@ -131,7 +131,9 @@ class _Trainer:
             self._subwords[0].compose_all(self._subwords[1])
         model, vocabulary = self._model, self._sources.vocabulary
         tables = self._inputs[:, : model.dim], self._outputs[:, : model.dim]
-        chosen = chosen_table(model.vectors, vocabulary.words, vocabulary.contexts, *tables, False, model.output_share)
+        chosen = skipgram_vectors(
+            model.vectors, vocabulary.words, vocabulary.contexts, *tables, False, model.output_share
+        )
         return np.asarray(chosen.matrix)
 
     def _updating_ngrams(self, batch: PairBatch | WindowBatch, rate: float) -> AbstractContextManager[None]:

@@ -9,8 +9,8 @@ from typing import Any
 
 import pyarrow.parquet
 
-from lexigraft.corpus.categories import in_their_order
-from lexigraft.corpus.column_names import listed_columns
+from lexigraft.corpus.categories import decode_categories
+from lexigraft.corpus.column_names import format_column_names
 from lexigraft.corpus.passages import Document
 from lexigraft.corpus.readers.plain import without_markup
 from lexigraft.corpus.readers.reading import NoText, Reading
@@ -18,7 +18,7 @@ from lexigraft.corpus.readers.records import column_named, no_such_column, read_
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.json_lines import json_items, json_records
 from lexigraft.io.sources import Source
-from lexigraft.io.tables import Header, Rows, Table, TableKind, read_table, recurs
+from lexigraft.io.tables import Header, Rows, Table, TableKind, read_table, recurs_in_column
 from lexigraft.lexicon.formats.labels import heading_of
 
 _WIKIEXTRACTOR_FIELDS = {"id", "url", "title"}
@@ -72,7 +72,7 @@ def text_table(column: str) -> TableKind:
     def judge(cells: list[str], below: Rows) -> Header:
         """Rate a row as a likely header if it has the text column's heading, and that is not a common value `below`."""
         places = _columns_with_heading(cells, "text" if column.isdecimal() else column)
-        return Header.LIKELY if places and not recurs(cells, places[0], below) else Header.NO
+        return Header.LIKELY if places and not recurs_in_column(cells, places[0], below) else Header.NO
 
     return TableKind("", ("text",), judge, separators=",;\t|", comments=False)
 
@@ -93,7 +93,7 @@ def read_csv(source: Source, reading: Reading) -> Iterator[Document]:
         raise NoText(source.name, "glossaries")
     if len(places) != 1:
         problem = f"{len(places)} columns are named {column!r}" if places else f"no header has a column {column!r}"
-        first = listed_columns(column, table.header or next(iter(table.sample), []))
+        first = format_column_names(column, table.header or next(iter(table.sample), []))
         raise LexigraftError(
             f"{source.name}: {problem}. Its columns are: {first}. "
             "Give the text column's heading or number with --text_column."
@@ -150,7 +150,7 @@ def read_parquet(source: Source, reading: Reading) -> Iterator[Document]:
 def _parquet_rows(batch: pyarrow.RecordBatch) -> Iterator[dict[str, Any]]:
     """Return an iterator over a batch's rows as dicts. Values of an ordered categorical column keep their order."""
     columns = (
-        in_their_order(each.dictionary.to_pylist(), each.indices.to_pylist())
+        decode_categories(each.dictionary.to_pylist(), each.indices.to_pylist())
         if getattr(each.type, "ordered", False)
         else each.to_pylist()
         for each in batch.columns

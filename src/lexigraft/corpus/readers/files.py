@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from lexigraft.console import counted, log
+from lexigraft.console import log, pluralize
 from lexigraft.corpus.passages import Document
 from lexigraft.corpus.readers.gibberish import is_unprintable
 from lexigraft.corpus.readers.kinds import format_of, reader_of
@@ -97,12 +97,12 @@ class Files:
             log.info("The text looks hard-wrapped, so its lines are joined (--format text keeps them).")
         if self._without_text:
             skipped = "; ".join(f"{kind}: {count:,}" for kind, count in self._without_text.most_common())
-            files = counted(self._without_text.total(), "file")
+            files = pluralize(self._without_text.total(), "file")
             log.warning("Skipped %s with no text (%s).%s", files, skipped, _format_list(self._empty_documents))
         if self._not_language:
             log.warning(
                 "Skipped %s whose text is garbled, not language. A font may have no map to Unicode: try OCR.%s",
-                counted(len(self._not_language), "file"),
+                pluralize(len(self._not_language), "file"),
                 _format_list(self._not_language),
             )
         if self._losses:
@@ -110,7 +110,7 @@ class Files:
                 f"{name}: {'; '.join(_truncate_list(parts, _MAX_LOSSES_LISTED))}"
                 for name, parts in self._losses.items()
             ]
-            log.warning("Read only part of %s:%s", counted(len(lines), "file"), _format_list(lines))
+            log.warning("Read only part of %s:%s", pluralize(len(lines), "file"), _format_list(lines))
         column = self._settings.text_column
         has_columns = not self._formats or any(name in self._formats for name in _FORMATS_WITH_COLUMNS)
         require(
@@ -159,7 +159,7 @@ class Files:
             log.warning("Skipped these inputs, which cannot be read:\n%s", "\n".join(lines))
             return
         lines.append("Fix or remove them, or give --skip_unreadable true to continue without them.")
-        raise LexigraftError("\n".join([f"{counted(len(self.errors), 'input')} cannot be read:", *lines]))
+        raise LexigraftError("\n".join([f"{pluralize(len(self.errors), 'input')} cannot be read:", *lines]))
 
 
 def _read_and_check(format: str, source: Source, reading: Reading) -> Iterator[Document]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lexigraft.corpus.corpus import Corpus, is_corpus
-from lexigraft.corpus.passages import Document, PlacedText, Sentence, in_pieces
+from lexigraft.corpus.passages import Document, PlacedText, Sentence, split_document
 from lexigraft.corpus.readers.file_columns import FileColumns
 from lexigraft.corpus.readers.files import Files, Root
 from lexigraft.corpus.readers.hugging_face import HUB_PREFIX, hub_revision, is_saved_dataset, local_path, read_dataset
@@ -20,7 +20,7 @@ from lexigraft.corpus.readers.reading import Reading
 from lexigraft.corpus.readers.records import frame_records, read_records
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError, require
-from lexigraft.io.file_options import OPTION_MARK, distinct_tails, split_options, with_encoding
+from lexigraft.io.file_options import OPTION_MARK, distinct_tails, split_encoding, split_options
 from lexigraft.io.fingerprint import digest, file_checksum
 from lexigraft.io.lines import check_encoding
 from lexigraft.io.sources import PathLike, all_existing, existing, files_under, size_of
@@ -44,7 +44,7 @@ class Inputs:
         self._objects: Iterable[Any] | None = None
         self.given: list[str] = []
         if isinstance(given, Corpus):
-            self.given = [os.fspath(given.noted().path)]
+            self.given = [os.fspath(given.register_as_input().path)]
         elif is_running_text(given):
             self._objects = [given]
         elif isinstance(given, str | os.PathLike):
@@ -54,7 +54,7 @@ class Inputs:
             self.given = [os.fspath(item) for item in given]
         else:
             self._objects = frame_records(given, settings.text_column) if hasattr(given, "iloc") else given
-        named = [(item, None) if item.startswith(HUB_PREFIX) else with_encoding(item) for item in self.given]
+        named = [(item, None) if item.startswith(HUB_PREFIX) else split_encoding(item) for item in self.given]
         self._encodings = {existing(name).resolve(): encoding for name, encoding in named if encoding}
         for encoding in self._encodings.values():
             check_encoding(encoding)
@@ -94,7 +94,7 @@ class Inputs:
         return self._reader.consumed if self._reader else 0
 
     @property
-    def lasting(self) -> bool:
+    def is_rereadable(self) -> bool:
         """Return whether the inputs can be read a second time, which a pipe or Python objects cannot."""
         return self._objects is None and all(path.is_file() or path.is_dir() for path in self.paths)
 
@@ -109,7 +109,7 @@ class Inputs:
             name = split_options(item)[0]
             return os.path.abspath(os.path.expanduser(name)) + item.removeprefix(name)
 
-        return list(map(make_absolute, self.given)) if self.lasting else []
+        return list(map(make_absolute, self.given)) if self.is_rereadable else []
 
     @property
     def sources(self) -> list[str]:
@@ -124,7 +124,7 @@ class Inputs:
         """
         datasets = [item for item in self.locations if item.startswith(HUB_PREFIX)]
         revisions = [hub_revision(item) for item in datasets if local_path(item) is None]
-        if not (self.lasting and all(revisions)):
+        if not (self.is_rereadable and all(revisions)):
             return None
         return digest(datasets, revisions, self._file_states, self._unlisted, vars(self._settings))
 
@@ -136,7 +136,9 @@ class Inputs:
         """
         if len(self.paths) == 1 and is_corpus(self.paths[0]):
             return Corpus(self.paths[0]).facts.source_digest
-        only_files = self.lasting and len(self.paths) == len(self.locations) and not any(map(is_corpus, self.paths))
+        only_files = (
+            self.is_rereadable and len(self.paths) == len(self.locations) and not any(map(is_corpus, self.paths))
+        )
         return digest(self._file_states) if only_files else None
 
     @cached_property
@@ -199,7 +201,7 @@ class Inputs:
         """Yield documents from Python texts, token lists or records, and note whether any came already tokenised."""
         documents = read_records(objects, Reading(self._settings, ""), self.name, first=0)
         if self._settings.format == "pairs":
-            documents = in_pieces("", given_pairs(passage for each in documents for passage in each.passages))
+            documents = split_document("", given_pairs(passage for each in documents for passage in each.passages))
         for document in documents:
             if document.passages and type(document.passages[0]) is Sentence:
                 self.gave_lists = self.gave_tokens = True
@@ -264,7 +266,7 @@ def read_prepared(corpus: Corpus) -> Iterator[Document]:
     """Yield a prepared corpus's documents, with their text as it was written and their terms split into words."""
     sentences = corpus.annotated_sentences(terms_apart=True)
     if corpus.facts.documents is None:
-        yield from in_pieces("", sentences)
+        yield from split_document("", sentences)
         return
     lists: dict[str, Any] = {name: [] for name in ("tags", "heads", "relations", "pauses") if name in corpus.columns}
     for passage in corpus.documents.passages():

@@ -20,7 +20,7 @@ from lexigraft.corpus.readers.wrapping import unwrap_lines
 from lexigraft.errors import EncodingError, LexigraftError, require
 from lexigraft.io import limits
 from lexigraft.io.file_options import OPTION_MARK
-from lexigraft.io.lines import check_encoding, codec_of_label, composed, encoding_from_bom, read_bytes
+from lexigraft.io.lines import check_encoding, codec_of_label, encoding_from_bom, normalize_nfc, read_bytes
 from lexigraft.io.sources import Source
 
 _COLUMNS = {"title": "subject", "from": "from", "to": "to", "date": "date"}
@@ -197,7 +197,7 @@ class _MessageReader:
         require(not is_cut, f"{self._name}: its base64 is cut short.")
         encoding = encoding_from_bom(data) or self._encoding(part.get_content_charset())
         check_encoding(encoding)
-        text = _replace_surrogates(composed(data.decode(encoding, "replace")))
+        text = _replace_surrogates(normalize_nfc(data.decode(encoding, "replace")))
         lines = _visible_lines(re.sub(r"\r\n?", "\n", text).replace("\0", ""), part, self._name)
         if text.count("\ufffd") > data.count("\ufffd".encode()):  # The sender's text may already have U+FFFD.
             self._report_undecodable(lines, encoding)
@@ -236,7 +236,7 @@ class _MessageReader:
         with suppress(LookupError, TypeError, ValueError):
             encoding = self._encoding(message.get_content_charset())
             text = text if text.isascii() else text.encode("ascii", "surrogateescape").decode(encoding, "replace")
-        return composed(_replace_surrogates(" ".join(_ENCODED_WORDS.sub(decode_words, text).split())))
+        return normalize_nfc(_replace_surrogates(" ".join(_ENCODED_WORDS.sub(decode_words, text).split())))
 
 
 class _UnfoldingPolicy(Compat32):
@@ -335,7 +335,7 @@ def _html_lines(html: str, name: str) -> list[str]:
         for node in page.css(selector):
             node.insert_before(before)
             node.insert_after(after)
-    text = composed(page.body.text() if page.body else "")
+    text = normalize_nfc(page.body.text() if page.body else "")
     text = re.sub(f"[{_BREAK}{_LINE_END}](?: ?{_LINE_END})*+", _BREAK, re.sub(r"[ \t\n]+", " ", text))
     lines, depth = [], 0
     for line in text.replace(_PARAGRAPH_END, 2 * _BREAK).split(_BREAK):

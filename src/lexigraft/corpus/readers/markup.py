@@ -4,9 +4,9 @@ import html
 import re
 from collections.abc import Collection, Iterator
 
-from lexigraft.corpus.passages import Document, in_pieces
+from lexigraft.corpus.passages import Document, split_document
 from lexigraft.corpus.readers.reading import Reading
-from lexigraft.io.lines import composed
+from lexigraft.io.lines import normalize_nfc
 from lexigraft.io.sources import Source
 from lexigraft.io.xml_streams import elements, local_name
 from lexigraft.text.sentences import OneSentence
@@ -35,15 +35,15 @@ def read_mediawiki(source: Source, reading: Reading) -> Iterator[Document]:
         if local_name(element) == "namespace":
             namespaces.update(filter(None, [fields["namespace"].casefold()]))
         elif fields.get("ns", "0") == "0" and "redirect" not in fields:
-            text = prose(fields.get("text", ""), namespaces)
+            text = wikitext_to_text(fields.get("text", ""), namespaces)
             own = {local_name(each): each.text or "" for each in element}  # A revision has an id too.
-            paragraphs = list(filter(None, map(str.strip, composed(text).split("\n"))))
+            paragraphs = list(filter(None, map(str.strip, normalize_nfc(text).split("\n"))))
             yield Document(own.get("id") or own.get("title", ""), paragraphs, {"title": own.get("title", "")})
 
 
 def read_bnc(source: Source, reading: Reading) -> Iterator[Document]:
     """Read a British National Corpus XML file as one document of sentences."""
-    return in_pieces(reading.name, _bnc_sentences(source))
+    return split_document(reading.name, _bnc_sentences(source))
 
 
 def _bnc_sentences(source: Source) -> Iterator[str]:
@@ -51,10 +51,10 @@ def _bnc_sentences(source: Source) -> Iterator[str]:
     for sentence in elements(source, "s"):
         text = "".join(part.text or "" for part in sentence.iter() if local_name(part) in ("w", "c"))
         if text.strip():
-            yield OneSentence(composed(text.strip()))
+            yield OneSentence(normalize_nfc(text.strip()))
 
 
-def prose(source: str, namespaces: Collection[str]) -> str:
+def wikitext_to_text(source: str, namespaces: Collection[str]) -> str:
     """Convert wikitext to plain text, dropping templates, tables, references and links into `namespaces`."""
     source = _COMMENT.sub("", source)
     kinds, parts, done = [""], [[""]], 0

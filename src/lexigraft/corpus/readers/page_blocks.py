@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from lexigraft.corpus.passages import LONGEST_PLACE
 from lexigraft.corpus.readers.superscripts import is_mark_after
-from lexigraft.io.lines import composed
+from lexigraft.io.lines import normalize_nfc
 
 Measure = Callable[[range], int]
 
@@ -282,7 +282,7 @@ class _LayoutBuilder:
     def _end_block(self) -> None:
         """Add the collected text to the layout as a `Block`, unless it is blank, and start a new block."""
         text = "".join(self._pieces)
-        if text := composed(text.strip("\n").rstrip()) if self._in_code else collapse_spaces(text):
+        if text := normalize_nfc(text.strip("\n").rstrip()) if self._in_code else collapse_spaces(text):
             unlinked = collapse_spaces("".join(self._unlinked)) if self._links else text
             kinds = self._in_heading, self._in_code, self._in_data, self._has_paging_link and bool(self._links)
             self._layout.blocks.append(Block(text, self._tag, self._anchor, unlinked, self._links, *kinds))
@@ -292,7 +292,7 @@ class _LayoutBuilder:
 def collapse_spaces(text: str) -> str:
     """Collapse white space to single spaces. Remove soft hyphens, and line breaks inside Chinese and Japanese."""
     if not text.isascii():
-        text = composed(_WRAP_IN_UNSPACED.sub("", text).replace("\xad", ""))
+        text = normalize_nfc(_WRAP_IN_UNSPACED.sub("", text).replace("\xad", ""))
     return " ".join(text.split())
 
 

@@ -19,7 +19,7 @@ from lexigraft.corpus.readers.reading import NoText, NotLanguage, Reading
 from lexigraft.corpus.readers.wrapping import SPLIT, dehyphenate, join_lines
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
-from lexigraft.io.lines import composed, read_bytes
+from lexigraft.io.lines import normalize_nfc, read_bytes
 from lexigraft.io.sources import Source
 
 _SECONDS = 30
@@ -102,7 +102,7 @@ def read_pdf(source: Source, reading: Reading) -> Iterator[Document]:
     texts = dehyphenate(paragraphs, reading.settings.language)
     passages = [PlacedText(text, each.place, each.is_code) for text, each in zip(texts, paragraphs)]
     has_title = info.title and not _PLACEHOLDER_TITLE.fullmatch(info.title.lower())
-    yield Document(reading.name, passages, {"title": composed(info.title)} if has_title else {})
+    yield Document(reading.name, passages, {"title": normalize_nfc(info.title)} if has_title else {})
 
 
 def _read_in_worker(source: Source) -> tuple[PdfInfo, list[Page]]:
@@ -151,7 +151,7 @@ def _clean_line(line: Line) -> Line:
         return line
     text = _CONTROLS.sub(" ", line.text.translate(_TEX_LIGATURES) if line.unmapped else line.text).strip()
     text = _RADICALS.sub(lambda found: _IDEOGRAPHS.get(found[0]) or unicodedata.normalize("NFKC", found[0]), text)
-    return line._replace(text=composed(text))
+    return line._replace(text=normalize_nfc(text))
 
 
 def _count_characters(lines: list[Line]) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 
 from lexigraft.console import log
-from lexigraft.corpus.passages import PASSAGES_IN_A_PIECE, Document, Passage, Sentence, in_pieces
+from lexigraft.corpus.passages import PASSAGES_IN_A_PIECE, Document, Passage, Sentence, split_document
 from lexigraft.corpus.readers.reading import Lines, Reading
 from lexigraft.corpus.readers.wrapping import unwrap_lines
 from lexigraft.errors import LexigraftError
@@ -68,7 +68,7 @@ def _documents(lines: Lines, unit: str, reading: Reading) -> Iterator[Document]:
     where each document begins.
     """
     if unit == "files":
-        yield from in_pieces(reading.name, (text for _, text in lines if text and not text.isspace()))
+        yield from split_document(reading.name, (text for _, text in lines if text and not text.isspace()))
         return
     before, prefix = 0, reading.id_of(0).removesuffix("0")
     while piece := list(islice(lines, PASSAGES_IN_A_PIECE)):
@@ -104,7 +104,7 @@ def without_markup(text: str) -> str:
 
 def read_pairs(source: Source, reading: Reading) -> Iterator[Document]:
     """Read a word2vecf file of `word context` lines as one document of two-token sentences."""
-    return in_pieces(reading.name, _pairs(reading.lines(source), source.name))
+    return split_document(reading.name, _pairs(reading.lines(source), source.name))
 
 
 def _pairs(lines: Lines, name: str) -> Iterator[Sentence]:

@@ -11,19 +11,19 @@ from typing import Any
 import numpy as np
 
 from lexigraft.console import Tally
-from lexigraft.corpus.categories import Category, in_their_order
-from lexigraft.corpus.column_names import listed_columns
+from lexigraft.corpus.categories import Category, decode_categories
+from lexigraft.corpus.column_names import format_column_names
 from lexigraft.corpus.passages import NO_COLUMNS, Document, Passage, Sentence
 from lexigraft.corpus.readers.reading import Reading
 from lexigraft.corpus.readers.wrapping import paragraphs_in
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import LexigraftError
-from lexigraft.io.lines import composed
-from lexigraft.io.tables import plain
+from lexigraft.io.lines import normalize_nfc
+from lexigraft.io.tables import normalize_heading
 from lexigraft.text.vocabulary import MOST_TERM_WORDS
 
 # The last is what pandas calls an index in a Parquet file.
-_ID_HEADINGS = ("id", "doc id", "docid", "document id", plain("__index_level_0__"))
+_ID_HEADINGS = ("id", "doc id", "docid", "document id", normalize_heading("__index_level_0__"))
 _QUOTED = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
 _PRINTED_LIST = re.compile(rf"\[(?:(?:{_QUOTED.pattern}),?\s*+)++\]")
 
@@ -63,12 +63,12 @@ def frame_records(frame: Any, text_column: str) -> Iterator[dict[Any, Any]]:
             columns[name] = frame.index.get_level_values(name).array
     for name, values in columns.items():
         if getattr(values, "ordered", False):
-            columns[name] = in_their_order(list(values.categories), values.codes.tolist())
+            columns[name] = decode_categories(list(values.categories), values.codes.tolist())
     if column_named(text_column, columns) is None:
         likely = max(columns, key=lambda name: sum(len(str(each)) for each in columns[name][:20]), default="body")
         raise LexigraftError(
-            f"The DataFrame has no column {text_column!r} among: {listed_columns(text_column, columns)}. Rename the "
-            f"column that has the text, as in frame.rename(columns={{{likely!r}: {text_column!r}}})."
+            f"The DataFrame has no column {text_column!r} among: {format_column_names(text_column, columns)}. "
+            f"Rename the column that has the text, as in frame.rename(columns={{{likely!r}: {text_column!r}}})."
         )
     if _text_and_id_columns(tuple(columns), text_column)[1] is None:
         columns["id"] = ("/".join(map(_cell_text, each)) if isinstance(each, tuple) else each for each in frame.index)
@@ -86,7 +86,7 @@ def column_named(wanted: str, names: Iterable[Any]) -> Any:
 def no_such_column(wanted: str, names: Iterable[Any], where: str) -> LexigraftError:
     """Build the error for a missing text column, which lists the columns that exist."""
     return LexigraftError(
-        f"{where}: no column {wanted!r} among: {listed_columns(wanted, names)}. Name it with --text_column."
+        f"{where}: no column {wanted!r} among: {format_column_names(wanted, names)}. Name it with --text_column."
     )
 
 
@@ -102,7 +102,7 @@ def is_missing(value: Any) -> bool:
 @lru_cache(64)
 def _text_and_id_columns(names: tuple[Any, ...], wanted: str) -> tuple[Any, Any]:
     """Return the names of the text column, which is `wanted`, and of the id column. A missing one is None."""
-    ids = (name for heading in _ID_HEADINGS for name in names if plain(str(name)) == heading)
+    ids = (name for heading in _ID_HEADINGS for name in names if normalize_heading(str(name)) == heading)
     return column_named(wanted, names), next(ids, None)
 
 
@@ -172,4 +172,4 @@ def _are_texts(items: list[str]) -> bool:
 def _clean(text: str) -> str:
     """Normalise text to NFC, and replace lone surrogates with `?`."""
     # JSON can spell half an emoji, which no encoder accepts.
-    return text if text.isascii() else composed(text.encode(errors="replace").decode())
+    return text if text.isascii() else normalize_nfc(text.encode(errors="replace").decode())

@@ -4,7 +4,7 @@ import re
 from copy import copy
 from dataclasses import dataclass, field
 
-from lexigraft.console import counted
+from lexigraft.console import pluralize
 from lexigraft.corpus.passages import LONGEST_PLACE, NOWHERE, Place, PlacedText
 from lexigraft.corpus.readers.reading import Reading
 from lexigraft.corpus.readers.styled_text import Run, Style, style_named, text_of
@@ -232,5 +232,5 @@ def paragraphs_and_title(source: Source, reading: Reading) -> tuple[list[PlacedT
     parser.parse(data)
     passages = parser.passages + parser.notes
     if undecoded := sum(text.count("\ufffd") for text in passages):
-        reading.lost(f"{counted(undecoded, 'character')} that cannot be decoded")
+        reading.lost(f"{pluralize(undecoded, 'character')} that cannot be decoded")
     return passages, parser.title

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from lexigraft.corpus.readers.superscripts import is_mark_after, is_mark_before
-from lexigraft.io.lines import composed
+from lexigraft.io.lines import normalize_nfc
 
 
 class Style(Enum):
@@ -37,4 +37,4 @@ def text_of(runs: list[Run]) -> str:
         text = "".join(run.text for run in own)
         is_apart = is_mark_after(pieces[-1], text) if is_raised else is_mark_before(pieces[-1], text)
         pieces.append(f" {text}" if is_apart else text)
-    return composed(" ".join("".join(pieces).split()))
+    return normalize_nfc(" ".join("".join(pieces).split()))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lexigraft.corpus.passages import Document, Place, PlacedText
 from lexigraft.corpus.readers.reading import Reading
 from lexigraft.errors import require
-from lexigraft.io.lines import composed, read_document
+from lexigraft.io.lines import normalize_nfc, read_document
 from lexigraft.io.sources import Source
 
 # Times are in seconds. Sentences run on from cue to cue, but not across a silence.
@@ -151,7 +151,7 @@ def _parse_timestamp(time: str) -> float:
 
 def _lines(text: str) -> list[str]:
     """Split text into its non-empty lines, normalised to NFC and with white space collapsed."""
-    return [" ".join(words) for line in composed(text).split("\n") if (words := line.split())]
+    return [" ".join(words) for line in normalize_nfc(text).split("\n") if (words := line.split())]
 
 
 def _without_speakers(cues: list[Cue]) -> list[Cue]:

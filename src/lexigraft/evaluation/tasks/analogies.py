@@ -13,7 +13,7 @@ from lexigraft.evaluation.items import find_rows, seeded_sample, words_in
 from lexigraft.evaluation.task import Task, TaskData, sampled_task
 from lexigraft.io.file_options import table_file
 from lexigraft.io.sources import PathLike, plain_name, single_source
-from lexigraft.io.tables import Header, Rows, TableKind, plain, read_table
+from lexigraft.io.tables import Header, Rows, TableKind, normalize_heading, read_table
 from lexigraft.resources.packaged import ANALOGIES
 from lexigraft.scores.row import Row, accuracy_row
 from lexigraft.vectors.vectors import Vectors
@@ -44,7 +44,11 @@ def answers(question: list[str]) -> list[str]:
 
 def _detect_header(cells: list[str], below: Rows) -> Header:
     """Decide whether a row is likely to be the header: it is if every cell is like `word 1` or `term a`."""
-    return Header.LIKELY if all(re.fullmatch(r"(word|term) [1-4a-d]", plain(cell)) for cell in cells) else Header.NO
+    return (
+        Header.LIKELY
+        if all(re.fullmatch(r"(word|term) [1-4a-d]", normalize_heading(cell)) for cell in cells)
+        else Header.NO
+    )
 
 
 def read_analogies(path: PathLike, encoding: str | None = None) -> Analogies:

@@ -14,7 +14,7 @@ from lexigraft.cores import map_ahead, usable_cores
 from lexigraft.evaluation.documents import NEWSGROUPS, Documents, content_words, document_weights, read_documents
 from lexigraft.evaluation.items import seeded_sample
 from lexigraft.evaluation.task import Task, TaskData, sampled_task
-from lexigraft.resources.catalogue import downloaded
+from lexigraft.resources.catalogue import downloaded_files
 from lexigraft.scores.row import Row, accuracy_row, no_score
 from lexigraft.vectors.nearest import nearest_rows
 from lexigraft.vectors.vectors import Vectors, unit_length
@@ -72,7 +72,7 @@ def encode_knn(vectors: Vectors, documents: Documents, tested: np.ndarray) -> Ro
     counts = documents.counts[np.append(documents.train, tested)].astype(np.float32).tocsc()
     used, rows = np.flatnonzero(np.diff(counts.indptr)), np.zeros((counts.shape[0], vectors.dim), np.float32)
     for some in np.array_split(used, len(used) // _WORDS_AT_ONCE + 1):
-        rows += counts[:, some] @ vectors.rows_in_a_text([documents.words[word] for word in some])
+        rows += counts[:, some] @ vectors.weighted_rows([documents.words[word] for word in some])
     trained, asked = np.split(unit_length(rows), [len(documents.train)])
     labels, norms = documents.labels[documents.train], np.ones(len(trained), np.float32)
     nearest = nearest_rows(trained, norms, asked, NEIGHBOURS, [[]] * len(asked))
@@ -116,7 +116,7 @@ def _vote(labels: Iterable[Any]) -> int:
 def document_tasks(data: TaskData) -> Iterator[Task]:
     """Yield the nearest-neighbour task for the given documents or, in English, for 20 Newsgroups if downloaded."""
     settings, path = data.settings, data.settings.documents
-    if not path and data.english and downloaded(NEWSGROUPS):
+    if not path and data.english and downloaded_files(NEWSGROUPS):
         path = NEWSGROUPS
     if path:
         found = read_documents(path, settings.encoding, settings.seed, data.vocabulary)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lexigraft.console import counted
+from lexigraft.console import pluralize
 from lexigraft.evaluation.items import pair_similarities, words_in
 from lexigraft.evaluation.task import Task, TaskData
 from lexigraft.io.word_pairs import WordPairs
@@ -25,7 +25,7 @@ def similarity(vectors: Vectors, benchmark: WordPairs, all_pairs: bool = False) 
         for measure, values in measures.items():
             measures[measure] = np.full(total, np.median(values))
             measures[measure][covered] = values
-        filled = f"{counted(total - len(covered), 'pair')} with no vector got the median similarity"
+        filled = f"{pluralize(total - len(covered), 'pair')} with no vector got the median similarity"
         note = "; ".join(filter(None, [note, filled]))
         covered = np.arange(total)
     gold = benchmark.scores[covered]

@@ -7,7 +7,7 @@ import numpy as np
 import ot
 from scipy import sparse
 
-from lexigraft.console import counted, log
+from lexigraft.console import log, pluralize
 from lexigraft.errors import LexigraftError
 from lexigraft.evaluation.wmd.bounds import INFINITE_COST, Query, bound_all, tighten, tighten_each, to_costs
 from lexigraft.vectors.vectors import Vectors
@@ -48,7 +48,7 @@ def cut_to_most_words(documents: sparse.csr_array) -> sparse.csr_array:
         log.info(
             "Word Mover's Distance uses only the %d commonest words of %s.",
             MOST_WORDS,
-            counted(len(long), "long document"),
+            pluralize(len(long), "long document"),
         )
     documents.eliminate_zeros()
     return documents

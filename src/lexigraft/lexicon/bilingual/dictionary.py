@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from lexigraft.io.lines import composed
+from lexigraft.io.lines import normalize_nfc
 from lexigraft.lexicon.formats.cells import without_stress
 from lexigraft.lexicon.languages import text_spellings
 from lexigraft.lexicon.reading import Reading
@@ -75,10 +75,10 @@ class Dictionary:
 def words_in(text: str) -> list[str]:
     """Split a dictionary's line or cell into words and short phrases, dropping notes on grammar and usage."""
     if text.isalpha():
-        return [composed(text)]
+        return [normalize_nfc(text)]
     text = _ASIDES.sub(" ", without_stress(text))
     listed = []
-    for part in _SEPARATORS.split(composed(_ASIDES.sub(" ", text) if ")" in text or "]" in text else text)):
+    for part in _SEPARATORS.split(normalize_nfc(_ASIDES.sub(" ", text) if ")" in text or "]" in text else text)):
         words = part.split()
         if len(words) != 1 or not words[0].isalpha():
             words = _FILLERS.sub(" ", part).strip(" .:\"'").split() if 0 < len(words) <= 2 * _MOST_WORDS else []

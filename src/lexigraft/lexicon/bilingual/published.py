@@ -5,7 +5,7 @@ from typing import Any
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.json_lines import json_records
-from lexigraft.io.lines import composed
+from lexigraft.io.lines import normalize_nfc
 from lexigraft.io.sources import Source
 from lexigraft.io.xml_streams import elements
 from lexigraft.lexicon.bilingual.dictionary import Dictionary, words_in
@@ -43,9 +43,9 @@ def read_aligned_lmf(source: Source, dictionary: Dictionary, options: FileOption
         if (lemma := element.find("Lemma")) is None:
             ilis[element.get("id", "")] = element.get("ili", "")
         else:
-            word, own = composed(lemma.get("writtenForm", "")), short_code(element.get("language", ""))
+            word, own = normalize_nfc(lemma.get("writtenForm", "")), short_code(element.get("language", ""))
             members.setdefault(own, []).extend((word, sense.get("synset", "")) for sense in element.iter("Sense"))
-            dictionary.forms |= {composed(form.get("writtenForm", "")): word for form in element.iter("Form")}
+            dictionary.forms |= {normalize_nfc(form.get("writtenForm", "")): word for form in element.iter("Form")}
     language = choose_language(members.keys() - {""}, options, source.name)
     dictionary.reading.language = language if language in members else None
     senses = members.get(language) or members.get("", [])
@@ -112,7 +112,7 @@ def _add_text_language_entry(entry: dict[str, Any], dictionary: Dictionary, pivo
     Glosses serve as translations only if the entry lists none, because an edition that lists translations writes its
     glosses in the entry's own language.
     """
-    word, senses = composed(entry["word"]), entry.get("senses", ())
+    word, senses = normalize_nfc(entry["word"]), entry.get("senses", ())
     for form in forms_of(entry):
         dictionary.forms.setdefault(form, word)
     for sense in senses:

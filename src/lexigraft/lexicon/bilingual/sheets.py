@@ -3,7 +3,7 @@
 import re
 
 from lexigraft.io.sources import Source, sources
-from lexigraft.io.tables import INDEX, Header, Rows, Table, TableKind, plain, read_tables
+from lexigraft.io.tables import INDEX, Header, Rows, Table, TableKind, normalize_heading, read_tables
 from lexigraft.lexicon.bilingual.dictionary import Dictionary, words_in
 from lexigraft.lexicon.coverage import english_share
 from lexigraft.lexicon.formats.cells import printed_list
@@ -18,7 +18,7 @@ _MOSTLY_ENGLISH = 0.5
 
 def _heading_language(heading: str) -> str | None:
     """Return the code of the language that a heading of one or two words names, or None."""
-    words = plain(heading).split()
+    words = normalize_heading(heading).split()
     return next(filter(None, map(language_named, words)), None) if len(words) < 3 else None
 
 
@@ -33,8 +33,8 @@ def _judge_header(cells: list[str], below: Rows) -> Header:
     Headings name languages, headwords or translations. A single short code such as `de` is not enough, since it is also
     a word.
     """
-    named = [cell for cell in cells if _heading_language(cell) or _HEADWORDS.fullmatch(plain(cell))]
-    named += [cell for cell in cells if _TRANSLATIONS.fullmatch(plain(cell))]
+    named = [cell for cell in cells if _heading_language(cell) or _HEADWORDS.fullmatch(normalize_heading(cell))]
+    named += [cell for cell in cells if _TRANSLATIONS.fullmatch(normalize_heading(cell))]
     if len(_heading_languages(named)) > 1 and not any(map(_heading_languages, below)):
         return Header.SURE
     sure = len(named) > 1 or _heading_languages(named)

@@ -25,19 +25,19 @@ def links_two_languages(lexicon: Lexicon) -> bool:
     return high > SURELY_ENGLISH and low < high / 2
 
 
-def samples_of(dictionary: Dictionary) -> tuple[list[str], list[str]]:
+def sample_entries(dictionary: Dictionary) -> tuple[list[str], list[str]]:
     """Return an evenly spaced sample of the headwords, and a list with the first translation of each."""
     headwords = list(dictionary.entries)[:: len(dictionary.entries) // _SAMPLE + 1]
     return headwords, [dictionary.in_words(dictionary.entries[word][0])[0] for word in headwords]
 
 
-def facing(dictionary: Dictionary, own: Vocabulary, pivot: Vocabulary, language: str) -> Dictionary:
+def orient_dictionary(dictionary: Dictionary, own: Vocabulary, pivot: Vocabulary, language: str) -> Dictionary:
     """Return the dictionary with the text's language as its headwords, reversing it if necessary.
 
     `own` is the text's vocabulary, and `pivot` is that of the vectors in the other language. Raise an error if either
     side of the dictionary seems to be in a third language.
     """
-    name, (heads, translations) = dictionary.reading.name, samples_of(dictionary)
+    name, (heads, translations) = dictionary.reading.name, sample_entries(dictionary)
     stated = dictionary.reading.language
     as_it_is = _known_share(heads, own) + _known_share(translations, pivot)
     if not dictionary.aligned and _known_share(translations, own) + _known_share(heads, pivot) > as_it_is:

@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 
-from lexigraft.io.lines import composed
+from lexigraft.io.lines import normalize_nfc
 
 _LOCANT = r"(?:\d+[a-zα-ω]?|[A-Za-zα-ω]|alpha|beta|cis|trans)['′″]*"
 # A comma inside a chemical name, as in N,N-dimethylformamide, is part of the term.
@@ -71,7 +71,7 @@ def _unescape(item: str) -> str:
         return item
     as_json = re.sub(r'\\.|"', lambda found: {"\\'": "'", '"': '\\"', "\\x": "\\u00"}.get(found[0], found[0]), item)
     with suppress(ValueError):
-        return composed(json.loads(f'"{as_json}"').encode().decode())
+        return normalize_nfc(json.loads(f'"{as_json}"').encode().decode())
     return item
 
 

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io.json_lines import json_records
-from lexigraft.io.lines import composed, read_lines
+from lexigraft.io.lines import normalize_nfc, read_lines
 from lexigraft.io.sources import Source
 from lexigraft.io.xml_streams import elements
 from lexigraft.lexicon.formats.cells import without_stress
@@ -86,7 +86,7 @@ def read_lmf(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
         if (lemma := element.find("Lemma")) is not None:
             lexicon.reading.counted["entries"] += 1
             words, pos = (
-                text_spellings(composed(lemma.get("writtenForm", ""))),
+                text_spellings(normalize_nfc(lemma.get("writtenForm", ""))),
                 _word_class(lemma.get("partOfSpeech", "")),
             )
             for word in words:
@@ -186,7 +186,7 @@ def without_reading_aids(word: str, language: str) -> str:
         return word
     if aids := _READING_AIDS.get(language):
         word = aids.sub("", unicodedata.normalize("NFD", word))
-    return "".join(text_spellings(without_stress(composed(word)))[-1:])
+    return "".join(text_spellings(without_stress(normalize_nfc(word)))[-1:])
 
 
 def _word_class(code: str) -> PartOfSpeech:

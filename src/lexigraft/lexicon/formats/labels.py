@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from lexigraft.io.tables import INDEX, plain
+from lexigraft.io.tables import INDEX, normalize_heading
 from lexigraft.lexicon.languages import language_named
 from lexigraft.lexicon.lexicon import PARTS_OF_SPEECH, Lexicon, PartOfSpeech
 
@@ -82,7 +82,7 @@ class Heading(NamedTuple):
 @lru_cache(1 << 12)
 def heading_of(cell: str) -> Heading | None:
     """Parse a heading such as `Synonyms (EN)`, `skos:altLabel@de` or `Gene aliases`. Return None for other text."""
-    if len(cell) > 60 or not (name := plain(cell)):
+    if len(cell) > 60 or not (name := normalize_heading(cell)):
         return None
     words = _ASIDES.sub(" ", name).split()
     languages = [word for word in (words[-1:] + words[:1]) * (len(words) > 1) if language_named(word)]
@@ -117,7 +117,7 @@ def relation_of(cell: str) -> str | None:
 
 def relations_in(text: str) -> set[str]:
     """Return the relations that a title or a file's name mentions by a technical term, such as `antonyms`."""
-    return {found.role for word in plain(text).split() if (found := _match_role(word)) and found.sure}
+    return {found.role for word in normalize_heading(text).split() if (found := _match_role(word)) and found.sure}
 
 
 def add_related(

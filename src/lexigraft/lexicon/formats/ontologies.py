@@ -13,7 +13,7 @@ from defusedxml.ElementTree import iterparse
 from lexigraft.errors import LexigraftError, require
 from lexigraft.io import limits
 from lexigraft.io.file_options import OPTION_MARK
-from lexigraft.io.lines import composed, head_text, read_lines
+from lexigraft.io.lines import head_text, normalize_nfc, read_lines
 from lexigraft.io.sources import Source
 from lexigraft.lexicon.coverage import SURELY_ENGLISH, english_share
 from lexigraft.lexicon.formats.labels import add_related
@@ -193,7 +193,7 @@ def read_skos(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
         if concept in retired:
             lexicon.reading.skip("labels of deprecated concepts", str(label), expected=True)
         elif is_wanted(label):
-            names.setdefault(concept, []).append(composed(str(label)))
+            names.setdefault(concept, []).append(normalize_nfc(str(label)))
         elif label.language:
             lexicon.reading.skip("labels in other languages", str(label), expected=language != _UNTAGGED)
         else:

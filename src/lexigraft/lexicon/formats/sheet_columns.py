@@ -3,7 +3,7 @@
 import re
 
 from lexigraft.io.rows import parse_number
-from lexigraft.io.tables import Header, Rows, Table, TableKind, recurs
+from lexigraft.io.tables import Header, Rows, Table, TableKind, recurs_in_column
 from lexigraft.lexicon.formats.labels import CONTENTS, LINKS, Heading, heading_of, relation_of, relations_in, role_of
 
 Roles = list[str | None]
@@ -53,7 +53,7 @@ def _is_value(cells: list[str], place: int, below: Rows) -> bool:
     It is data if it recurs in its column, or if most of the column looks like headings too.
     """
     column = _column([row for row in below if row != cells], place)
-    return recurs(cells, place, below) or 2 * sum(bool(role_of(cell)) for cell in column) > len(column) > 1
+    return recurs_in_column(cells, place, below) or 2 * sum(bool(role_of(cell)) for cell in column) > len(column) > 1
 
 
 def _column(rows: Rows, place: int) -> list[str]:

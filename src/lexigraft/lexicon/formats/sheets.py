@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lexigraft.errors import LexigraftError
 from lexigraft.io.file_options import OPTION_MARK
 from lexigraft.io.rows import Record, is_accepted, parse_number
-from lexigraft.io.spreadsheets import unguarded
+from lexigraft.io.spreadsheets import unescape_formula
 from lexigraft.io.tables import Header, Table
 from lexigraft.io.workbooks import is_merged
 from lexigraft.lexicon.formats.cells import LIST_MARKS, as_term, column_separators, is_blank, terms_in
@@ -100,7 +100,7 @@ def add_rows(rows: list[Record], roles: Roles, lexicon: Lexicon, name: str, sect
     word, above, headwords = "", section.relation, set[str]()
     for line, cells in rows:
         reading.counted["rows"] += 1
-        where, cells = f"line {line}", list(map(unguarded, cells))
+        where, cells = f"line {line}", list(map(unescape_formula, cells))
         facts = dict(zip(roles, cells))
         if len(cells) > len(roles):
             reading.skip("cells beyond the last column, which were ignored", f"{cells[-1][:30]!r}, {where}")

@@ -11,7 +11,7 @@ from lexigraft.errors import require
 from lexigraft.io.atomic import write_text
 from lexigraft.io.lines import read_lines
 from lexigraft.io.sources import Source
-from lexigraft.io.spreadsheets import without_overrides
+from lexigraft.io.spreadsheets import remove_bidi_controls
 from lexigraft.lexicon.formats.cells import without_stress
 from lexigraft.lexicon.formats.sheet_columns import judge_header
 from lexigraft.lexicon.lexicon import MOST_LINKED_IN_A_SET, Lexicon, term_identity
@@ -86,7 +86,7 @@ def write_solr(lexicon: Lexicon, path: Path) -> None:
     """Write the lexicon's synonyms as Solr rules. Rules with control characters, which no query has, are left out."""
     rules, unprintable = [], Tally("rules left out, as they hold control characters")
     for rule in dict.fromkeys(rule for part in lexicon.split_parts() for rule in _format_rules(part)):
-        if printable(shown := without_overrides(rule)) == shown:
+        if printable(shown := remove_bidi_controls(rule)) == shown:
             rules.append(shown)
         else:
             unprintable.add(printable(rule[:80]))

@@ -8,7 +8,7 @@ from torch_geometric.data import Batch
 
 from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus, SplitName
-from lexigraft.corpus.splits import places_of, words_only_in
+from lexigraft.corpus.splits import token_positions, words_only_in
 from lexigraft.errors import require
 from lexigraft.io.sources import PathLike
 from lexigraft.models.datamodule import CorpusDataModule
@@ -135,7 +135,7 @@ class TreeDataModule(CorpusDataModule):
         def make(epoch: int, index: int, count: int) -> Batch:
             """Build the trees of batch `index` of the epoch's `count` batches."""
             chosen = pool(epoch, index - index % _POOL, count)[index % _POOL]
-            places, lengths = places_of(self.corpus.offsets, chosen)
+            places, lengths = token_positions(self.corpus.offsets, chosen)
             tokens = columns["tokens"][places]
             words, relations = np.minimum(tokens, unknown), columns["relations"][places] + 1
             return tree_batch(words, columns["heads"][places], lengths, chosen, relation=relations, spelling=tokens)

@@ -27,7 +27,7 @@ from lexigraft.models.struct2seq.sentences import Sentences, Trees, batches_of
 from lexigraft.models.struct2seq.trees import TreeVocabulary
 from lexigraft.randomness import derive_seed
 from lexigraft.runs.settings.struct2seq import Struct2SeqSettings
-from lexigraft.vectors.trained import labelled, only_table
+from lexigraft.vectors.trained import single_table_vectors, table_vocabulary
 from lexigraft.vectors.vectors import Vectors
 
 # A loss this many times that of a uniform guess means divergence.
@@ -141,10 +141,10 @@ class Struct2Seq(VectorModule):
         """Return a copy of the encoder's word vectors."""
         words, tokenizer = self.vocabulary.words, self.vocabulary.corpus_settings.make_tokenizer()
         vocabulary, table = (
-            labelled(words, words, self.vocabulary.counts, tokenizer),
+            table_vocabulary(words, words, self.vocabulary.counts, tokenizer),
             self._network.words.detach().cpu(),
         )
-        return only_table(vocabulary, table.numpy(), self.vocabulary.untrained, self.settings.center)
+        return single_table_vectors(vocabulary, table.numpy(), self.vocabulary.untrained, self.settings.center)
 
     @torch.no_grad()
     def encode(self, sentences: Sentences) -> np.ndarray:

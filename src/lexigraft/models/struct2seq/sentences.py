@@ -13,7 +13,7 @@ from lexigraft.corpus.annotation import annotate
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.passages import MAX_SENTENCE_LENGTH
 from lexigraft.corpus.shard import Shard
-from lexigraft.corpus.splits import places_of
+from lexigraft.corpus.splits import token_positions
 from lexigraft.errors import require
 from lexigraft.models.struct2seq.trees import TreeVocabulary, tree_batch
 from lexigraft.text.sentences import OneSentence, split_sentences
@@ -55,7 +55,7 @@ def batches_of(sentences: Sentences, vocabulary: TreeVocabulary) -> Iterator[Tre
             100 * share,
         )
     for numbers in _batch_indices(np.diff(offsets)):
-        places, lengths = places_of(offsets, numbers)
+        places, lengths = token_positions(offsets, numbers)
         tokens = columns["tokens"][places]
         labels = {"relation": relations[columns["relations"][places]], "spelling": spellings[tokens]}
         batch = tree_batch(known[tokens], columns["heads"][places], lengths, numbers, **labels)

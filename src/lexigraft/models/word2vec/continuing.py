@@ -71,7 +71,7 @@ class ContinuedCorpus(Corpus):
     def __init__(self, path: PathLike, earlier: Mapping[str, int], min_count: int) -> None:
         super().__init__(path)
         self._earlier, self._min_count = earlier, min_count
-        stored, counts = list(zip(*self._entries(None))), dict(earlier)
+        stored, counts = list(zip(*self._read_vocabulary(None))), dict(earlier)
         for word, count in stored:
             if word in counts or count >= min_count:
                 counts[word] = counts.get(word, 0) + count

@@ -9,7 +9,7 @@ from torch.utils.data import DataLoader
 from lexigraft.console import log
 from lexigraft.cores import cores_per_process
 from lexigraft.corpus.corpus import Corpus, SplitName
-from lexigraft.corpus.prepare import with_terms
+from lexigraft.corpus.prepare import join_new_terms
 from lexigraft.corpus.splits import sentences_with, words_only_in
 from lexigraft.io.sources import PathLike
 from lexigraft.kernels.engine import Band, PairBatch, WindowBatch
@@ -66,7 +66,7 @@ class SkipGramDataModule(CorpusDataModule):
     @cached_property
     def corpus(self) -> Corpus:
         """Return the corpus, with the lexicons' multi-word terms joined into single tokens if `join_terms` is set."""
-        return with_terms(self._opened, self._knowledge.whole) if self.settings.join_terms else self._opened
+        return join_new_terms(self._opened, self._knowledge.whole) if self.settings.join_terms else self._opened
 
     @property
     def vocabulary(self) -> PairVocabulary:
@@ -166,7 +166,7 @@ class SkipGramDataModule(CorpusDataModule):
             return self._lexicon
         text = self._opened.settings
         of_text = Knowledge(text.language, text.encoding, LexiconCache(self._opened.side_by_side))
-        return self.settings.knowledge(of_text).naming(self._lexicon)
+        return self.settings.knowledge(of_text).with_lexicons(self._lexicon)
 
     @cached_property
     def _text_sources(self) -> PairSources:

@@ -8,7 +8,7 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.errors import require
 from lexigraft.kernels.windows import keep_probabilities
 from lexigraft.models.word2vec.pairs import CLASS_OF_TAG, NaturalPairs
-from lexigraft.randomness import fraction, random_bits
+from lexigraft.randomness import random_bits, random_fraction
 from lexigraft.runs.settings.skipgram import PairSettings
 
 # spaCy's English labels hang the object on its preposition. Universal Dependencies do the reverse.
@@ -178,7 +178,7 @@ def _sample_pairs(
         context = first + np.searchsorted(known[first:last], keys[arc])
         if context < last and known[context] == keys[arc]:
             expected = weights[label] * keep_word[tokens[places[arc]]] * keep_context[context]
-            for _ in range(int(expected + fraction(random_bits(seed, arc)))):
+            for _ in range(int(expected + random_fraction(random_bits(seed, arc)))):
                 kept_places[made], contexts[made] = places[arc], context
                 made += 1
     return kept_places[:made], contexts[:made]

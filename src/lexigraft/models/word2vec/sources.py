@@ -16,7 +16,7 @@ from lexigraft.models.word2vec.dependencies import DependencyContexts
 from lexigraft.models.word2vec.device_text import DeviceCorpus, DeviceSynonyms, Lookup
 from lexigraft.models.word2vec.pairs import CLASS_OF_TAG, NaturalPairs, PairVocabulary
 from lexigraft.models.word2vec.synonyms import MOST_COPIES, SynonymSampler, lexicon_context_pairs
-from lexigraft.randomness import below, fraction, random_bits
+from lexigraft.randomness import random_below, random_bits, random_fraction
 from lexigraft.runs.settings.skipgram import PairSettings
 from lexigraft.sequences import Sequences
 from lexigraft.text.vocabulary import MOST_TERM_WORDS, Vocabulary
@@ -169,7 +169,7 @@ class PairSources:
         """
         lexicon, language = knowledge.synonyms_and_antonyms(self.words), knowledge.language
         self.lexicons += [each.only("synonyms", "antonyms") for each in knowledge.lexicons]
-        words, names = self.vocabulary.words, ", ".join(each.reading.name for each in knowledge.as_given())
+        words, names = self.vocabulary.words, ", ".join(each.reading.name for each in knowledge.open_named())
         links = link_rows(lexicon, self.words, classes=classes, language=language, skip_function_words=language == "en")
         require(
             len(links.values),
@@ -233,14 +233,14 @@ def keep_words_and_terms(
                 depth -= 1
                 draws += 1
                 word, bits = waiting[depth], random_bits(seed, draws)
-                if parts[word, 0] >= 0 and below(bits, 100) < _SPLIT_TERM_PERCENT:
+                if parts[word, 0] >= 0 and random_below(bits, 100) < _SPLIT_TERM_PERCENT:
                     for column in range(MOST_TERM_WORDS - 1, -1, -1):
                         if parts[word, column] >= 0 and depth < MOST_TERM_WORDS:
                             waiting[depth] = parts[word, column]
                             depth += 1
                 else:
                     words[kept], places[kept] = word, place
-                    kept += fraction(bits) < keep[word]
+                    kept += random_fraction(bits) < keep[word]
         ends[number] = kept
     return words[:kept], places[:kept], ends
 

@@ -5,7 +5,7 @@ from numba import njit
 
 from lexigraft.compiling import compiled
 from lexigraft.models.word2vec.pairs import NO_CLASS, NaturalPairs
-from lexigraft.randomness import below, fraction, random_bits
+from lexigraft.randomness import random_below, random_bits, random_fraction
 from lexigraft.sequences import Sequences
 
 # The most copies of one pair. Without a cap, a small glossary's copies would swamp its words' real pairs.
@@ -71,7 +71,7 @@ def _with_synonyms(
     size = len(focus) + int(np.ceil(copies)) * eligible
     all_focus, all_context, is_augmented = np.empty(size, np.int32), np.empty(size, np.int32), np.zeros(size, np.bool_)
     # Copies are due at even intervals from a random start, which keeps their number close to what is asked.
-    due, made, start = np.float64(fraction(random_bits(seed + 1, 0))), 0, 0
+    due, made, start = np.float64(random_fraction(random_bits(seed + 1, 0))), 0, 0
     for pair in range(len(focus)):
         all_focus[made], all_context[made] = focus[pair], context[pair]
         made += 1
@@ -84,9 +84,9 @@ def _with_synonyms(
         while due >= 1:
             due -= 1
             bits = random_bits(seed, made)
-            choice = first + below(bits, last - first)
+            choice = first + random_below(bits, last - first)
             if len(cumulative) > 1:
-                point = cumulative[first] + fraction(bits) * (cumulative[last] - cumulative[first])
+                point = cumulative[first] + random_fraction(bits) * (cumulative[last] - cumulative[first])
                 choice = first + np.searchsorted(cumulative[first + 1 : last], point, side="right")
             for copied in range(start, pair + 1):
                 all_focus[made], all_context[made], is_augmented[made] = targets[choice], context[copied], True
@@ -112,7 +112,7 @@ def lexicon_context_pairs(
     for place, word in enumerate(words):
         first, last = offsets[word], offsets[word + 1]
         if not use_all and last > first:
-            first += below(random_bits(seed, place), last - first)
+            first += random_below(random_bits(seed, place), last - first)
             last = first + 1
         for link in range(first, last):
             focus[made], context[made] = word, targets[link]

@@ -19,7 +19,14 @@ from lexigraft.models.word2vec.pairs import PairVocabulary
 from lexigraft.runs.settings.skipgram import SkipGramSettings
 from lexigraft.text.ngrams import NgramIndex
 from lexigraft.text.vocabulary import Vocabulary
-from lexigraft.vectors.trained import Table, check_table, chosen_table, keys_of, labelled, stored_labels
+from lexigraft.vectors.trained import (
+    Table,
+    check_table,
+    skipgram_vectors,
+    stored_counts_and_tokenizer,
+    table_keys,
+    table_vocabulary,
+)
 from lexigraft.vectors.vectors import Vectors, check_partition
 
 
@@ -64,7 +71,7 @@ class SkipGramTables(VectorModule):
         self._compose_all()
         settings, words, contexts = self.settings, self.vocabulary.words, self.vocabulary.contexts
         inputs, outputs = (each.detach()[:, : settings.dim].cpu().numpy() for each in (self.inputs, self.outputs))
-        vectors = chosen_table(
+        vectors = skipgram_vectors(
             table or settings.vectors, words, contexts, inputs, outputs, settings.center, settings.output_share
         )
         vectors.vocabulary, vectors.partition = self.labels(table), self._partition
@@ -73,9 +80,9 @@ class SkipGramTables(VectorModule):
     def labels(self, table: Table | None = None) -> Vocabulary:
         """Return the vocabulary of `vectors(table)`, which is cached between calls."""
         words = self.vocabulary.words
-        keys = keys_of(table or self.settings.vectors, words, self.vocabulary.contexts)
+        keys = table_keys(table or self.settings.vectors, words, self.vocabulary.contexts)
         if self._labels is None or self._labels.words != keys:  # Cached, since its word index is slow to build.
-            self._labels = labelled(keys, words, self.vocabulary.counts, self.vocabulary.tokenizer)
+            self._labels = table_vocabulary(keys, words, self.vocabulary.counts, self.vocabulary.tokenizer)
         return self._labels
 
     def word_rows(self, ids: torch.Tensor) -> torch.Tensor:
@@ -179,4 +186,4 @@ class SkipGramTables(VectorModule):
     def _vocabulary_from_entry(cls, entry: dict[str, Any]) -> PairVocabulary:
         """Rebuild the `PairVocabulary` from a checkpoint's `lexigraft` entry."""
         words, contexts = entry["words"].split("\n"), entry["contexts"].split("\n")
-        return PairVocabulary(words, contexts, entry["context_counts"].numpy(), *stored_labels(entry))
+        return PairVocabulary(words, contexts, entry["context_counts"].numpy(), *stored_counts_and_tokenizer(entry))

@@ -78,20 +78,24 @@ class PairSettings:
 
     def knowledge(self, of_text: Knowledge) -> Knowledge:
         """Return a copy of `of_text` with these settings' lexicons, dictionary and excluded benchmarks."""
-        own = replace(of_text.naming(self.lexicon), encoding=self.lexicon_encoding or of_text.encoding)
+        own = replace(of_text.with_lexicons(self.lexicon), encoding=self.lexicon_encoding or of_text.encoding)
         own = replace(own, dictionary=self.dictionary, pivot=self.pivot)
-        return own.holding_out(self.exclude_pairs, self.exclude_words)
+        return own.with_held_out(self.exclude_pairs, self.exclude_words)
 
     def for_synonyms(self, knowledge: Knowledge) -> Knowledge | None:
         """Return the lexicons for synonym replacement, by default WordNet, or None if `synonym_ratio` is 0."""
-        return knowledge.or_wordnet() if self.synonym_ratio else None
+        return knowledge.with_default_wordnet() if self.synonym_ratio else None
 
     def for_contexts(self, knowledge: Knowledge) -> Knowledge | None:
         """Return the lexicons for `lexicon_contexts`, or None if that is off.
 
         They are those of `context_lexicon`, or else those of `knowledge`, or else WordNet.
         """
-        return None if self.lexicon_contexts == "none" else knowledge.naming(self.context_lexicon).or_wordnet()
+        return (
+            None
+            if self.lexicon_contexts == "none"
+            else knowledge.with_lexicons(self.context_lexicon).with_default_wordnet()
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

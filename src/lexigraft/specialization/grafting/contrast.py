@@ -5,7 +5,7 @@ from scipy.sparse import csr_array, diags_array
 from scipy.special import expit
 
 from lexigraft.compiling import compiled
-from lexigraft.console import tracked
+from lexigraft.console import with_progress
 from lexigraft.specialization.grafting.graph import LinkMatrices
 from lexigraft.specialization.spaces import blend_spaces, normalize
 
@@ -58,7 +58,7 @@ def _train_rows(start: np.ndarray, batches: np.ndarray, linked: int, opposite: i
     `linked` and `opposite` are the numbers of linked pairs and of antonym pairs in a batch.
     """
     table, squares = start.copy(), np.full(len(start), _ADAGRAD_START, np.float32)
-    for ids in tracked("Training on the lexicon's links", batches):
+    for ids in with_progress("Training on the lexicon's links", batches):
         _adagrad_step(
             table, squares, ids, np.argsort(ids, kind="stable"), gradient(table, start, ids, linked, opposite)
         )

@@ -26,7 +26,7 @@ def with_spelling(rows: np.ndarray, spelling: FittedSpelling, counts: np.ndarray
 
     Only the first rows, to which `spelling` was fitted, are returned.
     """
-    spelt = spelling.respelt(rows)
+    spelt = spelling.predict_from_spelling(rows)
     spelt *= (weight / (1 + counts[: len(spelt), None] / _SPELT_COUNT)).astype(np.float32)
     spelt += rows[: len(spelt)]
     return normalize(spelt)

@@ -13,8 +13,8 @@ from lexigraft.specialization.grafting.contrast import with_contrast
 from lexigraft.specialization.grafting.graph import Graph, lexicon_graph
 from lexigraft.specialization.grafting.judging import TextEvidence, WeightedLinks, weight_links
 from lexigraft.specialization.grafting.settings import GraftSettings
-from lexigraft.specialization.spaces import replace_first_columns, require_narrow, row_blocks, whitened
-from lexigraft.specialization.step import Entries, Step
+from lexigraft.specialization.spaces import replace_first_columns, require_narrow, row_blocks, whiten_rows
+from lexigraft.specialization.step import EntryMasks, Step
 from lexigraft.text.keyness import field_membership
 from lexigraft.text.vocabulary import Vocabulary
 from lexigraft.vectors.spelling import FittedSpelling
@@ -32,7 +32,7 @@ class Graft(Step):
 
     def __init__(self, settings: GraftSettings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:
         self.settings, self._vocabulary, self._language = settings, vocabulary, knowledge.language
-        self.lexicons = knowledge.beside_wordnet(settings.wordnet, vocabulary).lexicons
+        self.lexicons = knowledge.add_wordnet(settings.wordnet, vocabulary).lexicons
         self.set_aside = np.zeros(0, np.int64)
         self._moved: list[np.ndarray] = []
 
@@ -64,7 +64,7 @@ class Graft(Step):
             rows = np.empty(original[:, :width].shape, np.float32)
             for part in row_blocks(len(rows)):
                 rows[part] = unit_length(original[part, :width])
-            whitened(rows, _SHARE_OF_FIRST_WHITENING * self.settings.whiten, out=rows)
+            whiten_rows(rows, _SHARE_OF_FIRST_WHITENING * self.settings.whiten, out=rows)
             advance(0.15)
             judged = weight_links(
                 self._graph, TextEvidence(rows, self._vocabulary.frequencies), self._membership, self.settings
@@ -77,13 +77,13 @@ class Graft(Step):
         moved[~original.any(axis=1)] = 0
         return vectors.with_matrix(moved, partition=width)
 
-    def entries(self, vocabulary: Vocabulary) -> list[Entries]:
+    def entries(self, vocabulary: Vocabulary) -> list[EntryMasks]:
         """Return, for each lexicon, masks of the words that it lists and that were used.
 
         An inflected form counts as listed if its lemma is.
         """
         listed = [part.links.has_entry for part in self._graph.parts]
-        return [Entries(own | (self._graph.forms.T @ own > 0), moved) for own, moved in zip(listed, self._moved)]
+        return [EntryMasks(own | (self._graph.forms.T @ own > 0), moved) for own, moved in zip(listed, self._moved)]
 
     def _run_stages(
         self, rows: np.ndarray, judged: WeightedLinks, seed: int, advance: Callable[[float], None]
@@ -102,7 +102,7 @@ class Graft(Step):
         drawing = links._replace(related=links.related + judged.domain_links) if judged.domain_links.nnz else links
         rows = stages.smooth_rows(rows, drawing, settings.definitions * judged.by_definitions, settings.links)
         advance(0.45)
-        rows = whitened(rows, settings.whiten, out=rows)
+        rows = whiten_rows(rows, settings.whiten, out=rows)
         advance(0.6)
         rows = with_contrast(rows, links, settings.contrast, settings.passes, seed)
         rows = stages.with_endings(rows, judged.forms, vocabulary.words, self._graph.listed, settings.endings)

@@ -19,7 +19,7 @@ _CANDIDATES = 30_000
 _NEAREST = 10
 
 
-class Found(NamedTuple):
+class TranslationAccuracy(NamedTuple):
     """Translation accuracy on a number of held-out `entries`.
 
     `first` is the share with a listed translation in first place, and `in_ten` the share with one among the first ten.
@@ -45,7 +45,7 @@ def held_out_accuracy(
     pivot: Pivot,
     dictionary: Dictionary,
     seed: int,
-) -> Found | None:
+) -> TranslationAccuracy | None:
     """Fit the map without a random fifth of the entries, and measure how well it translates those.
 
     A lemma is held out with all its forms, and only headwords that occur in the text are scored. Return None if there
@@ -72,4 +72,6 @@ def held_out_accuracy(
         listed = (links.translations[column] for column in own.indices[own.indptr[row] : own.indptr[row + 1]])
         right = {pivot.row_of(word) for translation in listed for word in dictionary.in_words(translation)}
         ranks.append(next((rank for rank, each in enumerate(found.tolist()) if each in right), _NEAREST))
-    return Found(len(ranks), float(np.mean(np.array(ranks) == 0)), float(np.mean(np.array(ranks) < _NEAREST)))
+    return TranslationAccuracy(
+        len(ranks), float(np.mean(np.array(ranks) == 0)), float(np.mean(np.array(ranks) < _NEAREST))
+    )

@@ -31,7 +31,7 @@ class TranslationLinks(NamedTuple):
     lemmas: np.ndarray
 
 
-def links_of(
+def link_translations(
     dictionary: Dictionary, text: Vocabulary, pivot: Pivot, language: str, new_words: int, held: Collection[str]
 ) -> TranslationLinks:
     """Link the text's words, and up to `new_words` further headwords, to their translations in the pivot's space.

@@ -10,7 +10,7 @@ from scipy.sparse import coo_array
 
 from lexigraft.lexicon.bilingual.dictionary import Dictionary, Translation
 from lexigraft.lexicon.synsets import packaged_definitions
-from lexigraft.specialization.spaces import normalize, require_narrow, whitened
+from lexigraft.specialization.spaces import normalize, require_narrow, whiten_rows
 from lexigraft.text.function_words import stop_words
 from lexigraft.text.inflection import lemma_candidates
 from lexigraft.vectors.english import packaged_english
@@ -33,7 +33,7 @@ class Pivot:
         vectors = vectors or packaged_english()
         require_narrow(vectors.dim, "translate")
         self.vocabulary, self.language = vectors.vocabulary, vectors.tokenizer.language
-        self.units = whitened(vectors.unit_rows(slice(None)), 0)
+        self.units = whiten_rows(vectors.unit_rows(slice(None)), 0)
         self._stop, self.row_of = stop_words(self.language), cache(self._row_of)
 
     def _row_of(self, term: str) -> int | None:

@@ -9,13 +9,13 @@ from scipy.special import softmax
 from lexigraft.console import log
 from lexigraft.errors import require
 from lexigraft.kernels.sparse_rows import weighted_sums
-from lexigraft.lexicon.bilingual.sides import facing
+from lexigraft.lexicon.bilingual.sides import orient_dictionary
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import term_identity
-from lexigraft.specialization.spaces import blend_spaces, normalize, require_narrow, whitened
-from lexigraft.specialization.step import Entries, Step
-from lexigraft.specialization.translation.held_out import Found, held_out_accuracy
-from lexigraft.specialization.translation.links import as_lexicon, links_of
+from lexigraft.specialization.spaces import blend_spaces, normalize, require_narrow, whiten_rows
+from lexigraft.specialization.step import EntryMasks, Step
+from lexigraft.specialization.translation.held_out import TranslationAccuracy, held_out_accuracy
+from lexigraft.specialization.translation.links import as_lexicon, link_translations
 from lexigraft.specialization.translation.mapping import PivotMap, fit_pivot_map
 from lexigraft.specialization.translation.pivot import Pivot
 from lexigraft.specialization.translation.settings import TranslateSettings
@@ -56,11 +56,13 @@ class Translate(Step):
         self._settings = settings
         self.pivot = Pivot(load_vectors(knowledge.pivot, limit=_MOST_PIVOT_WORDS) if knowledge.pivot else None)
         read = knowledge.open_dictionary(self.pivot.language)
-        self.dictionary = facing(read, vocabulary, self.pivot.vocabulary, knowledge.language)
+        self.dictionary = orient_dictionary(read, vocabulary, self.pivot.vocabulary, knowledge.language)
         name = read.reading.name
         require(name not in knowledge.left_out, f"{name} is left out.")
         held = {term_identity(word) for word in (*knowledge.held_words, *knowledge.held_terms.get(name, ()))}
-        self.links = links_of(self.dictionary, vocabulary, self.pivot, knowledge.language, settings.new_words, held)
+        self.links = link_translations(
+            self.dictionary, vocabulary, self.pivot, knowledge.language, settings.new_words, held
+        )
         self._size, self._weights = len(vocabulary), _add_lemma_weights(self.links.weights, self.links.lemmas)
         self._in_text = int(np.count_nonzero(np.diff(self._weights.indptr)[: self._size]))
         require(
@@ -70,13 +72,13 @@ class Translate(Step):
             "are needed. Check that it is for the text's language.",
         )
         self.lexicons = [as_lexicon(self.links, self.dictionary)]
-        self.found: Found | None = None
+        self.found: TranslationAccuracy | None = None
         self._used = np.zeros(0, bool)
         self._field_words = field_words(vocabulary, knowledge.language) if settings.keyness else np.zeros(0, np.int64)
 
-    def entries(self, vocabulary: Vocabulary) -> list[Entries]:
+    def entries(self, vocabulary: Vocabulary) -> list[EntryMasks]:
         """Return, in a list of one, masks of the words that have a translation and whose translation was used."""
-        return [Entries(np.diff(self._weights.indptr)[: self._size] > 0, self._used)]
+        return [EntryMasks(np.diff(self._weights.indptr)[: self._size] > 0, self._used)]
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:
         """Map the vectors into the pivot's space, blend the result with the originals, and return new vectors.
@@ -125,7 +127,7 @@ class Translate(Step):
         formless = np.flatnonzero(~new.any(axis=1))
         new[formless] = vectors.embed([words[self._size + place] for place in formless])
         rows = np.vstack([own, normalize(new)])
-        return whitened(rows, 0) * rows.any(axis=1, keepdims=True), np.append(trust, np.zeros(len(new)))
+        return whiten_rows(rows, 0) * rows.any(axis=1, keepdims=True), np.append(trust, np.zeros(len(new)))
 
     def _place_in_pivot(self, rows: np.ndarray, fit: PivotMap) -> np.ndarray:
         """Return each word's unit vector in the pivot's space, and record whose translations were used.

@@ -11,7 +11,7 @@ import torch
 from pytorch_lightning.callbacks import Checkpoint
 
 from lexigraft.console import progress
-from lexigraft.errors import Interrupted, require, suggestion
+from lexigraft.errors import Interrupted, did_you_mean, require
 from lexigraft.runs.folder import RunFolder
 from lexigraft.runs.settings.trainer import CheckpointSettings
 from lexigraft.scores.kinds import greater_is_better
@@ -159,6 +159,6 @@ def check_selectable(name: str, known: list[str]) -> None:
     """Raise an error unless `name`, the value of `checkpoint.select`, is one of the `known` metrics."""
     require(
         name in known,
-        f"checkpoint.select names {name}, which this run does not score.{suggestion(name, known)} "
+        f"checkpoint.select names {name}, which this run does not score.{did_you_mean(name, known)} "
         f"Choose from: {', '.join(sorted(known))}.",
     )

@@ -5,7 +5,7 @@ from typing import IO
 
 import numpy as np
 
-from lexigraft.console import Tally, tracked
+from lexigraft.console import Tally, with_progress
 from lexigraft.errors import LexigraftError
 from lexigraft.io import limits
 from lexigraft.io.sources import Source
@@ -44,7 +44,9 @@ def read_binary(source: Source, collector: Collector, encoding: str, replace_err
     replaced = Tally("keys with bytes that were replaced")
     buffer = b""
     chunks = iter(lambda: b"" if collector.full else source.stream.read(_READ_SIZE), b"")
-    for chunk in tracked("Reading the vectors", chunks, collector.records_to_read(declared) * width // _READ_SIZE + 1):
+    for chunk in with_progress(
+        "Reading the vectors", chunks, collector.records_to_read(declared) * width // _READ_SIZE + 1
+    ):
         buffer += chunk
         keys, rows, position = _records(buffer, width)
         words = []

@@ -5,7 +5,13 @@ from typing import Any
 
 from lexigraft.errors import LexigraftError, require
 from lexigraft.text.stored_tokenizers import stored_tokenizer
-from lexigraft.vectors.trained import Table, chosen_table, labelled, only_table, stored_labels
+from lexigraft.vectors.trained import (
+    Table,
+    single_table_vectors,
+    skipgram_vectors,
+    stored_counts_and_tokenizer,
+    table_vocabulary,
+)
 from lexigraft.vectors.vectors import Vectors, check_partition
 
 
@@ -35,11 +41,13 @@ def _trained_vectors(entry: dict[str, Any], weights: dict[str, Any], table: Tabl
     words, settings = entry["words"].split("\n"), entry["settings"]
     if "outputs" not in weights:
         require(table is None, f"{path}: only skip-gram has a choice of tables.")
-        vocabulary = labelled(words, words, *stored_labels(entry))
-        return only_table(vocabulary, weights["_network.words"], entry["untrained"], settings["center"])
+        vocabulary = table_vocabulary(words, words, *stored_counts_and_tokenizer(entry))
+        return single_table_vectors(vocabulary, weights["_network.words"], entry["untrained"], settings["center"])
     inputs, outputs = (weights[name][:, : settings["dim"]] for name in ("inputs", "outputs"))
     contexts, share = entry["contexts"].split("\n"), settings["output_share"]
-    vectors = chosen_table(table or settings["vectors"], words, contexts, inputs, outputs, settings["center"], share)
-    vectors.vocabulary = labelled(vectors.words, words, *stored_labels(entry))
+    vectors = skipgram_vectors(
+        table or settings["vectors"], words, contexts, inputs, outputs, settings["center"], share
+    )
+    vectors.vocabulary = table_vocabulary(vectors.words, words, *stored_counts_and_tokenizer(entry))
     vectors.partition = check_partition(settings["partition"], settings["dim"])
     return vectors

@@ -7,7 +7,7 @@ import numpy as np
 from lexigraft.console import Tally
 from lexigraft.errors import require
 from lexigraft.io import limits
-from lexigraft.io.lines import composed
+from lexigraft.io.lines import normalize_nfc
 from lexigraft.vectors.vectors import Vectors, require_finite
 
 
@@ -22,7 +22,7 @@ class Collector:
         self.name = name
         self.seen = 0
         self._limit = limit
-        self._wanted = None if vocabulary is None else {composed(word).casefold() for word in vocabulary}
+        self._wanted = None if vocabulary is None else {normalize_nfc(word).casefold() for word in vocabulary}
         self._words: dict[str, None] = {}
         self._values = bytearray()
         self._dim = 0
@@ -49,7 +49,7 @@ class Collector:
         for position, word in enumerate(words):
             if word in self._words:
                 self._repeats.add(repr(word))
-            elif self._wanted is None or composed(word).casefold() in self._wanted:
+            elif self._wanted is None or normalize_nfc(word).casefold() in self._wanted:
                 self._words[word] = None
                 kept.append(position)
         longest = limits.MAX_TOKEN_LENGTH

@@ -40,7 +40,7 @@ def write_model2vec(vectors: Vectors, folder: Path) -> None:
     vectors = vectors.select([row for row, word in enumerate(vectors.words) if word != _UNKNOWN])
     words, added = _tokens(vectors.vocabulary)
     tokens = words | added
-    rows = np.vstack([np.zeros((1, vectors.dim), np.float32), vectors.rows_in_a_text(list(tokens.values()))])
+    rows = np.vstack([np.zeros((1, vectors.dim), np.float32), vectors.weighted_rows(list(tokens.values()))])
     modules = [("", "StaticEmbedding"), ("1_Normalize", "Normalize")]
     folder.mkdir()
     (folder / "model.safetensors").write_bytes(save({"embeddings": rows}))
