@@ -35,9 +35,9 @@ lint: .venv/.developing
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Builds the manual into build/site, and fails on a broken link. With --quiet it would not fail.
+# Builds the manual into build/site, and fails on a broken link. Zensical reads mkdocs.yml.
 docs: .venv/.developing
-	$(BIN)/mkdocs build
+	$(BIN)/zensical build --clean --strict
 
 # Builds the wheels and the source archives of both distributions into dist, and checks them.
 package: .venv/.developing

@@ -1,14 +1,7 @@
 site_name: lexigraft
-site_description: Train word vectors from text and linguistic knowledge, and measure what the knowledge bought.
+site_description: Train word vectors from text and linguistic knowledge, and measure what the knowledge adds.
 site_dir: build/site
-strict: true
-validation:
-  omitted_files: warn
-  absolute_links: warn
-  unrecognized_links: warn
-  anchors: warn
 theme:
-  name: material
   font: false
   features: [navigation.sections, content.code.copy]
 markdown_extensions:

@@ -1,4 +1,4 @@
-"""lexigraft-core's lists agree with the whole product's, and what it lacks is refused with one line of advice.
+"""lexigraft-core's lists agree with the full install's, and what it lacks is refused with one line of advice.
 
 `scripts/check_core.py` tries a real install.
 """

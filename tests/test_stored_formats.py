@@ -141,7 +141,7 @@ def test_a_killed_run_resumes_on_its_cached_corpus(release, monkeypatch):
 
 def test_a_killed_run_whose_corpus_is_gone_says_what_can_be_done(release):
     Path("text.txt").write_text(Path("text.txt").read_text() + "One more tumour.\n")
-    with pytest.raises(lexigraft.LexigraftError, match="does not give the same one.*--continue_from.*export"):
+    with pytest.raises(lexigraft.LexigraftError, match="does not reproduce it.*--continue_from.*export"):
         lexigraft.train("text.txt", "killed", resume=True)
     assert lexigraft.load_vectors("killed").words == release["killed"]["words"]
     assert set(lexigraft.train("text.txt", "further", continue_from="killed").words) == set(release["killed"]["words"])

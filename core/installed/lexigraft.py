@@ -1,7 +1,7 @@
 """What `import lexigraft` finds where only lexigraft-core is installed. It hands over to the real package.
 
-The core keeps its copy of the source in `lexigraft_core`, so that it shares no module with the whole product, and
-removing either leaves the other whole. Python prefers the whole product's folder `lexigraft` to this file.
+The core keeps its copy of the source in `lexigraft_core`, so that it shares no module with the full install, and
+removing either leaves the other whole. Python prefers the full install's folder `lexigraft` to this file.
 
 `lexigraft_core.pth` shows the copy to type checkers. It does not suffice for Python, which reads no such file in a
 running notebook or after `pip install --target`.
@@ -13,7 +13,7 @@ from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
 from pathlib import Path
 
-# An editable install of the whole product is on the path, and so comes first.
+# An editable install of the full install is on the path, and so comes first.
 folders = [*sys.path, str(Path(__file__).with_name("lexigraft_core"))]
 spec = PathFinder.find_spec("lexigraft", [each for each in folders if Path(each, "lexigraft", "__init__.py").is_file()])
 sys.modules["lexigraft"] = package = module_from_spec(spec)

@@ -43,7 +43,7 @@ _INSTALL_ADVICE = "run `pip install .` in a clone of lexigraft, or `pip install 
 def require_full_install(feature: str) -> None:
     """Raise `MissingLibrary` for `feature` if this is lexigraft-core. Call it before any work is done."""
     if IS_CORE:
-        raise MissingLibrary(f"{feature} is not in lexigraft-core. For the whole product, {_INSTALL_ADVICE}.")
+        raise MissingLibrary(f"{feature} is not in lexigraft-core. For the full install, {_INSTALL_ADVICE}.")
 
 
 @contextmanager
@@ -58,5 +58,5 @@ def explain_missing_libraries(feature: str = "This") -> Iterator[None]:
             raise
         raise MissingLibrary(
             f"{feature} needs {package}, which lexigraft-core leaves out. Run `pip install {package}`. "
-            f"For the whole product, {_INSTALL_ADVICE}."
+            f"For the full install, {_INSTALL_ADVICE}."
         ) from None

@@ -138,7 +138,7 @@ def test_on_noise_held_out_terms_come_back_at_chance(noise, run_with, tmp_path, 
     assert row["low"] < chance
     caplog.set_level(logging.INFO, "lexigraft")
     lexigraft.suggest(tmp_path / "run", lexicon=tmp_path / "sets.csv")
-    assert int(re.search(r"(\d+)% were offered", caplog.text)[1]) < 200 * chance
+    assert int(re.search(r"(\d+)% of those terms got one back", caplog.text)[1]) < 200 * chance
 
 
 def test_every_score_has_three_stages(faint, run_with):

@@ -67,7 +67,7 @@ def test_a_callback_changes_teacher_forcing(parsed_corpus, change):
 
 def test_what_cannot_change_is_refused(parsed_corpus):
     model, _ = struct2seq(parsed_corpus)
-    with pytest.raises(LexigraftError, match="dim cannot be set"):
+    with pytest.raises(LexigraftError, match="dim cannot be changed once set"):
         model.settings.dim = 3
     with pytest.raises(LexigraftError, match="from 0 to 1"):
         model.teacher_forcing = 2
