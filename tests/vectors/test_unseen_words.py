@@ -119,7 +119,10 @@ def test_fasttext_itself_loads_an_exported_model(inflected, tmp_path):
     [
         (lambda data: data[:-10], "cut short"),
         (lambda data: data[:200], "cut short"),
-        (lambda data: data[:64] + struct.pack("<2i", 2**30, 2**30) + data[72:], "too small to hold 1,073,741,824 words"),
+        (
+            lambda data: data[:64] + struct.pack("<2i", 2**30, 2**30) + data[72:],
+            "too small to hold 1,073,741,824 words",
+        ),
         (lambda data: data[:84] + struct.pack("<q", 7) + data[92:], "quantised"),
     ],
 )

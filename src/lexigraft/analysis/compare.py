@@ -146,6 +146,10 @@ class _Shifts:
     """
 
     def __init__(self, sets: list[Vectors], rows: np.ndarray, units: list[np.ndarray]) -> None:
+        """Find each shared word's neighbours in both sets, rotate the second set onto the first, and score the shifts.
+
+        `rows` has the shared words' row numbers in each set, and `units` has their unit vectors in each set.
+        """
         self.sets, self._rows, self.words = sets, rows, [sets[0].words[row] for row in rows[0]]
         self.neighbours, places = min(_NEIGHBOURS, max(3, len(self.words) // 10)), np.arange(len(self.words))
         self._nearest = [
@@ -313,7 +317,9 @@ def _find_shared_indices(asked: Sequence[str], first: Vectors, shared: np.ndarra
     places = dict(zip(shared.tolist(), range(len(shared))))
     found = {word: places.get(first.find(word)) for word in asked}
     missing = ", ".join(word for word, place in found.items() if place is None)
-    require(len(set(found.values()) - {None}), f"Not in both sets: {missing}.")
+    require(
+        len(set(found.values()) - {None}), f"Not in both sets: {missing}. Name words that have a vector in each set."
+    )
     if missing:
         log.warning("Not in both sets: %s.", missing)
     return [place for place in found.values() if place is not None]
@@ -330,7 +336,11 @@ def _shared_rows(first: Vectors, second: Vectors) -> np.ndarray:
     rows = np.array([list(found.values()), list(found)], np.int64)
     rows = rows[:, (first.norms()[rows[0]] > 0) & (second.norms()[rows[1]] > 0)]
     shared = rows.shape[1]
-    require(shared >= FEWEST_SHARED, f"The two sets share only {shared} words, and a comparison needs {FEWEST_SHARED}.")
+    require(
+        shared >= FEWEST_SHARED,
+        f"The two sets share only {shared} words, and a comparison needs {FEWEST_SHARED}. "
+        "Check that they are in the same language, or train on more text.",
+    )
     counts = np.minimum(first.vocabulary.frequencies[rows[0]], second.vocabulary.frequencies[rows[1]])
     return np.asarray(rows[:, np.lexsort((rows[0], -counts))])
 

@@ -134,7 +134,7 @@ class CompareResults(Results):
 
         names = ("use_distance", "use_low", "use_high") if self._is_tested else ("shift",) * 3
         drawn = [record for record in self if record[names[0]] is not None][:_MOST_DRAWN]
-        require(drawn, "There is no word to draw.")
+        require(drawn, "There is no word to draw. None could be tested: try commoner words.")
         points = {html.spelt(record["word"]): plots.Point(*(record[name] for name in names)) for record in drawn}
         if not self._is_tested:
             return plots.ranking(points, "shift", ax)

@@ -76,6 +76,7 @@ class _Repulsion:
     """The repulsive force of t-SNE between all pairs of words, approximated on a grid."""
 
     def __init__(self, count: int) -> None:
+        """Choose the grid's size for a map of `count` words."""
         self._across = min(_MOST_CELLS_ACROSS, 32 * int(np.ceil((_CELLS_FOR_A_WORD * count) ** 0.5 / 32)))
         self._kernels = lru_cache(1)(self._transformed_kernels)
 

@@ -1,4 +1,7 @@
-"""The thesis's engineered feature vectors (3.4.3), which are binary: a word has each feature or lacks it."""
+"""The engineered feature vectors of Ramírez Echavarría (2022), section 3.4.3.
+
+They are binary: a word has each feature or lacks it.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence

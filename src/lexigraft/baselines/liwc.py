@@ -53,5 +53,8 @@ def read_liwc(path: PathLike, encoding: str | None = None) -> Liwc:
                     f"{where}: expected a word and the numbers of listed categories.",
                 )
                 liwc.patterns[entry[1].lower() if entry else ""] = [names[each] for each in numbers]
-    require(liwc.patterns, f"{path} lists no words.")
+    require(
+        liwc.patterns,
+        f"{path} lists no words. After the second % line, each line needs a word and its category numbers.",
+    )
     return liwc

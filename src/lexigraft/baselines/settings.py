@@ -18,7 +18,8 @@ class BaselineSettings:
         model: transformer and features: a Hugging Face model's name or folder. Default: BERT base, uncased.
             pretrained: a vector file, or a name such as `glove-wiki-gigaword-300`.
         single_token: transformer: keep only the words that are one token, and do not average pieces.
-        leading_space: transformer: tokenise each word with a space before it, as in a sentence. The thesis does not.
+        leading_space: transformer: tokenise each word with a space before it, as in a sentence.
+            Ramírez Echavarría (2022) does not.
         sources: features: the resources that features are taken from.
         liwc: features: your own LIWC dictionary, a .dic file.
         min_words: features: drop any feature that fewer than this many words have.

@@ -1,4 +1,4 @@
-"""Word vectors taken from a transformer's input embedding table (thesis 5.3.8)."""
+"""Word vectors taken from a transformer's input embedding table (Ramírez Echavarría 2022, section 5.3.8)."""
 
 import numpy as np
 

@@ -21,6 +21,10 @@ class Parser(argparse.ArgumentParser):
     """An argument parser for one function. It returns only the given arguments, so the function's defaults apply."""
 
     def __init__(self, function: Callable[..., Any], usage: str, name: str | None = None) -> None:
+        """Set up the help from `function`'s docstring.
+
+        `usage` shows the positional arguments. `name` is the command's name, by default that of the function.
+        """
         description = (inspect.getdoc(function) or "").partition("\nArgs:")[0]
         super().__init__(
             f"lexigraft {name or function.__name__}",

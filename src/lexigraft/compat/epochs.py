@@ -112,6 +112,10 @@ class EpochTrainer:
     def __init__(
         self, plan: TrainingPlan, counts: np.ndarray, weights: Weights, locks: np.ndarray, kept: Workspace
     ) -> None:
+        """Prepare the padded weights, subsampling probabilities and engine, reusing those cached in `kept`.
+
+        `counts` has each word's count. `locks` has the share of its updates that each word keeps: 0 freezes a word.
+        """
         self._plan, self._dim = plan, weights.inputs.shape[1]
         self._tables, self.weights = kept.padded(weights)
         kept.use_counts(counts)

@@ -67,6 +67,7 @@ class FastText(Word2Vec):
         shrink_windows: bool = True,
         lexicon: "LexiconInput | None" = None,
     ) -> None:
+        """Create empty n-gram vectors, then build the vocabulary and train if a text is given."""
         refuse_if(word_ngrams != 1, "word_ngrams other than 1, and neither does gensim")
         self.wv = FastTextKeyedVectors(vector_size, min_n, max_n, bucket if max_n >= min_n else 0)
         super().__init__(

@@ -25,6 +25,11 @@ class ModelGraft:
 
     @explain_missing_libraries("This lexicon")
     def __init__(self, lexicon: LexiconInput, vectors: Vectors, tokens: np.ndarray, offsets: np.ndarray) -> None:
+        """Load the lexicons and build the graft step, without adding WordNet.
+
+        `tokens` and `offsets` are the model's text, as word ids and sentence boundaries. The text shows whether a
+        lexicon's line is one term or several words.
+        """
         lexicon_cache = LexiconCache(
             partial(side_by_side, vectors.vocabulary, tokens, continuation_mask(np.diff(offsets)))
         )

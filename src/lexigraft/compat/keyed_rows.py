@@ -23,6 +23,7 @@ class KeyedRows(Saveable):
     """The part of `KeyedVectors` that stores keys, their vectors, and attributes such as counts (`expandos`)."""
 
     def __init__(self, vector_size: int, count: int = 0, dtype: Any = np.float32, mapfile_path: None = None) -> None:
+        """Allocate `count` rows of zeros that have no keys yet. gensim's `mapfile_path` is refused."""
         refuse_if(mapfile_path, "mapfile_path")
         self.vector_size = vector_size
         self.index_to_key: list[Any] = [None] * count

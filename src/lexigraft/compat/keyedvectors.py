@@ -115,7 +115,10 @@ class KeyedVectors(KeyedBenchmarks):
         """
         other = self.load_word2vec_format(fname, None, binary, encoding, unicode_errors)
         if other.vector_size != self.vector_size:
-            raise ValueError(f"{fname} has {other.vector_size} dimensions, not {self.vector_size}.")
+            raise ValueError(
+                f"{fname} has {other.vector_size} dimensions, not {self.vector_size}. "
+                "Give a file with the same vector_size as these vectors."
+            )
         self.vectors_lockf = np.resize(self.vectors_lockf, len(self))
         for key in self.key_to_index.keys() & other.key_to_index.keys():
             row = self.key_to_index[key]

@@ -23,6 +23,7 @@ class FastTextKeyedVectors(KeyedVectors):
     """
 
     def __init__(self, vector_size: int, min_n: int, max_n: int, bucket: int) -> None:
+        """Create vectors with no words, for n-grams of `min_n` to `max_n` characters hashed into `bucket` buckets."""
         super().__init__(vector_size)
         self.min_n, self.max_n, self.bucket = min_n, max_n, bucket
         spare = np.random.default_rng(0).uniform(-1, 1, (_SPARE_ROWS, vector_size)) / vector_size

@@ -196,7 +196,9 @@ class _PhraseModel(Saveable):
         """Validate and load the settings, the scorer and the connector words from a dict that `state` returned."""
         for name in self._SETTINGS:
             if not isinstance(state[name], str if name == "delimiter" else int | float):
-                raise TypeError(f"{name} has the wrong type")
+                raise TypeError(
+                    f"{name} has the wrong type: delimiter must be a string, and the other settings numbers"
+                )
             setattr(self, name, state[name])
         self.scoring = _SCORERS.get(state["scoring"], _unsaved_scorer)
         self.connector_words = frozenset(state["connector_words"])

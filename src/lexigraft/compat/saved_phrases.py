@@ -22,6 +22,7 @@ class SavedPhrases(GensimSave):
     """A phrase model that gensim saved. Its `fields` are converted to the layout that our own `save` writes."""
 
     def __init__(self, record: Any, name: str) -> None:
+        """Check that the unpickled `record` is a gensim phrase model, and convert its fields. `name` is for errors."""
         is_model = isinstance(record, Record) and record.name in _KINDS and isinstance(record.state, dict)
         require(is_model, f"{name} is a pickle, but holds none of gensim's phrase models.")
         self.kind, self._name = _KINDS[record.name], name
@@ -30,7 +31,10 @@ class SavedPhrases(GensimSave):
 
     @classmethod
     def read(cls, data: bytes, file: Path | None, name: str, mmap: str | None = None) -> "SavedPhrases":
-        """Parse the pickle `data` as a phrase model, without running any of its code. `name` is used in errors."""
+        """Parse the pickle `data` as a phrase model, without running any of its code. `name` is used in errors.
+
+        `file` and `mmap` are unused. They are there to match `GensimSave.read`.
+        """
         return cls(read_pickle(data, name, _AnyName()), name)
 
 

@@ -39,6 +39,7 @@ class LineSentence:
         self.source, self.max_sentence_length, self.limit = source, max_sentence_length, limit
 
     def __iter__(self) -> Iterator[list[str]]:
+        """Yield each line's words, in pieces of at most `max_sentence_length` words."""
         longest = self.max_sentence_length
         for line in self.lines():
             words = line.split()
@@ -73,6 +74,7 @@ class Text8Corpus:
         self.fname, self.max_sentence_length = fname, max_sentence_length
 
     def __iter__(self) -> Iterator[list[str]]:
+        """Yield the file's words in lists of `max_sentence_length`, ignoring line breaks."""
         words = (word for line in LineSentence(self.fname).lines() for word in line.split())
         while sentence := list(islice(words, self.max_sentence_length)):
             yield sentence

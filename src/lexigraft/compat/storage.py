@@ -75,7 +75,7 @@ class Saveable:
         try:
             loaded.restore(state)
         except (KeyError, TypeError, ValueError) as error:
-            raise LexigraftError(f"{fname} is damaged: {error!r}.") from None
+            raise LexigraftError(f"{fname} is damaged: {error!r}. Copy or save the model again.") from None
         return loaded
 
     @classmethod
@@ -86,7 +86,10 @@ class Saveable:
         """
         saved = _KINDS.get(name, Saveable)
         kind = saved if issubclass(saved, cls) else cls
-        require(issubclass(kind, saved) and saved is not Saveable, f"{file} holds a {name}, not a {cls.__name__}.")
+        require(
+            issubclass(kind, saved) and saved is not Saveable,
+            f"{file} holds a {name}, not a {cls.__name__}. Load it with the class that saved it.",
+        )
         return kind.__new__(kind)
 
     def restore_from_gensim(self, saved: GensimSave) -> None:

@@ -366,7 +366,7 @@ class Word2Vec(ModelVocabulary):
         for name in _SAVED_SETTINGS:
             value = saved.fields.get(name, defaults[name])
             if not isinstance(value, str | None if name == "comment" else int | float | None):
-                raise TypeError(f"{name} has the wrong type")
+                raise TypeError(f"{name} has the wrong type: comment must be a string, and the other settings numbers")
             setattr(self, name, value)
         self.wv = object.__new__(self._VECTORS)
         self.wv.restore_from_gensim(saved.wv)

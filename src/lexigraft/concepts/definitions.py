@@ -241,7 +241,7 @@ def _read_concept_rows(table: Table, rows: list[Record], roles: dict[int, str]) 
     for line, cells in rows:
         cells = cells + [""] * (width - len(cells))
         name = name if is_blank(cells[concept_at]) else cells[concept_at]
-        require(name, f"{table.name}, line {line}: these seeds have no concept.")
+        require(name, f"{table.name}, line {line}: these seeds have no concept. Write its name in the concept column.")
         own = [cells[at] for at in columns["seeds"]]
         if max(columns["seeds"]) == width - 1:
             own += cells[width:]

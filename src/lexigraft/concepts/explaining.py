@@ -92,6 +92,7 @@ class ConceptEvidence:
     """The words and passages that explain each concept's scores, among the documents in the mask `kept`."""
 
     def __init__(self, passages: Passages, parts: list[Part], scores: np.ndarray, kept: np.ndarray) -> None:
+        """Find the passages of the kept documents, and each part's scaled mean counts over those passages."""
         self._passages, self._parts, self._scores = passages, parts, scores
         self._kept = np.flatnonzero(kept[passages.owners])
         shares = kept[passages.owners] / max(1, len(self._kept))

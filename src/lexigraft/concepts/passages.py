@@ -64,6 +64,10 @@ class Passages:
     """
 
     def __init__(self, corpus: Corpus) -> None:
+        """Cut each document into passages of about `PASSAGE_WORDS` words. An empty document gets no passage.
+
+        `owners` has each passage's document, and `starts` its first token, followed by the end of the text.
+        """
         self.corpus, self.tokens = corpus, corpus.columns["tokens"]
         firsts = corpus.offsets[corpus.documents.first_sentences()]
         self.document_sizes = sizes = np.diff(np.append(firsts, corpus.word_count))

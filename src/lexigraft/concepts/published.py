@@ -121,6 +121,10 @@ class Cosine:
     offset = 0.0
 
     def __init__(self, concepts: dict[str, list[str]], passages: Passages, vectors: Vectors) -> None:
+        """Find the seeds' vectors, count each passage's words, and compute the factors that normalise each document.
+
+        `concepts` maps each concept's name to its seeds.
+        """
         self.passages, self.seeds = passages, Seeds(concepts, passages.corpus)
         self._space = space = WordSpace(vectors, self.seeds)
         self.effective = np.asarray(space.seed_rows.any(axis=1))

@@ -19,6 +19,10 @@ class WordSpace:
     """
 
     def __init__(self, vectors: Vectors, seeds: Seeds) -> None:
+        """Select and centre the words' unit vectors, and compute a unit vector for each seed from its words.
+
+        A function word or a number is kept if it is a whole seed.
+        """
         corpus, self._seeds = seeds.corpus, seeds
         function_words = stop_words(corpus.vocabulary.tokenizer.language)
         tokens, (matches, covered) = corpus.columns["tokens"], seeds.matched_tokens()

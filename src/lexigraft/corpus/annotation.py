@@ -34,7 +34,10 @@ def _load_pipeline(settings: CorpusSettings) -> Any:
         raise LexigraftError(
             f"Tags and parses need the spaCy model {name}, which is not installed. Run: python -m spacy download {name}"
         ) from None
-    require(not parse or "parser" in nlp.pipe_names, f"The spaCy model {name} has no parser.")
+    require(
+        not parse or "parser" in nlp.pipe_names,
+        f"The spaCy model {name} has no parser. Name a model that has one, such as en_core_web_sm.",
+    )
     if "attribute_ruler" in nlp.pipe_names:
         _drop_unused_rules(nlp.get_pipe("attribute_ruler"))
     return nlp

@@ -16,6 +16,7 @@ class ColumnFiles(ExitStack):
     """
 
     def __init__(self, folder: Path) -> None:
+        """Open the files in `folder` for writing, and write the first sentence offset, which is 0."""
         super().__init__()
         self._folder, self.sizes = folder, dict.fromkeys(COLUMN_TYPES, 0)
         self._files = {name: self.enter_context(open(folder / name, "wb")) for name in ("offsets", *COLUMN_TYPES)}  # noqa: SIM115

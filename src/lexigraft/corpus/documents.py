@@ -131,6 +131,7 @@ class DocumentWriter:
     """
 
     def __init__(self, file: Path, unwanted: np.ndarray) -> None:
+        """Open the Parquet `file`, and start the thread that writes to it."""
         self.count = self._seen = 0
         self._unwanted, self._thread = unwanted, ThreadPoolExecutor(1)
         self._writing: Future[None] = self._thread.submit(lambda: None)
@@ -184,6 +185,7 @@ class Documents(Sequence[StoredDocument]):
     """A prepared corpus's documents, in the order of the input."""
 
     def __init__(self, file: Path, count: int) -> None:
+        """Open the Parquet `file` of `count` documents, and index each row group's first document and sentence."""
         self._path, self._count = file, count
         self._group, self._table = lru_cache(4)(self._read_group), lru_cache(8)(self._read_table)
         with self._reporting_damage():

@@ -81,6 +81,7 @@ class ListCooccurrences:
     """
 
     def __init__(self, corpus: Corpus, vocabulary: Vocabulary) -> None:
+        """Count the pairs of nearby content words in an even sample of the corpus, skipping repeated sentences."""
         stop, self._size = stop_words(vocabulary.tokenizer.language), len(vocabulary)
         sample = even_sample(corpus, _MOST_WORDS_FOR_LISTS)
         tokens, lengths = sample.tokens, sample.lengths

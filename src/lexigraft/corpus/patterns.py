@@ -78,6 +78,7 @@ class _UnjoinedText:
     """A corpus's text with its joined terms split into words, for matching patterns. `words` has each word's id."""
 
     def __init__(self, corpus: Corpus) -> None:
+        """Replace each joined term's token with the ids of its words, and record which token each word came from."""
         self._corpus, self._tokenizer = corpus, corpus.vocabulary.tokenizer
         self.words = tokens = corpus.columns["tokens"]
         parts = {term.key: term.parts for term in corpus.terms}

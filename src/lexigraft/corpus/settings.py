@@ -41,7 +41,7 @@ class CorpusSettings:
 
     Args:
         annotate: Add part-of-speech tags, or tags and dependency parses, with a spaCy model.
-        tokenizer: `terms` keeps IL-6, x-ray and C# whole. `spacy` uses spaCy's rules, as the thesis does.
+        tokenizer: `terms` keeps IL-6, x-ray and C# whole. `spacy` uses spaCy's rules, as in Ramírez Echavarría (2022).
             `whitespace` takes each line as one sentence that is already tokenised.
         language: The language's code, such as en or de. If none is named and the text is not English, it is detected.
         spacy_model: The name or folder of the model for tags and parses. Default: the language's small one.
@@ -55,7 +55,7 @@ class CorpusSettings:
         drop_repeats: Keep only the first copy of a repeated document or sentence.
         lowercase: Fold words to lower case.
         drop_punctuation: Remove tokens that are only punctuation.
-        mask_digits: Turn each digit into #, as the thesis does.
+        mask_digits: Turn each digit into #, as in Ramírez Echavarría (2022).
         word_rules: The version of the rules for case and punctuation. Use 1 or 2 to match corpora and runs from
             release 0.1 or 0.2.
         phrases: Detect phrases in the text and make one token of each. Also join the terms of general lexicons.
@@ -133,4 +133,7 @@ def check_split(validation: float, test: float) -> None:
     """Raise an error unless both held-out shares are between 0 and 1, and leave some sentences for training."""
     require_range("validation", validation, 0, 1)
     require_range("test", test, 0, 1)
-    require(validation + test < 1, f"validation {validation} and test {test} leave no sentences to train on.")
+    require(
+        validation + test < 1,
+        f"validation {validation} and test {test} leave no sentences to train on. Their sum must be below 1.",
+    )

@@ -43,6 +43,12 @@ class TermPlaces:
         scratch: Path,
         found: list[Words] | None,
     ) -> None:
+        """Find the terms in three passes over the corpus, save the chosen matches in `scratch`, and count their `uses`.
+
+        `listed` maps each lexicon term to whether it may cross punctuation. Terms in `trained` need only one
+        occurrence, and the others need `min_count`. `found` has phrases that are already chosen. If it is None, phrases
+        are detected in the corpus.
+        """
         self.terms = list(dict.fromkeys([*listed, *(_detect_phrases(corpus, settings) if found is None else found)]))
         self._pieces, self._scratch = split_into_pieces(corpus), scratch
         finder = TermFinder(self.terms, len(corpus.types))

@@ -89,6 +89,11 @@ class WordClasses:
     def __init__(
         self, words: Sequence[str], tokens: np.ndarray, language: str, tagged: TagShares | None, fewest: int
     ) -> None:
+        """Classify the words that occur at least `fewest` times in `tokens`, which are indices into `words`.
+
+        `tagged` has the share of each word's uses as a noun and as a modifier, if the text has tags. Without it,
+        English words are looked up, and in other languages any word may be either.
+        """
         self._words, self.counts = words, np.bincount(tokens, minlength=len(words))
         self.grammar, self._rows = grammar_of(language), np.flatnonzero(self.counts >= fewest)
         self._common = common = [words[row] for row in self._rows.tolist()]

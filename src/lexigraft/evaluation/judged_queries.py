@@ -58,9 +58,16 @@ def read_judged_queries(given: str, encoding: str | None) -> JudgedQueries:
     judged = _read_qrels(file := _find_qrels_file(folder, options.get("split")), encoding)
     asked = {each.id: each.text for each in queries}
     unknown = [query for query in judged if query not in asked]
-    require(not unknown, f"{file} judges {len(unknown):,} queries that the queries file lacks, such as {unknown[:1]}.")
+    require(
+        not unknown,
+        f"{file} judges {len(unknown):,} queries that the queries file lacks, such as {unknown[:1]}. "
+        "Check that both files use the same ids.",
+    )
     ids = {each.id for each in documents}
-    require(any(ids & grades.keys() for grades in judged.values()), f"{file} names no relevant document of the corpus.")
+    require(
+        any(ids & grades.keys() for grades in judged.values()),
+        f"{file} names no relevant document of the corpus. Check that it uses the corpus's ids, with grades above 0.",
+    )
     name = os.path.basename(os.path.abspath(folder)) + (f"-{options['split']}" if "split" in options else "")
     cut = [cut_document(each.id, each.columns, [(each.text, NOWHERE)]) for each in documents]
     return JudgedQueries(name, cut, list(judged), [asked[query] for query in judged], list(judged.values()))

@@ -98,7 +98,11 @@ def read_question_sheet(given: str, encoding: str | None) -> QuestionSheet:
             else:
                 incomplete.add(f"line {line}")
     incomplete.warn(path)
-    require(questions, f"{path} has no row with a question and its document.")
+    require(
+        questions,
+        f"{path} has no row with a question and its document. "
+        "Write a question, then the id or title of the document that answers it.",
+    )
     return QuestionSheet(plain_name(existing(path)).stem, path, questions)
 
 
@@ -106,6 +110,7 @@ class _DocumentNames:
     """A lookup from the names that people give to documents (id, end of the path, title) to document ids."""
 
     def __init__(self, ids: Sequence[str], titles: Sequence[str]) -> None:
+        """Index each document by its whole id, by each ending of its path with and without the suffix, and by title."""
         self._ids, self._whole, self._loose = set(ids), dict[str, dict[str, None]](), dict[str, dict[str, None]]()
         for id, title in zip(ids, titles):
             parts = _normalize_name(id).split("/")

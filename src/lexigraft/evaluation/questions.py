@@ -35,7 +35,7 @@ def read_questions(given: PathLike, encoding: str | None = None) -> Questions:
     with single_source(path, workbooks=True) as source:
         table = read_table(source, kind, named, encoding)
         header, rows = table.header, table.without_remarks()
-    require(rows, f"{path} holds no questions.")
+    require(rows, f"{path} holds no questions. Write each on a line, as WORD,ANSWER,CHOICE,CHOICE.")
     columns = table.named_in_order(3, 100) or (_columns(table) if header else [])
     if not columns and all(parse_number(row.cells[0]) is not None for row in rows):
         table.refuse("the word could be in column 1 or column 2")

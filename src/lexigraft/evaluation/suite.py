@@ -36,6 +36,10 @@ class Suite:
         lexicon_cache: LexiconCache | None = None,
         encoder: bool | PathLike = False,
     ) -> None:
+        """Load the data, and build the tasks that `settings` selects. Raise an error if a named task has no data.
+
+        `standard_data` and `encoder` are passed to `TaskData`.
+        """
         self._settings = settings
         self.data = TaskData(settings, vocabulary, corpus, standard_data, lexicon_cache, encoder)
         self.tasks: list[Task] = []

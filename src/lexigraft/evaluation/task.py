@@ -55,6 +55,11 @@ class TaskData:
         lexicon_cache: LexiconCache | None,
         encoder: bool | PathLike = False,
     ) -> None:
+        """Read the similarity benchmarks that the settings name, and set up the lexicons.
+
+        For English, the standard benchmarks are added if no file is named or if `standard_data` is set, as it is in
+        training. `encoder` selects a sentence encoder for the retrieval task.
+        """
         self.in_training, self.encoder = standard_data, encoder
         self.settings, self.vocabulary, self.corpus = settings, vocabulary, corpus
         self.words = vocabulary.words

@@ -24,6 +24,7 @@ class UsageEvidence:
     """The words and passages that describe a word's use in each group. They are not adjusted for controls."""
 
     def __init__(self, corpus: Corpus, uses: Uses, grouping: Grouping) -> None:
+        """Build a mask of the content words, and a mask of the words that each group uses."""
         self._corpus, self._uses, self._grouping = corpus, uses, grouping
         stop = stop_words(uses.vectors.tokenizer.language)
         self._is_content = np.array([word.lower() not in stop for word in uses.vectors.words])

@@ -37,7 +37,10 @@ _FEWEST_LISTED = 50
 def write_figure(path: Path, results: UsageResults) -> None:
     """Write a figure with a panel for each requested word, or for the top words of a ranking."""
     series = _series_to_draw(results)
-    require(series, "No word could be tested, so there is no figure to draw.")
+    require(
+        series,
+        "No word could be tested, so there is no figure to draw. Choose commoner words, or lower --min_documents.",
+    )
     if len(series) < len(results.shown):
         log.warning("%s", _omitted_words_note(results, series))
     grouping, marks = results.grouping, results.marks(results.shown)

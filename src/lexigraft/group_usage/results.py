@@ -92,7 +92,10 @@ class UsageResults(Results):
             )
             records = [known[lexicon_key(word)] for word in asked]
         series = self.trends(records)
-        require(series, "No word could be tested, so there is no figure to draw.")
+        require(
+            series,
+            "No word could be tested, so there is no figure to draw. Choose commoner words, or lower min_documents.",
+        )
         return plots.trend_lines(
             series, self.grouping.names, self.measure, self.grouping.ordered, ax, self.marks(records)
         )

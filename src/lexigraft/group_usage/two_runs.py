@@ -54,7 +54,8 @@ def group_by_corpus(
     for corpus, name in zip(corpora, names):
         if (count := len(corpus.documents)) < Testing().fewest:
             raise LexigraftError(
-                f"The text of {name} has too few documents: {count}, where a test needs {Testing().fewest}."
+                f"The text of {name} has too few documents: {count}, where a test needs {Testing().fewest}. "
+                "Split it into more documents, or give more text."
             )
     require(len(set(map(str.casefold, names))) == 2, "The two runs have the same name. Rename one to test them.")
     groups = [Category.ranked(f"text of {name}", rank) for rank, name in enumerate(names)]

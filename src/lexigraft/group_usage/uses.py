@@ -102,6 +102,10 @@ class Uses:
     """
 
     def __init__(self, text: Text, vectors: Vectors, window: int) -> None:
+        """Count and index each word's occurrences in the tested sentences, and whiten the vectors.
+
+        A context has up to `window` words on each side, and nearer words weigh more.
+        """
         self.text, self.vectors = text, vectors
         self._nearness = np.arange(1, min(window, np.diff(text.sentences).max()) + 1, dtype=np.float32) ** -_DECAY
         self.rows = text.row_of_token[text.tokens]

@@ -97,7 +97,7 @@ def documents_meeting(documents: HasColumns, where: str | Sequence[str]) -> np.n
     kept, conditions = np.ones(len(documents), bool), as_strings(where)
     for condition in conditions:
         kept &= _condition_mask(documents, condition)
-    require(kept.any(), f"No document meets {' and '.join(conditions)}.")
+    require(kept.any(), f"No document meets {' and '.join(conditions)}. Check or loosen --where.")
     return kept
 
 

@@ -34,7 +34,10 @@ def check_writable(path: PathLike, overwrite: bool) -> Path:
     note_outputs([target])
     require(overwrite or not target.exists(), f"{target} already exists. Give --overwrite to replace it.")
     parent = next(folder for folder in target.absolute().parents if folder.exists())
-    require(parent.is_dir() and os.access(parent, os.W_OK), f"{target}: cannot write in {parent}.")
+    require(
+        parent.is_dir() and os.access(parent, os.W_OK),
+        f"{target}: cannot write in {parent}. Check its permissions, or name another place.",
+    )
     return target
 
 

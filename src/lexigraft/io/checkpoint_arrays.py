@@ -52,6 +52,7 @@ class _Unpickler(pickle.Unpickler):
     """An unpickler for torch's files that builds only containers and arrays. Other torch objects become None."""
 
     def __init__(self, archive: ZipFile, path: Path) -> None:
+        """Open the pickle in `archive`, and memory-map the archive's file, `path`, for reading the arrays."""
         name = next(name for name in archive.namelist() if name.endswith("data.pkl"))
         super().__init__(archive.open(name))
         self._archive, self._path, self._folder = archive, path, name.removesuffix("data.pkl")

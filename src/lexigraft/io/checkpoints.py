@@ -22,7 +22,10 @@ def read_checkpoint(path: PathLike) -> dict[str, Any]:
     file = existing(path)
     if file.is_dir():
         file = file / "checkpoints" / "last.ckpt"
-        require(file.is_file(), f"{path} is not a run with a checkpoint.")
+        require(
+            file.is_file(),
+            f"{path} is not a run with a checkpoint. Name a .ckpt file, or a folder that `lexigraft train` wrote.",
+        )
     require(is_intact_zip(file), f"{file} is damaged, or is not a checkpoint: its checksums do not match.")
     try:
         # Windows cannot replace a file that is mapped.

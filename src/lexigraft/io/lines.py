@@ -110,7 +110,11 @@ def read_lines(
                     yield number, line if line.isascii() and "\0" not in line else check_line(line, number)
             first += len(lines)
             if len(rest) == limit:
-                require(cut_at, f"{source.name}, line {first}: the line is over the limit of {limit:,} characters.")
+                require(
+                    cut_at,
+                    f"{source.name}, line {first}: the line is over the limit of {limit:,} characters. "
+                    "Split it into shorter lines.",
+                )
                 cut = max(map(rest.rfind, " \t。\u3000")) + 1 or limit
                 yield first, check_line(rest[:cut], first)
                 rest = rest[cut:]

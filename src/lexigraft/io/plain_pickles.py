@@ -103,6 +103,10 @@ class _Unpickler(pickle._Unpickler):  # noqa: SLF001 (The one in C sizes a table
     dispatch: Any  # type: ignore[misc]
 
     def __init__(self, data: bytes, name: str, allowed: Container[str]) -> None:
+        """Prepare to read `data`, with a size check on each opcode that builds a tuple.
+
+        `allowed` has the names that may be loaded as `Record` objects. `name` is used in errors.
+        """
         super().__init__(io.BytesIO(data))
         self._name, self._allowed = name, allowed
         self._nested: dict[int, tuple[int, tuple[Any, ...]]] = {}

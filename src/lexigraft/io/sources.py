@@ -254,6 +254,10 @@ class _GuardedStream(io.RawIOBase):
     """
 
     def __init__(self, stream: Any, name: str, allowance: Callable[[int], bool]) -> None:
+        """Read the first block of `stream`, to fill `head`.
+
+        `allowance` is called with the size of each block read, and returns False once the stream has expanded too far.
+        """
         self._stream, self._name, self._allowance = stream, name, allowance
         self._unread = memoryview(self._read(_READ_SIZE))
         self.head = bytes(self._unread[:HEAD_SIZE])
@@ -286,6 +290,10 @@ class _Unwrapper:
     """An opener for the nested layers of compression and archives in one file on disk."""
 
     def __init__(self, raw: IO[bytes], packages: list[str]) -> None:
+        """Set the limit on expanded bytes from the size of the open file `raw`.
+
+        `packages` has the kinds of zip file, such as `WORD`, that are passed on whole and not unpacked.
+        """
         self._raw, self._packages = raw, packages
         self._expanded = [0] * (limits.MAX_CONTAINER_DEPTH + 1)
         self._members = 0

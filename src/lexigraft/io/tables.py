@@ -80,6 +80,10 @@ class Table:
     """
 
     def __init__(self, rows: Iterator[Record], name: str, kind: TableKind, columns: str | None, separator: str) -> None:
+        """Read the first `rows`, find the header among them, and keep a `sample` of the data rows.
+
+        `columns` is the text of the user's `columns=` option, if any. `name` is used in errors.
+        """
         self.name, self.separator, self._kind = name, separator, kind
         self._first, self._rest = list(islice(rows, _SAMPLE_LINES if kind.comments else _SAMPLE_ROWS)), rows
         self._asked = parse_columns(columns, kind.roles, kind.role_of) if columns else []

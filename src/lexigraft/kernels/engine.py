@@ -43,6 +43,7 @@ class WindowBatch:
     """
 
     def __init__(self, windows: Windows) -> None:
+        """Count the windows' `pairs`, and the `bags`: the windows that have at least one context."""
         self.windows, self.sizes = windows, windows.sizes
         # Counted here, on the loader's thread, since the kernel's threads would wait for it.
         self.pairs, self.bags = int(self.sizes.sum()), int(np.count_nonzero(self.sizes))

@@ -96,6 +96,7 @@ class RowExchange:
     COPIES = 5
 
     def __init__(self, tables: list[torch.Tensor], noise: torch.Tensor | None = None) -> None:
+        """Copy the tables, as the state that all ranks agree on. `noise` is the distribution of negatives, if any."""
         self._tables = [table.detach() for table in tables]
         self._agreed = [table.clone() for table in self._tables]
         self._noise = None if noise is None else noise.to(self._tables[0])

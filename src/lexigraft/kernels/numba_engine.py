@@ -73,6 +73,10 @@ class NumbaEngine:
     """
 
     def __init__(self, settings: EngineSettings) -> None:
+        """Build the alias table for drawing negatives, and choose how many pairs may share them at this learning rate.
+
+        Deterministic CBOW always uses one thread.
+        """
         self._alias_table = alias_table(settings.noise)
         self._sharing = sharing_for(settings.rate, settings.negatives) if settings.shares else fused.Sharing()
         self._most_pairs = longest_stable_run(settings.rate, settings.negatives)
@@ -230,7 +234,10 @@ def _check_ids(ids: np.ndarray, rows: int) -> None:
 
     The kernels work on raw addresses, so a bad id would corrupt memory.
     """
-    require(ids.view(np.uint32).max(initial=0) < rows, "A batch holds an id outside the vocabulary.")
+    require(
+        ids.view(np.uint32).max(initial=0) < rows,
+        "A batch holds an id outside the vocabulary. Build the model and the batches from the same vocabulary.",
+    )
 
 
 def _split_pairs(pairs: list[np.ndarray], count: int) -> list[list[np.ndarray]]:

@@ -54,7 +54,10 @@ class Subwords:
         The step runs inside the `with` block, and updates word `i` `uses[i]` times at this `rate`. Each word's change
         is then split between its n-grams and its own row.
         """
-        require(len(uses) <= len(tables.own), "A batch holds an id outside the vocabulary.")
+        require(
+            len(uses) <= len(tables.own),
+            "A batch holds an id outside the vocabulary. Build the model and the batches from the same vocabulary.",
+        )
         rows = np.flatnonzero(uses)
         before = self.compose(tables, rows)
         yield

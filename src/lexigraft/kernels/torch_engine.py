@@ -106,6 +106,7 @@ class Negatives:
     """A sampler of negatives on any device. Each group of `group_size` pairs shares one draw."""
 
     def __init__(self, settings: EngineSettings) -> None:
+        """Build the alias table of the noise distribution, and choose the group size. CBOW shares no negatives."""
         tables = alias_table(settings.noise)
         self._chances, self._aliases = torch.from_numpy(tables[0]), torch.from_numpy(tables[1]).long()
         self._count = settings.negatives

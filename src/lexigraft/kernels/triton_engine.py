@@ -53,6 +53,7 @@ class TritonEngine:
     description = "the fused Triton kernel"
 
     def __init__(self, settings: EngineSettings, tiling: Tiling | None = None) -> None:
+        """Build the alias table for drawing negatives. `tiling` overrides the kernel's default block sizes."""
         self._tiling = tiling or Tiling()
         self._chances, self._aliases = map(torch.from_numpy, alias_table(settings.noise))
         self._noise = torch.from_numpy(settings.noise).float()

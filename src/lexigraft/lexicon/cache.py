@@ -186,7 +186,9 @@ def _read_lexicon(path: PathLike, options: FileOptions, one_way: bool = False, r
             raise IsDictionary(path)
         listed = reading.format in ("lists", "sheet")
         require(
-            listed or not one_way, f"one_way needs word lists, and {source.name} is in the format {reading.format}."
+            listed or not one_way,
+            f"one_way needs word lists, and {source.name} is in the format {reading.format}. "
+            "Turn one_way off to use it.",
         )
         read = Lexicon()
         read.reading = reading

@@ -146,7 +146,10 @@ class Knowledge:
             return self.lexicon_cache.open(item, self.language, self.encoding, self.one_way)
         note_inputs([Path(item.reading.name)])
         require(item.keys, "The lexicon given is empty.")
-        require(item.one_way or not self.one_way, "one_way needs files, and not a Lexicon.")
+        require(
+            item.one_way or not self.one_way,
+            "one_way needs files, and not a Lexicon. Give the lexicon's path, or turn one_way off.",
+        )
         return item
 
     def _read_benchmark_pairs(self, file: PathLike) -> list[tuple[str, str]]:

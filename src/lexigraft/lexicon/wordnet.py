@@ -23,6 +23,10 @@ class _LinkBuilder:
     """
 
     def __init__(self, wordnet: WordNet, senses: int | None = None) -> None:
+        """Start a lexicon with WordNet's lemmas and irregular forms, and list each sense's term, synset and weight.
+
+        Only each word's first `senses` senses are kept, or all of them for None. A word's nth sense weighs 1/n.
+        """
         self.lexicon = lexicon = Lexicon()
         lexicon.general = True
         for pos, form, lemma in wordnet.irregular_forms:

@@ -26,6 +26,7 @@ class CorpusDataModule(pl.LightningDataModule, PlainHyperparameters):
     words: Vocabulary
 
     def __init__(self, corpus: Corpus | PathLike, settings: Any, seed: int | None) -> None:
+        """Record the arguments as hyperparameters, and choose a seed if none is given. The corpus is opened later."""
         super().__init__()
         self._given_corpus, self.settings = corpus, settings
         self._given_seed, self._seed = seed, chosen_seed(seed)

@@ -13,6 +13,7 @@ class _Mean(MeanMetric):
     """
 
     def update(self, total: Number, count: Number) -> None:  # type: ignore[override]
+        """Add `total`, the sum of `count` values, to the running mean."""
         self.mean_value = self.mean_value + total
         self.weight = self.weight + count
 

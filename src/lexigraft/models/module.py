@@ -87,7 +87,10 @@ class VectorModule(pl.LightningModule, PlainHyperparameters):
         `overrides` replace stored constructor arguments or settings.
         """
         entry = checkpoint["lexigraft"]
-        require(entry.get("method") == cls.method, f"{path} holds a {entry.get('method')} model, not {cls.method}.")
+        require(
+            entry.get("method") == cls.method,
+            f"{path} holds a {entry.get('method')} model, not {cls.method}. Load it with the class that trained it.",
+        )
         try:
             stored = {"vocabulary": cls._vocabulary_from_entry(entry), "seed": entry["seed"]}
             stored["settings"] = entry["settings"] | {"pretrained": None}

@@ -67,7 +67,7 @@ def load_model(source: RunInput) -> "VectorModule":
         raise LexigraftError("These vectors are not from a run with a checkpoint, so they have no model.")
     checkpoint = read_checkpoint(source)
     method = checkpoint["lexigraft"].get("method")
-    require(method in METHODS, f"{source} holds a model of an unknown kind, {method!r}.")
+    require(method in METHODS, f"{source} holds a model of an unknown kind, {method!r}. It may need a newer lexigraft.")
     # A subclass's checkpoint may have further weights, but none may be missing.
     model: VectorModule = resolve_name(METHODS[method].model_class).from_checkpoint(checkpoint, source, strict=False)
     missing = model.state_dict().keys() - checkpoint["state_dict"].keys()

@@ -21,7 +21,11 @@ def load_encoder(name: str) -> Any:
     """
     model, found = load_pretrained("AutoModel", name, use_safetensors=True, output_loading_info=True)
     missing = sorted(key for key in found["missing_keys"] if "pooler" not in key.split("."))
-    require(not missing, f"The model {name} lacks {len(missing):,} of its weights, such as {''.join(missing[:1])}.")
+    require(
+        not missing,
+        f"The model {name} lacks {len(missing):,} of its weights, such as {''.join(missing[:1])}. "
+        "Download it again, or name another model.",
+    )
     return model
 
 

@@ -36,6 +36,7 @@ class Collection:
     """
 
     def __init__(self, passages: Sequence[Passage], reader: KeyReader) -> None:
+        """Tokenise the passages' texts and headings, and number their keys. Each distinct chunk is tokenised once."""
         self.reader, self.numbers = reader, {"": 0}
         self.spellings, self.words = Counter[tuple[str, str]](), Counter[str]()
         chunks = defaultdict[str, int](itertools.count().__next__)

@@ -57,6 +57,7 @@ class Encoder:
     """A sentence-transformers model. `key` is a digest of its name and, for a local folder, of its files' states."""
 
     def __init__(self, name: str, key: str) -> None:
+        """Load the model `name`."""
         self.name, self.key, self._model = name, key, _load(name)
 
     def queries(self, texts: Sequence[str]) -> np.ndarray:

@@ -40,6 +40,7 @@ class FitToDocuments(Step):
 
     @cached_property
     def _collection(self) -> Collection:
+        """Tokenise the passages of the corpus's documents."""
         return Collection(all_passages(documents_in(self._documents)), KeyReader(self._tokenizer))
 
     def apply(self, vectors: Vectors, seed: int) -> Vectors:

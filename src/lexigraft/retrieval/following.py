@@ -73,6 +73,11 @@ class _FileListing:
     """
 
     def __init__(self, texts: Sequence[Text], before: dict[str, str], known: Checksums) -> None:
+        """List each text's files and compute their versions. A file that is in several texts counts for the last.
+
+        `before` has the versions from the previous listing, which are kept for a text that has no files to list.
+        `known` has the checksums that were computed earlier.
+        """
         self._texts, self._files = texts, list(map(TextFiles.of, texts))
         self.versions: dict[str, str] = {}
         self.paths: dict[str, str] = {}

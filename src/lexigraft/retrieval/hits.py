@@ -64,6 +64,11 @@ class HitWriter:
     """
 
     def __init__(self, query: Query, segments: Segments, paths: Mapping[str, str], lower: Callable[[str], str]) -> None:
+        """Collect the query's words, phrases and literals to highlight, each with its weight.
+
+        Words that are far commoner than the query's rarest are not highlighted alone. `paths` gives the path of each
+        source file, and `lower` is the function that lower-cases text.
+        """
         self._segments, self._paths, self._lower = segments, paths, lower
         self._weights: list[float] = []
         self._words: dict[str, int] = {}

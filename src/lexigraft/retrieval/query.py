@@ -144,6 +144,7 @@ class QueryReader:
     """A query parser for one index. With `glossary=False`, terms are not expanded with synonyms."""
 
     def __init__(self, model: Model, segments: Segments, glossary: bool = True) -> None:
+        """Set up the tokeniser, word frequencies and synonyms from `model`, and a word matcher for `segments`."""
         self._vectors, self._segments, self._synonyms = model.vectors, segments, model.synonyms if glossary else {}
         self.keys = KeyReader(stored_tokenizer(model.tokenizer, "The search index"))
         self.frequencies = dict(zip(model.common_words, model.shares.tolist()))

@@ -221,6 +221,7 @@ class Segments:
         return Passage(*self.parts[part].passages.row(number - self.starts[part]))
 
     def record(self, document: int) -> Record:
+        """Return the stored record of the document with this number, counted across all the segments."""
         part = bisect_right(self._first_documents, document) - 1
         return Record(*self.parts[part].documents.row(document - self._first_documents[part]))
 

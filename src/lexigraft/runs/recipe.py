@@ -233,7 +233,10 @@ def _read_layers(file: Path, origin: Origin, extending: tuple[Path, ...] = ()) -
     """
     if file.parent == CONFIGS:
         file = file.with_stem(origin.renamed.get(file.stem, file.stem))
-    require(file.resolve() not in extending, f"{file} extends itself.")
+    require(
+        file.resolve() not in extending,
+        f"{file} extends itself. Change its `extends` line, or that of a recipe which it extends.",
+    )
     written = read_yaml(file)
     content = RECIPE.opened(written, file, origin.unstated_version or RECIPE.version)
     require(

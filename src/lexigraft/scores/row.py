@@ -64,7 +64,10 @@ class Row:
 
     @property
     def logged_name(self) -> str:
-        """Return the key after the vectors' name, if any, such as `first/` or `rest/` for a part of the vector."""
+        """Return the name under which the score is logged: `vectors/key`, or only `key` if `vectors` is empty.
+
+        In training, `vectors` names a part of the vector, such as `first` or `rest`.
+        """
         return f"{self.vectors}/{self.key}" if self.vectors else self.key
 
     def as_dict(self) -> dict[str, Any]:

@@ -54,6 +54,7 @@ class Distill(Step):
     """The `distill` step, which blends in the vectors of a pretrained encoder, called the teacher."""
 
     def __init__(self, settings: DistillSettings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:
+        """Load the teacher, downloading it if necessary. `knowledge` is unused."""
         self.settings = settings
         self.lexicons: list[Lexicon] = []
         name = settings.teacher or DEFAULT_TEACHER

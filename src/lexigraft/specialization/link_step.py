@@ -57,6 +57,7 @@ class LinkStep(Step, Generic[Settings]):
     uses_antonyms = False
 
     def __init__(self, settings: Settings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:
+        """Load the lexicons, and convert their links to vocabulary rows. Raise an error if no two words are linked."""
         self.settings, words = settings, vocabulary.words
         lexicon = knowledge.synonyms_and_antonyms(vocabulary)
         self.lexicons = [each.only("synonyms", "antonyms") for each in knowledge.lexicons]

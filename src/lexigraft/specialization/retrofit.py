@@ -31,7 +31,10 @@ class RetrofitSettings(LinkSettings):
         super().__post_init__()
         require_range("alpha", self.alpha, 0)
         require_range("beta", self.beta, 0)
-        require(self.alpha + self.beta, "alpha and beta cannot both be 0.")
+        require(
+            self.alpha + self.beta,
+            "alpha and beta cannot both be 0. They weigh a word's own vector and its neighbours: set one above 0.",
+        )
 
 
 class Retrofit(LinkStep[RetrofitSettings]):

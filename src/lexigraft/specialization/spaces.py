@@ -17,7 +17,11 @@ _LEAST_VARIANCE = 1e-3
 def require_narrow(dim: int, work: str) -> None:
     """Raise an error if a `dim` by `dim` matrix would be too large. `work` names the operation in the message."""
     most = limits.MAX_ROTATED_DIMENSIONS
-    require(dim <= most, f"{work} takes vectors of up to {most:,} dimensions, and these have {dim:,}.")
+    require(
+        dim <= most,
+        f"{work} takes vectors of up to {most:,} dimensions, and these have {dim:,}. "
+        "Use vectors with fewer dimensions.",
+    )
 
 
 def whiten_rows(rows: np.ndarray, power: float, out: np.ndarray | None = None) -> np.ndarray:

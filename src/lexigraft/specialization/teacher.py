@@ -28,6 +28,7 @@ class Teacher:
     """
 
     def __init__(self, name: str, device: str | None = None) -> None:
+        """Load the model `name` and its tokeniser, and encode one word to check the weights and find the dimension."""
         self.name, self._device = name, _resolve_device(device)
         self._tokenizer = load_pretrained("AutoTokenizer", name)
         self._model = load_encoder(name).float().eval()

@@ -41,6 +41,11 @@ class Ranker:
     """
 
     def __init__(self, units: np.ndarray, terms: np.ndarray, clues: SynonymEvidence, topn: int) -> None:
+        """Find each term's nearest neighbours, a few more than `topn`, and measure which candidates are hubs.
+
+        A hub is a word that is close to many others. Neighbours are also sought with each multi-word term's vector
+        composed from its words.
+        """
         self._units, self._clues = units, clues
         nearest, _ = neighbour_table(units, terms, topn + _EXTRA_NEIGHBOURS, shown_as="Finding neighbours")
         self._by_words = _compose_term_vectors(units, clues.vocabulary)

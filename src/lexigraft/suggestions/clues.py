@@ -42,6 +42,7 @@ class SynonymEvidence:
     def __init__(
         self, vocabulary: Vocabulary, language: str, lemmas: np.ndarray, corpus: Corpus | None, for_each_term: bool
     ) -> None:
+        """Collect the abbreviations, other names and lists in `corpus`, if there is one, and index them by row."""
         self.vocabulary, self.language, self.lemmas = vocabulary, language, lemmas
         self.statements = Statements(corpus, vocabulary, language, with_brackets=for_each_term)
         self._corpus, self._lists = corpus, ListCooccurrences(corpus, vocabulary) if corpus else None

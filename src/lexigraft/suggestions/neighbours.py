@@ -127,6 +127,7 @@ class Thesaurus:
     """A view of WordNet for looking up words and synonyms. `meanings` counts each word's senses."""
 
     def __init__(self) -> None:
+        """Load WordNet's synsets and lemmas, and count the senses."""
         self._synsets = parsed_wordnet().synsets
         self.meanings = Counter(" ".join(synset.lemmas for synset in self._synsets).split())
         self._lemmas = frozenset().union(*english_lemmas().values())

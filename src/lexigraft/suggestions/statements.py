@@ -48,6 +48,10 @@ class Statements:
     """
 
     def __init__(self, corpus: Corpus | None, vocabulary: Vocabulary, language: str, with_brackets: bool) -> None:
+        """Scan the corpus's stored passages, except code, for statements. Without stored documents, none is found.
+
+        With `with_brackets`, other words in brackets after a term are collected too, in `bracketed`.
+        """
         self.abbreviations: StatementTable = {}
         self.other_names: StatementTable = {}
         self.bracketed: StatementTable = {}

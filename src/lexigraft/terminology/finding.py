@@ -38,6 +38,7 @@ class Abbreviations:
     """
 
     def __init__(self, words: CorpusWords, language: str) -> None:
+        """Build the maps between long and short forms. Of conflicting definitions, the commonest wins."""
         stop, defined = stop_words(language), words.typography.definitions
         self.short_forms: dict[Run, str] = {}
         self.long_forms: dict[Run, str] = {}

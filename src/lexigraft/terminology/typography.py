@@ -23,6 +23,7 @@ class Typography:
     """
 
     def __init__(self, corpus: Corpus, language: str) -> None:
+        """Scan the stored passages for headings and, outside code, for abbreviations and words joined by slashes."""
         self.definitions, self.slashed = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
         self.headings: set[str] = set()
         self.in_paths = Counter[str]()

@@ -40,6 +40,11 @@ class CorpusWords:
     """
 
     def __init__(self, corpus: Corpus, language: str) -> None:
+        """Merge the words that differ only in case, map the common ones to lemmas, and scan the text's typography.
+
+        `folded` gives the row in `words` for each token id. `lemmas` gives, for each row, the row of its lemma's
+        commonest form.
+        """
         self._tokenizer, self._language = corpus.vocabulary.tokenizer.for_running_text(), language
         self.words, self.folded = fold_case(corpus)
         self.counts = np.bincount(self.folded[: len(corpus.counts)], corpus.counts, len(self.words))

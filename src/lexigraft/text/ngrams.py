@@ -37,6 +37,7 @@ class NgramIndex:
     """
 
     def __init__(self, words: Sequence[str], shortest: int = SHORTEST, longest: int = LONGEST) -> None:
+        """Number the repeated n-grams of `shortest` to `longest` characters, and list each word's n-grams in `own`."""
         self.lengths = shortest, longest
         codes, totals = ngram_codes(words, shortest, longest)
         distinct, numbers, counts = np.unique(codes, return_inverse=True, return_counts=True)

@@ -23,6 +23,7 @@ class Stems:
     """A stemmer that uses Snowball if it has the language, and otherwise dictionary lemmas or the unchanged words."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
+        """Choose the function `stem` for the tokeniser's language."""
         self._tokenizer, language = tokenizer.for_running_text(), tokenizer.language
         try:
             self.stem = Stemmer.Stemmer(_SNOWBALL_CODES.get(language, language), 0).stemWord

@@ -33,6 +33,7 @@ class TermFinder:
     """
 
     def __init__(self, terms: Sequence[tuple[int, ...]], types: int) -> None:
+        """Build the trie of `terms`, which are tuples of word ids, with one level for each word after the first."""
         self._types, self._begins = types, np.zeros(types, bool)
         self._begins[[term[0] for term in terms]] = True
         self._levels: list[tuple[np.ndarray, np.ndarray]] = []

@@ -45,6 +45,7 @@ class RunRecorder(ExitStack):
     """
 
     def __init__(self, run: RunFolder, recipe: Recipe, resume: bool, overwrite: bool) -> None:
+        """Build the Trainer and its callbacks. Rank 0 also locks the run's folder, and the other ranks are silenced."""
         super().__init__()
         self._home, self._run = run, run.training_folder(resume, overwrite)
         self._scoring = Evaluation(recipe.evaluation)

@@ -13,6 +13,7 @@ class RowSums:
     """
 
     def __init__(self, offsets: np.ndarray, ids: np.ndarray) -> None:
+        """Group the sums by their number of rows, so that each group can be computed as one array."""
         self._count = len(offsets) - 1
         if self._count == 1:  # Grouping would take longer than one sum does.
             self._groups = (

@@ -85,5 +85,5 @@ def select_rows(vectors: Vectors, name: str, limit: int | None, vocabulary: Iter
     if limit is None and vocabulary is None:
         return vectors
     kept = Collector(name, limit, vocabulary).select(vectors.words)
-    require(kept, f"{name}: none of the requested words has a vector.")
+    require(kept, f"{name}: none of the requested words has a vector. Check their spelling and language.")
     return vectors.select(kept)

@@ -35,6 +35,10 @@ class FittedSpelling:
     """
 
     def __init__(self, vocabulary: Vocabulary, sums: Callable[[np.ndarray, np.ndarray], Any] = RowSums) -> None:
+        """Index the commonest words' n-grams, and set up the regression, in which rare words weigh less.
+
+        Nothing is fitted yet. `sums` builds the object that sums groups of rows, such as `RowSums`.
+        """
         self.words = [word.lower() for word in vocabulary.words[:MOST_WORDS]]
         self.index = NgramIndex(self.words)
         own, counts = self.index.own, vocabulary.frequencies[:MOST_WORDS]

@@ -347,7 +347,10 @@ def require_finite(words: Sequence[str], rows: np.ndarray, where: object) -> Non
     """Raise `LexigraftError` if a row contains NaN or infinity. The message names `where` and the row's word."""
     finite = np.isfinite(rows).all(axis=1)
     if not finite.all():
-        raise LexigraftError(f"{where}: the vector of {words[int(finite.argmin())]!r} holds nan or inf.")
+        raise LexigraftError(
+            f"{where}: the vector of {words[int(finite.argmin())]!r} holds nan or inf. "
+            "The vectors are damaged, or their training diverged."
+        )
 
 
 def _csr_array(matrix: Any) -> Any:

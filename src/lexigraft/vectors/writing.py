@@ -56,7 +56,10 @@ def check_output(path: PathLike, format: Format | None = None, overwrite: bool =
         )
         format = _BY_SUFFIX[suffix]
     require_choice("format", format, [*WRITERS, *FOLDER_WRITERS])
-    require(not (compressed and format == "numpy"), f"{target}: NumPy cannot open a compressed .npz.")
+    require(
+        not (compressed and format == "numpy"),
+        f"{target}: NumPy cannot open a compressed .npz. End the name in .npz alone.",
+    )
     note_outputs([companion_of(target)])
     if format == "projector":
         check_writable(word_list_for(target), overwrite)

@@ -101,6 +101,10 @@ class LexiconAblation:
     def __init__(
         self, recipe: Recipe, sources: Sources, text: Vectors, benchmarks: list[WordPairs], score: Scorer
     ) -> None:
+        """List the lexicons of the steps and of training. Only those that took no part in training can be judged.
+
+        `text` has the vectors from before the steps, and `score` is the function that evaluates vectors.
+        """
         self._recipe, self._sources, self._text, self._words = recipe, sources, text, text.vocabulary
         self._benchmarks, self._score = benchmarks, score
         self.neighbourhoods = Neighbourhoods(self._words)

@@ -51,6 +51,10 @@ class Storage:
     """The files of one run's replicates for one `unit`. New files are written under `home`."""
 
     def __init__(self, run: Run, unit: str | None) -> None:
+        """Choose the folder for new replicates: the run's own if it is writable, and otherwise one in the cache.
+
+        `unit` is the column whose values are resampled, or None for documents.
+        """
         self._dim, own = run.recipe.model.dim, run.folder.replicates
         self._name = f"by-{digest(unit.casefold())}" if unit else "documents"
         self.home = own

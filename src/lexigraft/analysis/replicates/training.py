@@ -31,6 +31,7 @@ class Resample(Corpus):
     """An in-memory corpus of selected sentences of another corpus, with repeats allowed. The words keep their ids."""
 
     def __init__(self, corpus: Corpus, sentences: np.ndarray) -> None:
+        """Copy the tokens of the sentences whose indices are `sentences`, in that order, and count the words again."""
         vars(self).update(vars(corpus))
         self.offsets = np.append(0, np.cumsum(np.diff(corpus.offsets)[sentences]))
         self._sentence_count, self.word_count = len(sentences), int(self.offsets[-1])
@@ -85,6 +86,7 @@ class _Trainer:
     """The embedding tables of skip-gram or CBOW, and the engine that updates them."""
 
     def __init__(self, sources: PairSources, model: SkipGramSettings, window: int, seed: int) -> None:
+        """Build a single-threaded Numba engine and random starting tables, plus n-gram tables for subwords."""
         self._sources, self._model, self._seed, self._cbow = sources, model, seed, model.objective == "cbow"
         words, contexts, first = sources.vocabulary.words, sources.vocabulary.contexts, model.learning_rate
         self._rates = first, first if model.schedule == "constant" else min(first, model.final_learning_rate)

@@ -49,7 +49,9 @@ def read_conllu(source: Source, reading: Reading) -> Iterator[Document]:
                 values = {"ID": str(len(rows) + 1), **dict(zip(declared, fields))}
                 fields = [values.get(column, "_") for column in _COLUMNS]
             if len(fields) < 8:
-                raise LexigraftError(f"{name}, line {number}: CoNLL-U has 10 columns, not {len(fields)}.")
+                raise LexigraftError(
+                    f"{name}, line {number}: CoNLL-U has 10 columns, not {len(fields)}. Separate them with tabs."
+                )
             if not _RANGE_OR_EMPTY_NODE.fullmatch(fields[0]):
                 if fields[0] != str(len(rows) + 1):
                     raise LexigraftError(
@@ -73,7 +75,10 @@ def check_tree(heads: list[int], where: str) -> None:
         path, word = set(), start
         while word not in rooted:
             if word in path:
-                raise LexigraftError(f"{where}: the heads form a cycle through word {word + 1}.")
+                raise LexigraftError(
+                    f"{where}: the heads form a cycle through word {word + 1}. "
+                    "Following the HEAD column from any word must lead to 0."
+                )
             path.add(word)
             word = heads[word]
         rooted |= path
@@ -89,7 +94,10 @@ def _build_sentence(rows: list[list[str]], where: str) -> Sentence:
         sentence.tags = [row[3] for row in rows]
     if any(row[6] != "_" for row in rows):
         if len(rows) > MAX_SENTENCE_LENGTH:
-            raise LexigraftError(f"{where}: a tree may have at most {MAX_SENTENCE_LENGTH:,} words.")
+            raise LexigraftError(
+                f"{where}: a tree may have at most {MAX_SENTENCE_LENGTH:,} words. "
+                "Is a blank line missing between sentences?"
+            )
         for row in rows:
             if not re.fullmatch(r"[0-9]{1,9}", row[6]):
                 raise LexigraftError(f"{where}: the head of word {row[0]} is {row[6][:20]!r}, not a number.")

@@ -40,6 +40,7 @@ class Inputs:
     """
 
     def __init__(self, given: CorpusInput, settings: CorpusSettings) -> None:
+        """Work out what kind of input is `given`, check its paths and encodings, and list the files in its folders."""
         self._settings = settings
         self._objects: Iterable[Any] | None = None
         self.given: list[str] = []

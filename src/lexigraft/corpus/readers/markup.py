@@ -47,7 +47,10 @@ def read_bnc(source: Source, reading: Reading) -> Iterator[Document]:
 
 
 def _bnc_sentences(source: Source) -> Iterator[str]:
-    """Yield the text of each sentence in a BNC file. The BNC's word tags are ignored, as in the thesis."""
+    """Yield the text of each sentence in a British National Corpus (BNC) XML file.
+
+    The file's part-of-speech tags are ignored, as in Ramírez Echavarría (2022).
+    """
     for sentence in elements(source, "s"):
         text = "".join(part.text or "" for part in sentence.iter() if local_name(part) in ("w", "c"))
         if text.strip():

@@ -122,6 +122,7 @@ class _Sizes:
     """The text lengths of any range of blocks: in total, and outside links."""
 
     def __init__(self, blocks: list[Block]) -> None:
+        """Compute the running totals of the blocks' lengths."""
         self._all = range_sums(len(block.text) for block in blocks)
         self.unlinked = range_sums(len(block.unlinked) for block in blocks)
 

@@ -32,6 +32,7 @@ class _Worker:
     """A child Python process that runs `serve`, with its request and reply pipes and one timer."""
 
     def __init__(self) -> None:
+        """Start the child process, with this process's import path and one BLAS thread."""
         command = [sys.executable, "-c", _START, str(os.getpid()), *map(str, sys.path)]
         env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env)

@@ -112,7 +112,10 @@ def _pairs(lines: Lines, name: str) -> Iterator[Sentence]:
     for number, text in lines:
         if fields := text.split():
             if len(fields) != 2:
-                raise LexigraftError(f"{name}, line {number}: expected a word and a context, not {text[:60]!r}.")
+                raise LexigraftError(
+                    f"{name}, line {number}: expected a word and a context, not {text[:60]!r}. "
+                    "Write one pair on each line."
+                )
             yield Sentence(fields)
 
 

@@ -44,6 +44,7 @@ class _Package:
     """A Word file's zip archive, whose parts are looked up by their names in lower case."""
 
     def __init__(self, source: Source) -> None:
+        """Open `source` as a zip archive and index its parts. Raise an error if the archive is damaged."""
         self._source = source
         stream = source.stream if source.package else io.BytesIO(read_bytes(source))
         try:
@@ -87,6 +88,7 @@ class _Body:
     """The `passages` and `title` of a Word document, read on construction with all tracked changes accepted."""
 
     def __init__(self, package: _Package, main: str, reading: Reading) -> None:
+        """Read the document's part named `main`, and then its footnotes, endnotes and diagrams."""
         self._package, self._reading = package, reading
         self._related = package.relationships(main)
         self.passages: list[PlacedText] = []

@@ -71,7 +71,7 @@ def read_analogies(path: PathLike, encoding: str | None = None) -> Analogies:
                     raise LexigraftError(f"{source.name}, line {line}: expected four words, not {len(cells)}.")
                 questions.append(cells)
                 syntactic.append(in_syntactic)
-    require(questions, f"{path} holds no analogies.")
+    require(questions, f"{path} holds no analogies. Write four words on each line, as in: man king woman queen.")
     return Analogies(plain_name(path).stem, questions, np.array(syntactic))
 
 

@@ -1,4 +1,4 @@
-"""Distances between random, contextual and synonymous word pairs (thesis 3.4.4)."""
+"""Distances between random, contextual and synonymous word pairs (Ramírez Echavarría 2022, section 3.4.4)."""
 
 from collections.abc import Iterator
 from functools import cache

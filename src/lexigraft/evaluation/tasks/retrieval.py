@@ -82,6 +82,7 @@ class _FixedDocuments:
 
     @cached_property
     def _collection(self) -> Collection:
+        """Tokenise the documents' passages."""
         return Collection(all_passages(self.documents), self._reader)
 
     @cached_property

@@ -33,7 +33,9 @@ def transport_cost(first: np.ndarray, second: np.ndarray, costs: np.ndarray) -> 
         _, outcome = ot.emd(first, second, costs, numItermax=limit, log=True, center_dual=False, check_marginals=False)
         if outcome["result_code"] == _OPTIMAL:
             return float(outcome["cost"])
-    raise LexigraftError(f"Word Mover's Distance did not converge for texts of {len(first)} and {len(second)} words.")
+    raise LexigraftError(
+        f"Word Mover's Distance did not converge for texts of {len(first)} and {len(second)} words. Try shorter texts."
+    )
 
 
 def cut_to_most_words(documents: sparse.csr_array) -> sparse.csr_array:
@@ -58,6 +60,7 @@ class _Part:
     """A block of consecutive documents, from document `first` on. Its words are numbered by position in `used`."""
 
     def __init__(self, documents: sparse.csr_array, first: int) -> None:
+        """Renumber the words of `documents`, a matrix of word weights, and sample the block's `typical` words."""
         self.first = first
         self.used, words = np.unique(documents.indices, return_inverse=True)
         self.arrays = documents.indptr.astype(np.int64), words.astype(np.int32), documents.data.astype(np.float64)
@@ -74,6 +77,7 @@ class WmdIndex:
     """
 
     def __init__(self, vectors: Vectors, documents: sparse.csr_array) -> None:
+        """Gather the vectors of the words in use. `documents` has a row of word weights for each document."""
         self._vectors, self._documents = vectors, documents
         self._parts = {1: [_Part(documents, 0)]}
         self._used = self._parts[1][0].used

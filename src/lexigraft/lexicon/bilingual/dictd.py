@@ -48,7 +48,10 @@ def read_dictd(path: Path, dictionary: Dictionary, encoding: str | None) -> None
     """
     index, entries = dictd_files(path)
     for file in (index, entries):
-        require(file.is_file(), f"{path} is one of a dictionary's two files, and {file.name} is not beside it.")
+        require(
+            file.is_file(),
+            f"{path} is one of a dictionary's two files, and {file.name} is not beside it. Put both in one folder.",
+        )
     with single_source(entries) as source:
         content = source.stream.read()
     if languages := re.search(r"(?<![a-z])([a-z]{3})-([a-z]{3})$", index.stem):
@@ -60,7 +63,9 @@ def read_dictd(path: Path, dictionary: Dictionary, encoding: str | None) -> None
         try:
             head, _, body = content[start : start + length].decode(encoding or "utf-8").lstrip("\n").partition("\n")
         except UnicodeDecodeError:
-            raise LexigraftError(f"{entries} does not match its index, or is not UTF-8 at byte {start:,}.") from None
+            raise LexigraftError(
+                f"{entries} does not match its index, or is not UTF-8 at byte {start:,}. Download both files again."
+            ) from None
         simple = _ONE_WORD.match(head)
         headwords = words_in(simple[1] if simple else _PRONUNCIATION.sub("", head))
         if headwords:

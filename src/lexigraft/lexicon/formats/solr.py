@@ -91,7 +91,11 @@ def write_solr(lexicon: Lexicon, path: Path) -> None:
         else:
             unprintable.add(printable(rule[:80]))
     unprintable.warn(path)
-    require(rules, f"{path} was not written: the lexicon has no synonyms.")
+    require(
+        rules,
+        f"{path} was not written: the lexicon has no synonyms. "
+        "Solr's format holds only synonyms, so choose another format.",
+    )
     write_text(path, "".join(f"{line}\n" for line in (NOTICE, *rules)))
 
 

@@ -74,7 +74,10 @@ def read_mythes(source: Source, lexicon: Lexicon, options: FileOptions) -> None:
                 word and stray <= 1 + _MOST_STRAY_LINES * number,
                 f"{source.name}, line {number}: expected `word|count`, not {line[:60]!r}.",
             )
-    require(not remaining, f"{source.name} is cut short: {word!r} lacks {remaining} of its meanings.")
+    require(
+        not remaining,
+        f"{source.name} is cut short: {word!r} lacks {remaining} of its meanings. Download the file again.",
+    )
 
 
 def _add_meaning(word: str, first: str, entries: list[str], lexicon: Lexicon, line: int) -> None:
@@ -108,6 +111,7 @@ def _parse_entry(entry: str) -> tuple[str, str | None, str | None]:
         return entry, None, None
 
     def marks(text: str) -> list[str]:
+        """Return the comma-separated labels in the text's brackets, in lower case."""
         return [mark.strip().lower() for found in _BRACKETED.findall(text) for mark in found.split(",")]
 
     named = {_RELATION_OF_MARK.get(mark.rstrip(".")) for mark in marks(entry)} - {None}

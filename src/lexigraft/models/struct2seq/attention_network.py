@@ -25,6 +25,10 @@ class NodeEncoder(nn.Module):
     """An encoder of each node of a tree. It sees no word positions and, unless `linked`, no edges or relations."""
 
     def __init__(self, dim: int, hidden: int, relations: int, linked: bool) -> None:
+        """Build the layers that turn word vectors of size `dim` into node states of size `hidden`.
+
+        `relations` is the number of dependency relations.
+        """
         super().__init__()
         self.from_word = nn.Sequential(nn.Linear(dim, hidden), nn.LayerNorm(hidden))
         self.relations = nn.Embedding(relations + 1, hidden) if linked else None
@@ -59,6 +63,7 @@ class AttentionNetwork(Network):
     """The Struct2Seq network with a node encoder and a pointer decoder."""
 
     def __init__(self, vocabulary: TreeVocabulary, settings: Struct2SeqSettings) -> None:
+        """Build the word tables, the encoder, the decoder, and a gate whose weights start at zero."""
         super().__init__(vocabulary, settings)
         self._linked = settings.structure == "tree"
         self.encoder = NodeEncoder(settings.dim, settings.hidden, len(vocabulary.relations), self._linked)

@@ -18,6 +18,10 @@ class Decoder(nn.Module):
     """An LSTM that predicts a sentence word by word from an initial state."""
 
     def __init__(self, dim: int, hidden: int, log_frequencies: torch.Tensor, sampled: bool) -> None:
+        """Build the LSTM and the output table, whose last column is each word's bias.
+
+        With `sampled`, for a sampled softmax, the biases start at the words' `log_frequencies`.
+        """
         super().__init__()
         self.lstm = nn.LSTM(dim, hidden, batch_first=True)
         # The last column is the bias, so that one sparse lookup returns both weights and bias.

@@ -1,4 +1,4 @@
-"""The Child-Sum Tree-LSTM (Tai et al. 2015; thesis equation 5.3)."""
+"""The Child-Sum Tree-LSTM (Tai et al. 2015; Ramírez Echavarría 2022, equation 5.3)."""
 
 from collections.abc import Iterator
 
@@ -14,6 +14,7 @@ class TreeLSTM(nn.Module):
     """
 
     def __init__(self, dim: int, hidden: int) -> None:
+        """Build the gates' layers, for inputs of size `dim` and states of size `hidden`."""
         super().__init__()
         self.from_word = nn.Linear(dim, 4 * hidden)  # The gates i, o, u and f.
         self.from_children = nn.Linear(hidden, 3 * hidden, bias=False)

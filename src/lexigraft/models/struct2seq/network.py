@@ -61,6 +61,7 @@ class Network(nn.Module):
     _kept_noise: torch.Tensor
 
     def __init__(self, vocabulary: TreeVocabulary, settings: Struct2SeqSettings) -> None:
+        """Create the word tables, and compute the noise distributions, rarity and subsampling rates from the counts."""
         super().__init__()
         self._vocabulary, self._settings = vocabulary, settings
         counts, size = vocabulary.counts, len(vocabulary)

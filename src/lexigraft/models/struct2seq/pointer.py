@@ -28,6 +28,7 @@ class PointerDecoder(nn.Module):
     """
 
     def __init__(self, hidden: int) -> None:
+        """Build the LSTM, and the query and key layers that score nodes whose states have the size `hidden`."""
         super().__init__()
         self.opening = nn.Linear(hidden, hidden)
         self.lstm = nn.LSTM(hidden, hidden, batch_first=True)

@@ -1,4 +1,4 @@
-"""The thesis's Struct2Seq: the decoder sees only the state of the tree's root."""
+"""Struct2Seq as in Ramírez Echavarría (2022): the decoder sees only the state of the tree's root."""
 
 import torch
 from torch import nn
@@ -16,6 +16,7 @@ class RootNetwork(Network):
     """The Struct2Seq network with a Tree-LSTM encoder, and an LSTM decoder that starts from the root's state."""
 
     def __init__(self, vocabulary: TreeVocabulary, settings: Struct2SeqSettings) -> None:
+        """Build the word tables, the encoder and the decoder."""
         super().__init__(vocabulary, settings)
         self.encoder = TreeLSTM(settings.dim, settings.hidden)
         decoder_dim = settings.dim if settings.tied else settings.hidden

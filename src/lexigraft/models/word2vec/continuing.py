@@ -26,7 +26,9 @@ def word_counts(model: SkipGram) -> dict[str, int]:
     """Return the corpus count of each of the model's words except `<unk>`. Raise an error if it has no counts."""
     vocabulary, counts = model.vocabulary, model.vocabulary.counts
     if counts is None:
-        raise LexigraftError("The earlier run saved no word counts, so it cannot be continued.")
+        raise LexigraftError(
+            "The earlier run saved no word counts, so it cannot be continued. Train a new run on both texts."
+        )
     return {word: int(count) for word, count in zip(vocabulary.words, counts) if word != UNKNOWN}
 
 
@@ -69,6 +71,10 @@ class ContinuedCorpus(Corpus):
     """
 
     def __init__(self, path: PathLike, earlier: Mapping[str, int], min_count: int) -> None:
+        """Open the corpus at `path`, add the `earlier` word counts to its own, and renumber its tokens by the totals.
+
+        Every earlier word is kept. A new word needs `min_count` occurrences.
+        """
         super().__init__(path)
         self._earlier, self._min_count = earlier, min_count
         stored, counts = list(zip(*self._read_vocabulary(None))), dict(earlier)

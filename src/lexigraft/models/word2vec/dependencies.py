@@ -29,6 +29,10 @@ class DependencyContexts:
     """
 
     def __init__(self, corpus: Corpus, settings: PairSettings, keep: np.ndarray) -> None:
+        """Count the corpus's dependency contexts, and keep the frequent ones whose relation has a weight above 0.
+
+        `keep` has the probability that subsampling keeps each word.
+        """
         corpus.require_parses("Dependency contexts need")
         self._corpus, self._keep = corpus, keep
         relations = corpus.relation_names

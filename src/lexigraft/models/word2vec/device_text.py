@@ -45,6 +45,10 @@ class DeviceCorpus:
         contexts: Lookup | None,
         device: torch.device,
     ) -> None:
+        """Copy the tokens, their word classes if tagged, and the lookup tables to `device`. `offsets` stays on the CPU.
+
+        `contexts` is given only for a corpus of (word, context) pairs.
+        """
         self.device, self.offsets = device, offsets
         self.tokens = _to_device(device, columns["tokens"])
         self.classes = _to_device(device, CLASS_OF_TAG[columns["tags"]]) if "tags" in columns else None
@@ -66,6 +70,7 @@ class DeviceSynonyms:
     """A `SynonymSampler` on the device, for bands. `copies` is about how many synonyms each eligible word needs."""
 
     def __init__(self, sampler: SynonymSampler, copies: float, device: torch.device) -> None:
+        """Copy the sampler's links and weights to `device`, and choose the number of synonym `layers` from `copies`."""
         links: Sequences = sampler.links
         self._ratio, self._classes = sampler.ratio, sampler.classes
         self.layers = int(min(MOST_COPIES, max(1, np.ceil(_SPARE_COPIES * copies))))
@@ -100,6 +105,10 @@ class DeviceText:
     def __init__(
         self, corpus: DeviceCorpus, sentences: np.ndarray, settings: PairSettings, synonyms: DeviceSynonyms | None
     ) -> None:
+        """Copy the starts and lengths of the sentences with the indices `sentences` to the device.
+
+        Also precompute the distance and the mask bit of each position in a window.
+        """
         self._corpus, self._synonyms, device = corpus, synonyms, corpus.device
         self._window = 0 if corpus.contexts else settings.window
         self._per_pair = settings.window_sampling == "pair"

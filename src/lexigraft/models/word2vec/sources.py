@@ -32,6 +32,10 @@ class PairSources:
     """Builds the vocabularies of words and contexts, and makes the training pairs of any sentences."""
 
     def __init__(self, corpus: Corpus, settings: PairSettings) -> None:
+        """Build the vocabularies and subsampling probabilities, for windows, dependencies or the corpus's given pairs.
+
+        Dependency contexts are counted here. No lexicon is loaded yet.
+        """
         self._corpus, self._settings = corpus, settings
         self._given = GivenPairs(corpus, settings) if corpus.settings.format == "pairs" else None
         self._windows = not self._given and settings.contexts != "dependency"
@@ -184,6 +188,11 @@ class _Column:
     """The vocabulary of one column, the words or the contexts, of a corpus of (word, context) pairs."""
 
     def __init__(self, corpus: Corpus, tokens: np.ndarray, min_count: int, sample: float, option: str) -> None:
+        """Count the column's `tokens`, and give a row to each that occurs `min_count` times or more, commonest first.
+
+        `sample` is the subsampling threshold. `option` is the name of the `min_count` setting, for the error if no
+        token is left.
+        """
         types = corpus.types
         counts = np.zeros(len(types), np.int64)
         for start in range(0, len(tokens), _CHUNK):
@@ -199,6 +208,7 @@ class GivenPairs:
     """The source of pairs for a corpus in which each sentence is one (word, context) pair."""
 
     def __init__(self, corpus: Corpus, settings: PairSettings) -> None:
+        """Build one vocabulary from the pairs' first tokens, the words, and another from their contexts."""
         tokens, sample = corpus.columns["tokens"], settings.sample
         self.words = _Column(corpus, tokens[0::2], corpus.settings.min_count, sample, "min_count")
         self.contexts = _Column(corpus, tokens[1::2], settings.context_min_count, sample, "context_min_count")

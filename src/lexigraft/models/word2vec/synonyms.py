@@ -20,6 +20,10 @@ class SynonymSampler:
     """
 
     def __init__(self, links: Sequences, classes: int, ratio: float, counts: np.ndarray | None) -> None:
+        """Compute the cumulative weights for drawing synonyms by their `counts`. With None, they are drawn uniformly.
+
+        `links` lists the synonyms' rows for each word, in each of `classes` word classes.
+        """
         self.links, self.classes, self.ratio = links, classes, ratio
         self._degrees = links.sizes.astype(np.int32)
         weights = counts[links.values] if counts is not None else np.zeros(0)

@@ -48,6 +48,7 @@ class SkipGramTables(VectorModule):
         pretrained: Vectors | None,
         seed: int | None,
     ) -> None:
+        """Validate the settings, check that the tables fit in memory, and create them, from `pretrained` if given."""
         super().__init__(seed)
         self.vocabulary, self.settings = vocabulary, as_settings(SkipGramSettings, settings)
         self._save_arguments()

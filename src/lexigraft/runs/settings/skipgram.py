@@ -19,9 +19,9 @@ class PairSettings:
     Args:
         contexts: Words in a window, neighbours in the dependency tree, or both.
         window: The furthest distance of a context word, within a sentence.
-        window_sampling: Draw the window's size for each focus word or, as in the thesis, for each pair.
+        window_sampling: Draw the window's size for each focus word or, as in Ramírez Echavarría (2022), for each pair.
         sample: The threshold for subsampling frequent words. 0 keeps every word.
-        keep_unknown: Replace rare words with `<unk>`, as the thesis does, instead of removing them.
+        keep_unknown: Replace rare words with `<unk>`, as in Ramírez Echavarría (2022), instead of removing them.
         synonym_ratio: The share of all pairs whose focus word is replaced with a synonym.
         synonym_choice: Choose among synonyms evenly, or by their frequency.
         lexicon: Your glossaries and thesauri, as files or names. With none, English gets WordNet.
@@ -161,7 +161,10 @@ class SkipGramSettings:
         require_range("final_learning_rate", self.final_learning_rate, 0)
         require_range("min_ngram", self.min_ngram, 1, 21)
         require_range("max_ngram", self.max_ngram, self.min_ngram, 21)
-        require(not (self.freeze and self.subwords), "freeze cannot be used with subwords, which all words share.")
+        require(
+            not (self.freeze and self.subwords),
+            "freeze cannot be used with subwords, which all words share. Turn one of them off.",
+        )
         require_range("output_share", self.output_share, 0, 100)
         require_range("sync_every", self.sync_every, 1)
         for name in ("threads", "torch_batch"):

@@ -44,7 +44,7 @@ class Struct2SeqSettings:
         hidden: The dimensions of the encoder's and the decoder's state.
         attention: Let the decoder attend over the tree's nodes and copy their words, and the encoder see relations.
         structure: With `attention`, `bag` hides the edges and relations, to show what the tree is worth.
-        start_scale: The standard deviation of the word vectors at the start. The thesis has 1.
+        start_scale: The standard deviation of the word vectors at the start. Ramírez Echavarría (2022) uses 1.
         pretrained: A vector file, run or name to start the word vectors from.
         freeze: Leave the word vectors as `pretrained` gives them.
         tied: Use the encoder's word vectors as the decoder's input too.

@@ -34,6 +34,7 @@ class Gate(NamedTuple):
     top: float = 2.0
 
     def __call__(self, cosines: np.ndarray) -> np.ndarray:
+        """Return a weight from 0 to `top` for each cosine, by a logistic curve around `centre`."""
         return np.asarray(self.top * expit((cosines - self.centre) / self.width))
 
 
@@ -126,6 +127,11 @@ class FieldWords:
     """The words that are specific to the text's domain, and the filters that shield them from general lexicons."""
 
     def __init__(self, units: np.ndarray, membership: np.ndarray) -> None:
+        """Select the domain's words, and find their nearest neighbours among the unit vectors `units`.
+
+        `membership` says, from 0 to 1, how specific each word is to the domain. The neighbours set the least cosine
+        that a domain word's link needs, and the nearest of them are pulled less by definitions.
+        """
         self._units, self.rows = units, np.flatnonzero(membership >= FIELD_WORD)
         # Domain words get a weight of exactly 0, since averaging a word's links would cancel a small one.
         self._weights = diags_array(np.where(membership >= FIELD_WORD, 0, 1 - membership).astype(np.float32))

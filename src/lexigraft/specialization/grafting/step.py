@@ -31,6 +31,7 @@ class Graft(Step):
     """
 
     def __init__(self, settings: GraftSettings, vocabulary: Vocabulary, knowledge: Knowledge) -> None:
+        """Load the lexicons, adding WordNet if `settings.wordnet` calls for it."""
         self.settings, self._vocabulary, self._language = settings, vocabulary, knowledge.language
         self.lexicons = knowledge.add_wordnet(settings.wordnet, vocabulary).lexicons
         self.set_aside = np.zeros(0, np.int64)

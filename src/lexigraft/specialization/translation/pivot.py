@@ -30,6 +30,7 @@ class Pivot:
     """
 
     def __init__(self, vectors: Vectors | None) -> None:
+        """Check that the vectors do not have too many dimensions, and whiten their unit rows into `units`."""
         vectors = vectors or packaged_english()
         require_narrow(vectors.dim, "translate")
         self.vocabulary, self.language = vectors.vocabulary, vectors.tokenizer.language

@@ -53,12 +53,18 @@ class Translate(Step):
         knowledge: Knowledge,
         load_vectors: Callable[..., Vectors],
     ) -> None:
+        """Load the pivot's vectors and the dictionary, and link each word to its translations that have vectors.
+
+        `load_vectors` is the function that reads the pivot. Raise an error if too few words are translated.
+        """
         self._settings = settings
         self.pivot = Pivot(load_vectors(knowledge.pivot, limit=_MOST_PIVOT_WORDS) if knowledge.pivot else None)
         read = knowledge.open_dictionary(self.pivot.language)
         self.dictionary = orient_dictionary(read, vocabulary, self.pivot.vocabulary, knowledge.language)
         name = read.reading.name
-        require(name not in knowledge.left_out, f"{name} is left out.")
+        require(
+            name not in knowledge.left_out, f"{name} is left out. The step translate cannot run without its dictionary."
+        )
         held = {term_identity(word) for word in (*knowledge.held_words, *knowledge.held_terms.get(name, ()))}
         self.links = link_translations(
             self.dictionary, vocabulary, self.pivot, knowledge.language, settings.new_words, held

@@ -69,7 +69,8 @@ def read_binary(source: Source, collector: Collector, encoding: str, replace_err
             )
     if buffer.strip() and not collector.full:
         raise LexigraftError(
-            f"{source.name} is cut short inside record {collector.seen + 1:,}; the header says {declared:,} records."
+            f"{source.name} is cut short inside record {collector.seen + 1:,}; the header says {declared:,} records. "
+            "Copy or download it again."
         )
     collector.check_count(declared)
     replaced.warn(source.name)

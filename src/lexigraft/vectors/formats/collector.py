@@ -18,6 +18,7 @@ class Collector:
     """
 
     def __init__(self, name: str, limit: int | None, vocabulary: Iterable[str] | None) -> None:
+        """Validate `limit`, and normalise `vocabulary` so that it matches in any case. `name` is used in errors."""
         require(limit is None or limit > 0, f"limit must be at least 1, not {limit}.")
         self.name = name
         self.seen = 0
@@ -53,7 +54,11 @@ class Collector:
                 self._words[word] = None
                 kept.append(position)
         longest = limits.MAX_TOKEN_LENGTH
-        require(max(map(len, words), default=0) <= longest, f"{self.name}: a key is over {longest:,} characters.")
+        require(
+            max(map(len, words), default=0) <= longest,
+            f"{self.name}: a key is over {longest:,} characters. "
+            "The file is probably damaged, or is not a vector file.",
+        )
         self.seen += len(words)
         return kept
 
@@ -75,13 +80,14 @@ class Collector:
         """Raise `LexigraftError` if the record count differs from the header's, unless the limit was reached."""
         require(
             declared is None or self.seen == declared or (self.full and self.seen < declared),
-            f"{self.name}: the header says {declared or 0:,} vectors, but the file holds {self.seen:,}.",
+            f"{self.name}: the header says {declared or 0:,} vectors, but the file holds {self.seen:,}. "
+            "Copy the file again if it was cut short, or correct the count in its first line.",
         )
 
     def vectors(self) -> Vectors:
         """Return the collected rows as `Vectors`, and warn of repeated keys. An empty result raises an error."""
         require(self.seen, f"{self.name} holds no vectors.")
-        require(self._words, f"{self.name} has none of the requested words.")
+        require(self._words, f"{self.name} has none of the requested words. Check their spelling and language.")
         self._repeats.warn(self.name)
         return Vectors(self._words, np.frombuffer(self._values, np.float32).reshape(-1, self._dim))
 

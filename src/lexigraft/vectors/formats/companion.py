@@ -64,7 +64,11 @@ def read_companion(file: Path) -> Companion | None:
     note_inputs([found])
     content = COMPANION.read(found)
     if content.get("beginning") != _head_digest(file):
-        log.warning("%s was written for other vectors than those in %s, and is not used.", found, file.name)
+        log.warning(
+            "%s was written for other vectors than those in %s, and is not used. Delete it, or save the vectors again.",
+            found,
+            file.name,
+        )
         return None
     try:
         tokenizer = content["tokenizer"] and stored_tokenizer(content["tokenizer"], found)
@@ -73,7 +77,9 @@ def read_companion(file: Path) -> Companion | None:
             tokenizer, content["partition"] and int(content["partition"]), own_words, content["summed"] is True
         )
     except (KeyError, TypeError, ValueError) as error:
-        raise LexigraftError(f"{found} is damaged: {error!r}.") from None
+        raise LexigraftError(
+            f"{found} is damaged: {error!r}. Delete it to load the vectors alone, or save them again."
+        ) from None
 
 
 def _head_digest(file: Path) -> str:

@@ -189,7 +189,10 @@ class _Cursor:
     def require_room(self, size: int, what: str) -> None:
         """Raise `LexigraftError`, naming `what`, unless `size` more bytes remain in the file."""
         if not 0 <= size <= len(self.data) - self._at:
-            raise LexigraftError(f"{self._name} is a fastText model that is cut short: it is too small to hold {what}.")
+            raise LexigraftError(
+                f"{self._name} is a fastText model that is cut short: it is too small to hold {what}. "
+                "Copy or download it again."
+            )
 
     def take(self, layout: struct.Struct) -> tuple[Any, ...]:
         """Unpack the next bytes by `layout`, and advance past them."""

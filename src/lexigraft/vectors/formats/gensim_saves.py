@@ -55,6 +55,11 @@ class GensimSave:
     """An object of gensim's class `kind`, read from a pickle as plain data. Use `fields` inside `reporting_damage`."""
 
     def __init__(self, record: Any, file: Path | None, name: str, mmap: Any = None, prefix: str = "") -> None:
+        """Check that the unpickled `record` is one of gensim's models, and take its fields.
+
+        gensim stores large arrays beside `file`, under names that include `prefix`. `mmap` is the mode for mapping
+        those arrays, and `name` is used in errors.
+        """
         is_model = isinstance(record, Record) and any(kind.endswith(f".{record.name}") for kind in _KINDS)
         require(is_model and isinstance(record.state, dict), f"{name} is a pickle, but holds none of gensim's models.")
         self.kind: str = record.name

@@ -38,7 +38,10 @@ def read_text(lines: Lines, collector: Collector) -> None:
     if declared is not None:
         sample = sample[1:]
         if len(sample) > 1 and (width := min(_trailing_numbers(text) for _, text in sample)) > dim:
-            raise LexigraftError(f"{collector.name}: the header says {dim} dimensions, but rows have {width} values.")
+            raise LexigraftError(
+                f"{collector.name}: the header says {dim} dimensions, but rows have {width} values. "
+                "Correct the second number in the first line."
+            )
     elif not dim:
         raise LexigraftError(
             f"{collector.name}, line {sample[0][0]}: expected a word followed by numbers, but found "
@@ -67,11 +70,17 @@ def join_lines(words: Lines, rows: Lines, words_name: str, rows_name: str) -> Li
         key = next(keys, None)
         if key is None:
             total = paired + 1 + sum(1 for _ in filled)
-            raise LexigraftError(f"{words_name} has {paired:,} words, but {rows_name} has {total:,} rows.")
+            raise LexigraftError(
+                f"{words_name} has {paired:,} words, but {rows_name} has {total:,} rows. "
+                "Each row needs one word, in the same order."
+            )
         paired += 1
         yield number, f"{key} {text}"
     if surplus := sum(1 for _ in keys):
-        raise LexigraftError(f"{words_name} has {paired + surplus:,} words, but {rows_name} has {paired:,} rows.")
+        raise LexigraftError(
+            f"{words_name} has {paired + surplus:,} words, but {rows_name} has {paired:,} rows. "
+            "Each row needs one word, in the same order."
+        )
 
 
 def _is_column_header(line: str, following: str) -> bool:
