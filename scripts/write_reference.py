@@ -12,7 +12,7 @@ from unittest import mock
 import lexigraft
 from lexigraft import compat
 from lexigraft.cli.commands import COMMANDS, JOBS
-from lexigraft.cli.flags import Parser, documented
+from lexigraft.cli.flags import Parser, argument_descriptions
 from lexigraft.errors import UsageError
 from lexigraft.runs.recipe import load_recipe, sections_of
 from lexigraft.specialization.steps import STEPS
@@ -134,7 +134,7 @@ def entry(title: str, name: str, subject: object) -> Iterator[str]:
         shown = re.sub(r"<built-in function (\w+)>|<class '([\w.]+)'>", r"\1\2", call_of(name, subject))
         yield f"```text\n{shown}\n```"
     yield inspect.getdoc(subject).partition("\nArgs:")[0].strip()
-    yield table("Argument", list(documented(subject).items()))
+    yield table("Argument", list(argument_descriptions(subject).items()))
 
 
 def api() -> Iterator[str]:

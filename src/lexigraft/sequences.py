@@ -23,7 +23,7 @@ class Sequences(NamedTuple):
         """Return a two-column array with a row `(sequence index, value)` for every value."""
         return np.column_stack([np.repeat(np.arange(len(self.sizes)), self.sizes), self.values])
 
-    def taken(self, numbers: np.ndarray) -> "Sequences":
+    def select_by_index(self, numbers: np.ndarray) -> "Sequences":
         """Return the sequences whose indices are `numbers`, in that order."""
         starts, sizes = self.offsets[numbers], self.offsets[numbers + 1] - self.offsets[numbers]
         offsets = np.append(0, np.cumsum(sizes))

@@ -18,7 +18,7 @@ from peers import KeyedVectors
 
 import lexigraft
 from lexigraft.cli.commands import COMMANDS
-from lexigraft.cli.flags import Parser, documented
+from lexigraft.cli.flags import Parser, argument_descriptions
 from lexigraft.cli.main import main
 from lexigraft.errors import UsageError
 from lexigraft.resources.recipes import packaged_configs
@@ -159,7 +159,7 @@ def test_generated_pages_agree_with_the_code(name):
 @pytest.mark.parametrize("name", [name for name in lexigraft.__all__ if not name.endswith(("Settings", "Error"))])
 def test_a_public_name_describes_each_of_its_arguments(name):
     subject = getattr(lexigraft, name)
-    assert set(inspect.signature(subject).parameters) <= set(documented(subject))
+    assert set(inspect.signature(subject).parameters) <= set(argument_descriptions(subject))
 
 
 def test_the_recipes_that_the_manual_lists_are_the_shipped_ones():

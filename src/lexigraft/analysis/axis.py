@@ -64,7 +64,7 @@ class Positions(Results):
             return reading
         interval = "" if found["low"] is None else f" [{found['low']:+.2f}, {found['high']:+.2f}]"
         figures = f"{reading} Effect size {found['effect_size']:+.2f}{interval}, p = {found['p']:.2g} (two-sided)."
-        leaning = f"--words lie nearer to ({first if found['effect_size'] > 0 else second}) than --against do"
+        leaning = f"the first list lies nearer to ({first if found['effect_size'] > 0 else second}) than the second"
         if found["p"] >= association.LEVEL:
             return f"{figures} The difference between the two lists is not significant, and may be chance."
         if found["low"] is None:

@@ -82,7 +82,7 @@ class CompareResults(Results):
         headings, lines = self.table()
         cells: list[list[Any]] = [
             [
-                html.Cell(html.spelt(line[0]), f"counts {line[4]}".replace(" ", "\N{NO-BREAK SPACE}")),
+                html.Cell(html.display_word(line[0]), f"counts {line[4]}".replace(" ", "\N{NO-BREAK SPACE}")),
                 *line[1:4],
                 *line[5:],
             ]
@@ -102,7 +102,7 @@ class CompareResults(Results):
             html.section(
                 "The first words",
                 html.paragraphs([MARKS_MEANING * self._is_tested], faint=True),
-                figures.savable([(self._draw(None).figure, " against ".join(self.names))]),
+                figures.figures_html([(self._draw(None).figure, " against ".join(self.names))]),
             ),
             html.section(
                 "The words" if were_named else "The clearest differences",
@@ -135,10 +135,10 @@ class CompareResults(Results):
         names = ("use_distance", "use_low", "use_high") if self._is_tested else ("shift",) * 3
         drawn = [record for record in self if record[names[0]] is not None][:_MOST_DRAWN]
         require(drawn, "There is no word to draw. None could be tested: try commoner words.")
-        points = {html.spelt(record["word"]): plots.Point(*(record[name] for name in names)) for record in drawn}
+        points = {html.display_word(record["word"]): plots.Point(*(record[name] for name in names)) for record in drawn}
         if not self._is_tested:
             return plots.ranking(points, "shift", ax)
-        marks = {html.spelt(record["word"]): significance_mark(record["q"]) for record in drawn}
+        marks = {html.display_word(record["word"]): significance_mark(record["q"]) for record in drawn}
         return plots.ranking(points, "use distance", ax, marks)
 
 

@@ -15,7 +15,7 @@ from lexigraft.concepts.scores import (
     seed_text,
 )
 from lexigraft.console import join_first, log, printable
-from lexigraft.report.html import spelt
+from lexigraft.report.html import display_word
 from lexigraft.report.terminal import indented, print_table
 
 _SEEDS_SHOWN = 10
@@ -90,8 +90,8 @@ def _print_concept(record: Record) -> None:
         "too rare to have an effect": _join_some(
             [seed["seed"] for seed in seeds if seed["count"] and not seed["has_effect"]]
         ),
-        "added": _join_some(list(map(spelt, record["added"]))),
-        "contribute most": ", ".join(spelt(each["word"]) for each in record["words"][:_WORDS_SHOWN]),
+        "added": _join_some(list(map(display_word, record["added"]))),
+        "contribute most": ", ".join(display_word(each["word"]) for each in record["words"][:_WORDS_SHOWN]),
     }
     print(printable(record["concept"]))
     for text in filter(

@@ -168,7 +168,7 @@ def _as_list(value: Any) -> Any:
     return value
 
 
-def documented(subject: Any) -> dict[str, str]:
+def argument_descriptions(subject: Any) -> dict[str, str]:
     """Return the description of each name in a docstring's `Args` or `Attributes` section."""
     entries = re.findall(r"^ {4}(\w+): (.*(?:\n {8}.*)*)", inspect.getdoc(subject) or "", re.MULTILINE)
     return {name: " ".join(text.split()) for name, text in entries}
@@ -176,4 +176,4 @@ def documented(subject: Any) -> dict[str, str]:
 
 def _help_for(subject: Any) -> dict[str, str]:
     """Return the argument descriptions in a docstring as argparse help, with `%` escaped and backticks removed."""
-    return {name: text.replace("%", "%%").replace("`", "") for name, text in documented(subject).items()}
+    return {name: text.replace("%", "%%").replace("`", "") for name, text in argument_descriptions(subject).items()}

@@ -50,4 +50,6 @@ def suggest_shell(arguments: list[str]) -> None:
     parser.add_keywords(lexicon={"nargs": "+", "action": "extend"}, corpus={"nargs": "+"})
     given = parser.read(arguments)
     candidates = sum(not row["accept"] for row in suggest(**given))
-    log.info("Wrote %s to %s.", pluralize(candidates, "candidate"), given["out"])
+    log.info(
+        "Wrote %s to %s. Write yes under `accept` where you agree.", pluralize(candidates, "candidate"), given["out"]
+    )

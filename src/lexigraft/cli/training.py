@@ -40,7 +40,12 @@ _COMMON_FLAGS = (
     "--overwrite",
 )
 # The lists of scores in metrics.json, with short headings for their columns. The first keeps its own.
-_STAGE_HEADINGS = {"before_steps": "", "without_lexicons": "no lexicon", "final": "finished", "changes": "finished"}
+_STAGE_HEADINGS = {
+    "before_steps": "",
+    "without_lexicons": "adjusted, no lexicon",
+    "final": "finished",
+    "changes": "finished",
+}
 _STUDY_FLAGS = "--corpus", "--out", "--similarity", "--documents", "--data.lexicon", "--wandb.mode"
 
 

@@ -8,7 +8,7 @@ from lexigraft.cli.flags import Parser
 from lexigraft.console import printable
 from lexigraft.group_usage.results import CAUTION, format_interval, matched_forms
 from lexigraft.group_usage.usage import usage
-from lexigraft.report.html import spelt
+from lexigraft.report.html import display_word
 from lexigraft.report.terminal import indented, print_table
 
 _WORDS_EXPLAINED = 2
@@ -45,7 +45,7 @@ def _print_groups(record: dict[str, Any]) -> None:
     """Print how each group uses one word: its counts, nearest words and a passage. An untested word prints nothing."""
     if record["p"] is None:
         return
-    print(printable(spelt(record["word"])))
+    print(printable(display_word(record["word"])))
     if "matched" in record:
         print(indented(f"It matches {matched_forms(record)}.", 2))
     if "axis_change" in record:
@@ -55,7 +55,7 @@ def _print_groups(record: dict[str, Any]) -> None:
         print(indented(f"{group['group']}: {group['uses']:,} uses in {group['documents']:,} documents{place}", 2))
         for name, label in (("nearest", "nearest"), ("apart", "set apart by")):
             if group[name]:
-                print(indented(f"{label}: {', '.join(map(spelt, group[name][:_WORDS_SHOWN]))}"))
+                print(indented(f"{label}: {', '.join(map(display_word, group[name][:_WORDS_SHOWN]))}"))
         for passage in group["passages"][:1]:
             print(indented(f"{passage['id']}: {passage['text']}"))
     print()

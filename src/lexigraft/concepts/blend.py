@@ -25,7 +25,7 @@ from scipy.sparse import csr_array, diags_array
 from lexigraft.concepts.passages import Counts, Part, Passages, inverse_lengths, product, reciprocal
 from lexigraft.concepts.seeds import Seeds
 from lexigraft.concepts.word_forms import WordForms
-from lexigraft.retrieval.cloze import Schedule, add_prior, fitted_rows
+from lexigraft.retrieval.cloze import Schedule, add_prior, train_cloze_rows
 from lexigraft.retrieval.collection import WeightedStems, inverse_frequency
 from lexigraft.sequences import Sequences
 from lexigraft.specialization.spaces import normalize
@@ -265,7 +265,7 @@ class Blend:
         for own in np.hsplit(rows, fits):
             start = _TOPIC_NOISE * generator.standard_normal((len(used), _TOPIC_WIDTH), np.float32)
             add_prior(start, prior[used], _TOPIC_PRIOR, generator)
-            own[used] = fitted_rows(text, used, start, _TOPIC_ROUNDS, generator, _TOPIC_SCHEDULE)
+            own[used] = train_cloze_rows(text, used, start, _TOPIC_ROUNDS, generator, _TOPIC_SCHEDULE)
         return rows
 
 

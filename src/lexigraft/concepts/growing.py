@@ -12,7 +12,7 @@ from lexigraft.console import log
 from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.quotes import quote_at
 from lexigraft.errors import require
-from lexigraft.report.html import spelt
+from lexigraft.report.html import display_word
 from lexigraft.results import Results, methods_paragraph
 from lexigraft.sequences import Sequences
 from lexigraft.vectors.vectors import Vectors, unit_length
@@ -68,11 +68,14 @@ def suggest_for_concepts(concepts: Concepts, corpus: Corpus, vectors: Vectors, m
     rows = []
     for concept, (grown, cosines) in enumerate(space.nearest_words(most)):
         for seed in seeds.of_concept[concept]:
-            cosine, places = space.seed_rows[seed] @ directions[concept], seed_places.taken(np.array([seed])).values
+            cosine, places = (
+                space.seed_rows[seed] @ directions[concept],
+                seed_places.select_by_index(np.array([seed])).values,
+            )
             own = row(concept, seeds.texts[seed], cosine, places, seed_documents[seed])
             rows.append(own | {"accept": "yes", "note": _seed_note(seeds, seed, bool(cosine))})
         for word, cosine in zip(grown.tolist(), cosines):
-            places = word_places.taken(np.array([word])).values
+            places = word_places.select_by_index(np.array([word])).values
             rows.append(
                 row(concept, _display_spelling(space.names[word], corpus), cosine, places, word_documents[word])
             )
@@ -92,7 +95,7 @@ def _display_spelling(word: str, corpus: Corpus) -> str:
     """Replace underscores with spaces if the word is a multi-word term that was joined, and otherwise return it
     unchanged.
     """
-    return spelt(word) if "_" in word and any(term.key == word for term in corpus.terms) else word
+    return display_word(word) if "_" in word and any(term.key == word for term in corpus.terms) else word
 
 
 def _seed_note(seeds: Seeds, seed: int, has_vector: bool) -> str:

@@ -85,19 +85,19 @@ def _concept_section(record: Record, passages: bool) -> str:
     """Return the HTML for one concept: its top words, its seeds, added words and, if `passages`, quotations."""
     seeds = sorted(record["seeds"], key=lambda seed: -seed["count"])
     table = html.table(["seed", "count", "matched", "correlation without it"], list(map(_seed_row, seeds)))
-    words = ", ".join(f"{html.spelt(each['word'])} ({each['share']:.0%})" for each in record["words"])
+    words = ", ".join(f"{html.display_word(each['word'])} ({each['share']:.0%})" for each in record["words"])
     quotes = []
     if passages:
         quotes = [
             f"<blockquote>{escape(each['text'])}<small>{escape(html.without_folders(each['id']))}</small></blockquote>"
             for each in record["passages"]
         ]
-    added = html.paragraphs([", ".join(map(html.spelt, record["added"]))])
+    added = html.paragraphs([", ".join(map(html.display_word, record["added"]))])
     return html.subsection(
         record["concept"],
         html.paragraphs([words and f"The words that contribute most: {words}.", describe_seed_stability(seeds)]),
-        table if len(seeds) <= _MOST_SEEDS_UNFOLDED else html.folded(f"Its {len(seeds):,} seeds", table),
-        html.folded(f"The {len(record['added']):,} words that were added", added),
+        table if len(seeds) <= _MOST_SEEDS_UNFOLDED else html.collapsible(f"Its {len(seeds):,} seeds", table),
+        html.collapsible(f"The {len(record['added']):,} words that were added", added),
         html.paragraphs(["The passages that score highest:" * bool(quotes)]),
         *quotes,
     )

@@ -4,7 +4,7 @@ from typing import Any
 
 from lexigraft.console import join_first, log, pluralize
 from lexigraft.errors import require
-from lexigraft.report.html import TextTable, spelt
+from lexigraft.report.html import TextTable, display_word
 from lexigraft.results import Results
 from lexigraft.runs.methods import join_with_and
 
@@ -188,7 +188,7 @@ def seed_text(seed: Record, most_matches: int) -> str:
 
 def matches_text(seed: Record, most: int) -> str:
     """Format up to `most` of the words that a seed matched, with their counts."""
-    matches = [f"{spelt(form)} {count:,}" for form, count in seed["matches"].items()]
+    matches = [f"{display_word(form)} {count:,}" for form, count in seed["matches"].items()]
     return join_first(matches, most)
 
 
@@ -207,7 +207,10 @@ def describe_seed_stability(seeds: list[Record]) -> str:
             "Check that such a seed means what you intend, and add others."
         )
     which = "any one seed" if len(tried) == sum(seed["has_effect"] for seed in seeds) else "any of the commonest seeds"
-    return f'No one seed dominates: without {which}, the ranking still correlates at least {correlation} ("{name}").'
+    return (
+        f"No one seed dominates: without {which}, the ranking still correlates at least {correlation}. "
+        f'"{name}" matters most.'
+    )
 
 
 def _format_estimate(record: Record, name: str) -> str:

@@ -13,7 +13,7 @@ from lexigraft.corpus.prepare import open_without_options, settings_like
 from lexigraft.corpus.settings import CorpusSettings
 from lexigraft.errors import require
 from lexigraft.evaluation.items import crop_to_shared_vocabulary, find_rows
-from lexigraft.evaluation.listed_pairs import ListedPairs, listed_in, with_unlisted
+from lexigraft.evaluation.listed_pairs import ListedPairs, add_unlisted_scores, listed_pair_masks
 from lexigraft.evaluation.suite import Suite
 from lexigraft.evaluation.tasks.sentences import encoder_similarity
 from lexigraft.io.atomic import check_writable
@@ -132,10 +132,10 @@ def _compare(
     suite = Suite(settings, words, text, standard_data=False, lexicon_cache=knowledge.lexicon_cache, encoder=encoder)
     if hint := suite.hint():
         log.info("%s", hint)
-    listed = listed_in(suite.data.benchmarks, list(_listed_by_runs(sets, sources)))
+    listed = listed_pair_masks(suite.data.benchmarks, list(_listed_by_runs(sets, sources)))
     scores = []
     for name, vectors in sets.items():
-        rows = with_unlisted(suite.run(vectors, shared[name]), listed) + _encoder_rows(sources.get(name), suite)
+        rows = add_unlisted_scores(suite.run(vectors, shared[name]), listed) + _encoder_rows(sources.get(name), suite)
         if len(sets) > 1:  # Search's notes are about one set each, and are printed below the table of all.
             rows = [replace(r, note=f"with {name}, {r.note}") if r.task == "retrieval" and r.note else r for r in rows]
         scores.append([replace(row, vectors=name) for row in rows])

@@ -24,7 +24,7 @@ def synonym_rows(lexicon: Lexicon, vocabulary: Vocabulary) -> np.ndarray:
     return np.column_stack(np.divmod(np.unique(pairs @ [len(vocabulary), 1]), len(vocabulary)))
 
 
-def both_ways(pairs: np.ndarray) -> Synonyms:
+def partners_by_row(pairs: np.ndarray) -> Synonyms:
     """Convert pairs of rows to a symmetric dict from each row to the set of its partners."""
     table: Synonyms = {}
     for first, second in pairs.tolist():
@@ -39,7 +39,7 @@ def choose_held_out(pairs: np.ndarray, seed: int) -> Synonyms:
     The result is empty if there are too few for a score. Whole terms are hidden and not single links, because with only
     a~b hidden, a~c and b~c would still bring the two together.
     """
-    synonyms, held = both_ways(pairs), Synonyms()
+    synonyms, held = partners_by_row(pairs), Synonyms()
     wanted = min(_MOST_HELD_OUT, max(FEWEST_ITEMS, round(_SHARE * len(synonyms))))
     for term in np.random.default_rng(seed).permutation(list(synonyms)).tolist():
         if len(held) < wanted and held.keys().isdisjoint(synonyms[term]):

@@ -62,12 +62,12 @@ def pair_codes(pairs: np.ndarray) -> np.ndarray:
     return np.asarray(np.sort(pairs, axis=1) @ [1 << 32, 1])
 
 
-def listed_in(benchmarks: Sequence[WordPairs], listed: Sequence[ListedPairs]) -> dict[str, np.ndarray]:
+def listed_pair_masks(benchmarks: Sequence[WordPairs], listed: Sequence[ListedPairs]) -> dict[str, np.ndarray]:
     """Return by benchmark name a mask of the pairs that any of `listed` has, or an empty dict if `listed` is empty."""
     return {each.name: np.any([own.among(each) for own in listed], axis=0) for each in benchmarks} if listed else {}
 
 
-def with_unlisted(rows: list[Row], listed: dict[str, np.ndarray]) -> list[Row]:
+def add_unlisted_scores(rows: list[Row], listed: dict[str, np.ndarray]) -> list[Row]:
     """Return the rows, adding a score on the unlisted pairs after each similarity score that covers listed pairs.
 
     The original score gets a note that says so. `listed` has each benchmark's mask of listed pairs.

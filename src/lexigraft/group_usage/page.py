@@ -104,7 +104,7 @@ def _omitted_words_note(results: UsageResults, series: Mapping[str, plots.Trend]
     """Return a note on the shown words that are missing from the plotted `series`, or "" if none is."""
     if len(series) == _MOST_DRAWN < len(results.shown):
         return f"Only the first {_MOST_DRAWN} of the {len(results.shown):,} words are drawn."
-    absent = [word for record in results.shown if (word := html.spelt(record["word"])) not in series]
+    absent = [word for record in results.shown if (word := html.display_word(record["word"])) not in series]
     return f"These words have too few uses to be drawn: {', '.join(absent)}." if absent else ""
 
 

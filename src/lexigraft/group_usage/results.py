@@ -7,7 +7,7 @@ from lexigraft.console import join_first, pluralize
 from lexigraft.errors import require
 from lexigraft.groups.columns import as_strings
 from lexigraft.groups.grouping import Grouping
-from lexigraft.report.html import spelt
+from lexigraft.report.html import display_word
 from lexigraft.results import Results
 from lexigraft.text.tokenizer import lexicon_key
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Record = dict[str, Any]
 
 SIGNIFICANT = 0.05
-CAUTION = "The test shows that contexts differ. A change of topic can cause that, as well as a change of meaning."
+CAUTION = "The test compares contexts, so a difference may come from a change of topic as well as of meaning."
 TEST_MEANING = (
     "p says how often chance alone gives so clear a difference. q corrects it for the number of words tested: of the "
     "words with q below 0.05, about one in twenty is there by chance."
@@ -106,7 +106,9 @@ class UsageResults(Results):
         """
         name = "axis_q" if self.poles else "q"
         return {
-            spelt(record["word"]): significance_mark(record[name]) for record in records if record[name] is not None
+            display_word(record["word"]): significance_mark(record[name])
+            for record in records
+            if record[name] is not None
         }
 
     def trends(self, records: Iterable[Record]) -> "dict[str, Trend]":
@@ -114,8 +116,8 @@ class UsageResults(Results):
         from lexigraft.report.plots import Point
 
         return {
-            spelt(record["word"]): [
-                Point(point[0], point[1], point[2], list(map(spelt, group.get("apart", ())))) if point else None
+            display_word(record["word"]): [
+                Point(point[0], point[1], point[2], list(map(display_word, group.get("apart", ())))) if point else None
                 for group, point in zip(record["groups"], self.points(record))
             ]
             for record in records
@@ -155,7 +157,7 @@ class UsageResults(Results):
         axis = ("axis_p", "axis_q") if self.poles else ()
         lines = [
             [
-                spelt(each["word"]),
+                display_word(each["word"]),
                 *format_test_cells(each),
                 *(format_p(each[name]) for name in axis),
                 f"{each['uses']:,}",

@@ -38,8 +38,8 @@ _MOST_TERMS_SHOWN = 200
 
 _UNJOINED_TERMS_ADVICE = {
     True: "A general lexicon's terms are joined into single tokens only with --corpus.phrases true.",
-    False: "`train` gives a vector to each term with min_count uses, unless you supply the tokens or turn "
-    "data.join_terms off.",
+    False: "`train` gives such a term one vector if the text has it at least --corpus.min_count times. It does not for "
+    "text that is already tokenised, or with --data.join_terms false.",
 }
 
 
@@ -91,7 +91,7 @@ def summary_lines(lexicon: Lexicon) -> str:
         [f"{a} ~ {b} ({name})" for a, b in sample_links(lexicon, name)] for name in RELATIONS if name in counts
     ]
     samples = [each for row in zip_longest(*by_relation) for each in row if each] or lexicon.written
-    return f"{line}\n  {' '.join([*reading.notes[:3], 'Such as:'])} {'; '.join(samples[:3])}."
+    return f"{line}\n  {' '.join([*reading.notes[:3], 'Sample links:'])} {'; '.join(samples[:3])}."
 
 
 def coverage(lexicon: Lexicon, vocabulary: Vocabulary) -> Coverage:

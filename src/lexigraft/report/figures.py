@@ -1,8 +1,8 @@
 """A page's figures, with buttons that save each as SVG or PNG.
 
-Put `savable(...)` among a page's parts, and `SCRIPT` among its scripts:
+Put `figures_html(...)` among a page's parts, and `SCRIPT` among its scripts:
 
-    html.write_page(path, title, [figures.savable([(figure, "climate")])], [figures.SCRIPT])
+    html.write_page(path, title, [figures.figures_html([(figure, "climate")])], [figures.SCRIPT])
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,7 +16,7 @@ _STYLE = (
 )
 
 
-def savable(drawn: Iterable[plots.Captioned]) -> str:
+def figures_html(drawn: Iterable[plots.Captioned]) -> str:
     """Return the HTML for matplotlib figures with their captions. `SCRIPT` adds the buttons that save each figure."""
     markup = html.figures((plots.to_svg(figure), caption) for figure, caption in drawn)
     return markup and f'{_STYLE}<div class="savable">{markup}</div>'
@@ -29,7 +29,7 @@ def savable_trends(
     `plots.trend_panels`.
     """
     limits = plots.limits_of(series.values())
-    return savable(
+    return figures_html(
         (plots.trend_panels({"": trend}, groups, measure, ordered, limits, marks and {"": marks[title]}), title)
         for title, trend in series.items()
     )

@@ -81,12 +81,12 @@ def subsection(heading: str, *parts: str) -> str:
     return f"<h3>{escape(heading)}</h3>\n{''.join(parts)}"
 
 
-def spelt(key: str) -> str:
+def display_word(key: str) -> str:
     """Return a vocabulary key for display: `heart_attack` gets a space, and `__init__` stays as it is."""
     return key.replace("_", " ") if all(key.split("_")) else key
 
 
-def folded(summary: str, *parts: str) -> str:
+def collapsible(summary: str, *parts: str) -> str:
     """Return the HTML parts in a collapsed `details` element, or an empty string if they are all empty."""
     return f"<details><summary>{escape(summary)}</summary>\n{''.join(parts)}</details>" if any(parts) else ""
 

@@ -23,9 +23,9 @@ def scores_section(rows: list[Row], notes: Sequence[str] = (), opening: str = ""
         ]
         for is_main in (True, False)
     )
-    remarks = html.folded("Notes on the scores", html.paragraphs([*notes, *score_notes(rows)], faint=True))
+    remarks = html.collapsible("Notes on the scores", html.paragraphs([*notes, *score_notes(rows)], faint=True))
     key = html.paragraphs([f"{opening} {table_legend(rows)}".strip()])
-    return html.section("Scores", key, *main, remarks, html.folded("All other scores", *others)) if rows else ""
+    return html.section("Scores", key, *main, remarks, html.collapsible("All other scores", *others)) if rows else ""
 
 
 def neighbours_section(heading: str, words: Sequence[str], sets: Mapping[str, Vectors], opening: str = "") -> str:
@@ -37,7 +37,7 @@ def neighbours_section(heading: str, words: Sequence[str], sets: Mapping[str, Ve
         found = split_neighbors(vectors, keys, _NEIGHBOURS)
         return [_neighbours_cell(found.get(word)) for word in words]
 
-    lines = list(map(list, zip([html.Cell(html.spelt(word)) for word in words], *map(column, sets.values()))))
+    lines = list(map(list, zip([html.Cell(html.display_word(word)) for word in words], *map(column, sets.values()))))
     return html.section(heading, html.paragraphs([opening]), html.table(["word", *sets], lines))
 
 
@@ -59,7 +59,7 @@ def figures_section(histories: Mapping[str, list[dict[str, Any]]], rows: list[Ro
         "Figures",
         curves and html.paragraphs([caution, *notes], faint=True),
         curves,
-        html.folded("Distances and rankings", more),
+        html.collapsible("Distances and rankings", more),
     )
 
 
@@ -83,7 +83,7 @@ def _neighbours_cell(found: SplitNeighbors | None) -> html.Cell:
     """Return a table cell with a word's neighbours and, as its remark, the word's own forms. None means no vector."""
     if found is None:
         return html.Cell("", "These vectors lack the word.")
-    forms, others = (", ".join(map(html.spelt, dict(each))) for each in found)
+    forms, others = (", ".join(map(html.display_word, dict(each))) for each in found)
     return html.Cell(others, forms and f"Forms: {forms}")
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lexigraft.report.html import Cell
-from lexigraft.scores.differences import mark_of
+from lexigraft.scores.differences import change_verdict
 from lexigraft.scores.kinds import kind_of
 from lexigraft.scores.row import Row
 from lexigraft.scores.titles import benchmark_name, can_be_inflated, main_rows, score_name, task_title
@@ -60,7 +60,7 @@ def score_cell(row: Row, change: Row | None, control: str) -> Cell:
     if row.value is None:
         return Cell("no score")
     interval = "" if row.low is None else f"[{row.low:.3f}, {row.high:.3f}]"
-    mark = mark_of(change, kind_of(row.task).greater_is_better) if change else ""
+    mark = change_verdict(change, kind_of(row.task).greater_is_better) if change else ""
     # Knowing the answers cannot lower a score, so such a fall is real.
     if not change or change.low is None or (can_be_inflated(row) and (mark != "worse" or "euclidean" in row.metric)):
         return Cell(f"{row.value:.3f}", interval)

@@ -56,7 +56,7 @@ def latent_rows(text: WeightedStems, stems: np.ndarray, width: int, generator: n
     return rows
 
 
-def fitted_rows(
+def train_cloze_rows(
     text: WeightedStems,
     stems: np.ndarray,
     start: np.ndarray,
@@ -123,7 +123,7 @@ def _spans_and_rests(
     Return two parallel arrays with an entry for each stem occurrence: the number of its text, and the stem's number.
     The spans are texts 0 to n - 1, and the rests are texts n to 2n - 1.
     """
-    texts, titles, count = text.texts.taken(chosen), text.titles.taken(chosen), len(chosen)
+    texts, titles, count = text.texts.select_by_index(chosen), text.titles.select_by_index(chosen), len(chosen)
     sizes = texts.sizes
     lengths = np.clip(sizes * generator.uniform(0.1, 0.5, count), np.minimum(3, sizes // 2), _LONGEST_SPAN).astype(int)
     starts = texts.offsets[:-1] + generator.integers(sizes - lengths + 1)

@@ -151,4 +151,4 @@ def _expand_chunks(texts: Sequences, by_chunk: Sequences) -> Sequences:
     """Replace each chunk number in `texts` with that chunk's key codes from `by_chunk`."""
     parts = np.array_split(texts.values, len(texts.offsets) // _TEXTS_AT_ONCE + 1)
     ends = np.append(0, np.cumsum(by_chunk.sizes[texts.values]))
-    return Sequences(ends[texts.offsets], np.concatenate([by_chunk.taken(part).values for part in parts]))
+    return Sequences(ends[texts.offsets], np.concatenate([by_chunk.select_by_index(part).values for part in parts]))

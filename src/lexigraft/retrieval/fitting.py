@@ -12,7 +12,7 @@ from lexigraft.errors import require
 from lexigraft.kernels.sparse_rows import weighted_sums
 from lexigraft.lexicon.knowledge import Knowledge
 from lexigraft.lexicon.lexicon import Lexicon
-from lexigraft.retrieval.cloze import add_prior, fitted_rows, latent_rows
+from lexigraft.retrieval.cloze import add_prior, latent_rows, train_cloze_rows
 from lexigraft.retrieval.collection import Collection, WeightedStems
 from lexigraft.retrieval.glossary import Glossary, Term, glossaries_among
 from lexigraft.retrieval.keys import KeyReader, frequencies_in, weight_in_language
@@ -70,7 +70,7 @@ def fit_to(
 
     start = latent_rows(text, stems, settings.width, generator)
     add_prior(start, prior, settings.prior, generator)
-    table = fitted_rows(text, stems, start, settings.rounds, generator)
+    table = train_cloze_rows(text, stems, start, settings.rounds, generator)
     matrix = weighted_sums(parts, table)
     absent = [
         row

@@ -90,7 +90,7 @@ class PassageVectors(NamedTuple):
             return self.clusters.values
         nearest = top_indices(np.vecdot(self.centres, query), max(1, 4 * count // _PASSAGES_IN_A_CLUSTER))
         enough = np.searchsorted(np.cumsum(self.clusters.sizes[nearest]), count) + 1
-        return self.clusters.taken(nearest[:enough]).values
+        return self.clusters.select_by_index(nearest[:enough]).values
 
 
 def _centres(rows: np.ndarray) -> np.ndarray:

@@ -69,7 +69,7 @@ def _warn_about_query(hits: Hits, prefix: str) -> None:
     if not hits.query.strip():
         notes.append("The query is empty.")
     elif hits.weak:
-        notes.append(f"Nothing matches {hits.query[:80]!r}{' well. The hits are only the nearest' if hits else ''}.")
+        notes.append(f"Nothing matches {hits.query[:80]!r}{' well. The hits shown may be unrelated' if hits else ''}.")
     if notes:
         log.warning("%s%s", prefix, " ".join(notes))
 

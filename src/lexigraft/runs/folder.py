@@ -128,7 +128,7 @@ class RunFolder:
         """Return the content of `run.json` (the run's id, paths and input fingerprints), or else `{}`."""
         return RUN.read(self._identity) if self.started else {}
 
-    def place_of(self, recorded: str, identity: dict[str, Any]) -> str:
+    def current_path(self, recorded: str, identity: dict[str, Any]) -> str:
         """Return the current location of a path that the run recorded, in case the run has been moved.
 
         If a file exists at the same position relative to the run, return that. Otherwise return `recorded`.

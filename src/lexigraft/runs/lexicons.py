@@ -91,7 +91,7 @@ def relocate_files(recipe: Recipe, run: RunFolder, identity: dict[str, Any], tak
         if is_named(given):
             return given
         name = given if given in identity["files"] else split_options(given)[0]
-        original = run.place_of(os.path.join(identity["folder"], os.path.expanduser(name)), identity)
+        original = run.current_path(os.path.join(identity["folder"], os.path.expanduser(name)), identity)
         fingerprint, options = identity["files"].get(name), given.removeprefix(name)
         if fingerprint is None or (take_changed and os.path.exists(original)):
             return original + options if os.path.exists(original) else given

@@ -86,7 +86,7 @@ class Run:
     @cached_property
     def vectors(self) -> Vectors:
         """Return the final vectors. An unfinished run gives those of its checkpoint, after the recipe's steps."""
-        return self.tagged(self.read_vectors())
+        return self.attach_to_vectors(self.read_vectors())
 
     @cached_property
     def text_vectors(self) -> Vectors:
@@ -185,7 +185,7 @@ class Run:
             log.warning("%s is unfinished, so its checkpoint is used.", self)
         return _checkpoint_vectors(self.folder.result_checkpoint, table, with_steps)
 
-    def tagged(self, vectors: Vectors) -> Vectors:
+    def attach_to_vectors(self, vectors: Vectors) -> Vectors:
         """Record this run's path and id on `vectors` and return them, so that functions accept them as the run."""
         vectors.run = os.path.abspath(self.path), self.identity["id"]
         return vectors

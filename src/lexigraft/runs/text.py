@@ -132,7 +132,7 @@ class RunText:
             "paths": self.paths or self._record["paths"],
             "given": [],
             "source_digest": self._record["source_digest"],
-            "corpus": corpus and self._folder.place_of(corpus, self._identity),
+            "corpus": corpus and self._folder.current_path(corpus, self._identity),
             "fingerprint": self._identity["inputs"]["corpus"],
             "settings": asdict(self.settings),
         }
@@ -165,7 +165,7 @@ class RunText:
             name = split_options(recorded)[0]
             if recorded.startswith(HUB_PREFIX):
                 found.append(recorded)
-            elif os.path.exists(place := self._folder.place_of(name, self._identity)):
+            elif os.path.exists(place := self._folder.current_path(name, self._identity)):
                 found.append(place + recorded.removeprefix(name))
         return found
 
@@ -189,7 +189,7 @@ class RunText:
         if not (recorded := self._record["corpus"]):
             facts = {"fingerprint": self._identity["inputs"]["corpus"]}
             yield from filter(None, [find_older_corpus(None, facts, self._recipe().corpus)])
-        elif is_corpus(path := Path(self._folder.place_of(recorded, self._identity))):
+        elif is_corpus(path := Path(self._folder.current_path(recorded, self._identity))):
             with suppress(LexigraftError):
                 yield Corpus(path)
 

@@ -26,7 +26,7 @@ def change_key(row: Row) -> tuple[str, str]:
     return row.dataset, row.metric.removesuffix("_difference")
 
 
-def mark_of(change: Row, greater_is_better: bool = True) -> str:
+def change_verdict(change: Row, greater_is_better: bool = True) -> str:
     """Return `better` or `worse` for a difference whose interval excludes zero, and otherwise an empty string."""
     rose, fell = (change.low or 0) > 0, (change.high or 0) < 0
     return "" if not (rose or fell) else "better" if rose == greater_is_better else "worse"

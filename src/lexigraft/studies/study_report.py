@@ -56,11 +56,11 @@ def write_study_report(
             "Scores",
             html.paragraphs([_MARKS]),
             *tables,
-            html.folded(
+            html.collapsible(
                 "Notes on the scores",
                 html.paragraphs([*remarks, *score_notes([each.score for each in results])], faint=True),
             ),
-            html.folded("All other scores", *others),
+            html.collapsible("All other scores", *others),
         ),
         figures_section(
             {name: each["epochs"] for name, each in metrics.items()},
@@ -71,7 +71,7 @@ def write_study_report(
             "To repeat this study",
             html.facts(facts),
             *_settings_sections(runs),
-            html.folded("The evaluation settings", settings_list(scoring)),
+            html.collapsible("The evaluation settings", settings_list(scoring)),
         ),
     ]
     html.write_page(path, plan.title, parts)
@@ -146,9 +146,9 @@ def _settings_sections(runs: dict[str, Run]) -> list[str]:
     first = next(iter(own.values()), {})
     shared = {key: value for key, value in first.items() if all(each.get(key) == value for each in own.values())}
     apart = [
-        html.folded(
+        html.collapsible(
             f"The settings specific to {name}", settings_list({key: each[key] for key in each if key not in shared})
         )
         for name, each in own.items()
     ]
-    return [html.folded("The settings that all runs share", settings_list(shared)), *apart]
+    return [html.collapsible("The settings that all runs share", settings_list(shared)), *apart]

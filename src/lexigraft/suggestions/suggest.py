@@ -15,7 +15,7 @@ from lexigraft.corpus.prepare import CorpusEvidence, settings_like
 from lexigraft.corpus.quotes import Quote
 from lexigraft.corpus.readers.inputs import CorpusInput
 from lexigraft.errors import LexigraftError, require, require_range
-from lexigraft.evaluation.held_out_links import NEAREST, both_ways, choose_held_out, synonym_rows
+from lexigraft.evaluation.held_out_links import NEAREST, choose_held_out, partners_by_row, synonym_rows
 from lexigraft.io.guard import guarding_inputs
 from lexigraft.io.sources import PathLike
 from lexigraft.io.spreadsheets import check_sheet, write_sheet
@@ -181,7 +181,10 @@ def _suggest_for_each_term(vectors: Vectors, known: Lexicon, clues: SynonymEvide
     """Yield the best `topn` candidates, and a few inflected forms, for each lexicon term that has a vector."""
     rows = term_rows(known, vectors.vocabulary)
     terms = np.unique(rows[rows >= 0])
-    synonyms, linked = both_ways(synonym_rows(known, vectors.vocabulary)), both_ways(linked_pairs(known, rows))
+    synonyms, linked = (
+        partners_by_row(synonym_rows(known, vectors.vocabulary)),
+        partners_by_row(linked_pairs(known, rows)),
+    )
     spelt = dict(zip(reversed(rows.tolist()), reversed(known.written)))
     for ranking in Ranker(vectors.unit_rows(slice(None)), terms, clues, topn).rankings(
         terms.tolist(), synonyms, linked

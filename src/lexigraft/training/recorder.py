@@ -115,7 +115,7 @@ class RunRecorder(ExitStack):
         if run is not self._home:
             self._home.replace_with(run)
         log.info("Wrote %s and %s.", self._home.vectors, self._home.report)
-        return Run(self._home.path).tagged(vectors)
+        return Run(self._home.path).attach_to_vectors(vectors)
 
     def _report(self, recipe: Recipe, fitted: TrainingResult, trained: Vectors, vectors: Vectors) -> dict[str, Any]:
         """Score the vectors, judge what the steps and lexicons did, write the report, and return metrics.json's

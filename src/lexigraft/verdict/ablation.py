@@ -14,7 +14,14 @@ from lexigraft.corpus.corpus import Corpus
 from lexigraft.corpus.prepare import lexicons_to_join
 from lexigraft.errors import LexigraftError
 from lexigraft.evaluation.held_out_links import Synonyms, choose_held_out, synonym_rows, synonyms_found
-from lexigraft.evaluation.listed_pairs import ALL_PAIRS, UNLISTED, ListedPairs, listed_in, pair_codes, with_unlisted
+from lexigraft.evaluation.listed_pairs import (
+    ALL_PAIRS,
+    UNLISTED,
+    ListedPairs,
+    add_unlisted_scores,
+    listed_pair_masks,
+    pair_codes,
+)
 from lexigraft.io.file_options import distinct_tails, file_name
 from lexigraft.io.word_pairs import WordPairs
 from lexigraft.lexicon.cache import is_named
@@ -24,7 +31,7 @@ from lexigraft.lexicon.links import term_rows
 from lexigraft.resources.catalogue import is_general_benchmark
 from lexigraft.runs.recipe import Recipe
 from lexigraft.runs.run import apply_steps, load_vectors
-from lexigraft.scores.differences import change_key, differences, mark_of, paired_score
+from lexigraft.scores.differences import change_key, change_verdict, differences, paired_score
 from lexigraft.scores.kinds import TASKS
 from lexigraft.scores.row import Row
 from lexigraft.specialization.step import EntryMasks, Step
@@ -122,7 +129,7 @@ class LexiconAblation:
     @cached_property
     def listed_by_benchmark(self) -> dict[str, np.ndarray]:
         """Return, for each similarity benchmark, a mask of its pairs that a lexicon links."""
-        return listed_in(self._benchmarks, [self.listed] if self._links else [])
+        return listed_pair_masks(self._benchmarks, [self.listed] if self._links else [])
 
     @cached_property
     def _links(self) -> dict[str, ListedPairs]:
@@ -156,7 +163,7 @@ class LexiconAblation:
         text = self._scores(self._text, TASKS) + self._held_out_scores(self._text)
         if not self._in_steps:
             return Stages(text, [], final, found)
-        log.info("Repeating the steps without each lexicon, to see what it adds.")
+        log.info("Adjusting the vectors again without each lexicon, to measure what that lexicon adds.")
         final += self._held_out_scores(self._vectors_without_held_out_terms()) if self._held_out_terms else []
         control = self._apply_steps(self._steps_without(*self._in_steps))
         bare = [] if control is self._text else self._scores(control, TASKS) + self._held_out_scores(control)
@@ -201,7 +208,7 @@ class LexiconAblation:
         # Listing a pair can raise a score unfairly, but never lower it. So a fall on all pairs counts too.
         whole = [row for row in of_whole_vectors(rows) if row.task == "similarity" and row.metric == ALL_PAIRS]
         unfair = [row for row in whole if row not in fair]
-        fallen = {change_key(each.change) for each in gains(unfair) if mark_of(each.change) == "worse"}
+        fallen = {change_key(each.change) for each in gains(unfair) if change_verdict(each.change) == "worse"}
         fair += [row for row in unfair if change_key(row) in fallen]
         with_entry, without_entry = self._by_entry(fair, listed)
         return self._joined_terms_finding(name, self._in_steps[name], "step")._replace(
@@ -256,7 +263,7 @@ class LexiconAblation:
 
     def _scores(self, vectors: Vectors, tasks: Container[str]) -> list[Row]:
         """Score vectors on these tasks, add the scores on pairs that no lexicon lists, and advance the progress bar."""
-        rows = with_unlisted(self._score(vectors, tasks), self.listed_by_benchmark)
+        rows = add_unlisted_scores(self._score(vectors, tasks), self.listed_by_benchmark)
         self._advance()
         return rows
 

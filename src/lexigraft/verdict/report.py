@@ -17,7 +17,7 @@ from lexigraft.results import methods_paragraph
 from lexigraft.runs.folder import RunFolder
 from lexigraft.runs.methods import describe_recipe
 from lexigraft.runs.recipe import Recipe
-from lexigraft.scores.differences import change_key, mark_of
+from lexigraft.scores.differences import change_key, change_verdict
 from lexigraft.scores.row import Row
 from lexigraft.scores.titles import score_name
 from lexigraft.vectors.vectors import Vectors
@@ -60,7 +60,7 @@ def write_run_report(
     rows = [
         replace(row, vectors=row.vectors.replace(name, _FINISHED, 1)) if row.vectors in final else row for row in rows
     ]
-    changed = [[", ".join(map(html.spelt, cell.split(", "))) for cell in row] for row in metrics["most_changed"]]
+    changed = [[", ".join(map(html.display_word, cell.split(", "))) for cell in row] for row in metrics["most_changed"]]
     methods = describe_recipe(recipe, metrics)
     shown = "Each of these terms is shown with its nearest words. Scores see few of your words, so read these too."
     has_gains = any(each.checks for each in verdict.lexicons)
@@ -121,7 +121,7 @@ def _gain_line(subject: str, gain: Gain) -> list[html.Cell]:
     """Return a table's row for one gain: what it was measured on, the scores without and with the lexicon, and their
     difference.
     """
-    row, mark = gain.change, mark_of(gain.change)
+    row, mark = gain.change, change_verdict(gain.change)
     return [
         html.Cell(subject.capitalize(), f"{score_name(*change_key(row))} ({pluralize(row.covered, 'item')})"),
         html.Cell(f"{gain.without:.3f}"),
@@ -169,7 +169,7 @@ def _how_to_repeat(identity: Mapping[str, Any], recipe: Recipe, metrics: Mapping
         html.paragraphs([advice] if command else []),
         html.command(command),
         html.facts(facts),
-        html.folded("Every setting", settings_list(map_file_names(recipe, file_name).flat())),
+        html.collapsible("Every setting", settings_list(map_file_names(recipe, file_name).flat())),
     )
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from lexigraft.console import pluralize
 from lexigraft.evaluation.listed_pairs import UNLISTED
 from lexigraft.lexicon.languages import lexicon_advice
-from lexigraft.report.html import spelt
+from lexigraft.report.html import display_word
 from lexigraft.resources.catalogue import is_general_benchmark
 from lexigraft.runs.methods import join_with_and, lexicon_title
 from lexigraft.runs.recipe import Recipe
-from lexigraft.scores.differences import change_key, differences, mark_of
+from lexigraft.scores.differences import change_key, change_verdict, differences
 from lexigraft.scores.row import Row
 from lexigraft.scores.titles import main_rows, score_name, task_title
 from lexigraft.specialization.translation.held_out import TranslationAccuracy
@@ -102,10 +102,11 @@ def judge(
     lines += [line for each in stages.lexicons if each.role == "step" for line in _describe_gains(each)]
     advice = list(_advice(stages, recipe))
     summary = list(map(_summarise_lexicon, stages.lexicons)) or [Finding("No lexicon was used.")]
+    summary += advice
     if changes:
         summary.append(overall := _summarise_changes(changes, stages.final, recipe))
         lines += [overall.text] if overall.mark == "worse" else []
-    return Verdict(summary + advice, lexicons, notes, [*lines, *(each.text for each in advice), *notes])
+    return Verdict(summary, lexicons, notes, [*lines, *(each.text for each in advice), *notes])
 
 
 def changes_between(rows: list[Row], control: list[Row], seed: int) -> list[Row]:
@@ -124,7 +125,7 @@ def _summarise_lexicon(found: Findings) -> Finding:
         return Finding(f"{headline}.", rest)
     outcomes: dict[str, list[str]] = {"worse": [], "better": [], "mixed": [], "": []}
     for subject, gains in _gains_by_subject(found).items():
-        marks = {mark_of(each.change) for each in gains} - {""}
+        marks = {change_verdict(each.change) for each in gains} - {""}
         outcomes["mixed" if len(marks) > 1 else "".join(marks)].append(subject)
     verbs = {
         "worse": "worse",
@@ -171,7 +172,7 @@ def _named_changes(changes: list[Row], scores: list[Row], mark: str, with_figure
     With `with_figures`, each has the size of its change, and a benchmark's minor scores are left out if its main one is
     listed. Otherwise only the tasks are named.
     """
-    marked = {change_key(row): row for row in changes if mark_of(row) == mark}
+    marked = {change_key(row): row for row in changes if change_verdict(row) == mark}
     rows = [row for row in of_whole_vectors(scores) if change_key(row) in marked]
     if not with_figures:
         return join_with_and(list(dict.fromkeys(task_title(row.task)[0].lower() for row in rows)))
@@ -205,7 +206,8 @@ def _notes(stages: Stages, effects: Effects | None, recipe: Recipe) -> Iterator[
     if words := effects.set_aside:
         yield (
             f"A general lexicon's senses were set aside for {pluralize(len(words), 'common word')} that your text "
-            f"uses in its own way, so they keep your text's meaning: {', '.join(map(spelt, words[:_WORDS_NAMED]))}"
+            f"uses in its own way, so they keep your text's meaning: "
+            f"{', '.join(map(display_word, words[:_WORDS_NAMED]))}"
             f"{', ...' if words[_WORDS_NAMED:] else '.'}"
         )
     bare = stages.bare or ([] if has_links else stages.final)
@@ -224,7 +226,7 @@ def _describe_effect(found: Findings, has_field: bool) -> str:
     `has_field` says whether the neighbours were counted for the field's own words, and not for common words.
     """
     name, joined = lexicon_title(found.name), f"joined {pluralize(len(found.joined), 'term')} of several words"
-    joined += f" ({', '.join(map(spelt, found.joined[:_TERMS_NAMED]))})" if found.joined else ""
+    joined += f" ({', '.join(map(display_word, found.joined[:_TERMS_NAMED]))})" if found.joined else ""
     if found.role == "terms":
         return f"{name} {joined}. It has no links, so it moved no word."
     opening = f"{name} {joined} and" if found.joined else name
@@ -232,11 +234,17 @@ def _describe_effect(found: Findings, has_field: bool) -> str:
         return f"{opening} took part in the training. So only a run without it can tell what it added."
     sentences = [f"{opening} moved {pluralize(found.moved, 'word')}."]
     if found.examples:
-        (word, other), *more = ((f"“{spelt(word)}”", f"“{spelt(other)}”") for word, other in found.examples)
+        (word, other), *more = (
+            (f"“{display_word(word)}”", f"“{display_word(other)}”") for word, other in found.examples
+        )
         sentences.append(f"Now {word} is nearest to {other}{''.join(f', {a} to {b}' for a, b in more)}.")
     if found.kept is not None:
         whose = "The field's own words" if has_field else "Common words"
-        usual = f" ({_USUALLY_KEPT} or more is usual)" if found.name == "wordnet" and has_field else ""
+        usual = (
+            f" ({_USUALLY_KEPT} or more is usual; with fewer, check their neighbours)"
+            if found.name == "wordnet" and has_field
+            else ""
+        )
         sentences.append(
             f"{whose} kept {found.kept:.1f} of the {NEIGHBOURS_KEPT} neighbours that they have without it{usual}."
         )
@@ -281,7 +289,7 @@ def _describe_gains(found: Findings) -> Iterator[str]:
 
 def _outcomes(gains: Sequence[Gain], verbs: dict[str, str] = _OUTCOMES) -> list[str]:
     """Return a phrase for each outcome (better, worse, no clear difference) that lists the gains which had it."""
-    figures = {mark: [_describe_gain(each) for each in gains if mark_of(each.change) == mark] for mark in verbs}
+    figures = {mark: [_describe_gain(each) for each in gains if change_verdict(each.change) == mark] for mark in verbs}
     return [f"{verbs[mark]}: {'; '.join(listed)}" for mark, listed in figures.items() if listed]
 
 

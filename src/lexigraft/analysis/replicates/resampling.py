@@ -36,7 +36,7 @@ class Resampling(NamedTuple):
     def draw(self, seed: int, number: int) -> np.ndarray:
         """Return the sentence indices of replicate `number`, drawing as many units as exist, with replacement."""
         count, generator = len(self.sentences.sizes), np.random.default_rng(derive_seed(seed, number))
-        return self.sentences.taken(generator.integers(count, size=count)).values
+        return self.sentences.select_by_index(generator.integers(count, size=count)).values
 
     @property
     def fingerprint(self) -> str:
@@ -106,7 +106,7 @@ def _group_sentences(corpus: Corpus, sentences: np.ndarray, numbers: np.ndarray,
     wordings[corpus.repeats[0]] = corpus.repeats[1]
     ranks = np.random.default_rng(0).permutation(numbers.max() + 1)[numbers]
     gathered = numbers[choose_copies(wordings[sentences], ranks)]
-    name += " (with all copies of a repeated sentence in one of them)" if (gathered != numbers).any() else ""
+    name += " (all copies of a repeated sentence are drawn together)" if (gathered != numbers).any() else ""
     numbers = np.unique(gathered, return_inverse=True)[1]
     words = np.bincount(numbers, np.diff(corpus.offsets)[sentences])
     by_unit = Sequences(np.append(0, np.cumsum(np.bincount(numbers))), sentences[np.argsort(numbers, kind="stable")])

@@ -27,7 +27,7 @@ from lexigraft.retrieval.passages import Document, all_passages, column_of, docu
 from lexigraft.retrieval.ranking import ScoredPassages, positive_scores, score_passages
 from lexigraft.retrieval.segments import Model, Segment, Segments
 from lexigraft.runs.run import Run
-from lexigraft.scores.differences import mark_of
+from lexigraft.scores.differences import change_verdict
 from lexigraft.scores.row import FEWEST_ITEMS, ItemScores, Row, mean_of
 from lexigraft.scores.statistics import bootstrap_interval
 from lexigraft.text.tokenizer import Tokenizer
@@ -241,7 +241,7 @@ class _Scorer(NamedTuple):
             change = mean("", found[name][:, 0] - found[control][:, 0])
             if len(asked) < FEWEST_ITEMS:
                 return f"{subject} by {change.value:+.3f}, on too few questions to tell it from chance"
-            verdict = f"{mark}, beyond chance" if (mark := mark_of(change)) else "not beyond chance"
+            verdict = f"{mark}, beyond chance" if (mark := change_verdict(change)) else "not beyond chance"
             return f"{subject} by {change.value:+.3f} [{change.low:+.3f}, {change.high:+.3f}]: {verdict}"
 
         suffix = _WITH_GLOSSARY * (f"hybrid{_WITH_GLOSSARY}" in found)

@@ -116,6 +116,6 @@ def _log_coverage(graph: Graph) -> None:
     matrices = links.related + links.opposed, links.defined, graph.forms
     linked, defined, inflected = (f"{np.count_nonzero(np.diff(each.indptr)):,}" for each in matrices)
     log.info(
-        "Grafting: of %s words, %s have links, %s have definitions and %s have inflected forms.",
+        "Adjusting the vectors. Of %s words, %s have links in a lexicon, %s definitions and %s inflected forms.",
         f"{graph.forms.shape[0]:,}", linked, defined, inflected,
     )  # fmt: skip

@@ -33,7 +33,8 @@ class TranslationAccuracy(NamedTuple):
         """Describe the accuracy in a sentence for the user."""
         return (
             f"In a test on {self.entries:,} dictionary entries that were held out, the nearest word was a correct "
-            f"translation for {self.first:.0%}, and one of the nearest ten was for {self.in_ten:.0%}. Higher is better."
+            f"translation for {self.first:.0%}, and one of the nearest ten was for {self.in_ten:.0%}. "
+            "Higher is better. With little text these shares are low, and words with an entry can still gain."
         )
 
 
