@@ -14,6 +14,7 @@ from lexigraft.compat.keyed_rows import KEY_TYPES, KeyedRows
 from lexigraft.compat.refusals import refuse_if
 from lexigraft.vectors.cosines import cosine, cosines_with
 from lexigraft.vectors.nearest import top_indices
+from lexigraft.vectors.row_sums import mean_of_rows
 from lexigraft.vectors.vectors import unit_length
 
 # A squared distance below this share of the two squared lengths is rounding error.
@@ -49,11 +50,11 @@ class KeyedQueries(KeyedRows):
             weights = None if weights is None else list(compress(weights, has_vector))
         rows = self._query_rows(known, pre_normalize)
         if weights is None:
-            total, weight_sum = np.add.reduce(rows) if len(rows) > 1 else rows[0], float(len(rows))
-        else:
-            weights = np.asarray(weights, rows.dtype)
-            total, weight_sum = weights.dot(rows), sum(map(abs, weights.tolist()))
-        return unit_length(total) if post_normalize else total / (weight_sum or 1)
+            mean = mean_of_rows(rows)
+            return unit_length(mean) if post_normalize else mean
+        weights = np.asarray(weights, rows.dtype)
+        total = weights.dot(rows)
+        return unit_length(total) if post_normalize else total / (sum(map(abs, weights.tolist())) or 1)
 
     def _query_rows(self, keys: list[Any], norm: bool) -> np.ndarray:
         """Stack the vectors of `keys`, at unit length if `norm`. An item that is already a vector is used unchanged."""

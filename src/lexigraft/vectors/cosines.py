@@ -44,7 +44,8 @@ def lengths_of(rows: np.ndarray) -> np.ndarray:
 def scale_rows(rows: np.ndarray) -> np.ndarray:
     """Divide each row by its length. Zero rows stay zero."""
     lengths = lengths_of(rows)
-    lengths[lengths == 0] = 1
+    if np.count_nonzero(lengths) < lengths.size:
+        lengths[lengths == 0] = 1
     return np.asarray(rows / lengths[..., None])
 
 
@@ -84,7 +85,8 @@ def _numpy_cosines(matrix: np.ndarray, query: np.ndarray, for_zeros: float) -> n
     """Compute each row's cosine with a unit-length `query` in NumPy. Zero rows get `for_zeros`."""
     dots, squares = _numpy_products(matrix, query)
     if _are_in_float32_range(squares):
-        return np.asarray(np.divide(dots, np.sqrt(squares, out=squares), out=dots))
+        dots /= np.sqrt(squares)
+        return dots
     lengths = _lengths(squares, matrix)
     return np.asarray(np.divide(dots, lengths, out=np.full_like(dots, for_zeros), where=lengths != 0))
 
@@ -94,9 +96,8 @@ def _are_in_float32_range(squares: np.ndarray) -> bool:
 
     On few values, `argmin` is several times as fast as `min`.
     """
-    return not squares.size or (
-        squares.item(squares.argmin()) > _SHORTEST**2 and squares.item(squares.argmax()) < _LONGEST**2
-    )
+    lowest, highest = _ORDINARY_SQUARES
+    return not squares.size or (squares.item(squares.argmin()) > lowest and squares.item(squares.argmax()) < highest)
 
 
 def _lengths(squares: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -1,9 +1,13 @@
-"""Sums of chosen rows of a matrix: a product with a sparse matrix of ones, in NumPy alone."""
+"""Sums and means of a matrix's rows, in NumPy alone."""
+
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 # Few enough that the gathered rows stay in the processor's cache.
 _VALUES_AT_ONCE = 1 << 17
+_FEW_ROWS = 256
 
 
 class RowSums:
@@ -38,3 +42,15 @@ class RowSums:
                 part = slice(start, start + step)
                 result[sums[part]] = matrix.take(ids[:, part], axis=0).sum(axis=0)
         return result
+
+
+def mean_of_rows(rows: np.ndarray) -> np.ndarray:
+    """Return the mean of a matrix's rows. For a few rows, a product with weights is several times as fast as `mean`."""
+    mean: np.ndarray = _equal_weights(len(rows), rows.dtype).dot(rows) if len(rows) <= _FEW_ROWS else rows.mean(axis=0)
+    return mean
+
+
+@cache
+def _equal_weights(count: int, dtype: np.dtype[Any]) -> np.ndarray:
+    """Return `count` weights of `1 / count`, as floats with the precision of `dtype`."""
+    return np.full(count, 1 / count, np.result_type(dtype, np.float16))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from lexigraft.cores import usable_cores
 from lexigraft.text.ngrams import FEW_WORDS, NgramIndex, Ngrams, fasttext_buckets, fasttext_ngrams
 from lexigraft.text.vocabulary import Vocabulary
-from lexigraft.vectors.row_sums import RowSums
+from lexigraft.vectors.row_sums import RowSums, mean_of_rows
 from lexigraft.vectors.watched_matrix import WatchedMatrix
 
 MOST_WORDS = 200_000
@@ -177,7 +177,7 @@ class HashedSpelling:
         used = fasttext_buckets(spelt, self.shortest, self.longest, len(self.buckets))
         if not len(used) or spelt == _END_OF_LINE:
             return np.zeros(self.buckets.shape[1] // 4, np.float32)
-        return _mean_weights(len(used)).dot(np.asarray(self.buckets[used]).view("<f4"))
+        return mean_of_rows(np.asarray(self.buckets[used]).view("<f4"))
 
     def guess(self, words: Sequence[str]) -> np.ndarray:
         """Return a row for each word: the mean of its n-gram vectors, or zeros if it has no n-grams."""
@@ -201,12 +201,6 @@ class HashedSpelling:
         return sums, totals
 
 
-@lru_cache(256)
-def _mean_weights(count: int) -> np.ndarray:
-    """Return `count` weights of `1 / count`. A product with them is several times as fast as `mean` on few rows."""
-    return np.full(count, 1 / count, np.float32)
-
-
 class SparseBuckets:
     """A table of `count` n-gram buckets that stores only the buckets in `filled`, as the first of `rows`.
 
@@ -222,9 +216,13 @@ class SparseBuckets:
 
     def __getitem__(self, buckets: np.ndarray) -> np.ndarray:
         """Return the rows of these buckets as bytes. A bucket that is not filled gets one of the shared spare rows."""
-        filled = self.filled
-        places = buckets % (len(self.rows) - len(filled)) + len(filled)
-        if len(filled):
-            found = filled.searchsorted(buckets)
-            places = np.where(filled.take(found, mode="clip") == buckets, found, places)
-        return self.rows[places].view(np.uint8)  # `take` would copy all of a table whose rows are padded.
+        # `take` would copy all of a table whose rows are padded.
+        return self.rows[self._row_numbers[buckets]].view(np.uint8)
+
+    @cached_property
+    def _row_numbers(self) -> np.ndarray:
+        """Return the index in `rows` of every bucket. The buckets that are not filled take the spare rows in turn."""
+        spare = np.arange(len(self.filled), len(self.rows), dtype=np.int32)
+        numbers = np.tile(spare, len(self) // len(spare) + 1)
+        numbers[self.filled] = np.arange(len(self.filled))
+        return numbers
