@@ -2,10 +2,13 @@
 
 import argparse
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
+import tomllib
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,10 +47,18 @@ def python(code: str, *arguments: object, **variables: str) -> Measured:
 
 
 def checked_out(commit: str, scratch: Path) -> Path:
-    """Unpack a commit's files into a folder under `scratch`, and return that folder."""
+    """Unpack a commit's files into a folder under `scratch`, and return that folder.
+
+    Dependencies of that commit which this environment lacks are installed into its `src`.
+    """
+    tree = scratch / "earlier"
     subprocess.run(["git", "-C", ROOT, "archive", "-o", scratch / "earlier.tar", commit], check=True)
-    shutil.unpack_archive(scratch / "earlier.tar", scratch / "earlier")
-    return scratch / "earlier"
+    shutil.unpack_archive(scratch / "earlier.tar", tree)
+    needed = tomllib.loads((tree / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    if missing := [each for each in needed if not any(distributions(name=re.split(r"[^\w.-]", each)[0]))]:
+        install = "-m", "pip", "install", "--quiet", "--no-deps", "--target", tree / "src"
+        subprocess.run([sys.executable, *install, *missing], check=True)
+    return tree
 
 
 def as_lines(corpus: lexigraft.Corpus, path: Path) -> Path:
