@@ -1,6 +1,7 @@
 """Calls that reuse the last one's work, or take a shorter way, give what the long way gives."""
 
 import copy
+import gc
 import pickle
 
 import numpy as np
@@ -94,3 +95,13 @@ def test_what_gensim_saved_after_add_vectors_opens(whole_model, tmp_path):
     np.testing.assert_array_equal(ours.vectors, theirs.wv.vectors)
     assert (ours.get_vecattr("w0", "count"), ours.get_vecattr("<pad>", "count")) == (400, 0)
     assert lexigraft.load_vectors(tmp_path / "added").words == theirs.wv.index_to_key
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_training_leaves_the_garbage_collector_as_it_was(enabled):
+    (gc.enable if enabled else gc.disable)()
+    try:
+        started()
+        assert gc.isenabled() is enabled
+    finally:
+        gc.enable()

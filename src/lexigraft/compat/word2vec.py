@@ -1,5 +1,6 @@
 """A replacement for gensim 4's `Word2Vec`."""
 
+import gc
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -228,7 +229,8 @@ class Word2Vec(ModelVocabulary):
             graft = ModelGraft(self.lexicon, self.wv.to_lexigraft(), tokens, read.offsets)
             self.lexicon = graft.lexicons
         # With corpus_file, each of gensim's workers counts only its own words. Its higher rate gives other vectors.
-        training = self._make_trainer(epochs, 1 / self.workers if from_file else 1)
+        with _garbage_collection_paused():
+            training = self._make_trainer(epochs, 1 / self.workers if from_file else 1)
         self._undo_graft()
         self.running_training_loss = 0.0
         with self._sharing_tables(training):
@@ -383,3 +385,19 @@ class Word2Vec(ModelVocabulary):
 def _row_checksums(rows: np.ndarray) -> np.ndarray:
     """Compute a checksum for each row, as its dot product with a fixed vector, to detect edits."""
     return np.asarray(rows @ np.sin(np.arange(1, rows.shape[1] + 1, dtype=np.float32)))
+
+
+@contextmanager
+def _garbage_collection_paused() -> Iterator[None]:
+    """Pause the garbage collector, and then restore its state.
+
+    Loading Numba makes so many objects that it starts several full collections, each of which visits every token of the
+    caller's sentences. With 3M words in lists, those took a quarter of a first call.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
