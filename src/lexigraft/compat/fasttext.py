@@ -141,7 +141,10 @@ def load_facebook_model(path: PathLike, encoding: str = "utf-8") -> FastText:
 def save_facebook_model(model: FastText, path: PathLike) -> None:
     """Write a `model` to `path` in fastText's `.bin` format, with its settings and output vectors."""
     vectors = model.wv.to_lexigraft()
-    require(not any("\0" in word for word in vectors.words), f"{path} was not written: a key has a NUL character.")
+    require(
+        not any("\0" in word for word in vectors.words),
+        f"{path} was not written: a key has a NUL character, which fastText's format cannot hold. Use `model.save`.",
+    )
     model.prepare_weights()
     arguments = files.Arguments(
         model.vector_size, model.window, model.epochs, model.min_count, model.negative, sample=model.sample or 0,

@@ -150,7 +150,10 @@ def _category_scale(texts: Sequence[str], ranks: dict[str, float], column: str) 
 
 
 def _number_scale(texts: Sequence[str], numbers: dict[str, float], column: str) -> Scale:
-    """Build the scale of a numeric column, from the number that each string was parsed as."""
+    """Return a `Scale` with the number in each cell of a numeric column, and a label for each distinct number.
+
+    `numbers` maps each of the cells' `texts` to its parsed value.
+    """
 
     def span(bound: str) -> tuple[float, float]:
         """Return the lowest and highest number that `bound` stands for. In a column of years, it may be a date."""

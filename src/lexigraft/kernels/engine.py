@@ -63,6 +63,7 @@ class WindowBatch:
 
     @property
     def is_augmented(self) -> torch.Tensor:
+        """Return a flag for each pair, which is true if the pair came from a lexicon and not from the text."""
         return self._listed.is_augmented
 
     def __iter__(self) -> Iterator[torch.Tensor]:

@@ -43,6 +43,7 @@ class Subwords:
     """Keeps word vectors and n-gram rows consistent, by compiled loops. The result does not depend on `threads`."""
 
     def __init__(self, ngrams: Ngrams, threads: int) -> None:
+        """Store the ids of each word's character n-grams, and the weight that each has in the word's mean vector."""
         self._offsets, self._ids = ngrams.offsets, ngrams.ids
         self._shares = (1 / np.maximum(ngrams.totals, 1)).astype(np.float32)
         self._threads = threads

@@ -45,7 +45,7 @@ def check_devices(settings: TrainerSettings) -> None:
     require(
         count,
         f"trainer.accelerator is {settings.accelerator}, but torch finds no such GPU here. Give "
-        "--trainer.accelerator cpu, or use a recipe for one device.",
+        "--trainer.accelerator cpu, or use a recipe that does not ask for a GPU.",
     )
     needed = max(devices) + 1 if isinstance(devices, list) else 1 if devices == "auto" else int(devices)
     require(needed <= count, f"trainer.devices is {devices}, but this machine has {pluralize(count, 'GPU')}.")

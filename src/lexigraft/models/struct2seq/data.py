@@ -39,6 +39,7 @@ class TreeDataModule(CorpusDataModule):
     def __init__(
         self, corpus: Corpus | PathLike, settings: TreeSettings | None = None, *, seed: int | None = None
     ) -> None:
+        """Store the corpus, the settings and the seed. The corpus's dependency trees are not read yet."""
         super().__init__(corpus, as_settings(TreeSettings, settings), seed)
 
     @cached_property

@@ -172,7 +172,7 @@ class SkipGram(SkipGramTables):
         settings, trainer, device = self.settings, self.trainer, self.trainer.strategy.root_device
         require(
             "true" not in str(trainer.precision) or trainer.precision == "32-true",
-            "Skip-gram's tables have 32-bit precision. Use 32-true or bf16-mixed.",
+            "Skip-gram's tables have 32-bit precision. Set trainer.precision to 32-true or bf16-mixed.",
         )
         if device.type == "cuda" and self.device.type != "cuda":
             copies = 1 if trainer.world_size == 1 else RowExchange.COPIES
