@@ -1,7 +1,9 @@
 """The field's own words keep their meaning, and the user can see what came from where."""
 
+import gc
 import logging
 import pickle
+import weakref
 from itertools import islice
 
 import numpy as np
@@ -128,6 +130,25 @@ def test_neighbors_names_the_lexicons_and_marks_what_only_they_support(run, caps
     printed = capsys.readouterr()
     assert printed.out.endswith("zcak *\n")
     assert "shaped by glossary.txt" in printed.err
+
+
+def test_queries_on_loaded_vectors_read_the_checkpoint_once_and_keep_nothing_alive(run, monkeypatch):
+    expected, vectors = lexigraft.neighbors(run, "zbak"), lexigraft.load_vectors(run.path)
+    reads, read = [], lexigraft.Run.read_checkpoint
+
+    def counted(self, *arguments, **keywords):
+        reads.append(weakref.ref(self))
+        return read(self, *arguments, **keywords)
+
+    monkeypatch.setattr(lexigraft.Run, "read_checkpoint", counted)
+    for _ in range(3):
+        found = lexigraft.neighbors(vectors, "zbak")
+        assert found == expected
+        assert found["zbak"][0].lexicon_only
+    assert len(reads) == 1
+    del vectors
+    gc.collect()
+    assert reads[0]() is None
 
 
 def test_the_text_alone_can_be_asked_for(run, caplog):

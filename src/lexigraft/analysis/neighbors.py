@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -27,6 +28,7 @@ from lexigraft.vectors.vectors import Vectors, unit_length
 _SHARE_SUPPORTED = 0.05
 _MOST_SUPPORTED = 2000
 _LETTERS_ALIKE = 5
+_OPENED_RUNS: WeakKeyDictionary[Vectors, Run] = WeakKeyDictionary()
 
 _RANKING = "The {} nearest words were found by cosine similarity."
 _ACROSS = "The vectors were mapped into another language's through a bilingual dictionary."
@@ -174,7 +176,7 @@ def neighbors(
     require(words or positive or negative, "Give words to look up, or --positive and --negative.")
     require_choice("across", across, (None, "to-pivot", "from-pivot"))
     require(across or not (dictionary or pivot), "--dictionary and --pivot apply only with --across.")
-    run, resampled = Run.of(vectors), None
+    run, resampled = _run_of(vectors), None
     if wants_replicates(replicates, unit, corpus):
         require(not (across or table or limit), "Replicates cannot go with --across, --table or --limit.")
         resampled = Replicates.of(
@@ -216,6 +218,19 @@ def neighbors(
         run or vectors, not final, resampled, [_RANKING.format(topn), *[_STABILITY] * bool(resampled)]
     )
     return lists
+
+
+def _run_of(source: VectorsInput) -> Run | None:
+    """Return the run that `source` is or came from, or None.
+
+    Loaded vectors get the same `Run` for as long as they exist, so that its checkpoint is not read for every query.
+    """
+    run = Run.of(source)
+    if not (run and isinstance(source, Vectors)):
+        return run
+    if source not in _OPENED_RUNS:
+        _OPENED_RUNS[source] = Run(run.path)  # `run` refers to the vectors, so they would never be freed.
+    return _OPENED_RUNS[source]
 
 
 def _rank_neighbours(

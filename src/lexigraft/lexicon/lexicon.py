@@ -125,7 +125,8 @@ class Lexicon:
             kept = is_wanted[self.senses.terms]
             terms, senses, weights = (column[kept].tolist() for column in self.senses[:3])
             return list(map(Definition._make, zip(terms, map(self.senses.definitions.__getitem__, senses), weights)))
-        return [each for each in self.definitions if is_wanted[each.term]]
+        wanted = set(np.flatnonzero(is_wanted).tolist())
+        return [each for each in self.definitions if each.term in wanted]
 
     def set_senses(self, senses: SenseTable) -> None:
         """Attach a table of senses, whose definitions replace any that the lexicon has."""
