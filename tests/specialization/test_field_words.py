@@ -134,6 +134,7 @@ def test_neighbors_names_the_lexicons_and_marks_what_only_they_support(run, caps
 
 def test_queries_on_loaded_vectors_read_the_checkpoint_once_and_keep_nothing_alive(run, monkeypatch):
     expected, vectors = lexigraft.neighbors(run, "zbak"), lexigraft.load_vectors(run.path)
+    alone = lexigraft.neighbors(run, "zbak", text_alone=True)
     reads, read = [], lexigraft.Run.read_checkpoint
 
     def counted(self, *arguments, **keywords):
@@ -145,6 +146,7 @@ def test_queries_on_loaded_vectors_read_the_checkpoint_once_and_keep_nothing_ali
         found = lexigraft.neighbors(vectors, "zbak")
         assert found == expected
         assert found["zbak"][0].lexicon_only
+        assert lexigraft.neighbors(vectors, "zbak", text_alone=True) == alone
     assert len(reads) == 1
     del vectors
     gc.collect()

@@ -1,6 +1,5 @@
 """The command `neighbors`, which lists each word's nearest words and answers analogies."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
@@ -184,7 +183,7 @@ def neighbors(
         )
         loaded, text_alone = resampled.vectors, True
     else:
-        source = run if run and isinstance(vectors, str | os.PathLike) else vectors
+        source = run if run and (text_alone or not isinstance(vectors, Vectors)) else vectors
         loaded = load_vectors(
             source, table=table, text_alone=text_alone, limit=limit, encoding=encoding, replace_errors=replace_errors
         )
